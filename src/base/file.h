@@ -1,0 +1,31 @@
+/* Whole files. Failures name the path and the system's reason. */
+#ifndef BUDGETTOP_BASE_FILE_H
+#define BUDGETTOP_BASE_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+/*
+ * Reads a text file ("-" is standard input) into the empty `content`, without a UTF-8 byte order
+ * mark. Fails, leaving `content` empty, past `max_bytes` or if the file holds a NUL byte.
+ */
+enum status file_read_text(const char *path, size_t max_bytes, struct buffer *content,
+                           struct error *error);
+
+/* Readers see the old content or the new, never a part. The new file is readable by all. */
+enum status file_replace(const char *path, const char *bytes, size_t length, struct error *error);
+
+/* Creates `path` and its missing ancestors. */
+enum status file_make_folder(const char *path, struct error *error);
+
+/* Carries on after short writes and signals. On false, errno says why. */
+bool file_write_all(int descriptor, const void *bytes, size_t length);
+
+/* `name` under $XDG_CONFIG_HOME or $XDG_CACHE_HOME, or NULL with no home. The caller frees it. */
+char *file_user_config_path(const char *name);
+char *file_user_cache_path(const char *name);
+
+#endif

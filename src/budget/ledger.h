@@ -1,0 +1,92 @@
+/* A snapshot read with a configuration: what each holder has, has spent and is spending. */
+#ifndef BUDGETTOP_BUDGET_LEDGER_H
+#define BUDGETTOP_BUDGET_LEDGER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "cluster/snapshot.h"
+#include "config/config.h"
+
+struct ledger {
+    const struct snapshot *snapshot;
+    const struct config *config;
+    struct holder_activity *activity; /* private */
+};
+
+/* Retains the snapshot and borrows the configuration. Costs one pass over the jobs. */
+struct ledger *ledger_new(const struct snapshot *snapshot, const struct config *config) NEVER_NULL;
+/* NULL is allowed. */
+void ledger_free(struct ledger *ledger);
+
+enum limit_state {
+    LIMIT_SET,
+    LIMIT_NONE,
+    LIMIT_HIDDEN,
+    LIMIT_UNKNOWN,
+};
+
+/* In rising order of trouble. Only STANDING_FINE may look green. */
+enum standing {
+    STANDING_NO_LIMIT,
+    STANDING_FINE,
+    STANDING_UNSEEN,      /* its limit or usage is hidden or unknown */
+    STANDING_NOT_COUNTED, /* it has a limit, on a cluster that counts nothing */
+    STANDING_LOW,         /* 80% or more is spent, here or in `binding` */
+    STANDING_COMMITTED,   /* running jobs may use all that is left, here or in `binding` */
+    STANDING_BLOCKED,     /* `binding`, an ancestor or another TRES, is spent */
+    STANDING_SPENT,
+};
+
+/* One TRES of one holder. Pointers are into the ledger's snapshot and configuration. */
+struct balance {
+    const struct holder *holder;
+    struct rate rate;
+    bool is_own_tres; /* the TRES that the holder's budget is kept in */
+    enum limit_state limit_state;
+    enum knowledge usage;
+    uint64_t limit_minutes;    /* UNLIMITED unless LIMIT_SET */
+    uint64_t used_minutes;     /* as sshare truncates it; 0 unless the usage is known */
+    uint64_t promised_minutes; /* to running jobs; UNLIMITED if one has no time limit */
+
+    bool jobs_known;        /* if not, the next four are 0 */
+    double burn_per_minute; /* TRES-minutes that running jobs add each minute */
+    uint32_t running_jobs;
+    uint32_t pending_jobs;
+    uint32_t held_jobs; /* pending because of a budget */
+
+    /* Of this limit, the holder's other limits and its ancestors', the one nearest its end. */
+    const struct holder *binding; /* NULL if there is no limit anywhere */
+    const char *binding_tres;
+    enum standing standing;
+};
+
+/* For `tres`, or for the holder's own TRES if that is NULL. Cheap enough to call while drawing. */
+struct balance ledger_balance(const struct ledger *ledger, const struct holder *holder,
+                              const char *tres);
+
+/* Values in the rate's unit (see rate_text). Each is invalid where there is no such figure. */
+struct ratio balance_budget(const struct balance *balance);
+struct ratio balance_spent(const struct balance *balance);
+struct ratio balance_left(const struct balance *balance); /* negative when overspent */
+/* What makes the three above add up once each is rounded for display. */
+struct ratio balance_reserve(const struct balance *balance);
+struct ratio balance_promised(const struct balance *balance);
+struct ratio balance_burn_per_hour(const struct balance *balance);
+/* 0 to 100 and beyond. A limit of 0 is 100% used. */
+struct ratio balance_percent(const struct balance *balance);
+/* "62%", rounded down, so that 100% means spent; "-" if there is no figure. */
+struct short_text balance_percent_text(const struct balance *balance);
+
+/* Whether another limit than this balance's own is nearest its end. */
+bool balance_bound_elsewhere(const struct balance *balance);
+/* "SPENT", "BLOCKED by science", "low on gres/gpu", "not counted", "hidden"; "" if all is well. */
+struct short_text balance_standing_text(const struct balance *balance);
+
+/* Words for programs: "set", "none", "hidden", "unknown"; "known", "hidden", "unknown"; "fine"...
+ */
+const char *limit_state_word(enum limit_state state);
+const char *knowledge_word(enum knowledge knowledge);
+const char *standing_word(enum standing standing);
+
+#endif

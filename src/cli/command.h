@@ -1,0 +1,50 @@
+/* What a command declares about itself. The declaration drives parsing, --help and completion. */
+#ifndef BUDGETTOP_CLI_COMMAND_H
+#define BUDGETTOP_CLI_COMMAND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+struct session;
+
+struct flag {
+    const char *name;  /* "dry-run"; NULL ends a list */
+    char letter;       /* 0 if it has none */
+    const char *value; /* its name in the help, such as "FILE"; NULL if it takes none */
+    const char *help;
+};
+
+/* Flags that commands share. A command's own flag of the same name or letter wins. */
+enum flag_group {
+    FLAGS_FORMAT = 1 << 0,   /* -o/--format, -n/--noheader, -P/--parsable2, --csv, --json */
+    FLAGS_SELECT = 1 << 1,   /* -A/--accounts, -u/--users */
+    FLAGS_CHANGING = 1 << 2, /* --reason, --dry-run, -y/--yes, --allow-kill, --id, --json */
+    FLAGS_CONSOLE = 1 << 3,  /* --theme, --ascii, --mouse, --record, --practice */
+};
+
+struct command {
+    const char *name;     /* "show", "weights check"; "" for the console */
+    const char *operands; /* in the help: "HOLDER AMOUNT" */
+    size_t min_operands;
+    size_t max_operands;
+    const char *summary;
+    uint32_t groups;           /* enum flag_group */
+    const struct flag *flags;  /* its own; may be NULL */
+    bool is_monitoring_plugin; /* any failure is "UNKNOWN" on standard output, and exit 3 */
+    /* Prints to standard output. On failure main prints the message, unless that is empty. */
+    enum status (*run)(struct session *session, struct error *error);
+};
+
+/* In the order of the help, then NULL. */
+extern const struct command *const all_commands[];
+
+extern const struct command command_console, command_show, command_why, command_doctor,
+    command_report, command_log, command_check, command_metrics, command_set, command_raise,
+    command_lower, command_clear, command_move, command_apply, command_rollover, command_undo,
+    command_weights, command_weights_check, command_weights_design, command_weights_set,
+    command_quote, command_init, command_price, command_cloud, command_replay, command_export;
+
+#endif

@@ -1,0 +1,62 @@
+/* What a command runs with. The session owns all that it hands out, unless a call says otherwise.
+ */
+#ifndef BUDGETTOP_CLI_SESSION_H
+#define BUDGETTOP_CLI_SESSION_H
+
+#include <stdbool.h>
+
+#include "budget/ledger.h"
+#include "cli/arguments.h"
+#include "config/config.h"
+#include "output/listing.h"
+#include "source/source.h"
+
+struct session {
+    struct arguments arguments;
+    bool is_demo;
+    bool is_readonly;
+    int exit_status; /* for a command that succeeds and has codes of its own */
+
+    /* Private: made when first asked for. */
+    struct config *config;
+    struct source *source;
+    struct ledger *ledger;
+    struct output_options output;
+    struct json_writer json;
+};
+
+/* Shorthands for the arguments. */
+const char *session_value(const struct session *session, const char *flag);
+bool session_has(const struct session *session, const char *flag);
+/* NULL past the last. */
+const char *session_operand(const struct session *session, size_t position);
+
+/* The site's and the user's files; with --demo, the demo's money and the user's file. */
+enum status session_config(struct session *session, const struct config **config,
+                           struct error *error);
+/* The source that the flags and the configuration choose. */
+enum status session_source(struct session *session, struct source **source, struct error *error);
+/* Reads the cluster. The ledger, and its snapshot, last until the next read. */
+enum status session_read(struct session *session, const struct read_request *request,
+                         const struct ledger **ledger, struct error *error);
+
+/* What -P, --csv, --json, -n and -o ask for. */
+const struct output_options *session_output(const struct session *session);
+/*
+ * With --json, the document on standard output, begun on first use and ended after the command if
+ * that succeeds; else NULL.
+ */
+struct json_writer *session_json(struct session *session);
+/* A listing on standard output in the chosen format; in JSON, the array `key` of the document. */
+enum status session_open_listing(struct session *session, const char *key,
+                                 const struct column *columns, size_t column_count,
+                                 struct listing **listing, struct error *error);
+void session_close_listing(struct session *session, struct listing *listing);
+
+/* "budgettop: ..." on standard error, with unsafe characters replaced. */
+void session_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Parses the command line, runs the command and reports a failure. Returns the exit status. */
+int session_run(int argc, char *const *argv);
+
+#endif

@@ -1,0 +1,67 @@
+/* What the accounting database remembers. Zeroed lists are empty; their texts are never NULL. */
+#ifndef BUDGETTOP_CLUSTER_HISTORY_H
+#define BUDGETTOP_CLUSTER_HISTORY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+#include "cluster/tres.h"
+
+/* One holder's use of one TRES in one hour, day or month, as sreport counts it. */
+struct usage_sample {
+    const char *holder; /* an account's samples include all below it */
+    const char *tres;
+    int64_t starts;
+    uint64_t seconds;
+};
+
+/* One sample for each holder, TRES and start, in no particular order. */
+struct usage_history {
+    struct usage_sample *samples;
+    size_t count;
+    struct arena arena;
+};
+
+void usage_history_free(struct usage_history *history);
+
+/* A change of GrpTRESMins in Slurm's transaction log, which does not keep the old value. */
+struct transaction {
+    uint64_t id;
+    int64_t time;
+    const char *actor;
+    const char *holder;
+    struct tres_list limits; /* all that the row has afterwards, in minutes; empty if none */
+};
+
+/* Oldest first. */
+struct transaction_log {
+    struct transaction *entries;
+    size_t count;
+    struct arena arena;
+};
+
+void transaction_log_free(struct transaction_log *log);
+
+/* One run of a job; a requeued job has several. */
+struct job_run {
+    const char *label; /* sacct's JobID */
+    const char *user;
+    const char *account;
+    const char *partition;
+    const char *qos;
+    const char *state;  /* sacct's word: COMPLETED, CANCELLED, RUNNING */
+    int64_t start_time; /* 0 if it never started */
+    int64_t end_time;   /* 0 while it runs */
+    int64_t elapsed_seconds;
+    struct tres_list allocated;
+    uint64_t requested_mem_mb;    /* for the whole job; 0 if not known */
+    uint64_t largest_step_rss_kb; /* the largest MaxRSS × NTasks of a step; 0 if not measured */
+    uint64_t energy_joules;       /* 0 if not measured */
+};
+
+/* The run and its texts last for the call only. A failure ends the listing and is passed on. */
+typedef enum status (*job_run_visitor)(void *context, const struct job_run *run,
+                                       struct error *error);
+
+#endif

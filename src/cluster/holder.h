@@ -1,0 +1,80 @@
+/* A holder is anything that can carry a GrpTRESMins: chem, chem/ana, chem/ana/gpu, qos:grant. */
+#ifndef BUDGETTOP_CLUSTER_HOLDER_H
+#define BUDGETTOP_CLUSTER_HOLDER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+#include "cluster/tres.h"
+
+enum holder_kind {
+    HOLDER_ACCOUNT,
+    HOLDER_USER, /* also a user in one partition */
+    HOLDER_QOS,
+};
+
+enum knowledge {
+    KNOWLEDGE_KNOWN,
+    KNOWLEDGE_HIDDEN,  /* PrivateData keeps it from this viewer */
+    KNOWLEDGE_UNKNOWN, /* this source cannot give it */
+};
+
+/* What Slurm identifies a row by. Parts that do not apply are "". */
+struct holder_key {
+    enum holder_kind kind;
+    const char *account;
+    const char *user;
+    const char *partition;
+    const char *qos;
+};
+
+/* One TRES of one holder. A TRES with no limit, no usage and no running job needs none. */
+struct counter {
+    const char *tres;
+    uint64_t limit_minutes;   /* GrpTRESMins, or UNLIMITED */
+    uint64_t used_seconds;    /* GrpTRESRaw, before sshare divides it by 60 */
+    uint64_t running_seconds; /* TRESRunMins, likewise: what running jobs may still use */
+};
+
+struct counter_list {
+    const struct counter *items;
+    size_t count;
+};
+
+struct holder {
+    struct holder_key key;
+    const char *parent_account; /* of an account; "" for root, or if it is not known */
+    uint32_t id;                /* the association's or QOS's id; 0 if not known */
+    enum knowledge limits;
+    enum knowledge usage;
+    struct counter_list counters;
+    const char *default_qos; /* of an association; "" if it has none or it is not known */
+    double raw_usage;        /* sshare's RawUsage; NAN if the source lacks it */
+    double fair_share;       /* sshare's FairShare; NAN if the source lacks it */
+
+    /* Of a QOS only. */
+    double usage_factor;
+    bool no_decay;
+    bool over_partition_qos;
+    bool usage_factor_safe;
+
+    /* Set by snapshot_finish. */
+    const char *name;
+    int32_t parent;      /* position in the snapshot, or NO_INDEX */
+    int32_t subtree_end; /* descendants are at the positions after this holder's and before this */
+    int32_t depth;       /* 0 for root, a QOS, or an account whose parent is not known */
+};
+
+/* Splits a holder's name, in lower case as Slurm keeps it (the user's name apart). */
+enum status holder_key_parse(const char *name, struct arena *arena, struct holder_key *key,
+                             struct error *error);
+const char *holder_key_name(const struct holder_key *key, struct arena *arena);
+struct holder_key holder_key_copy(const struct holder_key *key, struct arena *arena);
+
+/* An absent counter is returned as unlimited and unused; `limits` and `usage` say if that is so. */
+struct counter holder_counter(const struct holder *holder, const char *tres);
+bool holder_has_limit(const struct holder *holder);
+bool holder_is_root(const struct holder *holder);
+
+#endif

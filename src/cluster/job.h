@@ -1,0 +1,40 @@
+/* A job that the controller holds now. For finished jobs see history.h. */
+#ifndef BUDGETTOP_CLUSTER_JOB_H
+#define BUDGETTOP_CLUSTER_JOB_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "cluster/tres.h"
+
+/* Not JOB_...: Slurm's headers have those names. */
+enum job_phase {
+    PHASE_PENDING,
+    PHASE_RUNNING,
+    PHASE_SUSPENDED,
+};
+
+struct job {
+    uint32_t id;
+    const char *label; /* as squeue shows it: "17", "20_3", "20_[4-9]", "31+1" */
+    const char *name;
+    const char *user;
+    const char *account;
+    const char *partition; /* a pending job may list several, with commas */
+    const char *qos;
+    enum job_phase phase;
+    const char *reason; /* Slurm's word for why it waits, such as AssocGrpBillingMinutes */
+    int64_t submit_time;
+    int64_t start_time;          /* 0 while pending */
+    int64_t end_time;            /* when the time limit ends it; 0 while pending or with no limit */
+    int64_t elapsed_seconds;     /* at the snapshot's time, without time suspended */
+    uint64_t time_limit_minutes; /* the partition's where the job has none; or UNLIMITED */
+    struct tres_list tres;       /* allocated, or requested while pending */
+
+    /* Set by snapshot_finish: positions of holders, or NO_INDEX. */
+    int32_t holder; /* its user row or, while that is not loaded, its account */
+    int32_t job_qos;
+    int32_t partition_qos; /* of its first partition */
+};
+
+#endif

@@ -1,0 +1,124 @@
+/*
+ * A cluster at one moment. A source fills one in and calls snapshot_finish; from then on it is
+ * shared, read-only, by counted references. Its texts live in its arena and are never NULL.
+ */
+#ifndef BUDGETTOP_CLUSTER_SNAPSHOT_H
+#define BUDGETTOP_CLUSTER_SNAPSHOT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+#include "base/name_index.h"
+#include "cluster/holder.h"
+#include "cluster/job.h"
+#include "cluster/partition.h"
+#include "cluster/policy.h"
+
+enum role {
+    ROLE_UNKNOWN, /* the source cannot tell: Slurm decides at each write */
+    ROLE_USER,
+    ROLE_COORDINATOR,
+    ROLE_OPERATOR,
+    ROLE_ADMIN, /* also root and SlurmUser */
+};
+
+struct viewer {
+    const char *user;
+    enum role role;
+    const char *coordinates; /* accounts, with commas */
+};
+
+/* Bits: what a read asks for, and what a snapshot holds. */
+enum snapshot_part {
+    PART_ACCOUNTS = 1 << 0, /* with the QOS */
+    PART_USERS = 1 << 1,    /* every user row; without it there may still be some */
+    PART_JOBS = 1 << 2,
+    PART_PARTITIONS = 1 << 3,
+    PART_NODES = 1 << 4,
+    PART_POLICY = 1 << 5,
+    PART_VIEWER = 1 << 6,
+    PART_ALL = (1 << 7) - 1,
+};
+
+/* The parts of a snapshot that are not lists. */
+struct cluster_facts {
+    const char *name;
+    const char *release;        /* "24.11.5" */
+    const char *source;         /* "libslurm", "slurmrestd v0.0.42", "demo" */
+    const char *tres_names;     /* every TRES that the cluster tracks, with commas */
+    const char *unknown_reason; /* why anything here is KNOWLEDGE_UNKNOWN; else "" */
+    int64_t taken_at;           /* on the source's clock: "now" for all arithmetic */
+    int64_t users_taken_at;     /* of the oldest user row, where polls carry those over */
+    uint32_t parts;             /* enum snapshot_part */
+};
+
+struct snapshot {
+    struct cluster_facts cluster;
+    struct policy policy;
+    struct viewer viewer;
+
+    /* In tree order: an account, its users, its sub-accounts, each sorted by name; then the QOS. */
+    struct holder *holders;
+    size_t holder_count;
+    struct job *jobs; /* by id */
+    size_t job_count;
+    struct partition *partitions;
+    size_t partition_count;
+    struct node *nodes;
+    size_t node_count;
+
+    struct arena arena;
+    struct name_index holders_by_name;
+    uint32_t references;
+};
+
+/* Empty, with one reference. */
+struct snapshot *snapshot_new(void) NEVER_NULL;
+const struct snapshot *snapshot_retain(const struct snapshot *snapshot);
+/* NULL is allowed. */
+void snapshot_release(const struct snapshot *snapshot);
+
+/*
+ * Each appends a row with empty texts and no figures, valid until the next of its kind is added.
+ * The caller fills it in, with texts and lists from snapshot->arena (or literals).
+ */
+struct holder *snapshot_add_holder(struct snapshot *snapshot, enum holder_kind kind) NEVER_NULL;
+struct job *snapshot_add_job(struct snapshot *snapshot) NEVER_NULL;
+struct partition *snapshot_add_partition(struct snapshot *snapshot) NEVER_NULL;
+struct node *snapshot_add_node(struct snapshot *snapshot) NEVER_NULL;
+
+/*
+ * Names, orders and links the rows. Of two holders with one name the later wins. An account that
+ * rows refer to but that is missing (PrivateData) is added as hidden. May be called again.
+ */
+void snapshot_finish(struct snapshot *snapshot);
+/* A deep copy that the caller may alter, and then finishes again if rows came or went. */
+struct snapshot *snapshot_copy(const struct snapshot *snapshot) NEVER_NULL;
+
+/* Each gives NULL if there is none. */
+const struct holder *snapshot_holder_at(const struct snapshot *snapshot, int32_t position);
+const struct holder *snapshot_find_holder(const struct snapshot *snapshot, const char *name);
+const struct holder *snapshot_parent(const struct snapshot *snapshot, const struct holder *holder);
+const struct partition *snapshot_find_partition(const struct snapshot *snapshot, const char *name);
+/* By id or by label. */
+const struct job *snapshot_find_job(const struct snapshot *snapshot, const char *id);
+
+/* For a name that a person typed, in any letter case. Fails with which part does not exist. */
+enum status snapshot_resolve_holder(const struct snapshot *snapshot, const char *typed,
+                                    const struct holder **holder, struct error *error);
+
+int32_t snapshot_position(const struct snapshot *snapshot, const struct holder *holder);
+/* Whether `holder` is `ancestor` or lies under it. */
+bool snapshot_is_within(const struct snapshot *snapshot, const struct holder *holder,
+                        const struct holder *ancestor);
+/* Whether the job's usage is added to the holder's. */
+bool snapshot_job_counts_for(const struct snapshot *snapshot, const struct job *job,
+                             const struct holder *holder);
+/* The job's positions as if it ran in `partition`, for a job that lists several or is made up. */
+void snapshot_link_job(const struct snapshot *snapshot, struct job *job, const char *partition);
+
+/* "admin", "operator", "coordinator", "user", "role unknown". */
+const char *role_text(enum role role);
+
+#endif

@@ -1,0 +1,60 @@
+/* What a source is asked to change: all of it or none. */
+#ifndef BUDGETTOP_CLUSTER_WRITE_H
+#define BUDGETTOP_CLUSTER_WRITE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "cluster/holder.h"
+
+enum write_kind {
+    WRITE_LIMIT,       /* one TRES of one row's GrpTRESMins */
+    WRITE_USAGE_RESET, /* cannot be rolled back, so it is done after the limits are committed */
+    WRITE_WEIGHTS,     /* a partition's TRESBillingWeights; the only item of its request */
+};
+
+/* Texts are borrowed from the caller. */
+struct write_item {
+    enum write_kind kind;
+
+    struct holder_key holder;
+    const char *tres;
+    uint64_t old_minutes; /* what was confirmed; UNLIMITED for no limit */
+    uint64_t new_minutes; /* UNLIMITED clears the limit */
+    bool is_relative;     /* add new - old to whatever is found, instead of requiring old */
+
+    const char *partition;
+    const char *old_weights;
+    const char *new_weights;
+};
+
+struct write_request;
+typedef enum status (*write_hook)(void *context, const struct write_request *request,
+                                  struct error *error);
+
+struct write_request {
+    const char *cluster;
+    struct write_item *items;
+    size_t count;
+    /*
+     * Runs once the rows are locked and compared, before anything is changed, with the items as
+     * they will be written. A failure cancels the write. It may run in a child process. May be
+     * NULL.
+     */
+    write_hook before_change;
+    void *context;
+};
+
+/*
+ * For sources, which lock the rows, re-read them, call a compare for each item and then
+ * write_request_announce. A compare fails if a colleague got there first; for a relative item it
+ * moves old_minutes and new_minutes to the value found.
+ */
+enum status write_item_compare_limit(struct write_item *item, uint64_t found_minutes,
+                                     struct error *error);
+enum status write_item_compare_weights(const struct write_item *item, const char *found_weights,
+                                       struct error *error);
+enum status write_request_announce(const struct write_request *request, struct error *error);
+
+#endif

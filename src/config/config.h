@@ -1,0 +1,91 @@
+/* The site's configuration, with the user's display settings and credentials laid over it. */
+#ifndef BUDGETTOP_CONFIG_CONFIG_H
+#define BUDGETTOP_CONFIG_CONFIG_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/memory.h"
+#include "base/name_index.h"
+#include "cluster/snapshot.h"
+#include "config/rate.h"
+
+/* [money], [account NAME] or [qos NAME]. What is not set is "", invalid or 0, and is inherited. */
+struct rate_section {
+    const char *holder; /* "chem" or "qos:grant"; "" for [money] */
+    const char *tres;
+    struct ratio price;
+    struct ratio safety;
+    struct period period;
+    int line;
+};
+
+struct rest_settings {
+    const char *url;
+    const char *user;
+    const char *token_file;
+    const char *token_command;
+    const char *ca_file;
+};
+
+struct display_settings {
+    const char *theme;
+    bool ascii;
+    bool mouse;
+};
+
+/* A line of [keys]. The console knows the actions, and checks both sides. */
+struct key_binding {
+    const char *action;
+    const char *keys;
+    const char *path;
+    int line;
+};
+
+/* Texts are never NULL: "" is not set. */
+struct config {
+    const char *path; /* of the site's file; "" if there is none */
+    struct currency currency;
+    struct ratio energy_price; /* of a kWh; invalid if not set */
+    struct rate_section money;
+    struct rate_section *sections;
+    size_t section_count;
+    const char *journal_path;
+    int64_t timeout_seconds; /* [slurm] timeout: when a command gives up */
+    int64_t poll_seconds;    /* [slurm] poll: the console's shortest pause between polls */
+    struct rest_settings rest;
+    struct display_settings display;
+    struct key_binding *bindings;
+    size_t binding_count;
+
+    struct arena arena;
+    struct name_index sections_by_holder;
+};
+
+/* The defaults. The caller frees it with config_free, which allows NULL. */
+struct config *config_new(void) NEVER_NULL;
+void config_free(struct config *config);
+
+/* `named` if it is not NULL, else $BUDGETTOP_CONFIG, else /etc/budgettop.conf. */
+const char *config_site_path(const char *named);
+/* Only the default site file may be missing. Failures name the file and the line. */
+enum status config_load_site(struct config *config, const char *named, struct error *error);
+/* Adds the user's file, if there is one. It may not set money or the journal. */
+enum status config_load_user(struct config *config, struct error *error);
+/* Reads `text` as a site file that is called `path`. */
+enum status config_parse(struct config *config, const char *text, const char *path,
+                         struct error *error);
+/* Adds the money settings alone, in the form that config_parse reads. */
+void config_format_rates(const struct config *config, struct buffer *text);
+
+/* The holder's own rate. With a NULL holder, the site's. */
+struct rate config_rate(const struct config *config, const struct snapshot *snapshot,
+                        const struct holder *holder);
+/* Its own rate if `tres` is its own TRES or NULL; else that TRES in hours, with no price. */
+struct rate config_rate_of_tres(const struct config *config, const struct snapshot *snapshot,
+                                const struct holder *holder, const char *tres);
+/* From `starts` and `ends`, inherited like the rate; else Slurm's own reset period, if any. */
+struct period config_period(const struct config *config, const struct snapshot *snapshot,
+                            const struct holder *holder);
+
+#endif

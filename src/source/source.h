@@ -1,0 +1,122 @@
+/*
+ * Where snapshots come from and writes go: one table of operations for libslurm, slurmrestd, the
+ * sandbox and recordings. Every call blocks; the console uses feed.h and task.h instead.
+ */
+#ifndef BUDGETTOP_SOURCE_SOURCE_H
+#define BUDGETTOP_SOURCE_SOURCE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "cluster/history.h"
+#include "cluster/snapshot.h"
+#include "cluster/write.h"
+
+/* Lists have commas; NULL or "" is no restriction. A source may give more than was asked for. */
+struct read_request {
+    uint32_t parts; /* enum snapshot_part */
+    /* Without PART_USERS: also the user rows of these accounts, and those of these users. */
+    const char *users_of_accounts;
+    const char *users;
+    bool wants_fair_share; /* which may cost a further call */
+};
+
+/*
+ * From `starts` up to `ends`. As in Slurm, samples are months if both are starts of months, days
+ * if both are midnights, else hours; and only finished hours are known.
+ */
+struct history_request {
+    int64_t starts;
+    int64_t ends;
+    const char *accounts;
+    bool wants_users; /* user rows too */
+};
+
+/* The runs that overlap the range, whole, in sacct's order. */
+struct job_run_request {
+    int64_t starts;
+    int64_t ends;
+    const char *accounts;
+    const char *users;
+    bool wants_steps; /* for largest_step_rss_kb */
+};
+
+struct source;
+
+/* All but `read` and `close` may be NULL; the source_ calls below then fail with the reason. */
+struct source_operations {
+    enum status (*read)(struct source *source, const struct read_request *request,
+                        struct snapshot **snapshot, struct error *error);
+    enum status (*history)(struct source *source, const struct history_request *request,
+                           struct usage_history *history, struct error *error);
+    enum status (*job_runs)(struct source *source, const struct job_run_request *request,
+                            job_run_visitor visit, void *context, struct error *error);
+    enum status (*transactions)(struct source *source, int64_t since, struct transaction_log *log,
+                                struct error *error);
+    enum status (*stored_values)(struct source *source, struct write_request *request,
+                                 struct arena *arena, struct error *error);
+    enum status (*write)(struct source *source, struct write_request *request, struct error *error);
+    void (*close)(struct source *source);
+};
+
+/* The first member of each source's own structure. */
+struct source {
+    const struct source_operations *operations;
+    const char *name;
+    bool is_simulated; /* no real cluster: it answers at once, in this process */
+};
+
+enum source_choice {
+    SOURCE_AUTOMATIC, /* libslurm; with a URL, slurmrestd and what libslurm can add */
+    SOURCE_LIBSLURM,
+    SOURCE_REST,
+};
+
+/* Texts are never NULL, and must outlive the source. */
+struct source_settings {
+    enum source_choice choice;
+    const char *url;
+    const char *user;
+    const char *token_file;
+    const char *token_command;
+    const char *ca_file;
+    int64_t timeout_seconds;
+};
+
+/*
+ * A real cluster. Its calls run in child processes, so nothing that libslurm prints, or its exit,
+ * reaches the caller, and each gives up after the time-out. Fails at once, suggesting --demo, if
+ * this host has no Slurm configuration and there is no URL.
+ */
+enum status source_open(const struct source_settings *settings, struct source **source,
+                        struct error *error);
+/* NULL is allowed. */
+void source_close(struct source *source);
+
+/* Gives a finished snapshot, which the caller releases. */
+enum status source_read(struct source *source, const struct read_request *request,
+                        struct snapshot **snapshot, struct error *error);
+/* These two fill a zeroed list, which the caller frees even after a failure. */
+enum status source_history(struct source *source, const struct history_request *request,
+                           struct usage_history *history, struct error *error);
+enum status source_transactions(struct source *source, int64_t since, struct transaction_log *log,
+                                struct error *error);
+enum status source_job_runs(struct source *source, const struct job_run_request *request,
+                            job_run_visitor visit, void *context, struct error *error);
+
+/*
+ * Sets each item's old_minutes (or old_weights, in `arena`) to what is stored now, once any write
+ * under way to that row has ended. It changes nothing: it settles a write whose outcome was lost.
+ */
+enum status source_stored_values(struct source *source, struct write_request *request,
+                                 struct arena *arena, struct error *error);
+
+/*
+ * For the gate in change/ alone. Locks, compares, writes and reads back; never retries. STATUS_OK:
+ * all was read back, and the items hold the values written. STATUS_FAILED: nothing changed.
+ * STATUS_UNCERTAIN: the outcome is partial or unknown.
+ */
+enum status source_write(struct source *source, struct write_request *request, struct error *error);
+
+#endif
