@@ -1,0 +1,71 @@
+/* What new limits would do to a cluster's jobs, by Slurm's rules. */
+#ifndef BUDGETTOP_BUDGET_EFFECT_H
+#define BUDGETTOP_BUDGET_EFFECT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "cluster/snapshot.h"
+
+/* A holder of the snapshot, with a new limit on `tres` or, if that is NULL, with no usage. */
+struct alteration {
+    const struct holder *holder;
+    const char *tres;
+    uint64_t limit_minutes;
+};
+
+/* Gravest first. */
+enum fate {
+    FATE_KILLED,    /* at Slurm's next check */
+    FATE_AT_RISK,   /* once recent usage is counted, or before a time limit that it would reach */
+    FATE_CUT_SHORT, /* in the end, as it would be anyway: it has no time limit, or too long a one */
+    FATE_HELD,
+    FATE_RELEASED,
+};
+
+/* Pointers are into the snapshot. */
+struct job_effect {
+    const struct job *job;
+    enum fate fate;
+    const struct holder *holder; /* whose limit does it, or held it */
+    const char *tres;
+    int64_t seconds_left; /* of a running job, at the present burn; 0 if it may be at once */
+};
+
+/* The limits of a holder's children add up to more than its own. */
+struct overcommitment {
+    const struct holder *parent;
+    const char *tres;
+    uint64_t parent_minutes;
+    uint64_t children_minutes;
+};
+
+/* A zeroed effect is empty. */
+struct effect {
+    struct job_effect *jobs; /* by fate, then by id */
+    size_t job_count;
+    struct overcommitment *overcommitments;
+    size_t overcommitment_count;
+    bool is_blind; /* jobs that this viewer cannot see may be killed */
+};
+
+/* The caller calls effect_free. Unknown enforcement and unknown usage count as killing. */
+struct effect effect_of(const struct snapshot *snapshot, const struct alteration *alterations,
+                        size_t count);
+void effect_free(struct effect *effect);
+
+size_t effect_count(const struct effect *effect, enum fate fate);
+/* Whether the change is to blame for a job with this fate dying. */
+bool fate_is_deadly(enum fate fate);
+bool effect_is_deadly(const struct effect *effect);
+/* For programs: "killed", "at_risk", "cut_short", "held", "released". */
+const char *fate_word(enum fate fate);
+
+/*
+ * The lowest limit under which the holder's running jobs reach their time limits. UNLIMITED if one
+ * has no time limit, or the usage is not known.
+ */
+uint64_t effect_lowest_safe_minutes(const struct snapshot *snapshot, const struct holder *holder,
+                                    const char *tres);
+
+#endif

@@ -1,0 +1,81 @@
+/* The journal's entries, and their stored form. */
+#ifndef BUDGETTOP_CHANGE_ENTRY_H
+#define BUDGETTOP_CHANGE_ENTRY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "change/change.h"
+
+enum outcome {
+    OUTCOME_UNKNOWN, /* under way, or waiting to be settled */
+    OUTCOME_APPLIED,
+    OUTCOME_FAILED,
+    OUTCOME_PARTIAL,
+    OUTCOME_UNDETERMINED, /* settled, but Slurm no longer shows which way it went */
+};
+
+/* A counter as it stood before a reset. */
+struct saved_counter {
+    const char *holder;
+    const char *tres;
+    uint64_t used_seconds;
+};
+
+/* One plan that reached Slurm. Texts are never NULL. */
+struct journal_entry {
+    uint64_t number; /* from 1 */
+    int64_t time;
+    const char *cluster;
+    const char *user;
+    const char *sudo_user; /* who ran sudo; else "" */
+    const char *host;
+    enum change_action action;
+    const char *reason;
+    const char *key;  /* --id */
+    uint64_t undoes;  /* an earlier entry, or 0 */
+    const char *jobs; /* named as killed or at risk, with commas */
+    const struct change *changes;
+    size_t change_count;
+    const struct saved_counter *counters;
+    size_t counter_count;
+
+    enum outcome outcome;
+    int64_t outcome_time;
+    bool is_settled;     /* the outcome was found later, by asking Slurm */
+    const char *message; /* why it was not applied */
+};
+
+/* Oldest first, of every cluster that shares the journal. A zeroed list is empty. */
+struct journal_entries {
+    struct journal_entry *items;
+    size_t count;
+    uint64_t last_number;
+    size_t damaged_lines; /* passed over */
+    size_t newer_lines;   /* in a later format; passed over */
+    struct arena arena;
+};
+
+/* Adds the entries in `length` bytes of a journal. No content makes it fail. */
+void entries_parse(struct journal_entries *entries, const char *bytes, size_t length);
+void entries_free(struct journal_entries *entries);
+
+/* Each gives NULL if there is none. */
+const struct journal_entry *entries_find(const struct journal_entries *entries, uint64_t number);
+/* The newest applied change of a holder's limit, on any TRES if that is NULL. `entry` may be NULL.
+ */
+const struct change *entries_last_change(const struct journal_entries *entries, const char *cluster,
+                                         const char *holder, const char *tres,
+                                         const struct journal_entry **entry);
+/* The newest entry with this --id that did not fail. */
+const struct journal_entry *entries_find_key(const struct journal_entries *entries,
+                                             const char *cluster, const char *key);
+
+/* Each adds one line, with its line break. */
+void entry_format_intent(const struct journal_entry *entry, struct buffer *line);
+void entry_format_outcome(const struct journal_entry *entry, struct buffer *line);
+
+/* "unknown", "applied", "failed", "partial", "undetermined". */
+const char *outcome_word(enum outcome outcome);
+
+#endif

@@ -1,0 +1,42 @@
+/* The one way from a plan to Slurm. Nothing else calls source_write. */
+#ifndef BUDGETTOP_CHANGE_GATE_H
+#define BUDGETTOP_CHANGE_GATE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "change/journal.h"
+#include "change/plan.h"
+#include "source/source.h"
+
+/* A plan, and what the user said to it. All is borrowed. */
+struct gate_order {
+    struct plan *plan;
+    struct journal *journal;
+    const char *reason; /* NULL for none, as for the next */
+    const char *key;    /* --id */
+    bool is_readonly;
+    bool allows_kills;  /* of the jobs that the plan names: the name was typed, or --allow-kill */
+    bool allows_reset;  /* the name was typed */
+    bool is_unattended; /* a raise or a lower then applies to the value found under the lock */
+};
+
+struct gate_receipt {
+    uint64_t entry;  /* in the journal; 0 if the plan did not get that far */
+    bool was_repeat; /* `entry` has this key already, so nothing was done */
+};
+
+/*
+ * Refuses in read-only mode, without consent, without a journal, and if fresh data shows a job
+ * dying that the plan did not name. Then journals, writes and reads back; it never retries.
+ * STATUS_OK: the plan's changes hold the values written. STATUS_FAILED: nothing changed.
+ * STATUS_UNCERTAIN: the journal's entry will be settled at the next start.
+ */
+enum status gate_apply(struct source *source, const struct gate_order *order,
+                       struct gate_receipt *receipt, struct error *error);
+
+/* gate_apply as a task_work, for a struct gate_order. The answer is one line on what was done. */
+enum status gate_task(struct source *source, void *order, struct buffer *answer,
+                      struct error *error);
+
+#endif

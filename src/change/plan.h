@@ -1,0 +1,101 @@
+/*
+ * A plan is a set of changes with their effect, frozen on the snapshot that it was made from: a
+ * refresh never alters it. Making one does no I/O. Only the gate carries one out.
+ */
+#ifndef BUDGETTOP_CHANGE_PLAN_H
+#define BUDGETTOP_CHANGE_PLAN_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "budget/effect.h"
+#include "budget/ledger.h"
+#include "change/change.h"
+
+/* What a snapshot needs for a plan to see everything. */
+#define PLAN_PARTS (PART_ALL & ~PART_NODES)
+
+enum line_style {
+    LINE_PLAIN,
+    LINE_TITLE,
+    LINE_DIM,
+    LINE_GOOD,
+    LINE_WARNING,
+    LINE_DANGER,
+};
+
+struct plan_line {
+    enum line_style style;
+    const char *text;
+};
+
+struct plan {
+    enum change_action action;
+    const struct snapshot *snapshot; /* retained */
+    const struct config *config;     /* borrowed */
+    struct change *changes;          /* none if all is as asked already */
+    size_t change_count;
+    size_t unchanged_count; /* of the limits asked for */
+    struct amount amount;   /* of a raise or a lower */
+    uint64_t undoes;        /* a journal entry, or 0 */
+    struct effect effect;
+    struct plan_line *notes;
+    size_t note_count;
+    struct arena arena;
+};
+
+/*
+ * Each of these gives a finished plan, which the caller frees, or fails with the cause: a bad
+ * amount, an unknown holder, a role that may not. Holders and amounts are as a person typed them.
+ * A NULL `tres` is each holder's own.
+ */
+
+/* CHANGE_SET, CHANGE_RAISE, CHANGE_LOWER or CHANGE_CLEAR (with a NULL amount) on each holder. */
+enum status plan_adjust(const struct ledger *ledger, enum change_action action,
+                        const char *const *holders, size_t holder_count, const char *tres,
+                        const char *amount, struct plan **plan, struct error *error);
+enum status plan_move(const struct ledger *ledger, const char *from, const char *to,
+                      const char *tres, const char *amount, struct plan **plan,
+                      struct error *error);
+/* The caller has checked that Slurm can read `weights`. */
+enum status plan_weights(const struct ledger *ledger, const char *partition, const char *weights,
+                         struct plan **plan, struct error *error);
+/* NULL is allowed. */
+void plan_free(struct plan *plan);
+
+/* Adds a line under the plan's figures. It is wrapped if it is too long. */
+void plan_add_note(struct plan *plan, enum line_style style, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+bool plan_resets_usage(const struct plan *plan);
+/* The name that must be typed, for a plan that kills jobs or resets usage; NULL if `y` will do. */
+const char *plan_name_to_type(const struct plan *plan);
+/*
+ * For a plan of one limit that kills jobs: the lowest budget that lets them finish, as an amount
+ * for CHANGE_SET on plan->changes[0].holder. False if there is none.
+ */
+bool plan_safe_amount(const struct plan *plan, struct short_text *amount);
+
+/* For the makers of other plans: begin, add, and end with the status so far. */
+
+struct plan *plan_begin(const struct ledger *ledger, enum change_action action) NEVER_NULL;
+/* The balance that a typed holder and TRES (or NULL) name. */
+enum status plan_find_balance(const struct ledger *ledger, const char *holder, const char *tres,
+                              struct balance *balance, struct error *error);
+/* The limit that `action` with `amount` leaves. */
+enum status plan_new_limit(enum change_action action, const struct rate *rate, uint64_t old_minutes,
+                           struct amount amount, uint64_t *new_minutes, struct error *error);
+/* Counts a limit that is so already as unchanged, whoever asks. */
+enum status plan_add_limit(struct plan *plan, const struct balance *balance, uint64_t new_minutes,
+                           struct error *error);
+enum status plan_add_usage_reset(struct plan *plan, const struct holder *holder,
+                                 struct error *error);
+enum status plan_add_weights(struct plan *plan, const char *partition, const char *weights,
+                             struct error *error);
+/* Works out the effect and gives the plan away; or, after a failure, frees it. Returns `status`. */
+enum status plan_end(struct plan *plan, enum status status, struct plan **finished);
+
+/* The effect of the plan's changes on another snapshot. Holders that it lacks are passed over. */
+struct effect plan_effect_on(const struct plan *plan, const struct snapshot *snapshot);
+
+#endif
