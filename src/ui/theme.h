@@ -1,0 +1,73 @@
+/* Themes, in btop's file format, and how a style looks in one on a given terminal. */
+#ifndef BUDGETTOP_UI_THEME_H
+#define BUDGETTOP_UI_THEME_H
+
+#include "ui/canvas.h"
+
+enum color_kind {
+    INK_DEFAULT, /* the terminal's own foreground or background */
+    INK_PALETTE, /* one of the terminal's numbered colours */
+    INK_RGB,
+};
+
+struct color {
+    enum color_kind kind;
+    uint32_t value; /* the number, or 0xRRGGBB */
+};
+
+/* The keys of a theme file that budgettop uses. */
+enum theme_key {
+    THEME_MAIN_BG,
+    THEME_MAIN_FG,
+    THEME_TITLE,
+    THEME_HI_FG,
+    THEME_SELECTED_BG,
+    THEME_SELECTED_FG,
+    THEME_INACTIVE_FG,
+    THEME_GRAPH_TEXT,
+    THEME_METER_BG,
+    THEME_PROC_MISC,
+    THEME_DIV_LINE,
+    THEME_CPU_START,
+    THEME_CPU_MID,
+    THEME_CPU_END,
+    THEME_KEY_COUNT,
+};
+
+struct theme {
+    char name[64];
+    struct color colors[THEME_KEY_COUNT];
+};
+
+#define THEME_MAX_BYTES ((size_t)64 * 1024)
+
+/* Fails, naming the line, on a colour that cannot be read, and if no line sets a colour. */
+enum status theme_parse(const char *text, struct theme *theme, struct error *error);
+
+enum color_depth {
+    DEPTH_NONE,
+    DEPTH_8,
+    DEPTH_16,
+    DEPTH_256,
+    DEPTH_TRUE,
+};
+
+struct look {
+    struct color foreground;
+    struct color background;
+    bool is_bold;
+    bool is_dim;
+    bool is_reversed;
+};
+
+/* With only such colours as `depth` has. */
+struct look theme_look(const struct theme *theme, enum color_depth depth, enum style style,
+                       bool is_selected);
+/*
+ * Adds the escape sequences that paint `canvas` on a true-colour terminal: the lines that differ
+ * from `before`, or all of them if that is NULL.
+ */
+void theme_add_ansi(const struct theme *theme, const struct canvas *canvas,
+                    const struct canvas *before, struct buffer *text);
+
+#endif
