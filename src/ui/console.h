@@ -8,7 +8,7 @@
 #include "ui/style.h"
 
 struct console;
-struct gate;
+struct journal;
 struct outlook;
 struct plan;
 
@@ -77,7 +77,7 @@ struct answer {
 struct answer console_fetch(struct console *console, const char *name, int64_t max_age_seconds,
                             task_work work, void *context);
 /* For work that reads the journal; NULL in a replay, where no work runs. */
-struct gate *console_gate(const struct console *console);
+struct journal *console_journal(const struct console *console);
 
 /*
  * Opens the change dialog for ACTION_RAISE, _LOWER or _SET with `amount` already typed ("" for
@@ -85,6 +85,8 @@ struct gate *console_gate(const struct console *console);
  */
 void console_begin_change(struct console *console, enum action action, const char *holder,
                           const char *tres, const char *amount);
+/* The same for undoing a journal entry; 0 is the last change. */
+void console_begin_undo(struct console *console, uint64_t entry_number);
 /* Shows a plan for confirmation, and takes it over. */
 void console_confirm_plan(struct console *console, struct plan *plan);
 
