@@ -3,7 +3,7 @@
 CLANG = clang
 FUZZ_SECONDS = 600
 
-.PHONY: check check-unit check-fuzz-corpus check-e2e test-programs fuzz bench lint format
+.PHONY: check check-unit check-fuzz-corpus check-e2e e2e-programs test-programs fuzz bench lint format
 
 UNIT_TESTS := $(basename $(call find,tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %.c,obj/%.o,$(call find,tests/unit/support/*.c))
@@ -22,6 +22,8 @@ check: check-unit check-fuzz-corpus check-e2e
 
 test-programs: budgettop $(TEST_PROGRAMS)
 
+e2e-programs: budgettop $(TOOLS)
+
 $(UNIT_TESTS): %: obj/%.o $(UNIT_SUPPORT) $(ARCHIVE)
 	$(if $(CMOCKA_LIBS),,$(error install libcmocka-dev or libcmocka-devel, and configure again))
 	@mkdir -p $(@D)
@@ -39,7 +41,7 @@ check-unit: $(addsuffix .run,$(call pick,$(UNIT),tests/unit/test_,$(UNIT_TESTS))
 $(UNIT_TESTS:=.run): %.run: % FORCE
 	$(call say,TEST,$<) $(TEST_ENV) $< $(if $(UNIT),,>obj/$<.log 2>&1 || { cat obj/$<.log; false; })
 
-check-e2e: budgettop $(TOOLS)
+check-e2e: e2e-programs
 	$(call say,PYTEST,$(PYTHON)) cd $(srcdir) && $(TEST_ENV) $(PYTHON) -m pytest $(PYTEST_ARGS)
 
 # Fuzzing. Each target is built twice: around replay.c, and with clang around libFuzzer.
@@ -76,7 +78,7 @@ obj/fuzz/%.o: $(srcdir)/%.c Makefile
 
 BENCHMARKS := $(basename $(call find,tests/bench/bench_*.py))
 
-bench: budgettop $(TOOLS) $(BENCH_TOOLS)
+bench: e2e-programs $(BENCH_TOOLS)
 	@set -e; for name in $(call pick,$(BENCH),tests/bench/bench_,$(BENCHMARKS)); do \
 		$(TEST_ENV) $(PYTHON) $(srcdir)/$$name.py $(BENCH_ARGS); done
 

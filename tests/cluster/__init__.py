@@ -1,0 +1,1 @@
+"""A throwaway, real Slurm cluster on loopback. See tests/README.md."""
