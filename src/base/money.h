@@ -17,6 +17,10 @@ bool currency_from_code(const char *code, struct currency *currency);
 /* "$" or "CHF": for a column title. */
 const char *currency_label(const struct currency *currency);
 
+/* Whether `name` is this currency's code or sign; whether it is any well-known currency's. */
+bool currency_is_called(const struct currency *currency, const char *name);
+bool currency_is_known_name(const char *name);
+
 /* For people: "$1,234.50", "-$3.00", "1,234.50 CHF"; "-" if invalid. */
 struct short_text money_text(const struct currency *currency, struct ratio amount);
 /* For programs: "1234.50"; "" if invalid. */

@@ -37,6 +37,8 @@ void text_add_safe(struct buffer *buffer, const char *text);
 void text_print(FILE *stream, const char *text);
 /* Formats, prints safely and ends the line. */
 void text_print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The same for a program to read: UTF-8 passes whatever the locale. */
+void text_add_safe_utf8(struct buffer *buffer, const char *text);
 /* As one word of a POSIX shell, quoted only if it needs to be. */
 void text_add_shell_word(struct buffer *buffer, const char *word);
 /* As a JSON string with its quotes: valid UTF-8, with no raw control character. */
@@ -49,6 +51,8 @@ bool text_starts_with(const char *text, const char *start);
 bool text_list_has(const char *list, const char *item);
 /* Cuts white space from both ends, in place. */
 char *text_trim(char *text);
+/* ASCII letters only, in place. */
+char *text_lower(char *text);
 /* Decimal digits only: no sign, no space, no overflow. */
 bool text_to_count(const char *text, uint64_t *count);
 /* "1,234,567" */

@@ -1,4 +1,4 @@
-/* The JSON form of rows. Integers past 2^53 are strings, so that all 64 bits survive. */
+/* The JSON form of rows. Integers past 15 digits are strings, so that all 64 bits survive. */
 #ifndef BUDGETTOP_CLUSTER_JSON_H
 #define BUDGETTOP_CLUSTER_JSON_H
 

@@ -46,6 +46,11 @@ extern const struct schema schema_cluster_facts, schema_policy, schema_viewer, s
     schema_job, schema_partition, schema_node, schema_usage_sample, schema_transaction,
     schema_job_run;
 
+/* The value of a field, by its type. */
+const void *schema_field_in(const struct field *field, const void *row);
+struct field_list schema_field_list(const struct field *field, const void *row);
+const void *schema_row_at(const struct schema *schema, const void *rows, size_t position);
+
 /* Makes the row's texts and lists copies in `arena`. */
 void schema_adopt(const struct schema *schema, void *row, struct arena *arena);
 bool schema_field_equal(const struct field *field, const void *left_row, const void *right_row);

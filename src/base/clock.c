@@ -1,0 +1,205 @@
+#include "base/clock.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/memory.h"
+
+enum {
+    FIRST_YEAR = 1970,
+    LAST_YEAR = 9999,
+    TM_YEAR_BASE = 1900,
+    NEAR_DAYS = 300
+};
+
+int64_t clock_now(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec;
+}
+
+int64_t clock_monotonic_ms(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static struct tm local_fields(int64_t moment)
+{
+    const time_t seconds = (time_t)moment;
+    struct tm fields = {0};
+    if (!localtime_r(&seconds, &fields))
+        fields = (struct tm){.tm_mday = 1};
+    return fields;
+}
+
+static int64_t moment_of(struct tm fields)
+{
+    fields.tm_isdst = -1;
+    return mktime(&fields);
+}
+
+static bool is_real_day(const struct tm *fields)
+{
+    struct tm normalised = {
+        .tm_year = fields->tm_year, .tm_mon = fields->tm_mon, .tm_mday = fields->tm_mday};
+    const int year = fields->tm_year + TM_YEAR_BASE;
+    return year >= FIRST_YEAR && year <= LAST_YEAR && timegm(&normalised) != -1 &&
+           normalised.tm_mday == fields->tm_mday;
+}
+
+static bool read_spelling(const char *text, const char *spelling, int64_t *moment, bool *has_time)
+{
+    struct tm fields = {0};
+    const char *rest = strptime(text, spelling, &fields);
+    if (!rest || !is_real_day(&fields))
+        return false;
+    *has_time = *rest == 'T' || *rest == ' ';
+    if (*has_time)
+        rest = strptime(rest + 1, "%H:%M", &fields);
+    if (*has_time && rest && *rest == ':')
+        rest = strptime(rest + 1, "%S", &fields);
+    if (!rest || *rest)
+        return false;
+    *moment = moment_of(fields);
+    return true;
+}
+
+enum status date_parse(const char *text, int64_t *moment, bool *has_time, struct error *error)
+{
+    static const char *const spellings[] = {
+        "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y",
+        "%b %d %Y", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y",
+    };
+    bool found = false;
+    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
+        int64_t reading = 0;
+        bool with_time = false;
+        if (!read_spelling(text, spellings[i], &reading, &with_time))
+            continue;
+        if (found && reading != *moment)
+            return fail(error, "'%s' is ambiguous: write %s or %s", text, date_text(*moment).text,
+                        date_text(reading).text);
+        found = true;
+        *moment = reading;
+        if (has_time)
+            *has_time = with_time;
+    }
+    return found ? STATUS_OK : fail(error, "'%.64s' is not a date: write it as 2026-07-01", text);
+}
+
+enum status date_parse_end(const char *text, int64_t *moment, struct error *error)
+{
+    bool has_time = false;
+    const enum status status = date_parse(text, moment, &has_time, error);
+    if (status == STATUS_OK && !has_time)
+        *moment = date_midnight(*moment, 1);
+    return status;
+}
+
+int64_t date_midnight(int64_t moment, int days)
+{
+    const struct tm day = local_fields(moment);
+    return moment_of(
+        (struct tm){.tm_year = day.tm_year, .tm_mon = day.tm_mon, .tm_mday = day.tm_mday + days});
+}
+
+int64_t date_month_start(int64_t moment, int months)
+{
+    const struct tm day = local_fields(moment);
+    return moment_of(
+        (struct tm){.tm_year = day.tm_year, .tm_mon = day.tm_mon + months, .tm_mday = 1});
+}
+
+struct short_text date_text(int64_t moment)
+{
+    const struct tm fields = local_fields(moment);
+    struct short_text result = {""};
+    strftime(result.text, sizeof result.text, "%Y-%m-%d", &fields);
+    return result;
+}
+
+struct short_text date_time_text(int64_t moment)
+{
+    const struct tm fields = local_fields(moment);
+    struct short_text result = {""};
+    strftime(result.text, sizeof result.text, "%Y-%m-%dT%H:%M:%S", &fields);
+    return result;
+}
+
+struct short_text date_brief_text(int64_t moment, int64_t now)
+{
+    const struct tm fields = local_fields(moment);
+    char rest[32] = "";
+    if (llabs(moment / DAY_SECONDS - now / DAY_SECONDS) > NEAR_DAYS)
+        strftime(rest, sizeof rest, "%b %Y", &fields);
+    else
+        strftime(rest, sizeof rest, "%b", &fields);
+    return text_short("%d %s", fields.tm_mday, rest);
+}
+
+static bool take_number(const char **cursor, int64_t *number)
+{
+    const char *start = *cursor;
+    for (*number = 0; isdigit((unsigned char)**cursor) && *number < INT32_MAX; (*cursor)++)
+        *number = *number * 10 + (**cursor - '0');
+    return *cursor > start;
+}
+
+bool duration_parse(const char *text, int64_t *seconds)
+{
+    int64_t days = 0;
+    int64_t parts[3] = {0};
+    size_t count = 1;
+    if (!take_number(&text, &parts[0]))
+        return false;
+    const bool has_days = *text == '-';
+    if (has_days) {
+        days = parts[0];
+        text++;
+        if (!take_number(&text, &parts[0]))
+            return false;
+    }
+    for (; *text == ':' && count < COUNT_OF(parts); count++) {
+        text++;
+        if (!take_number(&text, &parts[count]))
+            return false;
+    }
+    if (*text)
+        return false;
+    if (has_days || count == 3)
+        *seconds =
+            days * DAY_SECONDS + parts[0] * HOUR_SECONDS + parts[1] * MINUTE_SECONDS + parts[2];
+    else
+        *seconds = parts[0] * MINUTE_SECONDS + parts[1];
+    return true;
+}
+
+struct short_text duration_text(int64_t seconds)
+{
+    seconds = seconds < 0 ? 0 : seconds;
+    const int second = (int)(seconds % 60);
+    const int minute = (int)(seconds / MINUTE_SECONDS % 60);
+    const int hour = (int)(seconds / HOUR_SECONDS % 24);
+    if (seconds >= DAY_SECONDS)
+        return text_short("%" PRId64 "-%02d:%02d:%02d", seconds / DAY_SECONDS, hour, minute,
+                          second);
+    return hour ? text_short("%d:%02d:%02d", hour, minute, second)
+                : text_short("%d:%02d", minute, second);
+}
+
+struct short_text duration_brief_text(int64_t seconds)
+{
+    if (seconds >= DAY_SECONDS)
+        return text_short("%" PRId64 " d", seconds / DAY_SECONDS);
+    if (seconds >= HOUR_SECONDS)
+        return text_short("%" PRId64 " h", seconds / HOUR_SECONDS);
+    if (seconds >= MINUTE_SECONDS)
+        return text_short("%" PRId64 " min", seconds / MINUTE_SECONDS);
+    return text_short("%" PRId64 " s", seconds < 0 ? 0 : seconds);
+}

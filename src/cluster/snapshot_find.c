@@ -1,0 +1,136 @@
+/* Looking things up in a finished snapshot. */
+#include <string.h>
+
+#include "base/text.h"
+#include "cluster/snapshot.h"
+
+enum {
+    LONGEST_NAME_BYTES = 1024
+};
+
+const struct holder *snapshot_holder_at(const struct snapshot *snapshot, int32_t position)
+{
+    return position >= 0 && (size_t)position < snapshot->holder_count ? &snapshot->holders[position]
+                                                                      : NULL;
+}
+
+const struct holder *snapshot_find_holder(const struct snapshot *snapshot, const char *name)
+{
+    return snapshot_holder_at(snapshot, name_index_get(&snapshot->holders_by_name, name));
+}
+
+const struct holder *snapshot_parent(const struct snapshot *snapshot, const struct holder *holder)
+{
+    return snapshot_holder_at(snapshot, holder->parent);
+}
+
+const struct partition *snapshot_find_partition(const struct snapshot *snapshot, const char *name)
+{
+    for (size_t i = 0; i < snapshot->partition_count; i++)
+        if (text_equal(snapshot->partitions[i].name, name))
+            return &snapshot->partitions[i];
+    return NULL;
+}
+
+const struct job *snapshot_find_job(const struct snapshot *snapshot, const char *id)
+{
+    uint64_t number = 0;
+    const bool is_number = text_to_count(id, &number);
+    for (size_t i = 0; i < snapshot->job_count; i++) {
+        const struct job *job = &snapshot->jobs[i];
+        if (is_number ? job->id == number : text_equal(job->label, id))
+            return job;
+    }
+    return NULL;
+}
+
+static const struct holder *find_caseless(const struct snapshot *snapshot, const char *name)
+{
+    const struct holder *found = snapshot_find_holder(snapshot, name);
+    for (size_t i = 0; !found && i < snapshot->holder_count; i++)
+        if (text_equal_caseless(snapshot->holders[i].name, name))
+            found = &snapshot->holders[i];
+    return found;
+}
+
+static enum status explain_missing(const struct snapshot *snapshot, const struct holder_key *key,
+                                   struct error *error)
+{
+    const char *cluster = snapshot->cluster.name;
+    const bool may_be_hidden =
+        snapshot->policy.private_usage && snapshot->viewer.role < ROLE_OPERATOR;
+    const char *caveat = may_be_hidden ? " (that PrivateData lets you see)" : "";
+    if (key->kind == HOLDER_QOS)
+        return fail(error, "there is no QOS '%s' on %s", key->qos, cluster);
+    if (!find_caseless(snapshot, key->account))
+        return fail(error, "there is no account '%s' on %s%s", key->account, cluster, caveat);
+    if (*key->partition)
+        return fail(error, "account %s has no row for user '%s' in partition '%s'%s", key->account,
+                    key->user, key->partition, caveat);
+    return fail(error, "account %s has no row for user '%s'%s", key->account, key->user, caveat);
+}
+
+enum status snapshot_resolve_holder(const struct snapshot *snapshot, const char *typed,
+                                    const struct holder **holder, struct error *error)
+{
+    struct arena arena = {0};
+    struct holder_key key;
+    enum status status = holder_key_parse(typed, &arena, &key, error);
+    if (status == STATUS_OK) {
+        *holder = find_caseless(snapshot, holder_key_name(&key, &arena));
+        if (!*holder)
+            status = explain_missing(snapshot, &key, error);
+    }
+    arena_free(&arena);
+    return status;
+}
+
+int32_t snapshot_position(const struct snapshot *snapshot, const struct holder *holder)
+{
+    return holder ? (int32_t)(holder - snapshot->holders) : NO_INDEX;
+}
+
+bool snapshot_is_within(const struct snapshot *snapshot, const struct holder *holder,
+                        const struct holder *ancestor)
+{
+    return holder && holder >= ancestor &&
+           snapshot_position(snapshot, holder) < ancestor->subtree_end;
+}
+
+bool snapshot_job_counts_for(const struct snapshot *snapshot, const struct job *job,
+                             const struct holder *holder)
+{
+    const int32_t position = snapshot_position(snapshot, holder);
+    if (holder->key.kind == HOLDER_QOS)
+        return position == job->job_qos || position == job->partition_qos;
+    return job->holder >= position && job->holder < holder->subtree_end;
+}
+
+static int32_t find_qos(const struct snapshot *snapshot, const char *qos)
+{
+    char name[LONGEST_NAME_BYTES];
+    if (!*qos)
+        return NO_INDEX;
+    snprintf(name, sizeof name, "qos:%s", qos);
+    return name_index_get(&snapshot->holders_by_name, name);
+}
+
+void snapshot_link_job(const struct snapshot *snapshot, struct job *job, const char *partition)
+{
+    char name[LONGEST_NAME_BYTES];
+    snprintf(name, sizeof name, "%s/%s/%.*s", job->account, job->user, (int)strcspn(partition, ","),
+             partition);
+    char *last_slash = strrchr(name, '/');
+    const struct partition *first =
+        last_slash ? snapshot_find_partition(snapshot, last_slash + 1) : NULL;
+    job->partition_qos = first ? find_qos(snapshot, first->qos) : NO_INDEX;
+    job->job_qos = find_qos(snapshot, job->qos);
+
+    job->holder = name_index_get(&snapshot->holders_by_name, name);
+    if (job->holder == NO_INDEX && last_slash) {
+        *last_slash = '\0';
+        job->holder = name_index_get(&snapshot->holders_by_name, name);
+    }
+    if (job->holder == NO_INDEX)
+        job->holder = name_index_get(&snapshot->holders_by_name, job->account);
+}
