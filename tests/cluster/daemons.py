@@ -23,7 +23,7 @@ DATABASE_OPTIONS = [
     "--user=root",
     "--innodb-log-file-size=16M",
     "--innodb-undo-tablespaces=0",
-    "--innodb-flush-log-at-trx-commit=0",
+    "--innodb-flush-log-at-trx-commit=2",
     "--innodb-doublewrite=0",
     "--innodb-use-native-aio=0",
     "--aria-pagecache-buffer-size=8M",
@@ -176,13 +176,18 @@ class Daemons:
 
     def _create_database(self, database: Path) -> None:
         database.mkdir(mode=0o700)
-        options = ["--no-defaults", f"--datadir={database}", *DATABASE_OPTIONS]
-        self.run("mariadb-install-db", *options, "--skip-test-db", "--skip-name-resolve")
+        options = [*self._database_options(), "--skip-test-db", "--skip-name-resolve"]
+        self.run("mariadb-install-db", *options)
         self._launch("munged", "mariadbd")
         self._launch("slurmdbd")
         self.run("sacctmgr", "--immediate", "add", "cluster", settings.NAME)
         for daemon in ("slurmdbd", "mariadbd", "munged"):
             self.kill(daemon, signal.SIGTERM)
+
+    def _database_options(self) -> list[str]:
+        # A starting MariaDB deletes all temporary tables in its tmpdir, other servers' too.
+        folders = [f"--datadir={self.folder}/database", f"--tmpdir={self.folder}/run"]
+        return ["--no-defaults", *folders, *DATABASE_OPTIONS]
 
     def _launch(self, *daemons: str) -> None:
         for daemon in daemons:
@@ -216,8 +221,7 @@ class Daemons:
                 *(f"--{kind}-file={self.folder}/munge.{kind}" for kind in ("key", "pid", "seed")),
             ],
             "mariadbd": [
-                *("mariadbd", "--no-defaults", *DATABASE_OPTIONS, "--skip-networking"),
-                f"--datadir={self.folder}/database",
+                *("mariadbd", *self._database_options(), "--skip-networking"),
                 f"--socket={self._address('mariadbd')}",
                 f"--innodb-buffer-pool-size={self._database_mb}M",
             ],
@@ -226,7 +230,8 @@ class Daemons:
                 f"LD_LIBRARY_PATH={os.environ.get('SLURMDBD_LIBRARY_PATH', '')}",
                 *("slurmdbd", "-D"),
             ],
-            "slurmctld": ["slurmctld", "-D"],
+            # -i: a controller that was killed young has not saved all its state files yet.
+            "slurmctld": ["slurmctld", "-D", "-i"],
             # slurmrestd refuses to run as root.
             "slurmrestd": [
                 *machine.as_user("labrest"),

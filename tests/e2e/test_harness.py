@@ -84,7 +84,8 @@ def test_bulk_data_is_what_slurm_would_make(cluster):
 def test_cluster_ends_when_its_owner_is_killed():
     script = (
         "from cluster.slurm import Cluster; c = Cluster.start();"
-        "c.wait_for_job(c.sbatch(), 'RUNNING'); print(c.folder, c.pid('munged'), flush=True); input()"
+        "c.wait_for_job(c.sbatch(), 'RUNNING');"
+        "print(c.folder, c.pid('munged'), flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     tests = Path(__file__).parents[1]
