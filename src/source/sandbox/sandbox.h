@@ -2,11 +2,47 @@
 #ifndef BUDGETTOP_SOURCE_SANDBOX_SANDBOX_H
 #define BUDGETTOP_SOURCE_SANDBOX_SANDBOX_H
 
+#include <stdint.h>
+
 #include "source/source.h"
+
+/* Simulated seconds in a real one, in the demo and in practice. */
+#define SANDBOX_SPEED 60
 
 /* The money settings of the demo, as the text of a configuration file. The caller frees it. */
 char *sandbox_demo_config(void);
-/* The demo university. The caller closes it. */
+/*
+ * The demo university. BUDGETTOP_DEMO="seed=7,time=1798200000,speed=0" (any subset) fixes its
+ * chance, its opening time and its speed; a wrong value there is the only failure.
+ */
 enum status sandbox_open_demo(struct source **source, struct error *error);
+
+/*
+ * Carries on from a copy of `snapshot`, with the viewer as administrator. Speed 0 stands still.
+ * Adds to `assumptions`, which may be NULL, one line for each thing that it had to assume.
+ */
+struct source *sandbox_open(const struct snapshot *snapshot, int64_t speed,
+                            struct buffer *assumptions) NEVER_NULL;
+
+/* The calls below take a source that one of the two above gave. The caller closes it. */
+
+/* Moves the clock on, with all that happens meanwhile. */
+void sandbox_advance(struct source *source, int64_t seconds);
+
+/* Jobs to submit now. Texts are copied. */
+struct sandbox_load {
+    const char *holder; /* the user's row: "chem/ana" */
+    const char *partition;
+    const char *qos;  /* NULL for none */
+    const char *tres; /* "cpu=4,mem=8G"; billing is added by the partition's weights */
+    uint64_t time_limit_minutes;
+    int64_t run_seconds; /* how long each job takes; 0 for its time limit */
+    uint32_t jobs;
+    bool is_steady; /* each job that ends is submitted again at once */
+};
+
+/* Fails for an unknown holder or partition, or a TRES list that cannot be read. */
+enum status sandbox_submit(struct source *source, const struct sandbox_load *load,
+                           struct error *error);
 
 #endif

@@ -1,0 +1,245 @@
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "cluster/schema.h"
+#include "source/sandbox/simulation.h"
+
+/* Where use is measured, a job touches this share of the memory that it asked for. */
+#define MEMORY_USE_PERCENT 60
+
+void accounting_log_limits(struct sandbox *sandbox, int32_t holder, int64_t time)
+{
+    const struct meter *meter = &sandbox->meters[holder];
+    struct tres_count *limits = arena_new(&sandbox->state->arena, meter->count, sizeof *limits);
+    size_t count = 0;
+
+    for (size_t i = 0; i < meter->count; i++)
+        if (meter->counters[i].limit_minutes != UNLIMITED)
+            limits[count++] =
+                (struct tres_count){meter->counters[i].tres, meter->counters[i].limit_minutes};
+
+    struct transaction *entry = APPEND(sandbox->transactions, sandbox->transaction_count);
+
+    *entry = (struct transaction){
+        .id = sandbox->transaction_count,
+        .time = time,
+        .actor = sandbox->state->viewer.user,
+        .holder = sandbox->state->holders[holder].name,
+        .limits = {limits, count},
+    };
+}
+
+void accounting_transactions(const struct sandbox *sandbox, int64_t since,
+                             struct transaction_log *log)
+{
+    for (size_t i = 0; i < sandbox->transaction_count; i++) {
+        if (sandbox->transactions[i].time < since)
+            continue;
+
+        struct transaction *entry = APPEND(log->entries, log->count);
+
+        *entry = sandbox->transactions[i];
+        schema_adopt(&schema_transaction, entry, &log->arena);
+    }
+}
+
+static bool is_wanted(const char *list, const char *item)
+{
+    return list == NULL || list[0] == '\0' || text_list_has(list, item);
+}
+
+static int compare_runs(const void *left_run, const void *right_run)
+{
+    const struct finished_run *left = left_run;
+    const struct finished_run *right = right_run;
+
+    return (left->id > right->id) - (left->id < right->id);
+}
+
+/* The runs that overlap the range, by id, those still going with no end. The caller frees them. */
+static struct finished_run *runs_within(const struct sandbox *sandbox, int64_t starts, int64_t ends,
+                                        size_t *count)
+{
+    struct finished_run *runs = memory_new(sandbox->run_count + sandbox->queue_count, sizeof *runs);
+
+    *count = 0;
+    for (size_t i = 0; i < sandbox->run_count; i++)
+        if (sandbox->runs[i].start_time < ends && sandbox->runs[i].end_time > starts)
+            runs[(*count)++] = sandbox->runs[i];
+    for (size_t i = 0; i < sandbox->queue_count; i++) {
+        const struct job *job = &sandbox->queue[i].job;
+
+        if (job->phase == PHASE_RUNNING && job->start_time < ends && sandbox->now > starts)
+            runs[(*count)++] = (struct finished_run){
+                .workload = sandbox->queue[i].workload,
+                .label = job->label,
+                .allocated = job->tres,
+                .id = job->id,
+                .start_time = job->start_time,
+                .state = "RUNNING",
+            };
+    }
+    qsort(runs, *count, sizeof *runs, compare_runs);
+    return runs;
+}
+
+static enum status visit_run(const struct sandbox *sandbox, const struct finished_run *run,
+                             job_run_visitor visit, void *context, struct error *error)
+{
+    const struct workload *workload = run->workload;
+    const struct short_text id = text_short("%" PRIu32, run->id);
+    const int64_t elapsed = (run->end_time != 0 ? run->end_time : sandbox->now) - run->start_time;
+    const uint64_t mem_mb = tres_list_count(run->allocated, "mem");
+    const bool is_measured = workload->watts > 0 && run->end_time != 0;
+    const struct job_run row = {
+        .label = run->label[0] != '\0' ? run->label : id.text,
+        .user = workload->job.user,
+        .account = workload->job.account,
+        .partition = workload->job.partition,
+        .qos = workload->job.qos,
+        .state = run->state,
+        .start_time = run->start_time,
+        .end_time = run->end_time,
+        .elapsed_seconds = elapsed,
+        .allocated = run->allocated,
+        .requested_mem_mb = mem_mb,
+        .largest_step_rss_kb = is_measured ? mem_mb * 1024 * MEMORY_USE_PERCENT / 100 : 0,
+        .energy_joules = is_measured ? (uint64_t)elapsed * workload->watts : 0,
+    };
+
+    return visit(context, &row, error);
+}
+
+enum status accounting_job_runs(const struct sandbox *sandbox,
+                                const struct job_run_request *request, job_run_visitor visit,
+                                void *context, struct error *error)
+{
+    size_t count = 0;
+    struct finished_run *runs = runs_within(sandbox, request->starts, request->ends, &count);
+    enum status status = STATUS_OK;
+
+    for (size_t i = 0; i < count && status == STATUS_OK; i++) {
+        const struct job *job = &runs[i].workload->job;
+
+        if (is_wanted(request->accounts, job->account) && is_wanted(request->users, job->user))
+            status = visit_run(sandbox, &runs[i], visit, context, error);
+    }
+    free(runs);
+    return status;
+}
+
+enum grain {
+    GRAIN_HOUR,
+    GRAIN_DAY,
+    GRAIN_MONTH,
+};
+
+/* The start of the period that is `later` periods after the one that holds `moment`. */
+static int64_t period_start(enum grain grain, int64_t moment, int later)
+{
+    if (grain == GRAIN_MONTH)
+        return date_month_start(moment, later);
+    if (grain == GRAIN_DAY)
+        return date_midnight(moment, later);
+    return moment - ((moment - date_midnight(moment, 0)) % HOUR_SECONDS) + (later * HOUR_SECONDS);
+}
+
+static enum grain grain_of(const struct history_request *request)
+{
+    static const enum grain coarse[] = {GRAIN_MONTH, GRAIN_DAY};
+
+    for (size_t i = 0; i < COUNT_OF(coarse); i++)
+        if (period_start(coarse[i], request->starts, 0) == request->starts &&
+            period_start(coarse[i], request->ends, 0) == request->ends)
+            return coarse[i];
+    return GRAIN_HOUR;
+}
+
+/* The samples of one period, as they are summed. */
+struct rollup {
+    const struct snapshot *state;
+    const struct history_request *request;
+    struct usage_history *history;
+    int64_t starts;
+    size_t first_sample;
+};
+
+static bool is_reported(const struct rollup *rollup, const struct holder *holder)
+{
+    if (holder->key.kind == HOLDER_QOS ||
+        (holder->key.kind == HOLDER_USER && !rollup->request->wants_users))
+        return false;
+    for (; holder != NULL; holder = snapshot_parent(rollup->state, holder))
+        if (is_wanted(rollup->request->accounts, holder->key.account))
+            return true;
+    return false;
+}
+
+/* Until the end, samples point to the state's own texts, so that equal holders are one pointer. */
+static void add_sample(struct rollup *rollup, const char *holder, const char *tres,
+                       uint64_t seconds)
+{
+    struct usage_history *history = rollup->history;
+
+    for (size_t i = rollup->first_sample; i < history->count; i++) {
+        struct usage_sample *sample = &history->samples[i];
+
+        if (sample->holder == holder && text_equal(sample->tres, tres)) {
+            sample->seconds += seconds;
+            return;
+        }
+    }
+    *APPEND(history->samples, history->count) =
+        (struct usage_sample){holder, tres, rollup->starts, seconds};
+}
+
+static void roll_up_run(struct rollup *rollup, const struct finished_run *run, int64_t ends)
+{
+    const int64_t from = run->start_time > rollup->starts ? run->start_time : rollup->starts;
+    const int64_t to = run->end_time != 0 && run->end_time < ends ? run->end_time : ends;
+
+    if (to <= from)
+        return;
+    for (const struct holder *holder = snapshot_holder_at(rollup->state, run->workload->job.holder);
+         holder != NULL; holder = snapshot_parent(rollup->state, holder)) {
+        if (!is_reported(rollup, holder))
+            continue;
+        for (size_t i = 0; i < run->allocated.count; i++)
+            add_sample(rollup, holder->name, run->allocated.items[i].tres,
+                       run->allocated.items[i].count * (uint64_t)(to - from));
+    }
+}
+
+static int64_t earliest_start(const struct finished_run *runs, size_t count, int64_t latest)
+{
+    for (size_t i = 0; i < count; i++)
+        if (runs[i].start_time < latest)
+            latest = runs[i].start_time;
+    return latest;
+}
+
+void accounting_history(const struct sandbox *sandbox, const struct history_request *request,
+                        struct usage_history *history)
+{
+    const enum grain grain = grain_of(request);
+    const int64_t rolled_up = period_start(GRAIN_HOUR, sandbox->now, 0);
+    const int64_t ends = request->ends < rolled_up ? request->ends : rolled_up;
+    size_t count = 0;
+    struct finished_run *runs = runs_within(sandbox, request->starts, ends, &count);
+    const int64_t earliest = earliest_start(runs, count, ends);
+    struct rollup rollup = {sandbox->state, request, history, 0, 0};
+
+    rollup.starts = period_start(grain, earliest > request->starts ? earliest : request->starts, 0);
+    while (rollup.starts < ends) {
+        const int64_t next = period_start(grain, rollup.starts, 1);
+
+        rollup.first_sample = history->count;
+        for (size_t i = 0; i < count; i++)
+            roll_up_run(&rollup, &runs[i], next < ends ? next : ends);
+        rollup.starts = next;
+    }
+    for (size_t i = 0; i < history->count; i++)
+        schema_adopt(&schema_usage_sample, &history->samples[i], &history->arena);
+    free(runs);
+}

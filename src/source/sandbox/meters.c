@@ -1,0 +1,199 @@
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "budget/enforcement.h"
+#include "source/sandbox/simulation.h"
+
+/* Slurm promises a job with no time limit its "infinite" number of minutes. */
+#define ENDLESS_SECONDS ((int64_t)UINT32_MAX * MINUTE_SECONDS)
+
+static size_t counter_position(struct sandbox *sandbox, int32_t holder, const char *tres)
+{
+    struct meter *meter = &sandbox->meters[holder];
+
+    for (size_t i = 0; i < meter->count; i++)
+        if (text_equal(meter->counters[i].tres, tres))
+            return i;
+    meter->used_seconds = memory_grow(meter->used_seconds, meter->count, sizeof(long double));
+    *APPEND(meter->counters, meter->count) = (struct counter){
+        .tres = arena_text(&sandbox->state->arena, tres),
+        .limit_minutes = UNLIMITED,
+    };
+    sandbox->state->holders[holder].counters = (struct counter_list){meter->counters, meter->count};
+    return meter->count - 1;
+}
+
+static uint64_t whole_seconds(long double seconds)
+{
+    if (!(seconds > 0))
+        return 0;
+    return seconds < (long double)INT64_MAX ? (uint64_t)seconds : INT64_MAX;
+}
+
+static void set_used(struct meter *meter, size_t position, long double seconds)
+{
+    meter->used_seconds[position] = seconds > 0 ? seconds : 0;
+    meter->counters[position].used_seconds = whole_seconds(seconds);
+}
+
+static void add_used(struct sandbox *sandbox, int32_t holder, const char *tres, long double seconds)
+{
+    const size_t position = counter_position(sandbox, holder, tres);
+    struct meter *meter = &sandbox->meters[holder];
+
+    set_used(meter, position, meter->used_seconds[position] + seconds);
+}
+
+static void scale_used(struct sandbox *sandbox, size_t holder, double factor)
+{
+    struct meter *meter = &sandbox->meters[holder];
+
+    for (size_t i = 0; i < meter->count; i++)
+        set_used(meter, i, meter->used_seconds[i] * factor);
+    sandbox->state->holders[holder].raw_usage *= factor;
+}
+
+void meters_open(struct sandbox *sandbox)
+{
+    struct snapshot *state = sandbox->state;
+
+    sandbox->meters = memory_new(state->holder_count, sizeof *sandbox->meters);
+    for (int32_t holder = 0; (size_t)holder < state->holder_count; holder++) {
+        const struct counter_list given = state->holders[holder].counters;
+
+        for (size_t i = 0; i < given.count; i++) {
+            meters_set_limit(sandbox, holder, given.items[i].tres, given.items[i].limit_minutes);
+            add_used(sandbox, holder, given.items[i].tres, given.items[i].used_seconds);
+        }
+    }
+}
+
+void meters_free(struct sandbox *sandbox)
+{
+    for (size_t i = 0; i < sandbox->state->holder_count; i++) {
+        free(sandbox->meters[i].counters);
+        free(sandbox->meters[i].used_seconds);
+    }
+    free(sandbox->meters);
+}
+
+void meters_set_limit(struct sandbox *sandbox, int32_t holder, const char *tres, uint64_t minutes)
+{
+    const size_t position = counter_position(sandbox, holder, tres);
+
+    sandbox->meters[holder].counters[position].limit_minutes = minutes;
+}
+
+size_t meters_charged_holders(const struct snapshot *state, const struct job *job,
+                              int32_t holders[CHARGED_HOLDERS_MAX])
+{
+    size_t count = 0;
+
+    if (job->job_qos != NO_INDEX)
+        holders[count++] = job->job_qos;
+    if (job->partition_qos != NO_INDEX && job->partition_qos != job->job_qos)
+        holders[count++] = job->partition_qos;
+    for (int32_t at = job->holder; at != NO_INDEX && count < CHARGED_HOLDERS_MAX;
+         at = state->holders[at].parent)
+        holders[count++] = at;
+    return count;
+}
+
+static bool counts_usage(const struct sandbox *sandbox)
+{
+    return policy_enforcement(&sandbox->state->policy) != ENFORCEMENT_NOT_COUNTED;
+}
+
+/* The share of usage that is left after `seconds`. Slurm's ln 2 has three digits. */
+static double decay_over(const struct policy *policy, int64_t seconds)
+{
+    if (policy->decay_half_life_seconds <= 0)
+        return 1;
+    return pow(1 - (0.693 / (double)policy->decay_half_life_seconds), (double)seconds);
+}
+
+void meters_charge(struct sandbox *sandbox, const struct job *job, int64_t seconds)
+{
+    struct snapshot *state = sandbox->state;
+    int32_t holders[CHARGED_HOLDERS_MAX];
+    const size_t count = counts_usage(sandbox) ? meters_charged_holders(state, job, holders) : 0;
+    const double scaled = (double)seconds * enforcement_usage_factor(state, job);
+    const double decayed = scaled * decay_over(&state->policy, seconds);
+
+    for (size_t i = 0; i < count; i++) {
+        struct holder *holder = &state->holders[holders[i]];
+        const long double charged = holder->no_decay ? scaled : decayed;
+
+        for (size_t j = 0; j < job->tres.count; j++)
+            add_used(sandbox, holders[i], job->tres.items[j].tres,
+                     charged * job->tres.items[j].count);
+        holder->raw_usage += (double)(charged * tres_list_count(job->tres, "billing"));
+    }
+}
+
+/* The same figure is added and later taken off, so sums that wrap around come back exactly. */
+static void change_promise(struct sandbox *sandbox, const struct queued_job *queued, bool adds)
+{
+    const struct job *job = &queued->job;
+    int32_t holders[CHARGED_HOLDERS_MAX];
+    const size_t count =
+        counts_usage(sandbox) ? meters_charged_holders(sandbox->state, job, holders) : 0;
+    const int64_t seconds =
+        job->end_time == 0 ? ENDLESS_SECONDS : job->end_time - queued->counted_until;
+    const long double scaled = (double)seconds * enforcement_usage_factor(sandbox->state, job);
+
+    for (size_t j = 0; j < job->tres.count; j++) {
+        const uint64_t promised = whole_seconds(scaled * job->tres.items[j].count);
+
+        for (size_t i = 0; i < count; i++) {
+            const size_t position = counter_position(sandbox, holders[i], job->tres.items[j].tres);
+
+            sandbox->meters[holders[i]].counters[position].running_seconds +=
+                adds ? promised : -promised;
+        }
+    }
+}
+
+void meters_promise(struct sandbox *sandbox, const struct queued_job *queued)
+{
+    change_promise(sandbox, queued, true);
+}
+
+void meters_withdraw(struct sandbox *sandbox, const struct queued_job *queued)
+{
+    change_promise(sandbox, queued, false);
+}
+
+void meters_decay(struct sandbox *sandbox, int64_t seconds)
+{
+    const struct snapshot *state = sandbox->state;
+    const double factor = decay_over(&state->policy, seconds);
+
+    if (factor >= 1)
+        return;
+    for (size_t i = 0; i < state->holder_count; i++)
+        if (!state->holders[i].no_decay)
+            scale_used(sandbox, i, factor);
+}
+
+void meters_reset_all(struct sandbox *sandbox)
+{
+    for (size_t i = 0; i < sandbox->state->holder_count; i++)
+        scale_used(sandbox, i, 0);
+}
+
+void meters_reset(struct sandbox *sandbox, int32_t holder)
+{
+    struct holder *holders = sandbox->state->holders;
+    const struct meter *meter = &sandbox->meters[holder];
+
+    for (int32_t above = holders[holder].parent; above != NO_INDEX; above = holders[above].parent) {
+        for (size_t i = 0; i < meter->count; i++)
+            add_used(sandbox, above, meter->counters[i].tres, -meter->used_seconds[i]);
+        if (holders[above].raw_usage >= holders[holder].raw_usage)
+            holders[above].raw_usage -= holders[holder].raw_usage;
+    }
+    for (int32_t below = holder; below < holders[holder].subtree_end; below++)
+        scale_used(sandbox, (size_t)below, 0);
+}

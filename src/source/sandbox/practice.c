@@ -1,0 +1,88 @@
+/* A sandbox that carries on from a moment of a real cluster. */
+#include "base/clock.h"
+#include "source/sandbox/sandbox.h"
+#include "source/sandbox/simulation.h"
+
+#define DEFAULT_CALC_PERIOD_SECONDS (5 * MINUTE_SECONDS)
+
+static void assume_policy(struct policy *policy, struct buffer *assumptions)
+{
+    if (!policy->is_known) {
+        policy->is_known = true;
+        policy->is_multifactor = true;
+        policy->enforces_limits = true;
+        policy->is_safe = false;
+        policy->decay_half_life_seconds = 0;
+        policy->reset_period = RESET_NONE;
+        buffer_add_text(assumptions, "The cluster's policy is unknown: here jobs are killed at the "
+                                     "limit, and usage never decays.\n");
+    }
+    if (policy->calc_period_seconds <= 0)
+        policy->calc_period_seconds = DEFAULT_CALC_PERIOD_SECONDS;
+    policy->private_usage = false;
+    policy->private_jobs = false;
+    policy->private_users = false;
+}
+
+static void forget_unseen_figures(struct holder *holder, struct arena *arena)
+{
+    struct counter *counters =
+        arena_copy(arena, holder->counters.items, holder->counters.count, sizeof *counters);
+
+    for (size_t i = 0; i < holder->counters.count; i++) {
+        if (holder->limits != KNOWLEDGE_KNOWN)
+            counters[i].limit_minutes = UNLIMITED;
+        if (holder->usage != KNOWLEDGE_KNOWN)
+            counters[i].used_seconds = 0;
+    }
+    holder->counters.items = counters;
+    holder->limits = KNOWLEDGE_KNOWN;
+    holder->usage = KNOWLEDGE_KNOWN;
+}
+
+static void assume_figures(struct snapshot *state, struct buffer *assumptions)
+{
+    size_t unseen_limits = 0;
+    size_t unseen_usage = 0;
+
+    for (size_t i = 0; i < state->holder_count; i++) {
+        struct holder *holder = &state->holders[i];
+
+        unseen_limits += holder->limits != KNOWLEDGE_KNOWN;
+        unseen_usage += holder->usage != KNOWLEDGE_KNOWN;
+        if (holder->limits != KNOWLEDGE_KNOWN || holder->usage != KNOWLEDGE_KNOWN)
+            forget_unseen_figures(holder, &state->arena);
+    }
+    if (unseen_limits > 0)
+        buffer_format(assumptions, "Hidden or unknown limits, of %zu holder%s, count as none.\n",
+                      unseen_limits, text_plural(unseen_limits));
+    if (unseen_usage > 0)
+        buffer_format(assumptions, "Hidden or unknown usage, of %zu holder%s, starts at zero.\n",
+                      unseen_usage, text_plural(unseen_usage));
+    state->cluster.unknown_reason = "";
+}
+
+struct source *sandbox_open(const struct snapshot *snapshot, int64_t speed,
+                            struct buffer *assumptions)
+{
+    struct buffer unwanted = {0};
+    struct buffer *notes = assumptions != NULL ? assumptions : &unwanted;
+    struct snapshot *state = snapshot_copy(snapshot);
+
+    buffer_add_text(notes, "Jobs run to their time limits, and no new ones arrive.\n");
+    if (snapshot->policy.private_jobs || (snapshot->cluster.parts & PART_JOBS) == 0)
+        buffer_add_text(notes, "Jobs that could not be seen are left out.\n");
+    assume_policy(&state->policy, notes);
+    assume_figures(state, notes);
+    buffer_free(&unwanted);
+    state->cluster.source = "practice";
+    state->cluster.parts |= PART_ACCOUNTS | PART_JOBS | PART_POLICY | PART_VIEWER;
+    state->viewer.role = ROLE_ADMIN;
+    state->job_count = 0;
+
+    struct sandbox *sandbox = simulation_new(state, speed);
+
+    for (size_t i = 0; i < snapshot->job_count; i++)
+        scheduler_adopt(sandbox, &snapshot->jobs[i]);
+    return &sandbox->source;
+}

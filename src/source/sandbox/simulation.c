@@ -1,0 +1,101 @@
+#include "source/sandbox/simulation.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+/* slurmctld looks for jobs to end this often. The sandbox also schedules at this pace. */
+#define STEP_SECONDS 30
+
+struct sandbox *simulation_new(struct snapshot *state, int64_t speed)
+{
+    struct sandbox *sandbox = memory_new(1, sizeof *sandbox);
+
+    sandbox->source = (struct source){
+        .operations = &sandbox_operations,
+        .name = state->cluster.source,
+        .is_simulated = true,
+    };
+    sandbox->state = state;
+    sandbox->next_job_id = 1;
+    sandbox->now = state->cluster.taken_at;
+    sandbox->next_step = sandbox->now + STEP_SECONDS;
+    sandbox->last_tick = sandbox->now;
+    sandbox->speed = speed;
+    sandbox->followed_ms = clock_monotonic_ms();
+    meters_open(sandbox);
+    return sandbox;
+}
+
+void simulation_free(struct sandbox *sandbox)
+{
+    meters_free(sandbox);
+    snapshot_release(sandbox->state);
+    free(sandbox->queue);
+    free(sandbox->runs);
+    free(sandbox->transactions);
+    free(sandbox);
+}
+
+static bool is_reset_due(const struct sandbox *sandbox)
+{
+    int64_t starts = 0;
+    int64_t ends = 0;
+
+    return policy_reset_window(&sandbox->state->policy, sandbox->last_tick, &starts, &ends) &&
+           ends <= sandbox->now;
+}
+
+/* What the priority plugin does once in each PriorityCalcPeriod. */
+static void tick(struct sandbox *sandbox)
+{
+    if (is_reset_due(sandbox))
+        meters_reset_all(sandbox);
+    meters_decay(sandbox, sandbox->now - sandbox->last_tick);
+    for (size_t i = 0; i < sandbox->queue_count; i++)
+        if (sandbox->queue[i].job.phase == PHASE_RUNNING)
+            scheduler_count(sandbox, &sandbox->queue[i], sandbox->now);
+    sandbox->last_tick = sandbox->now;
+    sandbox->needs_scheduling = true;
+}
+
+static void step(struct sandbox *sandbox)
+{
+    scheduler_end_finished(sandbox);
+    if (sandbox->now - sandbox->last_tick >= sandbox->state->policy.calc_period_seconds)
+        tick(sandbox);
+    if (!sandbox->needs_scheduling)
+        return;
+    sandbox->needs_scheduling = false;
+    scheduler_kill_over_limit(sandbox);
+    scheduler_run(sandbox);
+}
+
+void simulation_advance(struct sandbox *sandbox, int64_t seconds)
+{
+    const int64_t until = sandbox->now + seconds;
+
+    for (; sandbox->next_step <= until; sandbox->next_step += STEP_SECONDS) {
+        sandbox->now = sandbox->next_step;
+        step(sandbox);
+    }
+    sandbox->now = until;
+}
+
+void simulation_follow_real_time(struct sandbox *sandbox)
+{
+    const int64_t now_ms = clock_monotonic_ms();
+    const int64_t speed = sandbox->speed;
+
+    simulation_advance(sandbox, (now_ms * speed / 1000) - (sandbox->followed_ms * speed / 1000));
+    sandbox->followed_ms = now_ms;
+}
+
+int64_t simulation_vary(struct sandbox *sandbox, int64_t mean, double spread)
+{
+    /* Knuth's 64-bit linear congruential generator, of which only the high bits are good. */
+    sandbox->chance = (sandbox->chance * UINT64_C(6364136223846793005)) + 1442695040888963407U;
+    const double draw = (double)(sandbox->chance >> 40) / (1 << 23) - 1;
+
+    return mean + (int64_t)((double)mean * spread * draw);
+}

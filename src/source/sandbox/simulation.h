@@ -1,0 +1,131 @@
+/* The inside of the sandbox, shared by the files of this folder. */
+#ifndef BUDGETTOP_SOURCE_SANDBOX_SIMULATION_H
+#define BUDGETTOP_SOURCE_SANDBOX_SIMULATION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "source/source.h"
+
+/* What a job is, however often it is submitted. It lives in the state's arena. */
+struct workload {
+    struct job job;
+    int64_t run_seconds;   /* 0: to its time limit */
+    int64_t pause_seconds; /* between a job's end and the next submission */
+    bool repeats;
+    bool varies;    /* the two times above are means */
+    uint32_t watts; /* 0: neither energy nor memory use is measured */
+};
+
+struct queued_job {
+    struct job job; /* not yet visible while submit_time is in the future */
+    const struct workload *workload;
+    int64_t finishes_at;   /* while it runs; INT64_MAX for never */
+    int64_t counted_until; /* its usage up to this moment is in the counters */
+};
+
+struct finished_run {
+    const struct workload *workload;
+    const char *label; /* "" where that is its id */
+    struct tres_list allocated;
+    uint32_t id;
+    int64_t start_time;
+    int64_t end_time;
+    const char *state;
+};
+
+/* A holder's counters, with the fractions of a second that decay leaves. */
+struct meter {
+    struct counter *counters;
+    long double *used_seconds;
+    size_t count;
+};
+
+struct sandbox {
+    struct source source;
+    struct snapshot *state; /* without jobs; its holders' counters are the meters' */
+    struct meter *meters;   /* one for each holder */
+
+    struct queued_job *queue; /* in order of submission */
+    size_t queue_count;
+    struct finished_run *runs;
+    size_t run_count;
+    struct transaction *transactions;
+    size_t transaction_count;
+    uint32_t next_job_id;
+    uint64_t chance;
+
+    int64_t now;
+    int64_t next_step;
+    int64_t last_tick;
+    bool needs_scheduling;
+    int64_t speed;
+    int64_t followed_ms; /* on clock_monotonic_ms: how much real time `now` has taken in */
+};
+
+/* simulation.c: the clock. */
+
+/* Takes over `state`, which is finished and has no jobs. */
+struct sandbox *simulation_new(struct snapshot *state, int64_t speed) NEVER_NULL;
+void simulation_free(struct sandbox *sandbox);
+void simulation_advance(struct sandbox *sandbox, int64_t seconds);
+void simulation_follow_real_time(struct sandbox *sandbox);
+/* Evenly spread within `spread` (0 to 1) of `mean`. */
+int64_t simulation_vary(struct sandbox *sandbox, int64_t mean, double spread);
+
+/* sandbox.c */
+extern const struct source_operations sandbox_operations;
+
+/* meters.c: limits and usage. */
+
+void meters_open(struct sandbox *sandbox);
+void meters_free(struct sandbox *sandbox);
+void meters_set_limit(struct sandbox *sandbox, int32_t holder, const char *tres, uint64_t minutes);
+/* Adds `seconds` of the job's running to each holder that it counts for. */
+void meters_charge(struct sandbox *sandbox, const struct job *job, int64_t seconds);
+/* Adds what the job may still use to TRESRunMins, or takes it off again. */
+void meters_promise(struct sandbox *sandbox, const struct queued_job *queued);
+void meters_withdraw(struct sandbox *sandbox, const struct queued_job *queued);
+void meters_decay(struct sandbox *sandbox, int64_t seconds);
+void meters_reset_all(struct sandbox *sandbox);
+/* As RawUsage=0 does: with the descendants, and off the ancestors. */
+void meters_reset(struct sandbox *sandbox, int32_t holder);
+
+#define CHARGED_HOLDERS_MAX 256
+/* The positions of the job's QOS, association and ancestors. Returns how many there are. */
+size_t meters_charged_holders(const struct snapshot *state, const struct job *job,
+                              int32_t holders[CHARGED_HOLDERS_MAX]);
+
+/* scheduler.c: jobs. */
+
+/* Copies the job and links it to its holders. */
+struct workload *scheduler_add_workload(struct sandbox *sandbox, const struct job *job) NEVER_NULL;
+/* The job's TRES with the billing that its partition's weights give now. */
+struct tres_list scheduler_bill(struct sandbox *sandbox, const struct job *job);
+/* The pointers that these two give last until the queue changes. */
+struct queued_job *scheduler_submit(struct sandbox *sandbox, const struct workload *workload,
+                                    int64_t submit_time) NEVER_NULL;
+/* Takes a job over as it is, with its id, running or not. */
+struct queued_job *scheduler_adopt(struct sandbox *sandbox, const struct job *job) NEVER_NULL;
+void scheduler_start(struct sandbox *sandbox, struct queued_job *queued, int64_t start_time);
+/* Brings a running job's usage into the counters. */
+void scheduler_count(struct sandbox *sandbox, struct queued_job *queued, int64_t until);
+/* Ends the jobs whose time has come, and notices new submissions. */
+void scheduler_end_finished(struct sandbox *sandbox);
+void scheduler_kill_over_limit(struct sandbox *sandbox);
+/* Starts the jobs that may start, and gives the others their reason. */
+void scheduler_run(struct sandbox *sandbox);
+
+/* accounting.c: what the database would answer. */
+
+/* Logs the holder's present limits. */
+void accounting_log_limits(struct sandbox *sandbox, int32_t holder, int64_t time);
+void accounting_history(const struct sandbox *sandbox, const struct history_request *request,
+                        struct usage_history *history);
+enum status accounting_job_runs(const struct sandbox *sandbox,
+                                const struct job_run_request *request, job_run_visitor visit,
+                                void *context, struct error *error);
+void accounting_transactions(const struct sandbox *sandbox, int64_t since,
+                             struct transaction_log *log);
+
+#endif

@@ -1,0 +1,61 @@
+/* The demo's university, as tables. demo.c brings it to life. */
+#ifndef BUDGETTOP_SOURCE_SANDBOX_UNIVERSITY_H
+#define BUDGETTOP_SOURCE_SANDBOX_UNIVERSITY_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* The price of an hour of the billing TRES is a tenth of a cent. */
+#define DEMO_BILLING_HOURS_PER_DOLLAR 1000
+/* Funding began this many months before the present one. */
+#define DEMO_MONTHS_PAST 5
+
+struct demo_partition {
+    const char *name;
+    const char *node_prefix;
+    const char *weights;
+    uint32_t nodes;
+    uint32_t cpus; /* of a node, as are the next two */
+    uint32_t memory_gb;
+    uint32_t gpus;
+    uint32_t max_hours;
+};
+
+struct demo_holder {
+    const char *name;
+    const char *parent;
+    int months_left; /* of its funding, the present one included; 0 as its parent */
+};
+
+/* A limit that was set. Oldest first. */
+struct demo_grant {
+    int days_ago; /* 0: when funding began */
+    const char *holder;
+    const char *tres;
+    uint64_t amount; /* dollars of billing, hours of any other TRES */
+};
+
+struct demo_workload {
+    const char *account;
+    const char *user;
+    const char *name;
+    const char *partition;
+    const char *qos;
+    const char *tres;
+    uint32_t hours;       /* that a job takes, roughly */
+    uint32_t limit_hours; /* that it asks for */
+    uint32_t spent_dollars;
+    double growth;         /* spending so far follows time to this power */
+    uint32_t running;      /* jobs when the demo opens */
+    uint32_t waiting;      /* likewise */
+    int stopped_days_ago;  /* if a limit has stopped it */
+    const char *stuck_for; /* the reason of a job that waits for ever; else NULL */
+};
+
+extern const struct demo_partition demo_partitions[];
+extern const struct demo_holder demo_holders[];
+extern const struct demo_grant demo_grants[];
+extern const struct demo_workload demo_workloads[];
+extern const size_t demo_partition_count, demo_holder_count, demo_grant_count, demo_workload_count;
+
+#endif
