@@ -17,13 +17,13 @@ struct alteration {
 /* Gravest first. */
 enum fate {
     FATE_KILLED,    /* at Slurm's next check */
-    FATE_AT_RISK,   /* once recent usage is counted, or before a time limit that it would reach */
-    FATE_CUT_SHORT, /* in the end, as it would be anyway: it has no time limit, or too long a one */
+    FATE_AT_RISK,   /* once recent usage is counted, or sooner than it would have ended */
+    FATE_CUT_SHORT, /* in the end: no sooner than before, or it has no time limit and over a day */
     FATE_HELD,
     FATE_RELEASED,
 };
 
-/* Pointers are into the snapshot. */
+/* Jobs and holders are the snapshot's own. */
 struct job_effect {
     const struct job *job;
     enum fate fate;
@@ -47,6 +47,7 @@ struct effect {
     struct overcommitment *overcommitments;
     size_t overcommitment_count;
     bool is_blind; /* jobs that this viewer cannot see may be killed */
+    struct arena arena;
 };
 
 /* The caller calls effect_free. Unknown enforcement and unknown usage count as killing. */

@@ -35,16 +35,25 @@ struct change {
     const char *new_weights;
 };
 
+struct change change_blank(enum write_kind kind, const char *holder);
+
 /* The command's name: "set", "raise"... "weights". */
 const char *change_action_word(enum change_action action);
 bool change_action_parse(const char *word, enum change_action *action);
+/* "limit", "usage_reset", "weights". */
+const char *change_kind_word(enum write_kind kind);
 
-/* A limit as the budget that it stands for: "$1,250.00", "500.0 h", "unlimited". */
+/* The budget that a limit stands for; invalid for UNLIMITED. */
+struct ratio change_budget(const struct rate *rate, uint64_t limit_minutes);
+/* The same for people: "$1,250.00", "500.0 h", "unlimited". */
 struct short_text change_budget_text(const struct rate *rate, uint64_t limit_minutes);
 /* "+$500.00", "-$20.00", "set to $900.00", "cleared", "usage reset", "new weights". */
 struct short_text change_brief_text(const struct change *change);
 /* Adds the sacctmgr or scontrol command that does the same, quoted for a shell. */
 void change_add_command(const struct change *change, const char *cluster, struct buffer *text);
+
+/* The limit that a logged transaction leaves on one TRES; UNLIMITED if it lists none. */
+uint64_t change_limit_in(struct tres_list limits, const char *tres);
 
 /* The request for these changes, with its items and keys in `arena`. */
 enum status change_request(const struct change *changes, size_t count, const char *cluster,

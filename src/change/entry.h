@@ -7,6 +7,9 @@
 
 #include "change/change.h"
 
+/* Of one line. */
+#define ENTRY_MAX_BYTES ((size_t)32 << 20)
+
 enum outcome {
     OUTCOME_UNKNOWN, /* under way, or waiting to be settled */
     OUTCOME_APPLIED,

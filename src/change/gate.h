@@ -22,8 +22,9 @@ struct gate_order {
 };
 
 struct gate_receipt {
-    uint64_t entry;  /* in the journal; 0 if the plan did not get that far */
-    bool was_repeat; /* `entry` has this key already, so nothing was done */
+    uint64_t entry;     /* in the journal; 0 if the plan did not get that far */
+    bool was_repeat;    /* `entry` has this key already, so nothing was done */
+    bool is_unrecorded; /* it was done, but the journal lacks the outcome until it is settled */
 };
 
 /*
@@ -34,6 +35,12 @@ struct gate_receipt {
  */
 enum status gate_apply(struct source *source, const struct gate_order *order,
                        struct gate_receipt *receipt, struct error *error);
+
+/* Whether the plan was done under this key before. Fails if the key's entry is another change, and
+ * with STATUS_UNCERTAIN if it was not wholly applied. `plan` is NULL if none could be made. */
+enum status gate_check_key(const struct journal_entries *entries, const char *cluster,
+                           const char *key, const struct plan *plan, struct gate_receipt *receipt,
+                           struct error *error);
 
 /* gate_apply as a task_work, for a struct gate_order. The answer is one line on what was done. */
 enum status gate_task(struct source *source, void *order, struct buffer *answer,

@@ -29,6 +29,9 @@ enum status journal_create(const char *path, const char *group, struct error *er
 /* Takes the one writer's turn, creating the file on first use. Forked children share the turn. */
 enum status journal_lock(struct journal *journal, struct error *error);
 void journal_unlock(struct journal *journal);
+/* Whether anything has been added since the mark was set, by a child too. */
+void journal_mark(struct journal *journal);
+bool journal_has_grown(const struct journal *journal);
 /* Each is on the disk when it returns, with a copy in syslog. */
 enum status journal_add_intent(struct journal *journal, const struct journal_entry *entry,
                                struct error *error);

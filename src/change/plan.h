@@ -75,19 +75,25 @@ const char *plan_name_to_type(const struct plan *plan);
  * for CHANGE_SET on plan->changes[0].holder. False if there is none.
  */
 bool plan_safe_amount(const struct plan *plan, struct short_text *amount);
+/* The same as a limit; UNLIMITED if there is none. */
+uint64_t plan_safe_minutes(const struct plan *plan);
 
 /* For the makers of other plans: begin, add, and end with the status so far. */
 
 struct plan *plan_begin(const struct ledger *ledger, enum change_action action) NEVER_NULL;
 /* The balance that a typed holder and TRES (or NULL) name. */
-enum status plan_find_balance(const struct ledger *ledger, const char *holder, const char *tres,
-                              struct balance *balance, struct error *error);
+enum status plan_find_balance(struct plan *plan, const struct ledger *ledger, const char *holder,
+                              const char *tres, struct balance *balance, struct error *error);
+/* Fails if the viewer may not change that limit, or cannot see it. */
+enum status plan_check_balance(const struct plan *plan, const struct balance *balance,
+                               struct error *error);
 /* The limit that `action` with `amount` leaves. */
 enum status plan_new_limit(enum change_action action, const struct rate *rate, uint64_t old_minutes,
                            struct amount amount, uint64_t *new_minutes, struct error *error);
 /* Counts a limit that is so already as unchanged, whoever asks. */
 enum status plan_add_limit(struct plan *plan, const struct balance *balance, uint64_t new_minutes,
                            struct error *error);
+/* Resets come after all limits. */
 enum status plan_add_usage_reset(struct plan *plan, const struct holder *holder,
                                  struct error *error);
 enum status plan_add_weights(struct plan *plan, const char *partition, const char *weights,

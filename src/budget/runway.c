@@ -1,0 +1,120 @@
+#include "budget/runway.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "budget/enforcement.h"
+
+#define DEFAULT_CALC_PERIOD_SECONDS 300
+/* Slurm looks at time limits twice a minute, so a job is charged a little past its own. */
+#define OVERRUN_SECONDS 60
+#define FAR_FUTURE_SECONDS (DAY_SECONDS * 365 * 100)
+
+struct burner {
+    double per_second;
+    int64_t seconds_left;
+};
+
+struct load {
+    struct burner *burners;
+    size_t count;
+    double used_seconds; /* with what Slurm has yet to count */
+};
+
+int64_t runway_job_seconds(const struct job *job)
+{
+    if (job->time_limit_minutes > (uint64_t)(FAR_FUTURE_SECONDS / MINUTE_SECONDS))
+        return RUNWAY_ENDLESS;
+    int64_t limit_seconds = (int64_t)job->time_limit_minutes * MINUTE_SECONDS;
+    if (job->elapsed_seconds <= 0)
+        return limit_seconds;
+    return job->elapsed_seconds < limit_seconds ? limit_seconds - job->elapsed_seconds : 0;
+}
+
+int64_t runway_calc_period_seconds(const struct snapshot *snapshot)
+{
+    const struct policy *policy = &snapshot->policy;
+    bool is_known = policy->is_known && policy->calc_period_seconds > 0;
+    return is_known ? policy->calc_period_seconds : DEFAULT_CALC_PERIOD_SECONDS;
+}
+
+static struct load load_of(const struct snapshot *snapshot, const struct holder *holder,
+                           const char *tres)
+{
+    struct counter counter = holder_counter(holder, tres);
+    struct load load = {0};
+    double period = (double)runway_calc_period_seconds(snapshot);
+    double uncounted = 0;
+    double still_to_come = 0;
+    bool is_exact = true;
+    for (size_t i = 0; i < snapshot->job_count; i++) {
+        const struct job *job = &snapshot->jobs[i];
+        if (job->phase == PHASE_PENDING || !snapshot_job_counts_for(snapshot, job, holder))
+            continue;
+        struct burner burner = {
+            (double)tres_list_count(job->tres, tres) * enforcement_usage_factor(snapshot, job),
+            runway_job_seconds(job),
+        };
+        if (!(burner.per_second > 0))
+            continue;
+        *APPEND(load.burners, load.count) = burner;
+        uncounted += burner.per_second * fmin((double)job->elapsed_seconds, period);
+        still_to_come += burner.per_second * (double)burner.seconds_left;
+        is_exact = is_exact && job->phase == PHASE_RUNNING && burner.seconds_left != RUNWAY_ENDLESS;
+    }
+    /* TRESRunMins falls only as usage is counted, so its excess is what has not been counted. */
+    if (is_exact && (double)counter.running_seconds >= still_to_come)
+        uncounted = fmin(uncounted, (double)counter.running_seconds - still_to_come);
+    load.used_seconds = (double)counter.used_seconds + uncounted;
+    return load;
+}
+
+static double used_after(const struct load *load, int64_t seconds)
+{
+    double used = load->used_seconds;
+    for (size_t i = 0; i < load->count; i++) {
+        const struct burner *burner = &load->burners[i];
+        used += burner->per_second * fmin((double)seconds, (double)burner->seconds_left);
+    }
+    return used;
+}
+
+int64_t runway_seconds(const struct snapshot *snapshot, const struct holder *holder,
+                       const char *tres)
+{
+    uint64_t limit_minutes = holder_counter(holder, tres).limit_minutes;
+    if (limit_minutes == UNLIMITED)
+        return RUNWAY_ENDLESS;
+    double limit_seconds = (double)limit_minutes * (double)MINUTE_SECONDS;
+    struct load load = load_of(snapshot, holder, tres);
+    int64_t low = 0;
+    int64_t high = FAR_FUTURE_SECONDS;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (used_after(&load, middle) >= limit_seconds)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    free(load.burners);
+    return low == FAR_FUTURE_SECONDS ? RUNWAY_ENDLESS : low;
+}
+
+uint64_t runway_needed_minutes(const struct snapshot *snapshot, const struct holder *holder,
+                               const char *tres)
+{
+    struct load load = load_of(snapshot, holder, tres);
+    double seconds = load.used_seconds;
+    for (size_t i = 0; i < load.count; i++) {
+        const struct burner *burner = &load.burners[i];
+        if (burner->seconds_left == RUNWAY_ENDLESS)
+            seconds = INFINITY;
+        else
+            seconds += burner->per_second * (double)(burner->seconds_left + OVERRUN_SECONDS);
+    }
+    free(load.burners);
+    double minutes = floor(seconds / (double)MINUTE_SECONDS) + 1;
+    uint64_t most_minutes = LIMIT_MAX_MINUTES;
+    return minutes < (double)most_minutes ? (uint64_t)minutes : UNLIMITED;
+}

@@ -1,0 +1,125 @@
+/* The plans that a typed amount makes: set, raise, lower, clear and move; and new weights. */
+#include "change/plan.h"
+
+static void note_other_bounds(struct plan *plan, const struct balance *balance,
+                              uint64_t new_minutes)
+{
+    if (new_minutes == 0)
+        plan_add_note(plan, LINE_WARNING, "A limit of 0 is a real limit. To remove one, clear it.");
+    if (balance->standing == STANDING_BLOCKED && new_minutes > balance->limit_minutes)
+        plan_add_note(plan, LINE_WARNING, "It stays blocked: the %s budget of %s is spent.",
+                      balance->binding_tres, balance->binding->name);
+}
+
+static bool has_holder(const struct plan *plan, const struct holder *holder)
+{
+    for (size_t i = 0; i < plan->change_count; i++) {
+        if (plan->changes[i].holder == holder->name)
+            return true;
+    }
+    return false;
+}
+
+static enum status adjust_one(struct plan *plan, const struct ledger *ledger, const char *holder,
+                              const char *tres, bool is_alone, struct error *error)
+{
+    struct balance balance;
+    if (plan_find_balance(plan, ledger, holder, tres, &balance, error) != STATUS_OK ||
+        plan_check_balance(plan, &balance, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (has_holder(plan, balance.holder))
+        return STATUS_OK;
+    uint64_t new_minutes = 0;
+    if (plan_new_limit(plan->action, &balance.rate, balance.limit_minutes, plan->amount,
+                       &new_minutes, error) != STATUS_OK)
+        return fail_within(error, "%s", balance.holder->name);
+    if (is_alone)
+        note_other_bounds(plan, &balance, new_minutes);
+    return plan_add_limit(plan, &balance, new_minutes, error);
+}
+
+enum status plan_adjust(const struct ledger *ledger, enum change_action action,
+                        const char *const *holders, size_t holder_count, const char *tres,
+                        const char *amount, struct plan **plan, struct error *error)
+{
+    struct plan *draft = plan_begin(ledger, action);
+    enum status status = STATUS_OK;
+    if (action != CHANGE_CLEAR)
+        status = amount_parse(amount, &ledger->config->currency, &draft->amount, error);
+    for (size_t i = 0; i < holder_count && status == STATUS_OK; i++)
+        status = adjust_one(draft, ledger, holders[i], tres, holder_count == 1, error);
+    return plan_end(draft, status, plan);
+}
+
+static enum status check_move(const struct snapshot *snapshot, const struct balance *from,
+                              const struct balance *to, struct error *error)
+{
+    const char *from_name = from->holder->name;
+    const char *to_name = to->holder->name;
+    if (from->holder == to->holder)
+        return fail(error, "%s is on both sides of the move", from_name);
+    bool is_up = snapshot_is_within(snapshot, from->holder, to->holder);
+    if (is_up || snapshot_is_within(snapshot, to->holder, from->holder))
+        return fail(error,
+                    "%s lies under %s and spends its budget already, so nothing can move between "
+                    "them; raise or lower %s instead",
+                    is_up ? from_name : to_name, is_up ? to_name : from_name,
+                    is_up ? from_name : to_name);
+    if (!text_equal(from->rate.tres, to->rate.tres))
+        return fail(error, "the budgets are in different TRES: %s in %s, %s in %s", from_name,
+                    from->rate.tres, to_name, to->rate.tres);
+    if (!rate_equal(&from->rate, &to->rate))
+        return fail(error, "the rates differ: %s has %s; %s has %s", from_name,
+                    rate_price_text(&from->rate).text, to_name, rate_price_text(&to->rate).text);
+    if (from->limit_state == LIMIT_NONE || to->limit_state == LIMIT_NONE)
+        return fail(error, "%s has no %s limit; set a budget first",
+                    from->limit_state == LIMIT_NONE ? from_name : to_name, from->rate.tres);
+    if (from->usage != KNOWLEDGE_KNOWN)
+        return fail(error, "the usage of %s is %s, so what it has left cannot be told", from_name,
+                    knowledge_word(from->usage));
+    return STATUS_OK;
+}
+
+static enum status add_move(struct plan *plan, const struct balance *from, const struct balance *to,
+                            struct error *error)
+{
+    if (plan->amount.unit == AMOUNT_PERCENT)
+        return fail(error, "a move takes money, hours or minutes, not a percentage");
+    uint64_t raised_minutes = 0;
+    if (plan_new_limit(CHANGE_RAISE, &to->rate, to->limit_minutes, plan->amount, &raised_minutes,
+                       error) != STATUS_OK)
+        return STATUS_FAILED;
+    uint64_t minutes = raised_minutes - to->limit_minutes;
+    uint64_t left_minutes =
+        from->limit_minutes > from->used_minutes ? from->limit_minutes - from->used_minutes : 0;
+    if (minutes > left_minutes)
+        return fail(error, "that is more than %s has left: at most %s (%s min) can move",
+                    from->holder->name, change_budget_text(&from->rate, left_minutes).text,
+                    text_grouped(left_minutes).text);
+    if (plan_add_limit(plan, from, from->limit_minutes - minutes, error) != STATUS_OK)
+        return STATUS_FAILED;
+    return plan_add_limit(plan, to, raised_minutes, error);
+}
+
+enum status plan_move(const struct ledger *ledger, const char *from, const char *to,
+                      const char *tres, const char *amount, struct plan **plan, struct error *error)
+{
+    struct plan *draft = plan_begin(ledger, CHANGE_MOVE);
+    struct balance giver;
+    struct balance taker;
+    if (amount_parse(amount, &ledger->config->currency, &draft->amount, error) != STATUS_OK ||
+        plan_find_balance(draft, ledger, from, tres, &giver, error) != STATUS_OK ||
+        plan_find_balance(draft, ledger, to, tres, &taker, error) != STATUS_OK ||
+        plan_check_balance(draft, &giver, error) != STATUS_OK ||
+        plan_check_balance(draft, &taker, error) != STATUS_OK ||
+        check_move(ledger->snapshot, &giver, &taker, error) != STATUS_OK)
+        return plan_end(draft, STATUS_FAILED, plan);
+    return plan_end(draft, add_move(draft, &giver, &taker, error), plan);
+}
+
+enum status plan_weights(const struct ledger *ledger, const char *partition, const char *weights,
+                         struct plan **plan, struct error *error)
+{
+    struct plan *draft = plan_begin(ledger, CHANGE_WEIGHTS);
+    return plan_end(draft, plan_add_weights(draft, partition, weights, error), plan);
+}

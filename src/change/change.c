@@ -1,0 +1,148 @@
+#include "change/change.h"
+
+#include <inttypes.h>
+
+static const char *const action_words[] = {
+    "set", "raise", "lower", "clear", "move", "apply", "rollover", "undo", "weights",
+};
+
+const char *change_action_word(enum change_action action)
+{
+    return action_words[action];
+}
+
+bool change_action_parse(const char *word, enum change_action *action)
+{
+    for (size_t i = 0; i < COUNT_OF(action_words); i++) {
+        if (text_equal(word, action_words[i])) {
+            *action = (enum change_action)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *change_kind_word(enum write_kind kind)
+{
+    static const char *const words[] = {"limit", "usage_reset", "weights"};
+    return words[kind];
+}
+
+struct ratio change_budget(const struct rate *rate, uint64_t limit_minutes)
+{
+    return limit_minutes == UNLIMITED ? RATIO_NONE : rate_budget(rate, ratio_whole(limit_minutes));
+}
+
+struct short_text change_budget_text(const struct rate *rate, uint64_t limit_minutes)
+{
+    if (limit_minutes == UNLIMITED)
+        return text_short("unlimited");
+    return rate_text(rate, change_budget(rate, limit_minutes));
+}
+
+struct short_text change_brief_text(const struct change *change)
+{
+    if (change->kind != WRITE_LIMIT)
+        return text_short("%s", change->kind == WRITE_WEIGHTS ? "new weights" : "usage reset");
+    if (change->new_minutes == UNLIMITED)
+        return text_short("cleared");
+    if (change->old_minutes == UNLIMITED)
+        return text_short("set to %s", change_budget_text(&change->rate, change->new_minutes).text);
+    bool is_raise = change->new_minutes >= change->old_minutes;
+    uint64_t minutes = is_raise ? change->new_minutes - change->old_minutes
+                                : change->old_minutes - change->new_minutes;
+    return text_short("%c%s", is_raise ? '+' : '-',
+                      change_budget_text(&change->rate, minutes).text);
+}
+
+static void add_word(struct buffer *text, const char *start, const char *value)
+{
+    buffer_format(text, " %s", start);
+    text_add_shell_word(text, value);
+}
+
+static void add_sacctmgr(const struct change *change, const struct holder_key *key,
+                         const char *cluster, struct buffer *text)
+{
+    buffer_add_text(text, "sacctmgr modify");
+    if (key->kind == HOLDER_QOS)
+        add_word(text, "qos ", key->qos);
+    else if (key->kind == HOLDER_USER)
+        add_word(text, "user ", key->user);
+    else
+        add_word(text, "account ", key->account);
+
+    if (change->kind == WRITE_USAGE_RESET) {
+        buffer_add_text(text, " set RawUsage=0");
+    } else {
+        add_word(text, "set GrpTRESMins=", change->rate.tres);
+        if (change->new_minutes == UNLIMITED)
+            buffer_add_text(text, "=-1");
+        else
+            buffer_format(text, "=%" PRIu64, change->new_minutes);
+    }
+
+    /* Without these, sacctmgr changes every cluster's row, and every partition's. */
+    if (key->kind != HOLDER_QOS)
+        add_word(text, "where cluster=", cluster);
+    if (key->kind == HOLDER_USER) {
+        add_word(text, "account=", key->account);
+        add_word(text, "partition=", *key->partition ? key->partition : "\"\"");
+    }
+}
+
+void change_add_command(const struct change *change, const char *cluster, struct buffer *text)
+{
+    if (change->kind == WRITE_WEIGHTS) {
+        buffer_add_text(text, "scontrol update");
+        add_word(text, "PartitionName=", change->holder);
+        add_word(text, "TRESBillingWeights=", change->new_weights);
+        return;
+    }
+    struct arena arena = {0};
+    struct holder_key key;
+    struct error ignored;
+    if (holder_key_parse(change->holder, &arena, &key, &ignored) == STATUS_OK)
+        add_sacctmgr(change, &key, cluster, text);
+    arena_free(&arena);
+}
+
+enum status change_request(const struct change *changes, size_t count, const char *cluster,
+                           struct arena *arena, struct write_request *request, struct error *error)
+{
+    *request = (struct write_request){.cluster = cluster, .count = count};
+    request->items = arena_new(arena, count, sizeof *request->items);
+    for (size_t i = 0; i < count; i++) {
+        const struct change *change = &changes[i];
+        struct write_item *item = &request->items[i];
+        *item = (struct write_item){
+            .kind = change->kind,
+            .holder = {HOLDER_ACCOUNT, "", "", "", ""},
+            .tres = change->rate.tres,
+            .old_minutes = change->old_minutes,
+            .new_minutes = change->new_minutes,
+            .partition = change->kind == WRITE_WEIGHTS ? change->holder : "",
+            .old_weights = change->old_weights,
+            .new_weights = change->new_weights,
+        };
+        if (change->kind != WRITE_WEIGHTS &&
+            holder_key_parse(change->holder, arena, &item->holder, error) != STATUS_OK)
+            return STATUS_FAILED;
+    }
+    return STATUS_OK;
+}
+
+struct change change_blank(enum write_kind kind, const char *holder)
+{
+    return (struct change){
+        .kind = kind, .holder = holder, .rate.tres = "", .old_weights = "", .new_weights = ""};
+}
+
+uint64_t change_limit_in(struct tres_list limits, const char *tres)
+{
+    for (size_t i = 0; i < limits.count; i++) {
+        if (text_equal(limits.items[i].tres, tres))
+            return limits.items[i].count;
+    }
+    return UNLIMITED;
+}

@@ -1,0 +1,249 @@
+#include "change/plan.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "change/permission.h"
+
+struct plan *plan_begin(const struct ledger *ledger, enum change_action action)
+{
+    struct plan *plan = memory_new(1, sizeof *plan);
+    plan->action = action;
+    plan->snapshot = snapshot_retain(ledger->snapshot);
+    plan->config = ledger->config;
+    return plan;
+}
+
+void plan_free(struct plan *plan)
+{
+    if (!plan)
+        return;
+    effect_free(&plan->effect);
+    snapshot_release(plan->snapshot);
+    free(plan->changes);
+    free(plan->notes);
+    arena_free(&plan->arena);
+    free(plan);
+}
+
+void plan_add_note(struct plan *plan, enum line_style style, const char *format, ...)
+{
+    char *text = NULL;
+    va_list values;
+    va_start(values, format);
+    int length = vasprintf(&text, format, values);
+    va_end(values);
+    *APPEND(plan->notes, plan->note_count) = (struct plan_line){
+        style, arena_text(&plan->arena, memory_require(length < 0 ? NULL : text))};
+    free(text);
+}
+
+/* The cluster's own spelling of a typed TRES. */
+static enum status find_tres(const struct snapshot *snapshot, const char *typed,
+                             struct arena *arena, const char **tres, struct error *error)
+{
+    const char *names = snapshot->cluster.tres_names;
+    for (const char *name = names; *name; name += *name == ',') {
+        size_t length = strcspn(name, ",");
+        if (length == strlen(typed) && strncasecmp(name, typed, length) == 0) {
+            *tres = arena_format(arena, "%.*s", (int)length, name);
+            return STATUS_OK;
+        }
+        name += length;
+    }
+    if (*names)
+        return fail(error, "this cluster does not track the TRES \"%s\"; it has %s", typed, names);
+    *tres = arena_text(arena, typed);
+    return STATUS_OK;
+}
+
+enum status plan_find_balance(struct plan *plan, const struct ledger *ledger, const char *holder,
+                              const char *tres, struct balance *balance, struct error *error)
+{
+    const struct snapshot *snapshot = ledger->snapshot;
+    const struct holder *found = NULL;
+    if (snapshot_resolve_holder(snapshot, holder, &found, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (!tres)
+        tres = config_rate(ledger->config, snapshot, found).tres;
+    if (find_tres(snapshot, tres, &plan->arena, &tres, error) != STATUS_OK)
+        return STATUS_FAILED;
+    *balance = ledger_balance(ledger, found, tres);
+    return STATUS_OK;
+}
+
+enum status plan_check_balance(const struct plan *plan, const struct balance *balance,
+                               struct error *error)
+{
+    const char *name = balance->holder->name;
+    if (permission_check_limit(plan->snapshot, balance->holder, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (balance->limit_state == LIMIT_HIDDEN)
+        return fail(error, "Slurm hides the limits of %s from you (PrivateData)", name);
+    if (balance->limit_state == LIMIT_UNKNOWN)
+        return fail(error, "the limits of %s are not known: %s", name,
+                    plan->snapshot->cluster.unknown_reason);
+    return STATUS_OK;
+}
+
+enum status plan_new_limit(enum change_action action, const struct rate *rate, uint64_t old_minutes,
+                           struct amount amount, uint64_t *new_minutes, struct error *error)
+{
+    if (action == CHANGE_CLEAR) {
+        *new_minutes = UNLIMITED;
+        return STATUS_OK;
+    }
+    if (action == CHANGE_SET) {
+        if (amount.unit == AMOUNT_PERCENT)
+            return fail(error, "a percentage can raise or lower a budget, but not set one");
+        *new_minutes = old_minutes;
+        if (old_minutes != UNLIMITED && rate_displays_as(rate, old_minutes, amount))
+            return STATUS_OK;
+        return rate_minutes(rate, amount, old_minutes, new_minutes, error);
+    }
+
+    if (old_minutes == UNLIMITED)
+        return fail(error, "it has no %s limit to %s; set a budget first", rate->tres,
+                    change_action_word(action));
+    uint64_t minutes = 0;
+    if (rate_minutes(rate, amount, old_minutes, &minutes, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (minutes == 0)
+        return fail(error, "that amount is less than one %s-minute, Slurm's smallest step",
+                    rate->tres);
+    if (action == CHANGE_LOWER && minutes > old_minutes)
+        return fail(error, "that is more than its whole budget of %s",
+                    change_budget_text(rate, old_minutes).text);
+    if (action == CHANGE_RAISE && old_minutes > LIMIT_MAX_MINUTES - minutes)
+        return fail(error, "the limit would be too large for Slurm to count up to");
+    *new_minutes = action == CHANGE_LOWER ? old_minutes - minutes : old_minutes + minutes;
+    return STATUS_OK;
+}
+
+enum status plan_add_limit(struct plan *plan, const struct balance *balance, uint64_t new_minutes,
+                           struct error *error)
+{
+    bool is_seen = balance->limit_state == LIMIT_SET || balance->limit_state == LIMIT_NONE;
+    if (is_seen && new_minutes == balance->limit_minutes) {
+        plan->unchanged_count++;
+        return STATUS_OK;
+    }
+    if (plan_check_balance(plan, balance, error) != STATUS_OK)
+        return STATUS_FAILED;
+    struct change change = change_blank(WRITE_LIMIT, balance->holder->name);
+    change.rate = balance->rate;
+    change.rate.tres = arena_text(&plan->arena, balance->rate.tres);
+    change.old_minutes = balance->limit_minutes;
+    change.new_minutes = new_minutes;
+    *APPEND(plan->changes, plan->change_count) = change;
+    return STATUS_OK;
+}
+
+enum status plan_add_usage_reset(struct plan *plan, const struct holder *holder,
+                                 struct error *error)
+{
+    if (permission_check_usage_reset(plan->snapshot, error) != STATUS_OK)
+        return STATUS_FAILED;
+    *APPEND(plan->changes, plan->change_count) = change_blank(WRITE_USAGE_RESET, holder->name);
+    return STATUS_OK;
+}
+
+enum status plan_add_weights(struct plan *plan, const char *partition, const char *weights,
+                             struct error *error)
+{
+    const struct partition *found = snapshot_find_partition(plan->snapshot, partition);
+    if (!found)
+        return fail(error, "there is no partition \"%s\"", partition);
+    if (permission_check_weights(plan->snapshot, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (text_equal(found->billing_weights, weights)) {
+        plan->unchanged_count++;
+        return STATUS_OK;
+    }
+    struct change change = change_blank(WRITE_WEIGHTS, found->name);
+    change.old_weights = found->billing_weights;
+    change.new_weights = arena_text(&plan->arena, weights);
+    *APPEND(plan->changes, plan->change_count) = change;
+    return STATUS_OK;
+}
+
+struct effect plan_effect_on(const struct plan *plan, const struct snapshot *snapshot)
+{
+    struct alteration *alterations = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const struct change *change = &plan->changes[i];
+        const struct holder *holder = snapshot_find_holder(snapshot, change->holder);
+        if (holder && change->kind != WRITE_WEIGHTS)
+            *APPEND(alterations, count) =
+                (struct alteration){holder, change->kind == WRITE_LIMIT ? change->rate.tres : NULL,
+                                    change->new_minutes};
+    }
+    struct effect effect = effect_of(snapshot, alterations, count);
+    free(alterations);
+    return effect;
+}
+
+enum status plan_end(struct plan *plan, enum status status, struct plan **finished)
+{
+    if (status != STATUS_OK) {
+        plan_free(plan);
+        return status;
+    }
+    plan->effect = plan_effect_on(plan, plan->snapshot);
+    *finished = plan;
+    return STATUS_OK;
+}
+
+bool plan_resets_usage(const struct plan *plan)
+{
+    return plan->change_count > 0 &&
+           plan->changes[plan->change_count - 1].kind == WRITE_USAGE_RESET;
+}
+
+const char *plan_name_to_type(const struct plan *plan)
+{
+    if (!effect_is_deadly(&plan->effect) && !plan_resets_usage(plan))
+        return NULL;
+    if (!plan_resets_usage(plan) && !plan->effect.is_blind) {
+        for (size_t i = 0; i < plan->change_count; i++) {
+            if (text_equal(plan->changes[i].holder, plan->effect.jobs[0].holder->name))
+                return plan->changes[i].holder;
+        }
+    }
+    for (size_t i = 0; i < plan->change_count; i++) {
+        if (plan->changes[i].kind == WRITE_USAGE_RESET)
+            return plan->changes[i].holder;
+    }
+    return plan->changes[0].holder;
+}
+
+uint64_t plan_safe_minutes(const struct plan *plan)
+{
+    if (plan->change_count != 1 || !effect_is_deadly(&plan->effect) || plan->effect.is_blind)
+        return UNLIMITED;
+    const struct change *change = &plan->changes[0];
+    if (change->kind != WRITE_LIMIT)
+        return UNLIMITED;
+    return effect_lowest_safe_minutes(
+        plan->snapshot, snapshot_find_holder(plan->snapshot, change->holder), change->rate.tres);
+}
+
+bool plan_safe_amount(const struct plan *plan, struct short_text *amount)
+{
+    uint64_t minutes = plan_safe_minutes(plan);
+    if (minutes == UNLIMITED)
+        return false;
+    const struct rate *rate = &plan->changes[0].rate;
+    if (!rate_has_price(rate)) {
+        *amount = text_short("%smin", ratio_text(ratio_whole(minutes), 0).text);
+        return true;
+    }
+    struct ratio budget =
+        ratio_round(change_budget(rate, minutes), rate->currency->decimals, ROUND_UP);
+    *amount = money_plain(rate->currency, budget);
+    return ratio_is_valid(budget);
+}

@@ -1,0 +1,141 @@
+#include "change/preview_effect.h"
+
+#include "base/clock.h"
+
+static const char *when_text(struct page *page, const struct job_effect *effect)
+{
+    if (effect->holder->usage != KNOWLEDGE_KNOWN)
+        return page_text(page, "usage %s", knowledge_word(effect->holder->usage));
+    if (effect->seconds_left == 0)
+        return "at any moment";
+    return page_text(page, "in about %s", duration_brief_text(effect->seconds_left).text);
+}
+
+static void add_job_table(struct page *page, const struct plan *plan, enum fate fate)
+{
+    for (size_t i = 0; i < plan->effect.job_count; i++) {
+        const struct job_effect *effect = &plan->effect.jobs[i];
+        if (effect->fate != fate)
+            continue;
+        const struct job *job = effect->job;
+        uint64_t cpus = tres_list_count(job->tres, "cpu");
+        bool is_obvious =
+            plan->change_count == 1 && text_equal(effect->holder->name, plan->changes[0].holder);
+        const char *cause = is_obvious ? "" : page_text(page, "by %s", effect->holder->name);
+        page_row(page, fate == FATE_KILLED ? LINE_DANGER : LINE_WARNING,
+                 CELLS(page_text(page, "  %s", job->label), job->user,
+                       page_text(page, "%s CPU%s", text_grouped(cpus).text, cpus == 1 ? " " : "s"),
+                       page_text(page, "%s", duration_text(job->elapsed_seconds).text),
+                       fate == FATE_KILLED ? cause : when_text(page, effect),
+                       fate == FATE_KILLED ? NULL : cause));
+    }
+    page_end_table(page, (struct table_shape){.left_cells = 2});
+}
+
+static void add_way_out(struct page *page, const struct plan *plan, bool offers_tab)
+{
+    struct short_text amount;
+    if (!plan_safe_amount(plan, &amount))
+        return;
+    const struct rate *rate = &plan->changes[0].rate;
+    struct ratio budget = RATIO_NONE;
+    struct short_text shown = ratio_parse(amount.text, &budget) ? rate_text(rate, budget) : amount;
+    page_line(page, LINE_PLAIN,
+              page_text(page, "Lowest budget that lets them finish: %s%s", shown.text,
+                        offers_tab ? " (Tab takes it)" : ""));
+}
+
+void preview_add_dying_jobs(struct page *page, const struct plan *plan, bool offers_tab)
+{
+    size_t killed = effect_count(&plan->effect, FATE_KILLED);
+    size_t at_risk = effect_count(&plan->effect, FATE_AT_RISK);
+    if (killed > 0) {
+        page_line(page, LINE_DANGER,
+                  page_text(page,
+                            "Slurm will kill %zu running job%s within 30 s. Undo cannot bring %s "
+                            "back.",
+                            killed, text_plural(killed), killed == 1 ? "it" : "them"));
+        add_job_table(page, plan, FATE_KILLED);
+    }
+    if (at_risk > 0) {
+        page_line(page, LINE_DANGER,
+                  page_text(page, "%zu running job%s at risk: %s.", at_risk,
+                            at_risk == 1 ? " is" : "s are",
+                            plan->snapshot->policy.is_known
+                                ? "Slurm kills jobs when their budget runs out"
+                                : "this cluster may kill jobs when their budget runs out"));
+        add_job_table(page, plan, FATE_AT_RISK);
+    }
+    if (plan->effect.is_blind)
+        page_line(page, LINE_DANGER, "This may kill running jobs that you cannot see.");
+    add_way_out(page, plan, offers_tab);
+}
+
+/* "2 pending jobs will be held: 17, 18". */
+static void add_job_list(struct page *page, const struct plan *plan, enum fate fate,
+                         enum line_style style, const char *phase, const char *prospect)
+{
+    size_t count = effect_count(&plan->effect, fate);
+    if (count == 0)
+        return;
+    struct buffer labels = {0};
+    for (size_t i = 0; i < plan->effect.job_count; i++) {
+        if (plan->effect.jobs[i].fate == fate) {
+            buffer_separate(&labels, ", ");
+            buffer_add_text(&labels, plan->effect.jobs[i].job->label);
+        }
+    }
+    page_line(page, style,
+              page_text(page, "%zu %s job%s %s: %s", count, phase, text_plural(count), prospect,
+                        buffer_text(&labels)));
+    buffer_free(&labels);
+}
+
+static void add_cut_short(struct page *page, const struct plan *plan)
+{
+    int64_t soonest = INT64_MAX;
+    for (size_t i = 0; i < plan->effect.job_count; i++) {
+        const struct job_effect *effect = &plan->effect.jobs[i];
+        if (effect->fate == FATE_CUT_SHORT && effect->seconds_left < soonest)
+            soonest = effect->seconds_left;
+    }
+    if (soonest == INT64_MAX)
+        return;
+    const char *prospect =
+        soonest == 0
+            ? "may still be killed at any moment, as the budget stays spent"
+            : page_text(page, "will be killed if still running when the budget ends, in about %s",
+                        duration_brief_text(soonest).text);
+    add_job_list(page, plan, FATE_CUT_SHORT, LINE_WARNING, "running", prospect);
+}
+
+static void add_reassurance(struct page *page, const struct plan *plan)
+{
+    enum enforcement enforcement = policy_enforcement(&plan->snapshot->policy);
+    if (enforcement == ENFORCEMENT_NOT_COUNTED)
+        page_line(
+            page, LINE_WARNING,
+            "This cluster counts no usage, so the limit has no effect: see budgettop doctor.");
+    else if (enforcement == ENFORCEMENT_HOLDS)
+        page_line(page, LINE_GOOD, "No running job is killed: this cluster only holds new ones.");
+    else if (!effect_is_deadly(&plan->effect) && effect_count(&plan->effect, FATE_CUT_SHORT) == 0)
+        page_line(page, LINE_GOOD, "No running job is killed.");
+}
+
+void preview_add_other_effects(struct page *page, const struct plan *plan)
+{
+    add_reassurance(page, plan);
+    add_cut_short(page, plan);
+    add_job_list(page, plan, FATE_HELD, LINE_WARNING, "pending", "will be held");
+    add_job_list(page, plan, FATE_RELEASED, LINE_GOOD, "pending", "will be released");
+    for (size_t i = 0; i < plan->effect.overcommitment_count; i++) {
+        const struct overcommitment *over = &plan->effect.overcommitments[i];
+        struct rate rate =
+            config_rate_of_tres(plan->config, plan->snapshot, over->parent, over->tres);
+        page_line(page, LINE_WARNING,
+                  page_text(page, "The budgets under %s add up to %s, more than its own %s.",
+                            over->parent->name,
+                            change_budget_text(&rate, over->children_minutes).text,
+                            change_budget_text(&rate, over->parent_minutes).text));
+    }
+}

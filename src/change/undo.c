@@ -1,0 +1,112 @@
+#include "change/undo.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+/* Walking back, an undo that is in force cancels its entry, which may be an undo itself. */
+static const struct journal_entry *last_in_force(const struct journal_entries *entries,
+                                                 const char *cluster)
+{
+    bool *is_undone = memory_new(entries->count + 1, sizeof *is_undone);
+    const struct journal_entry *found = NULL;
+    for (size_t i = entries->count; i-- > 0 && !found;) {
+        const struct journal_entry *entry = &entries->items[i];
+        if (is_undone[i] || entry->outcome == OUTCOME_FAILED ||
+            !text_equal(entry->cluster, cluster))
+            continue;
+        const struct journal_entry *undone = entries_find(entries, entry->undoes);
+        if (undone && entry->outcome == OUTCOME_APPLIED)
+            is_undone[undone - entries->items] = true;
+        else
+            found = entry;
+    }
+    free(is_undone);
+    return found;
+}
+
+static enum status check_entry(const struct journal_entry *entry, const char *cluster,
+                               struct error *error)
+{
+    if (!text_equal(entry->cluster, cluster))
+        return fail(error, "it was made on the cluster %s, and this is %s", entry->cluster,
+                    cluster);
+    if (entry->outcome == OUTCOME_FAILED)
+        return fail(error, "it failed, and changed nothing");
+    if (entry->outcome != OUTCOME_APPLIED)
+        return fail(error, "its outcome is %s; look at the budgets, and set them as they should be",
+                    outcome_word(entry->outcome));
+    for (size_t i = 0; i < entry->change_count; i++) {
+        if (entry->changes[i].kind == WRITE_USAGE_RESET)
+            return fail(error, "it reset the usage of %s, which Slurm cannot restore",
+                        entry->changes[i].holder);
+    }
+    return STATUS_OK;
+}
+
+static struct short_text limit_text(const struct rate *rate, uint64_t minutes)
+{
+    if (minutes == UNLIMITED)
+        return change_budget_text(rate, minutes);
+    return text_short("%s (%s min)", change_budget_text(rate, minutes).text,
+                      text_grouped(minutes).text);
+}
+
+static enum status undo_limit(struct plan *plan, const struct ledger *ledger,
+                              const struct change *change, struct error *error)
+{
+    struct balance balance;
+    if (plan_find_balance(plan, ledger, change->holder, change->rate.tres, &balance, error) !=
+            STATUS_OK ||
+        plan_check_balance(plan, &balance, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (balance.limit_minutes != change->new_minutes)
+        return fail(error, "the limit of %s has changed since, from %s to %s", change->holder,
+                    limit_text(&balance.rate, change->new_minutes).text,
+                    limit_text(&balance.rate, balance.limit_minutes).text);
+    return plan_add_limit(plan, &balance, change->old_minutes, error);
+}
+
+static enum status undo_weights(struct plan *plan, const struct change *change, struct error *error)
+{
+    const struct partition *partition = snapshot_find_partition(plan->snapshot, change->holder);
+    if (partition && !text_equal(partition->billing_weights, change->new_weights))
+        return fail(error, "the weights of %s have changed since, to \"%s\"", change->holder,
+                    partition->billing_weights);
+    return plan_add_weights(plan, change->holder, change->old_weights, error);
+}
+
+static enum status undo_entry(struct plan *plan, const struct ledger *ledger,
+                              const struct journal_entry *entry, struct error *error)
+{
+    enum status status = check_entry(entry, plan->snapshot->cluster.name, error);
+    for (size_t i = 0; i < entry->change_count && status == STATUS_OK; i++) {
+        const struct change *change = &entry->changes[i];
+        status = change->kind == WRITE_WEIGHTS ? undo_weights(plan, change, error)
+                                               : undo_limit(plan, ledger, change, error);
+    }
+    if (status != STATUS_OK)
+        return fail_within(error, "entry %" PRIu64 " cannot be undone", entry->number);
+    plan->undoes = entry->number;
+    plan_add_note(plan, LINE_PLAIN, "Takes back entry %" PRIu64 ": %s by %s at %s%s%s",
+                  entry->number, change_action_word(entry->action),
+                  *entry->sudo_user ? entry->sudo_user : entry->user,
+                  date_time_text(entry->time).text, *entry->reason ? ", for: " : "", entry->reason);
+    return STATUS_OK;
+}
+
+enum status plan_undo(const struct ledger *ledger, const struct journal_entries *entries,
+                      uint64_t number, struct plan **plan, struct error *error)
+{
+    const char *cluster = ledger->snapshot->cluster.name;
+    const struct journal_entry *entry =
+        number ? entries_find(entries, number) : last_in_force(entries, cluster);
+    if (!entry && number)
+        return fail(error, "the journal has no entry %" PRIu64, number);
+    if (!entry)
+        return fail(error, "there is nothing to undo: the journal has no change in force on %s",
+                    cluster);
+    struct plan *draft = plan_begin(ledger, CHANGE_UNDO);
+    return plan_end(draft, undo_entry(draft, ledger, entry, error), plan);
+}

@@ -1,0 +1,207 @@
+#include "cli/changing.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "change/gate.h"
+#include "change/preview.h"
+#include "change/settle.h"
+#include "cli/plan_json.h"
+
+#define USUAL_COLUMNS 100
+
+static enum status open_journal(struct session *session, struct source **source,
+                                struct journal **journal, struct error *error)
+{
+    const struct config *config = NULL;
+    enum status status = session_config(session, &config, error);
+    if (status == STATUS_OK)
+        status = session_source(session, source, error);
+    if (status == STATUS_OK)
+        *journal = journal_open(config, *source);
+    return status;
+}
+
+static void settle(const struct session *session, struct source *source, struct journal *journal)
+{
+    if (session->is_readonly)
+        return;
+    struct buffer news = {0};
+    struct error problem;
+    enum status status = settle_task(source, journal, &news, &problem);
+    if (news.length > 0)
+        session_warn("%s", buffer_text(&news));
+    if (status != STATUS_OK)
+        session_warn("%s", problem.message);
+    buffer_free(&news);
+}
+
+enum status changing_read_journal(struct session *session, struct journal_entries *entries,
+                                  struct error *error)
+{
+    struct source *source = NULL;
+    struct journal *journal = NULL;
+    enum status status = open_journal(session, &source, &journal, error);
+    if (status != STATUS_OK)
+        return status;
+    settle(session, source, journal);
+    status = journal_read(journal, entries, error);
+    journal_close(journal);
+    return status;
+}
+
+static void print_plan(const struct plan *plan, FILE *stream)
+{
+    struct winsize size;
+    bool has_size = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+    struct preview preview = preview_of(
+        plan, (struct preview_options){.columns = has_size ? size.ws_col : USUAL_COLUMNS});
+    for (size_t i = 0; i < preview.count; i++)
+        text_print_line(stream, "%s", preview.lines[i].text);
+    preview_free(&preview);
+    fflush(stream);
+}
+
+/* Sets the consent that the answer gives. The default is No. */
+static enum status ask(struct gate_order *order, struct error *error)
+{
+    if (!isatty(STDIN_FILENO))
+        return fail(error, "nothing was changed: there is no terminal to ask on; add --yes");
+    const struct plan *plan = order->plan;
+    bool needs_name = (effect_is_deadly(&plan->effect) && !order->allows_kills) ||
+                      (plan_resets_usage(plan) && !order->allows_reset);
+    if (needs_name) {
+        fputs("Type ", stderr);
+        text_print(stderr, plan_name_to_type(plan));
+        fputs(" to go on, anything else to cancel: ", stderr);
+    } else {
+        fputs("Apply? [y/N] ", stderr);
+    }
+
+    char *line = NULL;
+    size_t capacity = 0;
+    const char *answer = getline(&line, &capacity, stdin) > 0 ? text_trim(line) : "";
+    bool agrees = needs_name
+                      ? text_equal(answer, plan_name_to_type(plan))
+                      : text_equal_caseless(answer, "y") || text_equal_caseless(answer, "yes");
+    free(line);
+    if (!agrees)
+        return fail(error, "cancelled: nothing was changed");
+    order->allows_kills = order->allows_kills || needs_name;
+    order->allows_reset = order->allows_reset || needs_name;
+    return STATUS_OK;
+}
+
+static bool wants_json(const struct session *session)
+{
+    return session_has(session, "json");
+}
+
+static void report(struct session *session, const struct plan *plan,
+                   const struct gate_receipt *receipt)
+{
+    bool is_dry_run = session_has(session, "dry-run");
+    if (receipt->is_unrecorded)
+        session_warn("the outcome could not be added to the journal; the next start will add it");
+    if (wants_json(session)) {
+        const char *result = receipt->was_repeat       ? "repeat"
+                             : plan->change_count == 0 ? "unchanged"
+                             : is_dry_run              ? "dry_run"
+                                                       : "applied";
+        plan_json_write(session_json(session), plan, result, receipt->entry);
+    } else if (receipt->was_repeat) {
+        printf("No change: this was done before, as entry %" PRIu64 ".\n", receipt->entry);
+    } else if (plan->change_count > 0 && is_dry_run) {
+        puts("Dry run: nothing was changed.");
+    } else if (plan->change_count > 0) {
+        struct buffer summary = {0};
+        preview_add_summary(plan, &summary);
+        if (session->is_demo)
+            text_print_line(stdout, "Done in the demo, which ends here: %s", buffer_text(&summary));
+        else
+            text_print_line(stdout, "Done and read back: %s (entry %" PRIu64 ")",
+                            buffer_text(&summary), receipt->entry);
+        buffer_free(&summary);
+    }
+}
+
+static enum status confirm_and_apply(struct session *session, struct source *source,
+                                     struct journal *journal, struct plan *plan,
+                                     struct gate_receipt *receipt, struct error *error)
+{
+    const char *typed_name = session_value(session, "confirm");
+    struct gate_order order = {
+        .plan = plan,
+        .journal = journal,
+        .reason = session_value(session, "reason"),
+        .key = session_value(session, "id"),
+        .is_readonly = session->is_readonly,
+        .allows_kills = session_has(session, "allow-kill"),
+        .allows_reset = typed_name && plan_resets_usage(plan) &&
+                        text_equal(typed_name, plan_name_to_type(plan)),
+        .is_unattended = session_has(session, "yes"),
+    };
+    bool is_dry_run = session_has(session, "dry-run");
+    bool asks = !order.is_unattended && !order.is_readonly && !is_dry_run && plan->change_count > 0;
+    if (asks || !wants_json(session))
+        print_plan(plan, wants_json(session) ? stderr : stdout);
+    if (is_dry_run)
+        return STATUS_OK;
+    if (asks && (journal_check(journal, error) != STATUS_OK || ask(&order, error) != STATUS_OK))
+        return STATUS_FAILED;
+    return gate_apply(source, &order, receipt, error);
+}
+
+/* The gate looks again under its lock. This look spares a rerun the plan, which may now fail. */
+static enum status check_key(const struct session *session, const struct journal *journal,
+                             const struct ledger *ledger, const struct plan *plan,
+                             struct gate_receipt *receipt, struct error *error)
+{
+    const char *key = session_value(session, "id");
+    struct journal_entries entries = {0};
+    struct error unread;
+    enum status status = STATUS_OK;
+    if (key && journal_read(journal, &entries, &unread) == STATUS_OK)
+        status =
+            gate_check_key(&entries, ledger->snapshot->cluster.name, key, plan, receipt, error);
+    entries_free(&entries);
+    /* An open entry may be a first run that is still under way: the gate waits for that. */
+    return status == STATUS_UNCERTAIN && plan && plan->change_count > 0 ? STATUS_OK : status;
+}
+
+enum status changing_run(struct session *session, uint32_t more_parts, plan_maker make,
+                         struct error *error)
+{
+    struct source *source = NULL;
+    struct journal *journal = NULL;
+    enum status status = open_journal(session, &source, &journal, error);
+    if (status != STATUS_OK)
+        return status;
+    settle(session, source, journal);
+
+    const struct ledger *ledger = NULL;
+    struct plan *plan = NULL;
+    struct gate_receipt receipt = {0};
+    status = session_read(session, &(struct read_request){.parts = PLAN_PARTS | more_parts},
+                          &ledger, error);
+    if (status == STATUS_OK) {
+        enum status planned = make(session, ledger, &plan, error);
+        status = check_key(session, journal, ledger, plan, &receipt, error);
+        if (status == STATUS_OK && !receipt.was_repeat)
+            status = planned;
+    }
+    if (status == STATUS_OK && !receipt.was_repeat)
+        status = confirm_and_apply(session, source, journal, plan, &receipt, error);
+    if (status == STATUS_OK && receipt.was_repeat) {
+        plan_free(plan);
+        plan = plan_begin(ledger, CHANGE_SET);
+    }
+    if (status == STATUS_OK)
+        report(session, plan, &receipt);
+    plan_free(plan);
+    journal_close(journal);
+    return status;
+}

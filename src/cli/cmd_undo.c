@@ -1,0 +1,31 @@
+#include "change/undo.h"
+#include "cli/changing.h"
+
+static enum status make_undo(struct session *session, const struct ledger *ledger,
+                             struct plan **plan, struct error *error)
+{
+    const char *typed = session_operand(session, 0);
+    uint64_t number = 0;
+    if (typed && (!text_to_count(typed, &number) || number == 0))
+        return fail_usage(error, "\"%s\" is not the number of an entry; see budgettop log", typed);
+    struct journal_entries entries = {0};
+    enum status status = changing_read_journal(session, &entries, error);
+    if (status == STATUS_OK)
+        status = plan_undo(ledger, &entries, number, plan, error);
+    entries_free(&entries);
+    return status;
+}
+
+static enum status run_undo(struct session *session, struct error *error)
+{
+    return changing_run(session, 0, make_undo, error);
+}
+
+const struct command command_undo = {
+    .name = "undo",
+    .operands = "[ENTRY]",
+    .max_operands = 1,
+    .summary = "take back the last change, or an entry of the log",
+    .groups = FLAGS_CHANGING,
+    .run = run_undo,
+};

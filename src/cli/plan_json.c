@@ -1,0 +1,92 @@
+#include "cli/plan_json.h"
+
+static void put_count_or_null(struct json_writer *json, const char *key, uint64_t count,
+                              bool is_null)
+{
+    if (is_null)
+        json_put_text(json, key, NULL);
+    else
+        json_put_count(json, key, count);
+}
+
+static void put_budget(struct json_writer *json, const char *key, const struct rate *rate,
+                       uint64_t minutes)
+{
+    json_put_money(json, key, rate->currency,
+                   rate_has_price(rate) ? change_budget(rate, minutes) : RATIO_NONE);
+}
+
+static void put_change(struct json_writer *json, const struct change *change, const char *cluster)
+{
+    json_begin_object(json, NULL);
+    json_put_text(json, "kind", change_kind_word(change->kind));
+    json_put_text(json, change->kind == WRITE_WEIGHTS ? "partition" : "holder", change->holder);
+    if (change->kind == WRITE_WEIGHTS) {
+        json_put_text(json, "old_weights", change->old_weights);
+        json_put_text(json, "new_weights", change->new_weights);
+    } else if (change->kind == WRITE_LIMIT) {
+        json_put_text(json, "tres", change->rate.tres);
+        put_count_or_null(json, "old_minutes", change->old_minutes,
+                          change->old_minutes == UNLIMITED);
+        put_count_or_null(json, "new_minutes", change->new_minutes,
+                          change->new_minutes == UNLIMITED);
+        put_budget(json, "old_budget", &change->rate, change->old_minutes);
+        put_budget(json, "new_budget", &change->rate, change->new_minutes);
+    }
+    struct buffer command = {0};
+    change_add_command(change, cluster, &command);
+    json_put_text(json, "command", buffer_text(&command));
+    buffer_free(&command);
+    json_end_object(json);
+}
+
+static void put_job(struct json_writer *json, const struct job_effect *effect)
+{
+    json_begin_object(json, NULL);
+    json_put_text(json, "job", effect->job->label);
+    json_put_text(json, "user", effect->job->user);
+    json_put_text(json, "fate", fate_word(effect->fate));
+    json_put_text(json, "holder", effect->holder->name);
+    json_put_text(json, "tres", effect->tres);
+    put_count_or_null(json, "seconds_left", (uint64_t)effect->seconds_left,
+                      effect->job->phase == PHASE_PENDING ||
+                          effect->holder->usage != KNOWLEDGE_KNOWN);
+    json_end_object(json);
+}
+
+static void put_overcommitment(struct json_writer *json, const struct overcommitment *over)
+{
+    json_begin_object(json, NULL);
+    json_put_text(json, "holder", over->parent->name);
+    json_put_text(json, "tres", over->tres);
+    json_put_count(json, "limit_minutes", over->parent_minutes);
+    json_put_count(json, "children_minutes", over->children_minutes);
+    json_end_object(json);
+}
+
+void plan_json_write(struct json_writer *json, const struct plan *plan, const char *result,
+                     uint64_t entry)
+{
+    const char *cluster = plan->snapshot->cluster.name;
+    const struct effect *effect = &plan->effect;
+    json_put_text(json, "cluster", cluster);
+    json_put_text(json, "currency", plan->config->currency.code);
+    json_put_text(json, "result", result);
+    put_count_or_null(json, "entry", entry, entry == 0);
+    json_begin_array(json, "changes");
+    for (size_t i = 0; i < plan->change_count; i++)
+        put_change(json, &plan->changes[i], cluster);
+    json_end_array(json);
+
+    json_put_flag(json, "needs_allow_kill", effect_is_deadly(effect));
+    uint64_t safe_minutes = plan_safe_minutes(plan);
+    put_count_or_null(json, "lowest_safe_minutes", safe_minutes, safe_minutes == UNLIMITED);
+    json_begin_array(json, "jobs");
+    for (size_t i = 0; i < effect->job_count; i++)
+        put_job(json, &effect->jobs[i]);
+    json_end_array(json);
+    json_begin_array(json, "overcommitted");
+    for (size_t i = 0; i < effect->overcommitment_count; i++)
+        put_overcommitment(json, &effect->overcommitments[i]);
+    json_end_array(json);
+}
