@@ -30,6 +30,9 @@ void enforcement_each_limit(const struct snapshot *snapshot, const struct job *j
 /* The UsageFactor of the job's QOS, by which its usage is scaled for every holder. */
 double enforcement_usage_factor(const struct snapshot *snapshot, const struct job *job);
 
+/* False if a limit that may apply to the job, or the usage under one, is hidden or unknown. */
+bool enforcement_sees_all(const struct snapshot *snapshot, const struct job *job);
+
 enum admission_verdict {
     ADMISSION_ALLOWED,
     ADMISSION_SPENT,     /* the usage has reached a limit */

@@ -38,8 +38,9 @@ struct command {
     enum status (*run)(struct session *session, struct error *error);
 };
 
-/* In the order of the help, then NULL. */
+/* In the order of the help; the console is first. */
 extern const struct command *const all_commands[];
+extern const size_t command_count;
 
 extern const struct command command_console, command_show, command_why, command_doctor,
     command_report, command_log, command_check, command_metrics, command_set, command_raise,

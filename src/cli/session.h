@@ -19,6 +19,7 @@ struct session {
 
     /* Private: made when first asked for. */
     struct config *config;
+    struct source_settings source_settings;
     struct source *source;
     struct ledger *ledger;
     struct output_options output;

@@ -1,5 +1,6 @@
 #include "cluster/holder.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
 
@@ -79,4 +80,22 @@ bool holder_has_limit(const struct holder *holder)
 bool holder_is_root(const struct holder *holder)
 {
     return holder->key.kind == HOLDER_ACCOUNT && text_equal(holder->key.account, "root");
+}
+
+void holder_format_counters(const struct holder *holder, enum counter_figure figure,
+                            struct buffer *text)
+{
+    const char *separator = "";
+    for (size_t i = 0; i < holder->counters.count; i++) {
+        const struct counter *counter = &holder->counters.items[i];
+        const uint64_t minutes[] = {
+            [COUNTER_LIMIT] = counter->limit_minutes,
+            [COUNTER_USED] = counter->used_seconds / 60,
+            [COUNTER_RUNNING] = counter->running_seconds / 60,
+        };
+        if (minutes[figure] == UNLIMITED)
+            continue;
+        buffer_format(text, "%s%s=%" PRIu64, separator, counter->tres, minutes[figure]);
+        separator = ",";
+    }
 }

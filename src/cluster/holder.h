@@ -77,4 +77,14 @@ struct counter holder_counter(const struct holder *holder, const char *tres);
 bool holder_has_limit(const struct holder *holder);
 bool holder_is_root(const struct holder *holder);
 
+enum counter_figure {
+    COUNTER_LIMIT,   /* GrpTRESMins */
+    COUNTER_USED,    /* GrpTRESRaw */
+    COUNTER_RUNNING, /* TRESRunMins */
+};
+
+/* Adds "cpu=120,billing=40", in minutes, as sshare does; TRES that have no counter are left out. */
+void holder_format_counters(const struct holder *holder, enum counter_figure figure,
+                            struct buffer *text);
+
 #endif

@@ -29,12 +29,13 @@ enum status write_item_compare_limit(struct write_item *item, uint64_t found_min
         return STATUS_OK;
     const bool can_move = item->is_relative && found_minutes != UNLIMITED &&
                           item->old_minutes != UNLIMITED && item->new_minutes != UNLIMITED;
-    const enum status status =
-        can_move
-            ? move_to_found(item, found_minutes, error)
-            : fail(error,
-                   "its %s limit was changed by someone else, from %s to %s; nothing was changed",
-                   item->tres, limit_text(item->old_minutes).text, limit_text(found_minutes).text);
+    enum status status = STATUS_FAILED;
+    if (can_move)
+        status = move_to_found(item, found_minutes, error);
+    else
+        error_format(
+            error, "its %s limit was changed by someone else, from %s to %s; nothing was changed",
+            item->tres, limit_text(item->old_minutes).text, limit_text(found_minutes).text);
     if (status != STATUS_OK) {
         struct arena arena = {0};
         error_prefix(error, "%s", holder_key_name(&item->holder, &arena));

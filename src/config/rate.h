@@ -32,6 +32,8 @@ bool rate_equal(const struct rate *left, const struct rate *right);
 struct ratio rate_value(const struct rate *rate, struct ratio minutes);
 /* The budget that a limit stands for: its value with the reserve. */
 struct ratio rate_budget(const struct rate *rate, struct ratio limit_minutes);
+/* The decimals that a value is shown with. */
+int rate_decimals(const struct rate *rate);
 /* A value for people: "$1,234.50" or "1,234.5 h"; "-" if invalid. */
 struct short_text rate_text(const struct rate *rate, struct ratio value);
 /* "$0.0943 per cpu-hour, safety 0.9", or "no price for cpu". */

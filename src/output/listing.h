@@ -49,6 +49,7 @@ enum status listing_open(const struct column *columns, size_t column_count,
                          struct json_writer *json, struct listing **listing, struct error *error);
 /* Whether a column will be printed, so that others need not be fetched or worked out. */
 bool listing_wants(const struct listing *listing, size_t column);
+enum output_format listing_format(const struct listing *listing);
 
 /* Set the cells of a row in any order, then end it. A cell that is not set is empty, or null. */
 void listing_text(struct listing *listing, size_t column, const char *text);

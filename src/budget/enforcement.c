@@ -1,0 +1,248 @@
+#include "budget/enforcement.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/ratio.h"
+
+/* Slurm multiplies by this in place of a missing time limit. */
+#define INFINITE_TIME_MINUTES UINT32_MAX
+
+static void qos_in_order(const struct snapshot *snapshot, const struct job *job,
+                         const struct holder **first, const struct holder **second)
+{
+    const struct holder *of_job = snapshot_holder_at(snapshot, job->job_qos);
+    const struct holder *of_partition = snapshot_holder_at(snapshot, job->partition_qos);
+    const bool job_first = !of_partition || (of_job && of_job->over_partition_qos);
+    *first = job_first ? of_job : of_partition;
+    *second = job_first ? of_partition : of_job;
+    if (*second == *first)
+        *second = NULL;
+}
+
+static bool has_limit_on(const struct holder *qos, const char *tres)
+{
+    return qos && holder_counter(qos, tres).limit_minutes != UNLIMITED;
+}
+
+struct limit_walk {
+    const struct job *job;
+    job_limit_visitor visit;
+    void *context;
+    const struct holder *masks[2];
+};
+
+static bool visit_limits_of(const struct limit_walk *walk, const struct holder *holder)
+{
+    for (size_t i = 0; holder && i < holder->counters.count; i++) {
+        const struct counter *counter = &holder->counters.items[i];
+        if (counter->limit_minutes == UNLIMITED || has_limit_on(walk->masks[0], counter->tres) ||
+            has_limit_on(walk->masks[1], counter->tres))
+            continue;
+        const struct job_limit limit = {holder, *counter,
+                                        tres_list_count(walk->job->tres, counter->tres)};
+        if (!walk->visit(walk->context, &limit))
+            return false;
+    }
+    return true;
+}
+
+void enforcement_each_limit(const struct snapshot *snapshot, const struct job *job,
+                            job_limit_visitor visit, void *context)
+{
+    const struct holder *qos[2];
+    qos_in_order(snapshot, job, &qos[0], &qos[1]);
+    struct limit_walk walk = {job, visit, context, {NULL, NULL}};
+    for (size_t i = 0; i < COUNT_OF(qos); i++) {
+        if (!visit_limits_of(&walk, qos[i]))
+            return;
+        walk.masks[i] = qos[i];
+    }
+    const struct holder *holder = snapshot_holder_at(snapshot, job->holder);
+    while (holder && visit_limits_of(&walk, holder))
+        holder = snapshot_parent(snapshot, holder);
+}
+
+double enforcement_usage_factor(const struct snapshot *snapshot, const struct job *job)
+{
+    const struct holder *qos = snapshot_holder_at(snapshot, job->job_qos);
+    return qos && isfinite(qos->usage_factor) && qos->usage_factor >= 0 ? qos->usage_factor : 1;
+}
+
+static bool is_seen(const struct holder *holder)
+{
+    return !holder || (holder->limits == KNOWLEDGE_KNOWN &&
+                       (holder->usage == KNOWLEDGE_KNOWN || !holder_has_limit(holder)));
+}
+
+bool enforcement_sees_all(const struct snapshot *snapshot, const struct job *job)
+{
+    const struct holder *holder = snapshot_holder_at(snapshot, job->holder);
+    while (holder && is_seen(holder) && !holder_is_root(holder))
+        holder = snapshot_parent(snapshot, holder);
+    return holder && is_seen(holder) && is_seen(snapshot_holder_at(snapshot, job->job_qos)) &&
+           is_seen(snapshot_holder_at(snapshot, job->partition_qos));
+}
+
+struct admission_check {
+    struct admission result;
+    bool is_safe;
+    bool ignores_usage;    /* UsageFactor=0 */
+    double time_factor;    /* the UsageFactor under UsageFactorSafe, else 1 */
+    uint64_t time_minutes; /* as Slurm weighs it */
+};
+
+static uint64_t weighed_time(uint64_t time_limit_minutes, double factor)
+{
+    const double minutes = fmin((double)time_limit_minutes, INFINITE_TIME_MINUTES);
+    if (minutes == INFINITE_TIME_MINUTES && factor >= 1)
+        return INFINITE_TIME_MINUTES;
+    return (uint64_t)fmin(minutes * factor, INFINITE_TIME_MINUTES);
+}
+
+/* The longest time limit that weighs at most `weighed_minutes`. */
+static uint64_t unweighed_time(uint64_t weighed_minutes, double factor)
+{
+    if (weighed_minutes >= weighed_time(UNLIMITED, factor))
+        return UNLIMITED;
+    uint64_t minutes = (uint64_t)((double)(weighed_minutes + 1) / factor) + 1;
+    while (minutes && weighed_time(minutes, factor) > weighed_minutes)
+        minutes--;
+    return minutes;
+}
+
+static bool check_limit(void *context, const struct job_limit *limit)
+{
+    struct admission_check *check = context;
+    if (limit->job_count == 0 || check->time_factor == 0)
+        return true;
+    const bool counts = !check->ignores_usage && limit->holder->usage == KNOWLEDGE_KNOWN;
+    const wide_int used = counts ? limit->counter.used_seconds / 60 : 0;
+    const wide_int running = counts && check->is_safe ? limit->counter.running_seconds / 60 : 0;
+    const wide_int ceiling = limit->counter.limit_minutes;
+    const wide_int requested = (wide_int)limit->job_count * check->time_minutes;
+    const bool is_spent = used >= ceiling;
+
+    struct admission *result = &check->result;
+    uint64_t longest = is_spent ? 0 : UNLIMITED;
+    if (check->is_safe && !is_spent) {
+        const wide_int room = ceiling - used - running;
+        longest =
+            unweighed_time(room > 0 ? (uint64_t)(room / limit->job_count) : 0, check->time_factor);
+    }
+    if (longest < result->max_time_minutes)
+        result->max_time_minutes = longest;
+
+    const wide_int needed = used + (check->is_safe ? running + requested : 1);
+    if (requested && needed > ceiling && result->verdict == ADMISSION_ALLOWED) {
+        const bool is_endless = check->is_safe && check->time_minutes == INFINITE_TIME_MINUTES;
+        result->verdict = is_spent ? ADMISSION_SPENT : ADMISSION_TOO_LARGE;
+        result->binding = *limit;
+        result->needed_limit_minutes =
+            is_endless || needed > LIMIT_MAX_MINUTES ? UNLIMITED : (uint64_t)needed;
+    }
+    return true;
+}
+
+struct admission enforcement_admit(const struct snapshot *snapshot, const struct job *job)
+{
+    const struct policy *policy = &snapshot->policy;
+    const struct holder *qos = snapshot_holder_at(snapshot, job->job_qos);
+    const double usage_factor = enforcement_usage_factor(snapshot, job);
+    struct admission_check check = {
+        .result = {.verdict = ADMISSION_ALLOWED, .max_time_minutes = UNLIMITED},
+        .is_safe = policy->is_known && policy->is_safe,
+        .ignores_usage = usage_factor == 0,
+        .time_factor = qos && qos->usage_factor_safe ? usage_factor : 1,
+    };
+    check.time_minutes = weighed_time(job->time_limit_minutes, check.time_factor);
+    /* With `limits` but priority/basic nothing is counted, yet a limit of 0 still holds jobs. */
+    if (policy->is_known && !policy->enforces_limits)
+        return check.result;
+    enforcement_each_limit(snapshot, job, check_limit, &check);
+    if (check.result.verdict == ADMISSION_ALLOWED && !enforcement_sees_all(snapshot, job))
+        check.result.verdict = ADMISSION_UNCERTAIN;
+    return check.result;
+}
+
+bool enforcement_can_kill(const struct snapshot *snapshot, const struct job_limit *limit)
+{
+    const struct policy *policy = &snapshot->policy;
+    if (policy->is_known && (!policy->enforces_limits || policy->is_safe))
+        return false;
+    return limit->job_count > 0 && !holder_is_root(limit->holder) &&
+           !text_equal(limit->counter.tres, "energy");
+}
+
+struct kill_check {
+    const struct snapshot *snapshot;
+    struct job_limit cause;
+};
+
+static bool check_kill(void *context, const struct job_limit *limit)
+{
+    struct kill_check *check = context;
+    if (enforcement_can_kill(check->snapshot, limit) &&
+        limit->counter.used_seconds / 60 >= limit->counter.limit_minutes)
+        check->cause = *limit;
+    return !check->cause.holder;
+}
+
+bool enforcement_kills(const struct snapshot *snapshot, const struct job *job,
+                       struct job_limit *cause)
+{
+    struct kill_check check = {.snapshot = snapshot};
+    if (job->phase == PHASE_RUNNING)
+        enforcement_each_limit(snapshot, job, check_kill, &check);
+    if (cause && check.cause.holder)
+        *cause = check.cause;
+    return check.cause.holder != NULL;
+}
+
+struct short_text enforcement_reason(const struct job_limit *limit)
+{
+    static const struct {
+        const char *tres_start;
+        const char *of_association;
+        const char *of_qos;
+    } words[] = {
+        {"cpu", "CPUMinutesLimit", "CPUMinutesLimit"},
+        {"mem", "MemMinutes", "MemoryMinutes"},
+        {"node", "NodeMinutes", "NodeMinutes"},
+        {"billing", "BillingMinutes", "BillingMinutes"},
+        {"energy", "EnergyMinutes", "EnergyMinutes"},
+        {"gres/", "GRESMinutes", "GRESMinutes"},
+        {"license/", "LicenseMinutes", "LicenseMinutes"},
+        {"bb/", "BBMinutes", "BBMinutes"},
+        {"", "UnknownMinutes", "UnknownMinutes"},
+    };
+    size_t i = 0;
+    while (i + 1 < COUNT_OF(words) && !text_starts_with(limit->counter.tres, words[i].tres_start))
+        i++;
+    if (limit->holder->key.kind == HOLDER_QOS)
+        return text_short("QOSGrp%s", words[i].of_qos);
+    return text_short("AssocGrp%s", words[i].of_association);
+}
+
+bool enforcement_is_budget_reason(const char *reason)
+{
+    return (text_starts_with(reason, "AssocGrp") || text_starts_with(reason, "QOSGrp")) &&
+           strstr(reason, "Minutes") && !strstr(reason, "RunMinutes");
+}
+
+void enforcement_set_limit(struct snapshot *copy, int32_t position, const char *tres,
+                           uint64_t limit_minutes)
+{
+    struct counter_list *counters = &copy->holders[position].counters;
+    struct counter *items = arena_new(&copy->arena, counters->count + 1, sizeof *items);
+    size_t at = counters->count;
+    for (size_t i = 0; i < counters->count; i++) {
+        items[i] = counters->items[i];
+        if (text_equal(items[i].tres, tres))
+            at = i;
+    }
+    if (at == counters->count)
+        items[counters->count++].tres = arena_text(&copy->arena, tres);
+    items[at].limit_minutes = limit_minutes;
+    counters->items = items;
+}

@@ -1,0 +1,182 @@
+#include "cli/arguments.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/memory.h"
+#include "base/text.h"
+#include "cli/flags.h"
+
+enum {
+    GETOPT_OPERAND = 1,
+    FIRST_LONG_CODE = 256
+};
+
+/* "-100" is an operand, to be refused as a negative amount rather than as an unknown flag. */
+static const char number_starts[] = "0123456789.$";
+
+static void describe_for_getopt(const struct flag_set *set, struct option *options,
+                                struct buffer *letters)
+{
+    buffer_add_text(letters, "-:");
+    for (const char *start = number_starts; *start; start++)
+        buffer_format(letters, "%c::", *start);
+    for (size_t i = 0; i < set->count; i++) {
+        const struct flag *flag = set->entries[i].flag;
+        options[i] = (struct option){flag->name, flag->value ? required_argument : no_argument,
+                                     NULL, FIRST_LONG_CODE + (int)i};
+        if (set->entries[i].letter)
+            buffer_format(letters, "%c%s", set->entries[i].letter, flag->value ? ":" : "");
+    }
+}
+
+/* An abbreviation is refused: a script that used one would break when a flag is added. */
+static const struct flag *flag_of_code(const struct flag_set *set, int code, const char *word)
+{
+    if (code >= FIRST_LONG_CODE) {
+        const struct flag *flag = set->entries[code - FIRST_LONG_CODE].flag;
+        return strcspn(word + 2, "=") == strlen(flag->name) ? flag : NULL;
+    }
+    for (size_t i = 0; i < set->count; i++)
+        if (set->entries[i].letter == code)
+            return set->entries[i].flag;
+    return NULL;
+}
+
+static enum status refuse_flag(int code, const char *word, struct error *error)
+{
+    const struct short_text name = text_starts_with(word, "--")
+                                       ? text_short("%.*s", (int)strcspn(word, "="), word)
+                                       : text_short("-%c", optopt);
+    if (code == ':')
+        return fail_usage(error, "%s needs a value", name.text);
+    if (code == '?' && optopt >= FIRST_LONG_CODE)
+        return fail_usage(error, "%s takes no value", name.text);
+    return fail_usage(error, "unknown flag %s", name.text);
+}
+
+/* Reads on past a bad flag, since the command's name may follow it. */
+static enum status read_words(int argc, char *const *argv, struct arguments *arguments,
+                              struct error *error)
+{
+    struct flag_set set;
+    struct option options[MOST_FLAGS + 1] = {0};
+    struct buffer letters = {0};
+    flags_of_command(arguments->command, &set);
+    describe_for_getopt(&set, options, &letters);
+
+    enum status status = STATUS_OK;
+    optind = 0;
+    for (int at = 1, code; (code = getopt_long(argc, argv, letters.bytes, options, NULL)) != -1;
+         at = optind) {
+        const struct flag *flag = flag_of_code(&set, code, argv[at]);
+        if (flag)
+            *APPEND(arguments->flags, arguments->flag_count) =
+                (struct given_flag){flag, flag->value ? optarg : ""};
+        else if (code == GETOPT_OPERAND || (code < FIRST_LONG_CODE && strchr(number_starts, code)))
+            *APPEND(arguments->operands, arguments->operand_count) = argv[at];
+        else if (status == STATUS_OK)
+            status = refuse_flag(code, argv[at], error);
+    }
+    for (int at = optind; at < argc; at++)
+        *APPEND(arguments->operands, arguments->operand_count) = argv[at];
+    buffer_free(&letters);
+    return status;
+}
+
+/* Removes the command's words from the operands. False if they do not start with them. */
+static bool take_name(struct arguments *arguments)
+{
+    size_t taken = 0;
+    for (const char *name = arguments->command->name; *name; taken++) {
+        const size_t length = strcspn(name, " ");
+        if (taken == arguments->operand_count || strlen(arguments->operands[taken]) != length ||
+            strncmp(arguments->operands[taken], name, length) != 0)
+            return false;
+        name += length + (name[length] == ' ');
+    }
+    arguments->operand_count -= taken;
+    if (taken)
+        memmove(arguments->operands, arguments->operands + taken,
+                arguments->operand_count * sizeof *arguments->operands);
+    return true;
+}
+
+/* What the words mean if they are for one command. Which are values depends on its flags. */
+struct reading {
+    struct arguments arguments;
+    enum status status;
+    struct error error;
+    size_t merit; /* 0 if the command is not named */
+};
+
+static struct reading read_for(const struct command *command, int argc, char *const *argv)
+{
+    struct reading reading = {.arguments.command = command};
+    reading.status = read_words(argc, argv, &reading.arguments, &reading.error);
+    if (*command->name && take_name(&reading.arguments))
+        reading.merit = 1 + (reading.status == STATUS_OK) + (strchr(command->name, ' ') ? 2U : 0U);
+    return reading;
+}
+
+static void prefer(struct reading *best, struct reading *other, bool is_better)
+{
+    arguments_free(is_better ? &best->arguments : &other->arguments);
+    if (is_better)
+        *best = *other;
+}
+
+static enum status check_operands(const struct arguments *arguments, struct error *error)
+{
+    const struct command *command = arguments->command;
+    if (arguments_has(arguments, "help") || arguments_has(arguments, "version"))
+        return STATUS_OK;
+    if (arguments->operand_count < command->min_operands)
+        return fail_usage(error, "%s needs %s", command->name, command->operands);
+    if (arguments->operand_count > command->max_operands)
+        return fail_usage(error, "unexpected '%s' after %s",
+                          arguments->operands[command->max_operands], command->name);
+    return STATUS_OK;
+}
+
+enum status arguments_parse(int argc, char *const *argv, struct arguments *arguments,
+                            struct error *error)
+{
+    struct reading best = read_for(all_commands[0] ? all_commands[0] : &command_show, argc, argv);
+    for (size_t i = 1; i < command_count; i++) {
+        if (!all_commands[i])
+            continue;
+        struct reading other = read_for(all_commands[i], argc, argv);
+        /* With no command, listing flags mean show. */
+        const bool is_implied = all_commands[i] == &command_show && best.status != STATUS_OK &&
+                                other.status == STATUS_OK;
+        prefer(&best, &other, other.merit > best.merit || is_implied);
+    }
+    *arguments = best.arguments;
+    *error = best.error;
+    if (!best.merit && arguments->operand_count && best.status == STATUS_OK)
+        return fail_usage(error, "unknown command '%s'", arguments->operands[0]);
+    return best.status == STATUS_OK ? check_operands(arguments, error) : best.status;
+}
+
+void arguments_free(struct arguments *arguments)
+{
+    free(arguments->operands);
+    free(arguments->flags);
+    *arguments = (struct arguments){0};
+}
+
+const char *arguments_value(const struct arguments *arguments, const char *name)
+{
+    for (size_t i = arguments->flag_count; i-- > 0;)
+        if (text_equal(arguments->flags[i].flag->name, name))
+            return arguments->flags[i].value;
+    return NULL;
+}
+
+bool arguments_has(const struct arguments *arguments, const char *name)
+{
+    return arguments_value(arguments, name) != NULL;
+}

@@ -1,0 +1,307 @@
+#include <math.h>
+
+#include "cli/selection.h"
+
+enum show_column {
+    HOLDER,
+    ACCOUNT,
+    USER,
+    PARTITION,
+    PARENT,
+    TRES,
+    LIMIT_STATE,
+    LIMIT_MINUTES,
+    USED_MINUTES,
+    BUDGET,
+    SPENT,
+    LEFT,
+    RESERVE,
+    PERCENT,
+    PRICE,
+    SAFETY,
+    HOURS,
+    STATE,
+    BINDING,
+    BINDING_TRES,
+    PROMISED,
+    BURN,
+    RUNNING,
+    PENDING,
+    HELD,
+    GRP_TRES_MINS,
+    GRP_TRES_RAW,
+    TRES_RUN_MINS,
+    RAW_USAGE,
+    FAIR_SHARE,
+};
+
+enum {
+    ON_REQUEST = COLUMN_NOT_TABLE | COLUMN_NOT_FLAT | COLUMN_NOT_JSON,
+    JSON_ONLY = COLUMN_NOT_TABLE | COLUMN_NOT_FLAT,
+    HOUR_DECIMALS = 2,
+    PERCENT_DECIMALS = 1,
+    FAIR_SHARE_DECIMALS = 6,
+    PRICE_DECIMALS = 15,
+};
+
+static const struct column columns[] = {
+    [HOLDER] = {"holder", "HOLDER", 0, NULL},
+    [ACCOUNT] = {"account", "ACCOUNT", ON_REQUEST, NULL},
+    [USER] = {"user", "USER", ON_REQUEST, NULL},
+    [PARTITION] = {"partition", "PARTITION", ON_REQUEST, NULL},
+    [PARENT] = {"parent", "PARENT", JSON_ONLY, NULL},
+    [TRES] = {"tres", "TRES", 0, NULL},
+    [LIMIT_STATE] = {"limit_state", "LIMIT", COLUMN_NOT_TABLE, NULL},
+    [LIMIT_MINUTES] = {"limit_minutes", "LIMIT MIN", COLUMN_RIGHT | COLUMN_NOT_TABLE, NULL},
+    [USED_MINUTES] = {"used_minutes", "USED MIN", COLUMN_RIGHT | COLUMN_NOT_TABLE, NULL},
+    [BUDGET] = {"budget", "BUDGET", COLUMN_RIGHT, NULL},
+    [SPENT] = {"spent", "SPENT", COLUMN_RIGHT, NULL},
+    [LEFT] = {"left", "LEFT", COLUMN_RIGHT, NULL},
+    [RESERVE] = {"reserve", "RESERVE", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
+    [PERCENT] = {"percent", "USED", COLUMN_RIGHT, NULL},
+    [PRICE] = {"price", "PRICE/H", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
+    [SAFETY] = {"safety", "SAFETY", COLUMN_RIGHT | JSON_ONLY, NULL},
+    [HOURS] = {"hours", "HOURS", COLUMN_RIGHT | COLUMN_NOT_TABLE, NULL},
+    [STATE] = {"state", "STATE", COLUMN_IF_FILLED, NULL},
+    [BINDING] = {"binding", "BINDING", ON_REQUEST, NULL},
+    [BINDING_TRES] = {"binding_tres", "BINDING TRES", ON_REQUEST, NULL},
+    [PROMISED] = {"promised", "PROMISED", COLUMN_RIGHT | ON_REQUEST, NULL},
+    [BURN] = {"burn_per_hour", "BURN/H", COLUMN_RIGHT | ON_REQUEST, "burn"},
+    [RUNNING] = {"running", "RUNNING", COLUMN_RIGHT | ON_REQUEST, NULL},
+    [PENDING] = {"pending", "PENDING", COLUMN_RIGHT | ON_REQUEST, NULL},
+    [HELD] = {"held", "HELD", COLUMN_RIGHT | ON_REQUEST, NULL},
+    [GRP_TRES_MINS] = {"GrpTRESMins", "GrpTRESMins", ON_REQUEST, NULL},
+    [GRP_TRES_RAW] = {"GrpTRESRaw", "GrpTRESRaw", ON_REQUEST, NULL},
+    [TRES_RUN_MINS] = {"TRESRunMins", "TRESRunMins", ON_REQUEST, NULL},
+    [RAW_USAGE] = {"RawUsage", "RawUsage", COLUMN_RIGHT | ON_REQUEST, NULL},
+    [FAIR_SHARE] = {"FairShare", "FairShare", COLUMN_RIGHT | ON_REQUEST, NULL},
+};
+
+struct show {
+    const struct snapshot *snapshot;
+    struct listing *listing;
+    bool is_table;
+    bool is_indented;
+    bool saw_hidden;
+    bool saw_unknown;
+    struct buffer scratch;
+};
+
+/* A table shows hours where there is no price. Elsewhere these columns hold money or nothing. */
+static void put_value(struct show *show, enum show_column column, const struct balance *balance,
+                      struct ratio (*value_of)(const struct balance *), const char *absent)
+{
+    if (!listing_wants(show->listing, column))
+        return;
+    const struct ratio value = value_of(balance);
+    if (!ratio_is_valid(value))
+        listing_absent(show->listing, column, absent);
+    else if (rate_has_price(&balance->rate))
+        listing_money(show->listing, column, balance->rate.currency, value);
+    else if (show->is_table)
+        listing_text(show->listing, column, rate_text(&balance->rate, value).text);
+}
+
+static void put_names(struct show *show, const struct holder *holder)
+{
+    const struct holder *parent = snapshot_parent(show->snapshot, holder);
+    if (show->is_indented)
+        buffer_format(&show->scratch, "%*s%s", holder->depth, "", holder->name);
+    listing_text(show->listing, HOLDER,
+                 show->is_indented ? buffer_text(&show->scratch) : holder->name);
+    buffer_truncate(&show->scratch, 0);
+    listing_text(show->listing, ACCOUNT, holder->key.account);
+    listing_text(show->listing, USER, holder->key.user);
+    listing_text(show->listing, PARTITION, holder->key.partition);
+    listing_text(show->listing, PARENT, parent ? parent->name : NULL);
+}
+
+static void put_budget(struct show *show, const struct balance *balance)
+{
+    struct listing *listing = show->listing;
+    const char *no_limit =
+        balance->limit_state == LIMIT_NONE ? "unlimited" : limit_state_word(balance->limit_state);
+    const char *no_usage = knowledge_word(balance->usage);
+    const char *no_figure = balance->limit_state == LIMIT_SET ? no_usage : no_limit;
+    if (balance->limit_state == LIMIT_NONE)
+        no_figure = show->is_table ? "-" : "";
+
+    listing_text(listing, LIMIT_STATE, limit_state_word(balance->limit_state));
+    if (balance->limit_state == LIMIT_SET) {
+        listing_count(listing, LIMIT_MINUTES, balance->limit_minutes);
+        listing_number(listing, HOURS, ratio_of(balance->limit_minutes, 60), HOUR_DECIMALS);
+    } else {
+        listing_absent(listing, LIMIT_MINUTES, no_limit);
+        listing_absent(listing, HOURS, no_limit);
+    }
+    if (balance->usage == KNOWLEDGE_KNOWN)
+        listing_count(listing, USED_MINUTES, balance->used_minutes);
+    else
+        listing_absent(listing, USED_MINUTES, no_usage);
+
+    put_value(show, BUDGET, balance, balance_budget, no_limit);
+    put_value(show, SPENT, balance, balance_spent, no_usage);
+    put_value(show, LEFT, balance, balance_left, no_figure);
+    put_value(show, RESERVE, balance, balance_reserve, "");
+    put_value(show, PROMISED, balance, balance_promised,
+              balance->usage == KNOWLEDGE_KNOWN ? "unlimited" : no_usage);
+    if (show->is_table)
+        listing_text(listing, PERCENT, balance_percent_text(balance).text);
+    else if (listing_wants(listing, PERCENT))
+        listing_number(listing, PERCENT,
+                       ratio_round(balance_percent(balance), PERCENT_DECIMALS, ROUND_DOWN),
+                       PERCENT_DECIMALS);
+}
+
+static void put_rate(struct show *show, const struct rate *rate)
+{
+    listing_text(show->listing, TRES, rate->tres);
+    if (!rate_has_price(rate))
+        return;
+    if (listing_wants(show->listing, PRICE)) {
+        const struct short_text price = show->is_table
+                                            ? money_price_text(rate->currency, rate->price)
+                                            : ratio_text_trimmed(rate->price, 0, PRICE_DECIMALS);
+        listing_figure(show->listing, PRICE, price.text, price.text);
+    }
+    if (listing_wants(show->listing, SAFETY)) {
+        const struct short_text safety = ratio_text_trimmed(rate->safety, 0, PRICE_DECIMALS);
+        listing_figure(show->listing, SAFETY, safety.text, safety.text);
+    }
+}
+
+static void put_state(struct show *show, const struct balance *balance)
+{
+    struct listing *listing = show->listing;
+    listing_text(listing, STATE,
+                 show->is_table ? balance_standing_text(balance).text
+                                : standing_word(balance->standing));
+    listing_text(listing, BINDING, balance->binding ? balance->binding->name : NULL);
+    listing_text(listing, BINDING_TRES, balance->binding_tres);
+    put_value(show, BURN, balance, balance_burn_per_hour, "hidden");
+    const uint32_t counts[] = {balance->running_jobs, balance->pending_jobs, balance->held_jobs};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        if (balance->jobs_known)
+            listing_count(listing, RUNNING + i, counts[i]);
+        else
+            listing_absent(listing, RUNNING + i, "hidden");
+    }
+}
+
+static void put_raw_list(struct show *show, enum show_column column, const struct holder *holder,
+                         enum counter_figure figure)
+{
+    if (!listing_wants(show->listing, column))
+        return;
+    const enum knowledge knowledge = figure == COUNTER_LIMIT ? holder->limits : holder->usage;
+    holder_format_counters(holder, figure, &show->scratch);
+    if (knowledge == KNOWLEDGE_KNOWN)
+        listing_text(show->listing, column, buffer_text(&show->scratch));
+    else
+        listing_absent(show->listing, column, knowledge_word(knowledge));
+    buffer_truncate(&show->scratch, 0);
+}
+
+static void put_raw(struct show *show, const struct holder *holder)
+{
+    put_raw_list(show, GRP_TRES_MINS, holder, COUNTER_LIMIT);
+    put_raw_list(show, GRP_TRES_RAW, holder, COUNTER_USED);
+    put_raw_list(show, TRES_RUN_MINS, holder, COUNTER_RUNNING);
+    if (listing_wants(show->listing, RAW_USAGE))
+        listing_number(show->listing, RAW_USAGE, ratio_from_double(floor(holder->raw_usage)), 0);
+    if (listing_wants(show->listing, FAIR_SHARE))
+        listing_number(show->listing, FAIR_SHARE, ratio_from_double(holder->fair_share),
+                       FAIR_SHARE_DECIMALS);
+}
+
+/* Without the TRES column, a holder's further rows could not be told from its first. */
+static void put_row(void *context, const struct balance *balance)
+{
+    struct show *show = context;
+    if (!balance->is_own_tres && !listing_wants(show->listing, TRES))
+        return;
+    const struct holder *holder = balance->holder;
+    show->saw_hidden =
+        show->saw_hidden || holder->usage == KNOWLEDGE_HIDDEN || holder->limits == KNOWLEDGE_HIDDEN;
+    show->saw_unknown = show->saw_unknown || holder->usage == KNOWLEDGE_UNKNOWN ||
+                        holder->limits == KNOWLEDGE_UNKNOWN;
+    put_names(show, holder);
+    put_rate(show, &balance->rate);
+    put_budget(show, balance);
+    put_state(show, balance);
+    put_raw(show, holder);
+    listing_end_row(show->listing);
+}
+
+/* Asks Slurm only for what the chosen columns need. */
+static enum status plan_read(const struct session *session, struct read_request *request,
+                             struct error *error)
+{
+    struct listing *listing = NULL;
+    if (listing_open(columns, COUNT_OF(columns), session_output(session), stdout, NULL, &listing,
+                     error) != STATUS_OK)
+        return STATUS_USAGE;
+    request->parts = listing_wants(listing, STATE) ? PART_POLICY : 0;
+    for (size_t column = PROMISED; column <= HELD; column++)
+        if (listing_wants(listing, column))
+            request->parts |= PART_JOBS | PART_PARTITIONS | PART_POLICY | PART_VIEWER;
+    request->wants_fair_share = listing_wants(listing, FAIR_SHARE);
+    listing_discard(listing);
+    return STATUS_OK;
+}
+
+static void explain_gaps(const struct show *show)
+{
+    if (show->saw_unknown && *show->snapshot->cluster.unknown_reason)
+        session_warn("unknown: %s", show->snapshot->cluster.unknown_reason);
+    if (!show->is_table)
+        return;
+    if (show->saw_hidden)
+        session_warn("PrivateData hides some figures from you; an admin can make you a coordinator "
+                     "of your account");
+    if (policy_enforcement(&show->snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
+        session_warn("this cluster counts no usage against budgets; budgettop doctor says why");
+}
+
+static enum status run_show(struct session *session, struct error *error)
+{
+    struct read_request request = {0};
+    struct selection selection;
+    enum status status = plan_read(session, &request, error);
+    if (status == STATUS_OK)
+        status = selection_read(session, request, &selection, error);
+    if (status != STATUS_OK)
+        return status;
+
+    struct show show = {.snapshot = selection.ledger->snapshot,
+                        .is_table = session_output(session)->format == OUTPUT_TABLE};
+    show.is_indented = show.is_table && !selection.accounts && !selection.users;
+    struct json_writer *json = session_json(session);
+    if (json) {
+        json_put_text(json, "cluster", show.snapshot->cluster.name);
+        json_put_text(json, "currency", selection.ledger->config->currency.code);
+    }
+    status =
+        session_open_listing(session, "budgets", columns, COUNT_OF(columns), &show.listing, error);
+    if (status != STATUS_OK)
+        return status;
+    selection_each_balance(&selection, put_row, &show);
+    session_close_listing(session, show.listing);
+    buffer_free(&show.scratch);
+    explain_gaps(&show);
+    return STATUS_OK;
+}
+
+static const struct flag flags[] = {
+    {"all", 'a', NULL, "list users too"},
+    {0},
+};
+
+const struct command command_show = {
+    .name = "show",
+    .operands = "",
+    .summary = "list budgets: what each holder has, has spent and has left",
+    .groups = FLAGS_SELECT | FLAGS_FORMAT,
+    .flags = flags,
+    .run = run_show,
+};

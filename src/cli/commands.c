@@ -1,0 +1,14 @@
+#include "cli/command.h"
+
+const struct command *const all_commands[] = {
+    &command_console,        &command_show,        &command_why,
+    &command_doctor,         &command_report,      &command_log,
+    &command_check,          &command_metrics,     &command_set,
+    &command_raise,          &command_lower,       &command_clear,
+    &command_move,           &command_apply,       &command_rollover,
+    &command_undo,           &command_weights,     &command_weights_check,
+    &command_weights_design, &command_weights_set, &command_quote,
+    &command_init,           &command_price,       &command_cloud,
+    &command_replay,         &command_export,
+};
+const size_t command_count = sizeof all_commands / sizeof all_commands[0];

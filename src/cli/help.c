@@ -1,0 +1,96 @@
+#include "cli/help.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/flags.h"
+
+enum {
+    LINE_COLUMNS = 79,
+    TERM_COLUMNS = 26
+};
+
+static void print_wrapped(const char *text, int indent, FILE *stream)
+{
+    while (*text) {
+        const size_t length = text_wrap(text, (size_t)(LINE_COLUMNS - indent));
+        fprintf(stream, "%.*s\n", (int)length, text);
+        text += length + strspn(text + length, " ");
+        if (*text)
+            fprintf(stream, "%*s", indent, "");
+    }
+}
+
+static void print_entry(const char *term, const char *meaning, FILE *stream)
+{
+    const int indent = TERM_COLUMNS + 2;
+    if (strlen(term) + 2 > TERM_COLUMNS)
+        fprintf(stream, "  %s\n%*s", term, indent, "");
+    else
+        fprintf(stream, "  %-*s", TERM_COLUMNS, term);
+    print_wrapped(meaning, indent, stream);
+}
+
+static void print_flags(const char *heading, const struct flag_set *set, size_t first, size_t end,
+                        FILE *stream)
+{
+    if (first < end)
+        fprintf(stream, "\n%s\n", heading);
+    for (size_t i = first; i < end; i++) {
+        const struct flag *flag = set->entries[i].flag;
+        const struct short_text letter =
+            set->entries[i].letter ? text_short("-%c,", set->entries[i].letter) : text_short("   ");
+        print_entry(text_short("%s --%s%s%s", letter.text, flag->name, flag->value ? " " : "",
+                               flag->value ? flag->value : "")
+                        .text,
+                    flag->help, stream);
+    }
+}
+
+static struct short_text synopsis_of(const struct command *command)
+{
+    const bool has_operands = command->operands && *command->operands;
+    return text_short("%s%s%s", command->name, has_operands ? " " : "",
+                      has_operands ? command->operands : "");
+}
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: budgettop [FLAGS] [COMMAND]\n\n"
+          "Slurm's budgets (GrpTRESMins) as money. With no command it opens the console, or\n"
+          "off a terminal prints show. 'budgettop COMMAND --help' lists a command's flags.\n\n"
+          "Commands\n",
+          stream);
+    for (size_t i = 0; i < command_count; i++)
+        if (all_commands[i] && *all_commands[i]->name)
+            print_entry(synopsis_of(all_commands[i]).text, all_commands[i]->summary, stream);
+}
+
+static void print_terms(const char *operands, FILE *stream)
+{
+    if (strstr(operands, "HOLDER") || strstr(operands, "AMOUNT"))
+        fputs("\nA holder is ACCOUNT, ACCOUNT/USER, ACCOUNT/USER/PARTITION or qos:NAME. An amount\n"
+              "is money (1000, 1,000.50, 2.5k), hours (500h), minutes (30000min) or, to raise\n"
+              "or lower, a share of the budget (10%).\n",
+              stream);
+}
+
+void help_print(const struct command *command, FILE *stream)
+{
+    const bool is_overview = !*command->name;
+    if (is_overview) {
+        print_overview(stream);
+    } else {
+        fprintf(stream, "Usage: budgettop %s [FLAGS]\n\n", synopsis_of(command).text);
+        print_wrapped(command->summary, 0, stream);
+    }
+    struct flag_set set;
+    flags_of_command(command, &set);
+    print_flags(is_overview ? "Flags of the console" : "Flags", &set, 0, set.first_common, stream);
+    print_flags("Flags of every command", &set, set.first_common, set.count, stream);
+    print_terms(is_overview ? "HOLDER" : synopsis_of(command).text, stream);
+    if (is_overview)
+        fputs("\nExit status: 0 done; 1 failed or refused, nothing changed; 2 wrong usage;\n"
+              "3 a write's outcome is partial or unknown.\n",
+              stream);
+}

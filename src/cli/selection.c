@@ -1,0 +1,113 @@
+#include "cli/selection.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static bool has_row_for_user(const struct snapshot *snapshot, const char *user)
+{
+    for (size_t i = 0; i < snapshot->holder_count; i++)
+        if (text_equal_caseless(snapshot->holders[i].key.user, user))
+            return true;
+    return false;
+}
+
+static enum status check_name(const struct snapshot *snapshot, const char *name, bool is_user,
+                              struct error *error)
+{
+    const struct holder *holder = NULL;
+    if (is_user)
+        return has_row_for_user(snapshot, name)
+                   ? STATUS_OK
+                   : fail(error, "user '%s' has no account on %s that you may see", name,
+                          snapshot->cluster.name);
+    if (strchr(name, '/'))
+        return fail_usage(error, "-A takes accounts and qos:NAME; pick users with -u");
+    return snapshot_resolve_holder(snapshot, name, &holder, error);
+}
+
+static enum status check_names(const struct snapshot *snapshot, const char *list, bool are_users,
+                               struct error *error)
+{
+    char *copy = memory_copy_text(list ? list : "");
+    char *rest = NULL;
+    enum status status = STATUS_OK;
+    for (const char *name = strtok_r(copy, ",", &rest); name && status == STATUS_OK;
+         name = strtok_r(NULL, ",", &rest))
+        status = check_name(snapshot, name, are_users, error);
+    free(copy);
+    return status;
+}
+
+/* sshare's way to ask for no user rows is -u " ". */
+static const char *list_of(const struct session *session, const char *flag)
+{
+    const char *list = session_value(session, flag);
+    return list && list[strspn(list, " ,")] ? list : NULL;
+}
+
+enum status selection_read(struct session *session, struct read_request request,
+                           struct selection *selection, struct error *error)
+{
+    *selection = (struct selection){list_of(session, "accounts"), list_of(session, "users"),
+                                    session_has(session, "all"), NULL};
+    char *accounts = text_lower(memory_copy_text(selection->accounts ? selection->accounts : ""));
+    request.parts |= PART_ACCOUNTS;
+    if (selection->users)
+        request.users = selection->users;
+    else if (selection->has_all_users && selection->accounts)
+        request.users_of_accounts = accounts;
+    else if (selection->has_all_users)
+        request.parts |= PART_USERS;
+
+    enum status status = session_read(session, &request, &selection->ledger, error);
+    free(accounts);
+    if (status == STATUS_OK)
+        status = check_names(selection->ledger->snapshot, selection->accounts, false, error);
+    if (status == STATUS_OK)
+        status = check_names(selection->ledger->snapshot, selection->users, true, error);
+    return status;
+}
+
+static bool has_member(const struct snapshot *snapshot, const struct holder *account,
+                       const char *users)
+{
+    for (int32_t at = snapshot_position(snapshot, account) + 1;
+         at < account->subtree_end && snapshot->holders[at].key.kind == HOLDER_USER; at++)
+        if (text_list_has(users, snapshot->holders[at].key.user))
+            return true;
+    return false;
+}
+
+static bool is_selected(const struct selection *selection, const struct holder *holder)
+{
+    const struct holder_key *key = &holder->key;
+    if (key->kind == HOLDER_QOS)
+        return selection->accounts ? text_list_has(selection->accounts, holder->name)
+                                   : !selection->users;
+    if (selection->accounts && !text_list_has(selection->accounts, key->account))
+        return false;
+    if (key->kind == HOLDER_USER)
+        return selection->users ? text_list_has(selection->users, key->user)
+                                : selection->has_all_users;
+    return !selection->users || has_member(selection->ledger->snapshot, holder, selection->users);
+}
+
+void selection_each_balance(const struct selection *selection, balance_visitor visit, void *context)
+{
+    const struct snapshot *snapshot = selection->ledger->snapshot;
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (!is_selected(selection, holder))
+            continue;
+        const struct balance own = ledger_balance(selection->ledger, holder, NULL);
+        visit(context, &own);
+        for (size_t j = 0; j < holder->counters.count; j++) {
+            const struct counter *counter = &holder->counters.items[j];
+            if (counter->limit_minutes != UNLIMITED && !text_equal(counter->tres, own.rate.tres)) {
+                const struct balance other =
+                    ledger_balance(selection->ledger, holder, counter->tres);
+                visit(context, &other);
+            }
+        }
+    }
+}

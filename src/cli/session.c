@@ -1,0 +1,245 @@
+#include "cli/session.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/help.h"
+#include "source/sandbox/sandbox.h"
+
+enum {
+    PLUGIN_UNKNOWN = 3
+};
+
+const char *session_value(const struct session *session, const char *flag)
+{
+    return arguments_value(&session->arguments, flag);
+}
+
+bool session_has(const struct session *session, const char *flag)
+{
+    return arguments_has(&session->arguments, flag);
+}
+
+const char *session_operand(const struct session *session, size_t position)
+{
+    return position < session->arguments.operand_count ? session->arguments.operands[position]
+                                                       : NULL;
+}
+
+static enum status load_demo_rates(struct config *config, struct error *error)
+{
+    char *text = sandbox_demo_config();
+    const enum status status = config_parse(config, text, "the demo", error);
+    free(text);
+    return status;
+}
+
+enum status session_config(struct session *session, const struct config **config,
+                           struct error *error)
+{
+    if (!session->config) {
+        struct config *loaded = config_new();
+        const enum status status =
+            session->is_demo ? load_demo_rates(loaded, error)
+                             : config_load_site(loaded, session_value(session, "config"), error);
+        if (status != STATUS_OK || config_load_user(loaded, error) != STATUS_OK) {
+            config_free(loaded);
+            return STATUS_FAILED;
+        }
+        session->config = loaded;
+    }
+    *config = session->config;
+    return STATUS_OK;
+}
+
+static enum status open_real_source(struct session *session, struct error *error)
+{
+    const struct config *config = NULL;
+    if (session_config(session, &config, error) != STATUS_OK)
+        return STATUS_FAILED;
+    const char *url = session_value(session, "url");
+    struct source_settings *settings = &session->source_settings;
+    settings->url = url ? url : config->rest.url;
+    settings->user = config->rest.user;
+    settings->token_file = config->rest.token_file;
+    settings->token_command = config->rest.token_command;
+    settings->ca_file = config->rest.ca_file;
+    if (!settings->timeout_seconds)
+        settings->timeout_seconds = config->timeout_seconds;
+    if (settings->choice == SOURCE_REST && !*settings->url)
+        return fail_usage(error, "--source rest needs --url, or url in the [rest] section");
+    return source_open(settings, &session->source, error);
+}
+
+enum status session_source(struct session *session, struct source **source, struct error *error)
+{
+    enum status status = STATUS_OK;
+    if (!session->source)
+        status = session->is_demo ? sandbox_open_demo(&session->source, error)
+                                  : open_real_source(session, error);
+    *source = session->source;
+    return status;
+}
+
+enum status session_read(struct session *session, const struct read_request *request,
+                         const struct ledger **ledger, struct error *error)
+{
+    const struct config *config = NULL;
+    struct source *source = NULL;
+    struct snapshot *snapshot = NULL;
+    enum status status = session_config(session, &config, error);
+    if (status == STATUS_OK)
+        status = session_source(session, &source, error);
+    if (status == STATUS_OK)
+        status = source_read(source, request, &snapshot, error);
+    if (status != STATUS_OK)
+        return status;
+    ledger_free(session->ledger);
+    *ledger = session->ledger = ledger_new(snapshot, config);
+    snapshot_release(snapshot);
+    return STATUS_OK;
+}
+
+const struct output_options *session_output(const struct session *session)
+{
+    return &session->output;
+}
+
+struct json_writer *session_json(struct session *session)
+{
+    if (session->output.format != OUTPUT_JSON)
+        return NULL;
+    if (!session->json.stream)
+        json_begin_document(&session->json, stdout);
+    return &session->json;
+}
+
+enum status session_open_listing(struct session *session, const char *key,
+                                 const struct column *columns, size_t column_count,
+                                 struct listing **listing, struct error *error)
+{
+    struct json_writer *json = session_json(session);
+    const enum status status =
+        listing_open(columns, column_count, &session->output, stdout, json, listing, error);
+    if (status == STATUS_OK && json)
+        json_begin_array(json, key);
+    return status;
+}
+
+void session_close_listing(struct session *session, struct listing *listing)
+{
+    listing_close(listing);
+    if (session_json(session))
+        json_end_array(&session->json);
+}
+
+void session_warn(const char *format, ...)
+{
+    struct error warning;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(warning.message, sizeof warning.message, format, values);
+    va_end(values);
+    fflush(stdout);
+    text_print_line(stderr, "budgettop: %s", warning.message);
+}
+
+static enum status read_output_flags(struct session *session, struct error *error)
+{
+    struct output_options *output = &session->output;
+    if (session_has(session, "parsable2") + session_has(session, "csv") +
+            session_has(session, "json") >
+        1)
+        return fail_usage(error, "choose one of -P, --csv and --json");
+    if (session_has(session, "parsable2"))
+        output->format = OUTPUT_PARSABLE;
+    else if (session_has(session, "csv"))
+        output->format = OUTPUT_CSV;
+    else if (session_has(session, "json"))
+        output->format = OUTPUT_JSON;
+    output->no_header = session_has(session, "noheader");
+    output->fields = session_value(session, "format");
+    return STATUS_OK;
+}
+
+static enum status read_source_flags(struct session *session, struct error *error)
+{
+    const char *choice = session_value(session, "source");
+    session->is_demo = session_has(session, "demo");
+    session->is_readonly = session_has(session, "readonly");
+    if (session->is_demo && (choice || session_has(session, "url")))
+        return fail_usage(error, "--demo uses no cluster, so it takes neither --source nor --url");
+    if (!choice)
+        return STATUS_OK;
+    if (!text_equal_caseless(choice, "libslurm") && !text_equal_caseless(choice, "rest"))
+        return fail_usage(error, "--source takes libslurm or rest, not '%s'", choice);
+    session->source_settings.choice =
+        text_equal_caseless(choice, "rest") ? SOURCE_REST : SOURCE_LIBSLURM;
+    return STATUS_OK;
+}
+
+static enum status dispatch(struct session *session, struct error *error)
+{
+    const struct command *command = session->arguments.command;
+    if (session_has(session, "help")) {
+        help_print(command, stdout);
+        return STATUS_OK;
+    }
+    if (session_has(session, "version")) {
+        puts("budgettop " PACKAGE_VERSION);
+        return STATUS_OK;
+    }
+    if (read_output_flags(session, error) != STATUS_OK ||
+        read_source_flags(session, error) != STATUS_OK)
+        return STATUS_USAGE;
+    return command->run(session, error);
+}
+
+static enum status finish_output(struct session *session, enum status status, struct error *error)
+{
+    if (status == STATUS_OK && session->json.stream)
+        json_end_document(&session->json);
+    json_discard_document(&session->json);
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || status != STATUS_OK)
+        return status;
+    /* Status 1 promises that nothing changed, so a change that was made keeps its 0. */
+    if (session->arguments.command->groups & FLAGS_CHANGING) {
+        session_warn("cannot write the output: %s", strerror(errno));
+        return STATUS_OK;
+    }
+    return fail(error, "cannot write the output: %s", strerror(errno));
+}
+
+static int report(const struct session *session, enum status status, const struct error *error)
+{
+    const struct command *command = session->arguments.command;
+    if (status == STATUS_OK)
+        return session->exit_status;
+    if (command->is_monitoring_plugin) {
+        text_print_line(stdout, "BUDGETS UNKNOWN - %s", error->message);
+        return PLUGIN_UNKNOWN;
+    }
+    if (*error->message)
+        session_warn("%s", error->message);
+    if (status == STATUS_USAGE)
+        fprintf(stderr, "Try 'budgettop %s%s--help'.\n", command->name, *command->name ? " " : "");
+    return (int)status;
+}
+
+int session_run(int argc, char *const *argv)
+{
+    struct session session = {0};
+    struct error error = {""};
+    enum status status = arguments_parse(argc, argv, &session.arguments, &error);
+    if (status == STATUS_OK)
+        status = finish_output(&session, dispatch(&session, &error), &error);
+    const int exit_status = report(&session, status, &error);
+    ledger_free(session.ledger);
+    if (session.source)
+        source_close(session.source);
+    config_free(session.config);
+    arguments_free(&session.arguments);
+    return exit_status;
+}

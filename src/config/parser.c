@@ -1,0 +1,198 @@
+#include "config/parser.h"
+
+#include <ini.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "config/settings.h"
+
+static const char plain_sections[] = "money,journal,slurm,rest,display,keys";
+
+/*
+ * inih splits keys from values. Lines are handed to it from here, because by itself it would cut
+ * long lines and section names short, and join an indented line to the one before.
+ */
+struct parser {
+    struct config *config;
+    enum config_owner owner;
+    const char *path;
+    const char *rest;
+    int line;
+    const char *section;       /* its first word; NULL before the first heading */
+    struct rate_section *rate; /* if the section is one */
+    struct name_index lines_by_key;
+    enum status status;
+    struct error *error;
+};
+
+static struct rate_section *rate_section_of(struct parser *parser, const char *holder)
+{
+    struct config *config = parser->config;
+    const int32_t position = name_index_get(&config->sections_by_holder, holder);
+    if (position != NO_INDEX)
+        return &config->sections[position];
+    name_index_put(&config->sections_by_holder, holder, (int32_t)config->section_count);
+    struct rate_section *section = APPEND(config->sections, config->section_count);
+    *section = (struct rate_section){.holder = holder, .tres = "", .line = parser->line};
+    return section;
+}
+
+static enum status enter_section(struct parser *parser, char *heading)
+{
+    struct arena *arena = &parser->config->arena;
+    char *end = strchr(heading, ']');
+    if (!end || !strchr("#;", *text_trim(end + 1)))
+        return fail(parser->error, "a heading stands alone on its line, as in [money]");
+    *end = '\0';
+    char *kind = text_lower(text_trim(heading + 1));
+    char *name = kind + strcspn(kind, " \t:");
+    if (*name)
+        *name++ = '\0';
+    name = text_trim(name);
+
+    parser->section = arena_text(arena, kind);
+    parser->rate = text_equal(kind, "money") ? &parser->config->money : NULL;
+    if (text_list_has(plain_sections, kind) && !*name)
+        return STATUS_OK;
+    if (!text_list_has("account,qos", kind))
+        return fail(parser->error,
+                    "unknown section [%s%s%s]: there are [money], [account NAME], [qos NAME], "
+                    "[journal], [slurm], [rest], [display] and [keys]",
+                    kind, *name ? " " : "", name);
+    if (!*name || strpbrk(name, "/,\""))
+        return fail(parser->error, "this heading takes one plain name, as in [%s chem]", kind);
+    parser->rate = rate_section_of(
+        parser, arena_format(arena, "%s%s", text_equal(kind, "qos") ? "qos:" : "", name));
+    return STATUS_OK;
+}
+
+static char *next_line(char *line, int size, void *context)
+{
+    struct parser *parser = context;
+    if (parser->status != STATUS_OK || !*parser->rest)
+        return NULL;
+    parser->line++;
+    const char *start = parser->rest + strspn(parser->rest, " \t");
+    const char *end = start + strcspn(start, "\r\n");
+    parser->rest = end + (text_starts_with(end, "\r\n") ? 2 : *end != '\0');
+
+    const int longest = size - (int)sizeof "\r\n";
+    const ptrdiff_t length = *start == '#' || *start == ';' ? 0 : end - start;
+    if (length > longest) {
+        parser->status = fail(parser->error, "the line is longer than %d bytes", longest);
+        return NULL;
+    }
+    snprintf(line, (size_t)size, "%.*s", (int)length, start);
+    if (*line == '[') {
+        parser->status = enter_section(parser, line);
+        *line = '\0';
+    }
+    return line;
+}
+
+static bool applies_here(const struct parser *parser, const struct setting *setting)
+{
+    return setting->section ? text_equal(setting->section, parser->section) : parser->rate != NULL;
+}
+
+static enum status refuse_key(const struct parser *parser, const char *key)
+{
+    struct buffer known = {0};
+    for (size_t i = 0; i < setting_count; i++) {
+        if (applies_here(parser, &all_settings[i])) {
+            buffer_separate(&known, ", ");
+            buffer_add_text(&known, all_settings[i].key);
+        }
+    }
+    error_format(parser->error, "unknown key '%s' in [%s], which takes %s", key, parser->section,
+                 buffer_text(&known));
+    buffer_free(&known);
+    return STATUS_FAILED;
+}
+
+/* Without a comment after it or quotes around it. A command keeps both, for its shell. */
+static const char *bare_value(const struct setting *setting, char *value)
+{
+    const size_t length = strlen(value);
+    const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
+    if (text_equal(setting->key, "token_command") && !(closing && closing == value + length - 1))
+        return value;
+    if (closing && strchr("#", closing[1 + strspn(closing + 1, " \t")])) {
+        value[closing - value] = '\0';
+        return value + 1;
+    }
+    for (size_t i = 1; i < length; i++)
+        if (value[i] == '#' && strchr(" \t", value[i - 1]))
+            value[i] = '\0';
+    return text_trim(value);
+}
+
+static enum status apply(struct parser *parser, const struct setting *setting, const char *value)
+{
+    if (setting->is_site_only && parser->owner == CONFIG_OF_USER)
+        return fail(parser->error,
+                    "'%s' belongs in the site's file, so that it is the same for everyone",
+                    setting->key);
+    char *copy = memory_copy_text(value);
+    void *target = setting->section ? (void *)parser->config : parser->rate;
+    const enum status status =
+        setting_apply(setting, bare_value(setting, copy), parser->config, target, parser->error);
+    free(copy);
+    if (status != STATUS_OK)
+        return fail_within(parser->error, "%s", setting->key);
+    const struct period period = parser->rate ? parser->rate->period : (struct period){0};
+    if (period.ends && period.ends <= period.starts)
+        return fail(parser->error, "the period ends before it starts");
+    return STATUS_OK;
+}
+
+static enum status take_pair(struct parser *parser, const char *key, const char *value)
+{
+    struct config *config = parser->config;
+    if (!parser->section)
+        return fail(parser->error, "'%s' stands before any heading, such as [money]", key);
+    char *identity =
+        memory_format("%s %s %s", parser->section, parser->rate ? parser->rate->holder : "", key);
+    const char *kept = arena_text(&config->arena, text_lower(identity));
+    free(identity);
+    const int32_t earlier = name_index_get(&parser->lines_by_key, kept);
+    if (earlier != NO_INDEX)
+        return fail(parser->error, "'%s' was already set on line %d", key, earlier);
+    name_index_put(&parser->lines_by_key, kept, parser->line);
+
+    if (text_equal(parser->section, "keys")) {
+        *APPEND(config->bindings, config->binding_count) =
+            (struct key_binding){arena_text(&config->arena, key), arena_text(&config->arena, value),
+                                 parser->path, parser->line};
+        return STATUS_OK;
+    }
+    for (size_t i = 0; i < setting_count; i++)
+        if (applies_here(parser, &all_settings[i]) && text_equal_caseless(all_settings[i].key, key))
+            return apply(parser, &all_settings[i], value);
+    return refuse_key(parser, key);
+}
+
+static int on_pair(void *context, const char *section, const char *key, const char *value)
+{
+    (void)section;
+    struct parser *parser = context;
+    parser->status = take_pair(parser, key, value ? value : "");
+    return parser->status == STATUS_OK;
+}
+
+enum status config_parse_as(struct config *config, enum config_owner owner, const char *text,
+                            const char *path, struct error *error)
+{
+    struct parser parser = {.config = config,
+                            .owner = owner,
+                            .path = arena_text(&config->arena, path),
+                            .rest = text,
+                            .error = error};
+    const int first_bad_line = ini_parse_stream(next_line, &parser, on_pair, &parser);
+    name_index_free(&parser.lines_by_key);
+    if (first_bad_line && (parser.status == STATUS_OK || first_bad_line < parser.line))
+        return fail(error, "%s, line %d: this is not 'key = value', a [heading] or a # comment",
+                    path, first_bad_line);
+    return parser.status == STATUS_OK ? STATUS_OK
+                                      : fail_within(error, "%s, line %d", path, parser.line);
+}

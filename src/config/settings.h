@@ -1,0 +1,39 @@
+/* Every key of the configuration: where it may stand and how its value is read. */
+#ifndef BUDGETTOP_CONFIG_SETTINGS_H
+#define BUDGETTOP_CONFIG_SETTINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "config/config.h"
+
+enum setting_type {
+    SETTING_TEXT,
+    SETTING_PATH,
+    SETTING_SWITCH,
+    SETTING_SECONDS,
+    SETTING_CURRENCY,
+    SETTING_TRES,
+    SETTING_PRICE,
+    SETTING_SAFETY,
+    SETTING_FIRST_DAY,
+    SETTING_LAST_DAY,
+};
+
+struct setting {
+    const char *section; /* NULL: any of [money], [account NAME] and [qos NAME] */
+    const char *key;
+    enum setting_type type;
+    size_t offset; /* in struct rate_section if `section` is NULL, else in struct config */
+    bool is_site_only;
+};
+
+extern const struct setting all_settings[];
+extern const size_t setting_count;
+
+/* Stores `value` in `target`, a config or a rate section. Fails with what is wrong with the value.
+ */
+enum status setting_apply(const struct setting *setting, const char *value, struct config *config,
+                          void *target, struct error *error);
+
+#endif
