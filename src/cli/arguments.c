@@ -117,7 +117,8 @@ static struct reading read_for(const struct command *command, int argc, char *co
     struct reading reading = {.arguments.command = command};
     reading.status = read_words(argc, argv, &reading.arguments, &reading.error);
     if (*command->name && take_name(&reading.arguments))
-        reading.merit = 1 + (reading.status == STATUS_OK) + (strchr(command->name, ' ') ? 2U : 0U);
+        reading.merit =
+            (reading.status == STATUS_OK ? 2U : 1U) + (strchr(command->name, ' ') ? 2U : 0U);
     return reading;
 }
 

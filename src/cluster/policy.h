@@ -37,10 +37,12 @@ struct policy {
     bool allocates_sockets;          /* CR_Socket */
     bool allocates_nodes;            /* select/linear */
     bool allocates_memory;           /* CR_..._Memory */
-    uint64_t default_mem_per_cpu_mb; /* 0 if not set, as for the next three */
+    bool one_task_per_core;          /* CR_ONE_TASK_PER_CORE */
+    uint64_t default_mem_per_cpu_mb; /* 0 if not set, as for the next four */
     uint64_t default_mem_per_node_mb;
     uint64_t default_mem_per_gpu_mb;
     uint64_t default_cpus_per_gpu;
+    uint64_t max_mem_per_cpu_mb;
     const char *priority_weight_tres;
     const char *slurm_conf_path;
 };

@@ -85,6 +85,8 @@ static const struct field policy_fields[] = {
     PLAIN(policy, allocates_sockets),
     PLAIN(policy, allocates_nodes),
     PLAIN(policy, allocates_memory),
+    PLAIN(policy, one_task_per_core),
+    PLAIN(policy, max_mem_per_cpu_mb),
     PLAIN(policy, default_mem_per_cpu_mb),
     PLAIN(policy, default_mem_per_node_mb),
     PLAIN(policy, default_mem_per_gpu_mb),
