@@ -50,6 +50,7 @@ struct holder {
     enum knowledge usage;
     struct counter_list counters;
     const char *default_qos; /* of an association; "" if it has none or it is not known */
+    const char *allowed_qos; /* of an association, with commas; "" if not known */
     double raw_usage;        /* sshare's RawUsage; NAN if the source lacks it */
     double fair_share;       /* sshare's FairShare; NAN if the source lacks it */
 

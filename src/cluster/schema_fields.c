@@ -116,6 +116,7 @@ static const struct field holder_fields[] = {
     WORDS("usage", holder, usage, knowledge_words),
     LIST(holder, counters, schema_counter),
     PLAIN(holder, default_qos),
+    PLAIN(holder, allowed_qos),
     PLAIN(holder, raw_usage),
     PLAIN(holder, fair_share),
     PLAIN(holder, usage_factor),
@@ -125,8 +126,8 @@ static const struct field holder_fields[] = {
 };
 const struct schema schema_holder =
     SCHEMA(holder, holder_fields, .key = {HOLDER_ACCOUNT, "", "", "", ""}, .parent_account = "",
-           .default_qos = "", .raw_usage = (double)NAN, .fair_share = (double)NAN,
-           .usage_factor = 1, .name = "", .parent = NO_INDEX);
+           .default_qos = "", .allowed_qos = "", .raw_usage = (double)NAN,
+           .fair_share = (double)NAN, .usage_factor = 1, .name = "", .parent = NO_INDEX);
 
 static const struct field job_fields[] = {
     PLAIN(job, id),

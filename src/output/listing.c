@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "output/table.h"
+#include "output/aligned.h"
 
 enum {
     FLUSH_BYTES = 64 * 1024
@@ -15,7 +15,7 @@ struct listing {
     enum output_format format;
     FILE *stream;
     struct json_writer *json;
-    struct table *table;
+    struct aligned_table *table;
 
     size_t *chosen; /* the column printed at each place */
     size_t chosen_count;
@@ -92,15 +92,15 @@ static void choose_usual(struct listing *listing, size_t count)
 
 static void begin_table(struct listing *listing, const struct output_options *options)
 {
-    struct table_column *columns = memory_new(listing->chosen_count, sizeof *columns);
+    struct aligned_column *columns = memory_new(listing->chosen_count, sizeof *columns);
     for (size_t i = 0; i < listing->chosen_count; i++) {
         const struct column *column = &listing->columns[listing->chosen[i]];
-        columns[i] = (struct table_column){column->title ? column->title : column->key,
-                                           column->flags & COLUMN_RIGHT,
-                                           (column->flags & COLUMN_IF_FILLED) && !options->fields};
+        columns[i] = (struct aligned_column){
+            column->title ? column->title : column->key, column->flags & COLUMN_RIGHT,
+            (column->flags & COLUMN_IF_FILLED) && !options->fields};
     }
     listing->table =
-        table_new(columns, listing->chosen_count, !options->no_header, listing->stream);
+        aligned_new(columns, listing->chosen_count, !options->no_header, listing->stream);
     free(columns);
 }
 
@@ -291,7 +291,7 @@ static void end_json_row(struct listing *listing)
 void listing_end_row(struct listing *listing)
 {
     if (listing->format == OUTPUT_TABLE)
-        table_add_row(listing->table, listing->cells);
+        aligned_add_row(listing->table, listing->cells);
     else if (listing->format == OUTPUT_JSON)
         end_json_row(listing);
     else
@@ -303,7 +303,7 @@ void listing_end_row(struct listing *listing)
 void listing_close(struct listing *listing)
 {
     if (listing->table)
-        table_flush(listing->table);
+        aligned_flush(listing->table);
     flush_pending(listing);
     listing_discard(listing);
 }
@@ -314,7 +314,7 @@ void listing_discard(struct listing *listing)
         return;
     for (size_t i = 0; i < listing->chosen_count; i++)
         buffer_free(&listing->cells[i]);
-    table_free(listing->table);
+    aligned_free(listing->table);
     buffer_free(&listing->pending);
     free(listing->cell_of);
     free(listing->cells);

@@ -7,6 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Both define fail(): in a test it is cmocka's. */
+#include "base/error.h"
+#undef fail
+
 #include <cmocka.h>
 
 #endif

@@ -1,4 +1,4 @@
-#include "output/table.h"
+#include "output/aligned.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +13,12 @@ enum {
 };
 
 struct sized_column {
-    struct table_column column;
+    struct aligned_column column;
     size_t width;
     bool is_filled;
 };
 
-struct table {
+struct aligned_table {
     FILE *stream;
     struct sized_column *columns;
     size_t count;
@@ -27,7 +27,7 @@ struct table {
     bool has_printed;
 };
 
-static void hold_cell(struct table *table, struct sized_column *column, const char *text,
+static void hold_cell(struct aligned_table *table, struct sized_column *column, const char *text,
                       size_t length)
 {
     /* No character is wider than its bytes, so most cells need no measuring. */
@@ -38,14 +38,14 @@ static void hold_cell(struct table *table, struct sized_column *column, const ch
     buffer_add(&table->held, text, length + 1);
 }
 
-struct table *table_new(const struct table_column *columns, size_t count, bool has_header,
-                        FILE *stream)
+struct aligned_table *aligned_new(const struct aligned_column *columns, size_t count,
+                                  bool has_header, FILE *stream)
 {
-    struct table *table = memory_new(1, sizeof *table);
-    *table = (struct table){.stream = stream,
-                            .columns = memory_new(count, sizeof *table->columns),
-                            .count = count,
-                            .held_rows = has_header};
+    struct aligned_table *table = memory_new(1, sizeof *table);
+    *table = (struct aligned_table){.stream = stream,
+                                    .columns = memory_new(count, sizeof *table->columns),
+                                    .count = count,
+                                    .held_rows = has_header};
     for (size_t i = 0; i < count; i++) {
         table->columns[i].column = columns[i];
         if (has_header)
@@ -54,7 +54,7 @@ struct table *table_new(const struct table_column *columns, size_t count, bool h
     return table;
 }
 
-void table_add_row(struct table *table, const struct buffer *cells)
+void aligned_add_row(struct aligned_table *table, const struct buffer *cells)
 {
     for (size_t i = 0; i < table->count; i++) {
         hold_cell(table, &table->columns[i], buffer_text(&cells[i]), cells[i].length);
@@ -64,7 +64,7 @@ void table_add_row(struct table *table, const struct buffer *cells)
         /* A later row may yet fill any column. */
         for (size_t i = 0; i < table->count; i++)
             table->columns[i].is_filled = true;
-        table_flush(table);
+        aligned_flush(table);
     }
 }
 
@@ -78,7 +78,8 @@ static void add_spaces(struct buffer *line, size_t count)
 }
 
 /* Returns the next row. Spaces are owed until text follows them, so no line ends in any. */
-static const char *lay_out_row(const struct table *table, const char *cell, struct buffer *line)
+static const char *lay_out_row(const struct aligned_table *table, const char *cell,
+                               struct buffer *line)
 {
     size_t owed = 0;
     for (size_t i = 0; i < table->count; i++) {
@@ -100,7 +101,7 @@ static const char *lay_out_row(const struct table *table, const char *cell, stru
     return cell;
 }
 
-void table_flush(struct table *table)
+void aligned_flush(struct aligned_table *table)
 {
     struct buffer lines = {0};
     const char *row = buffer_text(&table->held);
@@ -116,7 +117,7 @@ void table_flush(struct table *table)
     table->has_printed = true;
 }
 
-void table_free(struct table *table)
+void aligned_free(struct aligned_table *table)
 {
     if (!table)
         return;
