@@ -71,13 +71,21 @@ static struct node_shape shape_of_node(const struct node *node, struct tres_list
 struct shape_list shapes_of_partition(const struct snapshot *snapshot,
                                       const struct partition *partition, struct arena *arena)
 {
+    return shapes_admitted(snapshot, partition, NULL, NULL, arena);
+}
+
+struct shape_list shapes_admitted(const struct snapshot *snapshot,
+                                  const struct partition *partition, node_filter admits,
+                                  const void *context, struct arena *arena)
+{
     struct node_shape *shapes = NULL;
     size_t count = 0;
     const char *gres_text = "";
     struct tres_list gres = {0};
     for (size_t i = 0; i < snapshot->node_count; i++) {
         const struct node *node = &snapshot->nodes[i];
-        if (node->cpus == 0 || !text_list_has(node->partitions, partition->name))
+        if (node->cpus == 0 || !text_list_has(node->partitions, partition->name) ||
+            (admits && !admits(context, node)))
             continue;
         if (!text_equal(node->gres, gres_text)) {
             gres_text = node->gres;
@@ -96,6 +104,18 @@ struct shape_list shapes_of_partition(const struct snapshot *snapshot,
         list = (struct shape_list){arena_copy(arena, shapes, count, sizeof *shapes), count};
     free(shapes);
     return list;
+}
+
+bool shapes_are_mixed(struct shape_list shapes)
+{
+    const struct node_shape *smallest = shapes_smallest(shapes);
+    for (size_t i = 0; i < shapes.count; i++) {
+        const struct node_shape *shape = &shapes.items[i];
+        if (shape->cpus != smallest->cpus || !same_gres(shape->gres, smallest->gres) ||
+            shape->memory_mb > smallest->memory_mb + smallest->memory_mb / 50)
+            return true;
+    }
+    return false;
 }
 
 struct node_shape shapes_total(struct shape_list shapes, struct arena *arena)

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/text.h"
 #include "cluster/snapshot.h"
 
 struct node_shape {
@@ -26,6 +27,13 @@ struct shape_list {
 /* Needs PART_NODES. Empty if the partition has no nodes. */
 struct shape_list shapes_of_partition(const struct snapshot *snapshot,
                                       const struct partition *partition, struct arena *arena);
+/* The same, of the nodes that `admits` returns true for. */
+typedef bool (*node_filter)(const void *context, const struct node *node);
+struct shape_list shapes_admitted(const struct snapshot *snapshot,
+                                  const struct partition *partition, node_filter admits,
+                                  const void *context, struct arena *arena);
+/* Whether the shapes differ by more than the little that RealMemory varies among like nodes. */
+bool shapes_are_mixed(struct shape_list shapes);
 /* All the nodes of a list, as if they were one. */
 struct node_shape shapes_total(struct shape_list shapes, struct arena *arena);
 /* The shape with the fewest CPUs, and among those the least memory. NULL if the list is empty. */

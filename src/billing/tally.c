@@ -18,9 +18,7 @@ void tally_add(struct tally *tally, const char *tres, uint64_t count)
             return;
         }
     }
-    char *name = arena_copy(tally->arena, tres, strlen(tres) + 1, 1);
-    for (char *at = name; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    const char *name = text_lower(arena_copy(tally->arena, tres, strlen(tres) + 1, 1));
     *APPEND(tally->items, tally->count) = (struct tres_count){name, count};
 }
 

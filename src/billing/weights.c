@@ -74,9 +74,7 @@ static enum status parse_item(const char *item, struct arena *arena, struct weig
     if (!equals || equals == item)
         return fail(error, "expected TRES=NUMBER, with a point for decimals");
     size_t length = (size_t)(equals - item);
-    char *tres = arena_new(arena, length + 1, 1);
-    for (size_t i = 0; i < length; i++)
-        tres[i] = (char)tolower((unsigned char)item[i]);
+    const char *tres = text_lower(memcpy(arena_new(arena, length + 1, 1), item, length));
     if (check_name(tres, error) != STATUS_OK)
         return STATUS_FAILED;
 

@@ -1,0 +1,351 @@
+#include "billing/allocation.h"
+
+#include <inttypes.h>
+
+#include "billing/tally.h"
+
+#define GPU "gres/gpu"
+
+/* A request on a given number of nodes, with the cluster's defaults and corrections applied. */
+struct demand {
+    const struct allocation_site *site;
+    const struct job_request *request;
+    uint64_t nodes;
+    uint64_t tasks;
+    uint64_t cpus_per_task;
+    uint64_t min_cpus_per_node;
+    uint64_t cpus_per_gpu;
+    uint64_t gpus;
+    struct memory_request memory;
+    bool is_whole_nodes;
+};
+
+/* What one node gives. */
+struct share {
+    uint64_t cpus;
+    uint64_t memory_mb;
+    uint64_t gpus;
+};
+
+static uint64_t larger(uint64_t left, uint64_t right)
+{
+    return left > right ? left : right;
+}
+
+static uint64_t smaller(uint64_t left, uint64_t right)
+{
+    return left < right ? left : right;
+}
+
+static uint64_t divide_up(uint64_t count, uint64_t divisor)
+{
+    return count / divisor + (count % divisor != 0);
+}
+
+static uint64_t first_set(uint64_t preferred, uint64_t otherwise)
+{
+    return preferred > 0 ? preferred : otherwise;
+}
+
+static uint64_t gres_needed(const struct demand *demand, const char *tres)
+{
+    const struct job_request *request = demand->request;
+    uint64_t on_each_node =
+        larger(tres_list_count(request->gres, tres), tres_list_count(request->gpus_per_node, tres));
+    return larger(tres_list_count(request->gpus, tres),
+                  larger(on_each_node * demand->nodes,
+                         tres_list_count(request->gpus_per_task, tres) * demand->tasks));
+}
+
+static void count_tasks(struct demand *demand)
+{
+    const struct job_request *request = demand->request;
+    uint64_t gpus = gres_needed(demand, GPU);
+    uint64_t gpus_per_task = tres_list_count(request->gpus_per_task, GPU);
+    if (request->tasks > 0)
+        demand->tasks = request->tasks;
+    else if (request->tasks_per_node > 0)
+        demand->tasks = request->tasks_per_node * demand->nodes;
+    else if (gpus > 0 && request->tasks_per_gpu > 0)
+        demand->tasks = gpus * request->tasks_per_gpu;
+    else if (gpus > 0 && gpus_per_task > 0)
+        demand->tasks = larger(gpus / gpus_per_task, 1);
+    else
+        demand->tasks = demand->nodes;
+    demand->gpus = gres_needed(demand, GPU);
+    if (request->tasks_per_gpu > 0)
+        demand->gpus = larger(demand->gpus, divide_up(demand->tasks, request->tasks_per_gpu));
+}
+
+/* With no default at all, a job gets all of each node's memory. */
+static struct memory_request default_memory(const struct allocation_site *site)
+{
+    const struct memory_request defaults[] = {
+        {MEMORY_PER_NODE, site->partition->default_mem_per_node_mb},
+        {MEMORY_PER_CPU, site->partition->default_mem_per_cpu_mb},
+        {MEMORY_PER_CPU, site->policy->default_mem_per_cpu_mb},
+    };
+    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
+        if (defaults[i].mb > 0)
+            return defaults[i];
+    }
+    return (struct memory_request){MEMORY_PER_NODE, site->policy->default_mem_per_node_mb};
+}
+
+static void choose_memory(struct demand *demand)
+{
+    const struct allocation_site *site = demand->site;
+    struct memory_request asked = demand->request->memory;
+    uint64_t per_gpu_mb =
+        first_set(site->partition->default_mem_per_gpu_mb, site->policy->default_mem_per_gpu_mb);
+    if (asked.basis == MEMORY_DEFAULT && per_gpu_mb > 0)
+        asked = (struct memory_request){MEMORY_PER_GPU, per_gpu_mb};
+    bool applies = asked.basis == MEMORY_PER_GPU ? demand->gpus > 0 : asked.basis != MEMORY_DEFAULT;
+    demand->memory = applies ? asked : default_memory(site);
+    if (demand->memory.basis == MEMORY_PER_NODE && demand->memory.mb == 0)
+        demand->memory.mb = site->shape->memory_mb;
+}
+
+/* Slurm meets MaxMemPerCPU by giving the job more CPUs. */
+static void obey_memory_limit(struct demand *demand)
+{
+    const struct job_request *request = demand->request;
+    uint64_t limit_mb = first_set(demand->site->partition->max_mem_per_cpu_mb,
+                                  demand->site->policy->max_mem_per_cpu_mb);
+    if (limit_mb == 0 || demand->memory.basis == MEMORY_PER_GPU)
+        return;
+    uint64_t cpus = divide_up(demand->memory.mb, limit_mb);
+    if (demand->memory.basis == MEMORY_PER_CPU) {
+        demand->cpus_per_task =
+            smaller(demand->cpus_per_task * smaller(cpus, UINT16_MAX), UINT32_MAX);
+        demand->memory.mb = divide_up(demand->memory.mb, cpus);
+        return;
+    }
+    uint64_t tasks_per_node = larger(request->tasks_per_node, 1);
+    if (cpus <= larger(demand->min_cpus_per_node, demand->cpus_per_task * tasks_per_node))
+        return;
+    demand->min_cpus_per_node = cpus;
+    if (request->tasks_per_node > 0)
+        demand->cpus_per_task = divide_up(cpus, tasks_per_node);
+    else if (request->tasks > 0)
+        demand->cpus_per_task = larger(
+            demand->cpus_per_task, divide_up(cpus * larger(request->min_nodes, 1), request->tasks));
+}
+
+static struct demand demand_on(const struct allocation_site *site,
+                               const struct job_request *request, uint64_t nodes)
+{
+    struct demand demand = {
+        .site = site,
+        .request = request,
+        .nodes = nodes,
+        .cpus_per_task = larger(request->cpus_per_task, 1),
+        .min_cpus_per_node = request->min_cpus_per_node,
+        .cpus_per_gpu = request->cpus_per_gpu,
+        .is_whole_nodes =
+            request->is_exclusive || site->partition->is_exclusive || site->policy->allocates_nodes,
+    };
+    if (request->cpus_per_task == 0 && request->cpus_per_gpu == 0)
+        demand.cpus_per_gpu =
+            first_set(site->partition->default_cpus_per_gpu, site->policy->default_cpus_per_gpu);
+    count_tasks(&demand);
+    choose_memory(&demand);
+    obey_memory_limit(&demand);
+    return demand;
+}
+
+static uint64_t usable_threads(const struct demand *demand)
+{
+    uint64_t threads = shape_core_cpus(demand->site->shape);
+    return smaller(threads, first_set(demand->request->threads_per_core, threads));
+}
+
+/* The CPUs that Slurm counts: whole cores or sockets, with the threads that the job leaves idle. */
+static uint64_t cpus_held(const struct demand *demand, uint64_t tasks, uint64_t gpus)
+{
+    const struct policy *policy = demand->site->policy;
+    const struct node_shape *shape = demand->site->shape;
+    uint64_t cpus = larger(larger(tasks * demand->cpus_per_task, demand->min_cpus_per_node),
+                           gpus * demand->cpus_per_gpu);
+    if (!policy->allocates_cores && !policy->allocates_sockets)
+        return cpus;
+    uint64_t threads = usable_threads(demand);
+    uint64_t cores = divide_up(cpus, threads);
+    if (first_set(demand->request->tasks_per_core, policy->one_task_per_core) == 1)
+        cores = larger(cores, tasks * divide_up(demand->cpus_per_task, threads));
+    cpus = cores * shape_core_cpus(shape);
+    uint64_t socket_cpus = larger(shape->cpus / larger(shape->sockets, 1), 1);
+    return policy->allocates_sockets ? divide_up(cpus, socket_cpus) * socket_cpus : cpus;
+}
+
+static bool fits(const struct node_shape *shape, struct share share)
+{
+    return share.cpus <= shape->cpus && share.memory_mb <= shape->memory_mb &&
+           share.gpus <= shape_gpus(shape);
+}
+
+static struct share share_of(const struct demand *demand, uint64_t tasks, uint64_t gpus)
+{
+    const struct policy *policy = demand->site->policy;
+    const struct node_shape *shape = demand->site->shape;
+    gpus = larger(gpus, tasks * tres_list_count(demand->request->gpus_per_task, GPU));
+    struct share share = {.cpus = cpus_held(demand, tasks, gpus), .gpus = gpus};
+    if (!fits(shape, share))
+        return share;
+    if (demand->is_whole_nodes)
+        share = (struct share){.cpus = shape->cpus, .gpus = shape_gpus(shape)};
+    uint64_t units = 1;
+    if (demand->memory.basis == MEMORY_PER_GPU)
+        units = share.gpus;
+    else if (demand->memory.basis == MEMORY_PER_CPU)
+        units = share.cpus * usable_threads(demand) / shape_core_cpus(shape);
+    share.memory_mb = policy->allocates_memory ? units * demand->memory.mb : 0;
+    return share;
+}
+
+/* Of `gpus` in all, the most that one node holds, and so on down. */
+static uint64_t gpus_on_node(const struct demand *demand, uint64_t node)
+{
+    if (demand->request->gpus_per_task.count > 0)
+        return 0;
+    return demand->gpus / demand->nodes + (node < demand->gpus % demand->nodes);
+}
+
+static uint64_t most_tasks_on_node(const struct demand *demand)
+{
+    uint64_t low = 0;
+    uint64_t high = smaller(first_set(demand->request->tasks_per_node, demand->tasks),
+                            demand->site->shape->cpus);
+    while (low < high) {
+        uint64_t tasks = high - (high - low) / 2;
+        if (fits(demand->site->shape, share_of(demand, tasks, gpus_on_node(demand, 0))))
+            low = tasks;
+        else
+            high = tasks - 1;
+    }
+    return low;
+}
+
+/* The first generic resource of which the nodes have too few; NULL if there is none. */
+static const char *missing_gres(const struct demand *demand)
+{
+    const struct job_request *request = demand->request;
+    const struct tres_list lists[] = {request->gres, request->gpus, request->gpus_per_node,
+                                      request->gpus_per_task};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (size_t j = 0; j < lists[i].count; j++) {
+            const char *tres = lists[i].items[j].tres;
+            if (gres_needed(demand, tres) >
+                demand->nodes * tres_list_count(demand->site->shape->gres, tres))
+                return tres;
+        }
+    }
+    return NULL;
+}
+
+static bool is_possible(const struct demand *demand)
+{
+    return !missing_gres(demand) && most_tasks_on_node(demand) * demand->nodes >= demand->tasks;
+}
+
+/* Each node gets a task and what else fits on that task's cores; the rest fill nodes in turn. */
+static struct share add_shares(const struct demand *demand)
+{
+    uint64_t most = most_tasks_on_node(demand);
+    uint64_t least = 1;
+    while (least < most && (least + 1) * demand->nodes <= demand->tasks &&
+           cpus_held(demand, least + 1, 0) == cpus_held(demand, 1, 0))
+        least++;
+    uint64_t left = demand->tasks - smaller(demand->tasks, least * demand->nodes);
+    struct share total = {0};
+    for (uint64_t node = 0; node < demand->nodes; node++) {
+        uint64_t more = smaller(left, most - least);
+        struct share share = share_of(demand, least + more, gpus_on_node(demand, node));
+        left -= more;
+        total.cpus += share.cpus;
+        total.memory_mb += share.memory_mb;
+        total.gpus += share.gpus;
+    }
+    return total;
+}
+
+static void add_gres(const struct demand *demand, uint64_t gpus, struct tally *tally)
+{
+    struct tres_list offered = demand->site->shape->gres;
+    if (demand->is_whole_nodes) {
+        tally_add_list(tally, offered, demand->nodes);
+        return;
+    }
+    struct tally spare = {.arena = tally->arena};
+    for (size_t i = 0; i < offered.count; i++) {
+        const char *tres = offered.items[i].tres;
+        uint64_t needed = text_equal(tres, GPU) ? gpus : gres_needed(demand, tres);
+        tally_add(tally, tres, needed);
+        tally_add(&spare, tres, offered.items[i].count * demand->nodes - needed);
+    }
+    /* What was asked for without a type is still of some type, and is billed as that too. */
+    struct tres_list spare_list = tally_list(&spare);
+    for (size_t i = 0; i < offered.count; i++) {
+        const char *tres = offered.items[i].tres;
+        uint64_t untyped = text_equal(tres, GPU) ? gpus : gres_needed(demand, tres);
+        for (size_t j = 0; j < offered.count; j++) {
+            if (tally_is_type_of(offered.items[j].tres, tres))
+                untyped -= smaller(untyped, gres_needed(demand, offered.items[j].tres));
+        }
+        tally_add_types(tally, spare_list, tres, untyped);
+    }
+}
+
+static struct allocation allocate(const struct demand *demand, struct arena *arena)
+{
+    struct share total = add_shares(demand);
+    struct tally tally = {.arena = arena};
+    tally_add(&tally, "cpu", total.cpus);
+    tally_add(&tally, "mem", total.memory_mb);
+    tally_add(&tally, "node", demand->nodes);
+    add_gres(demand, total.gpus, &tally);
+    tally_add_list(&tally, demand->request->licenses, 1);
+    return (struct allocation){tally_list(&tally), demand->nodes};
+}
+
+/* Without -N, a job may be spread as far as one task, or one of its --gpus, to a node. */
+static uint64_t most_nodes(const struct job_request *request)
+{
+    if (request->max_nodes > 0)
+        return smaller(request->max_nodes, first_set(request->tasks, UINT64_MAX));
+    if (request->tasks > 0 && request->tasks_per_node > 0)
+        return divide_up(request->tasks, request->tasks_per_node);
+    return first_set(request->tasks, larger(tres_list_count(request->gpus, GPU), 1));
+}
+
+static enum status explain(const struct demand *demand, struct error *error)
+{
+    const char *gres = missing_gres(demand);
+    if (gres && tres_list_count(demand->site->shape->gres, gres) == 0)
+        return fail(error, "its nodes have no %s", gres);
+    return fail(error, "it does not fit on %" PRIu64 " node%s of %s", demand->nodes,
+                text_plural(demand->nodes), shape_text(demand->site->shape).text);
+}
+
+enum status allocation_make(const struct allocation_site *site, const struct job_request *request,
+                            bool is_spread, struct arena *arena, struct allocation *allocation,
+                            struct error *error)
+{
+    uint64_t fewest = smaller(larger(request->min_nodes, 1), most_nodes(request));
+    if (fewest > site->node_count)
+        return fail(error, "it needs %" PRIu64 " nodes, and there %s %" PRIu64, fewest,
+                    site->node_count == 1 ? "is" : "are", site->node_count);
+    uint64_t gpus = first_set(tres_list_count(request->gpus, GPU), UINT64_MAX);
+    if (gpus < fewest)
+        return fail(error, "it asks for fewer GPUs than nodes");
+    uint64_t most = smaller(smaller(most_nodes(request), gpus), site->node_count);
+    for (uint64_t i = 0; fewest + i <= most; i++) {
+        struct demand demand = demand_on(site, request, is_spread ? most - i : fewest + i);
+        if (is_possible(&demand)) {
+            *allocation = allocate(&demand, arena);
+            return STATUS_OK;
+        }
+    }
+    struct demand widest = demand_on(site, request, most);
+    return explain(&widest, error);
+}

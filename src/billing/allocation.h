@@ -1,0 +1,28 @@
+/* What Slurm allocates to a request on idle nodes of one shape. */
+#ifndef BUDGETTOP_BILLING_ALLOCATION_H
+#define BUDGETTOP_BILLING_ALLOCATION_H
+
+#include "billing/request.h"
+#include "billing/shape.h"
+
+struct allocation {
+    struct tres_list tres; /* as in AllocTRES, without billing */
+    uint64_t nodes;
+};
+
+struct allocation_site {
+    const struct policy *policy;
+    const struct partition *partition;
+    const struct node_shape *shape;
+    uint64_t node_count; /* how many such nodes the job may take */
+};
+
+/*
+ * On the fewest nodes that hold the job or, with `is_spread`, on the most that it could be given.
+ * The result lives in `arena`. Fails with why the job does not fit.
+ */
+enum status allocation_make(const struct allocation_site *site, const struct job_request *request,
+                            bool is_spread, struct arena *arena, struct allocation *allocation,
+                            struct error *error);
+
+#endif

@@ -1,0 +1,214 @@
+#include "billing/placement.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "billing/allocation.h"
+#include "billing/hostlist.h"
+#include "billing/tally.h"
+
+struct host_set {
+    struct name_index names;
+    struct arena *arena;
+};
+
+/* What -C, -w and -x ask of a node. */
+struct node_choice {
+    const char *constraint; /* NULL if there is none, or it is too intricate to follow */
+    struct host_set wanted;
+    struct host_set excluded;
+    uint64_t wanted_count; /* 0 if other nodes may join those of -w */
+};
+
+static enum status add_host(void *context, const char *name, struct error *error)
+{
+    (void)error;
+    struct host_set *set = context;
+    name_index_put(&set->names, arena_text(set->arena, name), 0);
+    return STATUS_OK;
+}
+
+static bool is_plain_constraint(const char *constraint)
+{
+    return !strpbrk(constraint, "[]()*") && !(strchr(constraint, '|') && strpbrk(constraint, "&,"));
+}
+
+static bool meets_constraint(const char *features, const char *constraint)
+{
+    char *copy = memory_copy_text(constraint);
+    char *rest = NULL;
+    bool has_all = true;
+    bool has_any = false;
+    for (char *name = strtok_r(copy, "&,|", &rest); name; name = strtok_r(NULL, "&,|", &rest)) {
+        has_all &= text_list_has(features, name);
+        has_any |= text_list_has(features, name);
+    }
+    free(copy);
+    return strchr(constraint, '|') ? has_any : has_all;
+}
+
+static bool admits(const void *context, const struct node *node)
+{
+    const struct node_choice *choice = context;
+    return (choice->wanted_count == 0 ||
+            name_index_get(&choice->wanted.names, node->name) != NO_INDEX) &&
+           name_index_get(&choice->excluded.names, node->name) == NO_INDEX &&
+           (!choice->constraint || meets_constraint(node->features, choice->constraint));
+}
+
+/* Also narrows the request to the nodes that -w lists. */
+static enum status choose_shapes(const struct snapshot *snapshot, const struct tariff *tariff,
+                                 struct job_request *request, struct arena *arena,
+                                 struct shape_list *shapes, struct error *error)
+{
+    *shapes = tariff->shapes;
+    if (shapes->count == 0)
+        return fail(error, "it has no nodes");
+    if (!request->constraint && !request->node_list && !request->excluded_nodes)
+        return STATUS_OK;
+    struct node_choice choice = {.wanted.arena = arena, .excluded.arena = arena};
+    if (request->constraint && is_plain_constraint(request->constraint))
+        choice.constraint = request->constraint;
+    enum status status = STATUS_OK;
+    if (request->node_list)
+        status = hostlist_each(request->node_list, add_host, &choice.wanted, error);
+    if (status == STATUS_OK && request->excluded_nodes)
+        status = hostlist_each(request->excluded_nodes, add_host, &choice.excluded, error);
+    if (request->min_nodes == 0)
+        request->min_nodes = request->max_nodes = choice.wanted.names.count;
+    if (request->min_nodes <= choice.wanted.names.count)
+        choice.wanted_count = choice.wanted.names.count;
+    *shapes = shapes_admitted(snapshot, tariff->partition, admits, &choice, arena);
+    name_index_free(&choice.wanted.names);
+    name_index_free(&choice.excluded.names);
+    if (status == STATUS_OK && shapes->count == 0)
+        return fail(error, "none of its nodes is one that the job asks for");
+    return status;
+}
+
+static struct placement at_one_place(const struct tariff *tariff, struct tres_list allocated)
+{
+    struct bill bill = formula_bill(tariff->formula, &tariff->weights, allocated);
+    return (struct placement){allocated, bill, bill.billing, bill.billing, ""};
+}
+
+static void widen(struct placement *placement, uint64_t billing, const char *caveat)
+{
+    if (billing >= placement->lowest_billing && billing <= placement->highest_billing)
+        return;
+    if (billing < placement->lowest_billing)
+        placement->lowest_billing = billing;
+    else
+        placement->highest_billing = billing;
+    if (!*placement->caveat)
+        placement->caveat = caveat;
+}
+
+/* Whether Slurm chooses among types of GPU on one node that are weighted differently. */
+static bool has_choice_of_gpus(const struct tariff *tariff, const struct node_shape *shape,
+                               struct tres_list allocated)
+{
+    uint64_t gpus = tres_list_count(allocated, "gres/gpu");
+    const char *first = NULL;
+    for (size_t i = 0; gpus > 0 && i < shape->gres.count; i++) {
+        const char *tres = shape->gres.items[i].tres;
+        if (!tally_is_type_of(tres, "gres/gpu"))
+            continue;
+        first = first ? first : tres;
+        if (weights_per_unit(&tariff->weights, tres) != weights_per_unit(&tariff->weights, first))
+            return true;
+    }
+    return false;
+}
+
+static bool names_gpu_type(const struct job_request *request)
+{
+    const struct tres_list lists[] = {request->gres, request->gpus, request->gpus_per_node,
+                                      request->gpus_per_task};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (size_t j = 0; j < lists[i].count; j++) {
+            if (tally_is_type_of(lists[i].items[j].tres, "gres/gpu"))
+                return true;
+        }
+    }
+    return false;
+}
+
+static enum status place_on_shape(const struct allocation_site *site, const struct tariff *tariff,
+                                  const struct job_request *request, struct arena *arena,
+                                  struct placement *placement, struct error *error)
+{
+    struct allocation packed;
+    struct allocation spread;
+    if (allocation_make(site, request, false, arena, &packed, error) != STATUS_OK ||
+        allocation_make(site, request, true, arena, &spread, error) != STATUS_OK)
+        return STATUS_FAILED;
+    *placement = at_one_place(tariff, packed.tres);
+    widen(placement, at_one_place(tariff, spread.tres).bill.billing,
+          "Slurm may spread it over more nodes (-N fixes how many)");
+    if (!names_gpu_type(request) && has_choice_of_gpus(tariff, site->shape, packed.tres))
+        placement->caveat = "its nodes have GPUs of several prices, and the job names no type";
+    return STATUS_OK;
+}
+
+static void merge(struct placement *placement, struct placement other)
+{
+    static const char caveat[] = "the partition has nodes of several shapes";
+    struct placement cheaper = other;
+    if (other.bill.billing > placement->bill.billing) {
+        cheaper = *placement;
+        *placement = other;
+    }
+    widen(placement, cheaper.lowest_billing, caveat);
+    widen(placement, cheaper.highest_billing, caveat);
+    if (cheaper.bill.billing != placement->bill.billing)
+        placement->caveat = caveat;
+}
+
+enum status placement_find(const struct snapshot *snapshot, const struct tariff *tariff,
+                           const struct job_request *request, struct arena *arena,
+                           struct placement *placement, struct error *error)
+{
+    if (tariff->kind == TARIFF_INVALID)
+        return fail(error, "%s", tariff->fault);
+    if (!snapshot->policy.is_known)
+        return fail(error, "this source does not give the cluster's formula and defaults");
+    struct job_request narrowed = *request;
+    struct shape_list shapes;
+    if (choose_shapes(snapshot, tariff, &narrowed, arena, &shapes, error) != STATUS_OK)
+        return STATUS_FAILED;
+    /* A job may span shapes, so each is tried as if all the nodes were like it. */
+    struct allocation_site site = {&snapshot->policy, tariff->partition, NULL,
+                                   shapes_total(shapes, arena).node_count};
+    bool is_placed = false;
+    for (size_t i = 0; i < shapes.count; i++) {
+        struct placement here;
+        site.shape = &shapes.items[i];
+        if (place_on_shape(&site, tariff, &narrowed, arena, &here, error) != STATUS_OK)
+            continue;
+        if (is_placed)
+            merge(placement, here);
+        else
+            *placement = here;
+        is_placed = true;
+    }
+    return is_placed ? STATUS_OK : STATUS_FAILED;
+}
+
+struct placement placement_given(const struct tariff *tariff, struct tres_list allocated,
+                                 struct arena *arena)
+{
+    struct tally tally = {.arena = arena};
+    for (size_t i = 0; i < allocated.count; i++) {
+        const struct tres_count *item = &allocated.items[i];
+        int untyped_length = (int)strcspn(item->tres, ":");
+        const char *untyped = arena_format(arena, "%.*s", untyped_length, item->tres);
+        if (text_starts_with(item->tres, "gres/") && tres_list_count(allocated, untyped) == 0)
+            tally_add(&tally, untyped, item->count);
+        if (!text_equal(item->tres, "billing"))
+            tally_add(&tally, item->tres, item->count);
+    }
+    if (tres_list_count(allocated, "node") == 0)
+        tally_add(&tally, "node", 1);
+    return at_one_place(tariff, tally_list(&tally));
+}

@@ -1,0 +1,26 @@
+/* What a request bills in a partition, over the places where Slurm may put it. */
+#ifndef BUDGETTOP_BILLING_PLACEMENT_H
+#define BUDGETTOP_BILLING_PLACEMENT_H
+
+#include "billing/request.h"
+#include "billing/tariff.h"
+
+struct placement {
+    /* On idle nodes, as few as hold the job; of several shapes, the dearest. */
+    struct tres_list allocated;
+    struct bill bill;
+    /* Over every shape, packed or spread over as many nodes as the request allows. */
+    uint64_t lowest_billing;
+    uint64_t highest_billing;
+    const char *caveat; /* why the figure can be another; "" if it cannot */
+};
+
+/* The result lives in `arena`. Fails with why the job cannot run there. */
+enum status placement_find(const struct snapshot *snapshot, const struct tariff *tariff,
+                           const struct job_request *request, struct arena *arena,
+                           struct placement *placement, struct error *error);
+/* For an allocation that is known. It is given what AllocTRES always has: a node, untyped GPUs. */
+struct placement placement_given(const struct tariff *tariff, struct tres_list allocated,
+                                 struct arena *arena);
+
+#endif

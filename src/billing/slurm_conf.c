@@ -1,0 +1,230 @@
+#include "billing/slurm_conf.h"
+
+#include "base/file.h"
+#include "billing/conf_nodes.h"
+#include "billing/conf_values.h"
+
+#define MAX_PARTITIONS 5000
+
+static const char *const cluster_keys[] = {
+    "ClusterName",  "AccountingStorageTRES", "PriorityFlags", "PriorityWeightTRES",
+    "SelectType",   "SelectTypeParameters",  "DefMemPerCPU",  "DefMemPerNode",
+    "DefMemPerGPU", "DefCpuPerGPU",          "MaxMemPerCPU",  NULL};
+
+static const char *const partition_keys[] = {"Nodes",
+                                             "TRESBillingWeights",
+                                             "QOS",
+                                             "AllowAccounts",
+                                             "AllowQos",
+                                             "AllowGroups",
+                                             "DenyAccounts",
+                                             "DenyQos",
+                                             "Default",
+                                             "OverSubscribe,Shared",
+                                             "Exclusive",
+                                             "MaxTime",
+                                             "DefaultTime",
+                                             "DefMemPerCPU",
+                                             "DefMemPerNode",
+                                             "DefMemPerGPU",
+                                             "DefCpuPerGPU",
+                                             "MaxMemPerCPU",
+                                             NULL};
+
+static bool starts_with_key(const struct conf_line *line, const char *keys)
+{
+    return text_list_has(keys, line->pairs[0].key);
+}
+
+static bool has_either(const char *list, const char *one, const char *other)
+{
+    return text_list_has(list, one) || text_list_has(list, other);
+}
+
+/* What is not given is as in current releases: select/cons_tres with CR_Core_Memory. */
+static void read_selection(const struct conf_values *values, struct policy *policy)
+{
+    const char *units = conf_text(values, "SelectTypeParameters");
+    policy->allocates_nodes =
+        text_list_has("select/linear,linear", conf_text(values, "SelectType"));
+    if (!*units && !policy->allocates_nodes)
+        units = "CR_Core_Memory";
+    policy->allocates_cores = has_either(units, "CR_Core", "CR_Core_Memory");
+    policy->allocates_sockets = has_either(units, "CR_Socket", "CR_Socket_Memory");
+    policy->allocates_memory = has_either(units, "CR_Memory", "CR_CPU_Memory") ||
+                               has_either(units, "CR_Core_Memory", "CR_Socket_Memory");
+    policy->one_task_per_core = text_list_has(units, "CR_ONE_TASK_PER_CORE");
+}
+
+static enum status read_cluster(const struct conf_lines *lines, struct snapshot *snapshot,
+                                struct error *error)
+{
+    struct conf_values values = {.keys = cluster_keys};
+    for (size_t i = 0; i < lines->count; i++) {
+        if (!starts_with_key(&lines->items[i], "NodeName,NodeSet,PartitionName"))
+            conf_values_add(&values, &lines->items[i]);
+    }
+    struct arena *arena = &snapshot->arena;
+    const char *more_tres = conf_text(&values, "AccountingStorageTRES");
+    snapshot->cluster.name = arena_text(arena, conf_text(&values, "ClusterName"));
+    snapshot->cluster.source = "slurm.conf";
+    snapshot->cluster.parts = PART_PARTITIONS | PART_NODES | PART_POLICY;
+    snapshot->cluster.tres_names =
+        arena_format(arena, "cpu,mem,energy,node,billing,fs/disk,vmem,pages%s%s",
+                     *more_tres ? "," : "", more_tres);
+
+    struct policy *policy = &snapshot->policy;
+    const char *flags = conf_text(&values, "PriorityFlags");
+    policy->is_known = true;
+    policy->formula = text_list_has(flags, "MAX_TRES_GRES") ? FORMULA_MAX_TRES_GRES
+                      : text_list_has(flags, "MAX_TRES")    ? FORMULA_MAX_TRES
+                                                            : FORMULA_SUM;
+    policy->priority_weight_tres = arena_text(arena, conf_text(&values, "PriorityWeightTRES"));
+    read_selection(&values, policy);
+    const uint64_t most = CONF_MAX_MEMORY_MB;
+    if (conf_count(&values, "DefMemPerCPU", most, &policy->default_mem_per_cpu_mb, error) ||
+        conf_count(&values, "DefMemPerNode", most, &policy->default_mem_per_node_mb, error) ||
+        conf_count(&values, "DefMemPerGPU", most, &policy->default_mem_per_gpu_mb, error) ||
+        conf_count(&values, "MaxMemPerCPU", most, &policy->max_mem_per_cpu_mb, error))
+        return STATUS_FAILED;
+    return conf_count(&values, "DefCpuPerGPU", UINT16_MAX, &policy->default_cpus_per_gpu, error);
+}
+
+static const char *allowed(const struct conf_values *values, const char *key, struct arena *arena)
+{
+    const char *list = conf_text(values, key);
+    return text_equal_caseless(list, "ALL") ? "" : arena_text(arena, list);
+}
+
+static enum status fill_partition(const struct conf_values *values, struct arena *arena,
+                                  struct partition *partition, struct error *error)
+{
+    partition->billing_weights = arena_text(arena, conf_text(values, "TRESBillingWeights"));
+    partition->qos = arena_text(arena, conf_text(values, "QOS"));
+    partition->nodes = arena_text(arena, conf_text(values, "Nodes"));
+    partition->allow_accounts = allowed(values, "AllowAccounts", arena);
+    partition->allow_qos = allowed(values, "AllowQos", arena);
+    partition->allow_groups = allowed(values, "AllowGroups", arena);
+    partition->deny_accounts = arena_text(arena, conf_text(values, "DenyAccounts"));
+    partition->deny_qos = arena_text(arena, conf_text(values, "DenyQos"));
+    partition->is_default = text_list_has("yes,up,true,1", conf_text(values, "Default"));
+    partition->is_exclusive =
+        text_equal_caseless(conf_text(values, "OverSubscribe"), "EXCLUSIVE") ||
+        text_list_has("node,topo", conf_text(values, "Exclusive"));
+    partition->max_time_minutes = UNLIMITED;
+    const uint64_t most = CONF_MAX_MEMORY_MB;
+    if (conf_minutes(values, "MaxTime", &partition->max_time_minutes, error) ||
+        conf_minutes(values, "DefaultTime", &partition->default_time_minutes, error) ||
+        conf_count(values, "DefMemPerCPU", most, &partition->default_mem_per_cpu_mb, error) ||
+        conf_count(values, "DefMemPerNode", most, &partition->default_mem_per_node_mb, error) ||
+        conf_count(values, "DefMemPerGPU", most, &partition->default_mem_per_gpu_mb, error) ||
+        conf_count(values, "MaxMemPerCPU", most, &partition->max_mem_per_cpu_mb, error))
+        return STATUS_FAILED;
+    return conf_count(values, "DefCpuPerGPU", UINT16_MAX, &partition->default_cpus_per_gpu, error);
+}
+
+/* Of DefMemPerCPU and DefMemPerNode, a line's own hides both of the defaults'. */
+static void prefer_own_memory(const struct conf_line *line, struct partition *partition)
+{
+    if (conf_line_value(line, "DefMemPerNode"))
+        partition->default_mem_per_cpu_mb = 0;
+    else if (conf_line_value(line, "DefMemPerCPU"))
+        partition->default_mem_per_node_mb = 0;
+}
+
+static enum status check_new_partition(const struct snapshot *snapshot, const char *name,
+                                       struct error *error)
+{
+    if (!*name)
+        return fail(error, "a partition has no name");
+    if (snapshot->partition_count == MAX_PARTITIONS)
+        return fail(error, "there are more than %d partitions", MAX_PARTITIONS);
+    if (snapshot_find_partition(snapshot, name))
+        return fail(error, "partition %s is defined twice; its settings belong on one line", name);
+    return STATUS_OK;
+}
+
+static enum status add_partition(const struct conf_line *line, const struct conf_values *values,
+                                 struct conf_nodes *nodes, struct snapshot *snapshot,
+                                 struct error *error)
+{
+    if (check_new_partition(snapshot, line->pairs[0].value, error) != STATUS_OK)
+        return conf_line_fail(line, error);
+    struct partition *partition = snapshot_add_partition(snapshot);
+    partition->name = arena_text(&snapshot->arena, line->pairs[0].value);
+    if (fill_partition(values, &snapshot->arena, partition, error) != STATUS_OK)
+        return STATUS_FAILED;
+    prefer_own_memory(line, partition);
+    for (size_t i = 0; partition->is_default && i + 1 < snapshot->partition_count; i++)
+        snapshot->partitions[i].is_default = false;
+    if (conf_nodes_join(nodes, partition->name, partition->nodes, error) != STATUS_OK)
+        return conf_line_fail(line, error);
+    return STATUS_OK;
+}
+
+static enum status read_partitions(const struct conf_lines *lines, struct snapshot *snapshot,
+                                   struct error *error)
+{
+    struct conf_nodes *nodes = NULL;
+    struct conf_values defaults = {.keys = partition_keys};
+    enum status status = conf_nodes_open(lines, snapshot, &nodes, error);
+    for (size_t i = 0; i < lines->count && status == STATUS_OK; i++) {
+        const struct conf_line *line = &lines->items[i];
+        if (!starts_with_key(line, "PartitionName"))
+            continue;
+        struct conf_values values = defaults;
+        conf_values_add(&values, line);
+        if (text_equal_caseless(line->pairs[0].value, "DEFAULT"))
+            defaults = values;
+        else
+            status = add_partition(line, &values, nodes, snapshot, error);
+    }
+    conf_nodes_close(nodes);
+    return status;
+}
+
+enum status slurm_conf_parse(const char *text, const char *path, struct snapshot **snapshot,
+                             struct error *error)
+{
+    struct conf_lines lines = {0};
+    struct snapshot *read = snapshot_new();
+    enum status status = conf_lines_parse(text, path, &lines, error);
+    if (status == STATUS_OK)
+        status = read_cluster(&lines, read, error);
+    if (status == STATUS_OK)
+        status = read_partitions(&lines, read, error);
+    if (status == STATUS_OK && read->partition_count == 0)
+        status = fail(error, "%s has no PartitionName line", path ? path : "slurm.conf");
+    conf_lines_free(&lines);
+    if (status != STATUS_OK) {
+        snapshot_release(read);
+        return status;
+    }
+    read->policy.slurm_conf_path = arena_text(&read->arena, path);
+    snapshot_finish(read);
+    *snapshot = read;
+    return STATUS_OK;
+}
+
+enum status slurm_conf_read(const char *path, struct snapshot **snapshot, struct error *error)
+{
+    struct buffer content = {0};
+    enum status status = file_read_text(path, CONF_MAX_BYTES, &content, error);
+    if (status == STATUS_OK)
+        status = slurm_conf_parse(buffer_text(&content), path, snapshot, error);
+    buffer_free(&content);
+    return status;
+}
+
+struct snapshot *slurm_conf_of_cluster(const struct snapshot *live)
+{
+    struct snapshot *on_file = NULL;
+    struct error error;
+    if (!live->policy.is_known || *live->policy.slurm_conf_path != '/' ||
+        slurm_conf_read(live->policy.slurm_conf_path, &on_file, &error) != STATUS_OK)
+        return NULL;
+    if (text_equal_caseless(on_file->cluster.name, live->cluster.name))
+        return on_file;
+    snapshot_release(on_file);
+    return NULL;
+}

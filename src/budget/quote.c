@@ -1,0 +1,130 @@
+#include "budget/quote.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "billing/tally.h"
+#include "budget/enforcement.h"
+
+static uint64_t time_limit(const struct partition *partition, const struct job_request *request)
+{
+    if (request->time_minutes > 0)
+        return request->time_minutes;
+    if (partition->default_time_minutes > 0)
+        return partition->default_time_minutes;
+    return partition->max_time_minutes > 0 ? partition->max_time_minutes : UNLIMITED;
+}
+
+/* Without an account, that of the user's associations if they all agree. */
+static const char *default_qos(const struct snapshot *snapshot, const struct quote_payer *payer)
+{
+    const char *of_user = NULL;
+    const char *of_account = "";
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (*payer->account && !text_equal(holder->key.account, payer->account))
+            continue;
+        if (holder->key.kind == HOLDER_ACCOUNT && *payer->account)
+            of_account = holder->default_qos;
+        else if (holder->key.kind == HOLDER_USER && text_equal(holder->key.user, payer->user))
+            of_user =
+                !of_user || text_equal(of_user, holder->default_qos) ? holder->default_qos : "";
+    }
+    const char *qos = of_user ? of_user : of_account;
+    return *qos ? qos : "normal";
+}
+
+static bool note_limit(void *context, const struct job_limit *limit)
+{
+    struct quote *quote = context;
+    double per_minute = (double)limit->job_count * quote->usage_factor * (double)quote->jobs;
+    if (per_minute <= 0)
+        return true;
+    uint64_t taken = limit->counter.used_seconds / 60 + limit->counter.running_seconds / 60;
+    uint64_t left = limit->counter.limit_minutes > taken ? limit->counter.limit_minutes - taken : 0;
+    double minutes = floor((double)left / per_minute);
+    if (minutes < (double)quote->afforded_minutes) {
+        quote->afforded_minutes = (uint64_t)minutes;
+        quote->binding = limit->holder;
+        quote->binding_tres = limit->counter.tres;
+    }
+    return true;
+}
+
+static void ask_budgets(const struct snapshot *snapshot, const struct job *job, struct quote *quote)
+{
+    if (!(snapshot->cluster.parts & PART_ACCOUNTS)) {
+        quote->verdict = QUOTE_UNCERTAIN;
+        return;
+    }
+    enforcement_each_limit(snapshot, job, note_limit, quote);
+    struct admission admission = enforcement_admit(snapshot, job);
+    bool is_held = admission.verdict == ADMISSION_SPENT || admission.verdict == ADMISSION_TOO_LARGE;
+    if (is_held && quote->afforded_minutes >= quote->time_minutes) {
+        quote->afforded_minutes =
+            admission.verdict == ADMISSION_SPENT ? 0 : admission.max_time_minutes;
+        quote->binding = admission.binding.holder;
+        quote->binding_tres = admission.binding.counter.tres;
+    }
+    if (is_held || quote->afforded_minutes < quote->time_minutes)
+        quote->verdict = QUOTE_TOO_DEAR;
+    else
+        quote->verdict =
+            admission.verdict == ADMISSION_UNCERTAIN ? QUOTE_UNCERTAIN : QUOTE_AFFORDED;
+}
+
+struct quote quote_make(const struct snapshot *snapshot, const struct partition *partition,
+                        const struct job_request *request, const struct placement *placement,
+                        const struct quote_payer *payer, struct arena *arena)
+{
+    struct quote quote = {
+        .placement = *placement,
+        .qos = *payer->qos ? payer->qos : default_qos(snapshot, payer),
+        .time_minutes = time_limit(partition, request),
+        .jobs = request->array_tasks > 0 ? request->array_tasks : 1,
+        .afforded_minutes = UNLIMITED,
+    };
+    struct tally tres = {.arena = arena};
+    tally_add_list(&tres, placement->allocated, 1);
+    tally_add(&tres, "billing", placement->bill.billing);
+    struct job job = {
+        .label = "",
+        .name = "",
+        .user = payer->user,
+        .account = payer->account,
+        .partition = partition->name,
+        .qos = quote.qos,
+        .phase = PHASE_PENDING,
+        .reason = "",
+        .time_limit_minutes = quote.time_minutes,
+        .tres = tally_list(&tres),
+    };
+    snapshot_link_job(snapshot, &job, partition->name);
+    quote.usage_factor = enforcement_usage_factor(snapshot, &job);
+
+    struct ratio counted = ratio_multiply(ratio_whole(tres_list_count(job.tres, payer->rate.tres)),
+                                          ratio_from_double(quote.usage_factor));
+    quote.per_hour = ratio_multiply(counted, payer->rate.price);
+    if (quote.time_minutes != UNLIMITED)
+        quote.cost =
+            ratio_multiply(quote.per_hour, ratio_of((wide_int)quote.time_minutes * quote.jobs, 60));
+    if (*payer->account)
+        ask_budgets(snapshot, &job, &quote);
+    return quote;
+}
+
+const char *quote_verdict_word(enum quote_verdict verdict)
+{
+    static const char *const words[] = {[QUOTE_NOT_ASKED] = "",
+                                        [QUOTE_AFFORDED] = "yes",
+                                        [QUOTE_TOO_DEAR] = "no",
+                                        [QUOTE_UNCERTAIN] = "unknown"};
+    return words[verdict];
+}
+
+struct short_text quote_time_text(uint64_t minutes)
+{
+    if (minutes > LIMIT_MAX_MINUTES)
+        return text_short("no limit");
+    return duration_text((int64_t)minutes * MINUTE_SECONDS);
+}

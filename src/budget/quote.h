@@ -1,0 +1,48 @@
+/* What a job would cost, and whether its budgets afford it. */
+#ifndef BUDGETTOP_BUDGET_QUOTE_H
+#define BUDGETTOP_BUDGET_QUOTE_H
+
+#include "billing/placement.h"
+#include "config/rate.h"
+
+/* Who would run the job. */
+struct quote_payer {
+    struct rate rate;
+    const char *account; /* "" if none is named: then no budget is asked */
+    const char *user;
+    const char *qos; /* "" for the association's default */
+};
+
+enum quote_verdict {
+    QUOTE_NOT_ASKED,
+    QUOTE_AFFORDED,
+    QUOTE_TOO_DEAR,
+    QUOTE_UNCERTAIN, /* some budget that applies is hidden or unknown */
+};
+
+/* Pointers are into the snapshot, the request and the arena. */
+struct quote {
+    struct placement placement;
+    const char *qos;
+    double usage_factor;
+    uint64_t time_minutes; /* the job's limit, else the partition's default; or UNLIMITED */
+    uint64_t jobs;         /* more than 1 for an array */
+    struct ratio per_hour; /* of one job; invalid without a price */
+    struct ratio cost;     /* of all, at the time limit; invalid also if there is none */
+
+    enum quote_verdict verdict;
+    const struct holder *binding; /* whose limit lasts the shortest; NULL if there is no limit */
+    const char *binding_tres;
+    uint64_t afforded_minutes; /* the longest --time within it, beside running jobs; or UNLIMITED */
+};
+
+struct quote quote_make(const struct snapshot *snapshot, const struct partition *partition,
+                        const struct job_request *request, const struct placement *placement,
+                        const struct quote_payer *payer, struct arena *arena);
+
+/* "yes", "no", "unknown"; "" if it was not asked. */
+const char *quote_verdict_word(enum quote_verdict verdict);
+/* "2:00:00", or "no limit". */
+struct short_text quote_time_text(uint64_t minutes);
+
+#endif

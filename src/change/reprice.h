@@ -1,0 +1,11 @@
+/* The plan to change a partition's weights, with its prices before and after. */
+#ifndef BUDGETTOP_CHANGE_REPRICE_H
+#define BUDGETTOP_CHANGE_REPRICE_H
+
+#include "change/plan.h"
+
+/* As plan_weights, on a snapshot with PART_NODES. A bad string fails, with the item at fault. */
+enum status reprice_plan(const struct ledger *ledger, const char *partition, const char *weights,
+                         struct plan **plan, struct error *error);
+
+#endif

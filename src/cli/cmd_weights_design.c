@@ -1,0 +1,319 @@
+#include <string.h>
+
+#include "billing/design.h"
+#include "cli/design_sheet.h"
+#include "cli/weighing.h"
+
+#define MAX_FIGURE 1000000000
+
+/* One value of a flag that takes [PARTITION=]FIGURE. */
+struct setting {
+    const char *flag;
+    const char *partition; /* "" for all */
+    struct ratio figure;
+};
+
+struct settings {
+    struct setting *items;
+    size_t count;
+};
+
+static const char price_flags[] = "core-price,node-price";
+static const char worth_flags[] = "per-core,per-node,core-price,node-price";
+static const char equivalence_flags[] = "gb-per-cpu,cpus-per-gpu";
+
+static enum status read_setting(const struct snapshot *snapshot, const char *flag, char *text,
+                                struct setting *setting, struct error *error)
+{
+    char *equals = strchr(text, '=');
+    if (equals)
+        *equals = '\0';
+    const char *figure = equals ? equals + 1 : text;
+    *setting = (struct setting){.flag = flag, .partition = equals ? text : ""};
+    if (!ratio_parse(figure, &setting->figure) ||
+        ratio_compare(setting->figure, ratio_of(1, MAX_FIGURE)) < 0 ||
+        ratio_compare(setting->figure, ratio_whole(MAX_FIGURE)) > 0)
+        return fail_usage(error, "bad --%s '%s': expected a number above 0, or PARTITION=NUMBER",
+                          flag, figure);
+    if (equals && !snapshot_find_partition(snapshot, text))
+        return fail(error, "--%s: there is no partition '%s'", flag, text);
+    return STATUS_OK;
+}
+
+static enum status read_settings(const struct session *session, struct weighing *weighing,
+                                 struct settings *settings, struct error *error)
+{
+    const struct arguments *arguments = &session->arguments;
+    settings->items =
+        arena_new(&weighing->arena, arguments->flag_count + 1, sizeof *settings->items);
+    for (size_t i = 0; i < arguments->flag_count; i++) {
+        const struct given_flag *given = &arguments->flags[i];
+        const char *flag = given->flag->name;
+        if (!text_list_has(worth_flags, flag) && !text_list_has(equivalence_flags, flag))
+            continue;
+        char *text = arena_copy(&weighing->arena, given->value, strlen(given->value) + 1, 1);
+        enum status status = read_setting(weighing->snapshot, flag, text,
+                                          &settings->items[settings->count++], error);
+        if (status != STATUS_OK)
+            return status;
+    }
+    return STATUS_OK;
+}
+
+/* Of these flags, the partition's own last value, else the last for all; NULL if there is none. */
+static const struct setting *find_setting(const struct settings *settings, const char *flags,
+                                          const char *partition)
+{
+    const struct setting *found = NULL;
+    for (size_t i = 0; i < settings->count; i++) {
+        const struct setting *setting = &settings->items[i];
+        bool applies = *setting->partition ? text_equal(setting->partition, partition)
+                                           : !found || !*found->partition;
+        if (applies && text_list_has(flags, setting->flag))
+            found = setting;
+    }
+    return found;
+}
+
+static struct ratio figure_of(const struct settings *settings, const char *flag,
+                              const char *partition)
+{
+    const struct setting *setting = find_setting(settings, flag, partition);
+    return setting ? setting->figure : RATIO_NONE;
+}
+
+/* In the setting's own unit: billing or money. */
+static struct ratio worth_of_cpu(const struct setting *setting, struct shape_list shapes,
+                                 enum model_basis basis)
+{
+    if (text_list_has("per-node,node-price", setting->flag))
+        return ratio_divide(setting->figure, model_node_cpus(shapes, basis));
+    return ratio_divide(setting->figure, ratio_whole(shape_core_cpus(shapes_smallest(shapes))));
+}
+
+static enum status choose_word(const struct session *session, const char *flag,
+                               const char *const *words, int *chosen, struct error *error)
+{
+    const char *typed = session_value(session, flag);
+    if (!typed)
+        return STATUS_OK;
+    struct buffer known = {0};
+    for (*chosen = 0; words[*chosen] && !text_equal_caseless(words[*chosen], typed); ++*chosen) {
+        buffer_separate(&known, ", ");
+        buffer_add_text(&known, words[*chosen]);
+    }
+    error_format(error, "bad --%s '%s': expected one of %s", flag, typed, buffer_text(&known));
+    buffer_free(&known);
+    return words[*chosen] ? STATUS_OK : STATUS_USAGE;
+}
+
+static enum status read_minimum(const char *text, struct design_sheet *sheet, struct error *error)
+{
+    size_t length = strcspn(text, "%");
+    bool is_percent = text_equal(text + length, "%");
+    if (ratio_parse(is_percent ? text_short("%.*s", (int)length, text).text : text,
+                    &sheet->minimum))
+        sheet->minimum = ratio_divide(sheet->minimum, ratio_whole(is_percent ? 100 : 1));
+    if (ratio_sign(sheet->minimum) <= 0 || ratio_compare(sheet->minimum, ratio_whole(1)) > 0)
+        return fail_usage(error, "bad --minimum '%s': expected a part of a node: 1/4, 0.25 or 25%%",
+                          text);
+    if (sheet->formula == FORMULA_SUM)
+        return fail(error, "the sum formula has no minimum charge: it would add a Node weight to "
+                           "every job; leave out --keep-formula to design for MAX_TRES");
+    return STATUS_OK;
+}
+
+static enum status read_brief(const struct session *session, struct design_sheet *sheet,
+                              struct model_brief *brief, struct error *error)
+{
+    bool has_equivalence =
+        session_has(session, "gb-per-cpu") || session_has(session, "cpus-per-gpu");
+    int model = has_equivalence ? MODEL_CPU_EQUIVALENTS : MODEL_NODE_SHARE;
+    if (choose_word(session, "model", design_model_words, &model, error) != STATUS_OK)
+        return STATUS_USAGE;
+    int basis = model == MODEL_DOMINANT_SHARE ? BASIS_TOTAL : BASIS_SMALLEST;
+    if (choose_word(session, "mixed", design_basis_words, &basis, error) != STATUS_OK)
+        return STATUS_USAGE;
+    if (has_equivalence && model != MODEL_CPU_EQUIVALENTS)
+        return fail_usage(error, "--gb-per-cpu and --cpus-per-gpu are for --model cpu-equivalents");
+    sheet->is_from_money = session_has(session, "core-price") || session_has(session, "node-price");
+    if (sheet->is_from_money &&
+        (session_has(session, "per-core") || session_has(session, "per-node")))
+        return fail_usage(error, "give either billing (--per-core, --per-node) or money "
+                                 "(--core-price, --node-price), not both");
+    const struct policy *policy = &sheet->snapshot->policy;
+    if (session_has(session, "keep-formula") && !policy->is_known)
+        return fail(error, "this source does not give the cluster's formula");
+    sheet->model = (enum model)model;
+    sheet->formula = session_has(session, "keep-formula") ? policy->formula : FORMULA_MAX_TRES;
+    const char *minimum = session_value(session, "minimum");
+    enum status status = minimum ? read_minimum(minimum, sheet, error) : STATUS_OK;
+    *brief = (struct model_brief){.model = sheet->model,
+                                  .basis = (enum model_basis)basis,
+                                  .formula = sheet->formula,
+                                  .minimum = sheet->minimum};
+    return status;
+}
+
+static const char *why_left(const struct session *session, const struct design_sheet *sheet,
+                            const struct settings *settings, const struct tariff *present)
+{
+    const struct setting *worth = find_setting(settings, worth_flags, present->partition->name);
+    bool is_named = session_has(session, "partition") || (worth && *worth->partition);
+    if (present->shapes.count == 0)
+        return "it has no nodes";
+    if (!is_named && (present->kind == TARIFF_FREE || present->kind == TARIFF_SPONSORED))
+        return "it is free; name it with -p to bill it";
+    if (sheet->is_from_money && !find_setting(settings, price_flags, present->partition->name))
+        return "no price was given for it";
+    return NULL;
+}
+
+/* --price, else the configured price if that is fine enough, else one that is. */
+static struct ratio unit_price(const struct design_sheet *sheet, const struct weighing *weighing,
+                               const struct settings *settings)
+{
+    struct ratio lowest = RATIO_NONE;
+    for (size_t i = 0; i < sheet->count; i++) {
+        const struct partition_design *design = &sheet->designs[i];
+        if (design->why_left)
+            continue;
+        struct ratio price =
+            worth_of_cpu(find_setting(settings, price_flags, design->present.partition->name),
+                         design->present.shapes, design->brief.basis);
+        if (!ratio_is_valid(lowest) || ratio_compare(price, lowest) < 0)
+            lowest = price;
+    }
+    struct ratio cheapest_billing = ratio_divide(lowest, sheet->rate.price);
+    if (ratio_is_valid(weighing->price) ||
+        ratio_compare(cheapest_billing, ratio_whole(DESIGN_CPU_BILLING)) >= 0)
+        return sheet->rate.price;
+    return design_unit_price(lowest);
+}
+
+static struct model_brief brief_on(const struct design_sheet *sheet,
+                                   const struct settings *settings,
+                                   const struct partition_design *design, enum model_basis basis)
+{
+    const char *name = design->present.partition->name;
+    const struct setting *worth = find_setting(settings, worth_flags, name);
+    struct model_brief brief = design->brief;
+    brief.basis = basis;
+    brief.cpu_billing = worth ? worth_of_cpu(worth, design->present.shapes, basis)
+                              : ratio_whole(DESIGN_CPU_BILLING);
+    if (sheet->is_from_money)
+        brief.cpu_billing = ratio_divide(brief.cpu_billing, sheet->rate.price);
+    brief.gb_per_cpu = figure_of(settings, "gb-per-cpu", name);
+    brief.cpus_per_gpu = figure_of(settings, "cpus-per-gpu", name);
+    return brief;
+}
+
+static enum status work_out(const struct design_sheet *sheet, const struct settings *settings,
+                            struct partition_design *design, struct error *error)
+{
+    struct shape_list shapes = design->present.shapes;
+    design->brief = brief_on(sheet, settings, design, design->brief.basis);
+    design->weights = model_weights(&design->brief, shapes, sheet->arena);
+    if (shapes_are_mixed(shapes)) {
+        struct model_brief other =
+            brief_on(sheet, settings, design,
+                     design->brief.basis == BASIS_TOTAL ? BASIS_SMALLEST : BASIS_TOTAL);
+        design->other_weights = model_weights(&other, shapes, sheet->arena);
+    }
+    if (weights_validate(design->weights, "", error) != STATUS_OK)
+        return fail_within(error, "the figures for %s are too extreme",
+                           design->present.partition->name);
+    return STATUS_OK;
+}
+
+static enum status design_all(struct session *session, struct weighing *weighing,
+                              struct design_sheet *sheet, struct error *error)
+{
+    struct settings settings = {0};
+    struct model_brief brief;
+    enum status status = read_brief(session, sheet, &brief, error);
+    if (status == STATUS_OK)
+        status = read_settings(session, weighing, &settings, error);
+    if (status != STATUS_OK)
+        return status;
+    bool has_any = false;
+    for (size_t i = 0; i < sheet->count; i++) {
+        struct partition_design *design = &sheet->designs[i];
+        design->present = tariff_of(sheet->snapshot, weighing->partitions[i], sheet->arena);
+        design->brief = brief;
+        design->why_left = why_left(session, sheet, &settings, &design->present);
+        has_any |= !design->why_left;
+    }
+    if (!has_any)
+        return fail(error, "there is no partition to design for: %s",
+                    sheet->count > 0 ? sheet->designs[0].why_left : "the cluster has none");
+    if (sheet->is_from_money)
+        sheet->rate.price = unit_price(sheet, weighing, &settings);
+    for (size_t i = 0; i < sheet->count && status == STATUS_OK; i++) {
+        if (!sheet->designs[i].why_left)
+            status = work_out(sheet, &settings, &sheet->designs[i], error);
+    }
+    return status;
+}
+
+static enum status design(struct session *session, struct weighing *weighing, struct error *error)
+{
+    struct design_sheet sheet = {
+        .snapshot = weighing->snapshot,
+        .rate = weighing_rate(weighing),
+        .designs =
+            arena_new(&weighing->arena, weighing->partition_count + 1, sizeof *sheet.designs),
+        .count = weighing->partition_count,
+        .arena = &weighing->arena,
+    };
+    struct ratio price_now = sheet.rate.price;
+    enum status status = design_all(session, weighing, &sheet, error);
+    if (status != STATUS_OK)
+        return status;
+    if (ratio_is_valid(price_now) && ratio_compare(price_now, sheet.rate.price) != 0)
+        session_warn("the new price changes what every billing limit is worth; "
+                     "--price %s keeps the present one",
+                     ratio_text_exact(price_now).text);
+    if (session_json(session))
+        design_sheet_put(&sheet, session_json(session));
+    else
+        design_sheet_print(&sheet);
+    return STATUS_OK;
+}
+
+static enum status run(struct session *session, struct error *error)
+{
+    struct weighing weighing = {0};
+    struct weighing_request request = {.partitions = session_value(session, "partition")};
+    enum status status = weighing_open(session, request, &weighing, error);
+    if (status == STATUS_OK)
+        status = design(session, &weighing, error);
+    weighing_close(&weighing);
+    return status;
+}
+
+static const struct flag flags[] = {
+    PARTITION_FLAG,
+    {"model", 0, "MODEL", "node-share (the default), cpu-equivalents or dominant-share"},
+    {"per-core", 0, "[PART=]N", "what a core bills; by default 1000 for each of its CPUs"},
+    {"per-node", 0, "[PART=]N", "what a whole node bills"},
+    {"core-price", 0, "[PART=]MONEY", "what a core-hour costs"},
+    {"node-price", 0, "[PART=]MONEY", "what a node-hour costs"},
+    {"gb-per-cpu", 0, "[PART=]N", "CPU equivalents: so many GB count as one CPU"},
+    {"cpus-per-gpu", 0, "[PART=]N", "CPU equivalents: a GPU counts as so many CPUs"},
+    {"minimum", 0, "FRACTION", "charge at least this much of each node, such as 1/4"},
+    {"mixed", 0, "BASIS", "for mixed nodes, go by the smallest shape or by the total"},
+    {"keep-formula", 0, NULL, "design for the cluster's formula, not for MAX_TRES"},
+    PRICE_FLAG,
+    SLURM_CONF_FLAG,
+    {"json", 0, NULL, "print JSON"},
+    {0},
+};
+
+const struct command command_weights_design = {
+    .name = "weights design",
+    .operands = "",
+    .summary = "work out billing weights from the nodes, and prove them",
+    .flags = flags,
+    .run = run,
+};

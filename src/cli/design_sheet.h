@@ -1,0 +1,37 @@
+/* What `weights design` has worked out, as lines for slurm.conf or as JSON. */
+#ifndef BUDGETTOP_CLI_DESIGN_SHEET_H
+#define BUDGETTOP_CLI_DESIGN_SHEET_H
+
+#include "billing/model.h"
+#include "config/rate.h"
+#include "output/json_writer.h"
+
+struct partition_design {
+    struct tariff present;
+    struct model_brief brief;
+    const char *weights;
+    const char *other_weights; /* on the other basis; NULL unless the nodes are mixed */
+    const char *why_left;      /* NULL unless the partition is left as it is */
+};
+
+struct design_sheet {
+    const struct snapshot *snapshot;
+    enum model model;
+    enum billing_formula formula;
+    struct ratio minimum;
+    struct rate rate;
+    bool is_from_money;
+    struct partition_design *designs;
+    size_t count;
+    struct arena *arena;
+};
+
+/* The words of --model and --mixed, then NULL. */
+extern const char *const design_model_words[];
+extern const char *const design_basis_words[];
+
+/* All that is not a line of slurm.conf is a comment. */
+void design_sheet_print(const struct design_sheet *sheet);
+void design_sheet_put(const struct design_sheet *sheet, struct json_writer *json);
+
+#endif

@@ -1,0 +1,190 @@
+#include "cli/quote_sheet.h"
+
+#include "cli/weighing.h"
+
+enum {
+    PARTITION,
+    ALLOCATION,
+    BILLING,
+    DECIDED_BY,
+    PER_HOUR,
+    TIME,
+    TIME_MINUTES,
+    JOBS,
+    COST,
+    LOWEST,
+    HIGHEST,
+    QOS,
+    USAGE_FACTOR,
+    AFFORDABLE,
+    LIMITED_BY,
+    MAX_TIME,
+    NOTE,
+};
+
+#define DETAIL (COLUMN_RIGHT | COLUMN_NOT_TABLE)
+#define FIGURE (COLUMN_RIGHT | COLUMN_IF_FILLED)
+
+static const struct column columns[] = {
+    [PARTITION] = {"partition", "PARTITION", COLUMN_IF_FILLED, NULL},
+    [ALLOCATION] = {"allocation", "ALLOCATION", COLUMN_NOT_TABLE, "AllocTRES"},
+    [BILLING] = {"billing", "BILLING", COLUMN_RIGHT, NULL},
+    [DECIDED_BY] = {"decided_by", "DECIDED BY", 0, NULL},
+    [PER_HOUR] = {"per_hour", "AN HOUR", FIGURE, NULL},
+    [TIME] = {"time", "TIME", FIGURE | COLUMN_NOT_FLAT | COLUMN_NOT_JSON, NULL},
+    [TIME_MINUTES] = {"time_minutes", "MINUTES", DETAIL, NULL},
+    [JOBS] = {"jobs", "JOBS", DETAIL, NULL},
+    [COST] = {"cost", "WORST CASE", FIGURE, NULL},
+    [LOWEST] = {"lowest_billing", "LOWEST", DETAIL, NULL},
+    [HIGHEST] = {"highest_billing", "HIGHEST", DETAIL, NULL},
+    [QOS] = {"qos", "QOS", COLUMN_NOT_TABLE, NULL},
+    [USAGE_FACTOR] = {"usage_factor", "FACTOR", DETAIL, NULL},
+    [AFFORDABLE] = {"affordable", "AFFORDABLE", COLUMN_IF_FILLED, NULL},
+    [LIMITED_BY] = {"limited_by", "LIMITED BY", COLUMN_NOT_TABLE, NULL},
+    [MAX_TIME] = {"max_time_minutes", "MAX MINUTES", DETAIL, NULL},
+    [NOTE] = {"note", "NOTE", COLUMN_NOT_TABLE, NULL},
+};
+
+static void list_text(struct listing *listing, size_t column, const char *text)
+{
+    if (*text)
+        listing_text(listing, column, text);
+}
+
+/* A table keeps the digits of an amount that would otherwise show as nothing. */
+static void list_money(struct listing *listing, size_t column, const struct currency *currency,
+                       struct ratio amount)
+{
+    if (!ratio_is_valid(amount))
+        return;
+    bool is_tiny = ratio_sign(ratio_round(amount, currency->decimals, ROUND_NEAREST)) == 0;
+    struct short_text shown =
+        is_tiny ? money_price_text(currency, ratio_round(amount, 6, ROUND_NEAREST))
+                : money_text(currency, amount);
+    listing_figure(listing, column, shown.text, money_plain(currency, amount).text);
+}
+
+static void list_quote(struct listing *listing, const struct quote *quote,
+                       const struct currency *currency)
+{
+    const struct placement *placement = &quote->placement;
+    struct buffer allocation = {0};
+    tres_list_format(placement->allocated, &allocation);
+    listing_text(listing, ALLOCATION, buffer_text(&allocation));
+    buffer_free(&allocation);
+    listing_count(listing, BILLING, placement->bill.billing);
+    list_text(listing, DECIDED_BY, placement->bill.deciding);
+    list_money(listing, PER_HOUR, currency, quote->per_hour);
+    if (quote->time_minutes != UNLIMITED) {
+        listing_text(listing, TIME, quote_time_text(quote->time_minutes).text);
+        listing_count(listing, TIME_MINUTES, quote->time_minutes);
+    }
+    listing_count(listing, JOBS, quote->jobs);
+    list_money(listing, COST, currency, quote->cost);
+    listing_count(listing, LOWEST, placement->lowest_billing);
+    listing_count(listing, HIGHEST, placement->highest_billing);
+    listing_text(listing, QOS, quote->qos);
+    listing_number(listing, USAGE_FACTOR, ratio_from_double(quote->usage_factor), 6);
+    list_text(listing, AFFORDABLE, quote_verdict_word(quote->verdict));
+    if (quote->binding) {
+        listing_text(listing, LIMITED_BY, quote->binding->name);
+        listing_count(listing, MAX_TIME, quote->afforded_minutes);
+    }
+    list_text(listing, NOTE, placement->caveat);
+}
+
+static void print_budget(const struct quote_sheet *sheet, const struct quote *quote)
+{
+    if (quote->verdict == QUOTE_NOT_ASKED)
+        return;
+    if (quote->binding && quote->afforded_minutes == 0)
+        text_print_line(stdout, "  The %s budget of %s has nothing left for it.",
+                        quote->binding_tres, quote->binding->name);
+    else if (quote->binding)
+        text_print_line(stdout, "  The %s budget of %s lasts for -t %s, beside the running jobs.",
+                        quote->binding_tres, quote->binding->name,
+                        quote_time_text(quote->afforded_minutes).text);
+    else if (quote->verdict == QUOTE_AFFORDED)
+        puts("  No budget limits it.");
+    if (quote->verdict == QUOTE_UNCERTAIN)
+        puts("  A budget that may apply is hidden or unknown.");
+    else if (quote->binding && sheet->enforcement == ENFORCEMENT_NOT_COUNTED)
+        puts("  This cluster does not enforce budgets.");
+}
+
+static void print_details(const struct quote_sheet *sheet, const struct quote_row *row)
+{
+    const struct quote *quote = &row->quote;
+    const struct placement *placement = &quote->placement;
+    const char *name = *row->partition->name ? row->partition->name : "allocation";
+    if (row->refusal) {
+        text_print_line(stdout, "%s: cannot run there: %s", name, row->refusal);
+        return;
+    }
+    struct buffer allocation = {0};
+    tres_list_format(placement->allocated, &allocation);
+    text_print_line(stdout, "%s: %s", name, buffer_text(&allocation));
+    buffer_free(&allocation);
+    if (placement->lowest_billing != placement->highest_billing)
+        printf("  Placement can make the billing anything from %s to %s:\n  %s.\n",
+               text_grouped(placement->lowest_billing).text,
+               text_grouped(placement->highest_billing).text, placement->caveat);
+    else if (*placement->caveat)
+        printf("  Placement can change the billing: %s.\n", placement->caveat);
+    if (quote->usage_factor != 1)
+        text_print_line(stdout, "  QOS %s multiplies usage, and so the cost, by %g.", quote->qos,
+                        quote->usage_factor);
+    uint64_t longest = row->partition->max_time_minutes;
+    if (longest > 0 && quote->time_minutes > longest)
+        printf("  The partition's MaxTime is only %s.\n", quote_time_text(longest).text);
+    if (quote->time_minutes == UNLIMITED && rate_has_price(&sheet->payer.rate))
+        puts("  With no time limit there is no worst case; give -t.");
+    print_budget(sheet, quote);
+}
+
+static void print_footing(const struct quote_sheet *sheet)
+{
+    putchar('\n');
+    for (size_t i = 0; i < sheet->count; i++)
+        print_details(sheet, &sheet->rows[i]);
+    if (sheet->request->array_tasks > 1)
+        printf("The worst case is that of all %s jobs of the array.\n",
+               text_grouped(sheet->request->array_tasks).text);
+    if (rate_has_price(&sheet->payer.rate))
+        text_print_line(stdout, "At %s.", rate_price_text(&sheet->payer.rate).text);
+}
+
+enum status quote_sheet_print(struct session *session, const struct quote_sheet *sheet,
+                              struct error *error)
+{
+    const struct rate *rate = &sheet->payer.rate;
+    struct json_writer *json = session_json(session);
+    if (json) {
+        json_put_text(json, "currency", rate->currency->code);
+        json_put_text(json, "tres", rate->tres);
+        json_put_text(json, "price",
+                      rate_has_price(rate) ? ratio_text_exact(rate->price).text : NULL);
+    }
+    struct listing *listing = NULL;
+    enum status status =
+        session_open_listing(session, "quotes", columns, COUNT_OF(columns), &listing, error);
+    if (status != STATUS_OK)
+        return status;
+    for (size_t i = 0; i < sheet->count; i++) {
+        const struct quote_row *row = &sheet->rows[i];
+        list_text(listing, PARTITION, row->partition->name);
+        if (row->refusal) {
+            listing_absent(listing, BILLING, "-");
+            listing_text(listing, NOTE, row->refusal);
+        } else {
+            list_quote(listing, &row->quote, rate->currency);
+        }
+        listing_end_row(listing);
+    }
+    session_close_listing(session, listing);
+    if (weighing_is_for_people(session))
+        print_footing(sheet);
+    if (sheet->request->ignored)
+        session_warn("the quote leaves out %s", sheet->request->ignored);
+    return STATUS_OK;
+}

@@ -1,0 +1,26 @@
+/* What `quote` prints. */
+#ifndef BUDGETTOP_CLI_QUOTE_SHEET_H
+#define BUDGETTOP_CLI_QUOTE_SHEET_H
+
+#include "budget/quote.h"
+#include "cli/session.h"
+
+struct quote_row {
+    const struct partition *partition; /* its name is "" if there is no cluster */
+    const char *refusal;               /* why the job cannot run there; NULL if there is a quote */
+    struct quote quote;
+};
+
+struct quote_sheet {
+    const struct job_request *request;
+    struct quote_payer payer;
+    enum enforcement enforcement;
+    struct quote_row *rows;
+    size_t count;
+};
+
+/* Fails only for an unknown field of -o. */
+enum status quote_sheet_print(struct session *session, const struct quote_sheet *sheet,
+                              struct error *error);
+
+#endif
