@@ -1,0 +1,228 @@
+#include "cloud/fit.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+#define MAX_COUNT UINT64_C(100000000) /* of CPUs, GPUs or nodes */
+#define MAX_MEMORY_KB (UINT64_C(1) << 46)
+#define MAX_SECONDS ((uint64_t)DAY_SECONDS * 36525)
+
+enum {
+    REMEMBERED_BITS = 14,
+    FAMILY_MB_PER_GB = 1000,
+    FAMILY_COMPUTE_MB_PER_CPU = 2000,
+    FAMILY_SCALE_PER_KB = 11, /* K / 1000 × 1.1, in MEMORY_SCALE */
+};
+
+struct sizes {
+    const struct instance *smallest;
+    size_t count;
+};
+
+struct remembered_fit {
+    struct demand demand;
+    struct fit fit;
+};
+
+struct fitter {
+    enum fit_rule rule;
+    bool any_nodes;
+    struct sizes families[FAMILY_GPU + 1];
+    const struct instance **candidates; /* cheapest first */
+    size_t candidate_count;
+    uint64_t memory_step; /* divides every candidate's memory, so demands round up to it freely */
+    struct remembered_fit remembered[1 << REMEMBERED_BITS];
+};
+
+static uint64_t divide_up(uint64_t dividend, uint64_t divisor)
+{
+    return (dividend + divisor - 1) / divisor;
+}
+
+static uint64_t larger(uint64_t left, uint64_t right)
+{
+    return left > right ? left : right;
+}
+
+bool fit_demand(enum fit_rule rule, const struct cloud_job *job, struct demand *demand)
+{
+    if (job->cpus > MAX_COUNT || job->gpus > MAX_COUNT || job->nodes > MAX_COUNT ||
+        job->measured_kb > MAX_MEMORY_KB || job->requested_kb > MAX_MEMORY_KB ||
+        job->elapsed_seconds > MAX_SECONDS)
+        return false;
+    uint64_t memory_kb = job->measured_kb > 0 ? job->measured_kb : job->requested_kb;
+    *demand = (struct demand){
+        .cpus = larger(job->cpus, 1),
+        .gpus = job->gpus,
+        .nodes = larger(job->nodes, 1),
+        .memory = rule == FIT_FAMILY && job->measured_kb > 0
+                      ? memory_kb * FAMILY_SCALE_PER_KB
+                      : divide_up(memory_kb * MEMORY_SCALE, KILO),
+    };
+    return true;
+}
+
+/* The fewest such instances that cover the demand; 0 if no number does. */
+static uint64_t instances_needed(const struct instance *instance, uint64_t memory_mb,
+                                 const struct demand *demand)
+{
+    if (demand->gpus > 0 && instance->gpus == 0)
+        return 0;
+    return larger(larger(divide_up(demand->cpus, instance->cpus),
+                         divide_up(demand->memory, memory_mb * MEMORY_SCALE)),
+                  demand->gpus > 0 ? divide_up(demand->gpus, instance->gpus) : 0);
+}
+
+static wide_int hourly_of(struct fit fit)
+{
+    return (wide_int)fit.count * fit.instance->hourly;
+}
+
+/* The fewest instances, `least` or more, that make exactly `units` base instances. */
+static struct fit spread_over(struct sizes sizes, uint64_t units, uint64_t least)
+{
+    for (size_t i = sizes.count; i-- > 0;) {
+        uint64_t multiple = sizes.smallest[i].multiple;
+        if (units % multiple == 0 && units / multiple >= least)
+            return (struct fit){&sizes.smallest[i], units / multiple, false};
+    }
+    return (struct fit){sizes.smallest, least, false};
+}
+
+static struct fit keep_on_one(struct sizes sizes, uint64_t units)
+{
+    for (size_t i = 0; i < sizes.count; i++)
+        if (sizes.smallest[i].multiple >= units)
+            return (struct fit){&sizes.smallest[i], 1, false};
+    return spread_over(sizes, units, 2);
+}
+
+static enum family family_of(const struct demand *demand)
+{
+    if (demand->gpus > 0)
+        return FAMILY_GPU;
+    return demand->memory > demand->cpus * FAMILY_COMPUTE_MB_PER_CPU * MEMORY_SCALE
+               ? FAMILY_MEMORY
+               : FAMILY_COMPUTE;
+}
+
+static struct fit fit_family(const struct fitter *fitter, const struct demand *demand)
+{
+    struct sizes sizes = fitter->families[family_of(demand)];
+    if (sizes.count == 0)
+        return (struct fit){0};
+    const struct instance *base = sizes.smallest;
+    uint64_t units = instances_needed(base, base->memory_mb / KILO * FAMILY_MB_PER_GB, demand);
+    struct fit fit = !fitter->any_nodes && demand->nodes == 1
+                         ? keep_on_one(sizes, units)
+                         : spread_over(sizes, units, fitter->any_nodes ? 1 : demand->nodes);
+    fit.is_larger = hourly_of(fit) > (wide_int)units * base->hourly;
+    return fit;
+}
+
+static struct fit fit_cheapest(const struct fitter *fitter, const struct demand *demand)
+{
+    struct fit split = {0};
+    struct fit kept = {0}; /* one instance a node, or as few more as the catalogue allows */
+    for (size_t i = 0; i < fitter->candidate_count; i++) {
+        const struct instance *instance = fitter->candidates[i];
+        struct fit fit = {instance, instances_needed(instance, instance->memory_mb, demand), false};
+        if (fit.count == 0)
+            continue;
+        if (split.instance == NULL || hourly_of(fit) < hourly_of(split) ||
+            (hourly_of(fit) == hourly_of(split) && fit.count < split.count))
+            split = fit;
+        fit.count = larger(fit.count, demand->nodes);
+        if (kept.instance == NULL || fit.count < kept.count)
+            kept = fit;
+    }
+    if (fitter->any_nodes || kept.instance == NULL || split.instance == NULL)
+        return split;
+    kept.is_larger = hourly_of(kept) > hourly_of(split);
+    return kept;
+}
+
+struct fit fitter_fit(struct fitter *fitter, const struct demand *demand)
+{
+    if (fitter->rule == FIT_FAMILY)
+        return fit_family(fitter, demand);
+    const uint64_t mixer = UINT64_C(0x9e3779b97f4a7c15);
+    struct demand key = *demand;
+    key.memory = divide_up(key.memory, fitter->memory_step) * fitter->memory_step;
+    uint64_t hash = (((key.memory * mixer + key.cpus) * mixer + key.gpus) * mixer + key.nodes) * mixer;
+    struct remembered_fit *slot = &fitter->remembered[hash >> (64 - REMEMBERED_BITS)];
+    if (memcmp(&slot->demand, &key, sizeof key) != 0)
+        *slot = (struct remembered_fit){key, fit_cheapest(fitter, &key)};
+    return slot->fit;
+}
+
+static int compare_prices(const void *left_item, const void *right_item)
+{
+    const struct instance *left = *(const struct instance *const *)left_item;
+    const struct instance *right = *(const struct instance *const *)right_item;
+    if (left->hourly != right->hourly)
+        return left->hourly < right->hourly ? -1 : 1;
+    if (left->is_restricted != right->is_restricted)
+        return left->is_restricted ? 1 : -1;
+    return (left > right) - (left < right);
+}
+
+static bool is_outdone(const struct fitter *fitter, const struct instance *instance)
+{
+    for (size_t i = 0; i < fitter->candidate_count; i++) {
+        const struct instance *cheaper = fitter->candidates[i];
+        if (cheaper->cpus >= instance->cpus && cheaper->gpus >= instance->gpus &&
+            cheaper->memory_mb >= instance->memory_mb)
+            return true;
+    }
+    return false;
+}
+
+static uint64_t common_divisor(uint64_t left, uint64_t right)
+{
+    while (right != 0) {
+        uint64_t remainder = left % right;
+        left = right;
+        right = remainder;
+    }
+    return left;
+}
+
+static void choose_candidates(struct fitter *fitter, const struct catalog *catalog)
+{
+    fitter->candidates = memory_new(catalog->count, sizeof(const struct instance *));
+    for (size_t i = 0; i < catalog->count; i++)
+        fitter->candidates[i] = &catalog->instances[i];
+    qsort(fitter->candidates, catalog->count, sizeof(const struct instance *), compare_prices);
+    uint64_t step_mb = 0;
+    for (size_t i = 0; i < catalog->count; i++) {
+        const struct instance *instance = fitter->candidates[i];
+        if (is_outdone(fitter, instance))
+            continue;
+        fitter->candidates[fitter->candidate_count++] = instance;
+        step_mb = common_divisor(instance->memory_mb, step_mb);
+    }
+    fitter->memory_step = larger(step_mb, 1) * MEMORY_SCALE;
+}
+
+struct fitter *fitter_new(const struct catalog *catalog, enum fit_rule rule, bool any_nodes)
+{
+    struct fitter *fitter = memory_new(1, sizeof *fitter);
+    fitter->rule = rule;
+    fitter->any_nodes = any_nodes;
+    choose_candidates(fitter, catalog);
+    for (size_t i = 0; i < catalog->count; i++) {
+        struct sizes *sizes = &fitter->families[catalog->instances[i].family];
+        if (sizes->count++ == 0)
+            sizes->smallest = &catalog->instances[i];
+    }
+    return fitter;
+}
+
+void fitter_free(struct fitter *fitter)
+{
+    if (fitter != NULL)
+        free(fitter->candidates);
+    free(fitter);
+}
