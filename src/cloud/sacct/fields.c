@@ -1,0 +1,174 @@
+#include "cloud/sacct/fields.h"
+
+#include "base/clock.h"
+
+static bool refuse(const struct span *fields, enum sacct_field field, struct short_text *problem)
+{
+    enum { SHOWN_BYTES = 32 };
+    struct span cell = fields[field];
+    const char *name = sacct_field_name(field);
+    if (span_is_cut(cell))
+        *problem = text_short("%s is cut short; use sacct -P, or a wider column", name);
+    else if (cell.length == 0)
+        *problem = text_short("%s is empty", name);
+    else
+        *problem = text_short("%s \"%.*s\" is not as sacct writes it", name,
+                              cell.length < SHOWN_BYTES ? (int)cell.length : SHOWN_BYTES,
+                              cell.start);
+    return false;
+}
+
+static uint64_t saturated_product(uint64_t left, uint64_t right)
+{
+    uint64_t product = 0;
+    return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
+}
+
+/* Leaves a count that is known already as it is. */
+static bool fill_count(const struct span *fields, enum sacct_field field, uint64_t *count,
+                       struct short_text *problem)
+{
+    return *count > 0 || fields[field].length == 0 || span_to_count(fields[field], count) ||
+           refuse(fields, field, problem);
+}
+
+/* As a date, or as seconds since the epoch where SLURM_TIME_FORMAT is %s. */
+static bool read_moment(struct span cell, int64_t *moment)
+{
+    uint64_t seconds = 0;
+    struct error ignored;
+    if (span_to_count(cell, &seconds)) {
+        *moment = (int64_t)seconds;
+        return true;
+    }
+    return date_parse(text_short("%.*s", (int)cell.length, cell.start).text, moment, NULL,
+                      &ignored) == STATUS_OK;
+}
+
+static bool read_elapsed(const struct span *fields, const struct layout *layout, uint64_t *seconds,
+                         struct short_text *problem)
+{
+    if (layout_has(layout, SACCT_RAW_ELAPSED))
+        return span_to_count(fields[SACCT_RAW_ELAPSED], seconds) ||
+               refuse(fields, SACCT_RAW_ELAPSED, problem);
+    if (layout_has(layout, SACCT_ELAPSED))
+        return span_to_seconds(fields[SACCT_ELAPSED], seconds) ||
+               refuse(fields, SACCT_ELAPSED, problem);
+    int64_t start = 0;
+    int64_t end = 0;
+    if (!read_moment(fields[SACCT_START], &start) || start < 0)
+        return refuse(fields, SACCT_START, problem);
+    if (!read_moment(fields[SACCT_END], &end) || end < start)
+        return refuse(fields, SACCT_END, problem);
+    *seconds = (uint64_t)(end - start);
+    return true;
+}
+
+/*
+ * The columns that Slurm had before 20.11: "gpu:4" or "gpu:v100:4" for the whole job, with the
+ * plugin's number 7696487 for "gpu" in some releases, and "PER_NODE:" in front in others.
+ */
+static bool fill_gres_gpus(const struct span *fields, enum sacct_field field, struct cloud_job *job,
+                           struct short_text *problem)
+{
+    if (job->gpus > 0)
+        return true;
+    for (struct span rest = fields[field]; rest.length > 0;) {
+        struct span item = span_take(&rest, ',');
+        struct span name = span_take(&item, ':');
+        uint64_t times = span_is(name, "PER_NODE") && job->nodes > 0 ? job->nodes : 1;
+        if (span_starts_with(name, "PER_"))
+            name = span_take(&item, ':');
+        if (!span_is(name, "gpu") && !span_is(name, "7696487"))
+            continue;
+        uint64_t count = 1;
+        for (uint64_t number = 0; item.length > 0;)
+            count = span_to_count(span_take(&item, ':'), &number) ? number : 1;
+        if (__builtin_add_overflow(job->gpus, saturated_product(count, times), &job->gpus))
+            return refuse(fields, field, problem);
+    }
+    return !span_is_cut(fields[field]) || refuse(fields, field, problem);
+}
+
+/* Before Slurm 21.08 it ends in n (for each node), c (for each CPU) or ? (not known). */
+static bool read_requested_memory(const struct span *fields, struct cloud_job *job,
+                                  struct short_text *problem)
+{
+    struct span cell = fields[SACCT_REQ_MEM];
+    if (cell.length == 0 || cell.start[cell.length - 1] == '?')
+        return true;
+    char last = cell.start[cell.length - 1];
+    uint64_t times = 1;
+    if (last == 'n' || last == 'c') {
+        times = last == 'n' ? job->nodes : job->cpus;
+        cell.length--;
+    }
+    uint64_t kb = 0;
+    if (!span_to_kb(cell, KILO * KILO, &kb))
+        return refuse(fields, SACCT_REQ_MEM, problem);
+    if (kb > 0)
+        job->requested_kb = saturated_product(kb, times > 0 ? times : 1);
+    return true;
+}
+
+/* What was allocated, and where the input does not say, what was asked for. */
+static bool read_resources(const struct span *fields, struct cloud_job *job,
+                           struct short_text *problem)
+{
+    struct cloud_job asked = {0};
+    if (!cloud_job_set_tres(job, fields[SACCT_TRES], &job->requested_kb))
+        return refuse(fields, SACCT_TRES, problem);
+    if (fields[SACCT_REQ_TRES].length > 0 &&
+        !cloud_job_set_tres(&asked, fields[SACCT_REQ_TRES], &asked.requested_kb)) {
+        if (job->tres.length == 0)
+            return refuse(fields, SACCT_REQ_TRES, problem);
+        asked = (struct cloud_job){0};
+    }
+    if (!fill_count(fields, SACCT_CPUS, &job->cpus, problem) ||
+        !fill_count(fields, SACCT_NODES, &job->nodes, problem))
+        return false;
+    job->cpus = job->cpus > 0 ? job->cpus : asked.cpus;
+    job->nodes = job->nodes > 0 ? job->nodes : asked.nodes;
+    job->requested_kb = asked.requested_kb > 0 ? asked.requested_kb : job->requested_kb;
+    if (!fill_count(fields, SACCT_REQ_CPUS, &job->cpus, problem) ||
+        !fill_count(fields, SACCT_REQ_NODES, &job->nodes, problem) ||
+        !fill_gres_gpus(fields, SACCT_GRES, job, problem))
+        return false;
+    job->gpus = job->gpus > 0 ? job->gpus : asked.gpus;
+    return fill_gres_gpus(fields, SACCT_REQ_GRES, job, problem) &&
+           read_requested_memory(fields, job, problem);
+}
+
+bool fields_read_job(const struct span *fields, const struct layout *layout, struct cloud_job *job,
+                     struct short_text *problem)
+{
+    if (layout_has(layout, SACCT_STATE) && !run_state_parse(fields[SACCT_STATE], &job->state))
+        return refuse(fields, SACCT_STATE, problem);
+    job->never_started =
+        span_is(fields[SACCT_START], "None") || span_is(fields[SACCT_START], "Unknown");
+    if (job->state >= RUN_PENDING || job->never_started)
+        return true;
+    if (!read_elapsed(fields, layout, &job->elapsed_seconds, problem) ||
+        !read_resources(fields, job, problem))
+        return false;
+    job->never_started =
+        job->elapsed_seconds == 0 && job->state != RUN_COMPLETED &&
+        (job->cpus == 0 || (layout_has(layout, SACCT_TRES) && job->tres.length == 0));
+    return fields_read_step(fields, job, problem);
+}
+
+bool fields_read_step(const struct span *fields, struct cloud_job *job, struct short_text *problem)
+{
+    uint64_t kb = 0;
+    uint64_t tasks = 0;
+    if (fields[SACCT_MAX_RSS].length == 0)
+        return true;
+    if (!span_to_kb(fields[SACCT_MAX_RSS], 1, &kb))
+        return refuse(fields, SACCT_MAX_RSS, problem);
+    if (!fill_count(fields, SACCT_TASKS, &tasks, problem))
+        return false;
+    kb = saturated_product(kb, tasks > 0 ? tasks : 1);
+    if (kb > job->measured_kb)
+        job->measured_kb = kb;
+    return true;
+}

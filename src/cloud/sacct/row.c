@@ -1,0 +1,245 @@
+#include "cloud/sacct/row.h"
+
+#include <ctype.h>
+
+#include "cloud/job.h"
+
+enum { MAX_STRAY_DELIMITERS = 1000 };
+
+void row_reset(struct row *row)
+{
+    for (size_t field = 0; field < SACCT_FIELD_COUNT; field++)
+        row->fields[field] = span_of("");
+}
+
+static inline struct span cell_at(const struct row *row, const struct layout *layout,
+                                  size_t position)
+{
+    size_t gap = layout->delimiter_length > 0 ? layout->delimiter_length : 1;
+    size_t start = row->starts[position];
+    size_t end = row->starts[position + 1] - gap;
+    if (end > row->text.length)
+        end = row->text.length;
+    if (start >= end)
+        return (struct span){row->text.start, 0};
+    struct span cell = {row->text.start + start, end - start};
+    return cell.start[0] > '"' && cell.start[cell.length - 1] > '"' ? cell : span_trim(cell);
+}
+
+/* The path that nearly every row takes. It has no branch to mispredict. */
+static size_t split_at_byte(uint32_t *starts, struct span text, char delimiter)
+{
+    size_t count = 1;
+    for (uint32_t i = 0; i < text.length; i++) {
+        starts[count] = i + 1;
+        count += text.start[i] == delimiter;
+    }
+    return count;
+}
+
+static size_t split_at_text(uint32_t *starts, struct span text, const struct layout *layout)
+{
+    size_t count = 1;
+    const char *end = text.start + text.length;
+    const char *next = text.start;
+    while ((next = memmem(next, (size_t)(end - next), layout->delimiter,
+                          layout->delimiter_length)) != NULL) {
+        next += layout->delimiter_length;
+        starts[count++] = (uint32_t)(next - text.start);
+    }
+    return count;
+}
+
+static size_t split_with_quotes(uint32_t *starts, struct span text, char delimiter)
+{
+    size_t count = 1;
+    bool is_quoted = false;
+    bool began_with_quote = false;
+    bool is_leading = true;
+    for (uint32_t i = 0; i < text.length; i++) {
+        char character = text.start[i];
+        if (character == '"' && (is_leading || began_with_quote)) {
+            began_with_quote = true;
+            is_quoted = !is_quoted;
+        }
+        is_leading = is_leading && character == ' ';
+        if (character == delimiter && !is_quoted) {
+            starts[count++] = i + 1;
+            began_with_quote = false;
+            is_leading = true;
+        }
+    }
+    /* sacct itself quotes nothing, so a lone quote is a user's text. */
+    return is_quoted ? split_at_byte(starts, text, delimiter) : count;
+}
+
+/* Whether `item` is a "name=count" for a name that `list` does not have yet. */
+static bool continues_tres(struct span list, struct span item)
+{
+    enum { MAX_LIST_BYTES = 2000 };
+    struct span name = span_take(&item, '=');
+    if (item.length == 0 || list.length > MAX_LIST_BYTES ||
+        memchr(list.start, '=', list.length) == NULL)
+        return false;
+    while (list.length > 0) {
+        struct span listed = span_take(&list, '=');
+        if (listed.length == name.length && memcmp(listed.start, name.start, name.length) == 0)
+            return false;
+        span_take(&list, ',');
+    }
+    return true;
+}
+
+/* With --delimiter=, each item of a TRES list looks like a cell. */
+static void rejoin_tres_lists(struct row *row, const struct layout *layout)
+{
+    size_t kept = 1;
+    for (size_t i = 1; i < row->cell_count; i++) {
+        uint32_t start = row->starts[kept - 1];
+        struct span list = {row->text.start + start, row->starts[i] - 1 - start};
+        bool has_spare = kept + (row->cell_count - i) > layout->column_count;
+        if (!has_spare || !continues_tres(list, cell_at(row, layout, i)))
+            row->starts[kept++] = row->starts[i];
+    }
+    row->starts[kept] = row->starts[row->cell_count];
+    row->cell_count = kept;
+}
+
+void row_split(struct row *row, const struct layout *layout, struct span text)
+{
+    row->text = text;
+    row->starts[0] = 0;
+    if (layout->delimiter_length == 0) {
+        row->cell_count = layout->column_count;
+        for (size_t i = 1; i <= layout->column_count; i++)
+            row->starts[i] = layout->columns[i].start;
+        return;
+    }
+    if (layout->delimiter_length > 1)
+        row->cell_count = split_at_text(row->starts, text, layout);
+    else if (layout->has_quotes && memchr(text.start, '"', text.length) != NULL)
+        row->cell_count = split_with_quotes(row->starts, text, layout->delimiter[0]);
+    else
+        row->cell_count = split_at_byte(row->starts, text, layout->delimiter[0]);
+    row->starts[row->cell_count] = (uint32_t)(text.length + layout->delimiter_length);
+    if (row->cell_count > layout->column_count && layout->delimiter_length == 1 &&
+        layout->delimiter[0] == ',')
+        rejoin_tres_lists(row, layout);
+}
+
+bool row_is_job_id(struct span text)
+{
+    size_t digits = 0;
+    while (digits < text.length && text.start[digits] >= '0' && text.start[digits] <= '9')
+        digits++;
+    return digits > 0 && (digits == text.length || text.start[digits] == '.' ||
+                          text.start[digits] == '_' || text.start[digits] == '+');
+}
+
+static bool is_of_kind(struct span cell, enum cell_kind kind)
+{
+    uint64_t figure = 0;
+    enum run_state state = RUN_COMPLETED;
+    bool is_numeric = cell.length == 0 || isdigit((unsigned char)cell.start[0]);
+    switch (kind) {
+    case CELL_ID:
+        return row_is_job_id(cell);
+    case CELL_STATE:
+        return run_state_parse(cell, &state);
+    case CELL_DURATION:
+        return span_to_seconds(cell, &figure);
+    case CELL_COUNT:
+        return cell.length == 0 || span_to_count(cell, &figure);
+    case CELL_MOMENT:
+        return is_numeric || span_is(cell, "Unknown") || span_is(cell, "None");
+    case CELL_MEMORY:
+        return is_numeric && memchr(cell.start, ':', cell.length) == NULL;
+    case CELL_TRES:
+        return cell.length == 0 || memchr(cell.start, '=', cell.length) != NULL;
+    default:
+        return true;
+    }
+}
+
+/* Whether the columns from `first` up to `end` are plausible `shift` cells further on. */
+static bool columns_fit(const struct row *row, const struct layout *layout, size_t first,
+                        size_t end, size_t shift)
+{
+    for (size_t i = first; i < end; i++)
+        if (!is_of_kind(cell_at(row, layout, i + shift), layout->columns[i].kind))
+            return false;
+    return true;
+}
+
+bool row_is_plausible(const struct row *row, const struct layout *layout)
+{
+    size_t end = row->cell_count < layout->column_count ? row->cell_count : layout->column_count;
+    return columns_fit(row, layout, 0, end, 0);
+}
+
+bool row_is_blank(const struct row *row, const struct layout *layout)
+{
+    for (size_t i = 0; i < row->cell_count; i++)
+        if (cell_at(row, layout, i).length > 0)
+            return false;
+    return true;
+}
+
+static inline void take_fields(struct row *row, const struct layout *layout, size_t first,
+                               size_t end, size_t shift)
+{
+    for (size_t i = first; i < end; i++)
+        if (layout->columns[i].field != SACCT_FIELD_COUNT)
+            row->fields[layout->columns[i].field] = cell_at(row, layout, i + shift);
+}
+
+/* Raises `shift` to the only value, up to `extra`, at which these columns are plausible. */
+static bool find_shift(const struct row *row, const struct layout *layout, size_t first, size_t end,
+                       size_t *shift)
+{
+    size_t extra = row->cell_count - layout->column_count;
+    size_t matches = 0;
+    for (size_t tried = end == layout->column_count ? extra : *shift;
+         tried <= extra && tried <= (end == layout->column_count ? extra : MAX_STRAY_DELIMITERS);
+         tried++) {
+        if (columns_fit(row, layout, first, end, tried)) {
+            matches++;
+            *shift = tried;
+        }
+    }
+    return matches == 1;
+}
+
+/* Each stretch of columns between two of free text has moved by the stray delimiters before it. */
+static const char *realign_fields(struct row *row, const struct layout *layout)
+{
+    size_t shift = 0;
+    take_fields(row, layout, 0, layout->first_free_text, 0);
+    for (size_t first = layout->first_free_text + 1; first < layout->read_count;) {
+        size_t end = first;
+        bool is_read = false;
+        for (; end < layout->column_count && layout->columns[end].kind != CELL_FREE_TEXT; end++)
+            is_read = is_read || layout->columns[end].field != SACCT_FIELD_COUNT;
+        if (is_read && !find_shift(row, layout, first, end, &shift))
+            return "text in it has the delimiter, and hides which cell is which; "
+                   "give sacct a rarer --delimiter";
+        take_fields(row, layout, first, end, shift);
+        first = end + 1;
+    }
+    return NULL;
+}
+
+const char *row_find_fields(struct row *row, const struct layout *layout)
+{
+    if (row->cell_count < layout->read_count)
+        return "it has too few cells";
+    if (row->cell_count > layout->column_count) {
+        if (layout->first_free_text != LAYOUT_MAX_COLUMNS)
+            return realign_fields(row, layout);
+        for (size_t i = layout->column_count; i < row->cell_count; i++)
+            if (cell_at(row, layout, i).length > 0)
+                return "it has too many cells";
+    }
+    take_fields(row, layout, 0, layout->read_count, 0);
+    return NULL;
+}

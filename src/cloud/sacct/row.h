@@ -1,0 +1,32 @@
+/* Cuts a row of sacct's text into the fields that are read, where it lies. */
+#ifndef BUDGETTOP_CLOUD_SACCT_ROW_H
+#define BUDGETTOP_CLOUD_SACCT_ROW_H
+
+#include "cloud/sacct/layout.h"
+
+#define ROW_MAX_BYTES ((size_t)1 << 20)
+
+struct row {
+    struct span text;
+    size_t cell_count;
+    struct span fields[SACCT_FIELD_COUNT]; /* empty for those that the layout lacks */
+    uint32_t starts[ROW_MAX_BYTES + 2];    /* of each cell, and of one after the last */
+};
+
+/* Call when the layout has changed. */
+void row_reset(struct row *row);
+/* Finds the cells of a text of at most ROW_MAX_BYTES. */
+void row_split(struct row *row, const struct layout *layout, struct span text);
+/*
+ * Sets the fields of a split row. Cells beyond the layout's are taken as delimiters in free text.
+ * Returns NULL, or why the cells cannot be matched with the columns.
+ */
+const char *row_find_fields(struct row *row, const struct layout *layout);
+/* Whether each cell of a split row, as far as it goes, looks as its column's should. */
+bool row_is_plausible(const struct row *row, const struct layout *layout);
+bool row_is_blank(const struct row *row, const struct layout *layout);
+
+/* 17, 20_3, 20_[4-9], 31+1, or any of them with a step: 17.batch. */
+bool row_is_job_id(struct span text);
+
+#endif

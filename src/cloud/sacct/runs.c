@@ -1,0 +1,113 @@
+#include "cloud/sacct/runs.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+#include "cloud/sacct/fields.h"
+
+void runs_reject(struct runs *runs, uint64_t line, const char *reason)
+{
+    runs->sink->reject(runs->sink->context, line, "", reason);
+}
+
+void runs_deliver(struct runs *runs, const struct cloud_job *job, uint64_t key)
+{
+    if (key != 0 && job->state < RUN_PENDING && !seen_add(&runs->seen, key))
+        runs->sink->reject(runs->sink->context, job->line, job->id, "it repeats an earlier run");
+    else
+        runs->sink->job(runs->sink->context, job);
+}
+
+void runs_flush(struct runs *runs)
+{
+    if (runs->is_open && runs->problem_line != 0)
+        runs->sink->reject(runs->sink->context, runs->problem_line, runs->job.id,
+                           runs->problem.text);
+    else if (runs->is_open)
+        runs_deliver(runs, &runs->job, runs->key);
+    runs->is_open = false;
+}
+
+static const char *keep_text(char **next, struct span text)
+{
+    char *kept = *next;
+    memcpy(kept, text.start, text.length);
+    kept[text.length] = '\0';
+    *next += text.length + 1;
+    return kept;
+}
+
+/* The row is gone by the time that the job is passed on. */
+static void keep_texts(struct runs *runs, const struct span *fields, struct span id)
+{
+    enum { TEXT_COUNT = 5 };
+    size_t size = id.length + fields[SACCT_ACCOUNT].length + fields[SACCT_USER].length +
+                  fields[SACCT_QOS].length + fields[SACCT_TRES].length + TEXT_COUNT;
+    if (size > runs->texts_capacity) {
+        runs->texts = memory_resize(runs->texts, size, 1);
+        runs->texts_capacity = size;
+    }
+    char *next = runs->texts;
+    runs->job.id = keep_text(&next, id);
+    runs->job.account = keep_text(&next, fields[SACCT_ACCOUNT]);
+    runs->job.user = keep_text(&next, fields[SACCT_USER]);
+    runs->job.qos = keep_text(&next, fields[SACCT_QOS]);
+    runs->job.tres = (struct span){keep_text(&next, fields[SACCT_TRES]), fields[SACCT_TRES].length};
+    runs->id = (struct span){runs->job.id, id.length};
+}
+
+/* A moment that differs between the runs of one job; empty if the row has none. */
+static struct span run_moment(const struct span *fields)
+{
+    if (fields[SACCT_START].length > 0)
+        return fields[SACCT_START];
+    return fields[SACCT_END].length > 0 ? fields[SACCT_END] : fields[SACCT_SUBMIT];
+}
+
+static void open_run(struct runs *runs, const struct layout *layout, const struct span *fields,
+                     struct span id, uint64_t line)
+{
+    runs_flush(runs);
+    runs->is_open = true;
+    runs->job = (struct cloud_job){.line = line};
+    runs->problem_line = fields_read_job(fields, layout, &runs->job, &runs->problem) ? 0 : line;
+    keep_texts(runs, fields, id);
+    struct span moment = run_moment(fields);
+    runs->key =
+        moment.length > 0 ? seen_key(&runs->seen, id, moment, runs->job.elapsed_seconds) : 0;
+}
+
+/* Whether the id is the open run's with a step's name after it, or with that cut off. */
+static bool is_step_of_open_run(const struct runs *runs, struct span id)
+{
+    size_t length = runs->id.length;
+    return runs->is_open && id.length > length && memcmp(id.start, runs->id.start, length) == 0 &&
+           (id.start[length] == '.' || (id.length == length + 1 && span_is_cut(id)));
+}
+
+static bool has_step(struct span id)
+{
+    return memchr(id.start, '.', id.length) != NULL;
+}
+
+void runs_add_row(struct runs *runs, const struct layout *layout, const struct span *fields,
+                  struct span id, uint64_t line)
+{
+    if (is_step_of_open_run(runs, id)) {
+        if (runs->problem_line == 0 && !fields_read_step(fields, &runs->job, &runs->problem))
+            runs->problem_line = line;
+    } else if (has_step(id)) {
+        runs_reject(runs, line, "it is a step, and its job's row does not come before it");
+    } else if (span_is_cut(id) && memchr(id.start, '[', id.length) == NULL) {
+        runs_flush(runs);
+        runs_reject(runs, line, "JobID is cut short; use sacct -P, or a wider column");
+    } else {
+        open_run(runs, layout, fields, id, line);
+    }
+}
+
+void runs_free(struct runs *runs)
+{
+    seen_free(&runs->seen);
+    free(runs->texts);
+}

@@ -1,0 +1,38 @@
+/* Gathers a job's row and the rows of its steps, which follow it, into one run. */
+#ifndef BUDGETTOP_CLOUD_SACCT_RUNS_H
+#define BUDGETTOP_CLOUD_SACCT_RUNS_H
+
+#include "base/buffer.h"
+#include "base/text.h"
+#include "cloud/job.h"
+#include "cloud/sacct/layout.h"
+#include "cloud/sacct/seen.h"
+
+/* Zeroed, with its `sink` set, it is ready. Its owner calls runs_free. */
+struct runs {
+    const struct job_sink *sink;
+    struct seen_runs seen;
+
+    /* The run whose steps may still come. */
+    bool is_open;
+    struct cloud_job job;
+    char *texts; /* the job's */
+    size_t texts_capacity;
+    struct span id;
+    uint64_t key;          /* 0 if nothing tells it from another run of the same job */
+    uint64_t problem_line; /* 0 if all its rows could be read */
+    struct short_text problem;
+};
+
+/* `id` is the row's field that passes row_is_job_id. */
+void runs_add_row(struct runs *runs, const struct layout *layout, const struct span *fields,
+                  struct span id, uint64_t line);
+/* A row that cannot be read. It leaves the open run open. */
+void runs_reject(struct runs *runs, uint64_t line, const char *reason);
+/* Passes on a whole job, unless `key`, from seen_key or 0, shows it to be a repeat. */
+void runs_deliver(struct runs *runs, const struct cloud_job *job, uint64_t key);
+/* Passes on the open run. */
+void runs_flush(struct runs *runs);
+void runs_free(struct runs *runs);
+
+#endif

@@ -1,0 +1,82 @@
+#include "cloud/sacct/seen.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum { FIRST_CAPACITY = 64 };
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ (hash >> 32);
+}
+
+static uint64_t mix_text(uint64_t hash, struct span text)
+{
+    uint64_t word = 0;
+    for (; text.length >= sizeof word; text = span_after(text, sizeof word)) {
+        memcpy(&word, text.start, sizeof word);
+        hash = mix(hash, word);
+    }
+    word = text.length;
+    for (size_t i = 0; i < text.length; i++)
+        word = word << 8 | (unsigned char)text.start[i];
+    return mix(hash, word);
+}
+
+static size_t shard_of(uint64_t key)
+{
+    return key >> (64 - SEEN_SHARD_BITS);
+}
+
+static size_t home_of(const struct seen_shard *shard, uint64_t key)
+{
+    return (size_t)(((key & UINT32_MAX) * shard->capacity) >> 32);
+}
+
+uint64_t seen_key(const struct seen_runs *seen, struct span id, struct span moment,
+                  uint64_t elapsed_seconds)
+{
+    uint64_t key = mix(mix_text(mix_text(0, id), moment), elapsed_seconds) | 1;
+    const struct seen_shard *shard = &seen->shards[shard_of(key)];
+    if (shard->keys != NULL)
+        __builtin_prefetch(&shard->keys[home_of(shard, key)]);
+    return key;
+}
+
+static bool place(struct seen_shard *shard, uint64_t key)
+{
+    size_t slot = home_of(shard, key);
+    for (; shard->keys[slot] != 0; slot = slot + 1 < shard->capacity ? slot + 1 : 0)
+        if (shard->keys[slot] == key)
+            return false;
+    shard->keys[slot] = key;
+    shard->count++;
+    return true;
+}
+
+static void grow(struct seen_shard *shard)
+{
+    struct seen_shard grown = {.capacity = shard->capacity * 3 / 2 + FIRST_CAPACITY};
+    grown.keys = memory_new(grown.capacity, sizeof *grown.keys);
+    for (size_t slot = 0; slot < shard->capacity; slot++)
+        if (shard->keys[slot] != 0)
+            place(&grown, shard->keys[slot]);
+    free(shard->keys);
+    *shard = grown;
+}
+
+bool seen_add(struct seen_runs *seen, uint64_t key)
+{
+    struct seen_shard *shard = &seen->shards[shard_of(key)];
+    if (shard->count * 8 >= shard->capacity * 7)
+        grow(shard);
+    return place(shard, key);
+}
+
+void seen_free(struct seen_runs *seen)
+{
+    for (size_t i = 0; i < COUNT_OF(seen->shards); i++)
+        free(seen->shards[i].keys);
+}

@@ -1,0 +1,25 @@
+/* The runs that have been read, so that one which overlapping exports repeat is priced once. */
+#ifndef BUDGETTOP_CLOUD_SACCT_SEEN_H
+#define BUDGETTOP_CLOUD_SACCT_SEEN_H
+
+#include "cloud/span.h"
+
+enum { SEEN_SHARD_BITS = 6 };
+
+/* A zeroed set is empty. Shards grow one at a time, so growth never doubles the memory in use. */
+struct seen_runs {
+    struct seen_shard {
+        uint64_t *keys;
+        size_t capacity;
+        size_t count;
+    } shards[1 << SEEN_SHARD_BITS];
+};
+
+/* Never 0. Also starts to fetch the key's place from memory, for a seen_add that follows soon. */
+uint64_t seen_key(const struct seen_runs *seen, struct span id, struct span moment,
+                  uint64_t elapsed_seconds);
+/* False if the key was there already. */
+bool seen_add(struct seen_runs *seen, uint64_t key);
+void seen_free(struct seen_runs *seen);
+
+#endif
