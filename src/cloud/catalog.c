@@ -9,7 +9,9 @@
 
 #include "cloud/span.h"
 
-enum { MAX_SIZES = 12 };
+enum {
+    MAX_SIZES = 12
+};
 
 #define MILLIONTHS(price) ((uint64_t)(price) * (PRICE_SCALE / 1000000))
 
@@ -105,7 +107,9 @@ static const struct edition editions[] = {
 
 static const char *size_name(struct arena *arena, const struct series *series, uint64_t cpus)
 {
-    enum { XLARGE_CPUS = 4 };
+    enum {
+        XLARGE_CPUS = 4
+    };
     if (series->suffix != NULL)
         return arena_format(arena, "%s%" PRIu64 "%s", series->name, cpus, series->suffix);
     if (cpus > XLARGE_CPUS)

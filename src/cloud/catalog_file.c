@@ -101,10 +101,9 @@ static bool has_gpus(const struct catalog_reader *reader)
 {
     static const char *const others[] = {"Inferentia", "Trainium", "Xilinx", "Habana", "Qualcomm"};
     for (size_t i = 0; i < COUNT_OF(others); i++)
-        if (span_is_caseless(
-                (struct span){cell(reader, MODEL_COLUMN),
-                              strnlen(cell(reader, MODEL_COLUMN), strlen(others[i]))},
-                others[i]))
+        if (span_is_caseless((struct span){cell(reader, MODEL_COLUMN),
+                                           strnlen(cell(reader, MODEL_COLUMN), strlen(others[i]))},
+                             others[i]))
             return false;
     return !is_absent(cell(reader, GPUS_COLUMN));
 }
@@ -225,8 +224,8 @@ static void read_rows(struct catalog_reader *reader, const char *text)
         length += text[length] == '\n';
         reader->line++;
         if (csv_parse(&parser, text, length, take_cell, end_row, reader) != length)
-            reader->status = fail(reader->error, "line %zu: %s", reader->line,
-                                  csv_strerror(csv_error(&parser)));
+            reader->status =
+                fail(reader->error, "line %zu: %s", reader->line, csv_strerror(csv_error(&parser)));
         text += length;
     }
     csv_fini(&parser, take_cell, end_row, reader);

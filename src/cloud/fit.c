@@ -150,7 +150,8 @@ struct fit fitter_fit(struct fitter *fitter, const struct demand *demand)
     const uint64_t mixer = UINT64_C(0x9e3779b97f4a7c15);
     struct demand key = *demand;
     key.memory = divide_up(key.memory, fitter->memory_step) * fitter->memory_step;
-    uint64_t hash = (((key.memory * mixer + key.cpus) * mixer + key.gpus) * mixer + key.nodes) * mixer;
+    uint64_t hash =
+        (((key.memory * mixer + key.cpus) * mixer + key.gpus) * mixer + key.nodes) * mixer;
     struct remembered_fit *slot = &fitter->remembered[hash >> (64 - REMEMBERED_BITS)];
     if (memcmp(&slot->demand, &key, sizeof key) != 0)
         *slot = (struct remembered_fit){key, fit_cheapest(fitter, &key)};

@@ -29,7 +29,9 @@ const char *run_state_word(enum run_state state)
 
 bool run_state_parse(struct span text, enum run_state *state)
 {
-    enum { SHORTEST_DISTINCT = 3 };
+    enum {
+        SHORTEST_DISTINCT = 3
+    };
     if (span_is(text, "COMPLETED")) {
         *state = RUN_COMPLETED;
         return true;

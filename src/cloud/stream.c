@@ -9,7 +9,9 @@
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
-enum { PIECE_BYTES = 64 << 10 };
+enum {
+    PIECE_BYTES = 64 << 10
+};
 
 enum status stream_descriptor(int descriptor, http_sink sink, void *context, struct error *error)
 {

@@ -4,7 +4,9 @@
 
 static bool refuse(const struct span *fields, enum sacct_field field, struct short_text *problem)
 {
-    enum { SHOWN_BYTES = 32 };
+    enum {
+        SHOWN_BYTES = 32
+    };
     struct span cell = fields[field];
     const char *name = sacct_field_name(field);
     if (span_is_cut(cell))
@@ -12,9 +14,9 @@ static bool refuse(const struct span *fields, enum sacct_field field, struct sho
     else if (cell.length == 0)
         *problem = text_short("%s is empty", name);
     else
-        *problem = text_short("%s \"%.*s\" is not as sacct writes it", name,
-                              cell.length < SHOWN_BYTES ? (int)cell.length : SHOWN_BYTES,
-                              cell.start);
+        *problem =
+            text_short("%s \"%.*s\" is not as sacct writes it", name,
+                       cell.length < SHOWN_BYTES ? (int)cell.length : SHOWN_BYTES, cell.start);
     return false;
 }
 

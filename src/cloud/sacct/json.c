@@ -139,9 +139,9 @@ enum status sacct_json_visit_job(void *runs, const char *key, const cJSON *row, 
         receiver->sink->reject(receiver->sink->context, 0, job.id, problem);
     else
         runs_deliver(receiver, &job,
-                     start > 0 ? seen_key(&receiver->seen, span_of(job.id), moment,
-                                          job.elapsed_seconds)
-                               : 0);
+                     start > 0
+                         ? seen_key(&receiver->seen, span_of(job.id), moment, job.elapsed_seconds)
+                         : 0);
     buffer_free(&tres);
     return STATUS_OK;
 }

@@ -8,7 +8,9 @@
 
 #define NOT_READ SACCT_FIELD_COUNT
 
-enum { MAX_WIDTH = 100000 };
+enum {
+    MAX_WIDTH = 100000
+};
 
 struct known_column {
     const char *name;
@@ -143,8 +145,8 @@ static enum status begin(struct layout *layout, struct span delimiter, struct er
     return STATUS_OK;
 }
 
-static enum status add_column(struct layout *layout, const struct known_column *known,
-                              size_t width, struct error *error)
+static enum status add_column(struct layout *layout, const struct known_column *known, size_t width,
+                              struct error *error)
 {
     size_t position = layout->column_count;
     if (position == LAYOUT_MAX_COLUMNS)
@@ -216,10 +218,12 @@ enum status layout_from_header(struct layout *layout, struct span header, const 
                                struct error *error)
 {
     if (memchr(header.start, '\r', header.length) != NULL)
-        return fail(error, "lines end in a carriage return alone; convert them with tr '\\r' '\\n'");
+        return fail(error,
+                    "lines end in a carriage return alone; convert them with tr '\\r' '\\n'");
     struct span between = delimiter != NULL ? span_of(delimiter) : header_delimiter(header);
     if (span_is(between, " ") && memmem(header.start, header.length, "  ", 2) != NULL)
-        return fail(error, "a fixed-width header needs the line of dashes that sacct puts under it");
+        return fail(error,
+                    "a fixed-width header needs the line of dashes that sacct puts under it");
     enum status status = begin(layout, between, error);
     note_quoting(layout, header);
     while (status == STATUS_OK && header.start != NULL)

@@ -65,9 +65,9 @@ struct layout {
     bool has_quotes; /* saved by a spreadsheet: a cell in double quotes may hold the delimiter */
     struct layout_column columns[LAYOUT_MAX_COLUMNS + 1]; /* and where the last one ends */
     size_t column_count;
-    size_t read_count;                      /* the columns after these are not needed */
-    size_t first_free_text;                 /* LAYOUT_MAX_COLUMNS if there is none */
-    size_t positions[SACCT_FIELD_COUNT];    /* LAYOUT_MAX_COLUMNS for a missing field */
+    size_t read_count;                   /* the columns after these are not needed */
+    size_t first_free_text;              /* LAYOUT_MAX_COLUMNS if there is none */
+    size_t positions[SACCT_FIELD_COUNT]; /* LAYOUT_MAX_COLUMNS for a missing field */
 };
 
 static inline bool layout_has(const struct layout *layout, enum sacct_field field)

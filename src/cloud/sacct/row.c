@@ -4,7 +4,9 @@
 
 #include "cloud/job.h"
 
-enum { MAX_STRAY_DELIMITERS = 1000 };
+enum {
+    MAX_STRAY_DELIMITERS = 1000
+};
 
 void row_reset(struct row *row)
 {
@@ -76,7 +78,9 @@ static size_t split_with_quotes(uint32_t *starts, struct span text, char delimit
 /* Whether `item` is a "name=count" for a name that `list` does not have yet. */
 static bool continues_tres(struct span list, struct span item)
 {
-    enum { MAX_LIST_BYTES = 2000 };
+    enum {
+        MAX_LIST_BYTES = 2000
+    };
     struct span name = span_take(&item, '=');
     if (item.length == 0 || list.length > MAX_LIST_BYTES ||
         memchr(list.start, '=', list.length) == NULL)

@@ -40,7 +40,9 @@ static const char *keep_text(char **next, struct span text)
 /* The row is gone by the time that the job is passed on. */
 static void keep_texts(struct runs *runs, const struct span *fields, struct span id)
 {
-    enum { TEXT_COUNT = 5 };
+    enum {
+        TEXT_COUNT = 5
+    };
     size_t size = id.length + fields[SACCT_ACCOUNT].length + fields[SACCT_USER].length +
                   fields[SACCT_QOS].length + fields[SACCT_TRES].length + TEXT_COUNT;
     if (size > runs->texts_capacity) {

@@ -4,7 +4,9 @@
 
 #include "base/memory.h"
 
-enum { FIRST_CAPACITY = 64 };
+enum {
+    FIRST_CAPACITY = 64
+};
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {

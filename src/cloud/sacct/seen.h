@@ -4,7 +4,9 @@
 
 #include "cloud/span.h"
 
-enum { SEEN_SHARD_BITS = 6 };
+enum {
+    SEEN_SHARD_BITS = 6
+};
 
 /* A zeroed set is empty. Shards grow one at a time, so growth never doubles the memory in use. */
 struct seen_runs {
