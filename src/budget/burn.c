@@ -1,0 +1,100 @@
+#include "budget/burn.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+/* The database sends a record for each account, day and TRES. */
+#define LARGE_CLUSTER_ACCOUNTS 2000
+#define WEEK_DAYS 7
+
+struct burn_window burn_window_for(const struct snapshot *snapshot)
+{
+    size_t accounts = 0;
+    for (size_t i = 0; i < snapshot->holder_count; i++)
+        accounts += snapshot->holders[i].key.kind == HOLDER_ACCOUNT;
+    const bool is_large = accounts > LARGE_CLUSTER_ACCOUNTS;
+    const int64_t now = snapshot->cluster.taken_at;
+    return (struct burn_window){
+        .starts = date_midnight(now, is_large ? -WEEK_DAYS : -2 * WEEK_DAYS),
+        .ends = date_midnight(now, 0),
+        .has_users = !is_large,
+    };
+}
+
+static int32_t position_of(const struct burn_index *index, const char *holder, const char *tres)
+{
+    int32_t at = name_index_get(&index->by_holder, holder);
+    while (at != NO_INDEX && !text_equal(index->burns[at].tres, tres))
+        at = index->burns[at].next;
+    return at;
+}
+
+static void add_first(struct burn_index *index, struct burn first)
+{
+    first.next = name_index_get(&index->by_holder, first.holder);
+    first.holder = first.next == NO_INDEX ? arena_text(&index->arena, first.holder)
+                                          : index->burns[first.next].holder;
+    first.tres = arena_text(&index->arena, first.tres);
+    name_index_put(&index->by_holder, first.holder, (int32_t)index->count);
+    *APPEND(index->burns, index->count) = first;
+}
+
+void burn_index_add(struct burn_index *index, struct burn more)
+{
+    if (!more.seconds || more.first_day < index->window.starts ||
+        more.first_day >= index->window.ends)
+        return;
+    if (!index->first_day || more.first_day < index->first_day)
+        index->first_day = more.first_day;
+    const int32_t at = position_of(index, more.holder, more.tres);
+    if (at == NO_INDEX) {
+        add_first(index, more);
+        return;
+    }
+    struct burn *burn = &index->burns[at];
+    burn->seconds += more.seconds;
+    burn->active_days += more.active_days;
+    if (more.first_day < burn->first_day) {
+        burn->first_day = more.first_day;
+        burn->first_day_seconds = more.first_day_seconds;
+    }
+}
+
+struct burn_index burn_index_of(struct burn_window window, const struct usage_history *history)
+{
+    struct burn_index index = {.window = window};
+    for (size_t i = 0; i < history->count; i++) {
+        const struct usage_sample *day = &history->samples[i];
+        burn_index_add(&index, (struct burn){
+                                   .holder = day->holder,
+                                   .tres = day->tres,
+                                   .seconds = day->seconds,
+                                   .first_day = day->starts,
+                                   .first_day_seconds = day->seconds,
+                                   .active_days = 1,
+                               });
+    }
+    return index;
+}
+
+void burn_index_free(struct burn_index *index)
+{
+    free(index->burns);
+    name_index_free(&index->by_holder);
+    arena_free(&index->arena);
+    *index = (struct burn_index){0};
+}
+
+const struct burn *burn_index_find(const struct burn_index *index, const char *holder,
+                                   const char *tres)
+{
+    const int32_t at = position_of(index, holder, tres);
+    return at == NO_INDEX ? NULL : &index->burns[at];
+}
+
+bool burn_index_covers(const struct burn_index *index, const struct holder *holder)
+{
+    return index->window.ends > index->window.starts && holder->key.kind != HOLDER_QOS &&
+           (holder->key.kind == HOLDER_ACCOUNT || index->window.has_users);
+}
