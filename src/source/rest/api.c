@@ -1,0 +1,205 @@
+#include "source/rest/api.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cluster/slurm_json.h"
+#include "http/client.h"
+#include "source/rest/fault.h"
+
+#define HTTP_NOT_MODIFIED 304
+
+struct exchange {
+    const struct api_request *request;
+    struct http_reply http;
+    struct api_reply reply;
+    enum fault fault;
+};
+
+static bool has_scheme(const char *url, const char *scheme)
+{
+    return strncasecmp(url, scheme, strlen(scheme)) == 0;
+}
+
+static enum status locate(struct api *api, const char *url, struct error *error)
+{
+    if (has_scheme(url, "unix:/")) {
+        api->unix_socket = url + strlen(has_scheme(url, "unix:///") ? "unix://" : "unix:");
+        api->base_url = memory_copy_text("http://localhost");
+        return STATUS_OK;
+    }
+    if (strchr(url, '@') != NULL || strpbrk(url, "?#") != NULL)
+        return fail_usage(error, "slurmrestd's URL cannot have a password or a query; a token goes "
+                                 "in SLURM_JWT, token_file or token_command");
+    if (!has_scheme(url, "http://") && !has_scheme(url, "https://"))
+        return fail_usage(error, "the URL %s should start with http://, https:// or unix:/", url);
+
+    size_t length = strlen(url);
+    while (url[length - 1] == '/')
+        length--;
+    api->base_url = memory_format("%.*s", (int)length, url);
+    return STATUS_OK;
+}
+
+enum status api_open(struct api *api, const struct source_settings *settings, struct error *error)
+{
+    *api = (struct api){.settings = *settings};
+
+    enum status status = locate(api, settings->url, error);
+    if (status == STATUS_OK)
+        token_init(&api->token, &api->settings);
+    return status;
+}
+
+void api_close(struct api *api)
+{
+    token_free(&api->token);
+    free(api->base_url);
+    free(api->cluster);
+    free(api->release);
+}
+
+bool api_has(const struct api *api, enum api_feature feature)
+{
+    return (api->dialect->features & feature) != 0;
+}
+
+const char *api_user(const struct api *api)
+{
+    if (api->settings.user[0] != '\0' || api->token.user == NULL)
+        return api->settings.user;
+    return api->token.user;
+}
+
+static enum status visit_row(void *context, const char *key, const cJSON *row, struct error *error)
+{
+    struct exchange *exchange = context;
+    const struct api_request *request = exchange->request;
+
+    if (++exchange->reply.row_count > API_MAX_ROWS && !request->has_any_length)
+        return fail(error, "it has more than %s rows", text_grouped(API_MAX_ROWS).text);
+    return request->visit != NULL ? request->visit(request->context, key, row, error) : STATUS_OK;
+}
+
+static enum status transfer(const struct api *api, struct exchange *exchange,
+                            struct json_rows *rows, struct error *error)
+{
+    const struct api_request *request = exchange->request;
+    struct arena texts = {0};
+    const char *headers[] = {"Accept: application/json", NULL, NULL, NULL, NULL};
+    size_t header_count = 1;
+
+    if (api->token.secret != NULL)
+        headers[header_count++] = arena_format(&texts, "X-SLURM-USER-TOKEN: %s", api->token.secret);
+    if (api_user(api)[0] != '\0')
+        headers[header_count++] = arena_format(&texts, "X-SLURM-USER-NAME: %s", api_user(api));
+    if (request->body != NULL)
+        headers[header_count] = "Content-Type: application/json";
+
+    const struct http_request http = {
+        .url = arena_format(&texts, "%s/%s/v0.0.%d/%s", api->base_url,
+                            request->service == SERVICE_DATABASE ? "slurmdb" : "slurm",
+                            api->version, request->path),
+        .body = request->body,
+        .headers = headers,
+        .unix_socket = api->unix_socket,
+        .ca_file = api->settings.ca_file,
+        .timeout_seconds = api->settings.timeout_seconds,
+        .max_bytes = API_MAX_REPLY_BYTES,
+        .sink = json_rows_feed,
+        .context = rows,
+    };
+    enum status status = http_send(&http, &exchange->http, error);
+    arena_free(&texts);
+    return status;
+}
+
+/* For a reply that arrived whole. */
+static enum fault interpret(const struct api *api, struct exchange *exchange,
+                            struct json_rows *rows, struct error *error)
+{
+    const char *rows_path = exchange->request->rows;
+    struct http_reply *http = &exchange->http;
+    cJSON **document = &exchange->reply.document;
+
+    if (http->status == HTTP_NOT_MODIFIED || http->status == HTTP_NO_CONTENT)
+        return FAULT_NONE;
+    if (!http_status_is_success(http->status))
+        return fault_of_refusal(&api->token, http, error);
+    if (json_rows_finish(rows, document, error) != STATUS_OK)
+        return FAULT_UNREADABLE;
+
+    enum fault fault = fault_of_errors(&api->token, http->status, *document, error);
+    if (fault == FAULT_NONE && rows_path != NULL && slurm_json_at(*document, rows_path) == NULL) {
+        error_format(error, "it has no \"%s\"", rows_path);
+        return FAULT_UNREADABLE;
+    }
+    return fault;
+}
+
+/* Leaves the bare cause of a fault in `error`. */
+static void attempt(struct api *api, struct exchange *exchange, struct error *error)
+{
+    const struct json_rows_path path = {.path = exchange->request->rows, .visit = visit_row};
+    struct json_rows *rows = json_rows_new(&path, path.path != NULL ? 1 : 0, exchange);
+
+    if (transfer(api, exchange, rows, error) == STATUS_OK)
+        exchange->fault = interpret(api, exchange, rows, error);
+    else
+        exchange->fault = fault_of_transfer(&exchange->http);
+    exchange->reply.status = exchange->http.status;
+    exchange->reply.outcome =
+        exchange->http.was_sent ? fault_outcome(exchange->fault) : OUTCOME_REFUSED;
+    if (exchange->fault != FAULT_NONE) {
+        cJSON_Delete(exchange->reply.document);
+        exchange->reply.document = NULL;
+    }
+    http_reply_free(&exchange->http);
+    json_rows_free(rows);
+}
+
+/* Before 23.02 only the database says that a token is bad; the controller's error is vague. */
+static bool database_refuses_token(struct api *api)
+{
+    const struct api_request request = {.service = SERVICE_DATABASE, .path = "tres"};
+    struct exchange exchange = {.request = &request};
+    struct error ignored;
+
+    attempt(api, &exchange, &ignored);
+    cJSON_Delete(exchange.reply.document);
+    return exchange.fault == FAULT_TOKEN;
+}
+
+static enum status exchange_once(struct api *api, struct exchange *exchange, struct error *error)
+{
+    *exchange = (struct exchange){.request = exchange->request};
+    if (token_prepare(&api->token, error) != STATUS_OK)
+        return STATUS_FAILED;
+    attempt(api, exchange, error);
+    if (exchange->fault == FAULT_VAGUE && exchange->request->service == SERVICE_CONTROLLER)
+        exchange->fault = database_refuses_token(api) ? FAULT_TOKEN : FAULT_CONTROLLER;
+    if (exchange->fault == FAULT_NONE || exchange->fault == FAULT_NOTHING_FOUND)
+        return STATUS_OK;
+    /* After an upgrade, another version may be the one to speak. */
+    if (exchange->fault == FAULT_NO_SUCH_PATH)
+        api->is_connected = false;
+    fault_explain(api, exchange->request, exchange->fault, error);
+    return STATUS_FAILED;
+}
+
+enum status api_send(struct api *api, const struct api_request *request, struct api_reply *reply,
+                     struct error *error)
+{
+    struct exchange exchange = {.request = request};
+    enum status status = exchange_once(api, &exchange, error);
+
+    if (exchange.fault == FAULT_TOKEN && token_discard(&api->token) && request->body == NULL &&
+        exchange.reply.row_count == 0)
+        status = exchange_once(api, &exchange, error);
+    if (reply != NULL)
+        *reply = exchange.reply;
+    else
+        cJSON_Delete(exchange.reply.document);
+    return status;
+}

@@ -1,0 +1,79 @@
+/* One slurmrestd: where it is, which version of the API it speaks, and requests to it. */
+#ifndef BUDGETTOP_SOURCE_REST_API_H
+#define BUDGETTOP_SOURCE_REST_API_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/text.h"
+#include "http/json_rows.h"
+#include "source/rest/dialect.h"
+#include "source/rest/token.h"
+
+#define API_MAX_REPLY_BYTES (UINT64_C(2) << 30)
+/* Of a reply whose rows are all kept. */
+#define API_MAX_ROWS 1000000
+
+struct api {
+    struct source_settings settings;
+    char *base_url;
+    const char *unix_socket; /* NULL over TCP */
+    struct token token;
+
+    /* Set by api_connect. */
+    bool is_connected;
+    int version;
+    const struct dialect *dialect;
+    char *cluster;
+    char *release;
+};
+
+enum api_service {
+    SERVICE_CONTROLLER,
+    SERVICE_DATABASE,
+};
+
+/* All is borrowed. */
+struct api_request {
+    enum api_service service;
+    const char *path;       /* after the version, with its query: "jobs?update_time=1" */
+    const char *body;       /* makes it a POST */
+    const char *rows;       /* the path of the list that the reply must have; NULL for none */
+    json_row_visitor visit; /* gets those rows; NULL passes over them */
+    void *context;
+    bool has_any_length; /* the rows are not kept, so there may be any number */
+};
+
+/* What became of a request. */
+enum api_outcome {
+    OUTCOME_REFUSED,  /* it was not sent, or was turned away before it could do anything */
+    OUTCOME_OPEN,     /* it was sent, and may take effect even now */
+    OUTCOME_REJECTED, /* Slurm is done with it, and reported an error */
+    OUTCOME_ACCEPTED,
+};
+
+struct api_reply {
+    cJSON *document; /* without the rows; NULL if the reply had no body, or after a failure */
+    int status;      /* HTTP's; 0 if none arrived */
+    size_t row_count;
+    enum api_outcome outcome;
+};
+
+/* Checks the URL, without I/O. After a success the caller calls api_close. */
+enum status api_open(struct api *api, const struct source_settings *settings, struct error *error);
+void api_close(struct api *api);
+
+/* Finds the version, the release and the cluster's name, unless they are known already. */
+enum status api_connect(struct api *api, struct error *error);
+bool api_has(const struct api *api, enum api_feature feature);
+/* Whom Slurm takes the requests to come from; "" if that is not known. */
+const char *api_user(const struct api *api);
+
+/*
+ * A failure's message gives the cause and the cure. A GET whose token is refused is repeated once
+ * with a new one; a POST never is. `reply` may be NULL; else the caller deletes its document.
+ */
+enum status api_send(struct api *api, const struct api_request *request, struct api_reply *reply,
+                     struct error *error);
+
+#endif

@@ -1,0 +1,239 @@
+/* slurmrestd, with libslurm to fill its gaps and to do the writes. */
+#include <stdlib.h>
+
+#include "cluster/schema.h"
+#include "source/rest/rest.h"
+#include "source/rest/rest_source.h"
+
+struct combined {
+    struct source source;
+    struct rest_source *rest;
+    struct source *libslurm;
+};
+
+/* Many clusters are called "cluster" or "linux", so their partitions must agree too. */
+static bool is_same_cluster(const struct snapshot *remote, const struct snapshot *local)
+{
+    size_t shared = 0;
+
+    for (size_t i = 0; i < remote->partition_count; i++) {
+        const struct partition *partition = &remote->partitions[i];
+        const struct partition *namesake = snapshot_find_partition(local, partition->name);
+
+        if (namesake != NULL && !text_equal(namesake->nodes, partition->nodes))
+            return false;
+        shared += namesake != NULL;
+    }
+    return text_equal_caseless(remote->cluster.name, local->cluster.name) &&
+           (shared > 0 || remote->partition_count == 0);
+}
+
+/* What libslurm reads, or NULL with the reason if it fails or reaches another cluster. */
+static struct snapshot *read_local(struct combined *combined, const struct snapshot *remote,
+                                   struct read_request request, struct error *reason)
+{
+    struct snapshot *local;
+
+    request.parts |= PART_PARTITIONS;
+    if (source_read(combined->libslurm, &request, &local, reason) != STATUS_OK)
+        return NULL;
+    if (is_same_cluster(remote, local))
+        return local;
+    error_format(reason, "it reaches another cluster, %s", local->cluster.name);
+    snapshot_release(local);
+    return NULL;
+}
+
+/* The viewer is libslurm's, because the writes will be. */
+static struct read_request local_request(const struct api *api, const struct read_request *request)
+{
+    uint32_t parts = request->parts & (PART_POLICY | PART_VIEWER);
+    struct read_request local = *request;
+
+    if (!api_has(api, API_SHARES)) {
+        local.parts = parts | (request->parts & HOLDER_PARTS);
+        return local;
+    }
+    /* The QOS come with the accounts. */
+    return (struct read_request){.parts =
+                                     parts | (request->parts & HOLDER_PARTS ? PART_ACCOUNTS : 0)};
+}
+
+static void adopt_local(struct snapshot *snapshot, const struct snapshot *local, bool only_qos)
+{
+    for (size_t i = 0; i < local->holder_count; i++) {
+        if (only_qos && local->holders[i].key.kind != HOLDER_QOS)
+            continue;
+
+        struct holder *holder = snapshot_add_holder(snapshot, local->holders[i].key.kind);
+        *holder = local->holders[i];
+        schema_adopt(&schema_holder, holder, &snapshot->arena);
+    }
+    /* Most versions of the API omit which partition is the default. */
+    snapshot->partition_count = 0;
+    for (size_t i = 0; i < local->partition_count; i++) {
+        struct partition *partition = snapshot_add_partition(snapshot);
+
+        *partition = local->partitions[i];
+        schema_adopt(&schema_partition, partition, &snapshot->arena);
+    }
+    snapshot->policy = local->policy;
+    schema_adopt(&schema_policy, &snapshot->policy, &snapshot->arena);
+    snapshot->viewer = local->viewer;
+    schema_adopt(&schema_viewer, &snapshot->viewer, &snapshot->arena);
+    snapshot->cluster.tres_names = arena_text(&snapshot->arena, local->cluster.tres_names);
+    snapshot->cluster.unknown_reason = arena_text(&snapshot->arena, local->cluster.unknown_reason);
+    snapshot->cluster.source =
+        arena_format(&snapshot->arena, "%s and libslurm", snapshot->cluster.source);
+    snapshot->cluster.parts |= local->cluster.parts & (PART_POLICY | PART_VIEWER | HOLDER_PARTS);
+}
+
+/* The shares do not say which QOS an account may use. */
+static void adopt_allowed_qos(struct snapshot *snapshot, const struct snapshot *local)
+{
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        struct holder *holder = &snapshot->holders[i];
+        const struct holder *known = holder->key.kind == HOLDER_ACCOUNT
+                                         ? snapshot_find_holder(local, holder->key.account)
+                                         : NULL;
+
+        if (known != NULL) {
+            holder->allowed_qos = arena_text(&snapshot->arena, known->allowed_qos);
+            holder->default_qos = arena_text(&snapshot->arena, known->default_qos);
+        }
+    }
+}
+
+static enum status fill(struct combined *combined, const struct read_request *request,
+                        struct snapshot *snapshot, struct error *error)
+{
+    struct rest_source *rest = combined->rest;
+    bool has_shares = api_has(&rest->api, API_SHARES);
+    struct error reason;
+    struct snapshot *local =
+        read_local(combined, snapshot, local_request(&rest->api, request), &reason);
+
+    if (local == NULL) {
+        enum status status = rest_source_fill_alone(rest, request->parts, snapshot, error);
+
+        snapshot->cluster.unknown_reason =
+            arena_format(&snapshot->arena, "%s, and libslurm cannot help: %s",
+                         snapshot->cluster.unknown_reason, reason.message);
+        return status;
+    }
+    adopt_local(snapshot, local, has_shares);
+
+    uint32_t remote_parts = PART_JOBS | PART_NODES | (has_shares ? HOLDER_PARTS : 0);
+    enum status status = rest_source_fill(rest, request->parts & remote_parts, snapshot, error);
+    if (has_shares)
+        adopt_allowed_qos(snapshot, local);
+    snapshot_release(local);
+    return status;
+}
+
+static enum status combined_read(struct source *source, const struct read_request *request,
+                                 struct snapshot **snapshot, struct error *error)
+{
+    struct combined *combined = (struct combined *)source;
+    struct snapshot *read;
+
+    if (rest_source_begin(combined->rest, &read, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (fill(combined, request, read, error) != STATUS_OK) {
+        snapshot_release(read);
+        return STATUS_FAILED;
+    }
+    snapshot_finish(read);
+    *snapshot = read;
+    return STATUS_OK;
+}
+
+/* libslurm if it reaches the same cluster now, else slurmrestd; NULL if that does not answer. */
+static struct source *choose(struct source *source, struct error *error)
+{
+    struct combined *combined = (struct combined *)source;
+    struct snapshot *remote;
+    struct error reason;
+
+    if (rest_source_begin(combined->rest, &remote, error) != STATUS_OK)
+        return NULL;
+
+    struct snapshot *local = read_local(combined, remote, (struct read_request){0}, &reason);
+    struct source *chosen = local != NULL ? combined->libslurm : &combined->rest->source;
+    snapshot_release(local);
+    snapshot_release(remote);
+    return chosen;
+}
+
+static enum status combined_history(struct source *source, const struct history_request *request,
+                                    struct usage_history *history, struct error *error)
+{
+    struct source *chosen = choose(source, error);
+
+    return chosen != NULL ? source_history(chosen, request, history, error) : STATUS_FAILED;
+}
+
+static enum status combined_job_runs(struct source *source, const struct job_run_request *request,
+                                     job_run_visitor visit, void *context, struct error *error)
+{
+    struct source *rest = &((struct combined *)source)->rest->source;
+
+    return source_job_runs(rest, request, visit, context, error);
+}
+
+static enum status combined_transactions(struct source *source, int64_t since,
+                                         struct transaction_log *log, struct error *error)
+{
+    struct source *chosen = choose(source, error);
+
+    return chosen != NULL ? source_transactions(chosen, since, log, error) : STATUS_FAILED;
+}
+
+static enum status combined_stored_values(struct source *source, struct write_request *request,
+                                          struct arena *arena, struct error *error)
+{
+    struct source *chosen = choose(source, error);
+
+    return chosen != NULL ? source_stored_values(chosen, request, arena, error) : STATUS_FAILED;
+}
+
+static enum status combined_write(struct source *source, struct write_request *request,
+                                  struct error *error)
+{
+    struct source *chosen = choose(source, error);
+
+    return chosen != NULL ? chosen->operations->write(chosen, request, error) : STATUS_FAILED;
+}
+
+static void combined_close(struct source *source)
+{
+    struct combined *combined = (struct combined *)source;
+
+    source_close(&combined->rest->source);
+    source_close(combined->libslurm);
+    free(combined);
+}
+
+struct source *rest_combine(struct source *rest, struct source *libslurm)
+{
+    static const struct source_operations operations = {
+        .read = combined_read,
+        .history = combined_history,
+        .job_runs = combined_job_runs,
+        .transactions = combined_transactions,
+        .stored_values = combined_stored_values,
+        .write = combined_write,
+        .close = combined_close,
+    };
+
+    if (libslurm == NULL)
+        return rest;
+
+    struct combined *combined = memory_new(1, sizeof *combined);
+    *combined = (struct combined){
+        .source = {.operations = &operations, .name = "slurmrestd and libslurm"},
+        .rest = (struct rest_source *)rest,
+        .libslurm = libslurm,
+    };
+    return &combined->source;
+}

@@ -1,0 +1,227 @@
+#include "source/rest/fault.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "cluster/slurm_json.h"
+
+#define QUOTED_MAX_BYTES 200
+
+struct fault_code {
+    uint64_t first;
+    uint64_t last;
+    enum fault fault;
+};
+
+/* From slurm_errno.h; the numbers are the same in every release. */
+static const struct fault_code slurm_errors[] = {
+    {1001, 1004, FAULT_SILENT},        /* SLURM_COMMUNICATIONS_* */
+    {1007, 1007, FAULT_TOKEN},         /* SLURM_PROTOCOL_AUTHENTICATION_ERROR */
+    {1800, 1804, FAULT_CONTROLLER},    /* SLURMCTLD_COMMUNICATIONS_* */
+    {2002, 2002, FAULT_PERMISSION},    /* ESLURM_ACCESS_DENIED */
+    {2010, 2010, FAULT_PERMISSION},    /* ESLURM_USER_ID_MISSING */
+    {5004, 5005, FAULT_SILENT},        /* SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT, _ZERO_BYTES_SENT */
+    {7000, 7000, FAULT_DATABASE},      /* ESLURM_DB_CONNECTION */
+    {9003, 9003, FAULT_NOTHING_FOUND}, /* ESLURM_REST_EMPTY_RESULT */
+};
+
+static const struct fault_code http_statuses[] = {
+    {300, 399, FAULT_REDIRECT},
+    {401, 401, FAULT_TOKEN},
+    {404, 404, FAULT_NO_SUCH_PATH},
+    {511, 511, FAULT_TOKEN},
+};
+
+static enum fault look_up(const struct fault_code *codes, size_t count, uint64_t code,
+                          enum fault otherwise)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (code >= codes[i].first && code <= codes[i].last)
+            return codes[i].fault;
+    }
+    return otherwise;
+}
+
+static enum fault fault_of_status(int status, enum fault otherwise)
+{
+    return look_up(http_statuses, COUNT_OF(http_statuses), (uint64_t)status, otherwise);
+}
+
+enum fault fault_of_transfer(const struct http_reply *reply)
+{
+    switch (reply->fault) {
+    case HTTP_FAULT_TLS:
+        return FAULT_TLS;
+    case HTTP_FAULT_TIMEOUT:
+        return reply->was_sent ? FAULT_SILENT : FAULT_UNREACHABLE;
+    case HTTP_FAULT_CUT:
+        return FAULT_CUT;
+    case HTTP_FAULT_TOO_LARGE:
+    case HTTP_FAULT_SINK:
+        return FAULT_UNREADABLE;
+    default:
+        return reply->was_sent ? FAULT_UNREADABLE : FAULT_UNREACHABLE;
+    }
+}
+
+/* The token goes before the text is shortened, which could leave half of it. */
+static void quote(const struct token *token, int status, const char *words, struct error *cause)
+{
+    char *text = memory_copy_text(words);
+
+    token_redact(token, text);
+    text[strcspn(text, "\r\n")] = '\0';
+    error_format(cause, "HTTP %d%s%.*s", status, text[0] != '\0' ? ", " : "", QUOTED_MAX_BYTES,
+                 text);
+    free(text);
+}
+
+static enum fault fault_of_error(const cJSON *entry)
+{
+    uint64_t number = slurm_json_finite(entry, "error_number");
+
+    if (number == 0)
+        number = slurm_json_finite(entry, "errno");
+    if (strstr(slurm_json_text(entry, "description"), "authentication error") != NULL)
+        return FAULT_TOKEN;
+    return look_up(slurm_errors, COUNT_OF(slurm_errors), number,
+                   number == 0 ? FAULT_VAGUE : FAULT_REJECTED);
+}
+
+enum fault fault_of_errors(const struct token *token, int status, const cJSON *document,
+                           struct error *cause)
+{
+    const cJSON *errors = slurm_json_at(document, "errors");
+    const cJSON *entry = errors != NULL ? errors->child : NULL;
+
+    if (entry == NULL)
+        return FAULT_NONE;
+
+    enum fault fault = fault_of_error(entry);
+    const char *description = slurm_json_text(entry, "description");
+    bool needs_description = fault == FAULT_REJECTED && description[0] != '\0';
+    char *words =
+        memory_format("%s%s%s", slurm_json_text(entry, "error"), needs_description ? ": " : "",
+                      needs_description ? description : "");
+    quote(token, status, words, cause);
+    free(words);
+    return fault;
+}
+
+enum fault fault_of_refusal(const struct token *token, struct http_reply *reply,
+                            struct error *cause)
+{
+    const char *body = buffer_text(&reply->body);
+    cJSON *document = cJSON_Parse(body);
+    enum fault fault = fault_of_errors(token, reply->status, document, cause);
+
+    if (fault == FAULT_NONE) {
+        bool is_page = body[strspn(body, " \t\r\n")] == '<';
+        bool is_slurm = slurm_json_at(document, "meta") != NULL;
+
+        quote(token, reply->status, is_page ? "an HTML page" : document ? "" : body, cause);
+        fault = fault_of_status(reply->status, is_slurm ? FAULT_VAGUE : FAULT_FOREIGN);
+    }
+    cJSON_Delete(document);
+    return fault;
+}
+
+enum api_outcome fault_outcome(enum fault fault)
+{
+    switch (fault) {
+    case FAULT_NONE:
+        return OUTCOME_ACCEPTED;
+    case FAULT_TOKEN:
+    case FAULT_PERMISSION:
+    case FAULT_NO_SUCH_PATH:
+    case FAULT_REDIRECT:
+        return OUTCOME_REFUSED;
+    case FAULT_NOTHING_FOUND:
+    case FAULT_REJECTED:
+        return OUTCOME_REJECTED;
+    default:
+        return OUTCOME_OPEN;
+    }
+}
+
+static void explain_token(const struct token *token, struct error *error)
+{
+    static const char cure[] = "get a new one with `export $(scontrol token)`, or set "
+                               "token_command in [rest]";
+
+    if (token->secret == NULL)
+        error_format(error,
+                     "slurmrestd wants a token (%s); get one with `export $(scontrol "
+                     "token)`, or set token_command in [rest]",
+                     error->message);
+    else if (token_has_expired(token))
+        error_format(error, "the token from %s expired at %s; %s", token->origin,
+                     date_time_text(token->expires_at).text, cure);
+    else
+        error_format(error, "Slurm does not accept the token from %s (%s); %s", token->origin,
+                     error->message, cure);
+}
+
+static void explain_link(const char *url, const char *daemon, enum fault fault, struct error *error)
+{
+    const char *cause = error->message;
+
+    if (fault == FAULT_UNREACHABLE)
+        error_format(error, "cannot reach slurmrestd at %s (%s); check the URL, and that it runs",
+                     url, cause);
+    else if (fault == FAULT_TLS)
+        error_format(error,
+                     "no trusted connection to %s (%s); if your site signs its own certificates, "
+                     "set ca_file in [rest]",
+                     url, cause);
+    else if (fault == FAULT_SILENT)
+        error_format(error,
+                     "%s does not answer in time through slurmrestd (%s); check both daemons, or "
+                     "raise timeout in [slurm]",
+                     daemon, cause);
+    else if (fault == FAULT_CUT)
+        error_format(error, "slurmrestd's reply was cut short (%s); see its log, and any proxy's",
+                     cause);
+    else if (fault == FAULT_REDIRECT)
+        error_format(error,
+                     "%s redirects (%s), and the token does not follow; give slurmrestd's own URL",
+                     url, cause);
+    else
+        error_format(error,
+                     "%s does not answer as slurmrestd would (%s); check the URL, and any proxy",
+                     url, cause);
+}
+
+void fault_explain(const struct api *api, const struct api_request *request, enum fault fault,
+                   struct error *error)
+{
+    bool is_database = request->service == SERVICE_DATABASE;
+    int name_length = (int)strcspn(request->path, "/?");
+    const char *cause = error->message;
+
+    if (fault == FAULT_TOKEN)
+        explain_token(&api->token, error);
+    else if (fault == FAULT_PERMISSION)
+        error_format(error, "Slurm denies permission (%s); ask an operator or an administrator",
+                     cause);
+    else if (fault == FAULT_CONTROLLER)
+        error_format(error, "slurmctld does not answer slurmrestd (%s); check `scontrol ping`",
+                     cause);
+    else if (fault == FAULT_DATABASE)
+        error_format(error, "slurmdbd does not answer slurmrestd (%s); check that it runs", cause);
+    else if (fault == FAULT_REJECTED || fault == FAULT_VAGUE)
+        error_format(error, "the request for %.*s failed (%s); see slurmrestd's log", name_length,
+                     request->path, cause);
+    else if (fault == FAULT_NO_SUCH_PATH)
+        error_format(error,
+                     "slurmrestd v0.0.%d does not offer %.*s (HTTP 404); check which plugins its "
+                     "-s option loads",
+                     api->version, name_length, request->path);
+    else if (fault == FAULT_UNREADABLE)
+        error_format(error, "cannot read the %.*s from %s: %s", name_length, request->path,
+                     api->settings.url, cause);
+    else
+        explain_link(api->settings.url, is_database ? "slurmdbd" : "slurmctld", fault, error);
+    token_redact(&api->token, error->message);
+}

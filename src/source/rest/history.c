@@ -1,0 +1,182 @@
+#include "source/rest/history.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cluster/slurm_json.h"
+#include "http/client.h"
+#include "source/rest/stored_row.h"
+
+/* Slurm reads "uts" and a number as a moment, in every version and any time zone; from here on. */
+#define EARLIEST_MOMENT INT64_C(1000000)
+
+struct usage_reading {
+    const struct history_request *request;
+    struct usage_history *history;
+};
+
+struct run_reading {
+    const struct job_run_request *request;
+    job_run_visitor visit;
+    void *context;
+    enum status visit_status;
+    struct error visit_error;
+};
+
+static bool is_restricted(const char *list)
+{
+    return list != NULL && list[0] != '\0';
+}
+
+static void add_filters(struct buffer *path, const struct api *api, const char *accounts)
+{
+    buffer_add_text(path, "cluster=");
+    http_add_escaped(path, api->cluster);
+    if (is_restricted(accounts)) {
+        buffer_add_text(path, "&account=");
+        http_add_escaped(path, accounts);
+    }
+}
+
+static void add_moment(struct buffer *path, const char *name, int64_t moment)
+{
+    buffer_format(path, "&%s=uts%" PRId64, name,
+                  moment > EARLIEST_MOMENT ? moment : EARLIEST_MOMENT);
+}
+
+static int compare_samples(const void *left_sample, const void *right_sample)
+{
+    const struct usage_sample *left = left_sample;
+    const struct usage_sample *right = right_sample;
+
+    if (left->starts != right->starts)
+        return left->starts < right->starts ? -1 : 1;
+    return strcmp(left->tres, right->tres);
+}
+
+/* An account's row has a record for each association under it. */
+static void add_summed(struct usage_history *history, struct usage_sample *records, size_t count)
+{
+    qsort(records, count, sizeof *records, compare_samples);
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0 && compare_samples(&records[i - 1], &records[i]) == 0) {
+            history->samples[history->count - 1].seconds += records[i].seconds;
+        } else {
+            struct usage_sample *sample = APPEND(history->samples, history->count);
+
+            *sample = records[i];
+            sample->tres = arena_text(&history->arena, sample->tres);
+        }
+    }
+}
+
+static enum status take_usage(void *context, const char *key, const cJSON *row, struct error *error)
+{
+    const struct usage_reading *reading = context;
+    const struct holder_key holder = stored_row_association_key(row);
+    const cJSON *accounting = slurm_json_at(row, "accounting");
+    struct arena scratch = {0};
+
+    (void)key;
+    if (holder.account[0] == '\0' || accounting == NULL)
+        return fail(error, "a row lacks its account or accounting");
+    if (accounting->child == NULL || (holder.kind == HOLDER_USER && !reading->request->wants_users))
+        return STATUS_OK;
+
+    const char *name = holder_key_name(&holder, &reading->history->arena);
+    struct usage_sample *records =
+        arena_new(&scratch, (size_t)cJSON_GetArraySize(accounting), sizeof *records);
+    size_t count = 0;
+    for (const cJSON *record = accounting->child; record != NULL; record = record->next) {
+        records[count++] = (struct usage_sample){
+            .holder = name,
+            .tres = slurm_json_tres_name(slurm_json_at(record, "TRES"), &scratch),
+            .starts = (int64_t)slurm_json_finite(record, "start"),
+            .seconds = slurm_json_finite(record, "allocated.seconds"),
+        };
+    }
+    add_summed(reading->history, records, count);
+    arena_free(&scratch);
+    return STATUS_OK;
+}
+
+enum status history_read_usage(struct api *api, const struct history_request *request,
+                               struct usage_history *history, struct error *error)
+{
+    struct usage_reading reading = {request, history};
+    struct buffer path = {0};
+
+    if (api->dialect->usage_switch == NULL)
+        return fail(error,
+                    "slurmrestd v0.0.%d has no history of usage: that needs v0.0.40 "
+                    "(Slurm 23.11), or libslurm",
+                    api->version);
+    buffer_add_text(&path, "associations?");
+    add_filters(&path, api, request->accounts);
+    buffer_format(&path, "&%s=true", api->dialect->usage_switch);
+    add_moment(&path, "usage_start", request->starts);
+    add_moment(&path, "usage_end", request->ends);
+
+    const struct api_request query = {
+        .service = SERVICE_DATABASE,
+        .path = path.bytes,
+        .rows = "associations",
+        .visit = take_usage,
+        .context = &reading,
+    };
+    enum status status = api_send(api, &query, NULL, error);
+    buffer_free(&path);
+    return status;
+}
+
+static enum status take_run(void *context, const char *key, const cJSON *row, struct error *error)
+{
+    struct run_reading *reading = context;
+    const char *users = reading->request->users;
+    struct arena scratch = {0};
+    struct job_run run;
+    enum status status = slurm_json_job_run(row, &scratch, &run, error);
+
+    (void)key;
+    /* slurmrestd's own filter fails for a user whom its host no longer knows. */
+    if (status == STATUS_OK && (!is_restricted(users) || text_list_has(users, run.user))) {
+        status = reading->visit_status = reading->visit(reading->context, &run, error);
+        if (status != STATUS_OK)
+            reading->visit_error = *error;
+    }
+    arena_free(&scratch);
+    return status;
+}
+
+enum status history_read_job_runs(struct api *api, const struct job_run_request *request,
+                                  job_run_visitor visit, void *context, struct error *error)
+{
+    struct run_reading reading = {.request = request, .visit = visit, .context = context};
+    struct buffer path = {0};
+
+    buffer_add_text(&path, "jobs?");
+    add_filters(&path, api, request->accounts);
+    add_moment(&path, "start_time", request->starts);
+    add_moment(&path, "end_time", request->ends);
+    if (!request->wants_steps)
+        buffer_add_text(&path, "&skip_steps=true");
+    /* Older versions do both unasked. */
+    if (api_has(api, API_QUERY_FLAGS))
+        buffer_add_text(&path, "&show_duplicates=true&disable_truncate_usage_time=true");
+
+    const struct api_request query = {
+        .service = SERVICE_DATABASE,
+        .path = path.bytes,
+        .rows = "jobs",
+        .visit = take_run,
+        .context = &reading,
+        .has_any_length = true,
+    };
+    enum status status = api_send(api, &query, NULL, error);
+    buffer_free(&path);
+    if (reading.visit_status == STATUS_OK)
+        return status;
+    *error = reading.visit_error;
+    return reading.visit_status;
+}

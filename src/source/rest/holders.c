@@ -1,0 +1,187 @@
+/* Accounts, users and QOS. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "cluster/slurm_json.h"
+#include "source/rest/read.h"
+#include "source/rest/stored_row.h"
+
+static const cJSON *first_of(const cJSON *row, const char *path)
+{
+    const cJSON *list = slurm_json_at(row, path);
+
+    return list != NULL && cJSON_IsArray(list) ? list->child : NULL;
+}
+
+static void take_tres_names(struct snapshot *snapshot, const cJSON *limit)
+{
+    struct buffer names = {0};
+
+    for (; limit != NULL; limit = limit->next) {
+        buffer_separate(&names, ",");
+        buffer_add_text(&names, slurm_json_text(limit, "name"));
+    }
+    snapshot->cluster.tres_names = arena_text(&snapshot->arena, buffer_text(&names));
+    buffer_free(&names);
+}
+
+static bool take_seconds(const cJSON *entry, const char *tres, uint64_t *seconds)
+{
+    return text_equal(slurm_json_text(entry, "name"), tres) &&
+           slurm_json_count(entry, "value", seconds) && *seconds != UNLIMITED;
+}
+
+/* The three lists of a row name the same TRES in the same order. */
+static void take_counters(struct holder *holder, const cJSON *row, struct arena *arena)
+{
+    const cJSON *used = first_of(row, "tres.usage");
+    const cJSON *running = first_of(row, "tres.run_seconds");
+    struct counter *counters = NULL;
+    size_t count = 0;
+
+    for (const cJSON *limit = first_of(row, "tres.group_minutes"); limit; limit = limit->next) {
+        struct counter counter = {slurm_json_text(limit, "name"), UNLIMITED, 0, 0};
+
+        slurm_json_count(limit, "value", &counter.limit_minutes);
+        if (!take_seconds(used, counter.tres, &counter.used_seconds)) {
+            holder->usage = KNOWLEDGE_UNKNOWN;
+            counter.used_seconds = 0;
+        }
+        if (!take_seconds(running, counter.tres, &counter.running_seconds))
+            counter.running_seconds = 0;
+        if (counter.limit_minutes != UNLIMITED || counter.used_seconds || counter.running_seconds) {
+            counter.tres = arena_text(arena, counter.tres);
+            *APPEND(counters, count) = counter;
+        }
+        used = used != NULL ? used->next : NULL;
+        running = running != NULL ? running->next : NULL;
+    }
+    if (count > 0)
+        holder->counters =
+            (struct counter_list){arena_copy(arena, counters, count, sizeof *counters), count};
+    free(counters);
+}
+
+static enum status take_share(void *context, const char *key, const cJSON *row, struct error *error)
+{
+    struct snapshot *snapshot = ((struct reading *)context)->snapshot;
+    const cJSON *first_limit = first_of(row, "tres.group_minutes");
+    bool is_user = slurm_json_has_flag(row, "type", "USER");
+    const char *name = read_text(snapshot, row, "name");
+    const char *parent = read_text(snapshot, row, "parent");
+
+    (void)key;
+    if (name[0] == '\0' || first_limit == NULL || (is_user && parent[0] == '\0'))
+        return fail(error, "a row lacks its name, its account or tres.group_minutes");
+    if (snapshot->cluster.tres_names[0] == '\0')
+        take_tres_names(snapshot, first_limit);
+
+    struct holder *holder = snapshot_add_holder(snapshot, is_user ? HOLDER_USER : HOLDER_ACCOUNT);
+    holder->key.account = is_user ? parent : name;
+    holder->key.user = is_user ? name : "";
+    holder->key.partition = read_text(snapshot, row, "partition");
+    holder->parent_account = is_user ? "" : parent;
+    holder->id = (uint32_t)slurm_json_finite(row, "id");
+    holder->limits = holder->usage = KNOWLEDGE_KNOWN;
+    holder->raw_usage = slurm_json_real(row, "usage");
+    holder->fair_share = is_user ? slurm_json_real(row, "fairshare.factor") : NAN;
+    take_counters(holder, row, &snapshot->arena);
+    if (holder->usage == KNOWLEDGE_UNKNOWN)
+        snapshot->cluster.unknown_reason = "slurmrestd sent no number for some usage";
+    return STATUS_OK;
+}
+
+static enum status take_limits(struct holder *holder, const cJSON *row, struct arena *arena,
+                               struct error *error)
+{
+    const char *path = stored_row_limits_path(holder->key.kind);
+
+    if (!cJSON_IsArray(slurm_json_at(row, path)))
+        return fail(error, "a row lacks %s", path);
+
+    struct tres_list limits = slurm_json_tres_list(row, path, arena);
+    struct counter *counters = arena_new(arena, limits.count, sizeof *counters);
+    for (size_t i = 0; i < limits.count; i++)
+        counters[i] = (struct counter){limits.items[i].tres, limits.items[i].count, 0, 0};
+    holder->counters = (struct counter_list){counters, limits.count};
+    holder->limits = KNOWLEDGE_KNOWN;
+    return STATUS_OK;
+}
+
+static enum status take_association(void *context, const char *key, const cJSON *row,
+                                    struct error *error)
+{
+    const struct reading *reading = context;
+    struct snapshot *snapshot = reading->snapshot;
+    const struct holder_key found = stored_row_association_key(row);
+
+    (void)key;
+    if (found.account[0] == '\0')
+        return fail(error, "a row lacks its account");
+    if (!text_equal(slurm_json_text(row, "cluster"), reading->api->cluster))
+        return STATUS_OK;
+
+    struct holder *holder = snapshot_add_holder(snapshot, found.kind);
+    holder->key = holder_key_copy(&found, &snapshot->arena);
+    if (found.kind == HOLDER_ACCOUNT)
+        holder->parent_account = read_text(snapshot, row, "parent_account");
+    holder->default_qos = read_text(snapshot, row, "default.qos");
+    holder->allowed_qos = slurm_json_list(row, "qos", &snapshot->arena);
+    holder->usage = KNOWLEDGE_UNKNOWN;
+    return take_limits(holder, row, &snapshot->arena, error);
+}
+
+enum status read_associations(struct api *api, struct snapshot *snapshot, struct error *error)
+{
+    if (api_has(api, API_SHARES))
+        return read_rows(api, SERVICE_CONTROLLER, "shares", "shares.shares", take_share, snapshot,
+                         error);
+    return read_rows(api, SERVICE_DATABASE, "associations", "associations", take_association,
+                     snapshot, error);
+}
+
+static enum status take_qos(void *context, const char *key, const cJSON *row, struct error *error)
+{
+    const struct reading *reading = context;
+    struct holder *holder = snapshot_add_holder(reading->snapshot, HOLDER_QOS);
+    double usage_factor = slurm_json_real(row, "usage_factor");
+
+    (void)key;
+    holder->key.qos = read_text(reading->snapshot, row, "name");
+    if (holder->key.qos[0] == '\0')
+        return fail(error, "a row lacks its name");
+    holder->id = (uint32_t)slurm_json_finite(row, "id");
+    holder->limits = holder->usage = KNOWLEDGE_UNKNOWN;
+    holder->usage_factor = isnan(usage_factor) ? 1 : usage_factor;
+    holder->no_decay = slurm_json_has_flag(row, "flags", "NO_DECAY");
+    holder->over_partition_qos = slurm_json_has_flag(row, "flags", "OVERRIDE_PARTITION_QOS");
+    holder->usage_factor_safe = slurm_json_has_flag(row, "flags", "USAGE_FACTOR_SAFE");
+    /* A relative QOS holds percentages, which only the controller turns into minutes. */
+    if (!api_has(reading->api, API_QOS_LIMITS) || slurm_json_has_flag(row, "flags", "RELATIVE"))
+        return STATUS_OK;
+    return take_limits(holder, row, &reading->snapshot->arena, error);
+}
+
+enum status read_qos(struct api *api, struct snapshot *snapshot, struct error *error)
+{
+    return read_rows(api, SERVICE_DATABASE, "qos", api->dialect->qos_rows, take_qos, snapshot,
+                     error);
+}
+
+enum status read_tres_names(struct api *api, struct snapshot *snapshot, struct error *error)
+{
+    const struct api_request request = {.service = SERVICE_DATABASE, .path = "tres"};
+    struct api_reply reply;
+    struct buffer names = {0};
+
+    if (api_send(api, &request, &reply, error) != STATUS_OK)
+        return STATUS_FAILED;
+    for (const cJSON *tres = first_of(reply.document, "TRES"); tres != NULL; tres = tres->next) {
+        buffer_separate(&names, ",");
+        buffer_add_text(&names, slurm_json_tres_name(tres, &snapshot->arena));
+    }
+    snapshot->cluster.tres_names = arena_text(&snapshot->arena, buffer_text(&names));
+    buffer_free(&names);
+    cJSON_Delete(reply.document);
+    return STATUS_OK;
+}

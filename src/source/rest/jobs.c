@@ -1,0 +1,157 @@
+/* The jobs that the controller holds. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "cluster/schema.h"
+#include "cluster/slurm_json.h"
+#include "source/rest/read.h"
+
+struct job_reading {
+    const struct snapshot *partitions;
+    struct snapshot *jobs;
+};
+
+static bool take_phase(const cJSON *row, enum job_phase *phase)
+{
+    const char *state = slurm_json_text(row, "job_state");
+
+    /* Before v0.0.40 a job has one word for its state, and some flags take its place. */
+    if (text_list_has("RUNNING,CONFIGURING,RESIZING,SIGNALING,STOPPED", state))
+        *phase = PHASE_RUNNING;
+    else if (text_list_has("PENDING,REQUEUED,REQUEUE_HOLD,RESV_DEL_HOLD,SPECIAL_EXIT", state))
+        *phase = PHASE_PENDING;
+    else if (text_equal(state, "SUSPENDED"))
+        *phase = PHASE_SUSPENDED;
+    else
+        return false;
+    return true;
+}
+
+static uint64_t partition_time_limit(const struct snapshot *snapshot, const char *partitions)
+{
+    struct short_text first = text_short("%.*s", (int)strcspn(partitions, ","), partitions);
+    const struct partition *partition = snapshot_find_partition(snapshot, first.text);
+
+    return partition != NULL ? partition->max_time_minutes : UNLIMITED;
+}
+
+static int64_t time_of(const cJSON *row, const char *path)
+{
+    uint64_t seconds = slurm_json_finite(row, path);
+
+    return seconds <= UINT32_MAX ? (int64_t)seconds : 0;
+}
+
+static void take_times(struct job *job, const cJSON *row, int64_t now)
+{
+    int64_t resumed_at = time_of(row, "suspend_time");
+
+    job->submit_time = time_of(row, "submit_time");
+    if (job->phase == PHASE_PENDING)
+        return;
+    job->start_time = time_of(row, "start_time");
+    job->end_time = job->time_limit_minutes != UNLIMITED ? time_of(row, "end_time") : 0;
+    job->elapsed_seconds = time_of(row, "pre_sus_time");
+
+    int64_t running_since = resumed_at != 0 ? resumed_at : job->start_time;
+    if (job->phase == PHASE_RUNNING && now > running_since)
+        job->elapsed_seconds += now - running_since;
+}
+
+static enum status take_job(void *context, const char *key, const cJSON *row, struct error *error)
+{
+    static const struct label_paths label_paths = {
+        "array_job_id", "array_task_id", "array_task_string", "het_job_id", "het_job_offset",
+    };
+    const struct job_reading *reading = context;
+    struct snapshot *snapshot = reading->jobs;
+    uint32_t id = (uint32_t)slurm_json_finite(row, "job_id");
+    enum job_phase phase;
+
+    (void)key;
+    if (id == 0 || slurm_json_at(row, "job_state") == NULL)
+        return fail(error, "a row lacks its job_id or job_state");
+    if (!take_phase(row, &phase))
+        return STATUS_OK;
+
+    struct job *job = snapshot_add_job(snapshot);
+    job->id = id;
+    job->phase = phase;
+    job->label = slurm_json_job_label(row, &label_paths, &snapshot->arena);
+    job->name = read_text(snapshot, row, "name");
+    job->user = read_text(snapshot, row, "user_name");
+    job->account = read_text(snapshot, row, "account");
+    job->partition = read_text(snapshot, row, "partition");
+    job->qos = read_text(snapshot, row, "qos");
+    job->reason = read_text(snapshot, row, "state_reason");
+    job->time_limit_minutes =
+        read_minutes(row, "time_limit", partition_time_limit(reading->partitions, job->partition));
+    take_times(job, row, snapshot->cluster.taken_at);
+
+    const char *tres_path = phase == PHASE_PENDING ? "tres_req_str" : "tres_alloc_str";
+    return tres_list_parse(slurm_json_text(row, tres_path), &snapshot->arena, &job->tres, error);
+}
+
+/* "Nothing has changed" comes as an empty list, and only a warning tells it from "no jobs". */
+static bool says_unchanged(const struct api_reply *reply)
+{
+    const cJSON *warnings = slurm_json_at(reply->document, "warnings");
+
+    for (const cJSON *warning = warnings ? warnings->child : NULL; warning;
+         warning = warning->next) {
+        if (strstr(slurm_json_text(warning, "description"), "changes since") != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* `is_settled` is false if the reply was empty and did not say why. */
+static enum status fetch(struct api *api, struct job_cache *cache, const struct snapshot *snapshot,
+                         bool *is_settled, struct error *error)
+{
+    uint64_t since = cache->updated_at;
+    struct short_text path = text_short("jobs?update_time=%" PRIu64, since);
+    struct job_reading reading = {snapshot, snapshot_new()};
+    const struct api_request request = {
+        .path = since != 0 ? path.text : "jobs",
+        .rows = "jobs",
+        .visit = take_job,
+        .context = &reading,
+    };
+    struct api_reply reply;
+
+    reading.jobs->cluster.taken_at = snapshot->cluster.taken_at;
+
+    enum status status = api_send(api, &request, &reply, error);
+    bool is_whole_list = status == STATUS_OK && (since == 0 || reply.row_count > 0);
+    *is_settled = is_whole_list || (status == STATUS_OK && says_unchanged(&reply));
+    if (is_whole_list) {
+        snapshot_release(cache->jobs);
+        cache->jobs = reading.jobs;
+        cache->updated_at = reply.row_count ? slurm_json_finite(reply.document, "last_update") : 0;
+    } else {
+        snapshot_release(reading.jobs);
+    }
+    if (!*is_settled)
+        cache->updated_at = 0;
+    cJSON_Delete(reply.document);
+    return status;
+}
+
+enum status read_jobs(struct api *api, struct job_cache *cache, struct snapshot *snapshot,
+                      struct error *error)
+{
+    for (bool is_settled = false; !is_settled;) {
+        if (fetch(api, cache, snapshot, &is_settled, error) != STATUS_OK)
+            return STATUS_FAILED;
+    }
+    for (size_t i = 0; i < cache->jobs->job_count; i++) {
+        struct job *job = snapshot_add_job(snapshot);
+
+        *job = cache->jobs->jobs[i];
+        schema_adopt(&schema_job, job, &snapshot->arena);
+        if (job->phase == PHASE_RUNNING)
+            job->elapsed_seconds += snapshot->cluster.taken_at - cache->jobs->cluster.taken_at;
+    }
+    return STATUS_OK;
+}

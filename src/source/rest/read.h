@@ -1,0 +1,41 @@
+/* The parts of a snapshot. Each reader needs a connected API, and adds to an unfinished snapshot.
+ */
+#ifndef BUDGETTOP_SOURCE_REST_READ_H
+#define BUDGETTOP_SOURCE_REST_READ_H
+
+#include "source/rest/api.h"
+
+/* What a reader gives its row visitor. */
+struct reading {
+    const struct api *api;
+    struct snapshot *snapshot;
+};
+
+/* The jobs of the last reply, for when slurmrestd says that nothing has changed since. */
+struct job_cache {
+    struct snapshot *jobs; /* NULL if there is none; the owner releases it */
+    uint64_t updated_at;
+};
+
+/* Accounts and users: with their usage where the API has it. */
+enum status read_associations(struct api *api, struct snapshot *snapshot, struct error *error);
+enum status read_qos(struct api *api, struct snapshot *snapshot, struct error *error);
+enum status read_tres_names(struct api *api, struct snapshot *snapshot, struct error *error);
+enum status read_partitions(struct api *api, struct snapshot *snapshot, struct error *error);
+enum status read_nodes(struct api *api, struct snapshot *snapshot, struct error *error);
+/* After the partitions, whose time limit a job may have. */
+enum status read_jobs(struct api *api, struct job_cache *cache, struct snapshot *snapshot,
+                      struct error *error);
+/* Leaves the policy unknown where the API lacks it. */
+enum status read_policy(struct api *api, struct snapshot *snapshot, struct error *error);
+enum status read_viewer(struct api *api, struct snapshot *snapshot, struct error *error);
+
+/* Hands the list `rows` of the reply to `visit`, whose context is a struct reading. */
+enum status read_rows(struct api *api, enum api_service service, const char *path, const char *rows,
+                      json_row_visitor visit, struct snapshot *snapshot, struct error *error);
+/* slurm_json_text, copied into the snapshot. */
+const char *read_text(struct snapshot *snapshot, const cJSON *row, const char *path);
+/* A limit in minutes that Slurm keeps in 32 bits; `otherwise` if it is not set. */
+uint64_t read_minutes(const cJSON *row, const char *path, uint64_t otherwise);
+
+#endif

@@ -1,0 +1,174 @@
+#include "source/rest/rest.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "base/clock.h"
+#include "http/client.h"
+#include "source/rest/history.h"
+#include "source/rest/rest_source.h"
+#include "source/rest/write.h"
+
+static struct api *api_of(struct source *source)
+{
+    return &((struct rest_source *)source)->api;
+}
+
+enum status rest_source_begin(struct rest_source *rest, struct snapshot **snapshot,
+                              struct error *error)
+{
+    struct api *api = &rest->api;
+
+    if (api_connect(api, error) != STATUS_OK)
+        return STATUS_FAILED;
+
+    struct snapshot *begun = snapshot_new();
+    begun->cluster.name = arena_text(&begun->arena, api->cluster);
+    begun->cluster.release = arena_text(&begun->arena, api->release);
+    begun->cluster.source = arena_format(&begun->arena, "slurmrestd v0.0.%d", api->version);
+    begun->cluster.taken_at = begun->cluster.users_taken_at = clock_now();
+    begun->cluster.parts = PART_PARTITIONS;
+    if (read_partitions(api, begun, error) != STATUS_OK) {
+        snapshot_release(begun);
+        return STATUS_FAILED;
+    }
+    *snapshot = begun;
+    return STATUS_OK;
+}
+
+enum status rest_source_fill(struct rest_source *rest, uint32_t parts, struct snapshot *snapshot,
+                             struct error *error)
+{
+    struct api *api = &rest->api;
+    enum status status = STATUS_OK;
+
+    /* The small replies come first: a fault then costs slurmrestd no large one. */
+    if (parts & PART_VIEWER)
+        status = read_viewer(api, snapshot, error);
+    if (status == STATUS_OK && (parts & PART_POLICY))
+        status = read_policy(api, snapshot, error);
+    if (status == STATUS_OK && (parts & PART_NODES))
+        status = read_nodes(api, snapshot, error);
+    if (status == STATUS_OK && (parts & PART_JOBS))
+        status = read_jobs(api, &rest->job_cache, snapshot, error);
+    if (status == STATUS_OK && (parts & HOLDER_PARTS)) {
+        status = read_associations(api, snapshot, error);
+        parts |= HOLDER_PARTS;
+    }
+    if (status == STATUS_OK && snapshot->cluster.tres_names[0] == '\0')
+        status = read_tres_names(api, snapshot, error);
+    snapshot->cluster.parts |= parts;
+    return status;
+}
+
+static const char *what_is_lacking(const struct api *api)
+{
+    if (!api_has(api, API_SHARES))
+        return "usage, QOS limits or policy";
+    if (!api_has(api, API_QOS_LIMITS))
+        return "QOS limits, QOS usage or policy";
+    return api_has(api, API_CONFIGURATION) ? "QOS usage" : "QOS usage or policy";
+}
+
+enum status rest_source_fill_alone(struct rest_source *rest, uint32_t parts,
+                                   struct snapshot *snapshot, struct error *error)
+{
+    if ((parts & HOLDER_PARTS) && read_qos(&rest->api, snapshot, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (rest_source_fill(rest, parts, snapshot, error) != STATUS_OK)
+        return STATUS_FAILED;
+
+    const char *other = snapshot->cluster.unknown_reason;
+    snapshot->cluster.unknown_reason =
+        arena_format(&snapshot->arena, "%s%sslurmrestd v0.0.%d does not give %s", other,
+                     other[0] != '\0' ? "; " : "", rest->api.version, what_is_lacking(&rest->api));
+    return STATUS_OK;
+}
+
+static enum status rest_read(struct source *source, const struct read_request *request,
+                             struct snapshot **snapshot, struct error *error)
+{
+    struct rest_source *rest = (struct rest_source *)source;
+    struct snapshot *read;
+
+    if (rest_source_begin(rest, &read, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (rest_source_fill_alone(rest, request->parts, read, error) != STATUS_OK) {
+        snapshot_release(read);
+        return STATUS_FAILED;
+    }
+    snapshot_finish(read);
+    *snapshot = read;
+    return STATUS_OK;
+}
+
+static enum status rest_history(struct source *source, const struct history_request *request,
+                                struct usage_history *history, struct error *error)
+{
+    if (api_connect(api_of(source), error) != STATUS_OK)
+        return STATUS_FAILED;
+    return history_read_usage(api_of(source), request, history, error);
+}
+
+static enum status rest_job_runs(struct source *source, const struct job_run_request *request,
+                                 job_run_visitor visit, void *context, struct error *error)
+{
+    if (api_connect(api_of(source), error) != STATUS_OK)
+        return STATUS_FAILED;
+    return history_read_job_runs(api_of(source), request, visit, context, error);
+}
+
+static enum status rest_stored_values(struct source *source, struct write_request *request,
+                                      struct arena *arena, struct error *error)
+{
+    if (api_connect(api_of(source), error) != STATUS_OK)
+        return STATUS_FAILED;
+    return rest_write_find_stored(api_of(source), request, arena, error);
+}
+
+static enum status rest_write(struct source *source, struct write_request *request,
+                              struct error *error)
+{
+    if (api_connect(api_of(source), error) != STATUS_OK)
+        return STATUS_FAILED;
+    return rest_write_apply(api_of(source), request, error);
+}
+
+static void rest_close(struct source *source)
+{
+    struct rest_source *rest = (struct rest_source *)source;
+
+    snapshot_release(rest->job_cache.jobs);
+    api_close(&rest->api);
+    free(rest);
+}
+
+enum status rest_open(const struct source_settings *settings, struct source **source,
+                      struct error *error)
+{
+    static const struct source_operations operations = {
+        .read = rest_read,
+        .history = rest_history,
+        .job_runs = rest_job_runs,
+        .stored_values = rest_stored_values,
+        .write = rest_write,
+        .close = rest_close,
+    };
+    struct rest_source *rest = memory_new(1, sizeof *rest);
+    enum status status = api_open(&rest->api, settings, error);
+
+    if (status != STATUS_OK) {
+        free(rest);
+        return status;
+    }
+    rest->source = (struct source){.operations = &operations, .name = "slurmrestd"};
+    *source = &rest->source;
+    return STATUS_OK;
+}
+
+bool rest_url_is_exposed(const char *url)
+{
+    static const char plain[] = "http://";
+
+    return strncasecmp(url, plain, sizeof plain - 1) == 0 && !http_url_is_loopback(url);
+}

@@ -1,0 +1,230 @@
+/*
+ * Every row is compared first. Then the rows are changed one at a time, those that lose minutes
+ * before those that gain, so that a plan which stops half way has not made money. If a row is
+ * refused, those before it are put back in the opposite order.
+ */
+#include "source/rest/write.h"
+
+#include <stdlib.h>
+
+#include "source/rest/stored_row.h"
+
+static enum status name_item(const struct write_item *item, enum status status, struct error *error)
+{
+    struct arena scratch = {0};
+
+    if (item->kind == WRITE_WEIGHTS)
+        error_prefix(error, "partition %s", item->partition);
+    else
+        error_prefix(error, "%s", holder_key_name(&item->holder, &scratch));
+    arena_free(&scratch);
+    return status;
+}
+
+static enum status check_cluster(const struct api *api, const struct write_request *request,
+                                 struct error *error)
+{
+    if (text_equal(request->cluster, api->cluster))
+        return STATUS_OK;
+    return fail(error, "slurmrestd serves the cluster %s, not %s", api->cluster, request->cluster);
+}
+
+static enum status find_stored(struct api *api, struct write_item *item, struct arena *arena,
+                               struct error *error)
+{
+    cJSON *row;
+
+    if (item->kind == WRITE_USAGE_RESET)
+        return STATUS_OK;
+    if (stored_row_fetch(api, item, &row, error) != STATUS_OK)
+        return name_item(item, STATUS_FAILED, error);
+    if (item->kind == WRITE_WEIGHTS)
+        item->old_weights = arena_text(arena, stored_row_weights(api, row));
+    else
+        item->old_minutes = stored_row_limit(row, item);
+    cJSON_Delete(row);
+    return STATUS_OK;
+}
+
+enum status rest_write_find_stored(struct api *api, struct write_request *request,
+                                   struct arena *arena, struct error *error)
+{
+    enum status status = check_cluster(api, request, error);
+
+    for (size_t i = 0; i < request->count && status == STATUS_OK; i++)
+        status = find_stored(api, &request->items[i], arena, error);
+    return status;
+}
+
+static enum status check_supported(const struct api *api, const struct write_item *item,
+                                   struct error *error)
+{
+    static const char cure[] =
+        "run budgettop on a host with Slurm's commands, without --source rest";
+
+    if (item->kind == WRITE_USAGE_RESET)
+        return fail(error, "slurmrestd cannot reset usage; %s", cure);
+    if (item->kind == WRITE_WEIGHTS && !api_has(api, API_PARTITION_WRITES))
+        return fail(error,
+                    "slurmrestd cannot change weights before v0.0.45, and this is v0.0.%d; %s",
+                    api->version, cure);
+    if (!api_has(api, API_SAFE_WRITES))
+        return fail(error,
+                    "slurmrestd cannot change one limit safely before v0.0.42, and this is "
+                    "v0.0.%d; %s",
+                    api->version, cure);
+    return STATUS_OK;
+}
+
+static enum status compare_row(const struct api *api, const cJSON *row, struct write_item *item,
+                               struct error *error)
+{
+    if (item->kind == WRITE_WEIGHTS)
+        return write_item_compare_weights(item, stored_row_weights(api, row), error);
+    return write_item_compare_limit(item, stored_row_limit(row, item), error);
+}
+
+static enum status compare(struct api *api, struct write_item *item, struct error *error)
+{
+    cJSON *row;
+
+    if (check_supported(api, item, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (stored_row_fetch(api, item, &row, error) != STATUS_OK)
+        return name_item(item, STATUS_FAILED, error);
+
+    enum status status = compare_row(api, row, item, error);
+    cJSON_Delete(row);
+    return status;
+}
+
+static bool has_new_value(const struct api *api, const cJSON *row, const struct write_item *item)
+{
+    if (item->kind == WRITE_WEIGHTS)
+        return text_equal(stored_row_weights(api, row), item->new_weights);
+    return stored_row_limit(row, item) == item->new_minutes;
+}
+
+static bool has_old_value(const struct api *api, const cJSON *row, const struct write_item *item)
+{
+    if (item->kind == WRITE_WEIGHTS)
+        return text_equal(stored_row_weights(api, row), item->old_weights);
+    return stored_row_limit(row, item) == item->old_minutes;
+}
+
+/* What the row shows after a request. If that failed, `error` holds its message. */
+static enum status judge(const struct api *api, cJSON *before, cJSON *after,
+                         const struct write_item *item, enum api_outcome outcome,
+                         struct error *error)
+{
+    if (has_new_value(api, after, item)) {
+        const char *key = stored_row_difference(api, before, after, item);
+
+        if (key == NULL)
+            return STATUS_OK;
+        return fail_uncertain(error,
+                              "it was changed, but its \"%s\" is no longer the same either; "
+                              "check the row by hand",
+                              key);
+    }
+    if (!has_old_value(api, after, item))
+        return fail_uncertain(error, "it was read back with neither the old value nor the new; "
+                                     "someone else may have changed it at the same moment");
+    if (outcome == OUTCOME_REJECTED)
+        return STATUS_FAILED;
+    if (outcome == OUTCOME_ACCEPTED)
+        return fail(error, "slurmrestd accepted the change, but Slurm did not store it");
+    return fail_uncertain(
+        error, "%s; it is unchanged so far, but the request may still take effect", error->message);
+}
+
+static enum status post_and_read_back(struct api *api, cJSON *before, const struct write_item *item,
+                                      struct error *error)
+{
+    enum api_outcome outcome = stored_row_post(api, before, item, error);
+    struct error unread;
+    cJSON *after;
+
+    if (outcome == OUTCOME_REFUSED)
+        return STATUS_FAILED;
+    if (stored_row_fetch(api, item, &after, &unread) != STATUS_OK)
+        return fail_uncertain(error, "the change was sent, but cannot be read back: %s",
+                              unread.message);
+
+    enum status status = judge(api, before, after, item, outcome, error);
+    cJSON_Delete(after);
+    return status;
+}
+
+/* Reads the row once more: the request repeats its other limits, so they must be fresh. */
+static enum status change(struct api *api, struct write_item item, struct error *error)
+{
+    cJSON *row;
+
+    item.is_relative = false;
+    if (stored_row_fetch(api, &item, &row, error) != STATUS_OK)
+        return name_item(&item, STATUS_FAILED, error);
+
+    enum status status = compare_row(api, row, &item, error);
+    if (status == STATUS_OK && !has_new_value(api, row, &item)) {
+        status = post_and_read_back(api, row, &item, error);
+        if (status != STATUS_OK)
+            name_item(&item, status, error);
+    }
+    cJSON_Delete(row);
+    return status;
+}
+
+/* `error` says why the plan stopped. */
+static enum status undo(struct api *api, const struct write_item *done, size_t count,
+                        struct error *error)
+{
+    for (size_t left = count; left > 0; left--) {
+        struct write_item item = done[left - 1];
+        struct error cause;
+
+        item.old_minutes = done[left - 1].new_minutes;
+        item.new_minutes = done[left - 1].old_minutes;
+        if (change(api, item, &cause) != STATUS_OK)
+            return fail_uncertain(error, "%s; and %zu earlier change%s could not be put back: %s",
+                                  error->message, left, text_plural(left), cause.message);
+    }
+    if (count == 0)
+        return STATUS_FAILED;
+    return fail(error, "%s; the plan's earlier changes were put back", error->message);
+}
+
+/* The caller frees the copy. */
+static struct write_item *losses_first(const struct write_request *request)
+{
+    struct write_item *ordered = memory_new(request->count, sizeof *ordered);
+    size_t count = 0;
+
+    for (int gains = 0; gains <= 1; gains++) {
+        for (size_t i = 0; i < request->count; i++) {
+            if ((request->items[i].new_minutes > request->items[i].old_minutes) == gains)
+                ordered[count++] = request->items[i];
+        }
+    }
+    return ordered;
+}
+
+enum status rest_write_apply(struct api *api, struct write_request *request, struct error *error)
+{
+    enum status status = check_cluster(api, request, error);
+
+    for (size_t i = 0; i < request->count && status == STATUS_OK; i++)
+        status = compare(api, &request->items[i], error);
+    if (status != STATUS_OK || write_request_announce(request, error) != STATUS_OK)
+        return STATUS_FAILED;
+
+    struct write_item *ordered = losses_first(request);
+    for (size_t i = 0; i < request->count && status == STATUS_OK; i++) {
+        status = change(api, ordered[i], error);
+        /* After an uncertain gain, putting the losses back could make money. */
+        if (status == STATUS_FAILED)
+            status = undo(api, ordered, i, error);
+    }
+    free(ordered);
+    return status;
+}
