@@ -267,6 +267,12 @@ static bool read_record(struct journal_entries *entries, const cJSON *record)
     return text_equal(kind, "outcome") && read_outcome(entries, record, number);
 }
 
+void entries_add_record(struct journal_entries *entries, const cJSON *record)
+{
+    if (!read_record(entries, record))
+        entries->damaged_lines++;
+}
+
 void entries_parse(struct journal_entries *entries, const char *bytes, size_t length)
 {
     for (size_t start = 0; start < length;) {
@@ -278,8 +284,7 @@ void entries_parse(struct journal_entries *entries, const char *bytes, size_t le
             continue;
         cJSON *record =
             line_length <= ENTRY_MAX_BYTES ? cJSON_ParseWithLength(line, line_length) : NULL;
-        if (!read_record(entries, record))
-            entries->damaged_lines++;
+        entries_add_record(entries, record);
         cJSON_Delete(record);
     }
 }

@@ -2,6 +2,7 @@
 #ifndef BUDGETTOP_CHANGE_ENTRY_H
 #define BUDGETTOP_CHANGE_ENTRY_H
 
+#include <cjson/cJSON.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -61,6 +62,8 @@ struct journal_entries {
 
 /* Adds the entries in `length` bytes of a journal. No content makes it fail. */
 void entries_parse(struct journal_entries *entries, const char *bytes, size_t length);
+/* The same for one line that is parsed already; NULL counts as damaged. */
+void entries_add_record(struct journal_entries *entries, const cJSON *record);
 void entries_free(struct journal_entries *entries);
 
 /* Each gives NULL if there is none. */

@@ -12,6 +12,8 @@
 
 #include "base/memory.h"
 
+#define USUAL_GROUP "budgettop"
+
 struct short_text journal_access_user(void)
 {
     const struct passwd *account = getpwuid(geteuid());
@@ -36,6 +38,22 @@ static const char *sharing_group(const struct stat *facts)
     return group ? group->gr_name : NULL;
 }
 
+/* Makes a group for a file or folder that is not shared yet, and puts the user in it. */
+static void add_sharing_script(struct buffer *cure, const char *user, const char *path,
+                               bool is_folder)
+{
+    struct buffer script = {0};
+    buffer_add_text(&script, "groupadd -f " USUAL_GROUP " && usermod -aG " USUAL_GROUP " ");
+    text_add_shell_word(&script, user);
+    buffer_add_text(&script, " && chgrp " USUAL_GROUP " ");
+    text_add_shell_word(&script, path);
+    buffer_format(&script, " && chmod %s ", is_folder ? "g+rwxs" : "g+rw");
+    text_add_shell_word(&script, path);
+    buffer_add_text(cure, "sudo sh -c ");
+    text_add_shell_word(cure, buffer_text(&script));
+    buffer_free(&script);
+}
+
 /* No cure replaces a file: one that is run late must not cost the journal. */
 static void add_cure(struct buffer *cure, const char *obstacle, const struct stat *facts,
                      const char *missing_folder)
@@ -47,18 +65,17 @@ static void add_cure(struct buffer *cure, const char *obstacle, const struct sta
         text_add_shell_word(cure, user.text);
         buffer_add_char(cure, ' ');
         text_add_shell_word(cure, missing_folder);
-    } else if (group) {
+        return;
+    }
+    if (group) {
         buffer_add_text(cure, "sudo usermod -aG ");
         text_add_shell_word(cure, group);
         buffer_add_char(cure, ' ');
         text_add_shell_word(cure, user.text);
-        buffer_add_text(cure, "  # then log in again");
     } else {
-        buffer_add_text(cure, "sudo setfacl -m u:");
-        text_add_shell_word(cure, user.text);
-        buffer_add_text(cure, S_ISDIR(facts->st_mode) ? ":rwx " : ":rw ");
-        text_add_shell_word(cure, obstacle);
+        add_sharing_script(cure, user.text, obstacle, S_ISDIR(facts->st_mode));
     }
+    buffer_add_text(cure, "  # then log in again");
 }
 
 /* `nearest` is the journal itself or, if that cannot be seen, the nearest folder that can. */

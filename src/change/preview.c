@@ -203,6 +203,12 @@ static void add_commands(struct page *page, const struct plan *plan, bool is_wra
     }
 }
 
+static void add_notes(struct page *page, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->note_count; i++)
+        page_line(page, plan->notes[i].style, plan->notes[i].text);
+}
+
 static void add_body(struct page *page, const struct plan *plan, bool is_dialog)
 {
     size_t limit_count = count_kind(plan, WRITE_LIMIT);
@@ -222,8 +228,7 @@ static void add_body(struct page *page, const struct plan *plan, bool is_dialog)
                             plan->unchanged_count == 1 ? " is" : "s are"));
 
     preview_add_dying_jobs(page, plan, is_dialog);
-    for (size_t i = 0; i < plan->note_count; i++)
-        page_line(page, plan->notes[i].style, plan->notes[i].text);
+    add_notes(page, plan);
     if (is_weights)
         page_line(page, LINE_WARNING,
                   "Running jobs keep their price. A reconfigure or restart of Slurm brings back "
@@ -244,6 +249,7 @@ struct preview preview_of(const struct plan *plan, struct preview_options option
         preview_add_summary(plan, &summary);
         page_line(&page, LINE_TITLE, buffer_text(&summary));
         buffer_free(&summary);
+        add_notes(&page, plan);
     }
     return (struct preview){page.lines, page.line_count, page.arena};
 }

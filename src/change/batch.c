@@ -1,0 +1,188 @@
+#include "change/batch.h"
+
+#include <stdlib.h>
+
+#define LINES_IN_MESSAGE 10
+
+struct batch {
+    struct plan *plan;
+    const struct ledger *ledger;
+    const char *tres;
+    struct wish *wishes;
+    size_t count;
+    size_t *lines; /* of each wish */
+    size_t line_count;
+    struct name_index by_limit;
+    size_t blank_rows;
+};
+
+static bool is_word_for_no_limit(const char *cell)
+{
+    return text_equal_caseless(cell, "unlimited") || text_equal_caseless(cell, "none");
+}
+
+static bool is_word_for_unseen(const char *cell)
+{
+    return text_equal_caseless(cell, "hidden") || text_equal_caseless(cell, "unknown");
+}
+
+/* A bare figure is in the unit of its column. */
+static enum status parse_cell(const char *cell, enum amount_unit unit, const struct rate *rate,
+                              struct amount *amount, struct error *error)
+{
+    if (amount_parse(cell, rate->currency, amount, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (amount->unit != AMOUNT_MONEY || unit == AMOUNT_MONEY)
+        return STATUS_OK;
+    struct ratio figure;
+    if (!ratio_parse(cell, &figure))
+        return fail(error, "'%s' is not a number of %s", cell,
+                    unit == AMOUNT_HOURS ? "hours" : "minutes");
+    amount->unit = unit;
+    return STATUS_OK;
+}
+
+/* Whether a cell is this limit as `show` writes it. */
+static bool cell_shows(const char *cell, enum amount_unit unit, const struct rate *rate,
+                       uint64_t minutes)
+{
+    struct amount amount;
+    struct error ignored;
+    if (minutes == UNLIMITED)
+        return is_word_for_no_limit(cell);
+    if (parse_cell(cell, unit, rate, &amount, &ignored) != STATUS_OK)
+        return false;
+    struct ratio hours = ratio_round(ratio_of(minutes, 60), 2, ROUND_NEAREST);
+    return rate_displays_as(rate, minutes, amount) ||
+           (amount.unit == AMOUNT_HOURS && ratio_compare(amount.value, hours) == 0);
+}
+
+/*
+ * The first of budget, hours and minutes that is filled decides. An export has all three, and its
+ * minutes tell more: which cell was edited, and the exact limit behind a rounded figure.
+ */
+static enum status wanted_minutes(struct plan *plan, const struct budget_row *row,
+                                  const struct balance *balance, uint64_t *minutes,
+                                  struct error *error)
+{
+    const struct rate *rate = &balance->rate;
+    uint64_t exported = UNLIMITED;
+    bool is_export = text_to_count(row->minutes, &exported) || is_word_for_no_limit(row->minutes);
+    bool has_other_hours =
+        is_export && *row->hours && !cell_shows(row->hours, AMOUNT_HOURS, rate, exported);
+    bool budget_decides =
+        *row->budget && !(has_other_hours && cell_shows(row->budget, AMOUNT_MONEY, rate, exported));
+    const char *cell = budget_decides ? row->budget : *row->hours ? row->hours : row->minutes;
+    enum amount_unit unit = budget_decides ? AMOUNT_MONEY
+                            : *row->hours  ? AMOUNT_HOURS
+                                           : AMOUNT_MINUTES;
+
+    if (cell_shows(cell, unit, rate, balance->limit_minutes)) {
+        if (budget_decides && has_other_hours)
+            plan_add_note(plan, LINE_WARNING,
+                          "Line %zu: the budget decides, so limit_minutes is passed over.",
+                          row->line);
+        *minutes = balance->limit_minutes;
+        return STATUS_OK;
+    }
+    if (is_word_for_no_limit(cell)) {
+        *minutes = UNLIMITED;
+        return STATUS_OK;
+    }
+    struct amount amount;
+    if (parse_cell(cell, unit, rate, &amount, error) != STATUS_OK)
+        return STATUS_FAILED;
+    uint64_t start = is_export && exported <= LIMIT_MAX_MINUTES ? exported : UNLIMITED;
+    if (cell_shows(cell, unit, rate, start)) {
+        *minutes = start;
+        return STATUS_OK;
+    }
+    return plan_new_limit(CHANGE_SET, rate, UNLIMITED, amount, minutes, error);
+}
+
+static enum status add_wish(struct batch *batch, const struct wish *wish, size_t line,
+                            struct error *error)
+{
+    const char *holder = wish->balance.holder->name;
+    const char *key = arena_format(&batch->plan->arena, "%s %s", holder, wish->balance.rate.tres);
+    int32_t earlier = name_index_get(&batch->by_limit, key);
+    if (earlier != NO_INDEX && batch->wishes && batch->wishes[earlier].minutes != wish->minutes)
+        return fail(error, "%s has another budget on line %zu", holder, batch->lines[earlier]);
+    if (earlier == NO_INDEX) {
+        name_index_put(&batch->by_limit, key, (int32_t)batch->count);
+        *APPEND(batch->wishes, batch->count) = *wish;
+        *APPEND(batch->lines, batch->line_count) = line;
+    }
+    return STATUS_OK;
+}
+
+static enum status read_row(struct batch *batch, const struct budget_row *row, bool is_last,
+                            struct error *error)
+{
+    const char *first_cell = *row->budget ? row->budget : *row->hours ? row->hours : row->minutes;
+    if (is_word_for_unseen(first_cell))
+        return STATUS_OK;
+    struct wish wish = {0};
+    if (plan_find_balance(batch->plan, batch->ledger, row->holder,
+                          *row->tres ? row->tres : batch->tres, &wish.balance,
+                          error) != STATUS_OK) {
+        if (!is_last || !text_list_has("total,totals,sum,grand total", row->holder))
+            return STATUS_FAILED;
+        plan_add_note(batch->plan, LINE_DIM, "Line %zu is a total, and is passed over.", row->line);
+        return STATUS_OK;
+    }
+    if (!*first_cell) {
+        batch->blank_rows++;
+        return STATUS_OK;
+    }
+    if (wanted_minutes(batch->plan, row, &wish.balance, &wish.minutes, error) != STATUS_OK)
+        return fail_within(error, "%s", wish.balance.holder->name);
+    if (wish.minutes != wish.balance.limit_minutes &&
+        plan_check_balance(batch->plan, &wish.balance, error) != STATUS_OK)
+        return STATUS_FAILED;
+    return add_wish(batch, &wish, row->line, error);
+}
+
+enum status batch_wishes(struct plan *plan, const struct ledger *ledger,
+                         const struct budget_file *file, const char *tres, struct wish **wishes,
+                         size_t *count, struct error *error)
+{
+    struct batch batch = {.plan = plan, .ledger = ledger, .tres = tres};
+    struct buffer other_lines = {0};
+    size_t bad_rows = 0;
+    for (size_t i = 0; i < file->count && bad_rows <= LINES_IN_MESSAGE; i++) {
+        const struct budget_row *row = &file->rows[i];
+        struct error problem;
+        if (read_row(&batch, row, i + 1 == file->count, &problem) == STATUS_OK)
+            continue;
+        if (bad_rows++ == 0)
+            error_format(error, "line %zu: %s", row->line, problem.message);
+        else
+            buffer_format(&other_lines, "%s%zu", other_lines.length > 0 ? ", " : "", row->line);
+    }
+    if (bad_rows > 1)
+        error_format(error, "%s (and see line%s %s%s)", error->message, text_plural(bad_rows - 1),
+                     buffer_text(&other_lines), bad_rows > LINES_IN_MESSAGE ? "..." : "");
+    if (batch.blank_rows > 0)
+        plan_add_note(plan, LINE_WARNING, "%zu row%s with no amount: left as %s.", batch.blank_rows,
+                      text_plural(batch.blank_rows), batch.blank_rows == 1 ? "it is" : "they are");
+    buffer_free(&other_lines);
+    name_index_free(&batch.by_limit);
+    free(batch.lines);
+    *wishes = batch.wishes;
+    *count = batch.count;
+    return bad_rows == 0 ? STATUS_OK : STATUS_FAILED;
+}
+
+enum status plan_apply(const struct ledger *ledger, const struct budget_file *file,
+                       const char *tres, struct plan **plan, struct error *error)
+{
+    struct plan *draft = plan_begin(ledger, CHANGE_APPLY);
+    struct wish *wishes = NULL;
+    size_t count = 0;
+    enum status status = batch_wishes(draft, ledger, file, tres, &wishes, &count, error);
+    for (size_t i = 0; i < count && status == STATUS_OK; i++)
+        status = plan_add_limit(draft, &wishes[i].balance, wishes[i].minutes, error);
+    free(wishes);
+    return plan_end(draft, status, plan);
+}

@@ -1,0 +1,307 @@
+#include "change/budget_file.h"
+
+#include <csv.h>
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "change/figure.h"
+
+#define FILE_MAX_BYTES ((size_t)32 << 20)
+#define MAX_ROWS 200000
+#define MAX_COLUMNS 1000
+#define MAX_CELL_BYTES 65536
+#define MAX_LINES_ABOVE_HEADER 100
+#define NO_COLUMN SIZE_MAX
+
+enum role_of_column {
+    HOLDER_COLUMN,
+    ACCOUNT_COLUMN,
+    USER_COLUMN,
+    PARTITION_COLUMN,
+    TRES_COLUMN,
+    CURRENCY_COLUMN,
+    BUDGET_COLUMN,
+    HOURS_COLUMN,
+    MINUTES_COLUMN,
+    COLUMN_ROLES,
+};
+
+static const char *const column_names[COLUMN_ROLES] = {
+    "holder", "account", "user", "partition", "tres", "currency", "budget", "hours", "limitminutes",
+};
+
+struct reader {
+    const struct currency *currency;
+    struct budget_file *file;
+    char separator;
+    size_t line;
+
+    /* The row under way. */
+    const char *cells[MAX_COLUMNS];
+    size_t cell_count;
+    size_t row_line;
+    struct arena row_arena;
+
+    size_t header_cells; /* 0 until the header is found */
+    size_t columns[COLUMN_ROLES];
+    enum status status;
+    struct error *error;
+};
+
+/* "Limit_Minutes" and "Budget (USD)" are known by their letters before any bracket. */
+static enum role_of_column role_of(const char *title)
+{
+    char letters[16] = "";
+    size_t length = 0;
+    for (; *title && !strchr("([", *title); title++) {
+        if (strchr(" _-:", *title))
+            continue;
+        if (length + 1 == sizeof letters)
+            return COLUMN_ROLES;
+        letters[length++] = (char)tolower((unsigned char)*title);
+    }
+    size_t role = 0;
+    while (role < COLUMN_ROLES && !text_equal(letters, column_names[role]))
+        role++;
+    return (enum role_of_column)role;
+}
+
+static const char *cell_at(const struct reader *reader, size_t column)
+{
+    return column < reader->cell_count ? reader->cells[column] : "";
+}
+
+static const char *cell_of(const struct reader *reader, enum role_of_column role)
+{
+    return cell_at(reader, reader->columns[role]);
+}
+
+static enum status check_currency(const struct reader *reader, const char *name)
+{
+    if (!*name || currency_is_called(reader->currency, name))
+        return STATUS_OK;
+    return fail(reader->error, "the budget is in \"%.40s\", but budgets here are in %s", name,
+                reader->currency->code);
+}
+
+static enum status check_budget_title(struct reader *reader)
+{
+    const char *bracket = strpbrk(cell_of(reader, BUDGET_COLUMN), "([");
+    if (!bracket)
+        return STATUS_OK;
+    int length = (int)strcspn(bracket + 1, ")]");
+    return check_currency(reader, arena_format(&reader->row_arena, "%.*s", length, bracket + 1));
+}
+
+static enum status try_header(struct reader *reader)
+{
+    size_t *columns = reader->columns;
+    const char *repeated = NULL;
+    for (size_t role = 0; role < COLUMN_ROLES; role++)
+        columns[role] = NO_COLUMN;
+    for (size_t i = 0; i < reader->cell_count; i++) {
+        enum role_of_column role = role_of(reader->cells[i]);
+        if (role != COLUMN_ROLES && columns[role] != NO_COLUMN)
+            repeated = reader->cells[i];
+        else if (role != COLUMN_ROLES)
+            columns[role] = i;
+    }
+    bool has_holder = columns[HOLDER_COLUMN] != NO_COLUMN || columns[ACCOUNT_COLUMN] != NO_COLUMN;
+    bool has_value = columns[BUDGET_COLUMN] != NO_COLUMN || columns[HOURS_COLUMN] != NO_COLUMN ||
+                     columns[MINUTES_COLUMN] != NO_COLUMN;
+    if (!has_holder || !has_value)
+        return STATUS_OK;
+    reader->header_cells = reader->cell_count;
+    if (repeated)
+        return fail(reader->error, "two columns are called \"%.40s\"; keep one", repeated);
+    return check_budget_title(reader);
+}
+
+static bool is_header_again(const struct reader *reader)
+{
+    for (size_t role = 0; role < COLUMN_ROLES; role++) {
+        if (reader->columns[role] != NO_COLUMN &&
+            role_of(cell_at(reader, reader->columns[role])) != role)
+            return false;
+    }
+    return true;
+}
+
+/* An unquoted 1,200 in a file with commas makes two cells, and would be read as 1. */
+static enum status check_cell_count(const struct reader *reader)
+{
+    bool has_extra = false;
+    for (size_t i = reader->header_cells; i < reader->cell_count; i++)
+        has_extra = has_extra || *reader->cells[i];
+    size_t budget = reader->columns[BUDGET_COLUMN];
+    bool is_split = reader->separator == ',' && budget != NO_COLUMN &&
+                    reader->cell_count > reader->header_cells &&
+                    isdigit((unsigned char)*cell_at(reader, budget + 1));
+    if (!has_extra && !is_split)
+        return STATUS_OK;
+    return fail(reader->error, "it has %zu cells, and the header %zu%s", reader->cell_count,
+                reader->header_cells, is_split ? "; put an amount with a comma in quotes" : "");
+}
+
+static const char *holder_of(const struct reader *reader)
+{
+    struct arena *arena = &reader->file->arena;
+    if (reader->columns[HOLDER_COLUMN] != NO_COLUMN)
+        return arena_text(arena, cell_of(reader, HOLDER_COLUMN));
+    const char *account = cell_of(reader, ACCOUNT_COLUMN);
+    const char *user = cell_of(reader, USER_COLUMN);
+    const char *partition = cell_of(reader, PARTITION_COLUMN);
+    if (!*account || (!*user && !*partition))
+        return arena_text(arena, account);
+    return arena_format(arena, "%s/%s%s%s", account, user, *partition ? "/" : "", partition);
+}
+
+static enum status take_figure(const struct reader *reader, enum role_of_column role,
+                               const char **figure)
+{
+    struct buffer plain = {0};
+    enum status status =
+        figure_add_plain(&plain, cell_of(reader, role), reader->separator, reader->error);
+    *figure = plain.length > 0 ? arena_text(&reader->file->arena, text_trim(plain.bytes)) : "";
+    buffer_free(&plain);
+    return status;
+}
+
+static enum status take_row(struct reader *reader)
+{
+    if (*cell_at(reader, 0) == '#' || is_header_again(reader))
+        return STATUS_OK;
+    struct budget_file *file = reader->file;
+    struct budget_row row = {.line = reader->row_line};
+    if (check_cell_count(reader) != STATUS_OK ||
+        check_currency(reader, cell_of(reader, CURRENCY_COLUMN)) != STATUS_OK ||
+        take_figure(reader, BUDGET_COLUMN, &row.budget) != STATUS_OK ||
+        take_figure(reader, HOURS_COLUMN, &row.hours) != STATUS_OK ||
+        take_figure(reader, MINUTES_COLUMN, &row.minutes) != STATUS_OK)
+        return STATUS_FAILED;
+    row.holder = holder_of(reader);
+    if (!*row.holder && !*row.budget && !*row.hours && !*row.minutes)
+        return STATUS_OK;
+    if (!*row.holder)
+        return fail(reader->error, "it has an amount, but no holder");
+    if (file->count == MAX_ROWS)
+        return fail(reader->error, "the file has more than %d rows; apply it in parts", MAX_ROWS);
+    row.tres = arena_text(&file->arena, cell_of(reader, TRES_COLUMN));
+    *APPEND(file->rows, file->count) = row;
+    return STATUS_OK;
+}
+
+static void on_cell(void *bytes, size_t length, void *context)
+{
+    struct reader *reader = context;
+    if (reader->status != STATUS_OK)
+        return;
+    if (reader->cell_count == MAX_COLUMNS) {
+        reader->status = fail(reader->error, "it has more than %d cells", MAX_COLUMNS);
+        return;
+    }
+    char *cell = arena_new(&reader->row_arena, length + 1, 1);
+    if (length > 0)
+        memcpy(cell, bytes, length);
+    cell = text_trim(cell);
+    /* An apostrophe keeps a spreadsheet from reading the cell as a formula. */
+    reader->cells[reader->cell_count++] = cell + (*cell == '\'');
+}
+
+static void on_row_end(int terminator, void *context)
+{
+    (void)terminator;
+    struct reader *reader = context;
+    if (reader->status == STATUS_OK && reader->cell_count > 0)
+        reader->status = reader->header_cells > 0 ? take_row(reader) : try_header(reader);
+    if (reader->status == STATUS_OK)
+        reader->row_line = reader->line + 1;
+    reader->cell_count = 0;
+    arena_free(&reader->row_arena);
+}
+
+static int is_space(unsigned char byte)
+{
+    return byte == ' ';
+}
+
+static int is_line_end(unsigned char byte)
+{
+    return byte == '\n';
+}
+
+static void feed(struct reader *reader, struct csv_parser *parser, const char *bytes, size_t length)
+{
+    for (size_t done = 0; done < length && reader->status == STATUS_OK; done += MAX_CELL_BYTES) {
+        size_t part = length - done < MAX_CELL_BYTES ? length - done : MAX_CELL_BYTES;
+        if (csv_parse(parser, bytes + done, part, on_cell, on_row_end, reader) != part)
+            reader->status = fail(reader->error, "%s", csv_strerror(csv_error(parser)));
+        else if (csv_get_buffer_size(parser) > 2 * (size_t)MAX_CELL_BYTES)
+            reader->status = fail(reader->error, "a cell is longer than %d bytes; is a quote open?",
+                                  MAX_CELL_BYTES);
+    }
+}
+
+/* Line by line, so that rows know their line whichever way lines end. */
+static void read_lines(struct reader *reader, const char *text)
+{
+    struct csv_parser parser;
+    csv_init(&parser, CSV_REPALL_NL);
+    csv_set_delim(&parser, (unsigned char)reader->separator);
+    csv_set_space_func(&parser, is_space);
+    csv_set_term_func(&parser, is_line_end);
+    csv_set_blk_size(&parser, MAX_CELL_BYTES);
+    reader->row_line = 1;
+    for (reader->line = 1; *text && reader->status == STATUS_OK; reader->line++) {
+        if (reader->header_cells == 0 && reader->line > MAX_LINES_ABOVE_HEADER)
+            break;
+        size_t length = strcspn(text, "\r\n");
+        feed(reader, &parser, text, length);
+        feed(reader, &parser, "\n", 1);
+        text += length;
+        text += text_starts_with(text, "\r\n") ? 2 : *text != '\0';
+    }
+    if (reader->status == STATUS_OK && reader->row_line != reader->line)
+        reader->status = fail(reader->error, "a quote is never closed");
+    csv_free(&parser);
+    arena_free(&reader->row_arena);
+}
+
+enum status budget_file_parse(const char *text, const struct currency *currency,
+                              struct budget_file *file, struct error *error)
+{
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        struct reader reader = {
+            .currency = currency, .file = file, .separator = *separator, .error = error};
+        read_lines(&reader, text);
+        if (reader.header_cells == 0)
+            continue;
+        if (reader.status != STATUS_OK)
+            return fail_within(error, "line %zu", reader.row_line);
+        return file->count > 0 ? STATUS_OK : fail(error, "it has a header, but no budgets");
+    }
+    return fail(error,
+                "no header in its first %d lines names the columns \"holder\" (or \"account\") "
+                "and \"budget\"",
+                MAX_LINES_ABOVE_HEADER);
+}
+
+enum status budget_file_read(const char *path, const struct currency *currency,
+                             struct budget_file *file, struct error *error)
+{
+    struct buffer text = {0};
+    if (file_read_text(path, FILE_MAX_BYTES, &text, error) != STATUS_OK)
+        return STATUS_FAILED;
+    enum status status = budget_file_parse(buffer_text(&text), currency, file, error);
+    buffer_free(&text);
+    return status == STATUS_OK ? STATUS_OK : fail_within(error, "%s", path);
+}
+
+void budget_file_free(struct budget_file *file)
+{
+    free(file->rows);
+    arena_free(&file->arena);
+    *file = (struct budget_file){0};
+}

@@ -1,0 +1,34 @@
+/* A CSV file of holders and budgets, as `show --csv` writes it or a finance office saves it. */
+#ifndef BUDGETTOP_CHANGE_BUDGET_FILE_H
+#define BUDGETTOP_CHANGE_BUDGET_FILE_H
+
+#include <stddef.h>
+
+#include "base/memory.h"
+#include "base/money.h"
+
+/* Cells that are absent or empty are "". Figures have a decimal point and no grouping. */
+struct budget_row {
+    size_t line;
+    const char *holder;
+    const char *tres;
+    const char *budget;
+    const char *hours;
+    const char *minutes;
+};
+
+/* A zeroed file is empty. */
+struct budget_file {
+    struct budget_row *rows;
+    size_t count;
+    struct arena arena;
+};
+
+/* Both fill a zeroed file, which the caller frees even after a failure. Failures name the line. */
+enum status budget_file_read(const char *path, const struct currency *currency,
+                             struct budget_file *file, struct error *error);
+enum status budget_file_parse(const char *text, const struct currency *currency,
+                              struct budget_file *file, struct error *error);
+void budget_file_free(struct budget_file *file);
+
+#endif
