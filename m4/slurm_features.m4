@@ -1,3 +1,22 @@
 dnl BT_SLURM_FEATURES
 dnl Finds what differs between releases of libslurm. Runs with CPPFLAGS and LIBS set for it.
-AC_DEFUN([BT_SLURM_FEATURES], [])
+dnl src/source/libslurm/compat.h is the only reader of the results.
+AC_DEFUN([BT_SLURM_FEATURES], [
+    AC_CHECK_DECLS([slurm_free_conf, SLURMDB_UPDATE_QOS_USAGE, QOS_FLAG_RELATIVE, SELECT_CORE,
+            ESLURM_COORD_NO_INCREASE_JOB_LIMIT], [], [],
+        [[#include <slurm/slurmdb.h>
+          #include <slurm/slurm_errno.h>]])
+    AC_CHECK_MEMBERS([slurmdb_assoc_cond_t.with_usage, slurmdb_qos_cond_t.with_deleted,
+            slurmdb_assoc_rec_t.lineage, slurm_job_info_t.step_id], [], [],
+        [[#include <slurm/slurmdb.h>]])
+
+    dnl No header has the path that libslurm was built to read, but the library's bytes do.
+    AC_MSG_CHECKING([where libslurm looks for slurm.conf])
+    bt_library=$slurm_libdir/libslurm.so
+    AS_IF([test ! -f "$bt_library"], [bt_library=`$CC -print-file-name=libslurm.so`])
+    bt_slurm_conf=`LC_ALL=C tr '\000' '\012' 2>/dev/null <"$bt_library" |
+        LC_ALL=C grep -a '^/[[-+A-Za-z0-9_./]]*/slurm\.conf$' | grep -v '^/run/slurm/conf/' | sed 1q`
+    : "${bt_slurm_conf:=/etc/slurm/slurm.conf}"
+    AC_MSG_RESULT([$bt_slurm_conf])
+    AC_DEFINE_UNQUOTED([DEFAULT_SLURM_CONF], ["$bt_slurm_conf"],
+        [Where libslurm looks for slurm.conf when SLURM_CONF is not set.])])

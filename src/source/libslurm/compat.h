@@ -1,0 +1,126 @@
+/*
+ * Slurm's headers, and all that differs between its releases as m4/slurm_features.m4 finds it.
+ * `struct xlist` and `struct listIterator` are the names for lists that every release has.
+ */
+#ifndef BUDGETTOP_SOURCE_LIBSLURM_COMPAT_H
+#define BUDGETTOP_SOURCE_LIBSLURM_COMPAT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <slurm/slurm.h>
+#include <slurm/slurm_errno.h>
+#include <slurm/slurmdb.h>
+
+/* Exported by every release, but declared in no public header. */
+extern slurm_conf_t slurm_conf;
+int slurmdb_send_accounting_update(struct xlist *updates, char *cluster, char *host, uint16_t port,
+                                   uint16_t rpc_version);
+
+/* Fixed by Slurm's protocol, but in no public header. */
+#define COMPAT_ENFORCE_LIMITS 2U
+#define COMPAT_ENFORCE_SAFE 16U
+#define COMPAT_TRES_MEM 2U
+#define COMPAT_TRES_ENERGY 3U
+
+#if HAVE_DECL_SLURM_FREE_CONF /* 26.05 */
+#define compat_free_conf slurm_free_conf
+#else
+#define compat_free_conf slurm_free_ctl_conf
+#endif
+
+/* In no public header either, and renamed in 24.05: the linker finds the one that there is. */
+__attribute__((weak)) const char *slurm_job_state_reason_string(enum job_state_reason reason);
+__attribute__((weak)) char *slurm_job_reason_string(enum job_state_reason reason);
+
+static inline const char *compat_reason_text(enum job_state_reason reason)
+{
+    return slurm_job_state_reason_string ? slurm_job_state_reason_string(reason)
+                                         : slurm_job_reason_string(reason);
+}
+
+#ifdef HAVE_SLURM_JOB_INFO_T_STEP_ID /* 25.11 */
+#define COMPAT_JOB_ID(job) ((job)->step_id.job_id)
+#else
+#define COMPAT_JOB_ID(job) ((job)->job_id)
+#endif
+
+#ifdef HAVE_SLURMDB_ASSOC_REC_T_LINEAGE /* 23.11 */
+#define COMPAT_LINEAGE(association) ((association)->lineage)
+#else
+#define COMPAT_LINEAGE(association) ((const char *)NULL)
+#endif
+
+#if HAVE_DECL_SLURMDB_UPDATE_QOS_USAGE
+#define COMPAT_RESET_QOS_USAGE SLURMDB_UPDATE_QOS_USAGE
+#else
+#define COMPAT_RESET_QOS_USAGE SLURMDB_REMOVE_QOS_USAGE
+#endif
+
+#if HAVE_DECL_QOS_FLAG_RELATIVE /* 23.11 */
+#define COMPAT_QOS_RELATIVE QOS_FLAG_RELATIVE
+#else
+#define COMPAT_QOS_RELATIVE 0U
+#endif
+
+#if HAVE_DECL_ESLURM_COORD_NO_INCREASE_JOB_LIMIT
+#define COMPAT_COORDINATOR_MAY_NOT_RAISE ESLURM_COORD_NO_INCREASE_JOB_LIMIT
+#else
+#define COMPAT_COORDINATOR_MAY_NOT_RAISE (-2) /* no error has this number */
+#endif
+
+#ifdef PRIORITY_FLAGS_MAX_TRES_GRES /* 25.05 */
+#define COMPAT_MAX_TRES_GRES PRIORITY_FLAGS_MAX_TRES_GRES
+#else
+#define COMPAT_MAX_TRES_GRES 0U
+#endif
+
+#if HAVE_DECL_SELECT_CORE
+#define COMPAT_SELECT_CORE SELECT_CORE
+#define COMPAT_SELECT_SOCKET SELECT_SOCKET
+#define COMPAT_SELECT_MEMORY SELECT_MEMORY
+#define COMPAT_SELECT_ONE_TASK_PER_CORE SELECT_ONE_TASK_PER_CORE
+#else
+#define COMPAT_SELECT_CORE CR_CORE
+#define COMPAT_SELECT_SOCKET CR_SOCKET
+#define COMPAT_SELECT_MEMORY CR_MEMORY
+#define COMPAT_SELECT_ONE_TASK_PER_CORE CR_ONE_TASK_PER_CORE
+#endif
+
+/* What a query for associations wants besides the rows' own values. */
+struct association_options {
+    bool with_usage;
+    bool with_deleted;
+    bool with_sub_accounts;
+};
+
+static inline void compat_set_options(slurmdb_assoc_cond_t *condition,
+                                      struct association_options options)
+{
+#ifdef HAVE_SLURMDB_ASSOC_COND_T_WITH_USAGE
+    condition->with_usage = options.with_usage;
+    condition->with_deleted = options.with_deleted;
+    condition->with_sub_accts = options.with_sub_accounts;
+    condition->without_parent_info = 1;
+    condition->without_parent_limits = 1;
+#else /* 24.11 */
+    condition->flags = ASSOC_COND_FLAG_WOPI | ASSOC_COND_FLAG_WOPL;
+    if (options.with_usage)
+        condition->flags |= ASSOC_COND_FLAG_WITH_USAGE;
+    if (options.with_deleted)
+        condition->flags |= ASSOC_COND_FLAG_WITH_DELETED;
+    if (options.with_sub_accounts)
+        condition->flags |= ASSOC_COND_FLAG_SUB_ACCTS;
+#endif
+}
+
+static inline void compat_with_deleted_qos(slurmdb_qos_cond_t *condition)
+{
+#ifdef HAVE_SLURMDB_QOS_COND_T_WITH_DELETED
+    condition->with_deleted = 1;
+#else /* 24.11 */
+    condition->flags |= QOS_COND_FLAG_WITH_DELETED;
+#endif
+}
+
+#endif

@@ -1,0 +1,189 @@
+#include "source/libslurm/database.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "source/libslurm/stored_text.h"
+
+void database_begin(void)
+{
+    progress_await(DAEMON_SLURMDBD);
+    errno = SLURM_SUCCESS;
+}
+
+enum status database_open(struct database *database, struct error *error)
+{
+    *database = (struct database){.is_broken = true};
+    if (!strstr(text_or_empty(slurm_conf.accounting_storage_type), "slurmdbd"))
+        return fail(error, "this cluster has no accounting database: slurm.conf needs "
+                           "AccountingStorageType=accounting_storage/slurmdbd");
+    database_begin();
+    /* The handle is not NULL after a failure. */
+    database->connection = slurmdb_connection_get(NULL);
+    if (!database->connection || errno != SLURM_SUCCESS)
+        return fail_slurm(error, DAEMON_SLURMDBD, errno);
+    database->is_broken = false;
+    return STATUS_OK;
+}
+
+void database_forget_replies(struct database *database)
+{
+    while (database->reply_count)
+        list_release(database->replies[--database->reply_count]);
+}
+
+void database_close(struct database *database)
+{
+    database_begin();
+    /* A broken connection is left for the end of the process, which also makes slurmdbd roll back.
+     */
+    if (database->connection && !database->is_broken)
+        slurmdb_connection_close(&database->connection);
+    database_forget_replies(database);
+    free((void *)database->replies);
+    arena_free(&database->arena);
+    *database = (struct database){0};
+}
+
+enum status database_take(struct database *database, struct xlist *reply, int number,
+                          struct records *records, struct error *error)
+{
+    *records = records_of(reply, &database->arena);
+    if (reply) {
+        *APPEND(database->replies, database->reply_count) = reply;
+        return STATUS_OK;
+    }
+    database->is_broken = true;
+    return fail_slurm(error, DAEMON_SLURMDBD, number);
+}
+
+enum status database_commit(struct database *database, bool keeps_changes, struct error *error)
+{
+    database_begin();
+    int number = slurmdb_connection_commit(database->connection, keeps_changes);
+    if (number == SLURM_SUCCESS)
+        return STATUS_OK;
+    database->is_broken = true;
+    return fail_slurm(error, DAEMON_SLURMDBD, number == SLURM_ERROR ? errno : number);
+}
+
+void association_condition_free(slurmdb_assoc_cond_t *condition)
+{
+    list_release(condition->acct_list);
+    list_release(condition->cluster_list);
+    list_release(condition->id_list);
+    list_release(condition->partition_list);
+    list_release(condition->user_list);
+}
+
+enum status database_associations(struct database *database, slurmdb_assoc_cond_t *condition,
+                                  struct association_options options, struct records *records,
+                                  struct error *error)
+{
+    condition->cluster_list = names_of_one(slurm_conf.cluster_name);
+    compat_set_options(condition, options);
+    database_begin();
+    struct xlist *reply = slurmdb_associations_get(database->connection, condition);
+    int number = errno;
+    association_condition_free(condition);
+    return database_take(database, reply, number, records, error);
+}
+
+enum status database_qos(struct database *database, slurmdb_qos_cond_t *condition,
+                         struct records *records, struct error *error)
+{
+    database_begin();
+    struct xlist *reply = slurmdb_qos_get(database->connection, condition);
+    int number = errno;
+    list_release(condition->name_list);
+    return database_take(database, reply, number, records, error);
+}
+
+enum status database_qos_names(struct database *database, struct id_names *names,
+                               struct error *error)
+{
+    slurmdb_qos_cond_t condition = {0};
+    compat_with_deleted_qos(&condition);
+    struct records records;
+    if (database_qos(database, &condition, &records, error) != STATUS_OK)
+        return STATUS_FAILED;
+    for (size_t i = 0; i < records.count; i++) {
+        const slurmdb_qos_rec_t *record = records.items[i];
+        id_names_put(names, record->id, arena_text(&database->arena, record->name),
+                     &database->arena);
+    }
+    return STATUS_OK;
+}
+
+enum status database_transactions(struct database *database, int64_t since, uint32_t id,
+                                  struct records *records, struct error *error)
+{
+    slurmdb_txn_cond_t condition = {.time_start = since};
+    if (id)
+        condition.id_list = names_of_one(text_short("%" PRIu32, id).text);
+    database_begin();
+    struct xlist *reply = slurmdb_txn_get(database->connection, &condition);
+    int number = errno;
+    list_release(condition.id_list);
+    return database_take(database, reply, number, records, error);
+}
+
+struct holder_key association_key(const slurmdb_assoc_rec_t *record)
+{
+    return (struct holder_key){
+        .kind = text_or_empty(record->user)[0] ? HOLDER_USER : HOLDER_ACCOUNT,
+        .account = text_or_empty(record->acct),
+        .user = text_or_empty(record->user),
+        .partition = text_or_empty(record->partition),
+        .qos = "",
+    };
+}
+
+enum status database_load_tres(struct database *database, struct error *error)
+{
+    slurmdb_tres_cond_t condition;
+    slurmdb_init_tres_cond(&condition, false);
+    condition.with_deleted = 1;
+    database_begin();
+    struct xlist *reply = slurmdb_tres_get(database->connection, &condition);
+    struct records records;
+    if (database_take(database, reply, errno, &records, error) != STATUS_OK)
+        return STATUS_FAILED;
+    for (size_t i = 0; i < records.count; i++) {
+        const slurmdb_tres_rec_t *record = records.items[i];
+        const char *name = text_or_empty(record->name);
+        id_names_put(
+            &database->tres, record->id,
+            arena_format(&database->arena, "%s%s%s", record->type, name[0] ? "/" : "", name),
+            &database->arena);
+    }
+    return STATUS_OK;
+}
+
+uint32_t database_tres_id(const struct database *database, const char *name)
+{
+    for (uint32_t id = 1; id < database->tres.capacity; id++)
+        if (database->tres.names[id] && text_equal_caseless(database->tres.names[id], name))
+            return id;
+    return 0;
+}
+
+struct tres_list database_tres_list(const struct database *database, const char *stored,
+                                    struct arena *arena)
+{
+    struct stored_count count;
+    size_t room = 0;
+    for (const char *rest = stored; stored_next_count(&rest, &count);)
+        room++;
+    struct tres_count *items = arena_new(arena, room, sizeof *items);
+    struct tres_list list = {items, 0};
+    for (const char *rest = stored; stored_next_count(&rest, &count);) {
+        const char *name = id_names_get(database->tres, count.id);
+        if (name)
+            items[list.count++] = (struct tres_count){arena_text(arena, name), count.count};
+    }
+    return list;
+}

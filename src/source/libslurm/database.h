@@ -1,0 +1,57 @@
+/* One connection to slurmdbd, about this cluster only. Open one for a job and then close it. */
+#ifndef BUDGETTOP_SOURCE_LIBSLURM_DATABASE_H
+#define BUDGETTOP_SOURCE_LIBSLURM_DATABASE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "cluster/holder.h"
+#include "source/libslurm/support.h"
+
+struct database {
+    void *connection;
+    bool is_broken; /* using a connection that slurmdbd has dropped ends the process */
+    struct xlist **replies;
+    size_t reply_count;
+    struct arena arena;
+    struct id_names tres;
+};
+
+/* The caller closes it even after a failure. Closing rolls back, and frees every reply. */
+enum status database_open(struct database *database, struct error *error);
+void database_close(struct database *database);
+
+/* Call before a request. */
+void database_begin(void);
+/* Takes over the reply to a request, with the errno that it left. */
+enum status database_take(struct database *database, struct xlist *reply, int number,
+                          struct records *records, struct error *error);
+/* Frees the replies so far. */
+void database_forget_replies(struct database *database);
+enum status database_commit(struct database *database, bool keeps_changes, struct error *error);
+
+/* These two free the lists of their condition. Limits are the rows' own, none inherited. */
+enum status database_associations(struct database *database, slurmdb_assoc_cond_t *condition,
+                                  struct association_options options, struct records *records,
+                                  struct error *error);
+enum status database_qos(struct database *database, slurmdb_qos_cond_t *condition,
+                         struct records *records, struct error *error);
+/* Of every QOS that there has been. */
+enum status database_qos_names(struct database *database, struct id_names *names,
+                               struct error *error);
+/* The transaction log from `since`, or else the one entry with `id`. */
+enum status database_transactions(struct database *database, int64_t since, uint32_t id,
+                                  struct records *records, struct error *error);
+void association_condition_free(slurmdb_assoc_cond_t *condition);
+/* Borrows the record's texts. */
+struct holder_key association_key(const slurmdb_assoc_rec_t *record);
+
+/* The database stores TRES by id: "1=4,5=600". The two calls after this one need it. */
+enum status database_load_tres(struct database *database, struct error *error);
+/* 0 if there is no such TRES. */
+uint32_t database_tres_id(const struct database *database, const char *name);
+/* Leaves out the TRES that have no count. Names are copied to `arena`. */
+struct tres_list database_tres_list(const struct database *database, const char *stored,
+                                    struct arena *arena);
+
+#endif

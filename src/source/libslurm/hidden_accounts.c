@@ -1,0 +1,136 @@
+/*
+ * Under PrivateData=usage the controller leaves out the accounts above a person's own rows. Their
+ * place in the tree comes from those rows' lineage or, before Slurm 23.11, from the database.
+ */
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "cluster/schema.h"
+#include "source/libslurm/database.h"
+#include "source/libslurm/reader.h"
+#include "source/worker/call.h"
+#include "source/worker/wire.h"
+
+/* Reading must go on while slurmdbd is away, so it is asked seldom, and briefly. */
+#define ASK_AGAIN_MS 600000
+#define ASK_SECONDS 3
+#define DEEPEST_TREE 64
+
+static void add_hidden(struct snapshot *snapshot, const char *account, const char *parent)
+{
+    const struct holder *present = snapshot_find_holder(snapshot, account);
+    if (present && present->usage != KNOWLEDGE_HIDDEN)
+        return;
+    struct holder *holder = snapshot_add_holder(snapshot, HOLDER_ACCOUNT);
+    holder->key.account = arena_text(&snapshot->arena, account);
+    holder->parent_account = arena_text(&snapshot->arena, parent);
+    holder->limits = holder->usage = KNOWLEDGE_HIDDEN;
+}
+
+/* A lineage is "/science/chem/" or, of a user, "/science/chem/0-ana/" and maybe a partition. */
+static void add_from_lineages(struct snapshot *snapshot, const char *lineages)
+{
+    struct buffer copy = {0};
+    buffer_add_text(&copy, lineages);
+    char *lines = NULL;
+    for (char *line = strtok_r(copy.bytes, "\n", &lines); line;
+         line = strtok_r(NULL, "\n", &lines)) {
+        const char *parent = "root";
+        char *names = NULL;
+        for (char *name = strtok_r(line, "/", &names); name && !text_starts_with(name, "0-");
+             name = strtok_r(NULL, "/", &names)) {
+            add_hidden(snapshot, name, parent);
+            parent = name;
+        }
+    }
+    buffer_free(&copy);
+}
+
+static bool lacks_place(const struct holder *holder)
+{
+    return holder->key.kind == HOLDER_ACCOUNT && holder->usage == KNOWLEDGE_HIDDEN &&
+           !holder->parent_account[0] && !holder_is_root(holder);
+}
+
+/* Sends the accounts named, and replaces the names with those of their parents. */
+static enum status send_generation(struct database *database, struct wire_writer *writer,
+                                   struct xlist **accounts, struct error *error)
+{
+    slurmdb_assoc_cond_t condition = {.acct_list = *accounts, .user_list = names_of_one("")};
+    struct records records;
+    *accounts = names_new();
+    if (database_associations(database, &condition, (struct association_options){0}, &records,
+                              error) != STATUS_OK)
+        return STATUS_FAILED;
+    for (size_t i = 0; i < records.count; i++) {
+        const slurmdb_assoc_rec_t *record = records.items[i];
+        struct holder row = {.key.account = record->acct, .parent_account = record->parent_acct};
+        wire_add(writer, &row);
+        names_add_all(*accounts, record->parent_acct);
+    }
+    return STATUS_OK;
+}
+
+struct query {
+    const struct snapshot *snapshot;
+    struct snapshot *answer;
+};
+
+static enum status send_ancestry(const struct channel *channel, void *context, struct error *error)
+{
+    const struct snapshot *snapshot = ((struct query *)context)->snapshot;
+    struct xlist *accounts = names_new();
+    for (size_t i = 0; i < snapshot->holder_count; i++)
+        if (lacks_place(&snapshot->holders[i]))
+            names_add(accounts, snapshot->holders[i].name);
+    struct wire_writer writer = {.channel = channel, .type = FRAME_HOLDERS};
+    struct database database;
+    enum status status = database_open(&database, error);
+    for (int depth = 0; status == STATUS_OK && depth < DEEPEST_TREE && slurm_list_count(accounts);
+         depth++)
+        status = send_generation(&database, &writer, &accounts, error);
+    wire_finish(&writer);
+    database_close(&database);
+    list_release(accounts);
+    return status;
+}
+
+static enum status take_ancestry(struct frame *frame, void *context, struct error *error)
+{
+    (void)error;
+    wire_receive_snapshot(frame, &((struct query *)context)->answer);
+    return STATUS_OK;
+}
+
+/* Where the database will not tell, the accounts stay at the top of the tree. */
+static void add_from_database(struct remembered *known, struct snapshot *snapshot)
+{
+    if (!known->rows || clock_monotonic_ms() - known->loaded_ms >= ASK_AGAIN_MS) {
+        struct query query = {snapshot, snapshot_new()};
+        struct call call = {send_ancestry, take_ancestry, &query, ASK_SECONDS, false};
+        struct error unused;
+        (void)call_run(&call, &unused);
+        snapshot_release(known->rows);
+        *known = (struct remembered){.rows = query.answer, .loaded_ms = clock_monotonic_ms()};
+    }
+    for (size_t i = 0; i < known->rows->holder_count; i++) {
+        const struct holder *row = &known->rows->holders[i];
+        add_hidden(snapshot, row->key.account, row->parent_account);
+    }
+}
+
+void hidden_accounts_place(struct remembered *known, const char *lineages,
+                           struct snapshot *snapshot)
+{
+    bool is_needed = false;
+    for (size_t i = 0; i < snapshot->holder_count && !is_needed; i++)
+        is_needed = lacks_place(&snapshot->holders[i]);
+    if (!is_needed)
+        return;
+    if (lineages[0])
+        add_from_lineages(snapshot, lineages);
+    else
+        add_from_database(known, snapshot);
+    snapshot_finish(snapshot);
+}

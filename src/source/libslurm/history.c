@@ -1,0 +1,83 @@
+/* Past usage, from the database's roll-ups. */
+#include <stdlib.h>
+
+#include "source/libslurm/database.h"
+#include "source/libslurm/operations.h"
+
+static int by_start_and_tres(const void *left_slot, const void *right_slot)
+{
+    const slurmdb_accounting_rec_t *left = *(void *const *)left_slot;
+    const slurmdb_accounting_rec_t *right = *(void *const *)right_slot;
+    if (left->period_start != right->period_start)
+        return left->period_start < right->period_start ? -1 : 1;
+    return (left->tres_rec.id > right->tres_rec.id) - (left->tres_rec.id < right->tres_rec.id);
+}
+
+/* An account's row has a record for each of its descendants in each period. */
+static void add_samples(const struct database *database, const slurmdb_assoc_rec_t *association,
+                        struct usage_history *history)
+{
+    struct arena scratch = {0};
+    struct records records = records_of(association->accounting_list, &scratch);
+    struct holder_key key = association_key(association);
+    const char *holder = records.count ? holder_key_name(&key, &history->arena) : "";
+    if (records.count)
+        qsort((void *)records.items, records.count, sizeof(void *), by_start_and_tres);
+    struct usage_sample *sample = NULL;
+    for (size_t i = 0; i < records.count; i++) {
+        const slurmdb_accounting_rec_t *record = records.items[i];
+        const char *tres = id_names_get(database->tres, record->tres_rec.id);
+        if (!tres)
+            continue;
+        if (!sample || by_start_and_tres((const void *)&records.items[i - 1],
+                                         (const void *)&records.items[i])) {
+            sample = APPEND(history->samples, history->count);
+            *sample = (struct usage_sample){holder, arena_text(&history->arena, tres),
+                                            record->period_start, 0};
+        }
+        sample->seconds += record->alloc_secs;
+    }
+    arena_free(&scratch);
+}
+
+static enum status query(struct database *database, const struct history_request *request,
+                         struct usage_history *history, struct error *error)
+{
+    slurmdb_assoc_cond_t condition = {
+        .acct_list = names_new(),
+        /* Slurm takes 0 for "yesterday". */
+        .usage_start = request->starts > 0 ? request->starts : 1,
+        .usage_end = request->ends,
+    };
+    names_add_all(condition.acct_list, request->accounts);
+    struct association_options options = {
+        .with_usage = true,
+        .with_deleted = true,
+        .with_sub_accounts = slurm_list_count(condition.acct_list) > 0,
+    };
+    /* With sub-accounts Slurm applies a list of users to the wrong side of its join. */
+    if (!request->wants_users && !options.with_sub_accounts)
+        condition.user_list = names_of_one("");
+    struct records records;
+    if (database_associations(database, &condition, options, &records, error) != STATUS_OK)
+        return STATUS_FAILED;
+    for (size_t i = 0; i < records.count; i++)
+        if (request->wants_users || association_key(records.items[i]).kind == HOLDER_ACCOUNT)
+            add_samples(database, records.items[i], history);
+    return STATUS_OK;
+}
+
+enum status libslurm_history(const struct history_request *request, struct usage_history *history,
+                             struct error *error)
+{
+    if (request->ends <= request->starts)
+        return STATUS_OK;
+    struct database database;
+    enum status status = database_open(&database, error);
+    if (status == STATUS_OK)
+        status = database_load_tres(&database, error);
+    if (status == STATUS_OK)
+        status = query(&database, request, history, error);
+    database_close(&database);
+    return status;
+}

@@ -1,0 +1,265 @@
+/* Associations, QOS and the viewer's role, from the controller's association manager. */
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "source/libslurm/reader.h"
+
+/* The controller compares every row with every name, which past this costs more than all rows. */
+#define MOST_NAMES 200
+/* Above this a count is one of Slurm's marks: no limit, no value, not consumed. */
+#define LARGEST_COUNT (UINT64_MAX - 3)
+
+struct conversion {
+    const slurm_conf_t *conf;
+    struct snapshot *snapshot;
+    struct buffer *lineages;
+    struct arena scratch;
+    const char **tres_names; /* by position in Slurm's arrays */
+    size_t tres_count;
+    struct counter *counters; /* room for those of one row */
+    struct id_names qos;
+};
+
+/* Takes both lists over. An empty one is no restriction; a list of users spares account rows. */
+static enum status load(uint32_t flags, struct xlist *accounts, struct xlist *users,
+                        assoc_mgr_info_msg_t **reply, struct error *error)
+{
+    assoc_mgr_info_request_msg_t request = {
+        .flags = flags, .acct_list = accounts, .user_list = users};
+    *reply = NULL;
+    progress_await(DAEMON_SLURMCTLD);
+    int result = slurm_load_assoc_mgr_info(&request, reply);
+    int number = errno;
+    list_release(accounts);
+    list_release(users);
+    if (result != SLURM_SUCCESS || !*reply)
+        return fail_slurm(error, DAEMON_SLURMCTLD, number);
+    return STATUS_OK;
+}
+
+static void take_role(const slurmdb_user_rec_t *user, struct snapshot *snapshot,
+                      struct arena *scratch)
+{
+    struct records coordinated = records_of(user->coord_accts, scratch);
+    struct buffer names = {0};
+    for (size_t i = 0; i < coordinated.count; i++) {
+        buffer_separate(&names, ",");
+        buffer_add_text(&names, text_or_empty(((slurmdb_coord_rec_t *)coordinated.items[i])->name));
+    }
+    snapshot->viewer.coordinates = arena_text(&snapshot->arena, buffer_text(&names));
+    buffer_free(&names);
+    if (user->admin_level >= SLURMDB_ADMIN_SUPER_USER)
+        snapshot->viewer.role = ROLE_ADMIN;
+    else if (user->admin_level == SLURMDB_ADMIN_OPERATOR)
+        snapshot->viewer.role = ROLE_OPERATOR;
+    else if (coordinated.count)
+        snapshot->viewer.role = ROLE_COORDINATOR;
+}
+
+enum status viewer_read(const slurm_conf_t *conf, struct snapshot *snapshot, struct error *error)
+{
+    if (getuid() == 0 || getuid() == conf->slurm_user_id) {
+        snapshot->viewer.role = ROLE_ADMIN;
+        return STATUS_OK;
+    }
+    assoc_mgr_info_msg_t *reply;
+    if (load(ASSOC_MGR_INFO_FLAG_USERS, NULL, names_of_one(snapshot->viewer.user), &reply, error) !=
+        STATUS_OK)
+        return STATUS_FAILED;
+    struct arena scratch = {0};
+    struct records users = records_of(reply->user_list, &scratch);
+    snapshot->viewer.role = ROLE_USER;
+    if (users.count)
+        take_role(users.items[0], snapshot, &scratch);
+    arena_free(&scratch);
+    slurm_free_assoc_mgr_info_msg(reply);
+    return STATUS_OK;
+}
+
+static void take_tres_names(struct conversion *conversion, const assoc_mgr_info_msg_t *reply)
+{
+    struct snapshot *snapshot = conversion->snapshot;
+    size_t count = conversion->tres_count = reply->tres_cnt;
+    conversion->tres_names = (const char **)arena_new(&conversion->scratch, count, sizeof(char *));
+    conversion->counters = arena_new(&conversion->scratch, count, sizeof(struct counter));
+    struct buffer all = {0};
+    for (size_t i = 0; i < count; i++) {
+        conversion->tres_names[i] = arena_text(&snapshot->arena, reply->tres_names[i]);
+        buffer_separate(&all, ",");
+        buffer_add_text(&all, conversion->tres_names[i]);
+    }
+    snapshot->cluster.tres_names = arena_text(&snapshot->arena, buffer_text(&all));
+    buffer_free(&all);
+}
+
+/* Truncated as sshare does it. A reset can leave an ancestor a hair under zero. */
+static uint64_t whole_seconds(long double seconds)
+{
+    if (!(seconds > 0))
+        return 0;
+    return seconds < (long double)LARGEST_COUNT ? (uint64_t)seconds : LARGEST_COUNT;
+}
+
+struct tres_arrays {
+    size_t count;
+    const uint64_t *limit_minutes;
+    const long double *used_seconds;
+    const uint64_t *running_seconds;
+};
+
+static struct counter_list counters_of(struct conversion *conversion, struct tres_arrays arrays)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < arrays.count && i < conversion->tres_count; i++) {
+        bool is_limited = arrays.limit_minutes && arrays.limit_minutes[i] <= LARGEST_COUNT;
+        struct counter counter = {
+            .tres = conversion->tres_names[i],
+            .limit_minutes = is_limited ? arrays.limit_minutes[i] : UNLIMITED,
+            .used_seconds = arrays.used_seconds ? whole_seconds(arrays.used_seconds[i]) : 0,
+            .running_seconds = arrays.running_seconds ? arrays.running_seconds[i] : 0,
+        };
+        if (is_limited || counter.used_seconds || counter.running_seconds)
+            conversion->counters[count++] = counter;
+    }
+    if (!count)
+        return (struct counter_list){0};
+    return (struct counter_list){arena_copy(&conversion->snapshot->arena, conversion->counters,
+                                            count, sizeof(struct counter)),
+                                 count};
+}
+
+static void add_qos(struct conversion *conversion, const slurmdb_qos_rec_t *record)
+{
+    struct holder *holder = snapshot_add_holder(conversion->snapshot, HOLDER_QOS);
+    const slurmdb_qos_usage_t *usage = record->usage;
+    holder->key.qos = arena_text(&conversion->snapshot->arena, record->name);
+    holder->id = record->id;
+    holder->limits = holder->usage = KNOWLEDGE_KNOWN;
+    holder->counters = counters_of(
+        conversion, (struct tres_arrays){usage->tres_cnt, record->grp_tres_mins_ctld,
+                                         usage->usage_tres_raw, usage->grp_used_tres_run_secs});
+    holder->raw_usage = (double)whole_seconds(usage->usage_raw);
+    holder->usage_factor = record->usage_factor;
+    holder->no_decay = (record->flags & QOS_FLAG_NO_DECAY) != 0;
+    holder->over_partition_qos = (record->flags & QOS_FLAG_OVER_PART_QOS) != 0;
+    holder->usage_factor_safe = (record->flags & QOS_FLAG_USAGE_FACTOR_SAFE) != 0;
+    id_names_put(&conversion->qos, record->id, holder->key.qos, &conversion->scratch);
+}
+
+/* Without Fair Tree the controller works out a user's figure only when a job or sshare needs it. */
+static double fair_share_of(const struct conversion *conversion, const slurmdb_assoc_usage_t *usage)
+{
+    if (!conversion->snapshot->policy.is_multifactor)
+        return NAN;
+    if (conversion->conf->priority_flags & PRIORITY_FLAGS_FAIR_TREE)
+        return usage->fs_factor;
+    if (usage->usage_efctv >= (long double)NO_VAL - 1)
+        return NAN;
+    if (usage->shares_norm <= 0)
+        return 0;
+    return exp2(-(double)usage->usage_efctv / usage->shares_norm /
+                fmax(1, conversion->conf->fs_dampening_factor));
+}
+
+/* An account that was added while the controller ran may have only its parent's id. */
+static const char *parent_of(const slurmdb_assoc_rec_t *record, struct records all)
+{
+    for (size_t i = 0; !record->parent_acct && record->parent_id && i < all.count; i++) {
+        const slurmdb_assoc_rec_t *other = all.items[i];
+        if (other->id == record->parent_id)
+            return other->acct;
+    }
+    return record->parent_acct;
+}
+
+static void add_association(struct conversion *conversion, const slurmdb_assoc_rec_t *record,
+                            struct records all)
+{
+    struct snapshot *snapshot = conversion->snapshot;
+    const slurmdb_assoc_usage_t *usage = record->usage;
+    bool is_user = text_or_empty(record->user)[0];
+    struct holder *holder = snapshot_add_holder(snapshot, is_user ? HOLDER_USER : HOLDER_ACCOUNT);
+    holder->key.account = arena_text(&snapshot->arena, record->acct);
+    if (is_user) {
+        holder->key.user = arena_text(&snapshot->arena, record->user);
+        holder->key.partition = arena_text(&snapshot->arena, record->partition);
+        holder->fair_share = fair_share_of(conversion, usage);
+    } else {
+        holder->parent_account = arena_text(&snapshot->arena, parent_of(record, all));
+    }
+    holder->id = record->id;
+    holder->limits = holder->usage = KNOWLEDGE_KNOWN;
+    holder->counters = counters_of(
+        conversion, (struct tres_arrays){usage->tres_cnt, record->grp_tres_mins_ctld,
+                                         usage->usage_tres_raw, usage->grp_used_tres_run_secs});
+    holder->raw_usage = (double)whole_seconds(usage->usage_raw);
+    holder->default_qos = text_or_empty(id_names_get(conversion->qos, record->def_qos_id));
+    if (snapshot->policy.private_usage && COMPAT_LINEAGE(record))
+        buffer_format(conversion->lineages, "%s\n", text_or_empty(COMPAT_LINEAGE(record)));
+}
+
+static enum status add_rows(struct conversion *conversion, uint32_t flags, struct xlist *accounts,
+                            struct xlist *users, struct error *error)
+{
+    assoc_mgr_info_msg_t *reply;
+    if (load(flags, accounts, users, &reply, error) != STATUS_OK)
+        return STATUS_FAILED;
+    take_tres_names(conversion, reply);
+    struct records qos = records_of(reply->qos_list, &conversion->scratch);
+    for (size_t i = 0; i < qos.count; i++)
+        add_qos(conversion, qos.items[i]);
+    struct records records = records_of(reply->assoc_list, &conversion->scratch);
+    for (size_t i = 0; i < records.count; i++) {
+        const slurmdb_assoc_rec_t *record = records.items[i];
+        if (!accounts || text_or_empty(record->user)[0])
+            add_association(conversion, record, records);
+    }
+    slurm_free_assoc_mgr_info_msg(reply);
+    return STATUS_OK;
+}
+
+static size_t name_count(const char *list)
+{
+    size_t count = list && list[0];
+    for (const char *at = text_or_empty(list); *at; at++)
+        count += *at == ',';
+    return count;
+}
+
+/* The viewer's own rows always come: under PrivateData they are all that names her accounts. */
+static enum status add_chosen_rows(struct conversion *conversion,
+                                   const struct read_request *request, struct error *error)
+{
+    struct xlist *users = names_of_one(conversion->snapshot->viewer.user);
+    names_add_all(users, request->users);
+    if (add_rows(conversion, ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS, NULL, users,
+                 error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (!name_count(request->users_of_accounts))
+        return STATUS_OK;
+    struct xlist *accounts = names_new();
+    names_add_all(accounts, request->users_of_accounts);
+    return add_rows(conversion, ASSOC_MGR_INFO_FLAG_ASSOC, accounts, NULL, error);
+}
+
+enum status holders_read(const slurm_conf_t *conf, const struct read_request *request,
+                         struct snapshot *snapshot, struct buffer *lineages, struct error *error)
+{
+    if (!strstr(text_or_empty(conf->accounting_storage_type), "slurmdbd"))
+        return fail(error, "this cluster has no accounts, and so no budgets: slurm.conf needs "
+                           "AccountingStorageType=accounting_storage/slurmdbd");
+    if (name_count(request->users) + name_count(request->users_of_accounts) > MOST_NAMES)
+        snapshot->cluster.parts |= PART_USERS;
+    struct conversion conversion = {.conf = conf, .snapshot = snapshot, .lineages = lineages};
+    enum status status =
+        snapshot->cluster.parts & PART_USERS
+            ? add_rows(&conversion, ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS, NULL, NULL,
+                       error)
+            : add_chosen_rows(&conversion, request, error);
+    arena_free(&conversion.scratch);
+    return status;
+}

@@ -1,0 +1,247 @@
+/* Runs of jobs from the database, a slice of time at once so that memory stays bounded. */
+#include <errno.h>
+#include <inttypes.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "source/libslurm/database.h"
+#include "source/libslurm/operations.h"
+#include "source/libslurm/stored_text.h"
+
+#define SHORTEST_SLICE_SECONDS (10 * MINUTE_SECONDS)
+#define FIRST_SLICE_SECONDS (6 * HOUR_SECONDS)
+#define LONGEST_SLICE_SECONDS (7 * DAY_SECONDS)
+#define RUNS_IN_A_SLICE ((size_t)10000)
+
+struct listing {
+    const struct job_run_request *request;
+    job_run_visitor visit;
+    void *context;
+    struct database database;
+    slurmdb_job_cond_t condition;
+    struct id_names qos;
+    /* The runs of the slice before, in order: a long run comes again in each slice it spans. */
+    uint64_t *seen;
+    size_t seen_count;
+};
+
+static const char *state_text(uint32_t state)
+{
+    static const char *const words[] = {
+        [JOB_PENDING] = "PENDING",     [JOB_RUNNING] = "RUNNING",     [JOB_SUSPENDED] = "SUSPENDED",
+        [JOB_COMPLETE] = "COMPLETED",  [JOB_CANCELLED] = "CANCELLED", [JOB_FAILED] = "FAILED",
+        [JOB_TIMEOUT] = "TIMEOUT",     [JOB_NODE_FAIL] = "NODE_FAIL", [JOB_PREEMPTED] = "PREEMPTED",
+        [JOB_BOOT_FAIL] = "BOOT_FAIL", [JOB_DEADLINE] = "DEADLINE",   [JOB_OOM] = "OUT_OF_MEMORY",
+    };
+    if (state & JOB_RESIZING)
+        return "RESIZING";
+    if (state & JOB_REQUEUE)
+        return "REQUEUED";
+    if (state & JOB_REVOKED)
+        return "REVOKED";
+    return (state & JOB_STATE_BASE) < COUNT_OF(words) ? words[state & JOB_STATE_BASE] : "UNKNOWN";
+}
+
+static const char *label_of(const slurmdb_job_rec_t *record, struct arena *arena)
+{
+    if (text_or_empty(record->array_task_str)[0]) {
+        struct buffer tasks = {0};
+        stored_add_task_ranges(&tasks, record->array_task_str);
+        const char *label =
+            arena_format(arena, "%" PRIu32 "_[%s]", record->array_job_id, buffer_text(&tasks));
+        buffer_free(&tasks);
+        return label;
+    }
+    if (record->array_job_id && record->array_task_id != NO_VAL)
+        return arena_format(arena, "%" PRIu32 "_%" PRIu32, record->array_job_id,
+                            record->array_task_id);
+    if (record->het_job_id && record->het_job_id != NO_VAL)
+        return arena_format(arena, "%" PRIu32 "+%" PRIu32, record->het_job_id,
+                            record->het_job_offset);
+    return arena_format(arena, "%" PRIu32, record->jobid);
+}
+
+static uint64_t largest_step_rss_kb(const slurmdb_job_rec_t *record, struct arena *arena)
+{
+    struct records steps = records_of(record->steps, arena);
+    uint64_t largest_kb = 0;
+    for (size_t i = 0; i < steps.count; i++) {
+        const slurmdb_step_rec_t *step = steps.items[i];
+        uint64_t task_kb =
+            stored_count_of(step->stats.tres_usage_in_max, COMPAT_TRES_MEM, 0) / 1024;
+        uint64_t step_kb = task_kb * (step->ntasks && step->ntasks < NO_VAL ? step->ntasks : 1);
+        if (step_kb > largest_kb)
+            largest_kb = step_kb;
+    }
+    return largest_kb;
+}
+
+static enum status visit_record(struct listing *listing, const slurmdb_job_rec_t *record,
+                                struct arena *arena, struct error *error)
+{
+    struct job_run run = {
+        .label = label_of(record, arena),
+        .user = text_or_empty(record->user)[0] ? record->user : user_name_of(record->uid, arena),
+        .account = text_or_empty(record->account),
+        .partition = text_or_empty(record->partition),
+        .qos = text_or_empty(id_names_get(listing->qos, record->qosid)),
+        .state = state_text(record->state),
+        .end_time = record->end,
+        .allocated = database_tres_list(&listing->database, record->tres_alloc_str, arena),
+        .requested_mem_mb = stored_count_of(record->tres_req_str, COMPAT_TRES_MEM, 0),
+        .largest_step_rss_kb = largest_step_rss_kb(record, arena),
+        .energy_joules = stored_count_of(record->tres_alloc_str, COMPAT_TRES_ENERGY, 0),
+    };
+    /* A job that was cancelled while it waited has a start time, but was given nothing. */
+    if (run.allocated.count && record->start != NO_VAL && record->start) {
+        run.start_time = record->start;
+        run.elapsed_seconds = record->elapsed;
+    }
+    const char *users = text_or_empty(listing->request->users);
+    if (users[0] && !text_list_has(users, run.user))
+        return STATUS_OK;
+    return listing->visit(listing->context, &run, error);
+}
+
+static int by_index(const void *left_slot, const void *right_slot)
+{
+    uint64_t left = *(const uint64_t *)left_slot;
+    uint64_t right = *(const uint64_t *)right_slot;
+    return (left > right) - (left < right);
+}
+
+static int by_submission(const void *left_slot, const void *right_slot)
+{
+    const slurmdb_job_rec_t *left = *(void *const *)left_slot;
+    const slurmdb_job_rec_t *right = *(void *const *)right_slot;
+    if (left->submit != right->submit)
+        return left->submit < right->submit ? -1 : 1;
+    if (left->array_job_id && left->array_job_id == right->array_job_id &&
+        left->array_task_id != right->array_task_id)
+        return left->array_task_id < right->array_task_id ? -1 : 1;
+    uint32_t left_id = left->array_job_id ? left->array_job_id : left->jobid;
+    uint32_t right_id = right->array_job_id ? right->array_job_id : right->jobid;
+    if (left_id != right_id)
+        return left_id < right_id ? -1 : 1;
+    return by_index(&left->db_index, &right->db_index);
+}
+
+static enum status visit_new_runs(struct listing *listing, struct records records,
+                                  size_t *new_count, struct error *error)
+{
+    uint64_t *seen = memory_new(records.count + 1, sizeof *seen);
+    if (records.count)
+        qsort((void *)records.items, records.count, sizeof(void *), by_submission);
+    struct arena arena = {0};
+    enum status status = STATUS_OK;
+    for (size_t i = 0; status == STATUS_OK && i < records.count; i++) {
+        const slurmdb_job_rec_t *record = records.items[i];
+        seen[i] = record->db_index;
+        if (listing->seen_count &&
+            bsearch(&seen[i], listing->seen, listing->seen_count, sizeof *seen, by_index))
+            continue;
+        ++*new_count;
+        status = visit_record(listing, record, &arena, error);
+    }
+    arena_free(&arena);
+    qsort(seen, records.count, sizeof *seen, by_index);
+    free(listing->seen);
+    listing->seen = seen;
+    listing->seen_count = records.count;
+    return status;
+}
+
+static enum status visit_slice(struct listing *listing, int64_t starts, int64_t ends,
+                               size_t *new_count, struct error *error)
+{
+    struct database *database = &listing->database;
+    listing->condition.usage_start = starts;
+    listing->condition.usage_end = ends;
+    database_begin();
+    struct xlist *reply = slurmdb_jobs_get(database->connection, &listing->condition);
+    struct records records;
+    enum status status = database_take(database, reply, errno, &records, error);
+    if (status == STATUS_OK)
+        status = visit_new_runs(listing, records, new_count, error);
+    database_forget_replies(database);
+    return status;
+}
+
+static int64_t next_slice_seconds(int64_t seconds, size_t new_count)
+{
+    if (new_count > 2 * RUNS_IN_A_SLICE && seconds / 2 >= SHORTEST_SLICE_SECONDS)
+        return seconds / 2;
+    if (new_count < RUNS_IN_A_SLICE / 2 && seconds * 2 <= LONGEST_SLICE_SECONDS)
+        return seconds * 2;
+    return seconds;
+}
+
+static enum status visit_slices(struct listing *listing, struct error *error)
+{
+    /* Slurm takes a start of 0 for "midnight". */
+    int64_t starts = listing->request->starts > 0 ? listing->request->starts : 1;
+    int64_t soon = clock_now() + HOUR_SECONDS;
+    int64_t ends = listing->request->ends < soon ? listing->request->ends : soon;
+    for (int64_t seconds = FIRST_SLICE_SECONDS; starts < ends;) {
+        int64_t slice_ends = starts + seconds < ends ? starts + seconds : ends;
+        size_t new_count = 0;
+        enum status status = visit_slice(listing, starts, slice_ends, &new_count, error);
+        if (status != STATUS_OK)
+            return status;
+        starts = slice_ends;
+        seconds = next_slice_seconds(seconds, new_count);
+    }
+    return STATUS_OK;
+}
+
+/* NULL unless this host knows every name: the database then sends all, and names are compared. */
+static struct xlist *uids_of(const char *users, struct arena *arena)
+{
+    struct xlist *names = names_new();
+    names_add_all(names, users);
+    struct records records = records_of(names, arena);
+    struct xlist *uids = names_new();
+    for (size_t i = 0; uids && i < records.count; i++) {
+        const struct passwd *entry = getpwnam(records.items[i]);
+        if (entry) {
+            names_add(uids, text_short("%u", entry->pw_uid).text);
+        } else {
+            list_release(uids);
+            uids = NULL;
+        }
+    }
+    list_release(names);
+    return uids;
+}
+
+enum status libslurm_job_runs(const struct job_run_request *request, job_run_visitor visit,
+                              void *context, struct error *error)
+{
+    struct listing listing = {.request = request, .visit = visit, .context = context};
+    enum status status = database_open(&listing.database, error);
+    listing.condition = (slurmdb_job_cond_t){
+        .acct_list = names_new(),
+        .cluster_list = names_of_one(slurm_conf.cluster_name),
+        .userid_list = uids_of(request->users, &listing.database.arena),
+        .db_flags = SLURMDB_JOB_FLAG_NOTSET,
+        .flags = JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC,
+    };
+    if (!request->wants_steps)
+        listing.condition.flags |= JOBCOND_FLAG_NO_STEP;
+    names_add_all(listing.condition.acct_list, request->accounts);
+    if (status == STATUS_OK)
+        status = database_load_tres(&listing.database, error);
+    if (status == STATUS_OK)
+        status = database_qos_names(&listing.database, &listing.qos, error);
+    if (status == STATUS_OK)
+        status = visit_slices(&listing, error);
+    list_release(listing.condition.acct_list);
+    list_release(listing.condition.cluster_list);
+    list_release(listing.condition.userid_list);
+    free(listing.seen);
+    database_close(&listing.database);
+    return status;
+}

@@ -1,0 +1,228 @@
+#include "source/libslurm/rows.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/name_index.h"
+#include "base/text.h"
+#include "source/libslurm/stored_text.h"
+
+static int by_name_and_tres(const void *left_slot, const void *right_slot)
+{
+    const struct target *left = left_slot;
+    const struct target *right = right_slot;
+    int order = strcmp(left->name, right->name);
+    return order ? order
+                 : strcmp(text_or_empty(left->item->tres), text_or_empty(right->item->tres));
+}
+
+struct targets targets_of(const struct write_request *request, enum write_kind kind,
+                          struct arena *arena)
+{
+    struct targets targets = {arena_new(arena, request->count, sizeof(struct target)), 0};
+    for (struct write_item *item = request->items; item < request->items + request->count; item++)
+        if (item->kind == kind)
+            targets.items[targets.count++] =
+                (struct target){.item = item, .name = holder_key_name(&item->holder, arena)};
+    qsort(targets.items, targets.count, sizeof(struct target), by_name_and_tres);
+    return targets;
+}
+
+static void add_once(struct xlist *names, struct name_index *added, const char *name)
+{
+    if (name_index_get(added, name) != NO_INDEX)
+        return;
+    name_index_put(added, name, 0);
+    names_add(names, name);
+}
+
+static enum status get_associations(struct database *database, struct targets targets,
+                                    struct records *records, struct error *error)
+{
+    slurmdb_assoc_cond_t condition = {.acct_list = names_new(), .user_list = names_new()};
+    struct name_index accounts = {0};
+    struct name_index users = {0};
+    for (size_t i = 0; i < targets.count; i++) {
+        const struct holder_key *key = &targets.items[i].item->holder;
+        if (key->kind == HOLDER_QOS)
+            continue;
+        add_once(condition.acct_list, &accounts, key->account);
+        add_once(condition.user_list, &users, key->user);
+    }
+    name_index_free(&accounts);
+    name_index_free(&users);
+    if (slurm_list_count(condition.acct_list))
+        return database_associations(database, &condition, (struct association_options){0}, records,
+                                     error);
+    association_condition_free(&condition);
+    return STATUS_OK;
+}
+
+static enum status get_qos(struct database *database, struct targets targets,
+                           struct records *records, struct error *error)
+{
+    slurmdb_qos_cond_t condition = {.name_list = names_new()};
+    for (size_t i = 0; i < targets.count; i++)
+        if (targets.items[i].item->holder.kind == HOLDER_QOS)
+            names_add(condition.name_list, targets.items[i].item->holder.qos);
+    if (slurm_list_count(condition.name_list))
+        return database_qos(database, &condition, records, error);
+    list_release(condition.name_list);
+    return STATUS_OK;
+}
+
+enum status rows_read(struct database *database, struct targets targets, struct row **rows,
+                      struct error *error)
+{
+    struct records associations = {0};
+    struct records qos = {0};
+    if (get_associations(database, targets, &associations, error) != STATUS_OK ||
+        get_qos(database, targets, &qos, error) != STATUS_OK)
+        return STATUS_FAILED;
+    struct arena *arena = &database->arena;
+    struct name_index by_name = {0};
+    for (size_t i = 0; i < associations.count; i++) {
+        struct holder_key key = association_key(associations.items[i]);
+        name_index_put(&by_name, holder_key_name(&key, arena), (int32_t)i);
+    }
+    for (size_t i = 0; i < qos.count; i++) {
+        const slurmdb_qos_rec_t *record = qos.items[i];
+        name_index_put(&by_name, arena_format(arena, "qos:%s", record->name), (int32_t)i);
+    }
+    *rows = arena_new(arena, targets.count, sizeof **rows);
+    for (size_t i = 0; i < targets.count; i++) {
+        int32_t at = name_index_get(&by_name, targets.items[i].name);
+        bool is_qos = targets.items[i].item->holder.kind == HOLDER_QOS;
+        struct records records = is_qos ? qos : associations;
+        if (at == NO_INDEX || (size_t)at >= records.count) {
+            (*rows)[i] = (struct row){.limits = ""};
+        } else if (is_qos) {
+            slurmdb_qos_rec_t *record = records.items[at];
+            (*rows)[i] =
+                (struct row){NULL, record, record->id, text_or_empty(record->grp_tres_mins)};
+        } else {
+            slurmdb_assoc_rec_t *record = records.items[at];
+            (*rows)[i] =
+                (struct row){record, NULL, record->id, text_or_empty(record->grp_tres_mins)};
+        }
+    }
+    name_index_free(&by_name);
+    return STATUS_OK;
+}
+
+enum status rows_require(struct targets targets, const struct row *rows, struct error *error)
+{
+    for (size_t i = 0; i < targets.count; i++)
+        if (!rows[i].association && !rows[i].qos)
+            return fail(error, "%s is not in Slurm's database, or is hidden from you",
+                        targets.items[i].name);
+    return STATUS_OK;
+}
+
+uint64_t row_limit_minutes(const struct row *row, const struct target *target)
+{
+    return stored_count_of(row->limits, target->tres_id, UNLIMITED);
+}
+
+static struct xlist *modify_association(struct database *database, const struct holder_key *key,
+                                        char *limits, int *number)
+{
+    /* Without a list Slurm would take every cluster, and every partition's row of a user. */
+    slurmdb_assoc_cond_t condition = {
+        .cluster_list = names_of_one(slurm_conf.cluster_name),
+        .acct_list = names_of_one(key->account),
+    };
+    if (key->kind == HOLDER_USER) {
+        condition.user_list = names_of_one(key->user);
+        condition.partition_list = names_of_one(key->partition);
+    }
+    slurmdb_assoc_rec_t change;
+    slurmdb_init_assoc_rec(&change, false);
+    change.grp_tres_mins = limits;
+    database_begin();
+    struct xlist *changed = slurmdb_associations_modify(database->connection, &condition, &change);
+    *number = errno;
+    association_condition_free(&condition);
+    return changed;
+}
+
+static struct xlist *modify_qos(struct database *database, const struct holder_key *key,
+                                char *limits, int *number)
+{
+    slurmdb_qos_cond_t condition = {.name_list = names_of_one(key->qos)};
+    slurmdb_qos_rec_t change;
+    slurmdb_init_qos_rec(&change, false, NO_VAL);
+    change.grp_tres_mins = limits;
+    database_begin();
+    struct xlist *changed = slurmdb_qos_modify(database->connection, &condition, &change);
+    *number = errno;
+    list_release(condition.name_list);
+    return changed;
+}
+
+static const char *who_may_change(const struct holder_key *key)
+{
+    if (key->kind == HOLDER_QOS)
+        return "only an administrator may change a QOS";
+    if (key->kind == HOLDER_USER)
+        return "that takes an operator, an administrator or a coordinator of the account";
+    return "that takes an operator, an administrator or a coordinator of an account above it";
+}
+
+static enum status explain_refusal(const struct target *target, int number, struct error *error)
+{
+    const char *cure = who_may_change(&target->item->holder);
+    if (number == ESLURM_ACCESS_DENIED)
+        return fail(error, "Slurm denied you permission to change %s: %s", target->name, cure);
+    if (number == COMPAT_COORDINATOR_MAY_NOT_RAISE)
+        return fail(error,
+                    "Slurm denied you permission to raise %s: this release lets a coordinator "
+                    "only set or lower a limit, so ask an operator or an administrator",
+                    target->name);
+    /* Slurm answers so to a plain user about her own row, and to the loser of a deadlock. */
+    if (number == SLURM_NO_CHANGE_IN_DATA || number == SLURM_SUCCESS)
+        return fail(error,
+                    "Slurm did not take the change to %s: another writer was in the way, or you "
+                    "lack permission (%s)",
+                    target->name, cure);
+    describe_slurm_error(DAEMON_SLURMDBD, number, error);
+    return fail_within(error, "%s", target->name);
+}
+
+/* Anything but one row means that Slurm has silently rolled back, or is about to do too much. */
+static enum status modify(struct database *database, const struct target *target,
+                          struct short_text limits, struct error *error)
+{
+    const struct holder_key *key = &target->item->holder;
+    int number;
+    struct xlist *changed = key->kind == HOLDER_QOS
+                                ? modify_qos(database, key, limits.text, &number)
+                                : modify_association(database, key, limits.text, &number);
+    int count = changed ? slurm_list_count(changed) : 0;
+    list_release(changed);
+    if (count == 1)
+        return STATUS_OK;
+    if (count > 1)
+        return fail(error, "%s matches %d rows of Slurm's database", target->name, count);
+    database->is_broken = true;
+    return explain_refusal(target, number, error);
+}
+
+enum status rows_lock(struct database *database, struct targets targets, struct error *error)
+{
+    /* Merging an empty text changes nothing, but takes the row's lock. */
+    for (size_t i = 0; i < targets.count; i++)
+        if (modify(database, &targets.items[i], (struct short_text){""}, error) != STATUS_OK)
+            return STATUS_FAILED;
+    return STATUS_OK;
+}
+
+enum status row_modify(struct database *database, const struct target *target, struct error *error)
+{
+    /* UNLIMITED goes as its digits: from 25.11 on, -1 would subtract a minute. */
+    return modify(database, target,
+                  text_short("%" PRIu32 "=%" PRIu64, target->tres_id, target->item->new_minutes),
+                  error);
+}

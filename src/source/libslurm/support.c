@@ -1,0 +1,131 @@
+#include "source/libslurm/support.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <pwd.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "source/worker/fault.h"
+
+struct records records_of(struct xlist *list, struct arena *arena)
+{
+    if (!list)
+        return (struct records){0};
+    struct records records = {.count = (size_t)slurm_list_count(list)};
+    records.items = (void **)arena_new(arena, records.count, sizeof(void *));
+    struct listIterator *iterator = slurm_list_iterator_create(list);
+    for (size_t i = 0; i < records.count; i++)
+        records.items[i] = slurm_list_next(iterator);
+    slurm_list_iterator_destroy(iterator);
+    return records;
+}
+
+struct xlist *names_new(void)
+{
+    return slurm_list_create(free);
+}
+
+void names_add(struct xlist *names, const char *name)
+{
+    slurm_list_append(names, memory_copy_text(name));
+}
+
+struct xlist *names_of_one(const char *name)
+{
+    struct xlist *names = names_new();
+    names_add(names, name);
+    return names;
+}
+
+void names_add_all(struct xlist *names, const char *list)
+{
+    while (list && *list) {
+        size_t length = strcspn(list, ",");
+        if (length)
+            slurm_list_append(names, memory_require(strndup(list, length)));
+        list += length + (list[length] == ',');
+    }
+}
+
+void list_release(struct xlist *list)
+{
+    if (list)
+        slurm_list_destroy(list);
+}
+
+void id_names_put(struct id_names *table, uint32_t id, const char *name, struct arena *arena)
+{
+    if (id >= table->capacity) {
+        struct id_names old = *table;
+        table->capacity = 2 * ((size_t)id + 1);
+        table->names = (const char **)arena_new(arena, table->capacity, sizeof(char *));
+        for (size_t i = 0; i < old.capacity; i++)
+            table->names[i] = old.names[i];
+    }
+    table->names[id] = name;
+}
+
+const char *id_names_get(struct id_names table, uint32_t id)
+{
+    return id < table.capacity ? table.names[id] : NULL;
+}
+
+const char *text_or_empty(const char *text)
+{
+    return text ? text : "";
+}
+
+const char *user_name_of(uint32_t uid, struct arena *arena)
+{
+    /* A look-up may ask a directory server, and thousands of jobs share a few owners. */
+    static struct {
+        uint32_t uid;
+        char *name;
+    } known[1024];
+    size_t slot = uid % COUNT_OF(known);
+    if (!known[slot].name || known[slot].uid != uid) {
+        const struct passwd *entry = getpwuid(uid);
+        free(known[slot].name);
+        known[slot].uid = uid;
+        known[slot].name =
+            entry ? memory_copy_text(entry->pw_name) : memory_format("%" PRIu32, uid);
+    }
+    return arena_text(arena, known[slot].name);
+}
+
+void describe_slurm_error(enum daemon daemon, int number, struct error *error)
+{
+    switch (number) {
+    case SLURM_PROTOCOL_AUTHENTICATION_ERROR:
+        fault_describe_munge(slurm_strerror(number), error);
+        break;
+    case ECONNREFUSED:
+    case EHOSTUNREACH:
+    case ENETUNREACH:
+    case SLURM_COMMUNICATIONS_CONNECTION_ERROR:
+    case SLURMCTLD_COMMUNICATIONS_CONNECTION_ERROR:
+        fault_describe(daemon, "cannot be reached", error);
+        break;
+    case ETIMEDOUT:
+    case SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT:
+        fault_describe(daemon, "is not answering", error);
+        break;
+    case ESLURM_USER_ID_MISSING:
+        error_format(error, "Slurm keeps usage private (PrivateData) and has no association for "
+                            "you; an administrator can add you with `sacctmgr add user`");
+        break;
+    case EACCES:
+    case ESLURM_ACCESS_DENIED:
+        error_format(error, "Slurm denied permission; ask an administrator");
+        break;
+    case SLURM_SUCCESS:
+    case SLURM_ERROR:
+        fault_describe(daemon, "failed without saying why", error);
+        break;
+    default:
+        error_format(error, "failed (%s)", slurm_strerror(number));
+        fault_describe(daemon, error->message, error);
+        break;
+    }
+}

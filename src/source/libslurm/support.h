@@ -1,0 +1,49 @@
+/* What every file that calls libslurm needs: its lists, its error numbers and users' names. */
+#ifndef BUDGETTOP_SOURCE_LIBSLURM_SUPPORT_H
+#define BUDGETTOP_SOURCE_LIBSLURM_SUPPORT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "source/libslurm/compat.h"
+#include "source/worker/progress.h"
+
+struct records {
+    void **items;
+    size_t count;
+};
+
+/* The items of a list (NULL is empty) as an array in `arena`. The list still owns them. */
+struct records records_of(struct xlist *list, struct arena *arena);
+
+/* Lists of texts, for conditions. They own copies of the texts. */
+struct xlist *names_new(void);
+void names_add(struct xlist *names, const char *name);
+struct xlist *names_of_one(const char *name);
+/* Adds the items of a list with commas, which may be NULL. */
+void names_add_all(struct xlist *names, const char *list);
+/* For any list of libslurm's. NULL is allowed. */
+void list_release(struct xlist *list);
+
+/* Names by Slurm's id, which is a small number. Zeroed, it is empty. It borrows the names. */
+struct id_names {
+    const char **names;
+    size_t capacity;
+};
+
+void id_names_put(struct id_names *table, uint32_t id, const char *name, struct arena *arena);
+/* NULL if there is none. */
+const char *id_names_get(struct id_names table, uint32_t id);
+
+const char *text_or_empty(const char *text);
+/* The number itself if this host does not know it. */
+const char *user_name_of(uint32_t uid, struct arena *arena);
+
+/* Puts one of Slurm's error numbers, from a request to `daemon`, in plain words. */
+void describe_slurm_error(enum daemon daemon, int number, struct error *error);
+#define fail_slurm(error, daemon, number) \
+    (describe_slurm_error((daemon), (number), (error)), STATUS_FAILED)
+
+#endif

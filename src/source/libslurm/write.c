@@ -1,0 +1,124 @@
+/* Takes a write's items by kind: limits and then usage resets, or one partition's weights. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "source/libslurm/limit_write.h"
+#include "source/libslurm/operations.h"
+#include "source/libslurm/reader.h"
+#include "source/libslurm/usage_reset.h"
+
+static enum status check_cluster(const struct write_request *request, struct error *error)
+{
+    const char *cluster = text_or_empty(slurm_conf.cluster_name);
+    if (!text_equal_caseless(text_or_empty(request->cluster), cluster))
+        return fail(error, "the change is for cluster %s, but slurm.conf is that of cluster %s",
+                    text_or_empty(request->cluster), cluster);
+    return STATUS_OK;
+}
+
+static enum status read_weights(const char *name, struct arena *arena, const char **weights,
+                                struct error *error)
+{
+    struct snapshot *rows = snapshot_new();
+    progress_await(DAEMON_SLURMCTLD);
+    int number = partitions_load(&(time_t){0}, rows);
+    const struct partition *partition = snapshot_find_partition(rows, name);
+    *weights = partition ? arena_text(arena, partition->billing_weights) : NULL;
+    snapshot_release(rows);
+    if (number != SLURM_SUCCESS)
+        return fail_slurm(error, DAEMON_SLURMCTLD, number);
+    return *weights ? STATUS_OK : fail(error, "there is no partition %s", name);
+}
+
+/* STATUS_FAILED only for a refusal: after any other fault the change may have been made. */
+static enum status send_weights(const struct write_item *item, struct error *error)
+{
+    update_part_msg_t update;
+    slurm_init_part_desc_msg(&update);
+    update.name = memory_copy_text(item->partition);
+    update.billing_weights_str = memory_copy_text(item->new_weights);
+    progress_await(DAEMON_SLURMCTLD);
+    int number = slurm_update_partition(&update) == SLURM_SUCCESS ? SLURM_SUCCESS : errno;
+    free(update.name);
+    free(update.billing_weights_str);
+    if (number == ESLURM_USER_ID_MISSING || number == ESLURM_ACCESS_DENIED)
+        return fail(error, "Slurm denied you permission to change a partition: only an "
+                           "administrator may");
+    if (number == ESLURM_INVALID_TRES_BILLING_WEIGHTS)
+        return fail(error, "Slurm does not accept the weights \"%s\"", item->new_weights);
+    if (number == SLURM_SUCCESS)
+        return STATUS_OK;
+    describe_slurm_error(DAEMON_SLURMCTLD, number, error);
+    return STATUS_UNCERTAIN;
+}
+
+/* The controller has no lock to take: the comparison is as late as it can be. */
+static enum status write_weights(const struct write_request *request, struct arena *arena,
+                                 struct error *error)
+{
+    const struct write_item *item = &request->items[0];
+    const char *found;
+    if (read_weights(item->partition, arena, &found, error) != STATUS_OK ||
+        write_item_compare_weights(item, found, error) != STATUS_OK ||
+        write_request_announce(request, error) != STATUS_OK)
+        return STATUS_FAILED;
+    enum status status = send_weights(item, error);
+    if (status == STATUS_FAILED)
+        return status;
+    if (read_weights(item->partition, arena, &found, error) != STATUS_OK) {
+        error_prefix(error, "the weights were sent, but could not be read back");
+        return STATUS_UNCERTAIN;
+    }
+    if (text_equal(found, item->new_weights))
+        return STATUS_OK;
+    if (status == STATUS_OK)
+        error_format(error, "the weights of %s were read back as \"%s\"", item->partition, found);
+    return STATUS_UNCERTAIN;
+}
+
+static enum status write_holders(const struct write_request *request, struct arena *arena,
+                                 struct error *error)
+{
+    struct targets limits = targets_of(request, WRITE_LIMIT, arena);
+    struct targets resets = targets_of(request, WRITE_USAGE_RESET, arena);
+    if (limits.count + resets.count != request->count)
+        return fail(error, "weights cannot be changed together with anything else");
+    if (resets.count && usage_reset_check(resets, error) != STATUS_OK)
+        return STATUS_FAILED;
+    enum status status = limits.count ? limits_write(request, limits, error)
+                                      : write_request_announce(request, error);
+    if (status != STATUS_OK || !resets.count)
+        return status;
+    status = usage_reset(resets, error);
+    if (status == STATUS_OK || !limits.count)
+        return status;
+    error_prefix(error, "the limits were changed, but usage %s",
+                 status == STATUS_FAILED ? "was not reset" : "may not have been reset");
+    return STATUS_UNCERTAIN;
+}
+
+enum status libslurm_write(struct write_request *request, struct error *error)
+{
+    if (check_cluster(request, error) != STATUS_OK)
+        return STATUS_FAILED;
+    struct arena arena = {0};
+    bool is_of_weights = request->count == 1 && request->items[0].kind == WRITE_WEIGHTS;
+    enum status status = is_of_weights ? write_weights(request, &arena, error)
+                                       : write_holders(request, &arena, error);
+    arena_free(&arena);
+    return status;
+}
+
+enum status libslurm_stored_values(struct write_request *request, struct arena *arena,
+                                   struct error *error)
+{
+    if (check_cluster(request, error) != STATUS_OK)
+        return STATUS_FAILED;
+    for (struct write_item *item = request->items; item < request->items + request->count; item++)
+        if (item->kind == WRITE_WEIGHTS &&
+            read_weights(item->partition, arena, &item->old_weights, error) != STATUS_OK)
+            return STATUS_FAILED;
+    struct targets limits = targets_of(request, WRITE_LIMIT, arena);
+    return limits.count ? limits_read_settled(limits, error) : STATUS_OK;
+}

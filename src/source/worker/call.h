@@ -1,0 +1,27 @@
+/* Does one piece of work in a child and waits for it, but not for ever. */
+#ifndef BUDGETTOP_SOURCE_WORKER_CALL_H
+#define BUDGETTOP_SOURCE_WORKER_CALL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "source/worker/channel.h"
+
+struct call {
+    /* Runs in the child, on a copy of the caller's memory, and sends its results. */
+    enum status (*work)(const struct channel *channel, void *context, struct error *error);
+    /* Runs in the caller, for each frame that was sent. A failure ends the call. */
+    enum status (*take)(struct frame *frame, void *context, struct error *error);
+    void *context;
+    int64_t timeout_seconds; /* for each request that the work makes: see progress_await */
+    bool writes;
+};
+
+/*
+ * Gives the work's own status, or STATUS_FAILED if its child sticks or dies. For a write that is
+ * STATUS_UNCERTAIN instead, unless the child died before it could have changed anything.
+ */
+enum status call_run(const struct call *call, struct error *error);
+
+#endif

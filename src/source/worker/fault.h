@@ -1,0 +1,17 @@
+/* The words for a daemon's faults: each names the cause and what to do. */
+#ifndef BUDGETTOP_SOURCE_WORKER_FAULT_H
+#define BUDGETTOP_SOURCE_WORKER_FAULT_H
+
+#include "base/error.h"
+#include "source/worker/progress.h"
+
+/* "DAEMON `what`; how to check it". */
+void fault_describe(enum daemon daemon, const char *what, struct error *error);
+void fault_describe_munge(const char *detail, struct error *error);
+
+/* Of a child that is stuck, or has died, after printing `log`. */
+void fault_explain_silence(enum daemon awaited, const char *log, struct error *error);
+void fault_explain_death(enum daemon awaited, const char *log, int wait_status,
+                         struct error *error);
+
+#endif

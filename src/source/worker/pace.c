@@ -1,0 +1,150 @@
+#include "source/worker/pace.h"
+
+/* Up to this many holders and jobs, a sweep costs too little to be worth timing. */
+#define SMALL_ROWS 2000
+#define SMALL_ROWS_READ_WHOLE 200
+
+/* Pauses as multiples of a cost. The controller's part of a read is at most two thirds of it. */
+#define PAUSE_PER_READ 100
+#define PAUSE_PER_WHOLE_READ 20
+#define PAUSE_PER_SWEEP 250
+#define PAUSE_PER_REQUESTED_SWEEP 10
+#define PAUSE_PER_OWN_CPU 400
+
+#define LONGEST_FOR_OWN_CPU_MS 15000
+#define LONGEST_PAUSE_MS 300000
+#define SHORTEST_SWEEP_PAUSE_MS 30000
+#define FIRST_BACK_OFF_MS 1000
+#define LONGEST_BACK_OFF_MS 15000
+#define IDLE_AFTER_MS 900000
+#define IDLE_SLOWDOWN 4
+#define PATIENCE_MS 4000
+
+static int64_t larger(int64_t left, int64_t right)
+{
+    return left > right ? left : right;
+}
+
+static int64_t smaller(int64_t left, int64_t right)
+{
+    return left < right ? left : right;
+}
+
+static bool is_small(const struct pace *pace)
+{
+    size_t rows = pace->ordinary.holder_count + pace->ordinary.job_count;
+    return rows <= (pace->reads_in_parts ? SMALL_ROWS : SMALL_ROWS_READ_WHOLE);
+}
+
+static int64_t pause_for_cost_ms(const struct pace *pace)
+{
+    if (is_small(pace))
+        return 0;
+    int64_t per_read = pace->reads_in_parts ? PAUSE_PER_READ : PAUSE_PER_WHOLE_READ;
+    int64_t for_own_cpu_ms = pace->ordinary.cpu_us * PAUSE_PER_OWN_CPU / 1000;
+    return larger(pace->ordinary.read_us * per_read / 1000,
+                  smaller(for_own_cpu_ms, LONGEST_FOR_OWN_CPU_MS));
+}
+
+bool pace_is_on_request(const struct pace *pace)
+{
+    return pace->ordinary.is_too_large ||
+           (!pace->reads_in_parts && pause_for_cost_ms(pace) > LONGEST_PAUSE_MS);
+}
+
+static int64_t slowdown(const struct pace *pace, int64_t now_ms)
+{
+    return now_ms - pace->active_at_ms >= IDLE_AFTER_MS ? IDLE_SLOWDOWN : 1;
+}
+
+static int64_t back_off_ms(int failures)
+{
+    return smaller((int64_t)FIRST_BACK_OFF_MS << smaller(failures - 1, 8), LONGEST_BACK_OFF_MS);
+}
+
+int64_t pace_due_ms(const struct pace *pace, int64_t now_ms)
+{
+    if (pace->is_hurried)
+        return now_ms;
+    if (pace->failures)
+        return pace->polled_at_ms + back_off_ms(pace->failures);
+    if (!pace->has_swept || pace->wants_sweep)
+        return now_ms;
+    if (pace_is_on_request(pace))
+        return PACE_NEVER;
+    int64_t pause_ms =
+        larger(pace->shortest_ms, smaller(pause_for_cost_ms(pace), LONGEST_PAUSE_MS));
+    return pace->polled_at_ms + pause_ms * slowdown(pace, now_ms);
+}
+
+static bool is_sweep_due(const struct pace *pace, int64_t now_ms)
+{
+    int64_t pause_ms = larger(SHORTEST_SWEEP_PAUSE_MS, pace->sweep_us * PAUSE_PER_SWEEP / 1000);
+    return pace->wants_sweep || now_ms - pace->swept_at_ms >= pause_ms * slowdown(pace, now_ms);
+}
+
+enum poll_kind pace_begin(struct pace *pace, int64_t now_ms)
+{
+    bool was_hurried = pace->is_hurried;
+    pace->is_hurried = false;
+    enum poll_kind kind = POLL_ORDINARY;
+    if (pace->reads_in_parts && !pace->has_swept)
+        kind = pace->next_start_step;
+    else if (!pace->reads_in_parts || is_small(pace) ||
+             (!was_hurried && is_sweep_due(pace, now_ms)))
+        kind = POLL_SWEEP;
+    if (kind == POLL_SWEEP)
+        pace->wants_sweep = false;
+    return kind;
+}
+
+/* A fall in cost is believed at once; a rise may be a hiccup, and counts by half. */
+static int64_t smooth(int64_t previous, int64_t latest)
+{
+    return previous && latest > previous ? (previous + latest) / 2 : latest;
+}
+
+void pace_succeeded(struct pace *pace, enum poll_kind kind, struct poll_cost cost, int64_t now_ms)
+{
+    bool was_starting = pace->reads_in_parts && !pace->has_swept;
+    pace->failures = 0;
+    pace->polled_at_ms = now_ms;
+    pace->ordinary.holder_count = cost.holder_count;
+    pace->ordinary.job_count = cost.job_count;
+    pace->ordinary.is_too_large = cost.is_too_large;
+    /* The polls of the start load every job, which later ones do only after a change. */
+    if (!was_starting && (kind == POLL_ORDINARY || !pace->reads_in_parts)) {
+        pace->ordinary.read_us = smooth(pace->ordinary.read_us, cost.read_us);
+        pace->ordinary.cpu_us = smooth(pace->ordinary.cpu_us, cost.cpu_us);
+    }
+    if (kind == POLL_FIRST) {
+        pace->ordinary = cost;
+        pace->next_start_step = is_small(pace) ? POLL_SWEEP : POLL_ORDINARY;
+    } else if (kind == POLL_ORDINARY) {
+        pace->next_start_step = POLL_SWEEP;
+    } else {
+        pace->has_swept = true;
+        pace->sweep_us = cost.read_us;
+        pace->swept_at_ms = now_ms;
+    }
+}
+
+void pace_failed(struct pace *pace, int64_t now_ms)
+{
+    pace->failures++;
+    pace->polled_at_ms = now_ms;
+}
+
+void pace_hurry(struct pace *pace, bool with_users, int64_t now_ms)
+{
+    pace->is_hurried = true;
+    if (with_users && pace->reads_in_parts &&
+        now_ms - pace->swept_at_ms >= pace->sweep_us * PAUSE_PER_REQUESTED_SWEEP / 1000)
+        pace->wants_sweep = true;
+}
+
+int64_t pace_patience_ms(const struct pace *pace, enum poll_kind kind)
+{
+    int64_t expected_us = kind == POLL_SWEEP ? pace->sweep_us : pace->ordinary.read_us;
+    return PATIENCE_MS + 2 * expected_us / 1000;
+}

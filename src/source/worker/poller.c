@@ -1,0 +1,125 @@
+#include "source/worker/poller.h"
+
+#include <malloc.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/text.h"
+#include "cluster/schema.h"
+#include "source/worker/pace.h"
+#include "source/worker/wire.h"
+
+/* The controller compares every association with every name asked for, so the rest take turns. */
+#define MOST_HELD_ACCOUNTS 16
+
+static int64_t microseconds(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+static bool is_held_by_association(const struct job *job)
+{
+    return job->phase == PHASE_PENDING && text_starts_with(job->reason, "AssocGrp") &&
+           strstr(job->reason, "Minutes");
+}
+
+static void add_accounts_of_held_jobs(struct poller *poller, struct buffer *accounts)
+{
+    const struct snapshot *previous = poller->previous;
+    size_t job_count = previous ? previous->job_count : 0;
+    size_t added = 0;
+    for (size_t seen = 0; seen < job_count && added < MOST_HELD_ACCOUNTS; seen++) {
+        const struct job *job = &previous->jobs[poller->next_held_job++ % job_count];
+        if (!is_held_by_association(job) || text_list_has(buffer_text(accounts), job->account))
+            continue;
+        buffer_separate(accounts, ",");
+        buffer_add_text(accounts, job->account);
+        added++;
+    }
+}
+
+/* A row that was asked for and did not come has been deleted, as has one without its account. */
+static bool keeps_users(const struct snapshot *fresh, const struct read_request *request,
+                        const struct holder *account)
+{
+    return snapshot_find_holder(fresh, account->name) &&
+           !text_list_has(request->users_of_accounts, account->name);
+}
+
+static void carry_users_over(struct snapshot *fresh, const struct snapshot *previous,
+                             const struct read_request *request)
+{
+    bool is_account_kept = false;
+    for (size_t i = 0; i < previous->holder_count; i++) {
+        const struct holder *old = &previous->holders[i];
+        if (old->key.kind == HOLDER_ACCOUNT)
+            is_account_kept = keeps_users(fresh, request, old);
+        if (old->key.kind != HOLDER_USER || !is_account_kept ||
+            text_list_has(request->users, old->key.user) || snapshot_find_holder(fresh, old->name))
+            continue;
+        struct holder *holder = snapshot_add_holder(fresh, HOLDER_USER);
+        *holder = *old;
+        schema_adopt(&schema_holder, holder, &fresh->arena);
+        holder->name = arena_text(&fresh->arena, old->name);
+    }
+    fresh->cluster.parts |= PART_USERS;
+    fresh->cluster.users_taken_at = previous->cluster.users_taken_at;
+    snapshot_finish(fresh);
+}
+
+static enum status poll_once(struct poller *poller, struct read_request request,
+                             struct poll_cost *cost, struct error *error)
+{
+    struct buffer accounts = {0};
+    buffer_add_text(&accounts, request.users_of_accounts);
+    add_accounts_of_held_jobs(poller, &accounts);
+    request.users_of_accounts = buffer_text(&accounts);
+
+    struct snapshot *fresh = NULL;
+    int64_t started_us = microseconds(CLOCK_MONOTONIC);
+    enum status status = source_read(poller->source, &request, &fresh, error);
+    cost->read_us = microseconds(CLOCK_MONOTONIC) - started_us;
+    if (status == STATUS_OK) {
+        const struct snapshot *previous = poller->previous;
+        if (previous && (previous->cluster.parts & ~fresh->cluster.parts & PART_USERS))
+            carry_users_over(fresh, previous, &request);
+        snapshot_release(previous);
+        poller->previous = fresh;
+        cost->holder_count = fresh->holder_count;
+        cost->job_count = fresh->job_count;
+        cost->is_too_large = poller->source->is_too_large_to_poll;
+    }
+    buffer_free(&accounts);
+    return status;
+}
+
+static void answer(struct poller *poller, const struct channel *channel,
+                   const struct read_request *request)
+{
+    int64_t cpu_before_us = microseconds(CLOCK_PROCESS_CPUTIME_ID);
+    struct poll_cost cost = {0};
+    struct error error = {""};
+    enum status status = poll_once(poller, *request, &cost, &error);
+    if (status == STATUS_OK)
+        wire_send_snapshot(channel, poller->previous);
+    cost.cpu_us = microseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_before_us;
+    channel_send(channel, (struct frame_head){FRAME_POLL_COST, 1, sizeof cost}, &cost);
+    channel_send_outcome(channel, status, &error);
+    /* libslurm's reply was many times the size of the snapshot, in small blocks. */
+    malloc_trim(0);
+}
+
+void poller_main(struct channel *channel, void *context)
+{
+    while (!channel->is_closed) {
+        channel_wait(channel, -1);
+        struct frame *frame = channel_receive(channel);
+        if (!frame)
+            continue;
+        struct arena arena = {0};
+        answer(context, channel, wire_rows(frame, &arena));
+        arena_free(&arena);
+    }
+}
