@@ -18,6 +18,9 @@ static enum status libslurm_open(struct source **source, struct error *error)
 }
 #endif
 
+/* Lets an HTTP request's own time-out, which can say more, come first. */
+#define HTTP_GRACE_SECONDS 2
+
 /* Beside slurmrestd, a libslurm that sticks or exits must cost only what it would have added. */
 static struct source *open_libslurm_as_helper(const struct source_settings *settings)
 {
@@ -55,6 +58,7 @@ enum status source_open(const struct source_settings *settings, struct source **
         uses_rest ? open_rest(settings, &inner, error) : libslurm_open(&inner, error);
     if (status != STATUS_OK)
         return status;
-    *source = isolated_wrap(inner, settings->timeout_seconds);
+    *source =
+        isolated_wrap(inner, settings->timeout_seconds + (uses_rest ? HTTP_GRACE_SECONDS : 0));
     return STATUS_OK;
 }

@@ -64,9 +64,8 @@ struct source_operations {
 struct source {
     const struct source_operations *operations;
     const char *name;
-    bool is_simulated;         /* no real cluster: it answers at once, in this process */
-    bool reads_in_parts;       /* a read without PART_USERS costs much less than one with it */
-    bool is_too_large_to_poll; /* set by a read that cost the server too much to be repeated */
+    bool is_simulated;   /* no real cluster: it answers at once, in this process */
+    bool reads_in_parts; /* a read without PART_USERS costs much less than one with it */
 };
 
 enum source_choice {

@@ -5,7 +5,8 @@
  *   runs FROM TO ACCOUNTS USERS       write CLUSTER ITEM...                stored CLUSTER ITEM...
  *
  * An ITEM is set|HOLDER|TRES|OLD|NEW, add|HOLDER|TRES|OLD|NEW, reset|HOLDER or
- * weights|NAME|OLD|NEW. A write runs $BEFORE_CHANGE, if there is one, as its hook.
+ * weights|NAME|OLD|NEW. A write runs $BEFORE_CHANGE, if there is one, as its hook. $SOURCE_URL
+ * picks slurmrestd instead.
  */
 #include <spawn.h>
 #include <stdio.h>
@@ -168,8 +169,10 @@ int main(int count, char **words)
     if (count < 3)
         return STATUS_USAGE;
     const char *timeout = getenv("TIMEOUT_SECONDS");
+    const char *url = getenv("SOURCE_URL");
     struct source_settings settings = {
-        SOURCE_LIBSLURM, "", "", "", "", "", timeout ? number(timeout) : 60};
+        url ? SOURCE_REST : SOURCE_LIBSLURM, url ? url : "", "", "", "", "",
+        timeout ? number(timeout) : 60};
     struct source *source = NULL;
     struct error error;
     enum status status = source_open(&settings, &source, &error);

@@ -18,6 +18,7 @@ struct conversion {
     struct snapshot *snapshot;
     struct buffer *lineages;
     struct arena scratch;
+    struct buffer text;      /* scratch too */
     const char **tres_names; /* by position in Slurm's arrays */
     size_t tres_count;
     struct counter *counters; /* room for those of one row */
@@ -176,6 +177,21 @@ static const char *parent_of(const slurmdb_assoc_rec_t *record, struct records a
     return record->parent_acct;
 }
 
+/* The controller keeps the ids, with what is inherited worked in. */
+static const char *allowed_qos_of(struct conversion *conversion, const slurmdb_assoc_rec_t *record)
+{
+    struct records ids = records_of(record->qos_list, &conversion->scratch);
+    buffer_truncate(&conversion->text, 0);
+    for (size_t i = 0; i < ids.count; i++) {
+        const char *name = id_names_get(conversion->qos, (uint32_t)strtoul(ids.items[i], NULL, 10));
+        if (!name)
+            continue;
+        buffer_separate(&conversion->text, ",");
+        buffer_add_text(&conversion->text, name);
+    }
+    return arena_text(&conversion->snapshot->arena, buffer_text(&conversion->text));
+}
+
 static void add_association(struct conversion *conversion, const slurmdb_assoc_rec_t *record,
                             struct records all)
 {
@@ -190,6 +206,7 @@ static void add_association(struct conversion *conversion, const slurmdb_assoc_r
         holder->fair_share = fair_share_of(conversion, usage);
     } else {
         holder->parent_account = arena_text(&snapshot->arena, parent_of(record, all));
+        holder->allowed_qos = allowed_qos_of(conversion, record);
     }
     holder->id = record->id;
     holder->limits = holder->usage = KNOWLEDGE_KNOWN;
@@ -261,5 +278,6 @@ enum status holders_read(const slurm_conf_t *conf, const struct read_request *re
                        error)
             : add_chosen_rows(&conversion, request, error);
     arena_free(&conversion.scratch);
+    buffer_free(&conversion.text);
     return status;
 }

@@ -3,6 +3,8 @@
 /* Up to this many holders and jobs, a sweep costs too little to be worth timing. */
 #define SMALL_ROWS 2000
 #define SMALL_ROWS_READ_WHOLE 200
+/* A whole read of more holders than this makes slurmrestd grow by about a gigabyte. */
+#define MOST_HOLDERS_READ_WHOLE 5000
 
 /* Pauses as multiples of a cost. The controller's part of a read is at most two thirds of it. */
 #define PAUSE_PER_READ 100
@@ -48,8 +50,8 @@ static int64_t pause_for_cost_ms(const struct pace *pace)
 
 bool pace_is_on_request(const struct pace *pace)
 {
-    return pace->ordinary.is_too_large ||
-           (!pace->reads_in_parts && pause_for_cost_ms(pace) > LONGEST_PAUSE_MS);
+    return !pace->reads_in_parts && (pace->ordinary.holder_count > MOST_HOLDERS_READ_WHOLE ||
+                                     pause_for_cost_ms(pace) > LONGEST_PAUSE_MS);
 }
 
 static int64_t slowdown(const struct pace *pace, int64_t now_ms)
@@ -111,7 +113,6 @@ void pace_succeeded(struct pace *pace, enum poll_kind kind, struct poll_cost cos
     pace->polled_at_ms = now_ms;
     pace->ordinary.holder_count = cost.holder_count;
     pace->ordinary.job_count = cost.job_count;
-    pace->ordinary.is_too_large = cost.is_too_large;
     /* The polls of the start load every job, which later ones do only after a change. */
     if (!was_starting && (kind == POLL_ORDINARY || !pace->reads_in_parts)) {
         pace->ordinary.read_us = smooth(pace->ordinary.read_us, cost.read_us);

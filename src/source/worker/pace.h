@@ -19,7 +19,6 @@ struct poll_cost {
     int64_t cpu_us;  /* all of the worker's CPU time */
     size_t holder_count;
     size_t job_count;
-    bool is_too_large;
 };
 
 /* Times are on one clock of the caller's, in ms. Start it zeroed but for the first three. */

@@ -89,7 +89,6 @@ static enum status poll_once(struct poller *poller, struct read_request request,
         poller->previous = fresh;
         cost->holder_count = fresh->holder_count;
         cost->job_count = fresh->job_count;
-        cost->is_too_large = poller->source->is_too_large_to_poll;
     }
     buffer_free(&accounts);
     return status;
