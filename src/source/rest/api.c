@@ -72,6 +72,14 @@ const char *api_user(const struct api *api)
     return api->token.user;
 }
 
+void api_add_parameter(struct buffer *path, const char *prefix, const char *value)
+{
+    if (value == NULL || value[0] == '\0')
+        return;
+    buffer_add_text(path, prefix);
+    http_add_escaped(path, value);
+}
+
 static enum status visit_row(void *context, const char *key, const cJSON *row, struct error *error)
 {
     struct exchange *exchange = context;

@@ -69,6 +69,9 @@ bool api_has(const struct api *api, enum api_feature feature);
 /* Whom Slurm takes the requests to come from; "" if that is not known. */
 const char *api_user(const struct api *api);
 
+/* Adds `prefix` and the escaped value to a path; nothing if the value is NULL or "". */
+void api_add_parameter(struct buffer *path, const char *prefix, const char *value);
+
 /*
  * A failure's message gives the cause and the cure. A GET whose token is refused is repeated once
  * with a new one; a POST never is. `reply` may be NULL; else the caller deletes its document.

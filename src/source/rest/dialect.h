@@ -31,6 +31,12 @@ struct memory_paths {
     bool is_tagged; /* one field serves for both kinds, and its top bit means "per CPU" */
 };
 
+/* Parameters of a query for associations. */
+struct history_switches {
+    const char *usage;
+    const char *sub_accounts;
+};
+
 /* Bits. */
 enum api_feature {
     API_SHARES = 1 << 0,        /* usage, by TRES */
@@ -44,9 +50,9 @@ enum api_feature {
 struct dialect {
     int since;
     unsigned features;
-    const char *slurm_facts;  /* the path of the release and the cluster's name in each reply */
-    const char *qos_rows;     /* the key of the list of QOS */
-    const char *usage_switch; /* the query that adds history to associations; NULL if none does */
+    const char *slurm_facts; /* the path of the release and the cluster's name in each reply */
+    const char *qos_rows;    /* the key of the list of QOS */
+    const struct history_switches *history; /* NULL if there is no history */
     const struct partition_paths *partition;
     const struct memory_paths *memory;
 };

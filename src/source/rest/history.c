@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cluster/slurm_json.h"
-#include "http/client.h"
 #include "source/rest/stored_row.h"
 
 /* Slurm reads "uts" and a number as a moment, in every version and any time zone; from here on. */
@@ -27,16 +26,6 @@ struct run_reading {
 static bool is_restricted(const char *list)
 {
     return list != NULL && list[0] != '\0';
-}
-
-static void add_filters(struct buffer *path, const struct api *api, const char *accounts)
-{
-    buffer_add_text(path, "cluster=");
-    http_add_escaped(path, api->cluster);
-    if (is_restricted(accounts)) {
-        buffer_add_text(path, "&account=");
-        http_add_escaped(path, accounts);
-    }
 }
 
 static void add_moment(struct buffer *path, const char *name, int64_t moment)
@@ -104,17 +93,20 @@ static enum status take_usage(void *context, const char *key, const cJSON *row, 
 enum status history_read_usage(struct api *api, const struct history_request *request,
                                struct usage_history *history, struct error *error)
 {
+    const struct history_switches *switches = api->dialect->history;
     struct usage_reading reading = {request, history};
     struct buffer path = {0};
 
-    if (api->dialect->usage_switch == NULL)
+    if (switches == NULL)
         return fail(error,
                     "slurmrestd v0.0.%d has no history of usage: that needs v0.0.40 "
                     "(Slurm 23.11), or libslurm",
                     api->version);
-    buffer_add_text(&path, "associations?");
-    add_filters(&path, api, request->accounts);
-    buffer_format(&path, "&%s=true", api->dialect->usage_switch);
+    api_add_parameter(&path, "associations?cluster=", api->cluster);
+    api_add_parameter(&path, "&account=", request->accounts);
+    buffer_format(&path, "&%s=true", switches->usage);
+    if (is_restricted(request->accounts))
+        buffer_format(&path, "&%s=true", switches->sub_accounts);
     add_moment(&path, "usage_start", request->starts);
     add_moment(&path, "usage_end", request->ends);
 
@@ -155,8 +147,8 @@ enum status history_read_job_runs(struct api *api, const struct job_run_request 
     struct run_reading reading = {.request = request, .visit = visit, .context = context};
     struct buffer path = {0};
 
-    buffer_add_text(&path, "jobs?");
-    add_filters(&path, api, request->accounts);
+    api_add_parameter(&path, "jobs?cluster=", api->cluster);
+    api_add_parameter(&path, "&account=", request->accounts);
     add_moment(&path, "start_time", request->starts);
     add_moment(&path, "end_time", request->ends);
     if (!request->wants_steps)

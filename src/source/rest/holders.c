@@ -133,11 +133,14 @@ static enum status take_association(void *context, const char *key, const cJSON 
 
 enum status read_associations(struct api *api, struct snapshot *snapshot, struct error *error)
 {
-    if (api_has(api, API_SHARES))
-        return read_rows(api, SERVICE_CONTROLLER, "shares", "shares.shares", take_share, snapshot,
-                         error);
-    return read_rows(api, SERVICE_DATABASE, "associations", "associations", take_association,
-                     snapshot, error);
+    if (!api_has(api, API_SHARES))
+        return read_rows(api, SERVICE_DATABASE, "associations", "associations", take_association,
+                         snapshot, error);
+    if (read_rows(api, SERVICE_CONTROLLER, "shares", "shares.shares", take_share, snapshot,
+                  error) != STATUS_OK)
+        return STATUS_FAILED;
+    read_hidden_accounts(api, snapshot);
+    return STATUS_OK;
 }
 
 static enum status take_qos(void *context, const char *key, const cJSON *row, struct error *error)
@@ -177,6 +180,9 @@ enum status read_tres_names(struct api *api, struct snapshot *snapshot, struct e
     if (api_send(api, &request, &reply, error) != STATUS_OK)
         return STATUS_FAILED;
     for (const cJSON *tres = first_of(reply.document, "TRES"); tres != NULL; tres = tres->next) {
+        /* A placeholder between the ids of Slurm's own TRES and the site's. */
+        if (slurm_json_has_flag(tres, "type", "dynamic_offset"))
+            continue;
         buffer_separate(&names, ",");
         buffer_add_text(&names, slurm_json_tres_name(tres, &snapshot->arena));
     }

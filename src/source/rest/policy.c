@@ -3,7 +3,6 @@
 
 #include "base/clock.h"
 #include "cluster/slurm_json.h"
-#include "http/client.h"
 #include "source/rest/read.h"
 
 static enum reset_period reset_period(const cJSON *conf)
@@ -136,8 +135,7 @@ enum status read_viewer(struct api *api, struct snapshot *snapshot, struct error
     viewer->role = text_equal(viewer->user, "root") ? ROLE_ADMIN : ROLE_UNKNOWN;
     if (viewer->role == ROLE_ADMIN || viewer->user[0] == '\0')
         return STATUS_OK;
-    buffer_add_text(&path, "user/");
-    http_add_escaped(&path, viewer->user);
+    api_add_parameter(&path, "user/", viewer->user);
     if (api_has(api, API_QUERY_FLAGS))
         buffer_add_text(&path, "?with_coords=true");
 

@@ -19,6 +19,8 @@ struct job_cache {
 
 /* Accounts and users: with their usage where the API has it. */
 enum status read_associations(struct api *api, struct snapshot *snapshot, struct error *error);
+/* After the shares. Where the database will not tell, the accounts stay at the top of the tree. */
+void read_hidden_accounts(struct api *api, struct snapshot *snapshot);
 enum status read_qos(struct api *api, struct snapshot *snapshot, struct error *error);
 enum status read_tres_names(struct api *api, struct snapshot *snapshot, struct error *error);
 enum status read_partitions(struct api *api, struct snapshot *snapshot, struct error *error);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cluster/slurm_json.h"
-#include "http/client.h"
 
 struct search {
     const struct api *api;
@@ -63,14 +62,6 @@ static enum status take_match(void *context, const char *key, const cJSON *row, 
     return STATUS_OK;
 }
 
-static void add_parameter(struct buffer *path, const char *prefix, const char *value)
-{
-    if (value[0] == '\0')
-        return;
-    buffer_add_text(path, prefix);
-    http_add_escaped(path, value);
-}
-
 static struct api_request lookup(const struct api *api, const struct write_item *item,
                                  struct buffer *path)
 {
@@ -79,15 +70,15 @@ static struct api_request lookup(const struct api *api, const struct write_item 
     if (item->kind == WRITE_WEIGHTS) {
         request.service = SERVICE_CONTROLLER;
         request.rows = "partitions";
-        add_parameter(path, "partition/", item->partition);
+        api_add_parameter(path, "partition/", item->partition);
     } else if (item->holder.kind == HOLDER_QOS) {
         request.rows = api->dialect->qos_rows;
-        add_parameter(path, "qos/", item->holder.qos);
+        api_add_parameter(path, "qos/", item->holder.qos);
     } else {
         request.rows = "associations";
-        add_parameter(path, "associations?cluster=", api->cluster);
-        add_parameter(path, "&account=", item->holder.account);
-        add_parameter(path, "&user=", item->holder.user);
+        api_add_parameter(path, "associations?cluster=", api->cluster);
+        api_add_parameter(path, "&account=", item->holder.account);
+        api_add_parameter(path, "&user=", item->holder.user);
         if (api_has(api, API_SAFE_WRITES))
             buffer_add_text(path, "&Exclude%20limits%20from%20parents=true");
     }
