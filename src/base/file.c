@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -111,4 +112,22 @@ char *file_user_config_path(const char *name)
 char *file_user_cache_path(const char *name)
 {
     return user_path("XDG_CACHE_HOME", ".cache", name);
+}
+
+char *file_data_path(const char *name)
+{
+    char *program = realpath("/proc/self/exe", NULL);
+    const char *folder = program ? dirname(program) : BUDGETTOP_DATADIR;
+    const char *const places[][2] = {
+        {folder, ""}, {folder, "/../share/budgettop"}, {BUDGETTOP_DATADIR, ""}};
+    char *path = NULL;
+    for (size_t i = 0; !path && i < COUNT_OF(places); i++) {
+        path = memory_format("%s%s/%s", places[i][0], places[i][1], name);
+        if (access(path, R_OK) != 0) {
+            free(path);
+            path = NULL;
+        }
+    }
+    free(program);
+    return path;
 }

@@ -27,5 +27,10 @@ bool file_write_all(int descriptor, const void *bytes, size_t length);
 /* `name` under $XDG_CONFIG_HOME or $XDG_CACHE_HOME, or NULL with no home. The caller frees it. */
 char *file_user_config_path(const char *name);
 char *file_user_cache_path(const char *name);
+/*
+ * What ships with the program, such as "themes": beside it in a build folder, else where it was
+ * installed. NULL if it is in neither. The caller frees it.
+ */
+char *file_data_path(const char *name);
 
 #endif

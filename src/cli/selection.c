@@ -68,6 +68,23 @@ enum status selection_read(struct session *session, struct read_request request,
     return status;
 }
 
+enum status selection_read_burns(struct session *session, const struct selection *selection,
+                                 struct burn_index *burns, struct error *error)
+{
+    struct burn_window window = burn_window_for(selection->ledger->snapshot);
+    window.has_users = selection->users || selection->has_all_users;
+    const struct history_request request = {window.starts, window.ends, NULL, window.has_users};
+    struct usage_history history = {0};
+    struct source *source = NULL;
+    enum status status = session_source(session, &source, error);
+    if (status == STATUS_OK)
+        status = source_history(source, &request, &history, error);
+    if (status == STATUS_OK)
+        *burns = burn_index_of(window, &history);
+    usage_history_free(&history);
+    return status;
+}
+
 static bool has_member(const struct snapshot *snapshot, const struct holder *account,
                        const char *users)
 {

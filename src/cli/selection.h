@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "budget/burn.h"
 #include "cli/session.h"
 
 struct selection {
@@ -16,6 +17,10 @@ struct selection {
 /* Reads those holders, with `request`'s other parts. Fails on a name that the cluster lacks. */
 enum status selection_read(struct session *session, struct read_request request,
                            struct selection *selection, struct error *error);
+
+/* What forecasts need: fills a zeroed index, which the caller frees even after a failure. */
+enum status selection_read_burns(struct session *session, const struct selection *selection,
+                                 struct burn_index *burns, struct error *error);
 
 typedef void (*balance_visitor)(void *context, const struct balance *balance);
 

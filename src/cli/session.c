@@ -66,8 +66,10 @@ static enum status open_real_source(struct session *session, struct error *error
     settings->token_file = config->rest.token_file;
     settings->token_command = config->rest.token_command;
     settings->ca_file = config->rest.ca_file;
-    if (!settings->timeout_seconds)
-        settings->timeout_seconds = config->timeout_seconds;
+    settings->timeout_seconds = config->timeout_seconds;
+    if (session->longest_timeout_seconds &&
+        session->longest_timeout_seconds < config->timeout_seconds)
+        settings->timeout_seconds = session->longest_timeout_seconds;
     if (settings->choice == SOURCE_REST && !*settings->url)
         return fail_usage(error, "--source rest needs --url, or url in the [rest] section");
     return source_open(settings, &session->source, error);

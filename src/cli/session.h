@@ -15,7 +15,8 @@ struct session {
     struct arguments arguments;
     bool is_demo;
     bool is_readonly;
-    int exit_status; /* for a command that succeeds and has codes of its own */
+    int64_t longest_timeout_seconds; /* a command may set it before it reads, to hurry */
+    int exit_status;                 /* for a command that succeeds and has codes of its own */
 
     /* Private: made when first asked for. */
     struct config *config;

@@ -9,6 +9,14 @@
 /* cJSON prints 15 digits, and takes a near miss for exact. */
 #define LARGEST_PLAIN_NUMBER INT64_C(999999999999999)
 
+void json_add_and_delete(cJSON *tree, struct buffer *text)
+{
+    char *line = memory_require(cJSON_PrintUnformatted(tree));
+    buffer_add_text(text, line);
+    cJSON_free(line);
+    cJSON_Delete(tree);
+}
+
 cJSON *json_from_uint64(uint64_t value)
 {
     if (value <= LARGEST_PLAIN_NUMBER)

@@ -27,6 +27,8 @@ cJSON *snapshot_to_json(const struct snapshot *snapshot);
 enum status snapshot_from_json(const cJSON *object, struct snapshot **snapshot,
                                struct error *error);
 
+/* Adds `tree` to `text` on one line, and deletes it. */
+void json_add_and_delete(cJSON *tree, struct buffer *text);
 cJSON *json_from_uint64(uint64_t value);
 bool json_to_uint64(const cJSON *item, uint64_t *value);
 /* The string under `key`, or "". */

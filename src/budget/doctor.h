@@ -1,0 +1,15 @@
+/* What keeps a cluster's budgets from meaning what they say. Each call adds to `findings`. */
+#ifndef BUDGETTOP_BUDGET_DOCTOR_H
+#define BUDGETTOP_BUDGET_DOCTOR_H
+
+#include "budget/finding.h"
+#include "config/config.h"
+
+/* slurm.conf: counting, `safe`, decay, resets and time limits. */
+void doctor_examine_policy(const struct snapshot *snapshot, const struct config *config,
+                           struct findings *findings);
+/* The limits themselves, and the configuration's sections. */
+void doctor_examine_budgets(const struct snapshot *snapshot, const struct config *config,
+                            struct findings *findings);
+
+#endif

@@ -1,0 +1,207 @@
+#include "budget/statement.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const double joules_per_kwh = 3.6e6;
+
+bool statement_uses_history(const struct statement *statement)
+{
+    return statement->grouping != BY_QOS && statement->grouping != BY_PARTITION;
+}
+
+static bool is_chosen(const struct statement *statement, const char *account, const char *user)
+{
+    if (statement->users && !text_list_has(statement->users, user))
+        return false;
+    if (!statement->accounts || text_list_has(statement->accounts, account))
+        return true;
+    const struct snapshot *snapshot = statement->snapshot;
+    for (const struct holder *above = snapshot_find_holder(snapshot, account); above;
+         above = snapshot_parent(snapshot, above))
+        if (text_list_has(statement->accounts, above->name))
+            return true;
+    return false;
+}
+
+/* The row for one name in one TRES. `blank` is used if it is new, and its texts are copied. */
+static struct statement_row *row_for(struct statement *statement, struct statement_row blank)
+{
+    char *key = memory_format("%s %s", blank.rate.tres, blank.name);
+    int32_t position = name_index_get(&statement->rows_by_key, key);
+    if (position == NO_INDEX) {
+        struct arena *arena = &statement->arena;
+        position = (int32_t)statement->count;
+        name_index_put(&statement->rows_by_key, arena_text(arena, key), position);
+        blank.name = arena_text(arena, blank.name);
+        blank.account = arena_text(arena, blank.account);
+        blank.user = arena_text(arena, blank.user);
+        blank.seconds = blank.cost = ratio_whole(0);
+        *APPEND(statement->rows, statement->count) = blank;
+    }
+    free(key);
+    return &statement->rows[position];
+}
+
+static struct rate rate_of(const struct statement *statement, const struct holder *holder)
+{
+    return config_rate_of_tres(statement->config, statement->snapshot, holder, statement->tres);
+}
+
+/* NULL if the statement has no such row. A holder that has since been deleted still gets one. */
+static struct statement_row *holder_row(struct statement *statement, const char *account,
+                                        const char *user)
+{
+    if (statement->grouping == (*user ? BY_ACCOUNT : BY_USER) ||
+        !is_chosen(statement, account, user))
+        return NULL;
+    const struct snapshot *snapshot = statement->snapshot;
+    const struct holder *holder = snapshot_find_holder(snapshot, account);
+    char *name = memory_format("%s%s%s", account, *user ? "/" : "", user);
+    struct statement_row *row =
+        row_for(statement, (struct statement_row){
+                               .name = name,
+                               .account = account,
+                               .user = user,
+                               .order = holder ? snapshot_position(snapshot, holder) : INT32_MAX,
+                               .depth = (holder ? holder->depth : 1) + (*user != '\0'),
+                               .rate = rate_of(statement, holder),
+                           });
+    free(name);
+    return row;
+}
+
+void statement_add_history(struct statement *statement, const struct usage_history *history)
+{
+    struct arena scratch = {0};
+    const char *last_holder = "";
+    struct statement_row *row = NULL;
+    for (size_t i = 0; i < history->count; i++) {
+        const struct usage_sample *sample = &history->samples[i];
+        if (!text_equal(sample->holder, last_holder)) {
+            /* A user's rows for single partitions count as the user's, as in sreport. */
+            struct holder_key key;
+            struct error ignored;
+            const bool is_association =
+                holder_key_parse(sample->holder, &scratch, &key, &ignored) == STATUS_OK &&
+                key.kind != HOLDER_QOS;
+            row = is_association ? holder_row(statement, key.account, key.user) : NULL;
+            last_holder = sample->holder;
+            arena_free(&scratch);
+        }
+        if (row && text_equal(sample->tres, row->rate.tres))
+            row->seconds = ratio_add(row->seconds, ratio_whole(sample->seconds));
+    }
+}
+
+/* The seconds of a run that fall in the range. Time suspended is spread evenly over it. */
+static int64_t seconds_within(const struct statement *statement, const struct job_run *run)
+{
+    const int64_t end = run->end_time ? run->end_time : statement->snapshot->cluster.taken_at;
+    const int64_t from = run->start_time > statement->starts ? run->start_time : statement->starts;
+    const int64_t until = end < statement->ends ? end : statement->ends;
+    if (!run->start_time || until <= from || run->elapsed_seconds <= 0)
+        return 0;
+    return (int64_t)((wide_int)run->elapsed_seconds * (until - from) / (end - run->start_time));
+}
+
+static void add_energy_to_holders(struct statement *statement, const struct job_run *run,
+                                  double joules)
+{
+    struct statement_row *row = holder_row(statement, run->account, run->user);
+    if (row)
+        row->energy_joules += joules;
+    for (const char *account = run->account; account;) {
+        row = holder_row(statement, account, "");
+        if (row)
+            row->energy_joules += joules;
+        const struct holder *holder = snapshot_find_holder(statement->snapshot, account);
+        const struct holder *parent = holder ? snapshot_parent(statement->snapshot, holder) : NULL;
+        account = parent ? parent->name : NULL;
+    }
+}
+
+/* A QOS has a rate of its own. In a partition each job pays its account's. */
+static void add_to_group(struct statement *statement, const struct job_run *run, int64_t seconds,
+                         double joules)
+{
+    const bool is_qos = statement->grouping == BY_QOS;
+    char *name = is_qos ? memory_format("qos:%s", run->qos) : memory_copy_text(run->partition);
+    const struct rate rate =
+        rate_of(statement, snapshot_find_holder(statement->snapshot, is_qos ? name : run->account));
+    struct statement_row *row =
+        row_for(statement, (struct statement_row){.name = name, .rate = rate});
+    free(name);
+    const struct ratio used = ratio_multiply(
+        ratio_whole(seconds), ratio_whole(tres_list_count(run->allocated, rate.tres)));
+    row->seconds = ratio_add(row->seconds, used);
+    row->cost =
+        ratio_add(row->cost, ratio_multiply(used, ratio_divide(rate.price, ratio_whole(3600))));
+    row->has_mixed_prices =
+        row->has_mixed_prices || ratio_compare(rate.price, row->rate.price) != 0;
+    row->energy_joules += joules;
+}
+
+void statement_add_run(struct statement *statement, const struct job_run *run)
+{
+    const int64_t seconds = seconds_within(statement, run);
+    if (!seconds || !is_chosen(statement, run->account, run->user))
+        return;
+    const double joules =
+        (double)run->energy_joules * (double)seconds / (double)run->elapsed_seconds;
+    if (!statement_uses_history(statement))
+        add_to_group(statement, run, seconds, joules);
+    else if (run->energy_joules)
+        add_energy_to_holders(statement, run, joules);
+}
+
+static int compare_rows(const void *left_row, const void *right_row)
+{
+    const struct statement_row *left = left_row;
+    const struct statement_row *right = right_row;
+    if (left->order != right->order)
+        return left->order < right->order ? -1 : 1;
+    const int order = strverscmp(left->name, right->name);
+    return order ? order : strcmp(left->rate.tres, right->rate.tres);
+}
+
+void statement_finish(struct statement *statement)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < statement->count; i++)
+        if (ratio_sign(statement->rows[i].seconds) > 0 || statement->rows[i].energy_joules > 0)
+            statement->rows[kept++] = statement->rows[i];
+    statement->count = kept;
+    if (kept)
+        qsort(statement->rows, kept, sizeof *statement->rows, compare_rows);
+    name_index_free(&statement->rows_by_key);
+}
+
+void statement_free(struct statement *statement)
+{
+    free(statement->rows);
+    name_index_free(&statement->rows_by_key);
+    arena_free(&statement->arena);
+}
+
+uint64_t statement_minutes(const struct statement_row *row)
+{
+    uint64_t minutes = 0;
+    return ratio_to_count(ratio_divide(row->seconds, ratio_whole(60)), ROUND_NEAREST, &minutes)
+               ? minutes
+               : UINT64_MAX;
+}
+
+struct ratio statement_cost(const struct statement_row *row)
+{
+    if (row->has_mixed_prices)
+        return row->cost;
+    return rate_has_price(&row->rate) ? rate_value(&row->rate, ratio_whole(statement_minutes(row)))
+                                      : RATIO_NONE;
+}
+
+struct ratio statement_kwh(const struct statement_row *row)
+{
+    return row->energy_joules > 0 ? ratio_from_double(row->energy_joules / joules_per_kwh)
+                                  : RATIO_NONE;
+}

@@ -1,0 +1,22 @@
+/* All that doctor looks at: the source, the cluster, its weights, and the journal. */
+#ifndef BUDGETTOP_CHANGE_CHECKUP_H
+#define BUDGETTOP_CHANGE_CHECKUP_H
+
+#include <stdbool.h>
+
+#include "budget/finding.h"
+#include "change/journal.h"
+
+struct checkup {
+    const struct config *config;
+    const struct journal *journal;
+    bool is_readonly; /* then the journal need not be writable */
+    bool reads_users; /* which costs five times as much */
+};
+
+/* Adds to `findings`. A source that cannot be read is itself a finding. */
+void checkup_run(const struct checkup *checkup, struct source *source, struct findings *findings);
+/* For a source that could not even be opened. */
+void checkup_note_source_failure(const struct error *cause, struct findings *findings);
+
+#endif

@@ -1,0 +1,276 @@
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "budget/statement.h"
+#include "cli/selection.h"
+
+enum report_column {
+    HOLDER,
+    ACCOUNT,
+    USER,
+    TRES,
+    MINUTES,
+    HOURS,
+    PRICE,
+    COST,
+    ENERGY,
+    ENERGY_COST
+};
+
+enum {
+    HOUR_DECIMALS = 2,
+    KWH_DECIMALS = 3,
+    PRICE_DECIMALS = 15
+};
+
+static const struct column columns[] = {
+    [HOLDER] = {"holder", "NAME", 0, "name"},
+    [ACCOUNT] = {"account", "ACCOUNT", COLUMN_NOT_TABLE, NULL},
+    [USER] = {"user", "USER", COLUMN_NOT_TABLE, "login"},
+    [TRES] = {"tres", "TRES", 0, NULL},
+    [MINUTES] = {"minutes", "MINUTES", COLUMN_RIGHT, "used"},
+    [HOURS] = {"hours", "HOURS", COLUMN_RIGHT, NULL},
+    [PRICE] = {"price", "PRICE/H", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
+    [COST] = {"cost", "COST", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
+    [ENERGY] = {"energy_kwh", "KWH", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
+    [ENERGY_COST] = {"energy_cost", "ENERGY", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
+};
+
+static const char *const grouping_words[] = {
+    [BY_ACCOUNT_AND_USER] = "tree", [BY_ACCOUNT] = "account", [BY_USER] = "user", [BY_QOS] = "qos",
+    [BY_PARTITION] = "partition",
+};
+
+static enum status read_grouping(const char *word, enum grouping *grouping, struct error *error)
+{
+    for (size_t i = 0; i < COUNT_OF(grouping_words); i++) {
+        if (!word || text_equal_caseless(word, grouping_words[i])) {
+            *grouping = (enum grouping)i;
+            return STATUS_OK;
+        }
+    }
+    return fail_usage(error, "--by takes account, user, qos, partition or tree, not '%s'", word);
+}
+
+static enum status read_dates(const struct session *session, int64_t now,
+                              struct statement *statement, struct error *error)
+{
+    const char *from = session_value(session, "from");
+    const char *to = session_value(session, "to");
+    statement->ends = date_midnight(now, 1);
+    if (to && date_parse_end(to, &statement->ends, error) != STATUS_OK)
+        return fail_usage(error, "--to: %s", error->message);
+    statement->starts = date_month_start(statement->ends - 1, 0);
+    if (from && date_parse(from, &statement->starts, NULL, error) != STATUS_OK)
+        return fail_usage(error, "--from: %s", error->message);
+    return statement->starts < statement->ends ? STATUS_OK
+                                               : fail_usage(error, "--from lies after --to");
+}
+
+static enum status add_run(void *statement, const struct job_run *run, struct error *error)
+{
+    (void)error;
+    statement_add_run(statement, run);
+    return STATUS_OK;
+}
+
+/* Slurm's filters leave out sub-accounts, so they are named too. The caller frees the list. */
+static char *accounts_and_below(const struct statement *statement)
+{
+    struct buffer list = {0};
+    const struct snapshot *snapshot = statement->snapshot;
+    int32_t chosen_until = 0;
+    for (int32_t i = 0; statement->accounts && (size_t)i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (i >= chosen_until && text_list_has(statement->accounts, holder->name))
+            chosen_until = holder->subtree_end;
+        if (i < chosen_until && holder->key.kind == HOLDER_ACCOUNT) {
+            buffer_separate(&list, ",");
+            buffer_add_text(&list, holder->name);
+        }
+    }
+    return buffer_take(&list);
+}
+
+static enum status gather(struct source *source, struct statement *statement, struct error *error)
+{
+    char *accounts = accounts_and_below(statement);
+    enum status status = STATUS_OK;
+    if (statement_uses_history(statement)) {
+        const struct history_request request = {statement->starts, statement->ends, accounts,
+                                                statement->grouping != BY_ACCOUNT};
+        struct usage_history history = {0};
+        status = source_history(source, &request, &history, error);
+        statement_add_history(statement, &history);
+        usage_history_free(&history);
+    }
+    if (status == STATUS_OK &&
+        (!statement_uses_history(statement) || ratio_is_valid(statement->config->energy_price))) {
+        const struct job_run_request request = {statement->starts, statement->ends, accounts,
+                                                statement->users, false};
+        status = source_job_runs(source, &request, add_run, statement, error);
+    }
+    free(accounts);
+    statement_finish(statement);
+    return status;
+}
+
+static void put_row(const struct statement *statement, const struct statement_row *row,
+                    struct listing *listing)
+{
+    const struct config *config = statement->config;
+    const bool is_table = listing_format(listing) == OUTPUT_TABLE;
+    const bool is_indented = is_table && statement->grouping <= BY_ACCOUNT && !statement->users;
+    char *name = memory_format("%*s%s", is_indented ? row->depth : 0, "", row->name);
+    listing_text(listing, HOLDER, name);
+    free(name);
+    listing_text(listing, ACCOUNT, *row->account ? row->account : NULL);
+    listing_text(listing, USER, *row->user ? row->user : NULL);
+    listing_text(listing, TRES, row->rate.tres);
+    listing_count(listing, MINUTES, statement_minutes(row));
+    listing_number(listing, HOURS, ratio_of(statement_minutes(row), 60), HOUR_DECIMALS);
+    if (row->has_mixed_prices)
+        listing_absent(listing, PRICE, "mixed");
+    else if (rate_has_price(&row->rate))
+        listing_figure(listing, PRICE, money_price_text(&config->currency, row->rate.price).text,
+                       ratio_text_trimmed(row->rate.price, 0, PRICE_DECIMALS).text);
+    if (ratio_is_valid(statement_cost(row)))
+        listing_money(listing, COST, &config->currency, statement_cost(row));
+    if (ratio_is_valid(config->energy_price) && row->energy_joules > 0) {
+        listing_number(listing, ENERGY, statement_kwh(row), KWH_DECIMALS);
+        listing_money(listing, ENERGY_COST, &config->currency,
+                      ratio_multiply(statement_kwh(row), config->energy_price));
+    }
+    listing_end_row(listing);
+}
+
+static struct short_text moment_text(int64_t moment, bool is_end)
+{
+    return moment == date_midnight(moment, 0) ? date_text(moment - is_end) : date_time_text(moment);
+}
+
+/* Accounts hold one another, so only the other groupings have a total. */
+static struct ratio total_cost(const struct statement *statement)
+{
+    struct ratio total =
+        statement->grouping > BY_ACCOUNT && statement->count ? ratio_whole(0) : RATIO_NONE;
+    for (size_t i = 0; i < statement->count; i++)
+        total = ratio_add(total, ratio_round(statement_cost(&statement->rows[i]),
+                                             statement->config->currency.decimals, ROUND_NEAREST));
+    return total;
+}
+
+static void print_footer(const struct statement *statement)
+{
+    const struct snapshot *snapshot = statement->snapshot;
+    const struct ratio total = total_cost(statement);
+    putchar('\n');
+    if (ratio_is_valid(total))
+        text_print_line(stdout, "Total %s", money_text(&statement->config->currency, total).text);
+    if (!statement->count)
+        puts("Nothing was used.");
+    if (statement_uses_history(statement))
+        puts("From Slurm's history of finished hours, as in sreport.");
+    else
+        puts("From the jobs' own records, which also cover the hour that sreport lacks.");
+    if (ratio_is_valid(statement->config->energy_price))
+        text_print_line(
+            stdout, "Energy is priced at %s a kWh, and is not part of the cost.",
+            money_price_text(&statement->config->currency, statement->config->energy_price).text);
+    if ((snapshot->policy.private_usage || snapshot->policy.private_jobs) &&
+        snapshot->viewer.role < ROLE_OPERATOR)
+        puts("PrivateData is set: what you may not see is left out.");
+}
+
+static enum status print_statement(struct session *session, const struct statement *statement,
+                                   struct error *error)
+{
+    const struct output_options *output = session_output(session);
+    const bool is_for_people = output->format == OUTPUT_TABLE && !output->no_header;
+    struct json_writer *json = session_json(session);
+    if (json) {
+        json_put_text(json, "cluster", statement->snapshot->cluster.name);
+        json_put_text(json, "currency", statement->config->currency.code);
+        json_put_text(json, "starts", date_time_text(statement->starts).text);
+        json_put_text(json, "ends", date_time_text(statement->ends).text);
+        json_put_text(json, "by", grouping_words[statement->grouping]);
+        json_put_money(json, "total", &statement->config->currency, total_cost(statement));
+    }
+    struct listing *listing = NULL;
+    const enum status status =
+        session_open_listing(session, "rows", columns, COUNT_OF(columns), &listing, error);
+    if (status != STATUS_OK)
+        return status;
+    if (is_for_people)
+        text_print_line(stdout, "Usage on %s from %s through %s", statement->snapshot->cluster.name,
+                        moment_text(statement->starts, false).text,
+                        moment_text(statement->ends, true).text);
+    for (size_t i = 0; i < statement->count; i++)
+        put_row(statement, &statement->rows[i], listing);
+    session_close_listing(session, listing);
+    if (is_for_people)
+        print_footer(statement);
+    return STATUS_OK;
+}
+
+static enum status check_choices(const struct statement *statement, struct error *error)
+{
+    const struct cluster_facts *cluster = &statement->snapshot->cluster;
+    if (statement->users && statement->grouping == BY_ACCOUNT)
+        return fail_usage(error, "-u picks users, so it does not go with --by account");
+    if (statement->tres && *cluster->tres_names &&
+        !text_list_has(cluster->tres_names, statement->tres))
+        return fail(error, "%s does not track '%s', only %s", cluster->name, statement->tres,
+                    cluster->tres_names);
+    return STATUS_OK;
+}
+
+static enum status run_report(struct session *session, struct error *error)
+{
+    struct statement statement = {0};
+    struct selection selection;
+    struct source *source = NULL;
+    enum status status = read_grouping(session_value(session, "by"), &statement.grouping, error);
+    if (status == STATUS_OK)
+        status = selection_read(session, (struct read_request){.parts = PART_POLICY | PART_VIEWER},
+                                &selection, error);
+    if (status != STATUS_OK)
+        return status;
+
+    statement.snapshot = selection.ledger->snapshot;
+    statement.config = selection.ledger->config;
+    statement.accounts = selection.accounts;
+    statement.users = selection.users;
+    if (session_has(session, "tres"))
+        statement.tres = text_lower(
+            (char *)arena_format(&statement.arena, "%s", session_value(session, "tres")));
+    status = read_dates(session, statement.snapshot->cluster.taken_at, &statement, error);
+    if (status == STATUS_OK)
+        status = check_choices(&statement, error);
+    if (status == STATUS_OK)
+        status = session_source(session, &source, error);
+    if (status == STATUS_OK)
+        status = gather(source, &statement, error);
+    if (status == STATUS_OK)
+        status = print_statement(session, &statement, error);
+    statement_free(&statement);
+    return status;
+}
+
+static const struct flag flags[] = {
+    {"from", 0, "DATE", "the first day; by default the start of the last day's month"},
+    {"to", 0, "DATE", "the last day, which is included; by default today"},
+    {"by", 0, "GROUP",
+     "account, user, qos or partition; by default tree: accounts with their users"},
+    {"tres", 0, "NAME", "count this TRES instead of each holder's own"},
+    {0},
+};
+
+const struct command command_report = {
+    .name = "report",
+    .operands = "",
+    .summary = "print a statement of what was used between two dates",
+    .groups = FLAGS_SELECT | FLAGS_FORMAT,
+    .flags = flags,
+    .run = run_report,
+};
