@@ -7,6 +7,7 @@
 #include "cluster/slurm_json.h"
 #include "http/client.h"
 #include "source/rest/fault.h"
+#include "source/worker/progress.h"
 
 #define HTTP_NOT_MODIFIED 304
 
@@ -118,6 +119,8 @@ static enum status transfer(const struct api *api, struct exchange *exchange,
         .sink = json_rows_feed,
         .context = rows,
     };
+    progress_await(DAEMON_SLURMRESTD);
+
     enum status status = http_send(&http, &exchange->http, error);
     arena_free(&texts);
     return status;

@@ -1,0 +1,123 @@
+"""A proxy in front of a real slurmrestd, for the faults that Slurm cannot be made to show."""
+
+import contextlib
+import dataclasses
+import http.client
+import http.server
+import json
+import socketserver
+import ssl
+import threading
+import urllib.parse
+from typing import Iterable, Optional, Union
+
+# The newest version of the API in each release that the tests run on.
+NEWEST_API = {"22.05": 38, "24.11": 42, "26.05": 45}
+
+
+@dataclasses.dataclass
+class Reply:
+    status: int = 200
+    body: Union[bytes, Iterable[bytes]] = b""  # pieces are sent until the connection closes
+    headers: dict = dataclasses.field(default_factory=dict)
+
+    def json(self):
+        return json.loads(self.body)
+
+
+@dataclasses.dataclass
+class Request:
+    method: str
+    path: str
+    headers: dict
+    body: Optional[bytes]
+    upstream: str
+
+    @property
+    def resource(self):
+        """The first word after the version, such as "jobs"."""
+        return urllib.parse.urlsplit(self.path).path.split("/")[3]
+
+    @property
+    def version(self):
+        return int(self.path.split("/")[2].rpartition(".")[2])
+
+    def forward(self, version=None):
+        """The real slurmrestd's reply; with a version, as if that one had been asked for."""
+        path = self.path.replace(f"v0.0.{self.version}", f"v0.0.{version or self.version}", 1)
+        with contextlib.closing(http.client.HTTPConnection(self.upstream, timeout=120)) as link:
+            link.request(self.method, path, self.body, self.headers)
+            reply = link.getresponse()
+            return Reply(reply.status, reply.read())
+
+
+class _Handler(http.server.BaseHTTPRequestHandler):
+    def do_GET(self):
+        relay = self.server.relay
+        length = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(length) if length else None
+        request = Request(self.command, self.path, dict(self.headers), body, relay.upstream)
+        relay.requests.append(request)
+        reply = relay.answer(request) or request.forward()
+        if reply is Relay.HANG_UP:
+            return
+        is_whole = isinstance(reply.body, bytes)
+        headers = {"Content-Length": len(reply.body)} if is_whole else {}
+        with contextlib.suppress(OSError):
+            self.send_response(reply.status)
+            for name, value in {**headers, **reply.headers}.items():
+                self.send_header(name, value)
+            self.end_headers()
+            for piece in [reply.body] if is_whole else reply.body:
+                self.wfile.write(piece)
+
+    do_POST = do_GET
+
+    def log_message(self, *_):
+        pass
+
+
+class Relay:
+    """Set `answer` to a function of a Request that gives a Reply, HANG_UP, or None to pass it on."""
+
+    HANG_UP = Reply(0)
+
+    def __init__(self, upstream_url, socket_path=None, certificate=None):
+        self.upstream = urllib.parse.urlsplit(upstream_url).netloc
+        self.requests = []
+        self.answer = lambda request: None
+        if socket_path:
+            self._server = socketserver.ThreadingUnixStreamServer(str(socket_path), _Handler)
+            self.url = f"unix:{socket_path}"
+        else:
+            self._server = socketserver.ThreadingTCPServer(("127.0.0.1", 0), _Handler)
+            scheme = "https" if certificate else "http"
+            self.url = f"{scheme}://127.0.0.1:{self._server.server_address[1]}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+        self._server.relay = self
+        self._server.daemon_threads = True
+        threading.Thread(target=self._server.serve_forever, args=[0.02], daemon=True).start()
+
+    def offer_only(self, version):
+        self.answer = lambda request: Reply(404) if request.version != version else None
+
+    def posts(self):
+        return [json.loads(request.body) for request in self.requests if request.method == "POST"]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._server.shutdown()
+        self._server.server_close()
+
+
+def aim(budgettop, cluster, url, settings=""):
+    """Point later runs at `url` alone, with root's token and more lines for the configuration."""
+    budgettop.use(cluster)
+    budgettop.env["SLURM_JWT"] = cluster.token()
+    budgettop.env["SLURM_CONF"] = budgettop.folder / "no-slurm.conf"
+    budgettop.configure(f"[rest]\nurl = {url}\n{settings}")

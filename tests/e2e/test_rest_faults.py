@@ -1,0 +1,88 @@
+"""Slurm's daemons fail behind a real slurmrestd: commands say why, and the console outlives it."""
+
+import contextlib
+import re
+import signal
+
+import pytest
+
+from harness import wait_for
+from harness.relay import aim
+
+pytestmark = pytest.mark.releases
+
+SLURM_CONF_LINES = "MessageTimeout=2"
+SETTINGS = "[slurm]\ntimeout = 5\npoll = 1"
+STALE = re.compile("stale", re.IGNORECASE)
+
+
+@contextlib.contextmanager
+def dead(cluster, daemon):
+    cluster.kill(daemon, signal.SIGTERM)
+    try:
+        yield
+    finally:
+        cluster.restart(daemon)
+
+
+def paused(cluster, daemon):
+    return cluster.paused(daemon)
+
+
+@pytest.mark.parametrize(
+    "fault, daemon, cause",
+    [
+        (paused, "slurmctld", "slurmctld does not answer"),
+        (dead, "slurmctld", "slurmctld does not answer"),
+        (paused, "slurmdbd", "slurmdbd does not answer"),
+        (dead, "slurmdbd", "slurmdbd does not answer"),
+        (paused, "slurmrestd", "does not answer"),
+        (dead, "slurmrestd", "cannot reach slurmrestd"),
+    ],
+)
+def test_a_daemon_fails_and_comes_back(cluster, budgettop, console, fault, daemon, cause):
+    aim(budgettop, cluster, cluster.rest_url, SETTINGS)
+    screen = console(size=(160, 30))
+    screen.wait_for("pcdefault")
+    with fault(cluster, daemon):
+        result = budgettop("show", status=1, timeout=60)
+        assert cause in result.stderr and result.stdout == ""
+        screen.wait_for(STALE, cause, "pcdefault")
+        screen.type("/paid\r")
+        screen.wait_until_gone("pcdefault")
+    screen.wait_for(lambda shown: not STALE.search(shown) and cause not in shown)
+    screen.keys("q")
+    assert screen.exit_status() == 0
+
+
+def test_tokens_need_no_munge(cluster, budgettop):
+    aim(budgettop, cluster, cluster.rest_url, SETTINGS)
+    with dead(cluster, "munged"):
+        assert "pcdefault" in budgettop("show", status=0).stdout
+
+
+def test_a_missing_wrong_or_expired_token_is_named(cluster, budgettop):
+    aim(budgettop, cluster, cluster.rest_url, SETTINGS)
+    brief = cluster.token(lifespan=1)
+    forged = cluster.token().rpartition(".")[0] + "." + "A" * 43
+
+    def message(token):
+        result = budgettop("show", env={"SLURM_JWT": token})
+        assert not token or token.rpartition(".")[2] not in result.stdout + result.stderr
+        return result.stderr if result.returncode == 1 else ""
+
+    assert "wants a token" in message(None)
+    assert "does not accept the token from SLURM_JWT" in message(forged)
+    assert "scontrol token" in wait_for(lambda: message(brief), "the token to expire")
+    assert "the token from SLURM_JWT expired at" in message(brief)
+
+
+def test_the_console_outlives_its_token(cluster, budgettop, console):
+    path = budgettop.write("token", cluster.token(lifespan=20))
+    aim(budgettop, cluster, cluster.rest_url, f"token_file = {path}\n{SETTINGS}")
+    screen = console(size=(160, 30), env={"SLURM_JWT": None})
+    screen.wait_for("pcdefault")
+    path.write_text(cluster.token(lifespan=1))
+    screen.wait_for(STALE, "the token from token_file expired", "pcdefault")
+    path.write_text(f"SLURM_JWT={cluster.token()}\r\n")
+    screen.wait_for(lambda shown: not STALE.search(shown))
