@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "check.h"
+#include "../check.h"
 #include "cluster/json.h"
 
 struct snapshot *fixture_snapshot(const char *json)
