@@ -149,11 +149,13 @@ static void live_through(struct sandbox *sandbox, const struct demo_workload *gi
     const bool has_stopped = given->stopped_days_ago > 0;
 
     if (given->spent_dollars > 0 && billing > 0) {
+        const int64_t cents =
+            (given->spent_dollars * INT64_C(100)) + simulation_vary(sandbox, 50, 1);
         const struct curve curve = {
             .starts = funding_start(sandbox),
             .ends = sandbox->now - (given->stopped_days_ago * DAY_SECONDS),
-            .total_seconds = given->spent_dollars * HOUR_SECONDS * DEMO_BILLING_HOURS_PER_DOLLAR /
-                             (int64_t)billing,
+            .total_seconds =
+                cents * HOUR_SECONDS * DEMO_BILLING_HOURS_PER_DOLLAR / 100 / (int64_t)billing,
             .growth = given->growth,
         };
         const int64_t still_running = start_running(sandbox, workload, given->running);
