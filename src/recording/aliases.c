@@ -1,0 +1,257 @@
+#include "recording/aliases.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+/* A longer name is replaced where it stands alone, but is not looked for in a sentence. */
+#define PHRASE_MAX_BYTES 256
+/* A shorter fragment says nothing, and is too often a word of its own. */
+#define TELLING_BYTES 3
+#define TYPED_SEPARATORS " ,/:=;"
+#define DIGITS "0123456789"
+
+/* Slurm's own words. They are all over a recording, even if a partition is also called so. */
+#define VOCABULARY "root,qos,cpu,mem,node,billing,energy,gres,gpu"
+
+struct alias {
+    const char *name;
+    enum name_kind kind;
+    const char *stand_in;
+};
+
+static const char *const kind_words[NAME_KIND_COUNT] = {
+    [NAME_ACCOUNT] = "account", [NAME_QOS] = "qos",     [NAME_USER] = "user",
+    [NAME_PARTITION] = "part",  [NAME_JOB] = "job",     [NAME_CLUSTER] = "cluster",
+    [NAME_NODE] = "host",       [NAME_GROUP] = "group", [NAME_FEATURE] = "feature",
+    [NAME_TEXT] = "text",
+};
+
+static const char *lowered(struct aliases *aliases, const char *text)
+{
+    return text_lower(arena_copy(&aliases->arena, text, strlen(text) + 1, 1));
+}
+
+static int32_t add_alias(struct aliases *aliases, const char *name, enum name_kind kind)
+{
+    *APPEND(aliases->items, aliases->count) =
+        (struct alias){arena_text(&aliases->arena, name), kind, ""};
+    return (int32_t)aliases->count - 1;
+}
+
+void aliases_learn(struct aliases *aliases, const char *name, enum name_kind kind)
+{
+    const int32_t known = name_index_get(&aliases->by_name, name);
+
+    if (name[0] == '\0' || text_equal(name, "root") ||
+        (known != NO_INDEX && text_equal(aliases->items[known].name, name)))
+        return;
+
+    const int32_t position = add_alias(aliases, name, kind);
+    const char *lower = lowered(aliases, name);
+
+    name_index_put(&aliases->by_name, aliases->items[position].name, position);
+    if (name_index_get(&aliases->by_name, lower) == NO_INDEX)
+        name_index_put(&aliases->by_name, lower, position);
+}
+
+/* 250, 1,000.50, 2.5k, 500h, 30000min, 10%, 8G, or the start of one of them. */
+static bool is_amount(const char *word)
+{
+    const char *unit = word + strspn(word, DIGITS ".$%+-");
+
+    return unit[0] == '\0' || (unit > word && text_list_has("k,h,m,mi,min,g,t", unit));
+}
+
+static bool could_be_part_of(const char *fragment, const struct alias *alias)
+{
+    if (!is_amount(fragment))
+        return strcasestr(alias->name, fragment) != NULL;
+    /* Some sites number their accounts. */
+    return alias->kind <= NAME_USER && strlen(fragment) >= TELLING_BYTES &&
+           text_starts_with(alias->name, fragment);
+}
+
+static void learn_fragment(struct aliases *aliases, const char *fragment)
+{
+    int32_t best = NO_INDEX;
+
+    if (name_index_get(&aliases->by_typed, fragment) != NO_INDEX ||
+        name_index_get(&aliases->by_name, fragment) != NO_INDEX ||
+        text_list_has(VOCABULARY, fragment))
+        return;
+    for (int32_t i = 0; (size_t)i < aliases->count; i++)
+        if ((best == NO_INDEX || aliases->items[i].kind < aliases->items[best].kind) &&
+            could_be_part_of(fragment, &aliases->items[i]))
+            best = i;
+    if (best == NO_INDEX && is_amount(fragment))
+        return;
+    name_index_put(&aliases->by_typed, arena_text(&aliases->arena, fragment),
+                   best != NO_INDEX ? best : add_alias(aliases, fragment, NAME_TEXT));
+}
+
+void aliases_learn_typed(struct aliases *aliases, const char *typed)
+{
+    char *words = text_lower(memory_copy_text(typed));
+    char *rest = NULL;
+
+    for (const char *word = strtok_r(words, TYPED_SEPARATORS, &rest); word != NULL;
+         word = strtok_r(NULL, TYPED_SEPARATORS, &rest))
+        learn_fragment(aliases, word);
+    free(words);
+}
+
+void aliases_assign(struct aliases *aliases)
+{
+    size_t numbers[NAME_KIND_COUNT] = {0};
+
+    for (size_t i = 0; i < aliases->count; i++) {
+        struct alias *alias = &aliases->items[i];
+
+        do
+            alias->stand_in = arena_format(&aliases->arena, "%s%zu", kind_words[alias->kind],
+                                           ++numbers[alias->kind]);
+        while (name_index_get(&aliases->by_name, alias->stand_in) != NO_INDEX);
+    }
+}
+
+void aliases_free(struct aliases *aliases)
+{
+    free(aliases->items);
+    name_index_free(&aliases->by_name);
+    name_index_free(&aliases->by_typed);
+    arena_free(&aliases->arena);
+}
+
+const char *aliases_of_name(const struct aliases *aliases, const char *name)
+{
+    const int32_t position = name_index_get(&aliases->by_name, name);
+
+    return position != NO_INDEX ? aliases->items[position].stand_in : name;
+}
+
+/* The alias of a name or a typed fragment, in any letter case. It lowers `word`. */
+static const struct alias *find(const struct aliases *aliases, char *word, size_t fragment_bytes)
+{
+    int32_t position = name_index_get(&aliases->by_name, word);
+
+    if (position == NO_INDEX)
+        position = name_index_get(&aliases->by_name, text_lower(word));
+    if (position == NO_INDEX && strlen(word) >= fragment_bytes)
+        position = name_index_get(&aliases->by_typed, word);
+    return position != NO_INDEX ? &aliases->items[position] : NULL;
+}
+
+static bool is_word_byte(char byte)
+{
+    return (unsigned char)byte >= 0x80 || isalnum((unsigned char)byte);
+}
+
+static bool is_word_boundary(const char *text, size_t at)
+{
+    return at == 0 || !is_word_byte(text[at - 1]) || !is_word_byte(text[at]);
+}
+
+/* The longest name with which `prose` starts, and its length. */
+static const struct alias *find_phrase(const struct aliases *aliases, const char *prose,
+                                       size_t *length)
+{
+    for (*length = strnlen(prose, PHRASE_MAX_BYTES); *length > 0; (*length)--) {
+        char phrase[PHRASE_MAX_BYTES + 1];
+
+        if (!is_word_boundary(prose, *length))
+            continue;
+        memcpy(phrase, prose, *length);
+        phrase[*length] = '\0';
+
+        const struct alias *alias = find(aliases, phrase, TELLING_BYTES);
+
+        if (alias != NULL && !text_list_has(VOCABULARY, phrase) &&
+            (alias->kind <= NAME_USER || !is_amount(phrase)))
+            return alias;
+    }
+    return NULL;
+}
+
+/* Gaps between columns make up for stand-ins of another length, so that a plan stays aligned. */
+static void replace_names(const struct aliases *aliases, const char *prose, struct buffer *text)
+{
+    for (size_t at = 0; prose[at] != '\0';) {
+        const size_t gap = strspn(prose + at, " ");
+        size_t length = 1;
+        const struct alias *alias = gap == 0 && is_word_boundary(prose, at)
+                                        ? find_phrase(aliases, prose + at, &length)
+                                        : NULL;
+
+        if (alias != NULL) {
+            buffer_add_text(text, alias->stand_in);
+            at += length;
+        } else if (gap >= 2) {
+            at += gap;
+            buffer_format(text, "%*s", at > text->length + 2 ? (int)(at - text->length) : 2, "");
+        } else {
+            buffer_add_char(text, prose[at++]);
+        }
+    }
+}
+
+/* /var/lib/x, ~/x, db.example.org, ana@login, 10.0.0.1, db1:6819, http://x */
+static bool is_address(const char *word, size_t length)
+{
+    size_t dots = 0;
+
+    for (size_t i = 0; i + 1 < length; i++) {
+        const bool is_inside = i > 0 && is_word_byte(word[i - 1]);
+        const bool has_more = is_word_byte(word[i + 1]);
+
+        dots += word[i] == '.' && is_inside && has_more;
+        if ((word[i] == '/' && !is_inside && has_more) || (word[i] == '@' && is_inside) ||
+            (word[i] == '.' && is_inside && isalpha((unsigned char)word[i + 1])) ||
+            (word[i] == ':' && is_inside && strspn(word + i + 1, DIGITS) >= 4))
+            return true;
+    }
+    return dots >= 3;
+}
+
+void aliases_add_prose(const struct aliases *aliases, const char *prose, struct buffer *text)
+{
+    struct buffer named = {0};
+
+    if (name_index_get(&aliases->by_name, prose) != NO_INDEX && !is_amount(prose)) {
+        buffer_add_text(text, aliases_of_name(aliases, prose));
+        return;
+    }
+    replace_names(aliases, prose, &named);
+    for (const char *word = buffer_text(&named); *word != '\0';) {
+        const size_t length = strcspn(word, " \n");
+        const size_t gap = strspn(word + length, " \n");
+
+        if (is_address(word, length))
+            buffer_add_text(text, "(withheld)");
+        else
+            buffer_add(text, word, length);
+        buffer_add(text, word + length, gap);
+        word += length + gap;
+    }
+    buffer_free(&named);
+}
+
+void aliases_add_typed(const struct aliases *aliases, const char *typed, struct buffer *text)
+{
+    while (*typed != '\0') {
+        const size_t length = strcspn(typed, TYPED_SEPARATORS);
+        const size_t gap = strspn(typed + length, TYPED_SEPARATORS);
+        char *word = memory_require(strndup(typed, length));
+        const struct alias *alias = find(aliases, word, 1);
+
+        if (alias != NULL && (alias->kind <= NAME_USER || !is_amount(word)))
+            buffer_add_text(text, alias->stand_in);
+        else
+            buffer_add(text, typed, length);
+        buffer_add(text, typed + length, gap);
+        typed += length + gap;
+        free(word);
+    }
+}

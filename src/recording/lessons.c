@@ -1,0 +1,81 @@
+#include "recording/lessons.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+#define SUFFIX ".jsonl"
+
+static char *lesson_path(const char *name)
+{
+    char *folder = file_data_path("lessons");
+    char *path = memory_format("%s/%s" SUFFIX, folder, name);
+
+    free(folder);
+    return path;
+}
+
+static int is_lesson(const struct dirent *file)
+{
+    const char *suffix = strrchr(file->d_name, '.');
+
+    return suffix != NULL && text_equal(suffix, SUFFIX);
+}
+
+static enum status visit_lesson(char *file_name, lesson_visitor visit, void *context,
+                                struct error *error)
+{
+    file_name[strlen(file_name) - strlen(SUFFIX)] = '\0';
+
+    char *path = lesson_path(file_name);
+    struct recording *lesson = NULL;
+    const enum status status = recording_open(path, &lesson, error);
+
+    if (status == STATUS_OK)
+        visit(context, file_name, lesson);
+    recording_free(lesson);
+    free(path);
+    return status;
+}
+
+enum status lessons_each(lesson_visitor visit, void *context, struct error *error)
+{
+    char *folder = file_data_path("lessons");
+    struct dirent **files = NULL;
+    const int count = scandir(folder, &files, is_lesson, alphasort);
+    enum status status = STATUS_OK;
+
+    if (count <= 0)
+        status = fail(error, "there are no lessons in %s", folder);
+    for (int i = 0; i < count; i++) {
+        if (status == STATUS_OK)
+            status = visit_lesson(files[i]->d_name, visit, context, error);
+        free(files[i]);
+    }
+    free((void *)files);
+    free(folder);
+    return status;
+}
+
+enum status lessons_open_file_or_lesson(const char *name, struct recording **recording,
+                                        struct error *error)
+{
+    char *path = lesson_path(name);
+    const bool is_lesson_name =
+        strchr(name, '/') == NULL && access(name, F_OK) != 0 && access(path, F_OK) == 0;
+    const enum status status = recording_open(is_lesson_name ? path : name, recording, error);
+
+    free(path);
+    return status;
+}
+
+const char *lesson_title(const struct recording *lesson)
+{
+    for (size_t i = 0; i < lesson->record_count; i++)
+        if (lesson->records[i].kind == RECORD_CAPTION)
+            return lesson->records[i].name;
+    return "";
+}

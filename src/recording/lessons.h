@@ -1,0 +1,18 @@
+/* The recordings that ship with the program. */
+#ifndef BUDGETTOP_RECORDING_LESSONS_H
+#define BUDGETTOP_RECORDING_LESSONS_H
+
+#include "recording/recording.h"
+
+/* The recording, which lasts for the call only, and what `replay` calls it. */
+typedef void (*lesson_visitor)(void *context, const char *name, const struct recording *lesson);
+
+/* In the order of their names. Fails if there are none, or one cannot be read. */
+enum status lessons_each(lesson_visitor visit, void *context, struct error *error);
+/* Opens the file `name` or, if there is no such file, the lesson of that name. */
+enum status lessons_open_file_or_lesson(const char *name, struct recording **recording,
+                                        struct error *error);
+/* Its first caption, or "". */
+const char *lesson_title(const struct recording *lesson);
+
+#endif

@@ -1,0 +1,88 @@
+#include "recording/record.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#define MAX_TIME_DIGITS 12
+
+static const char *const kind_words[RECORD_UNKNOWN] = {
+    [RECORD_SOURCE] = "source",   [RECORD_FRAME] = "frame", [RECORD_CHANGE] = "change",
+    [RECORD_ANSWER] = "answer",   [RECORD_VIEW] = "view",   [RECORD_ACTION] = "action",
+    [RECORD_CAPTION] = "caption", [RECORD_END] = "end",
+};
+
+const char *record_kind_word(enum record_kind kind)
+{
+    return kind_words[kind];
+}
+
+void record_format_header(struct buffer *line, int64_t started)
+{
+    buffer_format(line, "{\"format\":\"%s\",\"version\":%d,\"started\":%" PRId64 "}\n",
+                  RECORDING_FORMAT, RECORDING_VERSION, started);
+}
+
+void record_add_json(struct buffer *text, const cJSON *value)
+{
+    char *printed = memory_require(cJSON_PrintUnformatted(value));
+
+    buffer_add_text(text, printed);
+    cJSON_free(printed);
+}
+
+void record_format(struct buffer *line, int64_t time_ms, enum record_kind kind, const cJSON *body)
+{
+    buffer_format(line, "[%" PRId64 ",\"%s\",", time_ms, kind_words[kind]);
+    record_add_json(line, body);
+    buffer_add_text(line, "]\n");
+}
+
+/* What follows the next character but white space, if that is `wanted`. NULL is passed on. */
+static const char *after(const char *text, char wanted)
+{
+    if (text == NULL)
+        return NULL;
+    text += strspn(text, " \t");
+    return *text == wanted ? text + 1 : NULL;
+}
+
+const char *record_parse_start(const char *line, int64_t *time_ms, enum record_kind *kind)
+{
+    const char *digits = after(line, '[');
+    const size_t digit_count = digits != NULL ? strspn(digits, "0123456789") : 0;
+
+    if (digit_count == 0 || digit_count > MAX_TIME_DIGITS)
+        return NULL;
+
+    const char *word = after(after(digits + digit_count, ','), '"');
+
+    if (word == NULL)
+        return NULL;
+
+    const size_t length = strcspn(word, "\"");
+
+    *time_ms = strtoll(digits, NULL, 10);
+    *kind = RECORD_UNKNOWN;
+    for (size_t i = 0; i < COUNT_OF(kind_words); i++)
+        if (strncmp(kind_words[i], word, length) == 0 && kind_words[i][length] == '\0')
+            *kind = (enum record_kind)i;
+    return after(after(word + length, '"'), ',');
+}
+
+cJSON *record_parse_json(const char *text, const char **end)
+{
+    size_t length = 0;
+    size_t values = 0;
+
+    /* A value costs cJSON some 80 bytes, however short it is. */
+    for (; text[length] != '\0' && text[length] != '\n'; length++)
+        values += text[length] == ',' || text[length] == '[' || text[length] == '{';
+    if (values > RECORD_MAX_VALUES)
+        return NULL;
+    return cJSON_ParseWithLengthOpts(text, length, end, false);
+}

@@ -1,0 +1,309 @@
+#include "recording/recording.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cluster/json.h"
+#include "recording/difference.h"
+
+#define HEADER_START "{\"format\":\"" RECORDING_FORMAT "\""
+#define LATEST_START UINT64_C(99999999999)
+
+static enum status fail_too_large(const char *path, struct error *error)
+{
+    return fail(error, "%s is over %zu MB or %d lines, the most that a recording can be", path,
+                RECORDING_MAX_BYTES >> 20, RECORDING_MAX_LINES);
+}
+
+/* Not file_read_text: a machine's crash can leave NUL bytes at the end, and the rest must play. */
+static enum status read_content(FILE *file, const char *path, struct buffer *content,
+                                struct error *error)
+{
+    char block[64 * 1024];
+    struct stat facts;
+
+    if (fstat(fileno(file), &facts) == 0 && (uintmax_t)facts.st_size > RECORDING_MAX_BYTES)
+        return fail_too_large(path, error);
+    while (!feof(file)) {
+        const size_t length = fread(block, 1, sizeof block, file);
+
+        if (ferror(file))
+            return fail(error, "cannot read %s: %s", path, strerror(errno));
+        buffer_add(content, block, length);
+        if (content->length > RECORDING_MAX_BYTES)
+            return fail_too_large(path, error);
+        if (memchr(block, '\0', length) != NULL)
+            break;
+    }
+    return STATUS_OK;
+}
+
+enum status recording_open(const char *path, struct recording **recording, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    struct buffer content = {0};
+
+    if (file == NULL)
+        return fail(error, "cannot read %s: %s", path, strerror(errno));
+
+    enum status status = read_content(file, path, &content, error);
+
+    (void)fclose(file);
+    if (status == STATUS_OK)
+        status = recording_parse(&content, path, recording, error);
+    buffer_free(&content);
+    return status;
+}
+
+static enum status fail_before_first_frame(const struct recording *recording, struct error *error)
+{
+    return fail(error, "%s %s before its first frame, so there is nothing to play", recording->path,
+                recording->flaw.text[0] != '\0' ? recording->flaw.text : "ends");
+}
+
+static enum status read_header(struct recording *recording, const char *line, struct error *error)
+{
+    cJSON *header = record_parse_json(line, NULL);
+    const bool is_recording = text_equal(json_text(header, "format"), RECORDING_FORMAT);
+    uint64_t version = 0;
+    uint64_t started = 0;
+    const bool is_whole =
+        json_to_uint64(cJSON_GetObjectItemCaseSensitive(header, "version"), &version) &&
+        json_to_uint64(cJSON_GetObjectItemCaseSensitive(header, "started"), &started);
+
+    cJSON_Delete(header);
+    if (!is_recording && (text_starts_with(line, HEADER_START) ||
+                          text_starts_with(HEADER_START, buffer_text(&recording->content))))
+        return fail_before_first_frame(recording, error);
+    if (is_recording && version > RECORDING_VERSION)
+        return fail(error, "%s is of format %" PRIu64 ", which needs a later budgettop",
+                    recording->path, version);
+    if (!is_recording || !is_whole || started > LATEST_START)
+        return fail(error, "%s is not a budgettop recording", recording->path);
+    recording->started = (int64_t)started;
+    return STATUS_OK;
+}
+
+static cJSON *parse_body(const struct record *record)
+{
+    const char *end = NULL;
+    cJSON *body = record_parse_json(record->body, &end);
+
+    if (cJSON_IsObject(body) && end[strspn(end, " \t")] == ']')
+        return body;
+    cJSON_Delete(body);
+    return NULL;
+}
+
+/* Snapshots, which are nearly all of a file, are left for later. */
+static bool describe_record(struct recording *recording, struct record *record)
+{
+    static const char *const name_keys[RECORD_UNKNOWN + 1] = {
+        [RECORD_SOURCE] = "mode", [RECORD_ANSWER] = "name",  [RECORD_VIEW] = "",
+        [RECORD_ACTION] = "name", [RECORD_CAPTION] = "text", [RECORD_END] = "",
+    };
+
+    if (name_keys[record->kind] == NULL)
+        return true;
+
+    cJSON *body = parse_body(record);
+
+    if (body == NULL)
+        return false;
+    record->name = arena_text(&recording->arena, json_text(body, name_keys[record->kind]));
+    record->key = arena_text(&recording->arena, json_text(body, "key"));
+    record->has_view = cJSON_GetObjectItemCaseSensitive(body, "view") != NULL;
+    cJSON_Delete(body);
+    return true;
+}
+
+/* What the lines so far allow the next one to be. */
+struct progress {
+    uint32_t line;
+    int64_t time_ms;
+    bool has_frame; /* since the last source */
+    bool had_frame;
+    bool has_ended;
+};
+
+static bool add_record(struct recording *recording, const char *line, struct progress *progress)
+{
+    struct record record = {.line = progress->line, .name = "", .key = ""};
+
+    record.body = record_parse_start(line, &record.time_ms, &record.kind);
+    if (record.body == NULL || !describe_record(recording, &record))
+        return false;
+    if (record.kind == RECORD_UNKNOWN)
+        return true;
+    if ((recording->record_count == 0 && record.kind != RECORD_SOURCE) ||
+        (record.kind == RECORD_CHANGE && !progress->has_frame))
+        return false;
+    if (record.time_ms < progress->time_ms)
+        record.time_ms = progress->time_ms;
+    progress->time_ms = record.time_ms;
+    if (record.kind == RECORD_SOURCE || record.kind == RECORD_FRAME)
+        progress->has_frame = record.kind == RECORD_FRAME;
+    progress->had_frame |= progress->has_frame;
+    progress->has_ended = record.kind == RECORD_END;
+    *APPEND(recording->records, recording->record_count) = record;
+    return true;
+}
+
+/* `next` is the line after the header, or NULL. A last line with no line break is left out. */
+static enum status index_lines(struct recording *recording, char *next, struct error *error)
+{
+    struct progress progress = {.line = 1};
+
+    for (char *end = NULL;
+         !progress.has_ended && next != NULL && (end = strchr(next, '\n')) != NULL;
+         next = end + 1) {
+        *end = '\0';
+        if (++progress.line > RECORDING_MAX_LINES)
+            return fail_too_large(recording->path, error);
+        if (next[strspn(next, " \t\r")] != '\0' && !add_record(recording, next, &progress)) {
+            recording->flaw = text_short("is damaged at line %" PRIu32, progress.line);
+            break;
+        }
+    }
+    if (progress.has_ended)
+        recording->flaw.text[0] = '\0';
+    return progress.had_frame ? STATUS_OK : fail_before_first_frame(recording, error);
+}
+
+enum status recording_parse(struct buffer *content, const char *path, struct recording **recording,
+                            struct error *error)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    struct recording *opened = memory_new(1, sizeof *opened);
+
+    buffer_add_text(content, "");
+    if (text_starts_with(content->bytes, byte_order_mark))
+        buffer_consume(content, strlen(byte_order_mark));
+    opened->content = *content;
+    *content = (struct buffer){0};
+    opened->path = arena_text(&opened->arena, path);
+    opened->flaw = text_short("is cut short");
+
+    char *header_end = strchr(opened->content.bytes, '\n');
+
+    if (read_header(opened, opened->content.bytes, error) != STATUS_OK ||
+        index_lines(opened, header_end != NULL ? header_end + 1 : NULL, error) != STATUS_OK) {
+        recording_free(opened);
+        return STATUS_FAILED;
+    }
+    *recording = opened;
+    return STATUS_OK;
+}
+
+void recording_free(struct recording *recording)
+{
+    if (recording == NULL)
+        return;
+    snapshot_release(recording->draft);
+    free(recording->records);
+    buffer_free(&recording->content);
+    arena_free(&recording->arena);
+    free(recording);
+}
+
+struct scene recording_scene(const struct recording *recording, size_t position)
+{
+    struct scene scene = {.source = recording->records};
+
+    for (const struct record *record = recording->records; record < recording->records + position;
+         record++) {
+        if (record->kind == RECORD_SOURCE) {
+            scene.source = record;
+            scene.snapshot = NULL;
+        }
+        if (record->kind == RECORD_FRAME || record->kind == RECORD_CHANGE)
+            scene.snapshot = record;
+        if (record->has_view)
+            scene.view = record;
+        if (record->kind == RECORD_ACTION)
+            scene.action = record;
+        if (record->kind == RECORD_CAPTION)
+            scene.caption = record;
+    }
+    return scene;
+}
+
+static enum status fail_at(const struct recording *recording, const struct record *record,
+                           struct error *error)
+{
+    return fail_within(error, "%s is damaged at line %" PRIu32, recording->path, record->line);
+}
+
+enum status recording_body(const struct recording *recording, const struct record *record,
+                           cJSON **body, struct error *error)
+{
+    *body = parse_body(record);
+    if (*body != NULL)
+        return STATUS_OK;
+    error_format(error, "it is not JSON, or has over %d values", RECORD_MAX_VALUES);
+    return fail_at(recording, record, error);
+}
+
+enum status recording_rates(const struct recording *recording, const struct record *source,
+                            struct config **config, struct error *error)
+{
+    cJSON *body = NULL;
+
+    if (recording_body(recording, source, &body, error) != STATUS_OK)
+        return STATUS_FAILED;
+
+    struct config *rates = config_new();
+    const enum status status = config_parse(rates, json_text(body, "rates"), "rates", error);
+
+    cJSON_Delete(body);
+    if (status != STATUS_OK) {
+        config_free(rates);
+        return fail_at(recording, source, error);
+    }
+    *config = rates;
+    return STATUS_OK;
+}
+
+static enum status draft_record(struct recording *recording, const struct record *record,
+                                struct error *error)
+{
+    cJSON *body = NULL;
+
+    recording->drafted = NULL;
+    if (recording_body(recording, record, &body, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (record->kind == RECORD_FRAME) {
+        snapshot_release(recording->draft);
+        recording->draft = snapshot_new();
+    }
+
+    const enum status status = difference_apply(recording->draft, body, error);
+
+    cJSON_Delete(body);
+    if (status != STATUS_OK)
+        return fail_at(recording, record, error);
+    recording->drafted = record;
+    return STATUS_OK;
+}
+
+enum status recording_snapshot(struct recording *recording, const struct record *record,
+                               struct snapshot **snapshot, struct error *error)
+{
+    const struct record *next = record;
+
+    while (next != recording->drafted && next->kind != RECORD_FRAME)
+        next--;
+    if (next == recording->drafted)
+        next++;
+    for (; next <= record; next++)
+        if ((next->kind == RECORD_FRAME || next->kind == RECORD_CHANGE) &&
+            draft_record(recording, next, error) != STATUS_OK)
+            return STATUS_FAILED;
+    *snapshot = snapshot_copy(recording->draft);
+    snapshot_finish(*snapshot);
+    return STATUS_OK;
+}

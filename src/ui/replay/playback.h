@@ -1,0 +1,33 @@
+/* Makes a console show any position of a recording. It has no source, so it cannot write. */
+#ifndef BUDGETTOP_UI_REPLAY_PLAYBACK_H
+#define BUDGETTOP_UI_REPLAY_PLAYBACK_H
+
+#include "recording/timeline.h"
+#include "ui/drive.h"
+
+struct playback {
+    struct recording *recording;
+    struct timeline timeline;
+    size_t position;
+    int64_t play_ms;
+    struct scene scene;   /* what the console has been given */
+    struct config *rates; /* of the scene's source */
+    struct error damage;  /* why the last position could not be shown whole; else "" */
+};
+
+/* Takes over the recording, and connects the console. Close it even after a failure. */
+enum status playback_open(struct playback *playback, struct recording *recording,
+                          struct console *console, struct error *error);
+/* Only when the console has no more use for the rates. */
+void playback_close(struct playback *playback);
+
+void playback_go_to(struct playback *playback, struct console *console, size_t position);
+void playback_go_to_time(struct playback *playback, struct console *console, int64_t play_ms);
+/* The user has looked around: the next move puts the recorded view back. */
+void playback_forget_view(struct playback *playback);
+/* The console has been connected elsewhere: the next move gives it everything again. */
+void playback_forget_all(struct playback *playback);
+/* The recorded time, in seconds since the epoch. */
+int64_t playback_clock(const struct playback *playback);
+
+#endif

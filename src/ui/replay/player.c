@@ -1,0 +1,196 @@
+#include "ui/replay/player.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "ui/replay/footer.h"
+#include "ui/replay/practice.h"
+
+#define FRAME_MS 50
+#define SEEK_MS 10000
+#define NORMAL_QUARTERS 4
+#define FASTEST_QUARTERS 64
+
+struct player {
+    struct playback playback;
+    struct practice *practice;
+    bool is_practising;
+    bool is_paused;
+    int quarters;     /* the speed, in quarters of the normal one */
+    int64_t moved_ms; /* on clock_monotonic_ms */
+};
+
+static bool is_at_end(const struct player *player)
+{
+    return player->playback.position == player->playback.recording->record_count;
+}
+
+static int timeout_ms(const void *context)
+{
+    const struct player *player = context;
+
+    return player->is_paused ? -1 : FRAME_MS;
+}
+
+static void advance(void *context, struct console *console)
+{
+    struct player *player = context;
+    struct playback *playback = &player->playback;
+    const int64_t now_ms = clock_monotonic_ms();
+
+    if (player->is_paused)
+        return;
+    playback_go_to_time(playback, console,
+                        playback->play_ms +
+                            ((now_ms - player->moved_ms) * player->quarters / NORMAL_QUARTERS));
+    player->moved_ms = now_ms;
+    player->is_paused = is_at_end(player) || playback->damage.message[0] != '\0';
+}
+
+static bool offers(const void *context, const struct console *console, enum action action)
+{
+    const struct player *player = context;
+
+    if (action == ACTION_PRACTICE)
+        return player->is_practising || console_ledger(console) != NULL;
+    return !player->is_practising && action_info(action)->group == GROUP_TRAINING &&
+           action != ACTION_RECORD && action != ACTION_CAPTION;
+}
+
+static void toggle_pause(struct player *player, struct console *console)
+{
+    if (player->is_paused && is_at_end(player))
+        playback_go_to(&player->playback, console, player->playback.timeline.first_position);
+    player->is_paused = !player->is_paused;
+    player->moved_ms = clock_monotonic_ms();
+}
+
+static void toggle_practice(struct player *player, struct console *console)
+{
+    struct playback *playback = &player->playback;
+
+    player->is_paused = true;
+    player->is_practising = !player->is_practising;
+    if (player->is_practising) {
+        practice_begin(player->practice, console, console_ledger(console)->snapshot, false);
+    } else {
+        playback_forget_all(playback);
+        playback_go_to_time(playback, console, playback->play_ms);
+    }
+}
+
+static void jump(struct player *player, struct console *console, enum record_kind kind,
+                 int direction)
+{
+    struct playback *playback = &player->playback;
+
+    playback_go_to(playback, console,
+                   timeline_next(&playback->timeline, playback->position, kind, direction));
+}
+
+static void seek(struct player *player, struct console *console, enum action action)
+{
+    struct playback *playback = &player->playback;
+    const int64_t tenth_ms = playback->timeline.length_ms / 10;
+    const int64_t stride_ms = tenth_ms < SEEK_MS ? tenth_ms + 1 : SEEK_MS;
+
+    /* Even where the recorded view stays the same, the key may have closed its dialog. */
+    playback_forget_view(playback);
+    if (action == ACTION_STEP_FORWARD || action == ACTION_STEP_BACK) {
+        player->is_paused = true;
+        jump(player, console, RECORD_ACTION, action == ACTION_STEP_FORWARD ? 1 : -1);
+    } else if (action == ACTION_NEXT_CHAPTER || action == ACTION_PREVIOUS_CHAPTER) {
+        jump(player, console, RECORD_CAPTION, action == ACTION_NEXT_CHAPTER ? 1 : -1);
+    } else if (action == ACTION_SEEK_START || action == ACTION_SEEK_END) {
+        playback_go_to_time(playback, console,
+                            action == ACTION_SEEK_END ? playback->timeline.length_ms : 0);
+    } else {
+        playback_go_to_time(playback, console,
+                            playback->play_ms +
+                                (action == ACTION_SEEK_FORWARD ? stride_ms : -stride_ms));
+    }
+}
+
+static bool act(void *context, struct console *console, enum action action)
+{
+    struct player *player = context;
+
+    if (!offers(player, console, action)) {
+        if (!player->is_practising && action != ACTION_THEME && action != ACTION_REDRAW) {
+            player->is_paused = true;
+            playback_forget_view(&player->playback);
+        }
+        return false;
+    }
+    if (action == ACTION_PAUSE)
+        toggle_pause(player, console);
+    else if (action == ACTION_PRACTICE)
+        toggle_practice(player, console);
+    else if (action == ACTION_FASTER)
+        player->quarters = int_min(player->quarters * 2, FASTEST_QUARTERS);
+    else if (action == ACTION_SLOWER)
+        player->quarters = int_max(player->quarters / 2, 1);
+    else
+        seek(player, console, action);
+    return true;
+}
+
+static int64_t recorded_clock(const void *context)
+{
+    const struct player *player = context;
+
+    return player->is_practising ? 0 : playback_clock(&player->playback);
+}
+
+static int player_footer_height(const void *context, int width)
+{
+    const struct player *player = context;
+
+    return player->is_practising ? 0 : footer_height(&player->playback, width);
+}
+
+static void draw_footer(void *context, struct console *console, struct canvas *canvas,
+                        struct rect area)
+{
+    const struct player *player = context;
+    struct short_text state =
+        text_short("%s %g%s", canvas_symbol(canvas, SYMBOL_PLAY),
+                   (double)player->quarters / NORMAL_QUARTERS, canvas_symbol(canvas, SYMBOL_TIMES));
+
+    (void)console;
+    if (player->is_paused)
+        state = text_short("%s", is_at_end(player) ? "The end" : "Paused");
+    footer_draw(&player->playback, state.text, canvas, area);
+}
+
+static void close_player(void *context)
+{
+    struct player *player = context;
+
+    playback_close(&player->playback);
+    free(player);
+}
+
+enum status player_attach(struct console *console, struct recording *recording, bool is_paused,
+                          struct error *error)
+{
+    static const struct companion_type type = {
+        .offers = offers,
+        .act = act,
+        .timeout_ms = timeout_ms,
+        .advance = advance,
+        .clock = recorded_clock,
+        .footer_height = player_footer_height,
+        .draw_footer = draw_footer,
+        .close = close_player,
+    };
+    struct player *player = memory_new(1, sizeof *player);
+    const enum status status = playback_open(&player->playback, recording, console, error);
+
+    player->is_paused = is_paused;
+    player->quarters = NORMAL_QUARTERS;
+    player->moved_ms = clock_monotonic_ms();
+    console_add_companion(console, &type, player);
+    player->practice = practice_attach(console);
+    return status;
+}

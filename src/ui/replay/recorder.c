@@ -1,0 +1,243 @@
+#include "ui/replay/recorder.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "recording/writer.h"
+
+#define SYNC_PAUSE_MS 1000
+#define FILE_PROMPT "record"
+#define CAPTION_PROMPT "caption"
+
+struct recorder {
+    recorder_clock clock;
+    int64_t epoch_offset_ms; /* of the real clock, from clock_monotonic_ms */
+    struct writer *writer;   /* NULL while it is idle */
+    char *path;
+    int64_t started_ms;
+    int64_t synced_ms;
+    bool is_prompting; /* its own prompts are no part of the recording */
+};
+
+static int64_t now_ms(const struct recorder *recorder)
+{
+    return recorder->clock != NULL ? recorder->clock()
+                                   : clock_monotonic_ms() + recorder->epoch_offset_ms;
+}
+
+static int64_t time_ms(const struct recorder *recorder)
+{
+    return now_ms(recorder) - recorder->started_ms;
+}
+
+static void add_view(struct recorder *recorder, const struct console *console,
+                     const struct console_event *cause)
+{
+    cJSON *view = console_save_view(console);
+
+    if (cause != NULL && cause->kind == EVENT_ACTION)
+        writer_add_action(recorder->writer, time_ms(recorder), action_info(cause->action)->name,
+                          cause->key != PRESS_NONE ? key_name(cause->key).text : "", view);
+    else
+        writer_add_view(recorder->writer, time_ms(recorder), view);
+    cJSON_Delete(view);
+}
+
+static void add_answer(struct recorder *recorder, const struct answer *answer)
+{
+    if (answer->state != ANSWER_AWAITED)
+        writer_add_answer(recorder->writer, time_ms(recorder), answer->name,
+                          answer->state == ANSWER_FAILED, answer->text);
+}
+
+static void add_snapshot(struct recorder *recorder, const struct console *console)
+{
+    const struct ledger *ledger = console_ledger(console);
+
+    if (ledger != NULL)
+        writer_add_snapshot(recorder->writer, time_ms(recorder), ledger->snapshot);
+}
+
+static void add_all_data(struct recorder *recorder, const struct console *console)
+{
+    static const char *const mode_words[] = {
+        [CONSOLE_LIVE] = "live",
+        [CONSOLE_DEMO] = "demo",
+        [CONSOLE_PRACTICE] = "practice",
+        [CONSOLE_REPLAY] = "replay",
+    };
+    const struct connection *connection = console_connection(console);
+    struct answer answer;
+
+    writer_add_source(recorder->writer, time_ms(recorder), mode_words[connection->mode],
+                      connection->config);
+    for (size_t i = 0; console_answer_at(console, i, &answer); i++)
+        add_answer(recorder, &answer);
+    add_snapshot(recorder, console);
+}
+
+static enum status stop(struct recorder *recorder, struct error *error)
+{
+    struct writer *writer = recorder->writer;
+
+    recorder->writer = NULL;
+    return writer != NULL ? writer_close(writer, time_ms(recorder), error) : STATUS_OK;
+}
+
+static void stop_and_say(struct recorder *recorder, struct console *console)
+{
+    struct error error;
+
+    if (stop(recorder, &error) == STATUS_OK)
+        console_say(console, STYLE_GOOD, "Saved %s", recorder->path);
+    else
+        console_say(console, STYLE_DANGER, "Recording stopped: %s", error.message);
+}
+
+enum status recorder_start(struct recorder *recorder, struct console *console, const char *path,
+                           struct error *error)
+{
+    recorder->started_ms = now_ms(recorder);
+    recorder->synced_ms = recorder->started_ms;
+    if (writer_open(path, recorder->started_ms / 1000, &recorder->writer, error) != STATUS_OK)
+        return STATUS_FAILED;
+    free(recorder->path);
+    recorder->path = memory_copy_text(path);
+    add_all_data(recorder, console);
+    add_view(recorder, console, NULL);
+    return writer_problem(recorder->writer) == NULL ? STATUS_OK : stop(recorder, error);
+}
+
+static void observe(void *context, struct console *console, const struct console_event *event)
+{
+    struct recorder *recorder = context;
+
+    if (recorder->is_prompting && event->kind == EVENT_ACTION) {
+        recorder->is_prompting = event->action != ACTION_CANCEL &&
+                                 (event->action != ACTION_ACCEPT || recorder->writer == NULL);
+        return;
+    }
+    if (recorder->writer == NULL)
+        return;
+    if (event->kind == EVENT_CONNECTED)
+        add_all_data(recorder, console);
+    else if (event->kind == EVENT_SNAPSHOT)
+        add_snapshot(recorder, console);
+    else if (event->kind == EVENT_ANSWER)
+        add_answer(recorder, event->answer);
+    add_view(recorder, console, event);
+}
+
+static bool offers(const void *context, const struct console *console, enum action action)
+{
+    const struct recorder *recorder = context;
+
+    (void)console;
+    return action == ACTION_RECORD || (action == ACTION_CAPTION && recorder->writer != NULL);
+}
+
+static void ask_for_file(const struct recorder *recorder, struct console *console)
+{
+    const time_t now = (time_t)(now_ms(recorder) / 1000);
+    struct tm local;
+    char name[64] = "";
+
+    if (localtime_r(&now, &local) != NULL)
+        (void)strftime(name, sizeof name, "budgettop-%Y%m%d-%H%M%S.jsonl", &local);
+    console_prompt(console, FILE_PROMPT, "Record to", name);
+}
+
+static bool act(void *context, struct console *console, enum action action)
+{
+    struct recorder *recorder = context;
+
+    if (!offers(recorder, console, action))
+        return false;
+    if (action == ACTION_RECORD && recorder->writer != NULL) {
+        stop_and_say(recorder, console);
+        return true;
+    }
+    recorder->is_prompting = true;
+    if (action == ACTION_RECORD)
+        ask_for_file(recorder, console);
+    else
+        console_prompt(console, CAPTION_PROMPT, "Caption", "");
+    return true;
+}
+
+static enum status submit(void *context, struct console *console, const char *prompt_name,
+                          const char *text, struct error *error)
+{
+    struct recorder *recorder = context;
+
+    if (text_equal(prompt_name, FILE_PROMPT) && text[0] == '\0')
+        return fail(error, "type the name of a new file");
+    if (text_equal(prompt_name, FILE_PROMPT))
+        return recorder_start(recorder, console, text, error);
+    if (recorder->writer != NULL && text[0] != '\0')
+        writer_add_caption(recorder->writer, time_ms(recorder), text);
+    return STATUS_OK;
+}
+
+static int timeout_ms(const void *context)
+{
+    const struct recorder *recorder = context;
+
+    if (recorder->writer == NULL || !writer_needs_sync(recorder->writer))
+        return -1;
+
+    const int64_t wait_ms = recorder->synced_ms + SYNC_PAUSE_MS - now_ms(recorder);
+
+    return wait_ms > 0 && writer_problem(recorder->writer) == NULL ? (int)wait_ms : 0;
+}
+
+static void advance(void *context, struct console *console)
+{
+    struct recorder *recorder = context;
+
+    if (timeout_ms(recorder) != 0)
+        return;
+    writer_sync(recorder->writer);
+    recorder->synced_ms = now_ms(recorder);
+    if (writer_problem(recorder->writer) != NULL)
+        stop_and_say(recorder, console);
+}
+
+static const char *badge(const void *context)
+{
+    const struct recorder *recorder = context;
+
+    return recorder->writer != NULL ? "REC" : NULL;
+}
+
+static void close_recorder(void *context)
+{
+    struct recorder *recorder = context;
+    struct error error;
+
+    if (stop(recorder, &error) != STATUS_OK)
+        text_print_line(stderr, "budgettop: the recording is cut short: %s", error.message);
+    free(recorder->path);
+    free(recorder);
+}
+
+struct recorder *recorder_attach(struct console *console, recorder_clock clock)
+{
+    static const struct companion_type type = {
+        .observe = observe,
+        .offers = offers,
+        .act = act,
+        .submit = submit,
+        .timeout_ms = timeout_ms,
+        .advance = advance,
+        .badge = badge,
+        .close = close_recorder,
+    };
+    struct recorder *recorder = memory_new(1, sizeof *recorder);
+
+    recorder->clock = clock;
+    recorder->epoch_offset_ms = (clock_now() * 1000) - clock_monotonic_ms();
+    console_add_companion(console, &type, recorder);
+    return recorder;
+}
