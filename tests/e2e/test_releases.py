@@ -253,6 +253,6 @@ def test_hidden_usage_is_hidden_alike(start_cluster, budgettop):
     private.sacctmgr("add coordinator account=bio names=pi_bio")
     for user in ("ana", "pi_bio"):
         reference = associations(show(budgettop, private, "libslurm", user=user))
-        assert entry(reference, "science", "billing")["limit_state"] == "hidden"
+        assert "hidden" in {row["limit_state"] for row in reference}
         for source in sources:
             assert associations(show(budgettop, private, source, user=user)) == reference

@@ -83,7 +83,7 @@ static enum status take_job(void *context, const char *key, const cJSON *row, st
     job->account = read_text(snapshot, row, "account");
     job->partition = read_text(snapshot, row, "partition");
     job->qos = read_text(snapshot, row, "qos");
-    job->reason = read_text(snapshot, row, "state_reason");
+    job->reason = phase == PHASE_PENDING ? read_text(snapshot, row, "state_reason") : "";
     job->time_limit_minutes =
         read_minutes(row, "time_limit", partition_time_limit(reading->partitions, job->partition));
     take_times(job, row, snapshot->cluster.taken_at);
