@@ -17,6 +17,7 @@ struct demand {
     uint64_t cpus_per_gpu;
     uint64_t gpus;
     struct memory_request memory;
+    bool has_cpus_for_memory;
     bool is_whole_nodes;
 };
 
@@ -125,6 +126,7 @@ static void obey_memory_limit(struct demand *demand)
     if (cpus <= larger(demand->min_cpus_per_node, demand->cpus_per_task * tasks_per_node))
         return;
     demand->min_cpus_per_node = cpus;
+    demand->has_cpus_for_memory = true;
     if (request->tasks_per_node > 0)
         demand->cpus_per_task = divide_up(cpus, tasks_per_node);
     else if (request->tasks > 0)
@@ -160,6 +162,11 @@ static uint64_t usable_threads(const struct demand *demand)
     return smaller(threads, first_set(demand->request->threads_per_core, threads));
 }
 
+static bool has_core_per_task(const struct demand *demand)
+{
+    return first_set(demand->request->tasks_per_core, demand->site->policy->one_task_per_core) == 1;
+}
+
 /* The CPUs that Slurm counts: whole cores or sockets, with the threads that the job leaves idle. */
 static uint64_t cpus_held(const struct demand *demand, uint64_t tasks, uint64_t gpus)
 {
@@ -171,8 +178,8 @@ static uint64_t cpus_held(const struct demand *demand, uint64_t tasks, uint64_t 
         return cpus;
     uint64_t threads = usable_threads(demand);
     uint64_t cores = divide_up(cpus, threads);
-    if (first_set(demand->request->tasks_per_core, policy->one_task_per_core) == 1)
-        cores = larger(cores, tasks * divide_up(demand->cpus_per_task, threads));
+    if (has_core_per_task(demand))
+        cores = divide_up(cpus, demand->cpus_per_task) * divide_up(demand->cpus_per_task, threads);
     cpus = cores * shape_core_cpus(shape);
     uint64_t socket_cpus = larger(shape->cpus / larger(shape->sockets, 1), 1);
     return policy->allocates_sockets ? divide_up(cpus, socket_cpus) * socket_cpus : cpus;
@@ -252,9 +259,10 @@ static bool is_possible(const struct demand *demand)
 static struct share add_shares(const struct demand *demand)
 {
     uint64_t most = most_tasks_on_node(demand);
+    uint64_t gpus = gpus_on_node(demand, demand->nodes - 1);
     uint64_t least = 1;
     while (least < most && (least + 1) * demand->nodes <= demand->tasks &&
-           cpus_held(demand, least + 1, 0) == cpus_held(demand, 1, 0))
+           cpus_held(demand, least + 1, gpus) == cpus_held(demand, 1, gpus))
         least++;
     uint64_t left = demand->tasks - smaller(demand->tasks, least * demand->nodes);
     struct share total = {0};
@@ -296,6 +304,20 @@ static void add_gres(const struct demand *demand, uint64_t gpus, struct tally *t
     }
 }
 
+static const char *doubt_of(const struct demand *demand)
+{
+    uint64_t cpus_of_gpus = demand->gpus * demand->cpus_per_gpu;
+    if (cpus_of_gpus > 0 && demand->tasks * demand->cpus_per_task > cpus_of_gpus)
+        return "releases of Slurm differ: newer ones refuse more tasks than its GPUs bring CPUs";
+    if (demand->is_whole_nodes)
+        return "";
+    if (cpus_of_gpus > 0 && (demand->nodes > 1 || has_core_per_task(demand)))
+        return "releases of Slurm differ in how many CPUs they add for its GPUs";
+    if (demand->has_cpus_for_memory && demand->nodes > 1)
+        return "releases of Slurm differ in how many CPUs they add for MaxMemPerCPU";
+    return "";
+}
+
 static struct allocation allocate(const struct demand *demand, struct arena *arena)
 {
     struct share total = add_shares(demand);
@@ -305,7 +327,7 @@ static struct allocation allocate(const struct demand *demand, struct arena *are
     tally_add(&tally, "node", demand->nodes);
     add_gres(demand, total.gpus, &tally);
     tally_add_list(&tally, demand->request->licenses, 1);
-    return (struct allocation){tally_list(&tally), demand->nodes};
+    return (struct allocation){tally_list(&tally), doubt_of(demand)};
 }
 
 /* Without -N, a job may be spread as far as one task, or one of its --gpus, to a node. */

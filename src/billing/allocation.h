@@ -7,7 +7,7 @@
 
 struct allocation {
     struct tres_list tres; /* as in AllocTRES, without billing */
-    uint64_t nodes;
+    const char *doubt;     /* where releases of Slurm give it different CPUs; else "" */
 };
 
 struct allocation_site {

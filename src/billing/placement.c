@@ -148,6 +148,8 @@ static enum status place_on_shape(const struct allocation_site *site, const stru
           "Slurm may spread it over more nodes (-N fixes how many)");
     if (!names_gpu_type(request) && has_choice_of_gpus(tariff, site->shape, packed.tres))
         placement->caveat = "its nodes have GPUs of several prices, and the job names no type";
+    if (*packed.doubt)
+        placement->caveat = packed.doubt;
     return STATUS_OK;
 }
 

@@ -130,7 +130,7 @@ static void print_details(const struct quote_sheet *sheet, const struct quote_ro
                text_grouped(placement->lowest_billing).text,
                text_grouped(placement->highest_billing).text, placement->caveat);
     else if (*placement->caveat)
-        printf("  Placement can change the billing: %s.\n", placement->caveat);
+        printf("  The billing may be another, as\n  %s.\n", placement->caveat);
     if (quote->usage_factor != 1)
         text_print_line(stdout, "  QOS %s multiplies usage, and so the cost, by %g.", quote->qos,
                         quote->usage_factor);

@@ -1,0 +1,133 @@
+"""quote with no cluster: from weights and an allocation, or from a slurm.conf."""
+
+import shlex
+
+import pytest
+
+CONF = """
+PriorityFlags=MAX_TRES
+DefMemPerCPU=1024
+NodeName=thin[1-4] CPUs=16 RealMemory=93184 MemSpecLimit=1024 Feature=small
+NodeName=fat1 CPUs=32 RealMemory=738304 MemSpecLimit=1024 Feature=large
+NodeName=gpu1 CPUs=24 RealMemory=191488 MemSpecLimit=1024 Gres=gpu:titanrtx:4
+PartitionName=DEFAULT TRESBillingWeights="CPU=1000,Mem=182045T"
+PartitionName=thin Nodes=thin[1-4] Default=YES DefaultTime=30 MaxTime=1-0
+PartitionName=mixed Nodes=thin1,fat1
+PartitionName=gpu Nodes=gpu1 TRESBillingWeights="CPU=3801,Mem=502246T,GRES/gpu=22807"
+"""
+SCRIPT = """#!/bin/bash
+# A comment
+#SBATCH -J "my job" --partition gpu   # -p thin
+#SBATCH --gres=gpu:1 -n6 --mail-type END
+
+#SBATCH --time=2:00:00 --mem 8G
+##SBATCH --exclusive
+srun ./model
+"""
+
+
+@pytest.fixture
+def quote(budgettop):
+    budgettop.configure(
+        "[money]\ntres = billing\nprice = 0.00005\n[account bio]\ntres=cpu\nprice=2"
+    )
+    path = budgettop.write("slurm.conf", CONF)
+
+    def run(options, status=0, **more):
+        args = ["quote", "--slurm-conf", path, *shlex.split(options)]
+        return budgettop(*args, status=status, **more)
+
+    return run
+
+
+def only(result):
+    (quote,) = result.json()["quotes"]
+    return quote
+
+
+@pytest.mark.parametrize(
+    "allocation, billing", [("cpu=1,mem=2G", 1), ("cpu=1,mem=4G", 2), ("cpu=16,mem=64G", 32)]
+)
+def test_no_cluster_and_no_configuration(budgettop, allocation, billing):
+    args = ["--weights", "CPU=1,Mem=0.5G", "--alloc", allocation, "--max-tres", "--json"]
+    made = only(budgettop("quote", *args, status=0))
+    assert (made["billing"], made["per_hour"], made["cost"]) == (billing, None, None)
+
+
+@pytest.mark.parametrize("flag, billing", [("", 27), ("--max-tres", 10), ("--max-tres-gres", 20)])
+def test_an_allocation_has_a_node_and_untyped_gpus(budgettop, flag, billing):
+    args = ["--weights", "CPU=1,Node=7,GRES/gpu=10", "--alloc", "cpu=10,gres/gpu:a100=1"]
+    assert only(budgettop("quote", *args, *flag.split(), "--json"))["billing"] == billing
+
+
+def test_a_bad_string_names_the_item(budgettop):
+    result = budgettop("quote", "--weights", "CPU=1,Mem=-2G", "--alloc", "cpu=1", status=1)
+    assert "'Mem=-2G': a weight cannot be negative" in result.stderr
+
+
+@pytest.mark.parametrize("script", [SCRIPT, "\ufeff" + SCRIPT.replace("\n", "\r\n")])
+def test_a_script_gives_billing_and_cost(budgettop, quote, script):
+    result = quote(f"--json {budgettop.write('job.sh', script)}")
+    wanted = {"partition": "gpu", "billing": 22807, "per_hour": "1.14", "cost": "2.28"}
+    assert wanted.items() <= only(result).items()
+    assert result.stderr == ""
+
+
+def test_the_command_line_overrides_the_script(quote):
+    made = only(quote("--json - --mem-per-cpu 15872 -t 60", stdin=SCRIPT))
+    assert (made["billing"], made["decided_by"], made["cost"]) == (45614, "mem", "2.28")
+
+
+def test_what_is_left_out_is_named(quote):
+    script = "#SBATCH --core-spec=2 --cpu-per-task 4\ntrue\n#SBATCH --exclusive\n"
+    result = quote("--json -", stdin=script)
+    assert only(result)["billing"] == 1000
+    assert "--core-spec, --cpu-per-task, line 3 (sbatch skips it too)" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "script, words",
+    [
+        ("#!/bin/sh\n#SBATCH --mem=1.5G", "line 2: bad --mem '1.5G'"),
+        ("#SBATCH -n 1\n#SBATCH hetjob", "heterogeneous"),
+        ("#SBATCH --mem=1G\n#SBATCH --mem-per-cpu=1G", "exclude one another"),
+        ("#SBATCH -J 'open", "a quote is not closed"),
+        ("#SBATCH --time", "--time needs a value"),
+        ("#SBATCH -n 1\n" * 30000, "more than 256 KiB of #SBATCH lines"),
+    ],
+    ids=range(6),
+)
+def test_a_bad_script_is_refused(quote, script, words):
+    assert words in quote("-", stdin=script, status=1, timeout=60, memory_mb=300).stderr
+
+
+def test_defaults_and_arrays(quote):
+    made = only(quote("--json -n 4 --array 1-19:2,40-49%3"))
+    assert (made["partition"], made["allocation"]) == ("thin", "cpu=4,mem=4096M,node=1")
+    assert (made["time_minutes"], made["jobs"], made["cost"]) == (30, 20, "2.00")
+    assert only(quote("--json -p gpu"))["cost"] is None
+
+
+def test_an_account_is_charged_in_its_own_tres(quote):
+    made = only(quote("--json -A bio -n 4 --mem 0 -t 60"))
+    assert (made["billing"], made["cost"], made["affordable"]) == (16000, "8.00", "unknown")
+
+
+def test_placement_is_a_range(quote):
+    spread = only(quote("--json -n 3 --mem 45G"))
+    assert (spread["billing"], spread["highest_billing"]) == (8000, 24000)
+    assert "anything from 8,000 to 24,000" in quote("-n 3 --mem 45G").stdout
+    assert only(quote("--json -N 1 -n 3 --mem 45G"))["note"] is None
+    mixed = only(quote("--json -p mixed --exclusive"))
+    assert (mixed["billing"], mixed["lowest_billing"]) == (32000, 16000)
+    for narrowed in "-C small", "-w thin1", "-x fat1":
+        assert only(quote(f"--json -p mixed --exclusive {narrowed}"))["highest_billing"] == 16000
+
+
+def test_partitions_that_cannot_run_the_job(quote):
+    thin, gpu = quote("--json -p thin,gpu -G 2").json()["quotes"]
+    assert (thin["billing"], thin["note"]) == (None, "its nodes have no gres/gpu")
+    assert gpu["billing"] == 45614
+    assert "it needs 5 nodes, and there are 4" in quote("-N 5", status=1).stderr
+    assert "there are: thin, mixed, gpu" in quote("-p nowhere", status=1).stderr
+    assert "bad --ntasks '0'" in quote("-n 0", status=2).stderr

@@ -1,0 +1,204 @@
+"""quote against the billing and the allocation that real Slurm gives to seeded random jobs.
+
+Each case has a partition and idle nodes of its own. They are cloud nodes that never come up: Slurm
+allocates and bills a job before it powers its nodes on, so all cases run at once with no slurmd.
+"""
+
+import random
+import re
+import shlex
+from typing import NamedTuple
+
+import pytest
+
+from cluster import settings
+from harness import wait_for
+
+pytestmark = pytest.mark.releases
+
+SLURM_CONF_LINES = """
+    AccountingStorageTRES=gres/gpu,gres/gpu:titanrtx,gres/gpu:a100,license/matlab
+    Licenses=matlab:100000
+    PrivateData=cloud
+    ResumeProgram=/bin/true
+    SuspendProgram=/bin/true
+    ResumeTimeout=3600
+    ResumeRate=0
+    SchedulerParameters=sched_interval=1,batch_sched_delay=0,default_queue_depth=1000
+"""
+
+PARTITIONS_PER_REQUEST = 5
+MB = {"": 1, "M": 1, "G": 1024, "T": 1024**2}
+
+
+class Case(NamedTuple):
+    partition: str
+    conf: str
+    gres_conf: str
+
+
+def random_weights(rng):
+    def number(scale):
+        return f"{rng.uniform(0, scale):.{rng.randrange(5)}f}"
+
+    scale = rng.choice([1, 3, 100, 5000])
+    memory = rng.choice(
+        [f"{number(scale)}G", f"{number(scale)}g", f"{number(scale * 300)}T", number(0.01), "1e-3M"]
+    )
+    items = [
+        f"CPU={number(scale)}",
+        f"Mem={memory}",
+        f"node={number(scale * 4)}",
+        f"GRES/gpu={number(scale * 8)}",
+        f"gres/gpu:a100={number(scale * 8)}",
+        f"gres/gpu:titanrtx={number(scale * 8000)}K",
+        f"License/matlab={number(scale)}",
+    ]
+    return ",".join(rng.sample(items, rng.randrange(len(items) + 1)))
+
+
+def random_case(rng, name, cluster):
+    gpu = rng.choice(["a100", "titanrtx"])
+    node = [
+        # No packet is sent to a node that is powering up; the port is one that the cluster holds.
+        f"NodeName={name}n[1-2] State=CLOUD NodeAddr=127.0.0.1,127.0.0.1",
+        f"Port={cluster.port('slurmdbd') - 1} Gres=gpu:{gpu}:4",
+        f"Sockets=2 CoresPerSocket={rng.choice([12, 16])} ThreadsPerCore={rng.choice([1, 2])}",
+        f"RealMemory={rng.randrange(150000, 250000)} MemSpecLimit={rng.choice([0, 1024, 3000])}",
+    ]
+    defaults = [
+        *["", "", "DefMemPerCPU=2000", "DefMemPerNode=9000", "DefMemPerGPU=7000"],
+        *["DefCpuPerGPU=3", "MaxMemPerCPU=4000", "OverSubscribe=EXCLUSIVE"],
+    ]
+    partition = f"PartitionName={name} Nodes={name}n[1-2] SuspendTime=3600 {rng.choice(defaults)}"
+    if weights := random_weights(rng):
+        partition += f' TRESBillingWeights="{weights}"'
+    gres = f"NodeName={name}n[1-2] Name=gpu Type={gpu} File={cluster.folder}/gpu[0-3]\n"
+    return Case(name, f"{' '.join(node)}\n{partition}\n", gres)
+
+
+def random_options(rng):
+    count, cpus, gpus = rng.randint(1, 6), rng.randint(1, 3), rng.randint(1, 3)
+    tasks = [
+        *["", f"-n {count}", f"-c {count}", f"-n {count} -c {cpus}", f"-N 2 -c {cpus}"],
+        *[f"-N 2 --ntasks-per-node {count}", f"-N 2 -n {count + 1}", f"-n {count * 8}"],
+    ]
+    memory = [
+        *["", "", "--mem 0", f"--mem {rng.randint(1, 40)}G", f"--mem={rng.randint(500, 60000)}"],
+        f"--mem-per-cpu {rng.randint(100, 3000)}M",
+    ]
+    extras = [
+        *["", "", "--exclusive", f"-L matlab:{count}", "--hint=nomultithread"],
+        *[f"--gres gpu:{gpus}", f"--gres=gpu:{gpus}", f"--gpus-per-node {gpus}"],
+    ]
+    return " ".join(filter(None, map(rng.choice, (tasks, memory, extras))))
+
+
+# Every seed has these too, as random choice seldom meets them.
+RARE_OPTIONS = [
+    "--gres gpu:a100:2",
+    "-G 6 -N 2",
+    "-G titanrtx:3 --mem-per-gpu 5G",
+    "-n 3 --gpus-per-task 1",
+    "--gres gpu:2 --cpus-per-gpu 5",
+    "--gres gpu:1 --exclusive",
+    "-n 3 --ntasks-per-core 1",
+    "-n 2 --mem-per-cpu 9000",
+    "--mincpus 5",
+]
+
+
+@pytest.fixture(scope="module")
+def rebuild(cluster):
+    """rebuild(lines, cases) restarts the controller with those cases, and with no jobs."""
+    gres_conf = cluster.folder / "gres.conf"
+    plain, plain_gres = cluster.slurm_conf.read_text(), gres_conf.read_text()
+
+    def restart(lines, cases):
+        cluster.kill("slurmctld")
+        for state in ("job", "node", "part"):
+            for path in (cluster.folder / "state").glob(f"{state}_state*"):
+                path.unlink()
+        cluster.slurm_conf.write_text(settings.merge(plain, lines, *(c.conf for c in cases)))
+        gres_conf.write_text(plain_gres + "".join(case.gres_conf for case in cases))
+        cluster.restart("slurmctld")
+
+    return restart
+
+
+def counts(tres):
+    found = re.findall(r"([^,=]+)=([\d.]+)([MGT]?)", tres)
+    return {name: round(float(count) * MB[unit]) for name, count, unit in found}
+
+
+def allocations(cluster, partitions):
+    """AllocTRES by partition, once each has a job that has been given its nodes."""
+    found = {}
+
+    def all_have_started():
+        listing = cluster.run("squeue", "-h", "-t", "CF,R", "-O", "Partition:20,tres-alloc:300")
+        found.update(line.split() for line in listing.stdout.splitlines())
+        return found.keys() >= partitions
+
+    wait_for(all_have_started, lambda: f"jobs to start in {partitions - found.keys()}")
+    return {partition: counts(tres) for partition, tres in found.items()}
+
+
+def submit(cluster, partition, options):
+    command = ["sbatch", "-A", "pcdefault", "-o", "/dev/null", "--wrap", "true", "-p", partition]
+    return cluster.run(*command, *shlex.split(options), user="ana", check=False).returncode == 0
+
+
+def compare(cluster, budgettop, rebuild, lines, request_count):
+    """Return how many jobs got just what was quoted. None may run that quote refuses."""
+    rng = random.Random(lines)
+    requests = RARE_OPTIONS + [random_options(rng) for _ in range(request_count)]
+    groups = [
+        [random_case(rng, f"p{i}x{j}", cluster) for j in range(PARTITIONS_PER_REQUEST)]
+        for i in range(len(requests))
+    ]
+    rebuild(lines, [case for group in groups for case in group])
+
+    quotes, accepted = {}, set()
+    for number, (options, group) in enumerate(zip(requests, groups)):
+        names = [case.partition for case in group]
+        accepted.update(name for name in names if submit(cluster, name, options))
+        source = ["--slurm-conf", cluster.slurm_conf] if number % 2 else []
+        result = budgettop("quote", "--json", "-p", ",".join(names), *shlex.split(options), *source)
+        assert result.returncode == 0 or "cannot quote the job" in result.stderr
+        if result.returncode == 0:
+            quotes.update({quote["partition"]: quote for quote in result.json()["quotes"]})
+
+    firm = {
+        name: quote
+        for name, quote in quotes.items()
+        if quote["billing"] is not None and "releases of Slurm differ" not in (quote["note"] or "")
+    }
+    given = allocations(cluster, accepted & firm.keys())
+    wrong = []
+    for options, group in zip(requests, groups):
+        for case in group:
+            quote, real = quotes.get(case.partition, {}), given.get(case.partition)
+            if case.partition in firm:
+                quoted = {"billing": quote["billing"], **counts(quote["allocation"])}
+                agrees = quoted == {"billing": 0, **(real or {})}
+            else:
+                agrees = quote.get("billing") is not None or real is None
+            if not agrees:
+                wrong.append(f"{options}\n{case.conf}Slurm: {real}\nquote: {quote}\n")
+    assert not wrong, f"{len(wrong)} quotes differ:\n" + "\n".join(wrong)
+    return len(firm)
+
+
+@pytest.mark.parametrize("flags", ["", "MAX_TRES", "MAX_TRES_GRES"], ids=lambda f: f or "sum")
+def test_200_random_jobs_bill_as_quoted(cluster, budgettop, rebuild, flags):
+    if flags == "MAX_TRES_GRES" and cluster.release < "25.05":
+        pytest.skip("MAX_TRES_GRES came with Slurm 25.05")
+    assert compare(cluster, budgettop, rebuild, f"PriorityFlags={flags}", 37) >= 200
+
+
+@pytest.mark.parametrize(
+    "units", ["CR_CPU_Memory", "CR_Core", "CR_Socket_Memory", "CR_Core_Memory,CR_ONE_TASK_PER_CORE"]
+)
+def test_other_units_of_allocation(cluster, budgettop, rebuild, units):
+    assert compare(cluster, budgettop, rebuild, f"SelectTypeParameters={units}", 2) >= 35
