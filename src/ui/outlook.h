@@ -2,6 +2,7 @@
 #ifndef BUDGETTOP_UI_OUTLOOK_H
 #define BUDGETTOP_UI_OUTLOOK_H
 
+#include "budget/forecast.h"
 #include "ui/console.h"
 
 struct outlook *outlook_new(void) NEVER_NULL;
@@ -22,6 +23,9 @@ struct prospect {
 
 /* Cheap enough to call while drawing, and for every account while sorting. */
 struct prospect outlook_prospect(const struct outlook *outlook, const struct ledger *ledger,
+                                 const struct balance *balance);
+/* All that is behind a prospect. */
+struct forecast outlook_forecast(const struct outlook *outlook, const struct ledger *ledger,
                                  const struct balance *balance);
 
 #endif

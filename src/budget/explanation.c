@@ -1,0 +1,266 @@
+#include "budget/explanation.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+
+/* More limits than this seldom hold one job; the rest are in the JSON. */
+#define MAX_SHORTFALLS_TOLD 3
+
+struct telling {
+    const struct snapshot *snapshot;
+    const struct diagnosis *diagnosis;
+    struct arena *arena;
+    bool shows_money;
+    struct explanation result;
+};
+
+static void add_line(struct telling *telling, const char *label, const char *text, bool is_command)
+{
+    struct explanation *result = &telling->result;
+    if (result->count < EXPLANATION_MAX_LINES)
+        result->lines[result->count++] =
+            (struct explanation_line){label, arena_text(telling->arena, text), is_command};
+}
+
+static void add_built(struct telling *telling, const char *label, struct buffer *text,
+                      bool is_command)
+{
+    add_line(telling, label, buffer_text(text), is_command);
+    buffer_free(text);
+}
+
+static struct short_text value_text(const struct telling *telling, struct rate rate,
+                                    struct ratio minutes)
+{
+    if (!telling->shows_money)
+        rate.price = RATIO_NONE;
+    return rate_text(&rate, rate_value(&rate, minutes));
+}
+
+static struct short_text whole_text(const struct telling *telling,
+                                    const struct shortfall *shortfall, uint64_t minutes)
+{
+    return value_text(telling, shortfall->rate, ratio_whole(minutes));
+}
+
+static struct short_text time_limit_text(uint64_t minutes)
+{
+    return duration_text((int64_t)(minutes < UINT32_MAX ? minutes : UINT32_MAX) * MINUTE_SECONDS);
+}
+
+/* "the budget of science", "the gres/gpu limit of chem", "the budget of QOS grant" */
+static const char *limit_name(const struct telling *telling, const struct shortfall *shortfall)
+{
+    const struct holder *holder = shortfall->limit.holder;
+    const struct job *attempt = &telling->diagnosis->attempt;
+    const int32_t position = snapshot_position(telling->snapshot, holder);
+    const char *relation = "";
+    if (position == attempt->partition_qos && position != attempt->job_qos)
+        relation = ", its partition's QOS";
+    else if (holder->key.kind == HOLDER_ACCOUNT && !text_equal(holder->name, attempt->account))
+        relation = arena_format(telling->arena, ", above %s", attempt->account);
+    return arena_format(telling->arena, "the %s %s of %s%s", shortfall->rate.tres,
+                        shortfall->is_own_tres ? "budget" : "limit", holder->name, relation);
+}
+
+static const char *running_headline(const struct telling *telling)
+{
+    const struct diagnosis *diagnosis = telling->diagnosis;
+    const char *state = diagnosis->job->phase == PHASE_SUSPENDED ? "suspended" : "running";
+    if (!diagnosis->shortfall_count)
+        return arena_format(telling->arena, "is %s", state);
+    const struct shortfall *first = &diagnosis->shortfalls[0];
+    const struct short_text when =
+        first->seconds_left < MINUTE_SECONDS
+            ? text_short("at any moment")
+            : text_short("in about %s", duration_brief_text(first->seconds_left).text);
+    return arena_format(telling->arena, "is %s, and %s be killed %s by %s", state,
+                        telling->snapshot->policy.is_known ? "will" : "may", when.text,
+                        limit_name(telling, first));
+}
+
+static const char *headline(const struct telling *telling)
+{
+    const struct diagnosis *diagnosis = telling->diagnosis;
+    switch (diagnosis->cause) {
+    case CAUSE_NONE:
+        return running_headline(telling);
+    case CAUSE_BUDGET:
+        return arena_format(telling->arena, "is held by %s",
+                            limit_name(telling, &diagnosis->shortfalls[0]));
+    case CAUSE_UNSEEN_BUDGET:
+        return telling->snapshot->policy.private_usage
+                   ? "is held by a budget that is hidden from you"
+                   : "is held by a budget whose figures are unknown here";
+    case CAUSE_CLEARED:
+        return "was held by a budget, but the budgets now have room for it";
+    case CAUSE_OTHER:
+        break;
+    }
+    return arena_format(telling->arena, "waits for another reason, not the budget: %s",
+                        *diagnosis->job->reason ? diagnosis->job->reason : "None");
+}
+
+static void tell_figures(struct telling *telling, const struct shortfall *shortfall)
+{
+    const struct counter *counter = &shortfall->limit.counter;
+    const struct job *attempt = &telling->diagnosis->attempt;
+    const uint64_t used = counter->used_seconds / 60;
+    const uint64_t promised = counter->running_seconds / 60;
+    struct buffer text = {0};
+    if (shortfall->limit.holder->usage != KNOWLEDGE_KNOWN)
+        buffer_format(&text, "has %s in all; its usage is %s",
+                      whole_text(telling, shortfall, counter->limit_minutes).text,
+                      knowledge_word(shortfall->limit.holder->usage));
+    else if (shortfall->is_spent)
+        buffer_format(&text, "has spent %s of %s", whole_text(telling, shortfall, used).text,
+                      whole_text(telling, shortfall, counter->limit_minutes).text);
+    else
+        buffer_format(&text, "has %s left",
+                      whole_text(telling, shortfall, counter->limit_minutes - used).text);
+    if (promised >= UINT32_MAX / 2 && promised / 2 > counter->limit_minutes)
+        buffer_add_text(&text, "; running jobs may use it all");
+    else if (promised)
+        buffer_format(&text, "; running jobs may use %s",
+                      whole_text(telling, shortfall, promised).text);
+    if (attempt->phase == PHASE_PENDING && attempt->time_limit_minutes != UNLIMITED) {
+        const wide_int minutes = (wide_int)shortfall->limit.job_count * attempt->time_limit_minutes;
+        buffer_format(&text, "; this job asks for %s",
+                      value_text(telling, shortfall->rate, ratio_whole(minutes)).text);
+    }
+    add_built(telling, shortfall->limit.holder->name, &text, false);
+}
+
+static void tell_shortfall(struct telling *telling, const struct shortfall *shortfall)
+{
+    tell_figures(telling, shortfall);
+    struct buffer text = {0};
+    if (shortfall->missing_minutes == UNLIMITED)
+        buffer_add_text(&text, "no raise is enough for a job with no time limit");
+    else
+        buffer_format(&text, "%s (%s %s-minute%s)",
+                      whole_text(telling, shortfall, shortfall->missing_minutes).text,
+                      text_grouped(shortfall->missing_minutes).text, shortfall->rate.tres,
+                      text_plural(shortfall->missing_minutes));
+    if (shortfall->raise_minutes - shortfall->missing_minutes > 1)
+        buffer_format(&text, " to start, %s to finish",
+                      whole_text(telling, shortfall, shortfall->raise_minutes).text);
+    add_built(telling, "Short by", &text, false);
+}
+
+static void tell_raise(struct telling *telling, const struct shortfall *shortfall, bool is_first)
+{
+    if (shortfall->raise_minutes == UNLIMITED)
+        return;
+    struct buffer text = {0};
+    buffer_add_text(&text, "budgettop raise ");
+    text_add_shell_word(&text, shortfall->limit.holder->name);
+    buffer_format(&text, " %s", shortfall_amount_text(shortfall).text);
+    if (!shortfall->is_own_tres) {
+        buffer_add_text(&text, " --tres ");
+        text_add_shell_word(&text, shortfall->rate.tres);
+    }
+    add_built(telling, is_first ? "To raise it" : "and", &text, true);
+}
+
+static void tell_longest_time(struct telling *telling)
+{
+    const struct diagnosis *diagnosis = telling->diagnosis;
+    const uint64_t minutes = diagnosis->max_time_minutes;
+    if (minutes == UNLIMITED || diagnosis->cause == CAUSE_UNSEEN_BUDGET)
+        return;
+    struct buffer text = {0};
+    if (minutes)
+        buffer_format(&text, "--time=%" PRIu64 " (%s) %s", minutes, time_limit_text(minutes).text,
+                      diagnosis->sees_all ? "fits now" : "fits the limits that you can see");
+    else
+        buffer_add_text(&text, "no --time is short enough to start now");
+    add_built(telling, "Longest time", &text, false);
+}
+
+static void tell_shortening(struct telling *telling)
+{
+    const struct diagnosis *diagnosis = telling->diagnosis;
+    if (diagnosis->cause != CAUSE_BUDGET || !diagnosis->max_time_minutes ||
+        diagnosis->max_time_minutes == UNLIMITED)
+        return;
+    struct buffer text = {0};
+    buffer_add_text(&text, "scontrol update JobId=");
+    text_add_shell_word(&text, diagnosis->job->label);
+    buffer_format(&text, " TimeLimit=%" PRIu64, diagnosis->max_time_minutes);
+    add_built(telling, "To shorten it", &text, true);
+}
+
+static void tell_cost(struct telling *telling)
+{
+    const struct job *attempt = &telling->diagnosis->attempt;
+    const struct job_cost *cost = &telling->diagnosis->cost;
+    struct buffer text = {0};
+    if (ratio_is_valid(cost->so_far))
+        buffer_format(&text, "%s so far, ", value_text(telling, cost->rate, cost->so_far).text);
+    buffer_format(&text, "%s an hour", value_text(telling, cost->rate, cost->per_hour).text);
+    if (attempt->time_limit_minutes == UNLIMITED)
+        buffer_add_text(&text, ", with no time limit");
+    else
+        buffer_format(&text, ", %s at most in %s",
+                      value_text(telling, cost->rate, cost->at_most).text,
+                      time_limit_text(attempt->time_limit_minutes).text);
+    if (strchr(attempt->label, '['))
+        buffer_add_text(&text, ", for each task");
+    add_built(telling, "Cost", &text, false);
+
+    buffer_format(&text, "%s=%" PRIu64 " in %s, %s%s", cost->rate.tres,
+                  tres_list_count(attempt->tres, cost->rate.tres), attempt->partition,
+                  rate_has_price(&cost->rate) ? "at " : "with ", rate_price_text(&cost->rate).text);
+    const double factor = enforcement_usage_factor(telling->snapshot, attempt);
+    if (factor != 1)
+        buffer_format(&text, ", UsageFactor %g", factor);
+    add_built(telling, "Billed as", &text, false);
+}
+
+static void tell_cause(struct telling *telling)
+{
+    const struct diagnosis *diagnosis = telling->diagnosis;
+    const struct snapshot *snapshot = telling->snapshot;
+    if (diagnosis->cause == CAUSE_UNSEEN_BUDGET && snapshot->policy.private_usage)
+        add_line(telling, "Hidden",
+                 "PrivateData=usage shows an account only to its coordinators. An administrator "
+                 "can run this command, or make you one.",
+                 false);
+    else if (diagnosis->cause == CAUSE_UNSEEN_BUDGET && *snapshot->cluster.unknown_reason)
+        add_line(telling, "Unknown", snapshot->cluster.unknown_reason, false);
+    else if (diagnosis->cause == CAUSE_CLEARED)
+        add_line(telling, "Next",
+                 "Slurm should notice at its next pass. If not, the job is given more than it "
+                 "asks for, as with --exclusive.",
+                 false);
+    else if (diagnosis->cause == CAUSE_OTHER && diagnosis->shortfall_count)
+        add_line(telling, "After that",
+                 arena_format(telling->arena, "%s would hold it",
+                              limit_name(telling, &diagnosis->shortfalls[0])),
+                 false);
+}
+
+struct explanation explanation_of(const struct ledger *ledger, struct diagnosis *diagnosis,
+                                  bool shows_money)
+{
+    struct telling telling = {ledger->snapshot, diagnosis, &diagnosis->arena, shows_money, {0}};
+    telling.result.headline = headline(&telling);
+    const size_t told = diagnosis->shortfall_count < MAX_SHORTFALLS_TOLD
+                            ? diagnosis->shortfall_count
+                            : MAX_SHORTFALLS_TOLD;
+    tell_cause(&telling);
+    for (size_t i = 0; i < told; i++)
+        tell_shortfall(&telling, &diagnosis->shortfalls[i]);
+    if (told)
+        tell_longest_time(&telling);
+    tell_cost(&telling);
+    if (diagnosis->cause != CAUSE_NONE && diagnosis->cause != CAUSE_OTHER)
+        add_line(&telling, "Slurm says", diagnosis->job->reason, false);
+    tell_shortening(&telling);
+    for (size_t i = 0; i < told; i++)
+        tell_raise(&telling, &diagnosis->shortfalls[i], i == 0);
+    return telling.result;
+}

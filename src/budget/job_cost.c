@@ -1,0 +1,28 @@
+#include "budget/job_cost.h"
+
+#include "base/clock.h"
+#include "budget/enforcement.h"
+
+struct ratio job_cost_minutes(const struct snapshot *snapshot, const struct job *job,
+                              const char *tres, wide_int seconds)
+{
+    const struct ratio count =
+        ratio_multiply(ratio_whole(tres_list_count(job->tres, tres)),
+                       ratio_from_double(enforcement_usage_factor(snapshot, job)));
+    return ratio_multiply(count, ratio_of(seconds, MINUTE_SECONDS));
+}
+
+struct job_cost job_cost_of(const struct ledger *ledger, const struct job *job)
+{
+    const struct snapshot *snapshot = ledger->snapshot;
+    const struct holder *account = snapshot_find_holder(snapshot, job->account);
+    struct job_cost cost = {.rate = config_rate(ledger->config, snapshot, account)};
+    const char *tres = cost.rate.tres;
+    cost.per_hour = job_cost_minutes(snapshot, job, tres, HOUR_SECONDS);
+    if (job->phase != PHASE_PENDING)
+        cost.so_far = job_cost_minutes(snapshot, job, tres, job->elapsed_seconds);
+    if (job->time_limit_minutes != UNLIMITED || ratio_sign(cost.per_hour) == 0)
+        cost.at_most =
+            job_cost_minutes(snapshot, job, tres, (wide_int)job->time_limit_minutes * 60);
+    return cost;
+}

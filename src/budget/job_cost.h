@@ -1,0 +1,21 @@
+/* What a job costs its account. */
+#ifndef BUDGETTOP_BUDGET_JOB_COST_H
+#define BUDGETTOP_BUDGET_JOB_COST_H
+
+#include "budget/ledger.h"
+
+/* In minutes of the rate's TRES, with the QOS's UsageFactor. */
+struct job_cost {
+    struct rate rate;
+    struct ratio per_hour;
+    struct ratio so_far;  /* invalid while it is pending */
+    struct ratio at_most; /* at its time limit; invalid if it has none */
+};
+
+/* For a pending array: of one task. */
+struct job_cost job_cost_of(const struct ledger *ledger, const struct job *job);
+/* What the job adds to a counter of `tres` in so many seconds. */
+struct ratio job_cost_minutes(const struct snapshot *snapshot, const struct job *job,
+                              const char *tres, wide_int seconds);
+
+#endif
