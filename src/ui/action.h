@@ -63,10 +63,10 @@ enum action {
     ACTION_FASTER,
     ACTION_SLOWER,
 
-    ACTION_HELP,
     ACTION_THEME,
     ACTION_REFRESH,
     ACTION_REDRAW,
+    ACTION_HELP,
     ACTION_QUIT,
 
     /* In prompts and dialogs, whose keys are fixed. */

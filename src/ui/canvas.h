@@ -72,6 +72,7 @@ void canvas_clear(struct canvas *canvas);
 struct rect canvas_area(const struct canvas *canvas);
 /* NULL outside the canvas. */
 const struct cell *canvas_cell(const struct canvas *canvas, int x, int y);
+bool canvas_line_equal(const struct canvas *left, const struct canvas *right, int y);
 
 /* `text` is one character, one column wide. */
 void canvas_fill(struct canvas *canvas, struct rect area, enum style style, const char *text);

@@ -25,6 +25,20 @@ const struct holder *console_holder(const struct console *console);
 void console_select_holder(struct console *console, const char *name);
 void console_show_pane(struct console *console, enum pane_id pane);
 
+/* Which accounts the user started on: those listed and those of `users`. Lists have commas. */
+struct scope {
+    const char *accounts;
+    const char *users;
+    bool is_own; /* the viewer's own, by default */
+};
+
+/* Both lists are "" once the user has asked for everything. */
+struct scope console_scope(const struct console *console);
+/* Has every poll bring the user rows of these accounts (with commas), as well as the selected. */
+void console_watch_accounts(struct console *console, const char *accounts);
+/* How many changes this console has written. */
+uint64_t console_write_count(const struct console *console);
+
 enum units {
     UNITS_MONEY,
     UNITS_HOURS,
@@ -85,6 +99,9 @@ struct journal *console_journal(const struct console *console);
  */
 void console_begin_change(struct console *console, enum action action, const char *holder,
                           const char *tres, const char *amount);
+/* The same for several holders at once; also for ACTION_CLEAR, and ACTION_MOVE from the first. */
+void console_begin_changes(struct console *console, enum action action, const char *const *holders,
+                           size_t holder_count);
 /* The same for undoing a journal entry; 0 is the last change. */
 void console_begin_undo(struct console *console, uint64_t entry_number);
 /* Shows a plan for confirmation, and takes it over. */

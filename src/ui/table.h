@@ -1,5 +1,5 @@
 /*
- * A scrolling table. Only the rows in view are asked for. Columns are as wide as their content;
+ * A scrolling table. Only the rows in and near view are asked for. Columns are as wide as their content;
  * when they do not fit, whole columns go, so that no figure is ever cut.
  */
 #ifndef BUDGETTOP_UI_TABLE_H
@@ -24,6 +24,7 @@ struct table_column {
     int drop_rank; /* the highest goes first; 0 goes last */
     int min_width;
     bool hides_if_empty;
+    size_t stands_in_for; /* of a bar: its cells' text shows only once that column has gone */
 };
 
 struct table_row;

@@ -3,17 +3,7 @@
 #define BUDGETTOP_UI_THEME_H
 
 #include "ui/canvas.h"
-
-enum color_kind {
-    INK_DEFAULT, /* the terminal's own foreground or background */
-    INK_PALETTE, /* one of the terminal's numbered colours */
-    INK_RGB,
-};
-
-struct color {
-    enum color_kind kind;
-    uint32_t value; /* the number, or 0xRRGGBB */
-};
+#include "ui/color.h"
 
 /* The keys of a theme file that budgettop uses. */
 enum theme_key {
@@ -41,16 +31,10 @@ struct theme {
 
 #define THEME_MAX_BYTES ((size_t)64 * 1024)
 
+/* The terminal's own colours, which also stand for any key that a file leaves out. */
+void theme_set_default(struct theme *theme);
 /* Fails, naming the line, on a colour that cannot be read, and if no line sets a colour. */
 enum status theme_parse(const char *text, struct theme *theme, struct error *error);
-
-enum color_depth {
-    DEPTH_NONE,
-    DEPTH_8,
-    DEPTH_16,
-    DEPTH_256,
-    DEPTH_TRUE,
-};
 
 struct look {
     struct color foreground;
