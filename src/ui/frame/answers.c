@@ -1,0 +1,160 @@
+#include "ui/frame/answers.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+
+#define MAX_KEPT 64
+#define RETRY_MS 15000
+/* A simulated clock can run so fast that every answer is old at once. */
+#define LEAST_PAUSE_MS 1000
+
+static struct answer view_of(const struct stored_answer *stored)
+{
+    return (struct answer){stored->name, stored->state, stored->text ? stored->text : "",
+                           stored->serial};
+}
+
+static struct stored_answer *find_or_add(struct answers *answers, const char *name)
+{
+    for (size_t i = 0; i < answers->count; i++) {
+        if (text_equal(answers->items[i].name, name))
+            return &answers->items[i];
+    }
+    struct stored_answer *stored = APPEND(answers->items, answers->count);
+    stored->name = memory_copy_text(name);
+    stored->is_expired = true;
+    return stored;
+}
+
+static void store(struct answers *answers, struct stored_answer *stored, enum answer_state state,
+                  const char *text)
+{
+    if (stored->state == state && text_equal(view_of(stored).text, text)) {
+        answers->listener(answers->context, NULL);
+        return;
+    }
+    char *copy = memory_copy_text(text);
+    free(stored->text);
+    stored->text = copy;
+    stored->state = state;
+    stored->serial = ++answers->counter;
+    struct answer answer = view_of(stored);
+    answers->listener(answers->context, &answer);
+}
+
+static void collect(struct answers *answers, struct stored_answer *stored)
+{
+    struct task *task = stored->task;
+    if (!task || !task_advance(task))
+        return;
+    const struct buffer *bytes = NULL;
+    struct error error;
+    stored->task = NULL;
+    if (task_result(task, &bytes, &error) == STATUS_OK)
+        store(answers, stored, ANSWER_READY, buffer_text(bytes));
+    else
+        store(answers, stored, ANSWER_FAILED, error.message);
+    task_free(task);
+}
+
+static size_t running_count(const struct answers *answers)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < answers->count; i++)
+        count += answers->items[i].task != NULL;
+    return count;
+}
+
+static bool is_due(const struct stored_answer *stored, const struct fetch *fetch)
+{
+    int64_t waited_ms = clock_monotonic_ms() - stored->asked_ms;
+    if (stored->is_expired || (stored->state == ANSWER_FAILED && waited_ms > RETRY_MS))
+        return true;
+    return fetch->now - stored->asked_at > fetch->max_age_seconds && waited_ms > LEAST_PAUSE_MS;
+}
+
+struct answer answers_fetch(struct answers *answers, const struct fetch *fetch)
+{
+    struct stored_answer *stored = find_or_add(answers, fetch->name);
+    stored->last_use = ++answers->counter;
+    if (fetch->source && !stored->task && is_due(stored, fetch) &&
+        running_count(answers) < ANSWERS_MAX_TASKS) {
+        stored->is_expired = false;
+        stored->asked_at = fetch->now;
+        stored->asked_ms = clock_monotonic_ms();
+        stored->task = task_start(fetch->source, TASK_READS, fetch->work, fetch->context);
+        collect(answers, stored);
+    }
+    return view_of(stored);
+}
+
+void answers_put(struct answers *answers, const struct answer *answer)
+{
+    struct stored_answer *stored = find_or_add(answers, answer->name);
+    stored->last_use = ++answers->counter;
+    store(answers, stored, answer->state, answer->text);
+}
+
+bool answers_at(const struct answers *answers, size_t position, struct answer *answer)
+{
+    for (size_t i = 0; i < answers->count; i++) {
+        if (answers->items[i].state != ANSWER_AWAITED && position-- == 0) {
+            *answer = view_of(&answers->items[i]);
+            return true;
+        }
+    }
+    return false;
+}
+
+void answers_expire(struct answers *answers)
+{
+    for (size_t i = 0; i < answers->count; i++)
+        answers->items[i].is_expired = true;
+}
+
+static void drop(struct answers *answers, struct stored_answer *stored)
+{
+    task_free(stored->task);
+    free(stored->name);
+    free(stored->text);
+    *stored = answers->items[--answers->count];
+}
+
+bool answers_trim(struct answers *answers)
+{
+    bool has_too_many = answers->count > MAX_KEPT;
+    while (answers->count > MAX_KEPT) {
+        struct stored_answer *oldest = answers->items;
+        for (size_t i = 1; i < answers->count; i++) {
+            if (answers->items[i].last_use < oldest->last_use)
+                oldest = &answers->items[i];
+        }
+        drop(answers, oldest);
+    }
+    return has_too_many;
+}
+
+void answers_clear(struct answers *answers)
+{
+    while (answers->count > 0)
+        drop(answers, &answers->items[answers->count - 1]);
+    free(answers->items);
+    answers->items = NULL;
+}
+
+size_t answers_descriptors(const struct answers *answers, struct pollfd *descriptors)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < answers->count; i++) {
+        if (answers->items[i].task)
+            descriptors[count++] = (struct pollfd){task_descriptor(answers->items[i].task), POLLIN, 0};
+    }
+    return count;
+}
+
+void answers_advance(struct answers *answers)
+{
+    for (size_t i = 0; i < answers->count; i++)
+        collect(answers, &answers->items[i]);
+}

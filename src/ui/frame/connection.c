@@ -1,0 +1,289 @@
+/* All that passes between a console and its source: polls, fetches and writes. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "change/gate.h"
+#include "change/settle.h"
+#include "ui/frame/state.h"
+#include "ui/outlook.h"
+
+#define SECOND_MS 1000
+
+void console_disconnect(struct console *console)
+{
+    dialog_close(&console->dialog);
+    answers_clear(&console->answers);
+    task_free(console->settling);
+    task_free(console->writing);
+    if (console->feed)
+        feed_close(console->feed);
+    if (console->outlook)
+        outlook_free(console->outlook);
+    if (console->journal) /* UNWRITTEN */
+    journal_close(console->journal);
+    ledger_free(console->ledger);
+    free(console->focus.sent);
+    console->settling = NULL;
+    console->writing = NULL;
+    console->feed = NULL;
+    console->outlook = NULL;
+    console->journal = NULL;
+    console->ledger = NULL;
+    console->focus.sent = NULL;
+    console->prompt.kind = PROMPT_CLOSED;
+    console->staleness.message[0] = '\0';
+    console->version++;
+}
+
+void console_connect(struct console *console, const struct connection *connection)
+{
+    console_disconnect(console);
+    console->connection = *connection;
+    struct source *source = connection->source;
+    if (source) {
+        console->feed = feed_open(source, connection->config->poll_seconds);
+        console->journal = journal_open(connection->config, source);
+        if (!connection->is_readonly && !source->is_simulated)
+            console->settling = task_start(source, TASK_READS, settle_task, console->journal);
+    }
+    console_notify(console, (struct console_event){.kind = EVENT_CONNECTED});
+}
+
+const struct connection *console_connection(const struct console *console)
+{
+    return &console->connection;
+}
+
+struct journal *console_journal(const struct console *console)
+{
+    return console->journal;
+}
+
+/* Someone who does not run the cluster starts on their own accounts. */
+static void choose_scope(struct console *console, const struct viewer *viewer)
+{
+    if (console->has_chosen_scope || !console->connection.source || viewer->user[0] == '\0')
+        return;
+    console->has_chosen_scope = true;
+    if (viewer->role == ROLE_USER || viewer->role == ROLE_COORDINATOR) {
+        console_narrow(console, viewer->coordinates, viewer->user);
+        console->is_scope_own = true;
+    }
+}
+
+void console_supply_snapshot(struct console *console, const struct snapshot *snapshot)
+{
+    struct ledger *ledger = ledger_new(snapshot, console->connection.config);
+    ledger_free(console->ledger);
+    console->ledger = ledger;
+    console->has_counts = false;
+    console->version++;
+    choose_scope(console, &snapshot->viewer);
+    console_notify(console, (struct console_event){.kind = EVENT_SNAPSHOT});
+}
+
+struct answer console_fetch(struct console *console, const char *name, int64_t max_age_seconds,
+                            task_work work, void *context)
+{
+    struct fetch fetch = {
+        name, console->connection.source, console_now(console), max_age_seconds, work, context};
+    struct answer answer = answers_fetch(&console->answers, &fetch);
+    if (answer.state == ANSWER_AWAITED && !fetch.source) {
+        answer.state = ANSWER_FAILED;
+        answer.text = "this had not been fetched at this point of the recording";
+    }
+    return answer;
+}
+
+void console_supply_answer(struct console *console, const struct answer *answer)
+{
+    answers_put(&console->answers, answer);
+}
+
+void console_forget_answers(struct console *console)
+{
+    answers_clear(&console->answers);
+    console->version++;
+}
+
+bool console_answer_at(const struct console *console, size_t position, struct answer *answer)
+{
+    return answers_at(&console->answers, position, answer);
+}
+
+void console_refresh(struct console *console)
+{
+    if (!console->feed)
+        return;
+    feed_refresh(console->feed);
+    answers_expire(&console->answers);
+    console->version++;
+}
+
+void console_watch_accounts(struct console *console, const char *accounts)
+{
+    console_set_text(&console->focus.watched_accounts, accounts);
+}
+
+void console_send_focus(struct console *console)
+{
+    if (!console->feed || !console->ledger)
+        return;
+    struct buffer accounts = {0};
+    const struct holder *holder = console_holder(console);
+    buffer_add_text(&accounts, console->focus.watched_accounts);
+    /* In Budgets the selection moves with every key, and unfolding says whose users are wanted. */
+    if (console->pane != PANE_BUDGETS && holder && holder->key.kind != HOLDER_QOS &&
+        !text_list_has(buffer_text(&accounts), holder->key.account)) {
+        buffer_separate(&accounts, ",");
+        buffer_add_text(&accounts, holder->key.account);
+    }
+    struct read_request request = {console->panes[console->pane].type->parts,
+                                   buffer_text(&accounts), console->scope_users,
+                                   console->units == UNITS_RAW};
+    char *text = memory_format("%u %d %s %s", request.parts, request.wants_fair_share,
+                               request.users, request.users_of_accounts);
+    if (!console->focus.sent || !text_equal(console->focus.sent, text))
+        feed_focus(console->feed, &request);
+    free(console->focus.sent);
+    console->focus.sent = text;
+    buffer_free(&accounts);
+}
+
+static void collect_write(struct console *console)
+{
+    if (!console->writing || !task_advance(console->writing))
+        return;
+    const struct buffer *answer = NULL;
+    struct error error;
+    enum status status = task_result(console->writing, &answer, &error);
+    if (status == STATUS_OK) {
+        console->write_count++;
+        console_say(console, STYLE_GOOD, "Done: %s", buffer_text(answer));
+    } else {
+        console_say(console, STYLE_NORMAL, "%s", "");
+        console->prompt.kind = PROMPT_CLOSED;
+        console->shows_help = false;
+        dialog_show_failure(&console->dialog,
+                            status == STATUS_UNCERTAIN ? "The outcome is not known"
+                                                       : "Nothing was changed",
+                            error.message);
+    }
+    task_free(console->writing);
+    console->writing = NULL;
+    console->was_told_of_write = false;
+    console_refresh(console);
+    console_notify(console, (struct console_event){.kind = EVENT_VIEW});
+}
+
+void console_write(struct console *console, bool is_named)
+{
+    struct error why;
+    const struct dialog *dialog = &console->dialog;
+    struct gate_order order = {.plan = dialog->plan,
+                               .journal = console->journal,
+                               .reason = dialog->reason[0] != '\0' ? dialog->reason : NULL,
+                               .is_readonly = console_is_readonly(console, &why),
+                               .allows_kills = is_named,
+                               .allows_reset = is_named};
+    console->writing = task_start(console->connection.source, TASK_WRITES, gate_task, &order);
+    dialog_close(&console->dialog);
+}
+
+bool console_is_writing(const struct console *console)
+{
+    return console->writing != NULL;
+}
+
+bool console_shows_writing(const struct console *console)
+{
+    return console->connection.source ? console->writing != NULL : console->was_recorded_writing;
+}
+
+uint64_t console_write_count(const struct console *console)
+{
+    return console->write_count;
+}
+
+static void collect_settlement(struct console *console)
+{
+    if (!console->settling || !task_advance(console->settling))
+        return;
+    const struct buffer *news = NULL;
+    struct error error;
+    if (task_result(console->settling, &news, &error) != STATUS_OK) {
+        console_say(console, STYLE_WARNING, "An earlier change is still unsettled: %s",
+                    error.message);
+    } else if (news->length > 0) {
+        console_say(console, STYLE_WARNING, "%s", buffer_text(news));
+        console_refresh(console);
+    }
+    task_free(console->settling);
+    console->settling = NULL;
+    console_notify(console, (struct console_event){.kind = EVENT_VIEW});
+}
+
+static void collect_poll(struct console *console)
+{
+    if (!console->feed)
+        return;
+    feed_advance(console->feed);
+    const struct feed_state *state = feed_state(console->feed);
+    if (state->snapshot && (!console->ledger || console->ledger->snapshot != state->snapshot))
+        console_supply_snapshot(console, state->snapshot);
+    const char *staleness = state->is_stale ? state->problem.message : "";
+    if (!text_equal(console->staleness.message, staleness)) {
+        error_format(&console->staleness, "%s", staleness);
+        console_notify(console, (struct console_event){.kind = EVENT_VIEW});
+    }
+}
+
+void console_advance(struct console *console)
+{
+    collect_write(console);
+    collect_settlement(console);
+    collect_poll(console);
+    answers_advance(&console->answers);
+    /* A replay is given only what a live console kept, and cannot fetch it again. */
+    if (console->feed && answers_trim(&console->answers))
+        console->version++;
+    for (size_t i = 0; i < console->companion_count; i++) {
+        const struct companion *companion = &console->companions[i];
+        if (companion->type->advance)
+            companion->type->advance(companion->context, console);
+    }
+}
+
+size_t console_descriptors(const struct console *console, struct pollfd *descriptors)
+{
+    size_t count = answers_descriptors(&console->answers, descriptors);
+    if (console->feed)
+        descriptors[count++] = (struct pollfd){feed_descriptor(console->feed), POLLIN, 0};
+    if (console->settling)
+        descriptors[count++] = (struct pollfd){task_descriptor(console->settling), POLLIN, 0};
+    if (console->writing)
+        descriptors[count++] = (struct pollfd){task_descriptor(console->writing), POLLIN, 0};
+    return count;
+}
+
+static int sooner(int left_ms, int right_ms)
+{
+    return left_ms < 0 || right_ms < 0 ? int_max(left_ms, right_ms) : int_min(left_ms, right_ms);
+}
+
+int console_timeout_ms(const struct console *console)
+{
+    int timeout_ms = console->feed ? feed_timeout_ms(console->feed) : -1;
+    if (console->writing && task_descriptor(console->writing) < 0)
+        return 0;
+    if (console->feed && console->ledger && console->connection.mode == CONSOLE_LIVE) {
+        int64_t age_ms = clock_monotonic_ms() - feed_state(console->feed)->received_ms;
+        timeout_ms = sooner(timeout_ms, (int)(SECOND_MS - age_ms % SECOND_MS));
+    }
+    for (size_t i = 0; i < console->companion_count; i++) {
+        const struct companion *companion = &console->companions[i];
+        if (companion->type->timeout_ms)
+            timeout_ms = sooner(timeout_ms, companion->type->timeout_ms(companion->context));
+    }
+    return timeout_ms;
+}

@@ -1,0 +1,301 @@
+/* A console's life, and what it gives its panes. */
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "change/permission.h"
+#include "ui/frame/state.h"
+#include "ui/outlook.h"
+#include "ui/theme_shelf.h"
+
+#define USUAL_WIDTH 80
+
+static const struct pane_type *const pane_types[PANE_COUNT] = {
+    [PANE_BUDGETS] = &pane_budgets, [PANE_BURNDOWN] = &pane_burndown, [PANE_JOBS] = &pane_jobs,
+    [PANE_WEIGHTS] = &pane_weights, [PANE_LOG] = &pane_log,           [PANE_DOCTOR] = &pane_doctor,
+    [PANE_CLOUD] = &pane_cloud,
+};
+
+static void hear_of_answer(void *context, const struct answer *answer)
+{
+    struct console *console = context;
+    console->version++;
+    if (answer)
+        console_notify(console, (struct console_event){.kind = EVENT_ANSWER, .answer = answer});
+}
+
+static enum status apply_settings(struct console *console, const struct console_settings *settings,
+                                  struct error *error)
+{
+    const struct display_settings *display = &settings->config->display;
+    const char *theme = settings->theme ? settings->theme : display->theme;
+    console->is_ascii = settings->is_ascii || display->ascii;
+    console->has_mouse = settings->has_mouse || display->mouse;
+    theme_set_default(&console->theme);
+    if (theme[0] != '\0' && theme_load(theme, &console->theme, error) != STATUS_OK)
+        return STATUS_FAILED;
+    return keymap_load(&console->keymap, settings->config, error);
+}
+
+enum status console_new(const struct console_settings *settings, struct console **made,
+                        struct error *error)
+{
+    struct console *console = memory_new(1, sizeof *console);
+    if (apply_settings(console, settings, error) != STATUS_OK) {
+        free(console);
+        return STATUS_FAILED;
+    }
+    console->answers = (struct answers){.listener = hear_of_answer, .context = console};
+    console->version = 1;
+    console->screen_width = USUAL_WIDTH;
+    console_set_text(&console->holder, "");
+    console_set_text(&console->scope_accounts, "");
+    console_set_text(&console->scope_users, "");
+    console_set_text(&console->focus.watched_accounts, "");
+    for (size_t id = 0; id < PANE_COUNT; id++) {
+        console->panes[id].type = pane_types[id];
+        if (pane_types[id]) /* UNWRITTEN */
+        console->panes[id].state = pane_types[id]->open();
+    }
+    *made = console;
+    return STATUS_OK;
+}
+
+void console_free(struct console *console)
+{
+    if (!console)
+        return;
+    /* A companion may own the source, which the feed borrows. */
+    console_disconnect(console);
+    while (console->companion_count > 0) {
+        const struct companion *companion = &console->companions[--console->companion_count];
+        if (companion->type->close)
+            companion->type->close(companion->context);
+    }
+    for (size_t id = 0; id < PANE_COUNT; id++)
+        if (pane_types[id]) /* UNWRITTEN */
+        console->panes[id].type->close(console->panes[id].state);
+    free(console->companions);
+    free(console->holder);
+    free(console->scope_accounts);
+    free(console->scope_users);
+    free(console->focus.watched_accounts);
+    free(console);
+}
+
+void console_set_text(char **field, const char *text)
+{
+    char *copy = memory_copy_text(text ? text : "");
+    free(*field);
+    *field = copy;
+}
+
+void console_add_companion(struct console *console, const struct companion_type *type,
+                           void *context)
+{
+    *APPEND(console->companions, console->companion_count) = (struct companion){type, context};
+}
+
+void console_notify(struct console *console, struct console_event event)
+{
+    for (size_t i = 0; i < console->companion_count; i++) {
+        const struct companion *companion = &console->companions[i];
+        if (companion->type->observe)
+            companion->type->observe(companion->context, console, &event);
+    }
+}
+
+struct pane *console_ready_pane(struct console *console)
+{
+    struct pane *pane = &console->panes[console->pane];
+    if (!console->ledger)
+        return NULL;
+    if (pane->seen_version != console->version) {
+        pane->type->update(pane->state, console);
+        pane->seen_version = console->version;
+    }
+    return pane;
+}
+
+const struct theme *console_theme(const struct console *console)
+{
+    return &console->theme;
+}
+
+bool console_is_ascii(const struct console *console)
+{
+    return console->is_ascii;
+}
+
+bool console_has_mouse(const struct console *console)
+{
+    return console->has_mouse;
+}
+
+const struct ledger *console_ledger(const struct console *console)
+{
+    return console->ledger;
+}
+
+const struct config *console_config(const struct console *console)
+{
+    return console->connection.config;
+}
+
+int64_t console_now(const struct console *console)
+{
+    return console->ledger ? console->ledger->snapshot->cluster.taken_at : 0;
+}
+
+#pragma weak outlook_new /* UNWRITTEN */
+const struct outlook *console_outlook(struct console *console)
+{
+    if (!outlook_new) return NULL; /* UNWRITTEN */
+    if (!console->outlook)
+        console->outlook = outlook_new();
+    if (console->outlook_version != console->version) {
+        outlook_update(console->outlook, console);
+        console->outlook_version = console->version;
+    }
+    return console->outlook;
+}
+
+const struct holder *console_holder(const struct console *console)
+{
+    if (!console->ledger)
+        return NULL;
+    const struct snapshot *snapshot = console->ledger->snapshot;
+    if (console->holder[0] != '\0')
+        return snapshot_find_holder(snapshot, console->holder);
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (holder->key.kind == HOLDER_ACCOUNT && !holder_is_root(holder))
+            return holder;
+    }
+    return snapshot_holder_at(snapshot, 0);
+}
+
+void console_select_holder(struct console *console, const char *name)
+{
+    if (text_equal(console->holder, name))
+        return;
+    console_set_text(&console->holder, name);
+    console->version++;
+}
+
+void console_show_pane(struct console *console, enum pane_id pane)
+{
+    if (!pane_types[pane]) return; /* UNWRITTEN */
+    console->pane = pane;
+    console->version++;
+}
+
+struct scope console_scope(const struct console *console)
+{
+    return (struct scope){console->scope_accounts, console->scope_users, console->is_scope_own};
+}
+
+void console_narrow(struct console *console, const char *accounts, const char *users)
+{
+    console_set_text(&console->scope_accounts, accounts);
+    console_set_text(&console->scope_users, users);
+    console->is_scope_own = false;
+    console->has_chosen_scope = true;
+    console->version++;
+}
+
+enum units console_units(const struct console *console)
+{
+    return console->units;
+}
+
+struct rate console_rate(const struct console *console, struct rate rate)
+{
+    if (console->units != UNITS_MONEY) {
+        rate.price = RATIO_NONE;
+        rate.safety = ratio_whole(1);
+    }
+    return rate;
+}
+
+const char *console_filter(const struct console *console)
+{
+    return console->panes[console->pane].filter.text;
+}
+
+bool console_filter_matches(const struct console *console, const char *text)
+{
+    return strcasestr(text, console_filter(console)) != NULL;
+}
+
+bool console_is_readonly(const struct console *console, struct error *why)
+{
+    if (!console->connection.source)
+        error_format(why, "a replay changes nothing");
+    else if (console->connection.is_readonly)
+        error_format(why, "budgettop was started with --readonly");
+    else if (!console->ledger)
+        error_format(why, "the cluster has not answered yet");
+    else if (!permission_to_change_any(console->ledger->snapshot))
+        error_format(why, "Slurm lets only an administrator, an operator or a coordinator change "
+                          "a budget");
+    else
+        return false;
+    return true;
+}
+
+static bool companions_offer(const struct console *console, enum action action)
+{
+    for (size_t i = 0; i < console->companion_count; i++) {
+        const struct companion *companion = &console->companions[i];
+        if (companion->type->offers && companion->type->offers(companion->context, console, action))
+            return true;
+    }
+    return false;
+}
+
+bool console_allows(const struct console *console, enum action action)
+{
+    const struct action_info *info = action_info(action);
+    struct error why;
+    if (!(info->panes & IN_PANE(console->pane)))
+        return false;
+    if (info->group == GROUP_TRAINING)
+        return companions_offer(console, action);
+    return !info->mutates || !console_is_readonly(console, &why);
+}
+
+bool console_offers(const struct console *console, enum action action)
+{
+    const struct action_info *info = action_info(action);
+    if (info->mutates && !console->connection.source)
+        return console->was_recorded_writable && (info->panes & IN_PANE(console->pane));
+    return console_allows(console, action);
+}
+
+struct short_text console_key_name(const struct console *console, enum action action)
+{
+    return key_name(console->keymap.keys[action][0]);
+}
+
+void console_say(struct console *console, enum style style, const char *format, ...)
+{
+    struct error words;
+    va_list values;
+    va_start(values, format);
+    (void)vsnprintf(words.message, sizeof words.message, format, values);
+    va_end(values);
+    console->message = (struct message){style, words, console->message.serial + 1};
+}
+
+void console_prompt(struct console *console, const char *name, const char *label,
+                    const char *initial_text)
+{
+    struct prompt prompt = {.kind = console->acting ? PROMPT_COMPANION : PROMPT_PANE,
+                            .name = text_short("%s", name),
+                            .label = text_short("%s", label)};
+    if (console->acting)
+        prompt.companion = (size_t)(console->acting - console->companions);
+    editor_set(&prompt.editor, initial_text);
+    console->prompt = prompt;
+}

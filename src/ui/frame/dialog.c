@@ -1,0 +1,417 @@
+/* The steps of a change, from the key that begins it to the consent. */
+#include "ui/frame/dialog.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "change/journal.h"
+#include "change/permission.h"
+#include "change/preview.h"
+#include "change/undo.h"
+#include "ui/frame/state.h"
+
+#define MAX_LISTED_HOLDERS 6
+
+static const struct wording {
+    enum change_action change;
+    const char *verb;
+    const char *question;
+} wordings[] = {
+    [ACTION_RAISE] = {CHANGE_RAISE, "Raise", "Raise by"},
+    [ACTION_LOWER] = {CHANGE_LOWER, "Lower", "Lower by"},
+    [ACTION_SET] = {CHANGE_SET, "Set", "New budget"},
+    [ACTION_MOVE] = {CHANGE_MOVE, "Move from", "Amount"},
+    [ACTION_CLEAR] = {CHANGE_CLEAR, "Clear", ""},
+};
+
+void dialog_close(struct dialog *dialog)
+{
+    plan_free(dialog->plan);
+    free(dialog->lines);
+    arena_free(&dialog->arena);
+    *dialog = (struct dialog){0};
+}
+
+static void enter_stage(struct dialog *dialog, enum dialog_stage stage)
+{
+    dialog->stage = stage;
+    dialog->question = dialog->hint = dialog->problem = "";
+    editor_set(&dialog->editor, "");
+}
+
+void dialog_open(struct dialog *dialog, enum dialog_stage stage)
+{
+    dialog_close(dialog);
+    enter_stage(dialog, stage);
+    dialog->title = dialog->reason = dialog->name_to_type = "";
+}
+
+void dialog_add_line(struct dialog *dialog, enum line_style style, const char *text)
+{
+    *APPEND(dialog->lines, dialog->line_count) =
+        (struct plan_line){style, arena_text(&dialog->arena, text)};
+}
+
+void dialog_show_failure(struct dialog *dialog, const char *title, const char *message)
+{
+    dialog_open(dialog, STAGE_FAILURE);
+    dialog->title = title;
+    dialog_add_line(dialog, LINE_PLAIN, message);
+}
+
+static bool may_begin(struct console *console)
+{
+    struct error why;
+    if (console_is_readonly(console, &why))
+        console_say(console, STYLE_WARNING, "Read-only: %s.", why.message);
+    else if (console->writing)
+        console_say(console, STYLE_WARNING, "The last change is still being written.");
+    else
+        return true;
+    return false;
+}
+
+/* Takes over the plan. A reason that was typed already is kept. */
+static void show_plan(struct console *console, struct plan *plan)
+{
+    struct dialog *dialog = &console->dialog;
+    if (plan->change_count == 0) {
+        plan_free(plan);
+        dialog_close(dialog);
+        console_say(console, STYLE_NORMAL, "No change: it is so already.");
+        return;
+    }
+    if (console->staleness.message[0] != '\0')
+        plan_add_note(plan, LINE_WARNING, "These figures are stale: %s", console->staleness.message);
+    size_t columns = (size_t)dialog_columns(console->screen_width);
+    struct preview preview = preview_of(plan, (struct preview_options){columns, true});
+    struct short_text safe_amount;
+    plan_free(dialog->plan);
+    enter_stage(dialog, STAGE_PLAN);
+    dialog->plan = plan;
+    dialog->title = "Confirm";
+    dialog->name_to_type = arena_text(&dialog->arena, plan_name_to_type(plan));
+    dialog->has_safe_amount = plan_safe_amount(plan, &safe_amount);
+    dialog->line_count = 0;
+    dialog->top = 0;
+    for (size_t i = 0; i < preview.count; i++)
+        dialog_add_line(dialog, preview.lines[i].style, preview.lines[i].text);
+    preview_free(&preview);
+}
+
+void console_confirm_plan(struct console *console, struct plan *plan)
+{
+    if (!may_begin(console)) {
+        plan_free(plan);
+        return;
+    }
+    dialog_open(&console->dialog, STAGE_PLAN);
+    show_plan(console, plan);
+}
+
+void console_begin_undo(struct console *console, uint64_t entry_number)
+{
+    struct journal_entries entries = {0};
+    struct plan *plan = NULL;
+    struct error error;
+    if (!may_begin(console))
+        return;
+    if (journal_read(console->journal, &entries, &error) == STATUS_OK &&
+        plan_undo(console->ledger, &entries, entry_number, &plan, &error) == STATUS_OK)
+        console_confirm_plan(console, plan);
+    else
+        console_say(console, STYLE_WARNING, "Cannot undo: %s", error.message);
+    entries_free(&entries);
+}
+
+static void add_balance_line(struct dialog *dialog, const struct balance *balance)
+{
+    const struct rate *rate = &balance->rate;
+    const char *name = balance->holder->name;
+    struct buffer line = {0};
+    if (balance->limit_state != LIMIT_SET)
+        buffer_format(&line, "%s has no %s on %s", name,
+                      balance->limit_state == LIMIT_NONE ? "limit" : "visible limit", rate->tres);
+    else if (balance->usage != KNOWLEDGE_KNOWN)
+        buffer_format(&line, "%s has a budget of %s", name,
+                      rate_text(rate, balance_budget(balance)).text);
+    else
+        buffer_format(&line, "%s has %s left of %s", name,
+                      rate_text(rate, balance_left(balance)).text,
+                      rate_text(rate, balance_budget(balance)).text);
+    if (balance->limit_state != LIMIT_SET && balance->usage == KNOWLEDGE_KNOWN)
+        buffer_format(&line, ", and has spent %s", rate_text(rate, balance_spent(balance)).text);
+    if (balance->limit_state == LIMIT_SET && !balance->is_own_tres)
+        buffer_format(&line, " of %s", rate->tres);
+    dialog_add_line(dialog, LINE_PLAIN, buffer_text(&line));
+    buffer_free(&line);
+}
+
+/* Lists the holders, and gives the first one's balance. Fails if one may not be changed. */
+static enum status introduce(struct console *console, struct balance *first, struct error *error)
+{
+    struct dialog *dialog = &console->dialog;
+    for (size_t i = 0; i < dialog->holder_count; i++) {
+        struct balance balance;
+        if (plan_find_balance(console->ledger, dialog->holders[i], dialog->tres, &balance, error) !=
+                STATUS_OK ||
+            permission_check_limit(console->ledger->snapshot, balance.holder, error) != STATUS_OK)
+            return STATUS_FAILED;
+        if (i == 0)
+            *first = balance;
+        if (i < MAX_LISTED_HOLDERS)
+            add_balance_line(dialog, &balance);
+    }
+    if (dialog->holder_count > MAX_LISTED_HOLDERS)
+        dialog_add_line(dialog, LINE_DIM,
+                        text_short("and %zu more", dialog->holder_count - MAX_LISTED_HOLDERS).text);
+    return STATUS_OK;
+}
+
+static void ask_amount(struct dialog *dialog, const struct rate *rate)
+{
+    bool is_relative = dialog->action == ACTION_RAISE || dialog->action == ACTION_LOWER;
+    enter_stage(dialog, STAGE_AMOUNT);
+    dialog->question = arena_format(&dialog->arena, "%s%s", wordings[dialog->action].question,
+                                    dialog->holder_count > 1 ? " (each)" : "");
+    dialog->hint = arena_format(&dialog->arena, "such as %s500h%s",
+                                rate_has_price(rate) ? "250, 2.5k, " : "",
+                                is_relative ? ", 30000min or 10%" : " or 30000min");
+}
+
+/* Budgets whose names start with what has been typed. */
+static size_t find_targets(const struct console *console, const char **found, size_t most)
+{
+    const struct snapshot *snapshot = console->ledger->snapshot;
+    const char *typed = console->dialog.editor.text;
+    size_t count = 0;
+    for (size_t i = 0; i < snapshot->holder_count && count < most; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (strncasecmp(holder->name, typed, strlen(typed)) == 0 && holder_has_limit(holder) &&
+            !text_equal(holder->name, console->dialog.holders[0]))
+            found[count++] = holder->name;
+    }
+    return count;
+}
+
+static void suggest_targets(struct console *console)
+{
+    const char *found[MAX_LISTED_HOLDERS];
+    struct buffer names = {0};
+    size_t count = find_targets(console, found, COUNT_OF(found));
+    for (size_t i = 0; i < count; i++) {
+        buffer_separate(&names, "  ");
+        buffer_add_text(&names, found[i]);
+    }
+    console->dialog.hint = arena_text(&console->dialog.arena, buffer_text(&names));
+    buffer_free(&names);
+}
+
+static void accept_target(struct console *console)
+{
+    struct dialog *dialog = &console->dialog;
+    struct balance balance;
+    struct error error;
+    if (dialog->editor.text[0] == '\0')
+        return;
+    if (plan_find_balance(console->ledger, dialog->editor.text, NULL, &balance, &error) !=
+        STATUS_OK) {
+        dialog->problem = arena_text(&dialog->arena, error.message);
+        return;
+    }
+    dialog->target = arena_text(&dialog->arena, balance.holder->name);
+    dialog->title = arena_format(&dialog->arena, "%s to %s", dialog->title, dialog->target);
+    add_balance_line(dialog, &balance);
+    ask_amount(dialog, &balance.rate);
+}
+
+static enum status make_plan(struct console *console, struct error *error)
+{
+    const struct dialog *dialog = &console->dialog;
+    const char *amount = dialog->action == ACTION_CLEAR ? NULL : dialog->editor.text;
+    struct plan *plan = NULL;
+    enum status status =
+        dialog->action == ACTION_MOVE
+            ? plan_move(console->ledger, dialog->holders[0], dialog->target, NULL, amount, &plan,
+                        error)
+            : plan_adjust(console->ledger, wordings[dialog->action].change, dialog->holders,
+                          dialog->holder_count, dialog->tres, amount, &plan, error);
+    if (status == STATUS_OK)
+        show_plan(console, plan);
+    return status;
+}
+
+static void begin(struct console *console, enum action action, const char *const *holders,
+                  size_t holder_count, const char *tres)
+{
+    struct dialog *dialog = &console->dialog;
+    struct arena *arena = &dialog->arena;
+    if (holder_count == 0 || !may_begin(console))
+        return;
+    dialog_open(dialog, STAGE_TARGET);
+    dialog->action = action;
+    dialog->tres = tres ? arena_text(arena, tres) : NULL;
+    dialog->holder_count = action == ACTION_MOVE ? 1 : holder_count;
+    dialog->holders = (const char **)arena_new(arena, holder_count, sizeof *dialog->holders);
+    for (size_t i = 0; i < holder_count; i++)
+        dialog->holders[i] = arena_text(arena, holders[i]);
+    dialog->title = arena_format(arena, "%s %s", wordings[action].verb,
+                                 dialog->holder_count == 1
+                                     ? holders[0]
+                                     : text_short("%zu marked budgets", holder_count).text);
+    struct balance first = {0};
+    struct error error;
+    if (introduce(console, &first, &error) != STATUS_OK ||
+        (action == ACTION_CLEAR && make_plan(console, &error) != STATUS_OK)) {
+        dialog_close(dialog);
+        console_say(console, STYLE_WARNING, "%s", error.message);
+    } else if (action == ACTION_MOVE) {
+        dialog->question = "Move to";
+        editor_set(&dialog->editor, holder_count > 1 ? holders[1] : "");
+        suggest_targets(console);
+    } else if (action != ACTION_CLEAR) {
+        ask_amount(dialog, &first.rate);
+    }
+}
+
+void console_begin_changes(struct console *console, enum action action, const char *const *holders,
+                           size_t holder_count)
+{
+    begin(console, action, holders, holder_count, NULL);
+}
+
+void console_begin_change(struct console *console, enum action action, const char *holder,
+                          const char *tres, const char *amount)
+{
+    begin(console, action, &holder, 1, tres);
+    if (console->dialog.stage == STAGE_AMOUNT)
+        editor_set(&console->dialog.editor, amount);
+}
+
+static enum action cancel(struct console *console)
+{
+    if (console->dialog.stage != STAGE_FAILURE)
+        console_say(console, STYLE_DIM, "Cancelled: nothing was changed.");
+    dialog_close(&console->dialog);
+    return ACTION_CANCEL;
+}
+
+static void take_safe_amount(struct console *console)
+{
+    const struct plan *deadly = console->dialog.plan;
+    struct short_text amount;
+    struct plan *plan = NULL;
+    struct error error;
+    if (!plan_safe_amount(deadly, &amount))
+        return;
+    if (plan_adjust(console->ledger, CHANGE_SET, &deadly->changes[0].holder, 1,
+                    deadly->changes[0].rate.tres, amount.text, &plan, &error) == STATUS_OK)
+        show_plan(console, plan);
+    else
+        console->dialog.problem = arena_text(&console->dialog.arena, error.message);
+}
+
+static enum action scroll(struct dialog *dialog, int32_t key)
+{
+    size_t step = key == PRESS_UP || key == PRESS_DOWN ? 1 : dialog->page_lines;
+    if (key == PRESS_DOWN || key == PRESS_PAGE_DOWN) {
+        dialog->top += step;
+        return ACTION_DOWN;
+    }
+    dialog->top -= step < dialog->top ? step : dialog->top;
+    return ACTION_UP;
+}
+
+static enum action press_for_name(struct console *console, int32_t key)
+{
+    struct dialog *dialog = &console->dialog;
+    if (key != PRESS_ENTER) {
+        editor_press(&dialog->editor, key);
+        return ACTION_TYPE;
+    }
+    if (!text_equal(dialog->editor.text, dialog->name_to_type)) {
+        dialog->problem = "That is not the name, so nothing has been changed.";
+        return ACTION_ACCEPT;
+    }
+    console_write(console, true);
+    return ACTION_CONFIRM;
+}
+
+static enum action press_in_plan(struct console *console, int32_t key)
+{
+    struct dialog *dialog = &console->dialog;
+    bool needs_name = dialog->name_to_type[0] != '\0';
+    if (key == PRESS_UP || key == PRESS_DOWN || key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN)
+        return scroll(dialog, key);
+    if (key == PRESS_TAB && dialog->has_safe_amount) {
+        take_safe_amount(console);
+        return ACTION_TAKE_SAFE;
+    }
+    if (key == CONTROL_KEY('R') || (key == 'r' && !needs_name)) {
+        enter_stage(dialog, STAGE_REASON);
+        dialog->question = "Reason";
+        editor_set(&dialog->editor, dialog->reason);
+        return ACTION_REASON;
+    }
+    if (needs_name && key != PRESS_ESCAPE)
+        return press_for_name(console, key);
+    if (key != 'y' && key != 'Y')
+        return cancel(console);
+    console_write(console, false);
+    return ACTION_CONFIRM;
+}
+
+static enum action press_in_reason(struct dialog *dialog, int32_t key)
+{
+    if (key != PRESS_ENTER && key != PRESS_ESCAPE) {
+        editor_press(&dialog->editor, key);
+        return ACTION_TYPE;
+    }
+    if (key == PRESS_ENTER)
+        dialog->reason = arena_text(&dialog->arena, text_trim(dialog->editor.text));
+    enter_stage(dialog, STAGE_PLAN);
+    return key == PRESS_ENTER ? ACTION_ACCEPT : ACTION_CANCEL;
+}
+
+static enum action press_in_question(struct console *console, int32_t key)
+{
+    struct dialog *dialog = &console->dialog;
+    const char *completion = NULL;
+    struct error error;
+    if (key == PRESS_ESCAPE)
+        return cancel(console);
+    if (key == PRESS_ENTER) {
+        if (dialog->stage == STAGE_TARGET)
+            accept_target(console);
+        else if (make_plan(console, &error) != STATUS_OK)
+            dialog->problem = arena_text(&dialog->arena, error.message);
+        return ACTION_ACCEPT;
+    }
+    editor_press(&dialog->editor, key);
+    if (dialog->stage == STAGE_TARGET) {
+        if (key == PRESS_TAB && find_targets(console, &completion, 1) > 0)
+            editor_set(&dialog->editor, completion);
+        suggest_targets(console);
+    }
+    return ACTION_TYPE;
+}
+
+enum action dialog_press(struct console *console, int32_t key)
+{
+    struct dialog *dialog = &console->dialog;
+    dialog->problem = "";
+    switch (dialog->stage) {
+    case STAGE_TARGET:
+    case STAGE_AMOUNT:
+        return press_in_question(console, key);
+    case STAGE_PLAN:
+        return press_in_plan(console, key);
+    case STAGE_REASON:
+        return press_in_reason(dialog, key);
+    default:
+        /* A failure can appear while keys meant for the pane are coming: those must not hide it. */
+        return key == PRESS_ENTER || key == PRESS_ESCAPE || key == 'q' ? cancel(console)
+                                                                       : ACTION_TYPE;
+    }
+}

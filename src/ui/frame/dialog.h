@@ -1,0 +1,66 @@
+/* The change dialog: whom, how much, the plan, the consent; and a failure's cause. */
+#ifndef BUDGETTOP_UI_FRAME_DIALOG_H
+#define BUDGETTOP_UI_FRAME_DIALOG_H
+
+#include <cjson/cJSON.h>
+
+#include "change/plan.h"
+#include "ui/console.h"
+#include "ui/editor.h"
+
+enum dialog_stage {
+    STAGE_CLOSED,
+    STAGE_TARGET, /* of a move */
+    STAGE_AMOUNT,
+    STAGE_PLAN,
+    STAGE_REASON,
+    STAGE_FAILURE,
+    STAGE_COUNT,
+};
+
+/* A zeroed dialog is closed. Its texts are in its arena; dialog_open makes them all "". */
+struct dialog {
+    /* What is on the screen, and so in a recording. */
+    enum dialog_stage stage;
+    const char *title;
+    struct plan_line *lines;
+    size_t line_count;
+    size_t top;
+    const char *question;
+    const char *hint;
+    const char *problem;
+    const char *reason;
+    const char *name_to_type;
+    bool has_safe_amount;
+    struct editor editor;
+
+    /* What it is about. A picture, restored from a recording, has none of this. */
+    bool is_picture;
+    enum action action;
+    const char **holders;
+    size_t holder_count;
+    const char *tres; /* NULL for each holder's own */
+    const char *target;
+    struct plan *plan;
+
+    size_t page_lines; /* in view when it was last drawn */
+    struct arena arena;
+};
+
+void dialog_open(struct dialog *dialog, enum dialog_stage stage);
+void dialog_close(struct dialog *dialog);
+void dialog_add_line(struct dialog *dialog, enum line_style style, const char *text);
+void dialog_show_failure(struct dialog *dialog, const char *title, const char *message);
+
+/* Gives a key to the console's open dialog, and returns the action that it stood for. */
+enum action dialog_press(struct console *console, int32_t key);
+/* The columns that a dialog's lines may have on a screen so wide. */
+int dialog_columns(int screen_width);
+/* `badge` is "" for a real cluster. */
+void dialog_draw(struct dialog *dialog, struct canvas *canvas, struct rect area, const char *badge);
+
+/* NULL if it is closed. */
+cJSON *dialog_save(const struct dialog *dialog);
+void dialog_restore(struct dialog *dialog, const cJSON *view);
+
+#endif

@@ -1,0 +1,131 @@
+/* The inside of a console, for the files of this folder alone. */
+#ifndef BUDGETTOP_UI_FRAME_STATE_H
+#define BUDGETTOP_UI_FRAME_STATE_H
+
+#include "source/feed.h"
+#include "ui/drive.h"
+#include "ui/frame/answers.h"
+#include "ui/frame/dialog.h"
+#include "ui/keymap.h"
+#include "ui/pane.h"
+#include "ui/theme.h"
+
+struct pane {
+    const struct pane_type *type;
+    void *state;
+    struct editor filter;
+    uint64_t seen_version; /* of the console, at its last update */
+    size_t count;          /* on its tab */
+};
+
+struct companion {
+    const struct companion_type *type;
+    void *context;
+};
+
+enum prompt_kind {
+    PROMPT_CLOSED,
+    PROMPT_FILTER, /* edits the pane's filter in place */
+    PROMPT_PANE,
+    PROMPT_COMPANION,
+};
+
+struct prompt {
+    enum prompt_kind kind;
+    bool is_picture;  /* restored from a recording */
+    size_t companion; /* whose it is */
+    struct short_text name;
+    struct short_text label;
+    struct editor editor;
+};
+
+struct message {
+    enum style style;
+    struct error words; /* "" for none */
+    uint64_t serial;
+};
+
+/* What polls are asked to bring besides the usual. */
+struct focus {
+    char *watched_accounts;
+    char *sent; /* the last request as text, so that it is not sent twice */
+};
+
+struct console {
+    struct keymap keymap;
+    struct theme theme;
+    bool is_ascii;
+    bool has_mouse;
+    struct companion *companions;
+    size_t companion_count;
+
+    struct connection connection;
+    struct feed *feed;
+    struct focus focus;
+    struct journal *journal;
+    struct task *settling;
+    struct task *writing;
+    uint64_t write_count;
+    struct ledger *ledger;
+    struct answers answers;
+    struct error staleness; /* why the data is old; "" while it is fresh */
+    struct outlook *outlook;
+
+    /* Rises with every change that a pane's `update` must hear of. */
+    uint64_t version;
+    uint64_t outlook_version;
+    bool has_counts;
+
+    struct pane panes[PANE_COUNT];
+    enum pane_id pane;
+    enum units units;
+    char *holder;
+    char *scope_accounts;
+    char *scope_users;
+    bool is_scope_own;
+    bool has_chosen_scope;
+    bool was_recorded_writable; /* so that a replay's panes show the hints that were seen */
+    bool was_recorded_writing;
+
+    struct prompt prompt;
+    struct dialog dialog;
+    struct message message;
+    bool shows_help;
+    int help_top;
+    int screen_width;
+
+    const struct companion *acting; /* during its `act` or `submit` */
+    bool was_told_of_write;         /* on trying to quit */
+    bool has_quit;
+    bool wants_redraw;
+};
+
+/* console.c */
+void console_notify(struct console *console, struct console_event event);
+/* The pane in view, brought up to date; NULL while there is no ledger. */
+struct pane *console_ready_pane(struct console *console);
+void console_set_text(char **field, const char *text);
+/* Whether nothing may be changed here; if so, `why` has the reason. */
+bool console_is_readonly(const struct console *console, struct error *why);
+/* As console_offers, but for what a key really does, in a replay too. */
+bool console_allows(const struct console *console, enum action action);
+
+/* connection.c */
+void console_disconnect(struct console *console);
+void console_refresh(struct console *console);
+void console_send_focus(struct console *console);
+/* Hands the dialog's plan to the gate. `is_named`: the holder's name was typed. */
+void console_write(struct console *console, bool is_named);
+bool console_shows_writing(const struct console *console);
+
+/* header.c */
+void header_draw(const struct console *console, struct canvas *canvas, struct rect line);
+void header_draw_tabs(struct console *console, struct canvas *canvas, struct rect line);
+/* "DEMO", "PRACTICE", "REPLAY"; "" for a real cluster. */
+const char *header_mode_word(enum console_mode mode);
+
+/* help.c */
+void help_draw(struct console *console, struct canvas *canvas, struct rect area);
+void help_draw_bar(const struct console *console, struct canvas *canvas, struct rect line);
+
+#endif
