@@ -1,7 +1,15 @@
-#include "cli/session.h"
+#include "cli/console_flags.h"
+#include "ui/replay/training.h"
 #include "ui/terminal.h"
 
-enum status training_attach(struct console *, const char *, bool, struct error *) __attribute__((weak)); /* UNWRITTEN */
+#pragma weak training_attach /* UNWRITTEN */
+
+struct console_settings console_settings_from_flags(const struct session *session,
+                                                    const struct config *config)
+{
+    return (struct console_settings){config, session_value(session, "theme"),
+                                     session_has(session, "ascii"), session_has(session, "mouse")};
+}
 
 static enum status watch(struct session *session, struct console *console,
                          const struct config *config, struct error *error)
@@ -28,15 +36,15 @@ static enum status run_console(struct session *session, struct error *error)
             return fail_usage(error, "--record and --practice need a terminal");
         return command_show.run(session, error);
     }
-    struct console_settings settings = {.theme = session_value(session, "theme"),
-                                        .is_ascii = session_has(session, "ascii"),
-                                        .has_mouse = session_has(session, "mouse")};
+    const struct config *config = NULL;
+    enum status status = session_config(session, &config, error);
+    if (status != STATUS_OK)
+        return status;
+    struct console_settings settings = console_settings_from_flags(session, config);
     struct console *console = NULL;
-    enum status status = session_config(session, &settings.config, error);
+    status = console_new(&settings, &console, error);
     if (status == STATUS_OK)
-        status = console_new(&settings, &console, error);
-    if (status == STATUS_OK)
-        status = watch(session, console, settings.config, error);
+        status = watch(session, console, config, error);
     console_free(console);
     return status;
 }

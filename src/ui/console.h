@@ -14,6 +14,8 @@ struct plan;
 
 /* NULL until the first snapshot has come. */
 const struct ledger *console_ledger(const struct console *console);
+/* Differs whenever the ledger does. */
+uint64_t console_ledger_serial(const struct console *console);
 const struct config *console_config(const struct console *console);
 /* The snapshot's time. A pane that reads any other clock will not replay as it was seen. */
 int64_t console_now(const struct console *console);

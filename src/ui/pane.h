@@ -42,6 +42,10 @@ struct pane_type {
     void (*restore)(void *state, const cJSON *view);
 };
 
+/* For `restore`: which of `words` the string under `key` is. Anything else is the first. */
+unsigned pane_word_position(const cJSON *view, const char *key, const char *const *words,
+                            unsigned count);
+
 extern const struct pane_type pane_budgets, pane_burndown, pane_jobs, pane_weights, pane_log,
     pane_doctor, pane_cloud;
 

@@ -11,6 +11,13 @@ void table_free(struct table *table)
     *table = (struct table){0};
 }
 
+void table_set_key(struct table *table, const char *key)
+{
+    char *copy = key ? memory_copy_text(key) : NULL;
+    free(table->selected_key);
+    table->selected_key = copy;
+}
+
 void table_select(struct table *table, const struct table_model *model, size_t position)
 {
     if (model->row_count == 0) {
@@ -18,9 +25,7 @@ void table_select(struct table *table, const struct table_model *model, size_t p
         return;
     }
     table->selected = position < model->row_count ? position : model->row_count - 1;
-    char *key = memory_copy_text(model->key(model->context, table->selected));
-    free(table->selected_key);
-    table->selected_key = key;
+    table_set_key(table, model->key(model->context, table->selected));
 }
 
 static bool is_selected_key(const struct table *table, const struct table_model *model,
@@ -71,8 +76,7 @@ void table_restore(struct table *table, const cJSON *view)
 {
     const char *key = json_text(view, "selected");
     uint64_t top = 0;
-    free(table->selected_key);
-    table->selected_key = key[0] != '\0' ? memory_copy_text(key) : NULL;
+    table_set_key(table, key[0] != '\0' ? key : NULL);
     table->selected = 0;
     table->top = json_to_uint64(cJSON_GetObjectItem(view, "top"), &top) ? (size_t)top : 0;
 }

@@ -24,7 +24,8 @@ struct table_column {
     int drop_rank; /* the highest goes first; 0 goes last */
     int min_width;
     bool hides_if_empty;
-    size_t stands_in_for; /* of a bar: its cells' text shows only once that column has gone */
+    /* Of a bar: its cells' text shows only once that column has gone, and runs on over the next. */
+    size_t stands_in_for;
 };
 
 struct table_row;
@@ -62,6 +63,8 @@ struct table {
 void table_free(struct table *table);
 /* Call when the rows have changed: finds the selected key again, or else stays near its place. */
 void table_follow(struct table *table, const struct table_model *model);
+/* Takes effect at the next table_follow. NULL is the first row. */
+void table_set_key(struct table *table, const char *key);
 void table_select(struct table *table, const struct table_model *model, size_t position);
 /* Up, down, the pages, first and last. False for any other action. */
 bool table_act(struct table *table, const struct table_model *model, enum action action);

@@ -90,10 +90,20 @@ static bool shows_text(const struct layout *layout, size_t column)
     return other == 0 || !layout->is_shown[other];
 }
 
+/* How far a bar's text may run on into the next column. */
+static int overrun(const struct layout *layout, size_t column)
+{
+    const struct table_model *model = layout->model;
+    if (model->columns[column].stands_in_for == 0 || column + 1 == model->column_count ||
+        !layout->is_shown[column + 1])
+        return 0;
+    return GAP + int_max(layout->content[column + 1], title_width(model, column + 1));
+}
+
 static int full_width(const struct layout *layout, size_t column)
 {
     const struct table_column *spec = &layout->model->columns[column];
-    int content = shows_text(layout, column) ? layout->content[column] : 0;
+    int content = shows_text(layout, column) ? layout->content[column] - overrun(layout, column) : 0;
     int least = spec->kind == TABLE_TEXT ? 0 : spec->min_width;
     return int_max(int_max(content, least), title_width(layout->model, column));
 }
@@ -187,6 +197,8 @@ static void draw_row(const struct layout *layout, const struct table_row *row, b
             continue;
         const struct table_cell *cell = &row->cells[column];
         struct pen pen = pen_at(canvas, rect_take_left(&line, layout->widths[column]), 0);
+        if (!cell->has_bar && pen_room(&pen) > 0)
+            pen.end += overrun(layout, column);
         if (is_titles || cell->has_bar || shows_text(layout, column))
             draw_cell(layout, column, cell, pen);
         rect_take_left(&line, GAP);

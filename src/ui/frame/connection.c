@@ -19,7 +19,7 @@ void console_disconnect(struct console *console)
         feed_close(console->feed);
     if (console->outlook)
         outlook_free(console->outlook);
-    if (console->journal) /* UNWRITTEN */
+    
     journal_close(console->journal);
     ledger_free(console->ledger);
     free(console->focus.sent);
@@ -76,6 +76,7 @@ void console_supply_snapshot(struct console *console, const struct snapshot *sna
     struct ledger *ledger = ledger_new(snapshot, console->connection.config);
     ledger_free(console->ledger);
     console->ledger = ledger;
+    console->ledger_serial++;
     console->has_counts = false;
     console->version++;
     choose_scope(console, &snapshot->viewer);
@@ -90,7 +91,7 @@ struct answer console_fetch(struct console *console, const char *name, int64_t m
     struct answer answer = answers_fetch(&console->answers, &fetch);
     if (answer.state == ANSWER_AWAITED && !fetch.source) {
         answer.state = ANSWER_FAILED;
-        answer.text = "this had not been fetched at this point of the recording";
+        answer.text = "not in the recording";
     }
     return answer;
 }

@@ -137,6 +137,11 @@ const struct ledger *console_ledger(const struct console *console)
     return console->ledger;
 }
 
+uint64_t console_ledger_serial(const struct console *console)
+{
+    return console->ledger_serial;
+}
+
 const struct config *console_config(const struct console *console)
 {
     return console->connection.config;

@@ -67,6 +67,7 @@ struct console {
     struct task *writing;
     uint64_t write_count;
     struct ledger *ledger;
+    uint64_t ledger_serial;
     struct answers answers;
     struct error staleness; /* why the data is old; "" while it is fresh */
     struct outlook *outlook;

@@ -13,11 +13,11 @@ static const char *const style_words[] = {
     [STYLE_ACCENT] = "accent", [STYLE_GOOD] = "good", [STYLE_WARNING] = "warning",
     [STYLE_DANGER] = "danger"};
 
-/* An unknown word is the first. */
-static size_t word_position(const char *const *words, size_t count, const char *word)
+unsigned pane_word_position(const cJSON *view, const char *key, const char *const *words,
+                            unsigned count)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (words[i] && text_equal(words[i], word))
+    for (unsigned i = 0; i < count; i++) {
+        if (words[i] && text_equal(words[i], json_text(view, key)))
             return i;
     }
     return 0;
@@ -65,16 +65,17 @@ cJSON *dialog_save(const struct dialog *dialog)
     put_text(view, "question", dialog->question);
     put_text(view, "hint", dialog->hint);
     put_text(view, "problem", dialog->problem);
-    put_text(view, "reason", dialog->reason);
+    bool asks_reason = dialog->stage == STAGE_REASON;
+    put_text(view, "reason", asks_reason ? dialog->editor.text : dialog->reason);
     put_text(view, "name_to_type", dialog->name_to_type);
     put_flag(view, "has_safe_amount", dialog->has_safe_amount);
-    put_text(view, "typed", dialog->editor.text);
+    put_text(view, "typed", asks_reason ? "" : dialog->editor.text);
     return view;
 }
 
 void dialog_restore(struct dialog *dialog, const cJSON *view)
 {
-    dialog_open(dialog, word_position(stage_words, STAGE_COUNT, json_text(view, "stage")));
+    dialog_open(dialog, pane_word_position(view, "stage", stage_words, STAGE_COUNT));
     struct arena *arena = &dialog->arena;
     const cJSON *line = NULL;
     cJSON_ArrayForEach(line, cJSON_GetObjectItem(view, "lines"))
@@ -90,7 +91,7 @@ void dialog_restore(struct dialog *dialog, const cJSON *view)
     dialog->reason = arena_text(arena, json_text(view, "reason"));
     dialog->name_to_type = arena_text(arena, json_text(view, "name_to_type"));
     dialog->has_safe_amount = get_flag(view, "has_safe_amount");
-    editor_set(&dialog->editor, json_text(view, "typed"));
+    editor_set(&dialog->editor, json_text(view, dialog->stage == STAGE_REASON ? "reason" : "typed"));
 }
 
 static void save_panes(const struct console *console, cJSON *panes)
@@ -109,7 +110,8 @@ static void save_notes(const struct console *console, cJSON *view)
     const struct prompt *prompt = &console->prompt;
     const struct message *message = &console->message;
     if (prompt->kind == PROMPT_FILTER || prompt->kind == PROMPT_PANE) {
-        cJSON *object = cJSON_AddObjectToObject(view, "prompt");
+        cJSON *object =
+            cJSON_AddObjectToObject(view, prompt->kind == PROMPT_PANE ? "prompt" : "filtering");
         put_text(object, "label", prompt->label.text);
         put_text(object, "typed", prompt->editor.text);
     }
@@ -162,6 +164,8 @@ static void restore_panes(struct console *console, const cJSON *panes, const cha
 static void restore_notes(struct console *console, const cJSON *view)
 {
     const cJSON *prompt = cJSON_GetObjectItem(view, "prompt");
+    if (!prompt)
+        prompt = cJSON_GetObjectItem(view, "filtering");
     const cJSON *message = cJSON_GetObjectItem(view, "message");
     if (console->prompt.kind != PROMPT_COMPANION) {
         console->prompt = (struct prompt){.kind = prompt ? PROMPT_PANE : PROMPT_CLOSED,
@@ -169,8 +173,8 @@ static void restore_notes(struct console *console, const cJSON *view)
                                           .label = text_short("%s", json_text(prompt, "label"))};
         editor_set(&console->prompt.editor, json_text(prompt, "typed"));
     }
-    size_t style = word_position(style_words, COUNT_OF(style_words), json_text(message, "style"));
-    console_say(console, (enum style)style, "%s", json_text(message, "text"));
+    enum style style = pane_word_position(message, "style", style_words, COUNT_OF(style_words));
+    console_say(console, style, "%s", json_text(message, "text"));
     console->shows_help = cJSON_GetObjectItem(view, "help") != NULL;
     console->help_top = (int)get_count(view, "help");
     error_format(&console->staleness, "%s", json_text(view, "stale"));
@@ -180,7 +184,7 @@ void console_restore_view(struct console *console, const cJSON *view)
 {
     restore_panes(console, cJSON_GetObjectItem(view, "panes"), json_text(view, "pane"));
     console_set_text(&console->holder, json_text(view, "holder"));
-    console->units = word_position(unit_words, COUNT_OF(unit_words), json_text(view, "units"));
+    console->units = pane_word_position(view, "units", unit_words, COUNT_OF(unit_words));
     console_narrow(console, json_text(view, "accounts"), json_text(view, "users"));
     console->is_scope_own = get_flag(view, "own");
     console->was_recorded_writable = get_flag(view, "writable");

@@ -1,0 +1,303 @@
+#include "ui/panes/budgets_table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "ui/outlook.h"
+
+#define MAX_INDENT 8
+
+enum value_column {
+    COLUMN_NAME,
+    COLUMN_TRES,
+    COLUMN_BUDGET,
+    COLUMN_SPENT,
+    COLUMN_LEFT,
+    COLUMN_RESERVE,
+    COLUMN_BAR,
+    COLUMN_USED,
+    COLUMN_RUNNING,
+    COLUMN_PENDING,
+    COLUMN_BURN,
+    COLUMN_PER_DAY,
+    COLUMN_RUNS_OUT,
+};
+
+static const struct table_column value_columns[] = {
+    [COLUMN_NAME] = {"  ACCOUNT", TABLE_TEXT, .min_width = 18},
+    [COLUMN_TRES] = {"TRES", TABLE_WORD, 4, .hides_if_empty = true},
+    [COLUMN_BUDGET] = {"BUDGET", TABLE_FIGURE, 3},
+    [COLUMN_SPENT] = {"SPENT", TABLE_FIGURE, 6},
+    [COLUMN_LEFT] = {"LEFT", TABLE_FIGURE, 0},
+    [COLUMN_RESERVE] = {"RESERVE", TABLE_FIGURE, 7, .hides_if_empty = true},
+    [COLUMN_BAR] = {"BURN-DOWN", TABLE_BAR, 2, .min_width = 10, .stands_in_for = COLUMN_SPENT},
+    [COLUMN_USED] = {"USED", TABLE_FIGURE, 0},
+    [COLUMN_RUNNING] = {"RUN", TABLE_FIGURE, 9},
+    [COLUMN_PENDING] = {"WAIT", TABLE_FIGURE, 9},
+    [COLUMN_BURN] = {"BURN NOW", TABLE_FIGURE, 8},
+    [COLUMN_PER_DAY] = {"A DAY", TABLE_FIGURE, 5, .hides_if_empty = true},
+    [COLUMN_RUNS_OUT] = {"RUNS OUT", TABLE_WORD, 1},
+};
+
+enum raw_column {
+    RAW_LIMIT = COLUMN_TRES + 1,
+    RAW_USED,
+    RAW_RUNNING,
+    RAW_USAGE,
+    RAW_FAIR_SHARE,
+    RAW_STATE,
+};
+
+static const struct table_column raw_columns[] = {
+    [COLUMN_NAME] = {"  ACCOUNT", TABLE_TEXT, .min_width = 14},
+    [COLUMN_TRES] = {"TRES", TABLE_WORD, 1},
+    [RAW_LIMIT] = {"GrpTRESMins", TABLE_FIGURE, 0},
+    [RAW_USED] = {"GrpTRESRaw", TABLE_FIGURE, 0},
+    [RAW_RUNNING] = {"TRESRunMins", TABLE_FIGURE, 5},
+    [RAW_USAGE] = {"RawUsage", TABLE_FIGURE, 2, .hides_if_empty = true},
+    [RAW_FAIR_SHARE] = {"FairShare", TABLE_FIGURE, 3, .hides_if_empty = true},
+    [RAW_STATE] = {"STATE", TABLE_WORD, 4, .hides_if_empty = true},
+};
+
+struct balance budget_balance(const struct console *console, const struct holder *holder)
+{
+    struct balance balance = ledger_balance(console_ledger(console), holder, NULL);
+    balance.rate = console_rate(console, balance.rate);
+    return balance;
+}
+
+const char *budget_unseen_limit(const struct balance *balance)
+{
+    bool is_seen = balance->limit_state == LIMIT_SET || balance->limit_state == LIMIT_NONE;
+    return is_seen ? NULL : limit_state_word(balance->limit_state);
+}
+
+const char *budget_unseen_usage(const struct balance *balance)
+{
+    return balance->usage == KNOWLEDGE_KNOWN ? NULL : knowledge_word(balance->usage);
+}
+
+static void fill_name(const struct budget_sheet *sheet, const struct budget_row *item,
+                      struct table_row *row)
+{
+    const struct holder *holder = item->holder;
+    enum symbol fold = item->branch == BRANCH_FOLDED ? SYMBOL_FOLDED : SYMBOL_UNFOLDED;
+    bool is_marked = name_list_has(sheet->marks, holder->name);
+    table_set(row, COLUMN_NAME, is_marked ? STYLE_KEY : STYLE_NORMAL, "%*s%s %s",
+              2 * int_min(item->indent, MAX_INDENT), "",
+              item->branch == BRANCH_LEAF ? " " : canvas_symbol(table_row_canvas(row), fold),
+              item->indent > 0 ? budget_own_name(holder) : holder->name);
+    if (is_marked)
+        table_set_mark(row, STYLE_KEY, SYMBOL_MARK);
+}
+
+/* "gpu" of gres/gpu. */
+static const char *brief_tres(const char *tres)
+{
+    const char *slash = strchr(tres, '/');
+    return slash ? slash + 1 : tres;
+}
+
+/* "" where a date says more, or there is nothing to say. The detail area has the long form. */
+static struct short_text state_text(const struct budget_sheet *sheet, const struct balance *balance)
+{
+    bool is_short_elsewhere = balance->standing >= STANDING_LOW &&
+                              balance->standing <= STANDING_COMMITTED &&
+                              balance_bound_elsewhere(balance);
+    if (balance->standing == STANDING_LOW && !is_short_elsewhere)
+        return (struct short_text){""};
+    if (sheet->is_roomy)
+        return balance_standing_text(balance);
+    if (balance->standing == STANDING_BLOCKED)
+        return (struct short_text){"BLOCKED"};
+    if (is_short_elsewhere)
+        return text_short("%.8s low", balance->binding == balance->holder
+                                          ? brief_tres(balance->binding_tres)
+                                          : "parent");
+    return balance_standing_text(balance);
+}
+
+static void fill_fate(const struct budget_sheet *sheet, const struct balance *balance,
+                      const struct prospect *prospect, struct table_row *row)
+{
+    struct short_text state = state_text(sheet, balance);
+    enum style style = widget_standing_style(balance->standing);
+    bool has_date = prospect->runs_out.text[0] != '\0' && balance->limit_state == LIMIT_SET;
+    if (state.text[0] != '\0' || !has_date)
+        table_set(row, COLUMN_RUNS_OUT, style, "%s",
+                  state.text[0] != '\0' ? state.text : balance_standing_text(balance).text);
+    else if (prospect->is_urgent)
+        table_set(row, COLUMN_RUNS_OUT, STYLE_WARNING, "%s !", prospect->runs_out.text);
+    else
+        table_set(row, COLUMN_RUNS_OUT, prospect->runs_out_at != 0 ? STYLE_NORMAL : STYLE_DIM, "%s",
+                  prospect->runs_out.text);
+}
+
+static void fill_bar(const struct balance *balance, double pace, struct table_row *row)
+{
+    double limit = (double)balance->limit_minutes;
+    enum style style = widget_standing_style(balance->standing);
+    table_set_bar(row, COLUMN_BAR,
+                  (struct bar){.spent = limit > 0 ? (double)balance->used_minutes / limit : 1,
+                               .promised = limit > 0 ? (double)balance->promised_minutes / limit : 0,
+                               .tick = pace,
+                               .style = style,
+                               .is_blocked = balance->standing == STANDING_BLOCKED});
+    table_set(row, COLUMN_USED, balance->standing > STANDING_UNSEEN ? style : STYLE_NORMAL, "%s",
+              balance_percent_text(balance).text);
+}
+
+static void fill_values(const struct balance *balance, double pace, struct table_row *row)
+{
+    const struct rate *rate = &balance->rate;
+    const char *unseen_limit = budget_unseen_limit(balance);
+    const char *unseen_usage = budget_unseen_usage(balance);
+    struct short_text spent = rate_text(rate, balance_spent(balance));
+    table_set(row, COLUMN_SPENT, unseen_usage ? STYLE_DIM : STYLE_NORMAL, "%s",
+              unseen_usage ? unseen_usage : spent.text);
+    if (balance->limit_state != LIMIT_SET) {
+        table_set(row, COLUMN_BUDGET, STYLE_DIM, "%s", unseen_limit ? unseen_limit : "no limit");
+        if (!unseen_usage)
+            table_set(row, COLUMN_BAR, STYLE_DIM, "%s spent", spent.text);
+        else if (!unseen_limit)
+            table_set(row, COLUMN_BAR, STYLE_DIM, "usage %s", unseen_usage);
+        return;
+    }
+    table_set(row, COLUMN_BUDGET, STYLE_NORMAL, "%s", rate_text(rate, balance_budget(balance)).text);
+    if (rate_has_reserve(rate))
+        table_set(row, COLUMN_RESERVE, STYLE_DIM, "%s",
+                  rate_text(rate, balance_reserve(balance)).text);
+    if (unseen_usage) {
+        table_set(row, COLUMN_LEFT, STYLE_DIM, "%s", unseen_usage);
+        return;
+    }
+    table_set(row, COLUMN_LEFT, balance->standing == STANDING_SPENT ? STYLE_DANGER : STYLE_STRONG,
+              "%s", rate_text(rate, balance_left(balance)).text);
+    fill_bar(balance, pace, row);
+}
+
+static void fill_pace(const struct balance *balance, struct ratio minutes_per_day,
+                      struct table_row *row)
+{
+    const struct rate *rate = &balance->rate;
+    if (balance->running_jobs > 0)
+        table_set(row, COLUMN_RUNNING, STYLE_NORMAL, "%" PRIu32, balance->running_jobs);
+    if (balance->pending_jobs > 0)
+        table_set(row, COLUMN_PENDING, balance->held_jobs > 0 ? STYLE_WARNING : STYLE_NORMAL,
+                  "%" PRIu32, balance->pending_jobs);
+    if (!balance->jobs_known)
+        table_set(row, COLUMN_BURN, STYLE_DIM, "?");
+    else if (balance->burn_per_minute > 0)
+        table_set(row, COLUMN_BURN, STYLE_NORMAL, "%s/h",
+                  rate_text(rate, balance_burn_per_hour(balance)).text);
+    struct ratio per_day = rate_value(rate, minutes_per_day);
+    if (ratio_sign(per_day) > 0)
+        table_set(row, COLUMN_PER_DAY, STYLE_NORMAL, "%s",
+                  rate_has_price(rate) ? ratio_text_grouped(per_day, rate_decimals(rate)).text
+                                       : rate_text(rate, per_day).text);
+}
+
+static void fill_in_values(const void *context, size_t position, struct table_row *row)
+{
+    const struct budget_sheet *sheet = context;
+    const struct budget_row *item = &sheet->tree->rows[position];
+    struct balance balance = budget_balance(sheet->console, item->holder);
+    struct prospect prospect = {0};
+    if (sheet->outlook) /* UNWRITTEN */
+    prospect = outlook_prospect(sheet->outlook, console_ledger(sheet->console), &balance);
+    fill_name(sheet, item, row);
+    if (!rate_has_price(&balance.rate))
+        table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
+    fill_values(&balance, prospect.pace, row);
+    fill_pace(&balance, prospect.minutes_per_day, row);
+    fill_fate(sheet, &balance, &prospect, row);
+}
+
+static void set_minutes(struct table_row *row, size_t column, const char *unseen, uint64_t minutes)
+{
+    if (unseen || minutes == UNLIMITED)
+        table_set(row, column, STYLE_DIM, "%s", unseen ? unseen : "no limit");
+    else
+        table_set(row, column, STYLE_NORMAL, "%" PRIu64, minutes);
+}
+
+static void fill_in_raw(const void *context, size_t position, struct table_row *row)
+{
+    const struct budget_sheet *sheet = context;
+    const struct holder *holder = sheet->tree->rows[position].holder;
+    struct balance balance = budget_balance(sheet->console, holder);
+    const char *unseen_usage = budget_unseen_usage(&balance);
+    fill_name(sheet, &sheet->tree->rows[position], row);
+    table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
+    set_minutes(row, RAW_LIMIT, budget_unseen_limit(&balance), balance.limit_minutes);
+    set_minutes(row, RAW_USED, unseen_usage, balance.used_minutes);
+    set_minutes(row, RAW_RUNNING, unseen_usage,
+                holder_counter(holder, balance.rate.tres).running_seconds / 60);
+    if (!unseen_usage && !isnan(holder->raw_usage))
+        table_set(row, RAW_USAGE, STYLE_NORMAL, "%.0f", floor(holder->raw_usage));
+    if (!unseen_usage && !isnan(holder->fair_share))
+        table_set(row, RAW_FAIR_SHARE, STYLE_NORMAL, "%f", holder->fair_share);
+    table_set(row, RAW_STATE, widget_standing_style(balance.standing), "%s",
+              state_text(sheet, &balance).text);
+}
+
+static const char *key_of(const void *context, size_t position)
+{
+    const struct budget_sheet *sheet = context;
+    return sheet->tree->rows[position].holder->name;
+}
+
+static void show_order(struct budget_sheet *sheet, struct table_model *model)
+{
+    static const struct {
+        enum value_column column;
+        bool is_descending;
+    } orders[ORDER_COUNT] = {
+        [ORDER_NAME] = {COLUMN_NAME, false},    [ORDER_TROUBLE] = {COLUMN_NAME, true},
+        [ORDER_USED] = {COLUMN_USED, true},     [ORDER_LEFT] = {COLUMN_LEFT, false},
+        [ORDER_BUDGET] = {COLUMN_BUDGET, true}, [ORDER_SPENT] = {COLUMN_SPENT, true},
+        [ORDER_BURN] = {COLUMN_BURN, true},     [ORDER_RUNS_OUT] = {COLUMN_RUNS_OUT, false},
+    };
+    const struct budget_tree *tree = sheet->tree;
+    struct table_column *column = &sheet->columns[orders[tree->order].column];
+    if (tree->order == ORDER_NAME && !tree->is_reversed)
+        return;
+    if (tree->order == ORDER_TROUBLE)
+        column->title = "  BY TROUBLE";
+    column->drop_rank = 0;
+    model->sorted_by = column->title;
+    model->is_descending = orders[tree->order].is_descending != tree->is_reversed;
+}
+
+static bool config_has_a_price(const struct config *config)
+{
+    for (size_t i = 0; i < config->section_count; i++) {
+        if (ratio_is_valid(config->sections[i].price))
+            return true;
+    }
+    return ratio_is_valid(config->money.price);
+}
+
+struct table_model budget_sheet_model(struct budget_sheet *sheet)
+{
+    const struct console *console = sheet->console;
+    struct table_model model = {.row_count = sheet->tree->row_count, .context = sheet, .key = key_of};
+    if (console_units(console) == UNITS_RAW) {
+        model.columns = raw_columns;
+        model.column_count = COUNT_OF(raw_columns);
+        model.fill = fill_in_raw;
+        return model;
+    }
+    memcpy(sheet->columns, value_columns, sizeof value_columns);
+    const struct config *config = console_config(console);
+    if (console_units(console) == UNITS_MONEY && config_has_a_price(config)) {
+        sheet->day_title = text_short("%s/DAY", currency_label(&config->currency));
+        sheet->columns[COLUMN_PER_DAY].title = sheet->day_title.text;
+    }
+    model.columns = sheet->columns;
+    model.column_count = COUNT_OF(value_columns);
+    model.fill = fill_in_values;
+    show_order(sheet, &model);
+    return model;
+}
