@@ -2,8 +2,6 @@
 #include "ui/replay/training.h"
 #include "ui/terminal.h"
 
-#pragma weak training_attach /* UNWRITTEN */
-
 struct console_settings console_settings_from_flags(const struct session *session,
                                                     const struct config *config)
 {
@@ -22,8 +20,8 @@ static enum status watch(struct session *session, struct console *console,
         return status;
     console_connect(console, &connection);
     if (session_has(session, "accounts") || session_has(session, "users"))
-        console_narrow(console, session_value(session, "accounts"), session_value(session, "users"));
-    if (training_attach) /* UNWRITTEN */
+        console_narrow(console, session_value(session, "accounts"),
+                       session_value(session, "users"));
     status = training_attach(console, session_value(session, "record"),
                              session_has(session, "practice"), error);
     return status == STATUS_OK ? terminal_run(console, error) : status;

@@ -91,8 +91,8 @@ static double luminance(uint32_t rgb)
     double sum = 0;
     for (int which = 0; which < CHANNELS; which++) {
         double level = channel(rgb, which) / 255.0;
-        sum += weights[which] *
-               (level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4));
+        sum +=
+            weights[which] * (level <= 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4));
     }
     return sum;
 }

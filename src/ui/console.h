@@ -56,6 +56,8 @@ const char *console_filter(const struct console *console);
 /* Whether `text` has the filter in it, in any letter case. */
 bool console_filter_matches(const struct console *console, const char *text);
 
+/* Whether the user can change nothing; in a replay, whether the recorded user could not. */
+bool console_is_readonly(const struct console *console);
 /* Whether the action applies here and now; a mutating one never does in read-only mode. */
 bool console_offers(const struct console *console, enum action action);
 /* The first key bound to it, for a hint such as "+ raises it". */

@@ -11,13 +11,20 @@ static const struct named_key {
     const char *name;
     int32_t key;
 } named_keys[] = {
-    {"Space", ' '},           {"Tab", PRESS_TAB},
-    {"Enter", PRESS_ENTER},   {"Esc", PRESS_ESCAPE},
-    {"Up", PRESS_UP},         {"Down", PRESS_DOWN},
-    {"Left", PRESS_LEFT},     {"Right", PRESS_RIGHT},
-    {"PgUp", PRESS_PAGE_UP},  {"PgDn", PRESS_PAGE_DOWN},
-    {"Home", PRESS_HOME},     {"End", PRESS_END},
-    {"Delete", PRESS_DELETE}, {"Backspace", PRESS_BACKSPACE},
+    {"Space", ' '},
+    {"Tab", PRESS_TAB},
+    {"Enter", PRESS_ENTER},
+    {"Esc", PRESS_ESCAPE},
+    {"Up", PRESS_UP},
+    {"Down", PRESS_DOWN},
+    {"Left", PRESS_LEFT},
+    {"Right", PRESS_RIGHT},
+    {"PgUp", PRESS_PAGE_UP},
+    {"PgDn", PRESS_PAGE_DOWN},
+    {"Home", PRESS_HOME},
+    {"End", PRESS_END},
+    {"Delete", PRESS_DELETE},
+    {"Backspace", PRESS_BACKSPACE},
     {"Shift-Tab", PRESS_BACK_TAB},
 };
 
@@ -26,7 +33,7 @@ bool key_is_printable(int32_t key)
     return key >= ' ' && key < PRESS_UP && iswprint((wint_t)key);
 }
 
-struct short_text key_name(int32_t key)
+struct short_text key_text(int32_t key)
 {
     for (size_t i = 0; i < COUNT_OF(named_keys); i++) {
         if (named_keys[i].key == key)

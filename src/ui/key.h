@@ -31,7 +31,7 @@ enum special_key {
 };
 
 /* "q", "Space", "Enter", "Ctrl-L", "F1". */
-struct short_text key_name(int32_t key);
+struct short_text key_text(int32_t key);
 /* Reads those names, the longer ones in any letter case. PRESS_NONE for anything else. */
 int32_t key_from_name(const char *name);
 bool key_is_printable(int32_t key);

@@ -78,7 +78,7 @@ static enum status claim_keys(struct keymap *keymap, enum action action, const b
             if (!can_clash(action, other) || !keymap_binds(keymap, other, key))
                 continue;
             if (is_rebound[other])
-                return fail(error, "%s is bound to %s already", key_name(key).text,
+                return fail(error, "%s is bound to %s already", key_text(key).text,
                             action_info(other)->name);
             unbind(keymap, other, key);
         }

@@ -1,6 +1,6 @@
 /*
- * A scrolling table. Only the rows in and near view are asked for. Columns are as wide as their content;
- * when they do not fit, whole columns go, so that no figure is ever cut.
+ * A scrolling table. Only the rows in and near view are asked for. Columns are as wide as their
+ * content; when they do not fit, whole columns go, so that no figure is ever cut.
  */
 #ifndef BUDGETTOP_UI_TABLE_H
 #define BUDGETTOP_UI_TABLE_H

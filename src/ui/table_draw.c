@@ -103,7 +103,8 @@ static int overrun(const struct layout *layout, size_t column)
 static int full_width(const struct layout *layout, size_t column)
 {
     const struct table_column *spec = &layout->model->columns[column];
-    int content = shows_text(layout, column) ? layout->content[column] - overrun(layout, column) : 0;
+    int content =
+        shows_text(layout, column) ? layout->content[column] - overrun(layout, column) : 0;
     int least = spec->kind == TABLE_TEXT ? 0 : spec->min_width;
     return int_max(int_max(content, least), title_width(layout->model, column));
 }

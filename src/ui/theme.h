@@ -2,6 +2,7 @@
 #ifndef BUDGETTOP_UI_THEME_H
 #define BUDGETTOP_UI_THEME_H
 
+#include "base/text.h"
 #include "ui/canvas.h"
 #include "ui/color.h"
 

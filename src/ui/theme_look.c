@@ -7,7 +7,7 @@
 static const struct recipe {
     enum theme_key key;
     bool is_bold;
-    bool is_faint;    /* dim, where it has no colour of its own */
+    bool is_faint; /* dim, where it has no colour of its own */
     bool is_reversed;
     bool is_scenery; /* need not be as legible as text */
 } recipes[STYLE_COUNT] = {

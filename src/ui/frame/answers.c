@@ -148,7 +148,8 @@ size_t answers_descriptors(const struct answers *answers, struct pollfd *descrip
     size_t count = 0;
     for (size_t i = 0; i < answers->count; i++) {
         if (answers->items[i].task)
-            descriptors[count++] = (struct pollfd){task_descriptor(answers->items[i].task), POLLIN, 0};
+            descriptors[count++] =
+                (struct pollfd){task_descriptor(answers->items[i].task), POLLIN, 0};
     }
     return count;
 }

@@ -19,7 +19,7 @@ void console_disconnect(struct console *console)
         feed_close(console->feed);
     if (console->outlook)
         outlook_free(console->outlook);
-    
+
     journal_close(console->journal);
     ledger_free(console->ledger);
     free(console->focus.sent);
@@ -184,7 +184,7 @@ void console_write(struct console *console, bool is_named)
     struct gate_order order = {.plan = dialog->plan,
                                .journal = console->journal,
                                .reason = dialog->reason[0] != '\0' ? dialog->reason : NULL,
-                               .is_readonly = console_is_readonly(console, &why),
+                               .is_readonly = console_refuses_changes(console, &why),
                                .allows_kills = is_named,
                                .allows_reset = is_named};
     console->writing = task_start(console->connection.source, TASK_WRITES, gate_task, &order);

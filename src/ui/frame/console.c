@@ -55,7 +55,7 @@ enum status console_new(const struct console_settings *settings, struct console 
     for (size_t id = 0; id < PANE_COUNT; id++) {
         console->panes[id].type = pane_types[id];
         if (pane_types[id]) /* UNWRITTEN */
-        console->panes[id].state = pane_types[id]->open();
+            console->panes[id].state = pane_types[id]->open();
     }
     *made = console;
     return STATUS_OK;
@@ -74,7 +74,7 @@ void console_free(struct console *console)
     }
     for (size_t id = 0; id < PANE_COUNT; id++)
         if (pane_types[id]) /* UNWRITTEN */
-        console->panes[id].type->close(console->panes[id].state);
+            console->panes[id].type->close(console->panes[id].state);
     free(console->companions);
     free(console->holder);
     free(console->scope_accounts);
@@ -155,7 +155,8 @@ int64_t console_now(const struct console *console)
 #pragma weak outlook_new /* UNWRITTEN */
 const struct outlook *console_outlook(struct console *console)
 {
-    if (!outlook_new) return NULL; /* UNWRITTEN */
+    if (!outlook_new)
+        return NULL; /* UNWRITTEN */
     if (!console->outlook)
         console->outlook = outlook_new();
     if (console->outlook_version != console->version) {
@@ -190,7 +191,8 @@ void console_select_holder(struct console *console, const char *name)
 
 void console_show_pane(struct console *console, enum pane_id pane)
 {
-    if (!pane_types[pane]) return; /* UNWRITTEN */
+    if (!pane_types[pane])
+        return; /* UNWRITTEN */
     console->pane = pane;
     console->version++;
 }
@@ -233,7 +235,7 @@ bool console_filter_matches(const struct console *console, const char *text)
     return strcasestr(text, console_filter(console)) != NULL;
 }
 
-bool console_is_readonly(const struct console *console, struct error *why)
+bool console_refuses_changes(const struct console *console, struct error *why)
 {
     if (!console->connection.source)
         error_format(why, "a replay changes nothing");
@@ -267,20 +269,27 @@ bool console_allows(const struct console *console, enum action action)
         return false;
     if (info->group == GROUP_TRAINING)
         return companions_offer(console, action);
-    return !info->mutates || !console_is_readonly(console, &why);
+    return !info->mutates || !console_refuses_changes(console, &why);
+}
+
+bool console_is_readonly(const struct console *console)
+{
+    struct error why;
+    return console->connection.source ? console_refuses_changes(console, &why)
+                                      : !console->was_recorded_writable;
 }
 
 bool console_offers(const struct console *console, enum action action)
 {
     const struct action_info *info = action_info(action);
-    if (info->mutates && !console->connection.source)
-        return console->was_recorded_writable && (info->panes & IN_PANE(console->pane));
+    if (info->mutates)
+        return (info->panes & IN_PANE(console->pane)) && !console_is_readonly(console);
     return console_allows(console, action);
 }
 
 struct short_text console_key_name(const struct console *console, enum action action)
 {
-    return key_name(console->keymap.keys[action][0]);
+    return key_text(console->keymap.keys[action][0]);
 }
 
 void console_say(struct console *console, enum style style, const char *format, ...)

@@ -63,7 +63,7 @@ void dialog_show_failure(struct dialog *dialog, const char *title, const char *m
 static bool may_begin(struct console *console)
 {
     struct error why;
-    if (console_is_readonly(console, &why))
+    if (console_refuses_changes(console, &why))
         console_say(console, STYLE_WARNING, "Read-only: %s.", why.message);
     else if (console->writing)
         console_say(console, STYLE_WARNING, "The last change is still being written.");
@@ -83,7 +83,8 @@ static void show_plan(struct console *console, struct plan *plan)
         return;
     }
     if (console->staleness.message[0] != '\0')
-        plan_add_note(plan, LINE_WARNING, "These figures are stale: %s", console->staleness.message);
+        plan_add_note(plan, LINE_WARNING, "These figures are stale: %s",
+                      console->staleness.message);
     size_t columns = (size_t)dialog_columns(console->screen_width);
     struct preview preview = preview_of(plan, (struct preview_options){columns, true});
     struct short_text safe_amount;
@@ -148,14 +149,23 @@ static void add_balance_line(struct dialog *dialog, const struct balance *balanc
     buffer_free(&line);
 }
 
+static enum status find_balance(const struct console *console, const char *name, const char *tres,
+                                struct balance *balance, struct error *error)
+{
+    const struct holder *holder = NULL;
+    if (snapshot_resolve_holder(console->ledger->snapshot, name, &holder, error) != STATUS_OK)
+        return STATUS_FAILED;
+    *balance = ledger_balance(console->ledger, holder, tres);
+    return STATUS_OK;
+}
+
 /* Lists the holders, and gives the first one's balance. Fails if one may not be changed. */
 static enum status introduce(struct console *console, struct balance *first, struct error *error)
 {
     struct dialog *dialog = &console->dialog;
     for (size_t i = 0; i < dialog->holder_count; i++) {
         struct balance balance;
-        if (plan_find_balance(console->ledger, dialog->holders[i], dialog->tres, &balance, error) !=
-                STATUS_OK ||
+        if (find_balance(console, dialog->holders[i], dialog->tres, &balance, error) != STATUS_OK ||
             permission_check_limit(console->ledger->snapshot, balance.holder, error) != STATUS_OK)
             return STATUS_FAILED;
         if (i == 0)
@@ -175,9 +185,9 @@ static void ask_amount(struct dialog *dialog, const struct rate *rate)
     enter_stage(dialog, STAGE_AMOUNT);
     dialog->question = arena_format(&dialog->arena, "%s%s", wordings[dialog->action].question,
                                     dialog->holder_count > 1 ? " (each)" : "");
-    dialog->hint = arena_format(&dialog->arena, "such as %s500h%s",
-                                rate_has_price(rate) ? "250, 2.5k, " : "",
-                                is_relative ? ", 30000min or 10%" : " or 30000min");
+    dialog->hint =
+        arena_format(&dialog->arena, "such as %s500h%s", rate_has_price(rate) ? "250, 2.5k, " : "",
+                     is_relative ? ", 30000min or 10%" : " or 30000min");
 }
 
 /* Budgets whose names start with what has been typed. */
@@ -215,8 +225,7 @@ static void accept_target(struct console *console)
     struct error error;
     if (dialog->editor.text[0] == '\0')
         return;
-    if (plan_find_balance(console->ledger, dialog->editor.text, NULL, &balance, &error) !=
-        STATUS_OK) {
+    if (find_balance(console, dialog->editor.text, NULL, &balance, &error) != STATUS_OK) {
         dialog->problem = arena_text(&dialog->arena, error.message);
         return;
     }

@@ -102,7 +102,8 @@ static int form_height(const struct dialog *dialog, int width)
 
 static void draw_form(const struct dialog *dialog, struct canvas *canvas, struct rect area)
 {
-    draw_keys(dialog, pen_at(canvas, rect_take_bottom(&area, area.height > has_question(dialog)), 0));
+    draw_keys(dialog,
+              pen_at(canvas, rect_take_bottom(&area, area.height > has_question(dialog)), 0));
     if (shows_reason(dialog)) {
         struct pen pen = pen_at(canvas, rect_take_top(&area, 1), 0);
         pen_text(&pen, STYLE_DIM, "Reason: ");

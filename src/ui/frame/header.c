@@ -115,11 +115,12 @@ static void draw_badges(const struct console *console, struct pen *pen)
     }
     for (size_t i = 0; i < console->companion_count; i++) {
         const struct companion *companion = &console->companions[i];
-        const char *word = companion->type->badge ? companion->type->badge(companion->context) : NULL;
+        const char *word =
+            companion->type->badge ? companion->type->badge(companion->context) : NULL;
         if (word && pen_right(pen, STYLE_BADGE_DANGER, " %s ", word))
             pen_right(pen, STYLE_NORMAL, " ");
     }
-    if (mode != CONSOLE_REPLAY && console->ledger && console_is_readonly(console, &why))
+    if (mode != CONSOLE_REPLAY && console->ledger && console_refuses_changes(console, &why))
         pen_right(pen, STYLE_DIM, mode == CONSOLE_LIVE ? "read-only " : "read-only");
 }
 
@@ -131,7 +132,7 @@ static void count_findings(struct console *console)
     for (size_t id = 0; id < PANE_COUNT; id++) {
         struct pane *pane = &console->panes[id];
         if (pane->type) /* UNWRITTEN */
-        pane->count = pane->type->count ? pane->type->count(pane->state, console) : 0;
+            pane->count = pane->type->count ? pane->type->count(pane->state, console) : 0;
     }
 }
 
@@ -141,12 +142,14 @@ static int draw_tab(const struct console *console, enum pane_id id, bool has_tit
 {
     const struct pane *pane = &console->panes[id];
     bool is_in_view = id == console->pane;
-    if (!pane->type) return 0; /* UNWRITTEN */
+    if (!pane->type)
+        return 0; /* UNWRITTEN */
     if (id == PANE_CLOUD && !is_in_view)
         return 0;
     enum action action = (enum action)(ACTION_BUDGETS + id);
     struct short_text key = console_key_name(console, action);
-    struct short_text title = text_short(has_titles || is_in_view ? " %s" : "%.0s", pane->type->title);
+    struct short_text title =
+        text_short(has_titles || is_in_view ? " %s" : "%.0s", pane->type->title);
     struct short_text count = text_short(pane->count > 0 ? "(%zu)" : "%.0zu", pane->count);
     int width = (int)(text_width(key.text) + text_width(title.text) + text_width(count.text)) + 2;
     if (pen && width <= pen_room(pen)) {

@@ -97,7 +97,7 @@ static void add_action(struct help *help, const struct console *console, enum ac
     struct short_text keys = console_key_name(console, action);
     for (size_t i = 1; i < KEYS_PER_ACTION && console->keymap.keys[action][i] != PRESS_NONE; i++) {
         struct short_text more =
-            text_short("%s %s", keys.text, key_name(console->keymap.keys[action][i]).text);
+            text_short("%s %s", keys.text, key_text(console->keymap.keys[action][i]).text);
         if (text_width(more.text) < KEYS_COLUMNS)
             keys = more;
     }
@@ -153,7 +153,8 @@ static int break_columns(const struct help *help, int columns, int *starts)
             if (starts[column] + height >= help->count)
                 next = help->count;
             else
-                while (next > starts[column] && (next == help->count || !help->lines[next].is_title))
+                while (next > starts[column] &&
+                       (next == help->count || !help->lines[next].is_title))
                     next--;
             starts[column + 1] = next;
         }
@@ -178,6 +179,7 @@ void help_draw(struct console *console, struct canvas *canvas, struct rect area)
     for (int column = 0; column < columns; column++) {
         struct rect strip = rect_take_left(&inside, COLUMN_WIDTH);
         for (int i = starts[column]; i < starts[column + 1]; i++)
-            draw_line(&help.lines[i], pen_at(canvas, strip, i - starts[column] - console->help_top));
+            draw_line(&help.lines[i],
+                      pen_at(canvas, strip, i - starts[column] - console->help_top));
     }
 }

@@ -137,7 +137,8 @@ static bool act_on_companions(struct console *console, enum action action)
 /* A recorded dialog or prompt gives way to the viewer's first key. */
 static bool close_pictures(struct console *console)
 {
-    bool had_picture = console->dialog.stage != STAGE_CLOSED || console->prompt.kind != PROMPT_CLOSED;
+    bool had_picture =
+        console->dialog.stage != STAGE_CLOSED || console->prompt.kind != PROMPT_CLOSED;
     dialog_close(&console->dialog);
     console->prompt.kind = PROMPT_CLOSED;
     return had_picture;
@@ -155,7 +156,7 @@ static void act_on_view(struct console *console, enum action action)
         struct pane *pane = console_ready_pane(console);
         if (!pane || !pane->type->act(pane->state, console, action))
             act_on_console(console, action);
-    } else if (action_info(action)->mutates && console_is_readonly(console, &why)) {
+    } else if (action_info(action)->mutates && console_refuses_changes(console, &why)) {
         console_say(console, STYLE_WARNING, "Read-only: %s.", why.message);
     }
 }

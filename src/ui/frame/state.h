@@ -107,7 +107,7 @@ void console_notify(struct console *console, struct console_event event);
 struct pane *console_ready_pane(struct console *console);
 void console_set_text(char **field, const char *text);
 /* Whether nothing may be changed here; if so, `why` has the reason. */
-bool console_is_readonly(const struct console *console, struct error *why);
+bool console_refuses_changes(const struct console *console, struct error *why);
 /* As console_offers, but for what a key really does, in a replay too. */
 bool console_allows(const struct console *console, enum action action);
 

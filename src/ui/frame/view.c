@@ -80,7 +80,8 @@ void dialog_restore(struct dialog *dialog, const cJSON *view)
     const cJSON *line = NULL;
     cJSON_ArrayForEach(line, cJSON_GetObjectItem(view, "lines"))
     {
-        dialog_add_line(dialog, line_style_parse(json_text(line, "style")), json_text(line, "text"));
+        dialog_add_line(dialog, line_style_parse(json_text(line, "style")),
+                        json_text(line, "text"));
     }
     dialog->is_picture = true;
     dialog->title = arena_text(arena, json_text(view, "title"));
@@ -91,14 +92,16 @@ void dialog_restore(struct dialog *dialog, const cJSON *view)
     dialog->reason = arena_text(arena, json_text(view, "reason"));
     dialog->name_to_type = arena_text(arena, json_text(view, "name_to_type"));
     dialog->has_safe_amount = get_flag(view, "has_safe_amount");
-    editor_set(&dialog->editor, json_text(view, dialog->stage == STAGE_REASON ? "reason" : "typed"));
+    editor_set(&dialog->editor,
+               json_text(view, dialog->stage == STAGE_REASON ? "reason" : "typed"));
 }
 
 static void save_panes(const struct console *console, cJSON *panes)
 {
     for (size_t id = 0; id < PANE_COUNT; id++) {
         const struct pane *pane = &console->panes[id];
-        if (!pane->type) continue; /* UNWRITTEN */
+        if (!pane->type)
+            continue; /* UNWRITTEN */
         cJSON *view = cJSON_AddObjectToObject(panes, pane->type->name);
         put_text(view, "filter", pane->filter.text);
         pane->type->save(pane->state, view);
@@ -128,7 +131,6 @@ static void save_notes(const struct console *console, cJSON *view)
 
 cJSON *console_save_view(const struct console *console)
 {
-    struct error why;
     cJSON *view = memory_require(cJSON_CreateObject());
     put_text(view, "pane", console->panes[console->pane].type->name);
     put_text(view, "holder", console->holder);
@@ -136,9 +138,7 @@ cJSON *console_save_view(const struct console *console)
     put_text(view, "accounts", console->scope_accounts);
     put_text(view, "users", console->scope_users);
     put_flag(view, "own", console->is_scope_own);
-    put_flag(view, "writable",
-             console->connection.source ? !console_is_readonly(console, &why)
-                                        : console->was_recorded_writable);
+    put_flag(view, "writable", !console_is_readonly(console));
     put_flag(view, "writing", console_shows_writing(console));
     save_panes(console, cJSON_AddObjectToObject(view, "panes"));
     save_notes(console, view);
@@ -152,7 +152,8 @@ static void restore_panes(struct console *console, const cJSON *panes, const cha
     console->pane = PANE_BUDGETS;
     for (enum pane_id id = PANE_BUDGETS; id < PANE_COUNT; id++) {
         struct pane *pane = &console->panes[id];
-        if (!pane->type) continue; /* UNWRITTEN */
+        if (!pane->type)
+            continue; /* UNWRITTEN */
         const cJSON *view = cJSON_GetObjectItem(panes, pane->type->name);
         editor_set(&pane->filter, json_text(view, "filter"));
         pane->type->restore(pane->state, view);

@@ -84,8 +84,9 @@ static void draw_sentence(const struct console *console, const struct balance *b
                           const struct prospect *prospect, struct pen pen)
 {
     struct buffer words = {0};
-    enum style style =
-        balance->standing > STANDING_UNSEEN ? widget_standing_style(balance->standing) : STYLE_NORMAL;
+    enum style style = balance->standing > STANDING_UNSEEN
+                           ? widget_standing_style(balance->standing)
+                           : STYLE_NORMAL;
     add_sentence(console, balance, &words);
     if (words.length == 0 && prospect->verdict.text[0] != '\0') {
         buffer_format(&words, "%s.", prospect->verdict.text);
@@ -117,9 +118,9 @@ static void draw_values(const struct balance *balance, const struct prospect *pr
     draw_value(&pen, "Left", rate, balance_left(balance), NULL);
     draw_value(&pen, "Reserve", rate, balance_reserve(balance), NULL);
     if (ratio_is_valid(prospect->live_minutes))
-        widget_fact(&pen, "Spent by now", STYLE_NORMAL,
-                    text_short("~%s", rate_text(rate, rate_value(rate, prospect->live_minutes)).text)
-                        .text);
+        widget_fact(
+            &pen, "Spent by now", STYLE_NORMAL,
+            text_short("~%s", rate_text(rate, rate_value(rate, prospect->live_minutes)).text).text);
 }
 
 static void draw_jobs(const struct balance *balance, struct pen pen)
@@ -206,7 +207,7 @@ void budget_detail_draw(struct console *console, const struct holder *holder,
     struct balance balance = budget_balance(console, holder);
     struct prospect prospect = {0};
     if (console_outlook(console)) /* UNWRITTEN */
-    prospect = outlook_prospect(console_outlook(console), console_ledger(console), &balance);
+        prospect = outlook_prospect(console_outlook(console), console_ledger(console), &balance);
     draw_rule(console, holder, canvas, rect_take_top(&area, 1));
     area = rect_inset(area, 1, 0);
     draw_sentence(console, &balance, &prospect, pen_at(canvas, area, 0));

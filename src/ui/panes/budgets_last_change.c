@@ -50,10 +50,7 @@ static enum status read_last_changes(struct source *source, void *context, struc
     if (status == STATUS_OK) {
         cJSON *list = memory_require(cJSON_CreateArray());
         list_newest(&entries, inquiry->cluster, list);
-        char *text = memory_require(cJSON_PrintUnformatted(list));
-        buffer_add_text(answer, text);
-        cJSON_free(text);
-        cJSON_Delete(list);
+        json_add_and_delete(list, answer);
     }
     entries_free(&entries);
     return status;

@@ -138,12 +138,13 @@ static void fill_bar(const struct balance *balance, double pace, struct table_ro
 {
     double limit = (double)balance->limit_minutes;
     enum style style = widget_standing_style(balance->standing);
-    table_set_bar(row, COLUMN_BAR,
-                  (struct bar){.spent = limit > 0 ? (double)balance->used_minutes / limit : 1,
-                               .promised = limit > 0 ? (double)balance->promised_minutes / limit : 0,
-                               .tick = pace,
-                               .style = style,
-                               .is_blocked = balance->standing == STANDING_BLOCKED});
+    table_set_bar(
+        row, COLUMN_BAR,
+        (struct bar){.spent = limit > 0 ? (double)balance->used_minutes / limit : 1,
+                     .promised = limit > 0 ? (double)balance->promised_minutes / limit : 0,
+                     .tick = pace,
+                     .style = style,
+                     .is_blocked = balance->standing == STANDING_BLOCKED});
     table_set(row, COLUMN_USED, balance->standing > STANDING_UNSEEN ? style : STYLE_NORMAL, "%s",
               balance_percent_text(balance).text);
 }
@@ -164,7 +165,8 @@ static void fill_values(const struct balance *balance, double pace, struct table
             table_set(row, COLUMN_BAR, STYLE_DIM, "usage %s", unseen_usage);
         return;
     }
-    table_set(row, COLUMN_BUDGET, STYLE_NORMAL, "%s", rate_text(rate, balance_budget(balance)).text);
+    table_set(row, COLUMN_BUDGET, STYLE_NORMAL, "%s",
+              rate_text(rate, balance_budget(balance)).text);
     if (rate_has_reserve(rate))
         table_set(row, COLUMN_RESERVE, STYLE_DIM, "%s",
                   rate_text(rate, balance_reserve(balance)).text);
@@ -205,7 +207,7 @@ static void fill_in_values(const void *context, size_t position, struct table_ro
     struct balance balance = budget_balance(sheet->console, item->holder);
     struct prospect prospect = {0};
     if (sheet->outlook) /* UNWRITTEN */
-    prospect = outlook_prospect(sheet->outlook, console_ledger(sheet->console), &balance);
+        prospect = outlook_prospect(sheet->outlook, console_ledger(sheet->console), &balance);
     fill_name(sheet, item, row);
     if (!rate_has_price(&balance.rate))
         table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
@@ -282,7 +284,8 @@ static bool config_has_a_price(const struct config *config)
 struct table_model budget_sheet_model(struct budget_sheet *sheet)
 {
     const struct console *console = sheet->console;
-    struct table_model model = {.row_count = sheet->tree->row_count, .context = sheet, .key = key_of};
+    struct table_model model = {
+        .row_count = sheet->tree->row_count, .context = sheet, .key = key_of};
     if (console_units(console) == UNITS_RAW) {
         model.columns = raw_columns;
         model.column_count = COUNT_OF(raw_columns);

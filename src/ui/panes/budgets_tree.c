@@ -83,8 +83,8 @@ static void seek_scope(struct walk *walk, struct scope scope)
             seek(walk, holder->parent);
         else
             continue;
-        seek_qos_budget(walk,
-                        snapshot_find_holder(snapshot, text_short("qos:%s", holder->default_qos).text));
+        seek_qos_budget(
+            walk, snapshot_find_holder(snapshot, text_short("qos:%s", holder->default_qos).text));
     }
     for (size_t i = 0; i < snapshot->job_count && walk->relevance; i++) {
         const struct job *job = &snapshot->jobs[i];
@@ -211,9 +211,9 @@ static void add_row(struct walk *walk, struct visit visit, enum branch branch)
 static void take_visit(struct walk *walk, struct visit visit)
 {
     const struct holder *holder = &walk->snapshot->holders[visit.position];
-    bool is_childless = holder->subtree_end == visit.position + 1 &&
-                        (holder->key.kind != HOLDER_ACCOUNT ||
-                         (walk->snapshot->cluster.parts & PART_USERS));
+    bool is_childless =
+        holder->subtree_end == visit.position + 1 &&
+        (holder->key.kind != HOLDER_ACCOUNT || (walk->snapshot->cluster.parts & PART_USERS));
     if (is_childless) {
         add_row(walk, visit, BRANCH_LEAF);
     } else if (holder_is_root(holder) && has_sub_accounts(walk->snapshot, holder) &&

@@ -38,7 +38,7 @@ static void add_view(struct recorder *recorder, const struct console *console,
 
     if (cause != NULL && cause->kind == EVENT_ACTION)
         writer_add_action(recorder->writer, time_ms(recorder), action_info(cause->action)->name,
-                          cause->key != PRESS_NONE ? key_name(cause->key).text : "", view);
+                          cause->key != PRESS_NONE ? key_text(cause->key).text : "", view);
     else
         writer_add_view(recorder->writer, time_ms(recorder), view);
     cJSON_Delete(view);
