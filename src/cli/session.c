@@ -36,22 +36,50 @@ static enum status load_demo_rates(struct config *config, struct error *error)
     return status;
 }
 
+/* Takes over `site`, which was loaded with this status, and adds the user's file. */
+static enum status adopt_config(struct session *session, struct config *site, enum status status,
+                                struct error *error)
+{
+    if (status != STATUS_OK || config_load_user(site, error) != STATUS_OK) {
+        config_free(site);
+        return STATUS_FAILED;
+    }
+    session->config = site;
+    return STATUS_OK;
+}
+
 enum status session_config(struct session *session, const struct config **config,
                            struct error *error)
 {
     if (!session->config) {
-        struct config *loaded = config_new();
+        struct config *site = config_new();
         const enum status status =
-            session->is_demo ? load_demo_rates(loaded, error)
-                             : config_load_site(loaded, session_value(session, "config"), error);
-        if (status != STATUS_OK || config_load_user(loaded, error) != STATUS_OK) {
-            config_free(loaded);
+            session->is_demo ? load_demo_rates(site, error)
+                             : config_load_site(site, session_value(session, "config"), error);
+        if (adopt_config(session, site, status, error) != STATUS_OK)
             return STATUS_FAILED;
-        }
-        session->config = loaded;
     }
     *config = session->config;
     return STATUS_OK;
+}
+
+static void drop_cluster_and_config(struct session *session)
+{
+    ledger_free(session->ledger);
+    source_close(session->source);
+    config_free(session->config);
+    session->ledger = NULL;
+    session->source = NULL;
+    session->config = NULL;
+}
+
+enum status session_replace_config(struct session *session, const char *text, const char *path,
+                                   struct error *error)
+{
+    drop_cluster_and_config(session);
+    struct config *site = config_new();
+    site->path = arena_text(&site->arena, path);
+    return adopt_config(session, site, config_parse(site, text, path, error), error);
 }
 
 static enum status open_real_source(struct session *session, struct error *error)
@@ -238,10 +266,7 @@ int session_run(int argc, char *const *argv)
     if (status == STATUS_OK)
         status = finish_output(&session, dispatch(&session, &error), &error);
     const int exit_status = report(&session, status, &error);
-    ledger_free(session.ledger);
-    if (session.source)
-        source_close(session.source);
-    config_free(session.config);
+    drop_cluster_and_config(&session);
     arguments_free(&session.arguments);
     return exit_status;
 }

@@ -36,6 +36,9 @@ const char *session_operand(const struct session *session, size_t position);
 /* The site's and the user's files; with --demo, the demo's money and the user's file. */
 enum status session_config(struct session *session, const struct config **config,
                            struct error *error);
+/* Starts afresh, with `text` as the site's file `path`. All that was handed out before is freed. */
+enum status session_replace_config(struct session *session, const char *text, const char *path,
+                                   struct error *error);
 /* The source that the flags and the configuration choose. */
 enum status session_source(struct session *session, struct source **source, struct error *error);
 /* Reads the cluster. The ledger, and its snapshot, last until the next read. */
