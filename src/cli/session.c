@@ -17,6 +17,12 @@ const char *session_value(const struct session *session, const char *flag)
     return arguments_value(&session->arguments, flag);
 }
 
+const char *session_value_or(const struct session *session, const char *flag, const char *otherwise)
+{
+    const char *value = session_value(session, flag);
+    return value ? value : otherwise;
+}
+
 bool session_has(const struct session *session, const char *flag)
 {
     return arguments_has(&session->arguments, flag);
@@ -87,9 +93,8 @@ static enum status open_real_source(struct session *session, struct error *error
     const struct config *config = NULL;
     if (session_config(session, &config, error) != STATUS_OK)
         return STATUS_FAILED;
-    const char *url = session_value(session, "url");
     struct source_settings *settings = &session->source_settings;
-    settings->url = url ? url : config->rest.url;
+    settings->url = session_value_or(session, "url", config->rest.url);
     settings->user = config->rest.user;
     settings->token_file = config->rest.token_file;
     settings->token_command = config->rest.token_command;

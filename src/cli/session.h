@@ -29,6 +29,8 @@ struct session {
 
 /* Shorthands for the arguments. */
 const char *session_value(const struct session *session, const char *flag);
+const char *session_value_or(const struct session *session, const char *flag,
+                             const char *otherwise);
 bool session_has(const struct session *session, const char *flag);
 /* NULL past the last. */
 const char *session_operand(const struct session *session, size_t position);

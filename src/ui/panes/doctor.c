@@ -7,7 +7,6 @@
 #include "ui/pane.h"
 #include "ui/table.h"
 
-bool console_is_readonly(const struct console *console);
 enum doctor_column {
     LEVEL,
     SUBJECT,
