@@ -74,6 +74,9 @@ void console_advance(struct console *console);
 /* Whether a write has been confirmed and its outcome has not come yet. */
 bool console_is_writing(const struct console *console);
 
+/* Has every pane ask for its answers, in view or not, so that a recording holds them. */
+void console_update_all_panes(struct console *console);
+
 /* For a replay. The snapshot is retained; texts are copied. */
 void console_supply_snapshot(struct console *console, const struct snapshot *snapshot);
 void console_supply_answer(struct console *console, const struct answer *answer);

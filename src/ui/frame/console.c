@@ -117,6 +117,19 @@ struct pane *console_ready_pane(struct console *console)
     return pane;
 }
 
+void console_update_all_panes(struct console *console)
+{
+    enum pane_id in_view = console->pane;
+    console_ready_pane(console);
+    /* Budgets would move the selection, and the cloud's query is too heavy to run unasked. */
+    for (enum pane_id id = PANE_BURNDOWN; id < PANE_CLOUD; id++) {
+        if (!pane_types[id]) continue; /* UNWRITTEN */
+        console->pane = id;
+        console_ready_pane(console);
+    }
+    console->pane = in_view;
+}
+
 const struct theme *console_theme(const struct console *console)
 {
     return &console->theme;
