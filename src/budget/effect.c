@@ -269,8 +269,7 @@ static void judge_jobs(struct effect *effect, const struct snapshot *snapshot,
     arena_free(&after.arena);
 }
 
-/* The sum of the nearest limits under a holder. */
-static uint64_t promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres)
+uint64_t effect_promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres)
 {
     uint64_t sum = 0;
     int32_t position = parent + 1;
@@ -287,7 +286,7 @@ static uint64_t promised_below(const struct snapshot *snapshot, int32_t parent, 
 static uint64_t excess_minutes(const struct snapshot *snapshot, int32_t parent, const char *tres)
 {
     uint64_t limit = holder_counter(&snapshot->holders[parent], tres).limit_minutes;
-    uint64_t promised = limit == UNLIMITED ? 0 : promised_below(snapshot, parent, tres);
+    uint64_t promised = limit == UNLIMITED ? 0 : effect_promised_below(snapshot, parent, tres);
     return promised > limit ? promised - limit : 0;
 }
 
@@ -305,7 +304,7 @@ static void check_parent(struct effect *effect, const struct snapshot *before,
         .parent = &before->holders[parent],
         .tres = arena_text(&effect->arena, tres),
         .parent_minutes = holder_counter(&after->holders[parent], tres).limit_minutes,
-        .children_minutes = promised_below(after, parent, tres),
+        .children_minutes = effect_promised_below(after, parent, tres),
     };
 }
 

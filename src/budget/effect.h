@@ -62,6 +62,9 @@ bool effect_is_deadly(const struct effect *effect);
 /* For programs: "killed", "at_risk", "cut_short", "held", "released". */
 const char *fate_word(enum fate fate);
 
+/* The sum of the nearest limits under the holder at `parent`. */
+uint64_t effect_promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres);
+
 /*
  * The lowest limit under which the holder's running jobs reach their time limits. UNLIMITED if one
  * has no time limit, or the usage is not known.

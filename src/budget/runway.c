@@ -48,7 +48,8 @@ static struct load load_of(const struct snapshot *snapshot, const struct holder 
     double uncounted = 0;
     double still_to_come = 0;
     bool is_exact = true;
-    for (size_t i = 0; i < snapshot->job_count; i++) {
+    bool is_counted = policy_enforcement(&snapshot->policy) != ENFORCEMENT_NOT_COUNTED;
+    for (size_t i = 0; is_counted && i < snapshot->job_count; i++) {
         const struct job *job = &snapshot->jobs[i];
         if (job->phase == PHASE_PENDING || !snapshot_job_counts_for(snapshot, job, holder))
             continue;

@@ -50,11 +50,8 @@ static bool cell_shows(const char *cell, enum amount_unit unit, const struct rat
     struct error ignored;
     if (minutes == UNLIMITED)
         return is_word_for_no_limit(cell);
-    if (parse_cell(cell, unit, rate, &amount, &ignored) != STATUS_OK)
-        return false;
-    struct ratio hours = ratio_round(ratio_of(minutes, 60), 2, ROUND_NEAREST);
-    return rate_displays_as(rate, minutes, amount) ||
-           (amount.unit == AMOUNT_HOURS && ratio_compare(amount.value, hours) == 0);
+    return parse_cell(cell, unit, rate, &amount, &ignored) == STATUS_OK &&
+           rate_displays_as(rate, minutes, amount);
 }
 
 /*
@@ -92,12 +89,8 @@ static enum status wanted_minutes(struct plan *plan, const struct budget_row *ro
     struct amount amount;
     if (parse_cell(cell, unit, rate, &amount, error) != STATUS_OK)
         return STATUS_FAILED;
-    uint64_t start = is_export && exported <= LIMIT_MAX_MINUTES ? exported : UNLIMITED;
-    if (cell_shows(cell, unit, rate, start)) {
-        *minutes = start;
-        return STATUS_OK;
-    }
-    return plan_new_limit(CHANGE_SET, rate, UNLIMITED, amount, minutes, error);
+    return plan_new_limit(CHANGE_SET, rate, exported <= LIMIT_MAX_MINUTES ? exported : UNLIMITED,
+                          amount, minutes, error);
 }
 
 static enum status add_wish(struct batch *batch, const struct wish *wish, size_t line,

@@ -115,7 +115,7 @@ static void add_reassurance(struct page *page, const struct plan *plan)
     if (enforcement == ENFORCEMENT_NOT_COUNTED)
         page_line(
             page, LINE_WARNING,
-            "This cluster counts no usage, so the limit has no effect: see budgettop doctor.");
+            "This cluster counts no usage, so no budget is ever spent: see budgettop doctor.");
     else if (enforcement == ENFORCEMENT_HOLDS)
         page_line(page, LINE_GOOD, "No running job is killed: this cluster only holds new ones.");
     else if (!effect_is_deadly(&plan->effect) && effect_count(&plan->effect, FATE_CUT_SHORT) == 0)

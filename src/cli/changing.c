@@ -13,18 +13,6 @@
 
 #define USUAL_COLUMNS 100
 
-static enum status open_journal(struct session *session, struct source **source,
-                                struct journal **journal, struct error *error)
-{
-    const struct config *config = NULL;
-    enum status status = session_config(session, &config, error);
-    if (status == STATUS_OK)
-        status = session_source(session, source, error);
-    if (status == STATUS_OK)
-        *journal = journal_open(config, *source);
-    return status;
-}
-
 static void settle(const struct session *session, struct source *source, struct journal *journal)
 {
     if (session->is_readonly)
@@ -42,12 +30,15 @@ static void settle(const struct session *session, struct source *source, struct 
 enum status changing_read_journal(struct session *session, struct journal_entries *entries,
                                   struct error *error)
 {
-    struct source *source = NULL;
-    struct journal *journal = NULL;
-    enum status status = open_journal(session, &source, &journal, error);
+    const struct config *config = NULL;
+    enum status status = session_config(session, &config, error);
     if (status != STATUS_OK)
         return status;
-    settle(session, source, journal);
+    struct source *source = NULL;
+    bool has_source = session_source(session, &source, error) == STATUS_OK;
+    struct journal *journal = journal_open(config, has_source ? source : NULL);
+    if (has_source)
+        settle(session, source, journal);
     status = journal_read(journal, entries, error);
     journal_close(journal);
     return status;
@@ -175,11 +166,14 @@ static enum status check_key(const struct session *session, const struct journal
 enum status changing_run(struct session *session, uint32_t more_parts, plan_maker make,
                          struct error *error)
 {
+    const struct config *config = NULL;
     struct source *source = NULL;
-    struct journal *journal = NULL;
-    enum status status = open_journal(session, &source, &journal, error);
+    enum status status = session_config(session, &config, error);
+    if (status == STATUS_OK)
+        status = session_source(session, &source, error);
     if (status != STATUS_OK)
         return status;
+    struct journal *journal = journal_open(config, source);
     settle(session, source, journal);
 
     const struct ledger *ledger = NULL;

@@ -226,8 +226,9 @@ static enum status read_both(struct session *session, struct selection *selectio
     struct error journal_problem;
     enum status journal_status = changing_read_journal(session, entries, &journal_problem);
     enum status slurm_status = read_slurm_log(session, selection, transactions, error);
-    if (slurm_status != STATUS_OK && entries->count == 0 &&
-        (journal_status != STATUS_OK || !selection->snapshot))
+    if (slurm_status != STATUS_OK && journal_status != STATUS_OK)
+        return fail(error, "%s; %s", journal_problem.message, error->message);
+    if (slurm_status != STATUS_OK && entries->count == 0 && !selection->snapshot)
         return STATUS_FAILED;
     if (journal_status != STATUS_OK)
         session_warn("showing Slurm's log alone: %s", journal_problem.message);

@@ -1,0 +1,318 @@
+"""set, raise, lower, clear, move, undo, apply, rollover and log, against a real cluster."""
+
+import concurrent.futures
+import csv
+import io
+import os
+import pty
+import re
+
+import pytest
+
+from harness import wait_for
+from harness.changes import CENTS, changes_only, log, records
+
+PARALLELCLUSTER = "[money]\ncurrency = USD\ntres = cpu\nprice = 6.0352 / 64\nsafety = 0.9\n"
+
+
+@pytest.fixture(scope="module", autouse=True)
+def more_holders(cluster):
+    cluster.sacctmgr("add user ana account=chem partition=gpu")
+    cluster.sacctmgr("add account organic parent=chem")
+    cluster.sacctmgr("modify account pcdefault set GrpTRESMins=mem=777 MaxJobs=9 GrpTRES=cpu=64")
+
+
+@pytest.fixture(autouse=True)
+def prices(budgettop):
+    budgettop.configure(CENTS)
+
+
+def on_a_terminal(budgettop, answer, *args, meanwhile=None):
+    """Run a command that asks, and answer it. Returns its status and all that it printed."""
+    ours, theirs = pty.openpty()
+    process = budgettop.start(*args, stdin=theirs)
+    os.close(theirs)
+    question = ""
+    while not question.endswith(("[y/N] ", "cancel: ")):
+        letter = process.stderr.read(1)
+        assert letter, f"it ended without asking: {question}"
+        question += letter
+    if meanwhile:
+        meanwhile()
+    os.write(ours, f"{answer}\n".encode())
+    status = process.wait(120)
+    os.close(ours)
+    return status, process.stdout.read() + question + process.stderr.read()
+
+
+@pytest.mark.releases
+def test_money_becomes_the_exact_minutes(cluster, budgettop):
+    budgettop.configure(PARALLELCLUSTER)
+    with changes_only(cluster, {("pcdefault", "cpu"): 28}):
+        budgettop("set", "pcdefault", "0.05", "--yes", status=0)
+    with changes_only(cluster, {("pcdefault", "cpu"): 572640}):
+        done = budgettop("set", "pcdefault", "1000", "--yes", status=0)
+    assert re.search(r"Budget +\$0.05 +\$1,000.00\n +GrpTRESMins cpu +28 +572,640", done.stdout)
+    assert "sacctmgr modify account pcdefault set GrpTRESMins=cpu=572640" in done.stdout
+    with changes_only(cluster, {("pcdefault", "cpu"): 715800}):
+        budgettop("raise", "pcdefault", "250", "--yes", status=0)
+    with changes_only(cluster, {("pcdefault", "cpu"): 572640}):
+        budgettop("lower", "pcdefault", "250", "--yes", status=0)
+    with changes_only(cluster, {("pcdefault", "cpu"): None}):
+        budgettop("clear", "pcdefault", "--yes", status=0)
+    with changes_only(cluster, {("pcdefault", "cpu"): 572640}):
+        budgettop("undo", "--yes", status=0)
+
+
+@pytest.mark.releases
+@pytest.mark.parametrize("holder", ["chem", "chem/ana", "chem/ana/gpu", "qos:grant"])
+def test_each_kind_of_holder_changes_alone_as_its_sacctmgr_command_does(cluster, budgettop, holder):
+    with changes_only(cluster, {(holder, "cpu"): 1200}):
+        done = budgettop("set", holder, "12", "--yes", "--json", status=0).json()
+    with changes_only(cluster, {(holder, "cpu"): None}):
+        budgettop("clear", holder, "--yes", status=0)
+    command = done["changes"][0]["command"].replace("sacctmgr", "sacctmgr -i", 1)
+    with changes_only(cluster, {(holder, "cpu"): 1200}):
+        cluster.run("sh", "-c", command)
+    cluster.set_limits(holder, "cpu=-1")
+
+
+def test_bad_input_names_its_cause_and_changes_nothing(cluster, budgettop):
+    cases = [
+        ("set bio 000", "unquoted currency sign"),
+        ("set bio abc", "not a number"),
+        ("set bio 1e6", "exponent"),
+        ("set bio -100", "negative"),
+        ("set bio 1,00", "thousands"),
+        ("set bio 99999999999999999999", "too large"),
+        ("set nobody 5", "nobody"),
+        ("set bio 10%", "percentage"),
+        ("set bio 5h --tres gres/fpga", "does not track"),
+        ("raise paid 5", "no cpu limit"),
+        ("lower bio 99999999", "more than its whole budget"),
+        ("raise bio 5 --readonly", "read-only"),
+    ]
+    with changes_only(cluster, {}):
+        for command, cause in cases:
+            assert cause in budgettop(*command.split(), "--yes", status=1).stderr
+        assert "--yes" in budgettop("raise", "bio", "5", stdin="y\n", status=1).stderr
+        assert "Dry run" in budgettop("raise", "bio", "5", "--dry-run", "--yes", status=0).stdout
+    assert records(budgettop) == []
+
+
+@pytest.mark.releases
+def test_a_confirmation_defaults_to_no_and_never_overwrites_a_colleague(cluster, budgettop):
+    def colleague():
+        cluster.set_limits("bio", "cpu=123456")
+
+    cluster.set_limits("bio", "cpu=100000")
+    assert on_a_terminal(budgettop, "", "raise", "bio", "5")[0] == 1
+    assert cluster.limits("bio") == {"cpu": 100000}
+    status, said = on_a_terminal(budgettop, "y", "raise", "bio", "5", meanwhile=colleague)
+    assert status == 1 and "changed by someone else" in said
+    assert cluster.limits("bio") == {"cpu": 123456}
+    assert on_a_terminal(budgettop, "y", "raise", "bio", "5")[0] == 0
+    assert cluster.limits("bio") == {"cpu": 123956}
+
+
+def test_a_job_that_starts_during_the_question_is_not_killed_unnamed(cluster, budgettop):
+    jobs = []
+
+    def start_job():
+        jobs.append(cluster.sbatch("-A bio -t 60", user="ben"))
+        cluster.wait_for_job(jobs[0], "RUNNING")
+
+    cluster.set_limits("bio", "cpu=100000")
+    status, said = on_a_terminal(budgettop, "y", "set", "bio", "0", meanwhile=start_job)
+    assert status == 1 and f"job {jobs[0]}, which the plan did not name" in said
+    status, said = on_a_terminal(budgettop, "y", "set", "bio", "0")
+    assert status == 1 and "Type bio" in said and "will kill 1 running job" in said
+    assert cluster.limits("bio") == {"cpu": 100000}
+    lowest = re.search(r"lets them finish: \$([\d.]+)", said)[1]
+    assert 0.60 <= float(lowest) <= 0.65
+    budgettop("set", "bio", lowest, "--yes", status=0)
+    assert on_a_terminal(budgettop, "bio", "set", "bio", "0")[0] == 0
+    assert records(budgettop)[-2]["jobs"] == jobs[0]
+    cluster.cancel_jobs()
+
+
+@pytest.mark.releases
+def test_four_processes_raise_one_budget_25_times_each(cluster, budgettop):
+    """Two share each journal, so that both its lock and Slurm's are put to work."""
+    other = budgettop.write("other.conf", f"{CENTS}[journal]\npath = {budgettop.folder}/other\n")
+
+    def raise_often(config):
+        for _ in range(25):
+            budgettop("raise", "bio", "1", "--yes", "--config", config, status=0)
+
+    cluster.set_limits("bio", "cpu=1000")
+    budgettop.home()
+    with concurrent.futures.ThreadPoolExecutor(4) as pool:
+        list(pool.map(raise_often, [budgettop.config, other] * 2))
+    assert cluster.limits("bio") == {"cpu": 1000 + 100 * 100}
+    ours = [row for row in log(budgettop) if row["entry"]]
+    theirs = [row for row in log(budgettop, "--config", other) if row["entry"]]
+    assert [row["entry"] for row in ours] == list(range(1, 51))
+    assert sorted(row["old_minutes"] for row in ours + theirs) == list(range(1000, 11000, 100))
+
+
+@pytest.mark.releases
+def test_move_and_its_undo(cluster, budgettop):
+    cluster.set_limits("bio", "cpu=10000")
+    cluster.set_limits("qos:grant", "cpu=500")
+    with changes_only(cluster, {("bio", "cpu"): 7500, ("qos:grant", "cpu"): 3000}):
+        budgettop("move", "bio", "qos:grant", "25", "--yes", status=0)
+    with changes_only(cluster, {}):
+        assert "typo" in budgettop("move", "bio", "typo", "1", "--yes", status=1).stderr
+        assert "has left" in budgettop("move", "bio", "qos:grant", "76", "-y", status=1).stderr
+    cluster.set_limits("bio", "cpu=7501")
+    with changes_only(cluster, {}):
+        assert "has changed since" in budgettop("undo", "1", "--yes", status=1).stderr
+    cluster.set_limits("bio", "cpu=7500")
+    with changes_only(cluster, {("bio", "cpu"): 10000, ("qos:grant", "cpu"): 500}):
+        budgettop("undo", "--yes", status=0)
+    assert "nothing to undo" in budgettop("undo", "--yes", status=1).stderr
+    cluster.set_limits("qos:grant", "cpu=-1")
+
+
+def test_a_key_makes_a_rerun_a_no_op(cluster, budgettop):
+    cluster.set_limits("bio", "cpu=1000")
+    command = ["lower", "bio", "8", "--yes", "--id", "ticket-7", "--json"]
+    assert budgettop(*command, status=0).json()["result"] == "applied"
+    again = budgettop(*command, status=0).json()
+    assert (again["result"], again["entry"]) == ("repeat", 1)
+    other = budgettop("set", "paid", "8", "--yes", "--id", "ticket-7", status=1)
+    assert "another change" in other.stderr
+    assert cluster.limits("bio") == {"cpu": 200}
+
+
+@pytest.mark.releases
+def test_the_log_has_our_changes_once_and_those_of_sacctmgr(cluster, budgettop):
+    cluster.set_limits("organic", "cpu=700")
+    reason = 'grant "7"\x1b[2J, é'
+    budgettop("raise", "organic", "1", "-y", "--reason", reason, env={"SUDO_USER": "ana"}, status=0)
+    cluster.set_limits("organic", "cpu=-1")
+    rows = log(budgettop, "organic")
+    keys = ("entry", "action", "old_minutes", "new_minutes", "new_budget")
+    assert [tuple(row[key] for key in keys) for row in rows] == [
+        (None, "slurm", None, 700, "7.00"),
+        (1, "raise", 700, 800, "8.00"),
+        (None, "slurm", 800, None, None),
+    ]
+    assert (rows[1]["user"], rows[1]["sudo_user"], rows[1]["reason"]) == ("root", "ana", reason)
+    table = budgettop("log", "organic", status=0).stdout
+    assert "ana as root" in table and "\x1b" not in table
+
+
+def test_an_export_changes_nothing_and_an_edited_cell_just_that(cluster, budgettop):
+    budgettop.configure(PARALLELCLUSTER)
+    cluster.set_limits("bio", "cpu=100001")
+    exported = budgettop("show", "-a", "--csv", status=0).stdout
+    with changes_only(cluster, {}):
+        assert "No change" in budgettop("apply", "-", "--yes", stdin=exported, status=0).stdout
+
+    rows = list(csv.DictReader(io.StringIO(exported)))
+    next(row for row in rows if row["holder"] == "bio")["budget"] = "1000"
+    edited = io.StringIO()
+    writer = csv.DictWriter(edited, rows[0])
+    writer.writeheader()
+    writer.writerows(rows)
+    with changes_only(cluster, {("bio", "cpu"): 572640}):
+        for _ in range(2):
+            budgettop("apply", "-", "--yes", stdin=edited.getvalue(), status=0)
+    with changes_only(cluster, {("bio", "cpu"): 100001}):
+        budgettop("apply", "-", "--yes", stdin=exported, status=0)
+
+
+@pytest.mark.releases
+def test_rollover_carries_and_resets(cluster, budgettop):
+    budgettop.configure("[money]\ntres = billing\n")
+    cluster.set_limits("paid", "billing=100000")
+    job = cluster.sbatch("-A paid -p thin -n 16 -t 5", script="sleep 1")
+    cluster.wait_for_job(job, "COMPLETED")
+    used = wait_for(lambda: cluster.usage("paid")["billing"], "the usage to be counted")
+    carried = (100000 - used) // 2
+    with changes_only(cluster, {("paid", "billing"): used + 6000 + carried}):
+        budgettop("rollover", "paid", "100h", "--carry", "50", "--yes", status=0)
+    assert cluster.usage("paid")["billing"] == used
+
+    reset = ["rollover", "paid", "100h", "--reset-usage", "--yes"]
+    with changes_only(cluster, {}):
+        refused = budgettop(*reset, "--allow-kill", status=1)
+    assert "--confirm paid" in refused.stderr and "fair share" in refused.stdout
+    with changes_only(cluster, {("paid", "billing"): 6000}):
+        budgettop(*reset, "--confirm", "paid", status=0)
+    assert cluster.usage("paid")["billing"] == cluster.usage("paid/ana")["billing"] == 0
+    saved = records(budgettop)[-2]["counters"]
+    minutes = {
+        row["holder"]: row["used_seconds"] // 60 for row in saved if row["tres"] == "billing"
+    }
+    assert minutes == {"paid": used, "paid/ana": used}
+    assert "cannot restore" in budgettop("undo", "--yes", status=1).stderr
+
+
+@pytest.mark.releases
+def test_roles(cluster, budgettop):
+    cluster.sacctmgr("add coordinator account=chem names=pi_chem")
+    cluster.sacctmgr("modify user pi_bio set adminlevel=operator")
+    budgettop.journal.touch()
+    budgettop.journal.chmod(0o666)
+    with changes_only(cluster, {}):
+        for user, holder, cause in [
+            ("ben", "bio/ben", "ben may not change budgets"),
+            ("pi_chem", "chem", "only the users and sub-accounts"),
+            ("pi_chem", "bio/ben", "only the users and sub-accounts"),
+            ("pi_bio", "qos:grant", "administrators only"),
+        ]:
+            assert cause in budgettop("set", holder, "3", "--yes", user=user, status=1).stderr
+    allowed = {"chem/pi_chem": "pi_chem", "organic": "pi_chem", "science": "pi_bio"}
+    with changes_only(cluster, {(holder, "cpu"): 300 for holder in allowed}):
+        for holder, user in allowed.items():
+            budgettop("set", holder, "3", "--yes", user=user, status=0)
+    assert [row["user"] for row in records(budgettop)[::2]] == list(allowed.values())
+    for holder in allowed:
+        cluster.set_limits(holder, "cpu=-1")
+
+
+def test_no_change_is_made_without_the_journal(cluster, budgettop):
+    folder = budgettop.folder / "closed"
+    folder.mkdir(mode=0o755)
+    journal = folder / "budgettop" / "journal.jsonl"
+    budgettop.configure(f"{CENTS}[journal]\npath = {journal}\n")
+    with changes_only(cluster, {}):
+        refusal = budgettop("set", "bio", "77", "--yes", user="labadmin", status=1).stderr
+    cluster.run("sh", "-c", refusal.partition("to mend that: sudo ")[2])
+    budgettop("set", "bio", "77", "--yes", user="labadmin", status=0)
+    assert journal.stat().st_mode & 0o777 == 0o660
+
+    os.chown(journal, 0, 0)
+    refusal = budgettop("set", "bio", "78", "--yes", user="labadmin", status=1).stderr
+    assert f"usermod -aG budgettop labadmin && chgrp budgettop {journal}" in refusal
+    assert cluster.limits("bio") == {"cpu": 7700}
+
+
+def test_the_log_pane_lists_and_undoes_a_chosen_entry(cluster, budgettop, console):
+    cluster.set_limits("bio", "cpu=5000")
+    cluster.set_limits("paid", "cpu=5000")
+    budgettop("raise", "bio", "17", "--yes", "--reason", "new postdoc", status=0)
+    budgettop("raise", "paid", "1", "--yes", status=0)
+    screen = console(size=(100, 30))
+    screen.wait_for("science")
+    screen.keys("5")
+    screen.wait_for(re.compile(r"raise +bio +\+\$17.00 +\$67.00 +new postdoc"), "slurm")
+    screen.keys("Down", "u")
+    screen.wait_for("Undo entry 1")
+    screen.keys("y")
+    screen.wait_for("undone")
+    assert (cluster.limits("bio")["cpu"], cluster.limits("paid")["cpu"]) == (5000, 5100)
+
+
+def test_500_rows_apply_whole_or_not_at_all(cluster, budgettop):
+    cluster.grow(500, 0)
+    rows = [f"proj{number},{number + 1}" for number in range(500)]
+    bad = budgettop.write("bad.csv", "\n".join(["account,budget", *rows[:300], "x,1", *rows[300:]]))
+    with changes_only(cluster, {}):
+        assert "line 302" in budgettop("apply", bad, "--yes", status=1).stderr
+    good = budgettop.write("good.csv", "\n".join(["account,budget", *rows]))
+    with changes_only(cluster, {(f"proj{n}", "cpu"): 100 * (n + 1) for n in range(500)}):
+        budgettop("apply", good, "--yes", status=0)

@@ -1,0 +1,110 @@
+#include <inttypes.h>
+
+#include "change/batch.h"
+#include "check.h"
+#include "support/scene.h"
+
+#define EXPORT "holder,tres,limit_minutes,budget,hours\n"
+
+static enum status apply(struct scene *scene, const char *text)
+{
+    struct budget_file file = {0};
+    enum status status = budget_file_parse(text, &scene->config->currency, &file, &scene->error);
+    if (status == STATUS_OK)
+        status = plan_apply(scene_ledger(scene), &file, NULL, &scene->plan, &scene->error);
+    budget_file_free(&file);
+    return status;
+}
+
+/* As "chem=120050 bio=-". */
+static const char *changes(struct scene *scene, const char *text)
+{
+    if (apply(scene, text) != STATUS_OK)
+        fail_msg("%s\nwas refused: %s", text, scene->error.message);
+    buffer_free(&scene->text);
+    for (size_t i = 0; i < scene->plan->change_count; i++) {
+        const struct change *change = &scene->plan->changes[i];
+        buffer_separate(&scene->text, " ");
+        if (change->new_minutes == UNLIMITED)
+            buffer_format(&scene->text, "%s=-", change->holder);
+        else
+            buffer_format(&scene->text, "%s=%" PRIu64, change->holder, change->new_minutes);
+    }
+    return buffer_text(&scene->text);
+}
+
+static void test_office_files_give_the_clean_result(void **state)
+{
+    static const char *const files[] = {
+        "holder,budget\nchem,1200.50\nbio/ben,1300000\n",
+        "ACCOUNT,Budget\r\nCHEM,\"1,200.50\"\r\nBio/ben,\"1,300,000\"",
+        "account,budget\rchem,$1200.50\rbio/ben,1300000 USD\r",
+        "Budget plan, 5\" binder\n\n,,\naccount,note,budget\n\nchem,\"a,\nb\",1200.5\n,,\n"
+        "bio/ben,,\"13,00,000\"\n",
+        "sep=;\nBudget (USD);Account\n1.200,50;chem\n1.300.000;bio/ben\n",
+        "account;budget\nchem;1200,50\nbio/ben;1\xc2\xa0"
+        "300\xc2\xa0"
+        "000\xc2\xa0$\n",
+        "account;budget\nchem;\"$1,200.50\"\nbio/ben;1'300'000.00\nTotal;1.301.200,50\n",
+        "account\tuser\tbudget\nchem\t\t1,200.50\nbio\tben\t1300k\n",
+        " holder , budget \n 'chem , \"1200,50\" \n# note\nholder,budget\nbio/ben,1300000,,\n",
+        "holder|hours\nchem|2000.8334\nbio/ben|130000000min\nchem|120050min\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        assert_string_equal(changes(*state, files[i]), "chem=120050 bio/ben=130000000");
+}
+
+static void test_what_is_ambiguous_is_refused_with_its_line(void **state)
+{
+    static const char *const cases[][2] = {
+        {"Title\n\naccount;budget\nchem;1.200\n", "line 4: 1.200 could mean 1200 or 1.200"},
+        {"account;budget\r\nchem;1,200\r\n", "line 2: 1,200 could mean"},
+        {"account,budget\nchem,1,200\n", "line 2: it has 3 cells, and the header 2; put"},
+        {"account,budget,note\nchem,1,200,\n", "line 2: it has 4 cells"},
+        {"account,budget\nchem,\"12,00\"\n", "line 2: chem: '12,00' is not an amount"},
+        {"account,budget\nchem,12 00\n", "line 2: chem: '12 00' is not an amount"},
+        {"account,budget\nchem,1.2E+06\n", "exponent"},
+        {"account,budget\nchem,(500)\n", "negative"},
+        {"account,budget\nchem,5 EUR\n", "EUR"},
+        {"account,budget (thousands)\nchem,5\n", "line 1: the budget is in \"thousands\""},
+        {"account,budget,currency\nchem,5,EUR\n", "line 2: the budget is in \"EUR\""},
+        {"account,budget,Budget\nchem,5,6\n", "two columns"},
+        {"account,budget\nchem,5\nbio,1\nChem,6\n", "line 4: chem has another budget on line 2"},
+        {"account,budget\nx,5\nbio,1\ny,6\nz,1\n", "(and see lines 4, 5)"},
+        {"account,budget\n,5\n", "line 2: it has an amount, but no holder"},
+        {"account,budget\nchem,5\nbio,\"6\narts,7\n", "line 3: a quote is never closed"},
+        {"account,hours\nchem,$5\n", "not a number of hours"},
+        {"account,budget\n", "no budgets"},
+        {"chem,5\n", "no header"},
+        {"", "no header"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        scene_expect_refusal(*state, apply(*state, cases[i][0]), cases[i][1]);
+}
+
+static void test_the_edited_cell_of_an_export_decides(void **state)
+{
+    struct scene *scene = *state;
+    scene_budget(scene, "arts", 1001, 0);
+    assert_string_equal(changes(scene, EXPORT "arts,cpu,1001,5.01,16.68\n"), "");
+    assert_string_equal(changes(scene, EXPORT "arts,cpu,1001,6,16.68\n"), "arts=1200");
+    assert_string_equal(changes(scene, EXPORT "arts,cpu,1001,5.01,30\n"), "arts=1800");
+    assert_string_equal(changes(scene, EXPORT "arts,cpu,1001,unlimited,16.68\n"), "arts=-");
+    assert_string_equal(changes(scene, EXPORT "arts,cpu,hidden,hidden,hidden\nbio,,,,\n"), "");
+    assert_string_equal(changes(scene, EXPORT "bio,cpu,unlimited,9,unlimited\n"), "bio=900");
+    assert_string_equal(changes(scene, EXPORT "bio,gres/gpu,unlimited,,2\n"), "bio=120");
+    /* An old export restores the exact minutes, which its rounded money does not tell. */
+    assert_string_equal(changes(scene, EXPORT "arts,cpu,2001,10.01,33.35\n"), "arts=2001");
+    assert_string_equal(changes(scene, EXPORT "arts,cpu,7,5.01,16.68\n"), "");
+    assert_int_equal(scene->plan->note_count, 1);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCENE_TEST(test_office_files_give_the_clean_result),
+        SCENE_TEST(test_what_is_ambiguous_is_refused_with_its_line),
+        SCENE_TEST(test_the_edited_cell_of_an_export_decides),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,140 @@
+#include <stdlib.h>
+
+#include "budget/enforcement.h"
+#include "change/gate.h"
+#include "change/undo.h"
+#include "check.h"
+#include "support/scene.h"
+
+/* Slurm's database as a source, in which a colleague may be ahead of what the controller shows. */
+struct bench {
+    struct source source;
+    struct scene *scene;
+    struct journal *journal;
+    uint64_t stored_minutes; /* of chem */
+};
+
+static enum status read_scene(struct source *source, const struct read_request *request,
+                              struct snapshot **snapshot, struct error *error)
+{
+    (void)request;
+    (void)error;
+    *snapshot = snapshot_copy(((struct bench *)source)->scene->snapshot);
+    snapshot_finish(*snapshot);
+    return STATUS_OK;
+}
+
+static enum status write_chem(struct source *source, struct write_request *request,
+                              struct error *error)
+{
+    struct bench *bench = (struct bench *)source;
+    if (write_item_compare_limit(request->items, bench->stored_minutes, error) != STATUS_OK ||
+        write_request_announce(request, error) != STATUS_OK)
+        return STATUS_FAILED;
+    bench->stored_minutes = request->items->new_minutes;
+    struct snapshot *snapshot = bench->scene->snapshot;
+    enforcement_set_limit(snapshot, snapshot_position(snapshot, scene_holder(bench->scene, "chem")),
+                          "cpu", bench->stored_minutes);
+    return STATUS_OK;
+}
+
+static struct bench bench_of(struct scene *scene, uint64_t limit_minutes)
+{
+    static const struct source_operations operations = {.read = read_scene, .write = write_chem};
+    struct bench bench = {
+        .source = {.operations = &operations, .name = "bench", .is_simulated = true},
+        .scene = scene,
+        .stored_minutes = limit_minutes,
+    };
+    bench.journal = journal_open(scene->config, &bench.source);
+    scene_budget(scene, "chem", limit_minutes, 1000);
+    return bench;
+}
+
+static enum status pass(struct bench *bench, struct gate_order order)
+{
+    struct gate_receipt receipt;
+    order.plan = bench->scene->plan;
+    order.journal = bench->journal;
+    return gate_apply(&bench->source, &order, &receipt, &bench->scene->error);
+}
+
+static void test_an_unattended_lower_is_judged_on_the_locked_value(void **state)
+{
+    struct scene *scene = *state;
+    struct bench bench = bench_of(scene, 9000);
+    scene_job(scene, 1, 100);
+    assert_int_equal(scene_adjust(scene, CHANGE_LOWER, "chem", "40"), STATUS_OK);
+    struct gate_order order = {.is_unattended = true, .allows_kills = true};
+    bench.stored_minutes = 4500;
+    scene_expect_refusal(scene, pass(&bench, order), "job 1, which the plan did not name");
+    assert_int_equal(bench.stored_minutes, 4500);
+
+    bench.stored_minutes = 8000;
+    assert_int_equal(pass(&bench, order), STATUS_OK);
+    struct journal_entries entries = {0};
+    assert_int_equal(journal_read(bench.journal, &entries, &scene->error), STATUS_OK);
+    assert_int_equal(entries.count, 1);
+    assert_int_equal(entries.items[0].changes[0].old_minutes, 8000);
+    assert_int_equal(entries.items[0].changes[0].new_minutes, 4000);
+    entries_free(&entries);
+    journal_close(bench.journal);
+}
+
+static void test_the_gate_itself_refuses(void **state)
+{
+    struct scene *scene = *state;
+    struct bench bench = bench_of(scene, 9000);
+    scene_job(scene, 1, 100);
+    assert_int_equal(scene_adjust(scene, CHANGE_SET, "chem", "0"), STATUS_OK);
+    scene_expect_refusal(
+        scene, pass(&bench, (struct gate_order){.is_readonly = true, .allows_kills = true}),
+        "read-only");
+    scene_expect_refusal(scene, pass(&bench, (struct gate_order){.is_unattended = true}),
+                         "--allow-kill");
+    scene_job(scene, 1, 100);
+    scene_expect_refusal(scene, pass(&bench, (struct gate_order){.allows_kills = true}),
+                         "job 2, which");
+    assert_int_equal(bench.stored_minutes, 9000);
+    journal_close(bench.journal);
+}
+
+static uint64_t undo(struct bench *bench, uint64_t number)
+{
+    struct scene *scene = bench->scene;
+    struct journal_entries entries = {0};
+    assert_int_equal(journal_read(bench->journal, &entries, &scene->error), STATUS_OK);
+    enum status status =
+        plan_undo(scene_ledger(scene), &entries, number, &scene->plan, &scene->error);
+    entries_free(&entries);
+    return status == STATUS_OK && pass(bench, (struct gate_order){0}) == STATUS_OK
+               ? bench->stored_minutes
+               : 0;
+}
+
+static void test_undos_walk_back_and_can_be_undone(void **state)
+{
+    struct scene *scene = *state;
+    struct bench bench = bench_of(scene, 2000);
+    for (int i = 0; i < 2; i++) {
+        assert_int_equal(scene_adjust(scene, CHANGE_RAISE, "chem", "50%"), STATUS_OK);
+        assert_int_equal(pass(&bench, (struct gate_order){0}), STATUS_OK);
+    }
+    assert_int_equal(undo(&bench, 1), 0);
+    assert_int_equal(undo(&bench, 0), 3000);
+    assert_int_equal(undo(&bench, 3), 4500);
+    assert_int_equal(undo(&bench, 0), 3000);
+    assert_int_equal(undo(&bench, 0), 2000);
+    assert_int_equal(undo(&bench, 0), 0);
+    journal_close(bench.journal);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCENE_TEST(test_an_unattended_lower_is_judged_on_the_locked_value),
+        SCENE_TEST(test_the_gate_itself_refuses),
+        SCENE_TEST(test_undos_walk_back_and_can_be_undone),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

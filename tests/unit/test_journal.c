@@ -1,0 +1,119 @@
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "change/journal.h"
+#include "check.h"
+
+static struct buffer format_1(void)
+{
+    char *path = memory_format("%s/data/journal-format-1.jsonl", getenv("TEST_SRCDIR"));
+    struct buffer text = {0};
+    struct error error;
+    assert_int_equal(file_read_text(path, 1 << 20, &text, &error), STATUS_OK);
+    free(path);
+    return text;
+}
+
+static void test_format_1_is_read_and_written(void **state)
+{
+    (void)state;
+    struct buffer text = format_1();
+    struct journal_entries entries = {0};
+    entries_parse(&entries, text.bytes, text.length);
+    assert_int_equal(entries.count, 5);
+    assert_int_equal(entries.damaged_lines, 0);
+    const struct journal_entry *items = entries.items;
+    assert_string_equal(items[0].sudo_user, "ana");
+    assert_int_equal(items[0].changes[0].old_minutes, UNLIMITED);
+    assert_string_equal(change_brief_text(&items[0].changes[0]).text, "set to $1,000.00");
+    assert_int_equal(items[1].changes[0].old_minutes, 9007199254740993U);
+    assert_true(items[1].outcome == OUTCOME_FAILED && items[1].is_settled);
+    assert_int_equal(items[2].undoes, 1);
+    assert_string_equal(items[3].changes[0].new_weights, "CPU=1,GRES/gpu=8");
+    assert_int_equal(items[4].outcome, OUTCOME_UNKNOWN);
+    assert_int_equal(items[4].counters[1].used_seconds, 7260);
+    assert_ptr_equal(entries_find_key(&entries, "lab", "ticket-7"), &items[0]);
+    assert_null(entries_find_key(&entries, "other", "ticket-7"));
+    assert_null(entries_last_change(&entries, "lab", "qos:grant", NULL, NULL));
+
+    for (size_t i = 0; i < entries.count; i++) {
+        struct buffer line = {0};
+        entry_format_intent(&items[i], &line);
+        if (items[i].outcome == OUTCOME_APPLIED)
+            entry_format_outcome(&items[i], &line);
+        assert_non_null(strstr(text.bytes, line.bytes));
+        buffer_free(&line);
+    }
+    entries_free(&entries);
+    buffer_free(&text);
+}
+
+static void test_a_cut_at_any_byte_loses_only_that_line(void **state)
+{
+    (void)state;
+    struct buffer text = format_1();
+    size_t whole_intents = 0;
+    const char *line = text.bytes;
+    for (size_t length = 0; length < text.length; length++) {
+        if (text.bytes[length] == '\n') {
+            whole_intents += text_starts_with(line, "{\"version\":1,\"record\":\"intent\"");
+            line = text.bytes + length + 1;
+        }
+        struct journal_entries entries = {0};
+        entries_parse(&entries, text.bytes, length);
+        assert_int_equal(entries.count, whole_intents);
+        assert_in_range(entries.damaged_lines, 0, 1);
+        entries_free(&entries);
+    }
+    buffer_free(&text);
+}
+
+static void test_an_entry_after_a_torn_line_is_whole(void **state)
+{
+    (void)state;
+    char path[] = "/tmp/budgettop-journal-XXXXXX";
+    int descriptor = mkstemp(path);
+    struct buffer text = format_1();
+    assert_true(file_write_all(descriptor, text.bytes, text.length - 20));
+    close(descriptor);
+
+    struct config *config = config_new();
+    config->journal_path = path;
+    config->timeout_seconds = 0;
+    struct journal *journal = journal_open(config, NULL);
+    struct journal *rival = journal_open(config, NULL);
+    struct journal_entries entries = {0};
+    struct error error;
+    assert_int_equal(journal_lock(journal, &error), STATUS_OK);
+    assert_int_equal(journal_lock(rival, &error), STATUS_FAILED);
+    assert_non_null(strstr(error.message, "another change"));
+    assert_int_equal(journal_read(journal, &entries, &error), STATUS_OK);
+    struct journal_entry entry = entries.items[0];
+    entry.number = entries.last_number + 1;
+    entry.reason = "two\nlines \xff";
+    assert_int_equal(journal_add_intent(journal, &entry, &error), STATUS_OK);
+    entries_free(&entries);
+
+    assert_int_equal(journal_read(rival, &entries, &error), STATUS_OK);
+    assert_int_equal(entries.count, 5);
+    assert_int_equal(entries.damaged_lines, 1);
+    assert_true(text_starts_with(entries.items[4].reason, "two\nlines "));
+    entries_free(&entries);
+    journal_close(journal);
+    journal_close(rival);
+    config_free(config);
+    buffer_free(&text);
+    unlink(path);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_format_1_is_read_and_written),
+        cmocka_unit_test(test_a_cut_at_any_byte_loses_only_that_line),
+        cmocka_unit_test(test_an_entry_after_a_torn_line_is_whole),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
