@@ -1,4 +1,5 @@
 #include "check.h"
+#include "support/fixture.h"
 #include "support/scene.h"
 
 /* The fates under a change, as "1 killed, 2 held". */
@@ -125,21 +126,15 @@ static void test_children_over_their_parent(void **state)
     assert_string_equal(scene->plan->effect.overcommitments[0].parent->name, "science");
 }
 
-static uint64_t next_random(uint64_t *seed, uint64_t below)
-{
-    *seed = *seed * 6364136223846793005U + 1442695040888963407U;
-    return (*seed >> 33) % below;
-}
-
 static void test_the_safe_amount_is_always_safe(void **state)
 {
     struct scene *scene = *state;
     uint64_t seed = 7;
     for (int round = 0; round < 100; round++) {
         scene->snapshot->job_count = 0;
-        scene_budget(scene, "chem", UNLIMITED, next_random(&seed, 100000));
-        for (uint64_t jobs = 1 + next_random(&seed, 5); jobs > 0; jobs--)
-            scene_job(scene, 1 + next_random(&seed, 64), next_random(&seed, 10000));
+        scene_budget(scene, "chem", UNLIMITED, fixture_random(&seed) % 100000);
+        for (uint64_t jobs = 1 + fixture_random(&seed) % 5; jobs > 0; jobs--)
+            scene_job(scene, 1 + fixture_random(&seed) % 64, fixture_random(&seed) % 10000);
         struct short_text amount;
         fates(scene, CHANGE_SET, "chem", "0");
         assert_true(plan_safe_amount(scene->plan, &amount));

@@ -5,6 +5,7 @@
 
 #include "../check.h"
 #include "change/preview.h"
+#include "fixture.h"
 
 static void add_holder(struct snapshot *snapshot, const char *name, const char *parent)
 {
@@ -39,12 +40,10 @@ int scene_set_up(void **state)
     snapshot->policy.calc_period_seconds = 300;
     snapshot_finish(snapshot);
 
-    scene->config = config_new();
+    scene->config = fixture_config("[money]\ncurrency = USD\ntres = cpu\nprice = 0.60\n"
+                                   "[account arts]\nprice = 0.30\n");
     *state = scene;
-    return (int)config_parse(scene->config,
-                             "[money]\ncurrency = USD\ntres = cpu\nprice = 0.60\n"
-                             "[account arts]\nprice = 0.30\n",
-                             "scene.conf", &scene->error);
+    return 0;
 }
 
 int scene_tear_down(void **state)
