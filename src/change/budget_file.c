@@ -119,6 +119,14 @@ static enum status try_header(struct reader *reader)
     return check_budget_title(reader);
 }
 
+/* A first column of ticket numbers, such as #17, makes no comments. */
+static bool is_comment(const struct reader *reader)
+{
+    bool has_holder_column = reader->columns[HOLDER_COLUMN] != NO_COLUMN;
+    const char *holder = cell_of(reader, has_holder_column ? HOLDER_COLUMN : ACCOUNT_COLUMN);
+    return *cell_at(reader, 0) == '#' && (*holder == '#' || reader->cell_count == 1);
+}
+
 static bool is_header_again(const struct reader *reader)
 {
     for (size_t role = 0; role < COLUMN_ROLES; role++) {
@@ -171,7 +179,7 @@ static enum status take_figure(const struct reader *reader, enum role_of_column 
 
 static enum status take_row(struct reader *reader)
 {
-    if (*cell_at(reader, 0) == '#' || is_header_again(reader))
+    if (is_comment(reader) || is_header_again(reader))
         return STATUS_OK;
     struct budget_file *file = reader->file;
     struct budget_row row = {.line = reader->row_line};

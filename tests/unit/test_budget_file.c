@@ -48,6 +48,7 @@ static void test_office_files_give_the_clean_result(void **state)
         "account;budget\nchem;\"$1,200.50\"\nbio/ben;1'300'000.00\nTotal;1.301.200,50\n",
         "account\tuser\tbudget\nchem\t\t1,200.50\nbio\tben\t1300k\n",
         " holder , budget \n 'chem , \"1200,50\" \n# note\nholder,budget\nbio/ben,1300000,,\n",
+        "ticket,account,budget\n#17,chem,1200.50\n# note\n#18,bio/ben,1300000\n",
         "holder|hours\nchem|2000.8334\nbio/ben|130000000min\nchem|120050min\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
