@@ -25,10 +25,10 @@ void widget_bar(struct pen *pen, int width, struct bar bar)
     int tick = bar.tick > 0 && bar.tick < 1 && bar.spent < 1 ? (int)(bar.tick * width) : -1;
     for (int i = 0; i < width; i++) {
         enum symbol symbol = bar.is_blocked ? SYMBOL_BAR_BLOCKED : SYMBOL_BAR_FREE;
-        enum style style = bar.is_blocked ? bar.style : STYLE_METER;
+        enum style style = bar.is_blocked ? STYLE_DIM : STYLE_METER;
         if (i == tick) {
             symbol = SYMBOL_BAR_TICK;
-            style = STYLE_NORMAL;
+            style = STYLE_DIM;
         } else if (i < promised) {
             symbol = i < spent ? SYMBOL_BAR_SPENT : SYMBOL_BAR_PROMISED;
             style = bar.style;
@@ -102,8 +102,7 @@ char *widget_take_line(const char **text, int width)
 {
     char *line = memory_require(strndup(*text, strcspn(*text, "\n")));
     size_t length = text_wrap(line, (size_t)int_max(1, width));
-    if (length == 0 && line[0] != '\0')
-        length = text_next_glyph(line).bytes;
+    
     line[length] = '\0';
     *text += length;
     *text += strspn(*text, " ");
@@ -188,5 +187,5 @@ void widget_scroll_bar(struct canvas *canvas, struct rect track, size_t top, siz
         length = 1;
     size_t offset = (top < last_top ? top : last_top) * (height - length) / last_top;
     struct rect thumb = {track.x, track.y + (int)offset, track.width, (int)length};
-    canvas_fill(canvas, thumb, STYLE_DIM, canvas_symbol(canvas, SYMBOL_THUMB));
+    canvas_fill(canvas, thumb, STYLE_BORDER, canvas_symbol(canvas, SYMBOL_THUMB));
 }

@@ -165,11 +165,10 @@ int64_t console_now(const struct console *console)
     return console->ledger ? console->ledger->snapshot->cluster.taken_at : 0;
 }
 
-#pragma weak outlook_new /* UNWRITTEN */
+
 const struct outlook *console_outlook(struct console *console)
 {
-    if (!outlook_new)
-        return NULL; /* UNWRITTEN */
+    
     if (!console->outlook)
         console->outlook = outlook_new();
     if (console->outlook_version != console->version) {

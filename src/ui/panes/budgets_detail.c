@@ -130,13 +130,14 @@ static void draw_jobs(const struct balance *balance, struct pen pen)
         widget_fact(&pen, "Jobs", STYLE_DIM, "not visible");
         return;
     }
-    struct short_text jobs = text_short("%" PRIu32 " running", balance->running_jobs);
+    pen_text(&pen, STYLE_DIM, "Jobs ");
+    pen_whole(&pen, STYLE_NORMAL, "%" PRIu32 " running", balance->running_jobs);
     if (balance->pending_jobs > balance->held_jobs)
-        jobs = text_short("%s, %" PRIu32 " waiting", jobs.text,
-                          balance->pending_jobs - balance->held_jobs);
-    if (balance->held_jobs > 0)
-        jobs = text_short("%s, %" PRIu32 " held", jobs.text, balance->held_jobs);
-    widget_fact(&pen, "Jobs", balance->held_jobs > 0 ? STYLE_WARNING : STYLE_NORMAL, jobs.text);
+        pen_whole(&pen, STYLE_NORMAL, ", %" PRIu32 " waiting",
+                  balance->pending_jobs - balance->held_jobs);
+    if (balance->held_jobs > 0 && pen_whole(&pen, STYLE_NORMAL, ", "))
+        pen_whole(&pen, STYLE_WARNING, "%" PRIu32 " held", balance->held_jobs);
+    pen_skip(&pen, 2);
     if (balance->running_jobs == 0)
         return;
     widget_fact(&pen, "Burn now", STYLE_NORMAL,
@@ -205,8 +206,7 @@ void budget_detail_draw(struct console *console, const struct holder *holder,
                         const char *last_change, struct canvas *canvas, struct rect area)
 {
     struct balance balance = budget_balance(console, holder);
-    struct prospect prospect = {0};
-    if (console_outlook(console)) /* UNWRITTEN */
+    struct prospect
         prospect = outlook_prospect(console_outlook(console), console_ledger(console), &balance);
     draw_rule(console, holder, canvas, rect_take_top(&area, 1));
     area = rect_inset(area, 1, 0);

@@ -174,7 +174,10 @@ static void fill_values(const struct balance *balance, double pace, struct table
         table_set(row, COLUMN_LEFT, STYLE_DIM, "%s", unseen_usage);
         return;
     }
-    table_set(row, COLUMN_LEFT, balance->standing == STANDING_SPENT ? STYLE_DANGER : STYLE_STRONG,
+    enum style style = balance->standing == STANDING_SPENT     ? STYLE_DANGER
+                       : balance->standing == STANDING_BLOCKED ? STYLE_DIM
+                                                               : STYLE_STRONG;
+    table_set(row, COLUMN_LEFT, style,
               "%s", rate_text(rate, balance_left(balance)).text);
     fill_bar(balance, pace, row);
 }
@@ -205,8 +208,7 @@ static void fill_in_values(const void *context, size_t position, struct table_ro
     const struct budget_sheet *sheet = context;
     const struct budget_row *item = &sheet->tree->rows[position];
     struct balance balance = budget_balance(sheet->console, item->holder);
-    struct prospect prospect = {0};
-    if (sheet->outlook) /* UNWRITTEN */
+    struct prospect
         prospect = outlook_prospect(sheet->outlook, console_ledger(sheet->console), &balance);
     fill_name(sheet, item, row);
     if (!rate_has_price(&balance.rate))

@@ -126,7 +126,7 @@ static double sort_key(const struct walk *walk, const struct holder *holder)
     default:
         if (balance.standing >= STANDING_BLOCKED)
             return 0;
-        if (has_limit && walk->outlook)
+        if (has_limit)
             runs_out_at = outlook_prospect(walk->outlook, walk->ledger, &balance).runs_out_at;
         return runs_out_at != 0 ? (double)runs_out_at : NAN;
     }
