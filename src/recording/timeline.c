@@ -8,6 +8,10 @@
 #define READING_MS_PER_BYTE 60
 /* The rest of a pause, however long it was, takes no more than this. */
 #define RUSH_MS 1500
+/* What comes this soon after the first frame belongs to the first screen. */
+#define OPENING_MS 1000
+/* A slow cluster may take this long to answer an action. */
+#define OUTCOME_MS 30000
 
 static bool is_users_doing(const struct record *record)
 {
@@ -48,7 +52,8 @@ void timeline_open(struct timeline *timeline, const struct recording *recording)
         }
     }
     timeline->length_ms = timeline->play_ms[count - 1];
-    while (timeline->first_position < count && timeline->play_ms[timeline->first_position] == 0 &&
+    while (timeline->first_position < count &&
+           timeline->play_ms[timeline->first_position] < OPENING_MS &&
            recording->records[timeline->first_position].kind != RECORD_ACTION)
         timeline->first_position++;
 }
@@ -88,14 +93,15 @@ int64_t timeline_recorded_at(const struct timeline *timeline, size_t position, i
     return recording->started + (time_ms / 1000);
 }
 
-/* The position after a record and all that came soon after it, unasked. */
+/* The position after a record and, if that is an action, after its outcome. */
 static size_t settled_after(const struct recording *recording, size_t record)
 {
     const struct record *records = recording->records;
     size_t position = record + 1;
 
-    while (position < recording->record_count && !is_users_doing(&records[position]) &&
-           records[position].time_ms - records[record].time_ms <= LINGER_MS)
+    while (records[record].kind == RECORD_ACTION && position < recording->record_count &&
+           !is_users_doing(&records[position]) &&
+           records[position].time_ms - records[record].time_ms <= OUTCOME_MS)
         position++;
     return position;
 }

@@ -25,7 +25,7 @@ int64_t timeline_recorded_at(const struct timeline *timeline, size_t position, i
 
 /*
  * The nearest position after `position`, or before it if `direction` is negative, that follows a
- * record of this kind, with the data that came in answer to it. Failing that, the end or the start.
+ * record of this kind, and an action's outcome. Failing that, the end or the start.
  */
 size_t timeline_next(const struct timeline *timeline, size_t position, enum record_kind kind,
                      int direction);

@@ -25,20 +25,18 @@ const struct demo_holder demo_holders[] = {
     {"teaching", "root", 0},
     {"qos:normal", "", 0},
     {"qos:grant", "", 7},
-    {"qos:startup", "", 13},
 };
 
 const struct demo_grant demo_grants[] = {
-    {0, "science", "billing", 70000},    {0, "bio", "billing", 12000},
-    {0, "chem", "billing", 20000},       {0, "chem/tomas", "billing", 6000},
-    {0, "physics", "billing", 30000},    {0, "engineering", "billing", 120000},
-    {0, "aero", "billing", 25000},       {0, "ml", "billing", 40000},
-    {0, "robotics", "billing", 15000},   {0, "robotics", "gres/gpu", 3000},
-    {0, "medicine", "billing", 12000},   {0, "genomics", "billing", 12000},
-    {0, "imaging", "billing", 8000},     {0, "qos:grant", "billing", 5000},
-    {0, "qos:startup", "billing", 2500}, {71, "chem", "billing", 24000},
-    {52, "medicine", "billing", 15000},  {35, "ml", "billing", 48000},
-    {12, "aero", "billing", 22000},
+    {0, "science", "billing", 70000},  {0, "bio", "billing", 12000},
+    {0, "chem", "billing", 20000},     {0, "chem/tomas", "billing", 6000},
+    {0, "physics", "billing", 30000},  {0, "engineering", "billing", 120000},
+    {0, "aero", "billing", 25000},     {0, "ml", "billing", 40000},
+    {0, "robotics", "billing", 15000}, {0, "robotics", "gres/gpu", 3000},
+    {0, "medicine", "billing", 12000}, {0, "genomics", "billing", 12000},
+    {0, "imaging", "billing", 8000},   {0, "qos:grant", "billing", 5000},
+    {71, "chem", "billing", 24000},    {52, "medicine", "billing", 15000},
+    {35, "ml", "billing", 48000},      {12, "aero", "billing", 22000},
 };
 
 #define GPU_JOB(gpus, cpus, gigabytes) "cpu=" #cpus ",mem=" #gigabytes "G,node=1,gres/gpu=" #gpus
@@ -46,8 +44,8 @@ const struct demo_grant demo_grants[] = {
 const struct demo_workload demo_workloads[] = {
     {"bio", "ines", "blast", "compute", "normal", "cpu=16,mem=48G,node=1", 9, 24, 763, 1, 1, 0, 0,
      NULL},
-    {"bio", "omar", "phylo", "compute", "startup", "cpu=8,mem=32G,node=1", 20, 48, 537, 1.2, 1, 0,
-     0, NULL},
+    {"bio", "omar", "phylo", "compute", "normal", "cpu=8,mem=32G,node=1", 20, 48, 537, 1.2, 1, 0, 0,
+     NULL},
     {"chem", "ana", "gromacs", "compute", "normal", "cpu=64,mem=128G,node=1", 30, 48, 10342, 1.1, 2,
      0, 0, NULL},
     {"chem", "tomas", "orca-dft", "compute", "normal", "cpu=32,mem=128G,node=1", 16, 24, 3671, 0.9,

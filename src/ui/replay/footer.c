@@ -72,7 +72,7 @@ static void draw_keys(const struct playback *playback, struct pen pen)
 static void draw_timeline(const struct playback *playback, const char *state, struct canvas *canvas,
                           struct rect line)
 {
-    const struct record *source = playback->scene.source;
+    const char *simulation = playback_simulation(playback);
     const char *flaw = playback->recording->flaw.text;
 
     if (line.width >= 3 * KEYS_COLUMNS)
@@ -84,8 +84,8 @@ static void draw_timeline(const struct playback *playback, const char *state, st
     pen_skip(&pen, int_max(1, STATE_COLUMNS - (int)text_width(state)));
     if (flaw[0] != '\0' && !pen_right(&pen, STYLE_DANGER, " file %s ", flaw))
         pen_right(&pen, STYLE_DANGER, " cut ");
-    if (source != NULL && text_list_has("demo,practice", source->name))
-        pen_right(&pen, STYLE_WARNING, " %s ", source->name);
+    if (simulation != NULL)
+        pen_right(&pen, STYLE_WARNING, " %s ", simulation);
     pen_right(&pen, STYLE_DIM, " %s / %s ", duration_text(playback->play_ms / 1000).text,
               duration_text(playback->timeline.length_ms / 1000).text);
     if (pen_room(&pen) >= TRACK_MIN_COLUMNS)

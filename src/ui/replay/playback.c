@@ -154,8 +154,17 @@ void playback_forget_all(struct playback *playback)
     playback->scene = (struct scene){0};
 }
 
+const char *playback_simulation(const struct playback *playback)
+{
+    const struct record *source = playback->scene.source;
+
+    return source != NULL && text_list_has("demo,practice", source->name) ? source->name : NULL;
+}
+
 int64_t playback_clock(const struct playback *playback)
 {
+    if (playback_simulation(playback) != NULL)
+        return 0;
     return timeline_recorded_at(&playback->timeline, playback->position, playback->play_ms);
 }
 

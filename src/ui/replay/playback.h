@@ -27,7 +27,9 @@ void playback_go_to_time(struct playback *playback, struct console *console, int
 void playback_forget_view(struct playback *playback);
 /* The console has been connected elsewhere: the next move gives it everything again. */
 void playback_forget_all(struct playback *playback);
-/* The recorded time, in seconds since the epoch. */
+/* "demo" or "practice" if that is what was recorded; else NULL. */
+const char *playback_simulation(const struct playback *playback);
+/* The recorded time, in seconds since the epoch; 0 for a simulation, which has its own clock. */
 int64_t playback_clock(const struct playback *playback);
 
 #endif

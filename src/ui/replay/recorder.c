@@ -17,7 +17,8 @@ struct recorder {
     char *path;
     int64_t started_ms;
     int64_t synced_ms;
-    bool is_prompting; /* its own prompts are no part of the recording */
+    bool wants_all_panes; /* to fetch what they show, so that a replay can explore them */
+    bool is_prompting;    /* its own prompts are no part of the recording */
 };
 
 static int64_t now_ms(const struct recorder *recorder)
@@ -72,6 +73,7 @@ static void add_all_data(struct recorder *recorder, const struct console *consol
 
     writer_add_source(recorder->writer, time_ms(recorder), mode_words[connection->mode],
                       connection->config);
+    recorder->wants_all_panes = true;
     for (size_t i = 0; console_answer_at(console, i, &answer); i++)
         add_answer(recorder, &answer);
     add_snapshot(recorder, console);
@@ -109,6 +111,12 @@ enum status recorder_start(struct recorder *recorder, struct console *console, c
     return writer_problem(recorder->writer) == NULL ? STATUS_OK : stop(recorder, error);
 }
 
+void recorder_add_caption(struct recorder *recorder, const char *text)
+{
+    if (recorder->writer != NULL && text[0] != '\0')
+        writer_add_caption(recorder->writer, time_ms(recorder), text);
+}
+
 static void observe(void *context, struct console *console, const struct console_event *event)
 {
     struct recorder *recorder = context;
@@ -120,6 +128,7 @@ static void observe(void *context, struct console *console, const struct console
     }
     if (recorder->writer == NULL)
         return;
+    recorder->wants_all_panes |= event->kind == EVENT_ACTION && event->action == ACTION_CONFIRM;
     if (event->kind == EVENT_CONNECTED)
         add_all_data(recorder, console);
     else if (event->kind == EVENT_SNAPSHOT)
@@ -175,8 +184,7 @@ static enum status submit(void *context, struct console *console, const char *pr
         return fail(error, "type the name of a new file");
     if (text_equal(prompt_name, FILE_PROMPT))
         return recorder_start(recorder, console, text, error);
-    if (recorder->writer != NULL && text[0] != '\0')
-        writer_add_caption(recorder->writer, time_ms(recorder), text);
+    recorder_add_caption(recorder, text);
     return STATUS_OK;
 }
 
@@ -196,6 +204,11 @@ static void advance(void *context, struct console *console)
 {
     struct recorder *recorder = context;
 
+    if (recorder->wants_all_panes && console_ledger(console) != NULL &&
+        !console_is_writing(console)) {
+        recorder->wants_all_panes = false;
+        console_update_all_panes(console);
+    }
     if (timeout_ms(recorder) != 0)
         return;
     writer_sync(recorder->writer);

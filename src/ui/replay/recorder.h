@@ -14,5 +14,7 @@ struct recorder *recorder_attach(struct console *console, recorder_clock clock) 
 /* Fails if `path` exists or cannot be written. */
 enum status recorder_start(struct recorder *recorder, struct console *console, const char *path,
                            struct error *error);
+/* Does nothing while it is idle. */
+void recorder_add_caption(struct recorder *recorder, const char *text);
 
 #endif
