@@ -92,6 +92,7 @@ struct association_options {
     bool with_usage;
     bool with_deleted;
     bool with_sub_accounts;
+    bool with_parent;
 };
 
 static inline void compat_set_options(slurmdb_assoc_cond_t *condition,
@@ -101,10 +102,12 @@ static inline void compat_set_options(slurmdb_assoc_cond_t *condition,
     condition->with_usage = options.with_usage;
     condition->with_deleted = options.with_deleted;
     condition->with_sub_accts = options.with_sub_accounts;
-    condition->without_parent_info = 1;
+    condition->without_parent_info = !options.with_parent;
     condition->without_parent_limits = 1;
 #else /* 24.11 */
-    condition->flags = ASSOC_COND_FLAG_WOPI | ASSOC_COND_FLAG_WOPL;
+    condition->flags = ASSOC_COND_FLAG_WOPL;
+    if (!options.with_parent)
+        condition->flags |= ASSOC_COND_FLAG_WOPI;
     if (options.with_usage)
         condition->flags |= ASSOC_COND_FLAG_WITH_USAGE;
     if (options.with_deleted)

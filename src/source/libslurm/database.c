@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "source/libslurm/stored_text.h"
+#include "source/stored_text.h"
 
 void database_begin(void)
 {

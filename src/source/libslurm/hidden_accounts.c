@@ -60,7 +60,8 @@ static enum status send_generation(struct database *database, struct wire_writer
     slurmdb_assoc_cond_t condition = {.acct_list = *accounts, .user_list = names_of_one("")};
     struct records records;
     *accounts = names_new();
-    if (database_associations(database, &condition, (struct association_options){0}, &records,
+    if (database_associations(database, &condition,
+                              (struct association_options){.with_parent = true}, &records,
                               error) != STATUS_OK)
         return STATUS_FAILED;
     for (size_t i = 0; i < records.count; i++) {

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "source/libslurm/database.h"
 #include "source/libslurm/operations.h"
-#include "source/libslurm/stored_text.h"
+#include "source/stored_text.h"
 
 #define SHORTEST_SLICE_SECONDS (10 * MINUTE_SECONDS)
 #define FIRST_SLICE_SECONDS (6 * HOUR_SECONDS)

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "source/libslurm/stored_text.h"
+#include "source/stored_text.h"
 
 #define MOST_LOCK_ATTEMPTS 200
 /* As far as munge lets the clocks of two hosts differ. */

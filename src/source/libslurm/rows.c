@@ -7,7 +7,7 @@
 
 #include "base/name_index.h"
 #include "base/text.h"
-#include "source/libslurm/stored_text.h"
+#include "source/stored_text.h"
 
 static int by_name_and_tres(const void *left_slot, const void *right_slot)
 {

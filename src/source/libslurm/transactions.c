@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "source/libslurm/database.h"
 #include "source/libslurm/operations.h"
-#include "source/libslurm/stored_text.h"
+#include "source/stored_text.h"
 
 /* Each id is a term of one SQL query. */
 #define IDS_IN_A_QUERY 1000

@@ -1,6 +1,6 @@
 /* Reads the texts that Slurm's database keeps in place of numbers. Any text is safe to give. */
-#ifndef BUDGETTOP_SOURCE_LIBSLURM_STORED_TEXT_H
-#define BUDGETTOP_SOURCE_LIBSLURM_STORED_TEXT_H
+#ifndef BUDGETTOP_SOURCE_STORED_TEXT_H
+#define BUDGETTOP_SOURCE_STORED_TEXT_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "source/libslurm/stored_text.h"
+#include "source/stored_text.h"
 
 #include <ctype.h>
 #include <string.h>

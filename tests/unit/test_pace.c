@@ -1,0 +1,131 @@
+#include "check.h"
+
+#include "source/worker/pace.h"
+
+#define START_MS INT64_C(1000000)
+#define HOUR_MS INT64_C(3600000)
+
+struct cluster_costs {
+    struct poll_cost ordinary;
+    struct poll_cost sweep;
+};
+
+struct tally {
+    int polls;
+    int sweeps;
+    int64_t read_ms;
+    int64_t now_ms;
+};
+
+static const struct cluster_costs small = {{2000, 1000, 20, 5}, {900000, 1000, 20, 5}};
+static const struct cluster_costs national = {{110000, 90000, 60000, 10000},
+                                              {2000000, 1500000, 60000, 10000}};
+
+static struct pace new_pace(bool reads_in_parts)
+{
+    return (struct pace){
+        .shortest_ms = 3000, .reads_in_parts = reads_in_parts, .active_at_ms = START_MS};
+}
+
+static enum poll_kind poll_once(struct pace *pace, struct cluster_costs costs, struct tally *tally)
+{
+    int64_t due_ms = pace_due_ms(pace, tally->now_ms);
+    tally->now_ms = due_ms > tally->now_ms ? due_ms : tally->now_ms;
+    enum poll_kind kind = pace_begin(pace, tally->now_ms);
+    struct poll_cost cost = kind == POLL_SWEEP ? costs.sweep : costs.ordinary;
+    tally->polls++;
+    tally->sweeps += kind == POLL_SWEEP;
+    tally->read_ms += cost.read_us / 1000;
+    pace_succeeded(pace, kind, cost, tally->now_ms);
+    return kind;
+}
+
+static struct tally run_for_an_hour(struct cluster_costs costs, bool is_watched)
+{
+    struct pace pace = new_pace(true);
+    struct tally tally = {.now_ms = START_MS};
+    while (tally.now_ms < START_MS + HOUR_MS) {
+        poll_once(&pace, costs, &tally);
+        if (is_watched)
+            pace.active_at_ms = tally.now_ms;
+    }
+    return tally;
+}
+
+static void a_small_cluster_is_swept_every_time_even_on_a_slow_host(void **state)
+{
+    (void)state;
+    struct tally tally = run_for_an_hour(small, true);
+    assert_int_equal(tally.sweeps, 1201);
+    assert_int_equal(tally.polls, 1202);
+}
+
+static void a_large_cluster_is_read_a_hundredth_of_the_time(void **state)
+{
+    (void)state;
+    struct tally tally = run_for_an_hour(national, true);
+    assert_in_range(tally.read_ms, HOUR_MS / 200, HOUR_MS * 12 / 1000);
+    assert_in_range(tally.sweeps, 2, 10);
+}
+
+static void polls_slow_down_when_nobody_watches(void **state)
+{
+    (void)state;
+    assert_in_range(run_for_an_hour(small, false).polls, 300, 600);
+}
+
+static void accounts_come_first_and_a_refresh_ends_in_a_sweep(void **state)
+{
+    (void)state;
+    struct pace pace = new_pace(true);
+    struct tally tally = {.now_ms = START_MS};
+    assert_int_equal(poll_once(&pace, national, &tally), POLL_FIRST);
+    assert_int_equal(poll_once(&pace, national, &tally), POLL_ORDINARY);
+    assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);
+    assert_int_equal(tally.now_ms, START_MS);
+
+    tally.now_ms += 60000;
+    pace_hurry(&pace, true, tally.now_ms);
+    assert_int_equal(poll_once(&pace, national, &tally), POLL_ORDINARY);
+    assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);
+    pace_hurry(&pace, true, tally.now_ms);
+    assert_int_equal(poll_once(&pace, national, &tally), POLL_ORDINARY);
+    assert_true(pace_due_ms(&pace, tally.now_ms) > tally.now_ms);
+}
+
+static void failures_back_off_to_fifteen_seconds(void **state)
+{
+    (void)state;
+    static const int64_t pauses_ms[] = {1000, 2000, 4000, 8000};
+    struct pace pace = new_pace(true);
+    for (int i = 0; i < 100; i++) {
+        pace_failed(&pace, START_MS);
+        assert_int_equal(pace_due_ms(&pace, START_MS) - START_MS, i < 4 ? pauses_ms[i] : 15000);
+    }
+}
+
+static void a_costly_whole_read_waits_for_a_request(void **state)
+{
+    (void)state;
+    struct pace pace = new_pace(false);
+    struct tally tally = {.now_ms = START_MS};
+    assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);
+    assert_true(pace_is_on_request(&pace));
+    assert_true(pace_due_ms(&pace, START_MS) == PACE_NEVER);
+    pace_hurry(&pace, true, START_MS);
+    assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);
+    assert_true(pace_due_ms(&pace, START_MS) == PACE_NEVER);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_small_cluster_is_swept_every_time_even_on_a_slow_host),
+        cmocka_unit_test(a_large_cluster_is_read_a_hundredth_of_the_time),
+        cmocka_unit_test(polls_slow_down_when_nobody_watches),
+        cmocka_unit_test(accounts_come_first_and_a_refresh_ends_in_a_sweep),
+        cmocka_unit_test(failures_back_off_to_fifteen_seconds),
+        cmocka_unit_test(a_costly_whole_read_waits_for_a_request),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
