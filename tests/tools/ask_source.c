@@ -6,7 +6,7 @@
  *
  * An ITEM is set|HOLDER|TRES|OLD|NEW, add|HOLDER|TRES|OLD|NEW, reset|HOLDER or
  * weights|NAME|OLD|NEW. A write runs $BEFORE_CHANGE, if there is one, as its hook. $SOURCE_URL
- * picks slurmrestd instead.
+ * picks slurmrestd (with $WITH_LIBSLURM: both) instead.
  */
 #include <spawn.h>
 #include <stdio.h>
@@ -170,9 +170,14 @@ int main(int count, char **words)
         return STATUS_USAGE;
     const char *timeout = getenv("TIMEOUT_SECONDS");
     const char *url = getenv("SOURCE_URL");
-    struct source_settings settings = {
-        url ? SOURCE_REST : SOURCE_LIBSLURM, url ? url : "", "", "", "", "",
-        timeout ? number(timeout) : 60};
+    struct source_settings settings = {url && !getenv("WITH_LIBSLURM") ? SOURCE_REST
+                                                                       : SOURCE_AUTOMATIC,
+                                       url ? url : "",
+                                       "",
+                                       "",
+                                       "",
+                                       "",
+                                       timeout ? number(timeout) : 60};
     struct source *source = NULL;
     struct error error;
     enum status status = source_open(&settings, &source, &error);

@@ -1,4 +1,4 @@
-/* Children, the wire and the feed, around a made-up cluster of 4,000 holders. */
+/* Children, the wire and the feed, around a made-up cluster of 10,000 holders. */
 #include "check.h"
 
 #include <poll.h>
@@ -16,7 +16,7 @@
 #include "source/worker/isolated.h"
 #include "source/worker/progress.h"
 
-#define ACCOUNTS 1000
+#define ACCOUNTS 2500
 #define USERS 3
 #define PATIENCE_MS 60000
 

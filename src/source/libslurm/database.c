@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "source/libslurm/prompt_tcp.h"
 #include "source/stored_text.h"
 
 void database_begin(void)
@@ -26,6 +27,7 @@ enum status database_open(struct database *database, struct error *error)
     if (!database->connection || errno != SLURM_SUCCESS)
         return fail_slurm(error, DAEMON_SLURMDBD, errno);
     database->is_broken = false;
+    prompt_tcp_enable(slurm_conf.accounting_storage_port);
     return STATUS_OK;
 }
 

@@ -26,8 +26,8 @@ struct conversion {
 };
 
 /* Takes both lists over. An empty one is no restriction; a list of users spares account rows. */
-static enum status load(uint32_t flags, struct xlist *accounts, struct xlist *users,
-                        assoc_mgr_info_msg_t **reply, struct error *error)
+static enum status load(const slurm_conf_t *conf, uint32_t flags, struct xlist *accounts,
+                        struct xlist *users, assoc_mgr_info_msg_t **reply, struct error *error)
 {
     assoc_mgr_info_request_msg_t request = {
         .flags = flags, .acct_list = accounts, .user_list = users};
@@ -37,6 +37,10 @@ static enum status load(uint32_t flags, struct xlist *accounts, struct xlist *us
     int number = errno;
     list_release(accounts);
     list_release(users);
+    /* Slurm 22.05 sends a stranger an empty reply, where later releases send this error. */
+    bool is_private = (conf->private_data & (PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS)) != 0;
+    if (is_private && (number == SLURM_ERROR || number == SLURM_SUCCESS))
+        number = ESLURM_USER_ID_MISSING;
     if (result != SLURM_SUCCESS || !*reply)
         return fail_slurm(error, DAEMON_SLURMCTLD, number);
     return STATUS_OK;
@@ -68,8 +72,8 @@ enum status viewer_read(const slurm_conf_t *conf, struct snapshot *snapshot, str
         return STATUS_OK;
     }
     assoc_mgr_info_msg_t *reply;
-    if (load(ASSOC_MGR_INFO_FLAG_USERS, NULL, names_of_one(snapshot->viewer.user), &reply, error) !=
-        STATUS_OK)
+    if (load(conf, ASSOC_MGR_INFO_FLAG_USERS, NULL, names_of_one(snapshot->viewer.user), &reply,
+             error) != STATUS_OK)
         return STATUS_FAILED;
     struct arena scratch = {0};
     struct records users = records_of(reply->user_list, &scratch);
@@ -223,7 +227,7 @@ static enum status add_rows(struct conversion *conversion, uint32_t flags, struc
                             struct xlist *users, struct error *error)
 {
     assoc_mgr_info_msg_t *reply;
-    if (load(flags, accounts, users, &reply, error) != STATUS_OK)
+    if (load(conversion->conf, flags, accounts, users, &reply, error) != STATUS_OK)
         return STATUS_FAILED;
     take_tres_names(conversion, reply);
     struct records qos = records_of(reply->qos_list, &conversion->scratch);
