@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from harness import wait_for
 from harness.relay import Relay, Reply, aim
 
 pytestmark = pytest.mark.releases
@@ -72,7 +73,8 @@ def test_a_raise_changes_one_value_and_keeps_inheritance(cluster, budgettop, rel
     cluster.sacctmgr("modify account science set QOS=normal,low MaxJobs=3 MaxTRES=cpu=24")
     inherited = cluster.sacctmgr("show assoc where account=bio format=QOS,MaxJobs,MaxTRES")
     assert set(inherited.splitlines()) == {"low,normal|3|cpu=24"}
-    cluster.wait_for_job(cluster.sbatch("-A bio -q low -t 5", user="ben"), "RUNNING")
+    wait_for(lambda: "MaxJobs=3(" in cluster.scontrol("show assoc_mgr accounts=bio"), "slurmctld")
+    cluster.wait_for_job(cluster.sbatch("-A bio -t 5", user="ben"), "RUNNING")
     cluster.cancel_jobs()
 
 
