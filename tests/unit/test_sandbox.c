@@ -317,6 +317,30 @@ static void practice_carries_on_and_says_what_it_assumes(void **state)
     assert_int_equal(cpu_seconds(source, "chem/ana"), UINT64_C(9007199254740993) + 600);
 }
 
+static void inherited_days_come_before_the_sandboxs_own(void **state)
+{
+    struct source *source = *state = open_lab(KILLING);
+    const int64_t opening = strtoll(OPENING, NULL, 10);
+    const struct history_request month = {date_month_start(opening, 0),
+                                          date_month_start(opening, 1), "chem", false};
+    struct usage_history history = {0};
+    struct error error;
+
+    for (int day = -2; day < 0; day++) {
+        *APPEND(history.samples, history.count) =
+            (struct usage_sample){"chem", "cpu", date_midnight(opening, day), 500};
+        *APPEND(history.samples, history.count) =
+            (struct usage_sample){"bio", "cpu", date_midnight(opening, day), 70};
+    }
+    sandbox_inherit_history(source, &history);
+    submit(source, "chem/ana", NULL, 10);
+    sandbox_advance(source, HOUR_SECONDS);
+    assert_int_equal(source_history(source, &month, &history, &error), STATUS_OK);
+    assert_int_equal(history.count, 2);
+    assert_int_equal(history.samples[0].seconds, 500 + 500 + (2 * 600));
+    usage_history_free(&history);
+}
+
 static int close_source(void **state)
 {
     source_close(*state);
@@ -343,6 +367,7 @@ int main(void)
         SANDBOX_TEST(a_write_is_all_or_nothing_and_is_logged),
         SANDBOX_TEST(history_knows_finished_hours_only_and_no_usage_factor),
         SANDBOX_TEST(practice_carries_on_and_says_what_it_assumes),
+        SANDBOX_TEST(inherited_days_come_before_the_sandboxs_own),
     };
 
     setenv("TZ", "UTC", 1);

@@ -194,9 +194,10 @@ static void add_sample(struct rollup *rollup, const char *holder, const char *tr
         (struct usage_sample){holder, tres, rollup->starts, seconds};
 }
 
-static void roll_up_run(struct rollup *rollup, const struct finished_run *run, int64_t ends)
+static void roll_up_run(struct rollup *rollup, const struct finished_run *run, int64_t starts,
+                        int64_t ends)
 {
-    const int64_t from = run->start_time > rollup->starts ? run->start_time : rollup->starts;
+    const int64_t from = run->start_time > starts ? run->start_time : starts;
     const int64_t to = run->end_time != 0 && run->end_time < ends ? run->end_time : ends;
 
     if (to <= from)
@@ -211,12 +212,43 @@ static void roll_up_run(struct rollup *rollup, const struct finished_run *run, i
     }
 }
 
-static int64_t earliest_start(const struct finished_run *runs, size_t count, int64_t latest)
+static void roll_up_inherited(struct rollup *rollup, const struct usage_history *days,
+                              enum grain grain, int64_t ends)
 {
-    for (size_t i = 0; i < count; i++)
-        if (runs[i].start_time < latest)
-            latest = runs[i].start_time;
-    return latest;
+    for (size_t i = 0; i < days->count && grain != GRAIN_HOUR; i++) {
+        const struct usage_sample *day = &days->samples[i];
+
+        if (day->starts < rollup->starts || day->starts >= ends)
+            continue;
+
+        const struct holder *holder = snapshot_find_holder(rollup->state, day->holder);
+
+        /* A day has each sample once, so there is no earlier one to look for. */
+        if (grain == GRAIN_DAY)
+            rollup->first_sample = rollup->history->count;
+        if (holder != NULL && is_reported(rollup, holder))
+            add_sample(rollup, holder->name, day->tres, day->seconds);
+    }
+}
+
+static int64_t later_of(int64_t left, int64_t right)
+{
+    return left > right ? left : right;
+}
+
+static int64_t earliest_use(const struct sandbox *sandbox)
+{
+    int64_t earliest = sandbox->now;
+
+    for (size_t i = 0; i < sandbox->run_count; i++)
+        if (sandbox->runs[i].start_time < earliest)
+            earliest = sandbox->runs[i].start_time;
+    if (sandbox->runs_known_from != 0)
+        earliest = sandbox->runs_known_from;
+    for (size_t i = 0; i < sandbox->inherited.count; i++)
+        if (sandbox->inherited.samples[i].starts < earliest)
+            earliest = sandbox->inherited.samples[i].starts;
+    return earliest;
 }
 
 void accounting_history(const struct sandbox *sandbox, const struct history_request *request,
@@ -227,17 +259,20 @@ void accounting_history(const struct sandbox *sandbox, const struct history_requ
     const int64_t ends = request->ends < rolled_up ? request->ends : rolled_up;
     size_t count = 0;
     struct finished_run *runs = runs_within(sandbox, request->starts, ends, &count);
-    const int64_t earliest = earliest_start(runs, count, ends);
     struct rollup rollup = {sandbox->state, request, history, 0, 0};
 
-    rollup.starts = period_start(grain, earliest > request->starts ? earliest : request->starts, 0);
+    rollup.starts = period_start(grain, later_of(earliest_use(sandbox), request->starts), 0);
     while (rollup.starts < ends) {
         const int64_t next = period_start(grain, rollup.starts, 1);
+        const int64_t until = next < ends ? next : ends;
 
         rollup.first_sample = history->count;
+        roll_up_inherited(&rollup, &sandbox->inherited, grain, until);
         for (size_t i = 0; i < count; i++)
-            roll_up_run(&rollup, &runs[i], next < ends ? next : ends);
-        rollup.starts = next;
+            roll_up_run(&rollup, &runs[i], later_of(rollup.starts, sandbox->runs_known_from),
+                        until);
+        /* Dates past the C library's range give no next period. */
+        rollup.starts = next > rollup.starts ? next : ends;
     }
     for (size_t i = 0; i < history->count; i++)
         schema_adopt(&schema_usage_sample, &history->samples[i], &history->arena);

@@ -82,7 +82,17 @@ struct source *sandbox_open(const struct snapshot *snapshot, int64_t speed,
 
     struct sandbox *sandbox = simulation_new(state, speed);
 
+    sandbox->runs_known_from = date_midnight(sandbox->now, 0);
     for (size_t i = 0; i < snapshot->job_count; i++)
         scheduler_adopt(sandbox, &snapshot->jobs[i]);
     return &sandbox->source;
+}
+
+void sandbox_inherit_history(struct source *source, struct usage_history *days)
+{
+    struct sandbox *sandbox = (struct sandbox *)source;
+
+    usage_history_free(&sandbox->inherited);
+    sandbox->inherited = *days;
+    *days = (struct usage_history){0};
 }

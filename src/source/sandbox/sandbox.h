@@ -26,6 +26,12 @@ struct source *sandbox_open(const struct snapshot *snapshot, int64_t speed,
 
 /* The calls below take a source that one of the two above gave. The caller closes it. */
 
+/*
+ * Gives a sandbox from sandbox_open the history of whole days before the one on which it opened,
+ * and leaves `days` empty. Without that, its history begins on that day.
+ */
+void sandbox_inherit_history(struct source *source, struct usage_history *days);
+
 /* Moves the clock on, with all that happens meanwhile. */
 void sandbox_advance(struct source *source, int64_t seconds);
 

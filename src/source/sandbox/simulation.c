@@ -33,6 +33,7 @@ void simulation_free(struct sandbox *sandbox)
     snapshot_release(sandbox->state);
     free(sandbox->queue);
     free(sandbox->runs);
+    usage_history_free(&sandbox->inherited);
     free(sandbox->transactions);
     free(sandbox);
 }

@@ -50,6 +50,8 @@ struct sandbox {
     size_t queue_count;
     struct finished_run *runs;
     size_t run_count;
+    int64_t runs_known_from;        /* a midnight; 0 if there were no earlier runs */
+    struct usage_history inherited; /* of the days before that */
     struct transaction *transactions;
     size_t transaction_count;
     uint32_t next_job_id;

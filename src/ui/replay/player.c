@@ -72,7 +72,7 @@ static void toggle_practice(struct player *player, struct console *console)
     player->is_paused = true;
     player->is_practising = !player->is_practising;
     if (player->is_practising) {
-        practice_begin(player->practice, console, console_ledger(console)->snapshot, false);
+        practice_begin_on_screen(player->practice, console);
     } else {
         playback_forget_all(playback);
         playback_go_to_time(playback, console, playback->play_ms);

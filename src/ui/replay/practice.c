@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "budget/burn.h"
 #include "source/sandbox/sandbox.h"
+#include "ui/outlook.h"
 #include "ui/widgets.h"
 
 struct practice {
@@ -19,21 +21,96 @@ static void end_practice(struct practice *practice)
     buffer_free(&practice->assumptions);
 }
 
-void practice_begin(struct practice *practice, struct console *console,
-                    const struct snapshot *snapshot, bool is_readonly)
+/* Takes over `past`, and says `about_past` among its assumptions. */
+static void begin(struct practice *practice, struct console *console,
+                  const struct snapshot *snapshot, struct usage_history *past,
+                  const char *about_past)
 {
+    const struct connection *before = console_connection(console);
     struct buffer assumptions = {0};
     const struct short_text origin = text_short("%s", snapshot->cluster.name);
     const struct connection connection = {
         .mode = CONSOLE_PRACTICE,
-        .config = console_connection(console)->config,
+        .config = before->config,
         .source = sandbox_open(snapshot, SANDBOX_SPEED, &assumptions),
-        .is_readonly = is_readonly,
+        .is_readonly = before->mode != CONSOLE_REPLAY && before->is_readonly,
     };
 
+    sandbox_inherit_history(connection.source, past);
+    buffer_add_text(&assumptions, about_past);
     console_connect(console, &connection);
-    buffer_truncate(&assumptions, assumptions.length - 1);
     *practice = (struct practice){connection.source, origin, assumptions};
+}
+
+enum status practice_begin_on_source(struct practice *practice, struct console *console,
+                                     struct error *error)
+{
+    struct source *source = console_connection(console)->source;
+    struct snapshot *snapshot = NULL;
+    struct usage_history past = {0};
+
+    if (source_read(source, &(struct read_request){.parts = PART_ALL}, &snapshot, error) !=
+        STATUS_OK)
+        return fail_within(error, "cannot copy the cluster for practice");
+
+    const struct burn_window window = burn_window_for(snapshot);
+    const struct history_request request = {window.starts, window.ends, NULL, window.has_users};
+    struct short_text about_past =
+        text_short("History begins on %s.", date_brief_text(window.starts, window.ends).text);
+
+    if (source_history(source, &request, &past, error) != STATUS_OK) {
+        usage_history_free(&past);
+        past = (struct usage_history){0};
+        about_past = text_short("The cluster's history could not be read, so it begins today.");
+    }
+    begin(practice, console, snapshot, &past, about_past.text);
+    snapshot_release(snapshot);
+    return STATUS_OK;
+}
+
+static void add_steady_days(struct usage_history *past, struct burn_window window,
+                            const struct holder *holder, const char *tres, struct ratio minutes)
+{
+    uint64_t seconds = 0;
+
+    if (!ratio_to_count(ratio_multiply(minutes, ratio_whole(60)), ROUND_NEAREST, &seconds) ||
+        seconds == 0)
+        return;
+
+    struct usage_sample sample = {arena_text(&past->arena, holder->name),
+                                  arena_text(&past->arena, tres), 0, seconds};
+
+    for (int day = 0; day < (window.ends - window.starts + HOUR_SECONDS) / DAY_SECONDS; day++) {
+        sample.starts = date_midnight(window.starts, day);
+        *APPEND(past->samples, past->count) = sample;
+    }
+}
+
+/* A recording has no history but what forecasts made of it, so that is worked backwards. */
+void practice_begin_on_screen(struct practice *practice, struct console *console)
+{
+    const struct outlook *outlook = console_outlook(console);
+    const struct ledger *ledger = console_ledger(console);
+    const struct snapshot *snapshot = ledger->snapshot;
+    const struct burn_window window = burn_window_for(snapshot);
+    struct usage_history past = {0};
+
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+
+        for (size_t j = 0; j < holder->counters.count; j++) {
+            const char *tres = holder->counters.items[j].tres;
+            const struct balance balance = ledger_balance(ledger, holder, tres);
+
+            if (balance.is_own_tres || balance.limit_state == LIMIT_SET)
+                add_steady_days(&past, window, holder, tres,
+                                outlook_prospect(outlook, ledger, &balance).minutes_per_day);
+        }
+    }
+    begin(practice, console, snapshot, &past,
+          text_short("History is made up: steady use at the recorded pace since %s.",
+                     date_brief_text(window.starts, window.ends).text)
+              .text);
 }
 
 static void observe(void *context, struct console *console, const struct console_event *event)

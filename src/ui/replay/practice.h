@@ -8,8 +8,13 @@ struct practice;
 
 /* Idle until it is begun. It is freed with the console. */
 struct practice *practice_attach(struct console *console) NEVER_NULL;
-/* Connects the console to a copy of `snapshot`, with the money that the console has now. */
-void practice_begin(struct practice *practice, struct console *console,
-                    const struct snapshot *snapshot, bool is_readonly);
+/*
+ * Connects the console to a copy of its source, with its recent history. Blocks while it reads
+ * them, and fails if the cluster cannot be read.
+ */
+enum status practice_begin_on_source(struct practice *practice, struct console *console,
+                                     struct error *error);
+/* Connects the console to a copy of the ledger that it shows, which it must have. */
+void practice_begin_on_screen(struct practice *practice, struct console *console);
 
 #endif

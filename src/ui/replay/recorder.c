@@ -135,7 +135,8 @@ static void observe(void *context, struct console *console, const struct console
         add_snapshot(recorder, console);
     else if (event->kind == EVENT_ANSWER)
         add_answer(recorder, event->answer);
-    add_view(recorder, console, event);
+    else
+        add_view(recorder, console, event);
 }
 
 static bool offers(const void *context, const struct console *console, enum action action)
@@ -209,6 +210,9 @@ static void advance(void *context, struct console *console)
         recorder->wants_all_panes = false;
         console_update_all_panes(console);
     }
+    /* Data can move the selection. Not in `observe`: answers come while a pane is half updated. */
+    if (recorder->writer != NULL)
+        add_view(recorder, console, NULL);
     if (timeout_ms(recorder) != 0)
         return;
     writer_sync(recorder->writer);
