@@ -9,6 +9,9 @@
 #include "cluster/history.h"
 #include "config/config.h"
 
+/* Slurm's log can be vast, so unasked it is read only this far back. */
+#define CHANGELOG_USUAL_DAYS 365
+
 /* One change. Pointers are into what was merged. */
 struct changelog_row {
     const struct journal_entry *entry; /* NULL for a change that only Slurm logged */

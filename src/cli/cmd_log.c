@@ -2,9 +2,6 @@
 #include "change/changelog.h"
 #include "cli/changing.h"
 
-/* Slurm's log can be vast, so without --from it is read only this far back. */
-#define USUAL_DAYS 365
-
 enum {
     ENTRY,
     TIME,
@@ -212,7 +209,7 @@ static enum status read_slurm_log(struct session *session, struct selection *sel
         session_source(session, &source, error) != STATUS_OK)
         return STATUS_FAILED;
     selection->snapshot = ledger->snapshot;
-    int64_t since = date_midnight(ledger->snapshot->cluster.taken_at, -USUAL_DAYS);
+    int64_t since = date_midnight(ledger->snapshot->cluster.taken_at, -CHANGELOG_USUAL_DAYS);
     if (session_has(session, "from") && selection->starts < since)
         since = selection->starts;
     return source_transactions(source, since, transactions, error);

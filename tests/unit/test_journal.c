@@ -6,6 +6,38 @@
 #include "change/journal.h"
 #include "check.h"
 
+static struct buffer system_log;
+
+/* In place of the C library's, under both names that a build may call it by. */
+void syslog(int priority, const char *format, ...) PRINTF_LIKE(2, 3);
+void __syslog_chk(int priority, int flag, const char *format, ...) PRINTF_LIKE(3, 4);
+
+static void PRINTF_LIKE(1, 0) keep_message(const char *format, va_list values)
+{
+    char message[1024];
+    vsnprintf(message, sizeof message, format, values);
+    buffer_format(&system_log, "%s\n", message);
+}
+
+void syslog(int priority, const char *format, ...)
+{
+    (void)priority;
+    va_list values;
+    va_start(values, format);
+    keep_message(format, values);
+    va_end(values);
+}
+
+void __syslog_chk(int priority, int flag, const char *format, ...)
+{
+    (void)priority;
+    (void)flag;
+    va_list values;
+    va_start(values, format);
+    keep_message(format, values);
+    va_end(values);
+}
+
 static struct buffer format_1(void)
 {
     char *path = memory_format("%s/data/journal-format-1.jsonl", getenv("TEST_SRCDIR"));
@@ -70,7 +102,7 @@ static void test_a_cut_at_any_byte_loses_only_that_line(void **state)
     buffer_free(&text);
 }
 
-static void test_an_entry_after_a_torn_line_is_whole(void **state)
+static void test_an_entry_after_a_torn_line_is_whole_and_in_syslog(void **state)
 {
     (void)state;
     char path[] = "/tmp/budgettop-journal-XXXXXX";
@@ -90,7 +122,7 @@ static void test_an_entry_after_a_torn_line_is_whole(void **state)
     assert_int_equal(journal_lock(rival, &error), STATUS_FAILED);
     assert_non_null(strstr(error.message, "another change"));
     assert_int_equal(journal_read(journal, &entries, &error), STATUS_OK);
-    struct journal_entry entry = entries.items[0];
+    struct journal_entry entry = entries.items[1];
     entry.number = entries.last_number + 1;
     entry.reason = "two\nlines \xff";
     assert_int_equal(journal_add_intent(journal, &entry, &error), STATUS_OK);
@@ -101,6 +133,18 @@ static void test_an_entry_after_a_torn_line_is_whole(void **state)
     assert_int_equal(entries.damaged_lines, 1);
     assert_true(text_starts_with(entries.items[4].reason, "two\nlines "));
     entries_free(&entries);
+
+    /* Syslog has a whole line for each of the move's two changes. */
+    entries_parse(&entries, buffer_text(&system_log), system_log.length);
+    assert_int_equal(entries.count, 2);
+    assert_string_equal(entries.items[1].changes[0].holder, "qos:grant");
+    buffer_free(&system_log);
+    struct journal *pretence = journal_open(config, &(struct source){.is_simulated = true});
+    assert_int_equal(journal_add_intent(pretence, &entries.items[0], &error), STATUS_OK);
+    assert_int_equal(journal_add_outcome(pretence, &entries.items[0], &error), STATUS_OK);
+    assert_int_equal(system_log.length, 0);
+    entries_free(&entries);
+    journal_close(pretence);
     journal_close(journal);
     journal_close(rival);
     config_free(config);
@@ -113,7 +157,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_format_1_is_read_and_written),
         cmocka_unit_test(test_a_cut_at_any_byte_loses_only_that_line),
-        cmocka_unit_test(test_an_entry_after_a_torn_line_is_whole),
+        cmocka_unit_test(test_an_entry_after_a_torn_line_is_whole_and_in_syslog),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -8,7 +8,7 @@
 #include "ui/panes/log_answer.h"
 #include "ui/table.h"
 
-#define REFETCH_SECONDS 30
+#define REFETCH_SECONDS 60
 #define DETAIL_ROWS 4
 #define ROWS_WORTH_A_DETAIL 9
 
@@ -49,6 +49,7 @@ struct log_pane {
     struct changelog log;
     struct shown_row *shown;
     size_t shown_count;
+    bool is_restored; /* since the last update */
     const struct console *console;
 };
 
@@ -175,8 +176,14 @@ static void update(void *state, struct console *console)
                                 ledger->snapshot);
     list_rows(pane);
     struct table_model model = model_of(pane);
-    if (pane->shown_count > 0)
+    if (pane->shown_count == 0)
+        return;
+    /* Whoever is at the top is watching for the newest change. */
+    if (pane->table.selected == 0 && !pane->is_restored)
+        table_select(&pane->table, &model, 0);
+    else
         table_follow(&pane->table, &model);
+    pane->is_restored = false;
 }
 
 static const struct changelog_row *selected_row(const struct log_pane *pane)
@@ -329,7 +336,9 @@ static void save(const void *state, cJSON *view)
 
 static void restore(void *state, const cJSON *view)
 {
-    table_restore(&((struct log_pane *)state)->table, view);
+    struct log_pane *pane = state;
+    table_restore(&pane->table, view);
+    pane->is_restored = true;
 }
 
 const struct pane_type pane_log = {

@@ -1,9 +1,9 @@
 #include "ui/panes/log_answer.h"
 
 #include "base/clock.h"
+#include "change/changelog.h"
 #include "cluster/json.h"
 
-#define RECENT_DAYS 90
 #define MOST_ROWS 2000
 
 static void add_record(struct buffer *records, const struct journal_entry *entry,
@@ -58,7 +58,7 @@ enum status log_answer_work(struct source *source, void *question, struct buffer
     buffer_add_char(answer, '{');
     int64_t complete_since = add_entries(&found.entries, answer);
 
-    int64_t since = date_midnight(asked->now, -RECENT_DAYS);
+    int64_t since = date_midnight(asked->now, -CHANGELOG_USUAL_DAYS);
     since = complete_since > since ? complete_since : since;
     bool has_log = source_transactions(source, since, &found.transactions, error) == STATUS_OK;
     if (!has_log)
