@@ -87,8 +87,11 @@ static size_t decimal_mark(const char *figure, char separator)
     size_t mark = strlen(figure);
     while (mark > 0 && strchr(DIGITS, figure[mark - 1]))
         mark--;
-    if (mark-- == 0 || figure[mark] == BLANK || memchr(figure, figure[mark], mark) ||
-        !is_whole_number(figure, mark))
+    if (mark == 0)
+        return 0;
+    mark--;
+    bool is_repeated = strchr(figure, figure[mark]) != figure + mark;
+    if (figure[mark] == BLANK || is_repeated || !is_whole_number(figure, mark))
         return 0;
     /* Where commas separate cells, "12,00" is as likely a slip for 12,000. */
     bool is_doubtful = figure[mark] == ',' && separator == ',' && mark <= 3 && figure[0] != '0';

@@ -134,21 +134,23 @@ static void add_details(struct page *page, const struct plan *plan, size_t count
                                               .other_columns = FIGURE_COLUMNS});
 }
 
+static struct plan_line direction_mark(const struct change *change)
+{
+    if (change->old_minutes == UNLIMITED || change->new_minutes == UNLIMITED)
+        return (struct plan_line){LINE_PLAIN, "="};
+    return change->new_minutes < change->old_minutes ? (struct plan_line){LINE_WARNING, "-"}
+                                                     : (struct plan_line){LINE_GOOD, "+"};
+}
+
 static void add_table(struct page *page, const struct plan *plan, size_t count)
 {
     page_line(page, LINE_TITLE, title_text(page, plan));
     page_row(page, LINE_DIM, CELLS("  HOLDER", "TRES", "NOW", "AFTER", "MINUTES NOW", "AFTER"));
     for (size_t i = 0; i < count; i++) {
         const struct change *change = &plan->changes[i];
-        bool is_tighter = change->new_minutes < change->old_minutes;
-        char sign = change->old_minutes == UNLIMITED || change->new_minutes == UNLIMITED ? '='
-                    : is_tighter                                                         ? '-'
-                                                                                         : '+';
-        page_row(page,
-                 sign == '+'   ? LINE_GOOD
-                 : sign == '-' ? LINE_WARNING
-                               : LINE_PLAIN,
-                 CELLS(page_text(page, "%c %s", sign, change->holder), change->rate.tres,
+        struct plan_line mark = direction_mark(change);
+        page_row(page, mark.style,
+                 CELLS(page_text(page, "%s %s", mark.text, change->holder), change->rate.tres,
                        budget_text(page, &change->rate, change->old_minutes),
                        budget_text(page, &change->rate, change->new_minutes),
                        minutes_text(page, change->old_minutes),

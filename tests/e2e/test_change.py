@@ -175,6 +175,18 @@ def test_move_and_its_undo(cluster, budgettop):
     cluster.set_limits("qos:grant", "cpu=-1")
 
 
+@pytest.mark.releases
+def test_through_slurmrestd_alone(cluster, budgettop):
+    cluster.set_limits("bio", "cpu=1000")
+    budgettop.use(cluster, "rest")
+    with changes_only(cluster, {("bio", "cpu"): 1500}):
+        budgettop("raise", "bio", "5", "--yes", status=0)
+    shown = budgettop("log", "--json", status=0)
+    assert "journal alone" in shown.stderr and len(shown.json()["entries"]) == 1
+    with changes_only(cluster, {("bio", "cpu"): 1000}):
+        budgettop("undo", "--yes", status=0)
+
+
 def test_a_key_makes_a_rerun_a_no_op(cluster, budgettop):
     cluster.set_limits("bio", "cpu=1000")
     command = ["lower", "bio", "8", "--yes", "--id", "ticket-7", "--json"]

@@ -51,6 +51,9 @@ static void take_step(const void *bytes, size_t length)
     if (!progress || progress->is_over ||
         (progress->steps == 0 && !is_record(bytes, length, "intent")))
         return;
+    /* A message and the length that is sent before it are one step. */
+    if (length == sizeof(uint32_t))
+        return;
     if (progress->has_outcome)
         progress->is_over = true;
     if (is_record(bytes, length, "outcome"))

@@ -39,12 +39,10 @@ static void test_office_files_give_the_clean_result(void **state)
         "holder,budget\nchem,1200.50\nbio/ben,1300000\n",
         "ACCOUNT,Budget\r\nCHEM,\"1,200.50\"\r\nBio/ben,\"1,300,000\"",
         "account,budget\rchem,$1200.50\rbio/ben,1300000 USD\r",
-        "Budget plan, 5\" binder\n\n,,\naccount,note,budget\n\nchem,\"a,\nb\",1200.5\n,,\n"
-        "bio/ben,,\"13,00,000\"\n",
+        "Plan, 5\" binder\n\n,,\naccount,budget\n\nchem,1200.5\n,,\nbio/ben,1300000\n",
+        "account,note,budget\nchem,\"a,\nb\",1200.5\nbio/ben,,\"13,00,000\"\n",
         "sep=;\nBudget (USD);Account\n1.200,50;chem\n1.300.000;bio/ben\n",
-        "account;budget\nchem;1200,50\nbio/ben;1\xc2\xa0"
-        "300\xc2\xa0"
-        "000\xc2\xa0$\n",
+        "account;budget\nchem;1200,50\nbio/ben;1\u00a0300\u00a0000\u00a0$\n",
         "account;budget\nchem;\"$1,200.50\"\nbio/ben;1'300'000.00\nTotal;1.301.200,50\n",
         "account\tuser\tbudget\nchem\t\t1,200.50\nbio\tben\t1300k\n",
         " holder , budget \n 'chem , \"1200,50\" \n# note\nholder,budget\nbio/ben,1300000,,\n",

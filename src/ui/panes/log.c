@@ -25,15 +25,15 @@ enum {
 };
 
 static const struct table_column columns[] = {
-    [ENTRY] = {"#", TABLE_FIGURE, 2, 0, true},
-    [WHEN] = {"WHEN", TABLE_FIGURE, 1, 0, false},
-    [WHO] = {"WHO", TABLE_TEXT, 3, 8, false},
-    [ACTION] = {"ACTION", TABLE_WORD, 4, 0, false},
-    [HOLDER] = {"HOLDER", TABLE_TEXT, 0, 12, false},
-    [CHANGE] = {"CHANGE", TABLE_FIGURE, 0, 0, false},
-    [AFTER] = {"AFTER", TABLE_FIGURE, 2, 0, false},
-    [STATE] = {"STATE", TABLE_WORD, 1, 0, true},
-    [REASON] = {"REASON", TABLE_TEXT, 5, 6, true},
+    [ENTRY] = {"#", TABLE_FIGURE, .drop_rank = 2, .hides_if_empty = true},
+    [WHEN] = {"WHEN", TABLE_FIGURE, .drop_rank = 1},
+    [WHO] = {"WHO", TABLE_TEXT, .drop_rank = 3, .min_width = 8},
+    [ACTION] = {"ACTION", TABLE_WORD, .drop_rank = 4},
+    [HOLDER] = {"HOLDER", TABLE_TEXT, .drop_rank = 0, .min_width = 12},
+    [CHANGE] = {"CHANGE", TABLE_FIGURE, .drop_rank = 0},
+    [AFTER] = {"AFTER", TABLE_FIGURE, .drop_rank = 2},
+    [STATE] = {"STATE", TABLE_WORD, .drop_rank = 1, .hides_if_empty = true},
+    [REASON] = {"REASON", TABLE_TEXT, .drop_rank = 5, .min_width = 6, .hides_if_empty = true},
 };
 
 struct shown_row {
