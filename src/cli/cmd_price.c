@@ -1,0 +1,86 @@
+/* budgettop price: what an hour of one instance type costs. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "cli/price_flags.h"
+
+enum {
+    PRICE_DECIMALS = 10
+};
+
+static struct short_text figure(struct ratio price)
+{
+    return ratio_text_trimmed(price, 2, PRICE_DECIMALS);
+}
+
+static void put_price(struct json_writer *json, const struct price_query *query,
+                      const struct instance_price *price)
+{
+    json_put_text(json, "provider", provider_word(query->provider));
+    json_put_text(json, "instance", price->instance.text);
+    json_put_text(json, "region", price->region.text);
+    json_put_text(json, "market", query->is_spot ? "spot" : "on-demand");
+    json_put_text(json, "hourly", figure(price->hourly).text);
+    json_put_text(json, "currency", price->currency.text);
+    if (price->vcpus > 0)
+        json_put_count(json, "vcpus", price->vcpus);
+    else
+        json_put_literal(json, "vcpus", "null");
+    json_put_text(json, "effective",
+                  price->effective.text[0] != '\0' ? price->effective.text : NULL);
+    json_put_text(json, "fetched",
+                  price->fetched_at != 0 ? date_time_text(price->fetched_at).text : NULL);
+    json_put_flag(json, "cached", price->is_cached);
+}
+
+static void print_price(const struct price_query *query, const struct instance_price *price)
+{
+    text_print_line(stdout, "%s in %s: %s %s an hour, Linux %s", price->instance.text,
+                    price->region.text, figure(price->hourly).text, price->currency.text,
+                    query->is_spot ? "spot" : "on demand");
+    if (price->vcpus > 0)
+        text_print_line(stdout, "%" PRIu64 " vCPU%s: %s %s a vCPU-hour", price->vcpus,
+                        text_plural(price->vcpus),
+                        figure(ratio_divide(price->hourly, ratio_whole(price->vcpus))).text,
+                        price->currency.text);
+    char *origin = price_origin(query, price);
+    text_print_line(stdout, "From %s%s%s", origin,
+                    price->effective.text[0] != '\0' ? "; in effect since " : "",
+                    price->effective.text);
+    free(origin);
+}
+
+static enum status run_price(struct session *session, struct error *error)
+{
+    enum provider provider = PROVIDER_AWS;
+    if (provider_parse(session_operand(session, 0), &provider, error) != STATUS_OK)
+        return STATUS_USAGE;
+    struct price_query query =
+        price_flags_query(session, provider, session_operand(session, 1), NULL);
+    struct instance_price price;
+    enum status status = price_find(&query, &price, error);
+    if (status != STATUS_OK)
+        return status;
+    if (session_json(session) != NULL)
+        put_price(session_json(session), &query, &price);
+    else
+        print_price(&query, &price);
+    return STATUS_OK;
+}
+
+static const struct flag flags[] = {
+    PRICE_FLAGS,
+    {"json", 0, NULL, "print JSON"},
+    {NULL, 0, NULL, NULL},
+};
+
+const struct command command_price = {
+    .name = "price",
+    .operands = "aws|azure INSTANCE",
+    .min_operands = 2,
+    .max_operands = 2,
+    .summary = "the hourly Linux price of a cloud instance",
+    .flags = flags,
+    .run = run_price,
+};

@@ -1,0 +1,11 @@
+/* What AWS's two modules share: aws_list.c reads the list, and aws_service.c fetches it. */
+#ifndef BUDGETTOP_CLOUD_PRICE_AWS_H
+#define BUDGETTOP_CLOUD_PRICE_AWS_H
+
+#include "cloud/price/offers.h"
+
+/* Adds the offers of one reply of GetProducts, and makes `next_token` the reply's, or empty. */
+enum status aws_read_page(struct offers *offers, const struct buffer *page,
+                          struct buffer *next_token, struct error *error);
+
+#endif

@@ -1,0 +1,107 @@
+#include "cloud/price/offers.h"
+
+#include <stdlib.h>
+
+enum {
+    MAX_OFFERS = 100000,
+    MAX_LISTED = 11,
+    PRICE_DECIMALS = 10,
+    DATE_LENGTH = 10,
+};
+
+static const char *keep(struct offers *offers, const char *text)
+{
+    return arena_format(&offers->arena, "%.64s", text);
+}
+
+enum status offers_add(struct offers *offers, const struct offer *offer, struct error *error)
+{
+    if (offers->count == MAX_OFFERS)
+        return fail(error, "the list has over %d prices for %s", MAX_OFFERS, offer->instance);
+    struct offer *kept = APPEND(offers->items, offers->count);
+    *kept = *offer;
+    kept->instance = keep(offers, offer->instance);
+    kept->region = keep(offers, offer->region);
+    kept->objection = keep(offers, offer->objection);
+    kept->currency = keep(offers, offer->currency);
+    kept->effective = keep(offers, offer->effective);
+    return STATUS_OK;
+}
+
+void offers_free(struct offers *offers)
+{
+    free(offers->items);
+    arena_free(&offers->arena);
+}
+
+static bool is_wanted(const struct offer *offer)
+{
+    return offer->is_in_region && offer->objection[0] == '\0' && ratio_sign(offer->hourly) > 0;
+}
+
+static bool differ(const struct offer *left, const struct offer *right)
+{
+    return ratio_compare(left->hourly, right->hourly) != 0 ||
+           !text_equal(left->currency, right->currency) || !text_equal(left->region, right->region);
+}
+
+static void list_offers(const struct offers *offers, bool only_wanted, struct buffer *list)
+{
+    size_t listed = 0;
+    for (size_t i = 0; i < offers->count; i++) {
+        const struct offer *offer = &offers->items[i];
+        if ((only_wanted && !is_wanted(offer)) || listed++ >= MAX_LISTED)
+            continue;
+        buffer_separate(list, "; ");
+        buffer_format(list, "%s %s in %s",
+                      ratio_is_valid(offer->hourly)
+                          ? ratio_text_trimmed(offer->hourly, 2, PRICE_DECIMALS).text
+                          : "no figure",
+                      offer->currency, offer->region);
+        if (offer->objection[0] != '\0')
+            buffer_format(list, " (%s)", offer->objection);
+    }
+    if (listed > MAX_LISTED)
+        buffer_format(list, "; and %zu more", listed - MAX_LISTED);
+}
+
+static enum status fail_with_list(const struct offers *offers, bool are_several,
+                                  struct error *error)
+{
+    const struct price_query *query = offers->query;
+    struct buffer list = {0};
+    list_offers(offers, are_several, &list);
+    error_format(error, "%s %s Linux price%s for %s%s%s; found %s", are_several ? "several" : "no",
+                 query->is_spot ? "spot" : "on-demand", are_several ? "s" : "", query->instance,
+                 query->region != NULL ? " in " : "", query->region != NULL ? query->region : "",
+                 list.length > 0 ? buffer_text(&list)
+                                 : "no row for it at all: check the name and the region");
+    if (offers->is_partial && !are_several)
+        error_format(error, "%s (the file is one page of several)", error->message);
+    buffer_free(&list);
+    return STATUS_FAILED;
+}
+
+enum status offers_choose(const struct offers *offers, struct instance_price *price,
+                          struct error *error)
+{
+    const struct offer *chosen = NULL;
+    for (size_t i = 0; i < offers->count; i++) {
+        if (!is_wanted(&offers->items[i]))
+            continue;
+        if (chosen != NULL && differ(chosen, &offers->items[i]))
+            return fail_with_list(offers, true, error);
+        chosen = &offers->items[i];
+    }
+    if (chosen == NULL)
+        return fail_with_list(offers, false, error);
+    *price = (struct instance_price){
+        .instance = text_short("%s", chosen->instance),
+        .region = text_short("%s", chosen->region),
+        .currency = text_short("%s", chosen->currency),
+        .effective = text_short("%.*s", DATE_LENGTH, chosen->effective),
+        .hourly = chosen->hourly,
+        .vcpus = chosen->vcpus,
+    };
+    return STATUS_OK;
+}

@@ -1,0 +1,142 @@
+#include "cloud/price/price.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/clock.h"
+#include "cloud/price/cache.h"
+#include "cloud/price/offers.h"
+#include "cloud/stream.h"
+
+enum {
+    MAX_NAME_BYTES = 60
+};
+
+static const char *service_name(enum provider provider)
+{
+    return provider == PROVIDER_AWS ? "the AWS Price List" : "Azure Retail Prices";
+}
+
+/* Names go into a filter, a command line and a file's name. */
+static enum status check_name(const char *name, const char *what, struct error *error)
+{
+    bool is_sound = isalnum((unsigned char)name[0]) && strlen(name) <= MAX_NAME_BYTES;
+    for (const char *next = name; *next != '\0'; next++)
+        is_sound = is_sound && (isalnum((unsigned char)*next) || strchr("._- ", *next) != NULL);
+    return is_sound ? STATUS_OK : fail_usage(error, "\"%s\" is not the name of %s", name, what);
+}
+
+/* In lower case and without spaces, so that Azure's "East US" is eastus. */
+static struct short_text plain_name(const char *typed)
+{
+    struct short_text plain = {""};
+    for (size_t length = 0; *typed != '\0'; typed++)
+        if (*typed != ' ')
+            plain.text[length++] = (char)tolower((unsigned char)*typed);
+    return plain;
+}
+
+/* "F4s v2" and "F4s_v2" are Standard_F4s_v2. */
+static struct short_text azure_size(const char *typed)
+{
+    bool has_tier = strncasecmp(typed, "Standard", strlen("Standard")) == 0 ||
+                    strncasecmp(typed, "Basic", strlen("Basic")) == 0;
+    struct short_text size = text_short("%s%s", has_tier ? "" : "Standard_", typed);
+    for (char *space = strchr(size.text, ' '); space != NULL; space = strchr(space, ' '))
+        *space = '_';
+    return size;
+}
+
+/* In the order that AWS's own tools follow. */
+static const char *aws_endpoint_of_environment(void)
+{
+    const char *const values[] = {getenv("AWS_ENDPOINT_URL_PRICING"), getenv("AWS_ENDPOINT_URL")};
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        if (values[i] != NULL && values[i][0] != '\0')
+            return values[i];
+    return NULL;
+}
+
+static enum status check_query(const struct price_query *query, struct error *error)
+{
+    if (check_name(query->instance, "an instance type", error) != STATUS_OK ||
+        (query->region != NULL && check_name(query->region, "a region", error) != STATUS_OK))
+        return STATUS_USAGE;
+    if (query->region == NULL && query->file == NULL)
+        return fail_usage(error, "prices differ by region: give --region, such as %s",
+                          query->provider == PROVIDER_AWS ? "us-east-1" : "eastus");
+    if (query->endpoint != NULL && !text_starts_with(query->endpoint, "http://") &&
+        !text_starts_with(query->endpoint, "https://"))
+        return fail_usage(error, "the endpoint \"%s\" does not start with https://",
+                          query->endpoint);
+    if (query->is_spot && query->provider == PROVIDER_AWS)
+        return fail(error, "the AWS Price List has no spot prices; see "
+                           "aws ec2 describe-spot-price-history");
+    return STATUS_OK;
+}
+
+static enum status read_offers(const struct price_query *query, struct instance_price *price,
+                               struct error *error)
+{
+    struct offers offers = {.query = query};
+    bool is_aws = query->provider == PROVIDER_AWS;
+    enum status status = STATUS_OK;
+    if (query->file != NULL)
+        status = (is_aws ? aws_read_file : azure_read_file)(&offers, error);
+    else if ((is_aws ? aws_ask : azure_ask)(&offers, error) != STATUS_OK)
+        status = fail_within(error, "cannot ask %s", service_name(query->provider));
+    if (status == STATUS_OK)
+        status = offers_choose(&offers, price, error);
+    offers_free(&offers);
+    return status;
+}
+
+static enum status ask_or_recall(const struct price_query *query, struct instance_price *price,
+                                 struct error *error)
+{
+    struct instance_price cached;
+    bool is_cached = price_cache_load(query, &cached);
+    int64_t now = clock_now();
+    if (is_cached && !query->skips_cache && cached.fetched_at <= now &&
+        now - cached.fetched_at < DAY_SECONDS) {
+        *price = cached;
+        return STATUS_OK;
+    }
+    if (read_offers(query, price, error) == STATUS_OK) {
+        price->fetched_at = now;
+        price_cache_store(query, price);
+        return STATUS_OK;
+    }
+    if (is_cached)
+        error_format(error, "%s (on %s it was %s %s an hour)", error->message,
+                     date_text(cached.fetched_at).text, ratio_text_exact(cached.hourly).text,
+                     cached.currency.text);
+    return STATUS_FAILED;
+}
+
+enum status price_find(const struct price_query *query, struct instance_price *price,
+                       struct error *error)
+{
+    struct price_query plain = *query;
+    if (plain.endpoint == NULL && plain.provider == PROVIDER_AWS)
+        plain.endpoint = aws_endpoint_of_environment();
+    enum status status = check_query(&plain, error);
+    if (status != STATUS_OK)
+        return status;
+    struct short_text instance =
+        query->provider == PROVIDER_AWS ? plain_name(query->instance) : azure_size(query->instance);
+    struct short_text region = plain_name(query->region != NULL ? query->region : "");
+    plain.instance = instance.text;
+    plain.region = query->region != NULL ? region.text : NULL;
+    return (plain.file != NULL ? read_offers : ask_or_recall)(&plain, price, error);
+}
+
+char *price_origin(const struct price_query *query, const struct instance_price *price)
+{
+    if (query->file != NULL)
+        return memory_copy_text(stream_name(query->file));
+    return memory_format("%s on %s%s", service_name(query->provider),
+                         date_text(price->fetched_at).text, price->is_cached ? " (cached)" : "");
+}
