@@ -1,6 +1,4 @@
 /* budgettop cloud: what the job history would cost on AWS or Azure. */
-#include <ctype.h>
-
 #include "base/clock.h"
 #include "cli/cloud/input.h"
 #include "cli/cloud/job_lines.h"
@@ -16,18 +14,12 @@ struct cloud_run {
     const char *input; /* NULL for the database */
     uint32_t lists;    /* enum cloud_list */
     struct catalog catalogs[ESTIMATE_CATALOGS];
-    struct name_index accounts;
-    struct buffer account_list;
+    struct account_set accounts;
     struct estimate_options options;
     struct summary summary;
     struct job_lines lines;
     struct arena arena;
 };
-
-static const char *value_or(const struct session *session, const char *flag, const char *otherwise)
-{
-    return session_has(session, flag) ? session_value(session, flag) : otherwise;
-}
 
 static enum status choose_lists(struct cloud_run *run, struct error *error)
 {
@@ -55,7 +47,7 @@ static enum status choose_lists(struct cloud_run *run, struct error *error)
 
 static enum status choose_rule(struct cloud_run *run, struct error *error)
 {
-    const char *rule = value_or(run->session, "fit", "cheapest");
+    const char *rule = session_value_or(run->session, "fit", "cheapest");
     if (!text_equal_caseless(rule, "cheapest") && !text_equal_caseless(rule, "family"))
         return fail_usage(error, "--fit is cheapest or family, not \"%s\"", rule);
     run->options.rule = text_equal_caseless(rule, "family") ? FIT_FAMILY : FIT_CHEAPEST;
@@ -74,9 +66,10 @@ static void use_catalog(struct cloud_run *run, size_t position, enum provider pr
 
 static enum status choose_catalogs(struct cloud_run *run, struct error *error)
 {
-    const char *name = value_or(run->session, "catalog", "current");
+    const char *name = session_value_or(run->session, "catalog", "current");
     enum provider provider = PROVIDER_AWS;
-    if (provider_parse(value_or(run->session, "provider", "aws"), &provider, error) != STATUS_OK)
+    if (provider_parse(session_value_or(run->session, "provider", "aws"), &provider, error) !=
+        STATUS_OK)
         return STATUS_USAGE;
     use_catalog(run, 0, provider);
     if (catalog_builtin(name, provider, &run->catalogs[0])) {
@@ -120,7 +113,7 @@ static enum status choose_input(struct cloud_run *run, struct error *error)
     if (run->input == NULL &&
         (session_has(session, "columns") || session_has(session, "delimiter")))
         return fail_usage(error, "--columns and --delimiter need --input FILE, or - for a pipe");
-    if (value_or(session, "delimiter", "|")[0] == '\0')
+    if (session_value_or(session, "delimiter", "|")[0] == '\0')
         return fail_usage(error, "--delimiter is empty");
     return run->input == NULL ? choose_dates(run, clock_now(), error) : STATUS_OK;
 }
@@ -146,15 +139,6 @@ static enum status read_cluster(struct cloud_run *run, struct error *error)
     return STATUS_OK;
 }
 
-static void add_account(struct cloud_run *run, const char *account)
-{
-    if (name_index_get(&run->accounts, account) != NO_INDEX)
-        return;
-    name_index_put(&run->accounts, account, 0);
-    buffer_separate(&run->account_list, ",");
-    buffer_add_text(&run->account_list, account);
-}
-
 static enum status add_account_tree(struct cloud_run *run, const char *name, struct error *error)
 {
     const struct snapshot *snapshot = run->summary.rates.snapshot;
@@ -163,8 +147,7 @@ static enum status add_account_tree(struct cloud_run *run, const char *name, str
         return STATUS_FAILED;
     if (top->key.kind != HOLDER_ACCOUNT)
         return fail_usage(error, "-A takes accounts, and %s is not one", top->name);
-    for (int32_t i = snapshot_position(snapshot, top); i < top->subtree_end; i++)
-        add_account(run, snapshot->holders[i].key.account);
+    account_set_add_tree(&run->accounts, snapshot, top);
     return STATUS_OK;
 }
 
@@ -179,10 +162,10 @@ static enum status choose_jobs(struct cloud_run *run, struct error *error)
     while (status == STATUS_OK && rest.length > 0) {
         struct span typed = span_trim(span_take(&rest, ','));
         char *name = arena_new(&run->arena, typed.length + 1, 1);
-        for (size_t i = 0; i < typed.length; i++)
-            name[i] = (char)tolower((unsigned char)typed.start[i]);
+        memcpy(name, typed.start, typed.length);
+        text_lower(name);
         if (run->input != NULL)
-            add_account(run, name);
+            account_set_add(&run->accounts, name);
         else
             status = add_account_tree(run, name, error);
     }
@@ -206,7 +189,7 @@ static enum status read_jobs(struct cloud_run *run, struct estimate *estimate, s
 {
     if (run->input == NULL) {
         struct job_run_request request = {run->summary.starts, run->summary.ends,
-                                          buffer_text(&run->account_list), run->options.users,
+                                          buffer_text(&run->accounts.list), run->options.users,
                                           true};
         return input_read_database(run->session, &request, estimate, error);
     }
@@ -277,8 +260,7 @@ static enum status run_cloud(struct session *session, struct error *error)
         status = steps[i](&run, error);
     for (size_t i = 0; i < ESTIMATE_CATALOGS; i++)
         catalog_free(&run.catalogs[i]);
-    name_index_free(&run.accounts);
-    buffer_free(&run.account_list);
+    account_set_free(&run.accounts);
     arena_free(&run.arena);
     return status;
 }

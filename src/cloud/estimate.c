@@ -200,8 +200,7 @@ static void add_job(void *context, const struct cloud_job *job)
     struct estimate *estimate = context;
     const struct estimate_options *options = &estimate->options;
     estimate->jobs_seen++;
-    if ((options->accounts != NULL &&
-         name_index_get(options->accounts, job->account) == NO_INDEX) ||
+    if ((options->accounts != NULL && !account_set_has(options->accounts, job->account)) ||
         (options->users != NULL && !text_list_has(options->users, job->user)))
         return;
     if (!options->include_failed && job->state != RUN_COMPLETED && job->state < RUN_PENDING) {

@@ -2,7 +2,7 @@
 #ifndef BUDGETTOP_CLOUD_ESTIMATE_H
 #define BUDGETTOP_CLOUD_ESTIMATE_H
 
-#include "base/name_index.h"
+#include "cloud/account_set.h"
 #include "cloud/fit.h"
 #include "cluster/snapshot.h"
 
@@ -30,9 +30,9 @@ struct estimate_options {
     bool any_nodes;
     bool include_failed;
     bool customer_facing;
-    const struct name_index *accounts; /* whose jobs count; NULL for all */
-    const char *users;                 /* likewise, with commas */
-    const struct snapshot *snapshot;   /* for each QOS's UsageFactor; may be NULL */
+    const struct account_set *accounts; /* whose jobs count; NULL for all */
+    const char *users;                  /* likewise, with commas */
+    const struct snapshot *snapshot;    /* for each QOS's UsageFactor; may be NULL */
 
     /* The TRES that the cluster charges an account for, or NULL. Asked once for each account. */
     const char *(*charged_tres)(void *context, const char *account);

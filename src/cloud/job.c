@@ -101,31 +101,30 @@ bool cloud_job_tres_count(const struct cloud_job *job, const char *tres, uint64_
     return job->tres.length > 0;
 }
 
-enum status job_sink_visit_run(void *sink, const struct job_run *run, struct error *error)
+void job_sink_add_run(const struct job_sink *sink, const struct job_run *run)
 {
-    (void)error;
-    const struct job_sink *receiver = sink;
     struct cloud_job job = {
         .id = run->label,
         .account = run->account,
         .user = run->user,
         .qos = run->qos,
-        .never_started = run->start_time == 0 || run->allocated.count == 0,
+        .never_started =
+            run->elapsed_seconds <= 0 && (run->start_time == 0 || run->allocated.count == 0),
         .elapsed_seconds = run->elapsed_seconds > 0 ? (uint64_t)run->elapsed_seconds : 0,
         .measured_kb = run->largest_step_rss_kb,
     };
     struct buffer tres = {0};
     tres_list_format(run->allocated, &tres);
     if (!run_state_parse(span_of(run->state), &job.state)) {
-        receiver->reject(receiver->context, 0, job.id,
-                         text_short("State \"%.20s\" is unknown", run->state).text);
+        sink->reject(sink->context, 0, job.id,
+                     text_short("State \"%.20s\" is unknown", run->state).text);
     } else if (!cloud_job_set_tres(&job, span_of(buffer_text(&tres)), &job.requested_kb)) {
-        receiver->reject(receiver->context, 0, job.id, "its allocation cannot be read");
+        sink->reject(sink->context, 0, job.id, "its allocation cannot be read");
     } else {
-        if (run->requested_mem_mb > 0)
-            job.requested_kb = run->requested_mem_mb * KILO;
-        receiver->job(receiver->context, &job);
+        if (run->requested_mem_mb > 0 &&
+            __builtin_mul_overflow(run->requested_mem_mb, KILO, &job.requested_kb))
+            job.requested_kb = UINT64_MAX;
+        sink->job(sink->context, &job);
     }
     buffer_free(&tres);
-    return STATUS_OK;
 }

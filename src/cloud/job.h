@@ -64,7 +64,7 @@ bool cloud_job_set_tres(struct cloud_job *job, struct span tres, uint64_t *memor
 /* How much of a TRES the job held, memory in MB. False if the input does not say. */
 bool cloud_job_tres_count(const struct cloud_job *job, const char *tres, uint64_t *count);
 
-/* A job_run_visitor whose context is a job_sink. */
-enum status job_sink_visit_run(void *sink, const struct job_run *run, struct error *error);
+/* Passes on a run from the database. */
+void job_sink_add_run(const struct job_sink *sink, const struct job_run *run);
 
 #endif

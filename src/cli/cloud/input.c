@@ -81,9 +81,10 @@ enum status input_read_file(const char *path, const struct sacct_options *option
 static enum status visit_run(void *context, const struct job_run *run, struct error *error)
 {
     struct input *input = context;
-    enum status status = job_sink_visit_run(&input->sink, run, error);
+    (void)error;
+    job_sink_add_run(&input->sink, run);
     show_progress(input);
-    return status;
+    return STATUS_OK;
 }
 
 enum status input_read_database(struct session *session, const struct job_run_request *request,

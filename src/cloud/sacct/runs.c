@@ -10,12 +10,12 @@ void runs_reject(struct runs *runs, uint64_t line, const char *reason)
     runs->sink->reject(runs->sink->context, line, "", reason);
 }
 
-void runs_deliver(struct runs *runs, const struct cloud_job *job, uint64_t key)
+bool runs_reject_repeat(struct runs *runs, uint64_t key, uint64_t line, const char *id)
 {
-    if (key != 0 && job->state < RUN_PENDING && !seen_add(&runs->seen, key))
-        runs->sink->reject(runs->sink->context, job->line, job->id, "it repeats an earlier run");
-    else
-        runs->sink->job(runs->sink->context, job);
+    if (seen_add(&runs->seen, key))
+        return false;
+    runs->sink->reject(runs->sink->context, line, id, "it repeats an earlier run");
+    return true;
 }
 
 void runs_flush(struct runs *runs)
@@ -23,8 +23,9 @@ void runs_flush(struct runs *runs)
     if (runs->is_open && runs->problem_line != 0)
         runs->sink->reject(runs->sink->context, runs->problem_line, runs->job.id,
                            runs->problem.text);
-    else if (runs->is_open)
-        runs_deliver(runs, &runs->job, runs->key);
+    else if (runs->is_open &&
+             (runs->key == 0 || !runs_reject_repeat(runs, runs->key, runs->job.line, runs->job.id)))
+        runs->sink->job(runs->sink->context, &runs->job);
     runs->is_open = false;
 }
 
@@ -75,8 +76,10 @@ static void open_run(struct runs *runs, const struct layout *layout, const struc
     runs->problem_line = fields_read_job(fields, layout, &runs->job, &runs->problem) ? 0 : line;
     keep_texts(runs, fields, id);
     struct span moment = run_moment(fields);
-    runs->key =
-        moment.length > 0 ? seen_key(&runs->seen, id, moment, runs->job.elapsed_seconds) : 0;
+    bool has_run = runs->job.state < RUN_PENDING && !runs->job.never_started;
+    runs->key = has_run && moment.length > 0
+                    ? seen_key(&runs->seen, id, moment, runs->job.elapsed_seconds)
+                    : 0;
 }
 
 /* Whether the id is the open run's with a step's name after it, or with that cut off. */

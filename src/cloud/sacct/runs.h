@@ -29,8 +29,8 @@ void runs_add_row(struct runs *runs, const struct layout *layout, const struct s
                   struct span id, uint64_t line);
 /* A row that cannot be read. It leaves the open run open. */
 void runs_reject(struct runs *runs, uint64_t line, const char *reason);
-/* Passes on a whole job, unless `key`, from seen_key or 0, shows it to be a repeat. */
-void runs_deliver(struct runs *runs, const struct cloud_job *job, uint64_t key);
+/* Notes a key from seen_key. If it is known already, rejects the run and returns true. */
+bool runs_reject_repeat(struct runs *runs, uint64_t key, uint64_t line, const char *id);
 /* Passes on the open run. */
 void runs_flush(struct runs *runs);
 void runs_free(struct runs *runs);
