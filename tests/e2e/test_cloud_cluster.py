@@ -1,0 +1,190 @@
+"""`init`, `cloud` and the Cloud pane on a real cluster."""
+
+import datetime
+import json
+import re
+
+import pytest
+
+from harness import wait_for
+from harness.price_lists import PriceLists, aws_capacity_block, aws_product, azure_row
+
+SLURM_CONF_LINES = "JobAcctGatherType=jobacct_gather/linux\nJobAcctGatherFrequency=1"
+FIELDS = "JobID,JobName,Account,User,QOS,State,Start,Elapsed,AllocTRES,ReqMem,MaxRSS,NTasks"
+SINCE = str(datetime.date.today() - datetime.timedelta(days=45))
+RATES = "[money]\ntres = cpu\nprice = 0.06\n[account science]\ntres = billing\nprice = 0.01"
+
+
+@pytest.fixture
+def lists(budgettop):
+    with PriceLists() as served:
+        served.aws = [
+            aws_capacity_block("hpc6id.32xlarge", 64),
+            aws_product("hpc6id.32xlarge", 6.0352, 64),
+            aws_product("c6i.32xlarge", 5.824, 128),
+            aws_product("g5.12xlarge", 6.0, 48),
+        ]
+        budgettop.config.unlink()
+        yield served.aim(budgettop)
+
+
+def init(budgettop, *args, status=0, **options):
+    return budgettop("init", *args, "--journal", budgettop.journal, status=status, **options)
+
+
+def settings(budgettop):
+    return dict(re.findall(r"(?m)^(\w+) = (.*)", budgettop.config.read_text()))
+
+
+def write_fleet(budgettop, **queues):
+    def resource(instance):
+        return {"Api": "run-instances", "Instances": [{"InstanceType": instance}]}
+
+    fleet = {queue: {"nodes": resource(instance)} for queue, instance in queues.items()}
+    budgettop.write("parallelcluster_slurm_resume.conf", "[slurm_resume]\nregion = eu-north-1\n")
+    return budgettop.write("fleet-config.json", json.dumps(fleet))
+
+
+@pytest.mark.releases
+def test_a_thousand_dollars_become_the_workshops_limit(cluster, budgettop, lists):
+    result = init(budgettop, "--instance", "hpc6id.32xlarge", "--region", "eu-north-1")
+    assert len(lists.requests) == 2 and budgettop.journal.exists()
+    assert result.stdout.endswith(budgettop("doctor").stdout)
+    budgettop("set", "pcdefault", "1000", "--yes", status=0)
+    assert cluster.limits("pcdefault") == {"cpu": 572640}
+
+
+def test_init_divides_by_slurms_cpus_and_says_so(cluster, budgettop, lists):
+    result = init(budgettop, "--fleet-config", write_fleet(budgettop, compute="c6i.32xlarge"))
+    assert (settings(budgettop)["price"], settings(budgettop)["safety"]) == ("5.824 / 64", "0.9")
+    assert "differs from its 128 vCPUs" in result.stdout
+
+
+def test_init_prints_weights_at_which_a_node_bills_its_price(cluster, budgettop, lists):
+    fleet = write_fleet(budgettop, compute="hpc6id.32xlarge", gpu="g5.12xlarge")
+    printed = init(budgettop, "--fleet-config", fleet).stdout
+    weights = dict(re.findall(r'PartitionName=(\w+) TRESBillingWeights="(.*)"', printed))
+    assert settings(budgettop)["tres"] == "billing"
+    gpu_cpus = re.search(r"CPUTot=(\d+)", cluster.run("scontrol", "show", "node", "gpu1").stdout)[1]
+    for queue, held, hourly in [
+        ("compute", "cpu=64", "6.04"),
+        ("gpu", f"cpu={gpu_cpus}", "6.00"),
+        ("gpu", "cpu=1,gres/gpu=4", "6.00"),
+    ]:
+        asked = ("quote", "--weights", weights[queue], "--alloc", held, "--max-tres", "--json")
+        assert budgettop(*asked, status=0).json()["quotes"][0]["per_hour"] == hourly
+
+
+def test_init_without_a_cluster_still_writes(budgettop, lists):
+    result = init(budgettop, "--instance", "c6i.32xlarge", "--region", "eu-north-1")
+    assert settings(budgettop)["price"] == "5.824 / 128"
+    assert "no cluster to examine" in result.stderr and "128 vCPUs" in result.stdout
+
+
+def test_init_from_azure_needs_a_count_of_cpus(budgettop, lists):
+    lists.azure = [azure_row("F4s_v2", 0.202)]
+    asked = ("--instance", "Standard_F4s_v2", "--region", "francecentral", "--endpoint", lists.url)
+    assert "give --cpus" in init(budgettop, *asked, status=1).stderr
+    assert not budgettop.config.exists()
+    init(budgettop, *asked, "--cpus", "4")
+    assert settings(budgettop)["price"] == "0.202 / 4"
+
+
+def test_init_writes_only_a_sound_and_new_file(budgettop, lists):
+    for wrong in "cheap", "0.05\n[rest]", "":
+        init(budgettop, "--price", wrong, status=2)
+    assert "price = 0.05" in init(budgettop, "--price", "0.05", "--dry-run").stdout
+    assert not budgettop.config.exists()
+    init(budgettop, "--price", "0.05", "--currency", "EUR", "--tres", "billing")
+    written = settings(budgettop)
+    assert (written["currency"], written["tres"], written["safety"]) == ("EUR", "billing", "1")
+    assert "never writes over" in init(budgettop, "--price", "9", status=1).stderr
+    assert settings(budgettop) == written
+
+
+def sacct(cluster, *args):
+    return cluster.run("sacct", "-a", "-D", "-S", SINCE, "-E", "now", *args).stdout
+
+
+@pytest.fixture(scope="module")
+def history(cluster):
+    """A month of plain jobs, and today's awkward ones. Gives the ids that must be priced."""
+    cluster.past()
+    requeued = cluster.sbatch("-A pcdefault -n 2", script="sleep 5")
+    steps = cluster.sbatch("-A pcdefault -N 2 -n 4 --mem 1G", script="srun sleep 3")
+    gpu = cluster.sbatch("-A pcdefault -p gpu --gres gpu:titanrtx:2", script="sleep 2")
+    array = cluster.sbatch("-A pcdefault -a 1-2 -J 'a|b;c,d'", script="sleep 2; exit 1")
+    cluster.sbatch("-A pcdefault -a 1-5 --hold")
+    cluster.run("scancel", cluster.sbatch("-A pcdefault --hold"))
+    cluster.wait_for_job(requeued, "RUNNING")
+    cluster.run("scontrol", "requeuehold", requeued)
+
+    def all_have_ended():
+        states = sacct(cluster, "-A", "pcdefault", "-nP", "-o", "State")
+        return "RUNNING" not in states and states.count("FAILED") == 4 and "REQUEUED" in states
+
+    wait_for(all_have_ended, "the jobs to end")
+    return {str(requeued), str(steps), str(gpu), f"{array}_1", f"{array}_2"}
+
+
+@pytest.mark.releases
+def test_every_form_of_sacct_gives_the_databases_result(cluster, budgettop, history):
+    budgettop.configure(RATES)
+    common = ("cloud", "--include-failed", "--json")
+    database = budgettop(*common, "--from", SINCE, status=0).json()
+    jobs = {job["id"]: job for job in database["jobs"] if job["account"] == "pcdefault"}
+    assert set(jobs) == history and float(database["total"]) > 1
+    assert {job["gpus"] for job in jobs.values()} == {0, 2}
+    assert any(job["memory_basis"] == "measured" for job in jobs.values())
+
+    wide = FIELDS.replace("AllocTRES", "AllocTRES%100")
+    forms = [
+        (("-P", "-o", FIELDS), ()),
+        (("-p", "-o", FIELDS), ()),
+        (("-P", "-o", "ALL"), ()),
+        (("-P", "--noconvert", "-o", FIELDS), ()),
+        (("-P", "--delimiter", ",", "-o", FIELDS + ",ReqTRES"), ()),
+        (("-P", "--delimiter", "|#", "-o", FIELDS), ()),
+        (("-n", "-p", "-o", FIELDS), ("--columns", FIELDS)),
+        (("-o", wide), ()),
+        (("-n", "-o", wide), ("--columns", wide)),
+        (("--json",), ()),
+    ]
+    for sacct_flags, flags in forms:
+        text = sacct(cluster, *sacct_flags)
+        read = budgettop(*common, "--input", "-", *flags, stdin=text, status=0).json()
+        for key in "jobs", "total", "totals", "accounts", "comparison":
+            assert read[key] == database[key], (sacct_flags, key, read["unpriced"])
+
+
+def test_a_cut_allocation_is_not_guessed(cluster, budgettop, history):
+    result = budgettop("cloud", "--input", "-", stdin=sacct(cluster, "-o", FIELDS))
+    assert "AllocTRES is cut short" in result.stderr and "$" not in result.stdout
+
+
+def test_dates_accounts_and_users_choose_the_jobs(cluster, budgettop, history):
+    day = str(datetime.date.today() - datetime.timedelta(days=3))
+    asked = ("cloud", "--from", day, "--to", day, "--json")
+    jobs = budgettop(*asked, "-A", "science", status=0).json()["jobs"]
+    assert sorted(job["user"] for job in jobs) == ["ana", "pi_chem"]
+    assert len(budgettop(*asked, "-u", "ana", status=0).json()["jobs"]) == 1
+    assert budgettop(*asked, "-A", "bio", status=0).json()["jobs"] == []
+    assert "nowhere" in budgettop(*asked, "-A", "nowhere", status=1).stderr
+
+
+def test_the_console_shows_the_commands_comparison(cluster, budgettop, console, history):
+    budgettop.configure(RATES)
+    report = budgettop("cloud", "-A", "chem", "--include-failed", "--json", status=0).json()
+    figures = [f"${float(report['comparison'][key]):,.2f}" for key in ("cluster", "aws", "azure")]
+    screen = console()
+    screen.wait_for("science")
+    screen.type("/chem")
+    screen.keys("Enter")
+    with cluster.paused("slurmdbd"):
+        screen.keys("c")
+        screen.wait_for("Reading the job history")
+    for figure in [*figures, report["instances"][0]["instance"]]:
+        screen.wait_for(figure)
+    screen.keys("v", "z")
+    screen.wait_for("last 90 days")
+    screen.wait_for("On Azure")
