@@ -37,7 +37,9 @@ static wide_int price(const struct estimate_options *options, const struct sacct
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    enum { SMALL_PIECE_BYTES = 7 };
+    enum {
+        SMALL_PIECE_BYTES = 7
+    };
     struct catalog catalog = {0};
     if (!catalog_builtin("current", PROVIDER_AWS, &catalog))
         abort();

@@ -139,10 +139,10 @@ static enum status visit_element(void *context, const char *key, const cJSON *ro
     struct aws_reader *reader = context;
     cJSON *decoded = cJSON_IsString(row) ? cJSON_Parse(row->valuestring) : NULL;
     const cJSON *element = cJSON_IsString(row) ? decoded : row;
-    enum status status = cJSON_IsObject(element)
-                             ? add_product(reader->offers, member(element, "product"),
-                                           member(member(element, "terms"), "OnDemand"), error)
-                             : fail(error, "an element of PriceList is not a product in JSON");
+    enum status status = add_product(reader->offers, member(element, "product"),
+                                     member(member(element, "terms"), "OnDemand"), error);
+    if (!cJSON_IsObject(element))
+        status = fail(error, "an element of PriceList is not a product in JSON");
     cJSON_Delete(decoded);
     return status;
 }

@@ -99,16 +99,15 @@ static enum status run_aws(const char *const *words, struct buffer *output, stru
     int problem = posix_spawnp(&child, words[0], &actions, NULL, (char *const *)words, environ);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
-    enum status status = problem == 0 ? stream_descriptor(ends[0], add_to_page, output, error)
-                                      : fail(error,
-                                             "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY are not "
-                                             "both set, and the aws command cannot be run (%s); "
-                                             "provide either, or give a price list with --from",
-                                             strerror(problem));
+    enum status status = stream_descriptor(ends[0], add_to_page, output, error);
     close(ends[0]);
+    if (problem != 0)
+        return fail(error,
+                    "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY are not both set, and the aws "
+                    "command cannot be run (%s); provide either, or give a price list with --from",
+                    strerror(problem));
     int ending = 0;
-    if (problem == 0 && (TEMP_FAILURE_RETRY(waitpid(child, &ending, 0)) < 0 || ending != 0) &&
-        status == STATUS_OK)
+    if ((TEMP_FAILURE_RETRY(waitpid(child, &ending, 0)) < 0 || ending != 0) && status == STATUS_OK)
         return fail(error, "aws pricing get-products failed; it needs pricing:GetProducts");
     return status;
 }

@@ -101,7 +101,9 @@ def _signature_problem(request, body, region):
         return "Credential should be scoped correctly, and cover every x-amz header."
     lines = "".join(f"{name}:{request.headers[name].strip()}\n" for name in sorted(names))
     canonical = f"POST\n{request.path}\n\n{lines}\n{header[3]}\n{hashlib.sha256(body).hexdigest()}"
-    signed = f"AWS4-HMAC-SHA256\n{moment}\n{scope}\n{hashlib.sha256(canonical.encode()).hexdigest()}"
+    signed = (
+        f"AWS4-HMAC-SHA256\n{moment}\n{scope}\n{hashlib.sha256(canonical.encode()).hexdigest()}"
+    )
     key = f"AWS4{SECRET_KEY}".encode()
     for part in [*scope.split("/"), signed]:
         key = hmac.digest(key, part.encode(), "sha256")
