@@ -7,8 +7,6 @@ enum {
     MOST_NAMED_HOLDERS = 3
 };
 
-uint64_t effect_promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres);
-
 struct examination {
     const struct snapshot *snapshot;
     const struct config *config;

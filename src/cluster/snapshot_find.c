@@ -46,11 +46,11 @@ const struct job *snapshot_find_job(const struct snapshot *snapshot, const char 
 
 static const struct holder *find_caseless(const struct snapshot *snapshot, const char *name)
 {
-    const struct holder *found = snapshot_find_holder(snapshot, name);
-    for (size_t i = 0; !found && i < snapshot->holder_count; i++)
+    int32_t position = name_index_get(&snapshot->holders_by_name, name);
+    for (size_t i = 0; position == NO_INDEX && i < snapshot->holder_count; i++)
         if (text_equal_caseless(snapshot->holders[i].name, name))
-            found = &snapshot->holders[i];
-    return found;
+            position = (int32_t)i;
+    return snapshot_holder_at(snapshot, position);
 }
 
 static enum status explain_missing(const struct snapshot *snapshot, const struct holder_key *key,

@@ -127,14 +127,14 @@ def test_decay_resets_and_free_partitions(start_cluster, budgettop):
     """
     budgettop.use(start_cluster(conf), "libslurm")
     budgettop.configure("[account chem]\nends = 2099-12-31")
-    found = findings(budgettop, status=1)
+    found = findings(budgettop)
     assert {
         ("not-safe", ""),
         ("decay", ""),
         ("reset-zeroes-grant", "qos:grant"),
         ("reset-within-period", "chem"),
     } <= set(found)
-    assert any("free" in code and subject == "paid" for code, subject in found)
+    assert ("free-for-all", "paid") in found
 
 
 def test_no_time_limit_under_safe(clean, budgettop):

@@ -33,9 +33,9 @@ struct doctor_pane {
 };
 
 static const struct table_column columns[COLUMN_COUNT] = {
-    [LEVEL] = {"LEVEL", TABLE_WORD, 1, 0, false},
-    [SUBJECT] = {"ABOUT", TABLE_TEXT, 2, 12, false},
-    [FINDING] = {"FINDING", TABLE_TEXT, 0, 20, false},
+    [LEVEL] = {"LEVEL", TABLE_WORD, .drop_rank = 1},
+    [SUBJECT] = {"ABOUT", TABLE_TEXT, .drop_rank = 2, .min_width = 12},
+    [FINDING] = {"FINDING", TABLE_TEXT, .min_width = 20},
 };
 
 static enum status check_up(struct source *source, void *context, struct buffer *answer,
