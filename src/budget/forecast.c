@@ -25,9 +25,8 @@ static void find_mode(struct forecast *forecast, const struct policy *policy,
         forecast->mode = enforcement == ENFORCEMENT_UNKNOWN ? MODE_UNKNOWN : MODE_NOT_COUNTED;
         return;
     }
-    int64_t last_reset = 0;
     const bool resets =
-        policy_reset_window(policy, forecast->now, &last_reset, &forecast->resets_at);
+        policy_reset_window(policy, forecast->now, &forecast->was_reset_at, &forecast->resets_at);
     forecast->half_life_seconds = holder->no_decay ? 0 : policy->decay_half_life_seconds;
     if (forecast->half_life_seconds > 0)
         forecast->mode = MODE_DECAYING;
@@ -91,15 +90,16 @@ static void burn_from_history(struct forecast *forecast, const struct balance *b
     }
 }
 
-static void burn_from_period(struct forecast *forecast, const struct balance *balance,
-                             const struct policy *policy)
+int64_t forecast_origin(const struct forecast *forecast)
 {
-    int64_t starts = forecast->period.starts;
-    int64_t next_reset = 0;
-    if (forecast->mode == MODE_RESETTING)
-        policy_reset_window(policy, forecast->now, &starts, &next_reset);
-    else if (forecast->mode != MODE_CUMULATIVE)
+    return forecast->was_reset_at ? forecast->was_reset_at : forecast->period.starts;
+}
+
+static void burn_from_period(struct forecast *forecast, const struct balance *balance)
+{
+    if (forecast->mode != MODE_CUMULATIVE && forecast->mode != MODE_RESETTING)
         return;
+    const int64_t starts = forecast_origin(forecast);
     const double days = starts ? days_between(starts, forecast->now) : 0;
     if (days >= MIN_HISTORY_DAYS)
         set_burn(forecast, BASIS_PERIOD, days, (double)balance->used_minutes / days);
@@ -112,7 +112,7 @@ int64_t forecast_horizon(const struct forecast *forecast)
                                                                         : ends;
 }
 
-static double decay_per_second(const struct forecast *forecast)
+double forecast_decay_per_second(const struct forecast *forecast)
 {
     return forecast->half_life_seconds > 0 ? slurm_ln_2 / (double)forecast->half_life_seconds : 0;
 }
@@ -129,7 +129,7 @@ double forecast_used_minutes_at(const struct forecast *forecast, const struct ba
 {
     const double used = (double)balance->used_minutes;
     const double seconds = (double)(moment - forecast->now);
-    const double decay = decay_per_second(forecast);
+    const double decay = forecast_decay_per_second(forecast);
     if (decay == 0)
         return used + (minutes_per_second(forecast) * seconds);
     const double level = minutes_per_second(forecast) / decay;
@@ -142,7 +142,7 @@ static double seconds_to_limit(const struct forecast *forecast, const struct bal
 {
     const double used = (double)balance->used_minutes;
     const double limit = (double)balance->limit_minutes;
-    const double decay = decay_per_second(forecast);
+    const double decay = forecast_decay_per_second(forecast);
     if (!(per_second > decay * limit))
         return INFINITY;
     if (decay == 0)
@@ -189,16 +189,12 @@ static void find_outcome(struct forecast *forecast, const struct ledger *ledger,
 }
 
 /* A counter that decays refills, so it has no pace and nothing of it lapses. */
-static void find_pace(struct forecast *forecast, const struct ledger *ledger,
-                      const struct balance *balance)
+static void find_pace(struct forecast *forecast, const struct balance *balance)
 {
     const int64_t horizon = forecast_horizon(forecast);
     if (!horizon || forecast->mode == MODE_DECAYING)
         return;
-    int64_t starts = forecast->period.starts;
-    int64_t next_reset = 0;
-    if (forecast->mode == MODE_RESETTING)
-        policy_reset_window(&ledger->snapshot->policy, forecast->now, &starts, &next_reset);
+    const int64_t starts = forecast_origin(forecast);
     if (starts && starts < forecast->now)
         forecast->even_share = (double)(forecast->now - starts) / (double)(horizon - starts);
     if (forecast->outcome != FORECAST_LASTS && forecast->outcome != FORECAST_RUNS_OUT)
@@ -229,12 +225,12 @@ struct forecast forecast_of(const struct ledger *ledger, const struct balance *b
     if (burns && burn_index_covers(burns, holder))
         burn_from_history(&forecast, balance, burns, usual_usage_factor(snapshot, holder));
     else if (burns || holder->key.kind == HOLDER_QOS)
-        burn_from_period(&forecast, balance, &snapshot->policy);
+        burn_from_period(&forecast, balance);
     if (balance->limit_state != LIMIT_SET || forecast.mode == MODE_NOT_COUNTED ||
         balance->standing == STANDING_UNSEEN)
         return forecast;
     find_outcome(&forecast, ledger, balance);
-    find_pace(&forecast, ledger, balance);
+    find_pace(&forecast, balance);
     return forecast;
 }
 

@@ -47,6 +47,7 @@ struct forecast {
     int64_t now;
     enum counter_mode mode;
     int64_t half_life_seconds; /* 0 unless it decays */
+    int64_t was_reset_at;      /* by Slurm's calendar, or 0 */
     int64_t resets_at;         /* Slurm's next reset, or 0 */
     struct period period;
 
@@ -66,8 +67,12 @@ struct forecast {
 struct forecast forecast_of(const struct ledger *ledger, const struct balance *balance,
                             const struct burn_index *burns);
 
+/* The last reset, or else the period's start; 0 if there is neither. */
+int64_t forecast_origin(const struct forecast *forecast);
 /* The earlier of the period's end and the next reset, if one is to come; else 0. */
 int64_t forecast_horizon(const struct forecast *forecast);
+/* The share of the counter that each second takes away. */
+double forecast_decay_per_second(const struct forecast *forecast);
 /* The counter at a later moment, if the daily burn goes on and no limit or reset stops it. */
 double forecast_used_minutes_at(const struct forecast *forecast, const struct balance *balance,
                                 int64_t moment);

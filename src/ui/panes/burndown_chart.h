@@ -1,0 +1,28 @@
+/* The Burn-down pane's chart: what is left over time or, with no limit, what is spent. */
+#ifndef BUDGETTOP_UI_PANES_BURNDOWN_CHART_H
+#define BUDGETTOP_UI_PANES_BURNDOWN_CHART_H
+
+#include "budget/burndown.h"
+#include "ui/canvas.h"
+#include "ui/console.h"
+
+struct limit_change {
+    int64_t time;
+    uint64_t old_minutes; /* UNLIMITED if there was no limit, or it is not known */
+    uint64_t new_minutes;
+};
+
+struct chart {
+    const struct console *console;
+    struct balance balance;
+    struct forecast forecast;
+    struct burndown burndown;
+    struct limit_change *changes; /* oldest first */
+    size_t change_count;
+    bool spans_period;
+};
+
+/* With its legend. The burn-down must not be empty. */
+void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect area);
+
+#endif

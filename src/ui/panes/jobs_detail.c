@@ -1,0 +1,69 @@
+#include "ui/panes/jobs_detail.h"
+
+#include <stdlib.h>
+
+#include "budget/explanation.h"
+#include "ui/widgets.h"
+
+#define LABEL_COLUMNS 14
+
+enum style jobs_detail_style(const struct diagnosis *diagnosis)
+{
+    if (diagnosis->cause == CAUSE_BUDGET || diagnosis->cause == CAUSE_UNSEEN_BUDGET)
+        return STYLE_DANGER;
+    return diagnosis->cause == CAUSE_NONE && diagnosis->shortfall_count ? STYLE_DANGER
+                                                                        : STYLE_NORMAL;
+}
+
+static void draw_title(struct canvas *canvas, struct rect line, const struct job *job)
+{
+    char *title = memory_format("%s%s%s", job->label, *job->name ? " " : "", job->name);
+    widget_rule(canvas, line, title);
+    free(title);
+}
+
+/* At the right end of the rule, where it takes no line from the explanation. */
+static void draw_offer(struct console *console, const struct diagnosis *diagnosis,
+                       struct canvas *canvas, struct rect line)
+{
+    if (!diagnosis->shortfall_count || diagnosis->shortfalls[0].raise_minutes == UNLIMITED ||
+        !console_offers(console, ACTION_RAISE))
+        return;
+    const struct shortfall *first = &diagnosis->shortfalls[0];
+    const struct short_text key = console_key_name(console, ACTION_RAISE);
+    struct pen pen = pen_at(canvas, rect_inset(line, 2, 0), 0);
+    pen_skip(&pen, line.width / 3);
+    if (pen_right(&pen, STYLE_NORMAL, " raises %s enough ", first->limit.holder->name))
+        pen_right(&pen, STYLE_KEY, " %s", key.text);
+}
+
+/* Whole or not at all, so that no figure or command is cut. */
+static void draw_line(const struct explanation_line *line, struct canvas *canvas, struct rect *area)
+{
+    const int label_columns = int_max(LABEL_COLUMNS, (int)text_width(line->label) + 1);
+    const int height = widget_paragraph_height(line->text, int_max(1, area->width - label_columns));
+    if (height > area->height || (line->is_command && height > 1))
+        return;
+    struct rect rows = rect_take_top(area, height);
+    struct pen pen = pen_at(canvas, rect_take_left(&rows, label_columns), 0);
+    pen_text(&pen, STYLE_DIM, line->label);
+    widget_paragraph(canvas, &rows, line->is_command ? STYLE_ACCENT : STYLE_NORMAL, line->text);
+}
+
+void jobs_detail_draw(struct console *console, const struct job *job, struct canvas *canvas,
+                      struct rect area)
+{
+    const struct ledger *ledger = console_ledger(console);
+    struct diagnosis diagnosis = diagnosis_of(ledger, job);
+    const struct explanation explanation =
+        explanation_of(ledger, &diagnosis, console_units(console) == UNITS_MONEY);
+    const struct rect rule = rect_take_top(&area, 1);
+    draw_title(canvas, rule, job);
+    draw_offer(console, &diagnosis, canvas, rule);
+    area = rect_inset(area, 1, 0);
+    widget_paragraph(canvas, &area, jobs_detail_style(&diagnosis),
+                     arena_format(&diagnosis.arena, "It %s.", explanation.headline));
+    for (size_t i = 0; i < explanation.count; i++)
+        draw_line(&explanation.lines[i], canvas, &area);
+    diagnosis_free(&diagnosis);
+}

@@ -1,0 +1,108 @@
+#include "ui/panes/jobs_list.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "budget/enforcement.h"
+#include "budget/job_cost.h"
+#include "ui/panes/worth.h"
+
+bool job_is_held(const struct job *job)
+{
+    return job->phase == PHASE_PENDING && enforcement_is_budget_reason(job->reason);
+}
+
+static bool is_in_scope(const struct console *console, enum job_scope scope, const struct job *job)
+{
+    const struct holder *holder = scope == SCOPE_HOLDER ? console_holder(console) : NULL;
+    if (holder)
+        return snapshot_job_counts_for(console_ledger(console)->snapshot, job, holder);
+    return scope != SCOPE_HELD || job_is_held(job);
+}
+
+static bool passes_filter(const struct console *console, const struct job *job)
+{
+    const char *const texts[] = {job->label,     job->user, job->account, job->name,
+                                 job->partition, job->qos,  job->reason};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (console_filter_matches(console, texts[i]))
+            return true;
+    return false;
+}
+
+static int state_rank(const struct job *job)
+{
+    static const int ranks[] = {[PHASE_RUNNING] = 1, [PHASE_SUSPENDED] = 2, [PHASE_PENDING] = 3};
+    return job_is_held(job) ? 0 : ranks[job->phase];
+}
+
+static double dearest_first(const struct console *console, const struct job_cost *cost,
+                            struct ratio minutes, double if_absent)
+{
+    const double value = ratio_to_double(worth_of(console, cost->rate, minutes));
+    return isnan(value) ? -if_absent : -value;
+}
+
+static struct listed_job sort_key(const struct console *console, const struct job *job,
+                                  const struct job_cost *cost, enum job_order order)
+{
+    struct listed_job listed = {.job = job, .name = ""};
+    if (order == ORDER_STATE)
+        listed.rank = state_rank(job);
+    if (order == ORDER_STATE || order == ORDER_PER_HOUR)
+        listed.figure = dearest_first(console, cost, cost->per_hour, 0);
+    else if (order == ORDER_SO_FAR)
+        listed.figure = dearest_first(console, cost, cost->so_far, -1);
+    else if (order == ORDER_AT_MOST)
+        listed.figure = dearest_first(console, cost, cost->at_most, INFINITY);
+    else if (order != ORDER_ID)
+        listed.name = order == ORDER_USER ? job->user : job->account;
+    return listed;
+}
+
+static int compare_jobs(const void *left_item, const void *right_item)
+{
+    const struct listed_job *left = left_item;
+    const struct listed_job *right = right_item;
+    const int by_name = strcmp(left->name, right->name);
+    if (by_name || left->rank != right->rank)
+        return by_name ? by_name : left->rank - right->rank;
+    if (left->figure != right->figure)
+        return left->figure < right->figure ? -1 : 1;
+    return (left->job->id > right->job->id) - (left->job->id < right->job->id);
+}
+
+static void count_job(struct job_list *list, const struct job *job, const struct job_cost *cost)
+{
+    list->pending += job->phase == PHASE_PENDING;
+    list->held += job_is_held(job);
+    if (job->phase != PHASE_RUNNING)
+        return;
+    list->running++;
+    list->money_per_hour += rate_has_price(&cost->rate)
+                                ? ratio_to_double(rate_value(&cost->rate, cost->per_hour))
+                                : NAN;
+}
+
+struct job_list job_list_of(const struct console *console, struct job_choice choice)
+{
+    const struct ledger *ledger = console_ledger(console);
+    struct job_list list = {.items =
+                                memory_new(ledger->snapshot->job_count + 1, sizeof *list.items)};
+    for (size_t i = 0; i < ledger->snapshot->job_count; i++) {
+        const struct job *job = &ledger->snapshot->jobs[i];
+        if (!is_in_scope(console, choice.scope, job) || !passes_filter(console, job))
+            continue;
+        const struct job_cost cost = job_cost_of(ledger, job);
+        list.items[list.count++] = sort_key(console, job, &cost, choice.order);
+        count_job(&list, job, &cost);
+    }
+    qsort(list.items, list.count, sizeof *list.items, compare_jobs);
+    for (size_t i = 0; choice.is_reversed && i < list.count / 2; i++) {
+        const struct listed_job first = list.items[i];
+        list.items[i] = list.items[list.count - 1 - i];
+        list.items[list.count - 1 - i] = first;
+    }
+    return list;
+}

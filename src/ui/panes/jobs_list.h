@@ -1,0 +1,53 @@
+/* Which jobs the Jobs pane lists, and in what order. */
+#ifndef BUDGETTOP_UI_PANES_JOBS_LIST_H
+#define BUDGETTOP_UI_PANES_JOBS_LIST_H
+
+#include "ui/console.h"
+
+enum job_scope {
+    SCOPE_ALL,
+    SCOPE_HOLDER, /* those that count for the selected holder */
+    SCOPE_HELD,   /* by a budget */
+    SCOPE_COUNT,
+};
+
+enum job_order {
+    ORDER_STATE, /* held by a budget, running, suspended, pending; within each, dearest first */
+    ORDER_PER_HOUR,
+    ORDER_SO_FAR,
+    ORDER_AT_MOST,
+    ORDER_ID,
+    ORDER_USER,
+    ORDER_ACCOUNT,
+    ORDER_COUNT,
+};
+
+struct job_choice {
+    enum job_scope scope;
+    enum job_order order;
+    bool is_reversed;
+};
+
+struct listed_job {
+    const struct job *job;
+    /* Compared in this order, and then the id. */
+    const char *name;
+    int rank;
+    double figure;
+};
+
+/* A zeroed list is empty. Its jobs are the ledger's. */
+struct job_list {
+    struct listed_job *items;
+    size_t count;
+    size_t running;
+    size_t pending;
+    size_t held;
+    double money_per_hour; /* of those running; NAN if one has no price */
+};
+
+/* The caller frees `items`. */
+struct job_list job_list_of(const struct console *console, struct job_choice choice);
+bool job_is_held(const struct job *job);
+
+#endif

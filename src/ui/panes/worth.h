@@ -1,0 +1,11 @@
+/* TRES-minutes in the units that the console is showing: money, hours or minutes. */
+#ifndef BUDGETTOP_UI_PANES_WORTH_H
+#define BUDGETTOP_UI_PANES_WORTH_H
+
+#include "ui/console.h"
+
+struct ratio worth_of(const struct console *console, struct rate rate, struct ratio minutes);
+/* "$1,234.50", "20.5 h", "1,230"; "-" if invalid. */
+struct short_text worth_text(const struct console *console, struct rate rate, struct ratio minutes);
+
+#endif
