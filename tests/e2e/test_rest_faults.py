@@ -12,7 +12,7 @@ from harness.relay import aim
 pytestmark = pytest.mark.releases
 
 SLURM_CONF_LINES = "MessageTimeout=2"
-SETTINGS = "[slurm]\ntimeout = 5\npoll = 1"
+SETTINGS = "[slurm]\ntimeout = 4\npoll = 1"
 STALE = re.compile("stale", re.IGNORECASE)
 
 
@@ -36,7 +36,7 @@ def paused(cluster, daemon):
         (dead, "slurmctld", "slurmctld does not answer"),
         (paused, "slurmdbd", "slurmdbd does not answer"),
         (dead, "slurmdbd", "slurmdbd does not answer"),
-        (paused, "slurmrestd", "does not answer"),
+        (paused, "slurmrestd", "slurmrestd does not answer"),
         (dead, "slurmrestd", "cannot reach slurmrestd"),
     ],
 )

@@ -63,7 +63,7 @@ def test_a_reply_that_never_ends_meets_the_time_out(cluster, budgettop, relay):
     aim(budgettop, cluster, relay.url, "[slurm]\ntimeout = 2")
     relay.answer = for_holders(lambda request: endless(b"{", b" "))
     result = budgettop("show", status=1, timeout=30, memory_mb=200)
-    assert re.search("does not answer in time|larger than the limit", result.stderr)
+    assert re.search("timed out|larger than the limit", result.stderr)
 
 
 def test_the_console_outlives_broken_replies(relay, console):
@@ -132,7 +132,7 @@ def test_an_unchanged_job_list_is_not_an_empty_one(cluster, relay, console):
 def test_the_token_does_not_follow_a_redirect(cluster, budgettop, relay):
     with Relay(cluster.rest_url) as elsewhere:
         relay.answer = lambda request: Reply(307, b"", {"Location": elsewhere.url + request.path})
-        assert "redirects" in budgettop("show", status=1).stderr
+        assert "does not follow the redirect" in budgettop("show", status=1).stderr
         assert elsewhere.requests == []
 
 

@@ -10,9 +10,11 @@
 #include "source/worker/progress.h"
 
 #define HTTP_NOT_MODIFIED 304
+#define PROBE_TIMEOUT_SECONDS 2
 
 struct exchange {
     const struct api_request *request;
+    int64_t timeout_seconds;
     struct http_reply http;
     struct api_reply reply;
     enum fault fault;
@@ -114,7 +116,7 @@ static enum status transfer(const struct api *api, struct exchange *exchange,
         .headers = headers,
         .unix_socket = api->unix_socket,
         .ca_file = api->settings.ca_file,
-        .timeout_seconds = api->settings.timeout_seconds,
+        .timeout_seconds = exchange->timeout_seconds,
         .max_bytes = API_MAX_REPLY_BYTES,
         .sink = json_rows_feed,
         .context = rows,
@@ -170,26 +172,49 @@ static void attempt(struct api *api, struct exchange *exchange, struct error *er
     json_rows_free(rows);
 }
 
-/* Before 23.02 only the database says that a token is bad; the controller's error is vague. */
-static bool database_refuses_token(struct api *api)
+static enum fault probe(struct api *api, enum api_service service, const char *path)
 {
-    const struct api_request request = {.service = SERVICE_DATABASE, .path = "tres"};
-    struct exchange exchange = {.request = &request};
+    const struct api_request request = {.service = service, .path = path};
+    struct exchange exchange = {.request = &request, .timeout_seconds = PROBE_TIMEOUT_SECONDS};
     struct error ignored;
 
     attempt(api, &exchange, &ignored);
     cJSON_Delete(exchange.reply.document);
-    return exchange.fault == FAULT_TOKEN;
+    return exchange.fault;
+}
+
+/*
+ * Newer releases ask slurmdbd too before they answer for the controller, and on older ones only
+ * slurmdbd says that a token is bad. So a small request to it tells whose fault it was.
+ */
+static enum fault assign_blame(struct api *api, const struct exchange *exchange)
+{
+    enum fault fault = exchange->fault;
+    bool timed_out = exchange->http.fault == HTTP_FAULT_TIMEOUT && fault == FAULT_SILENT;
+
+    if (timed_out && probe(api, SERVICE_CONTROLLER, "no-such-path") == FAULT_SILENT)
+        return FAULT_SILENT;
+    if (exchange->request->service == SERVICE_DATABASE)
+        return fault == FAULT_SILENT ? FAULT_DATABASE : fault;
+    if (fault != FAULT_SILENT && fault != FAULT_VAGUE && fault != FAULT_REJECTED)
+        return fault;
+
+    enum fault database = probe(api, SERVICE_DATABASE, "tres");
+    if (database == FAULT_TOKEN || database == FAULT_DATABASE)
+        return database;
+    if (timed_out)
+        return database == FAULT_SILENT ? FAULT_DATABASE : FAULT_SLOW;
+    return fault == FAULT_REJECTED ? fault : FAULT_CONTROLLER;
 }
 
 static enum status exchange_once(struct api *api, struct exchange *exchange, struct error *error)
 {
-    *exchange = (struct exchange){.request = exchange->request};
+    *exchange = (struct exchange){.request = exchange->request,
+                                  .timeout_seconds = api->settings.timeout_seconds};
     if (token_prepare(&api->token, error) != STATUS_OK)
         return STATUS_FAILED;
     attempt(api, exchange, error);
-    if (exchange->fault == FAULT_VAGUE && exchange->request->service == SERVICE_CONTROLLER)
-        exchange->fault = database_refuses_token(api) ? FAULT_TOKEN : FAULT_CONTROLLER;
+    exchange->fault = assign_blame(api, exchange);
     if (exchange->fault == FAULT_NONE || exchange->fault == FAULT_NOTHING_FOUND)
         return STATUS_OK;
     /* After an upgrade, another version may be the one to speak. */

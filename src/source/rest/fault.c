@@ -163,65 +163,48 @@ static void explain_token(const struct token *token, struct error *error)
                      error->message, cure);
 }
 
-static void explain_link(const char *url, const char *daemon, enum fault fault, struct error *error)
-{
-    const char *cause = error->message;
-
-    if (fault == FAULT_UNREACHABLE)
-        error_format(error, "cannot reach slurmrestd at %s (%s); check the URL, and that it runs",
-                     url, cause);
-    else if (fault == FAULT_TLS)
-        error_format(error,
-                     "no trusted connection to %s (%s); if your site signs its own certificates, "
-                     "set ca_file in [rest]",
-                     url, cause);
-    else if (fault == FAULT_SILENT)
-        error_format(error,
-                     "%s does not answer in time through slurmrestd (%s); check both daemons, or "
-                     "raise timeout in [slurm]",
-                     daemon, cause);
-    else if (fault == FAULT_CUT)
-        error_format(error, "slurmrestd's reply was cut short (%s); see its log, and any proxy's",
-                     cause);
-    else if (fault == FAULT_REDIRECT)
-        error_format(error,
-                     "%s redirects (%s), and the token does not follow; give slurmrestd's own URL",
-                     url, cause);
-    else
-        error_format(error,
-                     "%s does not answer as slurmrestd would (%s); check the URL, and any proxy",
-                     url, cause);
-}
+/* For each fault that needs no more words: what happened, and what to do. */
+static const struct advice {
+    const char *what;
+    const char *cure;
+    bool names_url;
+} advice[] = {
+    [FAULT_UNREACHABLE] = {"cannot reach slurmrestd at", "check the URL, and that it runs", true},
+    [FAULT_TLS] = {"no trusted connection to",
+                   "if your site signs its own certificates, set ca_file in [rest]", true},
+    [FAULT_SILENT] = {"slurmrestd does not answer at", "check its host and its log", true},
+    [FAULT_SLOW] = {"slurmctld does not answer in time",
+                    "check `scontrol ping`, or on a large cluster raise timeout in [slurm]", false},
+    [FAULT_CUT] = {"slurmrestd's reply was cut short", "see its log, and any proxy's", false},
+    [FAULT_REDIRECT] = {"the token does not follow the redirect from", "give slurmrestd's own URL",
+                        true},
+    [FAULT_FOREIGN] = {"something other than slurmrestd answers at", "check the URL, and any proxy",
+                       true},
+    [FAULT_PERMISSION] = {"Slurm denies permission", "ask an operator or an administrator", false},
+    [FAULT_CONTROLLER] = {"slurmctld does not answer slurmrestd", "check `scontrol ping`", false},
+    [FAULT_DATABASE] = {"slurmdbd does not answer slurmrestd", "check it and its database", false},
+    [FAULT_REJECTED] = {"Slurm rejects the request", "see slurmrestd's log", false},
+    [FAULT_VAGUE] = {"the request failed", "see slurmrestd's log", false},
+};
 
 void fault_explain(const struct api *api, const struct api_request *request, enum fault fault,
                    struct error *error)
 {
-    bool is_database = request->service == SERVICE_DATABASE;
+    const struct advice *given = &advice[fault];
+    const char *url = api->settings.url;
     int name_length = (int)strcspn(request->path, "/?");
-    const char *cause = error->message;
 
     if (fault == FAULT_TOKEN)
         explain_token(&api->token, error);
-    else if (fault == FAULT_PERMISSION)
-        error_format(error, "Slurm denies permission (%s); ask an operator or an administrator",
-                     cause);
-    else if (fault == FAULT_CONTROLLER)
-        error_format(error, "slurmctld does not answer slurmrestd (%s); check `scontrol ping`",
-                     cause);
-    else if (fault == FAULT_DATABASE)
-        error_format(error, "slurmdbd does not answer slurmrestd (%s); check that it runs", cause);
-    else if (fault == FAULT_REJECTED || fault == FAULT_VAGUE)
-        error_format(error, "the request for %.*s failed (%s); see slurmrestd's log", name_length,
-                     request->path, cause);
     else if (fault == FAULT_NO_SUCH_PATH)
         error_format(error,
                      "slurmrestd v0.0.%d does not offer %.*s (HTTP 404); check which plugins its "
                      "-s option loads",
                      api->version, name_length, request->path);
     else if (fault == FAULT_UNREADABLE)
-        error_format(error, "cannot read the %.*s from %s: %s", name_length, request->path,
-                     api->settings.url, cause);
+        error_prefix(error, "cannot read the %.*s from %s", name_length, request->path, url);
     else
-        explain_link(api->settings.url, is_database ? "slurmdbd" : "slurmctld", fault, error);
+        error_format(error, "%s%s%s (%s); %s", given->what, given->names_url ? " " : "",
+                     given->names_url ? url : "", error->message, given->cure);
     token_redact(&api->token, error->message);
 }

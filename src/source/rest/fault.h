@@ -13,7 +13,8 @@ enum fault {
     FAULT_NOTHING_FOUND, /* an empty list, which some versions report as an error */
     FAULT_UNREACHABLE,
     FAULT_TLS,
-    FAULT_SILENT,
+    FAULT_SILENT, /* slurmrestd or a daemon behind it, until that is looked into */
+    FAULT_SLOW,   /* the controller's answer took too long, though the others answer */
     FAULT_CUT,
     FAULT_UNREADABLE,
     FAULT_REDIRECT,
