@@ -182,7 +182,7 @@ static enum status explain_refusal(const struct target *target, int number, stru
                     "only set or lower a limit, so ask an operator or an administrator",
                     target->name);
     /* Slurm answers so to a plain user about her own row, and to the loser of a deadlock. */
-    if (number == SLURM_NO_CHANGE_IN_DATA || number == SLURM_SUCCESS)
+    if (number == SLURM_NO_CHANGE_IN_DATA || number == SLURM_SUCCESS || number == EINTR)
         return fail(error,
                     "Slurm did not take the change to %s: another writer was in the way, or you "
                     "lack permission (%s)",
