@@ -27,7 +27,7 @@ SLURM_CONF_LINES = "MaxJobCount=50000\nPriorityCalcPeriod=600\nMessageTimeout=10
 CONFIGURATION = "[money]\ntres = billing\nprice = 0.05"
 # src/source/worker/pace.c waits this many times a sweep's duration before the next.
 PAUSE_PER_SWEEP = 250
-REFRESH_KEY = b"\x0c"
+REFRESH_KEY = b"r"
 
 
 def bench_tool(name):

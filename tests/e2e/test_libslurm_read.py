@@ -201,7 +201,11 @@ def test_jobs_in_every_phase(cluster, budgettop, finished):
     assert job["end_time"] - job["start_time"] == 420 and job["time_limit_minutes"] == 7
     assert counts(job["tres"]) == {"cpu": 3, "mem": 3072, "node": 1, "billing": 3}
     assert jobs[endless]["phase"] == "suspended"
-    assert not {"end_time", "time_limit_minutes"} & jobs[endless].keys()
+    # Newer releases give such a job a year.
+    limit = cluster.run("squeue", "-h", "-j", endless, "-o", "%l").stdout.strip()
+    minutes = {"UNLIMITED": None, "365-00:00:00": 525600}[limit]
+    assert jobs[endless].get("time_limit_minutes") == minutes
+    assert ("end_time" in jobs[endless]) == bool(minutes)
     job = jobs[f"{held}_[4-9]"]
     assert job["reason"] == "AssocGrpCPUMinutesLimit" and counts(job["tres"])["cpu"] == 64
 

@@ -35,7 +35,8 @@ static void add_job(const slurm_job_info_t *record, enum job_phase phase, struct
     job->id = COMPAT_JOB_ID(record);
     job->label = label_of(record, arena);
     job->name = arena_text(arena, record->name);
-    job->user = user_name_of(record->user_id, arena);
+    job->user = text_or_empty(record->user_name)[0] ? arena_text(arena, record->user_name)
+                                                    : user_name_of(record->user_id, arena);
     job->account = arena_text(arena, record->account);
     job->partition = arena_text(arena, record->partition);
     job->qos = arena_text(arena, record->qos);

@@ -115,6 +115,10 @@ void describe_slurm_error(enum daemon daemon, int number, struct error *error)
         error_format(error, "Slurm keeps usage private (PrivateData) and has no association for "
                             "you; an administrator can add you with `sacctmgr add user`");
         break;
+    case SLURM_PROTOCOL_VERSION_ERROR:
+        error_format(error, "this budgettop was built for a release of Slurm that the cluster does "
+                            "not speak; rebuild it, or give slurmrestd's address with --url");
+        break;
     case EACCES:
     case ESLURM_ACCESS_DENIED:
         error_format(error, "Slurm denied permission; ask an administrator");
