@@ -146,7 +146,7 @@ static bool starts_row(struct sacct_reader *reader)
 {
     struct row *row = &reader->row;
     const struct layout *layout = &reader->layout;
-    if (row->cell_count > layout->column_count)
+    if (row->cell_count >= layout->column_count)
         return row_find_fields(row, layout) == NULL && row_is_job_id(id_field(reader));
     return row->cell_count >= layout->read_count && row_is_plausible(row, layout);
 }

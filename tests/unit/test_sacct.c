@@ -1,0 +1,186 @@
+#include "check.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "cloud/sacct/reader.h"
+#include "cloud/sacct/seen.h"
+
+static void describe_job(void *found, const struct cloud_job *job)
+{
+    buffer_separate(found, "; ");
+    buffer_format(
+        found,
+        "%s %s %s %" PRIu64 "s %" PRIu64 "c %" PRIu64 "g %" PRIu64 "n rss=%" PRIu64 " req=%" PRIu64,
+        job->id, job->account, job->never_started ? "unstarted" : run_state_word(job->state),
+        job->elapsed_seconds, job->cpus, job->gpus, job->nodes, job->measured_kb,
+        job->requested_kb / KILO);
+}
+
+static void describe_rejection(void *found, uint64_t line, const char *id, const char *reason)
+{
+    (void)id;
+    buffer_separate(found, "; ");
+    buffer_format(found, "line %" PRIu64 ": %.18s", line, reason);
+}
+
+/* Feeds one byte at a time, as a pipe may. */
+static void expect_with(const char *columns, const char *input, const char *expected)
+{
+    struct buffer found = {0};
+    struct job_sink sink = {describe_job, describe_rejection, &found};
+    struct sacct_options options = {.columns = columns};
+    struct sacct_reader *reader = sacct_reader_new(&options, &sink);
+    struct error error = {""};
+    for (const char *next = input; *next != '\0' && error.message[0] == '\0'; next++)
+        sacct_reader_feed(reader, next, 1, &error);
+    if (error.message[0] == '\0')
+        sacct_reader_finish(reader, &error);
+    assert_string_equal(error.message, "");
+    assert_string_equal(buffer_text(&found), expected);
+    sacct_reader_free(reader);
+    buffer_free(&found);
+}
+
+static void expect(const char *input, const char *expected)
+{
+    expect_with(NULL, input, expected);
+}
+
+static void every_spelling_gives_one_result(void **state)
+{
+    (void)state;
+    static const char *const inputs[] = {
+        "JobID|Account|State|Elapsed|AllocTRES\n7|chem|COMPLETED|01:00:00|cpu=4,node=2\n",
+        "alloctres|ELAPSEDRAW|state|account|jobidraw|\r\ncpu=4,node=2|3600|COMPLETED|chem|7|\r\n",
+        "Jobs of July\n\nJobID;Account;State;Elapsed;NCPUS;NNodes\n;;;;;\n7; chem "
+        ";Completed;1:00:00;4;2",
+        "JobID,Account,State,Elapsed,AllocTRES\n7,chem,COMPLETED,01:00:00,cpu=4,node=2\n",
+        ("\"JobID\",\"Account\",\"State\",\"Elapsed\",\"AllocTRES\"\n"
+         "\"7\",\"chem\",\"COMPLETED\",\"01:00:00\",\"cpu=4,node=2\"\n"),
+        ("JobID\tAccount\tStart\tEnd\tReqTRES\n"
+         "7\tchem\t2026-07-01T10:00:00\t2026-07-01T11:00:00\tcpu=4,node=2\n"),
+        ("JobID|#JobName|#Account|#State|#Elapsed|#AllocTRES\n"
+         "7|#a|b|#chem|#COMPLETED|#01:00:00|#cpu=4,node=2\n"),
+        ("JobID  JobName Account      State  Elapsed NCPUS NNodes \n"
+         "----- -------- ------- ---------- -------- ----- ------ \n"
+         "7     my own +    chem  COMPLETED 01:00:00     4      2\n"),
+    };
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        expect(inputs[i], "7 chem COMPLETED 3600s 4c 0g 2n rss=0 req=0");
+}
+
+static void free_text_may_hold_delimiters_and_line_breaks(void **state)
+{
+    (void)state;
+    expect("JobID|JobName|Account|State|Constraints|Elapsed|NCPUS|SubmitLine\n"
+           "1|a|b|c|chem|COMPLETED|[x|y]|00:01:00|1|sbatch --wrap 'ls | wc'\n"
+           "2|two\n\n3\nlines|bio|COMPLETED||00:02:00|2|sbatch --wrap 'echo\n"
+           "more | wc\n"
+           "17'\n"
+           "3|x|chem|FAILED||00:03:00|3|\n",
+           "1 chem COMPLETED 60s 1c 0g 0n rss=0 req=0; 2 bio COMPLETED 120s 2c 0g 0n rss=0 req=0; "
+           "3 chem FAILED 180s 3c 0g 0n rss=0 req=0");
+}
+
+static void an_ambiguous_row_is_not_guessed(void **state)
+{
+    (void)state;
+    expect("JobID|Elapsed|JobName|NCPUS|Comment\n1|00:01:00|a|8|4|b\n",
+           "line 2: text in it has the");
+}
+
+static void steps_give_the_largest_whole_memory(void **state)
+{
+    (void)state;
+    expect("JobID|Elapsed|NCPUS|MaxRSS|NTasks\n"
+           "5_1|2-00:00:01|8||\n5_1.batch|01:00|8|1.50G|1\n5_1.0|01:00|8|500M|4\n"
+           "5_10|01:00|2K||\n5_10.0|01:00|1|2048|\n"
+           "9+1|01:00|1||\n9+1.extern|01:00|1|0|1\n9+0.0|01:00|1|1K|1\n",
+           "5_1  COMPLETED 172801s 8c 0g 0n rss=2048000 req=0; "
+           "5_10  COMPLETED 60s 2048c 0g 0n rss=2 req=0; line 9: it is a step, and ; "
+           "9+1  COMPLETED 60s 1c 0g 0n rss=0 req=0");
+}
+
+static void requested_memory_is_for_the_whole_job(void **state)
+{
+    (void)state;
+    expect_with(
+        "JobID,Elapsed,NCPUS,NNodes,ReqMem,Partition",
+        "1|01:00|8|2|4Gn|p\n2|01:00|8|2|500Mc\n3|01:00|8|2|0n\n4|01:00|8|2|0?\n5|01:00|8|2|3G\n",
+        "1  COMPLETED 60s 8c 0g 2n rss=0 req=8192; 2  COMPLETED 60s 8c 0g 2n rss=0 req=4000; "
+        "3  COMPLETED 60s 8c 0g 2n rss=0 req=0; 4  COMPLETED 60s 8c 0g 2n rss=0 req=0; "
+        "5  COMPLETED 60s 8c 0g 2n rss=0 req=3072");
+}
+
+static void gpus_are_counted_once(void **state)
+{
+    (void)state;
+    static const char *const cells[] = {
+        "gres/gpu:a100=4,gres/gpu=4||",
+        "gres/gpu:a100=3,gres/gpu:t4=1,gres/gpumem=80G||",
+        "|gpu:v100:4|gpu:2",
+        "|7696487:4|",
+        "||nic:1,gpu:4",
+        "||PER_NODE:gpu:2",
+    };
+    for (size_t i = 0; i < COUNT_OF(cells); i++)
+        expect_with("JobID,Elapsed,NCPUS,NNodes,AllocTRES,AllocGRES,ReqGRES",
+                    text_short("1|01:00|1|2|%s\n", cells[i]).text,
+                    "1  COMPLETED 60s 1c 4g 2n rss=0 req=0");
+}
+
+static void each_run_counts_once_in_joined_exports(void **state)
+{
+    (void)state;
+    expect("JobID|State|Start|Elapsed|NCPUS\n"
+           "1|REQUEUED|2026-07-01T10:00:00|01:00|1\n1|RUNNING|2026-07-01T11:00:00|01:00|1\n"
+           "NCPUS|JobID|State|Start|Elapsed\n"
+           "1|1|REQUEUED|2026-07-01T10:00:00|01:00\n1|1|COMPLETED|2026-07-01T11:00:00|01:00\n"
+           "1|2_[1-9]|CANCELLED by 0|None|00:00\n",
+           "1  REQUEUED 60s 1c 0g 0n rss=0 req=0; 1  RUNNING 0s 0c 0g 0n rss=0 req=0; "
+           "line 5: it repeats an earl; 1  COMPLETED 60s 1c 0g 0n rss=0 req=0; "
+           "2_[1-9]  unstarted 0s 0c 0g 0n rss=0 req=0");
+}
+
+static void a_cut_cell_is_read_only_if_it_is_certain(void **state)
+{
+    (void)state;
+    expect("JobID      State  Elapsed AllocTRES\n"
+           "----- ---------- -------- ---------\n"
+           "1     OUT_OF_ME+ 00:01:00     cpu=1\n"
+           "1.ba+ CANCELLED+ 00:01:00 billing=+\n"
+           "2      COMPLETED 00:01:00 cpu=1,gr+\n"
+           "3      COMPLETED 1-00:00+     cpu=1\n"
+           "4_12+  COMPLETED 00:01:00     cpu=1\n",
+           "1  OUT_OF_MEMORY 60s 1c 0g 0n rss=0 req=0; line 5: AllocTRES is cut s; "
+           "line 6: Elapsed is cut sho; line 7: JobID is cut short");
+}
+
+static void seen_runs_survive_growth(void **state)
+{
+    (void)state;
+    struct seen_runs seen = {0};
+    for (int pass = 0; pass < 2; pass++)
+        for (int job = 0; job < 20000; job++) {
+            uint64_t key = seen_key(&seen, span_of(text_short("%d", job).text), span_of("now"), 1);
+            assert_int_equal(seen_add(&seen, key), pass == 0);
+        }
+    seen_free(&seen);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_spelling_gives_one_result),
+        cmocka_unit_test(free_text_may_hold_delimiters_and_line_breaks),
+        cmocka_unit_test(an_ambiguous_row_is_not_guessed),
+        cmocka_unit_test(steps_give_the_largest_whole_memory),
+        cmocka_unit_test(requested_memory_is_for_the_whole_job),
+        cmocka_unit_test(gpus_are_counted_once),
+        cmocka_unit_test(each_run_counts_once_in_joined_exports),
+        cmocka_unit_test(a_cut_cell_is_read_only_if_it_is_certain),
+        cmocka_unit_test(seen_runs_survive_growth),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
