@@ -60,6 +60,9 @@ static const struct known_column known_columns[] = {
     {"NodeList", NOT_READ, CELL_FREE_TEXT, 15},
     {"Eligible", NOT_READ, CELL_MOMENT, 19},
     {"CPUTime", NOT_READ, CELL_DURATION, 10},
+    {"TotalCPU", NOT_READ, CELL_DURATION, 10},
+    {"UserCPU", NOT_READ, CELL_DURATION, 10},
+    {"SystemCPU", NOT_READ, CELL_DURATION, 10},
     {"Suspended", NOT_READ, CELL_DURATION, 10},
     {"CPUTimeRAW", NOT_READ, CELL_COUNT, 10},
     {"UID", NOT_READ, CELL_COUNT, 6},
@@ -71,7 +74,6 @@ static const struct known_column known_columns[] = {
     {"Group", NOT_READ, CELL_WORD, 9},
     {"ExitCode", NOT_READ, CELL_WORD, 8},
     {"Timelimit", NOT_READ, CELL_WORD, 10},
-    {"TotalCPU", NOT_READ, CELL_WORD, 10},
 };
 
 const char *sacct_field_name(enum sacct_field field)

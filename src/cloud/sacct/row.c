@@ -151,7 +151,7 @@ static bool is_of_kind(struct span cell, enum cell_kind kind)
     case CELL_STATE:
         return run_state_parse(cell, &state);
     case CELL_DURATION:
-        return span_to_seconds(cell, &figure);
+        return span_to_seconds(span_take(&cell, '.'), &figure);
     case CELL_COUNT:
         return cell.length == 0 || span_to_count(cell, &figure);
     case CELL_MOMENT:
