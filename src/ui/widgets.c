@@ -5,6 +5,7 @@
 #include <string.h>
 
 #define NOTICE_WIDTH 64
+#define LEAST_BACKDROP 8
 #define GAP "  "
 
 /* A share that is neither none nor all is never drawn as either. */
@@ -94,7 +95,9 @@ struct rect widget_dialog(struct canvas *canvas, struct rect within, int width, 
     struct rect box = {0, 0, int_min(width + 4, within.width), int_min(height + 2, within.height)};
     box.x = within.x + (within.width - box.width) / 2;
     box.y = within.y + (within.height - box.height) / 2;
-    canvas_fill(canvas, rect_inset(box, -1, 0), STYLE_NORMAL, " ");
+    /* A sliver of what lies behind is only noise. */
+    int margin = box.x - within.x;
+    canvas_fill(canvas, rect_inset(box, margin < LEAST_BACKDROP ? -margin - 1 : -1, 0), STYLE_NORMAL, " ");
     return widget_box(canvas, box, style, title);
 }
 
@@ -115,8 +118,13 @@ void widget_paragraph(struct canvas *canvas, struct rect *area, enum style style
 {
     while (*text != '\0' && area->height > 0) {
         struct pen pen = pen_at(canvas, rect_take_top(area, 1), 0);
+        const char *start = text;
         char *line = widget_take_line(&text, area->width);
         bool is_cut = area->height == 0 && *text != '\0';
+        if (is_cut) {
+            free(line);
+            line = widget_take_line(&start, area->width - 1);
+        }
         pen_format(&pen, style, "%s%s", line, is_cut ? canvas_symbol(canvas, SYMBOL_ELLIPSIS) : "");
         free(line);
     }

@@ -33,7 +33,7 @@ void dialog_close(struct dialog *dialog)
     *dialog = (struct dialog){0};
 }
 
-static void enter_stage(struct dialog *dialog, enum dialog_stage stage)
+void dialog_enter_stage(struct dialog *dialog, enum dialog_stage stage)
 {
     dialog->stage = stage;
     dialog->question = dialog->hint = dialog->problem = "";
@@ -43,7 +43,7 @@ static void enter_stage(struct dialog *dialog, enum dialog_stage stage)
 void dialog_open(struct dialog *dialog, enum dialog_stage stage)
 {
     dialog_close(dialog);
-    enter_stage(dialog, stage);
+    dialog_enter_stage(dialog, stage);
     dialog->title = dialog->reason = dialog->name_to_type = "";
 }
 
@@ -89,7 +89,7 @@ static void show_plan(struct console *console, struct plan *plan)
     struct preview preview = preview_of(plan, (struct preview_options){columns, true});
     struct short_text safe_amount;
     plan_free(dialog->plan);
-    enter_stage(dialog, STAGE_PLAN);
+    dialog_enter_stage(dialog, STAGE_PLAN);
     dialog->plan = plan;
     dialog->title = "Confirm";
     dialog->name_to_type = arena_text(&dialog->arena, plan_name_to_type(plan));
@@ -182,7 +182,7 @@ static enum status introduce(struct console *console, struct balance *first, str
 static void ask_amount(struct dialog *dialog, const struct rate *rate)
 {
     bool is_relative = dialog->action == ACTION_RAISE || dialog->action == ACTION_LOWER;
-    enter_stage(dialog, STAGE_AMOUNT);
+    dialog_enter_stage(dialog, STAGE_AMOUNT);
     dialog->question = arena_format(&dialog->arena, "%s%s", wordings[dialog->action].question,
                                     dialog->holder_count > 1 ? " (each)" : "");
     dialog->hint =
@@ -205,7 +205,14 @@ static size_t find_targets(const struct console *console, const char **found, si
     return count;
 }
 
-static void suggest_targets(struct console *console)
+void dialog_complete_target(struct console *console)
+{
+    const char *name = NULL;
+    if (find_targets(console, &name, 1) > 0)
+        editor_set(&console->dialog.editor, name);
+}
+
+void dialog_suggest_targets(struct console *console)
 {
     const char *found[MAX_LISTED_HOLDERS];
     struct buffer names = {0};
@@ -251,6 +258,15 @@ static enum status make_plan(struct console *console, struct error *error)
     return status;
 }
 
+void dialog_accept(struct console *console)
+{
+    struct error error;
+    if (console->dialog.stage == STAGE_TARGET)
+        accept_target(console);
+    else if (make_plan(console, &error) != STATUS_OK)
+        console->dialog.problem = arena_text(&console->dialog.arena, error.message);
+}
+
 static void begin(struct console *console, enum action action, const char *const *holders,
                   size_t holder_count, const char *tres)
 {
@@ -278,7 +294,7 @@ static void begin(struct console *console, enum action action, const char *const
     } else if (action == ACTION_MOVE) {
         dialog->question = "Move to";
         editor_set(&dialog->editor, holder_count > 1 ? holders[1] : "");
-        suggest_targets(console);
+        dialog_suggest_targets(console);
     } else if (action != ACTION_CLEAR) {
         ask_amount(dialog, &first.rate);
     }
@@ -298,15 +314,7 @@ void console_begin_change(struct console *console, enum action action, const cha
         editor_set(&console->dialog.editor, amount);
 }
 
-static enum action cancel(struct console *console)
-{
-    if (console->dialog.stage != STAGE_FAILURE)
-        console_say(console, STYLE_DIM, "Cancelled: nothing was changed.");
-    dialog_close(&console->dialog);
-    return ACTION_CANCEL;
-}
-
-static void take_safe_amount(struct console *console)
+void dialog_take_safe_amount(struct console *console)
 {
     const struct plan *deadly = console->dialog.plan;
     struct short_text amount;
@@ -319,108 +327,4 @@ static void take_safe_amount(struct console *console)
         show_plan(console, plan);
     else
         console->dialog.problem = arena_text(&console->dialog.arena, error.message);
-}
-
-static enum action scroll(struct dialog *dialog, int32_t key)
-{
-    size_t step = key == PRESS_UP || key == PRESS_DOWN ? 1 : dialog->page_lines;
-    if (key == PRESS_DOWN || key == PRESS_PAGE_DOWN) {
-        dialog->top += step;
-        return ACTION_DOWN;
-    }
-    dialog->top -= step < dialog->top ? step : dialog->top;
-    return ACTION_UP;
-}
-
-static enum action press_for_name(struct console *console, int32_t key)
-{
-    struct dialog *dialog = &console->dialog;
-    if (key != PRESS_ENTER) {
-        editor_press(&dialog->editor, key);
-        return ACTION_TYPE;
-    }
-    if (!text_equal(dialog->editor.text, dialog->name_to_type)) {
-        dialog->problem = "That is not the name, so nothing has been changed.";
-        return ACTION_ACCEPT;
-    }
-    console_write(console, true);
-    return ACTION_CONFIRM;
-}
-
-static enum action press_in_plan(struct console *console, int32_t key)
-{
-    struct dialog *dialog = &console->dialog;
-    bool needs_name = dialog->name_to_type[0] != '\0';
-    if (key == PRESS_UP || key == PRESS_DOWN || key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN)
-        return scroll(dialog, key);
-    if (key == PRESS_TAB && dialog->has_safe_amount) {
-        take_safe_amount(console);
-        return ACTION_TAKE_SAFE;
-    }
-    if (key == CONTROL_KEY('R') || (key == 'r' && !needs_name)) {
-        enter_stage(dialog, STAGE_REASON);
-        dialog->question = "Reason";
-        editor_set(&dialog->editor, dialog->reason);
-        return ACTION_REASON;
-    }
-    if (needs_name && key != PRESS_ESCAPE)
-        return press_for_name(console, key);
-    if (key != 'y' && key != 'Y')
-        return cancel(console);
-    console_write(console, false);
-    return ACTION_CONFIRM;
-}
-
-static enum action press_in_reason(struct dialog *dialog, int32_t key)
-{
-    if (key != PRESS_ENTER && key != PRESS_ESCAPE) {
-        editor_press(&dialog->editor, key);
-        return ACTION_TYPE;
-    }
-    if (key == PRESS_ENTER)
-        dialog->reason = arena_text(&dialog->arena, text_trim(dialog->editor.text));
-    enter_stage(dialog, STAGE_PLAN);
-    return key == PRESS_ENTER ? ACTION_ACCEPT : ACTION_CANCEL;
-}
-
-static enum action press_in_question(struct console *console, int32_t key)
-{
-    struct dialog *dialog = &console->dialog;
-    const char *completion = NULL;
-    struct error error;
-    if (key == PRESS_ESCAPE)
-        return cancel(console);
-    if (key == PRESS_ENTER) {
-        if (dialog->stage == STAGE_TARGET)
-            accept_target(console);
-        else if (make_plan(console, &error) != STATUS_OK)
-            dialog->problem = arena_text(&dialog->arena, error.message);
-        return ACTION_ACCEPT;
-    }
-    editor_press(&dialog->editor, key);
-    if (dialog->stage == STAGE_TARGET) {
-        if (key == PRESS_TAB && find_targets(console, &completion, 1) > 0)
-            editor_set(&dialog->editor, completion);
-        suggest_targets(console);
-    }
-    return ACTION_TYPE;
-}
-
-enum action dialog_press(struct console *console, int32_t key)
-{
-    struct dialog *dialog = &console->dialog;
-    dialog->problem = "";
-    switch (dialog->stage) {
-    case STAGE_TARGET:
-    case STAGE_AMOUNT:
-        return press_in_question(console, key);
-    case STAGE_PLAN:
-        return press_in_plan(console, key);
-    case STAGE_REASON:
-        return press_in_reason(dialog, key);
-    default:
-        /* A failure can appear while keys meant for the pane are coming: those must not hide it. */
-        return key == PRESS_ENTER || key == PRESS_ESCAPE || key == 'q' ? cancel(console)
-                                                                       : ACTION_TYPE;
-    }
 }

@@ -52,6 +52,15 @@ void dialog_close(struct dialog *dialog);
 void dialog_add_line(struct dialog *dialog, enum line_style style, const char *text);
 void dialog_show_failure(struct dialog *dialog, const char *title, const char *message);
 
+/* With nothing typed and nothing asked yet. */
+void dialog_enter_stage(struct dialog *dialog, enum dialog_stage stage);
+
+/* The steps of the console's dialog. A failure becomes its `problem`. */
+void dialog_accept(struct console *console);
+void dialog_suggest_targets(struct console *console);
+void dialog_complete_target(struct console *console);
+void dialog_take_safe_amount(struct console *console);
+
 /* Gives a key to the console's open dialog, and returns the action that it stood for. */
 enum action dialog_press(struct console *console, int32_t key);
 /* The columns that a dialog's lines may have on a screen so wide. */

@@ -111,6 +111,16 @@ static void draw_bottom_bar(const struct console *console, struct canvas *canvas
     }
 }
 
+/* A frame of plus signs and bars does not stand out from a table that is made of the same. */
+static void push_back(struct canvas *canvas, struct rect area)
+{
+    if (canvas->is_ascii)
+        canvas_fill(canvas, area, STYLE_NORMAL, " ");
+    else
+        canvas_fade(canvas, area);
+    canvas->target_count = 0;
+}
+
 void console_draw(struct console *console, struct canvas *canvas)
 {
     struct rect area = canvas_area(canvas);
@@ -131,7 +141,7 @@ void console_draw(struct console *console, struct canvas *canvas)
     draw_pane(console, canvas, above_status);
     draw_status(console, canvas, area);
     if (console->shows_help || console->dialog.stage != STAGE_CLOSED)
-        canvas_fade(canvas, area);
+        push_back(canvas, area);
     if (console->shows_help)
         help_draw(console, canvas, area);
     else if (console->dialog.stage != STAGE_CLOSED)

@@ -1,6 +1,8 @@
 #include "ui/panes/budgets_detail.h"
 
+#include <ctype.h>
 #include <inttypes.h>
+#include <string.h>
 
 #include "ui/outlook.h"
 #include "ui/panes/budgets_table.h"
@@ -81,7 +83,7 @@ static void add_sentence(const struct console *console, const struct balance *ba
 }
 
 static void draw_sentence(const struct console *console, const struct balance *balance,
-                          const struct prospect *prospect, struct pen pen)
+                          const struct prospect *prospect, struct canvas *canvas, struct rect line)
 {
     struct buffer words = {0};
     enum style style = balance->standing > STANDING_UNSEEN
@@ -94,9 +96,11 @@ static void draw_sentence(const struct console *console, const struct balance *b
     } else if (words.length == 0) {
         buffer_format(&words, "%s of the budget is spent.", balance_percent_text(balance).text);
     }
-    if (words.bytes[0] >= 'a' && words.bytes[0] <= 'z')
-        words.bytes[0] = (char)(words.bytes[0] - 'a' + 'A');
-    pen_text(&pen, style, buffer_text(&words));
+    /* A sentence that begins with a holder's name keeps its spelling. */
+    struct short_text first = text_short("%.*s", (int)strcspn(words.bytes, " ,:"), words.bytes);
+    if (!snapshot_find_holder(console_ledger(console)->snapshot, first.text))
+        words.bytes[0] = (char)toupper((unsigned char)words.bytes[0]);
+    widget_paragraph(canvas, &line, style, buffer_text(&words));
     buffer_free(&words);
 }
 
@@ -141,7 +145,7 @@ static void draw_jobs(const struct balance *balance, struct pen pen)
     if (balance->running_jobs == 0)
         return;
     widget_fact(&pen, "Burn now", STYLE_NORMAL,
-                text_short("%s/h", rate_text(rate, balance_burn_per_hour(balance)).text).text);
+                budget_burn_text(balance).text);
     draw_value(&pen, "Promised", rate, balance_promised(balance),
                balance->promised_minutes == UNLIMITED ? "no end" : NULL);
 }
@@ -210,11 +214,11 @@ void budget_detail_draw(struct console *console, const struct holder *holder,
         prospect = outlook_prospect(console_outlook(console), console_ledger(console), &balance);
     draw_rule(console, holder, canvas, rect_take_top(&area, 1));
     area = rect_inset(area, 1, 0);
-    draw_sentence(console, &balance, &prospect, pen_at(canvas, area, 0));
-    draw_values(&balance, &prospect, pen_at(canvas, area, 1));
-    draw_jobs(&balance, pen_at(canvas, area, 2));
-    struct pen limits = pen_at(canvas, area, 3);
-    struct pen usage = pen_at(canvas, area, 4);
+    draw_sentence(console, &balance, &prospect, canvas, rect_take_top(&area, 1));
+    draw_values(&balance, &prospect, pen_at(canvas, area, 0));
+    draw_jobs(&balance, pen_at(canvas, area, 1));
+    struct pen limits = pen_at(canvas, area, 2);
+    struct pen usage = pen_at(canvas, area, 3);
     draw_raw(&balance, &limits, &usage);
     draw_last_change(last_change, limits);
 }

@@ -78,6 +78,14 @@ const char *budget_unseen_usage(const struct balance *balance)
     return balance->usage == KNOWLEDGE_KNOWN ? NULL : knowledge_word(balance->usage);
 }
 
+struct short_text budget_burn_text(const struct balance *balance)
+{
+    struct ratio per_hour = balance_burn_per_hour(balance);
+    if (rate_has_price(&balance->rate))
+        return text_short("%s/h", rate_text(&balance->rate, per_hour).text);
+    return text_short("%s %s", ratio_text_grouped(per_hour, 0).text, balance->rate.tres);
+}
+
 static void fill_name(const struct budget_sheet *sheet, const struct budget_row *item,
                       struct table_row *row)
 {
@@ -194,8 +202,7 @@ static void fill_pace(const struct balance *balance, struct ratio minutes_per_da
     if (!balance->jobs_known)
         table_set(row, COLUMN_BURN, STYLE_DIM, "?");
     else if (balance->burn_per_minute > 0)
-        table_set(row, COLUMN_BURN, STYLE_NORMAL, "%s/h",
-                  rate_text(rate, balance_burn_per_hour(balance)).text);
+        table_set(row, COLUMN_BURN, STYLE_NORMAL, "%s", budget_burn_text(balance).text);
     struct ratio per_day = rate_value(rate, minutes_per_day);
     if (ratio_sign(per_day) > 0)
         table_set(row, COLUMN_PER_DAY, STYLE_NORMAL, "%s",
@@ -232,6 +239,9 @@ static void fill_in_raw(const void *context, size_t position, struct table_row *
     const struct holder *holder = sheet->tree->rows[position].holder;
     struct balance balance = budget_balance(sheet->console, holder);
     const char *unseen_usage = budget_unseen_usage(&balance);
+    /* The state's column is among the first to go. */
+    if (balance.standing >= STANDING_BLOCKED)
+        table_set_mark(row, STYLE_DANGER, SYMBOL_BAR_BLOCKED);
     fill_name(sheet, &sheet->tree->rows[position], row);
     table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
     set_minutes(row, RAW_LIMIT, budget_unseen_limit(&balance), balance.limit_minutes);

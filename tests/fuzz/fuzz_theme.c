@@ -1,0 +1,21 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "fuzz.h"
+#include "ui/theme.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *text = memory_require(strndup((const char *)data, size));
+    struct theme theme;
+    struct error error;
+    if (theme_parse(text, &theme, &error) == STATUS_OK) {
+        for (enum style style = STYLE_NORMAL; style < STYLE_COUNT; style++) {
+            struct look look = theme_look(&theme, DEPTH_16, style, size % 2);
+            if (look.foreground.value >= 16 || look.background.value >= 16)
+                abort();
+        }
+    }
+    free(text);
+    return 0;
+}

@@ -1,0 +1,231 @@
+/* The console, driven by keys with no terminal. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "check.h"
+
+#include "support/simulated.h"
+#include "support/stage.h"
+
+/* In the demo a billing-hour costs a tenth of a cent. */
+#define DOLLAR_MINUTES UINT64_C(60000)
+
+static int set_up(void **state)
+{
+    struct stage *stage = memory_new(1, sizeof *stage);
+    stage_open(stage, NULL, false);
+    *state = stage;
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    stage_close(*state);
+    free(*state);
+    return 0;
+}
+
+static uint64_t dollars(struct stage *stage, const char *holder)
+{
+    return simulated_counter(stage->source, holder, "billing").limit_minutes / DOLLAR_MINUTES;
+}
+
+static const char *selected(const struct stage *stage)
+{
+    return console_holder(stage->console)->name;
+}
+
+static void test_only_y_applies_a_plan(void **state)
+{
+    struct stage *stage = *state;
+    uint64_t before = dollars(stage, "chem");
+    stage_expect(stage, "/chem<Enter>+250<Enter>", "Raise chem on");
+    stage_expect(stage, "<Enter>", "Cancelled");
+    stage_expect(stage, "+250<Enter>n", "Cancelled");
+    stage_expect(stage, "+250<Esc>y", "chem");
+    assert_int_equal(stage_writes(), 0);
+    stage_expect(stage, "+250<Enter>rfor the thesis<Enter>", "Reason: for the thesis");
+    stage_expect(stage, "y", "+$250.00");
+    assert_int_equal(dollars(stage, "chem"), before + 250);
+    stage_expect(stage, "5", "for the thesis");
+    stage_expect(stage, "1uy", "Done");
+    assert_int_equal(dollars(stage, "chem"), before);
+}
+
+static void test_a_bad_amount_keeps_the_question_open(void **state)
+{
+    struct stage *stage = *state;
+    stage_expect(stage, "+abc<Enter>", "not an amount");
+    stage_expect(stage, "y<Ctrl-U>5<Enter>", "AFTER");
+    assert_int_equal(stage_writes(), 0);
+}
+
+static void test_killing_needs_the_name_and_tab_avoids_it(void **state)
+{
+    struct stage *stage = *state;
+    stage_expect(stage, "/ml<Enter>=100<Enter>", "Type ml to go on");
+    stage_expect(stage, "y<Enter>", "not the name");
+    stage_expect(stage, "<Tab>", "No running job is killed");
+    assert_int_equal(stage_writes(), 0);
+    stage_expect(stage, "<Esc>=100<Enter>ml<Enter>", "Done");
+    assert_int_equal(dollars(stage, "ml"), 100);
+}
+
+static void test_a_plan_is_frozen_and_loses_to_a_colleague(void **state)
+{
+    struct stage *stage = *state;
+    stage_type(stage, "/bio<Enter>=20000<Enter>");
+    simulated_set_limit(stage->source, "bio", "billing", 7777 * DOLLAR_MINUTES);
+    struct snapshot *newer = simulated_read(stage->source);
+    console_supply_snapshot(stage->console, newer);
+    snapshot_release(newer);
+    stage_expect(stage, "", "$12,000.00");
+    stage_expect(stage, "y", "Nothing was changed");
+    stage_expect(stage, "jj", "Nothing was changed");
+    stage_expect(stage, "<Enter>", "$7,777.00");
+    assert_int_equal(dollars(stage, "bio"), 7777);
+}
+
+static void test_marked_rows_change_in_one_write(void **state)
+{
+    struct stage *stage = *state;
+    uint64_t bio = dollars(stage, "bio");
+    uint64_t aero = dollars(stage, "aero");
+    stage_expect(stage, "/bio<Enter><Space>/aero<Enter><Space><Esc>+10", "Raise 2 marked");
+    stage_type(stage, "<Enter>y");
+    assert_int_equal(stage_writes(), 1);
+    assert_int_equal(dollars(stage, "bio"), bio + 10);
+    assert_int_equal(dollars(stage, "aero"), aero + 10);
+    stage_expect(stage, "+", "Raise aero");
+}
+
+static void test_move_completes_its_target(void **state)
+{
+    struct stage *stage = *state;
+    uint64_t bio = dollars(stage, "bio");
+    uint64_t chem = dollars(stage, "chem");
+    stage_expect(stage, "/bio<Enter>mnowhere<Enter>", "nowhere");
+    stage_expect(stage, "<Ctrl-U>ch<Tab><Enter>", "Move from bio to chem");
+    stage_type(stage, "40<Enter>y");
+    assert_int_equal(dollars(stage, "bio"), bio - 40);
+    assert_int_equal(dollars(stage, "chem"), chem + 40);
+}
+
+static void test_the_selection_follows_its_holder(void **state)
+{
+    struct stage *stage = *state;
+    stage_type(stage, "/chem/tomas<Enter><Esc>");
+    assert_string_equal(selected(stage), "chem/tomas");
+    for (int order = 0; order < 8; order++) {
+        stage_expect(stage, ">I", "reversed");
+        assert_string_equal(selected(stage), "chem/tomas");
+    }
+    stage_type(stage, "Ih");
+    assert_string_equal(selected(stage), "chem");
+}
+
+static void test_trouble_comes_first(void **state)
+{
+    struct stage *stage = *state;
+    const char *screen = stage_type(stage, ">g");
+    assert_true(strstr(screen, "SPENT") < strstr(screen, "BLOCKED"));
+    assert_true(strstr(screen, "BLOCKED") < strstr(screen, "in 4 d"));
+}
+
+static void test_an_empty_list_offers_no_change(void **state)
+{
+    struct stage *stage = *state;
+    stage_expect(stage, "/zzz<Enter>+7<Enter>y", "Nothing matches");
+    assert_int_equal(stage_writes(), 0);
+}
+
+static void test_no_width_cuts_a_figure(void **state)
+{
+    struct stage *stage = *state;
+    for (int width = 1; width <= 130; width++) {
+        stage_resize(stage, width, 24);
+        const char *screen = stage_type(stage, "");
+        for (const char *at = strstr(screen, "$60,"); at; at = strstr(at + 1, "$60,"))
+            assert_int_equal(strspn(at, "$0123456789,."), strlen("$60,300.08"));
+        assert_true(width < 36 || strstr(screen, "$60,"));
+    }
+}
+
+static void test_a_restored_view_draws_the_same_screen(void **state)
+{
+    static const char *const steps[] = {"jjl", "U",     ">>",   "/ch",     "<Enter>",  "<Space>",
+                                        "<Esc>", "=1",  "<Enter>", "<Ctrl-R>no", "<Esc><Esc>", "G"};
+    struct stage *live = *state;
+    struct stage replay;
+    stage_open_replay(&replay, console_ledger(live->console)->snapshot);
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        const char *seen = strstr(stage_type(live, steps[i]), "DEMO\n") + strlen("DEMO\n");
+        struct answer answer;
+        for (size_t at = 0; console_answer_at(live->console, at, &answer); at++)
+            console_supply_answer(replay.console, &answer);
+        cJSON *view = console_save_view(live->console);
+        console_restore_view(replay.console, view);
+        cJSON_Delete(view);
+        const char *shown = strstr(stage_type(&replay, ""), "REPLAY\n") + strlen("REPLAY\n");
+        /* All but the bottom bar, and a dialog's badge. */
+        for (int line = 2; line < 23; line++) {
+            size_t length = strcspn(seen, "\n") + 1;
+            if (!memmem(seen, length, " DEMO ", strlen(" DEMO ")))
+                assert_memory_equal(seen, shown, length);
+            seen += length;
+            shown += strcspn(shown, "\n") + 1;
+        }
+    }
+    stage_close(&replay);
+}
+
+static void test_a_restored_plan_cannot_be_confirmed(void **state)
+{
+    struct stage *stage = *state;
+    stage_type(stage, "+5<Enter>");
+    cJSON *view = console_save_view(stage->console);
+    console_restore_view(stage->console, view);
+    cJSON_Delete(view);
+    stage_expect(stage, "", "AFTER");
+    assert_null(strstr(stage_type(stage, "y"), "AFTER"));
+    assert_int_equal(stage_writes(), 0);
+}
+
+static void test_read_only_has_no_way_to_write(void **state)
+{
+    (void)state;
+    struct stage stage;
+    stage_open(&stage, NULL, true);
+    assert_null(strstr(stage_type(&stage, ""), "Raise"));
+    stage_expect(&stage, "+", "Read-only");
+    for (enum pane_id pane = PANE_BUDGETS; pane < PANE_COUNT; pane++) {
+        for (enum action action = ACTION_UP; action <= ACTION_QUIT; action++) {
+            console_show_pane(stage.console, pane);
+            console_act(stage.console, action);
+            console_type(stage.console, "7<Enter>y<Esc><Esc>");
+        }
+    }
+    assert_int_equal(stage_writes(), 0);
+    stage_close(&stage);
+}
+
+int main(void)
+{
+#define STAGED(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+    const struct CMUnitTest tests[] = {
+        STAGED(test_only_y_applies_a_plan),
+        STAGED(test_a_bad_amount_keeps_the_question_open),
+        STAGED(test_killing_needs_the_name_and_tab_avoids_it),
+        STAGED(test_a_plan_is_frozen_and_loses_to_a_colleague),
+        STAGED(test_marked_rows_change_in_one_write),
+        STAGED(test_move_completes_its_target),
+        STAGED(test_the_selection_follows_its_holder),
+        STAGED(test_trouble_comes_first),
+        STAGED(test_an_empty_list_offers_no_change),
+        STAGED(test_no_width_cuts_a_figure),
+        STAGED(test_a_restored_view_draws_the_same_screen),
+        STAGED(test_a_restored_plan_cannot_be_confirmed),
+        cmocka_unit_test(test_read_only_has_no_way_to_write),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
