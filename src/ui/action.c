@@ -77,7 +77,7 @@ static const struct action_info actions[ACTION_COUNT] = {
     [ACTION_SET_WEIGHTS] = CHANGE("set-weights", "w", "try new weights", WEIGHTS, "Set weights", 2),
 
     [ACTION_RECORD] = TRAINING("record", "R", "start or stop recording", "Record", 10),
-    [ACTION_CAPTION] = TRAINING("caption", "N", "add a caption", "Caption", 5),
+    [ACTION_CAPTION] = TRAINING("caption", "N Ctrl-N", "add a caption", "Caption", 5),
     [ACTION_PRACTICE] = TRAINING("practice", "P", "enter or leave practice", "Practice", 5),
     [ACTION_PAUSE] = TRAINING("pause", "Space", "pause or play", "Pause", 1),
     [ACTION_STEP_FORWARD] = TRAINING("step-forward", ". t", "one step on", "Step", 2),

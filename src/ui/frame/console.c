@@ -124,8 +124,17 @@ void console_update_all_panes(struct console *console)
     /* Budgets would move the selection, and the cloud's query is too heavy to run unasked. */
     for (enum pane_id id = PANE_BURNDOWN; id < PANE_CLOUD; id++) {
         if (!pane_types[id]) continue; /* UNWRITTEN */
+        /* Its first update picks a row, which by the time it is opened would be an old one. */
+        struct pane *pane = &console->panes[id];
+        if (id == in_view)
+            continue;
+        cJSON *view = memory_require(cJSON_CreateObject());
+        pane->type->save(pane->state, view);
         console->pane = id;
         console_ready_pane(console);
+        pane->type->restore(pane->state, view);
+        pane->seen_version = 0;
+        cJSON_Delete(view);
     }
     console->pane = in_view;
 }

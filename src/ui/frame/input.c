@@ -258,6 +258,10 @@ void console_press(struct console *console, int32_t key)
         console->wants_redraw = true;
     } else if (console->prompt.kind != PROMPT_CLOSED && !console->prompt.is_picture) {
         report(console, press_in_prompt(console, key), key);
+    } else if (!key_is_printable(key) && keymap_binds(&console->keymap, ACTION_CAPTION, key) &&
+               console_allows(console, ACTION_CAPTION)) {
+        act_on_companions(console, ACTION_CAPTION);
+        report(console, ACTION_CAPTION, key);
     } else {
         report(console, dialog_press(console, key), key);
     }

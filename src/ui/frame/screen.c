@@ -93,6 +93,8 @@ static void draw_pane(struct console *console, struct canvas *canvas, struct rec
     else if (console->staleness.message[0] != '\0')
         widget_notice(canvas, area, "No answer from the cluster; still trying",
                       console->staleness.message);
+    else if (!console->connection.source)
+        widget_notice(canvas, area, "No data at this point of the recording", "");
     else
         widget_notice(canvas, area, "Reading the cluster", "");
 }
@@ -111,14 +113,18 @@ static void draw_bottom_bar(const struct console *console, struct canvas *canvas
     }
 }
 
-/* A frame of plus signs and bars does not stand out from a table that is made of the same. */
-static void push_back(struct canvas *canvas, struct rect area)
+static void draw_overlay(struct console *console, struct canvas *canvas, struct rect area)
 {
+    /* A frame of plus signs and bars does not stand out from a table that is made of the same. */
     if (canvas->is_ascii)
         canvas_fill(canvas, area, STYLE_NORMAL, " ");
     else
         canvas_fade(canvas, area);
     canvas->target_count = 0;
+    if (console->shows_help)
+        help_draw(console, canvas, area);
+    else
+        dialog_draw(&console->dialog, canvas, area, header_mode_word(console->connection.mode));
 }
 
 void console_draw(struct console *console, struct canvas *canvas)
@@ -139,12 +145,10 @@ void console_draw(struct console *console, struct canvas *canvas)
     struct rect above_status = area;
     rect_take_bottom(&above_status, 1);
     draw_pane(console, canvas, above_status);
-    draw_status(console, canvas, area);
     if (console->shows_help || console->dialog.stage != STAGE_CLOSED)
-        push_back(canvas, area);
-    if (console->shows_help)
-        help_draw(console, canvas, area);
-    else if (console->dialog.stage != STAGE_CLOSED)
-        dialog_draw(&console->dialog, canvas, area, header_mode_word(console->connection.mode));
+        draw_overlay(console, canvas, console->prompt.kind == PROMPT_CLOSED ? area : above_status);
+    if (console->prompt.kind != PROMPT_CLOSED ||
+        (!console->shows_help && console->dialog.stage == STAGE_CLOSED))
+        draw_status(console, canvas, area);
     console_send_focus(console);
 }
