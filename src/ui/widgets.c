@@ -97,7 +97,8 @@ struct rect widget_dialog(struct canvas *canvas, struct rect within, int width, 
     box.y = within.y + (within.height - box.height) / 2;
     /* A sliver of what lies behind is only noise. */
     int margin = box.x - within.x;
-    canvas_fill(canvas, rect_inset(box, margin < LEAST_BACKDROP ? -margin - 1 : -1, 0), STYLE_NORMAL, " ");
+    canvas_fill(canvas, rect_inset(box, margin < LEAST_BACKDROP ? -margin - 1 : -1, 0),
+                STYLE_NORMAL, " ");
     return widget_box(canvas, box, style, title);
 }
 
@@ -105,7 +106,7 @@ char *widget_take_line(const char **text, int width)
 {
     char *line = memory_require(strndup(*text, strcspn(*text, "\n")));
     size_t length = text_wrap(line, (size_t)int_max(1, width));
-    
+
     line[length] = '\0';
     *text += length;
     *text += strspn(*text, " ");

@@ -87,14 +87,10 @@ static double median_ms(struct console *console, struct canvas *canvas, const st
 int main(void)
 {
     static const struct trial trials[] = {
-        {"nothing new", "", "", ""},
-        {"down", "", "j", ""},
-        {"unfold all", "", "*", "**"},
-        {"a letter of a filter", "/", "u", "<Esc>"},
-        {"sort by trouble", "", ">", "<"},
-        {"sort by used, all unfolded", "*>", ">", "<<**"},
-        {"a poll", "", NULL, ""},
-        {"a poll, all unfolded and sorted", "*>>", NULL, "<<**"},
+        {"nothing new", "", "", ""},       {"down", "", "j", ""},
+        {"unfold all", "", "*", "**"},     {"a letter of a filter", "/", "u", "<Esc>"},
+        {"sort by trouble", "", ">", "<"}, {"sort by used, all unfolded", "*>", ">", "<<**"},
+        {"a poll", "", NULL, ""},          {"a poll, all unfolded and sorted", "*>>", NULL, "<<**"},
     };
     struct config *config = config_new();
     struct console *console = NULL;

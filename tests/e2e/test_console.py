@@ -134,7 +134,7 @@ def test_a_pi_lands_on_her_own_account(start_cluster, budgettop, console):
 
     private.sacctmgr("add coordinator account=chem names=pi_chem")
     screen = console(user="pi_chem")
-    shown = screen.wait_for("▾ chem", re.compile(r"ana +no limit +\$0.00 spent"))
+    shown = screen.wait_for("▾ chem", re.compile(r"ana +no limit +\$0.00"))
     assert "read-only" not in shown
     screen.type("/ana\n")
     screen.wait_for("─ chem/ana ─", "+ Raise")

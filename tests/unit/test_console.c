@@ -153,8 +153,9 @@ static void test_no_width_cuts_a_figure(void **state)
 
 static void test_a_restored_view_draws_the_same_screen(void **state)
 {
-    static const char *const steps[] = {"jjl", "U",     ">>",   "/ch",     "<Enter>",  "<Space>",
-                                        "<Esc>", "=1",  "<Enter>", "<Ctrl-R>no", "<Esc><Esc>", "G"};
+    static const char *const steps[] = {"jjl",     "U",          ">>",         "/ch",
+                                        "<Enter>", "<Space>",    "<Esc>",      "=1",
+                                        "<Enter>", "<Ctrl-R>no", "<Esc><Esc>", "G"};
     struct stage *live = *state;
     struct stage replay;
     stage_open_replay(&replay, console_ledger(live->console)->snapshot);

@@ -58,8 +58,9 @@ static void press(struct run *run, int32_t key)
 
 static int32_t random_key(struct run *run)
 {
-    static const int32_t common[] = {PRESS_ENTER, PRESS_ESCAPE, PRESS_ESCAPE, PRESS_DOWN, PRESS_DOWN,
-                                     PRESS_UP,    PRESS_RIGHT,  PRESS_TAB,    '1',        'y'};
+    static const int32_t common[] = {PRESS_ENTER, PRESS_ESCAPE, PRESS_ESCAPE, PRESS_DOWN,
+                                     PRESS_DOWN,  PRESS_UP,     PRESS_RIGHT,  PRESS_TAB,
+                                     '1',         'y'};
     static const int32_t exotic[] = {0x754c, 0x301, 0x202e, 0x9b, 0x1f4b0, 0xd800, PRESS_BACKSPACE};
     int kind = random_below(run, 100);
     if (kind < 35)
@@ -75,9 +76,9 @@ static int32_t random_key(struct run *run)
 static void press_phrase(struct run *run)
 {
     static const char *const phrases[] = {
-        "\0331+25\ny",       "\0331-10%\nrwhy\ny",   "\0331=9000\n\ty", "\0331mchem\n5\ny",
+        "\0331+25\ny",        "\0331-10%\nrwhy\ny",  "\0331=9000\n\ty", "\0331mchem\n5\ny",
         "\0331/ml\n=1\nml\n", "\0331/ml\n=60000\ny", "\0331uy",         "\0331  +1\ny",
-        "\0334wCPU=2\ny",    "\0334e-n 4 -t 60\n"};
+        "\0334wCPU=2\ny",     "\0334e-n 4 -t 60\n"};
     const char *phrase = phrases[random_below(run, COUNT_OF(phrases))];
     for (; *phrase != '\0' && random_below(run, 12) != 0; phrase++)
         press(run, *phrase);

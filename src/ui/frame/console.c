@@ -54,8 +54,7 @@ enum status console_new(const struct console_settings *settings, struct console 
     console_set_text(&console->focus.watched_accounts, "");
     for (size_t id = 0; id < PANE_COUNT; id++) {
         console->panes[id].type = pane_types[id];
-        if (pane_types[id]) /* UNWRITTEN */
-            console->panes[id].state = pane_types[id]->open();
+        console->panes[id].state = pane_types[id]->open();
     }
     *made = console;
     return STATUS_OK;
@@ -73,8 +72,7 @@ void console_free(struct console *console)
             companion->type->close(companion->context);
     }
     for (size_t id = 0; id < PANE_COUNT; id++)
-        if (pane_types[id]) /* UNWRITTEN */
-            console->panes[id].type->close(console->panes[id].state);
+        console->panes[id].type->close(console->panes[id].state);
     free(console->companions);
     free(console->holder);
     free(console->scope_accounts);
@@ -123,7 +121,6 @@ void console_update_all_panes(struct console *console)
     console_ready_pane(console);
     /* Budgets would move the selection, and the cloud's query is too heavy to run unasked. */
     for (enum pane_id id = PANE_BURNDOWN; id < PANE_CLOUD; id++) {
-        if (!pane_types[id]) continue; /* UNWRITTEN */
         /* Its first update picks a row, which by the time it is opened would be an old one. */
         struct pane *pane = &console->panes[id];
         if (id == in_view)
@@ -174,10 +171,9 @@ int64_t console_now(const struct console *console)
     return console->ledger ? console->ledger->snapshot->cluster.taken_at : 0;
 }
 
-
 const struct outlook *console_outlook(struct console *console)
 {
-    
+
     if (!console->outlook)
         console->outlook = outlook_new();
     if (console->outlook_version != console->version) {
@@ -212,8 +208,6 @@ void console_select_holder(struct console *console, const char *name)
 
 void console_show_pane(struct console *console, enum pane_id pane)
 {
-    if (!pane_types[pane])
-        return; /* UNWRITTEN */
     console->pane = pane;
     console->version++;
 }

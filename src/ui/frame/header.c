@@ -131,8 +131,7 @@ static void count_findings(struct console *console)
     console->has_counts = true;
     for (size_t id = 0; id < PANE_COUNT; id++) {
         struct pane *pane = &console->panes[id];
-        if (pane->type) /* UNWRITTEN */
-            pane->count = pane->type->count ? pane->type->count(pane->state, console) : 0;
+        pane->count = pane->type->count ? pane->type->count(pane->state, console) : 0;
     }
 }
 
@@ -142,8 +141,6 @@ static int draw_tab(const struct console *console, enum pane_id id, bool has_tit
 {
     const struct pane *pane = &console->panes[id];
     bool is_in_view = id == console->pane;
-    if (!pane->type)
-        return 0; /* UNWRITTEN */
     if (id == PANE_CLOUD && !is_in_view)
         return 0;
     enum action action = (enum action)(ACTION_BUDGETS + id);

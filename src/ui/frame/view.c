@@ -100,8 +100,6 @@ static void save_panes(const struct console *console, cJSON *panes)
 {
     for (size_t id = 0; id < PANE_COUNT; id++) {
         const struct pane *pane = &console->panes[id];
-        if (!pane->type)
-            continue; /* UNWRITTEN */
         cJSON *view = cJSON_AddObjectToObject(panes, pane->type->name);
         put_text(view, "filter", pane->filter.text);
         pane->type->save(pane->state, view);
@@ -152,8 +150,6 @@ static void restore_panes(struct console *console, const cJSON *panes, const cha
     console->pane = PANE_BUDGETS;
     for (enum pane_id id = PANE_BUDGETS; id < PANE_COUNT; id++) {
         struct pane *pane = &console->panes[id];
-        if (!pane->type)
-            continue; /* UNWRITTEN */
         const cJSON *view = cJSON_GetObjectItem(panes, pane->type->name);
         editor_set(&pane->filter, json_text(view, "filter"));
         pane->type->restore(pane->state, view);

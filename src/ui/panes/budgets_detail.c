@@ -144,8 +144,7 @@ static void draw_jobs(const struct balance *balance, struct pen pen)
     pen_skip(&pen, 2);
     if (balance->running_jobs == 0)
         return;
-    widget_fact(&pen, "Burn now", STYLE_NORMAL,
-                budget_burn_text(balance).text);
+    widget_fact(&pen, "Burn now", STYLE_NORMAL, budget_burn_text(balance).text);
     draw_value(&pen, "Promised", rate, balance_promised(balance),
                balance->promised_minutes == UNLIMITED ? "no end" : NULL);
 }
@@ -210,8 +209,8 @@ void budget_detail_draw(struct console *console, const struct holder *holder,
                         const char *last_change, struct canvas *canvas, struct rect area)
 {
     struct balance balance = budget_balance(console, holder);
-    struct prospect
-        prospect = outlook_prospect(console_outlook(console), console_ledger(console), &balance);
+    struct prospect prospect =
+        outlook_prospect(console_outlook(console), console_ledger(console), &balance);
     draw_rule(console, holder, canvas, rect_take_top(&area, 1));
     area = rect_inset(area, 1, 0);
     draw_sentence(console, &balance, &prospect, canvas, rect_take_top(&area, 1));

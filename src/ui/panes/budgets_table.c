@@ -185,8 +185,7 @@ static void fill_values(const struct balance *balance, double pace, struct table
     enum style style = balance->standing == STANDING_SPENT     ? STYLE_DANGER
                        : balance->standing == STANDING_BLOCKED ? STYLE_DIM
                                                                : STYLE_STRONG;
-    table_set(row, COLUMN_LEFT, style,
-              "%s", rate_text(rate, balance_left(balance)).text);
+    table_set(row, COLUMN_LEFT, style, "%s", rate_text(rate, balance_left(balance)).text);
     fill_bar(balance, pace, row);
 }
 
@@ -215,8 +214,8 @@ static void fill_in_values(const void *context, size_t position, struct table_ro
     const struct budget_sheet *sheet = context;
     const struct budget_row *item = &sheet->tree->rows[position];
     struct balance balance = budget_balance(sheet->console, item->holder);
-    struct prospect
-        prospect = outlook_prospect(sheet->outlook, console_ledger(sheet->console), &balance);
+    struct prospect prospect =
+        outlook_prospect(sheet->outlook, console_ledger(sheet->console), &balance);
     fill_name(sheet, item, row);
     if (!rate_has_price(&balance.rate))
         table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
