@@ -93,7 +93,11 @@ def test_figures_are_slurms_own_or_unknown(cluster, budgettop, source):
     for holder, limit in (("chem", 60000000), ("chem/ana", 50000000)):
         used = None if alone and api_of(cluster) < 40 else usage[holder]["billing"]
         row = entry(budgets, holder, "billing")
-        assert (row["limit_state"], row["limit_minutes"], row["used_minutes"]) == ("set", limit, used)
+        assert (row["limit_state"], row["limit_minutes"], row["used_minutes"]) == (
+            "set",
+            limit,
+            used,
+        )
 
     grant = entry(budgets, "qos:grant", "billing")
     assert grant["used_minutes"] == (None if alone else usage["qos:grant"]["billing"])

@@ -25,7 +25,9 @@ def relay(cluster, budgettop):
 
 def for_holders(respond):
     """An answer that replaces the reply in which accounts come, whichever that is."""
-    return lambda request: respond(request) if request.resource in ("shares", "associations") else None
+    return (
+        lambda request: respond(request) if request.resource in ("shares", "associations") else None
+    )
 
 
 def half(request):
@@ -82,7 +84,9 @@ def test_a_server_that_is_not_slurmrestd_is_named(budgettop, relay):
     assert "offers no version" in budgettop("show", status=1).stderr
 
 
-@pytest.mark.parametrize("url", ["localhost:6820", "file:///etc/hosts", "http://me:secret@localhost"])
+@pytest.mark.parametrize(
+    "url", ["localhost:6820", "file:///etc/hosts", "http://me:secret@localhost"]
+)
 def test_a_bad_url_is_refused(budgettop, url):
     result = budgettop("show", "--url", url, status=2)
     assert "URL" in result.stderr and "secret" not in result.stderr
@@ -102,8 +106,13 @@ def test_odd_numbers_in_shares(cluster, budgettop, relay):
         return Reply(200, re.sub('"@|@"', "", json.dumps(document)).encode())
 
     relay.answer = for_holders(tamper)
-    budgets = {row["holder"]: row for row in budgettop("show", "--json", status=0).json()["budgets"]}
-    assert (budgets["bio"]["limit_minutes"], int(budgets["bio"]["used_minutes"])) == (77, 2**53 + 1)
+    budgets = {
+        row["holder"]: row for row in budgettop("show", "--json", status=0).json()["budgets"]
+    }
+    assert (budgets["bio"]["limit_minutes"], int(budgets["bio"]["used_minutes"])) == (
+        77,
+        2**53 + 1,
+    )
     assert budgets["paid"]["used_minutes"] is None
 
 
@@ -123,6 +132,8 @@ def test_an_unchanged_job_list_is_not_an_empty_one(cluster, relay, console):
     screen = console(size=(160, 30))
     screen.wait_for("pcdefault")
     screen.keys("3")
+    screen.wait_for("marathon")
+    unchanged.clear()
     wait_for(lambda: len(unchanged) >= 2, "slurmrestd to say twice that nothing has changed")
     assert "marathon" in screen.screen()
     cluster.cancel_jobs()
@@ -150,7 +161,9 @@ def test_plain_http_to_another_host_is_warned_of_once(cluster, budgettop, relay)
 
     assert "unencrypted" not in budgettop("show", status=0).stderr
     relay.answer = as_proxy
-    result = budgettop("show", "--url", "http://slurm.invalid", env={"http_proxy": relay.url}, status=0)
+    result = budgettop(
+        "show", "--url", "http://slurm.invalid", env={"http_proxy": relay.url}, status=0
+    )
     assert result.stderr.count("unencrypted") == 1
 
 

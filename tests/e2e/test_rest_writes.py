@@ -1,30 +1,35 @@
 """Writes through slurmrestd alone, which has neither locks nor transactions."""
 
 import json
-import subprocess
 
 import pytest
 
 from harness import wait_for
-from harness.relay import Relay, Reply, aim
+from harness.relay import NEWEST_API, Relay, Reply, aim
 
 pytestmark = pytest.mark.releases
 
 DENIED = Reply(500, b'{"errors": [{"error_number": 2002, "error": "Access/permission denied"}]}')
 PAST_DOUBLES = 2**53 + 1
+SETTINGS = """
+add qos extra,low
+add user ben account=bio partition=gpu
+modify qos grant set MaxTRESPU=cpu=8 Priority=5 Flags=NoDecay,DenyOnLimit GrpTRESMins=cpu=77
+modify qos grant set PreemptMode=requeue Preempt=low
+modify account science set QOS=normal,extra MaxJobs=7 MaxWall=600
+modify account science set MaxTRES=cpu=32 MaxTRESMins=cpu=9000
+modify account bio set GrpTRES=cpu=40 GrpTRESRunMins=cpu=70000 MaxTRESPerNode=cpu=16
+modify account bio set GrpJobs=9 Fairshare=3
+"""
 
 
 @pytest.fixture(scope="module")
-def cluster(start_cluster):
-    version = subprocess.check_output(["slurmd", "-V"], env={"SLURM_CONF": "/dev/null", "PATH": "/usr/sbin:/usr/bin"}, text=True)
-    if version.split()[-1] < "24.11":
+def cluster(cluster):
+    """With rows that have, and inherit, every kind of limit that a request could disturb."""
+    if NEWEST_API[cluster.release] < 42:
         pytest.skip("writes through slurmrestd need Slurm 24.11")
-    cluster = start_cluster()
-    cluster.sacctmgr("add qos extra,low")
-    cluster.sacctmgr("add user ben account=bio partition=gpu")
-    cluster.sacctmgr("modify qos grant set MaxTRESPU=cpu=8 Priority=5 PreemptMode=requeue Preempt=low Flags=NoDecay,DenyOnLimit GrpTRESMins=cpu=77")
-    cluster.sacctmgr("modify account science set QOS=normal,extra MaxJobs=7 MaxWall=600 MaxTRES=cpu=32 MaxTRESMins=cpu=9000")
-    cluster.sacctmgr("modify account bio set GrpTRES=cpu=40 GrpTRESRunMins=cpu=70000 MaxTRESPerNode=cpu=16 GrpJobs=9 Fairshare=3")
+    for command in SETTINGS.strip().splitlines():
+        cluster.sacctmgr(command)
     cluster.set_limits("bio", f"gres/gpu=500,node={PAST_DOUBLES}")
     return cluster
 
@@ -68,7 +73,10 @@ def test_a_raise_changes_one_value_and_keeps_inheritance(cluster, budgettop, rel
     budgettop("raise", "bio", "60min", "--yes", status=0)
     assert changes(before, cluster.dump()) == [("bio", "GrpTRESMins")]
     assert cluster.limits("bio")["cpu"] == 100060
-    assert cluster.sql("select qos, delta_qos, max_tres_pj from lab_assoc_table where acct = 'bio'") == [["", "", ""]] * 4
+    assert (
+        cluster.sql("select qos, delta_qos, max_tres_pj from lab_assoc_table where acct = 'bio'")
+        == [["", "", ""]] * 4
+    )
 
     cluster.sacctmgr("modify account science set QOS=normal,low MaxJobs=3 MaxTRES=cpu=24")
     inherited = cluster.sacctmgr("show assoc where account=bio format=QOS,MaxJobs,MaxTRES")
@@ -91,7 +99,9 @@ def test_set_and_clear_touch_nothing_else(cluster, budgettop, relay, holder):
 
 def test_a_plain_user_is_refused_by_slurm(cluster, budgettop, relay):
     """The relay hides her role, so that the request is really made."""
-    relay.answer = lambda request: Reply(200, b'{"users": []}') if request.resource == "user" else None
+    relay.answer = (
+        lambda request: Reply(200, b'{"users": []}') if request.resource == "user" else None
+    )
     result = budgettop("raise", "bio", "60min", "--yes", env={"SLURM_JWT": cluster.token("ben")})
     assert result.returncode == 1 and "denies permission" in result.stderr
     assert len(relay.posts()) == 1 and cpu_limits(cluster) == (100000, 5000)
@@ -120,7 +130,9 @@ def test_a_colleagues_change_is_not_overwritten(cluster, budgettop, relay):
 
 
 @pytest.mark.parametrize("giver, taker", [("bio", "paid"), ("paid", "bio")])
-def test_a_move_takes_first_and_puts_it_back_if_giving_fails(cluster, budgettop, relay, giver, taker):
+def test_a_move_takes_first_and_puts_it_back_if_giving_fails(
+    cluster, budgettop, relay, giver, taker
+):
     on_posts(relay, None, lambda request: DENIED)
     assert "put back" in budgettop("move", giver, taker, "60min", "--yes", status=1).stderr
     assert [post["associations"][0]["account"] for post in relay.posts()] == [giver, taker, giver]

@@ -78,7 +78,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
 
 class Relay:
-    """Set `answer` to a function of a Request that gives a Reply, HANG_UP, or None to pass it on."""
+    """`answer` is a function of a Request: it gives a Reply, HANG_UP, or None to pass it on."""
 
     HANG_UP = Reply(0)
 
