@@ -179,6 +179,10 @@ def test_move_and_its_undo(cluster, budgettop):
 def test_through_slurmrestd_alone(cluster, budgettop):
     cluster.set_limits("bio", "cpu=1000")
     budgettop.use(cluster, "rest")
+    if cluster.release < "24.11":
+        with changes_only(cluster, {}):
+            assert "safely" in budgettop("raise", "bio", "5", "--yes", status=1).stderr
+        return
     with changes_only(cluster, {("bio", "cpu"): 1500}):
         budgettop("raise", "bio", "5", "--yes", status=0)
     shown = budgettop("log", "--json", status=0)

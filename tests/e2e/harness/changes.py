@@ -20,11 +20,26 @@ def log(budgettop, *args, **options):
     return budgettop("log", "--json", *args, status=0, **options).json()["entries"]
 
 
+def _rows(cluster, table):
+    columns = [name for name, *_ in cluster.sql(f"describe {table}")]
+    return [dict(zip(columns, row)) for row in cluster.sql(f"select * from {table}")]
+
+
 def _settings(cluster):
+    """Every column of every association and QOS in Slurm's database, with limits by TRES."""
+    tres = {
+        number: "/".join(filter(None, name))
+        for number, *name in cluster.sql("select id, type, name from tres_table")
+    }
+    holders = {f"qos:{row['name']}": row for row in _rows(cluster, "qos_table")}
+    for row in _rows(cluster, "lab_assoc_table"):
+        holders["/".join(filter(None, (row["acct"], row["user"], row["partition"])))] = row
     flat = {}
-    for holder, fields in cluster.dump().items():
-        limits = parse_tres(fields.pop("GrpTRESMins"))
-        flat.update({(holder, name): value for name, value in {**fields, **limits}.items()})
+    for holder, row in holders.items():
+        del row["mod_time"]
+        limits = parse_tres(row.pop("grp_tres_mins"))
+        flat.update({(holder, tres[number]): minutes for number, minutes in limits.items()})
+        flat.update({(holder, column): value for column, value in row.items()})
     return flat
 
 
