@@ -2,6 +2,7 @@
 #include "source/libslurm/libslurm.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -54,6 +55,8 @@ static struct libslurm *started(struct source *source)
         unsetenv("SLURM_JWT");
         if (!libslurm->conf_path)
             unsetenv("SLURM_CONF");
+        /* A reply is a great many small blocks: merging them as they are freed is faster. */
+        mallopt(M_MXFAST, 0);
         progress_await(DAEMON_NONE);
         slurm_init(libslurm->conf_path);
         is_started = true;

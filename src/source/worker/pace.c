@@ -11,13 +11,14 @@
 #define PAUSE_PER_WHOLE_READ 20
 #define PAUSE_PER_SWEEP 250
 #define PAUSE_PER_REQUESTED_SWEEP 10
-#define PAUSE_PER_OWN_CPU 400
+#define PAUSE_PER_OWN_CPU 500
 
-#define LONGEST_FOR_OWN_CPU_MS 15000
+#define LONGEST_FOR_OWN_CPU_MS 25000
 #define LONGEST_PAUSE_MS 300000
 #define SHORTEST_SWEEP_PAUSE_MS 30000
 #define FIRST_BACK_OFF_MS 1000
 #define LONGEST_BACK_OFF_MS 15000
+#define ACTIVE_FOR_MS 5000
 #define IDLE_AFTER_MS 900000
 #define IDLE_SLOWDOWN 4
 #define PATIENCE_MS 4000
@@ -40,12 +41,16 @@ static bool is_small(const struct pace *pace)
 
 static int64_t pause_for_cost_ms(const struct pace *pace)
 {
-    if (is_small(pace))
-        return 0;
     int64_t per_read = pace->reads_in_parts ? PAUSE_PER_READ : PAUSE_PER_WHOLE_READ;
-    int64_t for_own_cpu_ms = pace->ordinary.cpu_us * PAUSE_PER_OWN_CPU / 1000;
-    return larger(pace->ordinary.read_us * per_read / 1000,
-                  smaller(for_own_cpu_ms, LONGEST_FOR_OWN_CPU_MS));
+    return is_small(pace) ? 0 : pace->ordinary.read_us * per_read / 1000;
+}
+
+/* Someone who is pressing keys wants fresh figures more than a quiet process. */
+static int64_t pause_for_own_cpu_ms(const struct pace *pace, int64_t now_ms)
+{
+    if (is_small(pace) || now_ms - pace->active_at_ms < ACTIVE_FOR_MS)
+        return 0;
+    return smaller(pace->ordinary.cpu_us * PAUSE_PER_OWN_CPU / 1000, LONGEST_FOR_OWN_CPU_MS);
 }
 
 bool pace_is_on_request(const struct pace *pace)
@@ -76,6 +81,7 @@ int64_t pace_due_ms(const struct pace *pace, int64_t now_ms)
         return PACE_NEVER;
     int64_t pause_ms =
         larger(pace->shortest_ms, smaller(pause_for_cost_ms(pace), LONGEST_PAUSE_MS));
+    pause_ms = larger(pause_ms, pause_for_own_cpu_ms(pace, now_ms));
     return pace->polled_at_ms + pause_ms * slowdown(pace, now_ms);
 }
 
