@@ -62,7 +62,7 @@ def test_init_divides_by_slurms_cpus_and_says_so(cluster, budgettop, lists):
 
 def test_init_prints_weights_at_which_a_node_bills_its_price(cluster, budgettop, lists):
     fleet = write_fleet(budgettop, compute="hpc6id.32xlarge", gpu="g5.12xlarge")
-    printed = init(budgettop, "--fleet-config", fleet).stdout
+    printed = init(budgettop, "--fleet-config", fleet).stdout.partition("Wrote ")[0]
     weights = dict(re.findall(r'PartitionName=(\w+) TRESBillingWeights="(.*)"', printed))
     assert settings(budgettop)["tres"] == "billing"
     gpu_cpus = re.search(r"CPUTot=(\d+)", cluster.run("scontrol", "show", "node", "gpu1").stdout)[1]

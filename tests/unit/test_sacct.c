@@ -163,7 +163,7 @@ static void seen_runs_survive_growth(void **state)
     struct seen_runs seen = {0};
     for (int pass = 0; pass < 2; pass++)
         for (int job = 0; job < 20000; job++) {
-            uint64_t key = seen_key(&seen, span_of(text_short("%d", job).text), span_of("now"), 1);
+            uint64_t key = seen_key(span_of(text_short("%d", job).text), span_of("now"), 1);
             assert_int_equal(seen_add(&seen, key), pass == 0);
         }
     seen_free(&seen);

@@ -32,8 +32,9 @@ static inline struct span cell_at(const struct row *row, const struct layout *la
 static size_t split_at_byte(uint32_t *starts, struct span text, char delimiter)
 {
     size_t count = 1;
-    for (uint32_t i = 0; i < text.length; i++) {
-        starts[count] = i + 1;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < text.length; i++) {
+        starts[count] = (uint32_t)i + 1;
         count += text.start[i] == delimiter;
     }
     return count;

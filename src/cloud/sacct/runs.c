@@ -77,9 +77,7 @@ static void open_run(struct runs *runs, const struct layout *layout, const struc
     keep_texts(runs, fields, id);
     struct span moment = run_moment(fields);
     bool has_run = runs->job.state < RUN_PENDING && !runs->job.never_started;
-    runs->key = has_run && moment.length > 0
-                    ? seen_key(&runs->seen, id, moment, runs->job.elapsed_seconds)
-                    : 0;
+    runs->key = has_run && moment.length > 0 ? seen_key(id, moment, runs->job.elapsed_seconds) : 0;
 }
 
 /* Whether the id is the open run's with a step's name after it, or with that cut off. */

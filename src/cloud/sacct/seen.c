@@ -5,7 +5,8 @@
 #include "base/memory.h"
 
 enum {
-    FIRST_CAPACITY = 64
+    FIRST_CAPACITY = 64,
+    IDS_PER_SHARD = 2048,
 };
 
 static uint64_t mix(uint64_t hash, uint64_t word)
@@ -37,14 +38,13 @@ static size_t home_of(const struct seen_shard *shard, uint64_t key)
     return (size_t)(((key & UINT32_MAX) * shard->capacity) >> 32);
 }
 
-uint64_t seen_key(const struct seen_runs *seen, struct span id, struct span moment,
-                  uint64_t elapsed_seconds)
+uint64_t seen_key(struct span id, struct span moment, uint64_t elapsed_seconds)
 {
-    uint64_t key = mix(mix_text(mix_text(0, id), moment), elapsed_seconds) | 1;
-    const struct seen_shard *shard = &seen->shards[shard_of(key)];
-    if (shard->keys != NULL)
-        __builtin_prefetch(&shard->keys[home_of(shard, key)]);
-    return key;
+    uint64_t number = 0;
+    for (size_t i = 0; i < id.length && id.start[i] >= '0' && id.start[i] <= '9'; i++)
+        number = number * 10 + (uint64_t)(id.start[i] - '0');
+    uint64_t hash = mix(mix_text(mix_text(0, id), moment), elapsed_seconds);
+    return number / IDS_PER_SHARD << (64 - SEEN_SHARD_BITS) | hash >> SEEN_SHARD_BITS | 1;
 }
 
 static bool place(struct seen_shard *shard, uint64_t key)
@@ -72,7 +72,7 @@ static void grow(struct seen_shard *shard)
 bool seen_add(struct seen_runs *seen, uint64_t key)
 {
     struct seen_shard *shard = &seen->shards[shard_of(key)];
-    if (shard->count * 8 >= shard->capacity * 7)
+    if (shard->count * 5 >= shard->capacity * 4)
         grow(shard);
     return place(shard, key);
 }

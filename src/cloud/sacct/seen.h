@@ -5,10 +5,14 @@
 #include "cloud/span.h"
 
 enum {
-    SEEN_SHARD_BITS = 6
+    SEEN_SHARD_BITS = 12
 };
 
-/* A zeroed set is empty. Shards grow one at a time, so growth never doubles the memory in use. */
+/*
+ * A zeroed set is empty. Neighbouring job ids share a shard, which so stays in the CPU's cache
+ * while sacct's rows go by; and shards grow one at a time, so growth never doubles the memory in
+ * use.
+ */
 struct seen_runs {
     struct seen_shard {
         uint64_t *keys;
@@ -17,9 +21,8 @@ struct seen_runs {
     } shards[1 << SEEN_SHARD_BITS];
 };
 
-/* Never 0. Also starts to fetch the key's place from memory, for a seen_add that follows soon. */
-uint64_t seen_key(const struct seen_runs *seen, struct span id, struct span moment,
-                  uint64_t elapsed_seconds);
+/* Never 0. */
+uint64_t seen_key(struct span id, struct span moment, uint64_t elapsed_seconds);
 /* False if the key was there already. */
 bool seen_add(struct seen_runs *seen, uint64_t key);
 void seen_free(struct seen_runs *seen);
