@@ -48,6 +48,7 @@ enum cell_kind {
     CELL_STATE,
     CELL_DURATION,
     CELL_COUNT,
+    CELL_FILLED_COUNT, /* never empty */
     CELL_MOMENT,
     CELL_MEMORY,
     CELL_TRES,

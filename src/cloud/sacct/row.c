@@ -155,6 +155,8 @@ static bool is_of_kind(struct span cell, enum cell_kind kind)
         return span_to_seconds(span_take(&cell, '.'), &figure);
     case CELL_COUNT:
         return cell.length == 0 || span_to_count(cell, &figure);
+    case CELL_FILLED_COUNT:
+        return span_to_count(cell, &figure);
     case CELL_MOMENT:
         return is_numeric || span_is(cell, "Unknown") || span_is(cell, "None");
     case CELL_MEMORY:
