@@ -220,6 +220,38 @@ static void tell_cost(struct telling *telling)
     add_built(telling, "Billed as", &text, false);
 }
 
+static double minutes_of_running(const struct job_limit *limit)
+{
+    return ((double)limit->counter.limit_minutes - ((double)limit->counter.used_seconds / 60)) /
+           (double)limit->job_count;
+}
+
+static bool keep_tightest(void *context, const struct job_limit *limit)
+{
+    struct job_limit *tightest = context;
+    if (limit->job_count && limit->holder->usage == KNOWLEDGE_KNOWN &&
+        (!tightest->holder || minutes_of_running(limit) < minutes_of_running(tightest)))
+        *tightest = *limit;
+    return true;
+}
+
+/* With nothing in its way: the budget nearest its end among those that the job draws on. */
+static void tell_headroom(struct telling *telling, const struct ledger *ledger)
+{
+    const struct job *attempt = &telling->diagnosis->attempt;
+    struct job_limit tightest = {0};
+    enforcement_each_limit(telling->snapshot, attempt, keep_tightest, &tightest);
+    if (!tightest.holder)
+        return;
+    const struct balance balance = ledger_balance(ledger, tightest.holder, tightest.counter.tres);
+    const wide_int left = (wide_int)balance.limit_minutes - balance.used_minutes;
+    add_line(telling, "Draws on",
+             arena_format(telling->arena, "%s, which has %s of %s left", tightest.holder->name,
+                          value_text(telling, balance.rate, ratio_whole(left > 0 ? left : 0)).text,
+                          balance.rate.tres),
+             false);
+}
+
 static void tell_cause(struct telling *telling)
 {
     const struct diagnosis *diagnosis = telling->diagnosis;
@@ -257,6 +289,8 @@ struct explanation explanation_of(const struct ledger *ledger, struct diagnosis 
     if (told)
         tell_longest_time(&telling);
     tell_cost(&telling);
+    if (!told && diagnosis->cause != CAUSE_UNSEEN_BUDGET)
+        tell_headroom(&telling, ledger);
     if (diagnosis->cause != CAUSE_NONE && diagnosis->cause != CAUSE_OTHER)
         add_line(&telling, "Slurm says", diagnosis->job->reason, false);
     tell_shortening(&telling);

@@ -226,7 +226,7 @@ static struct short_text range_text(const struct burndown_pane *pane)
     const int days = ranges[range_in_view(pane)].days;
     if (pane->is_range_cut && pane->past.use.day_count)
         return text_short("%zu days: a large tree", pane->past.use.day_count - 1);
-    return days ? text_short("%d days", days) : text_short("the period");
+    return days ? text_short("%d days", days) : text_short("period");
 }
 
 static void draw(void *state, struct console *console, struct canvas *canvas, struct rect area)

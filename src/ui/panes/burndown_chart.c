@@ -11,12 +11,14 @@
 
 /* An axis from zero would flatten a curve that stays within this share of its top. */
 static const double flat_share = 0.2;
+/* An overdraft below this share of the top is not worth a row. */
+static const double hairline_share = 0.02;
 
 enum {
-    PACE,
-    PROJECTION,
     DOUBTFUL_PAST,
     PAST,
+    PROJECTION,
+    PACE,
     LINE_COUNT
 };
 
@@ -92,7 +94,7 @@ static double pace_at(const void *context, int64_t moment)
     const struct drawing *drawing = context;
     const struct forecast *forecast = &drawing->chart->forecast;
     const int64_t horizon = forecast_horizon(forecast);
-    return height_of(drawing, drawing->chart->balance.limit_minutes, 0) *
+    return height_of(drawing, next_known_limit(drawing->chart, moment), 0) *
            (double)(horizon - moment) / (double)(horizon - forecast_origin(forecast));
 }
 
@@ -142,8 +144,8 @@ static void choose_lines(struct drawing *drawing)
         forecast->now, has_projection(forecast) ? earlier_of(ends, forecast->runs_out_at) : 0,
         projection_at, drawing};
     drawing->lines[DOUBTFUL_PAST] =
-        (struct plot_line){STROKE_SOLID, STYLE_DIM, starts, forecast->now, past_at, drawing};
-    drawing->lines[PAST] = (struct plot_line){STROKE_SOLID,  STYLE_ACCENT,    starts,
+        (struct plot_line){STROKE_FILLED, STYLE_DIM, starts, forecast->now, past_at, drawing};
+    drawing->lines[PAST] = (struct plot_line){STROKE_FILLED, STYLE_ACCENT,    starts,
                                               forecast->now, certain_past_at, drawing};
 }
 
@@ -153,6 +155,8 @@ static void choose_scale(struct drawing *drawing)
     plot->low = plot->high = past_at(drawing, drawing->chart->forecast.now);
     for (size_t i = 0; i < LINE_COUNT; i++)
         plot_include(plot, &drawing->lines[i]);
+    if (plot->low < 0 && -plot->low < hairline_share * plot->high)
+        plot->low = 0;
     const double span = plot->high - plot->low;
     if (span < 0.01 || span > flat_share * plot->high)
         plot->low = fmin(0, plot->low);
@@ -231,8 +235,8 @@ static void draw_legend(const struct drawing *drawing, struct rect line, bool ha
     struct canvas *canvas = drawing->plot.canvas;
     rect_take_left(&line, drawing->plot.area.x - line.x);
     struct pen pen = pen_at(canvas, line, 0);
-    plot_draw_key(&pen, STROKE_SOLID, STYLE_ACCENT, drawing->shows_left ? "left" : "spent");
-    for (int i = PROJECTION; i >= PACE; i--)
+    plot_draw_key(&pen, STROKE_FILLED, STYLE_ACCENT, drawing->shows_left ? "left" : "spent");
+    for (int i = PROJECTION; i <= PACE; i++)
         if (drawing->lines[i].to)
             plot_draw_key(&pen, drawing->lines[i].stroke, drawing->lines[i].style, names[i]);
     if (has_changes && pen_room(&pen) > (int)sizeof " budget changed") {

@@ -8,6 +8,7 @@
 #include "ui/widgets.h"
 
 #define ROWS_WORTH_A_NOTE 9
+#define COLUMNS_WORTH_A_RANGE 50
 
 static struct short_text minutes_text(const struct chart *chart, struct ratio minutes)
 {
@@ -76,9 +77,9 @@ void words_draw_heading(const struct chart *chart, struct console *console, stru
     struct pen pen = pen_at(canvas, lines, 0);
     pen_text(&pen, STYLE_STRONG, chart->balance.holder->name);
     pen_skip(&pen, 2);
+    if (chart->burndown.count && pen_room(&pen) > COLUMNS_WORTH_A_RANGE)
+        pen_right(&pen, STYLE_DIM, "  %s", range);
     draw_balance(chart, &pen);
-    if (chart->burndown.count)
-        pen_right(&pen, STYLE_DIM, "%s", range);
     pen = pen_at(canvas, lines, 1);
     draw_prospect(chart, console, &pen);
 }

@@ -297,13 +297,8 @@ static void restore(void *state, const cJSON *view)
     struct jobs_pane *pane = state;
     pane->choice =
         (struct job_choice){.is_reversed = cJSON_IsTrue(cJSON_GetObjectItem(view, "reversed"))};
-    pane->has_chosen_scope = false;
-    for (enum job_scope scope = SCOPE_ALL; scope < SCOPE_COUNT; scope++) {
-        if (text_equal(json_text(view, "scope"), scope_names[scope])) {
-            pane->choice.scope = scope;
-            pane->has_chosen_scope = true;
-        }
-    }
+    pane->has_chosen_scope = cJSON_HasObjectItem(view, "scope");
+    pane->choice.scope = pane_word_position(view, "scope", scope_names, SCOPE_COUNT);
     for (enum job_order order = ORDER_STATE; order < ORDER_COUNT; order++)
         if (text_equal(json_text(view, "order"), orders[order].name))
             pane->choice.order = order;

@@ -33,7 +33,8 @@ static void draw_offer(struct console *console, const struct diagnosis *diagnosi
     const struct short_text key = console_key_name(console, ACTION_RAISE);
     struct pen pen = pen_at(canvas, rect_inset(line, 2, 0), 0);
     pen_skip(&pen, line.width / 3);
-    if (pen_right(&pen, STYLE_NORMAL, " raises %s enough ", first->limit.holder->name))
+    if (pen_right(&pen, STYLE_NORMAL, " Raise %s to %s it ", first->limit.holder->name,
+                  diagnosis->cause == CAUSE_NONE ? "save" : "release"))
         pen_right(&pen, STYLE_KEY, " %s", key.text);
 }
 

@@ -8,6 +8,7 @@
 #define DOT_COLUMNS 2
 #define DOT_ROWS 4
 #define BRAILLE 0x2800
+#define FULL_CELL 0x28FF
 #define INCLUDE_SAMPLES 512
 #define MIN_COLUMNS 12
 #define MIN_ROWS 2
@@ -55,23 +56,37 @@ void plot_include(struct plot *plot, const struct plot_line *line)
     }
 }
 
-/* 1, 2, 2.5 or 5 times a power of ten, with a row or more between labels. */
-static double value_step(const struct plot *plot)
+/*
+ * Stretches the values' range as little as it can for labels to be round and evenly spaced.
+ * Returns the step between them.
+ */
+static double fit_scale(struct plot *plot, int rows)
 {
-    static const double multiples[] = {1, 2, 2.5, 5};
-    const double least = (plot->high - plot->low) / fmin(8, fmax(1, (plot->area.height - 1) / 1.6));
-    const double power = pow(10, floor(log10(least)));
-    for (size_t i = 0; i < COUNT_OF(multiples); i++)
-        if (multiples[i] * power >= least)
-            return multiples[i] * power;
-    return 10 * power;
+    static const double round_steps[] = {1, 2, 2.5, 3, 4, 5, 10, 20, 25, 30, 40, 50};
+    const double span_rows = rows - (1.0 / DOT_ROWS);
+    const int closest = rows < 5 ? 1 : 2 + (rows / 20);
+    const double power = pow(10, floor(log10((plot->high - plot->low) / span_rows * closest)));
+    double best_step = 100 * power;
+    double best_per_row = best_step / closest;
+    for (int apart = closest; apart <= int_max(closest, (rows - 1) / 2); apart++) {
+        for (size_t i = 0; i < COUNT_OF(round_steps) && apart <= 2 * closest; i++) {
+            const double per_row = round_steps[i] * power / apart;
+            if (per_row < best_per_row &&
+                (floor(plot->low / per_row) + span_rows) * per_row >= plot->high) {
+                best_per_row = per_row;
+                best_step = round_steps[i] * power;
+            }
+        }
+    }
+    plot->low = floor(plot->low / best_per_row) * best_per_row;
+    plot->high = plot->low + (span_rows * best_per_row);
+    return best_step;
 }
 
-static void draw_values(const struct plot *plot, struct rect margin, plot_labeller label,
-                        const void *context)
+static void draw_values(const struct plot *plot, struct rect margin, double step,
+                        plot_labeller label, const void *context)
 {
-    const double step = value_step(plot);
-    const double first = ceil(plot->low / step);
+    const double first = ceil((plot->low / step) - 1e-6);
     for (int i = 0; i < plot->area.height && (first + i) * step <= plot->high; i++) {
         const double value = (first + i) * step;
         const int y = row_of(plot, value);
@@ -119,8 +134,9 @@ bool plot_draw_axes(struct plot *plot, struct rect area, int64_t now, plot_label
     struct canvas *canvas = plot->canvas;
     const struct rect dates = rect_take_bottom(&area, 1);
     struct rect axis = rect_take_bottom(&area, 1);
-    plot->area = area;
-    const double step = value_step(plot);
+    if (area.height < MIN_ROWS)
+        return false;
+    const double step = fit_scale(plot, area.height);
     const int label_columns =
         int_max((int)text_width(label(context, floor(plot->high / step) * step, step).text),
                 (int)text_width(label(context, ceil(plot->low / step) * step, step).text));
@@ -128,14 +144,14 @@ bool plot_draw_axes(struct plot *plot, struct rect area, int64_t now, plot_label
     rect_take_left(&area, 1);
     const struct rect upright = rect_take_left(&area, 1);
     plot->area = area;
-    if (area.width < MIN_COLUMNS || area.height < MIN_ROWS)
+    if (area.width < MIN_COLUMNS)
         return false;
 
     rect_take_left(&axis, upright.x - axis.x);
     canvas_fill(canvas, upright, STYLE_BORDER, canvas_symbol(canvas, SYMBOL_VERTICAL));
     canvas_fill(canvas, axis, STYLE_BORDER, canvas_symbol(canvas, SYMBOL_HORIZONTAL));
     put_symbol(plot, axis.x, axis.y, STYLE_BORDER, SYMBOL_BOTTOM_LEFT);
-    draw_values(plot, margin, label, context);
+    draw_values(plot, margin, step, label, context);
     draw_dates(plot, dates, now);
     return true;
 }
@@ -143,7 +159,7 @@ bool plot_draw_axes(struct plot *plot, struct rect area, int64_t now, plot_label
 static wchar_t ascii_mark(enum stroke stroke)
 {
     static const wchar_t marks[] = {
-        [STROKE_SOLID] = L'*', [STROKE_DASHED] = L'o', [STROKE_DOTTED] = L'.'};
+        [STROKE_FILLED] = L'*', [STROKE_DASHED] = L'o', [STROKE_DOTTED] = L'.'};
     return marks[stroke];
 }
 
@@ -151,8 +167,22 @@ static wchar_t ascii_mark(enum stroke stroke)
 static bool is_inked(enum stroke stroke, int travelled)
 {
     if (stroke == STROKE_DASHED)
-        return travelled % 4 < 2;
-    return stroke == STROKE_SOLID || travelled % 3 == 0;
+        return travelled % 4 < 3;
+    return stroke != STROKE_DOTTED || travelled % 2 == 0;
+}
+
+static void ink(const struct plot *plot, uint8_t *cells, int x, int y)
+{
+    cells[((y / DOT_ROWS) * plot->area.width) + (x / DOT_COLUMNS)] |=
+        dot_bits[x % DOT_COLUMNS][y % DOT_ROWS];
+}
+
+/* From the line to zero, or to the nearest edge. */
+static void fill(const struct plot *plot, uint8_t *cells, int x, int y)
+{
+    const int zero = dot_y(plot, 0);
+    for (int at = int_min(y, zero); at <= int_max(y, zero); at++)
+        ink(plot, cells, x, at);
 }
 
 static void trace(const struct plot *plot, const struct plot_line *line, uint8_t *cells)
@@ -169,13 +199,32 @@ static void trace(const struct plot *plot, const struct plot_line *line, uint8_t
         for (int y = previous < 0 ? target : previous; target >= 0;) {
             y += (target > y) - (target < y);
             if (is_inked(line->stroke, travelled++))
-                cells[((y / DOT_ROWS) * plot->area.width) + (x / DOT_COLUMNS)] |=
-                    dot_bits[x % DOT_COLUMNS][y % DOT_ROWS];
+                ink(plot, cells, x, y);
             if (y == target)
                 break;
         }
+        if (target >= 0 && line->stroke == STROKE_FILLED && !plot->canvas->is_ascii)
+            fill(plot, cells, x, target);
         previous = target;
     }
+}
+
+static wchar_t character_at(const struct plot *plot, int x, int y)
+{
+    const struct cell *cell = canvas_cell(plot->canvas, x, y);
+    return cell ? cell->characters[0] : 0;
+}
+
+static bool is_blank(const struct plot *plot, int x, int y)
+{
+    return character_at(plot, x, y) == L' ';
+}
+
+/* A line may cross a filled area, but would spoil its outline or another line. */
+static bool may_cross(const struct plot *plot, int x, int y)
+{
+    return is_blank(plot, x, y) ||
+           (character_at(plot, x, y) == FULL_CELL && y > plot->area.y && !is_blank(plot, x, y - 1));
 }
 
 void plot_draw_line(const struct plot *plot, const struct plot_line *line)
@@ -184,18 +233,14 @@ void plot_draw_line(const struct plot *plot, const struct plot_line *line)
     uint8_t *cells = memory_new((size_t)area.width * (size_t)area.height, sizeof *cells);
     if (line->from <= line->to)
         trace(plot, line, cells);
-    for (int i = 0; i < area.width * area.height; i++)
-        if (cells[i])
-            canvas_put(plot->canvas, area.x + (i % area.width), area.y + (i / area.width),
-                       line->style,
+    for (int i = 0; i < area.width * area.height; i++) {
+        const int x = area.x + (i % area.width);
+        const int y = area.y + (i / area.width);
+        if (cells[i] && (line->stroke == STROKE_FILLED || may_cross(plot, x, y)))
+            canvas_put(plot->canvas, x, y, line->style,
                        plot->canvas->is_ascii ? ascii_mark(line->stroke) : BRAILLE + cells[i]);
+    }
     free(cells);
-}
-
-static bool is_blank(const struct plot *plot, int x, int y)
-{
-    const struct cell *cell = canvas_cell(plot->canvas, x, y);
-    return cell && cell->characters[0] == L' ';
 }
 
 void plot_draw_upright(const struct plot *plot, int64_t moment)
@@ -257,6 +302,8 @@ void plot_draw_key(struct pen *pen, enum stroke stroke, enum style style, const 
         wchar_t dots = BRAILLE;
         for (int i = 0; i < DOT_COLUMNS; i++)
             dots += is_inked(stroke, (column * DOT_COLUMNS) + i) ? dot_bits[i][2] : 0;
+        if (stroke == STROKE_FILLED)
+            dots = L'⣶';
         canvas_put(pen->canvas, pen->x + column, pen->y, style,
                    pen->canvas->is_ascii ? ascii_mark(stroke) : dots);
     }

@@ -5,7 +5,7 @@
 #include "ui/canvas.h"
 
 enum stroke {
-    STROKE_SOLID,
+    STROKE_FILLED, /* solid, with the area under it */
     STROKE_DASHED,
     STROKE_DOTTED,
 };
@@ -36,7 +36,7 @@ void plot_include(struct plot *plot, const struct plot_line *line);
 /* False, with nothing drawn, if `area` is too small for a chart. */
 bool plot_draw_axes(struct plot *plot, struct rect area, int64_t now, plot_labeller label,
                     const void *context);
-/* A cell has one colour, so a later line takes the cells that it crosses. */
+/* A cell has one colour, so draw filled lines first, and then the others by importance. */
 void plot_draw_line(const struct plot *plot, const struct plot_line *line);
 /* A faint vertical line, behind what is drawn already. */
 void plot_draw_upright(const struct plot *plot, int64_t moment);
