@@ -73,6 +73,26 @@ static enum status get_qos(struct database *database, struct targets targets,
     return STATUS_OK;
 }
 
+static struct row *index_rows(struct records associations, struct records qos,
+                              struct name_index *by_name, struct arena *arena)
+{
+    struct row *rows = arena_new(arena, associations.count + qos.count, sizeof *rows);
+    int32_t count = 0;
+    for (size_t i = 0; i < associations.count; i++) {
+        slurmdb_assoc_rec_t *record = associations.items[i];
+        struct holder_key key = association_key(record);
+        rows[count] = (struct row){record, NULL, record->id, text_or_empty(record->grp_tres_mins)};
+        name_index_put(by_name, holder_key_name(&key, arena), count++);
+    }
+    for (size_t i = 0; i < qos.count; i++) {
+        slurmdb_qos_rec_t *record = qos.items[i];
+        struct holder_key key = {.kind = HOLDER_QOS, .qos = record->name};
+        rows[count] = (struct row){NULL, record, record->id, text_or_empty(record->grp_tres_mins)};
+        name_index_put(by_name, holder_key_name(&key, arena), count++);
+    }
+    return rows;
+}
+
 enum status rows_read(struct database *database, struct targets targets, struct row **rows,
                       struct error *error)
 {
@@ -81,32 +101,12 @@ enum status rows_read(struct database *database, struct targets targets, struct 
     if (get_associations(database, targets, &associations, error) != STATUS_OK ||
         get_qos(database, targets, &qos, error) != STATUS_OK)
         return STATUS_FAILED;
-    struct arena *arena = &database->arena;
     struct name_index by_name = {0};
-    for (size_t i = 0; i < associations.count; i++) {
-        struct holder_key key = association_key(associations.items[i]);
-        name_index_put(&by_name, holder_key_name(&key, arena), (int32_t)i);
-    }
-    for (size_t i = 0; i < qos.count; i++) {
-        const slurmdb_qos_rec_t *record = qos.items[i];
-        name_index_put(&by_name, arena_format(arena, "qos:%s", record->name), (int32_t)i);
-    }
-    *rows = arena_new(arena, targets.count, sizeof **rows);
+    const struct row *found = index_rows(associations, qos, &by_name, &database->arena);
+    *rows = arena_new(&database->arena, targets.count, sizeof **rows);
     for (size_t i = 0; i < targets.count; i++) {
         int32_t at = name_index_get(&by_name, targets.items[i].name);
-        bool is_qos = targets.items[i].item->holder.kind == HOLDER_QOS;
-        struct records records = is_qos ? qos : associations;
-        if (at == NO_INDEX || (size_t)at >= records.count) {
-            (*rows)[i] = (struct row){.limits = ""};
-        } else if (is_qos) {
-            slurmdb_qos_rec_t *record = records.items[at];
-            (*rows)[i] =
-                (struct row){NULL, record, record->id, text_or_empty(record->grp_tres_mins)};
-        } else {
-            slurmdb_assoc_rec_t *record = records.items[at];
-            (*rows)[i] =
-                (struct row){record, NULL, record->id, text_or_empty(record->grp_tres_mins)};
-        }
+        (*rows)[i] = at == NO_INDEX ? (struct row){.limits = ""} : found[at];
     }
     name_index_free(&by_name);
     return STATUS_OK;

@@ -7,7 +7,7 @@
 #define MOST_HOLDERS_READ_WHOLE 5000
 
 /* Pauses as multiples of a cost. The controller's part of a read is at most two thirds of it. */
-#define PAUSE_PER_READ 100
+#define PAUSE_PER_READ 120
 #define PAUSE_PER_WHOLE_READ 20
 #define PAUSE_PER_SWEEP 250
 #define PAUSE_PER_REQUESTED_SWEEP 10
