@@ -33,7 +33,8 @@ def fault(cluster, daemon, state):
         with cluster.paused(daemon):
             yield
         return
-    cluster.kill(daemon, signal.SIGTERM)
+    # A munged that is killed leaves its socket, which libslurm then tries for most of a minute.
+    cluster.kill(daemon, signal.SIGKILL if daemon == "munged" else signal.SIGTERM)
     try:
         yield
     finally:
@@ -100,7 +101,7 @@ def test_a_write_needs_no_slurmctld(cluster, budgettop):
 
 def test_a_write_without_munge_names_it(cluster, budgettop):
     with fault(cluster, "munged", "dead"):
-        result = write(budgettop, "bio/pi_bio", status=3)
+        result = write(budgettop, "bio/pi_bio", status=1)
     assert_one_plain_line(result, "munge")
     assert cluster.limits("bio/pi_bio") == {}
 

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "source/libslurm/munge_check.h"
 #include "source/libslurm/operations.h"
 #include "source/libslurm/reader.h"
 
@@ -46,7 +47,7 @@ static enum status find_configuration(const char **path, struct error *error)
     return STATUS_OK;
 }
 
-static struct libslurm *started(struct source *source)
+static enum status get_ready(struct source *source, struct error *error)
 {
     static bool is_started;
     struct libslurm *libslurm = (struct libslurm *)source;
@@ -61,47 +62,54 @@ static struct libslurm *started(struct source *source)
         slurm_init(libslurm->conf_path);
         is_started = true;
     }
-    return libslurm;
+    return munge_check(error);
 }
 
 static enum status read_cluster(struct source *source, const struct read_request *request,
                                 struct snapshot **snapshot, struct error *error)
 {
-    return reader_read(&started(source)->reader, request, snapshot, error);
+    if (get_ready(source, error) != STATUS_OK)
+        return STATUS_FAILED;
+    return reader_read(&((struct libslurm *)source)->reader, request, snapshot, error);
 }
 
 static enum status read_history(struct source *source, const struct history_request *request,
                                 struct usage_history *history, struct error *error)
 {
-    started(source);
+    if (get_ready(source, error) != STATUS_OK)
+        return STATUS_FAILED;
     return libslurm_history(request, history, error);
 }
 
 static enum status read_job_runs(struct source *source, const struct job_run_request *request,
                                  job_run_visitor visit, void *context, struct error *error)
 {
-    started(source);
+    if (get_ready(source, error) != STATUS_OK)
+        return STATUS_FAILED;
     return libslurm_job_runs(request, visit, context, error);
 }
 
 static enum status read_transactions(struct source *source, int64_t since,
                                      struct transaction_log *log, struct error *error)
 {
-    started(source);
+    if (get_ready(source, error) != STATUS_OK)
+        return STATUS_FAILED;
     return libslurm_transactions(since, log, error);
 }
 
 static enum status read_stored_values(struct source *source, struct write_request *request,
                                       struct arena *arena, struct error *error)
 {
-    started(source);
+    if (get_ready(source, error) != STATUS_OK)
+        return STATUS_FAILED;
     return libslurm_stored_values(request, arena, error);
 }
 
 static enum status write_cluster(struct source *source, struct write_request *request,
                                  struct error *error)
 {
-    started(source);
+    if (get_ready(source, error) != STATUS_OK)
+        return STATUS_FAILED;
     return libslurm_write(request, error);
 }
 
