@@ -9,6 +9,7 @@ from harness import Budgettop, Cluster
 from harness.changes import CENTS, changes_only
 
 ROWS = 500
+SAMPLE_ROWS = 20
 GOAL_SECONDS = 10
 
 
@@ -24,14 +25,14 @@ def measure(cluster, budgettop):
         applied = budgettop("apply", path, "--yes", status=0)
 
     began = time.monotonic()
-    for n in range(ROWS):
+    for n in range(SAMPLE_ROWS):
         cluster.sacctmgr(f"modify account proj{n} set GrpTRESMins=cpu={n + 1}")
-    by_hand = time.monotonic() - began
+    by_hand = (time.monotonic() - began) * ROWS / SAMPLE_ROWS
 
     print(f"{ROWS} budgets, Slurm {cluster.release} (goal: under {GOAL_SECONDS} s)")
-    print(f"sacctmgr, row by row {by_hand:6.2f} s")
+    print(f"sacctmgr, row by row {by_hand:6.2f} s  (from {SAMPLE_ROWS} rows)")
     print(f"apply --dry-run      {preview.seconds:6.2f} s")
-    print(f"apply --yes          {applied.seconds:6.2f} s  {applied.seconds / by_hand:.2f} x")
+    print(f"apply --yes          {applied.seconds:6.2f} s  {applied.seconds / by_hand:.3f} x")
     return applied.seconds < GOAL_SECONDS
 
 
