@@ -220,17 +220,11 @@ static void tell_cost(struct telling *telling)
     add_built(telling, "Billed as", &text, false);
 }
 
-static double minutes_of_running(const struct job_limit *limit)
-{
-    return ((double)limit->counter.limit_minutes - ((double)limit->counter.used_seconds / 60)) /
-           (double)limit->job_count;
-}
-
 static bool keep_tightest(void *context, const struct job_limit *limit)
 {
     struct job_limit *tightest = context;
     if (limit->job_count && limit->holder->usage == KNOWLEDGE_KNOWN &&
-        (!tightest->holder || minutes_of_running(limit) < minutes_of_running(tightest)))
+        (!tightest->holder || job_limit_room_minutes(limit) < job_limit_room_minutes(tightest)))
         *tightest = *limit;
     return true;
 }

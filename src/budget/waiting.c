@@ -96,13 +96,28 @@ static bool note_threat(void *context, const struct job_limit *limit)
     return true;
 }
 
-static int compare_threats(const void *left_item, const void *right_item)
+double job_limit_room_minutes(const struct job_limit *limit)
+{
+    const struct counter *counter = &limit->counter;
+    const double taken = ((double)counter->used_seconds + (double)counter->running_seconds) / 60;
+    return ((double)counter->limit_minutes - taken) / (double)limit->job_count;
+}
+
+static int compare_shortfalls(const void *left_item, const void *right_item)
 {
     const struct shortfall *left = left_item;
     const struct shortfall *right = right_item;
     if (left->seconds_left != right->seconds_left)
         return left->seconds_left < right->seconds_left ? -1 : 1;
-    return (left->limit.holder < right->limit.holder) - (left->limit.holder > right->limit.holder);
+    if (left->is_spent != right->is_spent)
+        return left->is_spent ? -1 : 1;
+    const double difference =
+        job_limit_room_minutes(&left->limit) - job_limit_room_minutes(&right->limit);
+    if (difference != 0)
+        return difference < 0 ? -1 : 1;
+    if (left->limit.holder != right->limit.holder)
+        return left->limit.holder > right->limit.holder ? -1 : 1;
+    return strcmp(left->rate.tres, right->rate.tres);
 }
 
 /* A job that lists several partitions starts in any that takes it. */
@@ -173,9 +188,9 @@ struct diagnosis diagnosis_of(const struct ledger *ledger, const struct job *job
                            &inquiry);
     if (is_pending)
         diagnosis.cause = cause_of(&diagnosis);
-    else if (diagnosis.shortfall_count)
+    if (diagnosis.shortfall_count)
         qsort(diagnosis.shortfalls, diagnosis.shortfall_count, sizeof *diagnosis.shortfalls,
-              compare_threats);
+              compare_shortfalls);
     if (diagnosis.cause == CAUSE_UNSEEN_BUDGET)
         diagnosis.unseen_tres = tres_of_reason(&diagnosis.attempt);
     return diagnosis;

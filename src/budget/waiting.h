@@ -33,7 +33,7 @@ struct diagnosis {
     struct job attempt; /* the job in the partition where it is nearest to starting */
     struct job_cost cost;
     enum wait_cause cause;
-    struct shortfall *shortfalls; /* in Slurm's order; for a running job, soonest first */
+    struct shortfall *shortfalls; /* tightest first */
     size_t shortfall_count;
     bool sees_all;             /* if not, further limits may apply */
     uint64_t max_time_minutes; /* that the limits in view let start now; or UNLIMITED */
@@ -46,6 +46,8 @@ struct diagnosis diagnosis_of(const struct ledger *ledger, const struct job *job
 /* A zeroed diagnosis is allowed. */
 void diagnosis_free(struct diagnosis *diagnosis);
 
+/* For how long the job could run on what is neither spent nor promised; may be negative. */
+double job_limit_room_minutes(const struct job_limit *limit);
 /* The raise as an AMOUNT that buys at least its minutes: "1.28", "90min"; "" if there is none. */
 struct short_text shortfall_amount_text(const struct shortfall *shortfall);
 /* For programs: "none", "budget", "unseen_budget", "cleared", "other". */

@@ -31,9 +31,9 @@ def chart_rows(screen):
 
 @pytest.fixture(scope="module")
 def month(cluster):
-    """Each of chem's two users has spent $8 on each of 30 days, and chem has $1,600 left."""
+    """Each of chem's two users has spent $8 on each of 30 days, and science has $1,600 left."""
     cluster.past()
-    cluster.set_limits("chem", "billing=96000")
+    cluster.set_limits("science", "billing=96000")
 
 
 @pytest.mark.releases
@@ -41,9 +41,9 @@ def test_the_first_launch_has_thirty_days(cluster, month, budgettop, console):
     budgettop.configure(PRICES)
     screen = open_burndown(console(), "chem").wait_for(
         f"$480.00 since {brief_date(-30)}",
-        "$1,600.00 left",
-        f"runs out {brief_date(100)}",
-        "$16.00 a day in the last 14 days",
+        "$1,000,000.00 left",
+        f"science, above it, runs out first: {brief_date(100)}",
+        "$16.00 a day",
         re.compile(r"ana +\$240\.00 .* 50%"),
         re.compile(r"pi_chem +\$240\.00 .* 50%"),
     )
@@ -53,19 +53,21 @@ def test_the_first_launch_has_thirty_days(cluster, month, budgettop, console):
     (today,) = [row.index("●") for row in rows if "●" in row]
     heights = [sum(bool(BRAILLE.match(row[x : x + 1])) for row in rows) for x in range(today)]
     assert heights == sorted(heights, reverse=True) and heights[0] > heights[-1] > 0
+    assert len(set(heights)) >= 5
 
 
 def test_a_parent_shows_its_accounts_and_enter_drills_in(cluster, month, budgettop, console):
     budgettop.configure(PRICES)
     screen = open_burndown(console(), "science")
-    screen.wait_for("with no limit", re.compile(r"chem +\$480\.00 .* 100%"))
+    screen.wait_for("$1,600.00 left", "$16.00 a day in the last 14 days")
+    screen.wait_for(f"runs out {brief_date(100)}", re.compile(r"chem +\$480\.00 .* 100%"))
     screen.keys("Enter")
-    screen.wait_for("$1,600.00 left", "pi_chem")
+    screen.wait_for("$1,000,000.00 left", "pi_chem")
     screen.keys("z", "z", "z")
     screen.wait_for(f"$112.00 since {brief_date(-7)}")
     screen.keys("U")
     screen.wait_for("112.0 h since")
-    screen.keys("Left")
+    screen.keys("Left", "Left")
     screen.wait_for("with no limit")
 
 

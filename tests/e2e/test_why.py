@@ -1,5 +1,6 @@
 """`why` and the Jobs pane, against a cluster that holds jobs (AccountingStorageEnforce=safe)."""
 
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import pytest
@@ -130,15 +131,16 @@ def test_the_time_that_why_names_starts_and_a_minute_more_pends(cluster, budgett
     wait_until_running(cluster, [submit(cluster, n, c.running) for n, c in numbered if c.running])
     jobs = [submit(cluster, n, f"{case.options} -t 5000") for n, case in numbered]
     wait_until_held(cluster, jobs)
-    longest = [budgettop("why", job, "--json", status=0).json()["max_time_minutes"] for job in jobs]
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(lambda job: budgettop("why", job, "--json", status=0).json(), jobs))
+    assert [(answer["blocked_by"], answer["tres"]) for answer in answers] == [
+        (holder_name(n, case.binds), case.tres) for n, case in numbered
+    ]
+    longest = [answer["max_time_minutes"] for answer in answers]
     cluster.run("scancel", *jobs)
 
     too_long = [submit(cluster, n, f"{case.options} -t {longest[n] + 1}") for n, case in numbered]
     wait_until_held(cluster, too_long)
-    answers = [budgettop("why", job, "--json", status=0).json() for job in too_long]
-    assert [(answer["blocked_by"], answer["tres"]) for answer in answers] == [
-        (holder_name(n, case.binds), case.tres) for n, case in numbered
-    ]
     cluster.run("scancel", *too_long)
 
     assert min(longest) > 0
