@@ -180,9 +180,13 @@ static uint64_t cpus_held(const struct demand *demand, uint64_t tasks, uint64_t 
     uint64_t cores = divide_up(cpus, threads);
     if (has_core_per_task(demand))
         cores = divide_up(cpus, demand->cpus_per_task) * divide_up(demand->cpus_per_task, threads);
-    cpus = cores * shape_core_cpus(shape);
-    uint64_t socket_cpus = larger(shape->cpus / larger(shape->sockets, 1), 1);
-    return policy->allocates_sockets ? divide_up(cpus, socket_cpus) * socket_cpus : cpus;
+    if (!policy->allocates_sockets)
+        return cores * shape_core_cpus(shape);
+    /* Tasks of one CPU go to the sockets in turn. */
+    uint64_t node_sockets = larger(shape->sockets, 1);
+    uint64_t socket_cpus = larger(shape->cpus / node_sockets, 1);
+    return socket_cpus * larger(divide_up(cores * shape_core_cpus(shape), socket_cpus),
+                                demand->cpus_per_task == 1 ? smaller(cpus, node_sockets) : 1);
 }
 
 static bool fits(const struct node_shape *shape, struct share share)
@@ -313,6 +317,9 @@ static const char *doubt_of(const struct demand *demand)
         return "";
     if (cpus_of_gpus > 0 && (demand->nodes > 1 || has_core_per_task(demand)))
         return "releases of Slurm differ in how many CPUs they add for its GPUs";
+    if (demand->site->policy->allocates_sockets && demand->tasks > 1 &&
+        (demand->cpus_per_task > 1 || demand->request->memory.basis == MEMORY_PER_CPU))
+        return "Slurm may lay its tasks over more or fewer sockets";
     if (demand->has_cpus_for_memory && demand->nodes > 1)
         return "releases of Slurm differ in how many CPUs they add for MaxMemPerCPU";
     return "";

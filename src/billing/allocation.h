@@ -7,7 +7,7 @@
 
 struct allocation {
     struct tres_list tres; /* as in AllocTRES, without billing */
-    const char *doubt;     /* where releases of Slurm give it different CPUs; else "" */
+    const char *doubt;     /* why Slurm may give it other CPUs; else "" */
 };
 
 struct allocation_site {

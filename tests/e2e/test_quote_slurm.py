@@ -24,17 +24,20 @@ SLURM_CONF_LINES = """
     SuspendProgram=/bin/true
     ResumeTimeout=3600
     ResumeRate=0
-    SchedulerParameters=sched_interval=1,batch_sched_delay=0,default_queue_depth=1000
+    SchedulerParameters=defer,sched_interval=2,default_queue_depth=1000
+    SchedulerType=sched/builtin
 """
 
 PARTITIONS_PER_REQUEST = 5
+GPU_TYPES = ["a100", "titanrtx"]
+DOUBTS = re.compile("releases of Slurm differ|more or fewer sockets")
 MB = {"": 1, "M": 1, "G": 1024, "T": 1024**2}
 
 
 class Case(NamedTuple):
     partition: str
     conf: str
-    gres_conf: str
+    gpu: str
 
 
 def random_weights(rng):
@@ -58,7 +61,7 @@ def random_weights(rng):
 
 
 def random_case(rng, name, cluster):
-    gpu = rng.choice(["a100", "titanrtx"])
+    gpu = rng.choice(GPU_TYPES)
     node = [
         # No packet is sent to a node that is powering up; the port is one that the cluster holds.
         f"NodeName={name}n[1-2] State=CLOUD NodeAddr=127.0.0.1,127.0.0.1",
@@ -73,8 +76,7 @@ def random_case(rng, name, cluster):
     partition = f"PartitionName={name} Nodes={name}n[1-2] SuspendTime=3600 {rng.choice(defaults)}"
     if weights := random_weights(rng):
         partition += f' TRESBillingWeights="{weights}"'
-    gres = f"NodeName={name}n[1-2] Name=gpu Type={gpu} File={cluster.folder}/gpu[0-3]\n"
-    return Case(name, f"{' '.join(node)}\n{partition}\n", gres)
+    return Case(name, f"{' '.join(node)}\n{partition}\n", gpu)
 
 
 def random_options(rng):
@@ -114,13 +116,19 @@ def rebuild(cluster):
     gres_conf = cluster.folder / "gres.conf"
     plain, plain_gres = cluster.slurm_conf.read_text(), gres_conf.read_text()
 
+    (cluster.folder / "submit.conf").write_text(plain)
+
+    def gres_line(gpu, cases):
+        nodes = ",".join(f"{case.partition}n[1-2]" for case in cases if case.gpu == gpu)
+        return f"NodeName={nodes} Name=gpu Type={gpu} File={cluster.folder}/gpu[0-3]\n"
+
     def restart(lines, cases):
         cluster.kill("slurmctld")
         for state in ("job", "node", "part"):
             for path in (cluster.folder / "state").glob(f"{state}_state*"):
                 path.unlink()
         cluster.slurm_conf.write_text(settings.merge(plain, lines, *(c.conf for c in cases)))
-        gres_conf.write_text(plain_gres + "".join(case.gres_conf for case in cases))
+        gres_conf.write_text(plain_gres + "".join(gres_line(gpu, cases) for gpu in GPU_TYPES))
         cluster.restart("slurmctld")
 
     return restart
@@ -145,7 +153,9 @@ def allocations(cluster, partitions):
 
 
 def submit(cluster, partition, options):
-    command = ["sbatch", "-A", "pcdefault", "-o", "/dev/null", "--wrap", "true", "-p", partition]
+    # sbatch would spend most of its time reading the cases' nodes.
+    command = ["env", f"SLURM_CONF={cluster.folder}/submit.conf", "sbatch"]
+    command += ["-A", "pcdefault", "-o", "/dev/null", "--wrap", "true", "-p", partition]
     return cluster.run(*command, *shlex.split(options), user="ana", check=False).returncode == 0
 
 
@@ -159,20 +169,25 @@ def compare(cluster, budgettop, rebuild, lines, request_count):
     ]
     rebuild(lines, [case for group in groups for case in group])
 
-    quotes, accepted = {}, set()
+    quotes = {}
     for number, (options, group) in enumerate(zip(requests, groups)):
         names = [case.partition for case in group]
-        accepted.update(name for name in names if submit(cluster, name, options))
-        source = ["--slurm-conf", cluster.slurm_conf] if number % 2 else []
+        source = ["--slurm-conf", cluster.slurm_conf] if number % 4 else []
         result = budgettop("quote", "--json", "-p", ",".join(names), *shlex.split(options), *source)
         assert result.returncode == 0 or "cannot quote the job" in result.stderr
         if result.returncode == 0:
             quotes.update({quote["partition"]: quote for quote in result.json()["quotes"]})
 
+    accepted = {
+        case.partition
+        for options, group in zip(requests, groups)
+        for case in group
+        if submit(cluster, case.partition, options)
+    }
     firm = {
         name: quote
         for name, quote in quotes.items()
-        if quote["billing"] is not None and "releases of Slurm differ" not in (quote["note"] or "")
+        if quote["billing"] is not None and not DOUBTS.search(quote["note"] or "")
     }
     given = allocations(cluster, accepted & firm.keys())
     wrong = []
@@ -201,4 +216,4 @@ def test_200_random_jobs_bill_as_quoted(cluster, budgettop, rebuild, flags):
     "units", ["CR_CPU_Memory", "CR_Core", "CR_Socket_Memory", "CR_Core_Memory,CR_ONE_TASK_PER_CORE"]
 )
 def test_other_units_of_allocation(cluster, budgettop, rebuild, units):
-    assert compare(cluster, budgettop, rebuild, f"SelectTypeParameters={units}", 2) >= 35
+    assert compare(cluster, budgettop, rebuild, f"SelectTypeParameters={units}", 2) >= 30

@@ -85,14 +85,14 @@ static void draw_sample(const struct weights_row *row, const struct rate *rate,
                               .memory_mb = tres_list_count(placement->allocated, "mem"),
                               .gres = placement->allocated};
     struct buffer text = {0};
-    buffer_format(&text, "%s: bills %s", shape_text(&held).text,
-                  text_grouped(placement->bill.billing).text);
+    draw_field(canvas, area, "Sample", STYLE_NORMAL, shape_text(&held).text);
+    buffer_format(&text, "bills %s", text_grouped(placement->bill.billing).text);
     if (placement->highest_billing > placement->bill.billing)
         buffer_format(&text, " (%s if spread)", text_grouped(placement->highest_billing).text);
     if (ratio_is_valid(row->sample.cost))
-        buffer_format(&text, ", %s in %s", money_text(rate->currency, row->sample.cost).text,
+        buffer_format(&text, ", or %s for %s", money_text(rate->currency, row->sample.cost).text,
                       quote_time_text(row->sample.time_minutes).text);
-    draw_field(canvas, area, "Sample", STYLE_NORMAL, buffer_text(&text));
+    draw_field(canvas, area, "", STYLE_NORMAL, buffer_text(&text));
     buffer_free(&text);
 }
 
