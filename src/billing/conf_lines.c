@@ -9,6 +9,7 @@
 #include "base/text.h"
 
 #define BLANKS " \t\r\v\f"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum {
     MAX_INCLUDE_DEPTH = 16,
@@ -81,6 +82,8 @@ static enum status read_pairs(struct reader *reader, const char *text, struct co
 {
     struct arena *arena = &reader->lines->arena;
     struct conf_pair pairs[MAX_PAIRS_IN_LINE];
+    if (strstr(text, NO_BREAK_SPACE))
+        return fail(error, "a no-break space, which Slurm does not take for a space");
     while (*text) {
         if (line.pair_count == MAX_PAIRS_IN_LINE)
             return fail(error, "more than %d settings in one line", MAX_PAIRS_IN_LINE);

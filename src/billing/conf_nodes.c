@@ -130,6 +130,10 @@ static enum status read_node_line(struct conf_nodes *nodes, struct conf_values *
                                   const struct conf_line *line, struct error *error)
 {
     const char *names = line->pairs[0].value;
+    if (!*names || strchr(names, '=')) {
+        error_format(error, "'%.80s' cannot be the name of a node", names);
+        return conf_line_fail(line, error);
+    }
     struct conf_values values = *defaults;
     conf_values_add(&values, line);
     if (text_equal_caseless(names, "DEFAULT")) {

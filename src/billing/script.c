@@ -137,6 +137,8 @@ enum status script_parse(const char *text, struct job_request *request, struct e
     const size_t skipped = strlen(DIRECTIVE);
     size_t directive_bytes = 0;
     bool is_past_header = false;
+    if (!*text)
+        return fail(error, "the script is empty");
     for (int number = 1; *text; number++) {
         size_t length = strcspn(text, "\r\n");
         const char *first = text + strspn(text, " \t");

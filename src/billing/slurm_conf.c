@@ -1,5 +1,7 @@
 #include "billing/slurm_conf.h"
 
+#include <string.h>
+
 #include "base/file.h"
 #include "billing/conf_nodes.h"
 #include "billing/conf_values.h"
@@ -135,8 +137,8 @@ static void prefer_own_memory(const struct conf_line *line, struct partition *pa
 static enum status check_new_partition(const struct snapshot *snapshot, const char *name,
                                        struct error *error)
 {
-    if (!*name)
-        return fail(error, "a partition has no name");
+    if (!*name || strpbrk(name, "= ,"))
+        return fail(error, "'%.80s' cannot be the name of a partition", name);
     if (snapshot->partition_count == MAX_PARTITIONS)
         return fail(error, "there are more than %d partitions", MAX_PARTITIONS);
     if (snapshot_find_partition(snapshot, name))

@@ -92,10 +92,11 @@ def test_what_is_left_out_is_named(quote):
         ("#SBATCH -n 1\n#SBATCH hetjob", "heterogeneous"),
         ("#SBATCH --mem=1G\n#SBATCH --mem-per-cpu=1G", "exclude one another"),
         ("#SBATCH -J 'open", "a quote is not closed"),
+        ("", "the script is empty"),
         ("#SBATCH --time", "--time needs a value"),
         ("#SBATCH -n 1\n" * 30000, "more than 256 KiB of #SBATCH lines"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_script_is_refused(quote, script, words):
     assert words in quote("-", stdin=script, status=1, timeout=60, memory_mb=300).stderr

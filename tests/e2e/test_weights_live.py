@@ -137,9 +137,7 @@ def test_the_pane_prices_a_sample_and_sets_weights(cluster, console):
     retype(screen, "-n 1 --mem 45G")
     screen.wait_for(re.compile(r"thin .* \$0\.40 +memory"))
 
-    screen.keys("/")
-    screen.type("thin")
-    screen.keys("Enter")
+    screen.keys("j")
     screen.wait_for("bills 7,999", "max(1000 x cpu, 177.78 x GB)")
     screen.keys("w")
     retype(screen, "CPU=x")
