@@ -13,6 +13,7 @@
 enum treatment {
     TREAT_PROSE,
     TREAT_KEEP,
+    TREAT_FIRST_WORD, /* Slurm may go on: "ReqNodeNotAvail, UnavailableNodes:c[1-2]" */
     TREAT_NAME,
     TREAT_NAMES, /* with commas */
     TREAT_HOLDER,
@@ -36,7 +37,8 @@ struct rule {
 static const struct rule rules[] = {
     {"cluster", "name", TREAT_NAME, NAME_CLUSTER},
     {"jobs", "name", TREAT_NAME, NAME_JOB},
-    {"jobs", "label,reason", TREAT_KEEP, 0},
+    {"jobs", "label", TREAT_KEEP, 0},
+    {"jobs", "reason", TREAT_FIRST_WORD, 0},
     {"partitions", "name", TREAT_NAME, NAME_PARTITION},
     {"partitions", "nodes", TREAT_NAME, NAME_NODE},
     {"nodes", "name", TREAT_NAME, NAME_NODE},
@@ -203,6 +205,9 @@ static void treat_string(struct anonymiser *anonymiser, const struct rule *rule,
         break;
     case TREAT_KEEP:
         buffer_add_text(text, string);
+        break;
+    case TREAT_FIRST_WORD:
+        buffer_add(text, string, strcspn(string, " ,:("));
         break;
     case TREAT_NAME:
         treat_name(anonymiser, string, strlen(string), rule->kind, text);

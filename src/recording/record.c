@@ -74,15 +74,19 @@ const char *record_parse_start(const char *line, int64_t *time_ms, enum record_k
     return after(after(word + length, '"'), ',');
 }
 
-cJSON *record_parse_json(const char *text, const char **end)
+bool record_is_too_large(const char *text)
 {
-    size_t length = 0;
     size_t values = 0;
 
     /* A value costs cJSON some 80 bytes, however short it is. */
-    for (; text[length] != '\0' && text[length] != '\n'; length++)
-        values += text[length] == ',' || text[length] == '[' || text[length] == '{';
-    if (values > RECORD_MAX_VALUES)
+    for (; *text != '\0' && *text != '\n'; text++)
+        values += *text == ',' || *text == '[' || *text == '{';
+    return values > RECORD_MAX_VALUES;
+}
+
+cJSON *record_parse_json(const char *text, const char **end)
+{
+    if (record_is_too_large(text))
         return NULL;
-    return cJSON_ParseWithLengthOpts(text, length, end, false);
+    return cJSON_ParseWithLengthOpts(text, strcspn(text, "\n"), end, false);
 }

@@ -35,9 +35,11 @@ void record_format(struct buffer *line, int64_t time_ms, enum record_kind kind, 
 
 /* Reads `[time,"kind",` and gives where the body starts, or NULL if the line is no record. */
 const char *record_parse_start(const char *line, int64_t *time_ms, enum record_kind *kind);
+/* Whether the first line of `text` has over RECORD_MAX_VALUES values. */
+bool record_is_too_large(const char *text);
 /*
  * The first JSON value of `text`, which the caller deletes, and in `end` (which may be NULL) what
- * follows it. NULL if it is not JSON, or if its line has over RECORD_MAX_VALUES values.
+ * follows it. NULL if it is not JSON, or if its line is too large.
  */
 cJSON *record_parse_json(const char *text, const char **end);
 /* Adds `value` on one line, without a line break. */

@@ -244,7 +244,10 @@ enum status recording_body(const struct recording *recording, const struct recor
     *body = parse_body(record);
     if (*body != NULL)
         return STATUS_OK;
-    error_format(error, "it is not JSON, or has over %d values", RECORD_MAX_VALUES);
+    if (record_is_too_large(record->body))
+        error_format(error, "it has over %d values", RECORD_MAX_VALUES);
+    else
+        error_format(error, "it is not JSON");
     return fail_at(recording, record, error);
 }
 
