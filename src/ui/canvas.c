@@ -1,5 +1,6 @@
 #include "ui/canvas.h"
 
+#include <ctype.h>
 #include <langinfo.h>
 #include <limits.h>
 #include <stdarg.h>
@@ -245,6 +246,17 @@ static void write_bytes(struct pen *pen, enum style style, const char *text, siz
     }
 }
 
+/* Part of a figure reads as a smaller one, so a cut that falls inside it moves to its start. */
+static size_t before_figure(const char *text, size_t cut)
+{
+    const char *next = text + cut + (text[cut] == ',' || text[cut] == '.');
+    if (!isdigit((unsigned char)*next))
+        return cut;
+    while (cut > 0 && strchr("0123456789,.", text[cut - 1]))
+        cut--;
+    return cut;
+}
+
 void pen_text(struct pen *pen, enum style style, const char *text)
 {
     size_t room = (size_t)pen_room(pen);
@@ -256,7 +268,7 @@ void pen_text(struct pen *pen, enum style style, const char *text)
         return;
     }
     const char *ellipsis = canvas_symbol(pen->canvas, SYMBOL_ELLIPSIS);
-    write_bytes(pen, style, text, text_fit(text, room - 1));
+    write_bytes(pen, style, text, before_figure(text, text_fit(text, room - 1)));
     write_bytes(pen, style, ellipsis, strlen(ellipsis));
 }
 

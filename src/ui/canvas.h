@@ -100,7 +100,7 @@ struct pen {
 struct pen pen_at(struct canvas *canvas, struct rect area, int row);
 int pen_room(const struct pen *pen);
 void pen_skip(struct pen *pen, int columns);
-/* Text that does not fit ends in an ellipsis. */
+/* Text that does not fit ends in an ellipsis, which never stands inside a figure. */
 void pen_text(struct pen *pen, enum style style, const char *text);
 void pen_format(struct pen *pen, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
 /* For text with a figure in it: all or nothing. False if it did not fit. */

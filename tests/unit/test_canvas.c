@@ -31,6 +31,14 @@ static void test_hostile_text_stays_text(void **state)
     expect_line(20, "\xcc\x81x", "x\n");
 }
 
+static void test_text_is_never_cut_inside_a_figure(void **state)
+{
+    (void)state;
+    for (int width = 7; width <= 14; width++)
+        expect_line(width, "over $1,250.00 now", "over $…\n");
+    expect_line(15, "over $1,250.00 now", "over $1,250.00…\n");
+}
+
 static void test_wide_and_combining_characters_keep_their_columns(void **state)
 {
     (void)state;
@@ -138,6 +146,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_hostile_text_stays_text),
+        cmocka_unit_test(test_text_is_never_cut_inside_a_figure),
         cmocka_unit_test(test_wide_and_combining_characters_keep_their_columns),
         cmocka_unit_test(test_a_bar_is_empty_or_full_only_if_the_budget_is),
         cmocka_unit_test(test_a_table_cuts_names_and_drops_columns_but_no_digits),

@@ -6,6 +6,7 @@
 #include "support/stage.h"
 
 #define KEY_COUNT 100000
+#define DEMO_KEY_COUNT 3000
 #define KEYS_PER_DRAWING 25
 #define KEYS_PER_RESIZE 200
 #define KEYS_PER_HOUR 2000
@@ -84,17 +85,28 @@ static void press_phrase(struct run *run)
         press(run, *phrase);
 }
 
+static void press_at_random(struct run *run, size_t count)
+{
+    while (run->keys < count) {
+        if (random_below(run, 100) == 0)
+            press_phrase(run);
+        else
+            press(run, random_key(run));
+    }
+}
+
+/* The demo's months of history are slow to add up, so most keys go to a copy with no past. */
 static void test_random_keys_never_write_unconfirmed(void **state)
 {
     (void)state;
     struct run run = {.seed = 20261225};
     stage_open(&run.stage, NULL, false);
-    while (run.keys < KEY_COUNT) {
-        if (random_below(&run, 100) == 0)
-            press_phrase(&run);
-        else
-            press(&run, random_key(&run));
-    }
+    struct source *copy = sandbox_open(console_ledger(run.stage.console)->snapshot, 0, NULL);
+    press_at_random(&run, DEMO_KEY_COUNT);
+    stage_close(&run.stage);
+
+    stage_open(&run.stage, copy, false);
+    press_at_random(&run, KEY_COUNT);
     assert_true(stage_writes() >= 50);
     stage_close(&run.stage);
 }
