@@ -31,11 +31,17 @@ static void add_built(struct telling *telling, const char *label, struct buffer 
     buffer_free(text);
 }
 
-static struct short_text value_text(const struct telling *telling, struct rate rate,
-                                    struct ratio minutes)
+static struct rate shown_rate(const struct telling *telling, struct rate rate)
 {
     if (!telling->shows_money)
         rate.price = RATIO_NONE;
+    return rate;
+}
+
+static struct short_text value_text(const struct telling *telling, struct rate rate,
+                                    struct ratio minutes)
+{
+    rate = shown_rate(telling, rate);
     return rate_text(&rate, rate_value(&rate, minutes));
 }
 
@@ -43,6 +49,15 @@ static struct short_text whole_text(const struct telling *telling,
                                     const struct shortfall *shortfall, uint64_t minutes)
 {
     return value_text(telling, shortfall->rate, ratio_whole(minutes));
+}
+
+/* Rounded up, so that what is missing never shows as nothing. */
+static struct short_text need_text(const struct telling *telling, const struct shortfall *shortfall,
+                                   uint64_t minutes)
+{
+    const struct rate rate = shown_rate(telling, shortfall->rate);
+    return rate_text(&rate, ratio_round(rate_value(&rate, ratio_whole(minutes)),
+                                        rate_decimals(&rate), ROUND_UP));
 }
 
 static struct short_text time_limit_text(uint64_t minutes)
@@ -120,8 +135,10 @@ static void tell_figures(struct telling *telling, const struct shortfall *shortf
     else
         buffer_format(&text, "has %s left",
                       whole_text(telling, shortfall, counter->limit_minutes - used).text);
-    if (promised >= UINT32_MAX / 2 && promised / 2 > counter->limit_minutes)
-        buffer_add_text(&text, "; running jobs may use it all");
+    if (telling->shows_money && rate_has_reserve(&shortfall->rate))
+        buffer_add_text(&text, ", apart from its reserve");
+    if (promised > counter->limit_minutes)
+        buffer_add_text(&text, "; running jobs may use more than all of it");
     else if (promised)
         buffer_format(&text, "; running jobs may use %s",
                       whole_text(telling, shortfall, promised).text);
@@ -141,12 +158,12 @@ static void tell_shortfall(struct telling *telling, const struct shortfall *shor
         buffer_add_text(&text, "no raise is enough for a job with no time limit");
     else
         buffer_format(&text, "%s (%s %s-minute%s)",
-                      whole_text(telling, shortfall, shortfall->missing_minutes).text,
+                      need_text(telling, shortfall, shortfall->missing_minutes).text,
                       text_grouped(shortfall->missing_minutes).text, shortfall->rate.tres,
                       text_plural(shortfall->missing_minutes));
     if (shortfall->raise_minutes - shortfall->missing_minutes > 1)
         buffer_format(&text, " to start, %s to finish",
-                      whole_text(telling, shortfall, shortfall->raise_minutes).text);
+                      need_text(telling, shortfall, shortfall->raise_minutes).text);
     add_built(telling, "Short by", &text, false);
 }
 

@@ -19,8 +19,12 @@ struct job_cost job_cost_of(const struct ledger *ledger, const struct job *job)
     struct job_cost cost = {.rate = config_rate(ledger->config, snapshot, account)};
     const char *tres = cost.rate.tres;
     cost.per_hour = job_cost_minutes(snapshot, job, tres, HOUR_SECONDS);
+    /* Slurm's counter is charged for time spent suspended too. */
+    const wide_int age =
+        job->start_time ? (wide_int)snapshot->cluster.taken_at - job->start_time : 0;
     if (job->phase != PHASE_PENDING)
-        cost.so_far = job_cost_minutes(snapshot, job, tres, job->elapsed_seconds);
+        cost.so_far = job_cost_minutes(snapshot, job, tres,
+                                       age > job->elapsed_seconds ? age : job->elapsed_seconds);
     if (job->time_limit_minutes != UNLIMITED || ratio_sign(cost.per_hour) == 0)
         cost.at_most =
             job_cost_minutes(snapshot, job, tres, (wide_int)job->time_limit_minutes * 60);

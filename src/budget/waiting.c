@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "budget/attempt.h"
 #include "budget/runway.h"
 
@@ -85,8 +86,12 @@ static bool note_threat(void *context, const struct job_limit *limit)
     if (!enforcement_can_kill(snapshot, limit) || limit->holder->usage != KNOWLEDGE_KNOWN ||
         policy_enforcement(&snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
         return true;
+    if (job_limit_room_minutes(limit) > 0)
+        return true;
+    /* A job with no time limit is trusted to run on for a day, and no longer. */
+    const int64_t job_seconds = runway_job_seconds(inquiry->diagnosis->job);
     const int64_t seconds = runway_seconds(snapshot, limit->holder, limit->counter.tres);
-    if (seconds >= runway_job_seconds(inquiry->diagnosis->job))
+    if (seconds >= (job_seconds == RUNWAY_ENDLESS ? DAY_SECONDS : job_seconds))
         return true;
     struct shortfall *shortfall = add_shortfall(inquiry, limit);
     shortfall->seconds_left = seconds;

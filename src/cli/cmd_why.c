@@ -121,7 +121,11 @@ static void put_shortfall(struct json_writer *json, const struct shortfall *shor
         return;
     }
     json_put_count(json, "shortfall_minutes", shortfall->missing_minutes);
-    put_value(json, "shortfall", &shortfall->rate, ratio_whole(shortfall->missing_minutes));
+    const struct rate *rate = &shortfall->rate;
+    const struct ratio missing = rate_value(rate, ratio_whole(shortfall->missing_minutes));
+    json_put_money(json, "shortfall", rate->currency,
+                   rate_has_price(rate) ? ratio_round(missing, rate->currency->decimals, ROUND_UP)
+                                        : RATIO_NONE);
     json_put_text(json, "raise", shortfall_amount_text(shortfall).text);
 }
 

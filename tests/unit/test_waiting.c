@@ -30,7 +30,7 @@ static struct snapshot *snapshot_of(struct scene scene)
         "  'enforces_limits': true, 'allocates_cores': true, %s},"
         " 'holders': [{'account': 'root'}, {'kind': 'user', 'account': 'chem', 'user': 'ana'},"
         "  {'account': 'chem', 'parent_account': 'root', 'counters': [{'tres': 'billing',"
-        "   'limit_minutes': 1000, 'used_seconds': %d}]}],"
+        "   'limit_minutes': 1000, 'used_seconds': %d, 'running_seconds': %d}]}],"
         " 'partitions': [{'name': 'plain'}, {'name': 'threads'},"
         "  {'name': 'brief', 'max_time_minutes': 30},"
         "  {'name': 'dear', 'billing_weights': 'CPU=10'},"
@@ -39,7 +39,8 @@ static struct snapshot *snapshot_of(struct scene scene)
         "   'cores_per_socket': 4, 'threads_per_core': 2, 'real_memory_mb': 8000}],"
         " 'jobs': [{'id': 1, 'label': '1', 'account': 'chem', 'user': 'ana', %s,"
         "   'tres': [{'tres': 'cpu', 'count': 3}, {'tres': 'billing', 'count': 3}]}]}",
-        scene.policy, scene.used_minutes * 60, scene.job);
+        scene.policy, scene.used_minutes * 60, strstr(scene.job, "running") ? 3 * 600 * 60 : 0,
+        scene.job);
     struct snapshot *snapshot = fixture_snapshot(text);
     free(text);
     return snapshot;

@@ -8,7 +8,6 @@
 #include "ui/widgets.h"
 
 #define ROWS_WORTH_A_NOTE 9
-#define COLUMNS_WORTH_A_RANGE 50
 
 static struct short_text minutes_text(const struct chart *chart, struct ratio minutes)
 {
@@ -55,14 +54,14 @@ static void draw_prospect(const struct chart *chart, struct console *console, st
     const struct forecast *forecast = &chart->forecast;
     const struct prospect prospect =
         outlook_prospect(console_outlook(console), console_ledger(console), balance);
+    enum style style = prospect.is_urgent ? STYLE_WARNING : STYLE_NORMAL;
+    if (forecast->outcome == FORECAST_SPENT)
+        style = STYLE_DANGER;
     if (balance->standing == STANDING_BLOCKED || balance->standing == STANDING_NOT_COUNTED)
         widget_fact(pen, "", widget_standing_style(balance->standing),
                     balance_standing_text(balance).text);
-    else if (forecast->outcome == FORECAST_SPENT)
-        widget_fact(pen, "", STYLE_DANGER, prospect.verdict.text);
-    else if (*prospect.verdict.text)
-        widget_fact(pen, "", prospect.is_urgent ? STYLE_WARNING : STYLE_NORMAL,
-                    prospect.verdict.text);
+    else if (*prospect.verdict.text && !widget_fact(pen, "", style, prospect.verdict.text))
+        widget_fact(pen, prospect.runs_out_at ? "runs out" : "", style, prospect.runs_out.text);
     if (forecast->basis == BASIS_NONE)
         return;
     const struct short_text burn = minutes_text(chart, forecast->minutes_per_day);
@@ -77,9 +76,9 @@ void words_draw_heading(const struct chart *chart, struct console *console, stru
     struct pen pen = pen_at(canvas, lines, 0);
     pen_text(&pen, STYLE_STRONG, chart->balance.holder->name);
     pen_skip(&pen, 2);
-    if (chart->burndown.count && pen_room(&pen) > COLUMNS_WORTH_A_RANGE)
-        pen_right(&pen, STYLE_DIM, "  %s", range);
     draw_balance(chart, &pen);
+    if (chart->burndown.count)
+        pen_right(&pen, STYLE_DIM, "%s", range);
     pen = pen_at(canvas, lines, 1);
     draw_prospect(chart, console, &pen);
 }

@@ -209,22 +209,28 @@ static void trace(const struct plot *plot, const struct plot_line *line, uint8_t
     }
 }
 
-static wchar_t character_at(const struct plot *plot, int x, int y)
-{
-    const struct cell *cell = canvas_cell(plot->canvas, x, y);
-    return cell ? cell->characters[0] : 0;
-}
-
 static bool is_blank(const struct plot *plot, int x, int y)
 {
-    return character_at(plot, x, y) == L' ';
+    const struct cell *cell = canvas_cell(plot->canvas, x, y);
+    return cell && cell->characters[0] == L' ';
 }
 
-/* A line may cross a filled area, but would spoil its outline or another line. */
-static bool may_cross(const struct plot *plot, int x, int y)
+/* Through a filled area a line is a gap in the dots. It leaves outlines and other lines alone. */
+static void put_dots(const struct plot *plot, const struct plot_line *line, int x, int y,
+                     uint8_t dots)
 {
-    return is_blank(plot, x, y) ||
-           (character_at(plot, x, y) == FULL_CELL && y > plot->area.y && !is_blank(plot, x, y - 1));
+    const struct cell *cell = canvas_cell(plot->canvas, x, y);
+    if (line->stroke == STROKE_FILLED || is_blank(plot, x, y)) {
+        canvas_put(plot->canvas, x, y, line->style,
+                   plot->canvas->is_ascii ? ascii_mark(line->stroke) : BRAILLE + dots);
+    } else if (cell && cell->characters[0] == FULL_CELL && y > plot->area.y &&
+               !is_blank(plot, x, y - 1)) {
+        for (int row = 0; row < DOT_ROWS; row++) {
+            const uint8_t pair = dot_bits[0][row] | dot_bits[1][row];
+            dots |= dots & pair ? pair : 0;
+        }
+        canvas_put(plot->canvas, x, y, cell->style, FULL_CELL - dots);
+    }
 }
 
 void plot_draw_line(const struct plot *plot, const struct plot_line *line)
@@ -233,13 +239,9 @@ void plot_draw_line(const struct plot *plot, const struct plot_line *line)
     uint8_t *cells = memory_new((size_t)area.width * (size_t)area.height, sizeof *cells);
     if (line->from <= line->to)
         trace(plot, line, cells);
-    for (int i = 0; i < area.width * area.height; i++) {
-        const int x = area.x + (i % area.width);
-        const int y = area.y + (i / area.width);
-        if (cells[i] && (line->stroke == STROKE_FILLED || may_cross(plot, x, y)))
-            canvas_put(plot->canvas, x, y, line->style,
-                       plot->canvas->is_ascii ? ascii_mark(line->stroke) : BRAILLE + cells[i]);
-    }
+    for (int i = 0; i < area.width * area.height; i++)
+        if (cells[i])
+            put_dots(plot, line, area.x + (i % area.width), area.y + (i / area.width), cells[i]);
     free(cells);
 }
 
