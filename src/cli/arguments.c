@@ -145,10 +145,8 @@ static enum status check_operands(const struct arguments *arguments, struct erro
 enum status arguments_parse(int argc, char *const *argv, struct arguments *arguments,
                             struct error *error)
 {
-    struct reading best = read_for(all_commands[0] ? all_commands[0] : &command_show, argc, argv);
+    struct reading best = read_for(&command_console, argc, argv);
     for (size_t i = 1; i < command_count; i++) {
-        if (!all_commands[i])
-            continue;
         struct reading other = read_for(all_commands[i], argc, argv);
         /* With no command, listing flags mean show. */
         const bool is_implied = all_commands[i] == &command_show && best.status != STATUS_OK &&

@@ -54,6 +54,28 @@ static struct short_text synopsis_of(const struct command *command)
                       has_operands ? command->operands : "");
 }
 
+static void print_own_flags(const char *heading, const struct command *command, FILE *stream)
+{
+    struct flag_set set;
+    flags_of_command(command, &set);
+    print_flags(heading, &set, 0, set.first_common, stream);
+}
+
+static void print_common_flags(const struct command *command, FILE *stream)
+{
+    struct flag_set set;
+    flags_of_command(command, &set);
+    print_flags("Flags of every command", &set, set.first_common, set.count, stream);
+}
+
+static void print_terms(FILE *stream)
+{
+    fputs("\nA holder is ACCOUNT, ACCOUNT/USER, ACCOUNT/USER/PARTITION or qos:NAME. An amount\n"
+          "is money (1000, 1,000.50, 2.5k), hours (500h), minutes (30000min) or, to raise\n"
+          "or lower, a share of the budget (10%).\n",
+          stream);
+}
+
 static void print_overview(FILE *stream)
 {
     fputs("Usage: budgettop [FLAGS] [COMMAND]\n\n"
@@ -62,35 +84,32 @@ static void print_overview(FILE *stream)
           "Commands\n",
           stream);
     for (size_t i = 0; i < command_count; i++)
-        if (all_commands[i] && *all_commands[i]->name)
+        if (all_commands[i] != &command_console)
             print_entry(synopsis_of(all_commands[i]).text, all_commands[i]->summary, stream);
-}
-
-static void print_terms(const char *operands, FILE *stream)
-{
-    if (strstr(operands, "HOLDER") || strstr(operands, "AMOUNT"))
-        fputs("\nA holder is ACCOUNT, ACCOUNT/USER, ACCOUNT/USER/PARTITION or qos:NAME. An amount\n"
-              "is money (1000, 1,000.50, 2.5k), hours (500h), minutes (30000min) or, to raise\n"
-              "or lower, a share of the budget (10%).\n",
-              stream);
+    print_own_flags("Flags of the console", &command_console, stream);
+    print_own_flags("Flags of show, most of which other listings take too", &command_show, stream);
+    print_own_flags("Flags of a change", &command_set, stream);
+    print_common_flags(&command_console, stream);
+    print_terms(stream);
+    fputs("\nIn the console, 1 to 6 choose a pane; + raises, - lowers, = sets, m moves and\n"
+          "u undoes; / filters, U switches units, ? lists every key and q quits.\n\n"
+          "Exit status: 0 done; 1 failed or refused, nothing changed; 2 wrong usage;\n"
+          "3 a write's outcome is partial or unknown.\n\n"
+          "See also budgettop(1), and budgettop.conf(5) for prices and periods.\n",
+          stream);
 }
 
 void help_print(const struct command *command, FILE *stream)
 {
-    const bool is_overview = !*command->name;
-    if (is_overview) {
+    if (command == &command_console) {
         print_overview(stream);
-    } else {
-        fprintf(stream, "Usage: budgettop %s [FLAGS]\n\n", synopsis_of(command).text);
-        print_wrapped(command->summary, 0, stream);
+        return;
     }
-    struct flag_set set;
-    flags_of_command(command, &set);
-    print_flags(is_overview ? "Flags of the console" : "Flags", &set, 0, set.first_common, stream);
-    print_flags("Flags of every command", &set, set.first_common, set.count, stream);
-    print_terms(is_overview ? "HOLDER" : synopsis_of(command).text, stream);
-    if (is_overview)
-        fputs("\nExit status: 0 done; 1 failed or refused, nothing changed; 2 wrong usage;\n"
-              "3 a write's outcome is partial or unknown.\n",
-              stream);
+    const struct short_text synopsis = synopsis_of(command);
+    fprintf(stream, "Usage: budgettop %s [FLAGS]\n\n", synopsis.text);
+    print_wrapped(command->summary, 0, stream);
+    print_own_flags("Flags", command, stream);
+    print_common_flags(command, stream);
+    if (strstr(synopsis.text, "HOLDER") || strstr(synopsis.text, "AMOUNT"))
+        print_terms(stream);
 }

@@ -1,0 +1,100 @@
+"""Each way of installing the last commit gives a program that works away from its source."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from harness import TOP
+
+pytestmark = [
+    pytest.mark.skipif(not (TOP / ".git").exists(), reason="packages are made from a git checkout"),
+    pytest.mark.timeout(900),
+]
+JOBS = os.cpu_count()
+
+
+@pytest.fixture
+def shell(budgettop):
+    """Runs a script in the test's folder. Builds are not optimised, which makes them quick."""
+
+    def run(script):
+        settings = {
+            "TOP": TOP,
+            "CFLAGS": "-O0",
+            "MAKEFLAGS": f"-j{JOBS}",
+            "DEB_BUILD_OPTIONS": f"noopt parallel={JOBS}",
+            # The checkout may belong to the user behind sudo.
+            "GIT_CONFIG_GLOBAL": budgettop.write("gitconfig", "[safe]\ndirectory = *\n"),
+        }
+        result = subprocess.run(
+            ["bash", "-euo", "pipefail", "-c", script],
+            cwd=budgettop.folder,
+            env=budgettop.environment(settings),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert result.returncode == 0, result.stdout[-5000:]
+        return result.stdout
+
+    return run
+
+
+def assert_installed(budgettop, prefix):
+    program = prefix / "bin/budgettop"
+    assert "chem" in budgettop("--demo", "show", program=program, status=0).stdout
+    assert "3-lower" in budgettop("replay", program=program, status=0).stdout
+    for theme in (TOP / "themes").glob("*.theme"):
+        budgettop("export", "--cast", "--theme", theme.stem, "1-raise", program=program, status=0)
+    for pattern in ("man/man1/budgettop.1*", "man/man5/budgettop.conf.5*", "bash-*/*/budgettop"):
+        assert list((prefix / "share").glob(pattern)), pattern
+
+
+def test_quickstart_and_install_from_a_git_url(cluster, budgettop, console, shell):
+    shell('git clone --quiet "file://$TOP" clone && clone/scripts/quickstart --version')
+    quickstart = budgettop.folder / "clone/scripts/quickstart"
+    for slurm_conf, shown in ((cluster.slurm_conf, "pcdefault"), ("/nonexistent", "DEMO")):
+        screen = console(program=quickstart, env={"SLURM_CONF": slurm_conf})
+        screen.wait_for(shown, timeout=200)
+        screen.keys("q")
+        assert screen.exit_status() == 0
+    assert shell("git -C clone status --short") == ""
+
+    shell('make -C clone install prefix="$PWD/prefix" && rm -rf clone')
+    assert_installed(budgettop, budgettop.folder / "prefix")
+
+
+def test_distcheck_and_install_from_the_tarball(budgettop, shell):
+    shell(
+        """
+        mkdir build && cd build
+        "$TOP/configure" --quiet
+        make distcheck UNIT=money FUZZ=amount
+        tar -xzf budgettop-*.tar.gz && cd budgettop-*/
+        ./configure --quiet --enable-werror --without-libslurm --prefix="$OLDPWD/../prefix"
+        make install
+        """
+    )
+    shutil.rmtree(budgettop.folder / "build")
+    assert_installed(budgettop, budgettop.folder / "prefix")
+
+
+def test_the_debian_package(budgettop, shell):
+    shell('"$TOP/contrib/build-package" deb . && dpkg-deb --extract budgettop_*.deb root')
+    assert "libslurm" in shell("dpkg-deb --field budgettop_*.deb Depends")
+    assert (budgettop.folder / "root/usr/share/doc/budgettop/examples/budgettop.conf").exists()
+    assert_installed(budgettop, budgettop.folder / "root/usr")
+
+
+def test_the_rpm_package(budgettop, shell):
+    # rpm does not know the packages that dpkg installed.
+    shell(
+        """
+        "$TOP/contrib/build-package" rpm . --nodeps --define 'optflags -O0'
+        rpm2cpio budgettop-*.rpm | cpio --extract --make-directories --directory root
+        """
+    )
+    assert "libslurm" in shell("rpm --query --requires --package budgettop-*.rpm")
+    assert_installed(budgettop, budgettop.folder / "root/usr")

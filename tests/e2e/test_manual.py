@@ -1,0 +1,126 @@
+"""The manual pages, --help and completion name all that the source declares."""
+
+import re
+import subprocess
+
+import pytest
+
+from harness import PROGRAM, TOP
+
+CLI = "".join(path.read_text() for path in (TOP / "src/cli").rglob("*.c"))
+COMMANDS = sorted(set(re.findall(r'\.name = "([a-z ]+)",\s+\.(?:operands|summary)', CLI)))
+SHARED_SECTIONS = ("Every command", "Listings", "Choosing holders", "Changes")
+
+
+def rendered(page):
+    command = ["man", "--warnings", "-E", "ascii", "-l", TOP / "doc" / page]
+    env = {"PATH": "/usr/bin:/bin", "MANWIDTH": "200"}
+    result = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
+    assert result.stderr == ""
+    return result.stdout
+
+
+def flags_listed(text):
+    return set(re.findall(r"^ +((?:-\w, )?--[\w-]+)", text, re.M))
+
+
+@pytest.fixture(scope="module")
+def manual():
+    """Each heading of budgettop(1), less its operands, with the text under it."""
+    parts = re.split(r"^(?: {3})?(\S.*)\n", rendered("budgettop.1"), flags=re.M)
+    headings = [re.sub(r"(?<=[a-z]) (\[?[A-Z]|aws).*", "", heading) for heading in parts[1::2]]
+    return dict(zip(headings, parts[2::2]))
+
+
+def test_help_names_every_command(budgettop):
+    table = (TOP / "src/cli/commands.c").read_text()
+    assert len(COMMANDS) == table.count("&command_") - 1, "all but the console"
+    overview = budgettop("--help", status=0).stdout
+    assert [name for name in COMMANDS if not re.search(rf"^  {name}\b", overview, re.M)] == []
+
+
+def test_help_names_every_flag_that_is_read(budgettop):
+    helps = "".join(budgettop(*name.split(), "--help").stdout for name in ["", *COMMANDS])
+    read = set(re.findall(r'session_(?:has|value|value_or)\([^,]+, "([\w-]+)"', CLI))
+    assert len(read) > 50
+    assert read - set(re.findall(r"--([\w-]+)", helps)) == set()
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_the_manual_has_exactly_the_flags_of_a_command(budgettop, manual, command):
+    taken = flags_listed(budgettop(*command.split(), "--help", status=0).stdout)
+    own = flags_listed(manual[command] if command else manual["THE CONSOLE"] + manual["show"])
+    shared = flags_listed("".join(manual[section] for section in SHARED_SECTIONS))
+    # quote has sbatch's -n.
+    assert taken - own - shared <= {"--noheader"}
+    assert own <= taken
+
+
+def test_the_manual_has_every_key_of_the_console(manual):
+    table = (TOP / "src/ui/action.c").read_text()
+    bound = set(re.findall(r'= (?:PLAIN|IN_BAR|CHANGE|TRAINING)\("([\w-]+)", "([^"]+)"', table))
+    listed = re.findall(r"^ {7}(\S.*?)  +.* \[([\w-]+)\]$", manual["Keys"], re.M)
+    assert len(bound) > 40
+    assert {(action, keys) for keys, action in listed} == bound
+
+
+def test_the_manual_has_every_variable(manual):
+    source = "".join(path.read_text() for path in (TOP / "src").rglob("*.c"))
+    read = set(re.findall(r'"((?:AWS|XDG)_[A-Z_]+)"', source))
+    read |= set(re.findall(r'getenv\("(\w+)"', source))
+    assert read == set(re.findall(r"\b[A-Z_]{4,}\b", manual["ENVIRONMENT"]))
+
+
+def test_every_key_of_the_configuration_is_documented():
+    table = (TOP / "src/config/settings.c").read_text()
+    keys = set(re.findall(r'"(\w+)", SETTING_', table))
+    terms = re.findall(r"^ {7}(\w+(?:, \w+)?)(?: {1,6}\S.*)?$", rendered("budgettop.conf.5"), re.M)
+    assert len(keys) > 15
+    assert keys - set(", ".join(terms).split(", ")) == set()
+    assert keys - set(re.findall(r"`(\w+)`", (TOP / "doc/configuration.md").read_text())) == set()
+
+
+def test_the_example_configuration_loads_with_its_comments_taken_out(budgettop):
+    example = (TOP / "contrib/budgettop.conf").read_text()
+    budgettop.configure(re.sub(r"(?m)^#(\w+ =)", r"\1", example))
+    quote = budgettop("quote", "--weights", "CPU=1", "--alloc", "cpu=1", "--json", status=0)
+    assert quote.json()["quotes"][0]["billing"] == 1
+
+
+def test_links_between_pages_lead_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+        return {re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings}
+
+    pages = [TOP / "README.md", *(TOP / "doc").glob("*.md")]
+    broken = []
+    for page in pages:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {path}#{anchor}")
+    assert broken == []
+    assert [page.name for page in pages[1:] if page.name not in pages[0].read_text()] == []
+
+
+@pytest.mark.parametrize(
+    "typed, offered",
+    [
+        ("r", ["raise", "replay", "report", "rollover"]),
+        ("weights ", ["check", "design", "set"]),
+        ("weights design --per", ["--per-core", "--per-node"]),
+        ("--demo raise ch", ["chem"]),
+        ("--demo lower chem/to", ["chem/tomas"]),
+        ("--source r", ["rest"]),
+    ],
+)
+def test_completion(budgettop, typed, offered):
+    script = """
+        . "$1"; shift
+        COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
+        _budgettop "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+        printf '%s\n' "${COMPREPLY[@]}"
+    """
+    words = [TOP / "contrib/completion/budgettop.bash", PROGRAM, *typed.split(" ")]
+    result = budgettop("-c", script, "bash", *words, program="/bin/bash", status=0)
+    assert sorted(result.stdout.split()) == offered
