@@ -98,10 +98,9 @@ class Budgettop:
     def home(self, user=None):
         """A user's HOME; the XDG folders are at their usual places in it."""
         home = self.folder / f"home-{user or 'root'}"
-        if not home.exists():
-            home.mkdir()
-            if user:
-                shutil.chown(home, user)
+        home.mkdir(exist_ok=True)
+        if user:
+            shutil.chown(home, user)
         return home
 
     def environment(self, env=None, user=None):
