@@ -46,11 +46,13 @@ const struct job *snapshot_find_job(const struct snapshot *snapshot, const char 
 
 static const struct holder *find_caseless(const struct snapshot *snapshot, const char *name)
 {
-    int32_t position = name_index_get(&snapshot->holders_by_name, name);
-    for (size_t i = 0; position == NO_INDEX && i < snapshot->holder_count; i++)
+    const int32_t exact = name_index_get(&snapshot->holders_by_name, name);
+    if (exact != NO_INDEX)
+        return snapshot_holder_at(snapshot, exact);
+    for (size_t i = 0; i < snapshot->holder_count; i++)
         if (text_equal_caseless(snapshot->holders[i].name, name))
-            position = (int32_t)i;
-    return snapshot_holder_at(snapshot, position);
+            return &snapshot->holders[i];
+    return NULL;
 }
 
 static enum status explain_missing(const struct snapshot *snapshot, const struct holder_key *key,

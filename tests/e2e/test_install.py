@@ -93,7 +93,7 @@ def test_the_rpm_package(budgettop, shell):
     shell(
         """
         "$TOP/contrib/build-package" rpm . --nodeps --define 'optflags -O0'
-        rpm2cpio budgettop-*.rpm | cpio --extract --make-directories --directory root
+        mkdir root && rpm2cpio budgettop-*.rpm | cpio --extract --make-directories --directory root
         """
     )
     assert "libslurm" in shell("rpm --query --requires --package budgettop-*.rpm")

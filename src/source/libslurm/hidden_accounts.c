@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "cluster/schema.h"
+#include "source/hidden.h"
 #include "source/libslurm/database.h"
 #include "source/libslurm/reader.h"
 #include "source/worker/call.h"
@@ -17,33 +17,13 @@
 #define ASK_SECONDS 3
 #define DEEPEST_TREE 64
 
-static void add_hidden(struct snapshot *snapshot, const char *account, const char *parent)
-{
-    const struct holder *present = snapshot_find_holder(snapshot, account);
-    if (present && present->usage != KNOWLEDGE_HIDDEN)
-        return;
-    struct holder *holder = snapshot_add_holder(snapshot, HOLDER_ACCOUNT);
-    holder->key.account = arena_text(&snapshot->arena, account);
-    holder->parent_account = arena_text(&snapshot->arena, parent);
-    holder->limits = holder->usage = KNOWLEDGE_HIDDEN;
-}
-
-/* A lineage is "/science/chem/" or, of a user, "/science/chem/0-ana/" and maybe a partition. */
 static void add_from_lineages(struct snapshot *snapshot, const char *lineages)
 {
     struct buffer copy = {0};
     buffer_add_text(&copy, lineages);
     char *lines = NULL;
-    for (char *line = strtok_r(copy.bytes, "\n", &lines); line;
-         line = strtok_r(NULL, "\n", &lines)) {
-        const char *parent = "root";
-        char *names = NULL;
-        for (char *name = strtok_r(line, "/", &names); name && !text_starts_with(name, "0-");
-             name = strtok_r(NULL, "/", &names)) {
-            add_hidden(snapshot, name, parent);
-            parent = name;
-        }
-    }
+    for (char *line = strtok_r(copy.bytes, "\n", &lines); line; line = strtok_r(NULL, "\n", &lines))
+        hidden_add_lineage(snapshot, line);
     buffer_free(&copy);
 }
 
@@ -117,7 +97,7 @@ static void add_from_database(struct remembered *known, struct snapshot *snapsho
     }
     for (size_t i = 0; i < known->rows->holder_count; i++) {
         const struct holder *row = &known->rows->holders[i];
-        add_hidden(snapshot, row->key.account, row->parent_account);
+        hidden_add_account(snapshot, row->key.account, row->parent_account);
     }
 }
 

@@ -2,37 +2,16 @@
  * Under PrivateData=usage the shares leave out the accounts above a person's own rows, any of
  * which may be what blocks her. The database's lineage of those rows names them.
  */
-#include <stdlib.h>
-#include <string.h>
-
 #include "cluster/slurm_json.h"
+#include "source/hidden.h"
 #include "source/rest/read.h"
 
-/* A lineage is "/science/chem/", or for a user "/science/chem/0-ana/". */
 static enum status take_lineage(void *context, const char *key, const cJSON *row,
                                 struct error *error)
 {
-    struct snapshot *snapshot = ((struct reading *)context)->snapshot;
-    char *lineage = memory_copy_text(slurm_json_text(row, "lineage"));
-    const char *parent = "root";
-    char *rest = NULL;
-
     (void)key;
     (void)error;
-    for (char *name = strtok_r(lineage, "/", &rest); name != NULL && !text_starts_with(name, "0-");
-         name = strtok_r(NULL, "/", &rest)) {
-        const struct holder *present = snapshot_find_holder(snapshot, name);
-
-        if (present == NULL || present->usage == KNOWLEDGE_HIDDEN) {
-            struct holder *holder = snapshot_add_holder(snapshot, HOLDER_ACCOUNT);
-
-            holder->key.account = arena_text(&snapshot->arena, name);
-            holder->parent_account = arena_text(&snapshot->arena, parent);
-            holder->limits = holder->usage = KNOWLEDGE_HIDDEN;
-        }
-        parent = name;
-    }
-    free(lineage);
+    hidden_add_lineage(((struct reading *)context)->snapshot, slurm_json_text(row, "lineage"));
     return STATUS_OK;
 }
 
