@@ -116,6 +116,16 @@ def test_odd_numbers_in_shares(cluster, budgettop, relay):
     assert budgets["paid"]["used_minutes"] is None
 
 
+def test_limits_are_shown_where_a_proxy_keeps_back_the_shares(cluster, budgettop, relay):
+    if NEWEST_API[cluster.release] < 40:
+        pytest.skip("slurmrestd has no shares before Slurm 23.11")
+    relay.answer = lambda request: Reply(404, PAGE) if request.resource == "shares" else None
+    (bio,) = budgettop("show", "-A", "bio", "--json", status=0).json()["budgets"]
+    assert (bio["limit_minutes"], bio["used_minutes"]) == (100000, None)
+    table = budgettop("show", status=0)
+    assert "/shares" in table.stdout + table.stderr
+
+
 def test_an_unchanged_job_list_is_not_an_empty_one(cluster, relay, console):
     if NEWEST_API[cluster.release] < 40:
         pytest.skip("jobs have no last_update before Slurm 23.11")

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cluster/slurm_json.h"
+#include "source/rest/fault.h"
 #include "source/rest/read.h"
 #include "source/rest/stored_row.h"
 
@@ -133,14 +134,23 @@ static enum status take_association(void *context, const char *key, const cJSON 
 
 enum status read_associations(struct api *api, struct snapshot *snapshot, struct error *error)
 {
-    if (!api_has(api, API_SHARES))
-        return read_rows(api, SERVICE_DATABASE, "associations", "associations", take_association,
-                         snapshot, error);
-    if (read_rows(api, SERVICE_CONTROLLER, "shares", "shares.shares", take_share, snapshot,
-                  error) != STATUS_OK)
-        return STATUS_FAILED;
-    read_hidden_accounts(api, snapshot);
-    return STATUS_OK;
+    if (api_has(api, API_SHARES)) {
+        struct reading reading = {api, snapshot};
+        const struct api_request request = {
+            .path = "shares", .rows = "shares.shares", .visit = take_share, .context = &reading};
+        struct api_reply reply;
+        const enum status status = api_send(api, &request, &reply, error);
+
+        cJSON_Delete(reply.document);
+        if (status == STATUS_OK)
+            read_hidden_accounts(api, snapshot);
+        /* A proxy may well keep back so costly a path. The database still has the limits. */
+        if (reply.status != HTTP_NOT_FOUND)
+            return status;
+        snapshot->cluster.unknown_reason = "usage comes from /shares, which answers HTTP 404";
+    }
+    return read_rows(api, SERVICE_DATABASE, "associations", "associations", take_association,
+                     snapshot, error);
 }
 
 static enum status take_qos(void *context, const char *key, const cJSON *row, struct error *error)
@@ -178,7 +188,7 @@ enum status read_tres_names(struct api *api, struct snapshot *snapshot, struct e
     struct buffer names = {0};
 
     if (api_send(api, &request, &reply, error) != STATUS_OK)
-        return STATUS_FAILED;
+        return reply.status == HTTP_NOT_FOUND ? STATUS_OK : STATUS_FAILED;
     for (const cJSON *tres = first_of(reply.document, "TRES"); tres != NULL; tres = tres->next) {
         /* A placeholder between the ids of Slurm's own TRES and the site's. */
         if (slurm_json_has_flag(tres, "type", "dynamic_offset"))

@@ -1,5 +1,4 @@
-/* The parts of a snapshot. Each reader needs a connected API, and adds to an unfinished snapshot.
- */
+/* The parts of a snapshot. Each reader needs a connected API, and adds to an unfinished one. */
 #ifndef BUDGETTOP_SOURCE_REST_READ_H
 #define BUDGETTOP_SOURCE_REST_READ_H
 
@@ -22,6 +21,7 @@ enum status read_associations(struct api *api, struct snapshot *snapshot, struct
 /* After the shares. Where the database will not tell, the accounts stay at the top of the tree. */
 void read_hidden_accounts(struct api *api, struct snapshot *snapshot);
 enum status read_qos(struct api *api, struct snapshot *snapshot, struct error *error);
+/* Leaves the names unknown where the path is not served. */
 enum status read_tres_names(struct api *api, struct snapshot *snapshot, struct error *error);
 enum status read_partitions(struct api *api, struct snapshot *snapshot, struct error *error);
 enum status read_nodes(struct api *api, struct snapshot *snapshot, struct error *error);
