@@ -14,6 +14,19 @@ struct claim {
     bool is_matched;
 };
 
+/* How well a claim must agree with a transaction, the surest way first. */
+static const struct fit {
+    int64_t skew_seconds;
+    bool needs_old_value;
+} fits[] = {{0, true}, {0, false}, {SKEW_SECONDS, true}, {SKEW_SECONDS, false}};
+
+/* A transaction lists all of a row's limits; the one before tells which of them changed. */
+struct logged_change {
+    const struct transaction *transaction;
+    const struct transaction *previous; /* of the same holder; NULL if the log has none */
+    bool is_claimed;
+};
+
 struct outside_row {
     size_t transaction;
     struct changelog_row row;
@@ -56,97 +69,91 @@ static void gather_claims(struct merger *merger)
 }
 
 static bool claim_fits(const struct merger *merger, const struct claim *claim,
-                       const struct transaction *logged, const struct transaction *previous)
+                       const struct logged_change *logged, struct fit fit)
 {
     const struct journal_entry *entry = &merger->entries->items[claim->entry];
     const struct change *change = claim->change;
     const char *tres = change->rate.tres;
-    if (claim->is_matched || change_limit_in(logged->limits, tres) != change->new_minutes)
+    int64_t time = logged->transaction->time;
+    if (claim->is_matched || time < entry->time - fit.skew_seconds ||
+        (entry->outcome != OUTCOME_UNKNOWN && time > entry->outcome_time + fit.skew_seconds) ||
+        change_limit_in(logged->transaction->limits, tres) != change->new_minutes)
         return false;
-    uint64_t before = previous ? change_limit_in(previous->limits, tres) : change->old_minutes;
-    if (before == change->new_minutes)
-        return false;
-    int64_t slack = before == change->old_minutes ? SKEW_SECONDS : 0;
-    return logged->time >= entry->time - slack &&
-           (entry->outcome == OUTCOME_UNKNOWN || logged->time <= entry->outcome_time + slack);
+    if (!logged->previous)
+        return !fit.needs_old_value;
+    uint64_t before = change_limit_in(logged->previous->limits, tres);
+    /* They can differ: a row that is deleted and added again loses its limits unlogged. */
+    return before == change->old_minutes ||
+           (!fit.needs_old_value && fit.skew_seconds == 0 && before != change->new_minutes);
 }
 
-/* The journalled change that made this transaction, or NULL. */
-static const struct change *match(struct merger *merger, size_t position,
-                                  const struct transaction *logged,
-                                  const struct transaction *previous)
+static void find_claim(struct merger *merger, struct logged_change *logged, size_t position,
+                       struct fit fit)
 {
-    int32_t at = name_index_get(&merger->first_claim, logged->holder);
-    for (; at != NO_INDEX && merger->claims; at = merger->claims[at].next) {
+    int32_t at = name_index_get(&merger->first_claim, logged->transaction->holder);
+    for (; at != NO_INDEX && merger->claims && !logged->is_claimed; at = merger->claims[at].next) {
         struct claim *claim = &merger->claims[at];
-        if (!claim_fits(merger, claim, logged, previous))
+        if (!claim_fits(merger, claim, logged, fit))
             continue;
-        claim->is_matched = true;
-        if (merger->transaction_of_entry[claim->entry] == UNPLACED)
+        claim->is_matched = logged->is_claimed = true;
+        if (position < merger->transaction_of_entry[claim->entry])
             merger->transaction_of_entry[claim->entry] = position;
-        return claim->change;
     }
-    return NULL;
 }
 
-static void add_outside(struct merger *merger, size_t position, const struct transaction *logged,
-                        const struct transaction *previous, const char *tres)
+static void add_outside(struct merger *merger, const struct logged_change *logged, size_t position,
+                        const char *tres)
 {
-    const struct holder *holder = snapshot_find_holder(merger->snapshot, logged->holder);
-    struct change change = change_blank(WRITE_LIMIT, logged->holder);
+    const struct transaction *made = logged->transaction;
+    const struct transaction *previous = logged->previous;
+    const struct holder *holder = snapshot_find_holder(merger->snapshot, made->holder);
+    struct change change = change_blank(WRITE_LIMIT, made->holder);
     change.rate = config_rate_of_tres(merger->config, merger->snapshot, holder, tres);
-    change.new_minutes = change_limit_in(logged->limits, change.rate.tres);
+    change.new_minutes = change_limit_in(made->limits, change.rate.tres);
     change.old_minutes = previous ? change_limit_in(previous->limits, change.rate.tres) : UNLIMITED;
     if (previous && change.old_minutes == change.new_minutes)
         return;
     *APPEND(merger->outside, merger->outside_count) = (struct outside_row){
         position,
-        {.time = logged->time, .user = logged->actor, .change = change, .has_old_value = previous},
+        {.time = made->time, .user = made->actor, .change = change, .has_old_value = previous},
     };
 }
 
-/* A transaction lists all of a row's limits; the one before tells which of them changed. */
-static void explain_transaction(struct merger *merger, size_t position,
-                                const struct transaction *logged,
-                                const struct transaction *previous)
+static void add_unclaimed(struct merger *merger, const struct logged_change *logged,
+                          size_t position)
 {
-    if (match(merger, position, logged, previous))
-        return;
-    for (size_t i = 0; i < logged->limits.count; i++)
-        add_outside(merger, position, logged, previous, logged->limits.items[i].tres);
-    for (size_t i = 0; previous && i < previous->limits.count; i++) {
-        const char *tres = previous->limits.items[i].tres;
-        if (change_limit_in(logged->limits, tres) == UNLIMITED)
-            add_outside(merger, position, logged, previous, tres);
+    struct tres_list limits = logged->transaction->limits;
+    for (size_t i = 0; i < limits.count; i++)
+        add_outside(merger, logged, position, limits.items[i].tres);
+    for (size_t i = 0; logged->previous && i < logged->previous->limits.count; i++) {
+        const char *tres = logged->previous->limits.items[i].tres;
+        if (change_limit_in(limits, tres) == UNLIMITED)
+            add_outside(merger, logged, position, tres);
     }
-    if (!previous && logged->limits.count == 0)
-        add_outside(merger, position, logged, NULL, NULL);
+    if (!logged->previous && limits.count == 0)
+        add_outside(merger, logged, position, NULL);
 }
 
 static void explain_transactions(struct merger *merger, const struct transaction_log *log)
 {
+    struct logged_change *logged = memory_new(log->count + 1, sizeof *logged);
     struct name_index latest = {0};
     for (size_t i = 0; i < log->count; i++) {
-        const struct transaction *logged = &log->entries[i];
-        int32_t previous = name_index_get(&latest, logged->holder);
-        explain_transaction(merger, i, logged,
-                            previous == NO_INDEX ? NULL : &log->entries[previous]);
-        name_index_put(&latest, logged->holder, (int32_t)i);
+        int32_t previous = name_index_get(&latest, log->entries[i].holder);
+        logged[i].transaction = &log->entries[i];
+        logged[i].previous = previous == NO_INDEX ? NULL : &log->entries[previous];
+        name_index_put(&latest, log->entries[i].holder, (int32_t)i);
+    }
+    for (size_t fit = 0; fit < COUNT_OF(fits); fit++) {
+        for (size_t i = 0; i < log->count; i++)
+            find_claim(merger, &logged[i], i, fits[fit]);
+    }
+    for (size_t i = 0; i < log->count; i++) {
+        if (!logged[i].is_claimed)
+            add_unclaimed(merger, &logged[i], i);
     }
     name_index_free(&latest);
-}
-
-/* For each entry, the undo that cancels it. An undo that was undone itself cancels nothing. */
-static uint64_t *find_undone(const struct journal_entries *entries)
-{
-    uint64_t *undone_by = memory_new(entries->count + 1, sizeof *undone_by);
-    for (size_t i = entries->count; i-- > 0;) {
-        const struct journal_entry *entry = &entries->items[i];
-        const struct journal_entry *undone = entries_find(entries, entry->undoes);
-        if (undone && entry->outcome == OUTCOME_APPLIED && undone_by[i] == 0)
-            undone_by[undone - entries->items] = entry->number;
-    }
-    return undone_by;
+    free(logged);
 }
 
 static bool comes_before(const struct merger *merger, const struct outside_row *outside,
@@ -160,7 +167,7 @@ static bool comes_before(const struct merger *merger, const struct outside_row *
 static struct changelog interleave(const struct merger *merger)
 {
     struct changelog log = {0};
-    uint64_t *undone_by = find_undone(merger->entries);
+    uint64_t *undone_by = entries_undone_by(merger->entries);
     size_t next = 0;
     for (size_t i = 0; i < merger->entries->count; i++) {
         const struct journal_entry *entry = &merger->entries->items[i];

@@ -83,6 +83,7 @@ void entry_format_intent(const struct journal_entry *entry, struct buffer *line)
     put_text(line, "action", change_action_word(entry->action));
     put_text(line, "reason", entry->reason);
     put_text_if_any(line, "id", entry->key);
+    put_text_if_any(line, "command", entry->command);
     if (entry->undoes)
         put_count(line, "undoes", entry->undoes);
     put_text_if_any(line, "jobs", entry->jobs);
@@ -215,6 +216,7 @@ static bool read_intent(struct journal_entries *entries, const cJSON *record, ui
         .host = get_text(record, "host", arena),
         .reason = get_text(record, "reason", arena),
         .key = get_text(record, "id", arena),
+        .command = get_text(record, "command", arena),
         .jobs = get_text(record, "jobs", arena),
         .message = "",
     };
@@ -336,4 +338,17 @@ const struct journal_entry *entries_find_key(const struct journal_entries *entri
             return entry;
     }
     return NULL;
+}
+
+/* From the newest, since an undo that was undone itself cancels nothing. */
+uint64_t *entries_undone_by(const struct journal_entries *entries)
+{
+    uint64_t *undone_by = memory_new(entries->count + 1, sizeof *undone_by);
+    for (size_t i = entries->count; i-- > 0;) {
+        const struct journal_entry *entry = &entries->items[i];
+        const struct journal_entry *undone = entries_find(entries, entry->undoes);
+        if (undone && entry->outcome == OUTCOME_APPLIED && undone_by[i] == 0)
+            undone_by[undone - entries->items] = entry->number;
+    }
+    return undone_by;
 }

@@ -36,9 +36,10 @@ struct journal_entry {
     const char *host;
     enum change_action action;
     const char *reason;
-    const char *key;  /* --id */
-    uint64_t undoes;  /* an earlier entry, or 0 */
-    const char *jobs; /* named as killed or at risk, with commas */
+    const char *key;     /* --id */
+    const char *command; /* with a key: what was asked for, as typed */
+    uint64_t undoes;     /* an earlier entry, or 0 */
+    const char *jobs;    /* named as killed or at risk, with commas */
     const struct change *changes;
     size_t change_count;
     const struct saved_counter *counters;
@@ -68,14 +69,16 @@ void entries_free(struct journal_entries *entries);
 
 /* Each gives NULL if there is none. */
 const struct journal_entry *entries_find(const struct journal_entries *entries, uint64_t number);
-/* The newest applied change of a holder's limit, on any TRES if that is NULL. `entry` may be NULL.
- */
+/* The newest applied change of a holder's limit; a NULL `tres` is any. `entry` may be NULL. */
 const struct change *entries_last_change(const struct journal_entries *entries, const char *cluster,
                                          const char *holder, const char *tres,
                                          const struct journal_entry **entry);
 /* The newest entry with this --id that did not fail. */
 const struct journal_entry *entries_find_key(const struct journal_entries *entries,
                                              const char *cluster, const char *key);
+
+/* By position, the number of the undo that cancels each entry, or 0. The caller frees it. */
+uint64_t *entries_undone_by(const struct journal_entries *entries) NEVER_NULL;
 
 /* Each adds one line, with its line break. */
 void entry_format_intent(const struct journal_entry *entry, struct buffer *line);

@@ -48,15 +48,20 @@ static size_t add_dying_jobs(const struct effect *effect, const struct effect *n
     return count;
 }
 
-static enum status check_consent(const struct gate_order *order, struct error *error)
+enum status gate_check_order(const struct gate_order *order, struct error *error)
 {
-    const struct plan *plan = order->plan;
     if (order->is_readonly)
         return fail(error, "read-only mode: nothing is changed");
     if (order->reason && strlen(order->reason) > REASON_MAX_BYTES)
         return fail(error, "the reason is longer than %d bytes", REASON_MAX_BYTES);
     if (order->key && (!*order->key || strlen(order->key) > KEY_MAX_BYTES))
         return fail(error, "--id takes a key of 1 to %d bytes", KEY_MAX_BYTES);
+    return order->plan->change_count > 0 ? journal_check(order->journal, error) : STATUS_OK;
+}
+
+static enum status check_consent(const struct gate_order *order, struct error *error)
+{
+    const struct plan *plan = order->plan;
     if (plan_resets_usage(plan) && !order->allows_reset)
         return fail(error, "a reset of usage cannot be undone: confirm it with --confirm %s",
                     plan_name_to_type(plan));
@@ -195,6 +200,7 @@ static void draft_entry(const struct source *source, struct passage *passage, ui
         .action = plan->action,
         .reason = order->reason ? order->reason : "",
         .key = order->key ? order->key : "",
+        .command = order->key && order->command ? order->command : "",
         .undoes = plan->undoes,
         .jobs = arena_text(&passage->arena, buffer_text(&jobs)),
         .changes = plan->changes,
@@ -263,30 +269,17 @@ static enum status write_plan(struct source *source, struct passage *passage, ui
     return status;
 }
 
-static bool is_same_change(const struct journal_entry *entry, const struct plan *plan)
-{
-    if (entry->action != plan->action)
-        return false;
-    /* After its first run, an undo aims at the entry before. */
-    if (plan->action == CHANGE_UNDO || plan->change_count == 0)
-        return true;
-    for (size_t i = 0; i < entry->change_count; i++) {
-        if (text_equal(entry->changes[i].holder, plan->changes[0].holder))
-            return true;
-    }
-    return false;
-}
-
 enum status gate_check_key(const struct journal_entries *entries, const char *cluster,
-                           const char *key, const struct plan *plan, struct gate_receipt *receipt,
+                           const struct gate_order *order, struct gate_receipt *receipt,
                            struct error *error)
 {
+    const char *key = order->key;
     const struct journal_entry *entry = key ? entries_find_key(entries, cluster, key) : NULL;
     if (!entry)
         return STATUS_OK;
-    if (plan && !is_same_change(entry, plan))
-        return fail(error, "--id %s was used for another change: entry %" PRIu64 ", %s %s", key,
-                    entry->number, change_action_word(entry->action), entry->changes[0].holder);
+    if (*entry->command && order->command && !text_equal_caseless(entry->command, order->command))
+        return fail(error, "--id %s was used for another change: entry %" PRIu64 ", %s", key,
+                    entry->number, entry->command);
     if (entry->outcome != OUTCOME_APPLIED)
         return fail_uncertain(
             error, "--id %s is entry %" PRIu64 ", whose outcome is %s; it is not repeated", key,
@@ -312,8 +305,8 @@ static enum status pass_locked(struct source *source, struct passage *passage,
     settle_entries(source, order->journal, passage->fresh, entries, &news, &ignored);
     buffer_free(&news);
 
-    enum status status = gate_check_key(entries, order->plan->snapshot->cluster.name, order->key,
-                                        order->plan, receipt, error);
+    enum status status =
+        gate_check_key(entries, order->plan->snapshot->cluster.name, order, receipt, error);
     if (status != STATUS_OK || receipt->was_repeat)
         return status;
     return write_plan(source, passage, entries->last_number + 1, receipt, error);
@@ -323,7 +316,7 @@ enum status gate_apply(struct source *source, const struct gate_order *order,
                        struct gate_receipt *receipt, struct error *error)
 {
     *receipt = (struct gate_receipt){0};
-    if (check_consent(order, error) != STATUS_OK)
+    if (gate_check_order(order, error) != STATUS_OK || check_consent(order, error) != STATUS_OK)
         return STATUS_FAILED;
     if (order->plan->change_count == 0)
         return STATUS_OK;

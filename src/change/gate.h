@@ -13,8 +13,9 @@
 struct gate_order {
     struct plan *plan;
     struct journal *journal;
-    const char *reason; /* NULL for none, as for the next */
-    const char *key;    /* --id */
+    const char *reason;  /* NULL for none, as for the next two */
+    const char *key;     /* --id */
+    const char *command; /* what tells a rerun from another use of the key */
     bool is_readonly;
     bool allows_kills;  /* of the jobs that the plan names: the name was typed, or --allow-kill */
     bool allows_reset;  /* the name was typed */
@@ -36,10 +37,15 @@ struct gate_receipt {
 enum status gate_apply(struct source *source, const struct gate_order *order,
                        struct gate_receipt *receipt, struct error *error);
 
-/* Whether the plan was done under this key before. Fails if the key's entry is another change, and
- * with STATUS_UNCERTAIN if it was not wholly applied. `plan` is NULL if none could be made. */
+/* The part of that which no consent can mend, so that nobody is asked in vain. */
+enum status gate_check_order(const struct gate_order *order, struct error *error);
+
+/*
+ * Whether the order, whose plan is not looked at, was carried out before. Fails if its key belongs
+ * to another command, and with STATUS_UNCERTAIN if that entry was not wholly applied.
+ */
 enum status gate_check_key(const struct journal_entries *entries, const char *cluster,
-                           const char *key, const struct plan *plan, struct gate_receipt *receipt,
+                           const struct gate_order *order, struct gate_receipt *receipt,
                            struct error *error);
 
 /* gate_apply as a task_work, for a struct gate_order. The answer is one line on what was done. */

@@ -28,54 +28,84 @@ static char *folder_of(const char *path)
     return folder;
 }
 
-/* The group through which a file is shared. Its owner's own group is no group to join. */
-static const char *sharing_group(const struct stat *facts)
+/* The group that has `access` to a file or folder. Its owner's own group is no group to join. */
+static const char *sharing_group(const struct stat *facts, mode_t access)
 {
     const struct passwd *owner = getpwuid(facts->st_uid);
-    if (!(facts->st_mode & S_IWGRP) || (owner && owner->pw_gid == facts->st_gid))
-        return NULL;
     const struct group *group = getgrgid(facts->st_gid);
-    return group ? group->gr_name : NULL;
+    if (!(facts->st_mode & access) || !group || facts->st_gid == 0 ||
+        (owner && text_equal(owner->pw_name, group->gr_name)))
+        return NULL;
+    return group->gr_name;
 }
 
-/* Makes a group for a file or folder that is not shared yet, and puts the user in it. */
-static void add_sharing_script(struct buffer *cure, const char *user, const char *path,
-                               bool is_folder)
+static void add_step(struct buffer *script, const char *command, const char *word, const char *last)
 {
-    struct buffer script = {0};
-    buffer_add_text(&script, "groupadd -f " USUAL_GROUP " && usermod -aG " USUAL_GROUP " ");
-    text_add_shell_word(&script, user);
-    buffer_add_text(&script, " && chgrp " USUAL_GROUP " ");
-    text_add_shell_word(&script, path);
-    buffer_format(&script, " && chmod %s ", is_folder ? "g+rwxs" : "g+rw");
-    text_add_shell_word(&script, path);
-    buffer_add_text(cure, "sudo sh -c ");
-    text_add_shell_word(cure, buffer_text(&script));
-    buffer_free(&script);
+    buffer_separate(script, " && ");
+    buffer_format(script, "%s ", command);
+    text_add_shell_word(script, word);
+    if (last) {
+        buffer_add_char(script, ' ');
+        text_add_shell_word(script, last);
+    }
 }
 
-/* No cure replaces a file: one that is run late must not cost the journal. */
-static void add_cure(struct buffer *cure, const char *obstacle, const struct stat *facts,
-                     const char *missing_folder)
+/* For a journal that the user cannot write or, with `closed_folder`, cannot even reach. */
+static void add_sharing_steps(struct buffer *script, const char *user, const char *path,
+                              const char *closed_folder, const struct stat *facts)
+{
+    const char *group = sharing_group(facts, closed_folder ? S_IXGRP : S_IWGRP);
+    const char *joined = group ? group : USUAL_GROUP;
+    if (!group)
+        add_step(script, "groupadd -f", joined, NULL);
+    add_step(script, "usermod -aG", joined, user);
+    if (closed_folder && !group) {
+        add_step(script, "chgrp", joined, closed_folder);
+        add_step(script, "chmod g+x", closed_folder, NULL);
+    }
+    if (closed_folder) {
+        char *folder = folder_of(path);
+        add_step(script, "mkdir -p", folder, NULL);
+        add_step(script, "touch", path, NULL);
+        free(folder);
+    }
+    if (closed_folder || !group) {
+        add_step(script, "chgrp", joined, path);
+        add_step(script, "chmod 660", path, NULL);
+    }
+}
+
+/*
+ * No cure replaces a file, since it may be run late; and none lets anyone write in a folder that
+ * exists, since that may be /var/log.
+ */
+static void add_cure(struct buffer *cure, const char *path, const char *nearest,
+                     const struct stat *facts)
 {
     struct short_text user = journal_access_user();
-    const char *group = sharing_group(facts);
-    if (missing_folder) {
-        buffer_add_text(cure, "sudo install -d -o ");
-        text_add_shell_word(cure, user.text);
-        buffer_add_char(cure, ' ');
-        text_add_shell_word(cure, missing_folder);
-        return;
-    }
-    if (group) {
-        buffer_add_text(cure, "sudo usermod -aG ");
-        text_add_shell_word(cure, group);
-        buffer_add_char(cure, ' ');
-        text_add_shell_word(cure, user.text);
+    char *folder = folder_of(path);
+    bool is_file = text_equal(path, nearest);
+    bool is_missing = !is_file && faccessat(AT_FDCWD, nearest, X_OK, AT_EACCESS) == 0;
+    struct buffer script = {0};
+    if (!is_missing) {
+        add_sharing_steps(&script, user.text, path, is_file ? NULL : nearest, facts);
+    } else if (text_equal(folder, nearest)) {
+        add_step(&script, "touch", path, NULL);
+        add_step(&script, "chown", user.text, path);
+        add_step(&script, "chmod 660", path, NULL);
     } else {
-        add_sharing_script(cure, user.text, obstacle, S_ISDIR(facts->st_mode));
+        add_step(&script, "install -d -o", user.text, folder);
     }
-    buffer_add_text(cure, "  # then log in again");
+    if (strstr(buffer_text(&script), " && ")) {
+        buffer_add_text(cure, "sudo sh -c ");
+        text_add_shell_word(cure, buffer_text(&script));
+    } else {
+        buffer_format(cure, "sudo %s", buffer_text(&script));
+    }
+    if (!is_missing)
+        buffer_add_text(cure, "  # then log in again");
+    buffer_free(&script);
+    free(folder);
 }
 
 /* `nearest` is the journal itself or, if that cannot be seen, the nearest folder that can. */
@@ -92,16 +122,13 @@ static enum status check_nearest(const char *path, const char *nearest, const st
     if (errno != EACCES)
         return fail(error, "cannot write the journal %s: %s", path, strerror(errno));
 
-    char *folder = folder_of(path);
-    bool lacks_folder = !is_file && access(folder, F_OK) != 0 && errno == ENOENT;
     struct buffer cure = {0};
-    add_cure(&cure, nearest, facts, lacks_folder ? folder : NULL);
+    add_cure(&cure, path, nearest, facts);
     error_format(error,
                  "you cannot write the journal %s, and no change is made without it; to mend "
                  "that: %s",
                  path, buffer_text(&cure));
     buffer_free(&cure);
-    free(folder);
     return STATUS_FAILED;
 }
 

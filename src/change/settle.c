@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "change/permission.h"
 
 /* What Slurm holds now, and what its log says, of one entry's changes. */
 struct evidence {
@@ -150,6 +151,23 @@ static enum status settle_entry(struct source *source, struct journal *journal,
     return journal_add_outcome(journal, entry, error);
 }
 
+/* Reading a row safely takes the right to change it, and a hidden row looks like a deleted one. */
+static bool is_viewer_fit_to_judge(const struct snapshot *snapshot,
+                                   const struct journal_entry *entry)
+{
+    enum role role = snapshot->viewer.role;
+    struct error ignored;
+    for (size_t i = 0; i < entry->change_count; i++) {
+        if (entry->changes[i].kind == WRITE_WEIGHTS)
+            continue;
+        const struct holder *holder = snapshot_find_holder(snapshot, entry->changes[i].holder);
+        if (holder ? permission_check_limit(snapshot, holder, &ignored) != STATUS_OK
+                   : role == ROLE_USER || role == ROLE_COORDINATOR)
+            return false;
+    }
+    return true;
+}
+
 enum status settle_entries(struct source *source, struct journal *journal,
                            const struct snapshot *snapshot, struct journal_entries *entries,
                            struct buffer *news, struct error *error)
@@ -159,6 +177,7 @@ enum status settle_entries(struct source *source, struct journal *journal,
         struct journal_entry *entry = &entries->items[i];
         if (entry->outcome == OUTCOME_UNKNOWN &&
             text_equal(entry->cluster, snapshot->cluster.name) &&
+            is_viewer_fit_to_judge(snapshot, entry) &&
             settle_entry(source, journal, snapshot, entry, news, error) != STATUS_OK)
             status = STATUS_FAILED;
     }
@@ -180,8 +199,8 @@ static enum status settle_locked(struct source *source, struct journal *journal,
 {
     struct journal_entries entries = {0};
     struct snapshot *snapshot = NULL;
-    struct read_request request = {.parts =
-                                       PART_ACCOUNTS | PART_USERS | PART_PARTITIONS | PART_POLICY};
+    struct read_request request = {.parts = PART_ACCOUNTS | PART_USERS | PART_PARTITIONS |
+                                            PART_POLICY | PART_VIEWER};
     enum status status = journal_read(journal, &entries, error);
     if (status == STATUS_OK && has_open_entry(&entries))
         status = source_read(source, &request, &snapshot, error);

@@ -7,8 +7,8 @@
 
 /*
  * For every start: a task_work, for a struct journal. It changes nothing in Slurm, and does nothing
- * at all if no entry is open or this user cannot write the journal. The answer is a line for the
- * user on what was found, or empty.
+ * at all if no entry is open or this user cannot write the journal. Entries that this user could
+ * not have made stay open. The answer is a line for the user on what was found, or empty.
  */
 enum status settle_task(struct source *source, void *journal, struct buffer *answer,
                         struct error *error);

@@ -5,25 +5,18 @@
 
 #include "base/clock.h"
 
-/* Walking back, an undo that is in force cancels its entry, which may be an undo itself. */
+/* Undos are passed over, with what they cancel. */
 static const struct journal_entry *last_in_force(const struct journal_entries *entries,
-                                                 const char *cluster)
+                                                 const uint64_t *undone_by, const char *cluster)
 {
-    bool *is_undone = memory_new(entries->count + 1, sizeof *is_undone);
-    const struct journal_entry *found = NULL;
-    for (size_t i = entries->count; i-- > 0 && !found;) {
+    for (size_t i = entries->count; i-- > 0;) {
         const struct journal_entry *entry = &entries->items[i];
-        if (is_undone[i] || entry->outcome == OUTCOME_FAILED ||
-            !text_equal(entry->cluster, cluster))
-            continue;
-        const struct journal_entry *undone = entries_find(entries, entry->undoes);
-        if (undone && entry->outcome == OUTCOME_APPLIED)
-            is_undone[undone - entries->items] = true;
-        else
-            found = entry;
+        bool cancels = entry->outcome == OUTCOME_APPLIED && entries_find(entries, entry->undoes);
+        if (!cancels && !undone_by[i] && entry->outcome != OUTCOME_FAILED &&
+            text_equal(entry->cluster, cluster))
+            return entry;
     }
-    free(is_undone);
-    return found;
+    return NULL;
 }
 
 static enum status check_entry(const struct journal_entry *entry, const char *cluster,
@@ -100,8 +93,13 @@ enum status plan_undo(const struct ledger *ledger, const struct journal_entries 
                       uint64_t number, struct plan **plan, struct error *error)
 {
     const char *cluster = ledger->snapshot->cluster.name;
+    uint64_t *undone_by = entries_undone_by(entries);
     const struct journal_entry *entry =
-        number ? entries_find(entries, number) : last_in_force(entries, cluster);
+        number ? entries_find(entries, number) : last_in_force(entries, undone_by, cluster);
+    uint64_t undo = entry ? undone_by[entry - entries->items] : 0;
+    free(undone_by);
+    if (undo)
+        return fail(error, "entry %" PRIu64 " was undone already, by entry %" PRIu64, number, undo);
     if (!entry && number)
         return fail(error, "the journal has no entry %" PRIu64, number);
     if (!entry)

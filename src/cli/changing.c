@@ -1,6 +1,7 @@
 #include "cli/changing.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -91,6 +92,17 @@ static bool wants_json(const struct session *session)
     return session_has(session, "json");
 }
 
+static void report_repeat(struct session *session, const struct ledger *ledger, uint64_t entry)
+{
+    if (!wants_json(session)) {
+        printf("No change: this was done before, as entry %" PRIu64 ".\n", entry);
+        return;
+    }
+    struct plan *nothing = plan_begin(ledger, CHANGE_SET);
+    plan_json_write(session_json(session), nothing, "repeat", entry);
+    plan_free(nothing);
+}
+
 static void report(struct session *session, const struct plan *plan,
                    const struct gate_receipt *receipt)
 {
@@ -98,13 +110,10 @@ static void report(struct session *session, const struct plan *plan,
     if (receipt->is_unrecorded)
         session_warn("the outcome could not be added to the journal; the next start will add it");
     if (wants_json(session)) {
-        const char *result = receipt->was_repeat       ? "repeat"
-                             : plan->change_count == 0 ? "unchanged"
-                             : is_dry_run              ? "dry_run"
-                                                       : "applied";
+        const char *result = plan->change_count == 0 ? "unchanged"
+                             : is_dry_run            ? "dry_run"
+                                                     : "applied";
         plan_json_write(session_json(session), plan, result, receipt->entry);
-    } else if (receipt->was_repeat) {
-        printf("No change: this was done before, as entry %" PRIu64 ".\n", receipt->entry);
     } else if (plan->change_count > 0 && is_dry_run) {
         puts("Dry run: nothing was changed.");
     } else if (plan->change_count > 0) {
@@ -120,47 +129,85 @@ static void report(struct session *session, const struct plan *plan,
 }
 
 static enum status confirm_and_apply(struct session *session, struct source *source,
-                                     struct journal *journal, struct plan *plan,
-                                     struct gate_receipt *receipt, struct error *error)
+                                     struct gate_order *order, struct gate_receipt *receipt,
+                                     struct error *error)
 {
+    const struct plan *plan = order->plan;
     const char *typed_name = session_value(session, "confirm");
-    struct gate_order order = {
-        .plan = plan,
-        .journal = journal,
-        .reason = session_value(session, "reason"),
-        .key = session_value(session, "id"),
-        .is_readonly = session->is_readonly,
-        .allows_kills = session_has(session, "allow-kill"),
-        .allows_reset = typed_name && plan_resets_usage(plan) &&
-                        text_equal(typed_name, plan_name_to_type(plan)),
-        .is_unattended = session_has(session, "yes"),
-    };
+    order->allows_reset =
+        typed_name && plan_resets_usage(plan) && text_equal(typed_name, plan_name_to_type(plan));
     bool is_dry_run = session_has(session, "dry-run");
-    bool asks = !order.is_unattended && !order.is_readonly && !is_dry_run && plan->change_count > 0;
-    if (asks || !wants_json(session))
-        print_plan(plan, wants_json(session) ? stderr : stdout);
+    bool asks = !order->is_unattended && !is_dry_run && plan->change_count > 0;
+    /* Whoever is asked must see the plan, wherever the output goes. */
+    if (asks && (wants_json(session) || (!isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))))
+        print_plan(plan, stderr);
+    else if (!wants_json(session))
+        print_plan(plan, stdout);
     if (is_dry_run)
         return STATUS_OK;
-    if (asks && (journal_check(journal, error) != STATUS_OK || ask(&order, error) != STATUS_OK))
+    if (asks && (gate_check_order(order, error) != STATUS_OK || ask(order, error) != STATUS_OK))
         return STATUS_FAILED;
-    return gate_apply(source, &order, receipt, error);
+    /* From here on the exit status tells what became of the write, though nobody reads on. */
+    signal(SIGPIPE, SIG_IGN);
+    return gate_apply(source, order, receipt, error);
 }
 
-/* The gate looks again under its lock. This look spares a rerun the plan, which may now fail. */
-static enum status check_key(const struct session *session, const struct journal *journal,
-                             const struct ledger *ledger, const struct plan *plan,
+/* The command with its operands and its own flags: all that decides what it changes. */
+static void describe_command(const struct session *session, struct buffer *text)
+{
+    const struct command *command = session->arguments.command;
+    buffer_add_text(text, command->name);
+    for (size_t i = 0; session_operand(session, i); i++) {
+        buffer_add_char(text, ' ');
+        text_add_shell_word(text, session_operand(session, i));
+    }
+    for (const struct flag *flag = command->flags; flag && flag->name; flag++) {
+        if (!session_has(session, flag->name) || text_equal(flag->name, "confirm"))
+            continue;
+        buffer_format(text, " --%s", flag->name);
+        if (flag->value) {
+            buffer_add_char(text, ' ');
+            text_add_shell_word(text, session_value(session, flag->name));
+        }
+    }
+}
+
+/* A journal that cannot be read is left for the gate to refuse. */
+static enum status check_key(const struct gate_order *order, const char *cluster,
                              struct gate_receipt *receipt, struct error *error)
 {
-    const char *key = session_value(session, "id");
     struct journal_entries entries = {0};
     struct error unread;
     enum status status = STATUS_OK;
-    if (key && journal_read(journal, &entries, &unread) == STATUS_OK)
-        status =
-            gate_check_key(&entries, ledger->snapshot->cluster.name, key, plan, receipt, error);
+    if (order->key && journal_read(order->journal, &entries, &unread) == STATUS_OK)
+        status = gate_check_key(&entries, cluster, order, receipt, error);
     entries_free(&entries);
-    /* An open entry may be a first run that is still under way: the gate waits for that. */
-    return status == STATUS_UNCERTAIN && plan && plan->change_count > 0 ? STATUS_OK : status;
+    return status;
+}
+
+/* The key is looked up here as well as in the gate, since a rerun's plan may be impossible. */
+static enum status carry_out(struct session *session, struct source *source,
+                             const struct ledger *ledger, plan_maker make, struct gate_order *order,
+                             struct error *error)
+{
+    const char *cluster = ledger->snapshot->cluster.name;
+    struct gate_receipt receipt = {0};
+    enum status status = check_key(order, cluster, &receipt, error);
+    if (status == STATUS_UNCERTAIN) {
+        /* The first run may still be under way; settling waits for it. */
+        settle(session, source, order->journal);
+        status = check_key(order, cluster, &receipt, error);
+    }
+    if (status == STATUS_OK && !receipt.was_repeat) {
+        status = make(session, ledger, &order->plan, error);
+        if (status == STATUS_OK)
+            status = confirm_and_apply(session, source, order, &receipt, error);
+    }
+    if (status == STATUS_OK && receipt.was_repeat)
+        report_repeat(session, ledger, receipt.entry);
+    else if (status == STATUS_OK)
+        report(session, order->plan, &receipt);
+    return status;
 }
 
 enum status changing_run(struct session *session, uint32_t more_parts, plan_maker make,
@@ -173,29 +220,26 @@ enum status changing_run(struct session *session, uint32_t more_parts, plan_make
         status = session_source(session, &source, error);
     if (status != STATUS_OK)
         return status;
-    struct journal *journal = journal_open(config, source);
-    settle(session, source, journal);
 
+    struct buffer command = {0};
+    describe_command(session, &command);
+    struct gate_order order = {
+        .journal = journal_open(config, source),
+        .reason = session_value(session, "reason"),
+        .key = session_value(session, "id"),
+        .command = buffer_text(&command),
+        .is_readonly = session->is_readonly,
+        .allows_kills = session_has(session, "allow-kill"),
+        .is_unattended = session_has(session, "yes"),
+    };
+    settle(session, source, order.journal);
     const struct ledger *ledger = NULL;
-    struct plan *plan = NULL;
-    struct gate_receipt receipt = {0};
     status = session_read(session, &(struct read_request){.parts = PLAN_PARTS | more_parts},
                           &ledger, error);
-    if (status == STATUS_OK) {
-        enum status planned = make(session, ledger, &plan, error);
-        status = check_key(session, journal, ledger, plan, &receipt, error);
-        if (status == STATUS_OK && !receipt.was_repeat)
-            status = planned;
-    }
-    if (status == STATUS_OK && !receipt.was_repeat)
-        status = confirm_and_apply(session, source, journal, plan, &receipt, error);
-    if (status == STATUS_OK && receipt.was_repeat) {
-        plan_free(plan);
-        plan = plan_begin(ledger, CHANGE_SET);
-    }
     if (status == STATUS_OK)
-        report(session, plan, &receipt);
-    plan_free(plan);
-    journal_close(journal);
+        status = carry_out(session, source, ledger, make, &order, error);
+    plan_free(order.plan);
+    journal_close(order.journal);
+    buffer_free(&command);
     return status;
 }

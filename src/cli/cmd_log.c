@@ -248,6 +248,8 @@ static enum status run_log(struct session *session, struct error *error)
     if ((from && date_parse(from, &selection.starts, NULL, error) != STATUS_OK) ||
         (to && date_parse_end(to, &selection.ends, error) != STATUS_OK))
         return STATUS_USAGE;
+    if (from && to && selection.starts >= selection.ends)
+        return fail_usage(error, "--from %s is after --to %s", from, to);
     const struct config *config = NULL;
     enum status status = session_config(session, &config, error);
     if (status != STATUS_OK)

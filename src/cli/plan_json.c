@@ -89,4 +89,10 @@ void plan_json_write(struct json_writer *json, const struct plan *plan, const ch
     for (size_t i = 0; i < effect->overcommitment_count; i++)
         put_overcommitment(json, &effect->overcommitments[i]);
     json_end_array(json);
+    json_begin_array(json, "warnings");
+    for (size_t i = 0; i < plan->note_count; i++) {
+        if (plan->notes[i].style == LINE_WARNING || plan->notes[i].style == LINE_DANGER)
+            json_put_text(json, NULL, plan->notes[i].text);
+    }
+    json_end_array(json);
 }

@@ -1,7 +1,8 @@
-#include <stdlib.h>
+#include <string.h>
 
 #include "budget/enforcement.h"
 #include "change/gate.h"
+#include "change/settle.h"
 #include "change/undo.h"
 #include "check.h"
 #include "support/scene.h"
@@ -122,10 +123,34 @@ static void test_undos_walk_back_and_can_be_undone(void **state)
     }
     assert_int_equal(undo(&bench, 1), 0);
     assert_int_equal(undo(&bench, 0), 3000);
+    assert_int_equal(undo(&bench, 2), 0);
+    assert_non_null(strstr(scene->error.message, "undone already, by entry 3"));
     assert_int_equal(undo(&bench, 3), 4500);
     assert_int_equal(undo(&bench, 0), 3000);
     assert_int_equal(undo(&bench, 0), 2000);
     assert_int_equal(undo(&bench, 0), 0);
+    journal_close(bench.journal);
+}
+
+static void test_an_open_entry_is_left_to_one_who_can_see_its_rows(void **state)
+{
+    struct scene *scene = *state;
+    struct bench bench = bench_of(scene, 2000);
+    static const char open_entry[] =
+        "{\"version\":1,\"record\":\"intent\",\"entry\":1,\"time\":9,\"cluster\":\"lab\","
+        "\"action\":\"rollover\",\"changes\":[{\"kind\":\"usage_reset\",\"holder\":\"unseen\"}]}";
+    struct journal_entries entries = {0};
+    entries_parse(&entries, open_entry, strlen(open_entry));
+    const enum role roles[] = {ROLE_COORDINATOR, ROLE_OPERATOR};
+    const enum outcome outcomes[] = {OUTCOME_UNKNOWN, OUTCOME_UNDETERMINED};
+    for (size_t i = 0; i < COUNT_OF(roles); i++) {
+        scene->snapshot->viewer.role = roles[i];
+        assert_int_equal(settle_entries(&bench.source, bench.journal, scene->snapshot, &entries,
+                                        &scene->text, &scene->error),
+                         STATUS_OK);
+        assert_int_equal(entries.items[0].outcome, outcomes[i]);
+    }
+    entries_free(&entries);
     journal_close(bench.journal);
 }
 
@@ -134,6 +159,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(test_an_unattended_lower_is_judged_on_the_locked_value),
         SCENE_TEST(test_the_gate_itself_refuses),
+        SCENE_TEST(test_an_open_entry_is_left_to_one_who_can_see_its_rows),
         SCENE_TEST(test_undos_walk_back_and_can_be_undone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
