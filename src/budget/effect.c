@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "budget/effect_promises.h"
 #include "budget/enforcement.h"
 #include "budget/runway.h"
 
@@ -180,16 +181,19 @@ static bool is_held(const struct admission *admission)
     return admission->verdict == ADMISSION_SPENT || admission->verdict == ADMISSION_TOO_LARGE;
 }
 
-static struct job_effect judge_pending(const struct snapshot *before, const struct snapshot *after,
+/* Under `safe` a job that is released takes room from the next; the oldest are taken to go first.
+ */
+static struct job_effect judge_pending(const struct snapshot *before, struct snapshot *after,
                                        size_t position, struct arena *arena)
 {
     struct admission then = enforcement_admit(before, &before->jobs[position]);
     struct admission now = enforcement_admit(after, &after->jobs[position]);
     if (is_held(&now) && !is_held(&then))
         return effect_by(before, position, FATE_HELD, &now.binding, arena);
-    if (is_held(&then) && !is_held(&now))
-        return effect_by(before, position, FATE_RELEASED, &then.binding, arena);
-    return (struct job_effect){0};
+    if (!is_held(&then) || is_held(&now))
+        return (struct job_effect){0};
+    enforcement_reserve(after, &after->jobs[position]);
+    return effect_by(before, position, FATE_RELEASED, &then.binding, arena);
 }
 
 /* Takes `taken`'s usage off one holder of a copy; or, if that is NULL, all of its own. */
@@ -240,10 +244,9 @@ static int compare_job_effects(const void *left_item, const void *right_item)
     return (left->job > right->job) - (left->job < right->job);
 }
 
-/* `midway` has the new limits and the old usage: Slurm may look before a reset follows, or fails.
- */
+/* `midway` has the new limits and the old usage, as Slurm may see them before a reset follows. */
 static void judge_jobs(struct effect *effect, const struct snapshot *snapshot,
-                       const struct snapshot *midway, const struct snapshot *altered)
+                       const struct snapshot *midway, struct snapshot *altered)
 {
     struct world before = world_of(snapshot);
     struct world between = world_of(midway);
@@ -267,66 +270,6 @@ static void judge_jobs(struct effect *effect, const struct snapshot *snapshot,
     arena_free(&before.arena);
     arena_free(&between.arena);
     arena_free(&after.arena);
-}
-
-uint64_t effect_promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres)
-{
-    uint64_t sum = 0;
-    int32_t position = parent + 1;
-    while (position < snapshot->holders[parent].subtree_end) {
-        const struct holder *below = &snapshot->holders[position];
-        uint64_t minutes = holder_counter(below, tres).limit_minutes;
-        if (minutes != UNLIMITED && __builtin_add_overflow(sum, minutes, &sum))
-            return UNLIMITED - 1;
-        position = minutes == UNLIMITED ? position + 1 : below->subtree_end;
-    }
-    return sum;
-}
-
-static uint64_t excess_minutes(const struct snapshot *snapshot, int32_t parent, const char *tres)
-{
-    uint64_t limit = holder_counter(&snapshot->holders[parent], tres).limit_minutes;
-    uint64_t promised = limit == UNLIMITED ? 0 : effect_promised_below(snapshot, parent, tres);
-    return promised > limit ? promised - limit : 0;
-}
-
-static void check_parent(struct effect *effect, const struct snapshot *before,
-                         const struct snapshot *after, int32_t parent, const char *tres,
-                         struct name_index *checked)
-{
-    const char *key = arena_format(&effect->arena, "%d %s", parent, tres);
-    if (name_index_get(checked, key) != NO_INDEX)
-        return;
-    name_index_put(checked, key, parent);
-    if (excess_minutes(after, parent, tres) <= excess_minutes(before, parent, tres))
-        return;
-    *APPEND(effect->overcommitments, effect->overcommitment_count) = (struct overcommitment){
-        .parent = &before->holders[parent],
-        .tres = arena_text(&effect->arena, tres),
-        .parent_minutes = holder_counter(&after->holders[parent], tres).limit_minutes,
-        .children_minutes = effect_promised_below(after, parent, tres),
-    };
-}
-
-static void find_overcommitments(struct effect *effect, const struct snapshot *before,
-                                 const struct snapshot *after, const struct alteration *alterations,
-                                 size_t count)
-{
-    struct name_index checked = {0};
-    for (size_t i = 0; i < count; i++) {
-        const char *tres = alterations[i].tres;
-        if (!tres)
-            continue;
-        int32_t position = snapshot_position(before, alterations[i].holder);
-        check_parent(effect, before, after, position, tres, &checked);
-        int32_t above = after->holders[position].parent;
-        while (above != NO_INDEX &&
-               holder_counter(&after->holders[above], tres).limit_minutes == UNLIMITED)
-            above = after->holders[above].parent;
-        if (above != NO_INDEX)
-            check_parent(effect, before, after, above, tres, &checked);
-    }
-    name_index_free(&checked);
 }
 
 static bool may_kill_unseen(const struct snapshot *snapshot, const struct alteration *alterations,
@@ -362,7 +305,7 @@ struct effect effect_of(const struct snapshot *snapshot, const struct alteration
     struct snapshot *midway = altered_copy(snapshot, alterations, count, false);
     struct snapshot *reset = has_resets ? altered_copy(snapshot, alterations, count, true) : NULL;
     judge_jobs(&effect, snapshot, midway, reset ? reset : midway);
-    find_overcommitments(&effect, snapshot, midway, alterations, count);
+    effect_find_overcommitments(&effect, snapshot, midway, alterations, count);
     effect.is_blind = may_kill_unseen(snapshot, alterations, count);
     snapshot_release(midway);
     snapshot_release(reset);

@@ -230,8 +230,8 @@ bool enforcement_is_budget_reason(const char *reason)
            strstr(reason, "Minutes") && !strstr(reason, "RunMinutes");
 }
 
-void enforcement_set_limit(struct snapshot *copy, int32_t position, const char *tres,
-                           uint64_t limit_minutes)
+/* A snapshot's counters are constant, so the holder gets a new list. */
+static struct counter *counter_to_alter(struct snapshot *copy, int32_t position, const char *tres)
 {
     struct counter_list *counters = &copy->holders[position].counters;
     struct counter *items = arena_new(&copy->arena, counters->count + 1, sizeof *items);
@@ -243,6 +243,39 @@ void enforcement_set_limit(struct snapshot *copy, int32_t position, const char *
     }
     if (at == counters->count)
         items[counters->count++].tres = arena_text(&copy->arena, tres);
-    items[at].limit_minutes = limit_minutes;
     counters->items = items;
+    return &items[at];
+}
+
+void enforcement_set_limit(struct snapshot *copy, int32_t position, const char *tres,
+                           uint64_t limit_minutes)
+{
+    counter_to_alter(copy, position, tres)->limit_minutes = limit_minutes;
+}
+
+struct reservation {
+    struct snapshot *copy;
+    double seconds;
+};
+
+static bool reserve_under(void *context, const struct job_limit *limit)
+{
+    const struct reservation *reservation = context;
+    struct snapshot *copy = reservation->copy;
+    struct counter *counter =
+        counter_to_alter(copy, snapshot_position(copy, limit->holder), limit->counter.tres);
+    const double total =
+        (double)counter->running_seconds + (double)limit->job_count * reservation->seconds;
+    counter->running_seconds = total < (double)UINT64_MAX ? (uint64_t)total : UINT64_MAX;
+    return true;
+}
+
+void enforcement_reserve(struct snapshot *copy, const struct job *job)
+{
+    if (!copy->policy.is_known || !copy->policy.is_safe)
+        return;
+    const uint64_t minutes =
+        weighed_time(job->time_limit_minutes, enforcement_usage_factor(copy, job));
+    enforcement_each_limit(copy, job, reserve_under,
+                           &(struct reservation){copy, (double)minutes * 60});
 }

@@ -42,10 +42,9 @@ enum admission_verdict {
 
 struct admission {
     enum admission_verdict verdict;
-    struct job_limit binding; /* if held: the limit that Slurm meets first */
-    uint64_t
-        needed_limit_minutes;  /* the lowest binding limit that passes; UNLIMITED if none does */
-    uint64_t max_time_minutes; /* the longest --time that all limits pass now, or UNLIMITED */
+    struct job_limit binding;      /* if held: the limit that Slurm meets first */
+    uint64_t needed_limit_minutes; /* the lowest binding limit that passes, or UNLIMITED */
+    uint64_t max_time_minutes;     /* the longest --time that passes now, or UNLIMITED */
 };
 
 /* Whether budgets let a pending job start. Unknown enforcement is taken as `limits`. */
@@ -68,5 +67,7 @@ bool enforcement_is_budget_reason(const char *reason);
 /* Alters a holder of a copied snapshot. */
 void enforcement_set_limit(struct snapshot *copy, int32_t position, const char *tres,
                            uint64_t limit_minutes);
+/* Under `safe`, takes the room that a pending job of the copy would hold once it has started. */
+void enforcement_reserve(struct snapshot *copy, const struct job *job);
 
 #endif

@@ -1,11 +1,30 @@
 /* The plans that a typed amount makes: set, raise, lower, clear and move; and new weights. */
 #include "change/plan.h"
 
+static void note_remaining_limits(struct plan *plan, const struct balance *balance)
+{
+    struct counter_list counters = balance->holder->counters;
+    struct buffer others = {0};
+    for (size_t i = 0; i < counters.count; i++) {
+        const struct counter *counter = &counters.items[i];
+        if (counter->limit_minutes != UNLIMITED && !text_equal(counter->tres, balance->rate.tres)) {
+            buffer_separate(&others, ", ");
+            buffer_add_text(&others, counter->tres);
+        }
+    }
+    if (others.length > 0)
+        plan_add_note(plan, LINE_WARNING, "This is about %s alone: %s stays limited on %s.",
+                      balance->rate.tres, balance->holder->name, buffer_text(&others));
+    buffer_free(&others);
+}
+
 static void note_other_bounds(struct plan *plan, const struct balance *balance,
                               uint64_t new_minutes)
 {
     if (new_minutes == 0)
         plan_add_note(plan, LINE_WARNING, "A limit of 0 is a real limit. To remove one, clear it.");
+    if (new_minutes == UNLIMITED)
+        note_remaining_limits(plan, balance);
     if (balance->standing == STANDING_BLOCKED && new_minutes > balance->limit_minutes)
         plan_add_note(plan, LINE_WARNING, "It stays blocked: the %s budget of %s is spent.",
                       balance->binding_tres, balance->binding->name);
@@ -92,13 +111,16 @@ static enum status add_move(struct plan *plan, const struct balance *from, const
     uint64_t minutes = raised_minutes - to->limit_minutes;
     uint64_t left_minutes =
         from->limit_minutes > from->used_minutes ? from->limit_minutes - from->used_minutes : 0;
-    if (minutes > left_minutes)
-        return fail(error, "that is more than %s has left: at most %s (%s min) can move",
-                    from->holder->name, change_budget_text(&from->rate, left_minutes).text,
-                    text_grouped(left_minutes).text);
+    if (minutes > left_minutes) {
+        if (left_minutes == 0 || !rate_displays_as(&from->rate, left_minutes, plan->amount))
+            return fail(error, "that is more than %s has left: at most %s (%s min) can move",
+                        from->holder->name, change_budget_text(&from->rate, left_minutes).text,
+                        text_grouped(left_minutes).text);
+        minutes = left_minutes;
+    }
     if (plan_add_limit(plan, from, from->limit_minutes - minutes, error) != STATUS_OK)
         return STATUS_FAILED;
-    return plan_add_limit(plan, to, raised_minutes, error);
+    return plan_add_limit(plan, to, to->limit_minutes + minutes, error);
 }
 
 enum status plan_move(const struct ledger *ledger, const char *from, const char *to,

@@ -18,7 +18,7 @@ struct batch {
 
 static bool is_word_for_no_limit(const char *cell)
 {
-    return text_equal_caseless(cell, "unlimited") || text_equal_caseless(cell, "none");
+    return text_equal_caseless(cell, "unlimited");
 }
 
 static bool is_word_for_unseen(const char *cell)
@@ -86,6 +86,8 @@ static enum status wanted_minutes(struct plan *plan, const struct budget_row *ro
         *minutes = UNLIMITED;
         return STATUS_OK;
     }
+    if (text_equal_caseless(cell, "none"))
+        return fail(error, "\"%s\" could mean no money or no limit: write 0 or unlimited", cell);
     struct amount amount;
     if (parse_cell(cell, unit, rate, &amount, error) != STATUS_OK)
         return STATUS_FAILED;

@@ -5,8 +5,7 @@
 #include "change/budget_file.h"
 #include "change/plan.h"
 
-/* Makes each limit what its row says. `tres` is for rows that name none; NULL is the holder's own.
- */
+/* Makes each limit what its row says. `tres` is for rows without one; NULL is the holder's own. */
 enum status plan_apply(const struct ledger *ledger, const struct budget_file *file,
                        const char *tres, struct plan **plan, struct error *error);
 

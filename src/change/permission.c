@@ -1,5 +1,7 @@
 #include "change/permission.h"
 
+#include <string.h>
+
 #include "base/text.h"
 
 bool permission_to_change_any(const struct snapshot *snapshot)
@@ -45,6 +47,19 @@ enum status permission_check_limit(const struct snapshot *snapshot, const struct
                     "sub-accounts under %s",
                     viewer->user, holder->name, viewer->coordinates);
     return STATUS_OK;
+}
+
+/* Slurm would refuse by itself. But slurmrestd has by then taken from the other side of a move, and
+ * putting that back is a raise too. */
+enum status permission_check_raise(const struct snapshot *snapshot, const struct holder *holder,
+                                   struct error *error)
+{
+    if (snapshot->viewer.role != ROLE_COORDINATOR || strcmp(snapshot->cluster.release, "24.05") < 0)
+        return STATUS_OK;
+    return fail(error,
+                "%s may not raise %s: from Slurm 24.05 on, a coordinator can set, lower or clear a "
+                "limit, but not raise one; ask an operator or an administrator",
+                snapshot->viewer.user, holder->name);
 }
 
 enum status permission_check_usage_reset(const struct snapshot *snapshot, struct error *error)

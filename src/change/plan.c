@@ -114,9 +114,12 @@ enum status plan_new_limit(enum change_action action, const struct rate *rate, u
     if (minutes == 0)
         return fail(error, "that amount is less than one %s-minute, Slurm's smallest step",
                     rate->tres);
-    if (action == CHANGE_LOWER && minutes > old_minutes)
-        return fail(error, "that is more than its whole budget of %s",
-                    change_budget_text(rate, old_minutes).text);
+    if (action == CHANGE_LOWER && minutes > old_minutes) {
+        if (!rate_displays_as(rate, old_minutes, amount))
+            return fail(error, "that is more than its whole budget of %s",
+                        change_budget_text(rate, old_minutes).text);
+        minutes = old_minutes;
+    }
     if (action == CHANGE_RAISE && old_minutes > LIMIT_MAX_MINUTES - minutes)
         return fail(error, "the limit would be too large for Slurm to count up to");
     *new_minutes = action == CHANGE_LOWER ? old_minutes - minutes : old_minutes + minutes;
@@ -131,7 +134,9 @@ enum status plan_add_limit(struct plan *plan, const struct balance *balance, uin
         plan->unchanged_count++;
         return STATUS_OK;
     }
-    if (plan_check_balance(plan, balance, error) != STATUS_OK)
+    if (plan_check_balance(plan, balance, error) != STATUS_OK ||
+        (new_minutes > balance->limit_minutes && new_minutes != UNLIMITED &&
+         permission_check_raise(plan->snapshot, balance->holder, error) != STATUS_OK))
         return STATUS_FAILED;
     struct change change = change_blank(WRITE_LIMIT, balance->holder->name);
     change.rate = balance->rate;

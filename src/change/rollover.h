@@ -18,8 +18,7 @@ struct rollover {
     bool resets_usage;
 };
 
-/* Leaves each holder the amount and the carry to spend, on top of its usage unless that is reset.
- */
+/* Leaves each holder the amount and the carry to spend, on top of any usage that is not reset. */
 enum status plan_rollover(const struct ledger *ledger, const struct rollover *rollover,
                           struct plan **plan, struct error *error);
 

@@ -2,10 +2,12 @@
 
 import concurrent.futures
 import csv
+import fcntl
 import io
 import os
 import pty
 import re
+import shutil
 
 import pytest
 
@@ -197,9 +199,21 @@ def test_a_key_makes_a_rerun_a_no_op(cluster, budgettop):
     assert budgettop(*command, status=0).json()["result"] == "applied"
     again = budgettop(*command, status=0).json()
     assert (again["result"], again["entry"]) == ("repeat", 1)
-    other = budgettop("set", "paid", "8", "--yes", "--id", "ticket-7", status=1)
-    assert "another change" in other.stderr
+    for other in ["set paid 8", "lower bio 1", "lower typo 8", "lower bio 8 --tres billing"]:
+        refusal = budgettop(*other.split(), "--yes", "--id", "ticket-7", status=1).stderr
+        assert "another change: entry 1, lower bio 8" in refusal
     assert cluster.limits("bio") == {"cpu": 200}
+
+
+def test_a_change_exits_0_though_its_reader_has_left(cluster, budgettop):
+    cluster.set_limits("bio", "cpu=1000")
+    with budgettop.journal.open("w") as journal:
+        fcntl.flock(journal, fcntl.LOCK_EX)
+        process = budgettop.start("raise", "bio", "1", "--yes")
+        assert "Raise bio" in process.stdout.readline()
+        next(line for line in process.stdout if line.startswith("Same as"))
+        process.stdout.close()
+    assert process.wait(120) == 0 and cluster.limits("bio") == {"cpu": 1100}
 
 
 @pytest.mark.releases
@@ -286,25 +300,60 @@ def test_roles(cluster, budgettop):
         for holder, user in allowed.items():
             budgettop("set", holder, "3", "--yes", user=user, status=0)
     assert [row["user"] for row in records(budgettop)[::2]] == list(allowed.values())
+    raised = budgettop("raise", "organic", "1", "--yes", user="pi_chem")
+    assert raised.returncode == (0 if cluster.release < "24.05" else 1)
+    assert raised.returncode == 0 or "may not raise organic" in raised.stderr
     for holder in allowed:
         cluster.set_limits(holder, "cpu=-1")
 
 
-def test_no_change_is_made_without_the_journal(cluster, budgettop):
-    folder = budgettop.folder / "closed"
+@pytest.mark.parametrize("place", ["budgettop/journal.jsonl", "journal.jsonl"])
+def test_no_change_is_made_without_the_journal(cluster, budgettop, place):
+    folder = budgettop.folder / "var-log"
     folder.mkdir(mode=0o755)
-    journal = folder / "budgettop" / "journal.jsonl"
-    budgettop.configure(f"{CENTS}[journal]\npath = {journal}\n")
+    before = folder.stat()
+    budgettop.configure(f"{CENTS}[journal]\npath = {folder / place}\n")
+    cluster.set_limits("bio", "cpu=1")
     with changes_only(cluster, {}):
         refusal = budgettop("set", "bio", "77", "--yes", user="labadmin", status=1).stderr
     cluster.run("sh", "-c", refusal.partition("to mend that: sudo ")[2])
     budgettop("set", "bio", "77", "--yes", user="labadmin", status=0)
-    assert journal.stat().st_mode & 0o777 == 0o660
+    assert (folder / place).stat().st_mode & 0o777 == 0o660
+    assert (folder.stat().st_mode, folder.stat().st_gid) == (before.st_mode, before.st_gid)
 
-    os.chown(journal, 0, 0)
-    refusal = budgettop("set", "bio", "78", "--yes", user="labadmin", status=1).stderr
-    assert f"usermod -aG budgettop labadmin && chgrp budgettop {journal}" in refusal
-    assert cluster.limits("bio") == {"cpu": 7700}
+
+def test_admins_share_the_journal_through_a_group(cluster, budgettop):
+    cluster.set_limits("bio", "cpu=100")
+    budgettop("raise", "bio", "1", "--yes", status=0)
+    refusal = budgettop("raise", "bio", "1", "--yes", user="labadmin", status=1).stderr
+    assert f"usermod -aG budgettop labadmin && chgrp budgettop {budgettop.journal}" in refusal
+
+    shutil.chown(budgettop.journal, group="labadmin")
+    budgettop("undo", "--yes", user="labadmin", status=0)
+    assert [(row["user"], row["undone_by"]) for row in log(budgettop) if row["entry"]] == [
+        ("root", 2),
+        ("labadmin", None),
+    ]
+    cluster.sacctmgr("add coordinator account=bio names=ana")
+    refusal = budgettop("set", "bio/ben", "1", "--yes", user="ana", status=1).stderr
+    assert "to mend that: sudo usermod -aG labadmin ana " in refusal
+    assert (cluster.limits("bio"), cluster.limits("bio/ben")) == ({"cpu": 100}, {})
+
+
+def test_marked_rows_and_a_move_by_key(cluster, budgettop, console):
+    cluster.set_limits("bio", "cpu=5000")
+    cluster.set_limits("paid", "cpu=2000")
+    screen = console()
+    screen.wait_for("science")
+    with changes_only(cluster, {("bio", "cpu"): 5500, ("paid", "cpu"): 2200}):
+        screen.type("/paid\n /bio\n +10%\n")
+        screen.wait_for("Raise 2 budgets")
+        screen.type("y")
+        screen.wait_for("Done", re.compile(r"bio +\$55.00"))
+    with changes_only(cluster, {("bio", "cpu"): 5000, ("paid", "cpu"): 2700}):
+        screen.type("/bio\nmpaid\n5\ny")
+        screen.wait_for("Done: bio $55.00 -> $50.00")
+    assert [len(row["changes"]) for row in records(budgettop)[::2]] == [2, 2]
 
 
 def test_the_log_pane_lists_and_undoes_a_chosen_entry(cluster, budgettop, console):

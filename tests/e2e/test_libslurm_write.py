@@ -145,10 +145,10 @@ def test_denials_are_in_plain_words(cluster, budgettop, user, item, cure):
 def test_a_coordinator_changes_what_is_below_her(cluster, budgettop):
     result = write(budgettop, "set|bio/pi_bio|cpu|none|9", user="pi_chem")
     assert result.json() == [[UNLIMITED, 9]] and cluster.limits("bio/pi_bio") == {"cpu": 9}
-    # Whether she may raise it again depends on the release.
-    result = write(budgettop, "set|bio/pi_bio|cpu|9|10", user="pi_chem", status=None)
-    assert cluster.limits("bio/pi_bio") == {"cpu": {0: 10, 1: 9}[result.returncode]}
-    assert result.returncode == 0 or "permission to raise" in result.stderr
+    may_raise = cluster.release < "24.05"
+    result = write(budgettop, "set|bio/pi_bio|cpu|9|10", user="pi_chem", status=int(not may_raise))
+    assert cluster.limits("bio/pi_bio") == {"cpu": 10 if may_raise else 9}
+    assert may_raise or "permission to raise" in result.stderr
 
 
 def test_usage_is_reset_after_the_limits_are_changed(cluster, budgettop):

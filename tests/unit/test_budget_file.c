@@ -63,6 +63,7 @@ static void test_what_is_ambiguous_is_refused_with_its_line(void **state)
         {"account,budget\nchem,\"12,00\"\n", "line 2: chem: '12,00' is not an amount"},
         {"account,budget\nchem,12 00\n", "line 2: chem: '12 00' is not an amount"},
         {"account,budget\nchem,1.2E+06\n", "exponent"},
+        {"account,budget\nchem,None\n", "line 2: chem: \"None\" could mean no money or no limit"},
         {"account,budget\nchem,(500)\n", "negative"},
         {"account,budget\nchem,5 EUR\n", "EUR"},
         {"account,budget (thousands)\nchem,5\n", "line 1: the budget is in \"thousands\""},

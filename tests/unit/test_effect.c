@@ -110,6 +110,9 @@ static void test_pending_jobs_are_held_and_released(void **state)
     scene->snapshot->policy.is_safe = true;
     assert_string_equal(fates(scene, CHANGE_RAISE, "chem", "58min"), "");
     assert_string_equal(fates(scene, CHANGE_RAISE, "chem", "59min"), "1 released");
+    scene_job(scene, 1, 0)->phase = PHASE_PENDING;
+    assert_string_equal(fates(scene, CHANGE_RAISE, "chem", "118min"), "1 released");
+    assert_string_equal(fates(scene, CHANGE_RAISE, "chem", "119min"), "1 released, 2 released");
 }
 
 static void test_children_over_their_parent(void **state)

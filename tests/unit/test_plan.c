@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "budget/enforcement.h"
 #include "change/rollover.h"
 #include "check.h"
 #include "support/scene.h"
@@ -91,6 +92,49 @@ static void test_moves(void **state)
     scene_expect_refusal(scene, move(scene, "chem", "bio", "1"), "different TRES");
 }
 
+static void test_all_that_is_displayed_can_be_taken(void **state)
+{
+    struct scene *scene = *state;
+    scene_budget(scene, "arts", 1001, 0); /* $5.005, shown as $5.01 */
+    assert_int_equal(scene_adjust(scene, CHANGE_LOWER, "arts", "5.01"), STATUS_OK);
+    assert_int_equal(scene->plan->changes[0].new_minutes, 0);
+    scene_expect_refusal(scene, scene_adjust(scene, CHANGE_LOWER, "arts", "5.02"), "whole budget");
+
+    assert_int_equal(
+        config_parse(scene->config, "[account bio]\nprice = 0.30\n", "more", &scene->error),
+        STATUS_OK);
+    scene_budget(scene, "arts", 1401, 400);
+    scene_budget(scene, "bio", 10, 0);
+    scene_expect_refusal(scene, move(scene, "arts", "bio", "5.02"), "at most $5.01");
+    assert_int_equal(move(scene, "arts", "bio", "5.01"), STATUS_OK);
+    assert_int_equal(scene->plan->changes[0].new_minutes, 400);
+    assert_int_equal(scene->plan->changes[1].new_minutes, 1011);
+}
+
+static void test_a_clear_names_the_limits_that_stay(void **state)
+{
+    struct scene *scene = *state;
+    int32_t chem = snapshot_position(scene->snapshot, scene_holder(scene, "chem"));
+    enforcement_set_limit(scene->snapshot, chem, "billing", 5);
+    assert_int_equal(scene_adjust(scene, CHANGE_CLEAR, "chem", NULL), STATUS_OK);
+    assert_non_null(strstr(scene_preview(scene, 100), "chem stays limited on billing."));
+}
+
+static void test_a_coordinator_moves_only_where_slurm_lets_her_raise(void **state)
+{
+    struct scene *scene = *state;
+    scene_budget(scene, "chem", 1000, 0);
+    scene_budget(scene, "bio", 1000, 0);
+    scene->snapshot->viewer = (struct viewer){"ana", ROLE_COORDINATOR, "science"};
+    scene->snapshot->cluster.release = "23.11.9";
+    assert_int_equal(move(scene, "chem", "bio", "1"), STATUS_OK);
+    scene->snapshot->cluster.release = "24.05.0";
+    scene_expect_refusal(scene, move(scene, "chem", "bio", "1"), "may not raise bio");
+    assert_int_equal(scene_adjust(scene, CHANGE_LOWER, "chem", "1"), STATUS_OK);
+    assert_int_equal(scene_adjust(scene, CHANGE_CLEAR, "chem", NULL), STATUS_OK);
+    assert_int_equal(scene_adjust(scene, CHANGE_SET, "chem/ana", "99"), STATUS_OK);
+}
+
 static enum status roll(struct scene *scene, struct rollover rollover)
 {
     return plan_rollover(scene_ledger(scene), &rollover, &scene->plan, &scene->error);
@@ -156,6 +200,9 @@ int main(void)
         SCENE_TEST(test_marked_rows_make_one_plan),
         SCENE_TEST(test_setting_what_is_displayed_is_no_change),
         SCENE_TEST(test_moves),
+        SCENE_TEST(test_all_that_is_displayed_can_be_taken),
+        SCENE_TEST(test_a_clear_names_the_limits_that_stay),
+        SCENE_TEST(test_a_coordinator_moves_only_where_slurm_lets_her_raise),
         SCENE_TEST(test_a_subtree_rolls_over),
         SCENE_TEST(test_a_reset_says_whom_else_it_touches),
         SCENE_TEST(test_commands_are_quoted_for_a_shell),

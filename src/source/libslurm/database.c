@@ -40,8 +40,7 @@ void database_forget_replies(struct database *database)
 void database_close(struct database *database)
 {
     database_begin();
-    /* A broken connection is left for the end of the process, which also makes slurmdbd roll back.
-     */
+    /* A broken connection is left to the end of the process, when slurmdbd rolls back. */
     if (database->connection && !database->is_broken)
         slurmdb_connection_close(&database->connection);
     database_forget_replies(database);
