@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "budget/prices.h"
 
 /* More limits than this seldom hold one job; the rest are in the JSON. */
 #define MAX_SHORTFALLS_TOLD 3
@@ -42,7 +43,8 @@ static struct short_text value_text(const struct telling *telling, struct rate r
                                     struct ratio minutes)
 {
     rate = shown_rate(telling, rate);
-    return rate_text(&rate, rate_value(&rate, minutes));
+    const struct ratio value = rate_value(&rate, minutes);
+    return rate_has_price(&rate) ? prices_cost_text(rate.currency, value) : rate_text(&rate, value);
 }
 
 static struct short_text whole_text(const struct telling *telling,
@@ -224,6 +226,9 @@ static void tell_cost(struct telling *telling)
         buffer_format(&text, ", %s at most in %s",
                       value_text(telling, cost->rate, cost->at_most).text,
                       time_limit_text(attempt->time_limit_minutes).text);
+    if (attempt->phase == PHASE_SUSPENDED)
+        buffer_add_text(&text,
+                        "; Slurm charges for time suspended, so that grows until it resumes");
     if (strchr(attempt->label, '['))
         buffer_add_text(&text, ", for each task");
     add_built(telling, "Cost", &text, false);

@@ -86,9 +86,4 @@ struct short_text forecast_verdict_text(const struct forecast *forecast, const s
 /* "the last 14 days", "the period so far"; "" with BASIS_NONE. */
 struct short_text forecast_basis_text(const struct forecast *forecast);
 
-/* Words for programs: "cumulative", "not_counted"...; "runs_out", "lasts"...; "over", "on"... */
-const char *counter_mode_word(enum counter_mode mode);
-const char *forecast_outcome_word(enum forecast_outcome outcome);
-const char *pace_word(enum pace pace);
-
 #endif

@@ -45,7 +45,8 @@ static struct short_text running_out_text(const struct forecast *forecast)
     if (forecast->is_by_running_jobs)
         return text_short("running jobs use it up %s", when.text);
     if (forecast->pace != PACE_NONE)
-        return text_short("%s pace: runs out %s, before %s", pace_word(forecast->pace), when.text,
+        return text_short("%s pace: runs out %s, before %s",
+                          forecast->pace == PACE_OVER ? "over" : "on", when.text,
                           horizon_text(forecast).text);
     if (forecast->mode == MODE_DECAYING)
         return text_short("runs out %s: use outruns the decay", when.text);
@@ -101,31 +102,4 @@ struct short_text forecast_basis_text(const struct forecast *forecast)
     if (forecast->basis == BASIS_HISTORY)
         return text_short("the last %d days", forecast->basis_days);
     return text_short("%s", forecast->basis == BASIS_PERIOD ? "the period so far" : "");
-}
-
-const char *counter_mode_word(enum counter_mode mode)
-{
-    static const char *const words[] = {
-        [MODE_UNKNOWN] = "unknown",       [MODE_NOT_COUNTED] = "not_counted",
-        [MODE_CUMULATIVE] = "cumulative", [MODE_DECAYING] = "decaying",
-        [MODE_RESETTING] = "resetting",
-    };
-    return words[mode];
-}
-
-const char *forecast_outcome_word(enum forecast_outcome outcome)
-{
-    static const char *const words[] = {
-        [FORECAST_NONE] = "none",   [FORECAST_TOO_LITTLE_HISTORY] = "too_little_history",
-        [FORECAST_LASTS] = "lasts", [FORECAST_RUNS_OUT] = "runs_out",
-        [FORECAST_SPENT] = "spent",
-    };
-    return words[outcome];
-}
-
-const char *pace_word(enum pace pace)
-{
-    static const char *const words[] = {
-        [PACE_NONE] = "none", [PACE_UNDER] = "under", [PACE_ON] = "on", [PACE_OVER] = "over"};
-    return words[pace];
 }

@@ -9,7 +9,7 @@ struct job_cost {
     struct rate rate;
     struct ratio per_hour;
     struct ratio so_far;  /* invalid while it is pending */
-    struct ratio at_most; /* at its time limit; invalid if it has none */
+    struct ratio at_most; /* at its time limit, if not suspended further; invalid with none */
 };
 
 /* For a pending array: of one task. */

@@ -66,13 +66,13 @@ static void count_job(struct ledger *ledger, const struct job *job, int32_t posi
         jobs->held += enforcement_is_budget_reason(job->reason);
         return;
     }
-    const bool is_running = job->phase == PHASE_RUNNING;
+    jobs->running += job->phase == PHASE_RUNNING;
+    /* Slurm charges a suspended job as if it ran. */
     const double factor = enforcement_usage_factor(ledger->snapshot, job);
-    jobs->running += is_running;
     for (size_t i = 0; i < job->tres.count; i++) {
         const struct tres_count *held = &job->tres.items[i];
         const double per_minute = (double)held->count * factor;
-        add_burn(jobs, (struct tres_burn){held->tres, is_running ? per_minute : 0,
+        add_burn(jobs, (struct tres_burn){held->tres, per_minute,
                                           per_minute > 0 && job->time_limit_minutes == UNLIMITED});
     }
 }

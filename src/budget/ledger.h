@@ -50,7 +50,7 @@ struct balance {
     uint64_t promised_minutes; /* to running jobs; UNLIMITED if one has no time limit */
 
     bool jobs_known;        /* if not, the next four are 0 */
-    double burn_per_minute; /* TRES-minutes that running jobs add each minute */
+    double burn_per_minute; /* TRES-minutes, by running and suspended jobs */
     uint32_t running_jobs;
     uint32_t pending_jobs;
     uint32_t held_jobs; /* pending because of a budget */

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #define MAX_DECIMALS 10
+#define TINY_COST_DECIMALS 6
 
 static bool prices_billing(const struct rate *rate)
 {
@@ -58,4 +59,12 @@ struct short_text prices_text(const struct rate *rate, double billing)
     if (billing >= 1000)
         return ratio_text_grouped(ratio_from_double(billing), 0);
     return ratio_text_trimmed(ratio_from_double(billing), 0, decimals_for_four_digits(billing, 0));
+}
+
+struct short_text prices_cost_text(const struct currency *currency, struct ratio amount)
+{
+    if (ratio_sign(amount) == 0 ||
+        ratio_sign(ratio_round(amount, currency->decimals, ROUND_NEAREST)) != 0)
+        return money_text(currency, amount);
+    return money_price_text(currency, ratio_round(amount, TINY_COST_DECIMALS, ROUND_NEAREST));
 }

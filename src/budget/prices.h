@@ -15,5 +15,7 @@ struct rate prices_billing_rate(const struct config *config, const struct snapsh
 struct ratio prices_hour(const struct rate *rate, double billing);
 /* That price or, with none, the billing itself; "-" for NAN. */
 struct short_text prices_text(const struct rate *rate, double billing);
+/* As money_text, but an amount that would show as nothing keeps its digits. */
+struct short_text prices_cost_text(const struct currency *currency, struct ratio amount);
 
 #endif

@@ -96,6 +96,20 @@ static void burn_adds_up_the_tree_with_the_usage_factor(void **state)
     config_free(config);
 }
 
+static void a_suspended_job_burns_but_does_not_run(void **state)
+{
+    struct snapshot *snapshot = snapshot_copy(*state);
+    snapshot->jobs[0].phase = PHASE_SUSPENDED;
+    struct config *config = config_new();
+    struct ledger *ledger = ledger_new(snapshot, config);
+    const struct balance chem = ledger_balance(ledger, &snapshot->holders[CHEM], NULL);
+    assert_true(chem.burn_per_minute == 8);
+    assert_int_equal(chem.running_jobs, 0);
+    ledger_free(ledger);
+    config_free(config);
+    snapshot_release(snapshot);
+}
+
 static void nothing_blocked_uncounted_or_unseen_is_fine(void **state)
 {
     struct snapshot *snapshot = *state;
@@ -153,6 +167,7 @@ int main(void)
         WITH_CLUSTER(rows_become_a_tree_and_survive_json),
         cmocka_unit_test(a_missing_parent_is_hidden_and_a_loop_is_cut),
         WITH_CLUSTER(burn_adds_up_the_tree_with_the_usage_factor),
+        WITH_CLUSTER(a_suspended_job_burns_but_does_not_run),
         WITH_CLUSTER(nothing_blocked_uncounted_or_unseen_is_fine),
         WITH_CLUSTER(under_safe_a_job_must_fit_beside_the_running_ones),
         WITH_CLUSTER(a_qos_limit_masks_the_account_and_root_kills_nothing),

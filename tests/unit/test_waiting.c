@@ -26,7 +26,8 @@ struct finding {
 static struct snapshot *snapshot_of(struct scene scene)
 {
     char *text = memory_format(
-        "{'cluster': {'parts': 127}, 'policy': {'is_known': true, 'is_multifactor': true,"
+        "{'cluster': {'parts': 127, 'taken_at': 7000},"
+        " 'policy': {'is_known': true, 'is_multifactor': true,"
         "  'enforces_limits': true, 'allocates_cores': true, %s},"
         " 'holders': [{'account': 'root'}, {'kind': 'user', 'account': 'chem', 'user': 'ana'},"
         "  {'account': 'chem', 'parent_account': 'root', 'counters': [{'tres': 'billing',"
@@ -117,6 +118,17 @@ static void a_running_job_is_warned_of_its_end(void **state)
     assert_says(&finding, "chem, which has $360.00 of billing left");
 }
 
+static void time_suspended_is_charged_beyond_the_time_limit(void **state)
+{
+    (void)state;
+    const struct finding finding =
+        examine(SAFE, 0,
+                "'phase': 'suspended', 'partition': 'plain', 'time_limit_minutes': 20,"
+                "'start_time': 1000, 'elapsed_seconds': 600");
+    assert_says(&finding, "$300.00 so far, $180.00 an hour, $330.00 at most");
+    assert_says(&finding, "grows until it resumes");
+}
+
 static void the_cause_follows_the_reason_and_the_figures(void **state)
 {
     (void)state;
@@ -137,6 +149,7 @@ int main(void)
         cmocka_unit_test(each_partition_bills_the_job_afresh),
         cmocka_unit_test(without_safe_the_raise_lets_the_job_finish),
         cmocka_unit_test(a_running_job_is_warned_of_its_end),
+        cmocka_unit_test(time_suspended_is_charged_beyond_the_time_limit),
         cmocka_unit_test(the_cause_follows_the_reason_and_the_figures),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
