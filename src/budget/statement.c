@@ -10,10 +10,21 @@ bool statement_uses_history(const struct statement *statement)
     return statement->grouping != BY_QOS && statement->grouping != BY_PARTITION;
 }
 
-static bool is_chosen(const struct statement *statement, const char *account, const char *user)
+static bool has_chosen_user(const struct statement *statement, const char *user)
 {
-    if (statement->users && !text_list_has(statement->users, user))
-        return false;
+    return !statement->users || text_list_has(statement->users, user);
+}
+
+static bool has_chosen_qos(const struct statement *statement, const char *qos)
+{
+    char *name = memory_format("qos:%s", qos);
+    const bool is_chosen = statement->accounts && text_list_has(statement->accounts, name);
+    free(name);
+    return is_chosen;
+}
+
+static bool has_chosen_account(const struct statement *statement, const char *account)
+{
     if (!statement->accounts || text_list_has(statement->accounts, account))
         return true;
     const struct snapshot *snapshot = statement->snapshot;
@@ -53,7 +64,7 @@ static struct statement_row *holder_row(struct statement *statement, const char 
                                         const char *user)
 {
     if (statement->grouping == (*user ? BY_ACCOUNT : BY_USER) ||
-        !is_chosen(statement, account, user))
+        !has_chosen_user(statement, user) || !has_chosen_account(statement, account))
         return NULL;
     const struct snapshot *snapshot = statement->snapshot;
     const struct holder *holder = snapshot_find_holder(snapshot, account);
@@ -94,15 +105,29 @@ void statement_add_history(struct statement *statement, const struct usage_histo
     }
 }
 
-/* The seconds of a run that fall in the range. Time suspended is spread evenly over it. */
-static int64_t seconds_within(const struct statement *statement, const struct job_run *run)
+static int64_t end_of(const struct statement *statement, const struct job_run *run)
 {
-    const int64_t end = run->end_time ? run->end_time : statement->snapshot->cluster.taken_at;
+    return run->end_time ? run->end_time : statement->snapshot->cluster.taken_at;
+}
+
+/* The part of a run, by the clock, that falls in the range; invalid if none does. */
+static struct ratio share_within(const struct statement *statement, const struct job_run *run)
+{
+    const int64_t end = end_of(statement, run);
     const int64_t from = run->start_time > statement->starts ? run->start_time : statement->starts;
     const int64_t until = end < statement->ends ? end : statement->ends;
-    if (!run->start_time || until <= from || run->elapsed_seconds <= 0)
-        return 0;
-    return (int64_t)((wide_int)run->elapsed_seconds * (until - from) / (end - run->start_time));
+    return run->start_time && from < until ? ratio_of(until - from, end - run->start_time)
+                                           : RATIO_NONE;
+}
+
+/* Like sreport, this takes time suspended off CPUs alone. It is spread evenly over the run. */
+static struct ratio seconds_held(const struct statement *statement, const struct job_run *run,
+                                 const char *tres)
+{
+    const int64_t whole =
+        text_equal(tres, "cpu") ? run->elapsed_seconds : end_of(statement, run) - run->start_time;
+    return ratio_round(ratio_multiply(ratio_whole(whole), share_within(statement, run)), 0,
+                       ROUND_NEAREST);
 }
 
 static void add_energy_to_holders(struct statement *statement, const struct job_run *run,
@@ -122,8 +147,7 @@ static void add_energy_to_holders(struct statement *statement, const struct job_
 }
 
 /* A QOS has a rate of its own. In a partition each job pays its account's. */
-static void add_to_group(struct statement *statement, const struct job_run *run, int64_t seconds,
-                         double joules)
+static void add_to_group(struct statement *statement, const struct job_run *run, double joules)
 {
     const bool is_qos = statement->grouping == BY_QOS;
     char *name = is_qos ? memory_format("qos:%s", run->qos) : memory_copy_text(run->partition);
@@ -132,8 +156,9 @@ static void add_to_group(struct statement *statement, const struct job_run *run,
     struct statement_row *row =
         row_for(statement, (struct statement_row){.name = name, .rate = rate});
     free(name);
-    const struct ratio used = ratio_multiply(
-        ratio_whole(seconds), ratio_whole(tres_list_count(run->allocated, rate.tres)));
+    const struct ratio used =
+        ratio_multiply(seconds_held(statement, run, rate.tres),
+                       ratio_whole(tres_list_count(run->allocated, rate.tres)));
     row->seconds = ratio_add(row->seconds, used);
     row->cost =
         ratio_add(row->cost, ratio_multiply(used, ratio_divide(rate.price, ratio_whole(3600))));
@@ -144,13 +169,13 @@ static void add_to_group(struct statement *statement, const struct job_run *run,
 
 void statement_add_run(struct statement *statement, const struct job_run *run)
 {
-    const int64_t seconds = seconds_within(statement, run);
-    if (!seconds || !is_chosen(statement, run->account, run->user))
+    const struct ratio share = share_within(statement, run);
+    if (!ratio_is_valid(share) || !has_chosen_user(statement, run->user) ||
+        !(has_chosen_account(statement, run->account) || has_chosen_qos(statement, run->qos)))
         return;
-    const double joules =
-        (double)run->energy_joules * (double)seconds / (double)run->elapsed_seconds;
+    const double joules = (double)run->energy_joules * ratio_to_double(share);
     if (!statement_uses_history(statement))
-        add_to_group(statement, run, seconds, joules);
+        add_to_group(statement, run, joules);
     else if (run->energy_joules)
         add_energy_to_holders(statement, run, joules);
 }

@@ -37,8 +37,8 @@ struct statement {
     const char *tres; /* NULL: each holder's own */
     int64_t starts;
     int64_t ends;
-    const char *accounts; /* with commas, or NULL for all: these and what lies under them */
-    const char *users;    /* likewise */
+    const char *accounts; /* with commas, or NULL for all: with what lies under them; or a QOS */
+    const char *users;    /* with commas, or NULL for all */
 
     struct statement_row *rows;
     size_t count;

@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "budget/statement.h"
@@ -41,15 +42,32 @@ static const char *const grouping_words[] = {
     [BY_PARTITION] = "partition",
 };
 
-static enum status read_grouping(const char *word, enum grouping *grouping, struct error *error)
+static bool names_qos(const char *holders)
 {
-    for (size_t i = 0; i < COUNT_OF(grouping_words); i++) {
-        if (!word || text_equal_caseless(word, grouping_words[i])) {
-            *grouping = (enum grouping)i;
-            return STATUS_OK;
-        }
-    }
-    return fail_usage(error, "--by takes account, user, qos, partition or tree, not '%s'", word);
+    return holders && strcasestr(holders, "qos:");
+}
+
+static enum status read_grouping(const struct session *session, enum grouping *grouping,
+                                 struct error *error)
+{
+    const bool has_qos = names_qos(session_value(session, "accounts"));
+    const char *word = session_value_or(session, "by", has_qos ? "qos" : "tree");
+    size_t at = 0;
+    while (at < COUNT_OF(grouping_words) && !text_equal_caseless(word, grouping_words[at]))
+        at++;
+    if (at == COUNT_OF(grouping_words))
+        return fail_usage(error, "--by takes account, user, qos, partition or tree, not '%s'",
+                          word);
+    *grouping = (enum grouping)at;
+    if (has_qos && *grouping != BY_QOS && *grouping != BY_PARTITION)
+        return fail_usage(error, "Slurm's history has no QOS, so -A qos:NAME needs --by qos or "
+                                 "--by partition");
+    return STATUS_OK;
+}
+
+static int64_t hour_start(int64_t moment)
+{
+    return moment - ((moment - date_midnight(moment, 0)) % HOUR_SECONDS);
 }
 
 static enum status read_dates(const struct session *session, int64_t now,
@@ -63,8 +81,13 @@ static enum status read_dates(const struct session *session, int64_t now,
     statement->starts = date_month_start(statement->ends - 1, 0);
     if (from && date_parse(from, &statement->starts, NULL, error) != STATUS_OK)
         return fail_usage(error, "--from: %s", error->message);
-    return statement->starts < statement->ends ? STATUS_OK
-                                               : fail_usage(error, "--from lies after --to");
+    if (statement->starts >= statement->ends)
+        return fail_usage(error, "--from lies after %s", to ? "--to" : "today");
+    if (statement_uses_history(statement)) {
+        statement->starts = hour_start(statement->starts);
+        statement->ends = hour_start(statement->ends + HOUR_SECONDS - 1);
+    }
+    return STATUS_OK;
 }
 
 static enum status add_run(void *statement, const struct job_run *run, struct error *error)
@@ -94,7 +117,7 @@ static char *accounts_and_below(const struct statement *statement)
 
 static enum status gather(struct source *source, struct statement *statement, struct error *error)
 {
-    char *accounts = accounts_and_below(statement);
+    char *accounts = names_qos(statement->accounts) ? NULL : accounts_and_below(statement);
     enum status status = STATUS_OK;
     if (statement_uses_history(statement)) {
         const struct history_request request = {statement->starts, statement->ends, accounts,
@@ -160,15 +183,21 @@ static struct ratio total_cost(const struct statement *statement)
     return total;
 }
 
+static bool sees_all(const struct snapshot *snapshot)
+{
+    return !(snapshot->policy.private_usage || snapshot->policy.private_jobs) ||
+           snapshot->viewer.role >= ROLE_OPERATOR;
+}
+
 static void print_footer(const struct statement *statement)
 {
-    const struct snapshot *snapshot = statement->snapshot;
     const struct ratio total = total_cost(statement);
     putchar('\n');
     if (ratio_is_valid(total))
         text_print_line(stdout, "Total %s", money_text(&statement->config->currency, total).text);
     if (!statement->count)
-        puts("Nothing was used.");
+        puts(sees_all(statement->snapshot) ? "Nothing was used."
+                                           : "Nothing that you can see was used.");
     if (statement_uses_history(statement))
         puts("From Slurm's history of finished hours, as in sreport.");
     else
@@ -177,9 +206,6 @@ static void print_footer(const struct statement *statement)
         text_print_line(
             stdout, "Energy is priced at %s a kWh, and is not part of the cost.",
             money_price_text(&statement->config->currency, statement->config->energy_price).text);
-    if ((snapshot->policy.private_usage || snapshot->policy.private_jobs) &&
-        snapshot->viewer.role < ROLE_OPERATOR)
-        puts("PrivateData is set: what you may not see is left out.");
 }
 
 static enum status print_statement(struct session *session, const struct statement *statement,
@@ -194,6 +220,7 @@ static enum status print_statement(struct session *session, const struct stateme
         json_put_text(json, "starts", date_time_text(statement->starts).text);
         json_put_text(json, "ends", date_time_text(statement->ends).text);
         json_put_text(json, "by", grouping_words[statement->grouping]);
+        json_put_flag(json, "sees_all", sees_all(statement->snapshot));
         json_put_money(json, "total", &statement->config->currency, total_cost(statement));
     }
     struct listing *listing = NULL;
@@ -210,6 +237,8 @@ static enum status print_statement(struct session *session, const struct stateme
     session_close_listing(session, listing);
     if (is_for_people)
         print_footer(statement);
+    if (!sees_all(statement->snapshot))
+        session_warn("PrivateData is set: what is hidden from you is left out of these figures");
     return STATUS_OK;
 }
 
@@ -230,7 +259,7 @@ static enum status run_report(struct session *session, struct error *error)
     struct statement statement = {0};
     struct selection selection;
     struct source *source = NULL;
-    enum status status = read_grouping(session_value(session, "by"), &statement.grouping, error);
+    enum status status = read_grouping(session, &statement.grouping, error);
     if (status == STATUS_OK)
         status = selection_read(session, (struct read_request){.parts = PART_POLICY | PART_VIEWER},
                                 &selection, error);
@@ -241,9 +270,9 @@ static enum status run_report(struct session *session, struct error *error)
     statement.config = selection.ledger->config;
     statement.accounts = selection.accounts;
     statement.users = selection.users;
+    char *tres = NULL;
     if (session_has(session, "tres"))
-        statement.tres = text_lower(
-            (char *)arena_format(&statement.arena, "%s", session_value(session, "tres")));
+        statement.tres = tres = text_lower(memory_copy_text(session_value(session, "tres")));
     status = read_dates(session, statement.snapshot->cluster.taken_at, &statement, error);
     if (status == STATUS_OK)
         status = check_choices(&statement, error);
@@ -254,6 +283,7 @@ static enum status run_report(struct session *session, struct error *error)
     if (status == STATUS_OK)
         status = print_statement(session, &statement, error);
     statement_free(&statement);
+    free(tres);
     return status;
 }
 

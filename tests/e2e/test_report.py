@@ -72,6 +72,21 @@ def test_a_job_is_cut_at_the_range(past, budgettop):
     assert report(budgettop, *hour)["chem"]["minutes"] == 480
 
 
+def test_history_is_widened_to_whole_hours(past, budgettop):
+    part = ("--from", f"{day(2)}T11:40", "--to", f"{day(2)}T12:15")
+    document = budgettop("report", "--json", *part, status=0).json()
+    assert (document["starts"], document["ends"]) == (f"{day(2)}T11:00:00", f"{day(2)}T13:00:00")
+    assert document["rows"][0]["minutes"] == 480
+    assert report(budgettop, *part, "--by", "partition")["compute"]["minutes"] == 20 * 8
+
+
+def test_a_statement_for_a_qos(past, budgettop):
+    month = ("--from", day(35))
+    assert report(budgettop, *month, "-A", "qos:normal")["qos:normal"]["minutes"] == 28800
+    assert report(budgettop, *month, "-A", "qos:grant") == {}
+    assert "--by qos" in budgettop("report", "-A", "qos:normal", "--by", "user", status=2).stderr
+
+
 def test_energy_needs_a_price(past, budgettop):
     past.sql("update lab_job_table set tres_alloc = '1=4,2=4096,3=3600000,4=1,5=4'")
     budgettop.configure(MONEY)
@@ -79,6 +94,13 @@ def test_energy_needs_a_price(past, budgettop):
     budgettop.configure(MONEY + "energy_price = 0.25\n")
     rows = report(budgettop, "--from", day(35))
     assert (rows["chem/ana"]["energy_kwh"], rows["science"]["energy_cost"]) == (30, "15.00")
+
+
+def test_time_suspended_is_taken_off_cpus_alone(past, budgettop):
+    past.sql("update lab_job_table set time_suspended = 1800")
+    for tres, minutes in ("cpu", 21600), ("billing", 28800):
+        rows = report(budgettop, "--from", day(35), "--by", "partition", "--tres", tres)
+        assert rows["compute"]["minutes"] == minutes
 
 
 def test_bad_dates_name_their_cause(past, budgettop):
