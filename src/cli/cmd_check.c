@@ -37,7 +37,8 @@ struct check {
     const struct ledger *ledger;
     struct ratio warning_percent;
     struct ratio critical_percent;
-    uint64_t days; /* 0: no forecast */
+    uint64_t days;      /* 0: no forecast */
+    bool is_restricted; /* by -A or -u, so that a spent ancestor has no row of its own */
     struct burn_index burns;
 
     size_t budget_count;
@@ -89,21 +90,27 @@ static void judge_forecast(struct check *check, const struct balance *balance)
              text_short("runs out %s", date_text(forecast.runs_out_at).text).text);
 }
 
-struct check_run {
-    struct check *check;
-    bool is_restricted; /* by -A or -u, so that a spent ancestor has no row of its own */
-};
+/* The ancestors that PrivateData hides from a coordinator are not hers to watch. */
+static bool is_above_seen_account(const struct snapshot *snapshot, const struct holder *holder)
+{
+    for (int32_t at = snapshot_position(snapshot, holder); at < holder->subtree_end; at++) {
+        const struct holder *below = &snapshot->holders[at];
+        if (below->key.kind == HOLDER_ACCOUNT && below->limits == KNOWLEDGE_KNOWN)
+            return true;
+    }
+    return false;
+}
 
 static void judge(void *context, const struct balance *balance)
 {
-    const struct check_run *run = context;
-    struct check *check = run->check;
+    struct check *check = context;
     const bool is_blocked_from_above =
         balance->standing == STANDING_BLOCKED && balance->binding != balance->holder;
-    const bool reports_block = run->is_restricted && is_blocked_from_above && balance->is_own_tres;
-    /* The ancestors that PrivateData hides from a coordinator are not hers to watch. */
+    const bool reports_block =
+        check->is_restricted && is_blocked_from_above && balance->is_own_tres;
     const bool is_passed_over = balance->limit_state == LIMIT_NONE ||
-                                (balance->limit_state == LIMIT_HIDDEN && !run->is_restricted);
+                                (balance->limit_state == LIMIT_HIDDEN && !check->is_restricted &&
+                                 is_above_seen_account(check->ledger->snapshot, balance->holder));
     if (is_passed_over && !reports_block)
         return;
 
@@ -186,10 +193,15 @@ static enum status examine(struct session *session, struct check *check, struct 
     if (policy_enforcement(&selection.ledger->snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
         return fail(error,
                     "this cluster counts no usage against budgets; budgettop doctor says why");
-    if (check->days && selection_read_burns(session, &selection, &check->burns, error) != STATUS_OK)
-        return STATUS_FAILED;
-    selection_each_balance(&selection, judge,
-                           &(struct check_run){check, selection.accounts || selection.users});
+    /* A budget that is spent is critical even while the database is away. */
+    if (check->days &&
+        selection_read_burns(session, &selection, &check->burns, error) != STATUS_OK) {
+        check->counts[LEVEL_UNKNOWN]++;
+        buffer_add_text(&check->named[LEVEL_UNKNOWN], "no forecast, as the history cannot be read");
+        session_warn("%s", error->message);
+    }
+    check->is_restricted = selection.accounts || selection.users;
+    selection_each_balance(&selection, judge, check);
     session->exit_status = levels[print_result(check)].exit_status;
     return STATUS_OK;
 }

@@ -5,6 +5,7 @@ import subprocess
 
 from harness import TOP, wait_for
 
+SLURM_CONF_LINES = "PrivateData=usage"
 DEMO = {"BUDGETTOP_DEMO": "seed=7,time=1798200000,speed=0"}
 
 
@@ -26,6 +27,20 @@ def test_check_follows_the_thresholds(cluster, budgettop):
     cluster.set_limits("science", f"billing={used}")
     assert "CRITICAL - science 100%" in budgettop("check", status=2).stdout
     assert "bio is blocked" in budgettop("check", "-A", "bio", status=2).stdout
+
+    cluster.kill("slurmdbd")
+    try:
+        assert "science 100%; no forecast" in budgettop("check", "--days", "9", status=2).stdout
+    finally:
+        cluster.restart("slurmdbd")
+
+
+def test_what_is_hidden_is_neither_ok_nor_complete(cluster, budgettop):
+    assert "chem is hidden" in budgettop("check", user="pi_chem", status=3).stdout
+    statement = budgettop("report", "--json", user="pi_chem", status=0)
+    assert statement.json()["sees_all"] is False and "hidden" in statement.stderr
+    cluster.sacctmgr("add coordinator account=chem names=pi_chem")
+    wait_for(lambda: budgettop("check", user="pi_chem").returncode == 0, "the coordinator's view")
 
 
 def test_check_is_unknown_when_it_cannot_check(budgettop):
