@@ -1,6 +1,7 @@
-#include <string.h>
+#include <stdlib.h>
 
 #include "change/checkup.h"
+#include "cli/paragraph.h"
 #include "cli/session.h"
 
 enum doctor_column {
@@ -13,10 +14,7 @@ enum doctor_column {
     PLACE
 };
 
-enum {
-    LINE_COLUMNS = 79,
-    LABEL_COLUMNS = 9
-};
+#define INDENT 9
 
 static const struct column columns[] = {
     [SEVERITY] = {"severity", "SEVERITY", 0, NULL}, [CODE] = {"code", "CODE", 0, NULL},
@@ -25,30 +23,16 @@ static const struct column columns[] = {
     [PLACE] = {"place", "PLACE", 0, NULL},
 };
 
-static void print_paragraph(const char *label, const char *text)
-{
-    while (*text) {
-        const size_t length = text_wrap(text, LINE_COLUMNS - LABEL_COLUMNS);
-        text_print_line(stdout, "%-*s%.*s", LABEL_COLUMNS, label, (int)length, text);
-        text += length + strspn(text + length, " ");
-        label = "";
-    }
-}
-
 static void print_finding(const struct finding *finding)
 {
-    struct buffer headline = {0};
-    buffer_format(&headline, "%s%s%s [%s]", finding->subject, *finding->subject ? ": " : "",
-                  finding->text, finding->code);
-    print_paragraph(finding->severity == SEVERITY_ERROR ? "ERROR" : "WARNING",
-                    buffer_text(&headline));
-    buffer_free(&headline);
-    print_paragraph("  effect", finding->effect);
-    /* Never wrapped, so that it can be copied. */
+    char *headline = memory_format("%s%s%s [%s]", finding->subject, *finding->subject ? ": " : "",
+                                   finding->text, finding->code);
+    paragraph_print(finding->severity == SEVERITY_ERROR ? "ERROR" : "WARNING", INDENT, headline);
+    free(headline);
+    paragraph_print("  effect", INDENT, finding->effect);
     if (*finding->place)
-        text_print_line(stdout, "%-*sin %s:", LABEL_COLUMNS, "  mend", finding->place);
-    text_print_line(stdout, "%-*s%s", LABEL_COLUMNS, *finding->place ? "" : "  mend",
-                    finding->mend);
+        text_print_line(stdout, "%-*sin %s:", INDENT, "  mend", finding->place);
+    paragraph_print_whole(*finding->place ? "" : "  mend", INDENT, finding->mend);
     putchar('\n');
 }
 

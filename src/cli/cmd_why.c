@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "budget/explanation.h"
+#include "cli/paragraph.h"
 #include "cli/session.h"
 
-#define TEXT_COLUMNS 79
-#define INDENT 2
+#define MARGIN "  "
 
 /* `ranges` is as in a pending array's label, after the bracket: "1,4-9,11-20:3%2]". */
 static bool ranges_have(const char *ranges, uint64_t task)
@@ -68,32 +68,23 @@ static enum status read_job(struct session *session, const char *id, const struc
     return status == STATUS_OK ? find_job((*ledger)->snapshot, id, job, error) : status;
 }
 
-static void print_wrapped(const char *label, size_t label_columns, const char *text, size_t columns)
-{
-    do {
-        size_t length = text_wrap(text, columns);
-        length = length ? length : strlen(text);
-        text_print_line(stdout, "%*s%s%*s%.*s", label_columns ? INDENT : 0, "", label,
-                        (int)(label_columns - text_width(label)), "", (int)length, text);
-        text += length + strspn(text + length, " ");
-        label = "";
-    } while (*text);
-}
-
 static void print_explanation(const struct job *job, const struct explanation *explanation)
 {
     text_print_line(stdout, "Job %s of %s %s.", job->label, job->user, explanation->headline);
-    text_print_line(stdout, "%s", "");
-    size_t label_columns = 0;
+    putchar('\n');
+    size_t indent = 0;
     for (size_t i = 0; i < explanation->count; i++) {
-        const size_t columns = text_width(explanation->lines[i].label) + INDENT;
-        label_columns = columns > label_columns ? columns : label_columns;
+        const size_t columns = text_width(explanation->lines[i].label) + (2 * strlen(MARGIN));
+        indent = columns > indent ? columns : indent;
     }
-    const size_t room =
-        label_columns < TEXT_COLUMNS / 2 ? TEXT_COLUMNS - INDENT - label_columns : TEXT_COLUMNS / 2;
     for (size_t i = 0; i < explanation->count; i++) {
         const struct explanation_line *line = &explanation->lines[i];
-        print_wrapped(line->label, label_columns, line->text, line->is_command ? SIZE_MAX : room);
+        char *label = memory_format(MARGIN "%s", line->label);
+        if (line->is_command)
+            paragraph_print_whole(label, indent, line->text);
+        else
+            paragraph_print(label, indent, line->text);
+        free(label);
     }
 }
 
