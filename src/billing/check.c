@@ -99,8 +99,7 @@ static void check_tracking(const struct checker *checker)
             arena_format(checker->arena, "AccountingStorageTRES lacks %s", buffer_text(&missing));
         finding->effect = is_weighted ? "slurmctld will not start with a weight on it"
                                       : "the partition's GPUs can be neither billed nor limited";
-        finding->mend =
-            arena_format(checker->arena, "add %s to AccountingStorageTRES", buffer_text(&missing));
+        finding->mend = weights_tracking_line(tracked, buffer_text(&missing), checker->arena);
     }
     buffer_free(&missing);
 }

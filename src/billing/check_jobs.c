@@ -77,7 +77,7 @@ static void check_truncation(const struct checker *checker, const struct node_sh
     uint64_t share_mb = shape->memory_mb * cpus / shape->cpus;
     const uint64_t sizes_mb[] = {share_mb, share_mb / 2, share_mb * 3 / 2, 1};
     for (size_t i = 0; i < COUNT_OF(sizes_mb); i++) {
-        uint64_t memory_mb = checker->snapshot->policy.allocates_memory ? sizes_mb[i] : 0;
+        uint64_t memory_mb = checker->tariff->ignores_memory ? 0 : sizes_mb[i];
         struct bill bill = tariff_bill_part(checker->tariff, shape, cpus, memory_mb, 0);
         double loss = 1 - (double)bill.billing / bill.exact;
         if (loss < NOTABLE_LOSS || memory_mb > shape->memory_mb)
@@ -94,12 +94,21 @@ static void check_truncation(const struct checker *checker, const struct node_sh
     }
 }
 
+static void check_unallocated_memory(const struct checker *checker)
+{
+    if (weight_of(checker, "mem") <= 0)
+        return;
+    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "memory-unallocated");
+    finding->text = "memory is not billed despite its weight, as Slurm does not allocate memory";
+    finding->effect = "a job pays the same whatever memory it asks for";
+    finding->mend = design_memory_line(&checker->snapshot->policy, checker->arena);
+}
+
 static void check_memory(const struct checker *checker, const struct node_shape *shape,
                          uint64_t cpus)
 {
     /* RealMemory is 1 MB where it is not configured. */
-    if (!checker->snapshot->policy.allocates_memory || weight_of(checker, "mem") > 0 ||
-        shape->memory_mb <= 1 || cpus >= shape->cpus)
+    if (weight_of(checker, "mem") > 0 || shape->memory_mb <= 1 || cpus >= shape->cpus)
         return;
     struct bill bill = tariff_bill_part(checker->tariff, shape, cpus, shape->memory_mb / 2, 0);
     struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "memory-unbilled");
@@ -168,8 +177,9 @@ static bool check_gpus(const struct checker *checker, const struct node_shape *s
 static size_t list_terms(const struct checker *checker, const struct node_shape *shape,
                          struct term *terms)
 {
+    bool has_memory = shape->memory_mb > 1 && !checker->tariff->ignores_memory;
     struct term all[] = {{"cpu", "cores", shape->cpus, 0},
-                         {"mem", "memory", shape->memory_mb > 1 ? shape->memory_mb : 0, 0},
+                         {"mem", "memory", has_memory ? shape->memory_mb : 0, 0},
                          {"gres/gpu", "GPUs", shape_gpus(shape), 0}};
     size_t considered = checker->tariff->formula == FORMULA_MAX_TRES ? 3 : 2;
     size_t count = 0;
@@ -197,6 +207,17 @@ static const char *even_line(const struct checker *checker, const struct term *t
         mended = tariff_reweighted(&mended, text, checker->arena);
     }
     return weights_conf_line(mended.partition->name, text, checker->arena);
+}
+
+/* Where weights nearly agree, that of memory was worked out from the price of the others. */
+static double whole_without_memory(const struct term *terms, size_t count)
+{
+    double whole = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!text_equal(terms[i].tres, "mem"))
+            whole = fmax(whole, terms[i].whole);
+    }
+    return whole;
 }
 
 static void check_added_terms(const struct checker *checker, const struct node_shape *shape,
@@ -248,7 +269,8 @@ static void check_whole_node(const struct checker *checker, const struct node_sh
                 : arena_format(checker->arena,
                                "a job can block a node by its %s and pay %.0f%% of the node",
                                low->name, floor(100 * low->whole / high->whole));
-    finding->mend = even_line(checker, terms, count, high->whole);
+    finding->mend = even_line(checker, terms, count,
+                              is_near ? whole_without_memory(terms, count) : high->whole);
 }
 
 void checker_try_jobs(const struct checker *checker)
@@ -264,7 +286,10 @@ void checker_try_jobs(const struct checker *checker)
         if (check_smallest_job(checker, shape, cpus))
             check_truncation(checker, shape, cpus);
     }
-    check_memory(checker, shape, cpus);
+    if (checker->tariff->ignores_memory)
+        check_unallocated_memory(checker);
+    else
+        check_memory(checker, shape, cpus);
     size_t sound = 0;
     while (sound < shapes.count && check_gpus(checker, &shapes.items[sound], is_shared))
         sound++;

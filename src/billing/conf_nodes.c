@@ -8,6 +8,7 @@
 
 /* Bounds the time and the memory that joining takes: each node looked at costs a name's length. */
 #define MAX_JOINING_BYTES ((size_t)64 << 20)
+#define MAX_LIST_BYTES 4096
 
 struct membership {
     struct buffer partitions;
@@ -25,7 +26,7 @@ struct conf_nodes {
     size_t joining_bytes;
 };
 
-static const char *const node_keys[] = {
+const char *const conf_node_keys[] = {
     "CPUs,Procs",     "Boards",           "Sockets",     "SocketsPerBoard", "CoresPerSocket",
     "ThreadsPerCore", "CoreSpecCount",    "CpuSpecList", "RealMemory",      "MemSpecLimit",
     "Gres",           "Features,Feature", NULL};
@@ -101,6 +102,11 @@ static enum status read_pattern(const struct conf_values *values, const struct c
         error_format(error, "a node must have from 1 to %d CPUs for jobs", UINT16_MAX);
         return conf_line_fail(line, error);
     }
+    if (strlen(conf_text(values, "Features")) > MAX_LIST_BYTES ||
+        strlen(conf_text(values, "Gres")) > MAX_LIST_BYTES) {
+        error_format(error, "a node's Features and Gres can each have %d bytes", MAX_LIST_BYTES);
+        return conf_line_fail(line, error);
+    }
     node->cpus = (uint32_t)(layout.cpus - reserved);
     node->sockets = (uint32_t)layout.sockets;
     node->cores_per_socket = (uint32_t)layout.cores;
@@ -153,7 +159,7 @@ enum status conf_nodes_open(const struct conf_lines *lines, struct snapshot *sna
     struct conf_nodes *opened = memory_new(1, sizeof *opened);
     *opened = (struct conf_nodes){.lines = lines, .snapshot = snapshot};
     *nodes = opened;
-    struct conf_values defaults = {.keys = node_keys};
+    struct conf_values defaults = {.keys = conf_node_keys};
     for (size_t i = 0; i < lines->count; i++) {
         const struct conf_line *line = &lines->items[i];
         if (text_equal_caseless(line->pairs[0].key, "NodeSet"))

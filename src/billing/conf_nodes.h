@@ -7,6 +7,9 @@
 
 #define CONF_MAX_MEMORY_MB (UINT64_C(1) << 36)
 
+/* Those of a NodeName line that are read, as for struct conf_values. */
+extern const char *const conf_node_keys[];
+
 struct conf_nodes;
 
 /* Adds every node to the snapshot. The caller closes the result, even after a failure. */

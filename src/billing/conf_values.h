@@ -16,6 +16,7 @@ struct conf_values {
     const struct conf_line *lines[CONF_VALUES_MAX];
 };
 
+bool conf_keys_have(const char *const *keys, const char *key);
 void conf_values_add(struct conf_values *values, const struct conf_line *line);
 
 /* A key is named by its first name. "" if it is not set. */

@@ -108,3 +108,15 @@ struct ratio design_unit_price(struct ratio lowest_cpu_price)
         price = ratio_divide(price, ratio_whole(10));
     return price;
 }
+
+const char *design_memory_line(const struct policy *policy, struct arena *arena)
+{
+    const char *unit = "CPU_";
+    if (policy->allocates_nodes)
+        unit = "";
+    else if (policy->allocates_sockets)
+        unit = "Socket_";
+    else if (policy->allocates_cores)
+        unit = "Core_";
+    return arena_format(arena, "SelectTypeParameters=CR_%sMemory  # keep any other flags", unit);
+}

@@ -32,4 +32,7 @@ struct ratio design_unit_price(struct ratio lowest_cpu_price);
 const char *design_item(const char *tres, uint64_t count, struct ratio billing,
                         struct arena *arena);
 
+/* The SelectTypeParameters line with which Slurm allocates memory, and so bills it. */
+const char *design_memory_line(const struct policy *policy, struct arena *arena);
+
 #endif

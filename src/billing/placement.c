@@ -148,6 +148,8 @@ static enum status place_on_shape(const struct allocation_site *site, const stru
           "Slurm may spread it over more nodes (-N fixes how many)");
     if (!names_gpu_type(request) && has_choice_of_gpus(tariff, site->shape, packed.tres))
         placement->caveat = "its nodes have GPUs of several prices, and the job names no type";
+    if (!*placement->caveat && tres_list_count(packed.tres, "node") > site->shape->node_count)
+        placement->caveat = "it needs more nodes than there are of the shape that it is priced on";
     if (*packed.doubt)
         placement->caveat = packed.doubt;
     return STATUS_OK;
@@ -165,6 +167,13 @@ static void merge(struct placement *placement, struct placement other)
     widen(placement, cheaper.highest_billing, caveat);
     if (cheaper.bill.billing != placement->bill.billing)
         placement->caveat = caveat;
+}
+
+static enum status check_range(const struct placement *placement, struct error *error)
+{
+    return placement->highest_billing < UINT64_MAX
+               ? STATUS_OK
+               : fail(error, "its billing would overflow Slurm's 64 bits");
 }
 
 enum status placement_find(const struct snapshot *snapshot, const struct tariff *tariff,
@@ -194,12 +203,25 @@ enum status placement_find(const struct snapshot *snapshot, const struct tariff 
             *placement = here;
         is_placed = true;
     }
-    return is_placed ? STATUS_OK : STATUS_FAILED;
+    return is_placed ? check_range(placement, error) : STATUS_FAILED;
 }
 
-struct placement placement_given(const struct tariff *tariff, struct tres_list allocated,
-                                 struct arena *arena)
+static enum status check_given(struct tres_list allocated, struct error *error)
 {
+    if (allocated.count == 0)
+        return fail(error, "it is empty; expected such as cpu=4,mem=8G");
+    for (size_t i = 0; i < allocated.count; i++) {
+        if (weights_check_tres(allocated.items[i].tres, error) != STATUS_OK)
+            return fail_within(error, "'%.80s'", allocated.items[i].tres);
+    }
+    return STATUS_OK;
+}
+
+enum status placement_given(const struct tariff *tariff, struct tres_list allocated,
+                            struct arena *arena, struct placement *placement, struct error *error)
+{
+    if (check_given(allocated, error) != STATUS_OK)
+        return STATUS_FAILED;
     struct tally tally = {.arena = arena};
     for (size_t i = 0; i < allocated.count; i++) {
         const struct tres_count *item = &allocated.items[i];
@@ -212,5 +234,6 @@ struct placement placement_given(const struct tariff *tariff, struct tres_list a
     }
     if (tres_list_count(allocated, "node") == 0)
         tally_add(&tally, "node", 1);
-    return at_one_place(tariff, tally_list(&tally));
+    *placement = at_one_place(tariff, tally_list(&tally));
+    return check_range(placement, error);
 }

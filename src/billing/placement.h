@@ -20,7 +20,7 @@ enum status placement_find(const struct snapshot *snapshot, const struct tariff 
                            const struct job_request *request, struct arena *arena,
                            struct placement *placement, struct error *error);
 /* For an allocation that is known. It is given what AllocTRES always has: a node, untyped GPUs. */
-struct placement placement_given(const struct tariff *tariff, struct tres_list allocated,
-                                 struct arena *arena);
+enum status placement_given(const struct tariff *tariff, struct tres_list allocated,
+                            struct arena *arena, struct placement *placement, struct error *error);
 
 #endif

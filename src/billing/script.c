@@ -132,30 +132,53 @@ enum status script_parse_options(const char *line, struct job_request *request, 
     return read_options(line, strlen(line), request, error);
 }
 
+/* The length of the word that begins a line of options, or 0. #SLURM is its old spelling. */
+static size_t directive_length(const char *line)
+{
+    static const char *const directives[] = {DIRECTIVE, "#SLURM"};
+    for (size_t i = 0; i < COUNT_OF(directives); i++) {
+        if (text_starts_with(line, directives[i]))
+            return strlen(directives[i]);
+    }
+    return 0;
+}
+
+/* sbatch also obeys other schedulers' lines. */
+static void note_other_line(const char *line, int number, struct job_request *request)
+{
+    if (strncasecmp(line + strspn(line, " \t"), DIRECTIVE, strlen(DIRECTIVE)) == 0)
+        request_ignore(request, text_short("line %d (sbatch skips it too)", number).text);
+    else if (text_starts_with(line, "#PBS"))
+        request_ignore(request, "the #PBS lines");
+    else if (text_starts_with(line, "#BSUB"))
+        request_ignore(request, "the #BSUB lines");
+}
+
 enum status script_parse(const char *text, struct job_request *request, struct error *error)
 {
-    const size_t skipped = strlen(DIRECTIVE);
     size_t directive_bytes = 0;
     bool is_past_header = false;
     if (!*text)
         return fail(error, "the script is empty");
     for (int number = 1; *text; number++) {
         size_t length = strcspn(text, "\r\n");
-        const char *first = text + strspn(text, " \t");
-        if (!is_past_header && text_starts_with(text, DIRECTIVE)) {
+        size_t skipped = is_past_header ? 0 : directive_length(text);
+        if (skipped > 0) {
             directive_bytes += length;
             if (directive_bytes > MAX_DIRECTIVE_BYTES)
                 return fail(error, "more than %zu KiB of #SBATCH lines", MAX_DIRECTIVE_BYTES >> 10);
             if (read_options(text + skipped, length - skipped, request, error) != STATUS_OK)
                 return fail_within(error, "line %d", number);
-        } else if (strncasecmp(first, DIRECTIVE, skipped) == 0) {
-            request_ignore(request, text_short("line %d (sbatch skips it too)", number).text);
-        } else if (first < text + length && *first != '#') {
-            is_past_header = true;
+        } else {
+            const char *first = text + strspn(text, " \t");
+            is_past_header |= first < text + length && *first != '#';
+            note_other_line(text, number, request);
         }
         text += length;
         text += *text == '\r';
         text += *text == '\n';
     }
+    if (directive_bytes == 0 && !request->ignored)
+        request_ignore(request, "the script, which has no #SBATCH line");
     return STATUS_OK;
 }

@@ -8,30 +8,26 @@
 
 #define MAX_PARTITIONS 5000
 
-static const char *const cluster_keys[] = {
-    "ClusterName",  "AccountingStorageTRES", "PriorityFlags", "PriorityWeightTRES",
-    "SelectType",   "SelectTypeParameters",  "DefMemPerCPU",  "DefMemPerNode",
-    "DefMemPerGPU", "DefCpuPerGPU",          "MaxMemPerCPU",  NULL};
+static const char *const cluster_keys[] = {"ClusterName",
+                                           "AccountingStorageTRES",
+                                           "PriorityFlags",
+                                           "PriorityWeightTRES",
+                                           "SelectType",
+                                           "SelectTypeParameters",
+                                           "DefMemPerCPU",
+                                           "DefMemPerNode",
+                                           "DefMemPerGPU",
+                                           "DefCpuPerGPU",
+                                           "MaxMemPerCPU",
+                                           "MaxMemPerNode",
+                                           NULL};
 
-static const char *const partition_keys[] = {"Nodes",
-                                             "TRESBillingWeights",
-                                             "QOS",
-                                             "AllowAccounts",
-                                             "AllowQos",
-                                             "AllowGroups",
-                                             "DenyAccounts",
-                                             "DenyQos",
-                                             "Default",
-                                             "OverSubscribe,Shared",
-                                             "Exclusive",
-                                             "MaxTime",
-                                             "DefaultTime",
-                                             "DefMemPerCPU",
-                                             "DefMemPerNode",
-                                             "DefMemPerGPU",
-                                             "DefCpuPerGPU",
-                                             "MaxMemPerCPU",
-                                             NULL};
+static const char *const partition_keys[] = {
+    "Nodes",        "TRESBillingWeights",   "QOS",           "AllowAccounts",
+    "AllowQos",     "AllowGroups",          "DenyAccounts",  "DenyQos",
+    "Default",      "OverSubscribe,Shared", "Exclusive",     "MaxTime",
+    "DefaultTime",  "DefMemPerCPU",         "DefMemPerNode", "DefMemPerGPU",
+    "DefCpuPerGPU", "MaxMemPerCPU",         "MaxMemPerNode", NULL};
 
 static bool starts_with_key(const struct conf_line *line, const char *keys)
 {
@@ -58,11 +54,40 @@ static void read_selection(const struct conf_values *values, struct policy *poli
     policy->one_task_per_core = text_list_has(units, "CR_ONE_TASK_PER_CORE");
 }
 
+/* Slurm ignores the key for a CPU if that for a node is set too, even by a DEFAULT line. */
+static enum status read_per_cpu_mb(const struct conf_values *values, const char *key,
+                                   const char *per_node_key, uint64_t *mb, struct error *error)
+{
+    return *conf_text(values, per_node_key)
+               ? STATUS_OK
+               : conf_count(values, key, CONF_MAX_MEMORY_MB, mb, error);
+}
+
+/* Slurm would not start with these, and to pass over them would price the wrong cluster. */
+static enum status check_keys(const struct conf_line *line, struct error *error)
+{
+    const bool is_partition = starts_with_key(line, "PartitionName");
+    const bool is_global = !starts_with_key(line, "NodeName,NodeSet,PartitionName,FrontendName");
+    for (size_t i = 0; i < line->pair_count; i++) {
+        const char *key = line->pairs[i].key;
+        const bool is_of_node = conf_keys_have(conf_node_keys, key);
+        if (is_global && !conf_keys_have(cluster_keys, key) &&
+            (is_of_node || conf_keys_have(partition_keys, key)))
+            return fail(error, "%s belongs on a %s line; does the line before lack a backslash?",
+                        key, is_of_node ? "NodeName" : "PartitionName");
+        if (is_partition && strcasestr(key, "billing") && !conf_keys_have(partition_keys, key))
+            return fail(error, "there is no key %.40s; it is spelled TRESBillingWeights", key);
+    }
+    return STATUS_OK;
+}
+
 static enum status read_cluster(const struct conf_lines *lines, struct snapshot *snapshot,
                                 struct error *error)
 {
     struct conf_values values = {.keys = cluster_keys};
     for (size_t i = 0; i < lines->count; i++) {
+        if (check_keys(&lines->items[i], error) != STATUS_OK)
+            return conf_line_fail(&lines->items[i], error);
         if (!starts_with_key(&lines->items[i], "NodeName,NodeSet,PartitionName"))
             conf_values_add(&values, &lines->items[i]);
     }
@@ -84,10 +109,12 @@ static enum status read_cluster(const struct conf_lines *lines, struct snapshot 
     policy->priority_weight_tres = arena_text(arena, conf_text(&values, "PriorityWeightTRES"));
     read_selection(&values, policy);
     const uint64_t most = CONF_MAX_MEMORY_MB;
-    if (conf_count(&values, "DefMemPerCPU", most, &policy->default_mem_per_cpu_mb, error) ||
+    if (read_per_cpu_mb(&values, "DefMemPerCPU", "DefMemPerNode", &policy->default_mem_per_cpu_mb,
+                        error) ||
         conf_count(&values, "DefMemPerNode", most, &policy->default_mem_per_node_mb, error) ||
         conf_count(&values, "DefMemPerGPU", most, &policy->default_mem_per_gpu_mb, error) ||
-        conf_count(&values, "MaxMemPerCPU", most, &policy->max_mem_per_cpu_mb, error))
+        read_per_cpu_mb(&values, "MaxMemPerCPU", "MaxMemPerNode", &policy->max_mem_per_cpu_mb,
+                        error))
         return STATUS_FAILED;
     return conf_count(&values, "DefCpuPerGPU", UINT16_MAX, &policy->default_cpus_per_gpu, error);
 }
@@ -117,21 +144,14 @@ static enum status fill_partition(const struct conf_values *values, struct arena
     const uint64_t most = CONF_MAX_MEMORY_MB;
     if (conf_minutes(values, "MaxTime", &partition->max_time_minutes, error) ||
         conf_minutes(values, "DefaultTime", &partition->default_time_minutes, error) ||
-        conf_count(values, "DefMemPerCPU", most, &partition->default_mem_per_cpu_mb, error) ||
+        read_per_cpu_mb(values, "DefMemPerCPU", "DefMemPerNode", &partition->default_mem_per_cpu_mb,
+                        error) ||
         conf_count(values, "DefMemPerNode", most, &partition->default_mem_per_node_mb, error) ||
         conf_count(values, "DefMemPerGPU", most, &partition->default_mem_per_gpu_mb, error) ||
-        conf_count(values, "MaxMemPerCPU", most, &partition->max_mem_per_cpu_mb, error))
+        read_per_cpu_mb(values, "MaxMemPerCPU", "MaxMemPerNode", &partition->max_mem_per_cpu_mb,
+                        error))
         return STATUS_FAILED;
     return conf_count(values, "DefCpuPerGPU", UINT16_MAX, &partition->default_cpus_per_gpu, error);
-}
-
-/* Of DefMemPerCPU and DefMemPerNode, a line's own hides both of the defaults'. */
-static void prefer_own_memory(const struct conf_line *line, struct partition *partition)
-{
-    if (conf_line_value(line, "DefMemPerNode"))
-        partition->default_mem_per_cpu_mb = 0;
-    else if (conf_line_value(line, "DefMemPerCPU"))
-        partition->default_mem_per_node_mb = 0;
 }
 
 static enum status check_new_partition(const struct snapshot *snapshot, const char *name,
@@ -156,7 +176,6 @@ static enum status add_partition(const struct conf_line *line, const struct conf
     partition->name = arena_text(&snapshot->arena, line->pairs[0].value);
     if (fill_partition(values, &snapshot->arena, partition, error) != STATUS_OK)
         return STATUS_FAILED;
-    prefer_own_memory(line, partition);
     for (size_t i = 0; partition->is_default && i + 1 < snapshot->partition_count; i++)
         snapshot->partitions[i].is_default = false;
     if (conf_nodes_join(nodes, partition->name, partition->nodes, error) != STATUS_OK)

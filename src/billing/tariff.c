@@ -33,6 +33,8 @@ struct tariff tariff_of(const struct snapshot *snapshot, const struct partition 
     struct tariff unweighted = {.partition = partition,
                                 .formula = snapshot->policy.formula,
                                 .knows_formula = snapshot->policy.is_known,
+                                .ignores_memory =
+                                    snapshot->policy.is_known && !snapshot->policy.allocates_memory,
                                 .shapes = shapes_of_partition(snapshot, partition, arena)};
     return tariff_reweighted(&unweighted, partition->billing_weights, arena);
 }
@@ -58,7 +60,7 @@ struct unit_billing tariff_units(const struct tariff *tariff, const struct node_
         return (struct unit_billing){NAN, NAN, NAN, NAN, NAN};
     struct unit_billing units = {
         .cpu = weights_per_unit(&tariff->weights, "cpu"),
-        .gb = weights_per_unit(&tariff->weights, "mem") * MB_PER_GB,
+        .gb = tariff->ignores_memory ? 0 : weights_per_unit(&tariff->weights, "mem") * MB_PER_GB,
         .gpu = gpu_billing(tariff, shape),
         .node =
             shape && tariff->knows_formula ? (double)tariff_bill_whole(tariff, shape).billing : NAN,
@@ -71,8 +73,9 @@ struct bill tariff_bill_part(const struct tariff *tariff, const struct node_shap
                              uint64_t cpus, uint64_t memory_mb, uint64_t gpus)
 {
     struct arena arena = {0};
-    struct bill bill = formula_bill(tariff->formula, &tariff->weights,
-                                    shape_part(shape, cpus, memory_mb, gpus, &arena));
+    struct tres_list held =
+        shape_part(shape, cpus, tariff->ignores_memory ? 0 : memory_mb, gpus, &arena);
+    struct bill bill = formula_bill(tariff->formula, &tariff->weights, held);
     arena_free(&arena);
     return bill;
 }
@@ -80,7 +83,10 @@ struct bill tariff_bill_part(const struct tariff *tariff, const struct node_shap
 struct bill tariff_bill_whole(const struct tariff *tariff, const struct node_shape *shape)
 {
     struct arena arena = {0};
-    struct bill bill = formula_bill(tariff->formula, &tariff->weights, shape_whole(shape, &arena));
+    struct node_shape held = *shape;
+    if (tariff->ignores_memory)
+        held.memory_mb = 0;
+    struct bill bill = formula_bill(tariff->formula, &tariff->weights, shape_whole(&held, &arena));
     arena_free(&arena);
     return bill;
 }
@@ -106,6 +112,8 @@ const char *tariff_formula_text(const struct tariff *tariff, struct arena *arena
 struct short_text tariff_memory_text(const struct tariff *tariff)
 {
     double even = tariff_units(tariff, NULL).even_gb_per_cpu;
+    if (tariff->ignores_memory && weights_per_unit(&tariff->weights, "mem") > 0)
+        return text_short("memory is not billed: Slurm allocates none here");
     if (isnan(even))
         return text_short("memory is not billed");
     return text_short("memory %s above %s GB a CPU",

@@ -15,7 +15,8 @@ enum tariff_kind {
 struct tariff {
     const struct partition *partition;
     enum billing_formula formula;
-    bool knows_formula; /* not every source gives PriorityFlags */
+    bool knows_formula;  /* not every source gives PriorityFlags */
+    bool ignores_memory; /* SelectTypeParameters allocates none, so its weight bills nothing */
     enum tariff_kind kind;
     const char *fault; /* why it is invalid; else "" */
     struct weights weights;

@@ -30,7 +30,7 @@ static int compare_weights(const void *left_item, const void *right_item)
     return strcmp(left->tres, right->tres);
 }
 
-static enum status check_name(const char *tres, struct error *error)
+enum status weights_check_tres(const char *tres, struct error *error)
 {
     if (strpbrk(tres, "\"'"))
         return fail(error, "Slurm would take the quote for part of the name");
@@ -75,7 +75,7 @@ static enum status parse_item(const char *item, struct arena *arena, struct weig
         return fail(error, "expected TRES=NUMBER, with a point for decimals");
     size_t length = (size_t)(equals - item);
     const char *tres = text_lower(memcpy(arena_new(arena, length + 1, 1), item, length));
-    if (check_name(tres, error) != STATUS_OK)
+    if (weights_check_tres(tres, error) != STATUS_OK)
         return STATUS_FAILED;
 
     char *end = NULL;
@@ -176,7 +176,7 @@ enum status weights_validate(const char *text, const char *tracked, struct error
     return status;
 }
 
-const struct weight *weights_find(const struct weights *weights, const char *tres)
+static const struct weight *weights_find(const struct weights *weights, const char *tres)
 {
     for (size_t i = 0; i < weights->count; i++) {
         if (text_equal_caseless(weights->items[i].tres, tres))
@@ -248,4 +248,19 @@ const char *weights_conf_line(const char *partition, const char *text, struct ar
 bool weights_tres_is_tracked(const char *tracked, const char *tres)
 {
     return rank(tres) < COUNT_OF(built_in) || text_list_has(tracked, tres);
+}
+
+const char *weights_tracking_line(const char *tracked, const char *more, struct arena *arena)
+{
+    struct buffer kept = {0};
+    char *copy = memory_copy_text(tracked);
+    char *rest = NULL;
+    for (char *tres = strtok_r(copy, ",", &rest); tres; tres = strtok_r(NULL, ",", &rest)) {
+        if (rank(tres) == COUNT_OF(built_in))
+            buffer_format(&kept, "%s,", tres);
+    }
+    const char *line = arena_format(arena, "AccountingStorageTRES=%s%s", buffer_text(&kept), more);
+    free(copy);
+    buffer_free(&kept);
+    return line;
 }

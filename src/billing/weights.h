@@ -36,8 +36,9 @@ enum status weights_parse(const char *text, struct arena *arena, struct weights 
  */
 enum status weights_validate(const char *text, const char *tracked, struct error *error);
 
-/* NULL if the TRES is not listed. */
-const struct weight *weights_find(const struct weights *weights, const char *tres);
+/* Fails if no cluster can have a TRES of this lower-case name. */
+enum status weights_check_tres(const char *tres, struct error *error);
+
 /* What one unit of it bills: 0 if it is not listed, but 1 for a CPU where there are no weights. */
 double weights_per_unit(const struct weights *weights, const char *tres);
 /* Whether every job bills 0. */
@@ -53,5 +54,7 @@ const char *weights_conf_line(const char *partition, const char *text, struct ar
 
 /* Whether Slurm counts this TRES on every cluster, or `tracked` (a comma list) has it. */
 bool weights_tres_is_tracked(const char *tracked, const char *tres);
+/* The AccountingStorageTRES line for `tracked` and `more`, both comma lists. */
+const char *weights_tracking_line(const char *tracked, const char *more, struct arena *arena);
 
 #endif

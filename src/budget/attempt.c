@@ -1,6 +1,7 @@
 #include "budget/attempt.h"
 
 #include "billing/placement.h"
+#include "budget/access.h"
 
 static struct tres_list with_count(struct tres_list list, const char *tres, uint64_t count,
                                    struct arena *arena)
@@ -69,26 +70,6 @@ static bool round_up(const struct snapshot *snapshot, const struct tariff *tarif
     return true;
 }
 
-static bool lists_account(const struct snapshot *snapshot, const char *list, const struct job *job)
-{
-    for (const struct holder *holder = snapshot_find_holder(snapshot, job->account); holder;
-         holder = snapshot_parent(snapshot, holder))
-        if (text_list_has(list, holder->key.account))
-            return true;
-    return false;
-}
-
-static bool is_open_to(const struct snapshot *snapshot, const struct partition *partition,
-                       const struct job *job)
-{
-    const bool takes_account = *partition->allow_accounts
-                                   ? lists_account(snapshot, partition->allow_accounts, job)
-                                   : !lists_account(snapshot, partition->deny_accounts, job);
-    const bool takes_qos = *partition->allow_qos ? text_list_has(partition->allow_qos, job->qos)
-                                                 : !text_list_has(partition->deny_qos, job->qos);
-    return takes_account && takes_qos;
-}
-
 struct attempt attempt_in(const struct snapshot *snapshot, const struct job *job,
                           const char *partition_name, struct arena *arena)
 {
@@ -99,7 +80,8 @@ struct attempt attempt_in(const struct snapshot *snapshot, const struct job *job
     if (!partition)
         return attempt;
     attempt.max_time_minutes = partition->max_time_minutes;
-    attempt.is_possible = is_open_to(snapshot, partition, job);
+    attempt.is_possible = access_admits_account(snapshot, partition, job->account) &&
+                          access_admits_qos(partition, job->qos);
 
     const struct tariff tariff = tariff_of(snapshot, partition, arena);
     if (!tariff.knows_formula || tariff.kind == TARIFF_INVALID)

@@ -1,5 +1,7 @@
 #include <inttypes.h>
 
+#include "billing/weights.h"
+#include "budget/access.h"
 #include "budget/doctor.h"
 #include "budget/effect.h"
 
@@ -29,13 +31,6 @@ static const char *limit_command(const struct examination *exam, const struct ho
     return text;
 }
 
-static bool admits_account(const struct partition *partition, const char *account)
-{
-    if (*partition->allow_accounts)
-        return text_list_has(partition->allow_accounts, account);
-    return !text_list_has(partition->deny_accounts, account);
-}
-
 static bool can_run_in(const struct snapshot *snapshot, const struct holder *holder,
                        const char *qos)
 {
@@ -43,7 +38,7 @@ static bool can_run_in(const struct snapshot *snapshot, const struct holder *hol
         return true;
     for (size_t i = 0; i < snapshot->partition_count; i++)
         if (text_equal(snapshot->partitions[i].qos, qos) &&
-            admits_account(&snapshot->partitions[i], holder->key.account))
+            access_admits_account(snapshot, &snapshot->partitions[i], holder->key.account))
             return true;
     return false;
 }
@@ -183,8 +178,7 @@ static void examine_tres(const struct examination *exam, const struct rate_secti
                              "budgets are configured in %s, which this cluster does not track",
                              section->tres),
                 "no limit can be set in it, and no usage is counted",
-                arena_format(exam->arena, "AccountingStorageTRES=...,%s", section->tres),
-                "slurm.conf"});
+                weights_tracking_line(tracked, section->tres, exam->arena), "slurm.conf"});
 }
 
 static bool may_be_hidden(const struct snapshot *snapshot, const char *name)

@@ -2,7 +2,8 @@
 #include "budget/doctor.h"
 
 static const char slurm_conf[] = "slurm.conf";
-static const char safe_line[] = "AccountingStorageEnforce=associations,limits,qos,safe";
+static const char safe_line[] =
+    "AccountingStorageEnforce=associations,limits,safe  # keep qos and any others";
 static const char no_reset_line[] = "PriorityUsageResetPeriod=NONE";
 
 static void examine_counting(const struct policy *policy, struct findings *findings)
@@ -128,7 +129,7 @@ static void examine_time_limits(const struct snapshot *snapshot, struct findings
                                  "this partition gives a job without --time no time limit",
                                  "under safe such a job waits for ever, even on a full budget",
                                  arena_format(&findings->arena,
-                                              "PartitionName=%s ... DefaultTime=1-00:00:00",
+                                              "PartitionName=%s DefaultTime=1-00:00:00",
                                               partition->name),
                                  slurm_conf});
     }

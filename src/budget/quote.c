@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "billing/tally.h"
+#include "budget/access.h"
 #include "budget/enforcement.h"
 
 static uint64_t time_limit(const struct partition *partition, const struct job_request *request)
@@ -67,10 +68,28 @@ static void ask_budgets(const struct snapshot *snapshot, const struct job *job, 
         quote->binding_tres = admission.binding.counter.tres;
     }
     if (is_held || quote->afforded_minutes < quote->time_minutes)
-        quote->verdict = QUOTE_TOO_DEAR;
+        quote->verdict = QUOTE_REFUSED;
     else
         quote->verdict =
             admission.verdict == ADMISSION_UNCERTAIN ? QUOTE_UNCERTAIN : QUOTE_AFFORDED;
+}
+
+static const char *find_obstacle(const struct snapshot *snapshot, const struct partition *partition,
+                                 const struct quote_payer *payer, const struct job *job,
+                                 struct arena *arena)
+{
+    const struct holder *row = snapshot_holder_at(snapshot, job->holder);
+    const bool is_seen = row && row->usage == KNOWLEDGE_KNOWN;
+    if (*payer->user && is_seen && row->key.kind != HOLDER_USER)
+        return arena_format(arena, "%s is not in account %s", job->user, job->account);
+    if (*job->account && !access_admits_account(snapshot, partition, job->account))
+        return arena_format(arena, "the partition does not admit account %s", job->account);
+    if ((*payer->qos || is_seen) && !access_admits_qos(partition, job->qos))
+        return arena_format(arena, "the partition does not admit QOS %s", job->qos);
+    if (partition->max_time_minutes > 0 && job->time_limit_minutes > partition->max_time_minutes)
+        return arena_format(arena, "the partition's MaxTime is %s",
+                            quote_time_text(partition->max_time_minutes).text);
+    return "";
 }
 
 struct quote quote_make(const struct snapshot *snapshot, const struct partition *partition,
@@ -108,8 +127,11 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
     if (quote.time_minutes != UNLIMITED)
         quote.cost =
             ratio_multiply(quote.per_hour, ratio_of((wide_int)quote.time_minutes * quote.jobs, 60));
+    quote.obstacle = find_obstacle(snapshot, partition, payer, &job, arena);
     if (*payer->account)
         ask_budgets(snapshot, &job, &quote);
+    if (*payer->account && *quote.obstacle)
+        quote.verdict = QUOTE_REFUSED;
     return quote;
 }
 
@@ -117,7 +139,7 @@ const char *quote_verdict_word(enum quote_verdict verdict)
 {
     static const char *const words[] = {[QUOTE_NOT_ASKED] = "",
                                         [QUOTE_AFFORDED] = "yes",
-                                        [QUOTE_TOO_DEAR] = "no",
+                                        [QUOTE_REFUSED] = "no",
                                         [QUOTE_UNCERTAIN] = "unknown"};
     return words[verdict];
 }

@@ -9,14 +9,14 @@
 struct quote_payer {
     struct rate rate;
     const char *account; /* "" if none is named: then no budget is asked */
-    const char *user;
-    const char *qos; /* "" for the association's default */
+    const char *user;    /* "" for anyone in the account */
+    const char *qos;     /* "" for the association's default */
 };
 
 enum quote_verdict {
     QUOTE_NOT_ASKED,
     QUOTE_AFFORDED,
-    QUOTE_TOO_DEAR,
+    QUOTE_REFUSED,   /* by a budget, or for an obstacle */
     QUOTE_UNCERTAIN, /* some budget that applies is hidden or unknown */
 };
 
@@ -29,6 +29,7 @@ struct quote {
     uint64_t jobs;         /* more than 1 for an array */
     struct ratio per_hour; /* of one job; invalid without a price */
     struct ratio cost;     /* of all, at the time limit; invalid also if there is none */
+    const char *obstacle;  /* why Slurm would not run it whatever the budget; else "" */
 
     enum quote_verdict verdict;
     const struct holder *binding; /* whose limit lasts the shortest; NULL if there is no limit */

@@ -67,15 +67,30 @@ static void keep_default_partition(struct weighing *weighing)
     }
 }
 
+/* Staff who ask about an account that they are not in ask on behalf of its members. */
+static const char *usual_user(const struct weighing *weighing)
+{
+    const struct snapshot *snapshot = weighing->snapshot;
+    const struct holder *account = weighing->account;
+    if (!account || snapshot->viewer.role == ROLE_USER)
+        return snapshot->viewer.user;
+    for (int32_t at = snapshot_position(snapshot, account); at < account->subtree_end; at++) {
+        const struct holder_key *key = &snapshot->holders[at].key;
+        if (text_equal(key->account, account->key.account) &&
+            text_equal(key->user, snapshot->viewer.user))
+            return snapshot->viewer.user;
+    }
+    return "";
+}
+
 static struct quote_payer payer_of(const struct session *session, const struct weighing *weighing,
                                    const struct job_request *request)
 {
     const struct snapshot *snapshot = weighing->snapshot;
-    const char *user = session_value(session, "user");
     struct quote_payer payer = {
         .rate = config_rate(weighing->config, snapshot, weighing->account),
         .account = weighing->account ? weighing->account->key.account : "",
-        .user = user ? user : snapshot->viewer.user,
+        .user = session_value_or(session, "user", usual_user(weighing)),
         .qos = request->qos ? request->qos : "",
     };
     if (ratio_is_valid(weighing->price) || (!weighing->account && !rate_has_price(&payer.rate)))
@@ -108,9 +123,9 @@ static enum status place(const struct session *session, struct weighing *weighin
     if (tariff->kind == TARIFF_INVALID || !tariff->knows_formula)
         return fail(error, "%s", tariff_formula_text(tariff, &weighing->arena));
     struct tres_list allocated;
-    if (tres_list_parse(given, &weighing->arena, &allocated, error) != STATUS_OK)
+    if (tres_list_parse(given, &weighing->arena, &allocated, error) != STATUS_OK ||
+        placement_given(tariff, allocated, &weighing->arena, placement, error) != STATUS_OK)
         return fail_within(error, "--alloc");
-    *placement = placement_given(tariff, allocated, &weighing->arena);
     return STATUS_OK;
 }
 

@@ -1,5 +1,6 @@
 #include "cli/design_sheet.h"
 
+#include "billing/design.h"
 #include "budget/prices.h"
 
 const char *const design_model_words[] = {[MODEL_NODE_SHARE] = "node-share",
@@ -14,6 +15,7 @@ static struct tariff designed(const struct design_sheet *sheet,
 {
     struct tariff tariff = tariff_reweighted(&design->present, weights, sheet->arena);
     tariff.formula = sheet->formula;
+    tariff.ignores_memory = false;
     return tariff;
 }
 
@@ -57,7 +59,8 @@ static void print_tracking(const struct design_sheet *sheet)
         struct node_shape total = shapes_total(sheet->designs[i].present.shapes, sheet->arena);
         if (!sheet->designs[i].why_left && shape_gpus(&total) > 0 &&
             !text_list_has(tracked, "gres/gpu")) {
-            puts("# Keep any other AccountingStorageTRES.\nAccountingStorageTRES=gres/gpu");
+            puts("# GPUs are billed only if Slurm tracks them.");
+            text_print_line(stdout, "%s", weights_tracking_line(tracked, "gres/gpu", sheet->arena));
             return;
         }
     }
@@ -175,6 +178,9 @@ void design_sheet_print(const struct design_sheet *sheet)
 {
     print_preamble(sheet);
     print_tracking(sheet);
+    if (sheet->designs[0].present.ignores_memory)
+        printf("# Memory is billed only if Slurm allocates it.\n%s\n",
+               design_memory_line(&sheet->snapshot->policy, sheet->arena));
     for (size_t i = 0; i < sheet->count; i++)
         print_design(sheet, &sheet->designs[i]);
     if (sheet->is_from_money)

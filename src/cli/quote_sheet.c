@@ -1,5 +1,6 @@
 #include "cli/quote_sheet.h"
 
+#include "budget/prices.h"
 #include "cli/weighing.h"
 
 enum {
@@ -20,6 +21,7 @@ enum {
     LIMITED_BY,
     MAX_TIME,
     NOTE,
+    OBSTACLE,
 };
 
 #define DETAIL (COLUMN_RIGHT | COLUMN_NOT_TABLE)
@@ -43,6 +45,7 @@ static const struct column columns[] = {
     [LIMITED_BY] = {"limited_by", "LIMITED BY", COLUMN_NOT_TABLE, NULL},
     [MAX_TIME] = {"max_time_minutes", "MAX MINUTES", DETAIL, NULL},
     [NOTE] = {"note", "NOTE", COLUMN_NOT_TABLE, NULL},
+    [OBSTACLE] = {"obstacle", "OBSTACLE", COLUMN_NOT_TABLE, NULL},
 };
 
 static void list_text(struct listing *listing, size_t column, const char *text)
@@ -51,17 +54,12 @@ static void list_text(struct listing *listing, size_t column, const char *text)
         listing_text(listing, column, text);
 }
 
-/* A table keeps the digits of an amount that would otherwise show as nothing. */
 static void list_money(struct listing *listing, size_t column, const struct currency *currency,
                        struct ratio amount)
 {
-    if (!ratio_is_valid(amount))
-        return;
-    bool is_tiny = ratio_sign(ratio_round(amount, currency->decimals, ROUND_NEAREST)) == 0;
-    struct short_text shown =
-        is_tiny ? money_price_text(currency, ratio_round(amount, 6, ROUND_NEAREST))
-                : money_text(currency, amount);
-    listing_figure(listing, column, shown.text, money_plain(currency, amount).text);
+    if (ratio_is_valid(amount))
+        listing_figure(listing, column, prices_cost_text(currency, amount).text,
+                       money_plain(currency, amount).text);
 }
 
 static void list_quote(struct listing *listing, const struct quote *quote,
@@ -91,6 +89,7 @@ static void list_quote(struct listing *listing, const struct quote *quote,
         listing_count(listing, MAX_TIME, quote->afforded_minutes);
     }
     list_text(listing, NOTE, placement->caveat);
+    list_text(listing, OBSTACLE, quote->obstacle);
 }
 
 static void print_budget(const struct quote_sheet *sheet, const struct quote *quote)
@@ -134,9 +133,8 @@ static void print_details(const struct quote_sheet *sheet, const struct quote_ro
     if (quote->usage_factor != 1)
         text_print_line(stdout, "  QOS %s multiplies usage, and so the cost, by %g.", quote->qos,
                         quote->usage_factor);
-    uint64_t longest = row->partition->max_time_minutes;
-    if (longest > 0 && quote->time_minutes > longest)
-        printf("  The partition's MaxTime is only %s.\n", quote_time_text(longest).text);
+    if (*quote->obstacle)
+        text_print_line(stdout, "  It would not run: %s.", quote->obstacle);
     if (quote->time_minutes == UNLIMITED && rate_has_price(&sheet->payer.rate))
         puts("  With no time limit there is no worst case; give -t.");
     print_budget(sheet, quote);

@@ -14,6 +14,8 @@ PartitionName=DEFAULT TRESBillingWeights="CPU=1000,Mem=182045T"
 PartitionName=thin Nodes=thin[1-4] Default=YES DefaultTime=30 MaxTime=1-0
 PartitionName=mixed Nodes=thin1,fat1
 PartitionName=gpu Nodes=gpu1 TRESBillingWeights="CPU=3801,Mem=502246T,GRES/gpu=22807"
+PartitionName=DEFAULT DefMemPerNode=5000
+PartitionName=kept Nodes=thin1 DefMemPerCPU=7 DenyAccounts=bio AllowQos=paid
 """
 SCRIPT = """#!/bin/bash
 # A comment
@@ -60,6 +62,15 @@ def test_an_allocation_has_a_node_and_untyped_gpus(budgettop, flag, billing):
     assert only(budgettop("quote", *args, *flag.split(), "--json"))["billing"] == billing
 
 
+@pytest.mark.parametrize(
+    "allocation, words",
+    [("cpu=1,gpu=1", "write GRES/gpu"), ("", "it is empty"), ("cpu=100000", "would overflow")],
+)
+def test_a_bad_allocation_has_no_price(budgettop, allocation, words):
+    result = budgettop("quote", "--weights", "CPU=1e15", "--alloc", allocation, status=1)
+    assert words in result.stderr
+
+
 def test_a_bad_string_names_the_item(budgettop):
     result = budgettop("quote", "--weights", "CPU=1,Mem=-2G", "--alloc", "cpu=1", status=1)
     assert "'Mem=-2G': a weight cannot be negative" in result.stderr
@@ -83,6 +94,12 @@ def test_what_is_left_out_is_named(quote):
     result = quote("--json -", stdin=script)
     assert only(result)["billing"] == 1000
     assert "--core-spec, --cpu-per-task, line 3 (sbatch skips it too)" in result.stderr
+
+
+def test_other_directives_that_sbatch_obeys(quote):
+    assert only(quote("--json -", stdin="#!/bin/sh\n#SLURM -n 3\n"))["billing"] == 3000
+    assert "leaves out the #PBS lines" in quote("-", stdin="#PBS -l nodes=4\n").stderr
+    assert "has no #SBATCH line" in quote("-", stdin="#!/bin/sh\nsrun -n 9 x\n").stderr
 
 
 @pytest.mark.parametrize(
@@ -109,6 +126,24 @@ def test_defaults_and_arrays(quote):
     assert only(quote("--json -p gpu"))["cost"] is None
 
 
+def test_a_default_for_the_node_hides_one_for_the_cpu(quote):
+    assert only(quote("--json -p kept"))["allocation"] == "cpu=1,mem=5000M,node=1"
+
+
+@pytest.mark.parametrize(
+    "options, obstacle, affordable",
+    [
+        ("-p kept -A bio", "the partition does not admit account bio", "no"),
+        ("-p kept -q normal", "the partition does not admit QOS normal", None),
+        ("-p kept -A chem -q paid", None, "unknown"),
+        ("-t 2-0 -A bio", "the partition's MaxTime is 1-00:00:00", "no"),
+    ],
+)
+def test_a_job_that_would_not_run_is_not_affordable(quote, options, obstacle, affordable):
+    made = only(quote(f"--json {options}"))
+    assert (made["obstacle"], made["affordable"], made["billing"]) == (obstacle, affordable, 1000)
+
+
 def test_an_account_is_charged_in_its_own_tres(quote):
     made = only(quote("--json -A bio -n 4 --mem 0 -t 60"))
     assert (made["billing"], made["cost"], made["affordable"]) == (16000, "8.00", "unknown")
@@ -121,6 +156,7 @@ def test_placement_is_a_range(quote):
     assert only(quote("--json -N 1 -n 3 --mem 45G"))["note"] is None
     mixed = only(quote("--json -p mixed --exclusive"))
     assert (mixed["billing"], mixed["lowest_billing"]) == (32000, 16000)
+    assert "more nodes than there are" in only(quote("--json -p mixed -N 2 --mem 200G"))["note"]
     for narrowed in "-C small", "-w thin1", "-x fat1":
         assert only(quote(f"--json -p mixed --exclusive {narrowed}"))["highest_billing"] == 16000
 

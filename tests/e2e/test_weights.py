@@ -69,6 +69,11 @@ FINDINGS = [
     ("truncation-loss", partition("CPU=1.5,Mem=273.1T"), "truncates to 1"),
     ("cpus-unbilled", partition("Mem=182045T"), "CPUs are not billed"),
     ("memory-unbilled", partition("CPU=1000"), "(45 GB) bills 1,000 of the node's 16,000"),
+    (
+        "memory-unallocated",
+        partition(THIN, policy=POLICY + "SelectTypeParameters=CR_Core\n"),
+        "does not allocate memory",
+    ),
     ("share-short", partition("CPU=1000.0,Mem=182044.0T"), "memory bills 7999"),
     ("node-uneven", partition("CPU=1000,Mem=100G"), "pay 56% of the node"),
     ("terms-added", partition(THIN, policy=NO_FLAGS), "a whole node bills 32000"),
@@ -103,6 +108,22 @@ def test_each_finding_and_its_mend(weights, code, conf, words):
     if mended := re.search('TRESBillingWeights="[^"]*"', finding["mend"]):
         after = weights(f"{conf.rstrip()} {mended[0]}", "check", "-P", "-n", "-o", "code").stdout
         assert code not in after.split()
+
+
+def test_mends_keep_what_is_right(weights):
+    def mend(weighted):
+        return weights(partition(weighted), "check", "-P", "-n", "-o", "mend").stdout.strip()
+
+    assert mend("CPU=1000,Mem=184000T").endswith(f'"{THIN}"')
+    tracking = "AccountingStorageTRES=gres/gpu,gres/gpu:titanrtx,license/x"
+    assert mend(f"{THIN},License/x=1") == tracking
+
+
+def test_memory_that_slurm_does_not_allocate_has_no_price(weights):
+    conf = partition("CPU=1,Mem=1G", policy="SelectTypeParameters=CR_CPU\n")
+    (row,) = weights(conf, "--json").json()["partitions"]
+    assert (row["gb_billing"], row["node_billing"]) == (0, 16)
+    assert "\nSelectTypeParameters=CR_CPU_Memory" in weights(conf, "design").stdout
 
 
 def test_a_finding_is_a_line_with_the_partition_first(weights):
@@ -232,6 +253,10 @@ BAD_FILES = [
     ("PartitionName=p Nodes=a\u00a0Default=YES", "slurm.conf:1: a no-break space"),
     ('PartitionName="p Nodes=a"', "cannot be the name of a partition"),
     ("NodeName= CPUs=4", "'CPUs=4' cannot be the name of a node"),
+    ("PartitionName=p\n  State=UP TRESBillingWeights=CPU=2", "2: TRESBillingWeights belongs on a"),
+    ("NodeName=a\nRealMemory=9\nPartitionName=p", "2: RealMemory belongs on a NodeName line"),
+    ("PartitionName=p TRESBillingWeight=CPU=2", "it is spelled TRESBillingWeights"),
+    ("NodeName=a Gres=" + "gpu," * 2000, "can each have 4096 bytes"),
     ("ClusterName=x", "has no PartitionName line"),
     ("Include missing.conf", "missing.conf: No such file"),
     ("Include slurm.conf", "does a file include itself?"),

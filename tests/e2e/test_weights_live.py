@@ -111,6 +111,10 @@ def test_quote_asks_the_budgets(cluster, budgettop):
         15000,
     )
 
+    assert quote("-A bio -t 1")["obstacle"] == "ana is not in account bio"
+    assert quote("-A chem -p paid -t 1")["affordable"] == "no"
+    assert quote("-A paid -p paid -t 1")["affordable"] == "yes"
+
     cluster.sacctmgr("modify qos grant set UsageFactor=2")
     wait_for(lambda: quote("-A chem -q grant")["usage_factor"] == 2, "the new UsageFactor")
     doubled = quote("-A chem -q grant -t 60")
