@@ -2,13 +2,6 @@
 #include "ui/replay/training.h"
 #include "ui/terminal.h"
 
-struct console_settings console_settings_from_flags(const struct session *session,
-                                                    const struct config *config)
-{
-    return (struct console_settings){config, session_value(session, "theme"),
-                                     session_has(session, "ascii"), session_has(session, "mouse")};
-}
-
 static enum status watch(struct session *session, struct console *console,
                          const struct config *config, struct error *error)
 {
@@ -38,9 +31,8 @@ static enum status run_console(struct session *session, struct error *error)
     enum status status = session_config(session, &config, error);
     if (status != STATUS_OK)
         return status;
-    struct console_settings settings = console_settings_from_flags(session, config);
     struct console *console = NULL;
-    status = console_new(&settings, &console, error);
+    status = console_from_flags(session, config, &console, error);
     if (status == STATUS_OK)
         status = watch(session, console, config, error);
     console_free(console);

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/replaying.h"
+#include "cli/console_flags.h"
 #include "recording/anonymise.h"
 #include "recording/lessons.h"
 #include "ui/replay/cast.h"
@@ -83,7 +83,7 @@ static enum status run_export(struct session *session, struct error *error)
     if (session_has(session, "anonymise"))
         status = anonymise(session, &recording, error);
     if (status == STATUS_OK && session_has(session, "cast"))
-        status = replaying_new_console(session, &console, error);
+        status = console_for_recording(session, &console, error);
     if (console == NULL) {
         recording_free(recording);
         return status;

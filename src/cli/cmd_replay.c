@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "cli/replaying.h"
+#include "cli/console_flags.h"
 #include "recording/lessons.h"
 #include "recording/timeline.h"
 #include "ui/replay/player.h"
@@ -60,7 +60,7 @@ static enum status run_replay(struct session *session, struct error *error)
     if (status == STATUS_OK && !terminal_is_present())
         status = fail_usage(error, "replay needs a terminal; export --cast writes to a file");
     if (status == STATUS_OK)
-        status = replaying_new_console(session, &console, error);
+        status = console_for_recording(session, &console, error);
     if (status != STATUS_OK) {
         recording_free(recording);
         return status;

@@ -10,6 +10,7 @@
 #define JOBS IN_PANE(PANE_JOBS)
 #define WEIGHTS IN_PANE(PANE_WEIGHTS)
 #define LOG IN_PANE(PANE_LOG)
+#define DOCTOR IN_PANE(PANE_DOCTOR)
 #define CLOUD IN_PANE(PANE_CLOUD)
 
 /* clang-format off */
@@ -48,7 +49,7 @@ static const struct action_info actions[ACTION_COUNT] = {
     [ACTION_PREVIOUS_PANE] = PLAIN("previous-pane", "Shift-Tab", "previous pane", GROUP_PANES, ALL),
 
     [ACTION_FILTER] = IN_BAR("filter", "/ F4", "filter by name", GROUP_LOOKING,
-                             BUDGETS | JOBS | LOG, "Filter", 3),
+                             BUDGETS | JOBS | WEIGHTS | LOG | DOCTOR, "Filter", 3),
     [ACTION_SORT_NEXT] = IN_BAR("sort-next", "> F6", "next order", GROUP_LOOKING, BUDGETS | JOBS,
                                 "Sort", 7),
     [ACTION_SORT_PREVIOUS] = PLAIN("sort-previous", "<", "previous order", GROUP_LOOKING,
@@ -57,11 +58,11 @@ static const struct action_info actions[ACTION_COUNT] = {
                                   BUDGETS | JOBS),
     [ACTION_FOLD_ALL] = PLAIN("fold-all", "*", "unfold or fold all", GROUP_LOOKING, BUDGETS),
     [ACTION_UNITS] = IN_BAR("units", "U", "money, hours or raw", GROUP_LOOKING,
-                            BUDGETS | BURNDOWN | JOBS | LOG, "Units", 6),
+                            BUDGETS | BURNDOWN | JOBS | WEIGHTS | LOG, "Units", 6),
     [ACTION_RANGE] = IN_BAR("range", "z", "next span of dates", GROUP_LOOKING, BURNDOWN | CLOUD,
                             "Range", 3),
-    [ACTION_VIEW] = IN_BAR("view", "v", "next view", GROUP_LOOKING,
-                           BURNDOWN | JOBS | WEIGHTS | CLOUD, "View", 3),
+    [ACTION_VIEW] = IN_BAR("view", "v", "next view", GROUP_LOOKING, BURNDOWN | JOBS | CLOUD,
+                           "View", 3),
     [ACTION_EDIT_SAMPLE] = IN_BAR("edit-sample", "e", "edit the sample job", GROUP_LOOKING, WEIGHTS,
                                   "Sample job", 2),
 
@@ -78,8 +79,8 @@ static const struct action_info actions[ACTION_COUNT] = {
 
     [ACTION_RECORD] = TRAINING("record", "R", "start or stop recording", "Record", 10),
     [ACTION_CAPTION] = TRAINING("caption", "N Ctrl-N", "add a caption", "Caption", 5),
-    [ACTION_PRACTICE] = TRAINING("practice", "P", "enter or leave practice", "Practice", 5),
-    [ACTION_PAUSE] = TRAINING("pause", "Space", "pause or play", "Pause", 1),
+    [ACTION_PRACTICE] = TRAINING("practice", "P", "enter or leave practice", "Practice", 2),
+    [ACTION_PAUSE] = TRAINING("pause", "Space", "pause or play", "Play/pause", 1),
     [ACTION_STEP_FORWARD] = TRAINING("step-forward", ". t", "one step on", "Step", 2),
     [ACTION_STEP_BACK] = TRAINING("step-back", ", T", "one step back", NULL, 0),
     [ACTION_NEXT_CHAPTER] = TRAINING("next-chapter", "]", "next chapter", "Chapter", 2),

@@ -59,10 +59,7 @@ static void write_burns(const struct ledger *ledger, const struct burn_index *bu
     for (size_t i = 0; i < burns->count; i++)
         if (text_list_has(buffer_text(&budgeted), burns->burns[i].tres))
             cJSON_AddItemToArray(rows, burn_to_json(&burns->burns[i]));
-    char *text = memory_require(cJSON_PrintUnformatted(object));
-    buffer_add_text(answer, text);
-    cJSON_free(text);
-    cJSON_Delete(object);
+    json_add_and_delete(object, answer);
     buffer_free(&budgeted);
 }
 

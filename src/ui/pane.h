@@ -11,9 +11,10 @@
 #include "ui/console.h"
 
 struct pane_type {
-    const char *name;  /* in recordings, so it never changes: "burndown" */
-    const char *title; /* on its tab: "Burn-down" */
-    uint32_t parts;    /* enum snapshot_part: what it needs beyond every poll's, such as nodes */
+    const char *name;      /* in recordings, so it never changes: "burndown" */
+    const char *title;     /* on its tab: "Burn-down" */
+    const char *view_help; /* what ACTION_VIEW does here, if it applies */
+    uint32_t parts; /* enum snapshot_part: what it needs beyond every poll's, such as nodes */
 
     void *(*open)(void);
     void (*close)(void *state);
@@ -33,7 +34,7 @@ struct pane_type {
     /* Optional: the text of console_prompt. A failure is shown, and the prompt stays open. */
     enum status (*submit)(void *state, struct console *console, const char *prompt_name,
                           const char *text, struct error *error);
-    /* Optional: the number on its tab, 0 for none. Asked once for each ledger, in view or not. */
+    /* Optional: the number on its tab, 0 for none. It is asked in view or not. */
     size_t (*count)(void *state, struct console *console);
 
     /* All that the user chose here, as keys of the object `view`: names, never positions. */

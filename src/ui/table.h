@@ -36,6 +36,8 @@ void table_set(struct table_row *row, size_t column, enum style style, const cha
 void table_set_bar(struct table_row *row, size_t column, struct bar bar);
 /* A symbol in the margin, left of the first column. */
 void table_set_mark(struct table_row *row, enum style style, enum symbol symbol);
+/* The same, but only if there is no room for that column. */
+void table_set_mark_for(struct table_row *row, size_t column, enum style style, enum symbol symbol);
 /* For symbols in a cell's text. */
 const struct canvas *table_row_canvas(const struct table_row *row);
 

@@ -22,6 +22,7 @@ struct table_row {
     struct table_cell cells[TABLE_MAX_COLUMNS];
     const char *mark;
     enum style mark_style;
+    size_t mark_stands_in_for; /* 0 if it always shows */
 };
 
 struct layout {
@@ -46,10 +47,16 @@ void table_set_bar(struct table_row *row, size_t column, struct bar bar)
     row->cells[column] = (struct table_cell){.has_bar = true, .bar = bar};
 }
 
-void table_set_mark(struct table_row *row, enum style style, enum symbol symbol)
+void table_set_mark_for(struct table_row *row, size_t column, enum style style, enum symbol symbol)
 {
     row->mark = canvas_symbol(row->canvas, symbol);
     row->mark_style = style;
+    row->mark_stands_in_for = column;
+}
+
+void table_set_mark(struct table_row *row, enum style style, enum symbol symbol)
+{
+    table_set_mark_for(row, 0, style, symbol);
 }
 
 const struct canvas *table_row_canvas(const struct table_row *row)
@@ -84,10 +91,14 @@ static void measure(struct layout *layout, const struct table_row *rows, size_t 
     }
 }
 
+static bool needs_stand_in(const struct layout *layout, size_t column)
+{
+    return column == 0 || !layout->is_shown[column];
+}
+
 static bool shows_text(const struct layout *layout, size_t column)
 {
-    size_t other = layout->model->columns[column].stands_in_for;
-    return other == 0 || !layout->is_shown[other];
+    return needs_stand_in(layout, layout->model->columns[column].stands_in_for);
 }
 
 /* How far a bar's text may run on into the next column. */
@@ -190,7 +201,7 @@ static void draw_row(const struct layout *layout, const struct table_row *row, b
                      struct canvas *canvas, struct rect line)
 {
     struct pen margin = pen_at(canvas, line, 0);
-    if (row->mark)
+    if (row->mark && needs_stand_in(layout, row->mark_stands_in_for))
         pen_text(&margin, row->mark_style, row->mark);
     line = rect_inset(line, 1, 0);
     for (size_t column = 0; column < layout->model->column_count; column++) {

@@ -48,11 +48,5 @@ struct look {
 /* With only such colours as `depth` has. */
 struct look theme_look(const struct theme *theme, enum color_depth depth, enum style style,
                        bool is_selected);
-/*
- * Adds the escape sequences that paint `canvas` on a true-colour terminal: the lines that differ
- * from `before`, or all of them if that is NULL.
- */
-void theme_add_ansi(const struct theme *theme, const struct canvas *canvas,
-                    const struct canvas *before, struct buffer *text);
 
 #endif

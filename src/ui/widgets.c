@@ -6,6 +6,7 @@
 
 #define NOTICE_WIDTH 64
 #define LEAST_BACKDROP 8
+#define MAX_FOOTNOTE_LINES 3
 #define GAP "  "
 
 /* A share that is neither none nor all is never drawn as either. */
@@ -131,12 +132,31 @@ void widget_paragraph(struct canvas *canvas, struct rect *area, enum style style
     }
 }
 
+void widget_field(struct canvas *canvas, struct rect *area, int label_columns, const char *label,
+                  enum style style, const char *text)
+{
+    struct rect body = *area;
+    struct pen pen = pen_at(canvas, rect_take_left(&body, label_columns), 0);
+    pen_text(&pen, STYLE_DIM, label);
+    widget_paragraph(canvas, &body, style, text);
+    rect_take_top(area, body.y - area->y);
+}
+
 int widget_paragraph_height(const char *text, int width)
 {
     int height = 0;
     for (; *text != '\0'; height++)
         free(widget_take_line(&text, width));
     return height;
+}
+
+void widget_footnote(struct canvas *canvas, struct rect *area, enum style style, const char *text)
+{
+    int height = int_min(widget_paragraph_height(text, area->width - 2), MAX_FOOTNOTE_LINES);
+    struct rect lines = rect_take_bottom(area, height);
+    canvas_fill(canvas, lines, STYLE_NORMAL, " ");
+    lines = rect_inset(lines, 1, 0);
+    widget_paragraph(canvas, &lines, style, text);
 }
 
 static void draw_centred(struct canvas *canvas, struct rect *area, enum style style,

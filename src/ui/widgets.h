@@ -31,6 +31,11 @@ struct rect widget_dialog(struct canvas *canvas, struct rect within, int width, 
 /* Wraps at spaces and line breaks, and takes the lines that it fills off the top of `area`. */
 void widget_paragraph(struct canvas *canvas, struct rect *area, enum style style, const char *text);
 int widget_paragraph_height(const char *text, int width);
+/* The same, to the right of a dim label. */
+void widget_field(struct canvas *canvas, struct rect *area, int label_columns, const char *label,
+                  enum style style, const char *text);
+/* The same in up to three lines, with margins, taken off the bottom of `area`. "" takes none. */
+void widget_footnote(struct canvas *canvas, struct rect *area, enum style style, const char *text);
 /* The first of those lines, which the caller frees. Moves `text` past it. */
 char *widget_take_line(const char **text, int width) NEVER_NULL;
 /* In the middle of an otherwise empty area: why there is nothing to show. `detail` may be "". */

@@ -50,17 +50,19 @@ def test_the_first_launch_has_thirty_days(cluster, month, budgettop, console):
     # These jobs were never the controller's, so its counter is at zero.
     assert "Slurm's counter $0.00: a reset, or a UsageFactor" in " ".join(screen.split())
     rows = chart_rows(screen)
-    (today,) = [row.index("●") for row in rows if "●" in row]
-    heights = [sum(bool(BRAILLE.match(row[x : x + 1])) for row in rows) for x in range(today)]
-    assert heights == sorted(heights, reverse=True) and heights[0] > heights[-1] > 0
-    assert len(set(heights)) >= 5
+    assert all(BRAILLE.match(row, 20) for row in rows[2:]), "a budget hardly touched stays high"
 
 
-def test_a_parent_shows_its_accounts_and_enter_drills_in(cluster, month, budgettop, console):
+def test_a_parent_falls_shows_its_accounts_and_drills_in(cluster, month, budgettop, console):
     budgettop.configure(PRICES)
     screen = open_burndown(console(), "science")
     screen.wait_for("$1,600.00 left", "$16.00 a day in the last 14 days")
-    screen.wait_for(f"runs out {brief_date(100)}", re.compile(r"chem +\$480\.00 .* 100%"))
+    shown = screen.wait_for(f"runs out {brief_date(100)}", re.compile(r"chem +\$480\.00 .* 100%"))
+    rows = chart_rows(shown)
+    (today,) = [row.index("●") for row in rows if "●" in row]
+    heights = [sum(bool(BRAILLE.match(row[x : x + 1])) for row in rows) for x in range(today)]
+    assert heights == sorted(heights, reverse=True) and heights[0] > heights[-1] > 0
+    assert "$0 ┤" in shown
     screen.keys("Enter")
     screen.wait_for("$1,000,000.00 left", "pi_chem")
     screen.keys("z", "z", "z")
@@ -72,10 +74,10 @@ def test_a_parent_shows_its_accounts_and_enter_drills_in(cluster, month, budgett
 
 
 def test_a_change_made_with_sacctmgr_is_marked(cluster, month, budgettop, console):
-    budgettop.configure(PRICES)
+    budgettop.configure(PRICES + "safety = 0.5")
     cluster.set_limits("paid", "billing=6000")
     cluster.set_limits("paid", "billing=9000")
-    open_burndown(console(), "paid").wait_for("+$50.00", "budget changed", "$150.00 left")
+    open_burndown(console(), "paid").wait_for("+$100.00", "budget changed", "$150.00 left")
 
 
 def test_hidden_usage_is_not_drawn(cluster, month, budgettop, console):
@@ -130,7 +132,7 @@ def test_the_demo_has_pace_forecast_and_changes(console):
 
 def test_the_chart_in_ascii(console):
     screen = open_burndown(console("--demo", "--ascii", env=DEMO), "chem")
-    assert screen.wait_for("*** left", "ooo forecast", "... even pace").isascii()
+    assert screen.wait_for("### left", "ooo forecast", "... even pace").isascii()
 
 
 def test_the_jobs_pane_sorts_filters_and_narrows(console):

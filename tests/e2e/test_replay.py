@@ -49,6 +49,16 @@ def test_keys_start_caption_and_stop_a_recording(budgettop, console):
     assert taken.read_text() == "precious"
 
 
+def test_a_read_only_login_cannot_name_the_file(budgettop, console):
+    demo = console("--demo", "--readonly", env=DEMO)
+    demo.wait_for("chem")
+    demo.type("R")
+    name = re.search(r"budgettop-[\d-]+\.jsonl", demo.wait_for("REC ", "Recording to"))[0]
+    demo.type("jR")
+    demo.wait_for("Saved")
+    assert script(budgettop.folder / name) == ["down"]
+
+
 def test_a_crash_loses_nothing_that_was_shown(budgettop, console):
     path = budgettop.folder / "crash.jsonl"
     demo = console("--demo", "--record", path, env=DEMO)
@@ -218,7 +228,7 @@ def test_the_lessons_are_what_their_scripts_do_today(budgettop):
 def test_a_lesson_plays(budgettop, console, name, shown):
     cast = budgettop("export", "--cast", "--size", "80x24", name, status=0)
     assert shown in cast.stdout and cast.stderr == ""
-    assert "had not been fetched" not in cast.stdout
+    assert "had not been opened" not in cast.stdout
     lesson = console("replay", name, env={"TZ": "America/Los_Angeles"})
     lesson.type("Z")
     lesson.wait_for("The end", "press P" if name != "1-raise" else "P copies")

@@ -151,6 +151,78 @@ static void test_no_width_cuts_a_figure(void **state)
     }
 }
 
+static void test_no_width_leaves_a_blocked_row_to_colour_alone(void **state)
+{
+    struct stage *stage = *state;
+    stage_type(stage, "/robotics<Enter>");
+    for (int width = 12; width <= 80; width++) {
+        stage_resize(stage, width, 8);
+        const char *screen = stage_type(stage, "");
+        assert_true(strstr(screen, "BLOCKED") || strstr(screen, "\n×"));
+    }
+}
+
+static void test_a_limit_on_another_tres_is_not_no_limit(void **state)
+{
+    struct stage *stage = *state;
+    stage_expect(stage, "/robotics<Enter>xy", "gpu cap");
+    stage_expect(stage, "2", "with no billing limit");
+}
+
+static void test_no_job_means_no_raise(void **state)
+{
+    struct stage *stage = *state;
+    stage_expect(stage, "3/zzz<Enter>+", "No job matches");
+    assert_null(strstr(stage_type(stage, ""), "Raise by"));
+}
+
+/* Whatever the bar or the help offers for looking changes the pane, and not only the last lines. */
+static void test_no_key_for_looking_is_dead(void **state)
+{
+    struct stage *stage = *state;
+    for (enum pane_id pane = PANE_BUDGETS; pane < PANE_COUNT; pane++) {
+        for (enum action action = ACTION_UP; action <= ACTION_QUIT; action++) {
+            console_show_pane(stage->console, pane);
+            if (action_info(action)->group != GROUP_LOOKING ||
+                !console_offers(stage->console, action) || action == ACTION_EDIT_SAMPLE)
+                continue;
+            char *before = memory_copy_text(stage_type(stage, ""));
+            console_act(stage->console, action);
+            const char *after = stage_type(stage, action == ACTION_FILTER ? "zzz<Enter>" : "");
+            if (strncmp(before, after, strlen(before) * 3 / 4) == 0)
+                fail_msg("%s does nothing in pane %d", action_info(action)->name, pane);
+            free(before);
+            stage_type(stage, action == ACTION_UNITS ? "UU" : "<Esc>");
+        }
+    }
+}
+
+static void test_a_tab_counts_an_answer_as_it_comes(void **state)
+{
+    struct stage *stage = *state;
+    stage_expect(stage, "", "Doctor(2)");
+    console_supply_answer(stage->console, &(struct answer){"doctor", ANSWER_READY, "[]", 0});
+    assert_null(strstr(stage_type(stage, ""), "Doctor("));
+}
+
+static void test_a_replay_waits_where_the_console_did_and_forecasts_elsewhere(void **state)
+{
+    struct stage *live = *state;
+    struct stage replay;
+    struct answer answer;
+    stage_open_replay(&replay, console_ledger(live->console)->snapshot);
+    for (size_t at = 0; console_answer_at(live->console, at, &answer); at++)
+        console_supply_answer(replay.console, &answer);
+    stage_type(live, "2");
+    cJSON *view = console_save_view(live->console);
+    console_restore_view(replay.console, view);
+    cJSON_Delete(view);
+    stage_expect(&replay, "", "Reading the history");
+    stage_expect(&replay, "1j2", "had not been opened");
+    stage_expect(&replay, "", "even pace");
+    stage_close(&replay);
+}
+
 static void test_a_restored_view_draws_the_same_screen(void **state)
 {
     static const char *const steps[] = {"jjl",     "U",          ">>",         "/ch",
@@ -224,6 +296,12 @@ int main(void)
         STAGED(test_trouble_comes_first),
         STAGED(test_an_empty_list_offers_no_change),
         STAGED(test_no_width_cuts_a_figure),
+        STAGED(test_no_width_leaves_a_blocked_row_to_colour_alone),
+        STAGED(test_a_limit_on_another_tres_is_not_no_limit),
+        STAGED(test_no_job_means_no_raise),
+        STAGED(test_no_key_for_looking_is_dead),
+        STAGED(test_a_tab_counts_an_answer_as_it_comes),
+        STAGED(test_a_replay_waits_where_the_console_did_and_forecasts_elsewhere),
         STAGED(test_a_restored_view_draws_the_same_screen),
         STAGED(test_a_restored_plan_cannot_be_confirmed),
         cmocka_unit_test(test_read_only_has_no_way_to_write),

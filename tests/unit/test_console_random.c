@@ -1,12 +1,16 @@
 /* A long seeded run of random keys and resizes. The sanitizers judge crashes and leaks. */
+#include <stdlib.h>
+
 #include "check.h"
 #include "cluster/json.h"
 #include "source/sandbox/sandbox.h"
 #include "support/fixture.h"
 #include "support/stage.h"
+#include "ui/replay/player.h"
 
 #define KEY_COUNT 100000
 #define DEMO_KEY_COUNT 3000
+#define REPLAY_KEY_COUNT 3000
 #define KEYS_PER_DRAWING 25
 #define KEYS_PER_RESIZE 200
 #define KEYS_PER_HOUR 2000
@@ -51,7 +55,8 @@ static void press(struct run *run, int32_t key)
             console_click(stage->console, stage->canvas, random_below(run, 80),
                           random_below(run, 24));
     }
-    if (++run->keys % KEYS_PER_HOUR == 0)
+    if (++run->keys % KEYS_PER_HOUR == 0 &&
+        console_connection(stage->console)->mode == CONSOLE_DEMO)
         sandbox_advance(stage->source, 3600);
     if (stage_writes() > allowed)
         fail_msg("key %zu (%s) wrote with no consent", run->keys, key_text(key).text);
@@ -111,8 +116,29 @@ static void test_random_keys_never_write_unconfirmed(void **state)
     stage_close(&run.stage);
 }
 
+static void test_random_keys_in_a_replay_and_its_practice_reach_no_other_source(void **state)
+{
+    (void)state;
+    struct run run = {.seed = 8};
+    struct recording *recording = NULL;
+    struct error error;
+    char *path = memory_format("%s/data/recording-format-1.jsonl", getenv("TEST_SRCDIR"));
+    stage_open(&run.stage, NULL, false);
+    assert_int_equal(recording_open(path, &recording, &error), STATUS_OK);
+    assert_int_equal(player_attach(run.stage.console, recording, true, &error), STATUS_OK);
+    stage_expect(&run.stage, "P", "PRACTICE");
+    stage_expect(&run.stage, "+5<Enter>y", "Done");
+    press_at_random(&run, REPLAY_KEY_COUNT);
+    assert_int_equal(stage_writes(), 0);
+    stage_close(&run.stage);
+    free(path);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_random_keys_never_write_unconfirmed)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_random_keys_never_write_unconfirmed),
+        cmocka_unit_test(test_random_keys_in_a_replay_and_its_practice_reach_no_other_source),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

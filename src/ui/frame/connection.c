@@ -17,8 +17,7 @@ void console_disconnect(struct console *console)
     task_free(console->writing);
     if (console->feed)
         feed_close(console->feed);
-    if (console->outlook)
-        outlook_free(console->outlook);
+    outlook_free(console->outlook);
 
     journal_close(console->journal);
     ledger_free(console->ledger);
@@ -77,7 +76,6 @@ void console_supply_snapshot(struct console *console, const struct snapshot *sna
     ledger_free(console->ledger);
     console->ledger = ledger;
     console->ledger_serial++;
-    console->has_counts = false;
     console->version++;
     choose_scope(console, &snapshot->viewer);
     console_notify(console, (struct console_event){.kind = EVENT_SNAPSHOT});
@@ -89,9 +87,10 @@ struct answer console_fetch(struct console *console, const char *name, int64_t m
     struct fetch fetch = {
         name, console->connection.source, console_now(console), max_age_seconds, work, context};
     struct answer answer = answers_fetch(&console->answers, &fetch);
-    if (answer.state == ANSWER_AWAITED && !fetch.source) {
+    /* In a recorded view it was on its way. Anywhere else nobody had asked for it. */
+    if (answer.state == ANSWER_AWAITED && !fetch.source && console->is_exploring) {
         answer.state = ANSWER_FAILED;
-        answer.text = "not in the recording";
+        answer.text = "it had not been opened by this point of the recording";
     }
     return answer;
 }

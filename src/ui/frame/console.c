@@ -287,6 +287,11 @@ bool console_allows(const struct console *console, enum action action)
     return !info->mutates || !console_refuses_changes(console, &why);
 }
 
+bool console_has_key_for(const struct console *console, enum action action)
+{
+    return console->keymap.keys[action][0] != PRESS_NONE && console_allows(console, action);
+}
+
 bool console_is_readonly(const struct console *console)
 {
     struct error why;

@@ -91,7 +91,7 @@ static void show_plan(struct console *console, struct plan *plan)
     plan_free(dialog->plan);
     dialog_enter_stage(dialog, STAGE_PLAN);
     dialog->plan = plan;
-    dialog->title = "Confirm";
+    dialog->title = effect_is_deadly(&plan->effect) ? "Confirm: this can kill jobs" : "Confirm";
     dialog->name_to_type = arena_text(&dialog->arena, plan_name_to_type(plan));
     dialog->has_safe_amount = plan_safe_amount(plan, &safe_amount);
     dialog->line_count = 0;

@@ -121,14 +121,14 @@ static void draw_badges(const struct console *console, struct pen *pen)
             pen_right(pen, STYLE_NORMAL, " ");
     }
     if (mode != CONSOLE_REPLAY && console->ledger && console_refuses_changes(console, &why))
-        pen_right(pen, STYLE_DIM, mode == CONSOLE_LIVE ? "read-only " : "read-only");
+        pen_right(pen, STYLE_DIM, "read-only%s", mode == CONSOLE_LIVE ? " " : "");
 }
 
 static void count_findings(struct console *console)
 {
-    if (console->has_counts || !console->ledger)
+    if (console->counts_version == console->version || !console->ledger)
         return;
-    console->has_counts = true;
+    console->counts_version = console->version;
     for (size_t id = 0; id < PANE_COUNT; id++) {
         struct pane *pane = &console->panes[id];
         pane->count = pane->type->count ? pane->type->count(pane->state, console) : 0;
@@ -146,8 +146,9 @@ static int draw_tab(const struct console *console, enum pane_id id, bool has_tit
     enum action action = (enum action)(ACTION_BUDGETS + id);
     struct short_text key = console_key_name(console, action);
     struct short_text title =
-        text_short(has_titles || is_in_view ? " %s" : "%.0s", pane->type->title);
-    struct short_text count = text_short(pane->count > 0 ? "(%zu)" : "%.0zu", pane->count);
+        has_titles || is_in_view ? text_short(" %s", pane->type->title) : (struct short_text){""};
+    struct short_text count =
+        pane->count > 0 ? text_short("(%zu)", pane->count) : (struct short_text){""};
     int width = (int)(text_width(key.text) + text_width(title.text) + text_width(count.text)) + 2;
     if (pen && width <= pen_room(pen)) {
         canvas_add_target(pen->canvas, (struct rect){pen->x, pen->y, width, 1}, action, 1);

@@ -148,6 +148,10 @@ static void act_on_view(struct console *console, enum action action)
 {
     struct error why;
     clear_message(console);
+    if (!console->connection.source) {
+        console->is_exploring = true;
+        console->version++;
+    }
     if (close_pictures(console) && action == ACTION_BACK)
         return;
     if (console->shows_help && (action != ACTION_QUIT || console->connection.source)) {

@@ -19,16 +19,6 @@ static void draw_footers(struct console *console, struct canvas *canvas, struct 
     }
 }
 
-/* Over the bottom lines of `area`, so that the pane does not move when a long message comes. */
-static void draw_message(const struct message *message, struct canvas *canvas, struct rect area)
-{
-    int height = widget_paragraph_height(message->words.message, area.width - 2);
-    struct rect lines = rect_take_bottom(&area, int_min(height, MAX_NOTE_LINES));
-    canvas_fill(canvas, lines, STYLE_NORMAL, " ");
-    lines = rect_inset(lines, 1, 0);
-    widget_paragraph(canvas, &lines, message->style, message->words.message);
-}
-
 static void draw_staleness(const struct console *console, struct canvas *canvas, struct rect *area)
 {
     const char *cause = console->staleness.message;
@@ -69,8 +59,9 @@ static void draw_status(const struct console *console, struct canvas *canvas, st
         editor_draw(&prompt->editor, &pen);
         rect_take_bottom(&area, 1);
     }
+    /* A long message covers the pane's last lines, so that the pane does not move. */
     if (console->message.words.message[0] != '\0')
-        draw_message(&console->message, canvas, area);
+        widget_footnote(canvas, &area, console->message.style, console->message.words.message);
     else if (prompt->kind != PROMPT_CLOSED)
         return;
     else if (console_shows_writing(console))
@@ -106,10 +97,9 @@ static void draw_bottom_bar(const struct console *console, struct canvas *canvas
         widget_hint(&pen, "Enter", console->prompt.kind == PROMPT_FILTER ? "Keep" : "Accept");
         widget_hint(&pen, "Esc", "Cancel");
     } else if (console->shows_help && console->connection.source) {
-        widget_hint(&pen, console_key_name(console, ACTION_DOWN).text, "More");
         widget_hint(&pen, console_key_name(console, ACTION_BACK).text, "Close");
     } else if (console->dialog.stage == STAGE_CLOSED || console->dialog.is_picture) {
-        help_draw_bar(console, canvas, line);
+        key_bar_draw(console, canvas, line);
     }
 }
 

@@ -75,7 +75,7 @@ struct console {
     /* Rises with every change that a pane's `update` must hear of. */
     uint64_t version;
     uint64_t outlook_version;
-    bool has_counts;
+    uint64_t counts_version;
 
     struct pane panes[PANE_COUNT];
     enum pane_id pane;
@@ -87,6 +87,7 @@ struct console {
     bool has_chosen_scope;
     bool was_recorded_writable; /* so that a replay's panes show the hints that were seen */
     bool was_recorded_writing;
+    bool is_exploring; /* the viewer has left the recorded view */
 
     struct prompt prompt;
     struct dialog dialog;
@@ -105,11 +106,14 @@ struct console {
 void console_notify(struct console *console, struct console_event event);
 /* The pane in view, brought up to date; NULL while there is no ledger. */
 struct pane *console_ready_pane(struct console *console);
+/* Frees the old text. NULL is "". */
 void console_set_text(char **field, const char *text);
 /* Whether nothing may be changed here; if so, `why` has the reason. */
 bool console_refuses_changes(const struct console *console, struct error *why);
 /* As console_offers, but for what a key really does, in a replay too. */
 bool console_allows(const struct console *console, enum action action);
+/* Whether it is allowed, and bound to a key. */
+bool console_has_key_for(const struct console *console, enum action action);
 
 /* connection.c */
 void console_disconnect(struct console *console);
@@ -125,8 +129,12 @@ void header_draw_tabs(struct console *console, struct canvas *canvas, struct rec
 /* "DEMO", "PRACTICE", "REPLAY"; "" for a real cluster. */
 const char *header_mode_word(enum console_mode mode);
 
+/* key_bar.c */
+
+void key_bar_draw(const struct console *console, struct canvas *canvas, struct rect line);
+
 /* help.c */
+
 void help_draw(struct console *console, struct canvas *canvas, struct rect area);
-void help_draw_bar(const struct console *console, struct canvas *canvas, struct rect line);
 
 #endif

@@ -186,6 +186,7 @@ void console_restore_view(struct console *console, const cJSON *view)
     console->is_scope_own = get_flag(view, "own");
     console->was_recorded_writable = get_flag(view, "writable");
     console->was_recorded_writing = get_flag(view, "writing");
+    console->is_exploring = false;
     restore_notes(console, view);
     dialog_restore(&console->dialog, cJSON_GetObjectItem(view, "dialog"));
 }

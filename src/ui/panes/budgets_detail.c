@@ -121,10 +121,10 @@ static void draw_values(const struct balance *balance, const struct prospect *pr
     draw_value(&pen, "Spent", rate, balance_spent(balance), budget_unseen_usage(balance));
     draw_value(&pen, "Left", rate, balance_left(balance), NULL);
     draw_value(&pen, "Reserve", rate, balance_reserve(balance), NULL);
-    if (ratio_is_valid(prospect->live_minutes))
-        widget_fact(
-            &pen, "Spent by now", STYLE_NORMAL,
-            text_short("~%s", rate_text(rate, rate_value(rate, prospect->live_minutes)).text).text);
+    struct short_text by_now = rate_text(rate, rate_value(rate, prospect->live_minutes));
+    if (ratio_is_valid(prospect->live_minutes) &&
+        !text_equal(by_now.text, rate_text(rate, balance_spent(balance)).text))
+        widget_fact(&pen, "Spent by now", STYLE_NORMAL, text_short("~%s", by_now.text).text);
 }
 
 static void draw_jobs(const struct balance *balance, struct pen pen)

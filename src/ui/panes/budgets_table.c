@@ -28,16 +28,16 @@ static const struct table_column value_columns[] = {
     [COLUMN_NAME] = {"  ACCOUNT", TABLE_TEXT, .min_width = 18},
     [COLUMN_TRES] = {"TRES", TABLE_WORD, 4, .hides_if_empty = true},
     [COLUMN_BUDGET] = {"BUDGET", TABLE_FIGURE, 3},
-    [COLUMN_SPENT] = {"SPENT", TABLE_FIGURE, 6},
+    [COLUMN_SPENT] = {"SPENT", TABLE_FIGURE, 7},
     [COLUMN_LEFT] = {"LEFT", TABLE_FIGURE, 0},
-    [COLUMN_RESERVE] = {"RESERVE", TABLE_FIGURE, 7, .hides_if_empty = true},
+    [COLUMN_RESERVE] = {"RESERVE", TABLE_FIGURE, 5, .hides_if_empty = true},
     [COLUMN_BAR] = {"BURN-DOWN", TABLE_BAR, 2, .min_width = 10, .stands_in_for = COLUMN_SPENT},
-    [COLUMN_USED] = {"USED", TABLE_FIGURE, 0},
+    [COLUMN_USED] = {"USED", TABLE_FIGURE, 1},
     [COLUMN_RUNNING] = {"RUN", TABLE_FIGURE, 9},
     [COLUMN_PENDING] = {"WAIT", TABLE_FIGURE, 9},
     [COLUMN_BURN] = {"BURN NOW", TABLE_FIGURE, 8},
-    [COLUMN_PER_DAY] = {"A DAY", TABLE_FIGURE, 5, .hides_if_empty = true},
-    [COLUMN_RUNS_OUT] = {"RUNS OUT", TABLE_WORD, 1},
+    [COLUMN_PER_DAY] = {"A DAY", TABLE_FIGURE, 6, .hides_if_empty = true},
+    [COLUMN_RUNS_OUT] = {"RUNS OUT", TABLE_WORD, 0},
 };
 
 enum raw_column {
@@ -157,6 +157,17 @@ static void fill_bar(const struct balance *balance, double pace, struct table_ro
               balance_percent_text(balance).text);
 }
 
+/* For a holder with no limit on its own TRES. It is not unlimited if it has one on another. */
+static struct short_text other_limit_text(const struct holder *holder)
+{
+    for (size_t i = 0; i < holder->counters.count; i++) {
+        const struct counter *counter = &holder->counters.items[i];
+        if (counter->limit_minutes != UNLIMITED)
+            return text_short("%.8s cap", brief_tres(counter->tres));
+    }
+    return (struct short_text){"no limit"};
+}
+
 static void fill_values(const struct balance *balance, double pace, struct table_row *row)
 {
     const struct rate *rate = &balance->rate;
@@ -166,7 +177,8 @@ static void fill_values(const struct balance *balance, double pace, struct table
     table_set(row, COLUMN_SPENT, unseen_usage ? STYLE_DIM : STYLE_NORMAL, "%s",
               unseen_usage ? unseen_usage : spent.text);
     if (balance->limit_state != LIMIT_SET) {
-        table_set(row, COLUMN_BUDGET, STYLE_DIM, "%s", unseen_limit ? unseen_limit : "no limit");
+        table_set(row, COLUMN_BUDGET, STYLE_DIM, "%s",
+                  unseen_limit ? unseen_limit : other_limit_text(balance->holder).text);
         if (!unseen_usage)
             table_set(row, COLUMN_BAR, STYLE_DIM, "%s spent", spent.text);
         else if (!unseen_limit)
@@ -209,6 +221,14 @@ static void fill_pace(const struct balance *balance, struct ratio minutes_per_da
                                        : rate_text(rate, per_day).text);
 }
 
+/* So that colour is not all that tells, once the state's column has gone. */
+static void mark_if_stopped(const struct balance *balance, size_t state_column,
+                            struct table_row *row)
+{
+    if (balance->standing >= STANDING_BLOCKED)
+        table_set_mark_for(row, state_column, STYLE_DANGER, SYMBOL_BAR_BLOCKED);
+}
+
 static void fill_in_values(const void *context, size_t position, struct table_row *row)
 {
     const struct budget_sheet *sheet = context;
@@ -216,6 +236,7 @@ static void fill_in_values(const void *context, size_t position, struct table_ro
     struct balance balance = budget_balance(sheet->console, item->holder);
     struct prospect prospect =
         outlook_prospect(sheet->outlook, console_ledger(sheet->console), &balance);
+    mark_if_stopped(&balance, COLUMN_RUNS_OUT, row);
     fill_name(sheet, item, row);
     if (!rate_has_price(&balance.rate))
         table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
@@ -238,9 +259,7 @@ static void fill_in_raw(const void *context, size_t position, struct table_row *
     const struct holder *holder = sheet->tree->rows[position].holder;
     struct balance balance = budget_balance(sheet->console, holder);
     const char *unseen_usage = budget_unseen_usage(&balance);
-    /* The state's column is among the first to go. */
-    if (balance.standing >= STANDING_BLOCKED)
-        table_set_mark(row, STYLE_DANGER, SYMBOL_BAR_BLOCKED);
+    mark_if_stopped(&balance, RAW_STATE, row);
     fill_name(sheet, &sheet->tree->rows[position], row);
     table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
     set_minutes(row, RAW_LIMIT, budget_unseen_limit(&balance), balance.limit_minutes);

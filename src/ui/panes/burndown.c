@@ -181,8 +181,13 @@ static void update(void *state, struct console *console)
         return;
     fetch_past(pane, console);
     fetch_changes(pane, console);
-    chart->burndown =
-        burndown_of(&ledger->snapshot->policy, &chart->balance, &chart->forecast, pane->past.use);
+    /* A recording may lack this holder's past, and still has its forecast. */
+    uint64_t no_seconds = 0;
+    const struct daily_use today = {date_midnight(chart->forecast.now, 0), &no_seconds, 1};
+    chart->lacks_past = pane->fetched.state == ANSWER_FAILED && chart_shows_left(chart) &&
+                        chart_has_projection(chart);
+    chart->burndown = burndown_of(&ledger->snapshot->policy, &chart->balance, &chart->forecast,
+                                  chart->lacks_past ? today : pane->past.use);
     const struct table_model model = model_of(pane);
     if (model.row_count)
         table_follow(&pane->table, &model);
@@ -242,9 +247,14 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
         return;
     }
     draw_spenders(pane, canvas, &area);
-    area = rect_inset(area, 1, 0);
-    words_draw_mismatch(&pane->chart, canvas, &area);
-    chart_draw(&pane->chart, canvas, area);
+    if (pane->chart.lacks_past) {
+        char *note = memory_format("The past is not drawn: %s", pane->fetched.text);
+        widget_footnote(canvas, &area, STYLE_DIM, note);
+        free(note);
+    } else {
+        words_draw_mismatch(&pane->chart, canvas, &area);
+    }
+    chart_draw(&pane->chart, canvas, rect_inset(area, 1, 0));
 }
 
 static void select_holder(struct console *console, const struct holder *holder)
@@ -311,6 +321,7 @@ static void restore(void *state, const cJSON *view)
 const struct pane_type pane_burndown = {
     .name = "burndown",
     .title = "Burn-down",
+    .view_help = "show or hide who spent it",
     .open = open_pane,
     .close = close_pane,
     .update = update,

@@ -175,10 +175,7 @@ static void write_sums(struct burndown_answer *sums, struct buffer *text)
         cJSON_AddItemToObject(row, "seconds", json_from_uint64(sums->spenders[i].seconds));
         cJSON_AddItemToArray(spenders, row);
     }
-    char *printed = memory_require(cJSON_PrintUnformatted(object));
-    buffer_add_text(text, printed);
-    cJSON_free(printed);
-    cJSON_Delete(object);
+    json_add_and_delete(object, text);
 }
 
 enum status burndown_answer_work(struct source *source, void *context, struct buffer *answer,

@@ -7,10 +7,9 @@
 #include "ui/panes/worth.h"
 
 #define ROWS_WORTH_A_LEGEND 7
+#define SPAN_WITHOUT_PAST_SECONDS (180 * DAY_SECONDS)
 #define MAX_FUTURE_SECONDS (3653 * DAY_SECONDS)
 
-/* An axis from zero would flatten a curve that stays within this share of its top. */
-static const double flat_share = 0.2;
 /* An overdraft below this share of the top is not worth a row. */
 static const double hairline_share = 0.02;
 
@@ -98,22 +97,18 @@ static double pace_at(const void *context, int64_t moment)
            (double)(horizon - moment) / (double)(horizon - forecast_origin(forecast));
 }
 
-static bool has_projection(const struct forecast *forecast)
-{
-    return forecast->outcome == FORECAST_RUNS_OUT || forecast->outcome == FORECAST_LASTS;
-}
-
 /* To the period's end; else far enough to see the money run out, if that leaves the past room. */
 static int64_t last_moment(const struct chart *chart, int64_t starts)
 {
     const struct forecast *forecast = &chart->forecast;
     const int64_t now = forecast->now;
-    const int64_t past_seconds = now - starts > DAY_SECONDS ? now - starts : DAY_SECONDS;
+    const int64_t least_seconds = chart->lacks_past ? SPAN_WITHOUT_PAST_SECONDS : DAY_SECONDS;
+    const int64_t past_seconds = now - starts > least_seconds ? now - starts : least_seconds;
     const int64_t horizon = forecast_horizon(forecast);
     if (horizon && chart->spans_period && chart->balance.limit_state == LIMIT_SET &&
         horizon - now < MAX_FUTURE_SECONDS)
         return horizon;
-    if (!has_projection(forecast))
+    if (!chart_has_projection(chart))
         return starts + past_seconds;
     const int64_t ends = now + (past_seconds / 3);
     const int64_t past_the_end = forecast->runs_out_at + (past_seconds / 6);
@@ -140,26 +135,27 @@ static void choose_lines(struct drawing *drawing)
                                               pace_at,
                                               drawing};
     drawing->lines[PROJECTION] = (struct plot_line){
-        STROKE_DASHED, outlook_style,
-        forecast->now, has_projection(forecast) ? earlier_of(ends, forecast->runs_out_at) : 0,
-        projection_at, drawing};
+        STROKE_DASHED,
+        outlook_style,
+        forecast->now,
+        chart_has_projection(drawing->chart) ? earlier_of(ends, forecast->runs_out_at) : 0,
+        projection_at,
+        drawing};
     drawing->lines[DOUBTFUL_PAST] =
         (struct plot_line){STROKE_FILLED, STYLE_DIM, starts, forecast->now, past_at, drawing};
     drawing->lines[PAST] = (struct plot_line){STROKE_FILLED, STYLE_ACCENT,    starts,
                                               forecast->now, certain_past_at, drawing};
 }
 
+/* Always from zero: on any other axis, a budget that is hardly touched would seem to plunge. */
 static void choose_scale(struct drawing *drawing)
 {
     struct plot *plot = &drawing->plot;
-    plot->low = plot->high = past_at(drawing, drawing->chart->forecast.now);
+    plot->low = plot->high = 0;
     for (size_t i = 0; i < LINE_COUNT; i++)
         plot_include(plot, &drawing->lines[i]);
     if (plot->low < 0 && -plot->low < hairline_share * plot->high)
         plot->low = 0;
-    const double span = plot->high - plot->low;
-    if (span < 0.01 || span > flat_share * plot->high)
-        plot->low = fmin(0, plot->low);
     if (!(plot->high - plot->low >= 0.01))
         plot->high = plot->low + 1;
 }
@@ -185,11 +181,8 @@ static struct short_text change_text(const struct chart *chart, const struct lim
         return text_short("cleared");
     if (change->old_minutes == UNLIMITED)
         return text_short("set");
-    const bool is_raise = change->new_minutes > change->old_minutes;
-    const uint64_t minutes = is_raise ? change->new_minutes - change->old_minutes
-                                      : change->old_minutes - change->new_minutes;
-    return text_short("%c%s", is_raise ? '+' : '-',
-                      worth_text(chart->console, chart->balance.rate, ratio_whole(minutes)).text);
+    return worth_step_text(chart->console, chart->balance.rate, change->old_minutes,
+                           change->new_minutes);
 }
 
 /* Newest first, so that those get the room. Returns whether any is in view. */
@@ -236,6 +229,8 @@ static void draw_legend(const struct drawing *drawing, struct rect line, bool ha
     rect_take_left(&line, drawing->plot.area.x - line.x);
     struct pen pen = pen_at(canvas, line, 0);
     plot_draw_key(&pen, STROKE_FILLED, STYLE_ACCENT, drawing->shows_left ? "left" : "spent");
+    if (!canvas->is_ascii && isnan(certain_past_at(drawing, drawing->plot.starts)))
+        plot_draw_key(&pen, STROKE_FILLED, STYLE_DIM, "uncertain");
     for (int i = PROJECTION; i <= PACE; i++)
         if (drawing->lines[i].to)
             plot_draw_key(&pen, drawing->lines[i].stroke, drawing->lines[i].style, names[i]);
@@ -245,6 +240,17 @@ static void draw_legend(const struct drawing *drawing, struct rect line, bool ha
     }
 }
 
+bool chart_shows_left(const struct chart *chart)
+{
+    return chart->balance.limit_state == LIMIT_SET && chart->forecast.mode != MODE_NOT_COUNTED;
+}
+
+bool chart_has_projection(const struct chart *chart)
+{
+    return chart->forecast.outcome == FORECAST_RUNS_OUT ||
+           chart->forecast.outcome == FORECAST_LASTS;
+}
+
 void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect area)
 {
     const int64_t starts = chart->burndown.days[0].starts;
@@ -252,8 +258,7 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
         .chart = chart,
         .per_minute =
             ratio_to_double(worth_of(chart->console, chart->balance.rate, ratio_whole(1))),
-        .shows_left =
-            chart->balance.limit_state == LIMIT_SET && chart->forecast.mode != MODE_NOT_COUNTED,
+        .shows_left = chart_shows_left(chart),
         .plot = {.canvas = canvas, .starts = starts, .ends = last_moment(chart, starts)},
     };
     choose_lines(&drawing);

@@ -20,7 +20,12 @@ struct chart {
     struct limit_change *changes; /* oldest first */
     size_t change_count;
     bool spans_period;
+    bool lacks_past; /* the burn-down has today alone */
 };
+
+/* Otherwise it shows what is spent. */
+bool chart_shows_left(const struct chart *chart);
+bool chart_has_projection(const struct chart *chart);
 
 /* With its legend. The burn-down must not be empty. */
 void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect area);

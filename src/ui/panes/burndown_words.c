@@ -37,8 +37,11 @@ static void draw_balance(const struct chart *chart, struct pen *pen)
                     minutes_text(chart, ratio_whole(left < 0 ? -left : left)).text,
                     left < 0 ? "over" : "left");
     }
-    draw_figure(pen, STYLE_NORMAL, spent.text,
-                balance->limit_state == LIMIT_NONE ? "spent, with no limit" : "spent");
+    struct short_text words = {"spent"};
+    if (balance->limit_state == LIMIT_NONE)
+        words = holder_has_limit(balance->holder) ? text_short("spent, with no %s limit", rate.tres)
+                                                  : text_short("spent, with no limit");
+    draw_figure(pen, STYLE_NORMAL, spent.text, words.text);
     if (rate_has_price(&rate))
         widget_fact(pen, "", STYLE_DIM, rate_price_text(&rate).text);
     else
@@ -77,7 +80,7 @@ void words_draw_heading(const struct chart *chart, struct console *console, stru
     pen_text(&pen, STYLE_STRONG, chart->balance.holder->name);
     pen_skip(&pen, 2);
     draw_balance(chart, &pen);
-    if (chart->burndown.count)
+    if (chart->burndown.count && !chart->lacks_past)
         pen_right(&pen, STYLE_DIM, "%s", range);
     pen = pen_at(canvas, lines, 1);
     draw_prospect(chart, console, &pen);
@@ -102,12 +105,14 @@ static char *mismatch_text(const struct chart *chart)
                                 "no budget runs down: see Doctor.");
     if (burndown->mismatch == MISMATCH_NONE)
         return memory_copy_text("");
-    return memory_format(
-        "The history has %s since %s and Slurm's counter %s: %s. The curve ends at "
-        "the counter.",
-        minutes_text(chart, ratio_from_double(burndown->history_minutes)).text,
-        date_brief_text(burndown->compared_since, chart->forecast.now).text,
-        minutes_text(chart, ratio_whole(chart->balance.used_minutes)).text, cause_text(chart).text);
+    const bool ends_at_counter =
+        chart_shows_left(chart) || !(burndown->days[0].opening_minutes < 0);
+    return memory_format("The history has %s since %s and Slurm's counter %s: %s. The curve %s.",
+                         minutes_text(chart, ratio_from_double(burndown->history_minutes)).text,
+                         date_brief_text(burndown->compared_since, chart->forecast.now).text,
+                         minutes_text(chart, ratio_whole(chart->balance.used_minutes)).text,
+                         cause_text(chart).text,
+                         ends_at_counter ? "ends at the counter" : "is the history's");
 }
 
 void words_draw_mismatch(const struct chart *chart, struct canvas *canvas, struct rect *area)
@@ -115,8 +120,6 @@ void words_draw_mismatch(const struct chart *chart, struct canvas *canvas, struc
     if (area->height < ROWS_WORTH_A_NOTE)
         return;
     char *text = mismatch_text(chart);
-    struct rect lines =
-        rect_take_bottom(area, int_min(3, widget_paragraph_height(text, area->width)));
-    widget_paragraph(canvas, &lines, STYLE_DIM, text);
+    widget_footnote(canvas, area, STYLE_DIM, text);
     free(text);
 }

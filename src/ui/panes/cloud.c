@@ -12,6 +12,7 @@ enum {
     NAME_COLUMNS = 14,
     MONEY_COLUMNS = 15,
     REMARK_COLUMNS = 29,
+    MAX_BAR_COLUMNS = 50,
 };
 
 /* The first is the usual one, and its answer has the plain name. */
@@ -174,7 +175,7 @@ static void draw_comparison_line(struct pen pen, const struct comparison_line *l
     pen_skip(&pen, int_max(spare - (int)text_width(line->figure.text), 1));
     pen_whole(&pen, STYLE_STRONG, "%s", line->figure.text);
     pen_skip(&pen, 2);
-    int bar_width = pen_room(&pen) - REMARK_COLUMNS - 2;
+    int bar_width = int_min(pen_room(&pen) - REMARK_COLUMNS - 2, MAX_BAR_COLUMNS);
     if (bar_width > 2 && ratio_is_valid(line->share))
         widget_bar(&pen, bar_width,
                    (struct bar){.spent = ratio_to_double(line->share), .style = line->bar_style});
@@ -208,19 +209,21 @@ static void draw_comparison(const struct cloud_pane *pane, struct canvas *canvas
     }
 }
 
+/* Takes its rows off the bottom of `area`. */
 static void draw_assumptions(const struct cloud_answer *answer, struct canvas *canvas,
-                             struct rect area)
+                             struct rect *area)
 {
-    struct pen pen = pen_at(canvas, area, 0);
-    pen_text(&pen, STYLE_DIM,
-             "Linux on demand; run times assumed equal; storage and traffic not priced.");
-    pen = pen_at(canvas, area, 1);
+    struct buffer words = {0};
+    buffer_add_text(&words,
+                    "Run times assumed equal; Linux on demand; storage and traffic not priced.");
     if (answer->requested_memory_jobs > 0)
-        pen_whole(&pen, STYLE_DIM, "%s fitted by requested memory. ",
-                  text_grouped(answer->requested_memory_jobs).text);
+        buffer_format(&words, " Fitted by requested memory: %s.",
+                      text_grouped(answer->requested_memory_jobs).text);
     if (answer->unpriced_jobs > 0)
-        pen_whole(&pen, STYLE_DIM, "%s left out: unfinished or never started.",
-                  text_grouped(answer->unpriced_jobs).text);
+        buffer_format(&words, " Left out as unfinished or never started: %s.",
+                      text_grouped(answer->unpriced_jobs).text);
+    widget_footnote(canvas, area, STYLE_DIM, buffer_text(&words));
+    buffer_free(&words);
 }
 
 static void draw_title(const struct cloud_pane *pane, struct canvas *canvas, struct rect area)
@@ -263,7 +266,7 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
     if (draw_notice(pane, canvas, area))
         return;
     draw_comparison(pane, canvas, rect_inset(rect_take_top(&area, PROVIDER_COUNT + 2), 1, 0));
-    draw_assumptions(&pane->answer, canvas, rect_inset(rect_take_bottom(&area, 2), 1, 0));
+    draw_assumptions(&pane->answer, canvas, &area);
     widget_rule(canvas, rect_take_top(&area, 1),
                 text_short("On %s they would run on", provider_title(pane->provider)).text);
     struct table_model model = model_of(pane);
@@ -311,6 +314,7 @@ static void restore(void *state, const cJSON *view)
 const struct pane_type pane_cloud = {
     .name = "cloud",
     .title = "Cloud",
+    .view_help = "AWS or Azure",
     .open = open_pane,
     .close = close_pane,
     .update = update,

@@ -56,10 +56,7 @@ static void write_answer(const struct estimate *estimate, const char *tres, stru
     for (int provider = 0; provider < PROVIDER_COUNT; provider++)
         add_quote(cJSON_AddObjectToObject(object, provider_word((enum provider)provider)), estimate,
                   (size_t)provider);
-    char *text = memory_require(cJSON_PrintUnformatted(object));
-    buffer_add_text(answer, text);
-    cJSON_free(text);
-    cJSON_Delete(object);
+    json_add_and_delete(object, answer);
 }
 
 /* As in its budget, an account counts all below it at its own rate. */

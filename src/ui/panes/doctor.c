@@ -132,26 +132,15 @@ static void update(void *state, struct console *console)
     table_follow(&pane->table, &model);
 }
 
-static void draw_labelled(struct canvas *canvas, struct rect *area, const char *label,
-                          enum style style, const char *text)
-{
-    struct pen pen = pen_at(canvas, *area, 0);
-    pen_text(&pen, STYLE_DIM, label);
-    struct rect body = *area;
-    rect_take_left(&body, LABEL_COLUMNS);
-    widget_paragraph(canvas, &body, style, text);
-    rect_take_top(area, body.y - area->y);
-}
-
 static void draw_detail(struct canvas *canvas, struct rect area, const struct finding *finding)
 {
     widget_rule(canvas, rect_take_top(&area, 1), finding->code);
     area = rect_inset(area, 1, 0);
-    draw_labelled(canvas, &area, "Found", STYLE_STRONG, finding->text);
-    draw_labelled(canvas, &area, "Effect", STYLE_NORMAL, finding->effect);
-    draw_labelled(canvas, &area, "Mend", STYLE_ACCENT, finding->mend);
+    widget_field(canvas, &area, LABEL_COLUMNS, "Found", STYLE_STRONG, finding->text);
+    widget_field(canvas, &area, LABEL_COLUMNS, "Effect", STYLE_NORMAL, finding->effect);
+    widget_field(canvas, &area, LABEL_COLUMNS, "Mend", STYLE_ACCENT, finding->mend);
     if (*finding->place)
-        draw_labelled(canvas, &area, "In", STYLE_NORMAL, finding->place);
+        widget_field(canvas, &area, LABEL_COLUMNS, "In", STYLE_NORMAL, finding->place);
 }
 
 static void draw(void *state, struct console *console, struct canvas *canvas, struct rect area)

@@ -1,5 +1,4 @@
 /* The Jobs pane: what each job costs, and why it waits. */
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -12,6 +11,7 @@
 
 #define ROWS_WORTH_A_DETAIL 12
 #define MAX_DETAIL_ROWS 10
+#define HEADING_ROWS 2
 
 enum {
     ID,
@@ -161,17 +161,18 @@ static void draw_summary(const struct jobs_pane *pane, struct pen *pen)
     const struct job_list *list = &pane->list;
     if (pane->choice.scope == SCOPE_HOLDER && holder)
         pen_format(pen, STYLE_STRONG, "Jobs of %s", holder->name);
+    else if (pane->choice.scope == SCOPE_HELD)
+        pen_text(pen, STYLE_STRONG, "Held jobs");
     else
-        pen_text(pen, STYLE_STRONG, pane->choice.scope == SCOPE_HELD ? "Held jobs" : "All jobs");
+        pen_text(pen, STYLE_STRONG, *console_filter(console) ? "Matching jobs" : "All jobs");
     if (snapshot->policy.private_jobs && snapshot->viewer.role < ROLE_OPERATOR)
         pen_whole(pen, STYLE_DIM, " that you may see");
     if (list->running)
         pen_whole(pen, STYLE_NORMAL, "  %s running", text_grouped(list->running).text);
-    if (list->running && !isnan(list->money_per_hour) && console_units(console) == UNITS_MONEY)
-        pen_whole(
-            pen, STYLE_DIM, " at %s an hour",
-            money_text(&console_config(console)->currency, ratio_from_double(list->money_per_hour))
-                .text);
+    if (list->running && ratio_is_valid(list->money_per_hour) &&
+        console_units(console) == UNITS_MONEY)
+        pen_whole(pen, STYLE_DIM, " at %s an hour",
+                  money_text(&console_config(console)->currency, list->money_per_hour).text);
     if (list->held)
         pen_whole(pen, STYLE_DANGER, "  %s held by a budget", text_grouped(list->held).text);
     if (list->pending > list->held)
@@ -200,7 +201,8 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
 {
     struct jobs_pane *pane = state;
     const struct job *job = selected_job(pane);
-    const int detail_rows = int_min(MAX_DETAIL_ROWS, area.height * 2 / 5);
+    const int unused_rows = area.height - HEADING_ROWS - (int)pane->list.count;
+    const int detail_rows = int_min(MAX_DETAIL_ROWS, int_max(unused_rows, area.height * 2 / 5));
     if (job && area.height >= ROWS_WORTH_A_DETAIL)
         jobs_detail_draw(console, job, canvas, rect_take_bottom(&area, detail_rows));
     struct pen pen = pen_at(canvas, rect_inset(rect_take_top(&area, area.height > 3), 1, 0), 0);
@@ -261,8 +263,9 @@ static bool act(void *state, struct console *console, enum action action)
         update(pane, console);
         return true;
     }
-    if (job && (action == ACTION_OPEN || action == ACTION_RAISE)) {
-        act_on_budget(console, job, action);
+    if (action == ACTION_OPEN || action == ACTION_RAISE) {
+        if (job)
+            act_on_budget(console, job, action);
         return true;
     }
     const struct table_model model = model_of(pane);
@@ -308,6 +311,7 @@ static void restore(void *state, const cJSON *view)
 const struct pane_type pane_jobs = {
     .name = "jobs",
     .title = "Jobs",
+    .view_help = "all, one budget's, or held",
     .parts = PART_USERS | PART_PARTITIONS | PART_NODES,
     .open = open_pane,
     .close = close_pane,

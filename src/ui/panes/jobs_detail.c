@@ -9,10 +9,10 @@
 
 enum style jobs_detail_style(const struct diagnosis *diagnosis)
 {
-    if (diagnosis->cause == CAUSE_BUDGET || diagnosis->cause == CAUSE_UNSEEN_BUDGET)
-        return STYLE_DANGER;
-    return diagnosis->cause == CAUSE_NONE && diagnosis->shortfall_count ? STYLE_DANGER
-                                                                        : STYLE_NORMAL;
+    const bool is_held =
+        diagnosis->cause == CAUSE_BUDGET || diagnosis->cause == CAUSE_UNSEEN_BUDGET;
+    const bool is_doomed = diagnosis->cause == CAUSE_NONE && diagnosis->shortfall_count;
+    return is_held || is_doomed ? STYLE_DANGER : STYLE_NORMAL;
 }
 
 static void draw_title(struct canvas *canvas, struct rect line, const struct job *job)
@@ -43,12 +43,9 @@ static void draw_line(const struct explanation_line *line, struct canvas *canvas
 {
     const int label_columns = int_max(LABEL_COLUMNS, (int)text_width(line->label) + 1);
     const int height = widget_paragraph_height(line->text, int_max(1, area->width - label_columns));
-    if (height > area->height || (line->is_command && height > 1))
-        return;
-    struct rect rows = rect_take_top(area, height);
-    struct pen pen = pen_at(canvas, rect_take_left(&rows, label_columns), 0);
-    pen_text(&pen, STYLE_DIM, line->label);
-    widget_paragraph(canvas, &rows, line->is_command ? STYLE_ACCENT : STYLE_NORMAL, line->text);
+    if (height <= area->height && (!line->is_command || height == 1))
+        widget_field(canvas, area, label_columns, line->label,
+                     line->is_command ? STYLE_ACCENT : STYLE_NORMAL, line->text);
 }
 
 void jobs_detail_draw(struct console *console, const struct job *job, struct canvas *canvas,

@@ -8,7 +8,7 @@
 #include "budget/job_cost.h"
 #include "ui/panes/worth.h"
 
-bool job_is_held(const struct job *job)
+static bool job_is_held(const struct job *job)
 {
     return job->phase == PHASE_PENDING && enforcement_is_budget_reason(job->reason);
 }
@@ -80,16 +80,18 @@ static void count_job(struct job_list *list, const struct job *job, const struct
     if (job->phase != PHASE_RUNNING)
         return;
     list->running++;
-    list->money_per_hour += rate_has_price(&cost->rate)
-                                ? ratio_to_double(rate_value(&cost->rate, cost->per_hour))
-                                : NAN;
+    list->money_per_hour =
+        rate_has_price(&cost->rate)
+            ? ratio_add(list->money_per_hour, rate_value(&cost->rate, cost->per_hour))
+            : RATIO_NONE;
 }
 
 struct job_list job_list_of(const struct console *console, struct job_choice choice)
 {
     const struct ledger *ledger = console_ledger(console);
     struct job_list list = {.items =
-                                memory_new(ledger->snapshot->job_count + 1, sizeof *list.items)};
+                                memory_new(ledger->snapshot->job_count + 1, sizeof *list.items),
+                            .money_per_hour = ratio_whole(0)};
     for (size_t i = 0; i < ledger->snapshot->job_count; i++) {
         const struct job *job = &ledger->snapshot->jobs[i];
         if (!is_in_scope(console, choice.scope, job) || !passes_filter(console, job))

@@ -43,11 +43,10 @@ struct job_list {
     size_t running;
     size_t pending;
     size_t held;
-    double money_per_hour; /* of those running; NAN if one has no price */
+    struct ratio money_per_hour; /* of those running; invalid if one has no price */
 };
 
 /* The caller frees `items`. */
 struct job_list job_list_of(const struct console *console, struct job_choice choice);
-bool job_is_held(const struct job *job);
 
 #endif

@@ -6,6 +6,7 @@
 #include "change/changelog.h"
 #include "ui/pane.h"
 #include "ui/panes/log_answer.h"
+#include "ui/panes/worth.h"
 #include "ui/table.h"
 
 #define REFETCH_SECONDS 60
@@ -20,6 +21,7 @@ enum {
     HOLDER,
     CHANGE,
     AFTER,
+    TRES,
     STATE,
     REASON,
 };
@@ -32,6 +34,7 @@ static const struct table_column columns[] = {
     [HOLDER] = {"HOLDER", TABLE_TEXT, .drop_rank = 0, .min_width = 12},
     [CHANGE] = {"CHANGE", TABLE_FIGURE, .drop_rank = 0},
     [AFTER] = {"AFTER", TABLE_FIGURE, .drop_rank = 2},
+    [TRES] = {"TRES", TABLE_WORD, .drop_rank = 6, .hides_if_empty = true},
     [STATE] = {"STATE", TABLE_WORD, .drop_rank = 1, .hides_if_empty = true},
     [REASON] = {"REASON", TABLE_TEXT, .drop_rank = 5, .min_width = 6, .hides_if_empty = true},
 };
@@ -53,15 +56,6 @@ struct log_pane {
     const struct console *console;
 };
 
-static struct short_text limit_text(const struct console *console, const struct change *change,
-                                    uint64_t minutes)
-{
-    if (minutes != UNLIMITED && console_units(console) == UNITS_RAW)
-        return text_grouped(minutes);
-    struct rate rate = console_rate(console, change->rate);
-    return change_budget_text(&rate, minutes);
-}
-
 static bool is_step(const struct changelog_row *row)
 {
     return row->change.kind == WRITE_LIMIT && row->has_old_value &&
@@ -75,10 +69,7 @@ static struct short_text change_text(const struct console *console, const struct
         bool is_set = change->kind == WRITE_LIMIT && change->new_minutes != UNLIMITED;
         return is_set ? text_short("set") : change_brief_text(change);
     }
-    bool is_raise = change->new_minutes > change->old_minutes;
-    uint64_t minutes = is_raise ? change->new_minutes - change->old_minutes
-                                : change->old_minutes - change->new_minutes;
-    return text_short("%c%s", is_raise ? '+' : '-', limit_text(console, change, minutes).text);
+    return worth_step_text(console, change->rate, change->old_minutes, change->new_minutes);
 }
 
 static void fill_row(const void *context, size_t position, struct table_row *cells)
@@ -104,7 +95,10 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
               change_text(pane->console, row).text);
     if (change->kind == WRITE_LIMIT)
         table_set(cells, AFTER, style, "%s",
-                  limit_text(pane->console, change, change->new_minutes).text);
+                  worth_budget_text(pane->console, change->rate, change->new_minutes).text);
+    const struct rate rate = console_rate(pane->console, change->rate);
+    if (change->kind == WRITE_LIMIT && !rate_has_price(&rate))
+        table_set(cells, TRES, STYLE_DIM, "%s", rate.tres);
     table_set(cells, STATE, row->undone_by ? STYLE_DIM : STYLE_DANGER, "%s",
               changelog_state_text(row));
 }
@@ -283,10 +277,8 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
     }
     if (area.height >= ROWS_WORTH_A_DETAIL)
         draw_detail(canvas, rect_take_bottom(&area, DETAIL_ROWS), row);
-    if (*pane->answer.problem.message && area.height > 2) {
-        struct pen pen = pen_at(canvas, rect_inset(rect_take_bottom(&area, 1), 1, 0), 0);
-        pen_text(&pen, STYLE_WARNING, pane->answer.problem.message);
-    }
+    if (area.height >= ROWS_WORTH_A_DETAIL - DETAIL_ROWS)
+        widget_footnote(canvas, &area, STYLE_WARNING, pane->answer.problem.message);
     struct table_model model = model_of(pane);
     table_draw(&pane->table, &model, canvas, area);
 }

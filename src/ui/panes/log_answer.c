@@ -40,11 +40,8 @@ static void add_transactions(const struct transaction_log *log, struct buffer *a
 {
     size_t count = log->count < MOST_ROWS ? log->count : MOST_ROWS;
     const struct transaction *first = count > 0 ? &log->entries[log->count - count] : NULL;
-    cJSON *rows = rows_to_json(&schema_transaction, first, count);
-    char *text = memory_require(cJSON_PrintUnformatted(rows));
-    buffer_format(answer, "\"transactions\":%s", text);
-    cJSON_free(text);
-    cJSON_Delete(rows);
+    buffer_add_text(answer, "\"transactions\":");
+    json_add_and_delete(rows_to_json(&schema_transaction, first, count), answer);
 }
 
 enum status log_answer_work(struct source *source, void *question, struct buffer *answer,

@@ -1,7 +1,6 @@
 /*
  * The Log pane's background fetch. Recordings keep its answer:
- * {"journal": [the journal's lines], "transactions": [rows], "problem": "what is missing, or
- * empty"}
+ * {"journal": [its lines], "transactions": [rows], "problem": "what is missing, if anything"}
  */
 #ifndef BUDGETTOP_UI_PANES_LOG_ANSWER_H
 #define BUDGETTOP_UI_PANES_LOG_ANSWER_H

@@ -159,7 +159,7 @@ bool plot_draw_axes(struct plot *plot, struct rect area, int64_t now, plot_label
 static wchar_t ascii_mark(enum stroke stroke)
 {
     static const wchar_t marks[] = {
-        [STROKE_FILLED] = L'*', [STROKE_DASHED] = L'o', [STROKE_DOTTED] = L'.'};
+        [STROKE_FILLED] = L'#', [STROKE_DASHED] = L'o', [STROKE_DOTTED] = L'.'};
     return marks[stroke];
 }
 

@@ -1,3 +1,4 @@
+/* The Weights pane: what each partition charges, and what a sample job would cost there. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -200,13 +201,15 @@ static void update(void *state, struct console *console)
 static void draw_heading(const struct weights_pane *pane, struct canvas *canvas, struct rect area)
 {
     struct pen pen = pen_at(canvas, rect_inset(area, 1, 0), 0);
-    if (rate_has_price(&pane->rate))
-        pen_right(&pen, STYLE_DIM, "  an hour, at %s a billing unit",
-                  money_price_text(pane->rate.currency, pane->rate.price).text);
-    else
-        pen_right(&pen, STYLE_DIM, "  in billing units");
     pen_text(&pen, STYLE_DIM, "Sample job  ");
     pen_text(&pen, STYLE_STRONG, *pane->sample ? pane->sample : "(no options)");
+    if (!rate_has_price(&pane->rate)) {
+        pen_right(&pen, STYLE_DIM, "  in billing units");
+        return;
+    }
+    const struct short_text price = money_price_text(pane->rate.currency, pane->rate.price);
+    if (!pen_right(&pen, STYLE_DIM, "  an hour, at %s a billing unit", price.text))
+        pen_right(&pen, STYLE_DIM, "  an hour, at %s", price.text);
 }
 
 static void draw(void *state, struct console *console, struct canvas *canvas, struct rect area)
@@ -225,7 +228,7 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
                  rect_take_top(&area, area.height > WEIGHTS_DETAIL_HEIGHT + 6 ? 2 : 1));
     int rows_height =
         pane->row_count < (size_t)area.height ? (int)pane->row_count + 2 : area.height;
-    int room = int_max(area.height - WEIGHTS_DETAIL_HEIGHT, area.height / 3);
+    int room = int_max(area.height - WEIGHTS_DETAIL_HEIGHT, (area.height + 1) / 2);
     struct table_model model = model_of(pane);
     table_draw(&pane->table, &model, canvas, rect_take_top(&area, int_min(rows_height, room)));
     weights_detail_draw(&pane->rows[pane->table.selected], &pane->rate, &pane->findings, canvas,

@@ -10,17 +10,8 @@ enum {
     MAP_MAX_HEIGHT = 8,
     AXIS_WIDTH = 9,
     TEXT_MIN_WIDTH = 36,
+    TEXT_MAX_WIDTH = 68,
 };
-
-static void draw_field(struct canvas *canvas, struct rect *area, const char *label,
-                       enum style style, const char *text)
-{
-    struct rect values = *area;
-    struct pen pen = pen_at(canvas, rect_take_left(&values, LABEL_WIDTH), 0);
-    pen_text(&pen, STYLE_DIM, label);
-    widget_paragraph(canvas, &values, style, text);
-    rect_take_top(area, area->height - values.height);
-}
 
 static int cell_of(uint64_t held, uint64_t whole, int cells)
 {
@@ -42,8 +33,8 @@ static void draw_sample_mark(const struct weights_row *row, struct canvas *canva
 static void draw_map(const struct weights_row *row, struct canvas *canvas, struct rect area)
 {
     const struct node_shape *shape = row->shape;
-    const char *by_memory = canvas_symbol(canvas, SYMBOL_BAR_PROMISED);
-    const char *by_cpus = canvas_symbol(canvas, SYMBOL_SEPARATOR);
+    const char *by_memory = canvas_symbol(canvas, SYMBOL_SHADE);
+    const char *by_cpus = canvas_symbol(canvas, SYMBOL_BAR_FREE);
     area.height = int_min(area.height, MAP_MAX_HEIGHT);
     struct pen legend = pen_at(canvas, rect_take_bottom(&area, 1), 0);
     struct rect axis = rect_take_left(&area, AXIS_WIDTH);
@@ -69,15 +60,16 @@ static void draw_map(const struct weights_row *row, struct canvas *canvas, struc
         draw_sample_mark(row, canvas, area);
     pen_text(&scale, STYLE_DIM, "0");
     pen_right(&scale, STYLE_DIM, "%s CPUs", text_grouped(shape->cpus).text);
-    pen_right(&legend, STYLE_DIM, "%s memory  %s CPUs  %s sample", by_memory, by_cpus,
+    pen_right(&legend, STYLE_DIM, " memory  %s CPUs  %s sample", by_cpus,
               canvas_symbol(canvas, SYMBOL_DIAMOND));
+    pen_right(&legend, STYLE_ACCENT, "%s", by_memory);
 }
 
 static void draw_sample(const struct weights_row *row, const struct rate *rate,
                         struct canvas *canvas, struct rect *area)
 {
     if (row->refusal) {
-        draw_field(canvas, area, "Sample", STYLE_DIM, row->refusal);
+        widget_field(canvas, area, LABEL_WIDTH, "Sample", STYLE_DIM, row->refusal);
         return;
     }
     const struct placement *placement = &row->sample.placement;
@@ -85,14 +77,14 @@ static void draw_sample(const struct weights_row *row, const struct rate *rate,
                               .memory_mb = tres_list_count(placement->allocated, "mem"),
                               .gres = placement->allocated};
     struct buffer text = {0};
-    draw_field(canvas, area, "Sample", STYLE_NORMAL, shape_text(&held).text);
+    widget_field(canvas, area, LABEL_WIDTH, "Sample", STYLE_NORMAL, shape_text(&held).text);
     buffer_format(&text, "bills %s", text_grouped(placement->bill.billing).text);
     if (placement->highest_billing > placement->bill.billing)
         buffer_format(&text, " (%s if spread)", text_grouped(placement->highest_billing).text);
     if (ratio_is_valid(row->sample.cost))
         buffer_format(&text, ", or %s for %s", money_text(rate->currency, row->sample.cost).text,
                       quote_time_text(row->sample.time_minutes).text);
-    draw_field(canvas, area, "", STYLE_NORMAL, buffer_text(&text));
+    widget_field(canvas, area, LABEL_WIDTH, "", STYLE_NORMAL, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -107,8 +99,8 @@ static void draw_findings(const char *partition, const struct weight_findings *f
     for (size_t i = 0; i < findings->count; i++) {
         const struct weight_finding *finding = &findings->items[i];
         if (!*finding->partition || text_equal(finding->partition, partition))
-            draw_field(canvas, area, labels[finding->severity], styles[finding->severity],
-                       finding->text);
+            widget_field(canvas, area, LABEL_WIDTH, labels[finding->severity],
+                         styles[finding->severity], finding->text);
     }
 }
 
@@ -125,20 +117,22 @@ void weights_detail_draw(const struct weights_row *row, const struct rate *rate,
                        text_plural(row->shape->node_count), shape_text(row->shape).text);
     widget_rule(canvas, rect_take_top(&area, 1), title.text);
     area = rect_inset(area, 1, 0);
-    draw_field(canvas, &area, "Weights", *weights ? STYLE_ACCENT : STYLE_DIM,
-               *weights ? weights : "none");
-    draw_field(canvas, &area, "Billing", STYLE_NORMAL,
-               tariff->kind == TARIFF_SPONSORED ? "0: sponsored, free to those whom it admits"
-                                                : row->formula);
+    widget_field(canvas, &area, LABEL_WIDTH, "Weights", *weights ? STYLE_ACCENT : STYLE_DIM,
+                 *weights ? weights : "none");
+    widget_field(canvas, &area, LABEL_WIDTH, "Billing", STYLE_NORMAL,
+                 tariff->kind == TARIFF_SPONSORED ? "0: sponsored, free to those whom it admits"
+                                                  : row->formula);
     if (area.height > MAP_MAX_HEIGHT - 1)
         rect_take_top(&area, 1);
     if (tariff->kind == TARIFF_BILLED && row->shape && row->shape->memory_mb > 0 &&
         area.width >= MAP_WIDTH + TEXT_MIN_WIDTH && area.height >= 4) {
+        area.width = int_min(area.width, TEXT_MAX_WIDTH + MAP_WIDTH);
         draw_map(row, canvas, rect_take_right(&area, MAP_WIDTH));
         rect_take_right(&area, 1);
     }
     draw_sample(row, rate, canvas, &area);
     if (!isnan(tariff_units(tariff, NULL).even_gb_per_cpu))
-        draw_field(canvas, &area, "Map", STYLE_NORMAL, tariff_memory_text(tariff).text);
+        widget_field(canvas, &area, LABEL_WIDTH, "Balance", STYLE_NORMAL,
+                     tariff_memory_text(tariff).text);
     draw_findings(tariff->partition->name, findings, canvas, &area);
 }

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "ui/replay/ansi.h"
 #include "ui/replay/footer.h"
-#include "ui/theme.h"
 
 /* Data that changes faster than this is not drawn each time; an action always is. */
 #define SHORTEST_FRAME_MS 100
@@ -67,7 +67,7 @@ static struct canvas *write_screen(FILE *output, struct console *console, int64_
 
     console_advance(console);
     console_draw(console, screen);
-    theme_add_ansi(console_theme(console), screen, before, &painting);
+    ansi_add_painting(console_theme(console), screen, before, &painting);
     if (painting.length > 0)
         write_event(output, play_ms, 'o', painting.bytes);
     buffer_free(&painting);

@@ -126,7 +126,7 @@ static void observe(void *context, struct console *console, const struct console
                                  (event->action != ACTION_ACCEPT || recorder->writer == NULL);
         return;
     }
-    if (recorder->writer == NULL)
+    if (recorder->writer == NULL || event->action == ACTION_RECORD)
         return;
     recorder->wants_all_panes |= event->kind == EVENT_ACTION && event->action == ACTION_CONFIRM;
     if (event->kind == EVENT_CONNECTED)
@@ -147,32 +147,42 @@ static bool offers(const void *context, const struct console *console, enum acti
     return action == ACTION_RECORD || (action == ACTION_CAPTION && recorder->writer != NULL);
 }
 
-static void ask_for_file(const struct recorder *recorder, struct console *console)
+static struct short_text usual_file_name(const struct recorder *recorder)
 {
     const time_t now = (time_t)(now_ms(recorder) / 1000);
-    struct tm local;
-    char name[64] = "";
+    struct tm local = {0};
+    struct short_text name = {""};
+    localtime_r(&now, &local);
+    (void)strftime(name.text, sizeof name.text, "budgettop-%Y%m%d-%H%M%S.jsonl", &local);
+    return name;
+}
 
-    if (localtime_r(&now, &local) != NULL)
-        (void)strftime(name, sizeof name, "budgettop-%Y%m%d-%H%M%S.jsonl", &local);
-    console_prompt(console, FILE_PROMPT, "Record to", name);
+static void start_and_say(struct recorder *recorder, struct console *console)
+{
+    struct error error;
+    if (recorder_start(recorder, console, usual_file_name(recorder).text, &error) == STATUS_OK)
+        console_say(console, STYLE_DIM, "Recording to %s", recorder->path);
+    else
+        console_say(console, STYLE_DANGER, "%s", error.message);
 }
 
 static bool act(void *context, struct console *console, enum action action)
 {
     struct recorder *recorder = context;
-
     if (!offers(recorder, console, action))
         return false;
-    if (action == ACTION_RECORD && recorder->writer != NULL) {
-        stop_and_say(recorder, console);
-        return true;
-    }
-    recorder->is_prompting = true;
-    if (action == ACTION_RECORD)
-        ask_for_file(recorder, console);
-    else
+    if (action == ACTION_CAPTION) {
+        recorder->is_prompting = true;
         console_prompt(console, CAPTION_PROMPT, "Caption", "");
+    } else if (recorder->writer != NULL) {
+        stop_and_say(recorder, console);
+    } else if (console_connection(console)->is_readonly) {
+        /* It may be a login with no shell, which must not get to write a file that one reads. */
+        start_and_say(recorder, console);
+    } else {
+        recorder->is_prompting = true;
+        console_prompt(console, FILE_PROMPT, "Record to", usual_file_name(recorder).text);
+    }
     return true;
 }
 
