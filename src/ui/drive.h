@@ -37,7 +37,7 @@ struct console_settings {
 };
 
 /* Fails on an unknown theme or a bad line of [keys]. Connect it before any other call. */
-enum status console_new(const struct console_settings *settings, struct console **console,
+enum status console_new(const struct console_settings *settings, struct console **made,
                         struct error *error);
 /* Closes the companions, last first. NULL is allowed. */
 void console_free(struct console *console);

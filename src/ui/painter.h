@@ -7,7 +7,7 @@
 struct painter;
 
 /* Takes over the terminal. The caller closes the painter, which gives it back as it was. */
-enum status painter_open(bool has_mouse, struct painter **painter, struct error *error);
+enum status painter_open(bool has_mouse, struct painter **opened, struct error *error);
 void painter_close(struct painter *painter);
 /* Gives the terminal back until the next paint. */
 void painter_suspend(struct painter *painter);

@@ -26,18 +26,19 @@ enum value_column {
 
 static const struct table_column value_columns[] = {
     [COLUMN_NAME] = {"  ACCOUNT", TABLE_TEXT, .min_width = 18},
-    [COLUMN_TRES] = {"TRES", TABLE_WORD, 4, .hides_if_empty = true},
-    [COLUMN_BUDGET] = {"BUDGET", TABLE_FIGURE, 3},
-    [COLUMN_SPENT] = {"SPENT", TABLE_FIGURE, 7},
-    [COLUMN_LEFT] = {"LEFT", TABLE_FIGURE, 0},
-    [COLUMN_RESERVE] = {"RESERVE", TABLE_FIGURE, 5, .hides_if_empty = true},
-    [COLUMN_BAR] = {"BURN-DOWN", TABLE_BAR, 2, .min_width = 10, .stands_in_for = COLUMN_SPENT},
-    [COLUMN_USED] = {"USED", TABLE_FIGURE, 1},
-    [COLUMN_RUNNING] = {"RUN", TABLE_FIGURE, 9},
-    [COLUMN_PENDING] = {"WAIT", TABLE_FIGURE, 9},
-    [COLUMN_BURN] = {"BURN NOW", TABLE_FIGURE, 8},
-    [COLUMN_PER_DAY] = {"A DAY", TABLE_FIGURE, 6, .hides_if_empty = true},
-    [COLUMN_RUNS_OUT] = {"RUNS OUT", TABLE_WORD, 0},
+    [COLUMN_TRES] = {"TRES", TABLE_WORD, .drop_rank = 4, .hides_if_empty = true},
+    [COLUMN_BUDGET] = {"BUDGET", TABLE_FIGURE, .drop_rank = 3},
+    [COLUMN_SPENT] = {"SPENT", TABLE_FIGURE, .drop_rank = 7},
+    [COLUMN_LEFT] = {"LEFT", TABLE_FIGURE, .drop_rank = 0},
+    [COLUMN_RESERVE] = {"RESERVE", TABLE_FIGURE, .drop_rank = 5, .hides_if_empty = true},
+    [COLUMN_BAR] = {"BURN-DOWN", TABLE_BAR, .drop_rank = 2, .min_width = 10,
+                    .stands_in_for = COLUMN_SPENT},
+    [COLUMN_USED] = {"USED", TABLE_FIGURE, .drop_rank = 1},
+    [COLUMN_RUNNING] = {"RUN", TABLE_FIGURE, .drop_rank = 9},
+    [COLUMN_PENDING] = {"WAIT", TABLE_FIGURE, .drop_rank = 9},
+    [COLUMN_BURN] = {"BURN NOW", TABLE_FIGURE, .drop_rank = 8},
+    [COLUMN_PER_DAY] = {"A DAY", TABLE_FIGURE, .drop_rank = 6, .hides_if_empty = true},
+    [COLUMN_RUNS_OUT] = {"RUNS OUT", TABLE_WORD, .drop_rank = 0},
 };
 
 enum raw_column {
@@ -51,13 +52,13 @@ enum raw_column {
 
 static const struct table_column raw_columns[] = {
     [COLUMN_NAME] = {"  ACCOUNT", TABLE_TEXT, .min_width = 14},
-    [COLUMN_TRES] = {"TRES", TABLE_WORD, 1},
-    [RAW_LIMIT] = {"GrpTRESMins", TABLE_FIGURE, 0},
-    [RAW_USED] = {"GrpTRESRaw", TABLE_FIGURE, 0},
-    [RAW_RUNNING] = {"TRESRunMins", TABLE_FIGURE, 5},
-    [RAW_USAGE] = {"RawUsage", TABLE_FIGURE, 2, .hides_if_empty = true},
-    [RAW_FAIR_SHARE] = {"FairShare", TABLE_FIGURE, 3, .hides_if_empty = true},
-    [RAW_STATE] = {"STATE", TABLE_WORD, 4, .hides_if_empty = true},
+    [COLUMN_TRES] = {"TRES", TABLE_WORD, .drop_rank = 1},
+    [RAW_LIMIT] = {"GrpTRESMins", TABLE_FIGURE, .drop_rank = 0},
+    [RAW_USED] = {"GrpTRESRaw", TABLE_FIGURE, .drop_rank = 0},
+    [RAW_RUNNING] = {"TRESRunMins", TABLE_FIGURE, .drop_rank = 5},
+    [RAW_USAGE] = {"RawUsage", TABLE_FIGURE, .drop_rank = 2, .hides_if_empty = true},
+    [RAW_FAIR_SHARE] = {"FairShare", TABLE_FIGURE, .drop_rank = 3, .hides_if_empty = true},
+    [RAW_STATE] = {"STATE", TABLE_WORD, .drop_rank = 4, .hides_if_empty = true},
 };
 
 struct balance budget_balance(const struct console *console, const struct holder *holder)

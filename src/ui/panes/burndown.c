@@ -34,11 +34,11 @@ enum {
 };
 
 static const struct table_column columns[] = {
-    [NAME] = {"WHO SPENT IT", TABLE_TEXT, 0, 12, false},
-    [SPENT] = {"SPENT", TABLE_FIGURE, 0, 0, false},
-    [PER_DAY] = {"A DAY", TABLE_FIGURE, 3, 0, false},
-    [SHARE] = {"SHARE", TABLE_BAR, 2, 8, false},
-    [PERCENT] = {"", TABLE_FIGURE, 1, 0, false},
+    [NAME] = {"WHO SPENT IT", TABLE_TEXT, .min_width = 12},
+    [SPENT] = {"SPENT", TABLE_FIGURE, .drop_rank = 0},
+    [PER_DAY] = {"A DAY", TABLE_FIGURE, .drop_rank = 3},
+    [SHARE] = {"SHARE", TABLE_BAR, .drop_rank = 2, .min_width = 8},
+    [PERCENT] = {"", TABLE_FIGURE, .drop_rank = 1},
 };
 
 struct burndown_pane {

@@ -42,13 +42,13 @@ enum usage_column {
 };
 
 static const struct table_column columns[] = {
-    [INSTANCE_COLUMN] = {"INSTANCE", TABLE_TEXT, 0, 10, false},
-    [COUNT_COLUMN] = {"COUNT", TABLE_FIGURE, 1, 0, false},
-    [JOBS_COLUMN] = {"JOBS", TABLE_FIGURE, 2, 0, false},
-    [HOURS_COLUMN] = {"RUN HOURS", TABLE_FIGURE, 3, 0, false},
-    [COST_COLUMN] = {"COST", TABLE_FIGURE, 0, 0, false},
-    [SHARE_COLUMN] = {"SHARE", TABLE_FIGURE, 4, 0, false},
-    [BAR_COLUMN] = {"", TABLE_BAR, 5, 8, false},
+    [INSTANCE_COLUMN] = {"INSTANCE", TABLE_TEXT, .min_width = 10},
+    [COUNT_COLUMN] = {"COUNT", TABLE_FIGURE, .drop_rank = 1},
+    [JOBS_COLUMN] = {"JOBS", TABLE_FIGURE, .drop_rank = 2},
+    [HOURS_COLUMN] = {"RUN HOURS", TABLE_FIGURE, .drop_rank = 3},
+    [COST_COLUMN] = {"COST", TABLE_FIGURE, .drop_rank = 0},
+    [SHARE_COLUMN] = {"SHARE", TABLE_FIGURE, .drop_rank = 4},
+    [BAR_COLUMN] = {"", TABLE_BAR, .drop_rank = 5, .min_width = 8},
 };
 
 static double share_of(struct ratio part, struct ratio whole)

@@ -27,16 +27,16 @@ enum {
 };
 
 static const struct table_column columns[] = {
-    [ID] = {"JOBID", TABLE_TEXT, 0, 12, false},
-    [USER] = {"USER", TABLE_TEXT, 1, 8, false},
-    [ACCOUNT] = {"ACCOUNT", TABLE_TEXT, 2, 10, false},
-    [NAME] = {"NAME", TABLE_TEXT, 8, 12, false},
-    [PARTITION] = {"PARTITION", TABLE_TEXT, 7, 9, false},
-    [ELAPSED] = {"TIME", TABLE_FIGURE, 6, 0, false},
-    [PER_HOUR] = {"AN HOUR", TABLE_FIGURE, 3, 0, false},
-    [SO_FAR] = {"SO FAR", TABLE_FIGURE, 4, 0, false},
-    [AT_MOST] = {"AT MOST", TABLE_FIGURE, 5, 0, false},
-    [STATE] = {"STATE", TABLE_TEXT, 0, 20, false},
+    [ID] = {"JOBID", TABLE_TEXT, .min_width = 12},
+    [USER] = {"USER", TABLE_TEXT, .drop_rank = 1, .min_width = 8},
+    [ACCOUNT] = {"ACCOUNT", TABLE_TEXT, .drop_rank = 2, .min_width = 10},
+    [NAME] = {"NAME", TABLE_TEXT, .drop_rank = 8, .min_width = 12},
+    [PARTITION] = {"PARTITION", TABLE_TEXT, .drop_rank = 7, .min_width = 9},
+    [ELAPSED] = {"TIME", TABLE_FIGURE, .drop_rank = 6},
+    [PER_HOUR] = {"AN HOUR", TABLE_FIGURE, .drop_rank = 3},
+    [SO_FAR] = {"SO FAR", TABLE_FIGURE, .drop_rank = 4},
+    [AT_MOST] = {"AT MOST", TABLE_FIGURE, .drop_rank = 5},
+    [STATE] = {"STATE", TABLE_TEXT, .min_width = 20},
 };
 
 /* The names are in recordings. */

@@ -193,7 +193,7 @@ static void trace(const struct plot *plot, const struct plot_line *line, uint8_t
     int travelled = 0;
     for (int x = first; x <= last; x++) {
         const int64_t moment =
-            line->to - (x == last ? 0 : (line->to - line->from) * (last - x) / (last - first));
+            line->to - ((line->to - line->from) * (last - x) / int_max(1, last - first));
         const double value = line->value_at(line->context, moment);
         const int target = isnan(value) ? -1 : dot_y(plot, value);
         for (int y = previous < 0 ? target : previous; target >= 0;) {

@@ -38,14 +38,14 @@ enum {
 };
 
 static const struct table_column columns[] = {
-    [PARTITION] = {"PARTITION", TABLE_TEXT, 0, 9, false},
-    [CPU] = {"CPU", TABLE_FIGURE, 2, 0, false},
-    [GB] = {"GB", TABLE_FIGURE, 4, 0, false},
-    [GPU] = {"GPU", TABLE_FIGURE, 3, 0, true},
-    [NODE] = {"NODE", TABLE_FIGURE, 1, 0, false},
-    [SAMPLE] = {"SAMPLE", TABLE_FIGURE, 0, 0, false},
-    [DECIDED_BY] = {"DECIDED BY", TABLE_TEXT, 5, 10, false},
-    [SHAPE] = {"EACH NODE", TABLE_WORD, 6, 0, false},
+    [PARTITION] = {"PARTITION", TABLE_TEXT, .min_width = 9},
+    [CPU] = {"CPU", TABLE_FIGURE, .drop_rank = 2},
+    [GB] = {"GB", TABLE_FIGURE, .drop_rank = 4},
+    [GPU] = {"GPU", TABLE_FIGURE, .drop_rank = 3, .hides_if_empty = true},
+    [NODE] = {"NODE", TABLE_FIGURE, .drop_rank = 1},
+    [SAMPLE] = {"SAMPLE", TABLE_FIGURE, .drop_rank = 0},
+    [DECIDED_BY] = {"DECIDED BY", TABLE_TEXT, .drop_rank = 5, .min_width = 10},
+    [SHAPE] = {"EACH NODE", TABLE_WORD, .drop_rank = 6},
 };
 
 static void set_price(struct table_row *cells, size_t column, const struct rate *rate,
