@@ -153,6 +153,8 @@ enum status plan_add_usage_reset(struct plan *plan, const struct holder *holder,
     if (permission_check_usage_reset(plan->snapshot, error) != STATUS_OK)
         return STATUS_FAILED;
     *APPEND(plan->changes, plan->change_count) = change_blank(WRITE_USAGE_RESET, holder->name);
+    if (!plan->reset_name)
+        plan->reset_name = holder->name;
     return STATUS_OK;
 }
 
@@ -205,22 +207,15 @@ enum status plan_end(struct plan *plan, enum status status, struct plan **finish
 
 bool plan_resets_usage(const struct plan *plan)
 {
-    return plan->change_count > 0 &&
-           plan->changes[plan->change_count - 1].kind == WRITE_USAGE_RESET;
+    return plan->reset_name != NULL;
 }
 
 const char *plan_name_to_type(const struct plan *plan)
 {
-    if (!effect_is_deadly(&plan->effect) && !plan_resets_usage(plan))
-        return NULL;
-    if (!plan_resets_usage(plan) && !plan->effect.is_blind) {
-        for (size_t i = 0; i < plan->change_count; i++) {
-            if (text_equal(plan->changes[i].holder, plan->effect.jobs[0].holder->name))
-                return plan->changes[i].holder;
-        }
-    }
-    for (size_t i = 0; i < plan->change_count; i++) {
-        if (plan->changes[i].kind == WRITE_USAGE_RESET)
+    if (plan_resets_usage(plan) || !effect_is_deadly(&plan->effect))
+        return plan->reset_name;
+    for (size_t i = 0; i < plan->change_count && !plan->effect.is_blind; i++) {
+        if (text_equal(plan->changes[i].holder, plan->effect.jobs[0].holder->name))
             return plan->changes[i].holder;
     }
     return plan->changes[0].holder;

@@ -38,6 +38,7 @@ struct plan {
     size_t unchanged_count; /* of the limits asked for */
     struct amount amount;   /* of a raise or a lower */
     uint64_t undoes;        /* a journal entry, or 0 */
+    const char *reset_name; /* what to type for a reset of usage; NULL if the plan has none */
     struct effect effect;
     struct plan_line *notes;
     size_t note_count;

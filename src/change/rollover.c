@@ -49,6 +49,9 @@ static enum status typed_wishes(struct plan *plan, const struct ledger *ledger,
             STATUS_OK ||
         plan_find_balance(plan, ledger, rollover->holder, rollover->tres, &top, error) != STATUS_OK)
         return STATUS_FAILED;
+    /* The holder that was typed, even if it has no budget of its own. */
+    if (rollover->resets_usage)
+        plan->reset_name = top.holder->name;
     if (!rollover->is_subtree)
         return wish_for(plan, &top, wishes, error);
 
@@ -141,18 +144,23 @@ static enum status add_resets(struct plan *plan, const struct wishes *wishes, st
         rolled_tres[snapshot_position(snapshot, balance->holder)] = balance->rate.tres;
     }
     enum status status = STATUS_OK;
+    bool has_association = false;
     for (size_t i = 0; i < snapshot->holder_count && status == STATUS_OK; i++) {
         if (!rolled_tres[i] || is_reset[i])
             continue;
         status = plan_add_usage_reset(plan, &snapshot->holders[i], error);
+        has_association = has_association || snapshot->holders[i].key.kind != HOLDER_QOS;
         memset(&is_reset[i], true, (size_t)snapshot->holders[i].subtree_end - i);
     }
     plan_add_note(plan, LINE_DANGER,
-                  "Usage is reset to zero, for every TRES and for all users and sub-accounts. "
-                  "That cannot be undone; the journal keeps the old counters.");
+                  "Usage is reset to zero, for every TRES%s. That cannot be undone; the journal "
+                  "keeps the old counters.",
+                  has_association ? " and for all users and sub-accounts" : "");
     plan_add_note(plan, LINE_WARNING,
-                  "A reset also takes the usage off every ancestor and zeroes it for fair share. "
-                  "What running jobs used in the last minutes counts in the new period.");
+                  "%sWhat running jobs used in the last minutes counts in the new period.",
+                  has_association ? "A reset also takes the usage off every ancestor and zeroes "
+                                    "it for fair share. "
+                                  : "");
     note_bystanders(plan, rolled_tres, is_reset);
     free(rolled_tres);
     free(is_reset);

@@ -160,6 +160,9 @@ static void test_a_subtree_rolls_over(void **state)
     assert_int_equal(scene->plan->change_count, 3); /* bio's limit stays; science is reset */
     assert_int_equal(scene->plan->changes[1].new_minutes, 1000 + 300);
     assert_string_equal(plan_name_to_type(scene->plan), "science");
+    scene_budget(scene, "science", UNLIMITED, 1300);
+    assert_int_equal(roll(scene, rollover), STATUS_OK);
+    assert_string_equal(plan_name_to_type(scene->plan), "science");
     rollover.carry = "101";
     scene_expect_refusal(scene, roll(scene, rollover), "0 to 100");
 }
@@ -177,6 +180,9 @@ static void test_a_reset_says_whom_else_it_touches(void **state)
     assert_non_null(strstr(scene_preview(scene, 100), "get the usage back: science."));
     /* Until the reset follows, the new limit is under the old usage. */
     assert_int_equal(effect_count(&scene->plan->effect, FATE_AT_RISK), 1);
+    rollover.holder = "qos:grant";
+    assert_int_equal(roll(scene, rollover), STATUS_OK);
+    assert_null(strstr(scene_preview(scene, 100), "ancestor"));
     scene->snapshot->viewer.role = ROLE_OPERATOR;
     scene_expect_refusal(scene, roll(scene, rollover), "administrators only");
 }
