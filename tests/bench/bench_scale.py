@@ -39,18 +39,23 @@ def report(what, figure, unit, goal=None, beside=""):
     print(f"  {what:42} {figure:8.2f} {unit:4} {verdict:18} {beside}".rstrip(), flush=True)
 
 
-def cpu_seconds(*pids):
-    ticks = 0
-    for pid in pids:
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        ticks += sum(map(int, fields[11:15]))
-    return ticks / os.sysconf("SC_CLK_TCK")
+def read_of_family(pid, name):
+    """A file in /proc, of a process and of each descendant that is still there."""
+    for member in [pid, *descendants(pid)]:
+        with contextlib.suppress(OSError):
+            yield Path(f"/proc/{member}/{name}").read_text()
+
+
+def cpu_seconds(pid):
+    """With its descendants, living or ended."""
+    fields = [text.rpartition(")")[2].split()[11:15] for text in read_of_family(pid, "stat")]
+    return sum(int(ticks) for each in fields for ticks in each) / os.sysconf("SC_CLK_TCK")
 
 
 def resident_mb(pid):
-    """Of a process and its descendants; a page that two of them share counts twice."""
-    statuses = [Path(f"/proc/{each}/status").read_text() for each in [pid, *descendants(pid)]]
-    return sum(int(kb) for text in statuses for kb in re.findall(r"VmRSS:\s*(\d+)", text)) / 1024
+    """With its descendants; a page that two of them share counts twice."""
+    statuses = "".join(read_of_family(pid, "status"))
+    return sum(map(int, re.findall(r"VmRSS:\s*(\d+)", statuses))) / 1024
 
 
 def add_jobs(cluster, count):
@@ -188,14 +193,14 @@ def measure_console(cluster, budgettop, seconds):
     with contextlib.closing(Terminal(budgettop)) as terminal:
         measure_keys(terminal, max(8, seconds / 4))
         terminal.drain(2 + 2 * sweep_ms / 1000)
-        pids = [terminal.process.pid, *descendants(terminal.process.pid)]
-        before, own_before = cpu_seconds(controller), cpu_seconds(*pids)
+        pid = terminal.process.pid
+        before, own_before = cpu_seconds(controller), cpu_seconds(pid)
         sent, sizes = 0, []
         for _ in range(20):
             sent += terminal.drain(seconds / 20)
-            sizes.append(resident_mb(pids[0]))
+            sizes.append(resident_mb(pid))
         polls = 100 * (cpu_seconds(controller) - before) / seconds - alone
-        own = 100 * (cpu_seconds(*pids) - own_before) / seconds
+        own = 100 * (cpu_seconds(pid) - own_before) / seconds
     beside = f"polls {polls:.2f} (above {alone:.2f} alone) + sweeps {sweeps:.2f}"
     report("slurmctld's CPU for one console", max(polls, 0) + sweeps, "%", 1, beside)
     report("idle console, CPU with its worker", own, "%", 0.5)
