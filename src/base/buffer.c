@@ -11,23 +11,29 @@ enum {
     SMALLEST_CAPACITY = 64
 };
 
-static void make_room(struct buffer *buffer, size_t more)
+char *buffer_room(struct buffer *buffer, size_t length)
 {
-    const size_t needed = buffer->length + more + 1;
-    if (buffer->bytes && needed <= buffer->capacity)
-        return;
-    const size_t doubled = buffer->capacity ? 2 * buffer->capacity : SMALLEST_CAPACITY;
-    buffer->capacity = needed > doubled ? needed : doubled;
-    buffer->bytes = memory_resize(buffer->bytes, buffer->capacity, 1);
+    const size_t needed = buffer->length + length + 1;
+    if (!buffer->bytes || needed > buffer->capacity) {
+        const size_t doubled = buffer->capacity ? 2 * buffer->capacity : SMALLEST_CAPACITY;
+        buffer->capacity = needed > doubled ? needed : doubled;
+        buffer->bytes = memory_resize(buffer->bytes, buffer->capacity, 1);
+    }
+    return buffer->bytes + buffer->length;
+}
+
+void buffer_keep(struct buffer *buffer, char *end)
+{
+    *end = '\0';
+    buffer->length = (size_t)(end - buffer->bytes);
 }
 
 void buffer_add(struct buffer *buffer, const void *bytes, size_t length)
 {
-    make_room(buffer, length);
+    char *room = buffer_room(buffer, length);
     if (length)
-        memcpy(buffer->bytes + buffer->length, bytes, length);
-    buffer->length += length;
-    buffer->bytes[buffer->length] = '\0';
+        memcpy(room, bytes, length);
+    buffer_keep(buffer, room + length);
 }
 
 void buffer_add_text(struct buffer *buffer, const char *text)
@@ -37,7 +43,9 @@ void buffer_add_text(struct buffer *buffer, const char *text)
 
 void buffer_add_char(struct buffer *buffer, char byte)
 {
-    buffer_add(buffer, &byte, 1);
+    char *room = buffer_room(buffer, 1);
+    *room = byte;
+    buffer_keep(buffer, room + 1);
 }
 
 void buffer_format(struct buffer *buffer, const char *format, ...)

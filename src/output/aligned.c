@@ -1,41 +1,41 @@
 #include "output/aligned.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/memory.h"
-#include "base/text.h"
 
 enum {
     MOST_HELD_ROWS = 100000,
-    ROWS_PER_FLUSH = 1000,
+    FLUSH_BYTES = 64 * 1024,
     GAP_COLUMNS = 2
 };
 
 struct sized_column {
-    struct aligned_column column;
     size_t width;
-    bool is_filled;
+    bool is_right_aligned;
+    bool is_shown;
 };
 
 struct aligned_table {
     FILE *stream;
     struct sized_column *columns;
+    struct output_cell *recalled; /* a row of `held` */
     size_t count;
+    bool is_holding;
     struct buffer held; /* cells, each with its terminator */
     size_t held_rows;
-    bool has_printed;
+    struct buffer lines;
 };
 
-static void hold_cell(struct aligned_table *table, struct sized_column *column, const char *text,
-                      size_t length)
+static void hold_row(struct aligned_table *table, const struct output_cell *cells)
 {
-    /* No character is wider than its bytes, so most cells need no measuring. */
-    if (length > column->width) {
-        const size_t width = text_width(text);
-        column->width = width > column->width ? width : column->width;
+    for (size_t i = 0; i < table->count; i++) {
+        if (cells[i].width > table->columns[i].width)
+            table->columns[i].width = cells[i].width;
+        buffer_add(&table->held, cells[i].bytes, cells[i].length);
+        buffer_add_char(&table->held, '\0');
     }
-    buffer_add(&table->held, text, length + 1);
+    table->held_rows++;
 }
 
 struct aligned_table *aligned_new(const struct aligned_column *columns, size_t count,
@@ -44,84 +44,103 @@ struct aligned_table *aligned_new(const struct aligned_column *columns, size_t c
     struct aligned_table *table = memory_new(1, sizeof *table);
     *table = (struct aligned_table){.stream = stream,
                                     .columns = memory_new(count, sizeof *table->columns),
+                                    .recalled = memory_new(count, sizeof *table->recalled),
                                     .count = count,
-                                    .held_rows = has_header};
+                                    .is_holding = true};
     for (size_t i = 0; i < count; i++) {
-        table->columns[i].column = columns[i];
-        if (has_header)
-            hold_cell(table, &table->columns[i], columns[i].title, strlen(columns[i].title));
+        table->columns[i].is_right_aligned = columns[i].is_right_aligned;
+        table->columns[i].is_shown = !columns[i].is_dropped_if_empty;
+        cell_set(&table->recalled[i], columns[i].title);
     }
+    if (has_header)
+        hold_row(table, table->recalled);
     return table;
 }
 
-void aligned_add_row(struct aligned_table *table, const struct buffer *cells)
+static void print_lines(struct aligned_table *table)
 {
-    for (size_t i = 0; i < table->count; i++) {
-        hold_cell(table, &table->columns[i], buffer_text(&cells[i]), cells[i].length);
-        table->columns[i].is_filled = table->columns[i].is_filled || cells[i].length;
-    }
-    if (++table->held_rows >= (table->has_printed ? ROWS_PER_FLUSH : MOST_HELD_ROWS)) {
-        /* A later row may yet fill any column. */
-        for (size_t i = 0; i < table->count; i++)
-            table->columns[i].is_filled = true;
-        aligned_flush(table);
-    }
+    fwrite(buffer_text(&table->lines), 1, table->lines.length, table->stream);
+    buffer_truncate(&table->lines, 0);
 }
 
-static void add_spaces(struct buffer *line, size_t count)
+/* Like cell_copy, it may write a block beyond the end that it returns. */
+static char *add_spaces(char *to, size_t count)
 {
-    static const char spaces[] = "                                ";
-    for (size_t step; count; count -= step) {
-        step = count < sizeof spaces - 1 ? count : sizeof spaces - 1;
-        buffer_add(line, spaces, step);
-    }
+    if (count <= CELL_BLOCK_BYTES)
+        memset(to, ' ', CELL_BLOCK_BYTES);
+    else
+        memset(to, ' ', count);
+    return to + count;
 }
 
-/* Returns the next row. Spaces are owed until text follows them, so no line ends in any. */
-static const char *lay_out_row(const struct aligned_table *table, const char *cell,
-                               struct buffer *line)
+/* Spaces are owed until text follows them, so no line ends in any. */
+static void lay_out_row(struct aligned_table *table, const struct output_cell *cells)
 {
+    struct sized_column *columns = table->columns;
+    const size_t count = table->count;
+    size_t most_bytes = CELL_BLOCK_BYTES;
+    for (size_t i = 0; i < count; i++)
+        most_bytes += columns[i].width + cells[i].length + GAP_COLUMNS;
+    char *end = buffer_room(&table->lines, most_bytes);
     size_t owed = 0;
-    for (size_t i = 0; i < table->count; i++) {
-        const struct sized_column *sized = &table->columns[i];
-        const size_t length = strlen(cell);
-        if (sized->is_filled || !sized->column.is_dropped_if_empty) {
-            const size_t padding = sized->width - text_width(cell);
-            owed += sized->column.is_right_aligned ? padding : 0;
-            if (length) {
-                add_spaces(line, owed);
-                buffer_add(line, cell, length);
-                owed = 0;
-            }
-            owed += (sized->column.is_right_aligned ? 0 : padding) + GAP_COLUMNS;
+    for (size_t i = 0; i < count; i++) {
+        if (!columns[i].is_shown)
+            continue;
+        if (cells[i].width > columns[i].width)
+            columns[i].width = cells[i].width;
+        const size_t padding = columns[i].width - cells[i].width;
+        const size_t leading = columns[i].is_right_aligned ? padding : 0;
+        owed += leading;
+        if (cells[i].length) {
+            end = cell_copy(add_spaces(end, owed), &cells[i]);
+            owed = 0;
         }
-        cell += length + 1;
+        owed += padding - leading + GAP_COLUMNS;
     }
-    buffer_add_char(line, '\n');
-    return cell;
+    *end++ = '\n';
+    buffer_keep(&table->lines, end);
+    if (table->lines.length > FLUSH_BYTES)
+        print_lines(table);
+}
+
+void aligned_add_row(struct aligned_table *table, const struct output_cell *cells)
+{
+    if (!table->is_holding) {
+        lay_out_row(table, cells);
+        return;
+    }
+    hold_row(table, cells);
+    /* Once the table stops waiting, a later row may yet fill any column. */
+    const bool stops_waiting = table->held_rows >= MOST_HELD_ROWS;
+    for (size_t i = 0; i < table->count; i++)
+        table->columns[i].is_shown = table->columns[i].is_shown || cells[i].length || stops_waiting;
+    if (stops_waiting)
+        aligned_flush(table);
 }
 
 void aligned_flush(struct aligned_table *table)
 {
-    struct buffer lines = {0};
-    const char *row = buffer_text(&table->held);
-    for (; table->held_rows; table->held_rows--) {
-        row = lay_out_row(table, row, &lines);
-        if (table->held_rows % ROWS_PER_FLUSH == 1) {
-            fwrite(lines.bytes, 1, lines.length, table->stream);
-            buffer_truncate(&lines, 0);
+    for (const char *next = buffer_text(&table->held); table->held_rows; table->held_rows--) {
+        for (size_t i = 0; i < table->count; i++) {
+            cell_set(&table->recalled[i], next);
+            next += table->recalled[i].length + 1;
         }
+        lay_out_row(table, table->recalled);
     }
-    buffer_free(&lines);
-    buffer_truncate(&table->held, 0);
-    table->has_printed = true;
+    buffer_free(&table->held);
+    table->is_holding = false;
+    print_lines(table);
 }
 
 void aligned_free(struct aligned_table *table)
 {
     if (!table)
         return;
+    for (size_t i = 0; i < table->count; i++)
+        cell_free(&table->recalled[i]);
     buffer_free(&table->held);
+    buffer_free(&table->lines);
+    free(table->recalled);
     free(table->columns);
     free(table);
 }

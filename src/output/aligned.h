@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "base/buffer.h"
+#include "output/cell.h"
 
 struct aligned_column {
     const char *title; /* "" if no header is printed */
@@ -16,11 +16,12 @@ struct aligned_column {
 
 struct aligned_table;
 
-/* Copies the columns, but not their titles. */
+/* Copies the columns. */
 struct aligned_table *aligned_new(const struct aligned_column *columns, size_t count,
                                   bool has_header, FILE *stream);
 /* One cell for each column, already safe to show. */
-void aligned_add_row(struct aligned_table *table, const struct buffer *cells);
+void aligned_add_row(struct aligned_table *table, const struct output_cell *cells);
+/* Prints what is held back. */
 void aligned_flush(struct aligned_table *table);
 /* NULL is allowed. */
 void aligned_free(struct aligned_table *table);

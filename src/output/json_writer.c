@@ -24,9 +24,11 @@ static void begin_value(struct json_writer *json, const char *key)
     if (json->pending.length > FLUSH_BYTES)
         flush(json);
     if (json->needs_comma)
-        buffer_add_text(&json->pending, json->depth <= DEEPEST_OWN_LINE ? "," : ", ");
+        buffer_add_char(&json->pending, ',');
     if (json->depth <= DEEPEST_OWN_LINE)
         new_line(json);
+    else if (json->needs_comma)
+        buffer_add_char(&json->pending, ' ');
     if (key) {
         text_add_json(&json->pending, key);
         buffer_add_text(&json->pending, ": ");
@@ -91,6 +93,12 @@ void json_begin_array(struct json_writer *json, const char *key)
 void json_end_array(struct json_writer *json)
 {
     close_bracket(json, ']');
+}
+
+struct buffer *json_begin_element(struct json_writer *json)
+{
+    begin_value(json, NULL);
+    return &json->pending;
 }
 
 void json_put_literal(struct json_writer *json, const char *key, const char *literal)

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "output/aligned.h"
+#include "output/cell.h"
 
 enum {
     FLUSH_BYTES = 64 * 1024
@@ -19,8 +20,11 @@ struct listing {
 
     size_t *chosen; /* the column printed at each place */
     size_t chosen_count;
-    struct buffer *cells;    /* by place, already in the format's spelling */
-    struct buffer **cell_of; /* by column; NULL if it is not printed */
+    struct output_cell *cells; /* by place */
+    struct output_cell
+        *leads; /* by place: the separator, or the JSON key, that goes before a cell */
+    struct output_cell **cell_of; /* by column; NULL if it is not printed */
+    struct buffer spelled;        /* scratch */
     struct buffer pending;
 };
 
@@ -104,6 +108,35 @@ static void begin_table(struct listing *listing, const struct output_options *op
     free(columns);
 }
 
+static void set_leads(struct listing *listing)
+{
+    struct buffer *lead = &listing->spelled;
+    for (size_t i = 0; i < listing->chosen_count; i++) {
+        buffer_truncate(lead, 0);
+        if (listing->format == OUTPUT_JSON) {
+            buffer_add_text(lead, i ? ", " : "{");
+            text_add_json(lead, listing->columns[listing->chosen[i]].key);
+            buffer_add_text(lead, ": ");
+        } else if (i) {
+            buffer_add_char(lead, listing->format == OUTPUT_CSV ? ',' : '|');
+        }
+        cell_set(&listing->leads[i], buffer_text(lead));
+    }
+}
+
+static void clear_cell(const struct listing *listing, struct output_cell *cell)
+{
+    static const char null[CELL_BLOCK_BYTES] = "null";
+    cell->bytes = null;
+    cell->length = cell->width = listing->format == OUTPUT_JSON ? strlen("null") : 0;
+}
+
+static void clear_cells(struct listing *listing)
+{
+    for (size_t i = 0; i < listing->chosen_count; i++)
+        clear_cell(listing, &listing->cells[i]);
+}
+
 enum status listing_open(const struct column *columns, size_t column_count,
                          const struct output_options *options, FILE *stream,
                          struct json_writer *json, struct listing **listing, struct error *error)
@@ -116,7 +149,8 @@ enum status listing_open(const struct column *columns, size_t column_count,
         .json = json,
         .chosen = memory_new(column_count, sizeof *opened->chosen),
         .cells = memory_new(column_count, sizeof *opened->cells),
-        .cell_of = memory_new(column_count, sizeof(struct buffer *)),
+        .leads = memory_new(column_count, sizeof *opened->leads),
+        .cell_of = memory_new(column_count, sizeof(struct output_cell *)),
     };
     if (!options->fields) {
         choose_usual(opened, column_count);
@@ -124,6 +158,8 @@ enum status listing_open(const struct column *columns, size_t column_count,
         listing_discard(opened);
         return STATUS_USAGE;
     }
+    set_leads(opened);
+    clear_cells(opened);
     if (opened->format == OUTPUT_TABLE) {
         begin_table(opened, options);
     } else if (opened->format != OUTPUT_JSON && !options->no_header) {
@@ -145,77 +181,87 @@ enum output_format listing_format(const struct listing *listing)
     return listing->format;
 }
 
-/* NULL if the column is not printed. */
-static struct buffer *empty_cell(struct listing *listing, size_t column)
+/* Whether a spreadsheet would run the text. */
+static bool is_formula(const char *text)
 {
-    struct buffer *cell = listing->cell_of[column];
-    if (cell && cell->length)
-        buffer_truncate(cell, 0);
-    return cell;
+    while (*text == ' ')
+        text++;
+    return *text == '=' || *text == '+' || *text == '-' || *text == '@';
 }
 
-static void add_csv_text(struct buffer *cell, const char *text)
+static void add_csv_text(struct buffer *spelled, const char *text)
 {
-    const char first = text[strspn(text, " ")];
-    if (first && strchr("=+-@", first))
-        buffer_add_char(cell, '\'');
-    text_add_safe_utf8(cell, text);
-    if (!strpbrk(text, "\",;"))
-        return;
-    char *bare = buffer_take(cell);
-    buffer_add_char(cell, '"');
-    for (const char *byte = bare; *byte; byte++) {
+    struct buffer safe = {0};
+    buffer_add_text(&safe, is_formula(text) ? "'" : "");
+    text_add_safe_utf8(&safe, text);
+    const char *quote = strpbrk(text, "\",;") ? "\"" : "";
+    buffer_add_text(spelled, quote);
+    for (const char *byte = safe.bytes; *byte; byte++) {
         if (*byte == '"')
-            buffer_add_char(cell, '"');
-        buffer_add_char(cell, *byte);
+            buffer_add_char(spelled, '"');
+        buffer_add_char(spelled, *byte);
     }
-    buffer_add_char(cell, '"');
-    free(bare);
+    buffer_add_text(spelled, quote);
+    buffer_free(&safe);
+}
+
+static const char *spell_text(struct listing *listing, const char *text)
+{
+    struct buffer *spelled = &listing->spelled;
+    buffer_truncate(spelled, 0);
+    switch (listing->format) {
+    case OUTPUT_TABLE:
+        text_add_safe(spelled, text);
+        break;
+    case OUTPUT_PARSABLE:
+        text_add_safe_utf8(spelled, text);
+        for (char *bar = spelled->bytes; (bar = strchr(bar, '|'));)
+            *bar = '?';
+        break;
+    case OUTPUT_CSV:
+        add_csv_text(spelled, text);
+        break;
+    case OUTPUT_JSON:
+        text_add_json(spelled, text);
+        break;
+    }
+    return buffer_text(spelled);
 }
 
 void listing_text(struct listing *listing, size_t column, const char *text)
 {
-    struct buffer *cell = empty_cell(listing, column);
-    if (!cell || !text)
+    struct output_cell *cell = listing->cell_of[column];
+    if (!cell)
         return;
-    switch (listing->format) {
-    case OUTPUT_TABLE:
-        text_add_safe(cell, text);
-        break;
-    case OUTPUT_PARSABLE:
-        text_add_safe_utf8(cell, text);
-        for (char *bar = cell->bytes; (bar = strchr(bar, '|'));)
-            *bar = '?';
-        break;
-    case OUTPUT_CSV:
-        add_csv_text(cell, text);
-        break;
-    case OUTPUT_JSON:
-        text_add_json(cell, text);
-        break;
-    }
+    if (!text)
+        clear_cell(listing, cell);
+    else if ((listing->format == OUTPUT_CSV && is_formula(text)) ||
+             !cell_set_plain(cell, text, listing->format == OUTPUT_JSON))
+        cell_set(cell, spell_text(listing, text));
 }
 
 static void set_verbatim(struct listing *listing, size_t column, const char *text)
 {
-    struct buffer *cell = empty_cell(listing, column);
-    if (cell)
-        buffer_add_text(cell, text);
+    struct output_cell *cell = listing->cell_of[column];
+    if (cell && *text)
+        cell_set(cell, text);
+    else if (cell)
+        clear_cell(listing, cell);
 }
 
 void listing_count(struct listing *listing, size_t column, uint64_t count)
 {
+    if (listing_wants(listing, column))
+        cell_set_count(listing->cell_of[column], count, listing->format == OUTPUT_TABLE);
+}
+
+void listing_decimal(struct listing *listing, size_t column, const struct decimal *value)
+{
     if (!listing_wants(listing, column))
         return;
-    char digits[32];
-    char *start = digits + sizeof digits - 1;
-    *start = '\0';
-    for (int written = 0; count || !written; written++, count /= 10) {
-        if (listing->format == OUTPUT_TABLE && written && written % 3 == 0)
-            *--start = ',';
-        *--start = (char)('0' + count % 10);
-    }
-    set_verbatim(listing, column, start);
+    const char quote = listing->format == OUTPUT_JSON ? '"' : '\0';
+    const struct decimal plain = {value->digits, value->decimals, false, quote, quote};
+    cell_set_decimal(listing->cell_of[column], listing->format == OUTPUT_TABLE ? value : &plain);
 }
 
 void listing_flag(struct listing *listing, size_t column, bool flag)
@@ -266,26 +312,19 @@ static void flush_pending(struct listing *listing)
     buffer_truncate(&listing->pending, 0);
 }
 
-static void end_flat_row(struct listing *listing)
+static void add_row(const struct listing *listing, struct buffer *lines, char last)
 {
-    const char separator = listing->format == OUTPUT_CSV ? ',' : '|';
-    for (size_t i = 0; i < listing->chosen_count; i++) {
-        if (i)
-            buffer_add_char(&listing->pending, separator);
-        buffer_add(&listing->pending, listing->cells[i].bytes, listing->cells[i].length);
-    }
-    buffer_add_char(&listing->pending, '\n');
-    if (listing->pending.length > FLUSH_BYTES)
-        flush_pending(listing);
-}
-
-static void end_json_row(struct listing *listing)
-{
-    json_begin_object(listing->json, NULL);
-    for (size_t i = 0; i < listing->chosen_count; i++)
-        json_put_literal(listing->json, listing->columns[listing->chosen[i]].key,
-                         listing->cells[i].length ? listing->cells[i].bytes : "null");
-    json_end_object(listing->json);
+    const struct output_cell *leads = listing->leads;
+    const struct output_cell *cells = listing->cells;
+    const size_t count = listing->chosen_count;
+    size_t most_bytes = CELL_BLOCK_BYTES;
+    for (size_t i = 0; i < count; i++)
+        most_bytes += leads[i].length + cells[i].length;
+    char *end = buffer_room(lines, most_bytes);
+    for (size_t i = 0; i < count; i++)
+        end = cell_copy(cell_copy(end, &leads[i]), &cells[i]);
+    *end++ = last;
+    buffer_keep(lines, end);
 }
 
 void listing_end_row(struct listing *listing)
@@ -293,11 +332,12 @@ void listing_end_row(struct listing *listing)
     if (listing->format == OUTPUT_TABLE)
         aligned_add_row(listing->table, listing->cells);
     else if (listing->format == OUTPUT_JSON)
-        end_json_row(listing);
+        add_row(listing, json_begin_element(listing->json), '}');
     else
-        end_flat_row(listing);
-    for (size_t i = 0; i < listing->chosen_count; i++)
-        buffer_truncate(&listing->cells[i], 0);
+        add_row(listing, &listing->pending, '\n');
+    if (listing->pending.length > FLUSH_BYTES)
+        flush_pending(listing);
+    clear_cells(listing);
 }
 
 void listing_close(struct listing *listing)
@@ -312,11 +352,15 @@ void listing_discard(struct listing *listing)
 {
     if (!listing)
         return;
-    for (size_t i = 0; i < listing->chosen_count; i++)
-        buffer_free(&listing->cells[i]);
+    for (size_t i = 0; i < listing->chosen_count; i++) {
+        cell_free(&listing->cells[i]);
+        cell_free(&listing->leads[i]);
+    }
+    buffer_free(&listing->spelled);
     aligned_free(listing->table);
     buffer_free(&listing->pending);
     free(listing->cell_of);
+    free(listing->leads);
     free(listing->cells);
     free(listing->chosen);
     free(listing);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "base/money.h"
+#include "output/decimal.h"
 #include "output/json_writer.h"
 
 enum output_format {
@@ -19,8 +20,8 @@ enum output_format {
 struct output_options {
     enum output_format format;
     bool no_header;
-    const char
-        *fields; /* -o: keys or aliases with commas, in any case; "all"; NULL for the usual */
+    /* -o: keys or aliases with commas, in any case; "all"; NULL for the usual */
+    const char *fields;
 };
 
 enum column_flag {
@@ -62,6 +63,8 @@ void listing_money(struct listing *listing, size_t column, const struct currency
                    struct ratio amount);
 /* A figure that is `shown` in a table and the decimal string `plain` elsewhere ("" is null). */
 void listing_figure(struct listing *listing, size_t column, const char *shown, const char *plain);
+/* The quick form of listing_figure: only a table has the value's commas, sign and mark. */
+void listing_decimal(struct listing *listing, size_t column, const struct decimal *value);
 /* A word in place of a figure, such as "hidden": null in JSON. */
 void listing_absent(struct listing *listing, size_t column, const char *word);
 void listing_end_row(struct listing *listing);

@@ -33,7 +33,6 @@ static const struct column columns[] = {
 };
 
 enum {
-    FIGURE_BYTES = 48,
     MEMORY_DECIMALS = 2,
     MEMORY_PER_DIGIT = MEMORY_SCALE / 100,
 };
@@ -44,6 +43,7 @@ enum status job_lines_open(struct job_lines *lines, struct session *session,
     *lines = (struct job_lines){
         .currency = currency,
         .cost_per_digit = COST_SCALE,
+        .has_ascii_sign = strlen(currency->symbol) == 1,
         .is_table = session_output(session)->format == OUTPUT_TABLE,
     };
     for (int i = 0; i < currency->decimals; i++)
@@ -52,35 +52,21 @@ enum status job_lines_open(struct job_lines *lines, struct session *session,
                                 error);
 }
 
-/* Spells `digits`, of which the last `decimals` follow the point, backwards from `end`. */
-static char *spell(char *end, uint64_t digits, int decimals, bool is_grouped)
-{
-    *--end = '\0';
-    for (int place = -decimals; digits > 0 || place <= 0; place++) {
-        if (place == 0 && decimals > 0)
-            *--end = '.';
-        else if (is_grouped && place > 0 && place % 3 == 0)
-            *--end = ',';
-        *--end = (char)('0' + digits % 10);
-        digits /= 10;
-    }
-    return end;
-}
-
 static void set_cost(const struct job_lines *lines, wide_int cost)
 {
     const struct currency *currency = lines->currency;
-    if (cost > INT64_MAX || currency->symbol[0] == '\0') {
+    if (cost > INT64_MAX || (lines->is_table && !lines->has_ascii_sign)) {
         listing_money(lines->listing, COST_COLUMN, currency,
                       cost_money(currency, ratio_whole(cost)));
         return;
     }
-    char figure[FIGURE_BYTES];
-    uint64_t digits = ((uint64_t)cost + lines->cost_per_digit - 1) / lines->cost_per_digit;
-    char *text = spell(figure + sizeof figure, digits, currency->decimals, lines->is_table);
-    for (size_t i = lines->is_table ? strlen(currency->symbol) : 0; i > 0; i--)
-        *--text = currency->symbol[i - 1];
-    listing_figure(lines->listing, COST_COLUMN, text, text);
+    struct decimal money = {
+        .digits = ((uint64_t)cost + lines->cost_per_digit - 1) / lines->cost_per_digit,
+        .decimals = currency->decimals,
+        .is_grouped = true,
+        .before = currency->symbol[0],
+    };
+    listing_decimal(lines->listing, COST_COLUMN, &money);
 }
 
 /* In a table, a star marks memory that was requested and not measured. */
@@ -92,13 +78,12 @@ static void set_memory(const struct job_lines *lines, const struct priced_job *p
         listing_text(lines->listing, BASIS_COLUMN, "unknown");
         return;
     }
-    char figure[FIGURE_BYTES] = "";
-    char *end = figure + sizeof figure - 1;
-    uint64_t digits = (priced->demand.memory + MEMORY_PER_DIGIT - 1) / MEMORY_PER_DIGIT;
-    const char *text = spell(end, digits, MEMORY_DECIMALS, false);
-    if (lines->is_table)
-        end[-1] = is_measured ? ' ' : '*';
-    listing_figure(lines->listing, MEMORY_COLUMN, text, text);
+    struct decimal megabytes = {
+        .digits = (priced->demand.memory + MEMORY_PER_DIGIT - 1) / MEMORY_PER_DIGIT,
+        .decimals = MEMORY_DECIMALS,
+        .after = is_measured ? ' ' : '*',
+    };
+    listing_decimal(lines->listing, MEMORY_COLUMN, &megabytes);
     listing_text(lines->listing, BASIS_COLUMN, is_measured ? "measured" : "requested");
 }
 

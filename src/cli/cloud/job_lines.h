@@ -1,4 +1,4 @@
-/* The line that `cloud` prints for each job. There may be millions, so it formats by hand. */
+/* The line that `cloud` prints for each job. There may be millions, so it avoids ratios. */
 #ifndef BUDGETTOP_CLI_CLOUD_JOB_LINES_H
 #define BUDGETTOP_CLI_CLOUD_JOB_LINES_H
 
@@ -10,6 +10,7 @@ struct job_lines {
     struct listing *listing;
     const struct currency *currency;
     uint64_t cost_per_digit; /* the cost that is 1 in the currency's last decimal */
+    bool has_ascii_sign;
     bool is_table;
 };
 
