@@ -74,7 +74,9 @@ static enum status choose_catalogs(struct cloud_run *run, struct error *error)
     use_catalog(run, 0, provider);
     if (catalog_builtin(name, provider, &run->catalogs[0])) {
         enum provider other = provider == PROVIDER_AWS ? PROVIDER_AZURE : PROVIDER_AWS;
-        if (catalog_builtin(name, other, &run->catalogs[1]))
+        bool is_compared = (run->lists & LIST_ACCOUNTS) != 0 ||
+                           session_output(run->session)->format == OUTPUT_JSON;
+        if (is_compared && catalog_builtin(name, other, &run->catalogs[1]))
             use_catalog(run, 1, other);
         return STATUS_OK;
     }

@@ -9,7 +9,8 @@
 #define MAX_SECONDS ((uint64_t)DAY_SECONDS * 36525)
 
 enum {
-    REMEMBERED_BITS = 14,
+    HASH_BITS = 15,
+    REMEMBERED_FITS = 8192,
     FAMILY_MB_PER_GB = 1000,
     FAMILY_COMPUTE_MB_PER_CPU = 2000,
     FAMILY_SCALE_PER_KB = 11, /* K / 1000 × 1.1, in MEMORY_SCALE */
@@ -31,8 +32,12 @@ struct fitter {
     struct sizes families[FAMILY_GPU + 1];
     const struct instance **candidates; /* cheapest first */
     size_t candidate_count;
-    uint64_t memory_step; /* divides every candidate's memory, so demands round up to it freely */
-    struct remembered_fit remembered[1 << REMEMBERED_BITS];
+    /* A power of two that divides every candidate's memory, so demands round up to it freely. */
+    uint64_t memory_step_mb;
+    /* Filled in turn, and not by hash, so that the usual few shapes share pages and cache. */
+    struct remembered_fit remembered[REMEMBERED_FITS];
+    size_t remembered_count;
+    uint16_t places_by_hash[1 << HASH_BITS];
 };
 
 static uint64_t divide_up(uint64_t dividend, uint64_t divisor)
@@ -148,14 +153,19 @@ struct fit fitter_fit(struct fitter *fitter, const struct demand *demand)
     if (fitter->rule == FIT_FAMILY)
         return fit_family(fitter, demand);
     const uint64_t mixer = UINT64_C(0x9e3779b97f4a7c15);
-    struct demand key = *demand;
-    key.memory = divide_up(key.memory, fitter->memory_step) * fitter->memory_step;
-    uint64_t hash =
-        (((key.memory * mixer + key.cpus) * mixer + key.gpus) * mixer + key.nodes) * mixer;
-    struct remembered_fit *slot = &fitter->remembered[hash >> (64 - REMEMBERED_BITS)];
-    if (memcmp(&slot->demand, &key, sizeof key) != 0)
-        *slot = (struct remembered_fit){key, fit_cheapest(fitter, &key)};
-    return slot->fit;
+    const uint64_t step_mb = fitter->memory_step_mb;
+    const uint64_t memory_mb = (divide_up(demand->memory, MEMORY_SCALE) + step_mb - 1) & -step_mb;
+    const struct demand key = {demand->cpus, demand->gpus, demand->nodes, memory_mb * MEMORY_SCALE};
+    const uint64_t hash =
+        (((memory_mb * mixer + key.cpus) * mixer + key.gpus) * mixer + key.nodes) * mixer;
+    uint16_t *place = &fitter->places_by_hash[hash >> (64 - HASH_BITS)];
+    const struct demand *known = &fitter->remembered[*place].demand;
+    if (known->cpus != key.cpus || known->gpus != key.gpus || known->nodes != key.nodes ||
+        known->memory != key.memory) {
+        *place = (uint16_t)(fitter->remembered_count++ % REMEMBERED_FITS);
+        fitter->remembered[*place] = (struct remembered_fit){key, fit_cheapest(fitter, &key)};
+    }
+    return fitter->remembered[*place].fit;
 }
 
 static int compare_prices(const void *left_item, const void *right_item)
@@ -180,31 +190,21 @@ static bool is_outdone(const struct fitter *fitter, const struct instance *insta
     return false;
 }
 
-static uint64_t common_divisor(uint64_t left, uint64_t right)
-{
-    while (right != 0) {
-        uint64_t remainder = left % right;
-        left = right;
-        right = remainder;
-    }
-    return left;
-}
-
 static void choose_candidates(struct fitter *fitter, const struct catalog *catalog)
 {
     fitter->candidates = memory_new(catalog->count, sizeof(const struct instance *));
     for (size_t i = 0; i < catalog->count; i++)
         fitter->candidates[i] = &catalog->instances[i];
     qsort(fitter->candidates, catalog->count, sizeof(const struct instance *), compare_prices);
-    uint64_t step_mb = 0;
+    uint64_t memory_bits = 0;
     for (size_t i = 0; i < catalog->count; i++) {
         const struct instance *instance = fitter->candidates[i];
         if (is_outdone(fitter, instance))
             continue;
         fitter->candidates[fitter->candidate_count++] = instance;
-        step_mb = common_divisor(instance->memory_mb, step_mb);
+        memory_bits |= instance->memory_mb;
     }
-    fitter->memory_step = larger(step_mb, 1) * MEMORY_SCALE;
+    fitter->memory_step_mb = larger(memory_bits & -memory_bits, 1);
 }
 
 struct fitter *fitter_new(const struct catalog *catalog, enum fit_rule rule, bool any_nodes)

@@ -50,33 +50,34 @@ bool run_state_parse(struct span text, enum run_state *state)
     return false;
 }
 
-bool cloud_job_set_tres(struct cloud_job *job, struct span tres, uint64_t *memory_kb)
+bool job_size_parse(struct span tres, struct job_size *size)
 {
     uint64_t all_gpus = 0;
     uint64_t typed_gpus = 0;
     bool is_valid = !span_is_cut(tres);
-    job->tres = tres;
+    *size = (struct job_size){0};
     while (is_valid && tres.length > 0) {
-        struct span name = span_take(&tres, '=');
-        struct span value = span_take(&tres, ',');
+        struct span item = span_take(&tres, ',');
         uint64_t count = 0;
-        if (span_is(name, "cpu")) {
-            is_valid = span_to_count(value, &job->cpus);
-        } else if (span_is(name, "node")) {
-            is_valid = span_to_count(value, &job->nodes);
-        } else if (span_is(name, "mem")) {
-            is_valid = span_to_kb(value, KILO * KILO, memory_kb);
-        } else if (span_is(name, "gres/gpu")) {
-            is_valid = span_to_count(value, &all_gpus);
-        } else if (span_starts_with(name, "gres/gpu:")) {
-            is_valid = span_to_count(value, &count) &&
+        if (span_skip(&item, "cpu=")) {
+            is_valid = span_to_count(item, &size->cpus);
+        } else if (span_skip(&item, "node=")) {
+            is_valid = span_to_count(item, &size->nodes);
+        } else if (span_skip(&item, "mem=")) {
+            is_valid = span_to_kb(item, KILO * KILO, &size->memory_kb);
+        } else if (span_skip(&item, "gres/gpu=")) {
+            is_valid = span_to_count(item, &all_gpus);
+        } else if (span_skip(&item, "gres/gpu:")) {
+            span_take(&item, '=');
+            is_valid = span_to_count(item, &count) &&
                        !__builtin_add_overflow(typed_gpus, count, &typed_gpus);
         } else {
-            is_valid = value.length > 0;
+            span_take(&item, '=');
+            is_valid = item.length > 0;
         }
     }
     /* The untyped count, where the cluster tracks it, includes the typed ones. */
-    job->gpus = all_gpus > typed_gpus ? all_gpus : typed_gpus;
+    size->gpus = all_gpus > typed_gpus ? all_gpus : typed_gpus;
     return is_valid;
 }
 
@@ -103,28 +104,32 @@ bool cloud_job_tres_count(const struct cloud_job *job, const char *tres, uint64_
 
 void job_sink_add_run(const struct job_sink *sink, const struct job_run *run)
 {
+    struct buffer tres = {0};
+    tres_list_format(run->allocated, &tres);
+    struct job_size size;
+    bool has_size = job_size_parse(span_of(buffer_text(&tres)), &size);
     struct cloud_job job = {
         .id = run->label,
         .account = run->account,
         .user = run->user,
         .qos = run->qos,
+        .tres = span_of(buffer_text(&tres)),
         .never_started =
             run->elapsed_seconds <= 0 && (run->start_time == 0 || run->allocated.count == 0),
         .elapsed_seconds = run->elapsed_seconds > 0 ? (uint64_t)run->elapsed_seconds : 0,
+        .cpus = size.cpus,
+        .gpus = size.gpus,
+        .nodes = size.nodes,
         .measured_kb = run->largest_step_rss_kb,
+        .requested_kb = run->requested_mem_mb > 0 ? saturated_product(run->requested_mem_mb, KILO)
+                                                  : size.memory_kb,
     };
-    struct buffer tres = {0};
-    tres_list_format(run->allocated, &tres);
-    if (!run_state_parse(span_of(run->state), &job.state)) {
+    if (!run_state_parse(span_of(run->state), &job.state))
         sink->reject(sink->context, 0, job.id,
                      text_short("State \"%.20s\" is unknown", run->state).text);
-    } else if (!cloud_job_set_tres(&job, span_of(buffer_text(&tres)), &job.requested_kb)) {
+    else if (!has_size)
         sink->reject(sink->context, 0, job.id, "its allocation cannot be read");
-    } else {
-        if (run->requested_mem_mb > 0 &&
-            __builtin_mul_overflow(run->requested_mem_mb, KILO, &job.requested_kb))
-            job.requested_kb = UINT64_MAX;
+    else
         sink->job(sink->context, &job);
-    }
     buffer_free(&tres);
 }

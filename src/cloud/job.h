@@ -51,6 +51,13 @@ struct cloud_job {
     uint64_t requested_kb; /* for the whole job; 0 if not known */
 };
 
+/* A figure that overflows stays too large to be priced. */
+static inline uint64_t saturated_product(uint64_t left, uint64_t right)
+{
+    uint64_t product = 0;
+    return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
+}
+
 /* Where a reader sends what it finds, in the input's order. */
 struct job_sink {
     void (*job)(void *context, const struct cloud_job *job);
@@ -59,8 +66,16 @@ struct job_sink {
     void *context;
 };
 
-/* Sets the job's `tres`, and the CPUs, GPUs and nodes that it lists. False if it is malformed. */
-bool cloud_job_set_tres(struct cloud_job *job, struct span tres, uint64_t *memory_kb);
+/* What a list of TRES says of a job's size; 0 for what it leaves out. */
+struct job_size {
+    uint64_t cpus;
+    uint64_t gpus;
+    uint64_t nodes;
+    uint64_t memory_kb;
+};
+
+/* False if the list is malformed or cut. */
+bool job_size_parse(struct span tres, struct job_size *size);
 /* How much of a TRES the job held, memory in MB. False if the input does not say. */
 bool cloud_job_tres_count(const struct cloud_job *job, const char *tres, uint64_t *count);
 

@@ -1,5 +1,6 @@
 #include "cloud/span.h"
 
+#include <limits.h>
 #include <strings.h>
 
 #include "base/clock.h"
@@ -27,7 +28,7 @@ bool span_is_caseless(struct span text, const char *word)
 }
 
 /* Appends the leading digits of `rest` to `value`, and gives how many there were. */
-static size_t take_digits(struct span *rest, uint64_t *value)
+static inline size_t take_digits(struct span *rest, uint64_t *value)
 {
     size_t count = 0;
     uint64_t sum = *value;
@@ -42,23 +43,15 @@ static size_t take_digits(struct span *rest, uint64_t *value)
     return count;
 }
 
-static bool take_char(struct span *rest, char wanted)
-{
-    if (rest->length == 0 || rest->start[0] != wanted)
-        return false;
-    *rest = span_after(*rest, 1);
-    return true;
-}
-
 /* 0 for a letter that is no unit. */
 static uint64_t suffix_factor(char suffix)
 {
-    static const char suffixes[] = "kmgtp";
-    uint64_t factor = KILO;
-    for (const char *known = suffixes; *known != '\0'; known++, factor *= KILO)
-        if ((suffix | ('a' - 'A')) == *known)
-            return factor;
-    return 0;
+    static const uint8_t powers[UCHAR_MAX + 1] = {
+        ['K'] = 1, ['M'] = 2, ['G'] = 3, ['T'] = 4, ['P'] = 5,
+        ['k'] = 1, ['m'] = 2, ['g'] = 3, ['t'] = 4, ['p'] = 5,
+    };
+    unsigned power = powers[(unsigned char)suffix];
+    return power > 0 ? UINT64_C(1) << (10 * power) : 0;
 }
 
 /* A decimal number times its suffix, or times `bare_factor`, rounded up. */
@@ -66,13 +59,16 @@ static bool scaled_number(struct span text, uint64_t bare_factor, uint64_t *resu
 {
     uint64_t value = 0;
     size_t digits = take_digits(&text, &value);
-    size_t decimals = take_char(&text, '.') ? take_digits(&text, &value) : 0;
+    size_t decimals = span_skip(&text, ".") ? take_digits(&text, &value) : 0;
     if (digits == 0 || digits + decimals > MAX_DIGITS || text.length > 1)
         return false;
     uint64_t factor = text.length == 1 ? suffix_factor(text.start[0]) : bare_factor;
     wide_int scaled = (wide_int)value * factor;
+    uint64_t divisor = 1;
     for (size_t i = 0; i < decimals; i++)
-        scaled = (scaled + 9) / 10;
+        divisor *= 10;
+    if (divisor > 1)
+        scaled = (scaled + divisor - 1) / divisor;
     *result = (uint64_t)scaled;
     return factor != 0 && scaled <= INT64_MAX;
 }
@@ -86,7 +82,7 @@ bool span_to_count(struct span text, uint64_t *count)
         return digits > 0 && digits <= MAX_DIGITS;
     /* Only an abbreviation has a fraction that is not zero. */
     uint64_t fraction = 0;
-    if (take_char(&rest, '.') && take_digits(&rest, &fraction) > 0 && rest.length == 0 &&
+    if (span_skip(&rest, ".") && take_digits(&rest, &fraction) > 0 && rest.length == 0 &&
         fraction != 0)
         return false;
     return scaled_number(text, 1, count);
@@ -101,7 +97,7 @@ bool span_to_kb(struct span text, uint64_t bare_bytes, uint64_t *kb)
     return true;
 }
 
-static bool take_duration_part(struct span *rest, uint64_t *part)
+static inline bool take_duration_part(struct span *rest, uint64_t *part)
 {
     *part = 0;
     size_t digits = take_digits(rest, part);
@@ -114,14 +110,14 @@ bool span_to_seconds(struct span text, uint64_t *seconds)
     uint64_t total = 0;
     if (!take_duration_part(&text, &total))
         return false;
-    bool has_days = take_char(&text, '-');
+    bool has_days = span_skip(&text, "-");
     if (has_days) {
         days = total;
         if (!take_duration_part(&text, &total))
             return false;
     }
     int colons = 0;
-    for (; colons < 2 && take_char(&text, ':'); colons++) {
+    for (; colons < 2 && span_skip(&text, ":"); colons++) {
         uint64_t part = 0;
         if (!take_duration_part(&text, &part) || part >= MINUTE_SECONDS)
             return false;

@@ -34,6 +34,15 @@ static inline bool span_is(struct span text, const char *word)
     return text.length == strlen(word) && span_starts_with(text, word);
 }
 
+/* Removes `start` from the text, if that begins with it. */
+static inline bool span_skip(struct span *text, const char *start)
+{
+    if (!span_starts_with(*text, start))
+        return false;
+    *text = span_after(*text, strlen(start));
+    return true;
+}
+
 /* Whether sacct cut the cell to fit its column. */
 static inline bool span_is_cut(struct span text)
 {
@@ -43,9 +52,8 @@ static inline bool span_is_cut(struct span text)
 /* Removes from `rest` what precedes the first `separator`, and the separator; gives the former. */
 static inline struct span span_take(struct span *rest, char separator)
 {
-    size_t length = 0;
-    while (length < rest->length && rest->start[length] != separator)
-        length++;
+    const char *found = rest->length > 0 ? memchr(rest->start, separator, rest->length) : NULL;
+    size_t length = found != NULL ? (size_t)(found - rest->start) : rest->length;
     struct span taken = {rest->start, length};
     *rest = span_after(*rest, length < rest->length ? length + 1 : length);
     return taken;

@@ -21,8 +21,8 @@ enum status stream_descriptor(int descriptor, http_sink sink, void *context, str
         if (length <= 0)
             return length == 0 ? STATUS_OK : fail(error, "%s", strerror(errno));
         struct span piece = {bytes, (size_t)length};
-        if (is_first && span_starts_with(piece, BYTE_ORDER_MARK))
-            piece = span_after(piece, strlen(BYTE_ORDER_MARK));
+        if (is_first)
+            span_skip(&piece, BYTE_ORDER_MARK);
         enum status status = sink(context, piece.start, piece.length, error);
         if (status != STATUS_OK)
             return status;

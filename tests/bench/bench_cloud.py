@@ -13,6 +13,7 @@ from harness.program import PROGRAM
 
 ROWS = int(os.environ.get("BENCH_CLOUD_ROWS", 5_000_000))
 REPEATS = 3
+FLAGS = [[], ["--csv"], ["--json"], ["--fit", "family"], ["--list", "totals"]]
 HEADER = "JobID|JobName|Account|User|State|Start|Elapsed|NCPUS|AllocTRES|ReqMem|MaxRSS|NTasks\n"
 
 
@@ -44,16 +45,20 @@ def write_history(path, steps):
             file.write(templates[job % len(templates)].format(10_000_000 + job))
 
 
-def measure(command, env):
-    """The least CPU time of a few runs, in seconds, and the peak memory in MB."""
-    runs = []
+def measure(commands, env):
+    """Each command's least CPU time in seconds, and its peak memory in MB.
+
+    The commands take turns, so that a busy spell of the machine does not fall on one alone.
+    """
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    runs: list[list[tuple[float, float]]] = [[] for _ in commands]
     for _ in range(REPEATS):
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        _, status, usage = os.wait4(subprocess.Popen(command, env=env, **quiet).pid, 0)
-        if status != 0:
-            sys.exit(f"{command} failed")
-        runs.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
-    return min(seconds for seconds, _ in runs), max(peak for _, peak in runs)
+        for command, own in zip(commands, runs):
+            _, status, usage = os.wait4(subprocess.Popen(command, env=env, **quiet).pid, 0)
+            if status != 0:
+                sys.exit(f"{command} failed")
+            own.append((usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024))
+    return [(min(own)[0], max(peak_mb for _, peak_mb in own)) for own in runs]
 
 
 def report(folder, title, steps):
@@ -63,11 +68,12 @@ def report(folder, title, steps):
     env["BUDGETTOP_CONFIG"] = folder / "budgettop.conf"
     env["BUDGETTOP_CONFIG"].write_text("[money]\ntres = cpu\nprice = 0.02\n")
     awk = Path(shutil.which("awk")).resolve()
-    awk_seconds, _ = measure([awk, "-F|", "{ sum += $8 } END { print sum }", history], env)
+    commands = [[awk, "-F|", "{ sum += $8 } END { print sum }", history]]
+    commands += [[PROGRAM, "cloud", "--input", history, *flags] for flags in FLAGS]
+    (awk_seconds, _), *results = measure(commands, env)
     megabytes = history.stat().st_size / 1e6
     print(f"{title}: {ROWS:,} rows, {megabytes:.0f} MB; {awk.name} takes {awk_seconds:.2f} s")
-    for flags in [], ["--csv"], ["--json"], ["--fit", "family"], ["--list", "totals"]:
-        seconds, peak_mb = measure([PROGRAM, "cloud", "--input", history, *flags], env)
+    for flags, (seconds, peak_mb) in zip(FLAGS, results):
         print(
             f"  {' '.join(['cloud', *flags]):20} {seconds:5.2f} s {ROWS / seconds / 1e6:5.2f} M"
             f" rows/s {seconds / awk_seconds:5.2f} x awk {peak_mb:4.0f} MB",

@@ -1,6 +1,7 @@
 #include "check.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "cloud/sacct/reader.h"
@@ -53,8 +54,8 @@ static void every_spelling_gives_one_result(void **state)
     static const char *const inputs[] = {
         "JobID|Account|State|Elapsed|AllocTRES\n7|chem|COMPLETED|01:00:00|cpu=4,node=2\n",
         "alloctres|ELAPSEDRAW|state|account|jobidraw|\r\ncpu=4,node=2|3600|COMPLETED|chem|7|\r\n",
-        "Jobs of July\n\nJobID;Account;State;Elapsed;NCPUS;NNodes\n;;;;;\n7; chem "
-        ";Completed;1:00:00;4;2",
+        ("Jobs of July\n\nJobID;Account;State;Elapsed;NCPUS;NNodes\n;;;;;\n"
+         "7; chem ;Completed;1:00:00;4;2"),
         "JobID,Account,State,Elapsed,AllocTRES\n7,chem,COMPLETED,01:00:00,cpu=4,node=2\n",
         ("\"JobID\",\"Account\",\"State\",\"Elapsed\",\"AllocTRES\"\n"
          "\"7\",\"chem\",\"COMPLETED\",\"01:00:00\",\"cpu=4,node=2\"\n"),
@@ -157,6 +158,27 @@ static void a_cut_cell_is_read_only_if_it_is_certain(void **state)
            "line 6: Elapsed is cut sho; line 7: JobID is cut short");
 }
 
+static void without_a_state_the_end_tells_a_running_job(void **state)
+{
+    (void)state;
+    expect("JobID|Start|End|Elapsed|NCPUS\n1|2026-07-01T10:00:00|Unknown|01:00|1\n",
+           "1  RUNNING 0s 0c 0g 0n rss=0 req=0");
+}
+
+/* Rows are split 8 and 64 bytes at a time, and 0xFC differs from '|' in its top bit alone. */
+static void cells_are_found_at_every_offset(void **state)
+{
+    (void)state;
+    struct buffer name = {0};
+    for (; name.length < 140; buffer_add_text(&name, name.length % 2 == 0 ? "\xfc" : "}")) {
+        char *input = memory_format("JobID|Partition|Account|Elapsed|NCPUS\n7|%s|a|01:00|4\n",
+                                    buffer_text(&name));
+        expect(input, "7 a COMPLETED 60s 4c 0g 0n rss=0 req=0");
+        free(input);
+    }
+    buffer_free(&name);
+}
+
 static void seen_runs_survive_growth(void **state)
 {
     (void)state;
@@ -180,6 +202,8 @@ int main(void)
         cmocka_unit_test(gpus_are_counted_once),
         cmocka_unit_test(each_run_counts_once_in_joined_exports),
         cmocka_unit_test(a_cut_cell_is_read_only_if_it_is_certain),
+        cmocka_unit_test(without_a_state_the_end_tells_a_running_job),
+        cmocka_unit_test(cells_are_found_at_every_offset),
         cmocka_unit_test(seen_runs_survive_growth),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -20,15 +20,9 @@ static bool refuse(const struct span *fields, enum sacct_field field, struct sho
     return false;
 }
 
-static uint64_t saturated_product(uint64_t left, uint64_t right)
-{
-    uint64_t product = 0;
-    return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
-}
-
 /* Leaves a count that is known already as it is. */
-static bool fill_count(const struct span *fields, enum sacct_field field, uint64_t *count,
-                       struct short_text *problem)
+static inline bool fill_count(const struct span *fields, enum sacct_field field, uint64_t *count,
+                              struct short_text *problem)
 {
     return *count > 0 || fields[field].length == 0 || span_to_count(fields[field], count) ||
            refuse(fields, field, problem);
@@ -70,11 +64,9 @@ static bool read_elapsed(const struct span *fields, const struct layout *layout,
  * The columns that Slurm had before 20.11: "gpu:4" or "gpu:v100:4" for the whole job, with the
  * plugin's number 7696487 for "gpu" in some releases, and "PER_NODE:" in front in others.
  */
-static bool fill_gres_gpus(const struct span *fields, enum sacct_field field, struct cloud_job *job,
+static bool read_gres_gpus(const struct span *fields, enum sacct_field field, struct cloud_job *job,
                            struct short_text *problem)
 {
-    if (job->gpus > 0)
-        return true;
     for (struct span rest = fields[field]; rest.length > 0;) {
         struct span item = span_take(&rest, ',');
         struct span name = span_take(&item, ':');
@@ -90,6 +82,13 @@ static bool fill_gres_gpus(const struct span *fields, enum sacct_field field, st
             return refuse(fields, field, problem);
     }
     return !span_is_cut(fields[field]) || refuse(fields, field, problem);
+}
+
+static inline bool fill_gres_gpus(const struct span *fields, enum sacct_field field,
+                                  struct cloud_job *job, struct short_text *problem)
+{
+    return job->gpus > 0 || fields[field].length == 0 ||
+           read_gres_gpus(fields, field, job, problem);
 }
 
 /* Before Slurm 21.08 it ends in n (for each node), c (for each CPU) or ? (not known). */
@@ -117,21 +116,22 @@ static bool read_requested_memory(const struct span *fields, struct cloud_job *j
 static bool read_resources(const struct span *fields, struct cloud_job *job,
                            struct short_text *problem)
 {
-    struct cloud_job asked = {0};
-    if (!cloud_job_set_tres(job, fields[SACCT_TRES], &job->requested_kb))
+    struct job_size given;
+    struct job_size asked = {0};
+    if (!job_size_parse(fields[SACCT_TRES], &given))
         return refuse(fields, SACCT_TRES, problem);
-    if (fields[SACCT_REQ_TRES].length > 0 &&
-        !cloud_job_set_tres(&asked, fields[SACCT_REQ_TRES], &asked.requested_kb)) {
-        if (job->tres.length == 0)
+    if (fields[SACCT_REQ_TRES].length > 0 && !job_size_parse(fields[SACCT_REQ_TRES], &asked)) {
+        if (fields[SACCT_TRES].length == 0)
             return refuse(fields, SACCT_REQ_TRES, problem);
-        asked = (struct cloud_job){0};
+        asked = (struct job_size){0};
     }
-    if (!fill_count(fields, SACCT_CPUS, &job->cpus, problem) ||
-        !fill_count(fields, SACCT_NODES, &job->nodes, problem))
+    if (!fill_count(fields, SACCT_CPUS, &given.cpus, problem) ||
+        !fill_count(fields, SACCT_NODES, &given.nodes, problem))
         return false;
-    job->cpus = job->cpus > 0 ? job->cpus : asked.cpus;
-    job->nodes = job->nodes > 0 ? job->nodes : asked.nodes;
-    job->requested_kb = asked.requested_kb > 0 ? asked.requested_kb : job->requested_kb;
+    job->cpus = given.cpus > 0 ? given.cpus : asked.cpus;
+    job->nodes = given.nodes > 0 ? given.nodes : asked.nodes;
+    job->gpus = given.gpus;
+    job->requested_kb = asked.memory_kb > 0 ? asked.memory_kb : given.memory_kb;
     if (!fill_count(fields, SACCT_REQ_CPUS, &job->cpus, problem) ||
         !fill_count(fields, SACCT_REQ_NODES, &job->nodes, problem) ||
         !fill_gres_gpus(fields, SACCT_GRES, job, problem))
@@ -148,6 +148,9 @@ bool fields_read_job(const struct span *fields, const struct layout *layout, str
         return refuse(fields, SACCT_STATE, problem);
     job->never_started =
         span_is(fields[SACCT_START], "None") || span_is(fields[SACCT_START], "Unknown");
+    /* Without a State, the end says whether the job has one. */
+    if (!layout_has(layout, SACCT_STATE) && span_is(fields[SACCT_END], "Unknown"))
+        job->state = job->never_started ? RUN_PENDING : RUN_RUNNING;
     if (job->state >= RUN_PENDING || job->never_started)
         return true;
     if (!read_elapsed(fields, layout, &job->elapsed_seconds, problem) ||
@@ -155,7 +158,7 @@ bool fields_read_job(const struct span *fields, const struct layout *layout, str
         return false;
     job->never_started =
         job->elapsed_seconds == 0 && job->state != RUN_COMPLETED &&
-        (job->cpus == 0 || (layout_has(layout, SACCT_TRES) && job->tres.length == 0));
+        (job->cpus == 0 || (layout_has(layout, SACCT_TRES) && fields[SACCT_TRES].length == 0));
     return fields_read_step(fields, job, problem);
 }
 

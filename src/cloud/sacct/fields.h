@@ -11,7 +11,7 @@
  * which cannot be read.
  */
 
-/* Sets the state and the figures of a zeroed job. Its `tres` points into the fields. */
+/* Sets the state and the figures of a job in which they are zero. */
 bool fields_read_job(const struct span *fields, const struct layout *layout, struct cloud_job *job,
                      struct short_text *problem);
 /* Raises the job's measured memory to this row's. */

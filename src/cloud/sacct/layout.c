@@ -271,8 +271,7 @@ static enum status add_named_column(struct layout *layout, struct span item, str
     struct span name = span_take(&item, '%');
     const struct known_column *known = find_column(name);
     uint64_t width = known->usual_width;
-    if (span_starts_with(item, "-"))
-        item = span_after(item, 1);
+    span_skip(&item, "-");
     if (item.length > 0 && (!span_to_count(span_trim(item), &width) || width > MAX_WIDTH))
         return fail(error, "the width of %.*s is not a number", (int)name.length, name.start);
     if (width == 0 && layout->delimiter_length == 0)

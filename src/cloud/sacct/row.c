@@ -1,6 +1,7 @@
 #include "cloud/sacct/row.h"
 
 #include <ctype.h>
+#include <endian.h>
 
 #include "cloud/job.h"
 
@@ -14,28 +15,57 @@ void row_reset(struct row *row)
         row->fields[field] = span_of("");
 }
 
-static inline struct span cell_at(const struct row *row, const struct layout *layout,
-                                  size_t position)
+/* `bounds` are the starts of a cell and of the next, which `gap` bytes set apart. */
+static inline struct span cell_within(struct span text, const uint32_t *bounds, size_t gap)
 {
-    size_t gap = layout->delimiter_length > 0 ? layout->delimiter_length : 1;
-    size_t start = row->starts[position];
-    size_t end = row->starts[position + 1] - gap;
-    if (end > row->text.length)
-        end = row->text.length;
-    if (start >= end)
-        return (struct span){row->text.start, 0};
-    struct span cell = {row->text.start + start, end - start};
-    return cell.start[0] > '"' && cell.start[cell.length - 1] > '"' ? cell : span_trim(cell);
+    size_t end = bounds[1] - gap < text.length ? bounds[1] - gap : text.length;
+    if (bounds[0] >= end)
+        return (struct span){text.start, 0};
+    struct span cell = {text.start + bounds[0], end - bounds[0]};
+    bool may_be_wrapped = cell.start[0] <= '"' || cell.start[cell.length - 1] <= '"';
+    return may_be_wrapped ? span_trim(cell) : cell;
 }
 
-/* The path that nearly every row takes. It has no branch to mispredict. */
+static size_t gap_of(const struct layout *layout)
+{
+    return layout->delimiter_length > 0 ? layout->delimiter_length : 1;
+}
+
+static struct span cell_at(const struct row *row, const struct layout *layout, size_t position)
+{
+    return cell_within(row->text, &row->starts[position], gap_of(layout));
+}
+
+/* Bit i says whether byte i of the eight is `wanted`. */
+static inline uint64_t match_eight(const char *bytes, char wanted)
+{
+    const uint64_t ones = UINT64_C(0x0101010101010101);
+    const uint64_t low_bits = ones * 0x7f;
+    const uint64_t gatherer = UINT64_C(0x0002040810204081);
+    uint64_t word = 0;
+    memcpy(&word, bytes, sizeof word);
+    word = le64toh(word) ^ (ones * (unsigned char)wanted);
+    const uint64_t top_bit_if_zero = ~(((word & low_bits) + low_bits) | word | low_bits);
+    return top_bit_if_zero * gatherer >> 56;
+}
+
+/* The path that nearly every row takes. */
 static size_t split_at_byte(uint32_t *starts, struct span text, char delimiter)
 {
     size_t count = 1;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < text.length; i++) {
-        starts[count] = (uint32_t)i + 1;
-        count += text.start[i] == delimiter;
+    size_t done = 0;
+    while (text.length - done >= 8) {
+        const size_t words = text.length - done < 64 ? (text.length - done) / 8 : 8;
+        uint64_t matches = 0;
+        for (size_t word = words; word-- > 0;)
+            matches = matches << 8 | match_eight(text.start + done + 8 * word, delimiter);
+        for (; matches != 0; matches &= matches - 1)
+            starts[count++] = (uint32_t)done + (uint32_t)__builtin_ctzll(matches) + 1;
+        done += 8 * words;
+    }
+    for (; done < text.length; done++) {
+        starts[count] = (uint32_t)done + 1;
+        count += text.start[done] == delimiter;
     }
     return count;
 }
@@ -195,9 +225,11 @@ bool row_is_blank(const struct row *row, const struct layout *layout)
 static inline void take_fields(struct row *row, const struct layout *layout, size_t first,
                                size_t end, size_t shift)
 {
+    const struct span text = row->text;
+    const size_t gap = gap_of(layout);
     for (size_t i = first; i < end; i++)
         if (layout->columns[i].field != SACCT_FIELD_COUNT)
-            row->fields[layout->columns[i].field] = cell_at(row, layout, i + shift);
+            row->fields[layout->columns[i].field] = cell_within(text, &row->starts[i + shift], gap);
 }
 
 /* Raises `shift` to the only value, up to `extra`, at which these columns are plausible. */

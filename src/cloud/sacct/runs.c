@@ -38,8 +38,8 @@ static const char *keep_text(char **next, struct span text)
     return kept;
 }
 
-/* The row is gone by the time that the job is passed on. */
-static void keep_texts(struct runs *runs, const struct span *fields, struct span id)
+/* Copies the texts, as the row is gone by the time that the job is passed on. */
+static void begin_job(struct runs *runs, const struct span *fields, struct span id, uint64_t line)
 {
     enum {
         TEXT_COUNT = 5
@@ -51,6 +51,7 @@ static void keep_texts(struct runs *runs, const struct span *fields, struct span
         runs->texts_capacity = size;
     }
     char *next = runs->texts;
+    runs->job = (struct cloud_job){.line = line};
     runs->job.id = keep_text(&next, id);
     runs->job.account = keep_text(&next, fields[SACCT_ACCOUNT]);
     runs->job.user = keep_text(&next, fields[SACCT_USER]);
@@ -72,9 +73,8 @@ static void open_run(struct runs *runs, const struct layout *layout, const struc
 {
     runs_flush(runs);
     runs->is_open = true;
-    runs->job = (struct cloud_job){.line = line};
+    begin_job(runs, fields, id, line);
     runs->problem_line = fields_read_job(fields, layout, &runs->job, &runs->problem) ? 0 : line;
-    keep_texts(runs, fields, id);
     struct span moment = run_moment(fields);
     bool has_run = runs->job.state < RUN_PENDING && !runs->job.never_started;
     runs->key = has_run && moment.length > 0 ? seen_key(id, moment, runs->job.elapsed_seconds) : 0;

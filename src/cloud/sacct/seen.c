@@ -58,9 +58,9 @@ static bool place(struct seen_shard *shard, uint64_t key)
     return true;
 }
 
-static void grow(struct seen_shard *shard)
+static void grow(struct seen_shard *shard, size_t expected_count)
 {
-    struct seen_shard grown = {.capacity = shard->capacity * 3 / 2 + FIRST_CAPACITY};
+    struct seen_shard grown = {.capacity = expected_count * 3 / 2 + FIRST_CAPACITY};
     grown.keys = memory_new(grown.capacity, sizeof *grown.keys);
     for (size_t slot = 0; slot < shard->capacity; slot++)
         if (shard->keys[slot] != 0)
@@ -72,8 +72,11 @@ static void grow(struct seen_shard *shard)
 bool seen_add(struct seen_runs *seen, uint64_t key)
 {
     struct seen_shard *shard = &seen->shards[shard_of(key)];
-    if (shard->count * 5 >= shard->capacity * 4)
-        grow(shard);
+    /* Ids come in order, so a new shard will be about as full as the one before it. */
+    if (shard->capacity == 0)
+        grow(shard, shard != seen->shards ? shard[-1].count : 0);
+    else if (shard->count * 5 >= shard->capacity * 4)
+        grow(shard, shard->capacity);
     return place(shard, key);
 }
 
