@@ -4,6 +4,7 @@
 
 #include "check.h"
 
+#include "source/sandbox/sandbox.h"
 #include "support/simulated.h"
 #include "support/stage.h"
 
@@ -169,6 +170,47 @@ static void test_a_limit_on_another_tres_is_not_no_limit(void **state)
     stage_expect(stage, "2", "with no billing limit");
 }
 
+static bool has_green(const struct canvas *canvas)
+{
+    for (int i = 0; i < canvas->width * canvas->height; i++) {
+        if (canvas->cells[i].style == STYLE_GOOD)
+            return true;
+    }
+    return false;
+}
+
+static void test_nothing_is_green_where_jobs_are_blocked_or_not_counted(void **state)
+{
+    struct stage *stage = *state;
+    struct snapshot *basic = snapshot_copy(console_ledger(stage->console)->snapshot);
+    assert_true(has_green(stage->canvas));
+    stage_expect(stage, "/genomics<Enter>", "BLOCKED");
+    assert_false(has_green(stage->canvas));
+
+    basic->policy.is_multifactor = false;
+    snapshot_finish(basic);
+    stage_close(stage);
+    stage_open(stage, sandbox_open(basic, 0, NULL), false);
+    snapshot_release(basic);
+    stage_expect(stage, "", "nothing is counted");
+    assert_false(has_green(stage->canvas));
+    stage_expect(stage, "2", "$0.001 per billing-hour");
+}
+
+static void test_the_reserve_outlasts_the_columns_that_need_it(void **state)
+{
+    struct stage *stage = *state;
+    struct error error;
+    assert_int_equal(config_parse(stage->config, "[account aero]\nsafety = 0.9\n", "test", &error),
+                     STATUS_OK);
+    console_supply_snapshot(stage->console, console_ledger(stage->console)->snapshot);
+    stage_type(stage, "/aero<Enter>");
+    for (int width = 80; width <= 120; width++) {
+        stage_resize(stage, width, 24);
+        stage_expect(stage, "", "RESERVE");
+    }
+}
+
 static void test_no_job_means_no_raise(void **state)
 {
     struct stage *stage = *state;
@@ -298,6 +340,8 @@ int main(void)
         STAGED(test_no_width_cuts_a_figure),
         STAGED(test_no_width_leaves_a_blocked_row_to_colour_alone),
         STAGED(test_a_limit_on_another_tres_is_not_no_limit),
+        STAGED(test_nothing_is_green_where_jobs_are_blocked_or_not_counted),
+        STAGED(test_the_reserve_outlasts_the_columns_that_need_it),
         STAGED(test_no_job_means_no_raise),
         STAGED(test_no_key_for_looking_is_dead),
         STAGED(test_a_tab_counts_an_answer_as_it_comes),

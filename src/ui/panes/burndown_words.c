@@ -26,7 +26,6 @@ static void draw_figure(struct pen *pen, enum style style, const char *figure, c
 static void draw_balance(const struct chart *chart, struct pen *pen)
 {
     const struct balance *balance = &chart->balance;
-    const struct rate rate = console_rate(chart->console, balance->rate);
     const bool has_limit = balance->limit_state == LIMIT_SET;
     if (balance->usage != KNOWLEDGE_KNOWN || chart->forecast.mode == MODE_NOT_COUNTED)
         return;
@@ -39,9 +38,15 @@ static void draw_balance(const struct chart *chart, struct pen *pen)
     }
     struct short_text words = {"spent"};
     if (balance->limit_state == LIMIT_NONE)
-        words = holder_has_limit(balance->holder) ? text_short("spent, with no %s limit", rate.tres)
-                                                  : text_short("spent, with no limit");
+        words = holder_has_limit(balance->holder)
+                    ? text_short("spent, with no %s limit", balance->rate.tres)
+                    : text_short("spent, with no limit");
     draw_figure(pen, STYLE_NORMAL, spent.text, words.text);
+}
+
+static void draw_unit(const struct chart *chart, struct pen *pen)
+{
+    const struct rate rate = console_rate(chart->console, chart->balance.rate);
     if (rate_has_price(&rate))
         widget_fact(pen, "", STYLE_DIM, rate_price_text(&rate).text);
     else
@@ -80,6 +85,7 @@ void words_draw_heading(const struct chart *chart, struct console *console, stru
     pen_text(&pen, STYLE_STRONG, chart->balance.holder->name);
     pen_skip(&pen, 2);
     draw_balance(chart, &pen);
+    draw_unit(chart, &pen);
     if (chart->burndown.count && !chart->lacks_past)
         pen_right(&pen, STYLE_DIM, "%s", range);
     pen = pen_at(canvas, lines, 1);
