@@ -177,7 +177,7 @@ static enum status choose_jobs(struct cloud_run *run, struct error *error)
 static const char *charged_tres(void *context, const char *account)
 {
     const struct cloud_run *run = context;
-    struct rate rate = cluster_rates_find(&run->summary.rates, account);
+    struct rate rate = charge_rate(&run->summary.rates, account);
     return rate_has_price(&rate) ? rate.tres : NULL;
 }
 
@@ -202,12 +202,12 @@ static enum status read_jobs(struct cloud_run *run, struct estimate *estimate, s
                       (run->options.users != NULL ? GAP_USER : 0U),
     };
     enum status status = input_read_file(run->input, &options, estimate, &run->summary.gaps, error);
-    if (status != STATUS_OK || estimate->jobs_seen > 0 || estimate->unpriced_count == 0)
+    if (status != STATUS_OK || estimate->ended_jobs_seen > 0 || estimate->first_misread == NULL)
         return status;
+    /* A total of 0 would pass for an answer. */
     summary_warn_of_unpriced(estimate);
-    return fail(error, "%s: no job can be read; of its %s row%s, the first fails because %s",
-                stream_name(run->input), text_grouped(estimate->unpriced_count).text,
-                text_plural(estimate->unpriced_count), estimate->unpriced[0].reason);
+    return fail(error, "%s: no ended job can be read; the first bad row fails because %s",
+                stream_name(run->input), estimate->first_misread);
 }
 
 static void close_job_lines(struct cloud_run *run, const struct estimate *estimate)

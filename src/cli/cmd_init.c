@@ -39,6 +39,8 @@ static enum status check_flags(const struct session *session, struct error *erro
         access(FLEET_USUAL_PATH, F_OK) != 0)
         return fail_usage(error, "give the price of a CPU-hour with --price, or a cloud instance "
                                  "with --instance; there is no " FLEET_USUAL_PATH);
+    if (session_has(session, "provider") && !session_has(session, "instance"))
+        return fail_usage(error, "--provider goes with --instance; ParallelCluster is on AWS");
     if (session->is_demo)
         return fail_usage(error, "the demo has its own prices, and needs no init");
     if (session->is_readonly && !session_has(session, "dry-run"))

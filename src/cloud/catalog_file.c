@@ -11,6 +11,7 @@
 enum {
     MAX_FILE_BYTES = 16 << 20,
     MAX_INSTANCES = 10000,
+    MAX_EXPONENT = 20,
     MAX_FIGURE = 1000000, /* of CPUs, GPUs, GB, or money an hour */
 };
 
@@ -74,20 +75,55 @@ static struct short_text column_name(enum catalog_column column)
     return text_short("%.*s", (int)strcspn(column_names[column], ","), column_names[column]);
 }
 
-/* A decimal comma is certain only where commas separate neither cells nor thousands. */
+/*
+ * Makes a spreadsheet's figure a plain decimal. Of a point and a comma, the first groups thousands.
+ * A lone comma is decimal only where semicolons separate the cells.
+ */
+static void drop_local_marks(char *text, char separator)
+{
+    char *point = strchr(text, '.');
+    char *comma = strchr(text, ',');
+    if (comma != NULL && (point != NULL ? point < comma : separator == ';'))
+        *comma = '.';
+    char *group = point == NULL || (comma != NULL && comma < point) ? comma : point;
+    if (point != NULL && comma != NULL && labs(point - comma) == (long)strlen(",000"))
+        memmove(group, group + 1, strlen(group));
+}
+
+/* Also as 2.5E-01. */
 static bool parse_decimal(const char *text, char separator, struct ratio *value)
 {
     struct short_text plain = text_short("%s", text[0] == '$' ? text + 1 : text);
-    char *comma = strchr(plain.text, ',');
-    if (comma != NULL && separator == ';')
-        *comma = '.';
-    return ratio_parse(plain.text, value) && ratio_compare(*value, ratio_whole(MAX_FIGURE)) <= 0;
+    drop_local_marks(plain.text, separator);
+    char *exponent = strpbrk(plain.text, "eE");
+    uint64_t places = 0;
+    if (exponent != NULL) {
+        *exponent++ = '\0';
+        if (!text_to_count(exponent + (*exponent == '-' || *exponent == '+'), &places) ||
+            places > MAX_EXPONENT)
+            return false;
+    }
+    if (!ratio_parse(plain.text, value))
+        return false;
+    for (; places > 0; places--)
+        *value = (*exponent == '-' ? ratio_divide : ratio_multiply)(*value, ratio_whole(10));
+    return ratio_is_valid(*value) && ratio_compare(*value, ratio_whole(MAX_FIGURE)) <= 0;
+}
+
+/* In a file with semicolons, 1.024 and 1,024 are each 1024 in some country. */
+static bool may_be_thousands(const char *text, char separator)
+{
+    const char *mark = strpbrk(text, ".,");
+    return separator == ';' && mark != NULL && text[0] != '0' && strlen(mark) == strlen(",000");
 }
 
 static enum status read_figure(const struct catalog_reader *reader, enum catalog_column column,
                                uint64_t scale, uint64_t *figure)
 {
     struct ratio value;
+    if (column == MEMORY_COLUMN && may_be_thousands(cell(reader, column), reader->separator))
+        return fail(reader->error, "%s \"%s\" may be in thousands; write it with no separator",
+                    column_name(column).text, cell(reader, column));
     if (!parse_decimal(cell(reader, column), reader->separator, &value) ||
         !ratio_to_count(ratio_multiply(value, ratio_whole(scale)),
                         column == PRICE_COLUMN ? ROUND_NEAREST : ROUND_DOWN, figure))

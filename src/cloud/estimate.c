@@ -59,9 +59,9 @@ void estimate_free(struct estimate *estimate)
     free(estimate);
 }
 
-static void reject_row(void *context, uint64_t line, const char *id, const char *reason)
+static void add_unpriced(struct estimate *estimate, uint64_t line, const char *id,
+                         const char *reason)
 {
-    struct estimate *estimate = context;
     size_t count = estimate->unpriced_entry_count;
     struct unpriced_rows *last = count > 0 ? &estimate->unpriced[count - 1] : NULL;
     estimate->unpriced_count++;
@@ -73,6 +73,14 @@ static void reject_row(void *context, uint64_t line, const char *id, const char 
         *APPEND(estimate->unpriced, estimate->unpriced_entry_count) = (struct unpriced_rows){
             line, line, arena_format(arena, "%.60s", id), arena_text(arena, reason)};
     }
+}
+
+static void reject_row(void *context, uint64_t line, const char *id, const char *reason)
+{
+    struct estimate *estimate = context;
+    if (estimate->first_misread == NULL)
+        estimate->first_misread = arena_text(&estimate->work->arena, reason);
+    add_unpriced(estimate, line, id, reason);
 }
 
 static bool is_denser(const struct demand *left, const struct demand *right)
@@ -165,6 +173,7 @@ static void add_priced(struct estimate *estimate, struct priced_job *priced, str
     estimate->requested_memory_jobs += job->measured_kb == 0 && job->requested_kb > 0;
     estimate->unknown_memory_jobs += priced->demand.memory == 0;
     estimate->restricted_jobs += fit.instance->is_restricted;
+    estimate->idle_gpu_jobs += job->gpus == 0 && fit.instance->gpus > 0;
 
     struct account_totals *account = account_of(estimate, job->account);
     account->jobs++;
@@ -200,6 +209,7 @@ static void add_job(void *context, const struct cloud_job *job)
     struct estimate *estimate = context;
     const struct estimate_options *options = &estimate->options;
     estimate->jobs_seen++;
+    estimate->ended_jobs_seen += job->state < RUN_PENDING && !job->never_started;
     if ((options->accounts != NULL && !account_set_has(options->accounts, job->account)) ||
         (options->users != NULL && !text_list_has(options->users, job->user)))
         return;
@@ -209,7 +219,7 @@ static void add_job(void *context, const struct cloud_job *job)
     }
     const char *problem = price_job(estimate, job);
     if (problem != NULL)
-        reject_row(estimate, job->line, job->id, problem);
+        add_unpriced(estimate, job->line, job->id, problem);
 }
 
 struct job_sink estimate_sink(struct estimate *estimate)

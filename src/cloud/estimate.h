@@ -91,6 +91,8 @@ struct estimate {
     size_t instance_counts[ESTIMATE_CATALOGS];
 
     uint64_t jobs_seen;
+    uint64_t ended_jobs_seen;
+    const char *first_misread; /* why a reader rejected a row; NULL if it rejected none */
     uint64_t left_out_failed;
     uint64_t unpriced_count;
     struct unpriced_rows *unpriced;
@@ -98,6 +100,7 @@ struct estimate {
     uint64_t requested_memory_jobs; /* priced by their request, for want of a measurement */
     uint64_t unknown_memory_jobs;
     uint64_t restricted_jobs; /* on an instance that is_restricted */
+    uint64_t idle_gpu_jobs;   /* with no GPU, on an instance that has some */
 
     struct estimate_work *work; /* private */
 };

@@ -126,6 +126,18 @@ static struct fit fit_family(const struct fitter *fitter, const struct demand *d
     return fit;
 }
 
+/* A job that no type holds is split anyway, and a wider split is cheaper than idle GPUs. */
+static bool keeps_nodes_better(struct fit fit, struct fit best, const struct demand *demand)
+{
+    if (best.instance == NULL)
+        return true;
+    bool are_both_split = fit.count > demand->nodes && best.count > demand->nodes;
+    if (demand->gpus == 0 && are_both_split &&
+        (fit.instance->gpus == 0) != (best.instance->gpus == 0))
+        return fit.instance->gpus == 0;
+    return fit.count < best.count;
+}
+
 static struct fit fit_cheapest(const struct fitter *fitter, const struct demand *demand)
 {
     struct fit split = {0};
@@ -139,7 +151,7 @@ static struct fit fit_cheapest(const struct fitter *fitter, const struct demand 
             (hourly_of(fit) == hourly_of(split) && fit.count < split.count))
             split = fit;
         fit.count = larger(fit.count, demand->nodes);
-        if (kept.instance == NULL || fit.count < kept.count)
+        if (keeps_nodes_better(fit, kept, demand))
             kept = fit;
     }
     if (fitter->any_nodes || kept.instance == NULL || split.instance == NULL)

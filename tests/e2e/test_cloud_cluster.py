@@ -81,6 +81,13 @@ def test_init_without_a_cluster_still_writes(budgettop, lists):
     assert "no cluster to examine" in result.stderr and "128 vCPUs" in result.stdout
 
 
+def test_init_keeps_chinas_currency(budgettop, lists):
+    lists.aws = [aws_product("c5.large", 0.493, 2, "cn-north-1", "CNY")]
+    lists.signing_region = "cn-northwest-1"
+    init(budgettop, "--instance", "c5.large", "--region", "cn-north-1")
+    assert (settings(budgettop)["currency"], settings(budgettop)["price"]) == ("CNY", "0.493 / 2")
+
+
 def test_init_from_azure_needs_a_count_of_cpus(budgettop, lists):
     lists.azure = [azure_row("F4s_v2", 0.202)]
     asked = ("--instance", "Standard_F4s_v2", "--region", "francecentral", "--endpoint", lists.url)
@@ -110,7 +117,7 @@ def sacct(cluster, *args):
 def history(cluster):
     """A month of plain jobs, and today's awkward ones. Gives the ids that must be priced."""
     cluster.past()
-    requeued = cluster.sbatch("-A pcdefault -n 2", script="sleep 5")
+    requeued = cluster.sbatch("-A pcdefault -n 2")
     steps = cluster.sbatch("-A pcdefault -N 2 -n 4 --mem 1G", script="srun sleep 3")
     gpu = cluster.sbatch("-A pcdefault -p gpu --gres gpu:titanrtx:2", script="sleep 2")
     array = cluster.sbatch("-A pcdefault -a 1-2 -J 'a|b;c,d'", script="sleep 2; exit 1")
@@ -118,20 +125,28 @@ def history(cluster):
     cluster.run("scancel", cluster.sbatch("-A pcdefault --hold"))
     cluster.wait_for_job(requeued, "RUNNING")
     cluster.run("scontrol", "requeuehold", requeued)
+    ids = {str(requeued), str(steps), str(gpu), f"{array}_1", f"{array}_2"}
 
     def all_have_ended():
-        states = sacct(cluster, "-A", "pcdefault", "-nP", "-o", "State")
-        return "RUNNING" not in states and states.count("FAILED") == 4 and "REQUEUED" in states
+        lines = sacct(cluster, "-A", "pcdefault", "-nP", "-o", "JobID,State").splitlines()
+        rows = [line.split("|") for line in lines]
+        ended = {job for job, state in rows if state in ("COMPLETED", "FAILED", "REQUEUED")}
+        return ids <= ended and all(state != "RUNNING" for _, state in rows)
 
     wait_for(all_have_ended, "the jobs to end")
-    return {str(requeued), str(steps), str(gpu), f"{array}_1", f"{array}_2"}
+    return ids
+
+
+def by_id(report):
+    """sacct's text is in order of submission, and its JSON of some releases in order of id."""
+    return {**report, "jobs": sorted(report["jobs"], key=lambda job: job["id"])}
 
 
 @pytest.mark.releases
 def test_every_form_of_sacct_gives_the_databases_result(cluster, budgettop, history):
     budgettop.configure(RATES)
     common = ("cloud", "--include-failed", "--json")
-    database = budgettop(*common, "--from", SINCE, status=0).json()
+    database = by_id(budgettop(*common, "--from", SINCE, status=0).json())
     jobs = {job["id"]: job for job in database["jobs"] if job["account"] == "pcdefault"}
     assert set(jobs) == history and float(database["total"]) > 1
     assert {job["gpus"] for job in jobs.values()} == {0, 2}
@@ -152,13 +167,13 @@ def test_every_form_of_sacct_gives_the_databases_result(cluster, budgettop, hist
     ]
     for sacct_flags, flags in forms:
         text = sacct(cluster, *sacct_flags)
-        read = budgettop(*common, "--input", "-", *flags, stdin=text, status=0).json()
+        read = by_id(budgettop(*common, "--input", "-", *flags, stdin=text, status=0).json())
         for key in "jobs", "total", "totals", "accounts", "comparison":
             assert read[key] == database[key], (sacct_flags, key, read["unpriced"])
 
 
 def test_a_cut_allocation_is_not_guessed(cluster, budgettop, history):
-    result = budgettop("cloud", "--input", "-", stdin=sacct(cluster, "-o", FIELDS))
+    result = budgettop("cloud", "--input", "-", stdin=sacct(cluster, "-o", FIELDS), status=1)
     assert "AllocTRES is cut short" in result.stderr and "$" not in result.stdout
 
 

@@ -125,6 +125,15 @@ def test_bad_rows_are_named_by_line(cloud):
     assert "3 rows could not be priced" in result.stderr
 
 
+def test_a_job_with_no_gpu_gets_one_only_to_stay_on_its_node(cloud):
+    lines = rows(1, 64, 60, mem="1500G") + rows(2, 100, 60, mem="1500G")
+    result = cloud(lines, "--provider", "azure", "--json")
+    assert fits(result) == [(1, "ND96isr H100 v5", "98.32"), (2, "HB176rs v4", "14.40")]
+    assert "1 job with no GPU would run on GPU instances" in result.stdout
+    result = cloud(rows(3, 100, 60, mem="1800G"), "--provider", "azure", "--json")
+    assert fits(result) == [(3, "HB176rs v4", "21.60")]
+
+
 def test_a_catalogue_file(budgettop, cloud):
     budgettop.write(
         "own.csv",
@@ -153,6 +162,10 @@ def test_text_from_the_file_stays_text(cloud):
         (PUBLISHED, None, (), 1, "--columns"),
         ([], "JobID|State|AllocCPUS", (), 1, "no column Elapsed"),
         (PUBLISHED[1::2], HEADER, (), 1, "it is a step"),
+        (rows(1, 2, 1, state="RUNNING") + rows(2, 2, 1, "?"), HEADER, (), 1, "because MaxRSS"),
+        (["\r".join([HEADER, *PUBLISHED])], None, (), 1, "carriage return"),
+        (["%YAML 1.1", "---"], None, (), 1, "--json or -P"),
+        (["3_1_01:00_1"], "JobID_Elapsed_NCPUS", (), 1, "part of job ids"),
         ([], "JobID|State|Elapsed|NCPUS", ("-A", "chem"), 1, "no column Account"),
         (['{"jobs": [{"job_id": 1'], None, (), 1, "standard input"),
         (PUBLISHED, HEADER, ("--fit", "best"), 2, "cheapest or family"),

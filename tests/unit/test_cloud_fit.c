@@ -35,16 +35,19 @@ static void check_cheapest(const struct catalog *catalog, struct fit fit,
 {
     assert_true(holds(fit.instance, fit.count, demand));
     assert_true(any_nodes || fit.count >= demand->nodes);
+    bool is_split = fit.count > demand->nodes;
     for (size_t i = 0; i < catalog->count; i++) {
         const struct instance *other = &catalog->instances[i];
         uint64_t cheaper_count = (fit.count * fit.instance->hourly - 1) / other->hourly;
         if (any_nodes)
             assert_false(holds(other, cheaper_count, demand));
-        else if (cheaper_count >= fit.count)
-            assert_false(holds(other, fit.count, demand));
-        if (!any_nodes && fit.count > demand->nodes)
-            assert_false(holds(other, fit.count - 1, demand));
+        else if (is_split && demand->gpus == 0 && other->gpus > 0)
+            assert_false(holds(other, demand->nodes, demand));
+        else
+            assert_false((cheaper_count >= fit.count && holds(other, fit.count, demand)) ||
+                         (is_split && holds(other, fit.count - 1, demand)));
     }
+    assert_true(any_nodes || !is_split || demand->gpus > 0 || fit.instance->gpus == 0);
 }
 
 static void nothing_cheaper_holds_the_job(void **state)
@@ -109,6 +112,7 @@ static void a_catalogue_is_read_as_people_save_it(void **state)
         "instance,price_hour,vcpus,ram_gib\nsmall,0.25,4,7.5\n",
         "Our prices\r\n\r\nName;Memory GiB;CPUs;Price\r\n;;;\r\nsmall;7,5;4;0,25",
         "\"INSTANCE\"\t\"vcpus\"\tram_gib\tprice\tgpus\n small \t4.0\t7.5\t$0.25\tNULL\n",
+        "instance,price,vcpus,ram_gib\nsmall,2.5E-01,4e0,0.75e+1\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         struct catalog catalog = {0};
@@ -123,6 +127,22 @@ static void a_catalogue_is_read_as_people_save_it(void **state)
     }
 }
 
+static void thousands_are_read_only_where_they_are_certain(void **state)
+{
+    (void)state;
+    static const char *const files[] = {
+        "name,price,cpus,ram_gib\na,1,2,\"1,536.0\"\n",
+        "name;price;cpus;ram_gib\na;1;2;1.536,0\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        struct catalog catalog = {0};
+        struct error error;
+        assert_int_equal(catalog_parse(files[i], &catalog, &error), STATUS_OK);
+        assert_int_equal(catalog.instances[0].memory_mb, 1536 * KILO);
+        catalog_free(&catalog);
+    }
+}
+
 static void a_bad_catalogue_is_refused_with_its_cause(void **state)
 {
     (void)state;
@@ -131,6 +151,8 @@ static void a_bad_catalogue_is_refused_with_its_cause(void **state)
         {"name,price,cpus,ram_gib\na,0,2,4\n", "no instance has a price"},
         {"name,price,cpus,ram_gib\na,1,2,4\nb,0,25,2,4\n", "line 3: the row has more cells"},
         {"name,price,cpus,ram_gib\na,1,2,\"1,024\"\n", "line 2: ram_gib \"1,024\""},
+        {"name;price;cpus;ram_gib\na;0,5;2;1.024\n", "line 2: ram_gib \"1.024\""},
+        {"name;price;cpus;ram_gib\na;0.5;2;4\nb;1;2;1,024\n", "line 3: ram_gib \"1,024\""},
         {"name,price,cpus,ram_gib\na,1,0,4\n", "needs a name, CPUs and memory"},
         {"name,price,cpus,ram_gib,region\na,1,2,4,x\na,2,2,4,y\n", "a catalogue has one"},
     };
@@ -149,6 +171,7 @@ int main(void)
         cmocka_unit_test(nothing_cheaper_holds_the_job),
         cmocka_unit_test(the_family_fit_is_the_calculators_search),
         cmocka_unit_test(a_catalogue_is_read_as_people_save_it),
+        cmocka_unit_test(thousands_are_read_only_where_they_are_certain),
         cmocka_unit_test(a_bad_catalogue_is_refused_with_its_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,17 +2,8 @@
 #ifndef BUDGETTOP_CLI_CLOUD_SUMMARY_H
 #define BUDGETTOP_CLI_CLOUD_SUMMARY_H
 
+#include "cli/cloud/charge.h"
 #include "cli/session.h"
-#include "cloud/estimate.h"
-
-/* What the cluster itself charges. */
-struct cluster_rates {
-    const struct config *config;
-    const struct snapshot *snapshot; /* NULL if the cluster was not read */
-};
-
-/* An account that the snapshot lacks has its own section's rate, or else the site's. */
-struct rate cluster_rates_find(const struct cluster_rates *rates, const char *account);
 
 struct summary {
     const struct estimate *estimate;
@@ -40,8 +31,5 @@ enum status summary_print_tables(const struct summary *summary, struct session *
 void summary_print_notes(const struct summary *summary, struct session *session);
 /* On standard error. */
 void summary_warn_of_unpriced(const struct estimate *estimate);
-
-/* For the cluster's charge of all priced jobs; invalid if any account's is not known. */
-struct ratio summary_charge(const struct summary *summary);
 
 #endif

@@ -82,6 +82,8 @@ static void note_all(const struct notes *notes, const struct summary *summary)
     note_jobs(notes, estimate->restricted_jobs, "job",
               "would run on Arm, burstable or constrained CPUs; to rule those out, "
               "remove them from the catalogue.");
+    note_jobs(notes, estimate->idle_gpu_jobs, "job",
+              "with no GPU would run on GPU instances: nothing cheaper is large enough.");
     note_jobs(notes, estimate->left_out_failed, "job",
               "did not complete; --include-failed prices such jobs too.");
     note_jobs(notes, estimate->unpriced_count, "row", "could not be priced.");
@@ -125,7 +127,8 @@ static void put_facts(struct json_writer *json, const struct summary *summary)
     json_put_text(json, "region", text_or_null(catalog->region));
     json_end_object(json);
     json_begin_object(json, "comparison");
-    json_put_money(json, "cluster", &summary->rates.config->currency, summary_charge(summary));
+    json_put_money(json, "cluster", &summary->rates.config->currency,
+                   charge_of_all(&summary->rates, estimate));
     json_put_text(json, "cluster_currency", summary->rates.config->currency.code);
     for (size_t i = 0; i < ESTIMATE_CATALOGS && estimate->options.catalogs[i] != NULL; i++) {
         const struct currency *currency = &estimate->options.catalogs[i]->currency;

@@ -183,36 +183,6 @@ static enum status print_instances(const struct summary *summary, struct destina
     return STATUS_OK;
 }
 
-struct rate cluster_rates_find(const struct cluster_rates *rates, const char *account)
-{
-    const struct holder *holder =
-        rates->snapshot != NULL ? snapshot_find_holder(rates->snapshot, account) : NULL;
-    if (holder != NULL)
-        return config_rate(rates->config, rates->snapshot, holder);
-    struct snapshot *alone = snapshot_new();
-    snapshot_add_holder(alone, HOLDER_ACCOUNT)->key.account = account;
-    snapshot_finish(alone);
-    struct rate rate = config_rate(rates->config, alone, snapshot_find_holder(alone, account));
-    snapshot_release(alone);
-    return rate;
-}
-
-static struct ratio account_charge(const struct summary *summary,
-                                   const struct account_totals *totals)
-{
-    struct rate rate = cluster_rates_find(&summary->rates, totals->account);
-    return rate_has_price(&rate) ? rate_value(&rate, account_charged_minutes(totals)) : RATIO_NONE;
-}
-
-struct ratio summary_charge(const struct summary *summary)
-{
-    const struct estimate *estimate = summary->estimate;
-    struct ratio sum = estimate->account_count > 0 ? ratio_whole(0) : RATIO_NONE;
-    for (size_t i = 0; i < estimate->account_count; i++)
-        sum = ratio_add(sum, account_charge(summary, &estimate->accounts[i]));
-    return sum;
-}
-
 enum account_column {
     ACCOUNT_NAME_COLUMN,
     ACCOUNT_JOBS_COLUMN,
@@ -224,7 +194,7 @@ enum account_column {
 static void add_account(const struct summary *summary, struct listing *listing,
                         const struct account_totals *totals, size_t catalog_count)
 {
-    struct rate rate = cluster_rates_find(&summary->rates, totals->account);
+    struct rate rate = charge_rate(&summary->rates, totals->account);
     rate.safety = ratio_whole(1);
     if (totals->account[0] != '\0')
         listing_text(listing, ACCOUNT_NAME_COLUMN, totals->account);
@@ -233,7 +203,8 @@ static void add_account(const struct summary *summary, struct listing *listing,
     listing_count(listing, ACCOUNT_JOBS_COLUMN, totals->jobs);
     if (rate_has_price(&rate))
         listing_text(listing, ACCOUNT_RATE_COLUMN, rate_price_text(&rate).text);
-    listing_money(listing, ACCOUNT_CHARGE_COLUMN, rate.currency, account_charge(summary, totals));
+    listing_money(listing, ACCOUNT_CHARGE_COLUMN, rate.currency,
+                  charge_of_account(&summary->rates, totals));
     for (size_t i = 0; i < catalog_count; i++) {
         struct ratio cost = totals->is_cost_unknown[i] ? RATIO_NONE : ratio_whole(totals->costs[i]);
         listing_money(listing, ACCOUNT_COST_COLUMN + i, cloud_currency(summary, i),
@@ -248,7 +219,7 @@ static void add_all_accounts(const struct summary *summary, struct listing *list
     listing_text(listing, ACCOUNT_NAME_COLUMN, "(all)");
     listing_count(listing, ACCOUNT_JOBS_COLUMN, summary->estimate->total.jobs);
     listing_money(listing, ACCOUNT_CHARGE_COLUMN, &summary->rates.config->currency,
-                  summary_charge(summary));
+                  charge_of_all(&summary->rates, summary->estimate));
     for (size_t i = 0; i < catalog_count; i++)
         listing_money(listing, ACCOUNT_COST_COLUMN + i, cloud_currency(summary, i),
                       cost_money(cloud_currency(summary, i), estimate_cost(summary->estimate, i)));

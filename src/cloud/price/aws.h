@@ -4,8 +4,11 @@
 
 #include "cloud/price/offers.h"
 
-/* Adds the offers of one reply of GetProducts, and makes `next_token` the reply's, or empty. */
-enum status aws_read_page(struct offers *offers, const struct buffer *page,
+/*
+ * Adds the offers of one reply of GetProducts or, if `page` is NULL, of the query's file. Makes
+ * `next_token` the reply's, or empty.
+ */
+enum status aws_read_list(struct offers *offers, const struct buffer *page,
                           struct buffer *next_token, struct error *error);
 
 #endif

@@ -216,9 +216,8 @@ static enum status read_remainder(struct aws_reader *reader, const cJSON *remain
     return STATUS_OK;
 }
 
-/* Reads `page` or, if that is NULL, the query's file. */
-static enum status read_list(struct offers *offers, const struct buffer *page,
-                             struct buffer *next_token, struct error *error)
+enum status aws_read_list(struct offers *offers, const struct buffer *page,
+                          struct buffer *next_token, struct error *error)
 {
     struct aws_reader reader = {
         .offers = offers,
@@ -244,16 +243,10 @@ static enum status read_list(struct offers *offers, const struct buffer *page,
     return status;
 }
 
-enum status aws_read_page(struct offers *offers, const struct buffer *page,
-                          struct buffer *next_token, struct error *error)
-{
-    return read_list(offers, page, next_token, error);
-}
-
 enum status aws_read_file(struct offers *offers, struct error *error)
 {
     struct buffer next_token = {0};
-    enum status status = read_list(offers, NULL, &next_token, error);
+    enum status status = aws_read_list(offers, NULL, &next_token, error);
     offers->is_partial = next_token.length > 0;
     buffer_free(&next_token);
     return status;

@@ -164,7 +164,7 @@ enum status aws_ask(struct offers *offers, struct error *error)
             status = (has_keys ? fetch_signed : fetch_by_command)(
                 offers->query, buffer_text(&token), &page, error);
         if (status == STATUS_OK)
-            status = aws_read_page(offers, &page, &token, error);
+            status = aws_read_list(offers, &page, &token, error);
     }
     buffer_free(&token);
     buffer_free(&page);

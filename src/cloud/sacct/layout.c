@@ -142,6 +142,9 @@ static enum status begin(struct layout *layout, struct span delimiter, struct er
         layout->positions[field] = LAYOUT_MAX_COLUMNS;
     if (delimiter.length > LAYOUT_MAX_DELIMITER)
         return fail(error, "a delimiter has at most %d characters", LAYOUT_MAX_DELIMITER);
+    if (delimiter.length == 1 && strchr("._+", delimiter.start[0]) != NULL)
+        return fail(error, "the delimiter %c is also part of job ids; give sacct another",
+                    delimiter.start[0]);
     memcpy(layout->delimiter, delimiter.start, delimiter.length);
     layout->delimiter_length = delimiter.length;
     return STATUS_OK;
@@ -219,9 +222,6 @@ static void note_quoting(struct layout *layout, struct span line)
 enum status layout_from_header(struct layout *layout, struct span header, const char *delimiter,
                                struct error *error)
 {
-    if (memchr(header.start, '\r', header.length) != NULL)
-        return fail(error,
-                    "lines end in a carriage return alone; convert them with tr '\\r' '\\n'");
     struct span between = delimiter != NULL ? span_of(delimiter) : header_delimiter(header);
     if (span_is(between, " ") && memmem(header.start, header.length, "  ", 2) != NULL)
         return fail(error,

@@ -1,5 +1,6 @@
 #include "cloud/sacct/reader.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -195,6 +196,11 @@ static enum status fail_without_header(struct error *error)
 static enum status read_title(struct sacct_reader *reader, struct span line, struct error *error)
 {
     const struct sacct_options *options = reader->options;
+    if (memchr(line.start, '\r', line.length) != NULL)
+        return fail(error,
+                    "lines end in a carriage return alone; convert them with tr '\\r' '\\n'");
+    if (span_starts_with(line, "%YAML"))
+        return fail(error, "it is YAML; give sacct --json or -P in place of --yaml");
     if (layout_is_header(line)) {
         hold(reader, line);
         reader->stage = STAGE_HEADER;
@@ -273,7 +279,7 @@ static enum status feed_text(struct sacct_reader *reader, struct span rest, stru
 static void choose_form(struct sacct_reader *reader, struct span text)
 {
     for (size_t i = 0; i < text.length && reader->stage == STAGE_UNDECIDED; i++)
-        if (memchr(" \t\r\n", text.start[i], strlen(" \t\r\n")) == NULL)
+        if (!isspace((unsigned char)text.start[i]))
             reader->stage = text.start[i] == '{' ? STAGE_JSON : STAGE_TITLE;
     if (reader->stage == STAGE_JSON)
         reader->json = json_rows_new(&json_path, 1, &reader->runs);
