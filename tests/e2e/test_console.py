@@ -70,7 +70,7 @@ def test_usage_appears_then_a_held_job_starts_after_a_raise(cluster, budgettop, 
     screen.wait_for(f"GrpTRESRaw  {used}\n")
 
     screen.type("=1min\ny")
-    screen.wait_for("SPENT")
+    screen.wait_for("Done", "Budget $0.01")
     job = cluster.sbatch("-A bio -n 1 -t 5", user="ben")
     cluster.wait_for_job(job, "PENDING", "AssocGrpCPUMinutesLimit")
     screen.wait_for("1 held")

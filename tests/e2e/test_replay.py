@@ -223,7 +223,7 @@ def test_the_lessons_are_what_their_scripts_do_today(budgettop):
 
 
 @pytest.mark.parametrize(
-    "name, shown", zip(LESSONS, ["$53,000.00", "Raise medicine", "Slurm will kill"])
+    "name, shown", list(zip(LESSONS, ["$53,000.00", "Raise medicine", "Slurm will kill"]))
 )
 def test_a_lesson_plays(budgettop, console, name, shown):
     cast = budgettop("export", "--cast", "--size", "80x24", name, status=0)
