@@ -2,24 +2,11 @@
 
 #include <inttypes.h>
 
+#include "billing/counts.h"
+#include "billing/demand.h"
 #include "billing/tally.h"
 
 #define GPU "gres/gpu"
-
-/* A request on a given number of nodes, with the cluster's defaults and corrections applied. */
-struct demand {
-    const struct allocation_site *site;
-    const struct job_request *request;
-    uint64_t nodes;
-    uint64_t tasks;
-    uint64_t cpus_per_task;
-    uint64_t min_cpus_per_node;
-    uint64_t cpus_per_gpu;
-    uint64_t gpus;
-    struct memory_request memory;
-    bool has_cpus_for_memory;
-    bool is_whole_nodes;
-};
 
 /* What one node gives. */
 struct share {
@@ -27,134 +14,6 @@ struct share {
     uint64_t memory_mb;
     uint64_t gpus;
 };
-
-static uint64_t larger(uint64_t left, uint64_t right)
-{
-    return left > right ? left : right;
-}
-
-static uint64_t smaller(uint64_t left, uint64_t right)
-{
-    return left < right ? left : right;
-}
-
-static uint64_t divide_up(uint64_t count, uint64_t divisor)
-{
-    return count / divisor + (count % divisor != 0);
-}
-
-static uint64_t first_set(uint64_t preferred, uint64_t otherwise)
-{
-    return preferred > 0 ? preferred : otherwise;
-}
-
-static uint64_t gres_needed(const struct demand *demand, const char *tres)
-{
-    const struct job_request *request = demand->request;
-    uint64_t on_each_node =
-        larger(tres_list_count(request->gres, tres), tres_list_count(request->gpus_per_node, tres));
-    return larger(tres_list_count(request->gpus, tres),
-                  larger(on_each_node * demand->nodes,
-                         tres_list_count(request->gpus_per_task, tres) * demand->tasks));
-}
-
-static void count_tasks(struct demand *demand)
-{
-    const struct job_request *request = demand->request;
-    uint64_t gpus = gres_needed(demand, GPU);
-    uint64_t gpus_per_task = tres_list_count(request->gpus_per_task, GPU);
-    if (request->tasks > 0)
-        demand->tasks = request->tasks;
-    else if (request->tasks_per_node > 0)
-        demand->tasks = request->tasks_per_node * demand->nodes;
-    else if (gpus > 0 && request->tasks_per_gpu > 0)
-        demand->tasks = gpus * request->tasks_per_gpu;
-    else if (gpus > 0 && gpus_per_task > 0)
-        demand->tasks = larger(gpus / gpus_per_task, 1);
-    else
-        demand->tasks = demand->nodes;
-    demand->gpus = gres_needed(demand, GPU);
-    if (request->tasks_per_gpu > 0)
-        demand->gpus = larger(demand->gpus, divide_up(demand->tasks, request->tasks_per_gpu));
-}
-
-/* With no default at all, a job gets all of each node's memory. */
-static struct memory_request default_memory(const struct allocation_site *site)
-{
-    const struct memory_request defaults[] = {
-        {MEMORY_PER_NODE, site->partition->default_mem_per_node_mb},
-        {MEMORY_PER_CPU, site->partition->default_mem_per_cpu_mb},
-        {MEMORY_PER_CPU, site->policy->default_mem_per_cpu_mb},
-    };
-    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
-        if (defaults[i].mb > 0)
-            return defaults[i];
-    }
-    return (struct memory_request){MEMORY_PER_NODE, site->policy->default_mem_per_node_mb};
-}
-
-static void choose_memory(struct demand *demand)
-{
-    const struct allocation_site *site = demand->site;
-    struct memory_request asked = demand->request->memory;
-    uint64_t per_gpu_mb =
-        first_set(site->partition->default_mem_per_gpu_mb, site->policy->default_mem_per_gpu_mb);
-    if (asked.basis == MEMORY_DEFAULT && per_gpu_mb > 0)
-        asked = (struct memory_request){MEMORY_PER_GPU, per_gpu_mb};
-    bool applies = asked.basis == MEMORY_PER_GPU ? demand->gpus > 0 : asked.basis != MEMORY_DEFAULT;
-    demand->memory = applies ? asked : default_memory(site);
-    if (demand->memory.basis == MEMORY_PER_NODE && demand->memory.mb == 0)
-        demand->memory.mb = site->shape->memory_mb;
-}
-
-/* Slurm meets MaxMemPerCPU by giving the job more CPUs. */
-static void obey_memory_limit(struct demand *demand)
-{
-    const struct job_request *request = demand->request;
-    uint64_t limit_mb = first_set(demand->site->partition->max_mem_per_cpu_mb,
-                                  demand->site->policy->max_mem_per_cpu_mb);
-    if (limit_mb == 0 || demand->memory.basis == MEMORY_PER_GPU)
-        return;
-    uint64_t cpus = divide_up(demand->memory.mb, limit_mb);
-    if (demand->memory.basis == MEMORY_PER_CPU) {
-        demand->cpus_per_task =
-            smaller(demand->cpus_per_task * smaller(cpus, UINT16_MAX), UINT32_MAX);
-        demand->memory.mb = divide_up(demand->memory.mb, cpus);
-        return;
-    }
-    uint64_t tasks_per_node = larger(request->tasks_per_node, 1);
-    if (cpus <= larger(demand->min_cpus_per_node, demand->cpus_per_task * tasks_per_node))
-        return;
-    demand->min_cpus_per_node = cpus;
-    demand->has_cpus_for_memory = true;
-    if (request->tasks_per_node > 0)
-        demand->cpus_per_task = divide_up(cpus, tasks_per_node);
-    else if (request->tasks > 0)
-        demand->cpus_per_task = larger(
-            demand->cpus_per_task, divide_up(cpus * larger(request->min_nodes, 1), request->tasks));
-}
-
-static struct demand demand_on(const struct allocation_site *site,
-                               const struct job_request *request, uint64_t nodes)
-{
-    struct demand demand = {
-        .site = site,
-        .request = request,
-        .nodes = nodes,
-        .cpus_per_task = larger(request->cpus_per_task, 1),
-        .min_cpus_per_node = request->min_cpus_per_node,
-        .cpus_per_gpu = request->cpus_per_gpu,
-        .is_whole_nodes =
-            request->is_exclusive || site->partition->is_exclusive || site->policy->allocates_nodes,
-    };
-    if (request->cpus_per_task == 0 && request->cpus_per_gpu == 0)
-        demand.cpus_per_gpu =
-            first_set(site->partition->default_cpus_per_gpu, site->policy->default_cpus_per_gpu);
-    count_tasks(&demand);
-    choose_memory(&demand);
-    obey_memory_limit(&demand);
-    return demand;
-}
 
 static uint64_t usable_threads(const struct demand *demand)
 {
@@ -246,7 +105,7 @@ static const char *missing_gres(const struct demand *demand)
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         for (size_t j = 0; j < lists[i].count; j++) {
             const char *tres = lists[i].items[j].tres;
-            if (gres_needed(demand, tres) >
+            if (demand_gres(demand, tres) >
                 demand->nodes * tres_list_count(demand->site->shape->gres, tres))
                 return tres;
         }
@@ -291,7 +150,7 @@ static void add_gres(const struct demand *demand, uint64_t gpus, struct tally *t
     struct tally spare = {.arena = tally->arena};
     for (size_t i = 0; i < offered.count; i++) {
         const char *tres = offered.items[i].tres;
-        uint64_t needed = text_equal(tres, GPU) ? gpus : gres_needed(demand, tres);
+        uint64_t needed = text_equal(tres, GPU) ? gpus : demand_gres(demand, tres);
         tally_add(tally, tres, needed);
         tally_add(&spare, tres, offered.items[i].count * demand->nodes - needed);
     }
@@ -299,10 +158,10 @@ static void add_gres(const struct demand *demand, uint64_t gpus, struct tally *t
     struct tres_list spare_list = tally_list(&spare);
     for (size_t i = 0; i < offered.count; i++) {
         const char *tres = offered.items[i].tres;
-        uint64_t untyped = text_equal(tres, GPU) ? gpus : gres_needed(demand, tres);
+        uint64_t untyped = text_equal(tres, GPU) ? gpus : demand_gres(demand, tres);
         for (size_t j = 0; j < offered.count; j++) {
             if (tally_is_type_of(offered.items[j].tres, tres))
-                untyped -= smaller(untyped, gres_needed(demand, offered.items[j].tres));
+                untyped -= smaller(untyped, demand_gres(demand, offered.items[j].tres));
         }
         tally_add_types(tally, spare_list, tres, untyped);
     }
@@ -313,14 +172,24 @@ static const char *doubt_of(const struct demand *demand)
     uint64_t cpus_of_gpus = demand->gpus * demand->cpus_per_gpu;
     if (cpus_of_gpus > 0 && demand->tasks * demand->cpus_per_task > cpus_of_gpus)
         return "releases of Slurm differ: newer ones refuse more tasks than its GPUs bring CPUs";
+    const struct job_request *request = demand->request;
+    if (request->gpus_per_task.count > 0 && request->tasks == 0 && request->tasks_per_node == 0 &&
+        demand->tasks > demand->nodes)
+        return "releases of Slurm differ: older ones start one task a node, whatever its GPUs";
     if (demand->is_whole_nodes)
         return "";
+    if (request->tasks > 1 && request->tasks_per_node * demand->nodes > request->tasks)
+        return "releases of Slurm differ: some give no CPUs for the tasks that a node lacks";
     if (cpus_of_gpus > 0 && (demand->nodes > 1 || has_core_per_task(demand)))
         return "releases of Slurm differ in how many CPUs they add for its GPUs";
     if (demand->site->policy->allocates_sockets && demand->tasks > 1 &&
-        (demand->cpus_per_task > 1 || demand->request->memory.basis == MEMORY_PER_CPU))
+        (demand->cpus_per_task > 1 || cpus_of_gpus > 0 || request->tasks_per_node > 1 ||
+         request->memory.basis == MEMORY_PER_CPU))
         return "Slurm may lay its tasks over more or fewer sockets";
-    if (demand->has_cpus_for_memory && demand->nodes > 1)
+    bool has_wider_tasks = request->tasks_per_node == 0 &&
+                           demand->cpus_per_task > larger(request->cpus_per_task, 1) &&
+                           demand->tasks * demand->cpus_per_task > demand->min_cpus_per_node;
+    if (demand->has_cpus_for_memory && (demand->nodes > 1 || has_wider_tasks))
         return "releases of Slurm differ in how many CPUs they add for MaxMemPerCPU";
     return "";
 }

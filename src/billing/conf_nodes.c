@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "billing/conf_values.h"
+#include "billing/counts.h"
 #include "billing/hostlist.h"
 
 /* Bounds the time and the memory that joining takes: each node looked at costs a name's length. */
@@ -35,23 +36,18 @@ struct layout {
     uint64_t cpus, boards, sockets, sockets_per_board, cores, threads, reserved_cores;
 };
 
-static uint64_t at_least_one(uint64_t count)
-{
-    return count > 0 ? count : 1;
-}
-
 /* Fills in what is not given, and corrects CPUs, as slurmctld does. */
 static void complete_layout(struct layout *layout)
 {
-    layout->cores = at_least_one(layout->cores);
-    layout->threads = at_least_one(layout->threads);
+    layout->cores = larger(layout->cores, 1);
+    layout->threads = larger(layout->threads, 1);
     uint64_t socket_cpus = layout->cores * layout->threads;
     if (layout->sockets_per_board > 0)
-        layout->sockets = at_least_one(layout->boards) * layout->sockets_per_board;
+        layout->sockets = larger(layout->boards, 1) * layout->sockets_per_board;
     else if (layout->sockets == 0 && layout->cpus > 0 && layout->cpus % socket_cpus == 0)
         layout->sockets = layout->cpus / socket_cpus;
     else if (layout->sockets == 0)
-        layout->sockets = at_least_one(layout->boards);
+        layout->sockets = larger(layout->boards, 1);
     if (layout->cpus != layout->sockets && layout->cpus != layout->sockets * layout->cores)
         layout->cpus = layout->sockets * socket_cpus;
 }

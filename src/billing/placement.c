@@ -143,15 +143,22 @@ static enum status place_on_shape(const struct allocation_site *site, const stru
     if (allocation_make(site, request, false, arena, &packed, error) != STATUS_OK ||
         allocation_make(site, request, true, arena, &spread, error) != STATUS_OK)
         return STATUS_FAILED;
-    *placement = at_one_place(tariff, packed.tres);
-    widen(placement, at_one_place(tariff, spread.tres).bill.billing,
-          "Slurm may spread it over more nodes (-N fixes how many)");
-    if (!names_gpu_type(request) && has_choice_of_gpus(tariff, site->shape, packed.tres))
+    /* Of a range in -N, Slurm gives as many nodes as are free. */
+    const bool has_range = request->max_nodes > request->min_nodes;
+    const struct allocation *usual = has_range ? &spread : &packed;
+    *placement = at_one_place(tariff, usual->tres);
+    if (has_range)
+        widen(placement, at_one_place(tariff, packed.tres).bill.billing,
+              "Slurm gives it fewer nodes if no more are free");
+    else
+        widen(placement, at_one_place(tariff, spread.tres).bill.billing,
+              "Slurm may spread it over more nodes (-N fixes how many)");
+    if (!names_gpu_type(request) && has_choice_of_gpus(tariff, site->shape, usual->tres))
         placement->caveat = "its nodes have GPUs of several prices, and the job names no type";
-    if (!*placement->caveat && tres_list_count(packed.tres, "node") > site->shape->node_count)
+    if (!*placement->caveat && tres_list_count(usual->tres, "node") > site->shape->node_count)
         placement->caveat = "it needs more nodes than there are of the shape that it is priced on";
-    if (*packed.doubt)
-        placement->caveat = packed.doubt;
+    if (*usual->doubt)
+        placement->caveat = usual->doubt;
     return STATUS_OK;
 }
 

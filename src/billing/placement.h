@@ -6,7 +6,8 @@
 #include "billing/tariff.h"
 
 struct placement {
-    /* On idle nodes, as few as hold the job; of several shapes, the dearest. */
+    /* On idle nodes, as few as hold the job or all that -N allows; of several shapes, the dearest.
+     */
     struct tres_list allocated;
     struct bill bill;
     /* Over every shape, packed or spread over as many nodes as the request allows. */

@@ -161,6 +161,13 @@ def test_placement_is_a_range(quote):
         assert only(quote(f"--json -p mixed --exclusive {narrowed}"))["highest_billing"] == 16000
 
 
+def test_the_dearer_reading_is_quoted_where_slurm_may_give_more(quote):
+    ranged = only(quote("--json -N 1-3"))
+    assert (ranged["billing"], ranged["lowest_billing"]) == (3000, 1000)
+    uneven = only(quote("--json -n 7 --ntasks-per-node 6"))
+    assert uneven["billing"] == 12000 and "releases of Slurm differ" in uneven["note"]
+
+
 def test_partitions_that_cannot_run_the_job(quote):
     thin, gpu = quote("--json -p thin,gpu -G 2").json()["quotes"]
     assert (thin["billing"], thin["note"]) == (None, "its nodes have no gres/gpu")

@@ -107,6 +107,8 @@ RARE_OPTIONS = [
     "-n 3 --ntasks-per-core 1",
     "-n 2 --mem-per-cpu 9000",
     "--mincpus 5",
+    "-N 1-2 --mem 9G",
+    "-n 12 --ntasks-per-node 6",
 ]
 
 

@@ -1,0 +1,27 @@
+/* Arithmetic on counts of CPUs, nodes and MB, where 0 stands for "not set". */
+#ifndef BUDGETTOP_BILLING_COUNTS_H
+#define BUDGETTOP_BILLING_COUNTS_H
+
+#include <stdint.h>
+
+static inline uint64_t larger(uint64_t left, uint64_t right)
+{
+    return left > right ? left : right;
+}
+
+static inline uint64_t smaller(uint64_t left, uint64_t right)
+{
+    return left < right ? left : right;
+}
+
+static inline uint64_t divide_up(uint64_t count, uint64_t divisor)
+{
+    return count / divisor + (count % divisor != 0);
+}
+
+static inline uint64_t first_set(uint64_t preferred, uint64_t otherwise)
+{
+    return preferred > 0 ? preferred : otherwise;
+}
+
+#endif

@@ -1,0 +1,117 @@
+#include "billing/demand.h"
+
+#include "billing/counts.h"
+
+#define GPU "gres/gpu"
+
+uint64_t demand_gres(const struct demand *demand, const char *tres)
+{
+    const struct job_request *request = demand->request;
+    uint64_t on_each_node =
+        larger(tres_list_count(request->gres, tres), tres_list_count(request->gpus_per_node, tres));
+    return larger(tres_list_count(request->gpus, tres),
+                  larger(on_each_node * demand->nodes,
+                         tres_list_count(request->gpus_per_task, tres) * demand->tasks));
+}
+
+static void count_tasks(struct demand *demand)
+{
+    const struct job_request *request = demand->request;
+    uint64_t gpus = demand_gres(demand, GPU);
+    uint64_t gpus_per_task = tres_list_count(request->gpus_per_task, GPU);
+    if (request->tasks > 0)
+        demand->tasks = request->tasks;
+    else if (request->tasks_per_node > 0)
+        demand->tasks = request->tasks_per_node * demand->nodes;
+    else if (gpus > 0 && request->tasks_per_gpu > 0)
+        demand->tasks = gpus * request->tasks_per_gpu;
+    else if (gpus > 0 && gpus_per_task > 0)
+        demand->tasks = larger(gpus / gpus_per_task, 1);
+    else
+        demand->tasks = demand->nodes;
+    demand->gpus = demand_gres(demand, GPU);
+    if (request->tasks_per_gpu > 0)
+        demand->gpus = larger(demand->gpus, divide_up(demand->tasks, request->tasks_per_gpu));
+}
+
+/* With no default at all, a job gets all of each node's memory. */
+static struct memory_request default_memory(const struct allocation_site *site)
+{
+    const struct memory_request defaults[] = {
+        {MEMORY_PER_NODE, site->partition->default_mem_per_node_mb},
+        {MEMORY_PER_CPU, site->partition->default_mem_per_cpu_mb},
+        {MEMORY_PER_CPU, site->policy->default_mem_per_cpu_mb},
+    };
+    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
+        if (defaults[i].mb > 0)
+            return defaults[i];
+    }
+    return (struct memory_request){MEMORY_PER_NODE, site->policy->default_mem_per_node_mb};
+}
+
+static void choose_memory(struct demand *demand)
+{
+    const struct allocation_site *site = demand->site;
+    struct memory_request asked = demand->request->memory;
+    uint64_t per_gpu_mb =
+        first_set(site->partition->default_mem_per_gpu_mb, site->policy->default_mem_per_gpu_mb);
+    if (asked.basis == MEMORY_DEFAULT && per_gpu_mb > 0)
+        asked = (struct memory_request){MEMORY_PER_GPU, per_gpu_mb};
+    bool applies = asked.basis == MEMORY_PER_GPU ? demand->gpus > 0 : asked.basis != MEMORY_DEFAULT;
+    demand->memory = applies ? asked : default_memory(site);
+    if (demand->memory.basis == MEMORY_PER_NODE && demand->memory.mb == 0)
+        demand->memory.mb = site->shape->memory_mb;
+}
+
+/* Slurm meets MaxMemPerCPU by giving the job more CPUs. */
+static void obey_memory_limit(struct demand *demand)
+{
+    const struct job_request *request = demand->request;
+    uint64_t limit_mb = first_set(demand->site->partition->max_mem_per_cpu_mb,
+                                  demand->site->policy->max_mem_per_cpu_mb);
+    if (limit_mb == 0 || demand->memory.basis == MEMORY_PER_GPU)
+        return;
+    uint64_t cpus = divide_up(demand->memory.mb, limit_mb);
+    if (demand->memory.basis == MEMORY_PER_CPU) {
+        demand->cpus_per_task =
+            smaller(demand->cpus_per_task * smaller(cpus, UINT16_MAX), UINT32_MAX);
+        demand->memory.mb = divide_up(demand->memory.mb, cpus);
+        return;
+    }
+    uint64_t tasks_per_node = larger(request->tasks_per_node, 1);
+    if (cpus <= larger(demand->min_cpus_per_node, demand->cpus_per_task * tasks_per_node))
+        return;
+    demand->min_cpus_per_node = cpus;
+    demand->has_cpus_for_memory = true;
+    if (request->tasks_per_node > 0)
+        demand->cpus_per_task = divide_up(cpus, tasks_per_node);
+    else if (request->tasks > 0)
+        demand->cpus_per_task = larger(
+            demand->cpus_per_task, divide_up(cpus * larger(request->min_nodes, 1), request->tasks));
+}
+
+struct demand demand_on(const struct allocation_site *site, const struct job_request *request,
+                        uint64_t nodes)
+{
+    struct demand demand = {
+        .site = site,
+        .request = request,
+        .nodes = nodes,
+        .cpus_per_task = larger(request->cpus_per_task, 1),
+        .min_cpus_per_node = request->min_cpus_per_node,
+        .cpus_per_gpu = request->cpus_per_gpu,
+        .is_whole_nodes =
+            request->is_exclusive || site->partition->is_exclusive || site->policy->allocates_nodes,
+    };
+    if (request->cpus_per_task == 0 && request->cpus_per_gpu == 0)
+        demand.cpus_per_gpu =
+            first_set(site->partition->default_cpus_per_gpu, site->policy->default_cpus_per_gpu);
+    count_tasks(&demand);
+    choose_memory(&demand);
+    obey_memory_limit(&demand);
+    /* Even a node with fewer tasks gives CPUs for --ntasks-per-node, though not in 24.11. */
+    if (request->tasks > 1)
+        demand.min_cpus_per_node =
+            larger(demand.min_cpus_per_node, demand.cpus_per_task * request->tasks_per_node);
+    return demand;
+}

@@ -1,0 +1,27 @@
+/* A request on a given number of nodes, with the cluster's defaults and corrections applied. */
+#ifndef BUDGETTOP_BILLING_DEMAND_H
+#define BUDGETTOP_BILLING_DEMAND_H
+
+#include "billing/allocation.h"
+
+struct demand {
+    const struct allocation_site *site;
+    const struct job_request *request;
+    uint64_t nodes;
+    uint64_t tasks;
+    uint64_t cpus_per_task;
+    uint64_t min_cpus_per_node;
+    uint64_t cpus_per_gpu;
+    uint64_t gpus;
+    struct memory_request memory;
+    bool has_cpus_for_memory;
+    bool is_whole_nodes;
+};
+
+/* Borrows the site and the request. */
+struct demand demand_on(const struct allocation_site *site, const struct job_request *request,
+                        uint64_t nodes);
+/* How many of a generic resource the options name, over all the nodes. */
+uint64_t demand_gres(const struct demand *demand, const char *tres);
+
+#endif
