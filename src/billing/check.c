@@ -155,9 +155,9 @@ static void check_mixed_nodes(const struct checker *checker)
     struct weight_finding *finding = checker_add(checker, WEIGHT_NOTE, "mixed-nodes");
     finding->text = arena_format(
         checker->arena, "it mixes %zu node shapes: one of %s bills %s, one of %s bills %s",
-        shapes.count, shape_text(smallest).text,
+        shapes.count, shape_text_among(shapes, smallest).text,
         text_grouped(tariff_bill_whole(checker->tariff, smallest).billing).text,
-        shape_text(dearest).text, text_grouped(highest).text);
+        shape_text_among(shapes, dearest).text, text_grouped(highest).text);
     finding->effect = "one set of weights prices them all, so a share of a node is billed fairly "
                       "on one shape at most";
     finding->mend = design_command(checker);

@@ -7,6 +7,8 @@
 #include "cluster/snapshot.h"
 
 #define WEIGHT_CHECK_PARTS (PART_PARTITIONS | PART_NODES | PART_POLICY)
+/* The share of a job's billing that truncation may take before that is worth a warning. */
+#define WEIGHT_NOTABLE_LOSS 0.1
 
 enum weight_severity {
     WEIGHT_NOTE,    /* worth knowing; bills may well be as intended */

@@ -4,7 +4,6 @@
 #include "billing/design.h"
 #include "billing/tally.h"
 
-#define NOTABLE_LOSS 0.1
 #define NEARLY_EVEN 0.98
 
 /* What all of one resource of a node bills by itself. */
@@ -80,7 +79,7 @@ static void check_truncation(const struct checker *checker, const struct node_sh
         uint64_t memory_mb = checker->tariff->ignores_memory ? 0 : sizes_mb[i];
         struct bill bill = tariff_bill_part(checker->tariff, shape, cpus, memory_mb, 0);
         double loss = 1 - (double)bill.billing / bill.exact;
-        if (loss < NOTABLE_LOSS || memory_mb > shape->memory_mb)
+        if (loss < WEIGHT_NOTABLE_LOSS || memory_mb > shape->memory_mb)
             continue;
         struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "truncation-loss");
         finding->text = arena_format(

@@ -11,8 +11,8 @@
 struct bill {
     uint64_t billing; /* truncated: what budgets are charged */
     double exact;     /* what fair share is charged */
-    const char
-        *deciding; /* the TRES with the largest term, "" if none; borrowed from the weights */
+    /* The TRES with the largest term, "" if none. Borrowed from the weights. */
+    const char *deciding;
 };
 
 /*
@@ -27,7 +27,7 @@ uint64_t formula_bill_text(enum billing_formula formula, const char *weights_tex
 
 /* "sum", "MAX_TRES", "MAX_TRES_GRES" */
 const char *formula_name(enum billing_formula formula);
-/* The formula with these weights in it: "max(1000 x CPUs, 177.8 x GB)". */
+/* The formula with these weights in it: "max(1000 x cpu, 177.8 x GB)". */
 const char *formula_text(enum billing_formula formula, const struct weights *weights,
                          struct arena *arena);
 

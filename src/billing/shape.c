@@ -195,3 +195,15 @@ struct short_text shape_text(const struct node_shape *shape)
     return text_short("%s CPU%s, %s%s", text_grouped(shape->cpus).text, text_plural(shape->cpus),
                       shape_memory_text(shape->memory_mb).text, gpus > 0 ? with_gpus.text : "");
 }
+
+struct short_text shape_text_among(struct shape_list shapes, const struct node_shape *shape)
+{
+    const struct short_text plain = shape_text(shape);
+    for (size_t i = 0; i < shapes.count; i++) {
+        const struct node_shape *other = &shapes.items[i];
+        if (other != shape && other->cpus == shape->cpus &&
+            shape_gpus(other) == shape_gpus(shape) && !same_gres(other->gres, shape->gres))
+            return text_short("%s (%s)", plain.text, shape->first_node);
+    }
+    return plain;
+}

@@ -52,6 +52,9 @@ struct tres_list shape_whole(const struct node_shape *shape, struct arena *arena
 
 /* "24 CPUs, 186 GB, 4 GPUs" */
 struct short_text shape_text(const struct node_shape *shape);
+/* The same for one of `shapes`; if only GRES tell it from another, with its first node: "...
+ * (gpu7)". */
+struct short_text shape_text_among(struct shape_list shapes, const struct node_shape *shape);
 /* "512 MB", "22.5 GB" */
 struct short_text shape_memory_text(uint64_t memory_mb);
 

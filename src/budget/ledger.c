@@ -176,8 +176,7 @@ static struct pressure pressure_of(const struct counter *counter)
     return (struct pressure){share >= low_share ? STANDING_LOW : STANDING_FINE, share};
 }
 
-/* Among equals the first wins: the balance's own limit, the holder's others, the nearest ancestor.
- */
+/* Of equals the first wins: its own limit, the holder's others, the nearest ancestor. */
 static void weigh(struct balance *balance, struct pressure *worst, const struct holder *holder,
                   const struct counter *counter)
 {

@@ -83,8 +83,7 @@ bool balance_bound_elsewhere(const struct balance *balance);
 /* "SPENT", "BLOCKED by science", "low on gres/gpu", "not counted", "hidden"; "" if all is well. */
 struct short_text balance_standing_text(const struct balance *balance);
 
-/* Words for programs: "set", "none", "hidden", "unknown"; "known", "hidden", "unknown"; "fine"...
- */
+/* Words for programs, such as "set", "hidden" and "not_counted". */
 const char *limit_state_word(enum limit_state state);
 const char *knowledge_word(enum knowledge knowledge);
 const char *standing_word(enum standing standing);

@@ -1,5 +1,4 @@
-/* How long one counter lasts under the jobs that are running now, if each reaches its time limit.
- */
+/* How long one counter lasts if each running or suspended job reaches its time limit. */
 #ifndef BUDGETTOP_BUDGET_RUNWAY_H
 #define BUDGETTOP_BUDGET_RUNWAY_H
 

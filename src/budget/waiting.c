@@ -59,8 +59,7 @@ static uint64_t raise_to_finish(const struct snapshot *snapshot, const struct jo
                                                       : above_limit(limit, others_minutes));
 }
 
-/* Slurm stops at the first limit that fails, so each is asked about with a job that meets it first.
- */
+/* Slurm stops at the first limit that fails, so each is tried on a job that meets it first. */
 static bool note_hold(void *context, const struct job_limit *limit)
 {
     const struct inquiry *inquiry = context;

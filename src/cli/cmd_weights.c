@@ -65,7 +65,7 @@ static void list_shape(struct listing *listing, const struct tariff *tariff,
     listing_text(listing, KIND, tariff_kind_word(tariff->kind));
     listing_count(listing, NODES, shape ? shape->node_count : 0);
     if (shape) {
-        listing_text(listing, SHAPE, shape_text(shape).text);
+        listing_text(listing, SHAPE, shape_text_among(tariff->shapes, shape).text);
         listing_count(listing, CPUS, shape->cpus);
         listing_count(listing, MEMORY, shape->memory_mb);
         listing_count(listing, GPUS, shape_gpus(shape));

@@ -1,5 +1,6 @@
 #include "cli/design_sheet.h"
 
+#include "billing/check.h"
 #include "billing/design.h"
 #include "budget/prices.h"
 
@@ -102,16 +103,24 @@ static void print_proof(const struct design_sheet *sheet, const struct partition
     struct proof_row rows[PROOF_ROWS];
     model_prove(&tariff, shape, rows);
     bool has_gpus = shape_gpus(shape) > 0;
-    printf("# On %s node%s of %s", text_grouped(shape->node_count).text,
-           text_plural(shape->node_count), shape_text(shape).text);
+    struct buffer heading = {0};
+    buffer_format(&heading, "# On %s node%s of %s", text_grouped(shape->node_count).text,
+                  text_plural(shape->node_count), shape_text_among(tariff.shapes, shape).text);
     if (shape->reserved_mb > 0)
-        printf(" (after a MemSpecLimit of %s)", shape_memory_text(shape->reserved_mb).text);
-    printf(":\n#   %-8s %5s %9s %9s %9s%s %9s%s%s\n", "PART", "CPUS", "BILL", "MEMORY", "BILLS",
+        buffer_format(&heading, " (after a MemSpecLimit of %s)",
+                      shape_memory_text(shape->reserved_mb).text);
+    text_print_line(stdout, "%s:", buffer_text(&heading));
+    buffer_free(&heading);
+    printf("#   %-8s %5s %9s %9s %9s%s %9s%s%s\n", "PART", "CPUS", "BILL", "MEMORY", "BILLS",
            has_gpus ? " GPUS      BILL" : "", "TOGETHER",
            sheet->model == MODEL_DOMINANT_SHARE ? "     SHARE" : "",
            rate_has_price(&sheet->rate) ? "  AN HOUR" : "");
     for (size_t i = 0; i < PROOF_ROWS; i++)
         print_proof_row(sheet, design, &rows[i], has_gpus);
+    struct bill core = tariff_bill_part(&tariff, shape, shape_core_cpus(shape), 0, 0);
+    if ((double)core.billing <= core.exact * (1 - WEIGHT_NOTABLE_LOSS))
+        printf("# One core comes to %.3g, which Slurm truncates: use larger figures.\n",
+               core.exact);
 }
 
 static enum model_basis other_basis(const struct partition_design *design)
@@ -132,9 +141,9 @@ static void print_difference(const struct design_sheet *sheet,
     printf("#   %-32s %10s %10s\n", "A whole node bills", own_word, other_word);
     for (size_t i = 0; i < own.shapes.count; i++) {
         const struct node_shape *shape = &own.shapes.items[i];
-        printf("#   %-32s %10s %10s\n", shape_text(shape).text,
-               text_grouped(tariff_bill_whole(&own, shape).billing).text,
-               text_grouped(tariff_bill_whole(&other, shape).billing).text);
+        text_print_line(stdout, "#   %-32s %10s %10s", shape_text_among(own.shapes, shape).text,
+                        text_grouped(tariff_bill_whole(&own, shape).billing).text,
+                        text_grouped(tariff_bill_whole(&other, shape).billing).text);
     }
 }
 

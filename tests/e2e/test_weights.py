@@ -196,6 +196,17 @@ def test_mixed_nodes_show_both_bases(weights):
     assert re.search(r"32 CPUs, 720 GB +128,000 +51,200", weights(conf, "design").stdout)
 
 
+def test_shapes_that_differ_only_in_gpu_type_are_told_apart(weights):
+    conf = "NodeName=a Gres=gpu:a100:4\nNodeName=v Gres=gpu:v100:4\nPartitionName=p Nodes=ALL"
+    for command in [], ["check"], ["design"]:
+        assert re.search(r"(?s)4 GPUs \(a\).*4 GPUs \(v\)", weights(conf, *command).stdout)
+
+
+def test_a_design_too_coarse_for_small_jobs_says_so(weights):
+    assert "comes to 0.625, which Slurm" in weights(SITE, "design", "--per-node", "10").stdout
+    assert "truncates" not in weights(SITE, "design").stdout
+
+
 def test_money_prices_share_one_unit(weights):
     args = ["design", "--core-price", "0.05", "--node-price", "gpu=4.5614"]
     sheet = weights(SITE, *args, "--json").json()
