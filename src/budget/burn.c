@@ -22,12 +22,12 @@ struct burn_window burn_window_for(const struct snapshot *snapshot)
     };
 }
 
-static int32_t position_of(const struct burn_index *index, const char *holder, const char *tres)
+static struct burn *find_burn(const struct burn_index *index, const char *holder, const char *tres)
 {
     int32_t at = name_index_get(&index->by_holder, holder);
     while (at != NO_INDEX && !text_equal(index->burns[at].tres, tres))
         at = index->burns[at].next;
-    return at;
+    return at == NO_INDEX ? NULL : &index->burns[at];
 }
 
 static void add_first(struct burn_index *index, struct burn first)
@@ -47,12 +47,11 @@ void burn_index_add(struct burn_index *index, struct burn more)
         return;
     if (!index->first_day || more.first_day < index->first_day)
         index->first_day = more.first_day;
-    const int32_t at = position_of(index, more.holder, more.tres);
-    if (at == NO_INDEX) {
+    struct burn *burn = find_burn(index, more.holder, more.tres);
+    if (!burn) {
         add_first(index, more);
         return;
     }
-    struct burn *burn = &index->burns[at];
     burn->seconds += more.seconds;
     burn->active_days += more.active_days;
     if (more.first_day < burn->first_day) {
@@ -89,8 +88,7 @@ void burn_index_free(struct burn_index *index)
 const struct burn *burn_index_find(const struct burn_index *index, const char *holder,
                                    const char *tres)
 {
-    const int32_t at = position_of(index, holder, tres);
-    return at == NO_INDEX ? NULL : &index->burns[at];
+    return find_burn(index, holder, tres);
 }
 
 bool burn_index_covers(const struct burn_index *index, const struct holder *holder)
