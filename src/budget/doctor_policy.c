@@ -3,7 +3,7 @@
 
 static const char slurm_conf[] = "slurm.conf";
 static const char safe_line[] =
-    "AccountingStorageEnforce=associations,limits,safe  # keep qos and any others";
+    "AccountingStorageEnforce=associations,limits,safe  # keep any others";
 static const char no_reset_line[] = "PriorityUsageResetPeriod=NONE";
 
 static void examine_counting(const struct policy *policy, struct findings *findings)

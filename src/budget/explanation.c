@@ -282,7 +282,7 @@ static void tell_cause(struct telling *telling)
     else if (diagnosis->cause == CAUSE_CLEARED)
         add_line(telling, "Next",
                  "Slurm should notice at its next pass. If not, the job is given more than it "
-                 "asks for, as with --exclusive.",
+                 "asks for, as with --exclusive, --mincpus, --cpus-per-gpu or a range in -N.",
                  false);
     else if (diagnosis->cause == CAUSE_OTHER && diagnosis->shortfall_count)
         add_line(telling, "After that",
