@@ -22,19 +22,26 @@ struct burn_window burn_window_for(const struct snapshot *snapshot)
     };
 }
 
+/* The head of the holder's chain, which has a burn for each TRES; NULL if it has none. */
+static struct burn *newest_of(const struct burn_index *index, const char *holder)
+{
+    const int32_t at = name_index_get(&index->by_holder, holder);
+    return index->burns && at != NO_INDEX ? &index->burns[at] : NULL;
+}
+
 static struct burn *find_burn(const struct burn_index *index, const char *holder, const char *tres)
 {
-    int32_t at = name_index_get(&index->by_holder, holder);
-    while (at != NO_INDEX && !text_equal(index->burns[at].tres, tres))
-        at = index->burns[at].next;
-    return at == NO_INDEX ? NULL : &index->burns[at];
+    struct burn *burn = newest_of(index, holder);
+    while (burn && !text_equal(burn->tres, tres))
+        burn = burn->next == NO_INDEX ? NULL : &index->burns[burn->next];
+    return burn;
 }
 
 static void add_first(struct burn_index *index, struct burn first)
 {
-    first.next = name_index_get(&index->by_holder, first.holder);
-    first.holder = first.next == NO_INDEX ? arena_text(&index->arena, first.holder)
-                                          : index->burns[first.next].holder;
+    const struct burn *newest = newest_of(index, first.holder);
+    first.next = newest ? (int32_t)(newest - index->burns) : NO_INDEX;
+    first.holder = newest ? newest->holder : arena_text(&index->arena, first.holder);
     first.tres = arena_text(&index->arena, first.tres);
     name_index_put(&index->by_holder, first.holder, (int32_t)index->count);
     *APPEND(index->burns, index->count) = first;
