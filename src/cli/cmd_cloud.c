@@ -1,4 +1,6 @@
 /* budgettop cloud: what the job history would cost on AWS or Azure. */
+#include <unistd.h>
+
 #include "base/clock.h"
 #include "cli/cloud/input.h"
 #include "cli/cloud/job_lines.h"
@@ -80,6 +82,8 @@ static enum status choose_catalogs(struct cloud_run *run, struct error *error)
             use_catalog(run, 1, other);
         return STATUS_OK;
     }
+    if (access(name, F_OK) != 0)
+        return fail(error, "--catalog is current, 2020 or a file, and there is no file %s", name);
     if (run->options.rule == FIT_FAMILY)
         return fail_usage(error, "--fit family needs the families of --catalog current or 2020");
     if (!session_has(run->session, "provider")) {

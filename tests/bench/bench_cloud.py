@@ -67,7 +67,7 @@ def report(folder, title, steps):
     env = {"LANG": "C.UTF-8", "HOME": folder, "SLURM_CONF": folder / "no-slurm.conf"}
     env["BUDGETTOP_CONFIG"] = folder / "budgettop.conf"
     env["BUDGETTOP_CONFIG"].write_text("[money]\ntres = cpu\nprice = 0.02\n")
-    awk = Path(shutil.which("awk")).resolve()
+    awk = Path(shutil.which("mawk") or shutil.which("awk")).resolve()  # mawk is the quickest
     commands = [[awk, "-F|", "{ sum += $8 } END { print sum }", history]]
     commands += [[PROGRAM, "cloud", "--input", history, *flags] for flags in FLAGS]
     (awk_seconds, _), *results = measure(commands, env)

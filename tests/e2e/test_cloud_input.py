@@ -170,7 +170,7 @@ def test_text_from_the_file_stays_text(cloud):
         (['{"jobs": [{"job_id": 1'], None, (), 1, "standard input"),
         (PUBLISHED, HEADER, ("--fit", "best"), 2, "cheapest or family"),
         (PUBLISHED, HEADER, ("--from", "2026-01-01"), 2, "give the dates to sacct"),
-        (PUBLISHED, HEADER, ("--catalog", "missing.csv"), 1, "missing.csv"),
+        (PUBLISHED, HEADER, ("--catalog", "2021"), 1, "2020 or a file, and there is no file 2021"),
     ],
 )
 def test_refusals_name_their_cause(cloud, lines, header, args, status, cause):

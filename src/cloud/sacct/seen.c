@@ -38,11 +38,22 @@ static size_t home_of(const struct seen_shard *shard, uint64_t key)
     return (size_t)(((key & UINT32_MAX) * shard->capacity) >> 32);
 }
 
-uint64_t seen_key(struct span id, struct span moment, uint64_t elapsed_seconds)
+static uint64_t take_number(struct span *text)
 {
     uint64_t number = 0;
-    for (size_t i = 0; i < id.length && id.start[i] >= '0' && id.start[i] <= '9'; i++)
-        number = number * 10 + (uint64_t)(id.start[i] - '0');
+    for (; text->length > 0 && *text->start >= '0' && *text->start <= '9';
+         *text = span_after(*text, 1))
+        number = number * 10 + (uint64_t)(*text->start - '0');
+    return number;
+}
+
+uint64_t seen_key(struct span id, struct span moment, uint64_t elapsed_seconds)
+{
+    struct span rest = id;
+    uint64_t number = take_number(&rest);
+    /* The tasks of a large array spread over shards as so many jobs would. */
+    if (span_skip(&rest, "_"))
+        number += take_number(&rest);
     uint64_t hash = mix(mix_text(mix_text(0, id), moment), elapsed_seconds);
     return number / IDS_PER_SHARD << (64 - SEEN_SHARD_BITS) | hash >> SEEN_SHARD_BITS | 1;
 }
