@@ -59,6 +59,8 @@ static enum status read_grouping(const struct session *session, enum grouping *g
         return fail_usage(error, "--by takes account, user, qos, partition or tree, not '%s'",
                           word);
     *grouping = (enum grouping)at;
+    if (*grouping == BY_ACCOUNT && session_has(session, "all"))
+        *grouping = BY_ACCOUNT_AND_USER;
     if (has_qos && *grouping != BY_QOS && *grouping != BY_PARTITION)
         return fail_usage(error, "Slurm's history has no QOS, so -A qos:NAME needs --by qos or "
                                  "--by partition");
@@ -293,6 +295,7 @@ static const struct flag flags[] = {
     {"by", 0, "GROUP",
      "account, user, qos or partition; by default tree: accounts with their users"},
     {"tres", 0, "NAME", "count this TRES instead of each holder's own"},
+    {"all", 'a', NULL, "list users too, as the default grouping does"},
     {0},
 };
 

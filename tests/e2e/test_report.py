@@ -59,6 +59,7 @@ def test_groupings_agree(past, budgettop):
         "chem/pi_chem": (14400, "22.63"),
     }
     assert list(report(budgettop, *month, "--by", "account")) == ["root", "science", "chem"]
+    assert report(budgettop, *month, "--by", "account", "-a") == report(budgettop, *month)
     assert list(report(budgettop, *month, "-u", "ana")) == ["chem/ana"]
     assert report(budgettop, *month, "--by", "qos")["qos:normal"]["minutes"] == 28800
     assert report(budgettop, *month, "--by", "partition")["compute"]["cost"] == "45.26"
