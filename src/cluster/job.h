@@ -16,7 +16,8 @@ enum job_phase {
 
 struct job {
     uint32_t id;
-    const char *label; /* as squeue shows it: "17", "20_3", "20_[4-9]", "31+1" */
+    uint32_t association_id; /* of the row that Slurm charges; 0 if not known */
+    const char *label;       /* as squeue shows it: "17", "20_3", "20_[4-9]", "31+1" */
     const char *name;
     const char *user;
     const char *account;

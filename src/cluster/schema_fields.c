@@ -131,6 +131,7 @@ const struct schema schema_holder =
 
 static const struct field job_fields[] = {
     PLAIN(job, id),
+    PLAIN(job, association_id),
     PLAIN(job, label),
     PLAIN(job, name),
     PLAIN(job, user),

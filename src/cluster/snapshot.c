@@ -63,6 +63,29 @@ struct node *snapshot_add_node(struct snapshot *snapshot)
                   schema_node.size);
 }
 
+void snapshot_carry_over(struct snapshot *snapshot, const struct snapshot *earlier)
+{
+    for (size_t i = 0; i < earlier->job_count; i++) {
+        struct job *job = snapshot_add_job(snapshot);
+        *job = earlier->jobs[i];
+        schema_adopt(&schema_job, job, &snapshot->arena);
+        if (job->phase == PHASE_RUNNING)
+            job->elapsed_seconds += snapshot->cluster.taken_at - earlier->cluster.taken_at;
+        if (job->elapsed_seconds < 0)
+            job->elapsed_seconds = 0;
+    }
+    for (size_t i = 0; i < earlier->partition_count; i++) {
+        struct partition *partition = snapshot_add_partition(snapshot);
+        *partition = earlier->partitions[i];
+        schema_adopt(&schema_partition, partition, &snapshot->arena);
+    }
+    for (size_t i = 0; i < earlier->node_count; i++) {
+        struct node *node = snapshot_add_node(snapshot);
+        *node = earlier->nodes[i];
+        schema_adopt(&schema_node, node, &snapshot->arena);
+    }
+}
+
 static void *copy_rows(const struct schema *schema, const void *rows, size_t count,
                        struct arena *arena)
 {

@@ -87,6 +87,8 @@ struct holder *snapshot_add_holder(struct snapshot *snapshot, enum holder_kind k
 struct job *snapshot_add_job(struct snapshot *snapshot) NEVER_NULL;
 struct partition *snapshot_add_partition(struct snapshot *snapshot) NEVER_NULL;
 struct node *snapshot_add_node(struct snapshot *snapshot) NEVER_NULL;
+/* Copies all rows but holders. Running jobs age by the time between the two snapshots. */
+void snapshot_carry_over(struct snapshot *snapshot, const struct snapshot *earlier);
 
 /*
  * Names, orders and links the rows. Of two holders with one name the later wins. An account that
@@ -117,6 +119,8 @@ bool snapshot_job_counts_for(const struct snapshot *snapshot, const struct job *
                              const struct holder *holder);
 /* The job's positions as if it ran in `partition`, for a job that lists several or is made up. */
 void snapshot_link_job(const struct snapshot *snapshot, struct job *job, const char *partition);
+/* The last step of snapshot_finish: links every job, and spells partitions' QOS as holders do. */
+void snapshot_link_all(struct snapshot *snapshot);
 
 /* "admin", "operator", "coordinator", "user", "role unknown". */
 const char *role_text(enum role role);

@@ -1,12 +1,6 @@
 /* Looking things up in a finished snapshot. */
-#include <string.h>
-
 #include "base/text.h"
 #include "cluster/snapshot.h"
-
-enum {
-    LONGEST_NAME_BYTES = 1024
-};
 
 const struct holder *snapshot_holder_at(const struct snapshot *snapshot, int32_t position)
 {
@@ -106,33 +100,4 @@ bool snapshot_job_counts_for(const struct snapshot *snapshot, const struct job *
     if (holder->key.kind == HOLDER_QOS)
         return position == job->job_qos || position == job->partition_qos;
     return job->holder >= position && job->holder < holder->subtree_end;
-}
-
-static int32_t find_qos(const struct snapshot *snapshot, const char *qos)
-{
-    char name[LONGEST_NAME_BYTES];
-    if (!*qos)
-        return NO_INDEX;
-    snprintf(name, sizeof name, "qos:%s", qos);
-    return name_index_get(&snapshot->holders_by_name, name);
-}
-
-void snapshot_link_job(const struct snapshot *snapshot, struct job *job, const char *partition)
-{
-    char name[LONGEST_NAME_BYTES];
-    snprintf(name, sizeof name, "%s/%s/%.*s", job->account, job->user, (int)strcspn(partition, ","),
-             partition);
-    char *last_slash = strrchr(name, '/');
-    const struct partition *first =
-        last_slash ? snapshot_find_partition(snapshot, last_slash + 1) : NULL;
-    job->partition_qos = first ? find_qos(snapshot, first->qos) : NO_INDEX;
-    job->job_qos = find_qos(snapshot, job->qos);
-
-    job->holder = name_index_get(&snapshot->holders_by_name, name);
-    if (job->holder == NO_INDEX && last_slash) {
-        *last_slash = '\0';
-        job->holder = name_index_get(&snapshot->holders_by_name, name);
-    }
-    if (job->holder == NO_INDEX)
-        job->holder = name_index_get(&snapshot->holders_by_name, job->account);
 }

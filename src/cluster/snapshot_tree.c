@@ -145,27 +145,6 @@ static int compare_jobs(const void *left, const void *right)
     return (left_id > right_id) - (left_id < right_id);
 }
 
-static bool is_charged_alike(const struct job *left, const struct job *right)
-{
-    return text_equal(left->account, right->account) && text_equal(left->user, right->user) &&
-           text_equal(left->partition, right->partition) && text_equal(left->qos, right->qos);
-}
-
-/* A long queue is mostly arrays and batches, whose jobs follow one another. */
-static void link_jobs(struct snapshot *snapshot)
-{
-    for (size_t i = 0; i < snapshot->job_count; i++) {
-        struct job *job = &snapshot->jobs[i];
-        if (i > 0 && is_charged_alike(job, job - 1)) {
-            job->holder = job[-1].holder;
-            job->job_qos = job[-1].job_qos;
-            job->partition_qos = job[-1].partition_qos;
-        } else {
-            snapshot_link_job(snapshot, job, job->partition);
-        }
-    }
-}
-
 void snapshot_finish(struct snapshot *snapshot)
 {
     name_and_drop_duplicates(snapshot);
@@ -174,5 +153,5 @@ void snapshot_finish(struct snapshot *snapshot)
         order_as_tree(snapshot);
     if (snapshot->job_count)
         qsort(snapshot->jobs, snapshot->job_count, sizeof *snapshot->jobs, compare_jobs);
-    link_jobs(snapshot);
+    snapshot_link_all(snapshot);
 }

@@ -33,6 +33,7 @@ static void add_job(const slurm_job_info_t *record, enum job_phase phase, struct
     struct arena *arena = &rows->arena;
     struct job *job = snapshot_add_job(rows);
     job->id = COMPAT_JOB_ID(record);
+    job->association_id = record->assoc_id;
     job->label = label_of(record, arena);
     job->name = arena_text(arena, record->name);
     job->user = text_or_empty(record->user_name)[0] ? arena_text(arena, record->user_name)

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cluster/schema.h"
 
 /* Not every change moves the controller's update time. */
 #define TRUST_UNCHANGED_MS 300000
@@ -60,29 +59,6 @@ static enum status renew(struct remembered *remembered, part_loader load, struct
     return STATUS_OK;
 }
 
-static void copy_rows(const struct snapshot *rows, struct snapshot *snapshot)
-{
-    for (size_t i = 0; i < rows->job_count; i++) {
-        struct job *job = snapshot_add_job(snapshot);
-        *job = rows->jobs[i];
-        schema_adopt(&schema_job, job, &snapshot->arena);
-        if (job->phase == PHASE_RUNNING)
-            job->elapsed_seconds += snapshot->cluster.taken_at - rows->cluster.taken_at;
-        if (job->elapsed_seconds < 0)
-            job->elapsed_seconds = 0;
-    }
-    for (size_t i = 0; i < rows->partition_count; i++) {
-        struct partition *partition = snapshot_add_partition(snapshot);
-        *partition = rows->partitions[i];
-        schema_adopt(&schema_partition, partition, &snapshot->arena);
-    }
-    for (size_t i = 0; i < rows->node_count; i++) {
-        struct node *node = snapshot_add_node(snapshot);
-        *node = rows->nodes[i];
-        schema_adopt(&schema_node, node, &snapshot->arena);
-    }
-}
-
 static enum status read_remembered_parts(struct reader *reader, struct snapshot *snapshot,
                                          struct error *error)
 {
@@ -100,7 +76,7 @@ static enum status read_remembered_parts(struct reader *reader, struct snapshot 
             continue;
         if (renew(parts[i].remembered, parts[i].load, error) != STATUS_OK)
             return STATUS_FAILED;
-        copy_rows(parts[i].remembered->rows, snapshot);
+        snapshot_carry_over(snapshot, parts[i].remembered->rows);
     }
     return STATUS_OK;
 }

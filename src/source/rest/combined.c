@@ -71,12 +71,7 @@ static void adopt_local(struct snapshot *snapshot, const struct snapshot *local,
     }
     /* Most versions of the API omit which partition is the default. */
     snapshot->partition_count = 0;
-    for (size_t i = 0; i < local->partition_count; i++) {
-        struct partition *partition = snapshot_add_partition(snapshot);
-
-        *partition = local->partitions[i];
-        schema_adopt(&schema_partition, partition, &snapshot->arena);
-    }
+    snapshot_carry_over(snapshot, local);
     snapshot->policy = local->policy;
     schema_adopt(&schema_policy, &snapshot->policy, &snapshot->arena);
     snapshot->viewer = local->viewer;

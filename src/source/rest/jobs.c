@@ -2,7 +2,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cluster/schema.h"
 #include "cluster/slurm_json.h"
 #include "source/rest/read.h"
 
@@ -76,6 +75,7 @@ static enum status take_job(void *context, const char *key, const cJSON *row, st
 
     struct job *job = snapshot_add_job(snapshot);
     job->id = id;
+    job->association_id = (uint32_t)slurm_json_finite(row, "association_id");
     job->phase = phase;
     job->label = slurm_json_job_label(row, &label_paths, &snapshot->arena);
     job->name = read_text(snapshot, row, "name");
@@ -145,13 +145,6 @@ enum status read_jobs(struct api *api, struct job_cache *cache, struct snapshot 
         if (fetch(api, cache, snapshot, &is_settled, error) != STATUS_OK)
             return STATUS_FAILED;
     }
-    for (size_t i = 0; i < cache->jobs->job_count; i++) {
-        struct job *job = snapshot_add_job(snapshot);
-
-        *job = cache->jobs->jobs[i];
-        schema_adopt(&schema_job, job, &snapshot->arena);
-        if (job->phase == PHASE_RUNNING)
-            job->elapsed_seconds += snapshot->cluster.taken_at - cache->jobs->cluster.taken_at;
-    }
+    snapshot_carry_over(snapshot, cache->jobs);
     return STATUS_OK;
 }
