@@ -62,6 +62,14 @@ static bool commas_mark_thousands(const char *figure)
     return true;
 }
 
+/* No one pads cents with a third decimal, but half the world writes a thousand as 1.000. */
+static bool point_may_mark_thousands(const char *figure, const struct currency *currency)
+{
+    const size_t whole_length = strcspn(figure, ".");
+    return currency->decimals < 3 && figure[0] != '0' && whole_length >= 1 && whole_length <= 3 &&
+           strlen(figure) == whole_length + 4 && figure[whole_length + 3] == '0';
+}
+
 static enum status parse_figure(const char *figure, struct ratio *value, struct error *error)
 {
     if (figure[0] == '0' &&
@@ -147,6 +155,11 @@ static enum status parse(const char *text, const struct currency *currency, stru
     if (parse_unit(&parts, currency, &unit, error) != STATUS_OK ||
         parse_figure(parts.figure, &value, error) != STATUS_OK)
         return STATUS_FAILED;
+    if (unit.unit == AMOUNT_MONEY && unit.factor == 1 &&
+        point_may_mark_thousands(parts.figure, currency))
+        return fail(error, "its point could mark thousands: write %s or %s",
+                    ratio_text(ratio_multiply(value, ratio_whole(1000)), 0).text,
+                    ratio_text_exact(value).text);
     *amount = (struct amount){unit.unit, ratio_multiply(value, ratio_whole(unit.factor))};
     return STATUS_OK;
 }

@@ -17,6 +17,8 @@ struct parser {
     enum config_owner owner;
     const char *path;
     const char *rest;
+    const char *whole_line; /* in the text, with any comment; it ends at a line break */
+    bool seeks_currency;    /* a first pass, since prices above that key may carry its sign */
     int line;
     const char *section;       /* its first word; NULL before the first heading */
     struct rate_section *rate; /* if the section is one */
@@ -74,6 +76,7 @@ static char *next_line(char *line, int size, void *context)
     parser->line++;
     const char *start = parser->rest + strspn(parser->rest, " \t");
     const char *end = start + strcspn(start, "\r\n");
+    parser->whole_line = start;
     parser->rest = end + (text_starts_with(end, "\r\n") ? 2 : *end != '\0');
 
     const int longest = size - (int)sizeof "\r\n";
@@ -115,7 +118,7 @@ static const char *bare_value(const struct setting *setting, char *value)
 {
     const size_t length = strlen(value);
     const char *closing = *value == '"' || *value == '\'' ? strchr(value + 1, *value) : NULL;
-    if (text_equal(setting->key, "token_command") && !(closing && closing == value + length - 1))
+    if (setting->type == SETTING_COMMAND && !(closing && closing == value + length - 1))
         return value;
     if (closing && strchr("#", closing[1 + strspn(closing + 1, " \t")])) {
         value[closing - value] = '\0';
@@ -127,16 +130,28 @@ static const char *bare_value(const struct setting *setting, char *value)
     return text_trim(value);
 }
 
+/* inih takes " ;" for the start of a comment, but in a command it is the shell's. */
+static char *copy_value(const struct parser *parser, const struct setting *setting,
+                        const char *value)
+{
+    const char *whole = parser->whole_line + strcspn(parser->whole_line, "=:") + 1;
+    const bool is_quoted = *value == '"' || *value == '\'';
+    if (setting->type != SETTING_COMMAND ||
+        (is_quoted && strchr(value + 1, *value) == value + strlen(value) - 1))
+        return memory_copy_text(value);
+    return memory_format("%.*s", (int)strcspn(whole, "\r\n"), whole);
+}
+
 static enum status apply(struct parser *parser, const struct setting *setting, const char *value)
 {
     if (setting->is_site_only && parser->owner == CONFIG_OF_USER)
         return fail(parser->error,
                     "'%s' belongs in the site's file, so that it is the same for everyone",
                     setting->key);
-    char *copy = memory_copy_text(value);
+    char *copy = copy_value(parser, setting, value);
     void *target = setting->section ? (void *)parser->config : parser->rate;
-    const enum status status =
-        setting_apply(setting, bare_value(setting, copy), parser->config, target, parser->error);
+    const enum status status = setting_apply(setting, bare_value(setting, text_trim(copy)),
+                                             parser->config, target, parser->error);
     free(copy);
     if (status != STATUS_OK)
         return fail_within(parser->error, "%s", setting->key);
@@ -176,6 +191,8 @@ static int on_pair(void *context, const char *section, const char *key, const ch
 {
     (void)section;
     struct parser *parser = context;
+    if (parser->seeks_currency && !text_equal_caseless(key, "currency"))
+        return true;
     parser->status = take_pair(parser, key, value ? value : "");
     return parser->status == STATUS_OK;
 }
@@ -188,6 +205,12 @@ enum status config_parse_as(struct config *config, enum config_owner owner, cons
                             .path = arena_text(&config->arena, path),
                             .rest = text,
                             .error = error};
+    /* Whatever stops the first pass is met again by the second. */
+    struct parser first = parser;
+    first.seeks_currency = true;
+    (void)ini_parse_stream(next_line, &first, on_pair, &first);
+    name_index_free(&first.lines_by_key);
+
     const int first_bad_line = ini_parse_stream(next_line, &parser, on_pair, &parser);
     name_index_free(&parser.lines_by_key);
     if (first_bad_line && (parser.status == STATUS_OK || first_bad_line < parser.line))

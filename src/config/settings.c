@@ -29,7 +29,7 @@ const struct setting all_settings[] = {
     {"rest", "url", SETTING_TEXT, IN_CONFIG(rest.url), false},
     {"rest", "user", SETTING_TEXT, IN_CONFIG(rest.user), false},
     {"rest", "token_file", SETTING_PATH, IN_CONFIG(rest.token_file), false},
-    {"rest", "token_command", SETTING_TEXT, IN_CONFIG(rest.token_command), false},
+    {"rest", "token_command", SETTING_COMMAND, IN_CONFIG(rest.token_command), false},
     {"rest", "ca_file", SETTING_PATH, IN_CONFIG(rest.ca_file), false},
     {"display", "theme", SETTING_TEXT, IN_CONFIG(display.theme), false},
     {"display", "ascii", SETTING_SWITCH, IN_CONFIG(display.ascii), false},
@@ -87,8 +87,12 @@ static enum status read_price(const char *value, const struct currency *currency
                               struct ratio *price, struct error *error)
 {
     const size_t sign_length = strcspn(value, "0123456789. ");
-    if (currency_is_called(currency, text_short("%.*s", (int)sign_length, value).text))
+    const struct short_text sign = text_short("%.*s", (int)sign_length, value);
+    if (currency_is_called(currency, sign.text))
         value += sign_length;
+    else if (currency_is_known_name(sign.text))
+        return fail(error, "'%s' is in %s, but currency in [money] is %s", value, sign.text,
+                    currency->code);
     return read_positive(value, MAX_PRICE_PART, price, error);
 }
 
@@ -108,7 +112,7 @@ enum status setting_apply(const struct setting *setting, const char *value, stru
                           void *target, struct error *error)
 {
     void *place = (char *)target + setting->offset;
-    if (!*value && setting->type != SETTING_TEXT)
+    if (!*value && setting->type != SETTING_TEXT && setting->type != SETTING_COMMAND)
         return fail(error, "it has no value");
     switch (setting->type) {
     case SETTING_PATH:
@@ -116,6 +120,7 @@ enum status setting_apply(const struct setting *setting, const char *value, stru
             return fail(error, "'%s' must be a full path, from /", value);
         break;
     case SETTING_TEXT:
+    case SETTING_COMMAND:
         break;
     case SETTING_SWITCH:
         return read_switch(value, place, error);

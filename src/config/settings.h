@@ -9,6 +9,7 @@
 
 enum setting_type {
     SETTING_TEXT,
+    SETTING_COMMAND,
     SETTING_PATH,
     SETTING_SWITCH,
     SETTING_SECONDS,

@@ -58,6 +58,30 @@ static void files_as_people_type_them_read_the_same(void **state)
         assert_rate(texts[i], "chem", "$0.05 per cpu-hour");
 }
 
+static void a_price_may_stand_above_its_currency(void **state)
+{
+    (void)state;
+    assert_rate("[account chem]\nprice = CHF 2\n[money]\ncurrency = CHF", "chem",
+                "2.00 CHF per billing-hour");
+}
+
+static void a_command_reaches_its_shell_whole(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"[rest]\ntoken_command = module load slurm ; scontrol token \r\nuser = ana",
+         "module load slurm ; scontrol token"},
+        {"[rest]\ntoken_command: 'scontrol token' ; ours", "scontrol token"},
+        {"[rest]\ntoken_command = '/a b/get' # ours", "'/a b/get' # ours"},
+        {"[rest]\ntoken_command =", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct config *config = fixture_config(cases[i][0]);
+        assert_string_equal(config->rest.token_command, cases[i][1]);
+        config_free(config);
+    }
+}
+
 static void assert_refused(enum config_owner owner, const char *text, const char *cause)
 {
     struct config *config = config_new();
@@ -78,6 +102,7 @@ static void mistakes_are_named_with_their_line(void **state)
         {"price = 1", "before any heading"},
         {"[money]\nprice 1\nx = 2", "line 2: this is not"},
         {"[money]\nprice = 0,05", "comma"},
+        {"[money]\nprice = $1\ncurrency = EUR", "line 2: price: '$1' is in $, but currency"},
         {"[money]\nprice = 0", "above 0"},
         {"[money]\nprice = 1/0", "not a plain decimal"},
         {"[money]\nprice = 1\nPRICE = 2", "already set on line 2"},
@@ -124,6 +149,8 @@ int main(void)
         cmocka_unit_test(rates_are_inherited),
         cmocka_unit_test(without_a_tres_the_only_limited_one_is_used_but_never_priced),
         cmocka_unit_test(files_as_people_type_them_read_the_same),
+        cmocka_unit_test(a_price_may_stand_above_its_currency),
+        cmocka_unit_test(a_command_reaches_its_shell_whole),
         cmocka_unit_test(mistakes_are_named_with_their_line),
         cmocka_unit_test(periods_are_inherited_and_survive_formatting),
     };

@@ -43,6 +43,7 @@ static void amounts_become_the_published_limits(void **state)
         {"250", 143160},    {"500h", 30000},
         {"1.5 hours", 90},  {"30000min", 30000},
         {"10%", 57264},     {"0", 0},
+        {"0.050", 28},      {"1.000k", 572640},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_int_equal(minutes_of(&rate, amount_of(cases[i].text)), cases[i].minutes);
@@ -65,6 +66,8 @@ static void bad_amounts_name_their_cause(void **state)
         {"1,00", "comma"},
         {"1,0000", "comma"},
         {"1.000,50", "comma"},
+        {"1.000", "write 1000 or 1"},
+        {"$12.500", "write 12500 or 12.5"},
         {"1000,000", "comma"},
         {"1.2.3", "not a number"},
         {"", "empty"},
