@@ -5,6 +5,10 @@
 
 #include "base/text.h"
 
+const char hidden_from_stranger[] =
+    "Slurm keeps usage private (PrivateData) and has no association for you; an administrator can "
+    "add you with `sacctmgr add user`";
+
 void hidden_add_account(struct snapshot *snapshot, const char *account, const char *parent)
 {
     const struct holder *present = snapshot_find_holder(snapshot, account);

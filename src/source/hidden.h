@@ -9,4 +9,7 @@ void hidden_add_account(struct snapshot *snapshot, const char *account, const ch
 /* A lineage is "/science/chem/" or, of a user, "/science/chem/0-ana/" and maybe a partition. */
 void hidden_add_lineage(struct snapshot *snapshot, const char *lineage);
 
+/* Why someone whom Slurm does not know is shown no rows at all. */
+extern const char hidden_from_stranger[];
+
 #endif

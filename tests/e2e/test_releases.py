@@ -247,8 +247,21 @@ def test_a_raise_changes_one_value_or_is_refused(cluster, budgettop, source):
     assert cluster.limits("bio") == {"cpu": limit}
 
 
+def test_jobs_count_for_the_rows_that_slurm_charges(cluster, budgettop):
+    """Last of those that use this cluster: it leaves rows behind."""
+    cluster.scontrol("create PartitionName=Big Nodes=hpc1 QOS=Grant")
+    early = cluster.sbatch("-A paid -p Big -n 2 -t 10")
+    cluster.wait_for_job(early, "RUNNING")
+    cluster.sacctmgr("add user ana account=paid partition=Big")
+    cluster.wait_for_job(cluster.sbatch("-A paid -p Big -n 1 -t 10"), "RUNNING")
+    for source in ("libslurm", "both") + (("rest",) if api_of(cluster) >= 40 else ()):
+        budgettop.use(cluster, source)
+        shown = budgettop("show", "-aPn", "-A", "paid,qos:grant", "-o", "holder,running", status=0)
+        assert shown.stdout.split() == ["paid|2", "paid/ana|1", "paid/ana/big|1", "qos:grant|3"]
+
+
 def test_hidden_usage_is_hidden_alike(start_cluster, budgettop):
-    private = start_cluster("PrivateData=usage")
+    private = start_cluster("PrivateData=usage,jobs", dbd_conf="PrivateData=users,accounts")
     if api_of(private) < 40:
         sources = ["both"]  # slurmrestd alone has no usage to hide
     else:
@@ -261,3 +274,11 @@ def test_hidden_usage_is_hidden_alike(start_cluster, budgettop):
             # Without the policy, and with no usage yet, a state may be "unseen".
             shown = associations(show(budgettop, private, source, user=user))
             assert without(shown, "state") == without(reference, "state")
+
+    private.wait_for_job(private.sbatch("-A bio -t 10", user="ben"), "RUNNING")
+    for source in sources:
+        budgettop.use(private, source)
+        counts = budgettop("show", "-Pn", "-o", "holder,running", user="ana", status=0).stdout
+        assert "science|hidden" in counts.split()
+        if api_of(private) >= 40:
+            assert "no association for you" in budgettop("show", user="labrest", status=1).stderr

@@ -116,6 +116,25 @@ def test_odd_numbers_in_shares(cluster, budgettop, relay):
     assert budgets["paid"]["used_minutes"] is None
 
 
+def test_a_large_reply_is_never_held_whole(cluster, budgettop, relay):
+    if NEWEST_API[cluster.release] < 40:
+        pytest.skip("slurmrestd has no shares before Slurm 23.11")
+
+    def swell(request):
+        """To the 12,000 rows and 84 MB of a large cluster."""
+        rows = request.forward().json()["shares"]["shares"]
+        (bio,) = (json.dumps(row) for row in rows if row["name"] == "bio")
+        more = (bio.replace('"bio"', f'"p{i}"').ljust(7000) + "," for i in range(12000))
+        pieces = itertools.chain(['{"shares": {"shares": ['], more, [json.dumps(rows)[1:], "}}"])
+        return Reply(200, (piece.encode() for piece in pieces))
+
+    # The sanitizers have a large share of their own, so only the growth is capped.
+    small = budgettop("show", "-Pn", status=0, memory_mb=1000)
+    relay.answer = for_holders(swell)
+    large = budgettop("show", "-Pn", status=0, memory_mb=small.peak_mb + 64)
+    assert len(large.stdout.splitlines()) == len(small.stdout.splitlines()) + 12000
+
+
 def test_limits_are_shown_where_a_proxy_keeps_back_the_shares(cluster, budgettop, relay):
     if NEWEST_API[cluster.release] < 40:
         pytest.skip("slurmrestd has no shares before Slurm 23.11")

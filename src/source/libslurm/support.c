@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "source/hidden.h"
 #include "source/worker/fault.h"
 
 struct records records_of(struct xlist *list, struct arena *arena)
@@ -112,8 +113,7 @@ void describe_slurm_error(enum daemon daemon, int number, struct error *error)
         fault_describe(daemon, "is not answering", error);
         break;
     case ESLURM_USER_ID_MISSING:
-        error_format(error, "Slurm keeps usage private (PrivateData) and has no association for "
-                            "you; an administrator can add you with `sacctmgr add user`");
+        error_format(error, "%s", hidden_from_stranger);
         break;
     case SLURM_PROTOCOL_VERSION_ERROR:
         error_format(error, "this budgettop was built for a release of Slurm that the cluster does "

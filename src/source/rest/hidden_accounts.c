@@ -15,12 +15,11 @@ static enum status take_lineage(void *context, const char *key, const cJSON *row
     return STATUS_OK;
 }
 
-static bool has_root(const struct snapshot *snapshot)
+bool shows_whole_tree(const struct snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->holder_count; i++) {
-        const struct holder_key *key = &snapshot->holders[i].key;
-
-        if (key->kind == HOLDER_ACCOUNT && text_equal(key->account, "root"))
+        if (holder_is_root(&snapshot->holders[i]) &&
+            snapshot->holders[i].limits != KNOWLEDGE_HIDDEN)
             return true;
     }
     return false;
@@ -32,11 +31,14 @@ void read_hidden_accounts(struct api *api, struct snapshot *snapshot)
     struct buffer path = {0};
     struct error ignored;
 
-    if (has_root(snapshot))
+    if (shows_whole_tree(snapshot))
         return;
     snapshot_finish(snapshot);
     for (size_t i = 0; i < snapshot->holder_count; i++) {
-        if (snapshot->holders[i].usage == KNOWLEDGE_HIDDEN) {
+        const struct holder *parent = snapshot_parent(snapshot, &snapshot->holders[i]);
+
+        /* The database may hide the hidden account too, but not the row below it. */
+        if (parent != NULL && parent->usage == KNOWLEDGE_HIDDEN) {
             buffer_separate(&accounts, ",");
             buffer_add_text(&accounts, snapshot->holders[i].key.account);
         }

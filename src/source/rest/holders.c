@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "cluster/slurm_json.h"
+#include "source/hidden.h"
 #include "source/rest/fault.h"
 #include "source/rest/read.h"
 #include "source/rest/stored_row.h"
@@ -142,6 +143,9 @@ enum status read_associations(struct api *api, struct snapshot *snapshot, struct
         const enum status status = api_send(api, &request, &reply, error);
 
         cJSON_Delete(reply.document);
+        /* Every cluster has a root account, so no rows are rows withheld. */
+        if (status == STATUS_OK && reply.row_count == 0)
+            return fail(error, "%s", hidden_from_stranger);
         if (status == STATUS_OK)
             read_hidden_accounts(api, snapshot);
         /* A proxy may well keep back so costly a path. The database still has the limits. */

@@ -102,12 +102,15 @@ static enum status take_node(void *context, const char *key, const cJSON *row, s
     /* The places of nodes that are hidden or were deleted are sent without a name. */
     if (slurm_json_text(row, "name")[0] == '\0')
         return STATUS_OK;
+
+    /* Less the cores that are set aside for the system; v0.0.38 does not say. */
+    uint64_t usable_cpus = slurm_json_finite(row, "effective_cpus");
     *snapshot_add_node(snapshot) = (struct node){
         .name = read_text(snapshot, row, "name"),
         .partitions = slurm_json_list(row, "partitions", &snapshot->arena),
         .features = slurm_json_list(row, "features", &snapshot->arena),
         .gres = read_text(snapshot, row, "gres"),
-        .cpus = (uint32_t)slurm_json_finite(row, "cpus"),
+        .cpus = (uint32_t)(usable_cpus != 0 ? usable_cpus : slurm_json_finite(row, "cpus")),
         .sockets = (uint32_t)slurm_json_finite(row, "sockets"),
         .cores_per_socket = (uint32_t)slurm_json_finite(row, "cores"),
         .threads_per_core = (uint32_t)slurm_json_finite(row, "threads"),

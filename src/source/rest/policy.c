@@ -99,6 +99,50 @@ enum status read_policy(struct api *api, struct snapshot *snapshot, struct error
     return STATUS_OK;
 }
 
+static bool is_own(const struct viewer *viewer, const char *account, const char *user)
+{
+    return text_equal_caseless(user, viewer->user) || text_list_has(viewer->coordinates, account);
+}
+
+static bool lists_others_jobs(const struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->job_count; i++) {
+        if (!is_own(&snapshot->viewer, snapshot->jobs[i].account, snapshot->jobs[i].user))
+            return true;
+    }
+    return false;
+}
+
+static bool charges_others_jobs(const struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+
+        if (holder->key.kind != HOLDER_USER ||
+            is_own(&snapshot->viewer, holder->key.account, holder->key.user))
+            continue;
+        for (size_t j = 0; j < holder->counters.count; j++) {
+            if (holder->counters.items[j].running_seconds > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+void infer_privacy(struct snapshot *snapshot)
+{
+    struct policy *policy = &snapshot->policy;
+    enum role role = snapshot->viewer.role;
+
+    if (policy->is_known || !(snapshot->cluster.parts & PART_ACCOUNTS))
+        return;
+    policy->private_usage = !shows_whole_tree(snapshot);
+    /* A part of the queue must not pass for the whole, so doubt counts as privacy. */
+    policy->private_jobs =
+        (snapshot->cluster.parts & PART_JOBS) && (role == ROLE_USER || role == ROLE_COORDINATOR) &&
+        !lists_others_jobs(snapshot) && (policy->private_usage || charges_others_jobs(snapshot));
+}
+
 static enum status take_user(void *context, const char *key, const cJSON *row, struct error *error)
 {
     struct snapshot *snapshot = ((struct reading *)context)->snapshot;

@@ -18,6 +18,8 @@ struct job_cache {
 
 /* Accounts and users: with their usage where the API has it. */
 enum status read_associations(struct api *api, struct snapshot *snapshot, struct error *error);
+/* False if Slurm keeps root, and so perhaps more, from this viewer. */
+bool shows_whole_tree(const struct snapshot *snapshot);
 /* After the shares. Where the database will not tell, the accounts stay at the top of the tree. */
 void read_hidden_accounts(struct api *api, struct snapshot *snapshot);
 enum status read_qos(struct api *api, struct snapshot *snapshot, struct error *error);
@@ -30,6 +32,8 @@ enum status read_jobs(struct api *api, struct job_cache *cache, struct snapshot 
                       struct error *error);
 /* Leaves the policy unknown where the API lacks it. */
 enum status read_policy(struct api *api, struct snapshot *snapshot, struct error *error);
+/* After all else is read: takes PrivateData from what is missing, where the policy is unknown. */
+void infer_privacy(struct snapshot *snapshot);
 enum status read_viewer(struct api *api, struct snapshot *snapshot, struct error *error);
 
 /* Hands the list `rows` of the reply to `visit`, whose context is a struct reading. */

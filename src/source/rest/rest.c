@@ -77,6 +77,7 @@ enum status rest_source_fill_alone(struct rest_source *rest, uint32_t parts,
         return STATUS_FAILED;
     if (rest_source_fill(rest, parts, snapshot, error) != STATUS_OK)
         return STATUS_FAILED;
+    infer_privacy(snapshot);
 
     const char *other = snapshot->cluster.unknown_reason;
     snapshot->cluster.unknown_reason =
