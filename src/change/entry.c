@@ -307,27 +307,6 @@ const struct journal_entry *entries_find(const struct journal_entries *entries, 
     return NULL;
 }
 
-const struct change *entries_last_change(const struct journal_entries *entries, const char *cluster,
-                                         const char *holder, const char *tres,
-                                         const struct journal_entry **entry)
-{
-    for (size_t i = entries->count; i-- > 0;) {
-        const struct journal_entry *candidate = &entries->items[i];
-        if (candidate->outcome != OUTCOME_APPLIED || !text_equal(candidate->cluster, cluster))
-            continue;
-        for (size_t j = 0; j < candidate->change_count; j++) {
-            const struct change *change = &candidate->changes[j];
-            if (change->kind != WRITE_LIMIT || !text_equal(change->holder, holder) ||
-                (tres && !text_equal(change->rate.tres, tres)))
-                continue;
-            if (entry)
-                *entry = candidate;
-            return change;
-        }
-    }
-    return NULL;
-}
-
 const struct journal_entry *entries_find_key(const struct journal_entries *entries,
                                              const char *cluster, const char *key)
 {

@@ -69,10 +69,6 @@ void entries_free(struct journal_entries *entries);
 
 /* Each gives NULL if there is none. */
 const struct journal_entry *entries_find(const struct journal_entries *entries, uint64_t number);
-/* The newest applied change of a holder's limit; a NULL `tres` is any. `entry` may be NULL. */
-const struct change *entries_last_change(const struct journal_entries *entries, const char *cluster,
-                                         const char *holder, const char *tres,
-                                         const struct journal_entry **entry);
 /* The newest entry with this --id that did not fail. */
 const struct journal_entry *entries_find_key(const struct journal_entries *entries,
                                              const char *cluster, const char *key);

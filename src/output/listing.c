@@ -264,14 +264,6 @@ void listing_decimal(struct listing *listing, size_t column, const struct decima
     cell_set_decimal(listing->cell_of[column], listing->format == OUTPUT_TABLE ? value : &plain);
 }
 
-void listing_flag(struct listing *listing, size_t column, bool flag)
-{
-    if (listing->format == OUTPUT_JSON)
-        set_verbatim(listing, column, flag ? "true" : "false");
-    else
-        set_verbatim(listing, column, flag ? "yes" : "no");
-}
-
 void listing_number(struct listing *listing, size_t column, struct ratio value, int decimals)
 {
     if (listing_wants(listing, column))

@@ -78,7 +78,9 @@ static void draw_edge(struct canvas *canvas, struct rect line, enum style style,
     canvas_fill(canvas, line, style, canvas_symbol(canvas, SYMBOL_HORIZONTAL));
 }
 
-struct rect widget_box(struct canvas *canvas, struct rect area, enum style style, const char *title)
+/* Blanks `area` and frames it. Returns the inside, less a margin at each side. */
+static struct rect widget_box(struct canvas *canvas, struct rect area, enum style style,
+                              const char *title)
 {
     struct rect inside = area;
     draw_edge(canvas, rect_take_top(&inside, 1), style, SYMBOL_TOP_LEFT, SYMBOL_TOP_RIGHT);

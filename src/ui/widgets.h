@@ -21,9 +21,6 @@ enum style widget_standing_style(enum standing standing);
 
 /* A line across the top of `area`, with a title near its left end unless that is "". */
 void widget_rule(struct canvas *canvas, struct rect area, const char *title);
-/* Blanks `area` and frames it. Returns the inside, less a margin at each side. */
-struct rect widget_box(struct canvas *canvas, struct rect area, enum style style,
-                       const char *title);
 /* A box in the middle of `within` whose inside has this size, or as much of it as fits. */
 struct rect widget_dialog(struct canvas *canvas, struct rect within, int width, int height,
                           enum style style, const char *title);

@@ -68,7 +68,6 @@ static void test_format_1_is_read_and_written(void **state)
     assert_int_equal(items[4].counters[1].used_seconds, 7260);
     assert_ptr_equal(entries_find_key(&entries, "lab", "ticket-7"), &items[0]);
     assert_null(entries_find_key(&entries, "other", "ticket-7"));
-    assert_null(entries_last_change(&entries, "lab", "qos:grant", NULL, NULL));
 
     for (size_t i = 0; i < entries.count; i++) {
         struct buffer line = {0};

@@ -85,8 +85,9 @@ void meters_set_limit(struct sandbox *sandbox, int32_t holder, const char *tres,
     sandbox->meters[holder].counters[position].limit_minutes = minutes;
 }
 
-size_t meters_charged_holders(const struct snapshot *state, const struct job *job,
-                              int32_t holders[CHARGED_HOLDERS_MAX])
+/* The positions of the job's QOS, association and ancestors. Returns how many there are. */
+static size_t meters_charged_holders(const struct snapshot *state, const struct job *job,
+                                     int32_t holders[CHARGED_HOLDERS_MAX])
 {
     size_t count = 0;
 

@@ -94,9 +94,6 @@ void meters_reset_all(struct sandbox *sandbox);
 void meters_reset(struct sandbox *sandbox, int32_t holder);
 
 #define CHARGED_HOLDERS_MAX 256
-/* The positions of the job's QOS, association and ancestors. Returns how many there are. */
-size_t meters_charged_holders(const struct snapshot *state, const struct job *job,
-                              int32_t holders[CHARGED_HOLDERS_MAX]);
 
 /* scheduler.c: jobs. */
 

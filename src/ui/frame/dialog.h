@@ -68,8 +68,4 @@ int dialog_columns(int screen_width);
 /* `badge` is "" for a real cluster. */
 void dialog_draw(struct dialog *dialog, struct canvas *canvas, struct rect area, const char *badge);
 
-/* NULL if it is closed. */
-cJSON *dialog_save(const struct dialog *dialog);
-void dialog_restore(struct dialog *dialog, const cJSON *view);
-
 #endif

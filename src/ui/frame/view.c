@@ -47,7 +47,8 @@ static size_t get_count(const cJSON *object, const char *key)
     return is_sound ? (size_t)count : 0;
 }
 
-cJSON *dialog_save(const struct dialog *dialog)
+/* NULL if it is closed. */
+static cJSON *dialog_save(const struct dialog *dialog)
 {
     if (dialog->stage == STAGE_CLOSED)
         return NULL;
@@ -73,7 +74,7 @@ cJSON *dialog_save(const struct dialog *dialog)
     return view;
 }
 
-void dialog_restore(struct dialog *dialog, const cJSON *view)
+static void dialog_restore(struct dialog *dialog, const cJSON *view)
 {
     dialog_open(dialog, pane_word_position(view, "stage", stage_words, STAGE_COUNT));
     struct arena *arena = &dialog->arena;
