@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "base/memory.h"
 #include "base/text.h"
 #include "cli/flags.h"
 
@@ -16,6 +15,9 @@ enum {
 
 /* "-100" is an operand, to be refused as a negative amount rather than as an unknown flag. */
 static const char number_starts[] = "0123456789.$";
+
+/* As in sshare. */
+static const char flags_that_add_up[] = "accounts,users";
 
 static void describe_for_getopt(const struct flag_set *set, struct option *options,
                                 struct buffer *letters)
@@ -57,6 +59,32 @@ static enum status refuse_flag(int code, const char *word, struct error *error)
     return fail_usage(error, "unknown flag %s", name.text);
 }
 
+static const char *extend_list(struct arguments *arguments, const char *name, const char *more)
+{
+    const char *earlier = arguments_value(arguments, name);
+    struct buffer list = {0};
+    buffer_add_text(&list, earlier ? earlier : "");
+    for (char *rest = arena_copy(&arguments->arena, more, strlen(more) + 1, 1); rest;) {
+        const char *item = text_trim(strsep(&rest, ","));
+        if (*item) {
+            buffer_separate(&list, ",");
+            buffer_add_text(&list, item);
+        }
+    }
+    const char *text = arena_text(&arguments->arena, buffer_text(&list));
+    buffer_free(&list);
+    return text;
+}
+
+static void add_flag(struct arguments *arguments, const struct flag *flag, const char *value)
+{
+    if (!flag->value)
+        value = "";
+    else if (text_list_has(flags_that_add_up, flag->name))
+        value = extend_list(arguments, flag->name, value);
+    *APPEND(arguments->flags, arguments->flag_count) = (struct given_flag){flag, value};
+}
+
 /* Reads on past a bad flag, since the command's name may follow it. */
 static enum status read_words(int argc, char *const *argv, struct arguments *arguments,
                               struct error *error)
@@ -73,8 +101,7 @@ static enum status read_words(int argc, char *const *argv, struct arguments *arg
          at = optind) {
         const struct flag *flag = flag_of_code(&set, code, argv[at]);
         if (flag)
-            *APPEND(arguments->flags, arguments->flag_count) =
-                (struct given_flag){flag, flag->value ? optarg : ""};
+            add_flag(arguments, flag, optarg);
         else if (code == GETOPT_OPERAND || (code < FIRST_LONG_CODE && strchr(number_starts, code)))
             *APPEND(arguments->operands, arguments->operand_count) = argv[at];
         else if (status == STATUS_OK)
@@ -164,6 +191,7 @@ void arguments_free(struct arguments *arguments)
 {
     free(arguments->operands);
     free(arguments->flags);
+    arena_free(&arguments->arena);
     *arguments = (struct arguments){0};
 }
 

@@ -1,10 +1,11 @@
-/* The command line, parsed. Flags may stand before or after the command. Texts are argv's own. */
+/* The command line, parsed. Flags may stand before or after the command. */
 #ifndef BUDGETTOP_CLI_ARGUMENTS_H
 #define BUDGETTOP_CLI_ARGUMENTS_H
 
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/memory.h"
 #include "cli/command.h"
 
 struct given_flag {
@@ -18,6 +19,7 @@ struct arguments {
     size_t operand_count;
     struct given_flag *flags; /* in the order given */
     size_t flag_count;
+    struct arena arena; /* for lists; other texts are argv's own */
 };
 
 /* Fails with STATUS_USAGE. The caller calls arguments_free either way. */
@@ -25,7 +27,10 @@ enum status arguments_parse(int argc, char *const *argv, struct arguments *argum
                             struct error *error);
 void arguments_free(struct arguments *arguments);
 
-/* By long name. Of a flag given twice, the last value; NULL if it was not given. */
+/*
+ * By long name; NULL if it was not given. Of a flag given twice, the last value; but -A and -u have
+ * the names of both, without spaces around them.
+ */
 const char *arguments_value(const struct arguments *arguments, const char *name);
 bool arguments_has(const struct arguments *arguments, const char *name);
 

@@ -42,7 +42,7 @@ static enum status check_names(const struct snapshot *snapshot, const char *list
 static const char *list_of(const struct session *session, const char *flag)
 {
     const char *list = session_value(session, flag);
-    return list && list[strspn(list, " ,")] ? list : NULL;
+    return list && *list ? list : NULL;
 }
 
 enum status selection_read(struct session *session, struct read_request request,

@@ -54,6 +54,7 @@ def test_selection_follows_sshare(cluster, budgettop):
 
     assert holders("show", "-A", "CHEM,qos:grant") == ["chem", "qos:grant"]
     assert holders("-a", "-A", "bio", "show") == ["bio", "bio/ben", "bio/pi_bio"]
+    assert holders("-A", "paid, bio", "-A", "chem") == ["paid", "bio", "chem"]
     assert holders("-u", "ben") == ["bio", "bio/ben"]
     assert "no account 'nope'" in budgettop("show", "-A", "nope", status=1).stderr
     assert "user 'nobody'" in budgettop("show", "-u", "nobody", status=1).stderr
