@@ -37,6 +37,9 @@ static enum status locate(struct api *api, const char *url, struct error *error)
                                  "in SLURM_JWT, token_file or token_command");
     if (!has_scheme(url, "http://") && !has_scheme(url, "https://"))
         return fail_usage(error, "the URL %s should start with http://, https:// or unix:/", url);
+    /* Without one, the first word of a request's path would be taken for the host. */
+    if (strchr("/:", strstr(url, "//")[2]) != NULL)
+        return fail_usage(error, "the URL %s names no host", url);
 
     size_t length = strlen(url);
     while (url[length - 1] == '/')
