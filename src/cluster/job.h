@@ -14,6 +14,16 @@ enum job_phase {
     PHASE_SUSPENDED,
 };
 
+/* What makes a pending job's allocation larger than the TRES that it asks for. 0 is "not given". */
+struct job_needs {
+    bool is_exclusive; /* Slurm says so too of a job that lists an exclusive partition */
+    bool has_gpus_per_node;
+    uint32_t max_nodes; /* Slurm gives this many if they are free */
+    uint32_t min_cpus_per_node;
+    uint32_t cpus_per_gpu;
+    uint64_t mem_per_cpu_mb;
+};
+
 struct job {
     uint32_t id;
     uint32_t association_id; /* of the row that Slurm charges; 0 if not known */
@@ -31,6 +41,7 @@ struct job {
     int64_t elapsed_seconds;     /* at the snapshot's time, without time suspended */
     uint64_t time_limit_minutes; /* the partition's where the job has none; or UNLIMITED */
     struct tres_list tres;       /* allocated, or requested while pending */
+    struct job_needs needs;
 
     /* Set by snapshot_finish: positions of holders, or NO_INDEX. */
     int32_t holder; /* its user row or, while that is not loaded, its account */

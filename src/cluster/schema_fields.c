@@ -146,6 +146,12 @@ static const struct field job_fields[] = {
     PLAIN(job, elapsed_seconds),
     PLAIN(job, time_limit_minutes),
     LIST(job, tres, schema_tres_count),
+    NAMED("is_exclusive", job, needs.is_exclusive),
+    NAMED("has_gpus_per_node", job, needs.has_gpus_per_node),
+    NAMED("max_nodes", job, needs.max_nodes),
+    NAMED("min_cpus_per_node", job, needs.min_cpus_per_node),
+    NAMED("cpus_per_gpu", job, needs.cpus_per_gpu),
+    NAMED("mem_per_cpu_mb", job, needs.mem_per_cpu_mb),
 };
 const struct schema schema_job =
     SCHEMA(job, job_fields, .label = "", .name = "", .user = "", .account = "", .partition = "",

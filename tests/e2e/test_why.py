@@ -11,6 +11,8 @@ SLURM_CONF_LINES = """
     PrivateData=usage
     PartitionName=compute Nodes=hpc1 Default=YES
     PartitionName=whole Nodes=hpc2 OverSubscribe=EXCLUSIVE
+    PartitionName=alone Nodes=hpc2
+    PartitionName=pair Nodes=thin1,gpu1
 """
 PRICES = "[money]\ncurrency = USD\ntres = billing\nprice = 0.06\n"
 
@@ -51,6 +53,14 @@ CASES = [
     Case({"own": "billing=90"}, "-p thin,compute -n 2", "own"),
     Case({}, "-p capped -n 2", "qos:cap"),
     Case({"own": "billing=1000"}, "-p whole -n 1", "own"),
+    Case({"own": "billing=1000"}, "--mincpus 3", "own"),
+    Case({"own": "mem=90000"}, "--mincpus 2 --mem-per-cpu 300", "own", "mem"),
+    Case({"own": "cpu=500"}, "-p gpu --gres gpu:1 --cpus-per-gpu 3", "own", "cpu"),
+    Case({"own": "billing=1000"}, "-p pair -N 1-2 -c 2", "own"),
+    Case({"own": "node=100"}, "-p pair -N 1-2 -n 2", "own", "node"),
+    Case({"own": "node=100"}, "-p pair -N 1-2 --use-min-nodes", "own", "node"),
+    Case({"own": "node=100"}, "-p pair -n 2", "own", "node"),
+    Case({"own": "billing=1000"}, "-p alone --exclusive", "own"),  # last: on the node of `whole`
 ]
 
 
@@ -136,6 +146,9 @@ def test_the_time_that_why_names_starts_and_a_minute_more_pends(cluster, budgett
     assert [(answer["blocked_by"], answer["tres"]) for answer in answers] == [
         (holder_name(n, case.binds), case.tres) for n, case in numbered
     ]
+    budgettop.use(cluster, "both")
+    for number in range(-8, 0):
+        assert budgettop("why", jobs[number], "--json", status=0).json() == answers[number]
     longest = [answer["max_time_minutes"] for answer in answers]
     cluster.run("scancel", *jobs)
 
@@ -144,9 +157,10 @@ def test_the_time_that_why_names_starts_and_a_minute_more_pends(cluster, budgett
     cluster.run("scancel", *too_long)
 
     assert min(longest) > 0
-    wait_until_running(
-        cluster, [submit(cluster, n, f"{c.options} -t {longest[n]}") for n, c in numbered]
-    )
+    for batch in (numbered[:-1], numbered[-1:]):
+        fitting = [submit(cluster, n, f"{c.options} -t {longest[n]}") for n, c in batch]
+        wait_until_running(cluster, fitting)
+        cluster.run("scancel", *fitting)
 
 
 def test_every_limit_in_the_way_is_named_and_the_raises_release_the_job(cluster, budgettop):

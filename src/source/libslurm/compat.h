@@ -75,6 +75,12 @@ static inline const char *compat_reason_text(enum job_state_reason reason)
 #define COMPAT_MAX_TRES_GRES 0U
 #endif
 
+#ifdef JOB_IMPLICIT_MAX_NODES /* 26.05 */
+#define COMPAT_IMPLICIT_MAX_NODES JOB_IMPLICIT_MAX_NODES
+#else
+#define COMPAT_IMPLICIT_MAX_NODES 0U
+#endif
+
 #if HAVE_DECL_SELECT_CORE
 #define COMPAT_SELECT_CORE SELECT_CORE
 #define COMPAT_SELECT_SOCKET SELECT_SOCKET

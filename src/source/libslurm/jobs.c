@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
+#include "source/gpu_options.h"
 #include "source/libslurm/reader.h"
 
 static const char *label_of(const slurm_job_info_t *record, struct arena *arena)
@@ -28,6 +29,20 @@ static int64_t elapsed_seconds(const slurm_job_info_t *record, enum job_phase ph
     return now - record->start_time;
 }
 
+static struct job_needs needs_of(const slurm_job_info_t *record)
+{
+    bool takes_fewest = (record->bitflags & (USE_MIN_NODES | COMPAT_IMPLICIT_MAX_NODES)) != 0;
+    struct job_needs needs = {
+        .is_exclusive = record->shared == JOB_SHARED_NONE,
+        .max_nodes = takes_fewest || record->max_nodes >= NO_VAL ? 0 : record->max_nodes,
+        .min_cpus_per_node = record->pn_min_cpus,
+        .mem_per_cpu_mb = per_cpu_mb(record->pn_min_memory),
+    };
+    gpu_options_read(text_or_empty(record->cpus_per_tres), text_or_empty(record->tres_per_node),
+                     &needs);
+    return needs;
+}
+
 static void add_job(const slurm_job_info_t *record, enum job_phase phase, struct snapshot *rows)
 {
     struct arena *arena = &rows->arena;
@@ -46,6 +61,7 @@ static void add_job(const slurm_job_info_t *record, enum job_phase phase, struct
     job->time_limit_minutes = record->time_limit >= NO_VAL ? UNLIMITED : record->time_limit;
     if (phase == PHASE_PENDING) {
         job->reason = arena_text(arena, compat_reason_text(record->state_reason));
+        job->needs = needs_of(record);
     } else {
         job->start_time = record->start_time;
         job->end_time = job->time_limit_minutes == UNLIMITED ? 0 : record->end_time;

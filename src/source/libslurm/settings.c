@@ -5,17 +5,6 @@
 #include "base/text.h"
 #include "source/libslurm/reader.h"
 
-/* One field holds an amount for each CPU, marked by its top bit, or for each node. */
-static uint64_t per_cpu_mb(uint64_t memory)
-{
-    return memory < NO_VAL64 && (memory & MEM_PER_CPU) ? memory & ~MEM_PER_CPU : 0;
-}
-
-static uint64_t per_node_mb(uint64_t memory)
-{
-    return memory & MEM_PER_CPU ? 0 : memory;
-}
-
 static uint64_t job_default(struct xlist *defaults, uint16_t type)
 {
     struct arena scratch = {0};

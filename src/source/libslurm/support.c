@@ -77,6 +77,16 @@ const char *text_or_empty(const char *text)
     return text ? text : "";
 }
 
+uint64_t per_cpu_mb(uint64_t memory)
+{
+    return memory < NO_VAL64 && (memory & MEM_PER_CPU) ? memory & ~MEM_PER_CPU : 0;
+}
+
+uint64_t per_node_mb(uint64_t memory)
+{
+    return memory & MEM_PER_CPU ? 0 : memory;
+}
+
 const char *user_name_of(uint32_t uid, struct arena *arena)
 {
     /* A look-up may ask a directory server, and thousands of jobs share a few owners. */

@@ -38,6 +38,10 @@ void id_names_put(struct id_names *table, uint32_t id, const char *name, struct 
 const char *id_names_get(struct id_names table, uint32_t id);
 
 const char *text_or_empty(const char *text);
+
+/* One field holds an amount for each CPU, marked by its top bit, or for each node; else 0. */
+uint64_t per_cpu_mb(uint64_t memory);
+uint64_t per_node_mb(uint64_t memory);
 /* The number itself if this host does not know it. */
 const char *user_name_of(uint32_t uid, struct arena *arena);
 

@@ -50,6 +50,8 @@ static struct read_request local_request(const struct api *api, const struct rea
     uint32_t parts = request->parts & (PART_POLICY | PART_VIEWER);
     struct read_request local = *request;
 
+    if (!api_has(api, API_JOB_SHARING))
+        parts |= request->parts & PART_JOBS;
     if (!api_has(api, API_SHARES)) {
         local.parts = parts | (request->parts & HOLDER_PARTS);
         return local;
@@ -80,7 +82,7 @@ static void adopt_local(struct snapshot *snapshot, const struct snapshot *local,
     snapshot->cluster.unknown_reason = arena_text(&snapshot->arena, local->cluster.unknown_reason);
     snapshot->cluster.source =
         arena_format(&snapshot->arena, "%s and libslurm", snapshot->cluster.source);
-    snapshot->cluster.parts |= local->cluster.parts & (PART_POLICY | PART_VIEWER | HOLDER_PARTS);
+    snapshot->cluster.parts |= local->cluster.parts;
 }
 
 /* The shares do not say which QOS an account may use. */
@@ -118,7 +120,8 @@ static enum status fill(struct combined *combined, const struct read_request *re
     }
     adopt_local(snapshot, local, has_shares);
 
-    uint32_t remote_parts = PART_JOBS | PART_NODES | (has_shares ? HOLDER_PARTS : 0);
+    uint32_t remote_parts =
+        (PART_JOBS & ~local->cluster.parts) | PART_NODES | (has_shares ? HOLDER_PARTS : 0);
     enum status status = rest_source_fill(rest, request->parts & remote_parts, snapshot, error);
     if (has_shares)
         adopt_allowed_qos(snapshot, local);

@@ -45,6 +45,7 @@ enum api_feature {
     API_SAFE_WRITES = 1 << 3,   /* a limit can be posted without touching anything else */
     API_CONFIGURATION = 1 << 4, /* slurm.conf's settings, and which partition is the default */
     API_PARTITION_WRITES = 1 << 5,
+    API_JOB_SHARING = 1 << 6, /* whether a job is --exclusive; v0.0.45 dropped it */
 };
 
 struct dialect {

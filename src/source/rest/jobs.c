@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cluster/slurm_json.h"
+#include "source/gpu_options.h"
 #include "source/rest/read.h"
 
 struct job_reading {
@@ -57,6 +58,23 @@ static void take_times(struct job *job, const cJSON *row, int64_t now)
         job->elapsed_seconds += now - running_since;
 }
 
+static struct job_needs needs_of(const cJSON *row)
+{
+    bool takes_fewest = slurm_json_has_flag(row, "flags", "PREFER_MINIMUM_NODE_COUNT") ||
+                        slurm_json_has_flag(row, "flags", "USE_MIN_NODES") ||
+                        slurm_json_has_flag(row, "flags", "JOB_IMPLICIT_MAX_NODES");
+    struct job_needs needs = {
+        .is_exclusive = slurm_json_has_flag(row, "shared", "none"),
+        .max_nodes = takes_fewest ? 0 : (uint32_t)slurm_json_finite(row, "max_nodes"),
+        .min_cpus_per_node = (uint32_t)slurm_json_finite(row, "minimum_cpus_per_node"),
+        .mem_per_cpu_mb = slurm_json_finite(row, "memory_per_cpu"),
+    };
+
+    gpu_options_read(slurm_json_text(row, "cpus_per_tres"), slurm_json_text(row, "tres_per_node"),
+                     &needs);
+    return needs;
+}
+
 static enum status take_job(void *context, const char *key, const cJSON *row, struct error *error)
 {
     static const struct label_paths label_paths = {
@@ -83,7 +101,10 @@ static enum status take_job(void *context, const char *key, const cJSON *row, st
     job->account = read_text(snapshot, row, "account");
     job->partition = read_text(snapshot, row, "partition");
     job->qos = read_text(snapshot, row, "qos");
-    job->reason = phase == PHASE_PENDING ? read_text(snapshot, row, "state_reason") : "";
+    if (phase == PHASE_PENDING) {
+        job->reason = read_text(snapshot, row, "state_reason");
+        job->needs = needs_of(row);
+    }
     job->time_limit_minutes =
         read_minutes(row, "time_limit", partition_time_limit(reading->partitions, job->partition));
     take_times(job, row, snapshot->cluster.taken_at);
