@@ -193,6 +193,17 @@ static uint64_t largest_step_rss_kb(const cJSON *steps, struct arena *arena)
     return largest_kb;
 }
 
+/* Newer releases list a requeued run as PENDING and REQUEUED; sacct's text has only the latter. */
+static const char *run_state(const cJSON *row)
+{
+    static const char *const overriding[] = {"RESIZING", "REQUEUED", "REVOKED"};
+
+    for (size_t i = 0; i < COUNT_OF(overriding); i++)
+        if (slurm_json_has_flag(row, "state.current", overriding[i]))
+            return overriding[i];
+    return slurm_json_text(row, "state.current");
+}
+
 enum status slurm_json_job_run(const cJSON *row, struct arena *arena, struct job_run *run,
                                struct error *error)
 {
@@ -208,7 +219,7 @@ enum status slurm_json_job_run(const cJSON *row, struct arena *arena, struct job
         .account = slurm_json_text(row, "account"),
         .partition = slurm_json_text(row, "partition"),
         .qos = slurm_json_text(row, "qos"),
-        .state = slurm_json_text(row, "state.current"),
+        .state = run_state(row),
         .start_time = (int64_t)slurm_json_finite(row, "time.start"),
         .end_time = (int64_t)slurm_json_finite(row, "time.end"),
         .elapsed_seconds = (int64_t)slurm_json_finite(row, "time.elapsed"),

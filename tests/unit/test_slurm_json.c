@@ -71,12 +71,28 @@ static void a_run_has_its_label_memory_and_energy(void **state)
     cJSON_Delete(row);
 }
 
+static void a_requeued_run_is_not_pending(void **state)
+{
+    cJSON *row = cJSON_Parse("{\"job_id\": 1, \"time\": {\"elapsed\": 60},"
+                             " \"state\": {\"current\": [\"PENDING\", \"REQUEUED\"]}}");
+    struct arena arena = {0};
+    struct job_run run;
+    struct error error;
+
+    (void)state;
+    assert_int_equal(slurm_json_job_run(row, &arena, &run, &error), STATUS_OK);
+    assert_string_equal(run.state, "REQUEUED");
+    arena_free(&arena);
+    cJSON_Delete(row);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(unset_unlimited_and_zero_differ_in_both_shapes),
         cmocka_unit_test(large_counts_stay_exact),
         cmocka_unit_test(a_run_has_its_label_memory_and_energy),
+        cmocka_unit_test(a_requeued_run_is_not_pending),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
