@@ -126,7 +126,8 @@ static void fetch_past(struct burndown_pane *pane, struct console *console)
 
     /* An older answer stands while a new one is fetched, but not for another TRES or era. */
     const int64_t oldest = date_midnight(forecast->now, -2 * BURNDOWN_MAX_DAYS);
-    if (pane->past.use.starts < oldest || !text_equal(pane->past.tres, question.tres))
+    if (pane->past.tres &&
+        (pane->past.use.starts < oldest || !text_equal(pane->past.tres, question.tres)))
         burndown_answer_free(&pane->past);
 }
 
