@@ -52,8 +52,7 @@ static size_t take_figure(const char *text, struct buffer *figure)
     }
 }
 
-/* Whether the first `length` bytes are digits, bare or in groups: 1,200,000 or India's 12,00,000.
- */
+/* Whether the first `length` bytes are digits, bare or grouped: 1,200,000 or India's 12,00,000. */
 static bool is_whole_number(const char *figure, size_t length)
 {
     size_t first = strspn(figure, DIGITS);
@@ -118,7 +117,10 @@ static enum status add_figure(struct buffer *plain, const char *figure, char sep
         add_digits(plain, figure, length);
     } else if (mark > 0) {
         add_digits(plain, figure, mark);
-        buffer_format(plain, ".%s", figure + mark + 1);
+        /* The file has settled that 1.200 is 1.2, which by itself would be in doubt. */
+        while (length > mark + 2 && figure[length - 1] == '0')
+            length--;
+        buffer_format(plain, ".%.*s", (int)(length - mark - 1), figure + mark + 1);
     } else {
         for (size_t i = 0; i < length; i++)
             buffer_add(plain, figure[i] == BLANK ? " " : figure + i, 1);

@@ -38,6 +38,7 @@ static void test_office_files_give_the_clean_result(void **state)
     static const char *const files[] = {
         "holder,budget\nchem,1200.50\nbio/ben,1300000\n",
         "ACCOUNT,Budget\r\nCHEM,\"1,200.50\"\r\nBio/ben,\"1,300,000\"",
+        "account,budget\nchem,1.2005k\nbio/ben,1300000.000\n",
         "account,budget\rchem,$1200.50\rbio/ben,1300000 USD\r",
         "Plan, 5\" binder\n\n,,\naccount,budget\n\nchem,1200.5\n,,\nbio/ben,1300000\n",
         "account,note,budget\nchem,\"a,\nb\",1200.5\nbio/ben,,\"13,00,000\"\n",
@@ -51,6 +52,7 @@ static void test_office_files_give_the_clean_result(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         assert_string_equal(changes(*state, files[i]), "chem=120050 bio/ben=130000000");
+    assert_string_equal(changes(*state, "account,budget\nchem,1.200\n"), "chem=120");
 }
 
 static void test_what_is_ambiguous_is_refused_with_its_line(void **state)
