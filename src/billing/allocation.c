@@ -180,6 +180,9 @@ static const char *doubt_of(const struct demand *demand)
         return "";
     if (request->tasks > 1 && request->tasks_per_node * demand->nodes > request->tasks)
         return "releases of Slurm differ: some give no CPUs for the tasks that a node lacks";
+    if (request->tasks > 0 &&
+        request->min_cpus_per_node > demand->tasks / demand->nodes * demand->cpus_per_task)
+        return "releases of Slurm differ: newer ones add no CPUs for --mincpus beside -n";
     if (cpus_of_gpus > 0 && (demand->nodes > 1 || has_core_per_task(demand)))
         return "releases of Slurm differ in how many CPUs they add for its GPUs";
     if (demand->site->policy->allocates_sockets && demand->tasks > 1 &&

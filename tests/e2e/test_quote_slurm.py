@@ -107,6 +107,7 @@ RARE_OPTIONS = [
     "-n 3 --ntasks-per-core 1",
     "-n 2 --mem-per-cpu 9000",
     "--mincpus 5",
+    "--mincpus 3 -n 1",
     "-N 1-2 --mem 9G",
     "-n 12 --ntasks-per-node 6",
 ]
