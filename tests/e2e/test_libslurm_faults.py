@@ -129,11 +129,20 @@ def test_a_worker_has_no_terminal_and_dies_with_the_console(cluster, console):
     screen = console()
     screen.wait_for("science")
     terminal = screen.query("pane_tty")
+
+    def is_detached(pid):
+        streams = [os.readlink(f"/proc/{pid}/fd/{number}") for number in range(3)]
+        return terminal not in streams and os.getsid(pid) != os.getsid(screen.pid)
+
+    def detached_workers():
+        workers = [pid for pid in descendants(screen.pid) if is_alive(pid)]
+        # A worker that sticks is replaced at any moment.
+        with contextlib.suppress(OSError):
+            return all(map(is_detached, workers)) and workers
+
     with cluster.paused("slurmctld"):
         screen.wait_for(STALE)
-        workers = wait_for(lambda: [p for p in descendants(screen.pid) if is_alive(p)], "a worker")
-        streams = [os.readlink(f"/proc/{workers[0]}/fd/{number}") for number in range(3)]
-        assert terminal not in streams and os.getsid(workers[0]) != os.getsid(screen.pid)
+        workers = wait_for(detached_workers, "a worker that has let go of the terminal")
         os.kill(screen.pid, signal.SIGKILL)
         wait_for(lambda: not any(map(is_alive, workers)), "the worker to end")
 

@@ -34,7 +34,8 @@ def paused(cluster, daemon):
     [
         (paused, "slurmctld", "slurmctld does not answer"),
         (dead, "slurmctld", "slurmctld does not answer"),
-        (paused, "slurmdbd", "slurmdbd does not answer"),
+        # Once all its threads wait for slurmdbd, slurmrestd falls silent too.
+        (paused, "slurmdbd", "slurmdbd(,| does not answer)"),
         (dead, "slurmdbd", "slurmdbd does not answer"),
         (paused, "slurmrestd", "slurmrestd does not answer"),
         (dead, "slurmrestd", "cannot reach slurmrestd"),
@@ -46,11 +47,11 @@ def test_a_daemon_fails_and_comes_back(cluster, budgettop, console, fault, daemo
     screen.wait_for("pcdefault")
     with fault(cluster, daemon):
         result = budgettop("show", status=1, timeout=60)
-        assert cause in result.stderr and result.stdout == ""
-        screen.wait_for(STALE, cause, "pcdefault")
+        assert re.search(cause, result.stderr) and result.stdout == ""
+        screen.wait_for(STALE, re.compile(cause), "pcdefault")
         screen.type("/paid\r")
         screen.wait_until_gone("pcdefault")
-    screen.wait_for(lambda shown: not STALE.search(shown) and cause not in shown)
+    screen.wait_for(lambda shown: not STALE.search(shown) and not re.search(cause, shown))
     screen.keys("q")
     assert screen.exit_status() == 0
 

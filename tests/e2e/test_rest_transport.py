@@ -4,7 +4,6 @@ import itertools
 import json
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -270,8 +269,9 @@ def test_the_token_is_in_no_argument_and_no_file(cluster, budgettop, relay, cons
     budgettop("raise", "bio", "60min", "--yes")
     screen = console("--record", "session.jsonl")
     screen.wait_for("pcdefault")
-    for pid in [screen.pid, *descendants(screen.pid)]:
-        assert secret not in Path(f"/proc/{pid}/cmdline").read_bytes()
+    family = ",".join(map(str, [screen.pid, *descendants(screen.pid)]))
+    arguments = subprocess.check_output(["ps", "-ww", "-o", "args=", "-p", family])
+    assert b"session.jsonl" in arguments and secret not in arguments
     screen.keys("q")
     assert screen.exit_status() == 0
     files = [path for path in budgettop.folder.rglob("*") if path.is_file()]
