@@ -29,7 +29,7 @@ static enum status choose_lists(struct cloud_run *run, struct error *error)
     enum output_format format = session_output(run->session)->format;
     bool is_flat = format == OUTPUT_CSV || format == OUTPUT_PARSABLE;
     const char *asked = session_value(run->session, "list");
-    if (asked == NULL) {
+    if (!asked) {
         run->lists = is_flat ? LIST_JOBS : LIST_ALL;
         return STATUS_OK;
     }
@@ -99,13 +99,13 @@ static enum status choose_dates(struct cloud_run *run, int64_t now, struct error
     const char *to = session_value(run->session, "to");
     struct summary *summary = &run->summary;
     summary->ends = now + 1;
-    if (to != NULL && date_parse_end(to, &summary->ends, error) != STATUS_OK)
+    if (to && date_parse_end(to, &summary->ends, error) != STATUS_OK)
         return fail_usage(error, "--to: %s", error->message);
     summary->starts = date_midnight(summary->ends - 1, -USUAL_DAYS);
-    if (from != NULL && date_parse(from, &summary->starts, NULL, error) != STATUS_OK)
+    if (from && date_parse(from, &summary->starts, NULL, error) != STATUS_OK)
         return fail_usage(error, "--from: %s", error->message);
     if (summary->starts >= summary->ends)
-        return fail_usage(error, "--from is not before %s", to != NULL ? "--to" : "now");
+        return fail_usage(error, "--from is not before %s", to ? "--to" : "now");
     return STATUS_OK;
 }
 
@@ -113,15 +113,14 @@ static enum status choose_input(struct cloud_run *run, struct error *error)
 {
     const struct session *session = run->session;
     run->input = session_value(session, "input");
-    if (run->input != NULL && (session_has(session, "from") || session_has(session, "to")))
+    if (run->input && (session_has(session, "from") || session_has(session, "to")))
         return fail_usage(error, "--from and --to are for the database; for --input, "
                                  "give the dates to sacct");
-    if (run->input == NULL &&
-        (session_has(session, "columns") || session_has(session, "delimiter")))
+    if (!run->input && (session_has(session, "columns") || session_has(session, "delimiter")))
         return fail_usage(error, "--columns and --delimiter need --input FILE, or - for a pipe");
     if (session_value_or(session, "delimiter", "|")[0] == '\0')
         return fail_usage(error, "--delimiter is empty");
-    return run->input == NULL ? choose_dates(run, clock_now(), error) : STATUS_OK;
+    return !run->input ? choose_dates(run, clock_now(), error) : STATUS_OK;
 }
 
 /* A file needs the cluster only to tell which rate an account inherits. */
@@ -129,14 +128,14 @@ static enum status read_cluster(struct cloud_run *run, struct error *error)
 {
     struct cluster_rates *rates = &run->summary.rates;
     enum status status = session_config(run->session, &rates->config, error);
-    if (status != STATUS_OK || (run->input != NULL && rates->config->section_count == 0))
+    if (status != STATUS_OK || (run->input && rates->config->section_count == 0))
         return status;
     const struct ledger *ledger = NULL;
     status =
         session_read(run->session, &(struct read_request){.parts = PART_ACCOUNTS}, &ledger, error);
     if (status == STATUS_OK)
         run->options.snapshot = rates->snapshot = ledger->snapshot;
-    if (run->input == NULL)
+    if (!run->input)
         return status == STATUS_OK ? choose_dates(run, ledger->snapshot->cluster.taken_at, error)
                                    : status;
     if (status != STATUS_OK)
@@ -170,7 +169,7 @@ static enum status choose_jobs(struct cloud_run *run, struct error *error)
         char *name = arena_new(&run->arena, typed.length + 1, 1);
         memcpy(name, typed.start, typed.length);
         text_lower(name);
-        if (run->input != NULL)
+        if (run->input)
             account_set_add(&run->accounts, name);
         else
             status = add_account_tree(run, name, error);
@@ -193,7 +192,7 @@ static void print_job(void *context, const struct priced_job *priced)
 
 static enum status read_jobs(struct cloud_run *run, struct estimate *estimate, struct error *error)
 {
-    if (run->input == NULL) {
+    if (!run->input) {
         struct job_run_request request = {run->summary.starts, run->summary.ends,
                                           buffer_text(&run->accounts.list), run->options.users,
                                           true};
@@ -202,11 +201,11 @@ static enum status read_jobs(struct cloud_run *run, struct estimate *estimate, s
     struct sacct_options options = {
         .columns = session_value(run->session, "columns"),
         .delimiter = session_value(run->session, "delimiter"),
-        .fatal_gaps = (run->options.accounts != NULL ? GAP_ACCOUNT : 0U) |
-                      (run->options.users != NULL ? GAP_USER : 0U),
+        .fatal_gaps =
+            (run->options.accounts ? GAP_ACCOUNT : 0U) | (run->options.users ? GAP_USER : 0U),
     };
     enum status status = input_read_file(run->input, &options, estimate, &run->summary.gaps, error);
-    if (status != STATUS_OK || estimate->ended_jobs_seen > 0 || estimate->first_misread == NULL)
+    if (status != STATUS_OK || estimate->ended_jobs_seen > 0 || !estimate->first_misread)
         return status;
     /* A total of 0 would pass for an answer. */
     summary_warn_of_unpriced(estimate);
@@ -242,7 +241,7 @@ static enum status price_and_print(struct cloud_run *run, struct error *error)
         listing_discard(run->lines.listing);
     } else {
         estimate_finish(estimate);
-        if (run->lines.listing != NULL)
+        if (run->lines.listing)
             close_job_lines(run, estimate);
         status = summary_print_tables(&run->summary, run->session, run->lists, error);
     }
@@ -284,7 +283,7 @@ static const struct flag flags[] = {
     {"any-nodes", 0, NULL, "let a job run on any number of instances"},
     {"customer-facing", 0, NULL, "name instances by kind and size, such as GPU(large)"},
     {"list", 0, "TABLES", "print only these of jobs, totals, instances, accounts"},
-    {NULL, 0, NULL, NULL},
+    {0},
 };
 
 const struct command command_cloud = {

@@ -42,10 +42,10 @@ static enum status check_flags(const struct session *session, struct rect *size,
         return fail_usage(error, "choose --cast, --anonymise or both");
     if (session_has(session, "keep-notes") && !session_has(session, "anonymise"))
         return fail_usage(error, "--keep-notes goes with --anonymise");
-    if ((given_size != NULL || session_has(session, "theme") || session_has(session, "ascii")) &&
+    if ((given_size || session_has(session, "theme") || session_has(session, "ascii")) &&
         !session_has(session, "cast"))
         return fail_usage(error, "--size, --theme and --ascii go with --cast");
-    return read_size(given_size != NULL ? given_size : DEFAULT_SIZE, size, error);
+    return read_size(given_size ? given_size : DEFAULT_SIZE, size, error);
 }
 
 /* Prints the copy, unless a cast is wanted: then it takes the original's place. */
@@ -84,7 +84,7 @@ static enum status run_export(struct session *session, struct error *error)
         status = anonymise(session, &recording, error);
     if (status == STATUS_OK && session_has(session, "cast"))
         status = console_for_recording(session, &console, error);
-    if (console == NULL) {
+    if (!console) {
         recording_free(recording);
         return status;
     }

@@ -69,7 +69,7 @@ static const char *absolute_path(const char *path, struct arena *arena)
 {
     char *folder = path[0] != '/' && path[0] != '\0' ? getcwd(NULL, 0) : NULL;
     const char *absolute =
-        folder != NULL ? arena_format(arena, "%s/%s", folder, path) : arena_text(arena, path);
+        folder ? arena_format(arena, "%s/%s", folder, path) : arena_text(arena, path);
     free(folder);
     return absolute;
 }
@@ -84,10 +84,10 @@ static enum status make_draft(struct draft *draft, struct session *session, cons
     draft->journal_path =
         absolute_path(session_value_or(session, "journal", defaults->journal_path), &draft->arena);
     draft->price = session_value(session, "price");
-    draft->safety = session_value_or(session, "safety", draft->price != NULL ? "1" : CLOUD_SAFETY);
+    draft->safety = session_value_or(session, "safety", draft->price ? "1" : CLOUD_SAFETY);
     draft->currency = session_value_or(session, "currency", "USD");
     draft->tres = session_value_or(session, "tres", "cpu");
-    return draft->price != NULL ? STATUS_OK : draft_from_cloud(draft, session, error);
+    return draft->price ? STATUS_OK : draft_from_cloud(draft, session, error);
 }
 
 static enum status write_new_file(const char *path, const struct buffer *text, struct error *error)
@@ -185,7 +185,7 @@ static const struct flag flags[] = {
     {"journal", 0, "FILE", "keep the journal here"},
     {"group", 0, "NAME", "let this unix group write the journal"},
     {"dry-run", 0, NULL, "print the configuration, and write nothing"},
-    {NULL, 0, NULL, NULL},
+    {0},
 };
 
 const struct command command_init = {

@@ -62,7 +62,7 @@ static enum status run_price(struct session *session, struct error *error)
     enum status status = price_find(&query, &price, error);
     if (status != STATUS_OK)
         return status;
-    if (session_json(session) != NULL)
+    if (session_json(session))
         put_price(session_json(session), &query, &price);
     else
         print_price(&query, &price);
@@ -72,7 +72,7 @@ static enum status run_price(struct session *session, struct error *error)
 static const struct flag flags[] = {
     PRICE_FLAGS,
     {"json", 0, NULL, "print JSON"},
-    {NULL, 0, NULL, NULL},
+    {0},
 };
 
 const struct command command_price = {

@@ -52,7 +52,7 @@ static enum status run_replay(struct session *session, struct error *error)
     struct recording *recording = NULL;
     struct console *console = NULL;
 
-    if (name == NULL)
+    if (!name)
         return list_lessons(session, error);
 
     enum status status = lessons_open_file_or_lesson(name, &recording, error);

@@ -13,12 +13,12 @@ struct price_query price_flags_query(const struct session *session, enum provide
         .is_spot = session_has(session, "spot"),
         .skips_cache = session_has(session, "refresh"),
     };
-    bool asks_aws = provider == PROVIDER_AWS && query.file == NULL;
+    bool asks_aws = provider == PROVIDER_AWS && !query.file;
     const char *const regions[] = {session_value(session, "region"), known_region,
                                    asks_aws ? getenv("AWS_REGION") : NULL,
                                    asks_aws ? getenv("AWS_DEFAULT_REGION") : NULL};
-    for (size_t i = 0; i < COUNT_OF(regions) && query.region == NULL; i++)
-        if (regions[i] != NULL && regions[i][0] != '\0')
+    for (size_t i = 0; i < COUNT_OF(regions) && !query.region; i++)
+        if (regions[i] && regions[i][0] != '\0')
             query.region = regions[i];
     return query;
 }

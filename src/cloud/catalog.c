@@ -110,7 +110,7 @@ static const char *size_name(struct arena *arena, const struct series *series, u
     enum {
         XLARGE_CPUS = 4
     };
-    if (series->suffix != NULL)
+    if (series->suffix)
         return arena_format(arena, "%s%" PRIu64 "%s", series->name, cpus, series->suffix);
     if (cpus > XLARGE_CPUS)
         return arena_format(arena, "%s.%" PRIu64 "xlarge", series->name, cpus / XLARGE_CPUS);
@@ -159,9 +159,9 @@ bool catalog_builtin(const char *name, enum provider provider, struct catalog *c
         catalog->name = edition->name;
         catalog->date = edition->date;
         catalog->region = edition->region;
-        for (const struct series *series = edition->series; series->name != NULL; series++)
+        for (const struct series *series = edition->series; series->name; series++)
             add_series(catalog, series);
-        for (const struct single *single = edition->singles; single->name != NULL; single++)
+        for (const struct single *single = edition->singles; single->name; single++)
             add_single(catalog, single);
         return currency_from_code("USD", &catalog->currency);
     }

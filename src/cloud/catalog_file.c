@@ -83,10 +83,10 @@ static void drop_local_marks(char *text, char separator)
 {
     char *point = strchr(text, '.');
     char *comma = strchr(text, ',');
-    if (comma != NULL && (point != NULL ? point < comma : separator == ';'))
+    if (comma && (point ? point < comma : separator == ';'))
         *comma = '.';
-    char *group = point == NULL || (comma != NULL && comma < point) ? comma : point;
-    if (point != NULL && comma != NULL && labs(point - comma) == (long)strlen(",000"))
+    char *group = !point || (comma && comma < point) ? comma : point;
+    if (point && comma && labs(point - comma) == (long)strlen(",000"))
         memmove(group, group + 1, strlen(group));
 }
 
@@ -97,7 +97,7 @@ static bool parse_decimal(const char *text, char separator, struct ratio *value)
     drop_local_marks(plain.text, separator);
     char *exponent = strpbrk(plain.text, "eE");
     uint64_t places = 0;
-    if (exponent != NULL) {
+    if (exponent) {
         *exponent++ = '\0';
         if (!text_to_count(exponent + (*exponent == '-' || *exponent == '+'), &places) ||
             places > MAX_EXPONENT)
@@ -114,7 +114,7 @@ static bool parse_decimal(const char *text, char separator, struct ratio *value)
 static bool may_be_thousands(const char *text, char separator)
 {
     const char *mark = strpbrk(text, ".,");
-    return separator == ';' && mark != NULL && text[0] != '0' && strlen(mark) == strlen(",000");
+    return separator == ';' && mark && text[0] != '0' && strlen(mark) == strlen(",000");
 }
 
 static enum status read_figure(const struct catalog_reader *reader, enum catalog_column column,
@@ -199,7 +199,7 @@ static enum status read_instance(struct catalog_reader *reader)
 static void take_title(struct catalog_reader *reader, struct span title)
 {
     struct short_text name = text_short("%.*s", (int)title.length, title.start);
-    for (char *gap = strpbrk(name.text, " -"); gap != NULL; gap = strpbrk(gap, " -"))
+    for (char *gap = strpbrk(name.text, " -"); gap; gap = strpbrk(gap, " -"))
         *gap = '_';
     for (size_t column = 0; column < CATALOG_COLUMN_COUNT; column++)
         if (reader->positions[column] == 0 && text_list_has(column_names[column], name.text))

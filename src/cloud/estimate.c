@@ -18,7 +18,7 @@ struct estimate_work {
 
 static void index_usage_factors(struct estimate_work *work, const struct snapshot *snapshot)
 {
-    for (size_t i = 0; snapshot != NULL && i < snapshot->holder_count; i++) {
+    for (size_t i = 0; snapshot && i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
         double scaled = holder->usage_factor * FACTOR_SCALE + 0.5;
         if (holder->key.kind == HOLDER_QOS && scaled >= 0 && scaled < INT32_MAX &&
@@ -32,7 +32,7 @@ struct estimate *estimate_new(const struct estimate_options *options)
     struct estimate *estimate = memory_new(1, sizeof *estimate);
     estimate->options = *options;
     estimate->work = memory_new(1, sizeof *estimate->work);
-    for (size_t i = 0; i < ESTIMATE_CATALOGS && options->catalogs[i] != NULL; i++) {
+    for (size_t i = 0; i < ESTIMATE_CATALOGS && options->catalogs[i]; i++) {
         const struct catalog *catalog = options->catalogs[i];
         estimate->work->fitters[i] = fitter_new(catalog, options->rule, options->any_nodes);
         estimate->work->usage[i] = usage_by_instance_new(catalog, options->customer_facing);
@@ -43,7 +43,7 @@ struct estimate *estimate_new(const struct estimate_options *options)
 
 void estimate_free(struct estimate *estimate)
 {
-    if (estimate == NULL)
+    if (!estimate)
         return;
     for (size_t i = 0; i < ESTIMATE_CATALOGS; i++) {
         fitter_free(estimate->work->fitters[i]);
@@ -65,8 +65,7 @@ static void add_unpriced(struct estimate *estimate, uint64_t line, const char *i
     size_t count = estimate->unpriced_entry_count;
     struct unpriced_rows *last = count > 0 ? &estimate->unpriced[count - 1] : NULL;
     estimate->unpriced_count++;
-    if (last != NULL && line > 1 && line == last->last_line + 1 &&
-        text_equal(reason, last->reason)) {
+    if (last && line > 1 && line == last->last_line + 1 && text_equal(reason, last->reason)) {
         last->last_line = line;
     } else if (count < ESTIMATE_MAX_NAMED_ROWS) {
         struct arena *arena = &estimate->work->arena;
@@ -78,7 +77,7 @@ static void add_unpriced(struct estimate *estimate, uint64_t line, const char *i
 static void reject_row(void *context, uint64_t line, const char *id, const char *reason)
 {
     struct estimate *estimate = context;
-    if (estimate->first_misread == NULL)
+    if (!estimate->first_misread)
         estimate->first_misread = arena_text(&estimate->work->arena, reason);
     add_unpriced(estimate, line, id, reason);
 }
@@ -121,7 +120,7 @@ static void add_charge(const struct estimate_work *work, struct account_totals *
                        const struct cloud_job *job)
 {
     uint64_t count = 0;
-    if (totals->tres == NULL || !cloud_job_tres_count(job, totals->tres, &count) ||
+    if (!totals->tres || !cloud_job_tres_count(job, totals->tres, &count) ||
         count > UINT32_MAX * KILO) {
         totals->is_charge_unknown = true;
         return;
@@ -141,7 +140,7 @@ static void add_comparison(struct estimate_work *work, struct account_totals *ac
                            const struct priced_job *priced)
 {
     struct fit fit = fitter_fit(work->fitters[1], &priced->demand);
-    if (fit.instance == NULL) {
+    if (!fit.instance) {
         account->is_cost_unknown[1] = true;
         return;
     }
@@ -179,9 +178,9 @@ static void add_priced(struct estimate *estimate, struct priced_job *priced, str
     account->jobs++;
     account->costs[0] += priced->cost;
     add_charge(estimate->work, account, job);
-    if (estimate->work->fitters[1] != NULL)
+    if (estimate->work->fitters[1])
         add_comparison(estimate->work, account, priced);
-    if (estimate->options.visit != NULL)
+    if (estimate->options.visit)
         estimate->options.visit(estimate->options.context, priced);
 }
 
@@ -198,7 +197,7 @@ static const char *price_job(struct estimate *estimate, const struct cloud_job *
     if (!fit_demand(estimate->options.rule, job, &priced.demand))
         return "its size or its time is beyond belief";
     struct fit fit = fitter_fit(estimate->work->fitters[0], &priced.demand);
-    if (fit.instance == NULL)
+    if (!fit.instance)
         return "the catalogue has no instance with a GPU";
     add_priced(estimate, &priced, fit);
     return NULL;
@@ -210,15 +209,15 @@ static void add_job(void *context, const struct cloud_job *job)
     const struct estimate_options *options = &estimate->options;
     estimate->jobs_seen++;
     estimate->ended_jobs_seen += job->state < RUN_PENDING && !job->never_started;
-    if ((options->accounts != NULL && !account_set_has(options->accounts, job->account)) ||
-        (options->users != NULL && !text_list_has(options->users, job->user)))
+    if ((options->accounts && !account_set_has(options->accounts, job->account)) ||
+        (options->users && !text_list_has(options->users, job->user)))
         return;
     if (!options->include_failed && job->state != RUN_COMPLETED && job->state < RUN_PENDING) {
         estimate->left_out_failed++;
         return;
     }
     const char *problem = price_job(estimate, job);
-    if (problem != NULL)
+    if (problem)
         add_unpriced(estimate, job->line, job->id, problem);
 }
 
@@ -252,7 +251,7 @@ void estimate_finish(struct estimate *estimate)
     if (estimate->unpriced_entry_count > 0)
         qsort(estimate->unpriced, estimate->unpriced_entry_count, sizeof *estimate->unpriced,
               compare_lines);
-    for (size_t i = 0; i < ESTIMATE_CATALOGS && estimate->work->usage[i] != NULL; i++)
+    for (size_t i = 0; i < ESTIMATE_CATALOGS && estimate->work->usage[i]; i++)
         estimate->instances[i] =
             usage_by_instance_list(estimate->work->usage[i], &estimate->instance_counts[i]);
 }

@@ -129,7 +129,7 @@ static struct fit fit_family(const struct fitter *fitter, const struct demand *d
 /* A job that no type holds is split anyway, and a wider split is cheaper than idle GPUs. */
 static bool keeps_nodes_better(struct fit fit, struct fit best, const struct demand *demand)
 {
-    if (best.instance == NULL)
+    if (!best.instance)
         return true;
     bool are_both_split = fit.count > demand->nodes && best.count > demand->nodes;
     if (demand->gpus == 0 && are_both_split &&
@@ -147,14 +147,14 @@ static struct fit fit_cheapest(const struct fitter *fitter, const struct demand 
         struct fit fit = {instance, instances_needed(instance, instance->memory_mb, demand), false};
         if (fit.count == 0)
             continue;
-        if (split.instance == NULL || hourly_of(fit) < hourly_of(split) ||
+        if (!split.instance || hourly_of(fit) < hourly_of(split) ||
             (hourly_of(fit) == hourly_of(split) && fit.count < split.count))
             split = fit;
         fit.count = larger(fit.count, demand->nodes);
         if (keeps_nodes_better(fit, kept, demand))
             kept = fit;
     }
-    if (fitter->any_nodes || kept.instance == NULL || split.instance == NULL)
+    if (fitter->any_nodes || !kept.instance || !split.instance)
         return split;
     kept.is_larger = hourly_of(kept) > hourly_of(split);
     return kept;
@@ -235,7 +235,7 @@ struct fitter *fitter_new(const struct catalog *catalog, enum fit_rule rule, boo
 
 void fitter_free(struct fitter *fitter)
 {
-    if (fitter != NULL)
+    if (fitter)
         free(fitter->candidates);
     free(fitter);
 }

@@ -59,7 +59,7 @@ static int take_region(void *context, const char *section, const char *key, cons
 {
     (void)section;
     struct fleet *fleet = context;
-    if (text_equal(key, "region") && value != NULL && value[0] != '\0')
+    if (text_equal(key, "region") && value && value[0] != '\0')
         fleet->region = arena_text(&fleet->arena, value);
     return 1;
 }
@@ -68,7 +68,7 @@ static void read_region(struct fleet *fleet, const char *path)
 {
     const char *slash = strrchr(path, '/');
     char *settings = memory_format("%.*sparallelcluster_slurm_resume.conf",
-                                   slash != NULL ? (int)(slash + 1 - path) : 0, path);
+                                   slash ? (int)(slash + 1 - path) : 0, path);
     ini_parse(settings, take_region, fleet);
     free(settings);
 }

@@ -53,7 +53,7 @@ static inline bool span_is_cut(struct span text)
 static inline struct span span_take(struct span *rest, char separator)
 {
     const char *found = rest->length > 0 ? memchr(rest->start, separator, rest->length) : NULL;
-    size_t length = found != NULL ? (size_t)(found - rest->start) : rest->length;
+    size_t length = found ? (size_t)(found - rest->start) : rest->length;
     struct span taken = {rest->start, length};
     *rest = span_after(*rest, length < rest->length ? length + 1 : length);
     return taken;

@@ -28,7 +28,7 @@ struct usage_by_instance *usage_by_instance_new(const struct catalog *catalog, b
 
 void usage_by_instance_free(struct usage_by_instance *usage)
 {
-    if (usage == NULL)
+    if (!usage)
         return;
     for (size_t i = 0; i < usage->catalog->count; i++)
         free(usage->types[i].totals);
@@ -42,7 +42,7 @@ static struct type_usage *type_of(struct usage_by_instance *usage, const struct 
 {
     int32_t position = (int32_t)(instance - usage->catalog->instances);
     struct type_usage *type = &usage->types[position];
-    if (type->owner != NULL)
+    if (type->owner)
         return type->owner;
     type->name =
         usage->customer_facing

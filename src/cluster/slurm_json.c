@@ -14,9 +14,9 @@
 
 static const cJSON *member(const cJSON *object, const char *key, size_t length)
 {
-    if (object == NULL || !cJSON_IsObject(object))
+    if (!object || !cJSON_IsObject(object))
         return NULL;
-    for (const cJSON *child = object->child; child != NULL; child = child->next) {
+    for (const cJSON *child = object->child; child; child = child->next) {
         if (strncmp(child->string, key, length) == 0 && child->string[length] == '\0')
             return child;
     }
@@ -25,7 +25,7 @@ static const cJSON *member(const cJSON *object, const char *key, size_t length)
 
 const cJSON *slurm_json_at(const cJSON *item, const char *path)
 {
-    if (path == NULL)
+    if (!path)
         return NULL;
     while (path[0] != '\0') {
         size_t length = strcspn(path, ".");
@@ -38,13 +38,13 @@ const cJSON *slurm_json_at(const cJSON *item, const char *path)
 
 static const char *string_of(const cJSON *item)
 {
-    return item != NULL && cJSON_IsString(item) ? item->valuestring : "";
+    return item && cJSON_IsString(item) ? item->valuestring : "";
 }
 
 const char *slurm_json_text(const cJSON *item, const char *path)
 {
     item = slurm_json_at(item, path);
-    return string_of(item != NULL && cJSON_IsArray(item) ? item->child : item);
+    return string_of(item && cJSON_IsArray(item) ? item->child : item);
 }
 
 const char *slurm_json_list(const cJSON *item, const char *path, struct arena *arena)
@@ -52,9 +52,9 @@ const char *slurm_json_list(const cJSON *item, const char *path, struct arena *a
     struct buffer list = {0};
 
     item = slurm_json_at(item, path);
-    if (item == NULL || !cJSON_IsArray(item))
+    if (!item || !cJSON_IsArray(item))
         return arena_text(arena, string_of(item));
-    for (const cJSON *word = item->child; word != NULL; word = word->next) {
+    for (const cJSON *word = item->child; word; word = word->next) {
         buffer_separate(&list, ",");
         buffer_add_text(&list, string_of(word));
     }
@@ -67,9 +67,9 @@ const char *slurm_json_list(const cJSON *item, const char *path, struct arena *a
 bool slurm_json_has_flag(const cJSON *item, const char *path, const char *flag)
 {
     item = slurm_json_at(item, path);
-    if (item == NULL || !cJSON_IsArray(item))
+    if (!item || !cJSON_IsArray(item))
         return text_equal_caseless(string_of(item), flag);
-    for (const cJSON *word = item->child; word != NULL; word = word->next) {
+    for (const cJSON *word = item->child; word; word = word->next) {
         if (text_equal_caseless(string_of(word), flag))
             return true;
     }
@@ -105,9 +105,9 @@ bool slurm_json_count(const cJSON *item, const char *path, uint64_t *count)
     uint64_t found = NOT_SET;
     if (cJSON_IsTrue(slurm_json_at(item, "infinite")))
         found = UNLIMITED;
-    else if (number != NULL && cJSON_IsString(number))
+    else if (number && cJSON_IsString(number))
         found = count_from_text(number->valuestring);
-    else if (number != NULL && cJSON_IsNumber(number) && fabs(number->valuedouble) < SIGNED_LIMIT)
+    else if (number && cJSON_IsNumber(number) && fabs(number->valuedouble) < SIGNED_LIMIT)
         found = (uint64_t)(int64_t)number->valuedouble;
     if (found == NOT_SET)
         return false;
@@ -126,7 +126,7 @@ double slurm_json_real(const cJSON *item, const char *path)
 {
     const cJSON *number = bare_number(slurm_json_at(item, path));
 
-    if (number == NULL)
+    if (!number)
         return NAN;
     if (cJSON_IsNumber(number))
         return isfinite(number->valuedouble) ? number->valuedouble : NAN;
@@ -146,12 +146,12 @@ const char *slurm_json_tres_name(const cJSON *tres, struct arena *arena)
 struct tres_list slurm_json_tres_list(const cJSON *item, const char *path, struct arena *arena)
 {
     item = slurm_json_at(item, path);
-    if (item == NULL || item->child == NULL)
+    if (!item || !item->child)
         return (struct tres_list){0};
 
     struct tres_count *items = arena_new(arena, (size_t)cJSON_GetArraySize(item), sizeof *items);
     size_t count = 0;
-    for (const cJSON *tres = item->child; tres != NULL; tres = tres->next) {
+    for (const cJSON *tres = item->child; tres; tres = tres->next) {
         if (slurm_json_count(tres, "count", &items[count].count) && items[count].count <= INT64_MAX)
             items[count++].tres = slurm_json_tres_name(tres, arena);
     }
@@ -180,7 +180,7 @@ static uint64_t largest_step_rss_kb(const cJSON *steps, struct arena *arena)
 {
     uint64_t largest_kb = 0;
 
-    for (const cJSON *step = steps != NULL ? steps->child : NULL; step != NULL; step = step->next) {
+    for (const cJSON *step = steps ? steps->child : NULL; step; step = step->next) {
         /* "requested" is Slurm's TRESUsageIn, where memory is in bytes. */
         struct tres_list peak = slurm_json_tres_list(step, "tres.requested.max", arena);
         uint64_t step_kb;
@@ -211,7 +211,7 @@ enum status slurm_json_job_run(const cJSON *row, struct arena *arena, struct job
         "array.job_id", "array.task_id", "array.task", "het.job_id", "het.job_offset",
     };
 
-    if (slurm_json_finite(row, "job_id") == 0 || slurm_json_at(row, "time.elapsed") == NULL)
+    if (slurm_json_finite(row, "job_id") == 0 || !slurm_json_at(row, "time.elapsed"))
         return fail(error, "a job lacks its job_id or time.elapsed");
     *run = (struct job_run){
         .label = slurm_json_job_label(row, &label_paths, arena),

@@ -23,7 +23,7 @@ struct exchange {
 
 static bool is_given(const char *text)
 {
-    return text != NULL && text[0] != '\0';
+    return text && text[0] != '\0';
 }
 
 static int reply_status(CURL *curl)
@@ -46,7 +46,7 @@ static enum http_fault take_body(struct exchange *exchange, const char *bytes, s
                      text_grouped(request->max_bytes).text);
         return HTTP_FAULT_TOO_LARGE;
     }
-    if (is_success && request->sink != NULL) {
+    if (is_success && request->sink) {
         enum status status = request->sink(request->context, bytes, length, exchange->error);
         return status == STATUS_OK ? HTTP_FAULT_NONE : HTTP_FAULT_SINK;
     }
@@ -65,7 +65,7 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 
 static enum status add_header(struct exchange *exchange, const char *header)
 {
-    if (strpbrk(header, "\r\n") != NULL)
+    if (strpbrk(header, "\r\n"))
         return fail(exchange->error, "the value of %.*s holds a line break",
                     (int)strcspn(header, ":"), header);
     exchange->headers = memory_require(curl_slist_append(exchange->headers, header));
@@ -95,11 +95,11 @@ static enum status set_headers(struct exchange *exchange)
 {
     const struct http_request *request = exchange->request;
 
-    for (size_t i = 0; request->headers != NULL && request->headers[i] != NULL; i++) {
+    for (size_t i = 0; request->headers && request->headers[i]; i++) {
         if (add_header(exchange, request->headers[i]) != STATUS_OK)
             return STATUS_FAILED;
     }
-    if (request->signing != NULL && set_signing(exchange, request->signing) != STATUS_OK)
+    if (request->signing && set_signing(exchange, request->signing) != STATUS_OK)
         return STATUS_FAILED;
     curl_easy_setopt(exchange->curl, CURLOPT_HTTPHEADER, exchange->headers);
     return STATUS_OK;

@@ -72,7 +72,7 @@ struct json_rows *json_rows_new(const struct json_rows_path *paths, size_t count
 
 void json_rows_free(struct json_rows *rows)
 {
-    if (rows == NULL)
+    if (!rows)
         return;
     buffer_free(&rows->remainder.text);
     buffer_free(&rows->row.text);
@@ -81,12 +81,12 @@ void json_rows_free(struct json_rows *rows)
 
 static struct piece *current_piece(struct json_rows *rows)
 {
-    return rows->splitting != NULL ? &rows->row : &rows->remainder;
+    return rows->splitting ? &rows->row : &rows->remainder;
 }
 
 static bool is_passing_over(const struct json_rows *rows)
 {
-    return rows->splitting != NULL && rows->splitting->visit == NULL;
+    return rows->splitting && !rows->splitting->visit;
 }
 
 static enum status emit(struct json_rows *rows, const char *bytes, size_t length,
@@ -119,12 +119,12 @@ static enum status visit_value(struct json_rows *rows, const char *key, struct e
 {
     const char *text = rows->row.text.bytes + rows->row_value_start;
 
-    if (rows->splitting->wants != NULL && !rows->splitting->wants(rows->context, key, text))
+    if (rows->splitting->wants && !rows->splitting->wants(rows->context, key, text))
         return STATUS_OK;
 
     cJSON *row = parse(text, rows->row.text.length - rows->row_value_start);
     enum status status =
-        row != NULL ? rows->splitting->visit(rows->context, key, row, error) : malformed(error);
+        row ? rows->splitting->visit(rows->context, key, row, error) : malformed(error);
     cJSON_Delete(row);
     return status;
 }
@@ -136,9 +136,8 @@ static enum status visit_member(struct json_rows *rows, struct error *error)
     rows->row.text.bytes[rows->row_value_start - 1] = '\0';
 
     cJSON *key = parse(rows->row.text.bytes, rows->row_value_start - 1);
-    enum status status = key != NULL && cJSON_IsString(key)
-                             ? visit_value(rows, key->valuestring, error)
-                             : malformed(error);
+    enum status status =
+        key && cJSON_IsString(key) ? visit_value(rows, key->valuestring, error) : malformed(error);
     cJSON_Delete(key);
     return status;
 }
@@ -185,7 +184,7 @@ static enum status open_level(struct json_rows *rows, char opener, struct error 
     current_piece(rows)->values++;
     if (emit(rows, &opener, 1, error) != STATUS_OK)
         return STATUS_FAILED;
-    for (size_t i = 0; rows->splitting == NULL && i < rows->path_count; i++) {
+    for (size_t i = 0; !rows->splitting && i < rows->path_count; i++) {
         if (is_at_path(rows, rows->paths[i].path)) {
             rows->splitting = &rows->paths[i];
             rows->split_depth = rows->depth + 1;
@@ -197,7 +196,7 @@ static enum status open_level(struct json_rows *rows, char opener, struct error 
 
 static bool is_between_rows(const struct json_rows *rows)
 {
-    return rows->splitting != NULL && rows->depth == rows->split_depth;
+    return rows->splitting && rows->depth == rows->split_depth;
 }
 
 static enum status close_level(struct json_rows *rows, char closer, struct error *error)
@@ -219,7 +218,7 @@ static enum status take_colon(struct json_rows *rows, struct error *error)
 
     if (level->closer != '}')
         return malformed(error);
-    if (rows->splitting == NULL) {
+    if (!rows->splitting) {
         level->key_start = rows->string_start;
         level->key_length = rows->remainder.text.length - rows->string_start;
     } else if (is_between_rows(rows) && !is_passing_over(rows)) {
@@ -271,7 +270,7 @@ static enum status end_word(struct json_rows *rows, struct error *error)
     rows->word[rows->word_length] = '\0';
 
     const char *string = word_as_string(rows->word, rows->word_length);
-    if (string == NULL)
+    if (!string)
         return emit(rows, rows->word, rows->word_length, error);
     return emit(rows, quoted, (size_t)snprintf(quoted, sizeof quoted, "\"%s\"", string), error);
 }
@@ -383,5 +382,5 @@ enum status json_rows_finish(struct json_rows *rows, cJSON **remainder, struct e
     if (rows->depth > 0)
         return fail(error, "the JSON is cut short after %s bytes", text_grouped(rows->offset).text);
     *remainder = parse(rows->remainder.text.bytes, rows->remainder.text.length);
-    return *remainder != NULL ? STATUS_OK : malformed(error);
+    return *remainder ? STATUS_OK : malformed(error);
 }

@@ -97,7 +97,7 @@ void aliases_learn_typed(struct aliases *aliases, const char *typed)
     char *words = text_lower(memory_copy_text(typed));
     char *rest = NULL;
 
-    for (const char *word = strtok_r(words, TYPED_SEPARATORS, &rest); word != NULL;
+    for (const char *word = strtok_r(words, TYPED_SEPARATORS, &rest); word;
          word = strtok_r(NULL, TYPED_SEPARATORS, &rest))
         learn_fragment(aliases, word);
     free(words);
@@ -168,7 +168,7 @@ static const struct alias *find_phrase(const struct aliases *aliases, const char
 
         const struct alias *alias = find(aliases, phrase, TELLING_BYTES);
 
-        if (alias != NULL && !text_list_has(VOCABULARY, phrase) &&
+        if (alias && !text_list_has(VOCABULARY, phrase) &&
             (alias->kind <= NAME_USER || !is_amount(phrase)))
             return alias;
     }
@@ -185,7 +185,7 @@ static void replace_names(const struct aliases *aliases, const char *prose, stru
                                         ? find_phrase(aliases, prose + at, &length)
                                         : NULL;
 
-        if (alias != NULL) {
+        if (alias) {
             buffer_add_text(text, alias->stand_in);
             at += length;
         } else if (gap >= 2) {
@@ -246,7 +246,7 @@ void aliases_add_typed(const struct aliases *aliases, const char *typed, struct 
         char *word = memory_require(strndup(typed, length));
         const struct alias *alias = find(aliases, word, 1);
 
-        if (alias != NULL && (alias->kind <= NAME_USER || !is_amount(word)))
+        if (alias && (alias->kind <= NAME_USER || !is_amount(word)))
             buffer_add_text(text, alias->stand_in);
         else
             buffer_add(text, typed, length);

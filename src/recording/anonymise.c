@@ -89,8 +89,7 @@ struct anonymiser {
 static const struct rule *rule_for(const char *within, const char *key)
 {
     for (const struct rule *rule = rules; rule < rules + COUNT_OF(rules); rule++)
-        if ((rule->within == NULL || text_equal(rule->within, within)) &&
-            text_list_has(rule->keys, key))
+        if ((!rule->within || text_equal(rule->within, within)) && text_list_has(rule->keys, key))
             return rule;
     return &prose_rule;
 }
@@ -137,8 +136,8 @@ static void treat_answer_name(struct anonymiser *anonymiser, const char *name, s
 {
     const char *colon = strchr(name, ':');
 
-    buffer_add(text, name, colon != NULL ? (size_t)(colon + 1 - name) : strlen(name));
-    if (colon != NULL)
+    buffer_add(text, name, colon ? (size_t)(colon + 1 - name) : strlen(name));
+    if (colon)
         treat_holder(anonymiser, colon + 1, text);
 }
 
@@ -185,7 +184,7 @@ static void treat_answer(struct anonymiser *anonymiser, const char *answer, stru
     while (*answer != '\0') {
         cJSON *line = record_parse_json(answer, NULL);
 
-        if (line != NULL) {
+        if (line) {
             treat_value(anonymiser, line, "", "fetched");
             record_add_json(text, line);
             cJSON_Delete(line);
@@ -252,7 +251,7 @@ static void treat_value(struct anonymiser *anonymiser, cJSON *value, const char 
 {
     const bool asks_reason = text_equal(json_text(value, "stage"), "reason");
 
-    for (cJSON *item = value->child; item != NULL; item = item->next) {
+    for (cJSON *item = value->child; item; item = item->next) {
         if (asks_reason && text_equal(item->string, "typed"))
             treat_value(anonymiser, item, key, "reason");
         else if (cJSON_IsObject(value))

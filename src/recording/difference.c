@@ -98,7 +98,7 @@ static cJSON *counted_between(struct counter_list before, struct counter_list af
 
     cJSON *steps = has_moved ? memory_require(cJSON_CreateArray()) : NULL;
 
-    for (size_t i = 0; steps != NULL && i < after.count; i++) {
+    for (size_t i = 0; steps && i < after.count; i++) {
         if (!add_step(steps, before.items[i].used_seconds, after.items[i].used_seconds) ||
             !add_step(steps, before.items[i].running_seconds, after.items[i].running_seconds)) {
             cJSON_Delete(steps);
@@ -125,16 +125,16 @@ static cJSON *row_difference(const struct schema *schema, const void *before, co
 
         counted = *(const struct holder *)before;
         steps = counted_between(counted.counters, counters);
-        if (steps != NULL)
+        if (steps)
             counted.counters = counters;
         before = &counted;
     }
-    if (steps == NULL && schema_equal(schema, before, after))
+    if (!steps && schema_equal(schema, before, after))
         return NULL;
 
     cJSON *fields = row_to_json(schema, after, before);
 
-    if (steps != NULL)
+    if (steps)
         cJSON_AddItemToObjectCS(fields, COUNTED_KEY, steps);
     return fields;
 }
@@ -161,7 +161,7 @@ static void add_drop(struct edits *edits, size_t count)
 
 static void add_alteration(struct edits *edits, cJSON *fields)
 {
-    if (fields == NULL) {
+    if (!fields) {
         edits->kept++;
         return;
     }
@@ -218,7 +218,7 @@ static cJSON *list_difference(const struct list_part *part, struct rows before, 
 
 static void add_unless_empty(cJSON *object, const char *key, cJSON *value)
 {
-    if (value->child != NULL)
+    if (value->child)
         cJSON_AddItemToObjectCS(object, key, value);
     else
         cJSON_Delete(value);
@@ -312,7 +312,7 @@ static enum status apply_edit(struct editing *editing, const cJSON *edit, struct
 
     const cJSON *steps = cJSON_GetObjectItemCaseSensitive(edit->child, COUNTED_KEY);
 
-    return steps != NULL && schema == &schema_holder ? apply_counted(row, steps, error) : STATUS_OK;
+    return steps && schema == &schema_holder ? apply_counted(row, steps, error) : STATUS_OK;
 }
 
 static enum status apply_list(struct snapshot *draft, const struct list_part *part,
@@ -323,7 +323,7 @@ static enum status apply_list(struct snapshot *draft, const struct list_part *pa
 
     editing.after.items = memory_resize(
         NULL, editing.before.count + (size_t)cJSON_GetArraySize(edits) + 1, part->schema->size);
-    for (const cJSON *edit = edits->child; edit != NULL && status == STATUS_OK; edit = edit->next)
+    for (const cJSON *edit = edits->child; edit && status == STATUS_OK; edit = edit->next)
         status = apply_edit(&editing, edit, error);
     if (status == STATUS_OK)
         status = pass_rows(&editing, editing.before.count - editing.next, true, error);
@@ -342,8 +342,8 @@ enum status difference_apply(struct snapshot *draft, const cJSON *difference, st
          part < single_parts + COUNT_OF(single_parts); part++) {
         const cJSON *fields = cJSON_GetObjectItemCaseSensitive(difference, part->key);
 
-        if (fields != NULL && row_from_json(part->schema, fields, (char *)draft + part->offset,
-                                            &draft->arena, error) != STATUS_OK)
+        if (fields && row_from_json(part->schema, fields, (char *)draft + part->offset,
+                                    &draft->arena, error) != STATUS_OK)
             return fail_within(error, "%s", part->key);
     }
     for (size_t i = 0; i < draft->job_count; i++)
@@ -352,7 +352,7 @@ enum status difference_apply(struct snapshot *draft, const cJSON *difference, st
          part++) {
         const cJSON *edits = cJSON_GetObjectItemCaseSensitive(difference, part->key);
 
-        if (edits != NULL && apply_list(draft, part, edits, error) != STATUS_OK)
+        if (edits && apply_list(draft, part, edits, error) != STATUS_OK)
             return fail_within(error, "%s", part->key);
     }
     return STATUS_OK;

@@ -22,7 +22,7 @@ static int is_lesson(const struct dirent *file)
 {
     const char *suffix = strrchr(file->d_name, '.');
 
-    return suffix != NULL && text_equal(suffix, SUFFIX);
+    return suffix && text_equal(suffix, SUFFIX);
 }
 
 static enum status visit_lesson(char *file_name, lesson_visitor visit, void *context,
@@ -65,7 +65,7 @@ enum status lessons_open_file_or_lesson(const char *name, struct recording **rec
 {
     char *path = lesson_path(name);
     const bool is_lesson_name =
-        strchr(name, '/') == NULL && access(name, F_OK) != 0 && access(path, F_OK) == 0;
+        !strchr(name, '/') && access(name, F_OK) != 0 && access(path, F_OK) == 0;
     const enum status status = recording_open(is_lesson_name ? path : name, recording, error);
 
     free(path);

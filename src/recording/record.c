@@ -45,7 +45,7 @@ void record_format(struct buffer *line, int64_t time_ms, enum record_kind kind, 
 /* What follows the next character but white space, if that is `wanted`. NULL is passed on. */
 static const char *after(const char *text, char wanted)
 {
-    if (text == NULL)
+    if (!text)
         return NULL;
     text += strspn(text, " \t");
     return *text == wanted ? text + 1 : NULL;
@@ -54,14 +54,14 @@ static const char *after(const char *text, char wanted)
 const char *record_parse_start(const char *line, int64_t *time_ms, enum record_kind *kind)
 {
     const char *digits = after(line, '[');
-    const size_t digit_count = digits != NULL ? strspn(digits, "0123456789") : 0;
+    const size_t digit_count = digits ? strspn(digits, "0123456789") : 0;
 
     if (digit_count == 0 || digit_count > MAX_TIME_DIGITS)
         return NULL;
 
     const char *word = after(after(digits + digit_count, ','), '"');
 
-    if (word == NULL)
+    if (!word)
         return NULL;
 
     const size_t length = strcspn(word, "\"");

@@ -36,7 +36,7 @@ static enum status read_content(FILE *file, const char *path, struct buffer *con
         buffer_add(content, block, length);
         if (content->length > RECORDING_MAX_BYTES)
             return fail_too_large(path, error);
-        if (memchr(block, '\0', length) != NULL)
+        if (memchr(block, '\0', length))
             break;
     }
     return STATUS_OK;
@@ -47,7 +47,7 @@ enum status recording_open(const char *path, struct recording **recording, struc
     FILE *file = fopen(path, "re");
     struct buffer content = {0};
 
-    if (file == NULL)
+    if (!file)
         return fail(error, "cannot read %s: %s", path, strerror(errno));
 
     enum status status = read_content(file, path, &content, error);
@@ -107,12 +107,12 @@ static bool describe_record(struct recording *recording, struct record *record)
         [RECORD_ACTION] = "name", [RECORD_CAPTION] = "text", [RECORD_END] = "",
     };
 
-    if (name_keys[record->kind] == NULL)
+    if (!name_keys[record->kind])
         return true;
 
     cJSON *body = parse_body(record);
 
-    if (body == NULL)
+    if (!body)
         return false;
     record->name = arena_text(&recording->arena, json_text(body, name_keys[record->kind]));
     record->key = arena_text(&recording->arena, json_text(body, "key"));
@@ -135,7 +135,7 @@ static bool add_record(struct recording *recording, const char *line, struct pro
     struct record record = {.line = progress->line, .name = "", .key = ""};
 
     record.body = record_parse_start(line, &record.time_ms, &record.kind);
-    if (record.body == NULL || !describe_record(recording, &record))
+    if (!record.body || !describe_record(recording, &record))
         return false;
     if (record.kind == RECORD_UNKNOWN)
         return true;
@@ -158,8 +158,7 @@ static enum status index_lines(struct recording *recording, char *next, struct e
 {
     struct progress progress = {.line = 1};
 
-    for (char *end = NULL;
-         !progress.has_ended && next != NULL && (end = strchr(next, '\n')) != NULL;
+    for (char *end = NULL; !progress.has_ended && next && (end = strchr(next, '\n'));
          next = end + 1) {
         *end = '\0';
         if (++progress.line > RECORDING_MAX_LINES)
@@ -191,7 +190,7 @@ enum status recording_parse(struct buffer *content, const char *path, struct rec
     char *header_end = strchr(opened->content.bytes, '\n');
 
     if (read_header(opened, opened->content.bytes, error) != STATUS_OK ||
-        index_lines(opened, header_end != NULL ? header_end + 1 : NULL, error) != STATUS_OK) {
+        index_lines(opened, header_end ? header_end + 1 : NULL, error) != STATUS_OK) {
         recording_free(opened);
         return STATUS_FAILED;
     }
@@ -201,7 +200,7 @@ enum status recording_parse(struct buffer *content, const char *path, struct rec
 
 void recording_free(struct recording *recording)
 {
-    if (recording == NULL)
+    if (!recording)
         return;
     snapshot_release(recording->draft);
     free(recording->records);
@@ -242,7 +241,7 @@ enum status recording_body(const struct recording *recording, const struct recor
                            cJSON **body, struct error *error)
 {
     *body = parse_body(record);
-    if (*body != NULL)
+    if (*body)
         return STATUS_OK;
     if (record_is_too_large(record->body))
         error_format(error, "it has over %d values", RECORD_MAX_VALUES);

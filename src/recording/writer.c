@@ -46,7 +46,7 @@ const char *writer_problem(const struct writer *writer)
 
 static void note_failure(struct writer *writer, const char *cause)
 {
-    if (writer_problem(writer) == NULL)
+    if (!writer_problem(writer))
         error_format(&writer->problem, "cannot write %s: %s", writer->path, cause);
 }
 
@@ -58,7 +58,7 @@ static size_t put_line(struct writer *writer, struct buffer *line)
     writer->bytes += length;
     if (writer->bytes > RECORDING_MAX_BYTES || ++writer->lines > RECORDING_MAX_LINES)
         note_failure(writer, "it has reached the largest size of a recording");
-    if (writer_problem(writer) == NULL && !file_write_all(writer->descriptor, line->bytes, length))
+    if (!writer_problem(writer) && !file_write_all(writer->descriptor, line->bytes, length))
         note_failure(writer, strerror(errno));
     writer->needs_sync = true;
     buffer_free(line);
@@ -136,7 +136,7 @@ enum status writer_close(struct writer *writer, int64_t time_ms, struct error *e
         note_failure(writer, strerror(errno));
 
     const enum status status =
-        writer_problem(writer) == NULL ? STATUS_OK : fail(error, "%s", writer->problem.message);
+        !writer_problem(writer) ? STATUS_OK : fail(error, "%s", writer->problem.message);
 
     forget_written(writer);
     free(writer->answers);
@@ -160,14 +160,13 @@ void writer_add_source(struct writer *writer, int64_t time_ms, const char *mode,
 
 void writer_add_snapshot(struct writer *writer, int64_t time_ms, const struct snapshot *snapshot)
 {
-    if (writer->snapshot == NULL ||
-        writer->change_bytes > CHANGES_PER_FRAME * writer->frame_bytes) {
+    if (!writer->snapshot || writer->change_bytes > CHANGES_PER_FRAME * writer->frame_bytes) {
         writer->frame_bytes = put_record(writer, time_ms, RECORD_FRAME, snapshot_to_json(snapshot));
         writer->change_bytes = 0;
     } else {
         cJSON *difference = difference_between(writer->snapshot, snapshot);
 
-        if (difference->child != NULL)
+        if (difference->child)
             writer->change_bytes += put_record(writer, time_ms, RECORD_CHANGE, difference);
         else
             cJSON_Delete(difference);
@@ -180,7 +179,7 @@ void writer_add_snapshot(struct writer *writer, int64_t time_ms, const struct sn
 /* Whether `text` is news; if so, `*written` becomes a copy of it. */
 static bool remember(char **written, const char *text)
 {
-    if (*written != NULL && text_equal(*written, text))
+    if (*written && text_equal(*written, text))
         return false;
     free(*written);
     *written = memory_copy_text(text);

@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         const struct demand demand = {.cpus = 48, .nodes = 2, .memory = KILO * MEMORY_SCALE};
         struct fitter *fitter = fitter_new(&catalog, FIT_CHEAPEST, false);
         struct fit fit = fitter_fit(fitter, &demand);
-        if (fit.instance == NULL || fit.instance->hourly == 0 ||
+        if (!fit.instance || fit.instance->hourly == 0 ||
             fit.count * fit.instance->cpus < demand.cpus ||
             catalog_customer_name(&catalog, fit.instance).text[0] == '\0')
             abort();

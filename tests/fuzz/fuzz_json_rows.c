@@ -21,7 +21,7 @@ static enum status note_row(void *context, const char *key, const cJSON *row, st
     struct arena arena = {0};
     struct job_run run;
 
-    buffer_add_text(context, key != NULL ? key : "-");
+    buffer_add_text(context, key ? key : "-");
     add_json(context, row);
     slurm_json_job_run(row, &arena, &run, error);
     slurm_json_real(row, "usage");

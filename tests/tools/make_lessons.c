@@ -118,7 +118,7 @@ static enum status take_steps(struct console *console, struct recorder *recorder
     struct buffer screen = {0};
     enum status status = STATUS_OK;
 
-    for (const struct step *step = steps; step->caption != NULL && status == STATUS_OK; step++) {
+    for (const struct step *step = steps; step->caption && status == STATUS_OK; step++) {
         recorder_add_caption(recorder, step->caption);
         now_ms += READING_MS + ((int64_t)strlen(step->caption) * READING_MS_PER_BYTE);
         press_keys(console, step->keys, canvas);
@@ -126,7 +126,7 @@ static enum status take_steps(struct console *console, struct recorder *recorder
         buffer_truncate(&screen, 0);
         canvas_add_text(canvas, &screen);
         printf("%s\n%s\n", step->caption, screen.bytes);
-        if (strstr(screen.bytes, step->shows) == NULL)
+        if (!strstr(screen.bytes, step->shows))
             status = fail(error, "the last screen does not show \"%s\"", step->shows);
     }
     buffer_free(&screen);

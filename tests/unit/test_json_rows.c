@@ -20,7 +20,7 @@ static enum status note_row(void *context, const char *key, const cJSON *row, st
         error_format(error, "the visitor gave up");
         return STATUS_FAILED;
     }
-    if (key != NULL)
+    if (key)
         buffer_format(context, "%s=", key);
     add_json(context, row);
     buffer_add_char(context, ' ');

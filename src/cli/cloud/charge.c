@@ -3,8 +3,8 @@
 struct rate charge_rate(const struct cluster_rates *rates, const char *account)
 {
     const struct holder *holder =
-        rates->snapshot != NULL ? snapshot_find_holder(rates->snapshot, account) : NULL;
-    if (holder != NULL)
+        rates->snapshot ? snapshot_find_holder(rates->snapshot, account) : NULL;
+    if (holder)
         return config_rate(rates->config, rates->snapshot, holder);
     struct snapshot *alone = snapshot_new();
     snapshot_add_holder(alone, HOLDER_ACCOUNT)->key.account = account;

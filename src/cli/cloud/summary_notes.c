@@ -16,7 +16,7 @@ struct notes {
 
 static void note(const struct notes *notes, const char *text)
 {
-    if (notes->json != NULL)
+    if (notes->json)
         json_put_text(notes->json, NULL, text);
     else if (session_output(notes->session)->format == OUTPUT_TABLE)
         text_print_line(stdout, "%s", text);
@@ -37,7 +37,7 @@ static void note_catalogs(const struct notes *notes, const struct summary *summa
 {
     const struct estimate_options *options = &summary->estimate->options;
     struct buffer text = {0};
-    for (size_t i = 0; i < ESTIMATE_CATALOGS && options->catalogs[i] != NULL; i++) {
+    for (size_t i = 0; i < ESTIMATE_CATALOGS && options->catalogs[i]; i++) {
         const struct catalog *catalog = options->catalogs[i];
         buffer_truncate(&text, 0);
         buffer_format(&text, "%s prices: catalogue %s (%s, %s), in %s.",
@@ -130,7 +130,7 @@ static void put_facts(struct json_writer *json, const struct summary *summary)
     json_put_money(json, "cluster", &summary->rates.config->currency,
                    charge_of_all(&summary->rates, estimate));
     json_put_text(json, "cluster_currency", summary->rates.config->currency.code);
-    for (size_t i = 0; i < ESTIMATE_CATALOGS && estimate->options.catalogs[i] != NULL; i++) {
+    for (size_t i = 0; i < ESTIMATE_CATALOGS && estimate->options.catalogs[i]; i++) {
         const struct currency *currency = &estimate->options.catalogs[i]->currency;
         json_put_money(json, summary->provider_words[i], currency,
                        cost_money(currency, estimate_cost(estimate, i)));
@@ -143,12 +143,12 @@ static void put_facts(struct json_writer *json, const struct summary *summary)
 void summary_print_notes(const struct summary *summary, struct session *session)
 {
     struct notes notes = {session, session_json(session)};
-    if (notes.json != NULL) {
+    if (notes.json) {
         put_facts(notes.json, summary);
         json_begin_array(notes.json, "notes");
     }
     note_all(&notes, summary);
-    if (notes.json != NULL)
+    if (notes.json)
         json_end_array(notes.json);
 }
 

@@ -40,7 +40,7 @@ static enum status open_table(struct destination *to, const char *key, const str
                               size_t column_count, struct error *error)
 {
     struct json_writer *json = session_json(to->session);
-    if (json != NULL)
+    if (json)
         json_begin_array(json, key);
     return listing_open(columns, column_count, &to->options, stdout, json, &to->listing, error);
 }
@@ -132,7 +132,7 @@ static enum status print_totals_turned(const struct summary *summary, struct des
 static enum status print_totals(const struct summary *summary, struct destination *to,
                                 struct error *error)
 {
-    if (to->options.format == OUTPUT_TABLE && to->options.fields == NULL)
+    if (to->options.format == OUTPUT_TABLE && !to->options.fields)
         return print_totals_turned(summary, to, error);
     struct groups groups = groups_of(summary->estimate);
     enum status status = open_table(to, "totals", totals_columns, TOTALS_COLUMN_COUNT, error);
@@ -230,7 +230,7 @@ static enum status print_accounts(const struct summary *summary, struct destinat
                                   struct error *error)
 {
     const struct estimate *estimate = summary->estimate;
-    size_t catalog_count = estimate->options.catalogs[1] != NULL ? 2 : 1;
+    size_t catalog_count = estimate->options.catalogs[1] ? 2 : 1;
     struct column columns[ACCOUNT_COST_COLUMN + ESTIMATE_CATALOGS] = {
         [ACCOUNT_NAME_COLUMN] = {"account", "ACCOUNT", 0, NULL},
         [ACCOUNT_JOBS_COLUMN] = {"jobs", "JOBS", COLUMN_RIGHT, NULL},

@@ -39,7 +39,7 @@ enum status draft_format(const struct draft *draft, struct buffer *text, struct 
     const char *const values[] = {draft->currency, draft->tres, draft->price, draft->safety,
                                   draft->journal_path};
     for (size_t i = 0; i < COUNT_OF(values); i++)
-        if (values[i][0] == '\0' || strpbrk(values[i], "\r\n;#") != NULL)
+        if (values[i][0] == '\0' || strpbrk(values[i], "\r\n;#"))
             return fail_usage(error, "\"%s\" cannot be a setting's value", values[i]);
     buffer_add_text(text, "# What money means on this cluster. See budgettop.conf(5).\n"
                           "# Limits are kept in minutes, so a new price changes what every "

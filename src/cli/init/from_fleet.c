@@ -69,9 +69,8 @@ static const char *queue_weights(const struct snapshot *snapshot, const char *qu
                                  struct arena *arena)
 {
     struct node_shape shape = {.cpus = node->cpus};
-    const struct partition *partition =
-        snapshot != NULL ? snapshot_find_partition(snapshot, queue) : NULL;
-    if (partition != NULL && snapshot->policy.formula == FORMULA_MAX_TRES) {
+    const struct partition *partition = snapshot ? snapshot_find_partition(snapshot, queue) : NULL;
+    if (partition && snapshot->policy.formula == FORMULA_MAX_TRES) {
         struct shape_list shapes = shapes_of_partition(snapshot, partition, arena);
         if (shapes.count == 1 && shapes.items[0].cpus == node->cpus)
             shape = shapes.items[0];

@@ -11,7 +11,7 @@ static bool count_cpus(const struct node_choice *choice, const char *feature, ui
     for (size_t i = 0; i < choice->snapshot->node_count; i++) {
         const struct node *node = &choice->snapshot->nodes[i];
         if (!text_list_has(node->partitions, choice->partition) ||
-            (feature != NULL && (feature[0] == '\0' || !text_list_has(node->features, feature))))
+            (feature && (feature[0] == '\0' || !text_list_has(node->features, feature))))
             continue;
         if (*cpus != 0 && *cpus != node->cpus)
             return false;
@@ -26,7 +26,7 @@ static enum status slurm_cpus(const struct node_choice *choice, const char *inst
 {
     const char *const features[] = {choice->resource, instance, NULL};
     size_t feature_count = COUNT_OF(features) - (choice->is_whole_partition ? 0 : 1);
-    if (choice->snapshot == NULL || choice->partition == NULL)
+    if (!choice->snapshot || !choice->partition)
         return STATUS_OK;
     for (size_t i = 0; i < feature_count && *cpus == 0; i++)
         if (!count_cpus(choice, features[i], cpus))
@@ -44,7 +44,7 @@ static enum status choose_cpus(struct draft *draft, const struct session *sessio
     const char *given = session_value(session, "cpus");
     uint64_t vcpus = node->price.vcpus;
     node->cpus = 0;
-    if (given != NULL) {
+    if (given) {
         if (!text_to_count(given, &node->cpus) || node->cpus == 0 || node->cpus > UINT32_MAX)
             return fail_usage(error, "--cpus takes the number of CPUs in a node, not \"%s\"",
                               given);
@@ -106,7 +106,7 @@ void node_price_use(struct draft *draft, const struct node_price *node)
 
 static const char *default_partition(const struct snapshot *snapshot)
 {
-    for (size_t i = 0; snapshot != NULL && i < snapshot->partition_count; i++)
+    for (size_t i = 0; snapshot && i < snapshot->partition_count; i++)
         if (snapshot->partitions[i].is_default || snapshot->partition_count == 1)
             return snapshot->partitions[i].name;
     return NULL;
@@ -119,7 +119,7 @@ enum status draft_from_instance(struct draft *draft, const struct session *sessi
     const char *named = session_value(session, "provider");
     enum provider provider =
         text_starts_with(instance, "Standard_") ? PROVIDER_AZURE : PROVIDER_AWS;
-    if (named != NULL && provider_parse(named, &provider, error) != STATUS_OK)
+    if (named && provider_parse(named, &provider, error) != STATUS_OK)
         return STATUS_USAGE;
     struct price_query query = price_flags_query(session, provider, instance, NULL);
     struct node_choice choice = {snapshot, default_partition(snapshot), "", true};

@@ -46,7 +46,7 @@ static const char *region_of(const cJSON *attributes)
     if (json_text(attributes, "regionCode")[0] != '\0')
         return json_text(attributes, "regionCode");
     for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (strstr(location, places[i][0]) != NULL)
+        if (strstr(location, places[i][0]))
             return places[i][1];
     return location;
 }
@@ -94,13 +94,11 @@ static enum status add_term(struct offers *offers, const cJSON *attributes, cons
             .objection = unit[0] == '\0' || text_list_has("Hrs,Hours", unit)
                              ? objection_to(attributes)
                              : unit,
-            .currency = price != NULL ? price->string : "",
+            .currency = price ? price->string : "",
             .effective = json_text(term, "effectiveDate"),
         };
-        offer.is_in_region =
-            asked_region == NULL || text_equal_caseless(offer.region, asked_region);
-        if (price == NULL || !cJSON_IsString(price) ||
-            !ratio_parse(price->valuestring, &offer.hourly))
+        offer.is_in_region = !asked_region || text_equal_caseless(offer.region, asked_region);
+        if (!price || !cJSON_IsString(price) || !ratio_parse(price->valuestring, &offer.hourly))
             offer.hourly = RATIO_NONE;
         if (!text_to_count(json_text(attributes, "vcpu"), &offer.vcpus))
             offer.vcpus = 0;
@@ -150,7 +148,7 @@ static enum status visit_element(void *context, const char *key, const cJSON *ro
 static bool wants_product(void *context, const char *key, const char *text)
 {
     ((struct aws_reader *)context)->has_products = true;
-    return key != NULL && names_instance(context, key, text);
+    return key && names_instance(context, key, text);
 }
 
 static enum status keep_row(struct aws_reader *reader, cJSON *object, const char *key,
@@ -178,7 +176,7 @@ static bool wants_terms(void *context, const char *key, const char *text)
 {
     (void)text;
     const struct aws_reader *reader = context;
-    return key != NULL && (!reader->has_products || name_index_get(&reader->skus, key) != NO_INDEX);
+    return key && (!reader->has_products || name_index_get(&reader->skus, key) != NO_INDEX);
 }
 
 static enum status visit_terms(void *context, const char *key, const cJSON *row,
@@ -200,10 +198,10 @@ static const struct json_rows_path paths[] = {
 static enum status read_remainder(struct aws_reader *reader, const cJSON *remainder,
                                   struct error *error)
 {
-    if (member(remainder, "product") != NULL)
+    if (member(remainder, "product"))
         return add_product(reader->offers, member(remainder, "product"), reader->loose_terms,
                            error);
-    if (member(remainder, "PriceList") == NULL && member(remainder, "products") == NULL)
+    if (!member(remainder, "PriceList") && !member(remainder, "products"))
         return fail(error,
                     "it has neither \"PriceList\" nor \"products\", so it is no AWS price list");
     const cJSON *product = NULL;
@@ -226,13 +224,11 @@ enum status aws_read_list(struct offers *offers, const struct buffer *page,
     };
     struct json_rows *rows = json_rows_new(paths, COUNT_OF(paths), &reader);
     cJSON *remainder = NULL;
-    enum status status = page != NULL
-                             ? json_rows_feed(rows, buffer_text(page), page->length, error)
-                             : stream_file(offers->query->file, json_rows_feed, rows, error);
+    enum status status = page ? json_rows_feed(rows, buffer_text(page), page->length, error)
+                              : stream_file(offers->query->file, json_rows_feed, rows, error);
     if (status == STATUS_OK && (json_rows_finish(rows, &remainder, error) != STATUS_OK ||
                                 read_remainder(&reader, remainder, error) != STATUS_OK))
-        status =
-            fail_within(error, "%s", page != NULL ? "its reply" : stream_name(offers->query->file));
+        status = fail_within(error, "%s", page ? "its reply" : stream_name(offers->query->file));
     buffer_truncate(next_token, 0);
     buffer_add_text(next_token, json_text(remainder, "NextToken"));
     cJSON_Delete(remainder);

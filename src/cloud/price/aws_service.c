@@ -15,7 +15,7 @@
 static const char *variable(const char *name)
 {
     const char *value = getenv(name);
-    return value != NULL ? value : "";
+    return value ? value : "";
 }
 
 /* One endpoint has the prices of all regions, but China has its own. */
@@ -71,7 +71,7 @@ static enum status fetch_signed(const struct price_query *query, const char *tok
         .ca_file = variable("AWS_CA_BUNDLE"),
         .signing = &signing,
     };
-    if (query->endpoint != NULL)
+    if (query->endpoint)
         request.url = query->endpoint;
     enum status status = service_fetch(request, page, error);
     buffer_free(&body);
@@ -136,7 +136,7 @@ static enum status fetch_by_command(const struct price_query *query, const char 
         "json",
     };
     size_t count = FIXED_WORDS;
-    if (query->endpoint != NULL) {
+    if (query->endpoint) {
         words[count++] = "--endpoint-url";
         words[count++] = query->endpoint;
     }

@@ -23,7 +23,7 @@ static const char *objection_to(const cJSON *row, bool wants_spot)
     if (!text_equal(json_text(row, "type"), "Consumption"))
         return json_text(row, "type")[0] != '\0' ? json_text(row, "type") : "no type";
     for (size_t i = 0; i < COUNT_OF(other_products); i++)
-        if (strstr(json_text(row, "productName"), other_products[i][0]) != NULL)
+        if (strstr(json_text(row, "productName"), other_products[i][0]))
             return other_products[i][1];
     const char *const plain[][2] = {{"serviceName", "Virtual Machines"},
                                     {"unitOfMeasure", "1 Hour"}};
@@ -34,7 +34,7 @@ static const char *objection_to(const cJSON *row, bool wants_spot)
     }
     struct short_text names =
         text_short("%.38s %.38s", json_text(row, "skuName"), json_text(row, "meterName"));
-    if (strstr(names.text, " Low Priority") != NULL)
+    if (strstr(names.text, " Low Priority"))
         return "Low Priority";
     if ((strstr(names.text, " Spot") != NULL) != wants_spot)
         return wants_spot ? "on demand" : "Spot";
@@ -61,7 +61,7 @@ static enum status visit_item(void *offers, const char *key, const cJSON *row, s
             json_text(row, "currencyCode")[0] != '\0' ? json_text(row, "currencyCode") : "USD",
         .effective = json_text(row, "effectiveStartDate"),
     };
-    offer.is_in_region = query->region == NULL || text_equal_caseless(offer.region, query->region);
+    offer.is_in_region = !query->region || text_equal_caseless(offer.region, query->region);
     /* The list's six decimals at most come back from a double unchanged. */
     offer.hourly = ratio_from_double(
         cJSON_GetNumberValue(cJSON_GetObjectItemCaseSensitive(row, "retailPrice")));
@@ -77,11 +77,10 @@ static enum status read_list(struct offers *offers, const struct buffer *page,
         {"items", visit_item, names_instance},
     };
     struct json_rows *rows = json_rows_new(paths, COUNT_OF(paths), offers);
-    const char *name = page != NULL ? "its reply" : stream_name(offers->query->file);
+    const char *name = page ? "its reply" : stream_name(offers->query->file);
     cJSON *remainder = NULL;
-    enum status status = page != NULL
-                             ? json_rows_feed(rows, buffer_text(page), page->length, error)
-                             : stream_file(offers->query->file, json_rows_feed, rows, error);
+    enum status status = page ? json_rows_feed(rows, buffer_text(page), page->length, error)
+                              : stream_file(offers->query->file, json_rows_feed, rows, error);
     if (status == STATUS_OK && json_rows_finish(rows, &remainder, error) != STATUS_OK)
         status = fail_within(error, "%s", name);
     if (status == STATUS_OK && !cJSON_IsArray(cJSON_GetObjectItem(remainder, "Items")))
@@ -106,7 +105,7 @@ enum status azure_read_file(struct offers *offers, struct error *error)
 static size_t origin_length(const char *url)
 {
     const char *host = strstr(url, "://");
-    return host != NULL ? (size_t)(host + 3 - url) + strcspn(host + 3, "/?#") : 0;
+    return host ? (size_t)(host + 3 - url) + strcspn(host + 3, "/?#") : 0;
 }
 
 /* Azure's links spell out the usual port. */
@@ -130,7 +129,7 @@ static void add_first_url(const char *endpoint, const struct price_query *query,
     const char *path = endpoint + origin_length(endpoint);
     bool has_path = path[0] != '\0' && !text_equal(path, "/");
     buffer_format(url, "%.*s%s%c$filter=", (int)origin_length(endpoint), endpoint,
-                  has_path ? path : PRICES_PATH, strchr(path, '?') != NULL ? '&' : '?');
+                  has_path ? path : PRICES_PATH, strchr(path, '?') ? '&' : '?');
     struct buffer filter = {0};
     buffer_format(&filter,
                   "serviceName eq 'Virtual Machines' and armRegionName eq '%s' and "
@@ -143,7 +142,7 @@ static void add_first_url(const char *endpoint, const struct price_query *query,
 enum status azure_ask(struct offers *offers, struct error *error)
 {
     const struct price_query *query = offers->query;
-    const char *endpoint = query->endpoint != NULL ? query->endpoint : "https://prices.azure.com";
+    const char *endpoint = query->endpoint ? query->endpoint : "https://prices.azure.com";
     struct buffer url = {0};
     struct buffer page = {0};
     add_first_url(endpoint, query, &url);

@@ -23,7 +23,7 @@ static char *cache_path(const struct price_query *query)
 
 static const char *endpoint_of(const struct price_query *query)
 {
-    return query->endpoint != NULL ? query->endpoint : "";
+    return query->endpoint ? query->endpoint : "";
 }
 
 static bool read_entry(const cJSON *entry, const struct price_query *query,
@@ -54,9 +54,9 @@ bool price_cache_load(const struct price_query *query, struct instance_price *pr
     struct buffer content = {0};
     struct error ignored;
     cJSON *entry = NULL;
-    if (path != NULL && file_read_text(path, MAX_CACHE_BYTES, &content, &ignored) == STATUS_OK)
+    if (path && file_read_text(path, MAX_CACHE_BYTES, &content, &ignored) == STATUS_OK)
         entry = cJSON_Parse(buffer_text(&content));
-    bool is_loaded = entry != NULL && read_entry(entry, query, price);
+    bool is_loaded = entry && read_entry(entry, query, price);
     cJSON_Delete(entry);
     buffer_free(&content);
     free(path);
@@ -66,7 +66,7 @@ bool price_cache_load(const struct price_query *query, struct instance_price *pr
 void price_cache_store(const struct price_query *query, const struct instance_price *price)
 {
     char *path = cache_path(query);
-    if (path == NULL)
+    if (!path)
         return;
     cJSON *entry = memory_require(cJSON_CreateObject());
     cJSON_AddNumberToObject(entry, "version", CACHE_VERSION);

@@ -73,7 +73,7 @@ static enum status fail_with_list(const struct offers *offers, bool are_several,
     list_offers(offers, are_several, &list);
     error_format(error, "%s %s Linux price%s for %s%s%s; found %s", are_several ? "several" : "no",
                  query->is_spot ? "spot" : "on-demand", are_several ? "s" : "", query->instance,
-                 query->region != NULL ? " in " : "", query->region != NULL ? query->region : "",
+                 query->region ? " in " : "", query->region ? query->region : "",
                  list.length > 0 ? buffer_text(&list)
                                  : "no row for it at all: check the name and the region");
     if (offers->is_partial && !are_several)
@@ -89,11 +89,11 @@ enum status offers_choose(const struct offers *offers, struct instance_price *pr
     for (size_t i = 0; i < offers->count; i++) {
         if (!is_wanted(&offers->items[i]))
             continue;
-        if (chosen != NULL && differ(chosen, &offers->items[i]))
+        if (chosen && differ(chosen, &offers->items[i]))
             return fail_with_list(offers, true, error);
         chosen = &offers->items[i];
     }
-    if (chosen == NULL)
+    if (!chosen)
         return fail_with_list(offers, false, error);
     *price = (struct instance_price){
         .instance = text_short("%s", chosen->instance),

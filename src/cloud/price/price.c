@@ -24,7 +24,7 @@ static enum status check_name(const char *name, const char *what, struct error *
 {
     bool is_sound = isalnum((unsigned char)name[0]) && strlen(name) <= MAX_NAME_BYTES;
     for (const char *next = name; *next != '\0'; next++)
-        is_sound = is_sound && (isalnum((unsigned char)*next) || strchr("._- ", *next) != NULL);
+        is_sound = is_sound && (isalnum((unsigned char)*next) || strchr("._- ", *next));
     return is_sound ? STATUS_OK : fail_usage(error, "\"%s\" is not the name of %s", name, what);
 }
 
@@ -44,7 +44,7 @@ static struct short_text azure_size(const char *typed)
     bool has_tier = strncasecmp(typed, "Standard", strlen("Standard")) == 0 ||
                     strncasecmp(typed, "Basic", strlen("Basic")) == 0;
     struct short_text size = text_short("%s%s", has_tier ? "" : "Standard_", typed);
-    for (char *space = strchr(size.text, ' '); space != NULL; space = strchr(space, ' '))
+    for (char *space = strchr(size.text, ' '); space; space = strchr(space, ' '))
         *space = '_';
     return size;
 }
@@ -54,7 +54,7 @@ static const char *aws_endpoint_of_environment(void)
 {
     const char *const values[] = {getenv("AWS_ENDPOINT_URL_PRICING"), getenv("AWS_ENDPOINT_URL")};
     for (size_t i = 0; i < COUNT_OF(values); i++)
-        if (values[i] != NULL && values[i][0] != '\0')
+        if (values[i] && values[i][0] != '\0')
             return values[i];
     return NULL;
 }
@@ -62,12 +62,12 @@ static const char *aws_endpoint_of_environment(void)
 static enum status check_query(const struct price_query *query, struct error *error)
 {
     if (check_name(query->instance, "an instance type", error) != STATUS_OK ||
-        (query->region != NULL && check_name(query->region, "a region", error) != STATUS_OK))
+        (query->region && check_name(query->region, "a region", error) != STATUS_OK))
         return STATUS_USAGE;
-    if (query->region == NULL && query->file == NULL)
+    if (!query->region && !query->file)
         return fail_usage(error, "prices differ by region: give --region, such as %s",
                           query->provider == PROVIDER_AWS ? "us-east-1" : "eastus");
-    if (query->endpoint != NULL && !text_starts_with(query->endpoint, "http://") &&
+    if (query->endpoint && !text_starts_with(query->endpoint, "http://") &&
         !text_starts_with(query->endpoint, "https://"))
         return fail_usage(error, "the endpoint \"%s\" does not start with https://",
                           query->endpoint);
@@ -83,7 +83,7 @@ static enum status read_offers(const struct price_query *query, struct instance_
     struct offers offers = {.query = query};
     bool is_aws = query->provider == PROVIDER_AWS;
     enum status status = STATUS_OK;
-    if (query->file != NULL)
+    if (query->file)
         status = (is_aws ? aws_read_file : azure_read_file)(&offers, error);
     else if ((is_aws ? aws_ask : azure_ask)(&offers, error) != STATUS_OK)
         status = fail_within(error, "cannot ask %s", service_name(query->provider));
@@ -120,22 +120,22 @@ enum status price_find(const struct price_query *query, struct instance_price *p
                        struct error *error)
 {
     struct price_query plain = *query;
-    if (plain.endpoint == NULL && plain.provider == PROVIDER_AWS)
+    if (!plain.endpoint && plain.provider == PROVIDER_AWS)
         plain.endpoint = aws_endpoint_of_environment();
     enum status status = check_query(&plain, error);
     if (status != STATUS_OK)
         return status;
     struct short_text instance =
         query->provider == PROVIDER_AWS ? plain_name(query->instance) : azure_size(query->instance);
-    struct short_text region = plain_name(query->region != NULL ? query->region : "");
+    struct short_text region = plain_name(query->region ? query->region : "");
     plain.instance = instance.text;
-    plain.region = query->region != NULL ? region.text : NULL;
-    return (plain.file != NULL ? read_offers : ask_or_recall)(&plain, price, error);
+    plain.region = query->region ? region.text : NULL;
+    return (plain.file ? read_offers : ask_or_recall)(&plain, price, error);
 }
 
 char *price_origin(const struct price_query *query, const struct instance_price *price)
 {
-    if (query->file != NULL)
+    if (query->file)
         return memory_copy_text(stream_name(query->file));
     return memory_format("%s on %s%s", service_name(query->provider),
                          date_text(price->fetched_at).text, price->is_cached ? " (cached)" : "");

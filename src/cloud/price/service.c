@@ -20,8 +20,8 @@ static bool is_passing(const struct http_reply *reply)
 {
     return reply->status == HTTP_TOO_MANY_REQUESTS || reply->status >= HTTP_SERVER_ERROR ||
            (reply->status == HTTP_BAD_REQUEST &&
-            (strstr(buffer_text(&reply->body), "Throttling") != NULL ||
-             strstr(buffer_text(&reply->body), "InternalErrorException") != NULL));
+            (strstr(buffer_text(&reply->body), "Throttling") ||
+             strstr(buffer_text(&reply->body), "InternalErrorException")));
 }
 
 /* AWS: {"__type": ..., "message": ...}. Azure: {"Error": {"Code": ..., "Message": ...}}. */
@@ -30,10 +30,10 @@ static enum status fail_with_reply(const struct http_reply *reply, int tries, st
     cJSON *document = cJSON_Parse(buffer_text(&reply->body));
     const cJSON *inner = cJSON_GetObjectItem(document, "error");
     const char *message =
-        cJSON_GetStringValue(cJSON_GetObjectItem(inner != NULL ? inner : document, "message"));
+        cJSON_GetStringValue(cJSON_GetObjectItem(inner ? inner : document, "message"));
     const char *type = json_text(document, "__type");
     /* After a line break AWS quotes the request that it expected, session token included. */
-    message = message != NULL ? message : "";
+    message = message ? message : "";
     error_format(error, "status %d%s%s%s%.*s", reply->status, type[0] != '\0' ? ", " : "", type,
                  message[0] != '\0' ? ": " : "", (int)strcspn(message, "\n"), message);
     cJSON_Delete(document);

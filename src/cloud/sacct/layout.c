@@ -111,7 +111,7 @@ static struct span take_run(struct span *rest, bool of_name)
 bool layout_is_header(struct span line)
 {
     /* A title or a comment may quote the command that made the file. */
-    if (memmem(line.start, line.length, "sacct ", strlen("sacct ")) != NULL)
+    if (memmem(line.start, line.length, "sacct ", strlen("sacct ")))
         return false;
     size_t names = 0;
     size_t known = 0;
@@ -142,7 +142,7 @@ static enum status begin(struct layout *layout, struct span delimiter, struct er
         layout->positions[field] = LAYOUT_MAX_COLUMNS;
     if (delimiter.length > LAYOUT_MAX_DELIMITER)
         return fail(error, "a delimiter has at most %d characters", LAYOUT_MAX_DELIMITER);
-    if (delimiter.length == 1 && strchr("._+", delimiter.start[0]) != NULL)
+    if (delimiter.length == 1 && strchr("._+", delimiter.start[0]))
         return fail(error, "the delimiter %c is also part of job ids; give sacct another",
                     delimiter.start[0]);
     memcpy(layout->delimiter, delimiter.start, delimiter.length);
@@ -181,7 +181,7 @@ static enum status check_columns(const struct layout *layout, struct error *erro
     else if (!layout_has(layout, SACCT_TRES) && !layout_has(layout, SACCT_CPUS) &&
              !layout_has(layout, SACCT_REQ_TRES) && !layout_has(layout, SACCT_REQ_CPUS))
         missing = "AllocTRES or AllocCPUS";
-    if (missing == NULL)
+    if (!missing)
         return STATUS_OK;
     return fail(error,
                 "there is no column %s; use sacct -a -D -P -o "
@@ -204,7 +204,7 @@ static struct span take_cell(struct span *rest, const struct layout *layout)
 {
     struct span cell = *rest;
     const char *end = memmem(cell.start, cell.length, layout->delimiter, layout->delimiter_length);
-    if (end == NULL) {
+    if (!end) {
         rest->start = NULL;
         return cell;
     }
@@ -222,13 +222,13 @@ static void note_quoting(struct layout *layout, struct span line)
 enum status layout_from_header(struct layout *layout, struct span header, const char *delimiter,
                                struct error *error)
 {
-    struct span between = delimiter != NULL ? span_of(delimiter) : header_delimiter(header);
-    if (span_is(between, " ") && memmem(header.start, header.length, "  ", 2) != NULL)
+    struct span between = delimiter ? span_of(delimiter) : header_delimiter(header);
+    if (span_is(between, " ") && memmem(header.start, header.length, "  ", 2))
         return fail(error,
                     "a fixed-width header needs the line of dashes that sacct puts under it");
     enum status status = begin(layout, between, error);
     note_quoting(layout, header);
-    while (status == STATUS_OK && header.start != NULL)
+    while (status == STATUS_OK && header.start)
         status = add_column(layout, find_column(take_cell(&header, layout)), 0, error);
     return status == STATUS_OK ? check_columns(layout, error) : status;
 }
@@ -260,7 +260,7 @@ static const char *row_delimiter(struct span row, size_t column_count)
     static const char *const usual[] = {"|", "\t", ";", ","};
     for (size_t i = 0; i < COUNT_OF(usual); i++)
         if (count_of(row, usual[i][0]) * 2 >= column_count &&
-            (usual[i][0] != ',' || memmem(row.start, row.length, "  ", 2) == NULL))
+            (usual[i][0] != ',' || !memmem(row.start, row.length, "  ", 2)))
             return usual[i];
     return "";
 }
@@ -287,7 +287,7 @@ static bool has_closing_delimiter(const struct layout *layout, struct span row)
 {
     size_t cells = 0;
     struct span last = row;
-    for (; row.start != NULL; cells++)
+    for (; row.start; cells++)
         last = take_cell(&row, layout);
     return cells == layout->column_count + 1 && last.length == 0;
 }
@@ -296,8 +296,8 @@ enum status layout_from_names(struct layout *layout, const char *names, const ch
                               struct span first_row, struct error *error)
 {
     struct span rest = span_of(names);
-    char separator = strchr(names, '|') != NULL ? '|' : ',';
-    if (delimiter == NULL)
+    char separator = strchr(names, '|') ? '|' : ',';
+    if (!delimiter)
         delimiter = row_delimiter(first_row, count_of(rest, separator) + 1);
     enum status status = begin(layout, span_of(delimiter), error);
     note_quoting(layout, first_row);

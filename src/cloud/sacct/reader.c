@@ -102,7 +102,7 @@ static struct span id_field(const struct sacct_reader *reader)
     const struct span *fields = reader->row.fields;
     bool is_raw = !layout_has(&reader->layout, SACCT_ID) ||
                   (span_is_cut(fields[SACCT_ID]) && layout_has(&reader->layout, SACCT_RAW_ID) &&
-                   memchr(fields[SACCT_ID].start, '.', fields[SACCT_ID].length) == NULL);
+                   !memchr(fields[SACCT_ID].start, '.', fields[SACCT_ID].length));
     return fields[is_raw ? SACCT_RAW_ID : SACCT_ID];
 }
 
@@ -122,7 +122,7 @@ static bool use_row(struct sacct_reader *reader, uint64_t line)
 {
     struct row *row = &reader->row;
     const char *problem = row_find_fields(row, &reader->layout);
-    if (problem == NULL && row_is_job_id(id_field(reader))) {
+    if (!problem && row_is_job_id(id_field(reader))) {
         runs_add_row(&reader->runs, &reader->layout, row->fields, id_field(reader), line);
         return true;
     }
@@ -130,7 +130,7 @@ static bool use_row(struct sacct_reader *reader, uint64_t line)
         return true;
     if (row->cell_count > 1 && layout_is_header(row->text))
         return false;
-    runs_reject(&reader->runs, line, problem != NULL ? problem : "it has no job id");
+    runs_reject(&reader->runs, line, problem ? problem : "it has no job id");
     return true;
 }
 
@@ -148,7 +148,7 @@ static bool starts_row(struct sacct_reader *reader)
     struct row *row = &reader->row;
     const struct layout *layout = &reader->layout;
     if (row->cell_count >= layout->column_count)
-        return row_find_fields(row, layout) == NULL && row_is_job_id(id_field(reader));
+        return !row_find_fields(row, layout) && row_is_job_id(id_field(reader));
     return row->cell_count >= layout->read_count && row_is_plausible(row, layout);
 }
 
@@ -196,7 +196,7 @@ static enum status fail_without_header(struct error *error)
 static enum status read_title(struct sacct_reader *reader, struct span line, struct error *error)
 {
     const struct sacct_options *options = reader->options;
-    if (memchr(line.start, '\r', line.length) != NULL)
+    if (memchr(line.start, '\r', line.length))
         return fail(error,
                     "lines end in a carriage return alone; convert them with tr '\\r' '\\n'");
     if (span_starts_with(line, "%YAML"))
@@ -206,7 +206,7 @@ static enum status read_title(struct sacct_reader *reader, struct span line, str
         reader->stage = STAGE_HEADER;
         return STATUS_OK;
     }
-    if (options->columns == NULL || span_trim(line).length == 0)
+    if (!options->columns || span_trim(line).length == 0)
         return reader->line > MAX_TITLE_LINES ? fail_without_header(error) : STATUS_OK;
     if (layout_from_names(&reader->layout, options->columns, options->delimiter, line, error) !=
             STATUS_OK ||
@@ -257,10 +257,10 @@ static enum status read_line(struct sacct_reader *reader, struct span line, stru
 static enum status feed_text(struct sacct_reader *reader, struct span rest, struct error *error)
 {
     struct buffer *unfinished = &reader->unfinished;
-    if (memchr(rest.start, '\0', rest.length) != NULL)
+    if (memchr(rest.start, '\0', rest.length))
         return fail(error, "it has NUL bytes, so it is not sacct's text; if it is compressed or in "
                            "UTF-16, pipe it through zcat or iconv");
-    for (const char *end; (end = memchr(rest.start, '\n', rest.length)) != NULL;) {
+    for (const char *end; (end = memchr(rest.start, '\n', rest.length));) {
         struct span line = {rest.start, (size_t)(end - rest.start)};
         rest = span_after(rest, line.length + 1);
         if (unfinished->length > 0) {
@@ -311,7 +311,7 @@ static enum status finish_json(struct sacct_reader *reader, struct error *error)
 enum status sacct_reader_finish(struct sacct_reader *reader, struct error *error)
 {
     if (reader->stage == STAGE_UNDECIDED)
-        return reader->options->columns != NULL ? STATUS_OK : fail(error, "it is empty");
+        return reader->options->columns ? STATUS_OK : fail(error, "it is empty");
     if (reader->stage == STAGE_JSON)
         return finish_json(reader, error);
     if (read_line(reader, buffer_span(&reader->unfinished), error) != STATUS_OK)

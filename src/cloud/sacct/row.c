@@ -113,8 +113,7 @@ static bool continues_tres(struct span list, struct span item)
         MAX_LIST_BYTES = 2000
     };
     struct span name = span_take(&item, '=');
-    if (item.length == 0 || list.length > MAX_LIST_BYTES ||
-        memchr(list.start, '=', list.length) == NULL)
+    if (item.length == 0 || list.length > MAX_LIST_BYTES || !memchr(list.start, '=', list.length))
         return false;
     while (list.length > 0) {
         struct span listed = span_take(&list, '=');
@@ -190,9 +189,9 @@ static bool is_of_kind(struct span cell, enum cell_kind kind)
     case CELL_MOMENT:
         return is_numeric || span_is(cell, "Unknown") || span_is(cell, "None");
     case CELL_MEMORY:
-        return is_numeric && memchr(cell.start, ':', cell.length) == NULL;
+        return is_numeric && !memchr(cell.start, ':', cell.length);
     case CELL_TRES:
-        return cell.length == 0 || memchr(cell.start, '=', cell.length) != NULL;
+        return cell.length == 0 || memchr(cell.start, '=', cell.length);
     default:
         return true;
     }

@@ -101,7 +101,7 @@ void runs_add_row(struct runs *runs, const struct layout *layout, const struct s
             runs->problem_line = line;
     } else if (has_step(id)) {
         runs_reject(runs, line, "it is a step, and its job's row does not come before it");
-    } else if (span_is_cut(id) && memchr(id.start, '[', id.length) == NULL) {
+    } else if (span_is_cut(id) && !memchr(id.start, '[', id.length)) {
         runs_flush(runs);
         runs_reject(runs, line, "JobID is cut short; use sacct -P, or a wider column");
     } else {

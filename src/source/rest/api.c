@@ -32,13 +32,13 @@ static enum status locate(struct api *api, const char *url, struct error *error)
         api->base_url = memory_copy_text("http://localhost");
         return STATUS_OK;
     }
-    if (strchr(url, '@') != NULL || strpbrk(url, "?#") != NULL)
+    if (strchr(url, '@') || strpbrk(url, "?#"))
         return fail_usage(error, "slurmrestd's URL cannot have a password or a query; a token goes "
                                  "in SLURM_JWT, token_file or token_command");
     if (!has_scheme(url, "http://") && !has_scheme(url, "https://"))
         return fail_usage(error, "the URL %s should start with http://, https:// or unix:/", url);
     /* Without one, the first word of a request's path would be taken for the host. */
-    if (strchr("/:", strstr(url, "//")[2]) != NULL)
+    if (strchr("/:", strstr(url, "//")[2]))
         return fail_usage(error, "the URL %s names no host", url);
 
     size_t length = strlen(url);
@@ -73,14 +73,14 @@ bool api_has(const struct api *api, enum api_feature feature)
 
 const char *api_user(const struct api *api)
 {
-    if (api->settings.user[0] != '\0' || api->token.user == NULL)
+    if (api->settings.user[0] != '\0' || !api->token.user)
         return api->settings.user;
     return api->token.user;
 }
 
 void api_add_parameter(struct buffer *path, const char *prefix, const char *value)
 {
-    if (value == NULL || value[0] == '\0')
+    if (!value || value[0] == '\0')
         return;
     buffer_add_text(path, prefix);
     http_add_escaped(path, value);
@@ -93,7 +93,7 @@ static enum status visit_row(void *context, const char *key, const cJSON *row, s
 
     if (++exchange->reply.row_count > API_MAX_ROWS && !request->has_any_length)
         return fail(error, "it has more than %s rows", text_grouped(API_MAX_ROWS).text);
-    return request->visit != NULL ? request->visit(request->context, key, row, error) : STATUS_OK;
+    return request->visit ? request->visit(request->context, key, row, error) : STATUS_OK;
 }
 
 static enum status transfer(const struct api *api, struct exchange *exchange,
@@ -104,11 +104,11 @@ static enum status transfer(const struct api *api, struct exchange *exchange,
     const char *headers[] = {"Accept: application/json", NULL, NULL, NULL, NULL};
     size_t header_count = 1;
 
-    if (api->token.secret != NULL)
+    if (api->token.secret)
         headers[header_count++] = arena_format(&texts, "X-SLURM-USER-TOKEN: %s", api->token.secret);
     if (api_user(api)[0] != '\0')
         headers[header_count++] = arena_format(&texts, "X-SLURM-USER-NAME: %s", api_user(api));
-    if (request->body != NULL)
+    if (request->body)
         headers[header_count] = "Content-Type: application/json";
 
     const struct http_request http = {
@@ -147,7 +147,7 @@ static enum fault interpret(const struct api *api, struct exchange *exchange,
         return FAULT_UNREADABLE;
 
     enum fault fault = fault_of_errors(&api->token, http->status, *document, error);
-    if (fault == FAULT_NONE && rows_path != NULL && slurm_json_at(*document, rows_path) == NULL) {
+    if (fault == FAULT_NONE && rows_path && !slurm_json_at(*document, rows_path)) {
         error_format(error, "it has no \"%s\"", rows_path);
         return FAULT_UNREADABLE;
     }
@@ -158,7 +158,7 @@ static enum fault interpret(const struct api *api, struct exchange *exchange,
 static void attempt(struct api *api, struct exchange *exchange, struct error *error)
 {
     const struct json_rows_path path = {.path = exchange->request->rows, .visit = visit_row};
-    struct json_rows *rows = json_rows_new(&path, path.path != NULL ? 1 : 0, exchange);
+    struct json_rows *rows = json_rows_new(&path, path.path ? 1 : 0, exchange);
 
     if (transfer(api, exchange, rows, error) == STATUS_OK)
         exchange->fault = interpret(api, exchange, rows, error);
@@ -233,10 +233,10 @@ enum status api_send(struct api *api, const struct api_request *request, struct 
     struct exchange exchange = {.request = request};
     enum status status = exchange_once(api, &exchange, error);
 
-    if (exchange.fault == FAULT_TOKEN && token_discard(&api->token) && request->body == NULL &&
+    if (exchange.fault == FAULT_TOKEN && token_discard(&api->token) && !request->body &&
         exchange.reply.row_count == 0)
         status = exchange_once(api, &exchange, error);
-    if (reply != NULL)
+    if (reply)
         *reply = exchange.reply;
     else
         cJSON_Delete(exchange.reply.document);

@@ -20,7 +20,7 @@ static bool is_same_cluster(const struct snapshot *remote, const struct snapshot
         const struct partition *partition = &remote->partitions[i];
         const struct partition *namesake = snapshot_find_partition(local, partition->name);
 
-        if (namesake != NULL && !text_equal(namesake->nodes, partition->nodes))
+        if (namesake && !text_equal(namesake->nodes, partition->nodes))
             return false;
         shared += namesake != NULL;
     }
@@ -94,7 +94,7 @@ static void adopt_allowed_qos(struct snapshot *snapshot, const struct snapshot *
                                          ? snapshot_find_holder(local, holder->key.account)
                                          : NULL;
 
-        if (known != NULL) {
+        if (known) {
             holder->allowed_qos = arena_text(&snapshot->arena, known->allowed_qos);
             holder->default_qos = arena_text(&snapshot->arena, known->default_qos);
         }
@@ -110,7 +110,7 @@ static enum status fill(struct combined *combined, const struct read_request *re
     struct snapshot *local =
         read_local(combined, snapshot, local_request(&rest->api, request), &reason);
 
-    if (local == NULL) {
+    if (!local) {
         enum status status = rest_source_fill_alone(rest, request->parts, snapshot, error);
 
         snapshot->cluster.unknown_reason =
@@ -157,7 +157,7 @@ static struct source *choose(struct source *source, struct error *error)
         return NULL;
 
     struct snapshot *local = read_local(combined, remote, (struct read_request){0}, &reason);
-    struct source *chosen = local != NULL ? combined->libslurm : &combined->rest->source;
+    struct source *chosen = local ? combined->libslurm : &combined->rest->source;
     snapshot_release(local);
     snapshot_release(remote);
     return chosen;
@@ -168,7 +168,7 @@ static enum status combined_history(struct source *source, const struct history_
 {
     struct source *chosen = choose(source, error);
 
-    return chosen != NULL ? source_history(chosen, request, history, error) : STATUS_FAILED;
+    return chosen ? source_history(chosen, request, history, error) : STATUS_FAILED;
 }
 
 static enum status combined_job_runs(struct source *source, const struct job_run_request *request,
@@ -184,7 +184,7 @@ static enum status combined_transactions(struct source *source, int64_t since,
 {
     struct source *chosen = choose(source, error);
 
-    return chosen != NULL ? source_transactions(chosen, since, log, error) : STATUS_FAILED;
+    return chosen ? source_transactions(chosen, since, log, error) : STATUS_FAILED;
 }
 
 static enum status combined_stored_values(struct source *source, struct write_request *request,
@@ -192,7 +192,7 @@ static enum status combined_stored_values(struct source *source, struct write_re
 {
     struct source *chosen = choose(source, error);
 
-    return chosen != NULL ? source_stored_values(chosen, request, arena, error) : STATUS_FAILED;
+    return chosen ? source_stored_values(chosen, request, arena, error) : STATUS_FAILED;
 }
 
 static enum status combined_write(struct source *source, struct write_request *request,
@@ -200,7 +200,7 @@ static enum status combined_write(struct source *source, struct write_request *r
 {
     struct source *chosen = choose(source, error);
 
-    return chosen != NULL ? chosen->operations->write(chosen, request, error) : STATUS_FAILED;
+    return chosen ? chosen->operations->write(chosen, request, error) : STATUS_FAILED;
 }
 
 static void combined_close(struct source *source)
@@ -224,7 +224,7 @@ struct source *rest_combine(struct source *rest, struct source *libslurm)
         .close = combined_close,
     };
 
-    if (libslurm == NULL)
+    if (!libslurm)
         return rest;
 
     struct combined *combined = memory_new(1, sizeof *combined);

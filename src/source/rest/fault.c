@@ -83,7 +83,7 @@ static enum fault fault_of_error(const cJSON *entry)
 
     if (number == 0)
         number = slurm_json_finite(entry, "errno");
-    if (strstr(slurm_json_text(entry, "description"), "authentication error") != NULL)
+    if (strstr(slurm_json_text(entry, "description"), "authentication error"))
         return FAULT_TOKEN;
     return look_up(slurm_errors, COUNT_OF(slurm_errors), number,
                    number == 0 ? FAULT_VAGUE : FAULT_REJECTED);
@@ -93,9 +93,9 @@ enum fault fault_of_errors(const struct token *token, int status, const cJSON *d
                            struct error *cause)
 {
     const cJSON *errors = slurm_json_at(document, "errors");
-    const cJSON *entry = errors != NULL ? errors->child : NULL;
+    const cJSON *entry = errors ? errors->child : NULL;
 
-    if (entry == NULL)
+    if (!entry)
         return FAULT_NONE;
 
     enum fault fault = fault_of_error(entry);
@@ -150,7 +150,7 @@ static void explain_token(const struct token *token, struct error *error)
     static const char cure[] = "get a new one with `export $(scontrol token)`, or set "
                                "token_command in [rest]";
 
-    if (token->secret == NULL)
+    if (!token->secret)
         error_format(error,
                      "slurmrestd wants a token (%s); get one with `export $(scontrol "
                      "token)`, or set token_command in [rest]",

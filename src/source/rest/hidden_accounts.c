@@ -38,7 +38,7 @@ void read_hidden_accounts(struct api *api, struct snapshot *snapshot)
         const struct holder *parent = snapshot_parent(snapshot, &snapshot->holders[i]);
 
         /* The database may hide the hidden account too, but not the row below it. */
-        if (parent != NULL && parent->usage == KNOWLEDGE_HIDDEN) {
+        if (parent && parent->usage == KNOWLEDGE_HIDDEN) {
             buffer_separate(&accounts, ",");
             buffer_add_text(&accounts, snapshot->holders[i].key.account);
         }

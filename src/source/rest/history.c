@@ -25,7 +25,7 @@ struct run_reading {
 
 static bool is_restricted(const char *list)
 {
-    return list != NULL && list[0] != '\0';
+    return list && list[0] != '\0';
 }
 
 static void add_moment(struct buffer *path, const char *name, int64_t moment)
@@ -68,16 +68,16 @@ static enum status take_usage(void *context, const char *key, const cJSON *row, 
     struct arena scratch = {0};
 
     (void)key;
-    if (holder.account[0] == '\0' || accounting == NULL)
+    if (holder.account[0] == '\0' || !accounting)
         return fail(error, "a row lacks its account or accounting");
-    if (accounting->child == NULL || (holder.kind == HOLDER_USER && !reading->request->wants_users))
+    if (!accounting->child || (holder.kind == HOLDER_USER && !reading->request->wants_users))
         return STATUS_OK;
 
     const char *name = holder_key_name(&holder, &reading->history->arena);
     struct usage_sample *records =
         arena_new(&scratch, (size_t)cJSON_GetArraySize(accounting), sizeof *records);
     size_t count = 0;
-    for (const cJSON *record = accounting->child; record != NULL; record = record->next) {
+    for (const cJSON *record = accounting->child; record; record = record->next) {
         records[count++] = (struct usage_sample){
             .holder = name,
             .tres = slurm_json_tres_name(slurm_json_at(record, "TRES"), &scratch),
@@ -97,7 +97,7 @@ enum status history_read_usage(struct api *api, const struct history_request *re
     struct usage_reading reading = {request, history};
     struct buffer path = {0};
 
-    if (switches == NULL)
+    if (!switches)
         return fail(error,
                     "slurmrestd v0.0.%d has no history of usage: that needs v0.0.40 "
                     "(Slurm 23.11), or libslurm",

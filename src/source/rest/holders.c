@@ -12,14 +12,14 @@ static const cJSON *first_of(const cJSON *row, const char *path)
 {
     const cJSON *list = slurm_json_at(row, path);
 
-    return list != NULL && cJSON_IsArray(list) ? list->child : NULL;
+    return list && cJSON_IsArray(list) ? list->child : NULL;
 }
 
 static void take_tres_names(struct snapshot *snapshot, const cJSON *limit)
 {
     struct buffer names = {0};
 
-    for (; limit != NULL; limit = limit->next) {
+    for (; limit; limit = limit->next) {
         buffer_separate(&names, ",");
         buffer_add_text(&names, slurm_json_text(limit, "name"));
     }
@@ -55,8 +55,8 @@ static void take_counters(struct holder *holder, const cJSON *row, struct arena 
             counter.tres = arena_text(arena, counter.tres);
             *APPEND(counters, count) = counter;
         }
-        used = used != NULL ? used->next : NULL;
-        running = running != NULL ? running->next : NULL;
+        used = used ? used->next : NULL;
+        running = running ? running->next : NULL;
     }
     if (count > 0)
         holder->counters =
@@ -73,7 +73,7 @@ static enum status take_share(void *context, const char *key, const cJSON *row, 
     const char *parent = read_text(snapshot, row, "parent");
 
     (void)key;
-    if (name[0] == '\0' || first_limit == NULL || (is_user && parent[0] == '\0'))
+    if (name[0] == '\0' || !first_limit || (is_user && parent[0] == '\0'))
         return fail(error, "a row lacks its name, its account or tres.group_minutes");
     if (snapshot->cluster.tres_names[0] == '\0')
         take_tres_names(snapshot, first_limit);
@@ -193,7 +193,7 @@ enum status read_tres_names(struct api *api, struct snapshot *snapshot, struct e
 
     if (api_send(api, &request, &reply, error) != STATUS_OK)
         return reply.status == HTTP_NOT_FOUND ? STATUS_OK : STATUS_FAILED;
-    for (const cJSON *tres = first_of(reply.document, "TRES"); tres != NULL; tres = tres->next) {
+    for (const cJSON *tres = first_of(reply.document, "TRES"); tres; tres = tres->next) {
         /* A placeholder between the ids of Slurm's own TRES and the site's. */
         if (slurm_json_has_flag(tres, "type", "dynamic_offset"))
             continue;

@@ -32,7 +32,7 @@ static uint64_t partition_time_limit(const struct snapshot *snapshot, const char
     struct short_text first = text_short("%.*s", (int)strcspn(partitions, ","), partitions);
     const struct partition *partition = snapshot_find_partition(snapshot, first.text);
 
-    return partition != NULL ? partition->max_time_minutes : UNLIMITED;
+    return partition ? partition->max_time_minutes : UNLIMITED;
 }
 
 static int64_t time_of(const cJSON *row, const char *path)
@@ -86,7 +86,7 @@ static enum status take_job(void *context, const char *key, const cJSON *row, st
     enum job_phase phase;
 
     (void)key;
-    if (id == 0 || slurm_json_at(row, "job_state") == NULL)
+    if (id == 0 || !slurm_json_at(row, "job_state"))
         return fail(error, "a row lacks its job_id or job_state");
     if (!take_phase(row, &phase))
         return STATUS_OK;
@@ -120,7 +120,7 @@ static bool says_unchanged(const struct api_reply *reply)
 
     for (const cJSON *warning = warnings ? warnings->child : NULL; warning;
          warning = warning->next) {
-        if (strstr(slurm_json_text(warning, "description"), "changes since") != NULL)
+        if (strstr(slurm_json_text(warning, "description"), "changes since"))
             return true;
     }
     return false;

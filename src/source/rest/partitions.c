@@ -24,7 +24,7 @@ static uint64_t job_default(const char *defaults, const char *assignment)
 {
     const char *found = strstr(defaults, assignment);
 
-    return found != NULL ? strtoull(found + strlen(assignment), NULL, 10) : 0;
+    return found ? strtoull(found + strlen(assignment), NULL, 10) : 0;
 }
 
 static void take_defaults(struct partition *partition, const cJSON *row,
@@ -47,7 +47,7 @@ static bool is_exclusive(const cJSON *row)
 {
     uint64_t jobs_per_node = 1;
 
-    if (slurm_json_at(row, "partition.exclusive") != NULL)
+    if (slurm_json_at(row, "partition.exclusive"))
         return slurm_json_has_flag(row, "partition.exclusive", "NODE");
     return slurm_json_count(row, "maximums.shares", &jobs_per_node) && jobs_per_node == 0;
 }
@@ -67,7 +67,7 @@ static enum status take_partition(void *context, const char *key, const cJSON *r
 
     (void)key;
     partition->name = read_text(snapshot, row, "name");
-    if (partition->name[0] == '\0' || slurm_json_at(row, paths->billing_weights) == NULL)
+    if (partition->name[0] == '\0' || !slurm_json_at(row, paths->billing_weights))
         return fail(error, "a row lacks its name or %s", paths->billing_weights);
     partition->billing_weights = read_text(snapshot, row, paths->billing_weights);
     partition->qos = read_text(snapshot, row, paths->qos);
@@ -97,7 +97,7 @@ static enum status take_node(void *context, const char *key, const cJSON *row, s
     struct snapshot *snapshot = ((struct reading *)context)->snapshot;
 
     (void)key;
-    if (slurm_json_at(row, "name") == NULL)
+    if (!slurm_json_at(row, "name"))
         return fail(error, "a row lacks its name");
     /* The places of nodes that are hidden or were deleted are sent without a name. */
     if (slurm_json_text(row, "name")[0] == '\0')

@@ -68,7 +68,7 @@ static void take_policy(struct snapshot *snapshot, const cJSON *document)
     struct policy *policy = &snapshot->policy;
 
     policy->is_known =
-        slurm_json_at(conf, "AccountingStorageEnforce") != NULL &&
+        slurm_json_at(conf, "AccountingStorageEnforce") &&
         duration_parse(slurm_json_text(conf, "PriorityDecayHalfLife"),
                        &policy->decay_half_life_seconds) &&
         duration_parse(slurm_json_text(conf, "PriorityCalcPeriod"), &policy->calc_period_seconds);

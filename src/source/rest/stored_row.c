@@ -56,7 +56,7 @@ static enum status take_match(void *context, const char *key, const cJSON *row, 
     (void)key;
     if (!is_match(search, row) || search->matches++ > 0)
         return STATUS_OK;
-    if (slurm_json_at(row, value_path) == NULL)
+    if (!slurm_json_at(row, value_path))
         return fail(error, "the row lacks %s", value_path);
     search->row = memory_require(cJSON_Duplicate(row, true));
     return STATUS_OK;
@@ -118,9 +118,9 @@ static bool is_tres(const cJSON *entry, const char *tres)
 
 static cJSON *find_tres(const cJSON *list, const char *tres)
 {
-    cJSON *entry = list != NULL ? list->child : NULL;
+    cJSON *entry = list ? list->child : NULL;
 
-    while (entry != NULL && !is_tres(entry, tres))
+    while (entry && !is_tres(entry, tres))
         entry = entry->next;
     return entry;
 }
@@ -156,20 +156,20 @@ static void make_counts_exact(cJSON *tree)
 {
     uint64_t count;
 
-    if (slurm_json_at(tree, "type") != NULL && slurm_json_count(tree, "count", &count))
+    if (slurm_json_at(tree, "type") && slurm_json_count(tree, "count", &count))
         set_count(tree, count);
-    for (cJSON *child = tree->child; child != NULL; child = child->next)
+    for (cJSON *child = tree->child; child; child = child->next)
         make_counts_exact(child);
 }
 
 /* The object at `path`, made if need be; its last key is left in `*key`. */
 static cJSON *make_parent(cJSON *object, const char *path, const char **key)
 {
-    for (const char *dot; (dot = strchr(path, '.')) != NULL; path = dot + 1) {
+    for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
         struct short_text name = text_short("%.*s", (int)(dot - path), path);
         cJSON *child = cJSON_GetObjectItemCaseSensitive(object, name.text);
 
-        object = child != NULL ? child : cJSON_AddObjectToObject(object, name.text);
+        object = child ? child : cJSON_AddObjectToObject(object, name.text);
     }
     *key = path;
     return object;
@@ -187,10 +187,10 @@ static cJSON *copy_of(const cJSON *row, const char *const *paths)
 {
     cJSON *copy = memory_require(cJSON_CreateObject());
 
-    for (; *paths != NULL; paths++) {
+    for (; *paths; paths++) {
         const cJSON *value = slurm_json_at(row, *paths);
 
-        if (value != NULL)
+        if (value)
             put(copy, *paths, cJSON_Duplicate(value, true));
     }
     make_counts_exact(copy);
@@ -270,16 +270,16 @@ enum api_outcome stored_row_post(struct api *api, const cJSON *row, const struct
 /* NOLINTNEXTLINE(misc-no-recursion): the splitter limits the depth. */
 static bool is_same(const cJSON *left, const cJSON *right)
 {
-    if (left == NULL || right == NULL || cJSON_GetArraySize(left) != cJSON_GetArraySize(right))
+    if (!left || !right || cJSON_GetArraySize(left) != cJSON_GetArraySize(right))
         return false;
-    if (left->child == NULL)
+    if (!left->child)
         return cJSON_Compare(left, right, true);
-    for (const cJSON *child = left->child; child != NULL; child = child->next) {
+    for (const cJSON *child = left->child; child; child = child->next) {
         const cJSON *other = right->child;
 
-        if (child->string != NULL)
+        if (child->string)
             other = cJSON_GetObjectItemCaseSensitive(right, child->string);
-        while (child->string == NULL && other != NULL && !cJSON_Compare(child, other, true))
+        while (!child->string && other && !cJSON_Compare(child, other, true))
             other = other->next;
         if (!is_same(child, other))
             return false;
@@ -313,7 +313,7 @@ const char *stored_row_difference(const struct api *api, cJSON *before, cJSON *a
 {
     remove_value(api, before, item);
     remove_value(api, after, item);
-    for (const cJSON *field = before->child; field != NULL; field = field->next) {
+    for (const cJSON *field = before->child; field; field = field->next) {
         if (!is_same(field, cJSON_GetObjectItemCaseSensitive(after, field->string)))
             return field->string;
     }

@@ -18,7 +18,7 @@ void token_init(struct token *token, const struct source_settings *settings)
     const char *text = getenv("SLURM_JWT");
 
     *token = (struct token){.settings = settings, .origin = "SLURM_JWT"};
-    if (text != NULL && text[0] != '\0')
+    if (text && text[0] != '\0')
         token->from_environment = memory_copy_text(text);
 }
 
@@ -61,7 +61,7 @@ static void read_claims(struct token *token)
     const char *dot = strchr(token->secret, '.');
     struct buffer payload = {0};
 
-    if (dot == NULL)
+    if (!dot)
         return;
     decode(dot + 1, &payload);
 
@@ -79,7 +79,7 @@ static enum status adopt(struct token *token, char *text, struct error *error)
 {
     static const char assignment[] = "SLURM_JWT=";
     char *assigned = strstr(text, assignment);
-    char *secret = text_trim(assigned != NULL ? assigned + strlen(assignment) : text);
+    char *secret = text_trim(assigned ? assigned + strlen(assignment) : text);
     size_t length = strlen(secret);
 
     if (length >= 2 && strchr("\"'", secret[0]) != NULL && secret[length - 1] == secret[0]) {
@@ -103,7 +103,7 @@ static enum status fetch(struct token *token, struct error *error)
     struct buffer text = {0};
     enum status status = STATUS_OK;
 
-    if (token->from_environment != NULL) {
+    if (token->from_environment) {
         buffer_add_text(&text, token->from_environment);
     } else if (settings->token_file[0] != '\0') {
         token->origin = "token_file";
@@ -130,13 +130,13 @@ static bool expires_within(const struct token *token, int64_t seconds)
 
 enum status token_prepare(struct token *token, struct error *error)
 {
-    if (token->secret != NULL && expires_within(token, RENEWAL_MARGIN_SECONDS))
+    if (token->secret && expires_within(token, RENEWAL_MARGIN_SECONDS))
         token_discard(token);
-    if (token->secret != NULL)
+    if (token->secret)
         return STATUS_OK;
     if (fetch(token, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (token->from_environment != NULL && token_has_expired(token) && token_discard(token))
+    if (token->from_environment && token_has_expired(token) && token_discard(token))
         return fetch(token, error);
     return STATUS_OK;
 }
@@ -158,7 +158,7 @@ bool token_has_expired(const struct token *token)
 
 void token_redact(const struct token *token, char *text)
 {
-    size_t length = token->secret != NULL ? strlen(token->secret) : 0;
+    size_t length = token->secret ? strlen(token->secret) : 0;
 
     if (length < SECRET_MIN_BYTES)
         return;

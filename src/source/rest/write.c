@@ -120,7 +120,7 @@ static enum status judge(const struct api *api, cJSON *before, cJSON *after,
     if (has_new_value(api, after, item)) {
         const char *key = stored_row_difference(api, before, after, item);
 
-        if (key == NULL)
+        if (!key)
             return STATUS_OK;
         return fail_uncertain(error,
                               "it was changed, but its \"%s\" is no longer the same either; "

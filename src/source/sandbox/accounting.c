@@ -46,7 +46,7 @@ void accounting_transactions(const struct sandbox *sandbox, int64_t since,
 
 static bool is_wanted(const char *list, const char *item)
 {
-    return list == NULL || list[0] == '\0' || text_list_has(list, item);
+    return !list || list[0] == '\0' || text_list_has(list, item);
 }
 
 static int compare_runs(const void *left_run, const void *right_run)
@@ -170,7 +170,7 @@ static bool is_reported(const struct rollup *rollup, const struct holder *holder
     if (holder->key.kind == HOLDER_QOS ||
         (holder->key.kind == HOLDER_USER && !rollup->request->wants_users))
         return false;
-    for (; holder != NULL; holder = snapshot_parent(rollup->state, holder))
+    for (; holder; holder = snapshot_parent(rollup->state, holder))
         if (is_wanted(rollup->request->accounts, holder->key.account))
             return true;
     return false;
@@ -203,7 +203,7 @@ static void roll_up_run(struct rollup *rollup, const struct finished_run *run, i
     if (to <= from)
         return;
     for (const struct holder *holder = snapshot_holder_at(rollup->state, run->workload->job.holder);
-         holder != NULL; holder = snapshot_parent(rollup->state, holder)) {
+         holder; holder = snapshot_parent(rollup->state, holder)) {
         if (!is_reported(rollup, holder))
             continue;
         for (size_t i = 0; i < run->allocated.count; i++)
@@ -226,7 +226,7 @@ static void roll_up_inherited(struct rollup *rollup, const struct usage_history 
         /* A day has each sample once, so there is no earlier one to look for. */
         if (grain == GRAIN_DAY)
             rollup->first_sample = rollup->history->count;
-        if (holder != NULL && is_reported(rollup, holder))
+        if (holder && is_reported(rollup, holder))
             add_sample(rollup, holder->name, day->tres, day->seconds);
     }
 }

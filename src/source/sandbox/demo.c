@@ -26,12 +26,12 @@ static bool read_setting(const char *item, const char *key, uint64_t least, uint
 static enum status read_settings(struct demo_settings *settings, struct error *error)
 {
     const char *given = getenv("BUDGETTOP_DEMO");
-    char *items = memory_copy_text(given != NULL ? given : "");
+    char *items = memory_copy_text(given ? given : "");
     char *rest = NULL;
     enum status status = STATUS_OK;
 
     *settings = (struct demo_settings){1, (uint64_t)clock_now(), SANDBOX_SPEED};
-    for (const char *item = strtok_r(items, ", ", &rest); item != NULL && status == STATUS_OK;
+    for (const char *item = strtok_r(items, ", ", &rest); item && status == STATUS_OK;
          item = strtok_r(NULL, ", ", &rest)) {
         struct demo_settings changed = *settings;
 

@@ -54,7 +54,7 @@ static enum status add_workload(struct sandbox *sandbox, const struct demo_workl
     job.account = given->account;
     job.partition = given->partition;
     job.qos = given->qos;
-    job.reason = given->stuck_for != NULL ? given->stuck_for : "None";
+    job.reason = given->stuck_for ? given->stuck_for : "None";
     job.time_limit_minutes = given->limit_hours * UINT64_C(60);
     job.tres = scheduler_bill(sandbox, &job);
 

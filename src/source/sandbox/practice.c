@@ -66,7 +66,7 @@ struct source *sandbox_open(const struct snapshot *snapshot, int64_t speed,
                             struct buffer *assumptions)
 {
     struct buffer unwanted = {0};
-    struct buffer *notes = assumptions != NULL ? assumptions : &unwanted;
+    struct buffer *notes = assumptions ? assumptions : &unwanted;
     struct snapshot *state = snapshot_copy(snapshot);
 
     buffer_add_text(notes, "Jobs run to their time limits, and no new ones arrive.\n");

@@ -76,7 +76,7 @@ static enum status find_row(const struct snapshot *state, const struct write_ite
     if (item->kind == WRITE_WEIGHTS) {
         const struct partition *partition = snapshot_find_partition(state, item->partition);
 
-        if (partition == NULL)
+        if (!partition)
             return fail(error, "there is no partition %s", item->partition);
         *position = (int32_t)(partition - state->partitions);
         return STATUS_OK;
@@ -204,13 +204,13 @@ enum status sandbox_submit(struct source *source, const struct sandbox_load *loa
     if (snapshot_resolve_holder(state, load->holder, &holder, error) != STATUS_OK ||
         tres_list_parse(load->tres, &state->arena, &job.tres, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (snapshot_find_partition(state, load->partition) == NULL)
+    if (!snapshot_find_partition(state, load->partition))
         return fail(error, "there is no partition %s", load->partition);
     job.name = "load";
     job.user = holder->key.user;
     job.account = holder->key.account;
     job.partition = load->partition;
-    job.qos = load->qos != NULL ? load->qos : "";
+    job.qos = load->qos ? load->qos : "";
     job.time_limit_minutes = load->time_limit_minutes;
 
     struct workload *workload = scheduler_add_workload(sandbox, &job);

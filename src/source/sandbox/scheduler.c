@@ -33,7 +33,7 @@ struct tres_list scheduler_bill(struct sandbox *sandbox, const struct job *job)
     const struct partition *partition = partition_of(sandbox, job);
     struct arena *arena = &sandbox->state->arena;
 
-    if (partition == NULL)
+    if (!partition)
         return job->tres;
 
     const uint64_t billing =
@@ -61,7 +61,7 @@ struct workload *scheduler_add_workload(struct sandbox *sandbox, const struct jo
     workload->job = *job;
     schema_adopt(&schema_job, &workload->job, &sandbox->state->arena);
     snapshot_link_job(sandbox->state, &workload->job,
-                      partition != NULL ? partition->name : workload->job.partition);
+                      partition ? partition->name : workload->job.partition);
     return workload;
 }
 
@@ -110,7 +110,7 @@ void scheduler_start(struct sandbox *sandbox, struct queued_job *queued, int64_t
 
     job->phase = PHASE_RUNNING;
     job->reason = "None";
-    job->partition = partition != NULL ? partition->name : job->partition;
+    job->partition = partition ? partition->name : job->partition;
     job->start_time = start_time;
     job->end_time =
         has_time_limit(job) ? start_time + ((int64_t)job->time_limit_minutes * MINUTE_SECONDS) : 0;
@@ -226,7 +226,7 @@ static struct pool *measure_pools(const struct sandbox *sandbox, struct arena *a
         const struct job *job = &sandbox->queue[i].job;
         const struct partition *partition = partition_of(sandbox, job);
 
-        if (job->phase == PHASE_RUNNING && partition != NULL)
+        if (job->phase == PHASE_RUNNING && partition)
             pool_take(&pools[partition - state->partitions], partition->total, job);
     }
     return pools;
@@ -258,7 +258,7 @@ static bool claim_room(const struct sandbox *sandbox, struct pool *pools, struct
 {
     const struct partition *partition = partition_of(sandbox, job);
 
-    if (partition == NULL)
+    if (!partition)
         return true;
 
     struct pool *pool = &pools[partition - sandbox->state->partitions];
@@ -285,7 +285,7 @@ void scheduler_run(struct sandbox *sandbox)
         job->tres = scheduler_bill(sandbox, job);
         if (is_held_by_budget(sandbox, job))
             continue;
-        if (pools == NULL)
+        if (!pools)
             pools = measure_pools(sandbox, &scratch);
         if (claim_room(sandbox, pools, job))
             scheduler_start(sandbox, &sandbox->queue[i], sandbox->now);

@@ -111,12 +111,12 @@ static void update(void *state, struct console *console)
     struct cloud_pane *pane = state;
     const struct snapshot *snapshot = console_ledger(console)->snapshot;
     const struct holder *holder = console_holder(console);
-    pane->account = holder != NULL && holder->key.kind != HOLDER_QOS
+    pane->account = holder && holder->key.kind != HOLDER_QOS
                         ? snapshot_find_holder(snapshot, holder->key.account)
                         : NULL;
     cloud_answer_free(&pane->answer);
     pane->has_answer = false;
-    if (pane->account == NULL)
+    if (!pane->account)
         return;
     pane->rate = config_rate(console_config(console), snapshot, pane->account);
     pane->rate.safety = ratio_whole(1);
@@ -257,7 +257,7 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
 {
     (void)console;
     struct cloud_pane *pane = state;
-    if (pane->account == NULL) {
+    if (!pane->account) {
         widget_notice(canvas, area, "No account is selected",
                       "Select one in Budgets to compare its jobs with AWS and Azure.");
         return;

@@ -84,7 +84,7 @@ static void draw_timeline(const struct playback *playback, const char *state, st
     pen_skip(&pen, int_max(1, STATE_COLUMNS - (int)text_width(state)));
     if (flaw[0] != '\0' && !pen_right(&pen, STYLE_DANGER, " file %s ", flaw))
         pen_right(&pen, STYLE_DANGER, " cut ");
-    if (simulation != NULL)
+    if (simulation)
         pen_right(&pen, STYLE_WARNING, " %s ", simulation);
     pen_right(&pen, STYLE_DIM, " %s / %s ", duration_text(playback->play_ms / 1000).text,
               duration_text(playback->timeline.length_ms / 1000).text);
@@ -99,6 +99,6 @@ void footer_draw(const struct playback *playback, const char *state, struct canv
     area = rect_inset(area, 1, 0);
     if (playback->damage.message[0] != '\0')
         widget_paragraph(canvas, &area, STYLE_DANGER, playback->damage.message);
-    else if (playback->scene.caption != NULL)
+    else if (playback->scene.caption)
         widget_paragraph(canvas, &area, STYLE_STRONG, playback->scene.caption->name);
 }

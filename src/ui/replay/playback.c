@@ -101,7 +101,7 @@ static enum status show_scene(struct playback *playback, struct console *console
 {
     const struct scene *shown = &playback->scene;
 
-    if ((scene->source != shown->source || (scene->snapshot == NULL && shown->snapshot != NULL)) &&
+    if ((scene->source != shown->source || (!scene->snapshot && shown->snapshot)) &&
         show_source(playback, console, scene->source, error) != STATUS_OK)
         return STATUS_FAILED;
     if (scene->snapshot != shown->snapshot &&
@@ -109,7 +109,7 @@ static enum status show_scene(struct playback *playback, struct console *console
         return STATUS_FAILED;
     if (show_answers(playback, console, position, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (scene->view != shown->view && scene->view != NULL)
+    if (scene->view != shown->view && scene->view)
         return show_view(playback, console, scene->view, error);
     return STATUS_OK;
 }
@@ -124,7 +124,7 @@ void playback_go_to(struct playback *playback, struct console *console, size_t p
     } else {
         /* Figures from before the damage must not pass for those of this moment. */
         playback_forget_all(playback);
-        if (playback->rates != NULL)
+        if (playback->rates)
             console_connect(console,
                             &(struct connection){CONSOLE_REPLAY, playback->rates, NULL, true});
     }
@@ -137,7 +137,7 @@ void playback_go_to_time(struct playback *playback, struct console *console, int
     const int64_t length_ms = playback->timeline.length_ms;
     const size_t position = timeline_position_at(&playback->timeline, play_ms);
 
-    if (position != playback->position || playback->scene.view == NULL)
+    if (position != playback->position || !playback->scene.view)
         playback_go_to(playback, console, position);
     if (play_ms < 0)
         play_ms = 0;
@@ -158,12 +158,12 @@ const char *playback_simulation(const struct playback *playback)
 {
     const struct record *source = playback->scene.source;
 
-    return source != NULL && text_list_has("demo,practice", source->name) ? source->name : NULL;
+    return source && text_list_has("demo,practice", source->name) ? source->name : NULL;
 }
 
 int64_t playback_clock(const struct playback *playback)
 {
-    if (playback_simulation(playback) != NULL)
+    if (playback_simulation(playback))
         return 0;
     return timeline_recorded_at(&playback->timeline, playback->position, playback->play_ms);
 }

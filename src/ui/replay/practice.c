@@ -134,7 +134,7 @@ static int footer_height(const void *context, int width)
 {
     const struct practice *practice = context;
 
-    if (practice->sandbox == NULL)
+    if (!practice->sandbox)
         return 0;
     if (practice->assumptions.length == 0)
         return 1;

@@ -23,8 +23,7 @@ struct recorder {
 
 static int64_t now_ms(const struct recorder *recorder)
 {
-    return recorder->clock != NULL ? recorder->clock()
-                                   : clock_monotonic_ms() + recorder->epoch_offset_ms;
+    return recorder->clock ? recorder->clock() : clock_monotonic_ms() + recorder->epoch_offset_ms;
 }
 
 static int64_t time_ms(const struct recorder *recorder)
@@ -37,7 +36,7 @@ static void add_view(struct recorder *recorder, const struct console *console,
 {
     cJSON *view = console_save_view(console);
 
-    if (cause != NULL && cause->kind == EVENT_ACTION)
+    if (cause && cause->kind == EVENT_ACTION)
         writer_add_action(recorder->writer, time_ms(recorder), action_info(cause->action)->name,
                           cause->key != PRESS_NONE ? key_text(cause->key).text : "", view);
     else
@@ -56,7 +55,7 @@ static void add_snapshot(struct recorder *recorder, const struct console *consol
 {
     const struct ledger *ledger = console_ledger(console);
 
-    if (ledger != NULL)
+    if (ledger)
         writer_add_snapshot(recorder->writer, time_ms(recorder), ledger->snapshot);
 }
 
@@ -84,7 +83,7 @@ static enum status stop(struct recorder *recorder, struct error *error)
     struct writer *writer = recorder->writer;
 
     recorder->writer = NULL;
-    return writer != NULL ? writer_close(writer, time_ms(recorder), error) : STATUS_OK;
+    return writer ? writer_close(writer, time_ms(recorder), error) : STATUS_OK;
 }
 
 static void stop_and_say(struct recorder *recorder, struct console *console)
@@ -108,12 +107,12 @@ enum status recorder_start(struct recorder *recorder, struct console *console, c
     recorder->path = memory_copy_text(path);
     add_all_data(recorder, console);
     add_view(recorder, console, NULL);
-    return writer_problem(recorder->writer) == NULL ? STATUS_OK : stop(recorder, error);
+    return !writer_problem(recorder->writer) ? STATUS_OK : stop(recorder, error);
 }
 
 void recorder_add_caption(struct recorder *recorder, const char *text)
 {
-    if (recorder->writer != NULL && text[0] != '\0')
+    if (recorder->writer && text[0] != '\0')
         writer_add_caption(recorder->writer, time_ms(recorder), text);
 }
 
@@ -122,11 +121,11 @@ static void observe(void *context, struct console *console, const struct console
     struct recorder *recorder = context;
 
     if (recorder->is_prompting && event->kind == EVENT_ACTION) {
-        recorder->is_prompting = event->action != ACTION_CANCEL &&
-                                 (event->action != ACTION_ACCEPT || recorder->writer == NULL);
+        recorder->is_prompting =
+            event->action != ACTION_CANCEL && (event->action != ACTION_ACCEPT || !recorder->writer);
         return;
     }
-    if (recorder->writer == NULL || event->action == ACTION_RECORD)
+    if (!recorder->writer || event->action == ACTION_RECORD)
         return;
     recorder->wants_all_panes |= event->kind == EVENT_ACTION && event->action == ACTION_CONFIRM;
     if (event->kind == EVENT_CONNECTED)
@@ -144,7 +143,7 @@ static bool offers(const void *context, const struct console *console, enum acti
     const struct recorder *recorder = context;
 
     (void)console;
-    return action == ACTION_RECORD || (action == ACTION_CAPTION && recorder->writer != NULL);
+    return action == ACTION_RECORD || (action == ACTION_CAPTION && recorder->writer);
 }
 
 static struct short_text usual_file_name(const struct recorder *recorder)
@@ -174,7 +173,7 @@ static bool act(void *context, struct console *console, enum action action)
     if (action == ACTION_CAPTION) {
         recorder->is_prompting = true;
         console_prompt(console, CAPTION_PROMPT, "Caption", "");
-    } else if (recorder->writer != NULL) {
+    } else if (recorder->writer) {
         stop_and_say(recorder, console);
     } else if (console_connection(console)->is_readonly) {
         /* It may be a login with no shell, which must not get to write a file that one reads. */
@@ -203,31 +202,30 @@ static int timeout_ms(const void *context)
 {
     const struct recorder *recorder = context;
 
-    if (recorder->writer == NULL || !writer_needs_sync(recorder->writer))
+    if (!recorder->writer || !writer_needs_sync(recorder->writer))
         return -1;
 
     const int64_t wait_ms = recorder->synced_ms + SYNC_PAUSE_MS - now_ms(recorder);
 
-    return wait_ms > 0 && writer_problem(recorder->writer) == NULL ? (int)wait_ms : 0;
+    return wait_ms > 0 && !writer_problem(recorder->writer) ? (int)wait_ms : 0;
 }
 
 static void advance(void *context, struct console *console)
 {
     struct recorder *recorder = context;
 
-    if (recorder->wants_all_panes && console_ledger(console) != NULL &&
-        !console_is_writing(console)) {
+    if (recorder->wants_all_panes && console_ledger(console) && !console_is_writing(console)) {
         recorder->wants_all_panes = false;
         console_update_all_panes(console);
     }
     /* Data can move the selection. Not in `observe`: answers come while a pane is half updated. */
-    if (recorder->writer != NULL)
+    if (recorder->writer)
         add_view(recorder, console, NULL);
     if (timeout_ms(recorder) != 0)
         return;
     writer_sync(recorder->writer);
     recorder->synced_ms = now_ms(recorder);
-    if (writer_problem(recorder->writer) != NULL)
+    if (writer_problem(recorder->writer))
         stop_and_say(recorder, console);
 }
 
@@ -235,7 +233,7 @@ static const char *badge(const void *context)
 {
     const struct recorder *recorder = context;
 
-    return recorder->writer != NULL ? "REC" : NULL;
+    return recorder->writer ? "REC" : NULL;
 }
 
 static void close_recorder(void *context)

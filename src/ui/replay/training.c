@@ -13,5 +13,5 @@ enum status training_attach(struct console *console, const char *record_path,
 
     struct recorder *recorder = recorder_attach(console, NULL);
 
-    return record_path != NULL ? recorder_start(recorder, console, record_path, error) : STATUS_OK;
+    return record_path ? recorder_start(recorder, console, record_path, error) : STATUS_OK;
 }
