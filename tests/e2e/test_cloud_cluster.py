@@ -123,7 +123,14 @@ def history(cluster):
     array = cluster.sbatch("-A pcdefault -a 1-2 -J 'a|b;c,d'", script="sleep 2; exit 1")
     cluster.sbatch("-A pcdefault -a 1-5 --hold")
     cluster.run("scancel", cluster.sbatch("-A pcdefault --hold"))
-    cluster.wait_for_job(requeued, "RUNNING")
+
+    # A run that ends before the database hears of its start is stored without an allocation.
+    def has_run_a_while():
+        columns = ("-o", "State,ElapsedRaw,AllocTRES")
+        stored = sacct(cluster, "-j", str(requeued), "-XnP", *columns)
+        return re.match(r"RUNNING\|([2-9]|\d\d+)\|.*cpu=", stored)
+
+    wait_for(has_run_a_while, "the database to hold the start of a job")
     cluster.run("scontrol", "requeuehold", requeued)
     ids = {str(requeued), str(steps), str(gpu), f"{array}_1", f"{array}_2"}
 
