@@ -21,7 +21,6 @@ from pathlib import Path
 from harness import Budgettop, Cluster, descendants, tool, wait_for
 
 USERS_PER_ACCOUNT = 5
-JOBS_PER_ARRAY = 1000
 # A quiet controller, so that its CPU time is the console's doing.
 SLURM_CONF_LINES = "MaxJobCount=50000\nPriorityCalcPeriod=600\nMessageTimeout=100"
 CONFIGURATION = "[money]\ntres = billing\nprice = 0.05"
@@ -59,13 +58,12 @@ def resident_mb(pid):
 
 
 def add_jobs(cluster, count):
-    """Held jobs, and a few that run. Updating part of an array makes a record of each task."""
+    """Held jobs, and a few that run. They are no array, which Slurm would keep as one record."""
     for _ in range(8):
         cluster.sbatch("-A chem -n 4 -t 600")
-    for first in range(0, count, JOBS_PER_ARRAY):
-        size = min(JOBS_PER_ARRAY, count - first)
-        job = cluster.sbatch(f"-A chem --hold -t 60 --array=0-{size - 1}")
-        cluster.scontrol(f"update JobId={job}_[1-{size - 1}] Comment=apart")
+    submit = "sbatch -Q -A chem --hold -t 60 -o /dev/null --wrap true -J".split()
+    names = "\n".join(f"job{number}" for number in range(count))
+    cluster.run("xargs", "--max-procs=6", "--max-args=1", *submit, user="ana", stdin=names)
     records = cluster.run("squeue", "-h", "-o", "%A").stdout.split()
     assert len(set(records)) >= count, f"only {len(set(records))} job records"
 
