@@ -50,13 +50,11 @@ void buffer_add_char(struct buffer *buffer, char byte)
 
 void buffer_format(struct buffer *buffer, const char *format, ...)
 {
-    char *text = NULL;
     va_list values;
     va_start(values, format);
-    const int length = vasprintf(&text, format, values);
+    char *text = memory_format_list(format, values);
     va_end(values);
-    text = memory_require(length < 0 ? NULL : text);
-    buffer_add(buffer, text, (size_t)length);
+    buffer_add_text(buffer, text);
     free(text);
 }
 

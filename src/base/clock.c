@@ -109,6 +109,11 @@ int64_t date_midnight(int64_t moment, int days)
         (struct tm){.tm_year = day.tm_year, .tm_mon = day.tm_mon, .tm_mday = day.tm_mday + days});
 }
 
+int64_t date_hour_start(int64_t moment)
+{
+    return moment - ((moment - date_midnight(moment, 0)) % HOUR_SECONDS);
+}
+
 int64_t date_month_start(int64_t moment, int months)
 {
     const struct tm day = local_fields(moment);

@@ -25,6 +25,8 @@ enum status date_parse(const char *text, int64_t *moment, bool *has_time, struct
 enum status date_parse_end(const char *text, int64_t *moment, struct error *error);
 /* The local midnight `days` days after the one that began the day of `moment`. */
 int64_t date_midnight(int64_t moment, int days);
+/* The start of the local hour that holds `moment`. */
+int64_t date_hour_start(int64_t moment);
 /* The start of the month that is `months` after the month of `moment`. */
 int64_t date_month_start(int64_t moment, int months);
 

@@ -64,7 +64,7 @@ char *memory_copy_text(const char *text)
     return memory_require(strdup(text));
 }
 
-static PRINTF_LIKE(1, 0) char *format_list(const char *format, va_list values)
+char *memory_format_list(const char *format, va_list values)
 {
     char *text = NULL;
     if (vasprintf(&text, format, values) < 0)
@@ -76,7 +76,7 @@ char *memory_format(const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    char *text = format_list(format, values);
+    char *text = memory_format_list(format, values);
     va_end(values);
     return text;
 }
@@ -134,7 +134,7 @@ const char *arena_format(struct arena *arena, const char *format, ...)
 {
     va_list values;
     va_start(values, format);
-    char *text = format_list(format, values);
+    char *text = memory_format_list(format, values);
     va_end(values);
     const char *copy = arena_text(arena, text);
     free(text);

@@ -2,6 +2,7 @@
 #ifndef BUDGETTOP_BASE_MEMORY_H
 #define BUDGETTOP_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 #include "base/error.h"
@@ -19,6 +20,7 @@ void *memory_new(size_t count, size_t size) NEVER_NULL;
 void *memory_resize(void *block, size_t count, size_t size) NEVER_NULL;
 char *memory_copy_text(const char *text) NEVER_NULL;
 char *memory_format(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;
+char *memory_format_list(const char *format, va_list values) PRINTF_LIKE(1, 0) NEVER_NULL;
 
 /*
  * Makes room for item number `count` and zeroes it. The capacity follows from the count, so an

@@ -144,12 +144,10 @@ void text_print(FILE *stream, const char *text)
 
 void text_print_line(FILE *stream, const char *format, ...)
 {
-    char *line = NULL;
     va_list values;
     va_start(values, format);
-    const int length = vasprintf(&line, format, values);
+    char *line = memory_format_list(format, values);
     va_end(values);
-    line = memory_require(length < 0 ? NULL : line);
     text_print(stream, line);
     fputc('\n', stream);
     free(line);

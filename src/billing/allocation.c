@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "billing/counts.h"
+#include "base/counts.h"
 #include "billing/demand.h"
 #include "billing/tally.h"
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/counts.h"
 #include "billing/conf_values.h"
-#include "billing/counts.h"
 #include "billing/hostlist.h"
 
 /* Bounds the time and the memory that joining takes: each node looked at costs a name's length. */

@@ -1,6 +1,6 @@
 #include "billing/demand.h"
 
-#include "billing/counts.h"
+#include "base/counts.h"
 
 #define GPU "gres/gpu"
 

@@ -1,6 +1,6 @@
 #include "budget/attempt.h"
 
-#include "billing/counts.h"
+#include "base/counts.h"
 #include "billing/placement.h"
 #include "budget/access.h"
 

@@ -31,13 +31,12 @@ void plan_free(struct plan *plan)
 
 void plan_add_note(struct plan *plan, enum line_style style, const char *format, ...)
 {
-    char *text = NULL;
     va_list values;
     va_start(values, format);
-    int length = vasprintf(&text, format, values);
+    char *text = memory_format_list(format, values);
     va_end(values);
-    *APPEND(plan->notes, plan->note_count) = (struct plan_line){
-        style, arena_text(&plan->arena, memory_require(length < 0 ? NULL : text))};
+    *APPEND(plan->notes, plan->note_count) =
+        (struct plan_line){style, arena_text(&plan->arena, text)};
     free(text);
 }
 

@@ -67,11 +67,6 @@ static enum status read_grouping(const struct session *session, enum grouping *g
     return STATUS_OK;
 }
 
-static int64_t hour_start(int64_t moment)
-{
-    return moment - ((moment - date_midnight(moment, 0)) % HOUR_SECONDS);
-}
-
 static enum status read_dates(const struct session *session, int64_t now,
                               struct statement *statement, struct error *error)
 {
@@ -86,8 +81,8 @@ static enum status read_dates(const struct session *session, int64_t now,
     if (statement->starts >= statement->ends)
         return fail_usage(error, "--from lies after %s", to ? "--to" : "today");
     if (statement_uses_history(statement)) {
-        statement->starts = hour_start(statement->starts);
-        statement->ends = hour_start(statement->ends + HOUR_SECONDS - 1);
+        statement->starts = date_hour_start(statement->starts);
+        statement->ends = date_hour_start(statement->ends + HOUR_SECONDS - 1);
     }
     return STATUS_OK;
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/counts.h"
 
 #define MAX_COUNT UINT64_C(100000000) /* of CPUs, GPUs or nodes */
 #define MAX_MEMORY_KB (UINT64_C(1) << 46)
@@ -39,16 +40,6 @@ struct fitter {
     size_t remembered_count;
     uint16_t places_by_hash[1 << HASH_BITS];
 };
-
-static uint64_t divide_up(uint64_t dividend, uint64_t divisor)
-{
-    return (dividend + divisor - 1) / divisor;
-}
-
-static uint64_t larger(uint64_t left, uint64_t right)
-{
-    return left > right ? left : right;
-}
 
 bool fit_demand(enum fit_rule rule, const struct cloud_job *job, struct demand *demand)
 {

@@ -142,7 +142,7 @@ static int64_t period_start(enum grain grain, int64_t moment, int later)
         return date_month_start(moment, later);
     if (grain == GRAIN_DAY)
         return date_midnight(moment, later);
-    return moment - ((moment - date_midnight(moment, 0)) % HOUR_SECONDS) + (later * HOUR_SECONDS);
+    return date_hour_start(moment) + (later * HOUR_SECONDS);
 }
 
 static enum grain grain_of(const struct history_request *request)

@@ -126,8 +126,7 @@ static enum status add_run(void *context, const struct job_run *run, struct erro
         return STATUS_OK;
 
     const uint64_t count = tres_list_count(run->allocated, question->tres);
-    const int64_t last_hour =
-        tally->now - ((tally->now - date_midnight(tally->now, 0)) % HOUR_SECONDS);
+    const int64_t last_hour = date_hour_start(tally->now);
     const int64_t ends = run->end_time && run->end_time < last_hour ? run->end_time : last_hour;
     char *spender = memory_format("%s/%s", run->account, run->user);
     for (int64_t from = run->start_time > question->starts ? run->start_time : question->starts;

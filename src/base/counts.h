@@ -1,6 +1,6 @@
 /* Arithmetic on counts of CPUs, nodes and MB, where 0 stands for "not set". */
-#ifndef BUDGETTOP_BILLING_COUNTS_H
-#define BUDGETTOP_BILLING_COUNTS_H
+#ifndef BUDGETTOP_BASE_COUNTS_H
+#define BUDGETTOP_BASE_COUNTS_H
 
 #include <stdint.h>
 
