@@ -7,7 +7,7 @@ import signal
 import pytest
 
 from harness import wait_for
-from harness.relay import aim
+from harness.relay import Relay, aim
 
 pytestmark = pytest.mark.releases
 
@@ -27,6 +27,10 @@ def dead(cluster, daemon):
 
 def paused(cluster, daemon):
     return cluster.paused(daemon)
+
+
+def forged_token(cluster):
+    return cluster.token().rpartition(".")[0] + "." + "A" * 43
 
 
 @pytest.mark.parametrize(
@@ -65,7 +69,6 @@ def test_tokens_need_no_munge(cluster, budgettop):
 def test_a_missing_wrong_or_expired_token_is_named(cluster, budgettop):
     aim(budgettop, cluster, cluster.rest_url, SETTINGS)
     brief = cluster.token(lifespan=1)
-    forged = cluster.token().rpartition(".")[0] + "." + "A" * 43
 
     def message(token):
         result = budgettop("show", env={"SLURM_JWT": token})
@@ -73,9 +76,31 @@ def test_a_missing_wrong_or_expired_token_is_named(cluster, budgettop):
         return result.stderr if result.returncode == 1 else ""
 
     assert "wants a token" in message(None)
-    assert "does not accept the token from SLURM_JWT" in message(forged)
+    assert "does not accept the token from SLURM_JWT" in message(forged_token(cluster))
     assert "scontrol token" in wait_for(lambda: message(brief), "the token to expire")
     assert "the token from SLURM_JWT expired at" in message(brief)
+
+
+@pytest.mark.parametrize("command", ["show -a", "log", "report --by qos"])
+def test_a_token_that_turns_bad_is_named_whichever_request_meets_it(cluster, budgettop, command):
+    forged = forged_token(cluster)
+
+    def spoil_after(good_count):
+        def answer(request):
+            if len(relay.requests) > good_count:
+                request.headers["X-SLURM-USER-TOKEN"] = forged
+
+        return answer
+
+    with Relay(cluster.rest_url) as relay:
+        aim(budgettop, cluster, relay.url)
+        budgettop(*command.split(), status=0)
+        for good_count in range(len(relay.requests)):
+            relay.requests.clear()
+            relay.answer = spoil_after(good_count)
+            result = budgettop(*command.split())
+            met = relay.requests[good_count].path
+            assert "does not accept the token from SLURM_JWT" in result.stderr, met
 
 
 def test_the_console_outlives_its_token(cluster, budgettop, console):

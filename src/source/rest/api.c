@@ -175,36 +175,54 @@ static void attempt(struct api *api, struct exchange *exchange, struct error *er
     json_rows_free(rows);
 }
 
-static enum fault probe(struct api *api, enum api_service service, const char *path)
+/* A refused token explains more than the fault that led here, so its cause replaces that one. */
+static enum fault probe(struct api *api, enum api_service service, const char *path,
+                        struct error *cause)
 {
     const struct api_request request = {.service = service, .path = path};
     struct exchange exchange = {.request = &request, .timeout_seconds = PROBE_TIMEOUT_SECONDS};
-    struct error ignored;
+    struct error found;
 
-    attempt(api, &exchange, &ignored);
+    attempt(api, &exchange, &found);
     cJSON_Delete(exchange.reply.document);
+    if (exchange.fault == FAULT_TOKEN)
+        *cause = found;
     return exchange.fault;
+}
+
+/* From 26.05 on, slurmdbd's refusal of a token reads the same as its death. slurmctld's does not.
+ */
+static enum fault blame_database_or_token(struct api *api, struct error *cause)
+{
+    bool is_token = probe(api, SERVICE_CONTROLLER, "licenses", cause) == FAULT_TOKEN;
+
+    return is_token ? FAULT_TOKEN : FAULT_DATABASE;
 }
 
 /*
  * Newer releases ask slurmdbd too before they answer for the controller, and on older ones only
  * slurmdbd says that a token is bad. So a small request to it tells whose fault it was.
  */
-static enum fault assign_blame(struct api *api, const struct exchange *exchange)
+static enum fault assign_blame(struct api *api, const struct exchange *exchange,
+                               struct error *cause)
 {
     enum fault fault = exchange->fault;
     bool timed_out = exchange->http.fault == HTTP_FAULT_TIMEOUT && fault == FAULT_SILENT;
 
-    if (timed_out && probe(api, SERVICE_CONTROLLER, "no-such-path") == FAULT_SILENT)
+    if (timed_out && probe(api, SERVICE_CONTROLLER, "no-such-path", cause) == FAULT_SILENT)
         return FAULT_SILENT;
+    if (fault == FAULT_DATABASE)
+        return blame_database_or_token(api, cause);
     if (exchange->request->service == SERVICE_DATABASE)
         return fault == FAULT_SILENT ? FAULT_DATABASE : fault;
     if (fault != FAULT_SILENT && fault != FAULT_VAGUE && fault != FAULT_REJECTED)
         return fault;
 
-    enum fault database = probe(api, SERVICE_DATABASE, "tres");
-    if (database == FAULT_TOKEN || database == FAULT_DATABASE)
-        return database;
+    enum fault database = probe(api, SERVICE_DATABASE, "tres", cause);
+    if (database == FAULT_TOKEN)
+        return FAULT_TOKEN;
+    if (database == FAULT_DATABASE)
+        return blame_database_or_token(api, cause);
     if (timed_out)
         return database == FAULT_SILENT ? FAULT_DATABASE : FAULT_SLOW;
     return fault == FAULT_REJECTED ? fault : FAULT_CONTROLLER;
@@ -217,7 +235,7 @@ static enum status exchange_once(struct api *api, struct exchange *exchange, str
     if (token_prepare(&api->token, error) != STATUS_OK)
         return STATUS_FAILED;
     attempt(api, exchange, error);
-    exchange->fault = assign_blame(api, exchange);
+    exchange->fault = assign_blame(api, exchange, error);
     if (exchange->fault == FAULT_NONE || exchange->fault == FAULT_NOTHING_FOUND)
         return STATUS_OK;
     /* After an upgrade, another version may be the one to speak. */

@@ -184,7 +184,8 @@ static const struct advice {
                        true},
     [FAULT_PERMISSION] = {"Slurm denies permission", "ask an operator or an administrator", false},
     [FAULT_CONTROLLER] = {"slurmctld does not answer slurmrestd", "check `scontrol ping`", false},
-    [FAULT_DATABASE] = {"slurmdbd does not answer slurmrestd", "check it and its database", false},
+    [FAULT_DATABASE] = {"slurmdbd does not answer slurmrestd",
+                        "check it, its database, and AuthAltTypes in slurmdbd.conf", false},
     [FAULT_REJECTED] = {"Slurm rejects the request", "see slurmrestd's log", false},
     [FAULT_VAGUE] = {"the request failed", "see slurmrestd's log", false},
 };
