@@ -54,6 +54,8 @@ class Daemons:
         self._keeper = Keeper(folder)
         self.rest_url = f"http://127.0.0.1:{self.port('slurmrestd')}"
         self.env = {"PATH": machine.PATH, "SLURM_CONF": str(self.slurm_conf)}
+        if "TZ" in os.environ:
+            self.env["TZ"] = os.environ["TZ"]
 
     @classmethod
     def start(

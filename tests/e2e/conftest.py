@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,10 @@ from harness import wait_for as wait_for_condition
 
 # Other users must be able to read what a test writes.
 os.umask(0o022)
+
+# Tests and their clusters live in a time zone where it is mid-afternoon, so none meets midnight.
+os.environ["TZ"] = f"LAB{time.gmtime().tm_hour - 15:+d}"
+time.tzset()
 
 
 @pytest.fixture(scope="session")

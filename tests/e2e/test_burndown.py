@@ -8,7 +8,7 @@ from harness import tool, wait_for
 
 SLURM_CONF_LINES = "PrivateData=usage"
 PRICES = "[money]\ncurrency = USD\ntres = billing\nprice = 1\n"
-DEMO = {"BUDGETTOP_DEMO": "seed=7,time=1798200000,speed=0", "TZ": "UTC"}
+DEMO = {"BUDGETTOP_DEMO": "seed=7,time=1798200000,speed=0"}
 BRAILLE = re.compile("[\u2801-\u28ff]")
 
 

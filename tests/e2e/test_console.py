@@ -1,10 +1,10 @@
 """The console on a real cluster."""
 
 import re
-from pathlib import Path
 
 import pytest
 from harness import descendants, wait_for
+from harness.processes import is_alive
 
 SLURM_CONF_LINES = "MessageTimeout=2"
 
@@ -113,14 +113,7 @@ def test_the_worker_ends_with_a_lost_terminal(cluster, budgettop, console):
     family = [screen.pid, *descendants(screen.pid)]
     assert len(family) > 1
     screen.hang_up()
-    wait_for(lambda: not any(map(is_running, family)), "the console and its worker to end")
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
+    wait_for(lambda: not any(map(is_alive, family)), "the console and its worker to end")
 
 
 def test_a_pi_lands_on_her_own_account(start_cluster, budgettop, console):

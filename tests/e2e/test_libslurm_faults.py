@@ -9,6 +9,7 @@ import signal
 import pytest
 
 from harness import descendants, wait_for
+from harness.processes import is_alive
 from harness.source import ask
 
 pytestmark = pytest.mark.releases
@@ -115,14 +116,6 @@ def test_a_worker_that_dies_or_sticks_is_replaced(cluster, console):
                 os.kill(pid, number)
     assert_answers_keys(screen)
     assert_follows_the_cluster(cluster, screen)
-
-
-def is_alive(pid):
-    try:
-        with open(f"/proc/{pid}/stat") as stat:
-            return stat.read().rpartition(")")[2].split()[0] != "Z"
-    except OSError:
-        return False
 
 
 def test_a_worker_has_no_terminal_and_dies_with_the_console(cluster, console):

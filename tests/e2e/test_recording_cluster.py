@@ -4,9 +4,9 @@ import contextlib
 import json
 import re
 import time
-from pathlib import Path
 
 from harness import wait_for
+from harness.processes import state
 
 CONFIG = """
     [money]
@@ -69,8 +69,7 @@ def settled(console, path, action_count, wanted):
     """The screen and the length of the recording, once the console has nothing left to do."""
 
     def look():
-        state = Path(f"/proc/{console.pid}/stat").read_text().rpartition(")")[2].split()[0]
-        return path.stat().st_size, body(console.screen()), state
+        return path.stat().st_size, body(console.screen()), state(console.pid)
 
     def is_still():
         before = look()

@@ -4,10 +4,12 @@ import itertools
 import json
 import re
 import subprocess
+import threading
 
 import pytest
 
 from harness import descendants, wait_for
+from harness.processes import peak_mb
 from harness.relay import NEWEST_API, Relay, Reply, aim
 
 pytestmark = pytest.mark.releases
@@ -128,10 +130,17 @@ def test_a_large_reply_is_never_held_whole(cluster, budgettop, relay):
         return Reply(200, (piece.encode() for piece in pieces))
 
     # The sanitizers have a large share of their own, so only the growth is capped.
-    small = budgettop("show", "-Pn", status=0, memory_mb=1000)
+    weighed = threading.Event()
+    relay.answer = for_holders(lambda request: weighed.wait(120) and None)
+    small = budgettop.start("show", "-Pn")
+    wait_for(lambda: "shares" in [request.resource for request in relay.requests], "the request")
+    waiting_mb = peak_mb(small.pid)
+    weighed.set()
+    row_count = len(small.communicate(timeout=120)[0].splitlines())
+
     relay.answer = for_holders(swell)
-    large = budgettop("show", "-Pn", status=0, memory_mb=small.peak_mb + 64)
-    assert len(large.stdout.splitlines()) == len(small.stdout.splitlines()) + 12000
+    large = budgettop("show", "-Pn", status=0, memory_mb=waiting_mb + 64)
+    assert len(large.stdout.splitlines()) == row_count + 12000
 
 
 def test_limits_are_shown_where_a_proxy_keeps_back_the_shares(cluster, budgettop, relay):

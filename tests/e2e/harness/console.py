@@ -14,6 +14,8 @@ from cluster import machine
 from cluster.keeper import descendants
 from cluster.waiting import wait_for
 
+from . import processes
+
 TMUX_CONF = """
 set -g status off
 set -g default-terminal tmux-256color
@@ -91,20 +93,24 @@ class Console:
         return self.tmux("capture-pane", "-p", *(["-e"] if colours else []))
 
     def wait_for(self, *wanted, timeout=60):
-        """Return the first screen that has it all: texts, compiled patterns, or predicates."""
+        """Return a screen that has it all: texts, compiled patterns, or predicates."""
 
         def matches(item, screen):
             if isinstance(item, re.Pattern):
                 return item.search(screen)
             return item(screen) if callable(item) else item in screen
 
+        def has_all(screen):
+            return all(matches(item, screen) for item in wanted)
+
         def shown():
             ended = self.query("pane_dead") == "1"
-            screen = self.screen()
-            if all(matches(item, screen) for item in wanted):
-                return screen
+            if has_all(glimpse := self.screen()):
+                # Tests go on to ask what else it has, and a glimpse may be of half a paint.
+                whole = self._screen_at_rest()
+                return whole if has_all(whole) else glimpse
             self._budgettop.check_sanitizers()
-            assert not ended, f"the program ended without showing {wanted}:\n{screen}"
+            assert not ended, f"the program ended without showing {wanted}:\n{glimpse}"
 
         return wait_for(shown, lambda: f"{wanted} on this screen:\n{self.screen()}", timeout)
 
@@ -138,6 +144,12 @@ class Console:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
             self._server_pid = None
+
+    def _screen_at_rest(self):
+        """A program that is busy for longer than any paint takes is looked at as it is."""
+        with contextlib.suppress(AssertionError):
+            wait_for(lambda: processes.state(self.pid) != "R", "the end of a paint", 2)
+        return self.screen()
 
     def _server_answers(self):
         probe = [*self._client, "-N", "show-options", "-gv", "remain-on-exit"]

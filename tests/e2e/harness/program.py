@@ -13,7 +13,8 @@ import time
 from pathlib import Path
 
 from cluster import machine
-from cluster.keeper import descendants
+
+from . import processes
 
 TOP = Path(__file__).resolve().parents[3]
 PROGRAM = Path(os.environ.get("BUDGETTOP", TOP / "budgettop")).resolve()
@@ -36,16 +37,6 @@ class Result:
         return json.loads(self.stdout)
 
 
-def _peak_mb(pid):
-    """The sum of the peak resident sizes of a process and its descendants."""
-    kilobytes = 0
-    for member in [pid, *descendants(pid)]:
-        with contextlib.suppress(OSError):
-            status = Path(f"/proc/{member}/status").read_text()
-            kilobytes += sum(map(int, re.findall(r"VmHWM:\s*(\d+)", status)))
-    return kilobytes / 1024
-
-
 def _kill(process):
     """End a process that leads a group, and whatever is left of the group."""
     with contextlib.suppress(ProcessLookupError):
@@ -66,6 +57,7 @@ class Budgettop:
             shared.chmod(0o777)
         self.env = {}
         self.cluster = None
+        self._time_zone = "UTC"
         self._flags = []
         self._tokens = {}
         self._processes = []
@@ -90,6 +82,7 @@ class Budgettop:
         """Aim later runs at a cluster, through "libslurm", "rest" (alone) or "both"."""
         url = ["--url", cluster.rest_url]
         self.cluster = cluster
+        self._time_zone = cluster.env.get("TZ")
         self._flags = {"libslurm": [], "rest": ["--source", "rest", *url], "both": url}[source]
         self._tokens = {}
         if self._flags:
@@ -110,6 +103,7 @@ class Budgettop:
         variables = {
             "PATH": machine.PATH,
             "LANG": "C.UTF-8",
+            "TZ": self._time_zone,
             "USER": user or "root",
             "HOME": home,
             "XDG_CONFIG_HOME": home / ".config",
@@ -170,7 +164,7 @@ class Budgettop:
             try:
                 while concurrent.futures.wait([output], 0.02 if memory_mb else 0.2).not_done:
                     if memory_mb:
-                        peak_mb = max(peak_mb, _peak_mb(process.pid))
+                        peak_mb = max(peak_mb, processes.peak_mb(process.pid))
                         assert peak_mb <= memory_mb, f"{args} took over {memory_mb} MB of memory"
                     assert time.monotonic() - began < timeout, f"{args} ran for over {timeout} s"
             except BaseException:
