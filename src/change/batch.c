@@ -117,11 +117,14 @@ static enum status read_row(struct batch *batch, const struct budget_row *row, b
     const char *first_cell = *row->budget ? row->budget : *row->hours ? row->hours : row->minutes;
     if (is_word_for_unseen(first_cell))
         return STATUS_OK;
+    const char *cluster = batch->ledger->snapshot->cluster.name;
+    if (*row->cluster && !text_equal_caseless(row->cluster, cluster))
+        return fail(error, "it is for the cluster %.40s, and this is %s", row->cluster, cluster);
     struct wish wish = {0};
     if (plan_find_balance(batch->plan, batch->ledger, row->holder,
                           *row->tres ? row->tres : batch->tres, &wish.balance,
                           error) != STATUS_OK) {
-        if (!is_last || !text_list_has("total,totals,sum,grand total", row->holder))
+        if (!is_last || !text_list_has("total,total:,totals,sum,grand total", row->holder))
             return STATUS_FAILED;
         plan_add_note(batch->plan, LINE_DIM, "Line %zu is a total, and is passed over.", row->line);
         return STATUS_OK;

@@ -14,22 +14,40 @@
 #define MAX_CELL_BYTES 65536
 #define MAX_LINES_ABOVE_HEADER 100
 #define NO_COLUMN SIZE_MAX
+#define DIGITS "0123456789"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum role_of_column {
     HOLDER_COLUMN,
     ACCOUNT_COLUMN,
+    ACCOUNT_NAME_COLUMN,
     USER_COLUMN,
     PARTITION_COLUMN,
+    QOS_COLUMN,
+    CLUSTER_COLUMN,
     TRES_COLUMN,
     CURRENCY_COLUMN,
     BUDGET_COLUMN,
     HOURS_COLUMN,
     MINUTES_COLUMN,
+    NOTE_COLUMN,
     COLUMN_ROLES,
 };
 
 static const char *const column_names[COLUMN_ROLES] = {
-    "holder", "account", "user", "partition", "tres", "currency", "budget", "hours", "limitminutes",
+    [HOLDER_COLUMN] = "holder",
+    [ACCOUNT_COLUMN] = "account",
+    [ACCOUNT_NAME_COLUMN] = "accountname",
+    [USER_COLUMN] = "user,username,login",
+    [PARTITION_COLUMN] = "partition",
+    [QOS_COLUMN] = "qos",
+    [CLUSTER_COLUMN] = "cluster",
+    [TRES_COLUMN] = "tres",
+    [CURRENCY_COLUMN] = "currency",
+    [BUDGET_COLUMN] = "budget",
+    [HOURS_COLUMN] = "hours",
+    [MINUTES_COLUMN] = "limitminutes",
+    [NOTE_COLUMN] = "note,notes,comment,comments,reason,remarks,description",
 };
 
 struct reader {
@@ -44,13 +62,16 @@ struct reader {
     size_t row_line;
     struct arena row_arena;
 
-    size_t header_cells; /* 0 until the header is found */
-    size_t columns[COLUMN_ROLES];
+    size_t header_cells;          /* 0 until the header is found */
+    size_t columns[COLUMN_ROLES]; /* of notes, only one right after the budget */
     enum status status;
     struct error *error;
 };
 
-/* "Limit_Minutes" and "Budget (USD)" are known by their letters before any bracket. */
+/*
+ * "Limit_Minutes" and "Budget (USD)" are known by their letters before any bracket. "Hours (used)"
+ * and "Hours (k)" are not the hours of a limit.
+ */
 static enum role_of_column role_of(const char *title)
 {
     char letters[16] = "";
@@ -63,9 +84,10 @@ static enum role_of_column role_of(const char *title)
         letters[length++] = (char)tolower((unsigned char)*title);
     }
     size_t role = 0;
-    while (role < COLUMN_ROLES && !text_equal(letters, column_names[role]))
+    while (role < COLUMN_ROLES && !text_list_has(column_names[role], letters))
         role++;
-    return (enum role_of_column)role;
+    bool is_qualified = *title && (role == HOURS_COLUMN || role == MINUTES_COLUMN);
+    return is_qualified ? COLUMN_ROLES : (enum role_of_column)role;
 }
 
 static const char *cell_at(const struct reader *reader, size_t column)
@@ -76,6 +98,14 @@ static const char *cell_at(const struct reader *reader, size_t column)
 static const char *cell_of(const struct reader *reader, enum role_of_column role)
 {
     return cell_at(reader, reader->columns[role]);
+}
+
+/* Beside "Account", "Account name" is a description. */
+static enum role_of_column name_role(const struct reader *reader)
+{
+    if (reader->columns[HOLDER_COLUMN] != NO_COLUMN)
+        return HOLDER_COLUMN;
+    return reader->columns[ACCOUNT_COLUMN] != NO_COLUMN ? ACCOUNT_COLUMN : ACCOUNT_NAME_COLUMN;
 }
 
 static enum status check_currency(const struct reader *reader, const char *name)
@@ -92,7 +122,12 @@ static enum status check_budget_title(struct reader *reader)
     if (!bracket)
         return STATUS_OK;
     int length = (int)strcspn(bracket + 1, ")]");
-    return check_currency(reader, arena_format(&reader->row_arena, "%.*s", length, bracket + 1));
+    const char *name = arena_format(&reader->row_arena, "%.*s", length, bracket + 1);
+    if (check_currency(reader, name) == STATUS_OK)
+        return STATUS_OK;
+    return fail(reader->error,
+                "\"%.40s\" does not say that its amounts are in %s; if they are, call it Budget",
+                cell_of(reader, BUDGET_COLUMN), reader->currency->code);
 }
 
 static enum status try_header(struct reader *reader)
@@ -103,27 +138,29 @@ static enum status try_header(struct reader *reader)
         columns[role] = NO_COLUMN;
     for (size_t i = 0; i < reader->cell_count; i++) {
         enum role_of_column role = role_of(reader->cells[i]);
-        if (role != COLUMN_ROLES && columns[role] != NO_COLUMN)
+        bool follows_budget = i > 0 && columns[BUDGET_COLUMN] == i - 1;
+        if (role == COLUMN_ROLES || (role == NOTE_COLUMN && !follows_budget))
+            continue;
+        if (columns[role] != NO_COLUMN)
             repeated = reader->cells[i];
-        else if (role != COLUMN_ROLES)
+        else
             columns[role] = i;
     }
-    bool has_holder = columns[HOLDER_COLUMN] != NO_COLUMN || columns[ACCOUNT_COLUMN] != NO_COLUMN;
+    bool has_holder = columns[name_role(reader)] != NO_COLUMN;
     bool has_value = columns[BUDGET_COLUMN] != NO_COLUMN || columns[HOURS_COLUMN] != NO_COLUMN ||
                      columns[MINUTES_COLUMN] != NO_COLUMN;
     if (!has_holder || !has_value)
         return STATUS_OK;
     reader->header_cells = reader->cell_count;
     if (repeated)
-        return fail(reader->error, "two columns are called \"%.40s\"; keep one", repeated);
+        return fail(reader->error, "two columns mean \"%.40s\"; keep one", repeated);
     return check_budget_title(reader);
 }
 
 /* A first column of ticket numbers, such as #17, makes no comments. */
 static bool is_comment(const struct reader *reader)
 {
-    bool has_holder_column = reader->columns[HOLDER_COLUMN] != NO_COLUMN;
-    const char *holder = cell_of(reader, has_holder_column ? HOLDER_COLUMN : ACCOUNT_COLUMN);
+    const char *holder = cell_of(reader, name_role(reader));
     return *cell_at(reader, 0) == '#' && (*holder == '#' || reader->cell_count == 1);
 }
 
@@ -137,6 +174,31 @@ static bool is_header_again(const struct reader *reader)
     return true;
 }
 
+/* Whether two cells, with the comma between them, read as 1,200 or $1,200.50. */
+static bool reads_as_one_figure(const char *first, const char *second)
+{
+    first += strcspn(first, DIGITS);
+    size_t digits = strspn(first, DIGITS);
+    return digits >= 1 && digits <= 3 && !first[digits] && *first != '0' &&
+           strspn(second, DIGITS) == 3 && (!second[3] || second[3] == '.');
+}
+
+/* The tail of a split figure can also fill a cell that the row leaves out. */
+static enum status check_budget_is_whole(const struct reader *reader)
+{
+    size_t column = reader->columns[BUDGET_COLUMN];
+    if (reader->separator != ',' || column == NO_COLUMN)
+        return STATUS_OK;
+    const char *budget = cell_at(reader, column);
+    const char *next = cell_at(reader, column + 1);
+    bool is_out_of_place = reader->cell_count < reader->header_cells || *next == '0' ||
+                           reader->columns[NOTE_COLUMN] != NO_COLUMN;
+    if (!is_out_of_place || !reads_as_one_figure(budget, next))
+        return STATUS_OK;
+    return fail(reader->error, "%.20s,%.20s could be one amount: write %.20s%.20s or %.20s.00",
+                budget, next, budget, next, budget);
+}
+
 /* An unquoted 1,200 in a file with commas makes two cells, and would be read as 1. */
 static enum status check_cell_count(const struct reader *reader)
 {
@@ -148,7 +210,7 @@ static enum status check_cell_count(const struct reader *reader)
                     reader->cell_count > reader->header_cells &&
                     isdigit((unsigned char)*cell_at(reader, budget + 1));
     if (!has_extra && !is_split)
-        return STATUS_OK;
+        return check_budget_is_whole(reader);
     return fail(reader->error, "it has %zu cells, and the header %zu%s", reader->cell_count,
                 reader->header_cells, is_split ? "; put an amount with a comma in quotes" : "");
 }
@@ -156,14 +218,24 @@ static enum status check_cell_count(const struct reader *reader)
 static const char *holder_of(const struct reader *reader)
 {
     struct arena *arena = &reader->file->arena;
-    if (reader->columns[HOLDER_COLUMN] != NO_COLUMN)
-        return arena_text(arena, cell_of(reader, HOLDER_COLUMN));
-    const char *account = cell_of(reader, ACCOUNT_COLUMN);
+    const char *account = cell_of(reader, name_role(reader));
     const char *user = cell_of(reader, USER_COLUMN);
     const char *partition = cell_of(reader, PARTITION_COLUMN);
-    if (!*account || (!*user && !*partition))
+    if (!*account || strchr(account, '/') || (!*user && !*partition))
         return arena_text(arena, account);
     return arena_format(arena, "%s/%s%s%s", account, user, *partition ? "/" : "", partition);
+}
+
+/* Slurm has no budget of one account in one QOS. */
+static enum status check_qos(const struct reader *reader, const char *holder)
+{
+    const char *qos = cell_of(reader, QOS_COLUMN);
+    if (!*qos || text_equal_caseless(holder, text_short("qos:%s", qos).text))
+        return STATUS_OK;
+    return fail(reader->error,
+                "it names the QOS %.40s: for that budget write qos:%.40s as the holder, and for "
+                "an account's empty the cell",
+                qos, qos);
 }
 
 static enum status take_figure(const struct reader *reader, enum role_of_column role,
@@ -192,13 +264,29 @@ static enum status take_row(struct reader *reader)
     row.holder = holder_of(reader);
     if (!*row.holder && !*row.budget && !*row.hours && !*row.minutes)
         return STATUS_OK;
+    if (check_qos(reader, row.holder) != STATUS_OK)
+        return STATUS_FAILED;
     if (!*row.holder)
         return fail(reader->error, "it has an amount, but no holder");
     if (file->count == MAX_ROWS)
         return fail(reader->error, "the file has more than %d rows; apply it in parts", MAX_ROWS);
+    row.cluster = arena_text(&file->arena, cell_of(reader, CLUSTER_COLUMN));
     row.tres = arena_text(&file->arena, cell_of(reader, TRES_COLUMN));
     *APPEND(file->rows, file->count) = row;
     return STATUS_OK;
+}
+
+/* Names pasted from a web page or a mail bring no-break spaces. */
+static char *trim_cell(char *cell)
+{
+    const size_t width = strlen(NO_BREAK_SPACE);
+    cell = text_trim(cell);
+    while (text_starts_with(cell, NO_BREAK_SPACE))
+        cell += width;
+    for (size_t end = strlen(cell); end >= width && text_equal(cell + end - width, NO_BREAK_SPACE);
+         end -= width)
+        cell[end - width] = '\0';
+    return text_trim(cell);
 }
 
 static void on_cell(void *bytes, size_t length, void *context)
@@ -213,7 +301,7 @@ static void on_cell(void *bytes, size_t length, void *context)
     char *cell = arena_new(&reader->row_arena, length + 1, 1);
     if (length > 0)
         memcpy(cell, bytes, length);
-    cell = text_trim(cell);
+    cell = trim_cell(cell);
     /* An apostrophe keeps a spreadsheet from reading the cell as a formula. */
     reader->cells[reader->cell_count++] = cell + (*cell == '\'');
 }

@@ -10,6 +10,7 @@
 /* Cells that are absent or empty are "". Figures have a decimal point and no grouping. */
 struct budget_row {
     size_t line;
+    const char *cluster;
     const char *holder;
     const char *tres;
     const char *budget;

@@ -48,11 +48,19 @@ static void test_office_files_give_the_clean_result(void **state)
         "account\tuser\tbudget\nchem\t\t1,200.50\nbio\tben\t1300k\n",
         " holder , budget \n 'chem , \"1200,50\" \n# note\nholder,budget\nbio/ben,1300000,,\n",
         "ticket,account,budget\n#17,chem,1200.50\n# note\n#18,bio/ben,1300000\n",
+        "Account Name,User name,Budget\nchem,,1200.50\nbio,ben,1300000\nTOTAL:,,1301200.50\n",
+        "Account,Account name,Budget\nchem,Chemistry,1200.50\nbio/ben,Ben,1300000\n",
+        "Holder,Login,Budget\nchem\u00a0,,1200.50\n\u00a0bio,ben,1300000\n",
+        "holder,account,user,budget\nchem,chem,,1200.50\nbio/ben,bio,ben,1300000\n",
+        "Cluster,Account,QOS,Budget,Note,Comment\nLAB,chem,,1200.50,100\n,bio/ben,,1300000\n",
+        "account,budget,Hours (used)\nchem,1200.50,1\nbio/ben,1300000,2\narts,,3\n",
         "holder|hours\nchem|2000.8334\nbio/ben|130000000min\nchem|120050min\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++)
         assert_string_equal(changes(*state, files[i]), "chem=120050 bio/ben=130000000");
     assert_string_equal(changes(*state, "account,budget\nchem,1.200\n"), "chem=120");
+    assert_string_equal(changes(*state, "account,budget,spent\nchem,500,200\n"), "chem=50000");
+    assert_string_equal(changes(*state, "holder,qos,budget\nqos:grant,Grant,5\n"), "qos:grant=500");
 }
 
 static void test_what_is_ambiguous_is_refused_with_its_line(void **state)
@@ -68,7 +76,14 @@ static void test_what_is_ambiguous_is_refused_with_its_line(void **state)
         {"account,budget\nchem,None\n", "line 2: chem: \"None\" could mean no money or no limit"},
         {"account,budget\nchem,(500)\n", "negative"},
         {"account,budget\nchem,5 EUR\n", "EUR"},
-        {"account,budget (thousands)\nchem,5\n", "line 1: the budget is in \"thousands\""},
+        {"account,budget (thousands)\nchem,5\n", "line 1: \"budget (thousands)\" does not say"},
+        {"account,hours (k)\nchem,5\n", "no header"},
+        {"account,budget,note\nchem,1,200\n", "line 2: 1,200 could be one amount: write 1200 or"},
+        {"account,budget,pi,room\nchem,$12,500.50\n", "could be one amount"},
+        {"account,budget,spent\nchem,5,000\n", "could be one amount"},
+        {"cluster,account,budget\nlab,bio,1\nother,chem,5\n",
+         "line 3: it is for the cluster other"},
+        {"account,qos,budget\nchem,grant,5\n", "line 2: it names the QOS grant"},
         {"account,budget,currency\nchem,5,EUR\n", "line 2: the budget is in \"EUR\""},
         {"account,budget,Budget\nchem,5,6\n", "two columns"},
         {"account,budget\nchem,5\nbio,1\nChem,6\n", "line 4: chem has another budget on line 2"},
