@@ -185,6 +185,10 @@ enum status plan_rollover(const struct ledger *ledger, const struct rollover *ro
     plan_add_note(draft, LINE_PLAIN, "New limit: %sthe new period's amount + %s%% of what is left.",
                   rollover->resets_usage ? "" : "usage so far + ",
                   ratio_text_trimmed(ratio_multiply(carry, ratio_whole(100)), 0, 4).text);
+    if (!rollover->file && draft->amount.unit == AMOUNT_PERCENT)
+        plan_add_note(draft, LINE_WARNING,
+                      "The percentage is of the whole limit. After an earlier rollover that is "
+                      "more than one period's amount.");
     if (status == STATUS_OK && rollover->resets_usage && wishes.count > 0)
         status = add_resets(draft, &wishes, error);
     free(wishes.items);

@@ -154,6 +154,7 @@ static void test_a_subtree_rolls_over(void **state)
     assert_int_equal(scene->plan->changes[1].new_minutes, 900 + 500);
     assert_int_equal(scene->plan->changes[2].new_minutes, 400 + 1000 + 300);
     assert_null(plan_name_to_type(scene->plan));
+    assert_non_null(strstr(scene_preview(scene, 200), "The percentage is of the whole limit"));
 
     rollover.resets_usage = true;
     assert_int_equal(roll(scene, rollover), STATUS_OK);
