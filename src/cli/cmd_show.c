@@ -1,5 +1,8 @@
 #include <math.h>
+#include <string.h>
 
+#include "base/clock.h"
+#include "budget/forecast.h"
 #include "cli/selection.h"
 
 enum show_column {
@@ -20,6 +23,9 @@ enum show_column {
     PRICE,
     SAFETY,
     HOURS,
+    PER_DAY,
+    RUNS_OUT,
+    FORECAST,
     STATE,
     BINDING,
     BINDING_TRES,
@@ -33,6 +39,7 @@ enum show_column {
     TRES_RUN_MINS,
     RAW_USAGE,
     FAIR_SHARE,
+    COLUMN_COUNT
 };
 
 enum {
@@ -44,7 +51,7 @@ enum {
     PRICE_DECIMALS = 15,
 };
 
-static const struct column columns[] = {
+static const struct column usual_columns[COLUMN_COUNT] = {
     [HOLDER] = {"holder", "HOLDER", 0, NULL},
     [ACCOUNT] = {"account", "ACCOUNT", ON_REQUEST, NULL},
     [USER] = {"user", "USER", ON_REQUEST, NULL},
@@ -62,6 +69,9 @@ static const struct column columns[] = {
     [PRICE] = {"price", "PRICE/H", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
     [SAFETY] = {"safety", "SAFETY", COLUMN_RIGHT | JSON_ONLY, NULL},
     [HOURS] = {"hours", "HOURS", COLUMN_RIGHT | COLUMN_NOT_TABLE, NULL},
+    [PER_DAY] = {"per_day", "A DAY", COLUMN_RIGHT | ON_REQUEST, NULL},
+    [RUNS_OUT] = {"runs_out", "RUNS OUT", ON_REQUEST, NULL},
+    [FORECAST] = {"forecast", "FORECAST", ON_REQUEST, NULL},
     [STATE] = {"state", "STATE", COLUMN_IF_FILLED, NULL},
     [BINDING] = {"binding", "BINDING", ON_REQUEST, NULL},
     [BINDING_TRES] = {"binding_tres", "BINDING TRES", ON_REQUEST, NULL},
@@ -78,8 +88,14 @@ static const struct column columns[] = {
 };
 
 struct show {
+    struct column columns[COLUMN_COUNT];
+    const struct ledger *ledger;
     const struct snapshot *snapshot;
     struct listing *listing;
+    bool wants_forecast;
+    bool has_burns;
+    struct burn_index burns;
+    bool omits_qos;
     bool is_table;
     bool is_indented;
     bool saw_hidden;
@@ -88,18 +104,22 @@ struct show {
 };
 
 /* A table shows hours where there is no price. Elsewhere these columns hold money or nothing. */
+static void put_figure(struct show *show, enum show_column column, const struct rate *rate,
+                       struct ratio value, const char *absent)
+{
+    if (!ratio_is_valid(value))
+        listing_absent(show->listing, column, absent);
+    else if (rate_has_price(rate))
+        listing_money(show->listing, column, rate->currency, value);
+    else if (show->is_table)
+        listing_text(show->listing, column, rate_text(rate, value).text);
+}
+
 static void put_value(struct show *show, enum show_column column, const struct balance *balance,
                       struct ratio (*value_of)(const struct balance *), const char *absent)
 {
-    if (!listing_wants(show->listing, column))
-        return;
-    const struct ratio value = value_of(balance);
-    if (!ratio_is_valid(value))
-        listing_absent(show->listing, column, absent);
-    else if (rate_has_price(&balance->rate))
-        listing_money(show->listing, column, balance->rate.currency, value);
-    else if (show->is_table)
-        listing_text(show->listing, column, rate_text(&balance->rate, value).text);
+    if (listing_wants(show->listing, column))
+        put_figure(show, column, &balance->rate, value_of(balance), absent);
 }
 
 static void put_names(struct show *show, const struct holder *holder)
@@ -188,6 +208,25 @@ static void put_state(struct show *show, const struct balance *balance)
     }
 }
 
+static void put_forecast(struct show *show, const struct balance *balance)
+{
+    static const char *const words[] = {[FORECAST_NONE] = "unknown",
+                                        [FORECAST_TOO_LITTLE_HISTORY] = "unknown",
+                                        [FORECAST_LASTS] = "lasts",
+                                        [FORECAST_RUNS_OUT] = "runs_out",
+                                        [FORECAST_SPENT] = "spent"};
+    const struct forecast forecast =
+        forecast_of(show->ledger, balance, show->has_burns ? &show->burns : NULL);
+    const char *word = balance->limit_state == LIMIT_NONE ? NULL : words[forecast.outcome];
+    put_figure(show, PER_DAY, &balance->rate, rate_value(&balance->rate, forecast.minutes_per_day),
+               balance->usage == KNOWLEDGE_HIDDEN ? "hidden" : "unknown");
+    listing_text(show->listing, FORECAST, word);
+    if (forecast.outcome == FORECAST_RUNS_OUT)
+        listing_text(show->listing, RUNS_OUT, date_text(forecast.runs_out_at).text);
+    else if (word && show->is_table)
+        listing_text(show->listing, RUNS_OUT, word);
+}
+
 static void put_raw_list(struct show *show, enum show_column column, const struct holder *holder,
                          enum counter_figure figure)
 {
@@ -221,6 +260,8 @@ static void put_row(void *context, const struct balance *balance)
     if (!balance->is_own_tres && !listing_wants(show->listing, TRES))
         return;
     const struct holder *holder = balance->holder;
+    if (holder->key.kind == HOLDER_QOS && show->omits_qos)
+        return;
     show->saw_hidden =
         show->saw_hidden || holder->usage == KNOWLEDGE_HIDDEN || holder->limits == KNOWLEDGE_HIDDEN;
     show->saw_unknown = show->saw_unknown || holder->usage == KNOWLEDGE_UNKNOWN ||
@@ -229,22 +270,45 @@ static void put_row(void *context, const struct balance *balance)
     put_rate(show, &balance->rate);
     put_budget(show, balance);
     put_state(show, balance);
+    if (show->wants_forecast)
+        put_forecast(show, balance);
     put_raw(show, holder);
     listing_end_row(show->listing);
 }
 
+static bool wants_any(const struct listing *listing, enum show_column first, enum show_column last)
+{
+    for (size_t column = first; column <= last; column++)
+        if (listing_wants(listing, column))
+            return true;
+    return false;
+}
+
+static void choose_columns(const struct session *session, struct show *show)
+{
+    memcpy(show->columns, usual_columns, sizeof show->columns);
+    if (!session_has(session, "forecast"))
+        return;
+    show->columns[PER_DAY].flags = COLUMN_RIGHT;
+    show->columns[RUNS_OUT].flags = 0;
+    show->columns[FORECAST].flags = COLUMN_NOT_TABLE;
+}
+
 /* Asks Slurm only for what the chosen columns need. */
-static enum status plan_read(const struct session *session, struct read_request *request,
-                             struct error *error)
+static enum status plan_read(const struct session *session, struct show *show,
+                             struct read_request *request, struct error *error)
 {
     struct listing *listing = NULL;
-    if (listing_open(columns, COUNT_OF(columns), session_output(session), stdout, NULL, &listing,
+    if (listing_open(show->columns, COLUMN_COUNT, session_output(session), stdout, NULL, &listing,
                      error) != STATUS_OK)
         return STATUS_USAGE;
     request->parts = listing_wants(listing, STATE) ? PART_POLICY : 0;
-    for (size_t column = PROMISED; column <= HELD; column++)
-        if (listing_wants(listing, column))
-            request->parts |= PART_JOBS | PART_PARTITIONS | PART_POLICY | PART_VIEWER;
+    show->wants_forecast = wants_any(listing, PER_DAY, FORECAST);
+    if (show->wants_forecast || wants_any(listing, PROMISED, HELD))
+        request->parts |= PART_JOBS | PART_PARTITIONS | PART_POLICY | PART_VIEWER;
+    /* With sshare's names alone, a QOS would be a row of figures that belong to nobody. */
+    show->omits_qos = wants_any(listing, ACCOUNT, PARTITION) && !listing_wants(listing, HOLDER) &&
+                      !session_has(session, "accounts");
     request->wants_fair_share = listing_wants(listing, FAIR_SHARE);
     listing_discard(listing);
     return STATUS_OK;
@@ -267,14 +331,16 @@ static enum status run_show(struct session *session, struct error *error)
 {
     struct read_request request = {0};
     struct selection selection;
-    enum status status = plan_read(session, &request, error);
+    struct show show = {.is_table = session_output(session)->format == OUTPUT_TABLE};
+    choose_columns(session, &show);
+    enum status status = plan_read(session, &show, &request, error);
     if (status == STATUS_OK)
         status = selection_read(session, request, &selection, error);
     if (status != STATUS_OK)
         return status;
 
-    struct show show = {.snapshot = selection.ledger->snapshot,
-                        .is_table = session_output(session)->format == OUTPUT_TABLE};
+    show.ledger = selection.ledger;
+    show.snapshot = selection.ledger->snapshot;
     show.is_indented = show.is_table && !selection.accounts && !selection.users;
     struct json_writer *json = session_json(session);
     if (json) {
@@ -282,18 +348,25 @@ static enum status run_show(struct session *session, struct error *error)
         json_put_text(json, "currency", selection.ledger->config->currency.code);
     }
     status =
-        session_open_listing(session, "budgets", columns, COUNT_OF(columns), &show.listing, error);
+        session_open_listing(session, "budgets", show.columns, COLUMN_COUNT, &show.listing, error);
     if (status != STATUS_OK)
         return status;
+    show.has_burns = show.wants_forecast &&
+                     selection_read_burns(session, &selection, &show.burns, error) == STATUS_OK;
+    if (show.wants_forecast && !show.has_burns)
+        session_warn("no forecast: %s", error->message);
     selection_each_balance(&selection, put_row, &show);
     session_close_listing(session, show.listing);
     buffer_free(&show.scratch);
+    burn_index_free(&show.burns);
     explain_gaps(&show);
     return STATUS_OK;
 }
 
 static const struct flag flags[] = {
     {"all", 'a', NULL, "list users too"},
+    {"forecast", 0, NULL,
+     "add daily spending and run-out dates, which costs a query of the database"},
     {0},
 };
 

@@ -8,6 +8,7 @@ import pytest
 from harness import parse_tres, wait_for
 
 WORKSHOP = "[money]\ntres = cpu\nprice = 6.0352 / 64\nsafety = 0.9\n"
+DEMO = {"BUDGETTOP_DEMO": "seed=7,time=1798200000,speed=0", "TZ": "UTC"}
 
 
 def budgets(result):
@@ -58,6 +59,30 @@ def test_selection_follows_sshare(cluster, budgettop):
     assert holders("-u", "ben") == ["bio", "bio/ben"]
     assert "no account 'nope'" in budgettop("show", "-A", "nope", status=1).stderr
     assert "user 'nobody'" in budgettop("show", "-u", "nobody", status=1).stderr
+
+
+def test_every_row_has_a_name(budgettop):
+    def names(fields):
+        return budgettop("show", "--demo", "-nP", "-o", fields, env=DEMO, status=0).stdout
+
+    assert "qos:grant|" in names("holder,account")
+    assert "chem" in names("account").splitlines() and "" not in names("account").splitlines()
+
+
+def test_the_forecast_is_given_on_request(budgettop):
+    assert "runs_out" not in budgettop("show", "--demo", "--json", env=DEMO, status=0).stdout
+    rows = budgets(budgettop("show", "--demo", "--forecast", "--json", env=DEMO, status=0))
+
+    def outlook(holder):
+        return [rows[holder, "billing"][key] for key in ("per_day", "forecast", "runs_out")]
+
+    assert outlook("chem") == ["98.22", "runs_out", "2027-04-06"]
+    assert outlook("aero") == ["55.96", "lasts", None]
+    assert outlook("medicine") == ["96.65", "spent", None]
+    assert outlook("teaching") == ["2.87", None, None]
+    fields = ("-n", "-A", "aero,chem", "-o", "runs_out")
+    table = budgettop("show", "--demo", *fields, env=DEMO, status=0)
+    assert table.stdout.split() == ["lasts", "2027-04-06"]
 
 
 def test_no_figure_is_cut(cluster, budgettop):
