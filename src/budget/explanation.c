@@ -300,9 +300,12 @@ struct explanation explanation_of(const struct ledger *ledger, struct diagnosis 
                             ? diagnosis->shortfall_count
                             : MAX_SHORTFALLS_TOLD;
     tell_cause(&telling);
+    /* Below several limits, the one thing that the job's owner can do would be off a pane. */
+    if (told > 1)
+        tell_longest_time(&telling);
     for (size_t i = 0; i < told; i++)
         tell_shortfall(&telling, &diagnosis->shortfalls[i]);
-    if (told)
+    if (told == 1)
         tell_longest_time(&telling);
     tell_cost(&telling);
     if (!told && diagnosis->cause != CAUSE_UNSEEN_BUDGET)

@@ -95,7 +95,7 @@ static void add_up_tree(struct ledger *ledger)
     }
 }
 
-/* Under PrivateData a held job is the only sign that a hidden ancestor is spent. */
+/* Under PrivateData a held job is the only sign that a hidden ancestor is short. */
 static void note_unseen_hold(struct ledger *ledger, const struct job *job)
 {
     const struct snapshot *snapshot = ledger->snapshot;
@@ -225,10 +225,13 @@ static enum standing judge(const struct ledger *ledger, struct balance *balance,
     const struct holder *unseen = jobs_of(ledger, balance->holder)->is_held_by_unseen
                                       ? nearest_unseen(ledger->snapshot, balance->holder)
                                       : NULL;
-    if (unseen) {
+    /* Under `safe` the job may only be too large, while others start. */
+    const enum standing by_unseen =
+        ledger->snapshot->policy.is_safe ? STANDING_LOW : STANDING_BLOCKED;
+    if (unseen && by_unseen > worst) {
         balance->binding = unseen;
         balance->binding_tres = balance->rate.tres;
-        return STANDING_BLOCKED;
+        return by_unseen;
     }
     if (balance->holder->limits != KNOWLEDGE_KNOWN)
         return STANDING_UNSEEN;

@@ -60,7 +60,7 @@ static struct short_text earlier_end_above(const struct outlook *outlook,
                                            const struct forecast *own)
 {
     struct short_text text = {""};
-    int64_t earliest = own->runs_out_at;
+    int64_t earliest = own->runs_out_at ? own->runs_out_at : forecast_horizon(own);
     while (own->outcome != FORECAST_SPENT && (holder = snapshot_parent(ledger->snapshot, holder))) {
         if (!holder_has_limit(holder))
             continue;

@@ -5,6 +5,7 @@
 #include "check.h"
 
 #include "source/sandbox/sandbox.h"
+#include "support/fixture.h"
 #include "support/simulated.h"
 #include "support/stage.h"
 
@@ -211,6 +212,58 @@ static void test_the_reserve_outlasts_the_columns_that_need_it(void **state)
     }
 }
 
+static void test_a_parent_that_outlasts_the_period_is_no_news(void **state)
+{
+    struct stage *stage = *state;
+    struct error error;
+    stage_expect(stage, "/aero<Enter>", "engineering, above it, runs out first: 23 Apr");
+    assert_int_equal(
+        config_parse(stage->config, "[account aero]\nends = 2027-01-31\n", "test", &error),
+        STATUS_OK);
+    console_supply_snapshot(stage->console, console_ledger(stage->console)->snapshot);
+    stage_expect(stage, "", "will lapse at the period's end, 31 Jan");
+}
+
+/* A job of 900 billing-minutes waits. Without its row, science is hidden. */
+#define HELD_JOB(science, chem_limit, ana_limit)                                            \
+    "{'cluster': {'parts': 127, 'taken_at': 7000}, 'partitions': [{'name': 'p'}],"          \
+    " 'policy': {'is_known': true, 'is_multifactor': true, 'enforces_limits': true,"        \
+    "  'is_safe': true},"                                                                   \
+    " 'holders': [{'account': 'root'}, " science                                            \
+    "  {'account': 'chem', 'parent_account': 'science',"                                    \
+    "   'counters': [{'tres': 'billing', 'limit_minutes': " chem_limit "}]},"               \
+    "  {'kind': 'user', 'account': 'chem', 'user': 'ana',"                                  \
+    "   'counters': [{'tres': 'billing', 'limit_minutes': " ana_limit "}]}],"               \
+    " 'jobs': [{'id': 1, 'label': '1', 'account': 'chem', 'user': 'ana', 'partition': 'p'," \
+    "   'time_limit_minutes': 900, 'reason': 'AssocGrpBillingMinutes',"                     \
+    "   'tres': [{'tres': 'cpu', 'count': 1}, {'tres': 'billing', 'count': 1}]}]}"
+
+static void replace_cluster(struct stage *stage, const char *cluster)
+{
+    struct snapshot *snapshot = fixture_snapshot(cluster);
+    stage_close(stage);
+    stage_open_replay(stage, snapshot);
+    snapshot_release(snapshot);
+}
+
+static void test_a_long_job_does_not_prove_a_hidden_budget_spent(void **state)
+{
+    struct stage *stage = *state;
+    replace_cluster(stage, HELD_JOB("", "5000", "4000"));
+    stage_expect(stage, "/chem<Enter>", "at or above science has too little for a waiting job.");
+    assert_null(strstr(stage_type(stage, ""), "BLOCKED"));
+}
+
+static void test_the_longest_time_is_seen_under_many_limits(void **state)
+{
+    struct stage *stage = *state;
+    replace_cluster(stage, HELD_JOB("{'account': 'science', 'parent_account': 'root', 'counters':"
+                                    " [{'tres': 'billing', 'limit_minutes': 60},"
+                                    "  {'tres': 'cpu', 'limit_minutes': 70}]},",
+                                    "50", "40"));
+    stage_expect(stage, "3", "--time=40 ");
+}
+
 static void test_no_job_means_no_raise(void **state)
 {
     struct stage *stage = *state;
@@ -342,6 +395,9 @@ int main(void)
         STAGED(test_a_limit_on_another_tres_is_not_no_limit),
         STAGED(test_nothing_is_green_where_jobs_are_blocked_or_not_counted),
         STAGED(test_the_reserve_outlasts_the_columns_that_need_it),
+        STAGED(test_a_parent_that_outlasts_the_period_is_no_news),
+        STAGED(test_a_long_job_does_not_prove_a_hidden_budget_spent),
+        STAGED(test_the_longest_time_is_seen_under_many_limits),
         STAGED(test_no_job_means_no_raise),
         STAGED(test_no_key_for_looking_is_dead),
         STAGED(test_a_tab_counts_an_answer_as_it_comes),

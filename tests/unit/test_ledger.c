@@ -130,6 +130,9 @@ static void nothing_blocked_uncounted_or_unseen_is_fine(void **state)
     snapshot->holders[SCIENCE].usage = snapshot->holders[SCIENCE].limits = KNOWLEDGE_HIDDEN;
     assert_standing(snapshot, SCIENCE, "unseen", "hidden");
     assert_standing(snapshot, CHEM, "blocked", "BLOCKED by science");
+    snapshot->policy.is_safe = true;
+    snapshot->jobs[1].time_limit_minutes = 1;
+    assert_standing(snapshot, CHEM, "low", "science low");
 }
 
 static void under_safe_a_job_must_fit_beside_the_running_ones(void **state)

@@ -22,10 +22,10 @@ static void add_binding(const struct balance *balance, struct buffer *words)
 {
     if (balance->binding == balance->holder)
         buffer_format(words, "its %s limit", balance->binding_tres);
+    else if (holder_has_limit(balance->binding))
+        buffer_format(words, "the budget of %s", balance->binding->name);
     else
-        buffer_format(words, "the %s of %s",
-                      holder_has_limit(balance->binding) ? "budget" : "hidden budget",
-                      balance->binding->name);
+        buffer_format(words, "a hidden budget at or above %s", balance->binding->name);
 }
 
 static void add_what_binds(const struct console *console, const struct balance *balance,
@@ -35,9 +35,12 @@ static void add_what_binds(const struct console *console, const struct balance *
         ledger_balance(console_ledger(console), balance->binding, balance->binding_tres);
     binding.rate = console_rate(console, binding.rate);
     add_binding(balance, words);
-    buffer_format(words, " binds first: %s left, %s used.",
-                  rate_text(&binding.rate, balance_left(&binding)).text,
-                  balance_percent_text(&binding).text);
+    if (binding.usage != KNOWLEDGE_KNOWN)
+        buffer_add_text(words, " has too little for a waiting job.");
+    else
+        buffer_format(words, " binds first: %s left, %s used.",
+                      rate_text(&binding.rate, balance_left(&binding)).text,
+                      balance_percent_text(&binding).text);
 }
 
 static void add_why_unseen(const struct snapshot *snapshot, const struct balance *balance,

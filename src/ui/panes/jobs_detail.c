@@ -38,14 +38,16 @@ static void draw_offer(struct console *console, const struct diagnosis *diagnosi
         pen_right(&pen, STYLE_KEY, " %s", key.text);
 }
 
-/* Whole or not at all, so that no figure or command is cut. */
-static void draw_line(const struct explanation_line *line, struct canvas *canvas, struct rect *area)
+/* Whole or not at all, so that no figure or command is cut. False once the area is too short. */
+static bool draw_line(const struct explanation_line *line, struct canvas *canvas, struct rect *area)
 {
     const int label_columns = int_max(LABEL_COLUMNS, (int)text_width(line->label) + 1);
     const int height = widget_paragraph_height(line->text, int_max(1, area->width - label_columns));
-    if (height <= area->height && (!line->is_command || height == 1))
+    const bool fits = height <= area->height;
+    if (fits && (!line->is_command || height == 1))
         widget_field(canvas, area, label_columns, line->label,
                      line->is_command ? STYLE_ACCENT : STYLE_NORMAL, line->text);
+    return fits;
 }
 
 void jobs_detail_draw(struct console *console, const struct job *job, struct canvas *canvas,
@@ -61,7 +63,9 @@ void jobs_detail_draw(struct console *console, const struct job *job, struct can
     area = rect_inset(area, 1, 0);
     widget_paragraph(canvas, &area, jobs_detail_style(&diagnosis),
                      arena_format(&diagnosis.arena, "It %s.", explanation.headline));
-    for (size_t i = 0; i < explanation.count; i++)
-        draw_line(&explanation.lines[i], canvas, &area);
+    /* A later line would be read as belonging to the limit above the one that was left out. */
+    size_t drawn = 0;
+    while (drawn < explanation.count && draw_line(&explanation.lines[drawn], canvas, &area))
+        drawn++;
     diagnosis_free(&diagnosis);
 }
