@@ -135,13 +135,21 @@ static enum status gather(struct source *source, struct statement *statement, st
     return status;
 }
 
-static void put_row(const struct statement *statement, const struct statement_row *row,
+static int32_t least_depth(const struct statement *statement)
+{
+    int32_t least = INT32_MAX;
+    for (size_t i = 0; i < statement->count; i++)
+        least = statement->rows[i].depth < least ? statement->rows[i].depth : least;
+    return least;
+}
+
+static void put_row(const struct statement *statement, const struct statement_row *row, int indent,
                     struct listing *listing)
 {
     const struct config *config = statement->config;
     const bool is_table = listing_format(listing) == OUTPUT_TABLE;
     const bool is_indented = is_table && statement->grouping <= BY_ACCOUNT && !statement->users;
-    char *name = memory_format("%*s%s", is_indented ? row->depth : 0, "", row->name);
+    char *name = memory_format("%*s%s", is_indented ? indent : 0, "", row->name);
     listing_text(listing, HOLDER, name);
     free(name);
     listing_text(listing, ACCOUNT, *row->account ? row->account : NULL);
@@ -229,8 +237,9 @@ static enum status print_statement(struct session *session, const struct stateme
         text_print_line(stdout, "Usage on %s from %s through %s", statement->snapshot->cluster.name,
                         moment_text(statement->starts, false).text,
                         moment_text(statement->ends, true).text);
+    const int32_t top = least_depth(statement);
     for (size_t i = 0; i < statement->count; i++)
-        put_row(statement, &statement->rows[i], listing);
+        put_row(statement, &statement->rows[i], statement->rows[i].depth - top, listing);
     session_close_listing(session, listing);
     if (is_for_people)
         print_footer(statement);

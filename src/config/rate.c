@@ -74,8 +74,9 @@ enum status rate_minutes(const struct rate *rate, struct amount amount, uint64_t
         if (!rate_has_price(rate) && ratio_sign(amount.value) != 0)
             return fail(
                 error,
-                "no price is configured for %s, so money cannot be turned into a limit: "
-                "give hours (500h) or minutes (30000min), or set a price with budgettop init",
+                "no price is configured for its %s, so money cannot be turned into a limit: "
+                "give hours (500h) or minutes (30000min), or set its tres and price in "
+                "budgettop.conf (budgettop init writes a first one)",
                 rate->tres);
         exact = ratio_divide(amount.value, rate_budget(rate, ratio_whole(1)));
         break;
