@@ -1,4 +1,4 @@
-/* Arithmetic on counts of CPUs, nodes and MB, where 0 stands for "not set". */
+/* Small arithmetic on whole numbers: counts of rows, CPUs or MB, and signed ones for time. */
 #ifndef BUDGETTOP_BASE_COUNTS_H
 #define BUDGETTOP_BASE_COUNTS_H
 
@@ -14,11 +14,22 @@ static inline uint64_t smaller(uint64_t left, uint64_t right)
     return left < right ? left : right;
 }
 
+static inline int64_t signed_larger(int64_t left, int64_t right)
+{
+    return left > right ? left : right;
+}
+
+static inline int64_t signed_smaller(int64_t left, int64_t right)
+{
+    return left < right ? left : right;
+}
+
 static inline uint64_t divide_up(uint64_t count, uint64_t divisor)
 {
     return count / divisor + (count % divisor != 0);
 }
 
+/* 0 stands for "not set". */
 static inline uint64_t first_set(uint64_t preferred, uint64_t otherwise)
 {
     return preferred > 0 ? preferred : otherwise;

@@ -1,6 +1,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#include "base/counts.h"
 #include "ui/table.h"
 
 #define GAP 2
@@ -231,11 +232,6 @@ static void draw_titles(const struct layout *layout, struct arena *arena, struct
                   model->columns[column].title, is_sorted ? arrow : "");
     }
     draw_row(layout, &titles, true, canvas, line);
-}
-
-static size_t smaller(size_t left, size_t right)
-{
-    return left < right ? left : right;
 }
 
 static void scroll_to_selection(struct table *table, size_t row_count, size_t height)

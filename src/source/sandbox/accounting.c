@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/counts.h"
 #include "cluster/schema.h"
 #include "source/sandbox/simulation.h"
 
@@ -197,7 +198,7 @@ static void add_sample(struct rollup *rollup, const char *holder, const char *tr
 static void roll_up_run(struct rollup *rollup, const struct finished_run *run, int64_t starts,
                         int64_t ends)
 {
-    const int64_t from = run->start_time > starts ? run->start_time : starts;
+    const int64_t from = signed_larger(run->start_time, starts);
     const int64_t to = run->end_time != 0 && run->end_time < ends ? run->end_time : ends;
 
     if (to <= from)
@@ -231,11 +232,6 @@ static void roll_up_inherited(struct rollup *rollup, const struct usage_history 
     }
 }
 
-static int64_t later_of(int64_t left, int64_t right)
-{
-    return left > right ? left : right;
-}
-
 static int64_t earliest_use(const struct sandbox *sandbox)
 {
     int64_t earliest = sandbox->now;
@@ -256,20 +252,20 @@ void accounting_history(const struct sandbox *sandbox, const struct history_requ
 {
     const enum grain grain = grain_of(request);
     const int64_t rolled_up = period_start(GRAIN_HOUR, sandbox->now, 0);
-    const int64_t ends = request->ends < rolled_up ? request->ends : rolled_up;
+    const int64_t ends = signed_smaller(request->ends, rolled_up);
     size_t count = 0;
     struct finished_run *runs = runs_within(sandbox, request->starts, ends, &count);
     struct rollup rollup = {sandbox->state, request, history, 0, 0};
 
-    rollup.starts = period_start(grain, later_of(earliest_use(sandbox), request->starts), 0);
+    rollup.starts = period_start(grain, signed_larger(earliest_use(sandbox), request->starts), 0);
     while (rollup.starts < ends) {
         const int64_t next = period_start(grain, rollup.starts, 1);
-        const int64_t until = next < ends ? next : ends;
+        const int64_t until = signed_smaller(next, ends);
 
         rollup.first_sample = history->count;
         roll_up_inherited(&rollup, &sandbox->inherited, grain, until);
         for (size_t i = 0; i < count; i++)
-            roll_up_run(&rollup, &runs[i], later_of(rollup.starts, sandbox->runs_known_from),
+            roll_up_run(&rollup, &runs[i], signed_larger(rollup.starts, sandbox->runs_known_from),
                         until);
         /* Dates past the C library's range give no next period. */
         rollup.starts = next > rollup.starts ? next : ends;

@@ -1,5 +1,7 @@
 #include "source/worker/pace.h"
 
+#include "base/counts.h"
+
 /* Up to this many holders and jobs, a sweep costs too little to be worth timing. */
 #define SMALL_ROWS 2000
 #define SMALL_ROWS_READ_WHOLE 200
@@ -23,16 +25,6 @@
 #define IDLE_SLOWDOWN 4
 #define PATIENCE_MS 4000
 
-static int64_t larger(int64_t left, int64_t right)
-{
-    return left > right ? left : right;
-}
-
-static int64_t smaller(int64_t left, int64_t right)
-{
-    return left < right ? left : right;
-}
-
 static bool is_small(const struct pace *pace)
 {
     size_t rows = pace->ordinary.holder_count + pace->ordinary.job_count;
@@ -50,7 +42,7 @@ static int64_t pause_for_own_cpu_ms(const struct pace *pace, int64_t now_ms)
 {
     if (is_small(pace) || now_ms - pace->active_at_ms < ACTIVE_FOR_MS)
         return 0;
-    return smaller(pace->ordinary.cpu_us * PAUSE_PER_OWN_CPU / 1000, LONGEST_FOR_OWN_CPU_MS);
+    return signed_smaller(pace->ordinary.cpu_us * PAUSE_PER_OWN_CPU / 1000, LONGEST_FOR_OWN_CPU_MS);
 }
 
 bool pace_is_on_request(const struct pace *pace)
@@ -66,7 +58,7 @@ static int64_t slowdown(const struct pace *pace, int64_t now_ms)
 
 static int64_t back_off_ms(int failures)
 {
-    return smaller((int64_t)FIRST_BACK_OFF_MS << smaller(failures - 1, 8), LONGEST_BACK_OFF_MS);
+    return signed_smaller((int64_t)FIRST_BACK_OFF_MS << signed_smaller(failures - 1, 8), LONGEST_BACK_OFF_MS);
 }
 
 int64_t pace_due_ms(const struct pace *pace, int64_t now_ms)
@@ -80,14 +72,14 @@ int64_t pace_due_ms(const struct pace *pace, int64_t now_ms)
     if (pace_is_on_request(pace))
         return PACE_NEVER;
     int64_t pause_ms =
-        larger(pace->shortest_ms, smaller(pause_for_cost_ms(pace), LONGEST_PAUSE_MS));
-    pause_ms = larger(pause_ms, pause_for_own_cpu_ms(pace, now_ms));
+        signed_larger(pace->shortest_ms, signed_smaller(pause_for_cost_ms(pace), LONGEST_PAUSE_MS));
+    pause_ms = signed_larger(pause_ms, pause_for_own_cpu_ms(pace, now_ms));
     return pace->polled_at_ms + pause_ms * slowdown(pace, now_ms);
 }
 
 static bool is_sweep_due(const struct pace *pace, int64_t now_ms)
 {
-    int64_t pause_ms = larger(SHORTEST_SWEEP_PAUSE_MS, pace->sweep_us * PAUSE_PER_SWEEP / 1000);
+    int64_t pause_ms = signed_larger(SHORTEST_SWEEP_PAUSE_MS, pace->sweep_us * PAUSE_PER_SWEEP / 1000);
     return pace->wants_sweep || now_ms - pace->swept_at_ms >= pause_ms * slowdown(pace, now_ms);
 }
 
