@@ -317,6 +317,50 @@ static void practice_carries_on_and_says_what_it_assumes(void **state)
     assert_int_equal(cpu_seconds(source, "chem/ana"), UINT64_C(9007199254740993) + 600);
 }
 
+static enum status expect_suspended_run(void *count, const struct job_run *run, struct error *error)
+{
+    (void)error;
+    assert_string_equal(run->state, "SUSPENDED");
+    assert_int_equal(run->elapsed_seconds, 100);
+    ++*(int *)count;
+    return STATUS_OK;
+}
+
+static void a_suspended_job_is_charged_but_neither_ends_nor_is_killed(void **state)
+{
+    struct source *source = *state = open_json(
+        "{'cluster':{'name':'lab','taken_at':90300},'policy':{" KILLING "},"
+        "'holders':[{'kind':'user','account':'chem','user':'ana'}],"
+        "'jobs':[{'id':7,'account':'chem','user':'ana','phase':'suspended','reason':'None',"
+        "'start_time':90000,'end_time':91200,'elapsed_seconds':100,'time_limit_minutes':20,"
+        "'tres':[{'tres':'cpu','count':2},{'tres':'billing','count':5}]}]}",
+        NULL);
+    struct usage_history history = {0};
+    struct error error;
+    int runs = 0;
+
+    simulated_set_limit(source, "chem", "cpu", 1);
+    sandbox_advance(source, 300);
+    assert_int_equal(cpu_seconds(source, "chem"), 2 * 300);
+    assert_int_equal(simulated_counter(source, "chem", "cpu").running_seconds, 2 * 600);
+    sandbox_advance(source, 3000);
+    assert_int_equal(cpu_seconds(source, "chem"), 2 * 3300);
+    assert_int_equal(simulated_counter(source, "chem", "cpu").running_seconds, 0);
+    assert_queue(source, "None");
+
+    const struct job_run_request listing = {.starts = 90000, .ends = 93600};
+    assert_int_equal(source_job_runs(source, &listing, expect_suspended_run, &runs, &error),
+                     STATUS_OK);
+    assert_int_equal(runs, 1);
+
+    const struct history_request hour = {90000, 93600, "chem", false};
+    assert_int_equal(source_history(source, &hour, &history, &error), STATUS_OK);
+    assert_int_equal(history.count, 2);
+    assert_int_equal(history.samples[0].seconds, 2 * 100);
+    assert_int_equal(history.samples[1].seconds, 5 * 3600);
+    usage_history_free(&history);
+}
+
 static void inherited_days_come_before_the_sandboxs_own(void **state)
 {
     struct source *source = *state = open_lab(KILLING);
@@ -367,6 +411,7 @@ int main(void)
         SANDBOX_TEST(a_write_is_all_or_nothing_and_is_logged),
         SANDBOX_TEST(history_knows_finished_hours_only_and_no_usage_factor),
         SANDBOX_TEST(practice_carries_on_and_says_what_it_assumes),
+        SANDBOX_TEST(a_suspended_job_is_charged_but_neither_ends_nor_is_killed),
         SANDBOX_TEST(inherited_days_come_before_the_sandboxs_own),
     };
 

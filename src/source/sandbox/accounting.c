@@ -70,19 +70,28 @@ static struct finished_run *runs_within(const struct sandbox *sandbox, int64_t s
             runs[(*count)++] = sandbox->runs[i];
     for (size_t i = 0; i < sandbox->queue_count; i++) {
         const struct job *job = &sandbox->queue[i].job;
+        const bool is_suspended = job->phase == PHASE_SUSPENDED;
 
-        if (job->phase == PHASE_RUNNING && job->start_time < ends && sandbox->now > starts)
+        if (job->phase != PHASE_PENDING && job->start_time < ends && sandbox->now > starts)
             runs[(*count)++] = (struct finished_run){
                 .workload = sandbox->queue[i].workload,
                 .label = job->label,
                 .allocated = job->tres,
                 .id = job->id,
                 .start_time = job->start_time,
-                .state = "RUNNING",
+                .suspended_at = is_suspended ? job->start_time + job->elapsed_seconds : 0,
+                .state = is_suspended ? "SUSPENDED" : "RUNNING",
             };
     }
     qsort(runs, *count, sizeof *runs, compare_runs);
     return runs;
+}
+
+static int64_t ran_until(const struct finished_run *run, int64_t latest)
+{
+    const int64_t stopped_at = run->end_time != 0 ? run->end_time : run->suspended_at;
+
+    return stopped_at != 0 ? signed_smaller(stopped_at, latest) : latest;
 }
 
 static enum status visit_run(const struct sandbox *sandbox, const struct finished_run *run,
@@ -90,7 +99,7 @@ static enum status visit_run(const struct sandbox *sandbox, const struct finishe
 {
     const struct workload *workload = run->workload;
     const struct short_text id = text_short("%" PRIu32, run->id);
-    const int64_t elapsed = (run->end_time != 0 ? run->end_time : sandbox->now) - run->start_time;
+    const int64_t elapsed = ran_until(run, sandbox->now) - run->start_time;
     const uint64_t mem_mb = tres_list_count(run->allocated, "mem");
     const bool is_measured = workload->watts > 0 && run->end_time != 0;
     const struct job_run row = {
@@ -195,6 +204,7 @@ static void add_sample(struct rollup *rollup, const char *holder, const char *tr
         (struct usage_sample){holder, tres, rollup->starts, seconds};
 }
 
+/* The database takes time suspended off CPUs alone. */
 static void roll_up_run(struct rollup *rollup, const struct finished_run *run, int64_t starts,
                         int64_t ends)
 {
@@ -207,9 +217,14 @@ static void roll_up_run(struct rollup *rollup, const struct finished_run *run, i
          holder; holder = snapshot_parent(rollup->state, holder)) {
         if (!is_reported(rollup, holder))
             continue;
-        for (size_t i = 0; i < run->allocated.count; i++)
-            add_sample(rollup, holder->name, run->allocated.items[i].tres,
-                       run->allocated.items[i].count * (uint64_t)(to - from));
+        for (size_t i = 0; i < run->allocated.count; i++) {
+            const struct tres_count *item = &run->allocated.items[i];
+            const int64_t until = text_equal(item->tres, "cpu") ? ran_until(run, to) : to;
+
+            if (until > from)
+                add_sample(rollup, holder->name, item->tres,
+                           item->count * (uint64_t)(until - from));
+        }
     }
 }
 

@@ -133,6 +133,17 @@ void meters_charge(struct sandbox *sandbox, const struct job *job, int64_t secon
     }
 }
 
+/* Slurm runs the promise down from the job's start, also while a suspension puts its end off. */
+static double promised_seconds(const struct queued_job *queued)
+{
+    const struct job *job = &queued->job;
+
+    if (job->time_limit_minutes >= UINT32_MAX)
+        return (double)ENDLESS_SECONDS;
+    return (double)(job->time_limit_minutes * MINUTE_SECONDS) -
+           ((double)queued->counted_until - (double)job->start_time);
+}
+
 /* The same figure is added and later taken off, so sums that wrap around come back exactly. */
 static void change_promise(struct sandbox *sandbox, const struct queued_job *queued, bool adds)
 {
@@ -140,9 +151,8 @@ static void change_promise(struct sandbox *sandbox, const struct queued_job *que
     int32_t holders[CHARGED_HOLDERS_MAX];
     const size_t count =
         counts_usage(sandbox) ? meters_charged_holders(sandbox->state, job, holders) : 0;
-    const int64_t seconds =
-        job->end_time == 0 ? ENDLESS_SECONDS : job->end_time - queued->counted_until;
-    const long double scaled = (double)seconds * enforcement_usage_factor(sandbox->state, job);
+    const long double scaled =
+        promised_seconds(queued) * enforcement_usage_factor(sandbox->state, job);
 
     for (size_t j = 0; j < job->tres.count; j++) {
         const uint64_t promised = whole_seconds(scaled * job->tres.items[j].count);

@@ -94,7 +94,7 @@ struct queued_job *scheduler_adopt(struct sandbox *sandbox, const struct job *jo
         queued->finishes_at = sandbox->now;
     if (job->id >= sandbox->next_job_id)
         sandbox->next_job_id = job->id + 1;
-    if (job->phase == PHASE_RUNNING)
+    if (job->phase != PHASE_PENDING)
         meters_promise(sandbox, queued);
     sandbox->needs_scheduling = true;
     return queued;
@@ -127,7 +127,8 @@ void scheduler_count(struct sandbox *sandbox, struct queued_job *queued, int64_t
 
     meters_withdraw(sandbox, queued);
     meters_charge(sandbox, &queued->job, seconds);
-    queued->job.elapsed_seconds += seconds;
+    if (queued->job.phase == PHASE_RUNNING)
+        queued->job.elapsed_seconds += seconds;
     queued->counted_until = until;
     meters_promise(sandbox, queued);
 }

@@ -47,14 +47,14 @@ static bool is_reset_due(const struct sandbox *sandbox)
            ends <= sandbox->now;
 }
 
-/* What the priority plugin does once in each PriorityCalcPeriod. */
+/* What the priority plugin does once in each PriorityCalcPeriod. It charges suspended jobs too. */
 static void tick(struct sandbox *sandbox)
 {
     if (is_reset_due(sandbox))
         meters_reset_all(sandbox);
     meters_decay(sandbox, sandbox->now - sandbox->last_tick);
     for (size_t i = 0; i < sandbox->queue_count; i++)
-        if (sandbox->queue[i].job.phase == PHASE_RUNNING)
+        if (sandbox->queue[i].job.phase != PHASE_PENDING)
             scheduler_count(sandbox, &sandbox->queue[i], sandbox->now);
     sandbox->last_tick = sandbox->now;
     sandbox->needs_scheduling = true;

@@ -31,6 +31,7 @@ struct finished_run {
     uint32_t id;
     int64_t start_time;
     int64_t end_time;
+    int64_t suspended_at; /* 0 unless it still is */
     const char *state;
 };
 
@@ -107,7 +108,7 @@ struct queued_job *scheduler_submit(struct sandbox *sandbox, const struct worklo
 /* Takes a job over as it is, with its id, running or not. */
 struct queued_job *scheduler_adopt(struct sandbox *sandbox, const struct job *job) NEVER_NULL;
 void scheduler_start(struct sandbox *sandbox, struct queued_job *queued, int64_t start_time);
-/* Brings a running job's usage into the counters. */
+/* Brings a running or suspended job's usage into the counters. */
 void scheduler_count(struct sandbox *sandbox, struct queued_job *queued, int64_t until);
 /* Ends the jobs whose time has come, and notices new submissions. */
 void scheduler_end_finished(struct sandbox *sandbox);
