@@ -1,5 +1,7 @@
 #include "check.h"
 
+#include "base/counts.h"
+#include "config/config.h"
 #include "source/worker/pace.h"
 
 #define START_MS INT64_C(1000000)
@@ -30,7 +32,7 @@ static struct pace new_pace(bool reads_in_parts)
 static enum poll_kind poll_once(struct pace *pace, struct cluster_costs costs, struct tally *tally)
 {
     int64_t due_ms = pace_due_ms(pace, tally->now_ms);
-    tally->now_ms = due_ms > tally->now_ms ? due_ms : tally->now_ms;
+    tally->now_ms = signed_larger(due_ms, tally->now_ms);
     enum poll_kind kind = pace_begin(pace, tally->now_ms);
     struct poll_cost cost = kind == POLL_SWEEP ? costs.sweep : costs.ordinary;
     tally->polls++;
@@ -69,10 +71,36 @@ static void a_large_cluster_costs_its_controller_under_a_hundredth(void **state)
     assert_in_range(tally.sweeps, 2, 10);
 }
 
-static void polls_slow_down_when_nobody_watches(void **state)
+static void a_small_cluster_is_polled_every_five_seconds_even_with_no_keys(void **state)
 {
     (void)state;
-    assert_in_range(run_for_an_hour(small, false).polls, 300, 600);
+    struct config *config = config_new();
+    for (int reads_in_parts = 0; reads_in_parts <= 1; reads_in_parts++) {
+        struct pace pace = new_pace(reads_in_parts);
+        struct tally tally = {.now_ms = START_MS};
+        pace.shortest_ms = config->poll_seconds * 1000;
+        while (tally.now_ms < START_MS + 2 * HOUR_MS) {
+            int64_t last_ms = tally.now_ms;
+            poll_once(&pace, small, &tally);
+            assert_in_range(tally.now_ms - last_ms + small.sweep.read_us / 1000, 0, 5000);
+        }
+    }
+    config_free(config);
+}
+
+static void a_large_cluster_is_polled_less_after_a_quarter_hour_until_the_next_key(void **state)
+{
+    (void)state;
+    static const struct cluster_costs large = {{50000, 1000, 12000, 0}, {400000, 1000, 12000, 0}};
+    const int64_t idle_at_ms = START_MS + HOUR_MS / 4;
+    struct pace pace = new_pace(true);
+    struct tally tally = {.now_ms = START_MS};
+    while (!pace.has_swept)
+        poll_once(&pace, large, &tally);
+    assert_int_equal(pace_due_ms(&pace, idle_at_ms - 1), START_MS + 6000);
+    assert_int_equal(pace_due_ms(&pace, idle_at_ms), START_MS + 24000);
+    pace.active_at_ms = idle_at_ms;
+    assert_int_equal(pace_due_ms(&pace, idle_at_ms), START_MS + 6000);
 }
 
 static void accounts_come_first_and_a_refresh_ends_in_a_sweep(void **state)
@@ -123,7 +151,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_cluster_is_swept_every_time_even_on_a_slow_host),
         cmocka_unit_test(a_large_cluster_costs_its_controller_under_a_hundredth),
-        cmocka_unit_test(polls_slow_down_when_nobody_watches),
+        cmocka_unit_test(a_small_cluster_is_polled_every_five_seconds_even_with_no_keys),
+        cmocka_unit_test(a_large_cluster_is_polled_less_after_a_quarter_hour_until_the_next_key),
         cmocka_unit_test(accounts_come_first_and_a_refresh_ends_in_a_sweep),
         cmocka_unit_test(failures_back_off_to_fifteen_seconds),
         cmocka_unit_test(a_costly_whole_read_waits_for_a_request),

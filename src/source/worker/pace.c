@@ -51,9 +51,10 @@ bool pace_is_on_request(const struct pace *pace)
                                      pause_for_cost_ms(pace) > LONGEST_PAUSE_MS);
 }
 
+/* A console may be watched without being touched, and a small cluster has little to save. */
 static int64_t slowdown(const struct pace *pace, int64_t now_ms)
 {
-    return now_ms - pace->active_at_ms >= IDLE_AFTER_MS ? IDLE_SLOWDOWN : 1;
+    return !is_small(pace) && now_ms - pace->active_at_ms >= IDLE_AFTER_MS ? IDLE_SLOWDOWN : 1;
 }
 
 static int64_t back_off_ms(int failures)
