@@ -80,6 +80,18 @@ def test_the_console_outlives_broken_replies(relay, console):
     screen.wait_until_gone("cut short")
 
 
+def test_a_reply_that_takes_too_long_is_a_cost_and_not_an_outage(relay, console):
+    relay.answer = for_holders(lambda request: Reply(504, PAGE))
+    screen = console(size=(240, 30))
+    screen.wait_for("HTTP 504")
+    screen.keys("r")
+    screen.wait_for("No answer from the cluster in time", "r refreshes")
+    relay.answer = lambda request: None
+    screen.keys("r")
+    screen.wait_for("pcdefault")
+    screen.wait_until_gone("r refreshes")
+
+
 def test_a_server_that_is_not_slurmrestd_is_named(budgettop, relay):
     relay.answer = lambda request: Reply(404, PAGE)
     assert "offers no version" in budgettop("show", status=1).stderr

@@ -146,6 +146,42 @@ static void a_costly_whole_read_waits_for_a_request(void **state)
     assert_true(pace_due_ms(&pace, START_MS) == PACE_NEVER);
 }
 
+static const struct poll_cost thirty_seconds = {.read_us = 30000000};
+
+static void a_read_that_overruns_is_tried_once_more_and_then_on_request(void **state)
+{
+    (void)state;
+    struct pace pace = new_pace(false);
+    struct tally tally = {.now_ms = START_MS};
+    pace_overran(&pace, thirty_seconds, START_MS);
+    assert_int_equal(pace_due_ms(&pace, START_MS), START_MS + 300000);
+    pace_overran(&pace, thirty_seconds, START_MS);
+    assert_true(pace_due_ms(&pace, START_MS) == PACE_NEVER);
+
+    /* An outage is retried, but its end does not make the read cheap. */
+    pace_failed(&pace, START_MS);
+    assert_int_equal(pace_due_ms(&pace, START_MS), START_MS + 1000);
+    pace_overran(&pace, thirty_seconds, START_MS);
+    assert_true(pace_due_ms(&pace, START_MS) == PACE_NEVER);
+
+    pace_hurry(&pace, true, START_MS);
+    poll_once(&pace, small, &tally);
+    assert_int_equal(pace_due_ms(&pace, START_MS), START_MS + 3000);
+}
+
+static void an_overrun_is_judged_by_the_size_last_seen(void **state)
+{
+    (void)state;
+    const struct cluster_costs *sizes[] = {&small, &national};
+    const int64_t due_ms[] = {START_MS + 1000, PACE_NEVER};
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+        struct pace pace = new_pace(false);
+        poll_once(&pace, *sizes[i], &(struct tally){.now_ms = START_MS});
+        pace_overran(&pace, thirty_seconds, START_MS);
+        assert_int_equal(pace_due_ms(&pace, START_MS), due_ms[i]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +192,8 @@ int main(void)
         cmocka_unit_test(accounts_come_first_and_a_refresh_ends_in_a_sweep),
         cmocka_unit_test(failures_back_off_to_fifteen_seconds),
         cmocka_unit_test(a_costly_whole_read_waits_for_a_request),
+        cmocka_unit_test(a_read_that_overruns_is_tried_once_more_and_then_on_request),
+        cmocka_unit_test(an_overrun_is_judged_by_the_size_last_seen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

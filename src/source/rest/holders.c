@@ -135,12 +135,13 @@ static enum status take_association(void *context, const char *key, const cJSON 
 
 enum status read_associations(struct api *api, struct snapshot *snapshot, struct error *error)
 {
+    struct reading reading = {api, snapshot};
+    struct api_reply reply;
+
     if (api_has(api, API_SHARES)) {
-        struct reading reading = {api, snapshot};
         const struct api_request request = {
             .path = "shares", .rows = "shares.shares", .visit = take_share, .context = &reading};
-        struct api_reply reply;
-        const enum status status = api_send(api, &request, &reply, error);
+        const enum status status = read_large(api, &request, &reply, error);
 
         cJSON_Delete(reply.document);
         /* Every cluster has a root account, so no rows are rows withheld. */
@@ -153,8 +154,18 @@ enum status read_associations(struct api *api, struct snapshot *snapshot, struct
             return status;
         snapshot->cluster.unknown_reason = "usage comes from /shares, which answers HTTP 404";
     }
-    return read_rows(api, SERVICE_DATABASE, "associations", "associations", take_association,
-                     snapshot, error);
+
+    const struct api_request request = {
+        .service = SERVICE_DATABASE,
+        .path = "associations",
+        .rows = "associations",
+        .visit = take_association,
+        .context = &reading,
+    };
+    const enum status status = read_large(api, &request, &reply, error);
+
+    cJSON_Delete(reply.document);
+    return status;
 }
 
 static enum status take_qos(void *context, const char *key, const cJSON *row, struct error *error)

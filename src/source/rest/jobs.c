@@ -143,7 +143,7 @@ static enum status fetch(struct api *api, struct job_cache *cache, const struct 
 
     reading.jobs->cluster.taken_at = snapshot->cluster.taken_at;
 
-    enum status status = api_send(api, &request, &reply, error);
+    enum status status = read_large(api, &request, &reply, error);
     bool is_whole_list = status == STATUS_OK && (since == 0 || reply.row_count > 0);
     *is_settled = is_whole_list || (status == STATUS_OK && says_unchanged(&reply));
     if (is_whole_list) {

@@ -36,6 +36,9 @@ enum status read_policy(struct api *api, struct snapshot *snapshot, struct error
 void infer_privacy(struct snapshot *snapshot);
 enum status read_viewer(struct api *api, struct snapshot *snapshot, struct error *error);
 
+/* api_send for a reply that grows with the cluster: it also tells the console of an overrun. */
+enum status read_large(struct api *api, const struct api_request *request, struct api_reply *reply,
+                       struct error *error);
 /* Hands the list `rows` of the reply to `visit`, whose context is a struct reading. */
 enum status read_rows(struct api *api, enum api_service service, const char *path, const char *rows,
                       json_row_visitor visit, struct snapshot *snapshot, struct error *error);

@@ -158,6 +158,7 @@ void child_begin_request(struct child *child)
     reap_the_departed();
     if (ftruncate(child->log, 0) == 0)
         lseek(child->log, 0, SEEK_SET);
+    child->progress->has_overrun = false;
     child->progress->since_ms = clock_monotonic_ms();
 }
 

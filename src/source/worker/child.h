@@ -34,7 +34,7 @@ bool child_is_running(const struct child *child);
 
 /* As channel_receive. A frame counts as a sign of life. */
 struct frame *child_receive(struct child *child);
-/* Forgets what the child has printed and how long it has been silent. */
+/* Forgets what the child has printed or noted, and how long it has been silent. */
 void child_begin_request(struct child *child);
 int64_t child_silence_ms(const struct child *child);
 void child_explain_silence(const struct child *child, struct error *error);

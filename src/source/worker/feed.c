@@ -45,13 +45,32 @@ static void publish(struct feed *feed, const struct snapshot *snapshot)
 }
 
 /* The cause is in the state already. */
-static void end_in_failure(struct feed *feed)
+static void abandon_poll(struct feed *feed)
 {
     snapshot_release(feed->arriving);
     feed->arriving = NULL;
     feed->is_polling = false;
     feed->state.is_stale = true;
+    feed->state.is_on_request = false;
+}
+
+static void end_in_failure(struct feed *feed)
+{
+    abandon_poll(feed);
     pace_failed(&feed->pace, clock_monotonic_ms());
+}
+
+static void end_in_overrun(struct feed *feed)
+{
+    struct error *problem = &feed->state.problem;
+    abandon_poll(feed);
+    pace_overran(&feed->pace, feed->cost, clock_monotonic_ms());
+    if (feed->pace.failures)
+        return;
+    feed->state.is_on_request = pace_is_on_request(&feed->pace);
+    if (!feed->state.is_on_request)
+        error_format(problem, "%s; a try is costly, so the next waits %s", problem->message,
+                     duration_brief_text(feed->pace.overrun_pause_ms / 1000).text);
 }
 
 static void end_in_success(struct feed *feed)
@@ -106,6 +125,8 @@ static void take_frame(struct feed *feed, struct frame *frame)
         wire_receive_snapshot(frame, &feed->arriving);
     else if (frame_outcome(frame, &feed->state.problem) == STATUS_OK)
         end_in_success(feed);
+    else if (feed->worker.progress->has_overrun)
+        end_in_overrun(feed);
     else
         end_in_failure(feed);
 }

@@ -23,6 +23,8 @@
 #define ACTIVE_FOR_MS 5000
 #define IDLE_AFTER_MS 900000
 #define IDLE_SLOWDOWN 4
+/* The first may be a hiccup. */
+#define MOST_OVERRUNS 2
 #define PATIENCE_MS 4000
 
 static bool is_small(const struct pace *pace)
@@ -47,6 +49,8 @@ static int64_t pause_for_own_cpu_ms(const struct pace *pace, int64_t now_ms)
 
 bool pace_is_on_request(const struct pace *pace)
 {
+    if (pace->overruns >= MOST_OVERRUNS)
+        return true;
     return !pace->reads_in_parts && (pace->ordinary.holder_count > MOST_HOLDERS_READ_WHOLE ||
                                      pause_for_cost_ms(pace) > LONGEST_PAUSE_MS);
 }
@@ -59,7 +63,8 @@ static int64_t slowdown(const struct pace *pace, int64_t now_ms)
 
 static int64_t back_off_ms(int failures)
 {
-    return signed_smaller((int64_t)FIRST_BACK_OFF_MS << signed_smaller(failures - 1, 8), LONGEST_BACK_OFF_MS);
+    return signed_smaller((int64_t)FIRST_BACK_OFF_MS << signed_smaller(failures - 1, 8),
+                          LONGEST_BACK_OFF_MS);
 }
 
 int64_t pace_due_ms(const struct pace *pace, int64_t now_ms)
@@ -68,10 +73,12 @@ int64_t pace_due_ms(const struct pace *pace, int64_t now_ms)
         return now_ms;
     if (pace->failures)
         return pace->polled_at_ms + back_off_ms(pace->failures);
-    if (!pace->has_swept || pace->wants_sweep)
-        return now_ms;
     if (pace_is_on_request(pace))
         return PACE_NEVER;
+    if (pace->overruns)
+        return pace->polled_at_ms + pace->overrun_pause_ms;
+    if (!pace->has_swept || pace->wants_sweep)
+        return now_ms;
     int64_t pause_ms =
         signed_larger(pace->shortest_ms, signed_smaller(pause_for_cost_ms(pace), LONGEST_PAUSE_MS));
     pause_ms = signed_larger(pause_ms, pause_for_own_cpu_ms(pace, now_ms));
@@ -80,7 +87,8 @@ int64_t pace_due_ms(const struct pace *pace, int64_t now_ms)
 
 static bool is_sweep_due(const struct pace *pace, int64_t now_ms)
 {
-    int64_t pause_ms = signed_larger(SHORTEST_SWEEP_PAUSE_MS, pace->sweep_us * PAUSE_PER_SWEEP / 1000);
+    int64_t pause_ms =
+        signed_larger(SHORTEST_SWEEP_PAUSE_MS, pace->sweep_us * PAUSE_PER_SWEEP / 1000);
     return pace->wants_sweep || now_ms - pace->swept_at_ms >= pause_ms * slowdown(pace, now_ms);
 }
 
@@ -109,6 +117,7 @@ void pace_succeeded(struct pace *pace, enum poll_kind kind, struct poll_cost cos
 {
     bool was_starting = pace->reads_in_parts && !pace->has_swept;
     pace->failures = 0;
+    pace->overruns = 0;
     pace->polled_at_ms = now_ms;
     pace->ordinary.holder_count = cost.holder_count;
     pace->ordinary.job_count = cost.job_count;
@@ -132,6 +141,20 @@ void pace_succeeded(struct pace *pace, enum poll_kind kind, struct poll_cost cos
 void pace_failed(struct pace *pace, int64_t now_ms)
 {
     pace->failures++;
+    pace->polled_at_ms = now_ms;
+}
+
+void pace_overran(struct pace *pace, struct poll_cost cost, int64_t now_ms)
+{
+    if (pace->has_swept && is_small(pace)) {
+        pace_failed(pace, now_ms);
+        return;
+    }
+    pace->failures = 0;
+    pace->overruns++;
+    pace->overrun_pause_ms =
+        signed_smaller(cost.read_us * PAUSE_PER_WHOLE_READ / 1000, LONGEST_PAUSE_MS);
+    pace->overrun_pause_ms = signed_larger(pace->overrun_pause_ms, LONGEST_BACK_OFF_MS);
     pace->polled_at_ms = now_ms;
 }
 

@@ -32,6 +32,8 @@ struct pace {
     bool is_hurried;
     bool wants_sweep;
     int failures;              /* in a row */
+    int overruns;              /* since the last success */
+    int64_t overrun_pause_ms;  /* after the last of them */
     struct poll_cost ordinary; /* smoothed; of the sweep where every poll is one */
     int64_t sweep_us;
     int64_t polled_at_ms;
@@ -45,6 +47,8 @@ bool pace_is_on_request(const struct pace *pace);
 enum poll_kind pace_begin(struct pace *pace, int64_t now_ms);
 void pace_succeeded(struct pace *pace, enum poll_kind kind, struct poll_cost cost, int64_t now_ms);
 void pace_failed(struct pace *pace, int64_t now_ms);
+/* A poll ran out of time though Slurm answers. Unless the cluster is small, that is a cost. */
+void pace_overran(struct pace *pace, struct poll_cost cost, int64_t now_ms);
 /* A poll at once and, if `with_users` and the last sweep is not too recent, a sweep after it. */
 void pace_hurry(struct pace *pace, bool with_users, int64_t now_ms);
 /* How long a poll may be silent before the data on screen counts as stale. */

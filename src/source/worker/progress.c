@@ -22,3 +22,9 @@ void progress_note_change(bool may_have_changed)
     if (shared)
         shared->may_have_changed = may_have_changed;
 }
+
+void progress_note_overrun(void)
+{
+    if (shared)
+        shared->has_overrun = true;
+}

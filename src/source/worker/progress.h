@@ -20,6 +20,7 @@ struct progress {
     _Atomic int64_t since_ms; /* on clock_monotonic_ms */
     _Atomic enum daemon awaited;
     atomic_bool may_have_changed;
+    atomic_bool has_overrun;
 };
 
 /* Called by a new child: the calls below then fill in `progress`. */
@@ -28,5 +29,7 @@ void progress_attach(struct progress *progress);
 void progress_await(enum daemon daemon);
 /* Whether the cluster might be left changed if this process ended now. */
 void progress_note_change(bool may_have_changed);
+/* A large request ran out of time though Slurm answers small ones, so asking again is costly. */
+void progress_note_overrun(void);
 
 #endif

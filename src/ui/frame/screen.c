@@ -50,6 +50,11 @@ static void draw_narrowing(const struct console *console, struct pen *pen)
     widget_hint(pen, console_key_name(console, ACTION_BACK).text, "Show all");
 }
 
+static bool is_on_request(const struct console *console)
+{
+    return console->feed && feed_state(console->feed)->is_on_request;
+}
+
 static void draw_status(const struct console *console, struct canvas *canvas, struct rect area)
 {
     const struct prompt *prompt = &console->prompt;
@@ -67,7 +72,7 @@ static void draw_status(const struct console *console, struct canvas *canvas, st
     else if (console_shows_writing(console))
         pen_format(&pen, STYLE_WARNING, "Writing the change and reading it back%s",
                    canvas->is_ascii ? "..." : canvas_symbol(canvas, SYMBOL_ELLIPSIS));
-    else if (console->feed && feed_state(console->feed)->is_on_request)
+    else if (is_on_request(console))
         pen_format(&pen, STYLE_WARNING, "Polls cost this cluster too much to repeat: %s refreshes.",
                    console_key_name(console, ACTION_REFRESH).text);
     else
@@ -82,7 +87,9 @@ static void draw_pane(struct console *console, struct canvas *canvas, struct rec
     if (pane)
         pane->type->draw(pane->state, console, canvas, area);
     else if (console->staleness.message[0] != '\0')
-        widget_notice(canvas, area, "No answer from the cluster; still trying",
+        widget_notice(canvas, area,
+                      is_on_request(console) ? "No answer from the cluster in time"
+                                             : "No answer from the cluster; still trying",
                       console->staleness.message);
     else if (!console->connection.source)
         widget_notice(canvas, area, "No data at this point of the recording", "");
