@@ -193,9 +193,13 @@ static void print_job(void *context, const struct priced_job *priced)
 static enum status read_jobs(struct cloud_run *run, struct estimate *estimate, struct error *error)
 {
     if (!run->input) {
-        struct job_run_request request = {run->summary.starts, run->summary.ends,
-                                          buffer_text(&run->accounts.list), run->options.users,
-                                          true};
+        struct job_run_request request = {
+            .starts = run->summary.starts,
+            .ends = run->summary.ends,
+            .accounts = buffer_text(&run->accounts.list),
+            .users = run->options.users,
+            .wants_steps = true,
+        };
         return input_read_database(run->session, &request, estimate, error);
     }
     struct sacct_options options = {

@@ -126,8 +126,12 @@ static enum status gather(struct source *source, struct statement *statement, st
     }
     if (status == STATUS_OK &&
         (!statement_uses_history(statement) || ratio_is_valid(statement->config->energy_price))) {
-        const struct job_run_request request = {statement->starts, statement->ends, accounts,
-                                                statement->users, false};
+        const struct job_run_request request = {
+            .starts = statement->starts,
+            .ends = statement->ends,
+            .accounts = accounts,
+            .users = statement->users,
+        };
         status = source_job_runs(source, &request, add_run, statement, error);
     }
     free(accounts);

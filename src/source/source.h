@@ -40,6 +40,7 @@ struct job_run_request {
     const char *accounts;
     const char *users;
     bool wants_steps; /* for largest_step_rss_kb */
+    uint32_t qos_id;  /* if not 0, a source may leave out the jobs whose own QOS is another */
 };
 
 struct source;

@@ -213,6 +213,22 @@ def test_finished_jobs_are_the_same_and_whole(cluster, budgettop):
     assert ask(budgettop, cluster, "rest", "runs", midnight(400), midnight(399), "", "") == []
 
 
+@pytest.mark.parametrize("source", ["rest", "libslurm"])
+def test_the_database_picks_the_jobs_of_one_qos(cluster, budgettop, source):
+    holders = ask(budgettop, cluster, source, *READ_ALL)["holders"]
+    (grant,) = (holder["id"] for holder in holders if holder.get("qos") == "grant")
+    query = ("runs", midnight(3), int(time.time()) + 60, "", "")
+
+    def labels(*more):
+        runs = ask(budgettop, cluster, source, *query, *more)
+        return sorted((run["qos"], run["label"]) for run in runs)
+
+    wait_for(lambda: [qos for qos, _ in labels()].count("grant") == 2, "the database")
+    everything = labels()
+    assert "normal" in dict(everything)
+    assert labels(grant) == [run for run in everything if run[0] == "grant"]
+
+
 def test_libslurm_for_another_cluster_is_not_used(cluster, budgettop):
     def move_the_nodes(request):
         reply = request.forward()

@@ -2,7 +2,7 @@
  * Makes one call to the libslurm source, prints the answer as JSON and exits with its status.
  *
  *   read PARTS [ACCOUNTS [USERS]]     history FROM TO ACCOUNTS [users]     transactions SINCE
- *   runs FROM TO ACCOUNTS USERS       write CLUSTER ITEM...                stored CLUSTER ITEM...
+ *   runs FROM TO ACCOUNTS USERS [QOS_ID]     write CLUSTER ITEM...         stored CLUSTER ITEM...
  *
  * An ITEM is set|HOLDER|TRES|OLD|NEW, add|HOLDER|TRES|OLD|NEW, reset|HOLDER or
  * weights|NAME|OLD|NEW. A write runs $BEFORE_CHANGE, if there is one, as its hook. $SOURCE_URL
@@ -73,7 +73,14 @@ static enum status add_run(void *runs, const struct job_run *run, struct error *
 
 static enum status ask_runs(struct source *source, char **words, struct error *error)
 {
-    struct job_run_request request = {number(words[0]), number(words[1]), words[2], words[3], true};
+    struct job_run_request request = {
+        .starts = number(words[0]),
+        .ends = number(words[1]),
+        .accounts = words[2],
+        .users = words[3],
+        .wants_steps = true,
+        .qos_id = words[4] ? (uint32_t)number(words[4]) : 0,
+    };
     cJSON *runs = cJSON_CreateArray();
     enum status status = source_job_runs(source, &request, add_run, runs, error);
     print_json(runs);

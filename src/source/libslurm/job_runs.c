@@ -229,6 +229,8 @@ enum status libslurm_job_runs(const struct job_run_request *request, job_run_vis
         .db_flags = SLURMDB_JOB_FLAG_NOTSET,
         .flags = JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC,
     };
+    if (request->qos_id)
+        listing.condition.qos_list = names_of_one(text_short("%" PRIu32, request->qos_id).text);
     if (!request->wants_steps)
         listing.condition.flags |= JOBCOND_FLAG_NO_STEP;
     names_add_all(listing.condition.acct_list, request->accounts);
@@ -240,6 +242,7 @@ enum status libslurm_job_runs(const struct job_run_request *request, job_run_vis
         status = visit_slices(&listing, error);
     list_release(listing.condition.acct_list);
     list_release(listing.condition.cluster_list);
+    list_release(listing.condition.qos_list);
     list_release(listing.condition.userid_list);
     free(listing.seen);
     database_close(&listing.database);

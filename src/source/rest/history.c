@@ -149,6 +149,9 @@ enum status history_read_job_runs(struct api *api, const struct job_run_request 
 
     api_add_parameter(&path, "jobs?cluster=", api->cluster);
     api_add_parameter(&path, "&account=", request->accounts);
+    /* The id, which every version takes; v0.0.38 does not look a name up. */
+    if (request->qos_id != 0)
+        buffer_format(&path, "&qos=%" PRIu32, request->qos_id);
     add_moment(&path, "start_time", request->starts);
     add_moment(&path, "end_time", request->ends);
     if (!request->wants_steps)

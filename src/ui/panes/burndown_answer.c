@@ -141,10 +141,24 @@ static enum status add_run(void *context, const struct job_run *run, struct erro
     return STATUS_OK;
 }
 
-/* The database sums nothing by QOS. */
+static bool is_partition_qos(const struct snapshot *snapshot, const char *qos)
+{
+    for (size_t i = 0; i < snapshot->partition_count; i++)
+        if (text_equal(snapshot->partitions[i].qos, qos))
+            return true;
+    return false;
+}
+
+/* The database sums nothing by QOS, and can pick jobs by their own QOS alone. */
 static enum status tally_jobs(struct tally *tally, struct source *source, struct error *error)
 {
-    const struct job_run_request request = {.starts = tally->question->starts, .ends = tally->now};
+    const struct burndown_question *question = tally->question;
+    const struct holder *qos = question->holder;
+    const struct job_run_request request = {
+        .starts = question->starts,
+        .ends = tally->now,
+        .qos_id = is_partition_qos(question->snapshot, qos->key.qos) ? 0 : qos->id,
+    };
     return source_job_runs(source, &request, add_run, tally, error);
 }
 
