@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "budget/runway.h"
+#include "budget/sight.h"
 
 #define MIN_HISTORY_DAYS 3
 #define URGENT_SECONDS (7 * DAY_SECONDS)
@@ -63,8 +64,8 @@ static bool was_used_earlier(const struct balance *balance, const struct burn *b
  * Empty days at the start of the window count only for a holder that works in bursts. For one that
  * has just begun, or just begun again, they would halve the burn and double the date.
  */
-static void burn_from_history(struct forecast *forecast, const struct balance *balance,
-                              const struct burn_index *burns, double factor)
+static void burn_from_history(struct forecast *forecast, const struct snapshot *snapshot,
+                              const struct balance *balance, const struct burn_index *burns)
 {
     const struct burn_window window = burns->window;
     const double window_days = days_between(window.starts, window.ends);
@@ -73,10 +74,13 @@ static void burn_from_history(struct forecast *forecast, const struct balance *b
         const bool others_have_history =
             burns->first_day &&
             round(days_between(burns->first_day, window.ends)) >= MIN_HISTORY_DAYS;
-        if (others_have_history && !(balance->burn_per_minute > 0))
+        const bool may_be_withheld =
+            balance->used_minutes > 0 && !sight_includes_history(snapshot, balance->holder);
+        if (others_have_history && !may_be_withheld && !(balance->burn_per_minute > 0))
             set_burn(forecast, BASIS_HISTORY, window_days, 0);
         return;
     }
+    const double factor = usual_usage_factor(snapshot, balance->holder);
     const double minutes = factor * (double)burn->seconds / 60;
     const double days = days_between(burn->first_day, window.ends);
     const bool is_long_enough = round(days) >= MIN_HISTORY_DAYS;
@@ -223,7 +227,7 @@ struct forecast forecast_of(const struct ledger *ledger, const struct balance *b
     if (balance->usage != KNOWLEDGE_KNOWN)
         return forecast;
     if (burns && burn_index_covers(burns, holder))
-        burn_from_history(&forecast, balance, burns, usual_usage_factor(snapshot, holder));
+        burn_from_history(&forecast, snapshot, balance, burns);
     else if (burns || holder->key.kind == HOLDER_QOS)
         burn_from_period(&forecast, balance);
     if (balance->limit_state != LIMIT_SET || forecast.mode == MODE_NOT_COUNTED ||

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "budget/sight.h"
+
 static const double joules_per_kwh = 3.6e6;
 
 bool statement_uses_history(const struct statement *statement)
@@ -82,6 +84,12 @@ static struct statement_row *holder_row(struct statement *statement, const char 
     return row;
 }
 
+static void note_user(struct statement *statement, const char *account, const char *user)
+{
+    if (*user && !statement->saw_stranger)
+        statement->saw_stranger = !sight_includes(statement->snapshot, account, user);
+}
+
 void statement_add_history(struct statement *statement, const struct usage_history *history)
 {
     struct arena scratch = {0};
@@ -97,6 +105,8 @@ void statement_add_history(struct statement *statement, const struct usage_histo
                 holder_key_parse(sample->holder, &scratch, &key, &ignored) == STATUS_OK &&
                 key.kind != HOLDER_QOS;
             row = is_association ? holder_row(statement, key.account, key.user) : NULL;
+            if (is_association)
+                note_user(statement, key.account, key.user);
             last_holder = sample->holder;
             arena_free(&scratch);
         }
@@ -174,10 +184,12 @@ void statement_add_run(struct statement *statement, const struct job_run *run)
         !(has_chosen_account(statement, run->account) || has_chosen_qos(statement, run->qos)))
         return;
     const double joules = (double)run->energy_joules * ratio_to_double(share);
-    if (!statement_uses_history(statement))
+    if (!statement_uses_history(statement)) {
+        note_user(statement, run->account, run->user);
         add_to_group(statement, run, joules);
-    else if (run->energy_joules)
+    } else if (run->energy_joules) {
         add_energy_to_holders(statement, run, joules);
+    }
 }
 
 static int compare_rows(const void *left_row, const void *right_row)
@@ -200,6 +212,28 @@ void statement_finish(struct statement *statement)
     if (kept)
         qsort(statement->rows, kept, sizeof *statement->rows, compare_rows);
     name_index_free(&statement->rows_by_key);
+}
+
+static bool sees_chosen_accounts(const struct statement *statement)
+{
+    const struct snapshot *snapshot = statement->snapshot;
+    for (size_t i = 0; statement->accounts && i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (text_list_has(statement->accounts, holder->name) &&
+            !sight_includes(snapshot, holder->name, ""))
+            return false;
+    }
+    return statement->accounts != NULL;
+}
+
+bool statement_is_whole(const struct statement *statement)
+{
+    const struct snapshot *snapshot = statement->snapshot;
+    /* An account's figure is whole or absent, and accounts are not totalled. */
+    return !sight_may_be_limited(snapshot) || statement->grouping == BY_ACCOUNT ||
+           statement->saw_stranger ||
+           (statement->users && text_equal_caseless(statement->users, snapshot->viewer.user)) ||
+           sees_chosen_accounts(statement);
 }
 
 void statement_free(struct statement *statement)

@@ -42,6 +42,7 @@ struct statement {
 
     struct statement_row *rows;
     size_t count;
+    bool saw_stranger; /* usage that slurmdbd's PrivateData would have kept from the viewer */
     struct name_index rows_by_key;
     struct arena arena;
 };
@@ -53,6 +54,8 @@ void statement_add_history(struct statement *statement, const struct usage_histo
 void statement_add_run(struct statement *statement, const struct job_run *run);
 /* Drops rows with nothing in them and orders the rest. Nothing may be added afterwards. */
 void statement_finish(struct statement *statement);
+/* False where the database may have left out other people's usage. */
+bool statement_is_whole(const struct statement *statement);
 void statement_free(struct statement *statement);
 
 /* Rounded to nearest, as by sreport. */

@@ -192,10 +192,15 @@ static struct ratio total_cost(const struct statement *statement)
     return total;
 }
 
-static bool sees_all(const struct snapshot *snapshot)
+static bool is_private(const struct snapshot *snapshot)
 {
-    return !(snapshot->policy.private_usage || snapshot->policy.private_jobs) ||
-           snapshot->viewer.role >= ROLE_OPERATOR;
+    return (snapshot->policy.private_usage || snapshot->policy.private_jobs) &&
+           snapshot->viewer.role < ROLE_OPERATOR;
+}
+
+static bool sees_all(const struct statement *statement)
+{
+    return !is_private(statement->snapshot) && statement_is_whole(statement);
 }
 
 static void print_footer(const struct statement *statement)
@@ -205,8 +210,7 @@ static void print_footer(const struct statement *statement)
     if (ratio_is_valid(total))
         text_print_line(stdout, "Total %s", money_text(&statement->config->currency, total).text);
     if (!statement->count)
-        puts(sees_all(statement->snapshot) ? "Nothing was used."
-                                           : "Nothing that you can see was used.");
+        puts(sees_all(statement) ? "Nothing was used." : "Nothing that you can see was used.");
     if (statement_uses_history(statement))
         puts("From Slurm's history of finished hours, as in sreport.");
     else
@@ -229,7 +233,7 @@ static enum status print_statement(struct session *session, const struct stateme
         json_put_text(json, "starts", date_time_text(statement->starts).text);
         json_put_text(json, "ends", date_time_text(statement->ends).text);
         json_put_text(json, "by", grouping_words[statement->grouping]);
-        json_put_flag(json, "sees_all", sees_all(statement->snapshot));
+        json_put_flag(json, "sees_all", sees_all(statement));
         json_put_money(json, "total", &statement->config->currency, total_cost(statement));
     }
     struct listing *listing = NULL;
@@ -247,8 +251,10 @@ static enum status print_statement(struct session *session, const struct stateme
     session_close_listing(session, listing);
     if (is_for_people)
         print_footer(statement);
-    if (!sees_all(statement->snapshot))
+    if (is_private(statement->snapshot))
         session_warn("PrivateData is set: what is hidden from you is left out of these figures");
+    else if (!sees_all(statement))
+        session_warn("if slurmdbd.conf sets PrivateData, other people's usage is left out");
     return STATUS_OK;
 }
 

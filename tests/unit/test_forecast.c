@@ -192,6 +192,35 @@ static void the_daily_burn_fits_the_holder(void **state)
     assert_true(daily_burn(2800, steady, "'default_qos': 'dear',") == 200);
 }
 
+static enum burn_basis basis_without_history(const char *user, enum role role,
+                                             const char *coordinates)
+{
+    struct scene scene = {.policy = COUNTS, .limit = 5000, .used = 200};
+    play(&scene);
+    struct snapshot *snapshot = snapshot_of(&scene);
+    snapshot->viewer = (struct viewer){user, role, coordinates};
+    struct ledger *ledger = ledger_new(snapshot, scene.settings);
+    const struct balance chem =
+        ledger_balance(ledger, snapshot_find_holder(snapshot, "chem"), NULL);
+    struct burn_index burns = {.window = burn_window_for(snapshot)};
+    burns.first_day = burns.window.starts;
+    const enum burn_basis basis = forecast_of(ledger, &chem, &burns).basis;
+    ledger_free(ledger);
+    snapshot_release(snapshot);
+    end(&scene);
+    return basis;
+}
+
+static void history_that_may_be_withheld_is_not_idleness(void **state)
+{
+    (void)state;
+    assert_int_equal(basis_without_history("ben", ROLE_USER, ""), BASIS_NONE);
+    assert_int_equal(basis_without_history("ben", ROLE_COORDINATOR, "bio"), BASIS_NONE);
+    assert_int_equal(basis_without_history("ana", ROLE_USER, ""), BASIS_HISTORY);
+    assert_int_equal(basis_without_history("ben", ROLE_COORDINATOR, "root"), BASIS_HISTORY);
+    assert_int_equal(basis_without_history("ben", ROLE_OPERATOR, ""), BASIS_HISTORY);
+}
+
 static void running_jobs_can_bring_the_date_forward(void **state)
 {
     (void)state;
@@ -355,6 +384,7 @@ int main(void)
         cmocka_unit_test(a_reset_comes_first_or_not),
         cmocka_unit_test(what_is_not_counted_or_seen_has_no_date),
         cmocka_unit_test(the_daily_burn_fits_the_holder),
+        cmocka_unit_test(history_that_may_be_withheld_is_not_idleness),
         cmocka_unit_test(running_jobs_can_bring_the_date_forward),
         cmocka_unit_test(the_live_estimate_needs_figures_that_agree),
         cmocka_unit_test(the_past_ends_at_the_counter),
