@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/text.h"
 
@@ -12,9 +13,12 @@
 #define TELLING_BYTES 3
 #define TYPED_SEPARATORS " ,/:=;"
 #define DIGITS "0123456789"
+#define LETTERS "abcdefghijklmnopqrstuvwxyz"
 
 /* Slurm's own words. They are all over a recording, even if a partition is also called so. */
-#define VOCABULARY "root,qos,cpu,mem,node,billing,energy,gres,gpu"
+#define VOCABULARY "root,qos,cpu,mem,node,billing,gres"
+/* Also Slurm's, but where an account or a partition has such a name, a sentence means that. */
+#define RARER_VOCABULARY "energy,gpu"
 
 struct alias {
     const char *name;
@@ -65,6 +69,15 @@ static bool is_amount(const char *word)
     return unit[0] == '\0' || (unit > word && text_list_has("k,h,m,mi,min,g,t", unit));
 }
 
+/* Of sbatch, in a sample job: -n, -n4, --mem. In lower case. */
+static bool is_option(const char *word)
+{
+    if (text_starts_with(word, "--"))
+        return word[strspn(word, LETTERS "-")] == '\0';
+    return word[0] == '-' && islower((unsigned char)word[1]) &&
+           word[2 + strspn(word + 2, DIGITS)] == '\0';
+}
+
 static bool could_be_part_of(const char *fragment, const struct alias *alias)
 {
     if (!is_amount(fragment))
@@ -80,7 +93,7 @@ static void learn_fragment(struct aliases *aliases, const char *fragment)
 
     if (name_index_get(&aliases->by_typed, fragment) != NO_INDEX ||
         name_index_get(&aliases->by_name, fragment) != NO_INDEX ||
-        text_list_has(VOCABULARY, fragment))
+        text_list_has(VOCABULARY "," RARER_VOCABULARY, fragment) || is_option(fragment))
         return;
     for (int32_t i = 0; (size_t)i < aliases->count; i++)
         if ((best == NO_INDEX || aliases->items[i].kind < aliases->items[best].kind) &&
@@ -175,6 +188,17 @@ static const struct alias *find_phrase(const struct aliases *aliases, const char
     return NULL;
 }
 
+/* gres/gpu, --gres gpu:1, or GPU as the word for one. */
+static bool is_generic_gpu(const char *prose, size_t at, size_t length)
+{
+    const size_t lead = strlen("gres/");
+
+    if (length != strlen("gpu") || strncasecmp(prose + at, "gpu", length) != 0)
+        return false;
+    return prose[at] == 'G' ||
+           (at >= lead && strncasecmp(prose + at - lead, "gres", lead - 1) == 0);
+}
+
 /* Gaps between columns make up for stand-ins of another length, so that a plan stays aligned. */
 static void replace_names(const struct aliases *aliases, const char *prose, struct buffer *text)
 {
@@ -185,7 +209,7 @@ static void replace_names(const struct aliases *aliases, const char *prose, stru
                                         ? find_phrase(aliases, prose + at, &length)
                                         : NULL;
 
-        if (alias) {
+        if (alias && !is_generic_gpu(prose, at, length)) {
             buffer_add_text(text, alias->stand_in);
             at += length;
         } else if (gap >= 2) {
@@ -248,6 +272,8 @@ void aliases_add_typed(const struct aliases *aliases, const char *typed, struct 
 
         if (alias && (alias->kind <= NAME_USER || !is_amount(word)))
             buffer_add_text(text, alias->stand_in);
+        else if (text_starts_with(word, "--"))
+            replace_names(aliases, word, text);
         else
             buffer_add(text, typed, length);
         buffer_add(text, typed + length, gap);

@@ -2,8 +2,9 @@
 #include "check.h"
 #include "recording/aliases.h"
 
-static const char *const typed_texts[] = {"c",    "che",   "HEMIS", "chemistry/j.s", "cehmistry",
-                                          "2.5k", "1,000", "204",   "250",           "qos:gr"};
+static const char *const typed_texts[] = {
+    "c",     "che", "HEMIS", "chemistry/j.s", "cehmistry",          "2.5k",
+    "1,000", "204", "250",   "qos:gr",        "-N 1 -n4 --mem 16G", "--chemistry -Achem"};
 
 static int learn(void **state)
 {
@@ -18,6 +19,7 @@ static int learn(void **state)
     aliases_learn(&aliases, "grant", NAME_QOS);
     aliases_learn(&aliases, "j.smith", NAME_USER);
     aliases_learn(&aliases, "user1", NAME_USER);
+    aliases_learn(&aliases, "energy", NAME_ACCOUNT);
     aliases_learn(&aliases, "gpu", NAME_PARTITION);
     for (size_t i = 0; i < COUNT_OF(typed_texts); i++)
         aliases_learn_typed(&aliases, typed_texts[i]);
@@ -64,6 +66,13 @@ static void figures_tres_and_columns_stay(void **state)
     assert_prose(state, "Lower grant      NOW", "Lower qos1       NOW");
 }
 
+static void a_name_that_is_also_a_tres_goes_where_it_is_a_name(void **state)
+{
+    assert_prose(state, "Set energy/j.smith/gpu", "Set account4/user2/part1");
+    assert_prose(state, "-p gpu --gres gpu:1 --mem 16G", "-p part1 --gres gpu:1 --mem 16G");
+    assert_prose(state, "GRES/gpu=2 for 1 GPU", "GRES/gpu=2 for 1 GPU");
+}
+
 static void paths_and_addresses_go(void **state)
 {
     assert_prose(
@@ -74,8 +83,18 @@ static void paths_and_addresses_go(void **state)
 static void a_typed_fragment_becomes_the_whole_stand_in(void **state)
 {
     static const char *const expected[COUNT_OF(typed_texts)] = {
-        "account1", "account1", "account1", "account1/user2", "text1", "2.5k",
-        "1,000",    "account3", "250",      "qos:qos1",
+        "account1",
+        "account1",
+        "account1",
+        "account1/user2",
+        "text1",
+        "2.5k",
+        "1,000",
+        "account3",
+        "250",
+        "qos:qos1",
+        "-N 1 -n4 --mem 16G",
+        "--account1 text2",
     };
 
     for (size_t i = 0; i < COUNT_OF(typed_texts); i++) {
@@ -93,6 +112,7 @@ int main(void)
         cmocka_unit_test(no_stand_in_is_an_original_name),
         cmocka_unit_test(the_longest_name_wins_in_any_letter_case),
         cmocka_unit_test(figures_tres_and_columns_stay),
+        cmocka_unit_test(a_name_that_is_also_a_tres_goes_where_it_is_a_name),
         cmocka_unit_test(paths_and_addresses_go),
         cmocka_unit_test(a_typed_fragment_becomes_the_whole_stand_in),
     };
