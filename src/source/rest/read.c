@@ -1,5 +1,7 @@
 #include "source/rest/read.h"
 
+#include <string.h>
+
 #include "base/clock.h"
 #include "cluster/slurm_json.h"
 #include "source/worker/progress.h"
@@ -8,13 +10,16 @@
 /* libcurl's clock may call time a moment before ours. */
 #define TIMEOUT_SLACK_MS 100
 
-static bool answers_small_request(struct api *api, enum api_service service)
+/* A refusal is an answer too. */
+static bool is_answered(struct api *api, enum api_service service, const char *path)
 {
-    const struct api_request request = {
-        .service = service, .path = service == SERVICE_DATABASE ? "tres" : "partitions"};
+    const struct api_request request = {.service = service, .path = path};
+    struct api_reply reply;
     struct error ignored;
 
-    return api_send(api, &request, NULL, &ignored) == STATUS_OK;
+    (void)api_send(api, &request, &reply, &ignored);
+    cJSON_Delete(reply.document);
+    return reply.status != 0 && reply.outcome != OUTCOME_OPEN;
 }
 
 enum status read_large(struct api *api, const struct api_request *request, struct api_reply *reply,
@@ -25,12 +30,19 @@ enum status read_large(struct api *api, const struct api_request *request, struc
     if (api_send(api, request, reply, error) == STATUS_OK)
         return STATUS_OK;
 
-    const bool timed_out =
-        reply->status == HTTP_GATEWAY_TIMEOUT || clock_monotonic_ms() >= due_ms - TIMEOUT_SLACK_MS;
-    /* A paused daemon times out in the same way, but then for every request. */
-    if (timed_out && reply->outcome == OUTCOME_OPEN && answers_small_request(api, request->service))
-        progress_note_overrun();
-    return STATUS_FAILED;
+    const bool is_proxys = reply->status == HTTP_GATEWAY_TIMEOUT;
+    const bool timed_out = is_proxys || clock_monotonic_ms() >= due_ms - TIMEOUT_SLACK_MS;
+    /* A paused daemon times out in the same way, but then for small requests too. */
+    if (!timed_out || reply->outcome != OUTCOME_OPEN ||
+        !is_answered(api, SERVICE_CONTROLLER, "partitions") ||
+        !is_answered(api, SERVICE_DATABASE, "tres"))
+        return STATUS_FAILED;
+    progress_note_overrun();
+    return fail(error,
+                "the request for %.*s timed out%s, though Slurm answers small ones; raise %s, or "
+                "use --source libslurm",
+                (int)strcspn(request->path, "?"), request->path, is_proxys ? " (HTTP 504)" : "",
+                is_proxys ? "the proxy's time-out" : "timeout in [slurm]");
 }
 
 enum status read_rows(struct api *api, enum api_service service, const char *path, const char *rows,
