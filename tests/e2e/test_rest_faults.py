@@ -3,6 +3,7 @@
 import contextlib
 import re
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -58,6 +59,22 @@ def test_a_daemon_fails_and_comes_back(cluster, budgettop, console, fault, daemo
     screen.wait_for(lambda shown: not STALE.search(shown) and not re.search(cause, shown))
     screen.keys("q")
     assert screen.exit_status() == 0
+
+
+def test_a_daemon_that_stops_at_the_large_request_is_no_overrun(cluster, budgettop):
+    daemons = {"shares": "slurmctld", "associations": "slurmdbd"}
+    with contextlib.ExitStack() as pauses, Relay(cluster.rest_url) as relay:
+
+        def pause_first(request):
+            if request.resource in daemons:
+                daemon = daemons[request.resource]
+                pauses.enter_context(cluster.paused(daemon))
+                status = Path(f"/proc/{cluster.pid(daemon)}/status")
+                wait_for(lambda: "(stopped)" in status.read_text(), f"{daemon} to stop")
+
+        relay.answer = pause_first
+        aim(budgettop, cluster, relay.url, SETTINGS)
+        assert "does not answer" in budgettop("show", status=1, timeout=90).stderr
 
 
 def test_tokens_need_no_munge(cluster, budgettop):
