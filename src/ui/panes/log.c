@@ -250,7 +250,7 @@ static void draw_detail(struct canvas *canvas, struct rect area, const struct ch
     else if (*entry->reason)
         pen_text(&pen, STYLE_NORMAL, entry->reason);
     else
-        pen_text(&pen, STYLE_DIM, "No reason was given.");
+        pen_text(&pen, STYLE_DIM, "No reason is on record.");
 }
 
 static void draw_empty(const struct log_pane *pane, struct canvas *canvas, struct rect area)
