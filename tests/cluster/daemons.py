@@ -120,6 +120,8 @@ class Daemons:
 
     def pause(self, daemon: str) -> None:
         self._signal(daemon, signal.SIGSTOP)
+        status = Path(f"/proc/{self.pid(daemon)}/status")
+        wait_for(lambda: "(stopped)" in status.read_text(), f"{daemon} to stop")
 
     def resume(self, daemon: str) -> None:
         self._signal(daemon, signal.SIGCONT)

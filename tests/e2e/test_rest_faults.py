@@ -3,7 +3,6 @@
 import contextlib
 import re
 import signal
-from pathlib import Path
 
 import pytest
 
@@ -67,10 +66,7 @@ def test_a_daemon_that_stops_at_the_large_request_is_no_overrun(cluster, budgett
 
         def pause_first(request):
             if request.resource in daemons:
-                daemon = daemons[request.resource]
-                pauses.enter_context(cluster.paused(daemon))
-                status = Path(f"/proc/{cluster.pid(daemon)}/status")
-                wait_for(lambda: "(stopped)" in status.read_text(), f"{daemon} to stop")
+                pauses.enter_context(cluster.paused(daemons[request.resource]))
 
         relay.answer = pause_first
         aim(budgettop, cluster, relay.url, SETTINGS)

@@ -8,7 +8,7 @@ import pytest
 from harness import parse_tres, wait_for
 
 WORKSHOP = "[money]\ntres = cpu\nprice = 6.0352 / 64\nsafety = 0.9\n"
-DEMO = {"BUDGETTOP_DEMO": "seed=7,time=1798200000,speed=0", "TZ": "UTC"}
+DEMO = {"BUDGETTOP_DEMO": "seed=7,time=1798200000,speed=0"}
 
 
 def budgets(result):
