@@ -102,6 +102,73 @@ int64_t runway_seconds(const struct snapshot *snapshot, const struct holder *hol
     return low == FAR_FUTURE_SECONDS ? RUNWAY_ENDLESS : low;
 }
 
+static int compare_burners(const void *left_item, const void *right_item)
+{
+    const struct burner *left = left_item;
+    const struct burner *right = right_item;
+    return (left->seconds_left > right->seconds_left) - (left->seconds_left < right->seconds_left);
+}
+
+/* A counter on its way, in seconds from now. */
+struct course {
+    double at;
+    double used;
+    double limit;
+    double burn;
+    double decay;
+};
+
+/* Goes on at a steady burn. False if the limit comes first, and then stops there. */
+static bool run_until(struct course *course, double until)
+{
+    const double decay = course->decay;
+    const double surplus = course->burn - (decay * course->limit);
+    const double room = course->limit - course->used;
+    double to_limit = room > 0 ? INFINITY : 0;
+    if (room > 0 && surplus > 0)
+        to_limit = decay > 0 ? log1p(decay * room / surplus) / decay : room / surplus;
+    const double span = fmin(to_limit, until - course->at);
+    course->at += span;
+    course->used += (course->burn - (decay * course->used)) *
+                    (decay > 0 ? -expm1(-decay * span) / decay : span);
+    return to_limit > span;
+}
+
+int64_t runway_expected_seconds(const struct snapshot *snapshot, const struct holder *holder,
+                                const char *tres)
+{
+    const struct policy *policy = &snapshot->policy;
+    const int64_t now = snapshot->cluster.taken_at;
+    const int64_t half_life = holder->no_decay ? 0 : policy->decay_half_life_seconds;
+    int64_t was_reset_at = 0;
+    int64_t resets_at = 0;
+    bool resets = policy_reset_window(policy, now, &was_reset_at, &resets_at);
+    struct load load = load_of(snapshot, holder, tres);
+    struct course course = {
+        .used = load.used_seconds,
+        .limit = (double)holder_counter(holder, tres).limit_minutes * (double)MINUTE_SECONDS,
+        .decay = half_life > 0 ? M_LN2 / (double)half_life : 0,
+    };
+    if (load.count > 0)
+        qsort(load.burners, load.count, sizeof *load.burners, compare_burners);
+    for (size_t i = 0; i < load.count; i++)
+        course.burn += load.burners[i].per_second;
+
+    bool lasts = run_until(&course, 0);
+    for (size_t i = 0; lasts && i < load.count; i++) {
+        const double ends = fmin((double)load.burners[i].seconds_left, (double)FAR_FUTURE_SECONDS);
+        if (resets && (double)(resets_at - now) < ends) {
+            lasts = run_until(&course, (double)(resets_at - now));
+            course.used = 0;
+            resets = false;
+        }
+        lasts = lasts && run_until(&course, ends);
+        course.burn -= load.burners[i].per_second;
+    }
+    free(load.burners);
+    return lasts ? RUNWAY_ENDLESS : (int64_t)ceil(course.at);
+}
+
 uint64_t runway_needed_minutes(const struct snapshot *snapshot, const struct holder *holder,
                                const char *tres)
 {

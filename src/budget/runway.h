@@ -17,6 +17,9 @@ int64_t runway_calc_period_seconds(const struct snapshot *snapshot);
 /* Until the usage, with what Slurm has yet to count, reaches the limit; or RUNWAY_ENDLESS. */
 int64_t runway_seconds(const struct snapshot *snapshot, const struct holder *holder,
                        const char *tres);
+/* The same with decay and the next reset, on which a plan that may kill jobs does not count. */
+int64_t runway_expected_seconds(const struct snapshot *snapshot, const struct holder *holder,
+                                const char *tres);
 /* The lowest limit that is never reached; UNLIMITED if a job has no time limit. */
 uint64_t runway_needed_minutes(const struct snapshot *snapshot, const struct holder *holder,
                                const char *tres);

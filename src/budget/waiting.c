@@ -89,7 +89,7 @@ static bool note_threat(void *context, const struct job_limit *limit)
         return true;
     /* A job with no time limit is trusted to run on for a day, and no longer. */
     const int64_t job_seconds = runway_job_seconds(inquiry->diagnosis->job);
-    const int64_t seconds = runway_seconds(snapshot, limit->holder, limit->counter.tres);
+    const int64_t seconds = runway_expected_seconds(snapshot, limit->holder, limit->counter.tres);
     if (seconds >= (job_seconds == RUNWAY_ENDLESS ? DAY_SECONDS : job_seconds))
         return true;
     struct shortfall *shortfall = add_shortfall(inquiry, limit);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "budget/explanation.h"
 #include "check.h"
@@ -118,6 +119,23 @@ static void a_running_job_is_warned_of_its_end(void **state)
     assert_says(&finding, "chem, which has $360.00 of billing left");
 }
 
+static void decay_and_a_reset_put_off_a_kill(void **state)
+{
+    (void)state;
+    const char *job = "'phase': 'running', 'partition': 'plain', 'time_limit_minutes': 600";
+    /* At 3 a minute, usage levels off at 1,039 with a half-life of 4 h, and at 779 with 3 h. */
+    struct finding finding = examine(KILLS ", 'decay_half_life_seconds': 14400", 880, job);
+    assert_says(&finding, "will be killed in about 8 h");
+    finding = examine(KILLS ", 'decay_half_life_seconds': 10800", 880, job);
+    assert_says(&finding, "is running\n");
+
+    /* It is 23:56 in this zone. From zero, the budget lasts for 333 minutes. */
+    assert_int_equal(setenv("TZ", "TEST+2", 1), 0);
+    tzset();
+    finding = examine(KILLS ", 'reset_period': 'daily'", 880, job);
+    assert_says(&finding, "will be killed in about 5 h");
+}
+
 static void time_suspended_is_charged_beyond_the_time_limit(void **state)
 {
     (void)state;
@@ -149,6 +167,7 @@ int main(void)
         cmocka_unit_test(each_partition_bills_the_job_afresh),
         cmocka_unit_test(without_safe_the_raise_lets_the_job_finish),
         cmocka_unit_test(a_running_job_is_warned_of_its_end),
+        cmocka_unit_test(decay_and_a_reset_put_off_a_kill),
         cmocka_unit_test(time_suspended_is_charged_beyond_the_time_limit),
         cmocka_unit_test(the_cause_follows_the_reason_and_the_figures),
     };
