@@ -85,13 +85,14 @@ static const char *limit_name(const struct telling *telling, const struct shortf
 static const char *running_headline(const struct telling *telling)
 {
     const struct diagnosis *diagnosis = telling->diagnosis;
-    const char *state = diagnosis->job->phase == PHASE_SUSPENDED ? "suspended" : "running";
+    const bool is_suspended = diagnosis->job->phase == PHASE_SUSPENDED;
+    const char *state = is_suspended ? "suspended" : "running";
     if (!diagnosis->shortfall_count)
         return arena_format(telling->arena, "is %s", state);
     const struct shortfall *first = &diagnosis->shortfalls[0];
     const struct short_text when =
         first->seconds_left < MINUTE_SECONDS
-            ? text_short("at any moment")
+            ? text_short("%s", is_suspended ? "once it resumes" : "at any moment")
             : text_short("in about %s", duration_brief_text(first->seconds_left).text);
     return arena_format(telling->arena, "is %s, and %s be killed %s by %s", state,
                         telling->snapshot->policy.is_known ? "will" : "may", when.text,

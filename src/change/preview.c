@@ -12,6 +12,7 @@
 #define DETAILED_CHANGES 2
 #define LABEL_COLUMNS 26
 #define FIGURE_COLUMNS 12
+#define WIDE_FIGURES_COLUMNS 36
 
 static const char *const style_words[] = {"plain", "title", "dim", "good", "warning", "danger"};
 
@@ -121,7 +122,13 @@ static void add_details(struct page *page, const struct plan *plan, size_t count
 {
     bool title_has_holder =
         count == 1 && plan->action != CHANGE_UNDO && plan->action != CHANGE_APPLY;
-    page_row(page, LINE_TITLE, CELLS(title_text(page, plan), "NOW", "AFTER"));
+    const char *title = title_text(page, plan);
+    size_t title_columns = text_width(title);
+    bool crowds_figures =
+        title_columns > LABEL_COLUMNS && title_columns + WIDE_FIGURES_COLUMNS > page->columns;
+    if (crowds_figures)
+        page_line(page, LINE_TITLE, title);
+    page_row(page, LINE_TITLE, CELLS(crowds_figures ? "" : title, "NOW", "AFTER"));
     for (size_t i = 0; i < count; i++) {
         const char *start = plan->action != CHANGE_MOVE ? "" : i == 0 ? "from " : "to ";
         if (!title_has_holder)

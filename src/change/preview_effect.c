@@ -6,9 +6,22 @@ static const char *when_text(struct page *page, const struct job_effect *effect)
 {
     if (effect->holder->usage != KNOWLEDGE_KNOWN)
         return page_text(page, "usage %s", knowledge_word(effect->holder->usage));
+    bool is_suspended = effect->job->phase == PHASE_SUSPENDED;
     if (effect->seconds_left == 0)
-        return "at any moment";
-    return page_text(page, "in about %s", duration_brief_text(effect->seconds_left).text);
+        return is_suspended ? "once it resumes" : "at any moment";
+    return page_text(page, "in about %s%s", duration_brief_text(effect->seconds_left).text,
+                     is_suspended ? ", if resumed" : "");
+}
+
+/* For the started jobs of one fate. */
+static const char *phase_text(const struct effect *effect, enum fate fate)
+{
+    size_t suspended = 0;
+    for (size_t i = 0; i < effect->job_count; i++)
+        suspended += effect->jobs[i].fate == fate && effect->jobs[i].job->phase == PHASE_SUSPENDED;
+    if (suspended == 0)
+        return "running";
+    return suspended == effect_count(effect, fate) ? "suspended" : "started";
 }
 
 static void add_job_table(struct page *page, const struct plan *plan, enum fate fate)
@@ -59,8 +72,8 @@ void preview_add_dying_jobs(struct page *page, const struct plan *plan, bool off
     }
     if (at_risk > 0) {
         page_line(page, LINE_DANGER,
-                  page_text(page, "%zu running job%s at risk: %s.", at_risk,
-                            at_risk == 1 ? " is" : "s are",
+                  page_text(page, "%zu %s job%s at risk: %s.", at_risk,
+                            phase_text(&plan->effect, FATE_AT_RISK), at_risk == 1 ? " is" : "s are",
                             plan->snapshot->policy.is_known
                                 ? "Slurm kills jobs when their budget runs out"
                                 : "this cluster may kill jobs when their budget runs out"));
@@ -106,7 +119,8 @@ static void add_cut_short(struct page *page, const struct plan *plan)
             ? "may still be killed at any moment, as the budget stays spent"
             : page_text(page, "will be killed if still running when the budget ends, in about %s",
                         duration_brief_text(soonest).text);
-    add_job_list(page, plan, FATE_CUT_SHORT, LINE_WARNING, "running", prospect);
+    add_job_list(page, plan, FATE_CUT_SHORT, LINE_WARNING,
+                 phase_text(&plan->effect, FATE_CUT_SHORT), prospect);
 }
 
 static void add_reassurance(struct page *page, const struct plan *plan)

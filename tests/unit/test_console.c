@@ -264,6 +264,17 @@ static void test_the_longest_time_is_seen_under_many_limits(void **state)
     stage_expect(stage, "3", "--time=40 ");
 }
 
+static void test_an_axis_of_cents_has_their_decimals(void **state)
+{
+    struct stage *stage = *state;
+    struct error error;
+    assert_int_equal(
+        config_parse(stage->config, "[account aero]\nprice = 0.0000000005\n", "test", &error),
+        STATUS_OK);
+    console_supply_snapshot(stage->console, console_ledger(stage->console)->snapshot);
+    stage_expect(stage, "/aero<Enter>2", "$0.0025 ┤");
+}
+
 static void test_no_job_means_no_raise(void **state)
 {
     struct stage *stage = *state;
@@ -398,6 +409,7 @@ int main(void)
         STAGED(test_a_parent_that_outlasts_the_period_is_no_news),
         STAGED(test_a_long_job_does_not_prove_a_hidden_budget_spent),
         STAGED(test_the_longest_time_is_seen_under_many_limits),
+        STAGED(test_an_axis_of_cents_has_their_decimals),
         STAGED(test_no_job_means_no_raise),
         STAGED(test_no_key_for_looking_is_dead),
         STAGED(test_a_tab_counts_an_answer_as_it_comes),

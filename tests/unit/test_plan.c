@@ -28,6 +28,28 @@ static void test_the_preview_of_a_deadly_change(void **state)
         assert_non_null(strstr(scene_preview(scene, columns), "$160.00"));
 }
 
+static void test_a_suspended_job_dies_only_once_it_resumes(void **state)
+{
+    struct scene *scene = *state;
+    scene_budget(scene, "chem", 125000, 66000);
+    scene_job(scene, 1, 100)->phase = PHASE_SUSPENDED;
+    assert_int_equal(scene_adjust(scene, CHANGE_SET, "chem", "1"), STATUS_OK);
+    assert_non_null(strstr(scene_preview(scene, 76), "1 suspended job is at risk"));
+    assert_non_null(strstr(scene_preview(scene, 76), "1:00:00  once it resumes\n"));
+}
+
+static void test_a_long_title_leaves_the_figures_aligned(void **state)
+{
+    struct scene *scene = *state;
+    scene->snapshot->cluster.name = "a_cluster_whose_name_is_as_long_as_a_grant_code";
+    scene_budget(scene, "chem", 125000, 0);
+    assert_int_equal(scene_adjust(scene, CHANGE_LOWER, "chem", "750"), STATUS_OK);
+    assert_non_null(strstr(scene_preview(scene, 76),
+                           "_grant_code\n"
+                           "                                   NOW       AFTER\n"
+                           "  Budget                     $1,250.00     $500.00\n"));
+}
+
 static void test_marked_rows_make_one_plan(void **state)
 {
     struct scene *scene = *state;
@@ -204,6 +226,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(test_the_preview_of_a_deadly_change),
+        SCENE_TEST(test_a_suspended_job_dies_only_once_it_resumes),
+        SCENE_TEST(test_a_long_title_leaves_the_figures_aligned),
         SCENE_TEST(test_marked_rows_make_one_plan),
         SCENE_TEST(test_setting_what_is_displayed_is_no_change),
         SCENE_TEST(test_moves),

@@ -165,7 +165,8 @@ static struct short_text axis_text(const void *context, double value, double ste
     const struct chart *chart = ((const struct drawing *)context)->chart;
     struct rate rate = console_rate(chart->console, chart->balance.rate);
     int decimals = 0;
-    while (decimals < 4 && fabs(remainder(step * pow(10, decimals), 1)) > 0.01)
+    while (decimals < 4 &&
+           fabs(remainder(step * pow(10, decimals), 1)) > 0.001 * fmin(1, step * pow(10, decimals)))
         decimals++;
     if (!rate_has_price(&rate))
         return text_short("%s%s", ratio_text_grouped(ratio_from_double(value), decimals).text,
