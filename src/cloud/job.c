@@ -50,6 +50,16 @@ bool run_state_parse(struct span text, enum run_state *state)
     return false;
 }
 
+/* As span_take up to a comma, but quicker for the few bytes of a count. */
+static inline struct span take_value(struct span *rest)
+{
+    struct span value = {rest->start, 0};
+    while (value.length < rest->length && value.start[value.length] != ',')
+        value.length++;
+    *rest = span_after(*rest, value.length + (value.length < rest->length));
+    return value;
+}
+
 bool job_size_parse(struct span tres, struct job_size *size)
 {
     uint64_t all_gpus = 0;
@@ -57,23 +67,24 @@ bool job_size_parse(struct span tres, struct job_size *size)
     bool is_valid = !span_is_cut(tres);
     *size = (struct job_size){0};
     while (is_valid && tres.length > 0) {
-        struct span item = span_take(&tres, ',');
         uint64_t count = 0;
-        if (span_skip(&item, "cpu=")) {
-            is_valid = span_to_count(item, &size->cpus);
-        } else if (span_skip(&item, "node=")) {
-            is_valid = span_to_count(item, &size->nodes);
-        } else if (span_skip(&item, "mem=")) {
-            is_valid = span_to_kb(item, KILO * KILO, &size->memory_kb);
-        } else if (span_skip(&item, "gres/gpu=")) {
-            is_valid = span_to_count(item, &all_gpus);
-        } else if (span_skip(&item, "gres/gpu:")) {
-            span_take(&item, '=');
-            is_valid = span_to_count(item, &count) &&
-                       !__builtin_add_overflow(typed_gpus, count, &typed_gpus);
+        if (span_skip(&tres, "cpu=")) {
+            is_valid = span_to_count(take_value(&tres), &size->cpus);
+        } else if (span_skip(&tres, "node=")) {
+            is_valid = span_to_count(take_value(&tres), &size->nodes);
+        } else if (span_skip(&tres, "mem=")) {
+            is_valid = span_to_kb(take_value(&tres), KILO * KILO, &size->memory_kb);
+        } else if (span_skip(&tres, "billing=")) {
+            is_valid = take_value(&tres).length > 0;
+        } else if (span_skip(&tres, "gres/gpu=")) {
+            is_valid = span_to_count(take_value(&tres), &all_gpus);
         } else {
-            span_take(&item, '=');
-            is_valid = item.length > 0;
+            struct span item = span_take(&tres, ',');
+            struct span name = span_take(&item, '=');
+            is_valid = span_starts_with(name, "gres/gpu:")
+                           ? span_to_count(item, &count) &&
+                                 !__builtin_add_overflow(typed_gpus, count, &typed_gpus)
+                           : item.length > 0;
         }
     }
     /* The untyped count, where the cluster tracks it, includes the typed ones. */

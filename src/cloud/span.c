@@ -54,23 +54,35 @@ static uint64_t suffix_factor(char suffix)
     return power > 0 ? UINT64_C(1) << (10 * power) : 0;
 }
 
-/* A decimal number times its suffix, or times `bare_factor`, rounded up. */
-static bool scaled_number(struct span text, uint64_t bare_factor, uint64_t *result)
+/* `rest` follows the `digits` of `value`: a point, the decimals and perhaps a suffix. */
+static bool scale_fraction(struct span rest, uint64_t value, size_t digits, uint64_t bare_factor,
+                           uint64_t *result)
 {
-    uint64_t value = 0;
-    size_t digits = take_digits(&text, &value);
-    size_t decimals = span_skip(&text, ".") ? take_digits(&text, &value) : 0;
-    if (digits == 0 || digits + decimals > MAX_DIGITS || text.length > 1)
+    rest = span_after(rest, 1);
+    size_t decimals = take_digits(&rest, &value);
+    if (digits + decimals > MAX_DIGITS || rest.length > 1)
         return false;
-    uint64_t factor = text.length == 1 ? suffix_factor(text.start[0]) : bare_factor;
-    wide_int scaled = (wide_int)value * factor;
+    uint64_t factor = rest.length == 1 ? suffix_factor(rest.start[0]) : bare_factor;
     uint64_t divisor = 1;
     for (size_t i = 0; i < decimals; i++)
         divisor *= 10;
-    if (divisor > 1)
-        scaled = (scaled + divisor - 1) / divisor;
+    wide_int scaled = ((wide_int)value * factor + divisor - 1) / divisor;
     *result = (uint64_t)scaled;
     return factor != 0 && scaled <= INT64_MAX;
+}
+
+/* A decimal number times its suffix, or times `bare_factor`, rounded up. */
+static inline bool scaled_number(struct span text, uint64_t bare_factor, uint64_t *result)
+{
+    uint64_t value = 0;
+    size_t digits = take_digits(&text, &value);
+    if (digits == 0 || digits > MAX_DIGITS)
+        return false;
+    if (text.length > 0 && text.start[0] == '.')
+        return scale_fraction(text, value, digits, bare_factor, result);
+    uint64_t factor = text.length > 0 ? suffix_factor(text.start[0]) : bare_factor;
+    return text.length <= 1 && factor != 0 && !__builtin_mul_overflow(value, factor, result) &&
+           *result <= INT64_MAX;
 }
 
 bool span_to_count(struct span text, uint64_t *count)
@@ -104,8 +116,30 @@ static inline bool take_duration_part(struct span *rest, uint64_t *part)
     return digits > 0 && digits <= MAX_DURATION_DIGITS;
 }
 
+/* 100 or more unless they are two digits. */
+static inline unsigned two_digits(const char *text)
+{
+    const unsigned tens = (unsigned char)(text[0] - '0');
+    const unsigned ones = (unsigned char)(text[1] - '0');
+    return ones < 10 ? tens * 10 + ones : 100;
+}
+
+/* The form that nearly every duration has. */
+static bool read_clock_time(struct span text, uint64_t *seconds)
+{
+    if (text.length != strlen("HH:MM:SS") || text.start[2] != ':' || text.start[5] != ':')
+        return false;
+    const unsigned hour = two_digits(text.start);
+    const unsigned minute = two_digits(text.start + 3);
+    const unsigned second = two_digits(text.start + 6);
+    *seconds = ((uint64_t)hour * MINUTE_SECONDS + minute) * MINUTE_SECONDS + second;
+    return hour < 100 && minute < MINUTE_SECONDS && second < MINUTE_SECONDS;
+}
+
 bool span_to_seconds(struct span text, uint64_t *seconds)
 {
+    if (read_clock_time(text, seconds))
+        return true;
     uint64_t days = 0;
     uint64_t total = 0;
     if (!take_duration_part(&text, &total))

@@ -205,7 +205,8 @@ static void add_csv_text(struct buffer *spelled, const char *text)
     buffer_free(&safe);
 }
 
-static const char *spell_text(struct listing *listing, const char *text)
+/* Kept out of line, so that a plain text does not pay for its stack frame. */
+__attribute__((noinline)) static const char *spell_text(struct listing *listing, const char *text)
 {
     struct buffer *spelled = &listing->spelled;
     buffer_truncate(spelled, 0);

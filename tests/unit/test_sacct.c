@@ -179,6 +179,18 @@ static void cells_are_found_at_every_offset(void **state)
     buffer_free(&name);
 }
 
+static void a_duration_is_checked_in_every_place(void **state)
+{
+    (void)state;
+    uint64_t seconds = 0;
+    assert_true(span_to_seconds(span_of("99:58:57"), &seconds));
+    assert_int_equal(seconds, 99 * 3600 + 58 * 60 + 57);
+    static const char *const bad[] = {"x1:02:03", "0x:02:03", "01:x2:03", "01:0/:03",
+                                      "01:02:0:", "01:60:03", "01:02:60", "01.02:03"};
+    for (size_t i = 0; i < COUNT_OF(bad); i++)
+        assert_false(span_to_seconds(span_of(bad[i]), &seconds));
+}
+
 static void seen_runs_survive_growth(void **state)
 {
     (void)state;
@@ -212,6 +224,7 @@ int main(void)
         cmocka_unit_test(a_cut_cell_is_read_only_if_it_is_certain),
         cmocka_unit_test(without_a_state_the_end_tells_a_running_job),
         cmocka_unit_test(cells_are_found_at_every_offset),
+        cmocka_unit_test(a_duration_is_checked_in_every_place),
         cmocka_unit_test(seen_runs_survive_growth),
         cmocka_unit_test(a_large_array_is_spread_over_shards),
     };

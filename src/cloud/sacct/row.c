@@ -1,7 +1,6 @@
 #include "cloud/sacct/row.h"
 
 #include <ctype.h>
-#include <endian.h>
 
 #include "cloud/job.h"
 
@@ -36,37 +35,48 @@ static struct span cell_at(const struct row *row, const struct layout *layout, s
     return cell_within(row->text, &row->starts[position], gap_of(layout));
 }
 
-/* Bit i says whether byte i of the eight is `wanted`. */
-static inline uint64_t match_eight(const char *bytes, char wanted)
+typedef unsigned char byte_block __attribute__((vector_size(16)));
+typedef uint64_t word_block __attribute__((vector_size(16)));
+
+/* Bit i says whether byte i of the block is `wanted`. */
+static inline uint64_t match_block(const char *bytes, char wanted)
 {
-    const uint64_t ones = UINT64_C(0x0101010101010101);
-    const uint64_t low_bits = ones * 0x7f;
-    const uint64_t gatherer = UINT64_C(0x0002040810204081);
-    uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    word = le64toh(word) ^ (ones * (unsigned char)wanted);
-    const uint64_t top_bit_if_zero = ~(((word & low_bits) + low_bits) | word | low_bits);
-    return top_bit_if_zero * gatherer >> 56;
+    const byte_block bits = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
+    const uint64_t byte_adder = UINT64_C(0x0101010101010101);
+    byte_block block;
+    memcpy(&block, bytes, sizeof block);
+    const word_block found = (word_block)((byte_block)(block == (unsigned char)wanted) & bits);
+    return found[0] * byte_adder >> 56 | found[1] * byte_adder >> 56 << 8;
+}
+
+static inline size_t add_starts(uint32_t *starts, size_t count, size_t offset, uint64_t matches)
+{
+    for (; matches != 0; matches &= matches - 1)
+        starts[count++] = (uint32_t)offset + (uint32_t)__builtin_ctzll(matches) + 1;
+    return count;
 }
 
 /* The path that nearly every row takes. */
 static size_t split_at_byte(uint32_t *starts, struct span text, char delimiter)
 {
+    const size_t block = sizeof(byte_block);
     size_t count = 1;
     size_t done = 0;
-    while (text.length - done >= 8) {
-        const size_t words = text.length - done < 64 ? (text.length - done) / 8 : 8;
+    while (text.length - done >= block) {
+        const size_t blocks = text.length - done < 64 ? (text.length - done) / block : 64 / block;
         uint64_t matches = 0;
-        for (size_t word = words; word-- > 0;)
-            matches = matches << 8 | match_eight(text.start + done + 8 * word, delimiter);
-        for (; matches != 0; matches &= matches - 1)
-            starts[count++] = (uint32_t)done + (uint32_t)__builtin_ctzll(matches) + 1;
-        done += 8 * words;
+        for (size_t i = blocks; i-- > 0;)
+            matches = matches << block | match_block(text.start + done + block * i, delimiter);
+        count = add_starts(starts, count, done, matches);
+        done += block * blocks;
     }
-    for (; done < text.length; done++) {
-        starts[count] = (uint32_t)done + 1;
-        count += text.start[done] == delimiter;
-    }
+    /* The last block overlaps the one before it. */
+    if (done > 0)
+        return add_starts(starts, count, done,
+                          match_block(text.start + text.length - block, delimiter) >>
+                              (done + block - text.length));
+    for (; done < text.length; done++)
+        count = add_starts(starts, count, done, text.start[done] == delimiter);
     return count;
 }
 

@@ -15,17 +15,27 @@ static uint64_t mix(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 32);
 }
 
-static uint64_t mix_text(uint64_t hash, struct span text)
+static inline uint64_t word_at(const char *bytes)
 {
     uint64_t word = 0;
-    for (; text.length >= sizeof word; text = span_after(text, sizeof word)) {
-        memcpy(&word, text.start, sizeof word);
-        hash = mix(hash, word);
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+static inline uint64_t mix_text(uint64_t hash, struct span text)
+{
+    const size_t word_bytes = sizeof hash;
+    uint64_t word = text.length;
+    if (text.length < word_bytes) {
+        for (size_t i = 0; i < text.length; i++)
+            word = word << 8 | (unsigned char)text.start[i];
+        return mix(hash, word);
     }
-    word = text.length;
-    for (size_t i = 0; i < text.length; i++)
-        word = word << 8 | (unsigned char)text.start[i];
-    return mix(hash, word);
+    hash = mix(hash, word);
+    /* The last word overlaps the one before it. */
+    for (size_t at = 0; at + word_bytes < text.length; at += word_bytes)
+        hash = mix(hash, word_at(text.start + at));
+    return mix(hash, word_at(text.start + text.length - word_bytes));
 }
 
 static size_t shard_of(uint64_t key)
@@ -41,9 +51,10 @@ static size_t home_of(const struct seen_shard *shard, uint64_t key)
 static uint64_t take_number(struct span *text)
 {
     uint64_t number = 0;
-    for (; text->length > 0 && *text->start >= '0' && *text->start <= '9';
-         *text = span_after(*text, 1))
-        number = number * 10 + (uint64_t)(*text->start - '0');
+    size_t digits = 0;
+    for (; digits < text->length && (unsigned)(text->start[digits] - '0') <= 9; digits++)
+        number = number * 10 + (uint64_t)(text->start[digits] - '0');
+    *text = span_after(*text, digits);
     return number;
 }
 
