@@ -142,7 +142,9 @@ static void add_gpu_unbilled(const struct checker *checker, const struct node_sh
     struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "gpu-unbilled");
     finding->text = arena_format(checker->arena, "its GPUs (%s) are not billed", tres);
     finding->effect = "a job can hold every GPU of a node for the price of one core";
-    finding->mend = line_billing_all(checker, shape, tres, shape_gpus(shape));
+    finding->mend = arena_format(
+        checker->arena, "%s%s", line_billing_all(checker, shape, tres, shape_gpus(shape)),
+        checker->tariff->formula != FORMULA_MAX_TRES ? "  # with PriorityFlags=MAX_TRES" : "");
 }
 
 /* False after the first finding: one says enough about a partition. */

@@ -142,7 +142,8 @@ void checkup_run(const struct checkup *checkup, struct source *source, struct fi
     if (source_read(source, &request, &snapshot, &error) == STATUS_OK) {
         doctor_examine_policy(snapshot, checkup->config, findings);
         doctor_examine_budgets(snapshot, checkup->config, findings);
-        examine_weights(snapshot, source->is_simulated, findings);
+        if (!checkup->skips_weights)
+            examine_weights(snapshot, source->is_simulated, findings);
         /* The controller answers without the database, which history and every write need. */
         struct transaction_log log = {0};
         if (source->operations->transactions &&

@@ -10,8 +10,9 @@
 struct checkup {
     const struct config *config;
     const struct journal *journal;
-    bool is_readonly; /* then the journal need not be writable */
-    bool reads_users; /* which costs five times as much */
+    bool is_readonly;   /* then the journal need not be writable */
+    bool reads_users;   /* which costs five times as much */
+    bool skips_weights; /* as they are about to be replaced */
 };
 
 /* Adds to `findings`. A source that cannot be read is itself a finding. */

@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
 #include "change/checkup.h"
+#include "cli/doctor.h"
 #include "cli/paragraph.h"
-#include "cli/session.h"
 
 enum doctor_column {
     SEVERITY,
@@ -72,7 +72,8 @@ static enum status list_findings(struct session *session, const struct findings 
     return STATUS_OK;
 }
 
-static enum status examine(struct session *session, struct findings *findings, struct error *error)
+static enum status examine(struct session *session, bool skips_weights, struct findings *findings,
+                           struct error *error)
 {
     const struct config *config = NULL;
     struct source *source = NULL;
@@ -86,15 +87,16 @@ static enum status examine(struct session *session, struct findings *findings, s
         return STATUS_OK;
     }
     struct journal *journal = journal_open(config, source);
-    checkup_run(&(struct checkup){config, journal, session->is_readonly, true}, source, findings);
+    checkup_run(&(struct checkup){config, journal, session->is_readonly, true, skips_weights},
+                source, findings);
     journal_close(journal);
     return STATUS_OK;
 }
 
-static enum status run_doctor(struct session *session, struct error *error)
+enum status doctor_run(struct session *session, bool skips_weights, struct error *error)
 {
     struct findings findings = {0};
-    enum status status = examine(session, &findings, error);
+    enum status status = examine(session, skips_weights, &findings, error);
     const struct output_options *output = session_output(session);
     if (status == STATUS_OK && output->format == OUTPUT_TABLE && !output->fields)
         print_findings(&findings);
@@ -103,6 +105,11 @@ static enum status run_doctor(struct session *session, struct error *error)
     session->exit_status = findings_count(&findings, SEVERITY_ERROR) ? STATUS_FAILED : STATUS_OK;
     findings_free(&findings);
     return status;
+}
+
+static enum status run_doctor(struct session *session, struct error *error)
+{
+    return doctor_run(session, false, error);
 }
 
 const struct command command_doctor = {

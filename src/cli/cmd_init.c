@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "change/journal.h"
+#include "cli/doctor.h"
 #include "cli/init/draft.h"
 #include "cli/price_flags.h"
 #include "cloud/fleet.h"
@@ -137,8 +138,10 @@ static void finish_setup(const struct draft *draft, struct session *session, con
         return;
     }
     putchar('\n');
-    if (command_doctor.run(session, &problem) != STATUS_OK)
+    if (doctor_run(session, draft->needs_weights, &problem) != STATUS_OK)
         session_warn("doctor: %s", problem.message);
+    if (draft->needs_weights)
+        puts("The weights were not examined: set those above, then run budgettop doctor.");
     session->exit_status = 0;
 }
 

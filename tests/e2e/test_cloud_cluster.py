@@ -75,6 +75,13 @@ def test_init_prints_weights_at_which_a_node_bills_its_price(cluster, budgettop,
         assert budgettop(*asked, status=0).json()["quotes"][0]["per_hour"] == hourly
 
 
+def test_init_advises_one_set_of_weights_for_a_queue(cluster, budgettop, lists):
+    fleet = write_fleet(budgettop, compute="hpc6id.32xlarge", gpu="g5.12xlarge")
+    printed = init(budgettop, "--fleet-config", fleet).stdout
+    assert re.findall(r"PartitionName=(\w+) TRESBillingWeights", printed) == ["compute", "gpu"]
+    assert "[not-safe]" in printed and "then run budgettop doctor" in printed
+
+
 def test_init_without_a_cluster_still_writes(budgettop, lists):
     result = init(budgettop, "--instance", "c6i.32xlarge", "--region", "eu-north-1")
     assert settings(budgettop)["price"] == "5.824 / 128"

@@ -2,6 +2,7 @@
 #include "cli/init/node_price.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "billing/design.h"
 #include "billing/weights.h"
@@ -88,15 +89,18 @@ static void use_weights(struct draft *draft, const struct snapshot *snapshot,
         design_unit_price(node_price_of_cpu(extreme_of(nodes, fleet->count, -1)));
     draft->currency = arena_text(&draft->arena, nodes[0].price.currency.text);
     draft->tres = "billing";
+    draft->needs_weights = true;
     draft->price = arena_text(&draft->arena, ratio_text_exact(unit_price).text);
     draft_explain(draft, "CPUs differ in price, so budgets are kept in billing. They are right "
                          "only once each queue has these weights:");
+    bool weighs_gpus = false;
     for (size_t first = 0; first < fleet->count; first += queue_at(fleet, first).count) {
         struct queue queue = queue_at(fleet, first);
         const struct node_price *dearest = extreme_of(&nodes[first], queue.count, 1);
         const char *weights =
             queue_weights(snapshot, queue.name, dearest, unit_price, &draft->arena);
         draft_explain(draft, "  %s", weights_conf_line(queue.name, weights, &draft->arena));
+        weighs_gpus |= strstr(weights, "GRES/gpu") != NULL;
         if (!share_a_cpu_price(&nodes[first], queue.count))
             draft_explain(draft,
                           "    A queue has one set of weights, so all its CPUs are charged as "
@@ -106,6 +110,13 @@ static void use_weights(struct draft *draft, const struct snapshot *snapshot,
     draft_explain(draft, "Put each TRESBillingWeights in its queue's CustomSlurmSettings, in "
                          "ParallelCluster's configuration. Until then, budgettop weights set "
                          "applies them.");
+    if (snapshot && weighs_gpus && !text_list_has(snapshot->cluster.tres_names, "gres/gpu")) {
+        draft_explain(draft, "Slurm takes a weight on GPUs only if it tracks them, so first put "
+                             "this in the cluster's CustomSlurmSettings:");
+        draft_explain(
+            draft, "  %s",
+            weights_tracking_line(snapshot->cluster.tres_names, "gres/gpu", &draft->arena));
+    }
 }
 
 enum status draft_from_fleet(struct draft *draft, const struct session *session,
