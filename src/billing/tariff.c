@@ -54,17 +54,35 @@ static double gpu_billing(const struct tariff *tariff, const struct node_shape *
     return shape_gpus(shape) > 0 ? dearest : NAN;
 }
 
+static double node_billing(const struct tariff *tariff, const struct node_shape *shape)
+{
+    return shape ? (double)tariff_bill_whole(tariff, shape).billing : NAN;
+}
+
+/* The sum with memory bills the most that any settings could, and MAX_TRES without it the least. */
+static bool is_unknown(const struct tariff *tariff, const struct node_shape *shape,
+                       double (*billing)(const struct tariff *, const struct node_shape *))
+{
+    struct tariff dearest = *tariff;
+    struct tariff cheapest = *tariff;
+    dearest.formula = FORMULA_SUM;
+    cheapest.formula = FORMULA_MAX_TRES;
+    cheapest.ignores_memory = true;
+    return !tariff->knows_formula && billing(&dearest, shape) > billing(&cheapest, shape);
+}
+
 struct unit_billing tariff_units(const struct tariff *tariff, const struct node_shape *shape)
 {
     if (tariff->kind == TARIFF_INVALID)
-        return (struct unit_billing){NAN, NAN, NAN, NAN, NAN};
+        return (struct unit_billing){NAN, NAN, NAN, NAN, NAN, false, false};
     struct unit_billing units = {
         .cpu = weights_per_unit(&tariff->weights, "cpu"),
         .gb = tariff->ignores_memory ? 0 : weights_per_unit(&tariff->weights, "mem") * MB_PER_GB,
-        .gpu = gpu_billing(tariff, shape),
-        .node =
-            shape && tariff->knows_formula ? (double)tariff_bill_whole(tariff, shape).billing : NAN,
+        .is_gpu_unknown = is_unknown(tariff, shape, gpu_billing),
+        .is_node_unknown = is_unknown(tariff, shape, node_billing),
     };
+    units.gpu = units.is_gpu_unknown ? NAN : gpu_billing(tariff, shape);
+    units.node = units.is_node_unknown ? NAN : node_billing(tariff, shape);
     units.even_gb_per_cpu = units.gb > 0 ? units.cpu / units.gb : NAN;
     return units;
 }

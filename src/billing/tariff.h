@@ -30,6 +30,8 @@ struct unit_billing {
     double gpu; /* of the dearest type */
     double node;
     double even_gb_per_cpu; /* with more than this, a job's memory bills more than its CPUs */
+    bool is_gpu_unknown;    /* NAN because it depends on settings that the source does not give */
+    bool is_node_unknown;
 };
 
 struct tariff tariff_of(const struct snapshot *snapshot, const struct partition *partition,

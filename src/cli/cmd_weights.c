@@ -57,6 +57,12 @@ static void list_price(struct listing *listing, size_t column, const struct rate
             ratio_text_trimmed(prices_hour(rate, billing), rate->currency->decimals, 10).text);
 }
 
+static void list_unknown(struct listing *listing, size_t price_column, size_t billing_column)
+{
+    listing_absent(listing, price_column, "unknown");
+    listing_absent(listing, billing_column, "unknown");
+}
+
 static void list_shape(struct listing *listing, const struct tariff *tariff,
                        const struct node_shape *shape, const struct rate *rate, struct arena *arena)
 {
@@ -79,6 +85,10 @@ static void list_shape(struct listing *listing, const struct tariff *tariff,
     listing_number(listing, GPU_BILLING, ratio_from_double(units.gpu), 6);
     if (!isnan(units.node))
         listing_count(listing, NODE_BILLING, tariff_bill_whole(tariff, shape).billing);
+    if (units.is_gpu_unknown)
+        list_unknown(listing, GPU_HOUR, GPU_BILLING);
+    if (units.is_node_unknown)
+        list_unknown(listing, NODE_HOUR, NODE_BILLING);
     listing_number(listing, EVEN_GB, ratio_from_double(units.even_gb_per_cpu), 3);
     listing_text(listing, WEIGHTS, tariff->partition->billing_weights);
     listing_text(listing, FORMULA, tariff_formula_text(tariff, arena));
@@ -130,6 +140,9 @@ static void print_heading(const struct policy *policy, const struct rate *rate)
                         rate_price_text(rate).text, formula);
     else
         text_print_line(stdout, "Billing units, as billing has no price. Formula: %s.", formula);
+    if (!policy->is_known)
+        puts("This source does not give PriorityFlags, so what depends on them is unknown.\n"
+             "--source libslurm and --slurm-conf FILE give them.");
 }
 
 static void put_heading(struct json_writer *json, const struct policy *policy,
