@@ -26,6 +26,8 @@ const struct outlook *console_outlook(struct console *console);
 const struct holder *console_holder(const struct console *console);
 void console_select_holder(struct console *console, const char *name);
 void console_show_pane(struct console *console, enum pane_id pane);
+/* Shows Weights, with that partition selected and no filter to hide it. */
+void console_show_partition(struct console *console, const char *name);
 
 /* Which accounts the user started on: those listed and those of `users`. Lists have commas. */
 struct scope {

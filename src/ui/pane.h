@@ -19,9 +19,10 @@ struct pane_type {
     void *(*open)(void);
     void (*close)(void *state);
     /*
-     * Runs before any operation below but `count`, `save` and `restore`, if the ledger, an answer,
-     * the selected holder, the filter or the units have changed, or the pane was restored or has
-     * just come into view. Pointers into the earlier ledger and answers are dead by then.
+     * Runs before any operation below but `select`, `count`, `save` and `restore`, if the ledger,
+     * an answer, the selected holder, the filter or the units have changed, or the pane was
+     * restored or has just come into view. Pointers into the earlier ledger and answers are dead by
+     * then.
      */
     void (*update)(void *state, struct console *console);
     /* `area` is blank, has the screen's whole width, and may be of any size down to 1 by 1. */
@@ -34,6 +35,8 @@ struct pane_type {
     /* Optional: the text of console_prompt. A failure is shown, and the prompt stays open. */
     enum status (*submit)(void *state, struct console *console, const char *prompt_name,
                           const char *text, struct error *error);
+    /* Optional: from the next `update` on, the row about this name is to be selected. */
+    void (*select)(void *state, const char *name);
     /* Optional: the number on its tab, 0 for none. It is asked in view or not. */
     size_t (*count)(void *state, struct console *console);
 

@@ -311,6 +311,25 @@ static void test_a_tab_counts_an_answer_as_it_comes(void **state)
     assert_null(strstr(stage_type(stage, ""), "Doctor("));
 }
 
+static void supply_finding(struct stage *stage, const char *code, const char *subject)
+{
+    char *text = memory_format(
+        "[{\"severity\":\"warning\",\"code\":\"%s\",\"subject\":\"%s\",\"text\":\"amiss\"}]", code,
+        subject);
+    console_supply_answer(stage->console, &(struct answer){"doctor", ANSWER_READY, text, 0});
+    free(text);
+}
+
+static void test_a_finding_opens_its_partition_even_if_filtered_out(void **state)
+{
+    struct stage *stage = *state;
+    stage_expect(stage, "4/compute<Enter>", " compute: ");
+    supply_finding(stage, "gpu-unbilled", "gpu");
+    stage_expect(stage, "6", "amiss");
+    stage_expect(stage, "<Enter>", " gpu: ");
+    stage_expect(stage, "<Home>64", " compute: ");
+}
+
 static void test_a_replay_waits_where_the_console_did_and_forecasts_elsewhere(void **state)
 {
     struct stage *live = *state;
@@ -413,6 +432,7 @@ int main(void)
         STAGED(test_no_job_means_no_raise),
         STAGED(test_no_key_for_looking_is_dead),
         STAGED(test_a_tab_counts_an_answer_as_it_comes),
+        STAGED(test_a_finding_opens_its_partition_even_if_filtered_out),
         STAGED(test_a_replay_waits_where_the_console_did_and_forecasts_elsewhere),
         STAGED(test_a_restored_view_draws_the_same_screen),
         STAGED(test_a_restored_plan_cannot_be_confirmed),

@@ -212,6 +212,14 @@ void console_show_pane(struct console *console, enum pane_id pane)
     console->version++;
 }
 
+void console_show_partition(struct console *console, const char *name)
+{
+    struct pane *pane = &console->panes[PANE_WEIGHTS];
+    editor_set(&pane->filter, "");
+    pane->type->select(pane->state, name);
+    console_show_pane(console, PANE_WEIGHTS);
+}
+
 struct scope console_scope(const struct console *console)
 {
     return (struct scope){console->scope_accounts, console->scope_users, console->is_scope_own};

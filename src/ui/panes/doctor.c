@@ -166,16 +166,25 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
     }
 }
 
+/* An account and a partition may have the same name. */
+static bool is_about_holder(const struct finding *finding)
+{
+    return text_list_has("children-over-parent,missing-holder,mixed-rates,price-changed,"
+                         "reset-within-period,untracked-tres",
+                         finding->code);
+}
+
 static bool act(void *state, struct console *console, enum action action)
 {
     struct doctor_pane *pane = state;
     const struct table_model model = model_of(pane);
     if (action != ACTION_OPEN || !pane->shown_count)
         return table_act(&pane->table, &model, action);
-    const char *subject = finding_at(pane, pane->table.selected)->subject;
+    const struct finding *finding = finding_at(pane, pane->table.selected);
+    const char *subject = finding->subject;
     const struct snapshot *snapshot = console_ledger(console)->snapshot;
-    if (snapshot_find_partition(snapshot, subject)) {
-        console_show_pane(console, PANE_WEIGHTS);
+    if (!is_about_holder(finding) && snapshot_find_partition(snapshot, subject)) {
+        console_show_partition(console, subject);
     } else if (snapshot_find_holder(snapshot, subject)) {
         console_select_holder(console, subject);
         console_show_pane(console, PANE_BUDGETS);

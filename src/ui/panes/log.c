@@ -295,7 +295,7 @@ static bool act(void *state, struct console *console, enum action action)
         console_say(console, STYLE_WARNING,
                     "Only budgettop's own changes can be undone; set this budget instead.");
     } else if (action == ACTION_OPEN && row->change.kind == WRITE_WEIGHTS) {
-        console_show_pane(console, PANE_WEIGHTS);
+        console_show_partition(console, row->change.holder);
     } else if (action == ACTION_OPEN) {
         console_select_holder(console, row->change.holder);
         console_show_pane(console, PANE_BUDGETS);

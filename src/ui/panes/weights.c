@@ -16,6 +16,7 @@ struct weights_pane {
     struct table table;
     char *sample;
     char *edited_partition; /* whose weights the prompt is asking for */
+    char *wanted_partition; /* to be selected once the nodes have been read */
 
     /* Made by update. */
     struct rate rate;
@@ -79,6 +80,10 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
     set_price(cells, GB, &pane->rate, units.gb);
     set_price(cells, GPU, &pane->rate, units.gpu);
     set_price(cells, NODE, &pane->rate, units.node);
+    if (units.is_gpu_unknown)
+        table_set(cells, GPU, STYLE_DIM, "unknown");
+    if (units.is_node_unknown)
+        table_set(cells, NODE, STYLE_DIM, "unknown");
     if (row->refusal)
         table_set(cells, SAMPLE, STYLE_DIM, "-");
     else
@@ -140,6 +145,7 @@ static void close_pane(void *state)
     free(pane->rows);
     free(pane->sample);
     free(pane->edited_partition);
+    free(pane->wanted_partition);
     free(pane);
 }
 
@@ -168,6 +174,23 @@ static void add_row(struct weights_pane *pane, const struct snapshot *snapshot,
         quote_make(snapshot, tariff->partition, &pane->request, &placement, &payer, &pane->arena);
 }
 
+static void select_partition(void *state, const char *name)
+{
+    replace_text(&((struct weights_pane *)state)->wanted_partition, name);
+}
+
+static void go_to_wanted_partition(struct weights_pane *pane)
+{
+    for (size_t i = 0; pane->wanted_partition && i < pane->row_count; i++) {
+        if (text_equal(pane->rows[i].tariff->partition->name, pane->wanted_partition)) {
+            table_set_key(&pane->table, pane->rows[i].key);
+            break;
+        }
+    }
+    free(pane->wanted_partition);
+    pane->wanted_partition = NULL;
+}
+
 static void update(void *state, struct console *console)
 {
     struct weights_pane *pane = state;
@@ -194,6 +217,7 @@ static void update(void *state, struct console *console)
         for (size_t j = 0; j < tariff->shapes.count; j++)
             add_row(pane, snapshot, tariff, &tariff->shapes.items[j]);
     }
+    go_to_wanted_partition(pane);
     struct table_model model = model_of(pane);
     table_follow(&pane->table, &model);
 }
@@ -307,6 +331,7 @@ const struct pane_type pane_weights = {
     .draw = draw,
     .act = act,
     .submit = submit,
+    .select = select_partition,
     .save = save,
     .restore = restore,
 };
