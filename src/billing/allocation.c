@@ -192,7 +192,9 @@ static const char *doubt_of(const struct demand *demand)
     bool has_wider_tasks = request->tasks_per_node == 0 &&
                            demand->cpus_per_task > larger(request->cpus_per_task, 1) &&
                            demand->tasks * demand->cpus_per_task > demand->min_cpus_per_node;
-    if (demand->has_cpus_for_memory && (demand->nodes > 1 || has_wider_tasks))
+    bool has_part_of_task =
+        demand->gpus > 0 && demand->min_cpus_per_node % larger(request->cpus_per_task, 1) != 0;
+    if (demand->has_cpus_for_memory && (demand->nodes > 1 || has_wider_tasks || has_part_of_task))
         return "releases of Slurm differ in how many CPUs they add for MaxMemPerCPU";
     return "";
 }

@@ -1,5 +1,7 @@
 #include "billing/demand.h"
 
+#include <inttypes.h>
+
 #include "base/counts.h"
 
 #define GPU "gres/gpu"
@@ -63,19 +65,78 @@ static void choose_memory(struct demand *demand)
         demand->memory.mb = site->shape->memory_mb;
 }
 
+/* A partition's limit of either kind replaces the cluster's. */
+static struct memory_request memory_limit(const struct allocation_site *site)
+{
+    const struct memory_request limits[] = {
+        {MEMORY_PER_NODE, site->partition->max_mem_per_node_mb},
+        {MEMORY_PER_CPU, site->partition->max_mem_per_cpu_mb},
+        {MEMORY_PER_NODE, site->policy->max_mem_per_node_mb},
+        {MEMORY_PER_CPU, site->policy->max_mem_per_cpu_mb},
+    };
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        if (limits[i].mb > 0)
+            return limits[i];
+    }
+    return (struct memory_request){MEMORY_PER_CPU, UNLIMITED};
+}
+
+static bool asks_for_memory(const struct job_request *request)
+{
+    return request->memory.basis == MEMORY_PER_NODE || request->memory.basis == MEMORY_PER_CPU;
+}
+
+/* What Slurm holds against the limit: for memory by the GPU, the default that it replaces. */
+static struct memory_request judged_memory(const struct allocation_site *site,
+                                           const struct job_request *request)
+{
+    struct memory_request memory =
+        asks_for_memory(request) ? request->memory : default_memory(site);
+    memory.mb = first_set(memory.mb, site->shape->memory_mb);
+    return memory;
+}
+
+/* Slurm judges this before it places the job, so tasks count only if the options say where. */
+static uint64_t cpus_foreseen_on_node(const struct allocation_site *site,
+                                      const struct job_request *request)
+{
+    if (request->is_exclusive || site->partition->is_exclusive)
+        return site->shape->cpus;
+    uint64_t tasks = larger(request->tasks_per_node, 1);
+    if (request->max_nodes > 0)
+        tasks = larger(tasks, divide_up(request->tasks, request->max_nodes));
+    return larger(smaller(tasks * larger(request->cpus_per_task, 1), UINT16_MAX),
+                  request->min_cpus_per_node);
+}
+
+enum status demand_check_memory(const struct allocation_site *site,
+                                const struct job_request *request, struct error *error)
+{
+    const struct memory_request limit = memory_limit(site);
+    const struct memory_request asked = judged_memory(site, request);
+    const uint64_t mb =
+        asked.mb * (asked.basis == MEMORY_PER_CPU ? cpus_foreseen_on_node(site, request) : 1);
+    if (limit.basis != MEMORY_PER_NODE || mb <= limit.mb)
+        return STATUS_OK;
+    return fail(error, "%s %" PRIu64 " MB on a node, and MaxMemPerNode is %" PRIu64,
+                asks_for_memory(request) ? "it asks for" : "with no --mem it asks for", mb,
+                limit.mb);
+}
+
 /* Slurm meets MaxMemPerCPU by giving the job more CPUs. */
 static void obey_memory_limit(struct demand *demand)
 {
     const struct job_request *request = demand->request;
-    uint64_t limit_mb = first_set(demand->site->partition->max_mem_per_cpu_mb,
-                                  demand->site->policy->max_mem_per_cpu_mb);
-    if (limit_mb == 0 || demand->memory.basis == MEMORY_PER_GPU)
+    const struct memory_request limit = memory_limit(demand->site);
+    const struct memory_request asked = judged_memory(demand->site, request);
+    if (limit.basis != MEMORY_PER_CPU)
         return;
-    uint64_t cpus = divide_up(demand->memory.mb, limit_mb);
-    if (demand->memory.basis == MEMORY_PER_CPU) {
+    uint64_t cpus = divide_up(asked.mb, limit.mb);
+    if (asked.basis == MEMORY_PER_CPU) {
         demand->cpus_per_task =
             smaller(demand->cpus_per_task * smaller(cpus, UINT16_MAX), UINT32_MAX);
-        demand->memory.mb = divide_up(demand->memory.mb, cpus);
+        if (demand->memory.basis == MEMORY_PER_CPU)
+            demand->memory.mb = divide_up(asked.mb, cpus);
         return;
     }
     uint64_t tasks_per_node = larger(request->tasks_per_node, 1);

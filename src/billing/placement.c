@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "billing/allocation.h"
+#include "billing/demand.h"
 #include "billing/hostlist.h"
 #include "billing/tally.h"
 
@@ -195,9 +195,11 @@ enum status placement_find(const struct snapshot *snapshot, const struct tariff 
     struct shape_list shapes;
     if (choose_shapes(snapshot, tariff, &narrowed, arena, &shapes, error) != STATUS_OK)
         return STATUS_FAILED;
-    /* A job may span shapes, so each is tried as if all the nodes were like it. */
-    struct allocation_site site = {&snapshot->policy, tariff->partition, NULL,
+    struct allocation_site site = {&snapshot->policy, tariff->partition, tariff->shapes.items,
                                    shapes_total(shapes, arena).node_count};
+    if (demand_check_memory(&site, &narrowed, error) != STATUS_OK)
+        return STATUS_FAILED;
+    /* A job may span shapes, so each is tried as if all the nodes were like it. */
     bool is_placed = false;
     for (size_t i = 0; i < shapes.count; i++) {
         struct placement here;

@@ -114,7 +114,8 @@ static enum status read_cluster(const struct conf_lines *lines, struct snapshot 
         conf_count(&values, "DefMemPerNode", most, &policy->default_mem_per_node_mb, error) ||
         conf_count(&values, "DefMemPerGPU", most, &policy->default_mem_per_gpu_mb, error) ||
         read_per_cpu_mb(&values, "MaxMemPerCPU", "MaxMemPerNode", &policy->max_mem_per_cpu_mb,
-                        error))
+                        error) ||
+        conf_count(&values, "MaxMemPerNode", most, &policy->max_mem_per_node_mb, error))
         return STATUS_FAILED;
     return conf_count(&values, "DefCpuPerGPU", UINT16_MAX, &policy->default_cpus_per_gpu, error);
 }
@@ -123,6 +124,14 @@ static const char *allowed(const struct conf_values *values, const char *key, st
 {
     const char *list = conf_text(values, key);
     return text_equal_caseless(list, "ALL") ? "" : arena_text(arena, list);
+}
+
+/* To Slurm, MaxMemPerNode=0 is the same as no key, and leaves the cluster's limit in force. */
+static bool lifts_memory_limit(const struct conf_values *values)
+{
+    const char *per_node = conf_text(values, "MaxMemPerNode");
+    return *per_node ? text_list_has("unlimited,infinite", per_node)
+                     : text_list_has("0,unlimited,infinite", conf_text(values, "MaxMemPerCPU"));
 }
 
 static enum status fill_partition(const struct conf_values *values, struct arena *arena,
@@ -149,8 +158,11 @@ static enum status fill_partition(const struct conf_values *values, struct arena
         conf_count(values, "DefMemPerNode", most, &partition->default_mem_per_node_mb, error) ||
         conf_count(values, "DefMemPerGPU", most, &partition->default_mem_per_gpu_mb, error) ||
         read_per_cpu_mb(values, "MaxMemPerCPU", "MaxMemPerNode", &partition->max_mem_per_cpu_mb,
-                        error))
+                        error) ||
+        conf_count(values, "MaxMemPerNode", most, &partition->max_mem_per_node_mb, error))
         return STATUS_FAILED;
+    if (lifts_memory_limit(values))
+        partition->max_mem_per_cpu_mb = UNLIMITED;
     return conf_count(values, "DefCpuPerGPU", UINT16_MAX, &partition->default_cpus_per_gpu, error);
 }
 

@@ -21,11 +21,12 @@ struct partition {
     bool is_exclusive;               /* OverSubscribe=EXCLUSIVE */
     uint64_t max_time_minutes;       /* or UNLIMITED */
     uint64_t default_time_minutes;   /* 0 if not set; or UNLIMITED */
-    uint64_t default_mem_per_cpu_mb; /* 0 if not set, as for the next four */
+    uint64_t default_mem_per_cpu_mb; /* 0 if not set, as for the next five */
     uint64_t default_mem_per_node_mb;
     uint64_t default_mem_per_gpu_mb;
     uint64_t default_cpus_per_gpu;
-    uint64_t max_mem_per_cpu_mb;
+    uint64_t max_mem_per_cpu_mb; /* UNLIMITED if the partition lifts the cluster's limit */
+    uint64_t max_mem_per_node_mb;
     struct tres_list total; /* as in scontrol's TRES= */
 };
 

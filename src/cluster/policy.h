@@ -43,6 +43,7 @@ struct policy {
     uint64_t default_mem_per_gpu_mb;
     uint64_t default_cpus_per_gpu;
     uint64_t max_mem_per_cpu_mb;
+    uint64_t max_mem_per_node_mb;
     const char *priority_weight_tres;
     const char *slurm_conf_path;
 };

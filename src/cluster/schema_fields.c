@@ -87,6 +87,7 @@ static const struct field policy_fields[] = {
     PLAIN(policy, allocates_memory),
     PLAIN(policy, one_task_per_core),
     PLAIN(policy, max_mem_per_cpu_mb),
+    PLAIN(policy, max_mem_per_node_mb),
     PLAIN(policy, default_mem_per_cpu_mb),
     PLAIN(policy, default_mem_per_node_mb),
     PLAIN(policy, default_mem_per_gpu_mb),
@@ -177,6 +178,7 @@ static const struct field partition_fields[] = {
     PLAIN(partition, default_mem_per_gpu_mb),
     PLAIN(partition, default_cpus_per_gpu),
     PLAIN(partition, max_mem_per_cpu_mb),
+    PLAIN(partition, max_mem_per_node_mb),
     LIST(partition, total, schema_tres_count),
 };
 const struct schema schema_partition =

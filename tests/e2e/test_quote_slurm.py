@@ -220,3 +220,33 @@ def test_200_random_jobs_bill_as_quoted(cluster, budgettop, rebuild, flags):
 )
 def test_other_units_of_allocation(cluster, budgettop, rebuild, units):
     assert compare(cluster, budgettop, rebuild, f"SelectTypeParameters={units}", 2) >= 30
+
+
+def test_a_job_above_max_mem_per_node_never_starts(cluster, budgettop, rebuild):
+    options = {
+        "fits": "--mem 16000",
+        "unplaced": "-n 12 --mem-per-cpu 2000",
+        "above": "--mem 16001",
+        "placed": "-N 1 -n 12 --mem-per-cpu 2000",
+    }
+    cases = [random_case(random.Random(1), name, cluster) for name in options]
+    limited = "SuspendTime=3600 MaxMemPerNode=16000"
+    cases = [case._replace(conf=re.sub("SuspendTime.*", limited, case.conf)) for case in cases]
+    rebuild("MaxMemPerCPU=1000", cases)
+    for name in options:
+        assert submit(cluster, name, options[name])
+
+    given = allocations(cluster, {"fits", "unplaced"})
+    for name in ("fits", "unplaced"):
+        result = budgettop("quote", "--json", "-p", name, *options[name].split(), status=0)
+        (quote,) = result.json()["quotes"]
+        assert {"billing": quote["billing"], **counts(quote["allocation"])} == given[name]
+
+    def held():
+        listing = cluster.run("squeue", "-h", "-t", "PD", "-p", "above,placed", "-o", "%r")
+        return listing.stdout.split() == ["MaxMemPerLimit"] * 2
+
+    wait_for(held, "Slurm to hold both jobs")
+    for name in ("above", "placed"):
+        result = budgettop("quote", "-p", name, *options[name].split(), status=1)
+        assert "MaxMemPerNode is 16000" in result.stderr

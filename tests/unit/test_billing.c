@@ -1,10 +1,15 @@
 #include "check.h"
 
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "billing/design.h"
 #include "billing/formula.h"
 #include "billing/hostlist.h"
+#include "billing/placement.h"
+#include "billing/script.h"
+#include "billing/slurm_conf.h"
 
 static uint64_t bill(enum billing_formula formula, const char *weights, const char *allocated)
 {
@@ -164,6 +169,86 @@ static void host_lists_expand(void **state)
     buffer_free(&names);
 }
 
+static struct snapshot *one_partition(const char *cluster_line, const char *partition_keys)
+{
+    char *text = memory_format("%s\nNodeName=n[1-2] CPUs=32 RealMemory=90000 Gres=gpu:a100:4\n"
+                               "PartitionName=p Nodes=ALL %s\n",
+                               cluster_line, partition_keys);
+    struct snapshot *snapshot = NULL;
+    struct error error;
+    assert_int_equal(slurm_conf_parse(text, NULL, &snapshot, &error), STATUS_OK);
+    free(text);
+    return snapshot;
+}
+
+/* The CPUs that a job is given or, if it is refused, why. */
+static struct error outcome(const char *cluster_line, const char *partition_keys,
+                            const char *options)
+{
+    struct snapshot *snapshot = one_partition(cluster_line, partition_keys);
+    struct job_request request = {0};
+    struct placement placement;
+    struct error result;
+    assert_int_equal(script_parse_options(options, &request, &result), STATUS_OK);
+    struct tariff tariff = tariff_of(snapshot, snapshot->partitions, &request.arena);
+    if (placement_find(snapshot, &tariff, &request, &request.arena, &placement, &result) ==
+        STATUS_OK)
+        error_format(&result, "%s CPUs",
+                     text_grouped(tres_list_count(placement.allocated, "cpu")).text);
+    request_free(&request);
+    snapshot_release(snapshot);
+    return result;
+}
+
+static void memory_limits_refuse_a_job_or_add_cpus(void **state)
+{
+    (void)state;
+    static const char *const cases[][4] = {
+        {"", "MaxMemPerNode=16000", "--mem 16000", "1 CPUs"},
+        {"", "MaxMemPerNode=16000", "--mem 16001",
+         "it asks for 16001 MB on a node, and MaxMemPerNode is 16000"},
+        {"MaxMemPerNode=16000", "", "--mem 0", "it asks for 90000 MB"},
+        {"MaxMemPerNode=16000", "", "", "with no --mem it asks for 90000 MB"},
+        {"MaxMemPerNode=16000", "", "-n 12 --mem-per-cpu 2000", "12 CPUs"},
+        {"MaxMemPerNode=16000", "", "-N 1 -n 12 --mem-per-cpu 2000", "it asks for 24000 MB"},
+        {"MaxMemPerNode=16000", "", "--exclusive --mem-per-cpu 2000", "it asks for 64000 MB"},
+        {"MaxMemPerNode=16000", "DefMemPerCPU=2000", "-G 1 --mem-per-gpu 20G", "1 CPUs"},
+        {"MaxMemPerNode=16000", "MaxMemPerCPU=4000", "--mem 20000", "5 CPUs"},
+        {"MaxMemPerNode=16000", "MaxMemPerNode=UNLIMITED", "--mem 20000", "1 CPUs"},
+        {"MaxMemPerCPU=3000", "MaxMemPerNode=16000", "--mem 16000", "1 CPUs"},
+        {"MaxMemPerCPU=3000", "MaxMemPerCPU=0", "--mem 16000", "1 CPUs"},
+        {"MaxMemPerCPU=3000", "DefMemPerNode=9000 DefMemPerGPU=7000", "--gres gpu:3", "3 CPUs"},
+        {"MaxMemPerCPU=4000", "", "--gres gpu:2 --mem-per-gpu 2G", "23 CPUs"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const struct error result = outcome(cases[i][0], cases[i][1], cases[i][2]);
+        if (!text_starts_with(result.message, cases[i][3]))
+            fail_msg("case %zu: %s", i, result.message);
+    }
+}
+
+static void without_the_formula_only_what_it_cannot_change_has_a_price(void **state)
+{
+    (void)state;
+    struct snapshot *snapshot = one_partition("", "");
+    struct arena arena = {0};
+    snapshot->policy = (struct policy){0};
+    const struct tariff unweighted = tariff_of(snapshot, snapshot->partitions, &arena);
+    const struct node_shape *shape = unweighted.shapes.items;
+    assert_int_equal(lround(tariff_units(&unweighted, shape).node), 32);
+
+    struct tariff tariff = tariff_reweighted(&unweighted, "CPU=1,GRES/gpu=8", &arena);
+    struct unit_billing units = tariff_units(&tariff, shape);
+    assert_true(units.is_node_unknown && isnan(units.node));
+    assert_int_equal(lround(units.gpu), 8);
+
+    tariff = tariff_reweighted(&unweighted, "GRES/gpu=8,GRES/gpu:a100=8", &arena);
+    units = tariff_units(&tariff, shape);
+    assert_true(units.is_gpu_unknown && isnan(units.gpu));
+    arena_free(&arena);
+    snapshot_release(snapshot);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -176,6 +261,8 @@ int main(void)
         cmocka_unit_test(a_whole_node_adds_up_in_every_formula),
         cmocka_unit_test(the_unit_price_is_a_power_of_ten),
         cmocka_unit_test(host_lists_expand),
+        cmocka_unit_test(memory_limits_refuse_a_job_or_add_cpus),
+        cmocka_unit_test(without_the_formula_only_what_it_cannot_change_has_a_price),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

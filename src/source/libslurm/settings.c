@@ -60,6 +60,7 @@ void policy_from_conf(const slurm_conf_t *conf, struct snapshot *snapshot)
         .allocates_memory = (select & COMPAT_SELECT_MEMORY) != 0,
         .one_task_per_core = (select & COMPAT_SELECT_ONE_TASK_PER_CORE) != 0,
         .max_mem_per_cpu_mb = per_cpu_mb(conf->max_mem_per_cpu),
+        .max_mem_per_node_mb = per_node_mb(conf->max_mem_per_cpu),
         .default_mem_per_cpu_mb = per_cpu_mb(conf->def_mem_per_cpu),
         .default_mem_per_node_mb = per_node_mb(conf->def_mem_per_cpu),
         .default_mem_per_gpu_mb = job_default(conf->job_defaults_list, JOB_DEF_MEM_PER_GPU),
@@ -102,7 +103,10 @@ static void add_partition(const partition_info_t *record, struct snapshot *rows)
     partition->default_mem_per_node_mb = per_node_mb(record->def_mem_per_cpu);
     partition->default_mem_per_gpu_mb = job_default(record->job_defaults_list, JOB_DEF_MEM_PER_GPU);
     partition->default_cpus_per_gpu = job_default(record->job_defaults_list, JOB_DEF_CPU_PER_GPU);
-    partition->max_mem_per_cpu_mb = per_cpu_mb(record->max_mem_per_cpu);
+    const bool lifts_limit =
+        record->max_mem_per_cpu == MEM_PER_CPU || record->max_mem_per_cpu == INFINITE64;
+    partition->max_mem_per_cpu_mb = lifts_limit ? UNLIMITED : per_cpu_mb(record->max_mem_per_cpu);
+    partition->max_mem_per_node_mb = per_node_mb(record->max_mem_per_cpu);
     struct error unused;
     if (tres_list_parse(record->tres_fmt_str, arena, &partition->total, &unused) != STATUS_OK)
         partition->total = (struct tres_list){0};

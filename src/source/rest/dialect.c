@@ -35,12 +35,14 @@ static const struct memory_paths flat_memory = {
     .default_per_cpu = "default_memory_per_cpu",
     .default_per_node = "default_memory_per_node",
     .max_per_cpu = "maximum_memory_per_cpu",
+    .max_per_node = "maximum_memory_per_node",
 };
 
 static const struct memory_paths tagged_memory = {
     .default_per_cpu = "defaults.memory_per_cpu",
     .default_per_node = "defaults.memory_per_cpu",
     .max_per_cpu = "maximums.memory_per_cpu",
+    .max_per_node = "maximums.memory_per_cpu",
     .is_tagged = true,
 };
 
@@ -48,6 +50,7 @@ static const struct memory_paths nested_memory = {
     .default_per_cpu = "defaults.partition_memory_per_cpu",
     .default_per_node = "defaults.partition_memory_per_node",
     .max_per_cpu = "maximums.partition_memory_per_cpu",
+    .max_per_node = "maximums.partition_memory_per_node",
 };
 
 static const struct history_switches terse_history = {"with_usage", "with_sub_accts"};

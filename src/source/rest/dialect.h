@@ -28,6 +28,7 @@ struct memory_paths {
     const char *default_per_cpu;
     const char *default_per_node;
     const char *max_per_cpu;
+    const char *max_per_node;
     bool is_tagged; /* one field serves for both kinds, and its top bit means "per CPU" */
 };
 

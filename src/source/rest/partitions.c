@@ -19,6 +19,16 @@ static uint64_t memory_mb(const cJSON *row, const struct memory_paths *paths, co
     return (tagged & PER_CPU_TAG) == tag ? tagged & ~PER_CPU_TAG : 0;
 }
 
+/* MaxMemPerCPU=0, or UNLIMITED for either key, which has the tag among its bits. */
+static bool lifts_memory_limit(const cJSON *row, const struct memory_paths *paths)
+{
+    uint64_t mb = 0;
+
+    if (!slurm_json_count(row, paths->max_per_cpu, &mb))
+        return false;
+    return mb == (paths->is_tagged ? PER_CPU_TAG : 0) || (mb | PER_CPU_TAG) == UNLIMITED;
+}
+
 /* One of "DefCpuPerGPU=4,DefMemPerGPU=8000". */
 static uint64_t job_default(const char *defaults, const char *assignment)
 {
@@ -38,7 +48,10 @@ static void take_defaults(struct partition *partition, const cJSON *row,
     partition->default_mem_per_cpu_mb =
         memory_mb(row, memory, memory->default_per_cpu, PER_CPU_TAG);
     partition->default_mem_per_node_mb = memory_mb(row, memory, memory->default_per_node, 0);
-    partition->max_mem_per_cpu_mb = memory_mb(row, memory, memory->max_per_cpu, PER_CPU_TAG);
+    partition->max_mem_per_cpu_mb = lifts_memory_limit(row, memory)
+                                        ? UNLIMITED
+                                        : memory_mb(row, memory, memory->max_per_cpu, PER_CPU_TAG);
+    partition->max_mem_per_node_mb = memory_mb(row, memory, memory->max_per_node, 0);
     partition->default_mem_per_gpu_mb = job_default(defaults, "DefMemPerGPU=");
     partition->default_cpus_per_gpu = job_default(defaults, "DefCpuPerGPU=");
 }
