@@ -401,3 +401,20 @@ void budget_file_free(struct budget_file *file)
     arena_free(&file->arena);
     *file = (struct budget_file){0};
 }
+
+/* FNV-1a, of 64 bits, over each cell with its NUL. */
+uint64_t budget_file_checksum(const struct budget_file *file)
+{
+    uint64_t checksum = UINT64_C(0xcbf29ce484222325);
+    for (size_t position = 0; position < file->count; position++) {
+        const struct budget_row *row = &file->rows[position];
+        const char *const cells[] = {row->cluster, row->holder, row->tres,
+                                     row->budget,  row->hours,  row->minutes};
+        for (size_t i = 0; i < COUNT_OF(cells); i++) {
+            const size_t length = strlen(cells[i]);
+            for (size_t at = 0; at <= length; at++)
+                checksum = (checksum ^ (unsigned char)cells[i][at]) * UINT64_C(0x100000001b3);
+        }
+    }
+    return checksum;
+}

@@ -3,6 +3,7 @@
 #define BUDGETTOP_CHANGE_BUDGET_FILE_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/memory.h"
 #include "base/money.h"
@@ -31,5 +32,8 @@ enum status budget_file_read(const char *path, const struct currency *currency,
 enum status budget_file_parse(const char *text, const struct currency *currency,
                               struct budget_file *file, struct error *error);
 void budget_file_free(struct budget_file *file);
+
+/* Of what the rows say, however the file was saved. Journals keep it, so it must never change. */
+uint64_t budget_file_checksum(const struct budget_file *file);
 
 #endif

@@ -152,8 +152,9 @@ static enum status confirm_and_apply(struct session *session, struct source *sou
     return gate_apply(source, order, receipt, error);
 }
 
-/* The command with its operands and its own flags: all that decides what it changes. */
-static void describe_command(const struct session *session, struct buffer *text)
+/* The command with its operands, its own flags and its file: all that decides what it changes. */
+static void describe_command(const struct session *session, const struct budget_file *file,
+                             struct buffer *text)
 {
     const struct command *command = session->arguments.command;
     buffer_add_text(text, command->name);
@@ -170,6 +171,8 @@ static void describe_command(const struct session *session, struct buffer *text)
             text_add_shell_word(text, session_value(session, flag->name));
         }
     }
+    if (file)
+        buffer_format(text, " # rows with checksum %016" PRIx64, budget_file_checksum(file));
 }
 
 /* A journal that cannot be read is left for the gate to refuse. */
@@ -187,10 +190,10 @@ static enum status check_key(const struct gate_order *order, const char *cluster
 
 /* The key is looked up here as well as in the gate, since a rerun's plan may be impossible. */
 static enum status carry_out(struct session *session, struct source *source,
-                             const struct ledger *ledger, plan_maker make, struct gate_order *order,
-                             struct error *error)
+                             struct changing changing, struct plan_inputs inputs,
+                             struct gate_order *order, struct error *error)
 {
-    const char *cluster = ledger->snapshot->cluster.name;
+    const char *cluster = inputs.ledger->snapshot->cluster.name;
     struct gate_receipt receipt = {0};
     enum status status = check_key(order, cluster, &receipt, error);
     if (status == STATUS_UNCERTAIN) {
@@ -199,30 +202,28 @@ static enum status carry_out(struct session *session, struct source *source,
         status = check_key(order, cluster, &receipt, error);
     }
     if (status == STATUS_OK && !receipt.was_repeat) {
-        status = make(session, ledger, &order->plan, error);
+        status = changing.make(session, inputs, &order->plan, error);
         if (status == STATUS_OK)
             status = confirm_and_apply(session, source, order, &receipt, error);
     }
     if (status == STATUS_OK && receipt.was_repeat)
-        report_repeat(session, ledger, receipt.entry);
+        report_repeat(session, inputs.ledger, receipt.entry);
     else if (status == STATUS_OK)
         report(session, order->plan, &receipt);
     return status;
 }
 
-enum status changing_run(struct session *session, uint32_t more_parts, plan_maker make,
-                         struct error *error)
+static enum status run_with_file(struct session *session, const struct config *config,
+                                 struct changing changing, const struct budget_file *file,
+                                 struct error *error)
 {
-    const struct config *config = NULL;
     struct source *source = NULL;
-    enum status status = session_config(session, &config, error);
-    if (status == STATUS_OK)
-        status = session_source(session, &source, error);
+    enum status status = session_source(session, &source, error);
     if (status != STATUS_OK)
         return status;
 
     struct buffer command = {0};
-    describe_command(session, &command);
+    describe_command(session, file, &command);
     struct gate_order order = {
         .journal = journal_open(config, source),
         .reason = session_value(session, "reason"),
@@ -233,13 +234,26 @@ enum status changing_run(struct session *session, uint32_t more_parts, plan_make
         .is_unattended = session_has(session, "yes"),
     };
     settle(session, source, order.journal);
-    const struct ledger *ledger = NULL;
-    status = session_read(session, &(struct read_request){.parts = PLAN_PARTS | more_parts},
-                          &ledger, error);
+    const struct read_request request = {.parts = PLAN_PARTS | changing.more_parts};
+    struct plan_inputs inputs = {.file = file};
+    status = session_read(session, &request, &inputs.ledger, error);
     if (status == STATUS_OK)
-        status = carry_out(session, source, ledger, make, &order, error);
+        status = carry_out(session, source, changing, inputs, &order, error);
     plan_free(order.plan);
     journal_close(order.journal);
     buffer_free(&command);
+    return status;
+}
+
+enum status changing_run(struct session *session, struct changing changing, struct error *error)
+{
+    const struct config *config = NULL;
+    struct budget_file file = {0};
+    enum status status = session_config(session, &config, error);
+    if (status == STATUS_OK && changing.file_path)
+        status = budget_file_read(changing.file_path, &config->currency, &file, error);
+    if (status == STATUS_OK)
+        status = run_with_file(session, config, changing, changing.file_path ? &file : NULL, error);
+    budget_file_free(&file);
     return status;
 }

@@ -2,20 +2,29 @@
 #ifndef BUDGETTOP_CLI_CHANGING_H
 #define BUDGETTOP_CLI_CHANGING_H
 
+#include "change/budget_file.h"
 #include "change/journal.h"
 #include "change/plan.h"
 #include "cli/session.h"
 
-/* Makes the command's plan, which the caller of this function frees. */
-typedef enum status (*plan_maker)(struct session *session, const struct ledger *ledger,
-                                  struct plan **plan, struct error *error);
+struct plan_inputs {
+    const struct ledger *ledger;
+    const struct budget_file *file; /* NULL if the command names none */
+};
+
+struct changing {
+    /* Makes the command's plan, which the caller of this function frees. */
+    enum status (*make)(struct session *session, struct plan_inputs inputs, struct plan **plan,
+                        struct error *error);
+    uint32_t more_parts;   /* to read beside PLAN_PARTS */
+    const char *file_path; /* of budgets; NULL for none */
+};
 
 /*
- * The whole of a command with FLAGS_CHANGING. Settles the journal, honours --id, reads PLAN_PARTS
- * and `more_parts`, calls `make`, shows the plan, asks, passes the gate and reports.
+ * The whole of a command with FLAGS_CHANGING. Reads the file, settles the journal, honours --id,
+ * reads the cluster, makes the plan, shows it, asks, passes the gate and reports.
  */
-enum status changing_run(struct session *session, uint32_t more_parts, plan_maker make,
-                         struct error *error);
+enum status changing_run(struct session *session, struct changing changing, struct error *error);
 
 /* Settles what is open, with a word on standard error, and reads the journal as journal_read. */
 enum status changing_read_journal(struct session *session, struct journal_entries *entries,

@@ -6,31 +6,31 @@ static const struct flag tres_flags[] = {
     {0},
 };
 
-static enum status make_adjustment(struct session *session, const struct ledger *ledger,
+static enum status make_adjustment(struct session *session, struct plan_inputs inputs,
                                    struct plan **plan, struct error *error)
 {
     enum change_action action = CHANGE_SET;
     change_action_parse(session->arguments.command->name, &action);
     const char *holder = session_operand(session, 0);
-    return plan_adjust(ledger, action, &holder, 1, session_value(session, "tres"),
+    return plan_adjust(inputs.ledger, action, &holder, 1, session_value(session, "tres"),
                        session_operand(session, 1), plan, error);
 }
 
 static enum status run_adjustment(struct session *session, struct error *error)
 {
-    return changing_run(session, 0, make_adjustment, error);
+    return changing_run(session, (struct changing){.make = make_adjustment}, error);
 }
 
-static enum status make_move(struct session *session, const struct ledger *ledger,
-                             struct plan **plan, struct error *error)
+static enum status make_move(struct session *session, struct plan_inputs inputs, struct plan **plan,
+                             struct error *error)
 {
-    return plan_move(ledger, session_operand(session, 0), session_operand(session, 1),
+    return plan_move(inputs.ledger, session_operand(session, 0), session_operand(session, 1),
                      session_value(session, "tres"), session_operand(session, 2), plan, error);
 }
 
 static enum status run_move(struct session *session, struct error *error)
 {
-    return changing_run(session, 0, make_move, error);
+    return changing_run(session, (struct changing){.make = make_move}, error);
 }
 
 const struct command command_set = {

@@ -1,22 +1,19 @@
 #include "change/batch.h"
 #include "cli/changing.h"
 
-static enum status make_batch(struct session *session, const struct ledger *ledger,
+static enum status make_batch(struct session *session, struct plan_inputs inputs,
                               struct plan **plan, struct error *error)
 {
-    const char *path = session_operand(session, 0);
-    struct budget_file file = {0};
-    enum status status = budget_file_read(path, &ledger->config->currency, &file, error);
-    if (status == STATUS_OK &&
-        plan_apply(ledger, &file, session_value(session, "tres"), plan, error) != STATUS_OK)
-        status = fail_within(error, "%s", path);
-    budget_file_free(&file);
-    return status;
+    if (plan_apply(inputs.ledger, inputs.file, session_value(session, "tres"), plan, error) !=
+        STATUS_OK)
+        return fail_within(error, "%s", session_operand(session, 0));
+    return STATUS_OK;
 }
 
 static enum status run_apply(struct session *session, struct error *error)
 {
-    return changing_run(session, 0, make_batch, error);
+    const struct changing changing = {.make = make_batch, .file_path = session_operand(session, 0)};
+    return changing_run(session, changing, error);
 }
 
 const struct command command_apply = {

@@ -11,36 +11,30 @@ static const struct flag rollover_flags[] = {
     {0},
 };
 
-static enum status make_rollover(struct session *session, const struct ledger *ledger,
+static enum status make_rollover(struct session *session, struct plan_inputs inputs,
                                  struct plan **plan, struct error *error)
 {
-    const char *path = session_value(session, "file");
-    struct budget_file file = {0};
-    struct rollover rollover = {
+    const struct rollover rollover = {
         .holder = session_operand(session, 0),
         .amount = session_operand(session, 1),
         .is_subtree = session_has(session, "subtree"),
-        .file = path ? &file : NULL,
+        .file = inputs.file,
         .tres = session_value(session, "tres"),
         .carry = session_value(session, "carry"),
         .resets_usage = session_has(session, "reset-usage"),
     };
-    enum status status =
-        path ? budget_file_read(path, &ledger->config->currency, &file, error) : STATUS_OK;
-    if (status == STATUS_OK)
-        status = plan_rollover(ledger, &rollover, plan, error);
-    budget_file_free(&file);
-    return status;
+    return plan_rollover(inputs.ledger, &rollover, plan, error);
 }
 
 static enum status run_rollover(struct session *session, struct error *error)
 {
-    bool has_file = session_has(session, "file");
-    if (has_file && (session_operand(session, 0) || session_has(session, "subtree")))
+    const char *path = session_value(session, "file");
+    if (path && (session_operand(session, 0) || session_has(session, "subtree")))
         return fail_usage(error, "--file names the holders, so it takes no HOLDER or --subtree");
-    if (!has_file && !session_operand(session, 1))
+    if (!path && !session_operand(session, 1))
         return fail_usage(error, "rollover needs HOLDER and AMOUNT, or --file");
-    return changing_run(session, 0, make_rollover, error);
+    return changing_run(session, (struct changing){.make = make_rollover, .file_path = path},
+                        error);
 }
 
 const struct command command_rollover = {

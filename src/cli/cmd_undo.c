@@ -1,8 +1,8 @@
 #include "change/undo.h"
 #include "cli/changing.h"
 
-static enum status make_undo(struct session *session, const struct ledger *ledger,
-                             struct plan **plan, struct error *error)
+static enum status make_undo(struct session *session, struct plan_inputs inputs, struct plan **plan,
+                             struct error *error)
 {
     const char *typed = session_operand(session, 0);
     uint64_t number = 0;
@@ -11,14 +11,14 @@ static enum status make_undo(struct session *session, const struct ledger *ledge
     struct journal_entries entries = {0};
     enum status status = changing_read_journal(session, &entries, error);
     if (status == STATUS_OK)
-        status = plan_undo(ledger, &entries, number, plan, error);
+        status = plan_undo(inputs.ledger, &entries, number, plan, error);
     entries_free(&entries);
     return status;
 }
 
 static enum status run_undo(struct session *session, struct error *error)
 {
-    return changing_run(session, 0, make_undo, error);
+    return changing_run(session, (struct changing){.make = make_undo}, error);
 }
 
 const struct command command_undo = {

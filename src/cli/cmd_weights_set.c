@@ -2,11 +2,11 @@
 #include "change/reprice.h"
 #include "cli/changing.h"
 
-static enum status make_plan(struct session *session, const struct ledger *ledger,
-                             struct plan **plan, struct error *error)
+static enum status make_plan(struct session *session, struct plan_inputs inputs, struct plan **plan,
+                             struct error *error)
 {
-    return reprice_plan(ledger, session_operand(session, 0), session_operand(session, 1), plan,
-                        error);
+    return reprice_plan(inputs.ledger, session_operand(session, 0), session_operand(session, 1),
+                        plan, error);
 }
 
 static enum status run(struct session *session, struct error *error)
@@ -14,7 +14,8 @@ static enum status run(struct session *session, struct error *error)
     /* A slip of the keyboard is found without asking the cluster. */
     if (weights_validate(session_operand(session, 1), "", error) != STATUS_OK)
         return STATUS_FAILED;
-    return changing_run(session, PART_NODES, make_plan, error);
+    return changing_run(session, (struct changing){.make = make_plan, .more_parts = PART_NODES},
+                        error);
 }
 
 const struct command command_weights_set = {

@@ -205,6 +205,20 @@ def test_a_key_makes_a_rerun_a_no_op(cluster, budgettop):
     assert cluster.limits("bio") == {"cpu": 200}
 
 
+@pytest.mark.parametrize("command", ["apply", "rollover --file"])
+def test_a_key_does_not_hide_a_corrected_file(cluster, budgettop, command):
+    cluster.set_limits("bio", "cpu=1")
+
+    def run(text, status):
+        flags = ["--yes", "--id", "2027-q1", "--json"]
+        return budgettop(*command.split(), "-", *flags, stdin=text, status=status)
+
+    assert run("account,budget\nbio,10\n", 0).json()["result"] == "applied"
+    with changes_only(cluster, {}):
+        assert run("Budgets\r\nAccount;Budget\r\nbio;10\r\n", 0).json()["result"] == "repeat"
+        assert "another change: entry 1" in run("account,budget\nbio,100\n", 1).stderr
+
+
 def test_a_change_exits_0_though_its_reader_has_left(cluster, budgettop):
     cluster.set_limits("bio", "cpu=1000")
     with budgettop.journal.open("w") as journal:

@@ -116,12 +116,33 @@ static void test_the_edited_cell_of_an_export_decides(void **state)
     assert_int_equal(scene->plan->note_count, 1);
 }
 
+static uint64_t checksum(const struct scene *scene, const char *text)
+{
+    struct budget_file file = {0};
+    struct error error;
+    assert_int_equal(budget_file_parse(text, &scene->config->currency, &file, &error), STATUS_OK);
+    const uint64_t result = budget_file_checksum(&file);
+    budget_file_free(&file);
+    return result;
+}
+
+static void test_the_checksum_in_journals_follows_the_rows_alone(void **state)
+{
+    const uint64_t stored = UINT64_C(0x1ba5357e6c052448);
+    assert_int_equal(checksum(*state, "holder,budget\nchem,1200.50\n"), stored);
+    assert_int_equal(checksum(*state, "Plan\r\nBudget;Account\r\n1.200,50;chem\r\n"), stored);
+    assert_int_not_equal(checksum(*state, "holder,hours\nchem,1200.50\n"), stored);
+    assert_int_not_equal(checksum(*state, "holder,budget\nchem,1\nbio,2\n"),
+                         checksum(*state, "holder,budget\nchem,2\nbio,1\n"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(test_office_files_give_the_clean_result),
         SCENE_TEST(test_what_is_ambiguous_is_refused_with_its_line),
         SCENE_TEST(test_the_edited_cell_of_an_export_decides),
+        SCENE_TEST(test_the_checksum_in_journals_follows_the_rows_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
