@@ -95,6 +95,13 @@ enum status file_make_folder(const char *path, struct error *error)
     return status;
 }
 
+char *file_typed_path(const char *typed)
+{
+    const char *home = getenv("HOME");
+    return home && *home && text_starts_with(typed, "~/") ? memory_format("%s%s", home, typed + 1)
+                                                          : memory_copy_text(typed);
+}
+
 static char *user_path(const char *variable, const char *folder_in_home, const char *name)
 {
     const char *folder = getenv(variable);

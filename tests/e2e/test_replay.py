@@ -49,6 +49,16 @@ def test_keys_start_caption_and_stop_a_recording(budgettop, console):
     assert taken.read_text() == "precious"
 
 
+def test_a_typed_name_may_start_at_home(budgettop, console):
+    demo = console("--demo", env=DEMO)
+    demo.wait_for("chem")
+    demo.type("R\x15~/lesson.jsonl\n")
+    demo.wait_for("REC ")
+    demo.type("jR")
+    demo.wait_for("Saved")
+    assert script(budgettop.home() / "lesson.jsonl") == ["down"]
+
+
 def test_a_read_only_login_cannot_name_the_file(budgettop, console):
     demo = console("--demo", "--readonly", env=DEMO)
     demo.wait_for("chem")

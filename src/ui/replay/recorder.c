@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "recording/writer.h"
 
 #define SYNC_PAUSE_MS 1000
@@ -190,12 +191,16 @@ static enum status submit(void *context, struct console *console, const char *pr
 {
     struct recorder *recorder = context;
 
-    if (text_equal(prompt_name, FILE_PROMPT) && text[0] == '\0')
+    if (!text_equal(prompt_name, FILE_PROMPT)) {
+        recorder_add_caption(recorder, text);
+        return STATUS_OK;
+    }
+    if (text[0] == '\0')
         return fail(error, "type the name of a new file");
-    if (text_equal(prompt_name, FILE_PROMPT))
-        return recorder_start(recorder, console, text, error);
-    recorder_add_caption(recorder, text);
-    return STATUS_OK;
+    char *path = file_typed_path(text);
+    const enum status status = recorder_start(recorder, console, path, error);
+    free(path);
+    return status;
 }
 
 static int timeout_ms(const void *context)
