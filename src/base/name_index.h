@@ -1,5 +1,4 @@
-/* Finds a position by name. A zeroed index is empty. It borrows the names, which must outlive it.
- */
+/* Finds a position by name. A zeroed index is empty. The names must outlive it. */
 #ifndef BUDGETTOP_BASE_NAME_INDEX_H
 #define BUDGETTOP_BASE_NAME_INDEX_H
 

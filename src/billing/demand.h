@@ -21,8 +21,7 @@ struct demand {
 /* Borrows the site and the request. */
 struct demand demand_on(const struct allocation_site *site, const struct job_request *request,
                         uint64_t nodes);
-/* Fails if MaxMemPerNode keeps the job from starting. Slurm judges by the partition's first node.
- */
+/* Fails if MaxMemPerNode holds the job back. Slurm judges by the partition's first node. */
 enum status demand_check_memory(const struct allocation_site *site,
                                 const struct job_request *request, struct error *error);
 /* How many of a generic resource the options name, over all the nodes. */

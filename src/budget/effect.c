@@ -181,8 +181,7 @@ static bool is_held(const struct admission *admission)
     return admission->verdict == ADMISSION_SPENT || admission->verdict == ADMISSION_TOO_LARGE;
 }
 
-/* Under `safe` a job that is released takes room from the next; the oldest are taken to go first.
- */
+/* Under `safe` a released job takes room from the next; the oldest are taken to go first. */
 static struct job_effect judge_pending(const struct snapshot *before, struct snapshot *after,
                                        size_t position, struct arena *arena)
 {

@@ -1,5 +1,4 @@
-/* What a command runs with. The session owns all that it hands out, unless a call says otherwise.
- */
+/* What a command runs with. The session owns what it hands out, unless a call says not. */
 #ifndef BUDGETTOP_CLI_SESSION_H
 #define BUDGETTOP_CLI_SESSION_H
 

@@ -32,8 +32,7 @@ struct setting {
 extern const struct setting all_settings[];
 extern const size_t setting_count;
 
-/* Stores `value` in `target`, a config or a rate section. Fails with what is wrong with the value.
- */
+/* Stores `value` in `target`, a config or a rate section. Fails with the value's fault. */
 enum status setting_apply(const struct setting *setting, const char *value, struct config *config,
                           void *target, struct error *error);
 

@@ -40,8 +40,7 @@ void json_put_money(struct json_writer *json, const char *key, const struct curr
                     struct ratio amount);
 /* A number or null, already spelled as JSON. */
 void json_put_literal(struct json_writer *json, const char *key, const char *literal);
-/* Begins an element of an array, which the caller spells and adds to the buffer that it is given.
- */
+/* Begins an element of an array, which the caller spells and adds to the returned buffer. */
 struct buffer *json_begin_element(struct json_writer *json);
 
 #endif

@@ -44,8 +44,7 @@ void console_free(struct console *console);
 /* Drops the ledger, all answers and any dialog; the panes keep their views. */
 void console_connect(struct console *console, const struct connection *connection);
 const struct connection *console_connection(const struct console *console);
-/* Shows only these accounts, or these users' accounts, until Esc. Lists have commas, or are NULL.
- */
+/* Shows only these accounts, or these users', until Esc. Lists have commas, or are NULL. */
 void console_narrow(struct console *console, const char *accounts, const char *users);
 
 /* A key, as if typed. */

@@ -190,8 +190,7 @@ static enum fault probe(struct api *api, enum api_service service, const char *p
     return exchange.fault;
 }
 
-/* From 26.05 on, slurmdbd's refusal of a token reads the same as its death. slurmctld's does not.
- */
+/* From 26.05 on, slurmdbd's refusal of a token reads like its death. slurmctld's does not. */
 static enum fault blame_database_or_token(struct api *api, struct error *cause)
 {
     bool is_token = probe(api, SERVICE_CONTROLLER, "licenses", cause) == FAULT_TOKEN;
