@@ -141,8 +141,7 @@ static bool set_licenses(struct job_request *request, const struct option *optio
 
 static bool set_time(struct job_request *request, const struct option *option, char *value)
 {
-    (void)option;
-    return request_parse_time(value, &request->time_minutes);
+    return request_parse_time(value, field(request, option));
 }
 
 /* --exclusive=user and =mcs keep others off a node, but allocate no more of it. */
@@ -223,7 +222,8 @@ static const struct option options[] = {
     {"gpus-per-task", 0, &some_gpus, AT(gpus_per_task)},
     {"licenses", 'L', &some_licenses, AT(licenses)},
     {"exclusive", 0, &a_sharing, 0},
-    {"time", 't', &a_time, 0},
+    {"time", 't', &a_time, AT(time_minutes)},
+    {"time-min", 0, &a_time, AT(time_min_minutes)},
     {"array", 'a', &an_array, 0},
 };
 

@@ -45,6 +45,7 @@ struct job_request {
     struct tres_list licenses;
     bool is_exclusive;
     uint64_t time_minutes; /* or UNLIMITED */
+    uint64_t time_min_minutes;
     uint64_t array_tasks;
     const char *ignored; /* with commas: what was given and may matter, but is not modelled */
 

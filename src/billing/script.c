@@ -16,7 +16,7 @@ static const char harmless_options[] =
     "dependency,distribution,error,export,export-file,extra,get-user-env,gid,gpu-bind,gpu-freq,"
     "gres-flags,hold,ignore-pbs,input,job-name,kill-on-invalid-dep,mail-type,mail-user,mcs-label,"
     "mem-bind,network,nice,no-kill,no-requeue,open-mode,output,oversubscribe,parsable,priority,"
-    "profile,propagate,quiet,reboot,requeue,reservation,signal,switches,test-only,time-min,tmp,"
+    "profile,propagate,quiet,reboot,requeue,reservation,signal,switches,test-only,tmp,"
     "tres-bind,uid,verbose,wait,wait-all-nodes,wckey,wrap";
 static const char harmless_letters[] = "bdDeHiJkmoQsvW";
 static const char letters_without_value[] = "hHkOQsvVW";

@@ -1,4 +1,4 @@
-/* Whom a partition admits. */
+/* Whom a partition admits, and which QOS an association's jobs may have. */
 #ifndef BUDGETTOP_BUDGET_ACCESS_H
 #define BUDGETTOP_BUDGET_ACCESS_H
 
@@ -11,5 +11,13 @@ bool access_admits_account(const struct snapshot *snapshot, const struct partiti
                            const char *account);
 /* By AllowQos or DenyQos. */
 bool access_admits_qos(const struct partition *partition, const char *qos);
+
+/* The association's QOS, with commas; its nearest ancestor's if unknown; else "". */
+const char *access_allowed_qos(const struct snapshot *snapshot, const struct holder *association);
+/* The QOS of a job that names none. */
+const char *access_usual_qos(const struct snapshot *snapshot, const struct holder *association);
+/* Whether its jobs may name this QOS. True if that is not known. */
+bool access_allows_qos(const struct snapshot *snapshot, const struct holder *association,
+                       const char *qos);
 
 #endif

@@ -1,5 +1,7 @@
 #include "budget/attempt.h"
 
+#include <string.h>
+
 #include "base/counts.h"
 #include "billing/placement.h"
 #include "budget/access.h"
@@ -78,9 +80,16 @@ static struct job_request request_of(const struct snapshot *snapshot, const stru
     return request;
 }
 
+static struct tres_list billed(const struct tariff *tariff, struct tres_list tres,
+                               struct arena *arena)
+{
+    const struct bill bill = formula_bill(tariff->formula, &tariff->weights, tres);
+    return with_count(tres, "billing", bill.billing, arena);
+}
+
 /* False if no nodes of the partition can hold the job. */
 static bool round_up(const struct snapshot *snapshot, const struct tariff *tariff,
-                     const struct job *job, struct tres_list *tres, struct arena *arena)
+                     const struct job *job, struct attempt *attempt, struct arena *arena)
 {
     if (!tariff->shapes.count)
         return true;
@@ -89,41 +98,129 @@ static bool round_up(const struct snapshot *snapshot, const struct tariff *tarif
     struct error error;
     if (placement_find(snapshot, tariff, &request, arena, &placement, &error) != STATUS_OK)
         return false;
+    struct tres_list *tres = &attempt->job.tres;
     const uint64_t nodes = tres_list_count(placement.allocated, "node");
-    if (tres_list_count(placement.allocated, "cpu") <= tres_list_count(*tres, "cpu") &&
-        nodes <= tres_list_count(*tres, "node"))
-        return true;
-    static const char *const rounded[] = {"cpu", "mem", "node"};
-    for (size_t i = 0; i < COUNT_OF(rounded); i++)
-        *tres =
-            with_count(*tres, rounded[i], tres_list_count(placement.allocated, rounded[i]), arena);
-    for (size_t i = 0; i < request.gpus_per_node.count; i++) {
-        const struct tres_count *gpus = &request.gpus_per_node.items[i];
-        *tres = with_count(*tres, gpus->tres, gpus->count * nodes, arena);
+    if (tres_list_count(placement.allocated, "cpu") > tres_list_count(*tres, "cpu") ||
+        nodes > tres_list_count(*tres, "node")) {
+        static const char *const rounded[] = {"cpu", "mem", "node"};
+        for (size_t i = 0; i < COUNT_OF(rounded); i++)
+            *tres = with_count(*tres, rounded[i], tres_list_count(placement.allocated, rounded[i]),
+                               arena);
+        for (size_t i = 0; i < request.gpus_per_node.count; i++) {
+            const struct tres_count *gpus = &request.gpus_per_node.items[i];
+            *tres = with_count(*tres, gpus->tres, gpus->count * nodes, arena);
+        }
     }
+    if (tariff->shapes.count == 1 && request.max_nodes == request.min_nodes)
+        attempt->least_tres = *tres;
+    attempt->held_tres = *tres;
+    const struct tres_list gpus = gpus_of(placement.allocated, 1, arena);
+    for (size_t i = 0; i < gpus.count; i++)
+        attempt->held_tres =
+            with_count(attempt->held_tres, gpus.items[i].tres, gpus.items[i].count, arena);
     return true;
 }
 
-struct attempt attempt_in(const struct snapshot *snapshot, const struct job *job,
-                          const char *partition_name, struct arena *arena)
+static const struct tariff *tariff_for(struct applicant_maker *maker,
+                                       const struct partition *partition)
 {
-    struct attempt attempt = {*job, UNLIMITED, true};
-    attempt.job.partition = arena_text(arena, partition_name);
-    snapshot_link_job(snapshot, &attempt.job, partition_name);
+    const struct snapshot *snapshot = maker->snapshot;
+    if (!maker->tariffs)
+        maker->tariffs = arena_new(maker->arena, snapshot->partition_count, sizeof *maker->tariffs);
+    struct tariff *tariff = &maker->tariffs[partition - snapshot->partitions];
+    if (!tariff->partition)
+        *tariff = tariff_of(snapshot, partition, maker->arena);
+    return tariff;
+}
+
+static bool takes_job(const struct snapshot *snapshot, const struct partition *partition,
+                      const struct job *job)
+{
+    const uint64_t minutes = job->time_min_minutes ? job->time_min_minutes : job->time_limit_minutes;
+    return !partition->is_closed && access_admits_account(snapshot, partition, job->account) &&
+           access_admits_qos(partition, job->qos) &&
+           (!partition->max_time_minutes || minutes <= partition->max_time_minutes);
+}
+
+/* False if the partition is closed to the job, or too small. */
+static bool make_attempt(struct applicant_maker *maker, const struct job *job,
+                         const char *partition_name, const char *qos, struct attempt *attempt)
+{
+    const struct snapshot *snapshot = maker->snapshot;
+    *attempt = (struct attempt){*job, job->tres, job->tres, UNLIMITED};
+    attempt->job.partition = partition_name;
+    attempt->job.qos = qos;
+    snapshot_link_job(snapshot, &attempt->job, partition_name);
     const struct partition *partition = snapshot_find_partition(snapshot, partition_name);
     if (!partition)
-        return attempt;
-    attempt.max_time_minutes = partition->max_time_minutes;
-    attempt.is_possible = access_admits_account(snapshot, partition, job->account) &&
-                          access_admits_qos(partition, job->qos);
+        return true;
+    if (partition->max_time_minutes)
+        attempt->max_time_minutes = partition->max_time_minutes;
+    const bool is_taken = takes_job(snapshot, partition, &attempt->job);
 
-    const struct tariff tariff = tariff_of(snapshot, partition, arena);
-    if (!tariff.knows_formula || tariff.kind == TARIFF_INVALID)
-        return attempt;
-    struct tres_list *tres = &attempt.job.tres;
-    if (!round_up(snapshot, &tariff, job, tres, arena))
-        attempt.is_possible = false;
-    *tres = with_count(*tres, "billing",
-                       formula_bill(tariff.formula, &tariff.weights, *tres).billing, arena);
-    return attempt;
+    const struct tariff *tariff = tariff_for(maker, partition);
+    if (!tariff->knows_formula || tariff->kind == TARIFF_INVALID)
+        return is_taken;
+    const bool fits = round_up(snapshot, tariff, job, attempt, maker->arena);
+    attempt->job.tres = billed(tariff, attempt->job.tres, maker->arena);
+    attempt->least_tres = billed(tariff, attempt->least_tres, maker->arena);
+    attempt->held_tres = billed(tariff, attempt->held_tres, maker->arena);
+    return is_taken && fits;
+}
+
+struct names {
+    const char **items;
+    size_t count;
+};
+
+/* An empty list has one name, which is empty. */
+static struct names names_of(const char *list, struct arena *arena)
+{
+    struct names names = {.count = 1};
+    for (const char *at = list; *at; at++)
+        names.count += *at == ',';
+    names.items = (const char **)arena_new(arena, names.count, sizeof *names.items);
+    for (size_t i = 0; i < names.count; i++) {
+        const size_t length = strcspn(list, ",");
+        names.items[i] = arena_format(arena, "%.*s", (int)length, list);
+        list += length + (list[length] == ',');
+    }
+    return names;
+}
+
+static struct component component_of(struct applicant_maker *maker, const struct job *job)
+{
+    const struct names partitions = names_of(job->partition, maker->arena);
+    const struct names qos = names_of(job->qos, maker->arena);
+    const size_t total = partitions.count * qos.count;
+    struct attempt *attempts = arena_new(maker->arena, total, sizeof *attempts);
+    size_t possible = 0;
+    for (size_t i = 0; i < total; i++)
+        if (make_attempt(maker, job, partitions.items[i / qos.count], qos.items[i % qos.count],
+                         &attempts[i]))
+            attempts[possible++] = attempts[i];
+    return (struct component){job, attempts, possible ? possible : total};
+}
+
+struct applicant applicant_of(struct applicant_maker *maker, const struct job *job)
+{
+    const struct job_range jobs = snapshot_components(maker->snapshot, job);
+    struct component *components = arena_new(maker->arena, jobs.count, sizeof *components);
+    for (size_t i = 0; i < jobs.count; i++)
+        components[i] = component_of(maker, &jobs.first[i]);
+    return (struct applicant){components, jobs.count};
+}
+
+struct applicant applicant_as_given(const struct job *job, struct arena *arena)
+{
+    const struct attempt attempt = {*job, job->tres, job->tres, UNLIMITED};
+    const struct component component = {job, arena_copy(arena, &attempt, 1, sizeof attempt), 1};
+    return (struct applicant){arena_copy(arena, &component, 1, sizeof component), 1};
+}
+
+struct job attempt_started(const struct attempt *attempt)
+{
+    struct job job = attempt->job;
+    job.tres = attempt->held_tres;
+    return job;
 }

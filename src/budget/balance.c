@@ -74,6 +74,11 @@ struct short_text balance_percent_text(const struct balance *balance)
                                    : (struct short_text){"-"};
 }
 
+bool balance_is_spent(const struct balance *balance)
+{
+    return balance->limit_state == LIMIT_SET && balance->used_minutes >= balance->limit_minutes;
+}
+
 bool balance_bound_elsewhere(const struct balance *balance)
 {
     return balance->binding && (balance->binding != balance->holder ||
@@ -89,6 +94,37 @@ static struct short_text naming_binding(const struct balance *balance, const cha
     if (text_equal(balance->binding_tres, balance->rate.tres))
         return text_short("%s %s", balance->binding->name, word);
     return text_short("%s %s on %s", balance->binding->name, word, balance->binding_tres);
+}
+
+struct short_text stoppage_text(const struct stoppage *stoppage)
+{
+    static const char typed_gpu[] = "gres/gpu:";
+    switch (stoppage->jobs) {
+    case STOPS_NONE:
+    case STOPS_ALL:
+        break;
+    case STOPS_TRES:
+        if (text_starts_with(stoppage->tres, typed_gpu))
+            return text_short("no %s GPUs", stoppage->tres + sizeof typed_gpu - 1);
+        return text_short("no %s", text_equal(stoppage->tres, "gres/gpu") ? "GPUs" : stoppage->tres);
+    case STOPS_QOS:
+        return text_short("not in %s", stoppage->holder->name);
+    case STOPS_PARTITION:
+        return text_short("not in %s", stoppage->name);
+    case STOPS_BUT_QOS:
+    case STOPS_BUT_PARTITION:
+        return text_short("only in %s", stoppage->name);
+    case STOPS_BUT_FREE:
+        return text_short("only free jobs");
+    }
+    return (struct short_text){""};
+}
+
+static const char *blocker_name(const struct balance *balance)
+{
+    if (!balance_bound_elsewhere(balance))
+        return "running jobs";
+    return balance->binding == balance->holder ? balance->binding_tres : balance->binding->name;
 }
 
 struct short_text balance_standing_text(const struct balance *balance)
@@ -108,10 +144,15 @@ struct short_text balance_standing_text(const struct balance *balance)
         return naming_binding(balance, "low");
     case STANDING_COMMITTED:
         return naming_binding(balance, "committed");
+    case STANDING_MASKED:
+        return balance->masked_by ? text_short("masked by %s", balance->masked_by->name)
+                                  : text_short("stops no job");
+    case STANDING_RESTRICTED:
+        return stoppage_text(&balance->stoppage);
+    case STANDING_ENDED:
+        return text_short("ended; jobs still start");
     case STANDING_BLOCKED:
-        return text_short("BLOCKED by %s", balance->binding == balance->holder
-                                               ? balance->binding_tres
-                                               : balance->binding->name);
+        return text_short("BLOCKED by %s", blocker_name(balance));
     case STANDING_SPENT:
         return text_short("SPENT");
     }
@@ -141,6 +182,7 @@ const char *standing_word(enum standing standing)
         [STANDING_NO_LIMIT] = "no_limit", [STANDING_FINE] = "fine",
         [STANDING_UNSEEN] = "unseen",     [STANDING_NOT_COUNTED] = "not_counted",
         [STANDING_LOW] = "low",           [STANDING_COMMITTED] = "committed",
+        [STANDING_MASKED] = "masked", [STANDING_RESTRICTED] = "restricted", [STANDING_ENDED] = "ended",
         [STANDING_BLOCKED] = "blocked",   [STANDING_SPENT] = "spent",
     };
     return words[standing];

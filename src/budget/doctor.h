@@ -11,5 +11,7 @@ void doctor_examine_policy(const struct snapshot *snapshot, const struct config 
 /* The limits themselves, and the configuration's sections. */
 void doctor_examine_budgets(const struct snapshot *snapshot, const struct config *config,
                             struct findings *findings);
+/* Running jobs that got past `safe` by --time-min. */
+void doctor_examine_jobs(const struct snapshot *snapshot, struct findings *findings);
 
 #endif

@@ -18,9 +18,12 @@ struct alteration {
 enum fate {
     FATE_KILLED,    /* at Slurm's next check */
     FATE_AT_RISK,   /* once recent usage is counted, or sooner than it would have ended */
-    FATE_CUT_SHORT, /* in the end: no sooner than before, or it has no time limit and over a day */
+    FATE_CUT_SHORT, /* in the end: no sooner than before, or a day or more past its time limit */
+    FATE_CROWDED_OUT, /* sooner than before, but only if waiting jobs start and spend its budget */
     FATE_HELD,
+    FATE_MAY_BE_HELD, /* by the order in which Slurm tries jobs, or the nodes that it picks */
     FATE_RELEASED,
+    FATE_MAY_BE_RELEASED,
 };
 
 /* Jobs and holders are the snapshot's own. */
@@ -29,7 +32,16 @@ struct job_effect {
     enum fate fate;
     const struct holder *holder; /* whose limit does it, or held it */
     const char *tres;
-    int64_t seconds_left; /* of a running job, at the present burn; 0 if it may be at once */
+
+    /* Of a job that has started. */
+    int64_t seconds_left;        /* at the present burn; 0 if it may be at once */
+    const struct job *dies_with; /* component 0 of its heterogeneous job, if that is why; or NULL */
+
+    /* Of a pending job. */
+    uint64_t fewest_tasks; /* that budgets then let start; for a job that is no array, 0 or 1 */
+    uint64_t most_tasks;
+    bool may_not_finish; /* once released, it may be killed part-way */
+    bool needs_time_min; /* it is released by its --time-min, and may run over the budget */
 };
 
 /* The limits of a holder's children add up to more than its own. */
@@ -59,15 +71,16 @@ size_t effect_count(const struct effect *effect, enum fate fate);
 /* Whether the change is to blame for a job with this fate dying. */
 bool fate_is_deadly(enum fate fate);
 bool effect_is_deadly(const struct effect *effect);
-/* For programs: "killed", "at_risk", "cut_short", "held", "released". */
+bool fate_is_release(enum fate fate);
+/* For programs: "killed", "at_risk", "may_be_held" and so on. */
 const char *fate_word(enum fate fate);
 
 /* The sum of the nearest limits under the holder at `parent`. */
 uint64_t effect_promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres);
 
 /*
- * The lowest limit under which the holder's running jobs reach their time limits. UNLIMITED if one
- * has no time limit, or the usage is not known.
+ * The lowest limit under which the holder's running jobs run for as long as they may. UNLIMITED if one
+ * may be charged without end, or the usage is not known.
  */
 uint64_t effect_lowest_safe_minutes(const struct snapshot *snapshot, const struct holder *holder,
                                     const char *tres);

@@ -1,5 +1,5 @@
 /* Whether the budgets under a holder add up to more than its own. */
-#include "budget/effect_promises.h"
+#include "budget/effect_parts.h"
 
 uint64_t effect_promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres)
 {

@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/ratio.h"
-
 /* Slurm multiplies by this in place of a missing time limit. */
 #define INFINITE_TIME_MINUTES UINT32_MAX
 
@@ -23,6 +21,17 @@ static void qos_in_order(const struct snapshot *snapshot, const struct job *job,
 static bool has_limit_on(const struct holder *qos, const char *tres)
 {
     return qos && holder_counter(qos, tres).limit_minutes != UNLIMITED;
+}
+
+const struct holder *enforcement_mask(const struct snapshot *snapshot, const struct job *job,
+                                      const char *tres)
+{
+    const struct holder *first = NULL;
+    const struct holder *second = NULL;
+    qos_in_order(snapshot, job, &first, &second);
+    if (has_limit_on(first, tres))
+        return first;
+    return has_limit_on(second, tres) ? second : NULL;
 }
 
 struct limit_walk {
@@ -84,14 +93,6 @@ bool enforcement_sees_all(const struct snapshot *snapshot, const struct job *job
            is_seen(snapshot_holder_at(snapshot, job->partition_qos));
 }
 
-struct admission_check {
-    struct admission result;
-    bool is_safe;
-    bool ignores_usage;    /* UsageFactor=0 */
-    double time_factor;    /* the UsageFactor under UsageFactorSafe, else 1 */
-    uint64_t time_minutes; /* as Slurm weighs it */
-};
-
 static uint64_t weighed_time(uint64_t time_limit_minutes, double factor)
 {
     const double minutes = fmin((double)time_limit_minutes, INFINITE_TIME_MINUTES);
@@ -100,69 +101,68 @@ static uint64_t weighed_time(uint64_t time_limit_minutes, double factor)
     return (uint64_t)fmin(minutes * factor, INFINITE_TIME_MINUTES);
 }
 
-/* The longest time limit that weighs at most `weighed_minutes`. */
-static uint64_t unweighed_time(uint64_t weighed_minutes, double factor)
+static uint64_t capped_minutes(wide_int minutes, bool is_endless)
 {
-    if (weighed_minutes >= weighed_time(UNLIMITED, factor))
-        return UNLIMITED;
-    uint64_t minutes = (uint64_t)((double)(weighed_minutes + 1) / factor) + 1;
-    while (minutes && weighed_time(minutes, factor) > weighed_minutes)
-        minutes--;
-    return minutes;
+    return is_endless || minutes > LIMIT_MAX_MINUTES ? UNLIMITED : (uint64_t)minutes;
 }
 
-static bool check_limit(void *context, const struct job_limit *limit)
+bool enforcement_holds(const struct snapshot *snapshot, const struct job *job,
+                       const struct job_limit *limit, wide_int claimed_seconds, struct hold *hold)
 {
-    struct admission_check *check = context;
-    if (limit->job_count == 0 || check->time_factor == 0)
-        return true;
-    const bool counts = !check->ignores_usage && limit->holder->usage == KNOWLEDGE_KNOWN;
+    const struct policy *policy = &snapshot->policy;
+    /* With `limits` but priority/basic nothing is counted, yet a limit of 0 still holds jobs. */
+    if (policy->is_known && !policy->enforces_limits)
+        return false;
+    const bool is_safe = policy->is_known && policy->is_safe;
+    const struct holder *qos = snapshot_holder_at(snapshot, job->job_qos);
+    const double usage_factor = enforcement_usage_factor(snapshot, job);
+    const uint64_t time_minutes =
+        weighed_time(job->time_limit_minutes, qos && qos->usage_factor_safe ? usage_factor : 1);
+    const wide_int requested = (wide_int)limit->job_count * time_minutes;
+
+    const bool counts = usage_factor > 0 && limit->holder->usage == KNOWLEDGE_KNOWN;
     const wide_int used = counts ? limit->counter.used_seconds / 60 : 0;
-    const wide_int running = counts && check->is_safe ? limit->counter.running_seconds / 60 : 0;
-    const wide_int ceiling = limit->counter.limit_minutes;
-    const wide_int requested = (wide_int)limit->job_count * check->time_minutes;
-    const bool is_spent = used >= ceiling;
-
-    struct admission *result = &check->result;
-    uint64_t longest = is_spent ? 0 : UNLIMITED;
-    if (check->is_safe && !is_spent) {
-        const wide_int room = ceiling - used - running;
-        longest =
-            unweighed_time(room > 0 ? (uint64_t)(room / limit->job_count) : 0, check->time_factor);
-    }
-    if (longest < result->max_time_minutes)
-        result->max_time_minutes = longest;
-
-    const wide_int needed = used + (check->is_safe ? running + requested : 1);
-    if (requested && needed > ceiling && result->verdict == ADMISSION_ALLOWED) {
-        const bool is_endless = check->is_safe && check->time_minutes == INFINITE_TIME_MINUTES;
-        result->verdict = is_spent ? ADMISSION_SPENT : ADMISSION_TOO_LARGE;
-        result->binding = *limit;
-        result->needed_limit_minutes =
-            is_endless || needed > LIMIT_MAX_MINUTES ? UNLIMITED : (uint64_t)needed;
-    }
+    const wide_int claimed = is_safe && usage_factor > 0 ? claimed_seconds : 0;
+    const wide_int running = ((counts ? limit->counter.running_seconds : 0) + claimed) / 60;
+    const wide_int needed = used + (is_safe ? running + requested : 1);
+    if (requested == 0 || needed <= limit->counter.limit_minutes)
+        return false;
+    const bool is_endless = time_minutes == INFINITE_TIME_MINUTES;
+    *hold = (struct hold){
+        .limit = *limit,
+        .is_spent = used >= limit->counter.limit_minutes,
+        .asked_minutes = capped_minutes(requested + (claimed / 60), is_endless),
+        .needed_limit_minutes = capped_minutes(needed, is_safe && is_endless),
+    };
     return true;
 }
 
-struct admission enforcement_admit(const struct snapshot *snapshot, const struct job *job)
+struct hold_search {
+    const struct snapshot *snapshot;
+    const struct job *job;
+    struct hold *hold;
+    bool has_found;
+};
+
+static bool seek_hold(void *context, const struct job_limit *limit)
 {
-    const struct policy *policy = &snapshot->policy;
-    const struct holder *qos = snapshot_holder_at(snapshot, job->job_qos);
-    const double usage_factor = enforcement_usage_factor(snapshot, job);
-    struct admission_check check = {
-        .result = {.verdict = ADMISSION_ALLOWED, .max_time_minutes = UNLIMITED},
-        .is_safe = policy->is_known && policy->is_safe,
-        .ignores_usage = usage_factor == 0,
-        .time_factor = qos && qos->usage_factor_safe ? usage_factor : 1,
-    };
-    check.time_minutes = weighed_time(job->time_limit_minutes, check.time_factor);
-    /* With `limits` but priority/basic nothing is counted, yet a limit of 0 still holds jobs. */
-    if (policy->is_known && !policy->enforces_limits)
-        return check.result;
-    enforcement_each_limit(snapshot, job, check_limit, &check);
-    if (check.result.verdict == ADMISSION_ALLOWED && !enforcement_sees_all(snapshot, job))
-        check.result.verdict = ADMISSION_UNCERTAIN;
-    return check.result;
+    struct hold_search *search = context;
+    search->has_found = enforcement_holds(search->snapshot, search->job, limit, 0, search->hold);
+    return !search->has_found;
+}
+
+bool enforcement_find_hold(const struct snapshot *snapshot, const struct job *job,
+                           struct hold *hold)
+{
+    struct hold_search search = {snapshot, job, hold, false};
+    enforcement_each_limit(snapshot, job, seek_hold, &search);
+    return search.has_found;
+}
+
+double enforcement_claimed_seconds(const struct snapshot *snapshot, const struct job *job)
+{
+    const double minutes = fmin((double)job->time_limit_minutes, INFINITE_TIME_MINUTES);
+    return floor(minutes * 60 * enforcement_usage_factor(snapshot, job));
 }
 
 bool enforcement_can_kill(const struct snapshot *snapshot, const struct job_limit *limit)
@@ -230,6 +230,11 @@ bool enforcement_is_budget_reason(const char *reason)
            strstr(reason, "Minutes") && !strstr(reason, "RunMinutes");
 }
 
+bool enforcement_is_mere_queueing(const char *reason)
+{
+    return !*reason || text_list_has("None,Priority,Resources", reason);
+}
+
 /* A snapshot's counters are constant, so the holder gets a new list. */
 static struct counter *counter_to_alter(struct snapshot *copy, int32_t position, const char *tres)
 {
@@ -251,31 +256,4 @@ void enforcement_set_limit(struct snapshot *copy, int32_t position, const char *
                            uint64_t limit_minutes)
 {
     counter_to_alter(copy, position, tres)->limit_minutes = limit_minutes;
-}
-
-struct reservation {
-    struct snapshot *copy;
-    double seconds;
-};
-
-static bool reserve_under(void *context, const struct job_limit *limit)
-{
-    const struct reservation *reservation = context;
-    struct snapshot *copy = reservation->copy;
-    struct counter *counter =
-        counter_to_alter(copy, snapshot_position(copy, limit->holder), limit->counter.tres);
-    const double total =
-        (double)counter->running_seconds + (double)limit->job_count * reservation->seconds;
-    counter->running_seconds = total < (double)UINT64_MAX ? (uint64_t)total : UINT64_MAX;
-    return true;
-}
-
-void enforcement_reserve(struct snapshot *copy, const struct job *job)
-{
-    if (!copy->policy.is_known || !copy->policy.is_safe)
-        return;
-    const uint64_t minutes =
-        weighed_time(job->time_limit_minutes, enforcement_usage_factor(copy, job));
-    enforcement_each_limit(copy, job, reserve_under,
-                           &(struct reservation){copy, (double)minutes * 60});
 }

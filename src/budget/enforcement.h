@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/ratio.h"
 #include "cluster/snapshot.h"
 
 /* One limit that Slurm checks for a job. Pointers are into the snapshot. */
@@ -27,28 +28,35 @@ typedef bool (*job_limit_visitor)(void *context, const struct job_limit *limit);
 void enforcement_each_limit(const struct snapshot *snapshot, const struct job *job,
                             job_limit_visitor visit, void *context);
 
+/* The job's QOS whose limit on `tres` masks the associations'; NULL if neither has one. */
+const struct holder *enforcement_mask(const struct snapshot *snapshot, const struct job *job,
+                                      const char *tres);
+
 /* The UsageFactor of the job's QOS, by which its usage is scaled for every holder. */
 double enforcement_usage_factor(const struct snapshot *snapshot, const struct job *job);
 
 /* False if a limit that may apply to the job, or the usage under one, is hidden or unknown. */
 bool enforcement_sees_all(const struct snapshot *snapshot, const struct job *job);
 
-enum admission_verdict {
-    ADMISSION_ALLOWED,
-    ADMISSION_SPENT,     /* the usage has reached a limit */
-    ADMISSION_TOO_LARGE, /* under `safe`: it would not fit beside the running jobs */
-    ADMISSION_UNCERTAIN, /* no visible limit holds it, but some figures are hidden or unknown */
+/* A limit that keeps a pending job from starting. */
+struct hold {
+    struct job_limit limit;
+    bool is_spent;                 /* else, under `safe`: the job would not fit in what is left */
+    uint64_t asked_minutes;        /* by the job, with the claims before it; UNLIMITED if endless */
+    uint64_t needed_limit_minutes; /* the lowest limit that passes, or UNLIMITED */
 };
 
-struct admission {
-    enum admission_verdict verdict;
-    struct job_limit binding;      /* if held: the limit that Slurm meets first */
-    uint64_t needed_limit_minutes; /* the lowest binding limit that passes, or UNLIMITED */
-    uint64_t max_time_minutes;     /* the longest --time that passes now, or UNLIMITED */
-};
-
-/* Whether budgets let a pending job start. Unknown enforcement is taken as `limits`. */
-struct admission enforcement_admit(const struct snapshot *snapshot, const struct job *job);
+/*
+ * Whether the limit holds the job, once `claimed_seconds` of it have gone to jobs that start first;
+ * if so, fills `hold`. Unknown enforcement is taken as `limits`, and unknown usage as none.
+ */
+bool enforcement_holds(const struct snapshot *snapshot, const struct job *job,
+                       const struct job_limit *limit, wide_int claimed_seconds, struct hold *hold);
+/* The first limit that holds a job in the one partition and QOS that it is linked to. */
+bool enforcement_find_hold(const struct snapshot *snapshot, const struct job *job,
+                           struct hold *hold);
+/* For how long Slurm sets the job's TRES aside when it starts. */
+double enforcement_claimed_seconds(const struct snapshot *snapshot, const struct job *job);
 
 /*
  * Whether Slurm's next check ends this running job, on the usage counted so far; if so, `cause`
@@ -63,11 +71,11 @@ bool enforcement_can_kill(const struct snapshot *snapshot, const struct job_limi
 struct short_text enforcement_reason(const struct job_limit *limit);
 /* Whether a job's reason is one of those words. */
 bool enforcement_is_budget_reason(const char *reason);
+/* Whether the job only waits its turn, in which case Slurm may not have got to its budgets. */
+bool enforcement_is_mere_queueing(const char *reason);
 
 /* Alters a holder of a copied snapshot. */
 void enforcement_set_limit(struct snapshot *copy, int32_t position, const char *tres,
                            uint64_t limit_minutes);
-/* Under `safe`, takes the room that a pending job of the copy would hold once it has started. */
-void enforcement_reserve(struct snapshot *copy, const struct job *job);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "budget/prices.h"
+#include "budget/runway.h"
 
 /* More limits than this seldom hold one job; the rest are in the JSON. */
 #define MAX_SHORTFALLS_TOLD 3
@@ -76,6 +77,8 @@ static const char *limit_name(const struct telling *telling, const struct shortf
     const char *relation = "";
     if (position == attempt->partition_qos && position != attempt->job_qos)
         relation = ", its partition's QOS";
+    else if (!snapshot_job_counts_for(telling->snapshot, attempt, holder))
+        relation = ", for another of its components";
     else if (holder->key.kind == HOLDER_ACCOUNT && !text_equal(holder->name, attempt->account))
         relation = arena_format(telling->arena, ", above %s", attempt->account);
     return arena_format(telling->arena, "the %s %s of %s%s", shortfall->rate.tres,
@@ -95,7 +98,7 @@ static const char *running_headline(const struct telling *telling)
             ? text_short("%s", is_suspended ? "once it resumes" : "at any moment")
             : text_short("in about %s", duration_brief_text(first->seconds_left).text);
     return arena_format(telling->arena, "is %s, and %s be killed %s by %s", state,
-                        telling->snapshot->policy.is_known ? "will" : "may", when.text,
+                        first->is_sure ? "will" : "may", when.text,
                         limit_name(telling, first));
 }
 
@@ -124,7 +127,6 @@ static const char *headline(const struct telling *telling)
 static void tell_figures(struct telling *telling, const struct shortfall *shortfall)
 {
     const struct counter *counter = &shortfall->limit.counter;
-    const struct job *attempt = &telling->diagnosis->attempt;
     const uint64_t used = counter->used_seconds / 60;
     const uint64_t promised = counter->running_seconds / 60;
     struct buffer text = {0};
@@ -145,11 +147,10 @@ static void tell_figures(struct telling *telling, const struct shortfall *shortf
     else if (promised)
         buffer_format(&text, "; running jobs may use %s",
                       whole_text(telling, shortfall, promised).text);
-    if (attempt->phase == PHASE_PENDING && attempt->time_limit_minutes != UNLIMITED) {
-        const wide_int minutes = (wide_int)shortfall->limit.job_count * attempt->time_limit_minutes;
-        buffer_format(&text, "; this job asks for %s",
-                      value_text(telling, shortfall->rate, ratio_whole(minutes)).text);
-    }
+    if (shortfall->asked_minutes && shortfall->asked_minutes != UNLIMITED)
+        buffer_format(&text, "; %s for %s",
+                      telling->diagnosis->component_count > 1 ? "its components ask" : "this job asks",
+                      whole_text(telling, shortfall, shortfall->asked_minutes).text);
     add_built(telling, shortfall->limit.holder->name, &text, false);
 }
 
@@ -158,7 +159,10 @@ static void tell_shortfall(struct telling *telling, const struct shortfall *shor
     tell_figures(telling, shortfall);
     struct buffer text = {0};
     if (shortfall->missing_minutes == UNLIMITED)
-        buffer_add_text(&text, "no raise is enough for a job with no time limit");
+        buffer_add_text(&text, shortfall->asked_minutes
+                                   ? "no raise is enough for a job with no time limit"
+                                   : "no raise is sure to be enough, as a job here is suspended or "
+                                     "has no time limit");
     else
         buffer_format(&text, "%s (%s %s-minute%s)",
                       need_text(telling, shortfall, shortfall->missing_minutes).text,
@@ -230,6 +234,10 @@ static void tell_cost(struct telling *telling)
     if (attempt->phase == PHASE_SUSPENDED)
         buffer_add_text(&text,
                         "; Slurm charges for time suspended, so that grows until it resumes");
+    const uint64_t over_minutes = runway_over_time_minutes(telling->snapshot, attempt);
+    if (over_minutes && attempt->time_limit_minutes != UNLIMITED)
+        buffer_format(&text, "; OverTimeLimit lets it run on, and be charged, for %s",
+                      over_minutes == UNLIMITED ? "ever" : time_limit_text(over_minutes).text);
     if (strchr(attempt->label, '['))
         buffer_add_text(&text, ", for each task");
     add_built(telling, "Cost", &text, false);
@@ -285,10 +293,40 @@ static void tell_cause(struct telling *telling)
                  "Slurm should notice at its next pass. If not, the job is given more than it "
                  "asks for, as with --exclusive, --mincpus, --cpus-per-gpu or a range in -N.",
                  false);
-    else if (diagnosis->cause == CAUSE_OTHER && diagnosis->shortfall_count)
+    else if (diagnosis->cause == CAUSE_OTHER && diagnosis->shortfall_count &&
+             !diagnosis->would_be_killed)
         add_line(telling, "After that",
                  arena_format(telling->arena, "%s would hold it",
                               limit_name(telling, &diagnosis->shortfalls[0])),
+                 false);
+}
+
+/* For a pending job that no budget holds. */
+static void tell_start(struct telling *telling)
+{
+    const struct diagnosis *diagnosis = telling->diagnosis;
+    const uint64_t fitting = diagnosis->fitting_tasks;
+    if (diagnosis->would_be_killed) {
+        const struct shortfall *first = &diagnosis->shortfalls[0];
+        const struct short_text when =
+            first->seconds_left < MINUTE_SECONDS
+                ? text_short("at once")
+                : text_short("after about %s", duration_brief_text(first->seconds_left).text);
+        add_line(telling, "Once started",
+                 arena_format(telling->arena, "it %s be killed part-way, %s, by %s",
+                              first->is_sure ? "would" : "may", when.text,
+                              limit_name(telling, first)),
+                 false);
+    }
+    if (diagnosis->needs_time_min)
+        add_line(telling, "Loophole",
+                 "only its --time-min fits the budget. Slurm starts it on that, gives it all of its "
+                 "--time, and lets it run over.",
+                 false);
+    if (fitting > 0 && fitting < job_tasks(diagnosis->job).count)
+        add_line(telling, "Tasks",
+                 arena_format(telling->arena, "the budgets have room for %s of them now",
+                              text_grouped(fitting).text),
                  false);
 }
 
@@ -301,6 +339,7 @@ struct explanation explanation_of(const struct ledger *ledger, struct diagnosis 
                             ? diagnosis->shortfall_count
                             : MAX_SHORTFALLS_TOLD;
     tell_cause(&telling);
+    tell_start(&telling);
     /* Below several limits, the one thing that the job's owner can do would be off a pane. */
     if (told > 1)
         tell_longest_time(&telling);

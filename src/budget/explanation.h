@@ -4,7 +4,7 @@
 
 #include "budget/waiting.h"
 
-#define EXPLANATION_MAX_LINES 16
+#define EXPLANATION_MAX_LINES 20
 
 struct explanation_line {
     const char *label;

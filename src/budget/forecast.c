@@ -165,7 +165,7 @@ static double seconds_under_running_jobs(const struct forecast *forecast,
         (double)(balance->promised_minutes == UNLIMITED ? DAY_SECONDS : FOR_YEARS_SECONDS);
     if (soonest > trusted)
         return INFINITY;
-    double seconds = (double)runway_seconds(ledger->snapshot, balance->holder, balance->rate.tres);
+    double seconds = (double)runway_seconds(ledger->snapshot, balance->holder, balance->rate.tres, NO_STARTERS);
     if (forecast->mode == MODE_DECAYING)
         seconds = fmax(seconds, soonest);
     return seconds > trusted ? INFINITY : seconds;
@@ -176,6 +176,10 @@ static void find_outcome(struct forecast *forecast, const struct ledger *ledger,
 {
     if (balance->used_minutes >= balance->limit_minutes) {
         forecast->outcome = FORECAST_SPENT;
+        return;
+    }
+    if (forecast->period.ends && forecast->period.ends <= forecast->now) {
+        forecast->outcome = FORECAST_ENDED;
         return;
     }
     const double by_burn = seconds_to_limit(forecast, balance, minutes_per_second(forecast));

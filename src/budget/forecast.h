@@ -33,6 +33,7 @@ enum forecast_outcome {
     FORECAST_LASTS, /* to the end of its period, to the next reset, or for years */
     FORECAST_RUNS_OUT,
     FORECAST_SPENT,
+    FORECAST_ENDED, /* its configured period is over, with some of it left */
 };
 
 enum pace {
@@ -79,7 +80,7 @@ double forecast_used_minutes_at(const struct forecast *forecast, const struct ba
 /* Whether it runs out within a week, or well before its period ends. */
 bool forecast_is_urgent(const struct forecast *forecast);
 
-/* For a column: "in 4 d", "16 Jan", "lasts", "SPENT"; "" if nothing can be said. */
+/* For a column: "in 4 d", "16 Jan", "lasts", "SPENT", "ended"; "" if nothing can be said. */
 struct short_text forecast_brief_text(const struct forecast *forecast);
 /* "over pace: runs out 16 Jan, the period ends 30 Jun". `rate` is the unit to speak in. */
 struct short_text forecast_verdict_text(const struct forecast *forecast, const struct rate *rate);

@@ -26,6 +26,8 @@ struct short_text forecast_brief_text(const struct forecast *forecast)
         return when_text(forecast->runs_out_at, forecast->now);
     case FORECAST_SPENT:
         return text_short("SPENT");
+    case FORECAST_ENDED:
+        return text_short("ended");
     }
     return (struct short_text){""};
 }
@@ -93,6 +95,9 @@ struct short_text forecast_verdict_text(const struct forecast *forecast, const s
         return running_out_text(forecast);
     case FORECAST_SPENT:
         return spent_text(forecast);
+    case FORECAST_ENDED:
+        return text_short("ended on %s, and nothing stops its jobs",
+                          date_brief_text(forecast->period.ends - 1, forecast->now).text);
     }
     return (struct short_text){""};
 }

@@ -12,21 +12,13 @@ struct ratio job_cost_minutes(const struct snapshot *snapshot, const struct job 
     return ratio_multiply(count, ratio_of(seconds, MINUTE_SECONDS));
 }
 
-/* Slurm charges for this time, but does not count it against the job's time limit. */
-static wide_int seconds_suspended(const struct snapshot *snapshot, const struct job *job)
-{
-    const wide_int age =
-        job->start_time ? (wide_int)snapshot->cluster.taken_at - job->start_time : 0;
-    return age > job->elapsed_seconds ? age - job->elapsed_seconds : 0;
-}
-
 struct job_cost job_cost_of(const struct ledger *ledger, const struct job *job)
 {
     const struct snapshot *snapshot = ledger->snapshot;
     const struct holder *account = snapshot_find_holder(snapshot, job->account);
     struct job_cost cost = {.rate = config_rate(ledger->config, snapshot, account)};
     const char *tres = cost.rate.tres;
-    const wide_int suspended = seconds_suspended(snapshot, job);
+    const wide_int suspended = snapshot_suspended_seconds(snapshot, job);
     cost.per_hour = job_cost_minutes(snapshot, job, tres, HOUR_SECONDS);
     if (job->phase != PHASE_PENDING)
         cost.so_far = job_cost_minutes(snapshot, job, tres, suspended + job->elapsed_seconds);

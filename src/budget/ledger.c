@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-#include "budget/enforcement.h"
-
-static const double low_share = 0.8;
+#include "budget/admission.h"
+#include "budget/standing.h"
 
 struct tres_burn {
     const char *tres;
@@ -25,7 +24,7 @@ struct holder_activity {
     int32_t *slots; /* by holder: 1 + its place in `jobs`, or 0 */
     struct holder_jobs *jobs;
     size_t count;
-    bool has_any_usage;
+    struct standing_evidence evidence;
 };
 
 static struct tres_burn *find_burn(const struct holder_jobs *jobs, const char *tres)
@@ -96,12 +95,14 @@ static void add_up_tree(struct ledger *ledger)
 }
 
 /* Under PrivateData a held job is the only sign that a hidden ancestor is short. */
-static void note_unseen_hold(struct ledger *ledger, const struct job *job)
+static void note_unseen_hold(struct ledger *ledger, const struct job *job,
+                             struct applicant_maker *maker)
 {
     const struct snapshot *snapshot = ledger->snapshot;
     if (job->phase != PHASE_PENDING || !enforcement_is_budget_reason(job->reason) ||
-        !text_starts_with(job->reason, "Assoc") || enforcement_sees_all(snapshot, job) ||
-        enforcement_admit(snapshot, job).verdict != ADMISSION_UNCERTAIN)
+        !text_starts_with(job->reason, "Assoc") || enforcement_sees_all(snapshot, job))
+        return;
+    if (admission_fewest_tasks(snapshot, applicant_of(maker, job), 1, NULL) == 0)
         return;
     for (int32_t at = job->holder; at != NO_INDEX && snapshot->holders[at].usage == KNOWLEDGE_KNOWN;
          at = snapshot->holders[at].parent)
@@ -125,15 +126,20 @@ struct ledger *ledger_new(const struct snapshot *snapshot, const struct config *
     struct holder_activity *activity = memory_new(1, sizeof *activity);
     *ledger = (struct ledger){snapshot_retain(snapshot), config, activity};
     activity->slots = memory_new(snapshot->holder_count, sizeof *activity->slots);
-    activity->has_any_usage = has_any_usage(snapshot);
+    activity->evidence.has_any_usage = has_any_usage(snapshot);
+    activity->evidence.map = route_map_new(snapshot);
+    activity->evidence.stoppages = stoppages_new(snapshot, activity->evidence.map);
+    struct arena scratch = {0};
+    struct applicant_maker maker = {.snapshot = snapshot, .arena = &scratch};
     for (size_t i = 0; i < snapshot->job_count; i++) {
         const struct job *job = &snapshot->jobs[i];
         count_job(ledger, job, job->holder);
         count_job(ledger, job, job->job_qos);
         if (job->partition_qos != job->job_qos)
             count_job(ledger, job, job->partition_qos);
-        note_unseen_hold(ledger, job);
+        note_unseen_hold(ledger, job, &maker);
     }
+    arena_free(&scratch);
     add_up_tree(ledger);
     return ledger;
 }
@@ -144,6 +150,8 @@ void ledger_free(struct ledger *ledger)
         return;
     for (size_t i = 0; i < ledger->activity->count; i++)
         free(ledger->activity->jobs[i].burns);
+    stoppages_free(ledger->activity->evidence.stoppages);
+    route_map_free(ledger->activity->evidence.map);
     free(ledger->activity->jobs);
     free(ledger->activity->slots);
     free(ledger->activity);
@@ -156,96 +164,6 @@ static const struct holder_jobs *jobs_of(const struct ledger *ledger, const stru
     static const struct holder_jobs none;
     const int32_t slot = ledger->activity->slots[snapshot_position(ledger->snapshot, holder)];
     return slot ? &ledger->activity->jobs[slot - 1] : &none;
-}
-
-/* How near one limit is to its end. */
-struct pressure {
-    enum standing standing;
-    double share;
-};
-
-static struct pressure pressure_of(const struct counter *counter)
-{
-    const uint64_t used = counter->used_seconds / 60;
-    const uint64_t limit = counter->limit_minutes;
-    if (used >= limit)
-        return (struct pressure){STANDING_SPENT, 1};
-    const double share = (double)used / (double)limit;
-    if (counter->running_seconds / 60 >= limit - used)
-        return (struct pressure){STANDING_COMMITTED, share};
-    return (struct pressure){share >= low_share ? STANDING_LOW : STANDING_FINE, share};
-}
-
-/* Of equals the first wins: its own limit, the holder's others, the nearest ancestor. */
-static void weigh(struct balance *balance, struct pressure *worst, const struct holder *holder,
-                  const struct counter *counter)
-{
-    if (counter->limit_minutes == UNLIMITED ||
-        (holder->usage != KNOWLEDGE_KNOWN && counter->limit_minutes > 0))
-        return;
-    const struct pressure pressure = pressure_of(counter);
-    if (pressure.standing > worst->standing ||
-        (pressure.standing == worst->standing && pressure.share > worst->share)) {
-        *worst = pressure;
-        balance->binding = holder;
-        balance->binding_tres = counter->tres;
-    }
-}
-
-static enum standing find_binding(const struct ledger *ledger, struct balance *balance,
-                                  const struct counter *own)
-{
-    struct pressure worst = {STANDING_NO_LIMIT, 0};
-    weigh(balance, &worst, balance->holder, own);
-    for (const struct holder *holder = balance->holder; holder;
-         holder = snapshot_parent(ledger->snapshot, holder))
-        for (size_t i = 0; i < holder->counters.count; i++)
-            weigh(balance, &worst, holder, &holder->counters.items[i]);
-    return worst.standing;
-}
-
-static const struct holder *nearest_unseen(const struct snapshot *snapshot,
-                                           const struct holder *holder)
-{
-    while (holder && holder->usage == KNOWLEDGE_KNOWN)
-        holder = snapshot_parent(snapshot, holder);
-    return holder;
-}
-
-static enum standing judge(const struct ledger *ledger, struct balance *balance,
-                           const struct counter *own)
-{
-    const enum standing worst = find_binding(ledger, balance, own);
-    if (worst == STANDING_SPENT && ledger->snapshot->policy.is_known &&
-        !ledger->snapshot->policy.enforces_limits)
-        return balance->limit_state == LIMIT_SET ? STANDING_NOT_COUNTED : STANDING_NO_LIMIT;
-    if (worst == STANDING_SPENT)
-        return balance_bound_elsewhere(balance) ? STANDING_BLOCKED : STANDING_SPENT;
-
-    const struct holder *unseen = jobs_of(ledger, balance->holder)->is_held_by_unseen
-                                      ? nearest_unseen(ledger->snapshot, balance->holder)
-                                      : NULL;
-    /* Under `safe` the job may only be too large, while others start. */
-    const enum standing by_unseen =
-        ledger->snapshot->policy.is_safe ? STANDING_LOW : STANDING_BLOCKED;
-    if (unseen && by_unseen > worst) {
-        balance->binding = unseen;
-        balance->binding_tres = balance->rate.tres;
-        return by_unseen;
-    }
-    if (balance->holder->limits != KNOWLEDGE_KNOWN)
-        return STANDING_UNSEEN;
-    if (!holder_has_limit(balance->holder))
-        return STANDING_NO_LIMIT;
-
-    const enum enforcement enforcement = policy_enforcement(&ledger->snapshot->policy);
-    if (enforcement == ENFORCEMENT_NOT_COUNTED)
-        return STANDING_NOT_COUNTED;
-    /* Without the policy, only some usage shows that the cluster counts at all. */
-    if (balance->usage != KNOWLEDGE_KNOWN ||
-        (enforcement == ENFORCEMENT_UNKNOWN && !ledger->activity->has_any_usage))
-        return STANDING_UNSEEN;
-    return worst == STANDING_FINE && balance->limit_state == LIMIT_NONE ? STANDING_NO_LIMIT : worst;
 }
 
 static enum limit_state limit_state_of(const struct holder *holder, const struct counter *counter)
@@ -296,6 +214,16 @@ struct balance ledger_balance(const struct ledger *ledger, const struct holder *
         balance.pending_jobs = jobs->pending;
         balance.held_jobs = jobs->held;
     }
-    balance.standing = judge(ledger, &balance, &counter);
+    struct standing_evidence evidence = ledger->activity->evidence;
+    evidence.is_held_by_unseen = jobs->is_held_by_unseen;
+    standing_judge(ledger, evidence, &balance);
     return balance;
+}
+
+struct balance ledger_shown_balance(const struct ledger *ledger, const struct balance *balance)
+{
+    if (!balance->budget_in || balance->limit_state == LIMIT_SET ||
+        balance->holder->key.kind != HOLDER_ACCOUNT)
+        return *balance;
+    return ledger_balance(ledger, balance->budget_in, NULL);
 }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "cluster/snapshot.h"
+#include "budget/stoppage.h"
 #include "config/config.h"
 
 struct ledger {
@@ -26,7 +26,7 @@ enum limit_state {
     LIMIT_UNKNOWN,
 };
 
-/* In rising order of trouble. Only STANDING_FINE may look green. */
+/* In rising order of trouble. Only STANDING_FINE may look green; from BLOCKED on, no job starts. */
 enum standing {
     STANDING_NO_LIMIT,
     STANDING_FINE,
@@ -34,7 +34,10 @@ enum standing {
     STANDING_NOT_COUNTED, /* it has a limit, on a cluster that counts nothing */
     STANDING_LOW,         /* 80% or more is spent, here or in `binding` */
     STANDING_COMMITTED,   /* running jobs may use all that is left, here or in `binding` */
-    STANDING_BLOCKED,     /* `binding`, an ancestor or another TRES, is spent */
+    STANDING_MASKED,      /* its limit stops no job, spent or not: a QOS's comes first */
+    STANDING_RESTRICTED,  /* `binding` stops some jobs, and others start: see `stoppage` */
+    STANDING_ENDED,       /* its configured period is over, and its jobs still start */
+    STANDING_BLOCKED,     /* by `binding`: an ancestor, a QOS, another TRES, or running jobs */
     STANDING_SPENT,
 };
 
@@ -55,15 +58,21 @@ struct balance {
     uint32_t pending_jobs;
     uint32_t held_jobs; /* pending because of a budget */
 
-    /* Of this limit, the holder's other limits and its ancestors', the one nearest its end. */
+    /* The verdict. Of the limits on the holder's jobs, `binding` stops them or ends first. */
     const struct holder *binding; /* NULL if there is no limit anywhere */
     const char *binding_tres;
     enum standing standing;
+    struct stoppage stoppage;
+    const struct holder *masked_by; /* a QOS, if this limit is masked wherever the jobs go */
+    const struct holder *budget_in; /* the usual QOS, if that has the budget instead; or NULL */
 };
 
 /* For `tres`, or for the holder's own TRES if that is NULL. Cheap enough to call while drawing. */
 struct balance ledger_balance(const struct ledger *ledger, const struct holder *holder,
                               const char *tres);
+
+/* The figures for a table's row: those of `budget_in` for an account with none of its own. */
+struct balance ledger_shown_balance(const struct ledger *ledger, const struct balance *balance);
 
 /* Values in the rate's unit (see rate_text). Each is invalid where there is no such figure. */
 struct ratio balance_budget(const struct balance *balance);
@@ -78,10 +87,14 @@ struct ratio balance_percent(const struct balance *balance);
 /* "62%", rounded down, so that 100% means spent; "-" if there is no figure. */
 struct short_text balance_percent_text(const struct balance *balance);
 
+/* Whether the usage has reached this limit, whatever that stops. */
+bool balance_is_spent(const struct balance *balance);
 /* Whether another limit than this balance's own is nearest its end. */
 bool balance_bound_elsewhere(const struct balance *balance);
-/* "SPENT", "BLOCKED by science", "low on gres/gpu", "not counted", "hidden"; "" if all is well. */
+/* "SPENT", "BLOCKED by science", "no GPUs", "low on gres/gpu", "hidden"; "" if all is well. */
 struct short_text balance_standing_text(const struct balance *balance);
+/* Of a stoppage that leaves some jobs: "no GPUs", "only free jobs", "only in qos:low". */
+struct short_text stoppage_text(const struct stoppage *stoppage);
 
 /* Words for programs, such as "set", "hidden" and "not_counted". */
 const char *limit_state_word(enum limit_state state);

@@ -5,10 +5,14 @@
 #include "base/clock.h"
 #include "billing/tally.h"
 #include "budget/access.h"
-#include "budget/enforcement.h"
+#include "budget/admission.h"
 
 static uint64_t time_limit(const struct partition *partition, const struct job_request *request)
 {
+    /* With --time-min, a time that the partition does not allow is cut to what it does. */
+    if (request->time_min_minutes > 0 && request->time_min_minutes <= partition->max_time_minutes &&
+        request->time_minutes > partition->max_time_minutes)
+        return partition->max_time_minutes;
     if (request->time_minutes > 0)
         return request->time_minutes;
     if (partition->default_time_minutes > 0)
@@ -17,22 +21,20 @@ static uint64_t time_limit(const struct partition *partition, const struct job_r
 }
 
 /* Without an account, that of the user's associations if they all agree. */
-static const char *default_qos(const struct snapshot *snapshot, const struct quote_payer *payer)
+static const char *default_qos(const struct snapshot *snapshot, const struct job *job)
 {
-    const char *of_user = NULL;
-    const char *of_account = "";
+    const struct holder *row = snapshot_holder_at(snapshot, job->holder);
+    if (row)
+        return access_usual_qos(snapshot, row);
+    const char *agreed = NULL;
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        if (*payer->account && !text_equal(holder->key.account, payer->account))
+        if (holder->key.kind != HOLDER_USER || !text_equal(holder->key.user, job->user))
             continue;
-        if (holder->key.kind == HOLDER_ACCOUNT && *payer->account)
-            of_account = holder->default_qos;
-        else if (holder->key.kind == HOLDER_USER && text_equal(holder->key.user, payer->user))
-            of_user =
-                !of_user || text_equal(of_user, holder->default_qos) ? holder->default_qos : "";
+        const char *usual = access_usual_qos(snapshot, holder);
+        agreed = !agreed || text_equal(agreed, usual) ? usual : "normal";
     }
-    const char *qos = of_user ? of_user : of_account;
-    return *qos ? qos : "normal";
+    return agreed ? agreed : "normal";
 }
 
 static bool note_limit(void *context, const struct job_limit *limit)
@@ -52,26 +54,38 @@ static bool note_limit(void *context, const struct job_limit *limit)
     return true;
 }
 
-static void ask_budgets(const struct snapshot *snapshot, const struct job *job, struct quote *quote)
+static void run_out_at(struct quote *quote, const struct job_limit *limit, uint64_t minutes)
+{
+    quote->afforded_minutes = minutes;
+    quote->binding = limit->holder;
+    quote->binding_tres = limit->counter.tres;
+}
+
+static void ask_budgets(const struct snapshot *snapshot, const struct job *job, struct quote *quote,
+                        struct arena *arena)
 {
     if (!(snapshot->cluster.parts & PART_ACCOUNTS)) {
-        quote->verdict = QUOTE_UNCERTAIN;
+        quote->verdict = quote->starts = QUOTE_UNCERTAIN;
         return;
     }
     enforcement_each_limit(snapshot, job, note_limit, quote);
-    struct admission admission = enforcement_admit(snapshot, job);
-    bool is_held = admission.verdict == ADMISSION_SPENT || admission.verdict == ADMISSION_TOO_LARGE;
-    if (is_held && quote->afforded_minutes >= quote->time_minutes) {
-        quote->afforded_minutes =
-            admission.verdict == ADMISSION_SPENT ? 0 : admission.max_time_minutes;
-        quote->binding = admission.binding.holder;
-        quote->binding_tres = admission.binding.counter.tres;
-    }
-    if (is_held || quote->afforded_minutes < quote->time_minutes)
-        quote->verdict = QUOTE_REFUSED;
-    else
-        quote->verdict =
-            admission.verdict == ADMISSION_UNCERTAIN ? QUOTE_UNCERTAIN : QUOTE_AFFORDED;
+    const struct applicant applicant = applicant_as_given(job, arena);
+    const struct ruling ruling = admission_rule(snapshot, applicant, NULL, arena);
+    if (ruling.hold_count && quote->afforded_minutes >= quote->time_minutes)
+        run_out_at(quote, &ruling.holds[0].limit, ruling.max_time_minutes);
+    /* A job with UsageFactor=0 may start on a spent budget, but is killed like any other. */
+    struct job started = *job;
+    started.phase = PHASE_RUNNING;
+    struct job_limit cause;
+    if (!ruling.hold_count && enforcement_kills(snapshot, &started, &cause))
+        run_out_at(quote, &cause, 0);
+
+    const enum quote_verdict if_clear = ruling.sees_all ? QUOTE_AFFORDED : QUOTE_UNCERTAIN;
+    const bool is_short = ruling.hold_count || quote->afforded_minutes < quote->time_minutes;
+    quote->verdict = is_short ? QUOTE_REFUSED : if_clear;
+    quote->starts = ruling.hold_count ? QUOTE_REFUSED : if_clear;
+    quote->starting_jobs = admission_fewest_tasks(snapshot, applicant, quote->jobs, NULL);
+    quote->needs_time_min = ruling.needs_time_min;
 }
 
 static const char *find_obstacle(const struct snapshot *snapshot, const struct partition *partition,
@@ -82,6 +96,8 @@ static const char *find_obstacle(const struct snapshot *snapshot, const struct p
     const bool is_seen = row && row->usage == KNOWLEDGE_KNOWN;
     if (*payer->user && is_seen && row->key.kind != HOLDER_USER)
         return arena_format(arena, "%s is not in account %s", job->user, job->account);
+    if (is_seen && !access_allows_qos(snapshot, row, job->qos))
+        return arena_format(arena, "%s may not use QOS %s", row->name, job->qos);
     if (*job->account && !access_admits_account(snapshot, partition, job->account))
         return arena_format(arena, "the partition does not admit account %s", job->account);
     if ((*payer->qos || is_seen) && !access_admits_qos(partition, job->qos))
@@ -98,7 +114,6 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
 {
     struct quote quote = {
         .placement = *placement,
-        .qos = *payer->qos ? payer->qos : default_qos(snapshot, payer),
         .time_minutes = time_limit(partition, request),
         .jobs = request->array_tasks > 0 ? request->array_tasks : 1,
         .afforded_minutes = UNLIMITED,
@@ -112,13 +127,19 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
         .user = payer->user,
         .account = payer->account,
         .partition = partition->name,
-        .qos = quote.qos,
+        .qos = payer->qos,
         .phase = PHASE_PENDING,
         .reason = "",
         .time_limit_minutes = quote.time_minutes,
+        .time_min_minutes = request->time_min_minutes,
         .tres = tally_list(&tres),
     };
     snapshot_link_job(snapshot, &job, partition->name);
+    if (!*job.qos) {
+        job.qos = default_qos(snapshot, &job);
+        snapshot_link_job(snapshot, &job, partition->name);
+    }
+    quote.qos = job.qos;
     quote.usage_factor = enforcement_usage_factor(snapshot, &job);
 
     struct ratio counted = ratio_multiply(ratio_whole(tres_list_count(job.tres, payer->rate.tres)),
@@ -129,9 +150,11 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
             ratio_multiply(quote.per_hour, ratio_of((wide_int)quote.time_minutes * quote.jobs, 60));
     quote.obstacle = find_obstacle(snapshot, partition, payer, &job, arena);
     if (*payer->account)
-        ask_budgets(snapshot, &job, &quote);
-    if (*payer->account && *quote.obstacle)
-        quote.verdict = QUOTE_REFUSED;
+        ask_budgets(snapshot, &job, &quote, arena);
+    if (*payer->account && *quote.obstacle) {
+        quote.verdict = quote.starts = QUOTE_REFUSED;
+        quote.starting_jobs = 0;
+    }
     return quote;
 }
 

@@ -22,14 +22,39 @@ struct load {
     double used_seconds; /* with what Slurm has yet to count */
 };
 
-int64_t runway_job_seconds(const struct job *job)
+uint64_t runway_over_time_minutes(const struct snapshot *snapshot, const struct job *job)
 {
-    if (job->time_limit_minutes > (uint64_t)(FAR_FUTURE_SECONDS / MINUTE_SECONDS))
+    const struct partition *partition = snapshot_find_partition(snapshot, job->partition);
+    if (partition && partition->has_over_time)
+        return partition->over_time_minutes;
+    return snapshot->policy.is_known ? snapshot->policy.over_time_minutes : 0;
+}
+
+static int64_t seconds_left_of(const struct job *job, uint64_t more_minutes)
+{
+    const uint64_t far_minutes = FAR_FUTURE_SECONDS / MINUTE_SECONDS;
+    if (job->time_limit_minutes > far_minutes || more_minutes > far_minutes)
         return RUNWAY_ENDLESS;
-    int64_t limit_seconds = (int64_t)job->time_limit_minutes * MINUTE_SECONDS;
+    const int64_t seconds = (int64_t)(job->time_limit_minutes + more_minutes) * MINUTE_SECONDS;
     if (job->elapsed_seconds <= 0)
-        return limit_seconds;
-    return job->elapsed_seconds < limit_seconds ? limit_seconds - job->elapsed_seconds : 0;
+        return seconds;
+    return job->elapsed_seconds < seconds ? seconds - job->elapsed_seconds : 0;
+}
+
+int64_t runway_job_seconds(const struct snapshot *snapshot, const struct job *job)
+{
+    if (job->phase == PHASE_SUSPENDED)
+        return RUNWAY_ENDLESS;
+    return seconds_left_of(job, runway_over_time_minutes(snapshot, job));
+}
+
+int64_t runway_trusted_seconds(const struct snapshot *snapshot, const struct job *job)
+{
+    const int64_t seconds = runway_job_seconds(snapshot, job);
+    if (seconds != RUNWAY_ENDLESS)
+        return seconds;
+    const int64_t within_limit = seconds_left_of(job, 0);
+    return DAY_SECONDS + (within_limit == RUNWAY_ENDLESS ? 0 : within_limit);
 }
 
 int64_t runway_calc_period_seconds(const struct snapshot *snapshot)
@@ -39,35 +64,53 @@ int64_t runway_calc_period_seconds(const struct snapshot *snapshot)
     return is_known ? policy->calc_period_seconds : DEFAULT_CALC_PERIOD_SECONDS;
 }
 
-static struct load load_of(const struct snapshot *snapshot, const struct holder *holder,
-                           const char *tres)
+/* Gives the job's burn a second, which is 0 if it is no burner. */
+static double add_burner(struct load *load, const struct snapshot *snapshot,
+                         const struct holder *holder, const char *tres, const struct job *job)
 {
-    struct counter counter = holder_counter(holder, tres);
-    struct load load = {0};
-    double period = (double)runway_calc_period_seconds(snapshot);
+    if (!snapshot_job_counts_for(snapshot, job, holder))
+        return 0;
+    const double per_second =
+        (double)tres_list_count(job->tres, tres) * enforcement_usage_factor(snapshot, job);
+    if (per_second > 0)
+        *APPEND(load->burners, load->count) =
+            (struct burner){per_second, runway_job_seconds(snapshot, job)};
+    return per_second;
+}
+
+static struct load load_of(const struct snapshot *snapshot, const struct holder *holder,
+                           const char *tres, struct job_range starters)
+{
+    const struct counter counter = holder_counter(holder, tres);
+    struct load load = {.used_seconds = (double)counter.used_seconds};
+    if (policy_enforcement(&snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
+        return load;
+    const double period = (double)runway_calc_period_seconds(snapshot);
     double uncounted = 0;
     double still_to_come = 0;
     bool is_exact = true;
-    bool is_counted = policy_enforcement(&snapshot->policy) != ENFORCEMENT_NOT_COUNTED;
-    for (size_t i = 0; is_counted && i < snapshot->job_count; i++) {
+    for (size_t i = 0; i < snapshot->job_count; i++) {
         const struct job *job = &snapshot->jobs[i];
-        if (job->phase == PHASE_PENDING || !snapshot_job_counts_for(snapshot, job, holder))
+        const double per_second =
+            job->phase == PHASE_PENDING ? 0 : add_burner(&load, snapshot, holder, tres, job);
+        if (per_second == 0)
             continue;
-        struct burner burner = {
-            (double)tres_list_count(job->tres, tres) * enforcement_usage_factor(snapshot, job),
-            runway_job_seconds(job),
-        };
-        if (!(burner.per_second > 0))
-            continue;
-        *APPEND(load.burners, load.count) = burner;
-        uncounted += burner.per_second * fmin((double)job->elapsed_seconds, period);
-        still_to_come += burner.per_second * (double)burner.seconds_left;
-        is_exact = is_exact && job->phase == PHASE_RUNNING && burner.seconds_left != RUNWAY_ENDLESS;
+        const int64_t suspended_seconds = snapshot_suspended_seconds(snapshot, job);
+        const int64_t seconds_left = seconds_left_of(job, 0);
+        uncounted += per_second * fmin((double)(job->elapsed_seconds + suspended_seconds), period);
+        still_to_come += per_second * (double)seconds_left;
+        is_exact = is_exact && job->phase == PHASE_RUNNING && suspended_seconds == 0 &&
+                   seconds_left > 0 && seconds_left != RUNWAY_ENDLESS;
     }
-    /* TRESRunMins falls only as usage is counted, so its excess is what has not been counted. */
+    /*
+     * TRESRunMins falls only as usage is counted, so its excess is what has not been counted. That
+     * does not hold for a job that was ever suspended, or is past its time limit.
+     */
     if (is_exact && (double)counter.running_seconds >= still_to_come)
         uncounted = fmin(uncounted, (double)counter.running_seconds - still_to_come);
-    load.used_seconds = (double)counter.used_seconds + uncounted;
+    load.used_seconds += uncounted;
+    for (size_t i = 0; i < starters.count; i++)
+        add_burner(&load, snapshot, holder, tres, &starters.first[i]);
     return load;
 }
 
@@ -82,13 +125,13 @@ static double used_after(const struct load *load, int64_t seconds)
 }
 
 int64_t runway_seconds(const struct snapshot *snapshot, const struct holder *holder,
-                       const char *tres)
+                       const char *tres, struct job_range starters)
 {
     uint64_t limit_minutes = holder_counter(holder, tres).limit_minutes;
     if (limit_minutes == UNLIMITED)
         return RUNWAY_ENDLESS;
     double limit_seconds = (double)limit_minutes * (double)MINUTE_SECONDS;
-    struct load load = load_of(snapshot, holder, tres);
+    struct load load = load_of(snapshot, holder, tres, starters);
     int64_t low = 0;
     int64_t high = FAR_FUTURE_SECONDS;
     while (low < high) {
@@ -135,7 +178,7 @@ static bool run_until(struct course *course, double until)
 }
 
 int64_t runway_expected_seconds(const struct snapshot *snapshot, const struct holder *holder,
-                                const char *tres)
+                                const char *tres, struct job_range starters)
 {
     const struct policy *policy = &snapshot->policy;
     const int64_t now = snapshot->cluster.taken_at;
@@ -143,7 +186,7 @@ int64_t runway_expected_seconds(const struct snapshot *snapshot, const struct ho
     int64_t was_reset_at = 0;
     int64_t resets_at = 0;
     bool resets = policy_reset_window(policy, now, &was_reset_at, &resets_at);
-    struct load load = load_of(snapshot, holder, tres);
+    struct load load = load_of(snapshot, holder, tres, starters);
     struct course course = {
         .used = load.used_seconds,
         .limit = (double)holder_counter(holder, tres).limit_minutes * (double)MINUTE_SECONDS,
@@ -170,9 +213,9 @@ int64_t runway_expected_seconds(const struct snapshot *snapshot, const struct ho
 }
 
 uint64_t runway_needed_minutes(const struct snapshot *snapshot, const struct holder *holder,
-                               const char *tres)
+                               const char *tres, struct job_range starters)
 {
-    struct load load = load_of(snapshot, holder, tres);
+    struct load load = load_of(snapshot, holder, tres, starters);
     double seconds = load.used_seconds;
     for (size_t i = 0; i < load.count; i++) {
         const struct burner *burner = &load.burners[i];

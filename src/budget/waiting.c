@@ -5,12 +5,13 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "budget/attempt.h"
 #include "budget/runway.h"
 
 struct inquiry {
     const struct ledger *ledger;
     struct diagnosis *diagnosis;
+    struct job_range starters; /* a pending job's components, as they would be once started */
+    const struct job *victim;  /* the one whose limits are being walked */
 };
 
 static struct shortfall *add_shortfall(const struct inquiry *inquiry, const struct job_limit *limit)
@@ -37,67 +38,81 @@ static uint64_t above_limit(const struct job_limit *limit, uint64_t needed_minut
 }
 
 /* Without `safe` one minute more starts the job, only for Slurm to kill it. */
-static uint64_t raise_to_finish(const struct snapshot *snapshot, const struct job *job,
-                                const struct shortfall *shortfall)
+static uint64_t raise_to_finish(const struct inquiry *inquiry, const struct shortfall *shortfall)
 {
+    const struct snapshot *snapshot = inquiry->ledger->snapshot;
     const struct job_limit *limit = &shortfall->limit;
-    const char *tres = limit->counter.tres;
     if (shortfall->missing_minutes == UNLIMITED)
         return UNLIMITED;
     /* Usage and TRESRunMins are truncated apart, so their sum wavers by a minute. */
     if (!enforcement_can_kill(snapshot, limit))
         return shortfall->missing_minutes + (limit->counter.running_seconds > 0);
-
-    const wide_int seconds = ((wide_int)job->time_limit_minutes + 1) * 60;
-    const uint64_t others_minutes = runway_needed_minutes(snapshot, limit->holder, tres);
+    const uint64_t needed_minutes =
+        runway_needed_minutes(snapshot, limit->holder, limit->counter.tres, inquiry->starters);
+    if (needed_minutes != UNLIMITED)
+        return above_limit(limit, needed_minutes);
+    /* With a job beside it that has no end, its own cost is all that can be told. */
+    const struct job *job = &inquiry->diagnosis->attempt;
+    const int64_t seconds = runway_job_seconds(snapshot, job);
     uint64_t own_minutes = 0;
-    if (job->time_limit_minutes == UNLIMITED ||
-        !ratio_to_count(job_cost_minutes(snapshot, job, tres, seconds), ROUND_UP, &own_minutes) ||
+    if (seconds == RUNWAY_ENDLESS ||
+        !ratio_to_count(job_cost_minutes(snapshot, job, limit->counter.tres, seconds + MINUTE_SECONDS),
+                        ROUND_UP, &own_minutes) ||
         own_minutes > LIMIT_MAX_MINUTES)
         return shortfall->missing_minutes;
-    return own_minutes + (others_minutes == UNLIMITED ? shortfall->missing_minutes
-                                                      : above_limit(limit, others_minutes));
+    return own_minutes + shortfall->missing_minutes;
 }
 
-/* Slurm stops at the first limit that fails, so each is tried on a job that meets it first. */
-static bool note_hold(void *context, const struct job_limit *limit)
+static void note_hold(const struct inquiry *inquiry, const struct hold *hold)
 {
-    const struct inquiry *inquiry = context;
-    const struct snapshot *snapshot = inquiry->ledger->snapshot;
-    const struct tres_count only = {limit->counter.tres, limit->job_count};
-    struct job narrowed = inquiry->diagnosis->attempt;
-    narrowed.tres = (struct tres_list){&only, 1};
-    if (limit->holder->key.kind != HOLDER_QOS)
-        narrowed.holder = snapshot_position(snapshot, limit->holder);
-    const struct admission admission = enforcement_admit(snapshot, &narrowed);
-    if (admission.binding.holder != limit->holder)
-        return true;
-    struct shortfall *shortfall = add_shortfall(inquiry, limit);
-    shortfall->missing_minutes = above_limit(limit, admission.needed_limit_minutes);
-    shortfall->raise_minutes = raise_to_finish(snapshot, &inquiry->diagnosis->attempt, shortfall);
-    return true;
+    struct shortfall *shortfall = add_shortfall(inquiry, &hold->limit);
+    shortfall->asked_minutes = hold->asked_minutes;
+    shortfall->missing_minutes = above_limit(&hold->limit, hold->needed_limit_minutes);
+    shortfall->raise_minutes = raise_to_finish(inquiry, shortfall);
+}
+
+static bool has_shortfall(const struct diagnosis *diagnosis, const struct job_limit *limit)
+{
+    for (size_t i = 0; i < diagnosis->shortfall_count; i++)
+        if (diagnosis->shortfalls[i].limit.holder == limit->holder &&
+            text_equal(diagnosis->shortfalls[i].limit.counter.tres, limit->counter.tres))
+            return true;
+    return false;
 }
 
 static bool note_threat(void *context, const struct job_limit *limit)
 {
     const struct inquiry *inquiry = context;
     const struct snapshot *snapshot = inquiry->ledger->snapshot;
+    const struct job *victim = inquiry->victim;
+    const char *tres = limit->counter.tres;
     if (!enforcement_can_kill(snapshot, limit) || limit->holder->usage != KNOWLEDGE_KNOWN ||
-        policy_enforcement(&snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
+        policy_enforcement(&snapshot->policy) == ENFORCEMENT_NOT_COUNTED ||
+        has_shortfall(inquiry->diagnosis, limit))
         return true;
-    if (job_limit_room_minutes(limit) > 0)
-        return true;
-    /* A job with no time limit is trusted to run on for a day, and no longer. */
-    const int64_t job_seconds = runway_job_seconds(inquiry->diagnosis->job);
-    const int64_t seconds = runway_expected_seconds(snapshot, limit->holder, limit->counter.tres);
-    if (seconds >= (job_seconds == RUNWAY_ENDLESS ? DAY_SECONDS : job_seconds))
+    const int64_t seconds =
+        runway_expected_seconds(snapshot, limit->holder, tres, inquiry->starters);
+    if (seconds >= runway_trusted_seconds(snapshot, victim))
         return true;
     struct shortfall *shortfall = add_shortfall(inquiry, limit);
     shortfall->seconds_left = seconds;
+    shortfall->is_sure = snapshot->policy.is_known &&
+                         ((wide_int)victim->elapsed_seconds + seconds) / MINUTE_SECONDS <
+                             victim->time_limit_minutes;
     shortfall->missing_minutes =
-        above_limit(limit, runway_needed_minutes(snapshot, limit->holder, limit->counter.tres));
+        above_limit(limit, runway_needed_minutes(snapshot, limit->holder, tres, inquiry->starters));
     shortfall->raise_minutes = shortfall->missing_minutes;
     return true;
+}
+
+/* What ends component 0 of a heterogeneous job ends them all. */
+static void note_threats(struct inquiry *inquiry, const struct job *job, const struct job *first)
+{
+    inquiry->victim = job;
+    enforcement_each_limit(inquiry->ledger->snapshot, job, note_threat, inquiry);
+    inquiry->victim = first;
+    if (first != job && job_leader_id(first) == first->id)
+        enforcement_each_limit(inquiry->ledger->snapshot, first, note_threat, inquiry);
 }
 
 double job_limit_room_minutes(const struct job_limit *limit)
@@ -124,42 +139,41 @@ static int compare_shortfalls(const void *left_item, const void *right_item)
     return strcmp(left->rate.tres, right->rate.tres);
 }
 
-/* A job that lists several partitions starts in any that takes it. */
-static void choose_attempt(const struct snapshot *snapshot, struct diagnosis *diagnosis)
+static void examine_pending(struct inquiry *inquiry)
 {
-    int best_rank = -1;
-    for (const char *rest = diagnosis->job->partition; best_rank < 0 || *rest;) {
-        const int length = (int)strcspn(rest, ",");
-        const char *name = arena_format(&diagnosis->arena, "%.*s", length, rest);
-        rest += length + (rest[length] == ',');
+    const struct snapshot *snapshot = inquiry->ledger->snapshot;
+    struct diagnosis *diagnosis = inquiry->diagnosis;
+    struct applicant_maker maker = {.snapshot = snapshot, .arena = &diagnosis->arena};
+    const struct applicant applicant = applicant_of(&maker, diagnosis->job);
+    const struct ruling ruling = admission_rule(snapshot, applicant, NULL, maker.arena);
+    const size_t own = (size_t)(diagnosis->job - applicant.components->job);
+    struct job *started = arena_new(maker.arena, applicant.count, sizeof *started);
+    for (size_t i = 0; i < applicant.count; i++)
+        started[i] = attempt_started(ruling.chosen.components[i].attempts);
+    inquiry->starters = (struct job_range){started, applicant.count};
 
-        const struct attempt attempt =
-            attempt_in(snapshot, diagnosis->job, name, &diagnosis->arena);
-        const struct admission admission = enforcement_admit(snapshot, &attempt.job);
-        uint64_t longest = admission.max_time_minutes;
-        if (longest != UNLIMITED && attempt.max_time_minutes && longest > attempt.max_time_minutes)
-            longest = attempt.max_time_minutes;
-        const int rank = (attempt.is_possible ? 2 : 0) + !admission.binding.holder;
-        if (rank > best_rank || (rank == best_rank && longest > diagnosis->max_time_minutes)) {
-            best_rank = rank;
-            diagnosis->attempt = attempt.job;
-            diagnosis->max_time_minutes = longest;
-        }
+    diagnosis->attempt = started[own];
+    diagnosis->max_time_minutes = ruling.max_time_minutes;
+    diagnosis->needs_time_min = ruling.needs_time_min;
+    diagnosis->sees_all = ruling.sees_all;
+    const uint64_t tasks = job_tasks(diagnosis->job).count;
+    if (tasks > 1)
+        diagnosis->fitting_tasks = admission_fewest_tasks(snapshot, applicant, tasks, NULL);
+    for (size_t i = 0; i < ruling.hold_count; i++)
+        note_hold(inquiry, &ruling.holds[i]);
+    if (ruling.hold_count == 0) {
+        note_threats(inquiry, &started[own], started);
+        diagnosis->would_be_killed = diagnosis->shortfall_count > 0;
     }
-}
-
-/* Slurm may not have got as far as the budget with a job that only waits its turn. */
-static bool is_mere_queueing(const char *reason)
-{
-    return !*reason || text_list_has("None,Priority,Resources", reason);
 }
 
 static enum wait_cause cause_of(const struct diagnosis *diagnosis)
 {
     const char *reason = diagnosis->job->reason;
+    const bool is_held = diagnosis->shortfall_count && !diagnosis->would_be_killed;
     if (!enforcement_is_budget_reason(reason))
-        return diagnosis->shortfall_count && is_mere_queueing(reason) ? CAUSE_BUDGET : CAUSE_OTHER;
-    if (diagnosis->shortfall_count)
+        return is_held && enforcement_is_mere_queueing(reason) ? CAUSE_BUDGET : CAUSE_OTHER;
+    if (is_held)
         return CAUSE_BUDGET;
     return diagnosis->sees_all ? CAUSE_CLEARED : CAUSE_UNSEEN_BUDGET;
 }
@@ -179,18 +193,22 @@ static const char *tres_of_reason(const struct job *job)
 struct diagnosis diagnosis_of(const struct ledger *ledger, const struct job *job)
 {
     const struct snapshot *snapshot = ledger->snapshot;
-    struct diagnosis diagnosis = {.job = job, .attempt = *job, .max_time_minutes = UNLIMITED};
-    struct inquiry inquiry = {ledger, &diagnosis};
-    const bool is_pending = job->phase == PHASE_PENDING;
-    if (is_pending)
-        choose_attempt(snapshot, &diagnosis);
+    const struct job_range components = snapshot_components(snapshot, job);
+    struct diagnosis diagnosis = {.job = job,
+                                  .attempt = *job,
+                                  .component_count = components.count,
+                                  .fitting_tasks = UNLIMITED,
+                                  .sees_all = enforcement_sees_all(snapshot, job),
+                                  .max_time_minutes = UNLIMITED};
+    struct inquiry inquiry = {.ledger = ledger, .diagnosis = &diagnosis};
+    if (job->phase == PHASE_PENDING)
+        examine_pending(&inquiry);
+    else
+        note_threats(&inquiry, job, components.first);
     diagnosis.cost = job_cost_of(ledger, &diagnosis.attempt);
     const struct holder *row = snapshot_holder_at(snapshot, diagnosis.attempt.holder);
-    diagnosis.sees_all =
-        row && row->key.kind == HOLDER_USER && enforcement_sees_all(snapshot, &diagnosis.attempt);
-    enforcement_each_limit(snapshot, &diagnosis.attempt, is_pending ? note_hold : note_threat,
-                           &inquiry);
-    if (is_pending)
+    diagnosis.sees_all &= row && row->key.kind == HOLDER_USER;
+    if (job->phase == PHASE_PENDING)
         diagnosis.cause = cause_of(&diagnosis);
     if (diagnosis.shortfall_count)
         qsort(diagnosis.shortfalls, diagnosis.shortfall_count, sizeof *diagnosis.shortfalls,

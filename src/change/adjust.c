@@ -25,9 +25,14 @@ static void note_other_bounds(struct plan *plan, const struct balance *balance,
         plan_add_note(plan, LINE_WARNING, "A limit of 0 is a real limit. To remove one, clear it.");
     if (new_minutes == UNLIMITED)
         note_remaining_limits(plan, balance);
-    if (balance->standing == STANDING_BLOCKED && new_minutes > balance->limit_minutes)
-        plan_add_note(plan, LINE_WARNING, "It stays blocked: the %s budget of %s is spent.",
-                      balance->binding_tres, balance->binding->name);
+    if (balance->masked_by && new_minutes != UNLIMITED)
+        plan_add_note(plan, LINE_WARNING, "This limit stops no job: that of %s masks it.",
+                      balance->masked_by->name);
+    if (balance->standing == STANDING_BLOCKED && balance_bound_elsewhere(balance) &&
+        new_minutes > balance->limit_minutes)
+        plan_add_note(plan, LINE_WARNING, "It stays blocked: the %s budget of %s is %s.",
+                      balance->binding_tres, balance->binding->name,
+                      balance->stoppage.is_by_running_jobs ? "claimed by running jobs" : "spent");
 }
 
 static bool has_holder(const struct plan *plan, const struct holder *holder)

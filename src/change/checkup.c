@@ -135,13 +135,14 @@ static void examine_journal(const struct checkup *checkup, const struct snapshot
 
 void checkup_run(const struct checkup *checkup, struct source *source, struct findings *findings)
 {
-    const struct read_request request = {.parts = PART_ACCOUNTS | PART_VIEWER | WEIGHT_CHECK_PARTS |
+    const struct read_request request = {.parts = PART_ACCOUNTS | PART_VIEWER | PART_JOBS | WEIGHT_CHECK_PARTS |
                                                   (checkup->reads_users ? PART_USERS : 0)};
     struct snapshot *snapshot = NULL;
     struct error error;
     if (source_read(source, &request, &snapshot, &error) == STATUS_OK) {
         doctor_examine_policy(snapshot, checkup->config, findings);
         doctor_examine_budgets(snapshot, checkup->config, findings);
+        doctor_examine_jobs(snapshot, findings);
         if (!checkup->skips_weights)
             examine_weights(snapshot, source->is_simulated, findings);
         /* The controller answers without the database, which history and every write need. */

@@ -13,7 +13,7 @@
 #include "change/change.h"
 
 /* What a snapshot needs for a plan to see everything. */
-#define PLAN_PARTS (PART_ALL & ~PART_NODES)
+#define PLAN_PARTS PART_ALL
 
 enum line_style {
     LINE_PLAIN,

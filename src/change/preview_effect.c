@@ -1,6 +1,7 @@
 #include "change/preview_effect.h"
 
 #include "base/clock.h"
+#include "budget/runway.h"
 
 static const char *when_text(struct page *page, const struct job_effect *effect)
 {
@@ -35,6 +36,8 @@ static void add_job_table(struct page *page, const struct plan *plan, enum fate 
         bool is_obvious =
             plan->change_count == 1 && text_equal(effect->holder->name, plan->changes[0].holder);
         const char *cause = is_obvious ? "" : page_text(page, "by %s", effect->holder->name);
+        if (effect->dies_with)
+            cause = page_text(page, "with %s", effect->dies_with->label);
         page_row(page, fate == FATE_KILLED ? LINE_DANGER : LINE_WARNING,
                  CELLS(page_text(page, "  %s", job->label), job->user,
                        page_text(page, "%s CPU%s", text_grouped(cpus).text, cpus == 1 ? " " : "s"),
@@ -45,17 +48,38 @@ static void add_job_table(struct page *page, const struct plan *plan, enum fate 
     page_end_table(page, (struct table_shape){.left_cells = 2});
 }
 
+static void add_why_none_is_safe(struct page *page, const struct plan *plan)
+{
+    for (size_t i = 0; effect_is_deadly(&plan->effect) && i < plan->effect.job_count; i++) {
+        const struct job *job = plan->effect.jobs[i].job;
+        if (job->phase == PHASE_PENDING ||
+            runway_job_seconds(plan->snapshot, job) != RUNWAY_ENDLESS)
+            continue;
+        const char *why = job->time_limit_minutes == UNLIMITED ? "has no time limit"
+                          : job->phase == PHASE_SUSPENDED
+                              ? "is charged for as long as it is suspended"
+                              : "may run on without end, by OverTimeLimit";
+        page_line(page, LINE_PLAIN,
+                  page_text(page, "No budget is sure to be enough: %s %s.", job->label, why));
+        return;
+    }
+}
+
 static void add_way_out(struct page *page, const struct plan *plan, bool offers_tab)
 {
     struct short_text amount;
-    if (!plan_safe_amount(plan, &amount))
+    if (!plan_safe_amount(plan, &amount)) {
+        add_why_none_is_safe(page, plan);
         return;
+    }
     const struct rate *rate = &plan->changes[0].rate;
     struct ratio budget = RATIO_NONE;
     struct short_text shown = ratio_parse(amount.text, &budget) ? rate_text(rate, budget) : amount;
     page_line(page, LINE_PLAIN,
               page_text(page, "Lowest budget that lets them finish: %s%s", shown.text,
                         offers_tab ? " (Tab takes it)" : ""));
+    if (!plan->snapshot->policy.is_known)
+        page_line(page, LINE_DIM, "It leaves out slurm.conf's OverTimeLimit, which is unknown here.");
 }
 
 void preview_add_dying_jobs(struct page *page, const struct plan *plan, bool offers_tab)
@@ -84,24 +108,69 @@ void preview_add_dying_jobs(struct page *page, const struct plan *plan, bool off
     add_way_out(page, plan, offers_tab);
 }
 
+/* "17", "20_[1-9] (4 tasks can start)". */
+static void add_label(struct buffer *labels, const struct job_effect *effect)
+{
+    const uint64_t fewest = effect->fewest_tasks;
+    const uint64_t most = effect->most_tasks;
+    const uint64_t all = job_tasks(effect->job).count;
+    buffer_separate(labels, ", ");
+    buffer_add_text(labels, effect->job->label);
+    if (all == 1 || most == 0 || fewest == all)
+        return;
+    buffer_add_text(labels, " (");
+    if (fewest == most)
+        buffer_format(labels, "%s task%s", text_grouped(most).text, text_plural(most));
+    else if (fewest == 0 && most < all)
+        buffer_format(labels, "up to %s task%s", text_grouped(most).text, text_plural(most));
+    else if (fewest == 0)
+        buffer_add_text(labels, "some tasks");
+    else
+        buffer_format(labels, "%s or more tasks", text_grouped(fewest).text);
+    buffer_add_text(labels, " can start)");
+}
+
 /* "2 pending jobs will be held: 17, 18". */
 static void add_job_list(struct page *page, const struct plan *plan, enum fate fate,
-                         enum line_style style, const char *phase, const char *prospect)
+                         enum line_style style, const char *prospect)
 {
     size_t count = effect_count(&plan->effect, fate);
     if (count == 0)
         return;
     struct buffer labels = {0};
     for (size_t i = 0; i < plan->effect.job_count; i++) {
-        if (plan->effect.jobs[i].fate == fate) {
-            buffer_separate(&labels, ", ");
-            buffer_add_text(&labels, plan->effect.jobs[i].job->label);
-        }
+        if (plan->effect.jobs[i].fate == fate)
+            add_label(&labels, &plan->effect.jobs[i]);
     }
     page_line(page, style,
-              page_text(page, "%zu %s job%s %s: %s", count, phase, text_plural(count), prospect,
-                        buffer_text(&labels)));
+              page_text(page, "%zu %s job%s %s: %s", count,
+                        fate < FATE_HELD ? phase_text(&plan->effect, fate) : "pending",
+                        text_plural(count), prospect, buffer_text(&labels)));
     buffer_free(&labels);
+}
+
+static void add_warning_on_released(struct page *page, const struct plan *plan)
+{
+    struct buffer unfinished = {0};
+    struct buffer overrunning = {0};
+    for (size_t i = 0; i < plan->effect.job_count; i++) {
+        const struct job_effect *effect = &plan->effect.jobs[i];
+        if (!effect->may_not_finish && !effect->needs_time_min)
+            continue;
+        struct buffer *labels = effect->may_not_finish ? &unfinished : &overrunning;
+        buffer_separate(labels, ", ");
+        buffer_add_text(labels, effect->job->label);
+    }
+    if (unfinished.length > 0)
+        page_line(page, LINE_WARNING,
+                  page_text(page, "Once started, may be killed part-way as the budget ends: %s",
+                            buffer_text(&unfinished)));
+    if (overrunning.length > 0)
+        page_line(page, LINE_WARNING,
+                  page_text(page, "Let in by --time-min, and may then run over the budget: %s",
+                            buffer_text(&overrunning)));
+    buffer_free(&unfinished);
+    buffer_free(&overrunning);
 }
 
 static void add_cut_short(struct page *page, const struct plan *plan)
@@ -119,8 +188,7 @@ static void add_cut_short(struct page *page, const struct plan *plan)
             ? "may still be killed at any moment, as the budget stays spent"
             : page_text(page, "will be killed if still running when the budget ends, in about %s",
                         duration_brief_text(soonest).text);
-    add_job_list(page, plan, FATE_CUT_SHORT, LINE_WARNING,
-                 phase_text(&plan->effect, FATE_CUT_SHORT), prospect);
+    add_job_list(page, plan, FATE_CUT_SHORT, LINE_WARNING, prospect);
 }
 
 static void add_reassurance(struct page *page, const struct plan *plan)
@@ -132,16 +200,45 @@ static void add_reassurance(struct page *page, const struct plan *plan)
             "This cluster counts no usage, so no budget is ever spent: see budgettop doctor.");
     else if (enforcement == ENFORCEMENT_HOLDS)
         page_line(page, LINE_GOOD, "No running job is killed: this cluster only holds new ones.");
-    else if (!effect_is_deadly(&plan->effect) && effect_count(&plan->effect, FATE_CUT_SHORT) == 0)
+    else if (!effect_is_deadly(&plan->effect) && effect_count(&plan->effect, FATE_CUT_SHORT) == 0 &&
+             effect_count(&plan->effect, FATE_CROWDED_OUT) == 0)
         page_line(page, LINE_GOOD, "No running job is killed.");
+}
+
+/* Decay takes usage off the counter, so a limit caps the pace of spending and not its total. */
+static void add_refill(struct page *page, const struct plan *plan)
+{
+    const struct policy *policy = &plan->snapshot->policy;
+    const enum enforcement enforcement = policy_enforcement(policy);
+    if (enforcement == ENFORCEMENT_UNKNOWN || enforcement == ENFORCEMENT_NOT_COUNTED ||
+        policy->decay_half_life_seconds <= 0)
+        return;
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const struct change *change = &plan->changes[i];
+        const struct holder *holder = snapshot_find_holder(plan->snapshot, change->holder);
+        if (change->kind != WRITE_LIMIT || change->new_minutes == UNLIMITED ||
+            change->new_minutes == 0 || !holder || holder->no_decay)
+            continue;
+        page_line(page, LINE_WARNING,
+                  page_text(page, "%s will refill: usage decays here, by half every %s.",
+                            plan->change_count == 1 ? "This budget" : "Budgets",
+                            duration_brief_text(policy->decay_half_life_seconds).text));
+        return;
+    }
 }
 
 void preview_add_other_effects(struct page *page, const struct plan *plan)
 {
     add_reassurance(page, plan);
     add_cut_short(page, plan);
-    add_job_list(page, plan, FATE_HELD, LINE_WARNING, "pending", "will be held");
-    add_job_list(page, plan, FATE_RELEASED, LINE_GOOD, "pending", "will be released");
+    add_job_list(page, plan, FATE_CROWDED_OUT, LINE_WARNING,
+                 "may be killed if waiting jobs start and spend the same budget");
+    add_job_list(page, plan, FATE_HELD, LINE_WARNING, "will be held");
+    add_job_list(page, plan, FATE_MAY_BE_HELD, LINE_WARNING, "may be held, as Slurm chooses");
+    add_job_list(page, plan, FATE_RELEASED, LINE_GOOD, "will be released");
+    add_job_list(page, plan, FATE_MAY_BE_RELEASED, LINE_PLAIN, "may be released, as Slurm chooses");
+    add_warning_on_released(page, plan);
+    add_refill(page, plan);
     for (size_t i = 0; i < plan->effect.overcommitment_count; i++) {
         const struct overcommitment *over = &plan->effect.overcommitments[i];
         struct rate rate =

@@ -234,7 +234,7 @@ static enum status run_with_file(struct session *session, const struct config *c
         .is_unattended = session_has(session, "yes"),
     };
     settle(session, source, order.journal);
-    const struct read_request request = {.parts = PLAN_PARTS | changing.more_parts};
+    const struct read_request request = {.parts = PLAN_PARTS};
     struct plan_inputs inputs = {.file = file};
     status = session_read(session, &request, &inputs.ledger, error);
     if (status == STATUS_OK)

@@ -16,7 +16,6 @@ struct changing {
     /* Makes the command's plan, which the caller of this function frees. */
     enum status (*make)(struct session *session, struct plan_inputs inputs, struct plan **plan,
                         struct error *error);
-    uint32_t more_parts;   /* to read beside PLAN_PARTS */
     const char *file_path; /* of budgets; NULL for none */
 };
 

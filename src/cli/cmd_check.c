@@ -38,26 +38,32 @@ struct check {
     struct ratio warning_percent;
     struct ratio critical_percent;
     uint64_t days;      /* 0: no forecast */
-    bool is_restricted; /* by -A or -u, so that a spent ancestor has no row of its own */
+    bool is_narrowed;   /* by -A or -u, so that a spent ancestor has no row of its own */
     struct burn_index burns;
 
     size_t budget_count;
+    size_t ended_count;
     size_t counts[LEVEL_COUNT];
     struct buffer named[LEVEL_COUNT];
     struct buffer performance;
 };
 
 /* "|" starts the performance data, and a label can hold neither "=" nor a bare quote. */
-static void add_name(const struct balance *balance, struct buffer *text)
+static void add_plain(const char *words, struct buffer *text)
 {
     const size_t start = text->length;
-    text_add_safe(text, balance->holder->name);
-    if (!balance->is_own_tres) {
-        buffer_add_char(text, ' ');
-        text_add_safe(text, balance->rate.tres);
-    }
+    text_add_safe(text, words);
     for (char *byte = text->bytes + start; (byte = strpbrk(byte, "|='"));)
         *byte = '?';
+}
+
+static void add_name(const struct balance *balance, struct buffer *text)
+{
+    add_plain(balance->holder->name, text);
+    if (!balance->is_own_tres) {
+        buffer_add_char(text, ' ');
+        add_plain(balance->rate.tres, text);
+    }
 }
 
 static void note(struct check *check, enum level level, const struct balance *balance,
@@ -68,7 +74,8 @@ static void note(struct check *check, enum level level, const struct balance *ba
     struct buffer *named = &check->named[level];
     buffer_separate(named, ", ");
     add_name(balance, named);
-    buffer_format(named, " %s", state);
+    buffer_add_char(named, ' ');
+    add_plain(state, named);
 }
 
 static void add_performance(struct check *check, const struct balance *balance)
@@ -101,29 +108,51 @@ static bool is_above_seen_account(const struct snapshot *snapshot, const struct 
     return false;
 }
 
+/* "100%", "100% (only free jobs)": what a spent budget does not stop is worth saying. */
+static struct short_text used_text(const struct balance *balance)
+{
+    const struct short_text percent = balance_percent_text(balance);
+    if (!balance_is_spent(balance) || balance->standing >= STANDING_BLOCKED)
+        return percent;
+    return text_short("%s (%s)", percent.text, balance_standing_text(balance).text);
+}
+
+static struct short_text block_text(const struct balance *balance)
+{
+    if (balance->binding->key.kind == HOLDER_QOS)
+        return text_short("is blocked by %s", balance->binding->name);
+    return text_short("is blocked by an account above it");
+}
+
 static void judge(void *context, const struct balance *balance)
 {
     struct check *check = context;
-    const bool is_blocked_from_above =
-        balance->standing == STANDING_BLOCKED && balance->binding != balance->holder;
-    const bool reports_block =
-        check->is_restricted && is_blocked_from_above && balance->is_own_tres;
+    const bool is_for_this_row =
+        check->is_narrowed && balance->is_own_tres && balance->binding != balance->holder;
+    const bool reports_block = is_for_this_row && balance->standing == STANDING_BLOCKED;
+    const bool reports_restriction = is_for_this_row && balance->standing == STANDING_RESTRICTED;
     const bool is_passed_over = balance->limit_state == LIMIT_NONE ||
-                                (balance->limit_state == LIMIT_HIDDEN && !check->is_restricted &&
+                                (balance->limit_state == LIMIT_HIDDEN && !check->is_narrowed &&
                                  is_above_seen_account(check->ledger->snapshot, balance->holder));
-    if (is_passed_over && !reports_block)
+    if (is_passed_over && !reports_block && !reports_restriction)
         return;
 
     const struct ratio percent = balance_percent(balance);
     check->budget_count++;
+    check->ended_count += balance->standing == STANDING_ENDED;
     if (ratio_is_valid(percent))
         add_performance(check, balance);
+    if (balance->masked_by && balance->standing < STANDING_RESTRICTED)
+        return;
     if (reports_block)
-        note(check, LEVEL_CRITICAL, balance, "is blocked by an account above it");
+        note(check, LEVEL_CRITICAL, balance, block_text(balance).text);
     else if (ratio_compare(percent, check->critical_percent) >= 0)
-        note(check, LEVEL_CRITICAL, balance, balance_percent_text(balance).text);
+        note(check, LEVEL_CRITICAL, balance, used_text(balance).text);
     else if (ratio_compare(percent, check->warning_percent) >= 0)
-        note(check, LEVEL_WARNING, balance, balance_percent_text(balance).text);
+        note(check, LEVEL_WARNING, balance, used_text(balance).text);
+    else if (reports_restriction)
+        note(check, LEVEL_WARNING, balance,
+             text_short("is restricted (%s)", balance_standing_text(balance).text).text);
     else if (!ratio_is_valid(percent) || balance->standing == STANDING_UNSEEN)
         note(check, LEVEL_UNKNOWN, balance,
              balance->usage == KNOWLEDGE_HIDDEN ? "is hidden" : "is unknown");
@@ -148,6 +177,8 @@ static enum level print_result(const struct check *check)
         buffer_format(&summary, "%zu budget%s under %s%%", check->budget_count,
                       text_plural(check->budget_count),
                       ratio_text_trimmed(check->warning_percent, 0, 2).text);
+    if (check->ended_count)
+        buffer_format(&summary, "; %zu ended, with jobs still starting", check->ended_count);
     printf("BUDGETS %s - %s%s%s\n", levels[worst].word, buffer_text(&summary),
            check->performance.length ? " |" : "", buffer_text(&check->performance));
     buffer_free(&summary);
@@ -184,7 +215,7 @@ static enum status read_thresholds(const struct session *session, struct check *
 static enum status examine(struct session *session, struct check *check, struct error *error)
 {
     const struct read_request request = {
-        .parts = PART_POLICY | (check->days ? PART_JOBS | PART_PARTITIONS | PART_VIEWER : 0)};
+        .parts = VERDICT_PARTS | (check->days ? PART_JOBS | PART_VIEWER : 0)};
     struct selection selection;
     session->longest_timeout_seconds = PLUGIN_TIMEOUT_SECONDS;
     if (selection_read(session, request, &selection, error) != STATUS_OK)
@@ -200,7 +231,8 @@ static enum status examine(struct session *session, struct check *check, struct 
         buffer_add_text(&check->named[LEVEL_UNKNOWN], "no forecast, as the history cannot be read");
         session_warn("%s", error->message);
     }
-    check->is_restricted = selection.accounts || selection.users;
+    check->is_narrowed = selection.accounts || selection.users;
+    selection.has_qos_budgets = true;
     selection_each_balance(&selection, judge, check);
     session->exit_status = levels[print_result(check)].exit_status;
     return STATUS_OK;
@@ -224,6 +256,7 @@ static const struct flag flags[] = {
     {"critical", 'c', "PERCENT", "critical when this much is used; 100 by default"},
     {"days", 0, "N", "also warn of a budget that is forecast to run out within N days"},
     {"all", 'a', NULL, "check users' budgets too"},
+    SUBTREE_FLAG,
     {0},
 };
 

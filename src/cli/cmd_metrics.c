@@ -13,6 +13,8 @@ enum family {
     SPENT,
     LEFT,
     BLOCKED,
+    RESTRICTED,
+    ENDED,
     UNSEEN,
     RUNS_OUT,
     FAMILY_COUNT
@@ -29,7 +31,9 @@ static const struct {
     [BUDGET] = {"budget_money", "The budget that the limit stands for, with its reserve."},
     [SPENT] = {"spent_money", "What the usage has cost."},
     [LEFT] = {"left_money", "What can still be spent; negative when overspent."},
-    [BLOCKED] = {"blocked", "1 if this limit, another of the holder or one above it is spent."},
+    [BLOCKED] = {"blocked", "1 if budgets let no job of the holder start."},
+    [RESTRICTED] = {"restricted", "1 if budgets stop some of its jobs, and others start."},
+    [ENDED] = {"ended", "1 if its configured period is over, and its jobs still start."},
     [UNSEEN] = {"unseen", "1 if the limit or the usage is hidden or unknown."},
     [RUNS_OUT] = {"runs_out_timestamp_seconds", "When the budget is forecast to run out."},
 };
@@ -87,8 +91,13 @@ static void add_balance(void *context, const struct balance *balance)
                ratio_round(ratio_divide(balance_percent(balance), ratio_whole(100)), RATIO_DECIMALS,
                            ROUND_DOWN),
                RATIO_DECIMALS);
+    const bool is_restricted = !is_blocked && balance->stoppage.jobs != STOPS_NONE;
     if (is_blocked || !is_unseen)
         add_sample(metrics, BLOCKED, ratio_whole(is_blocked), 0);
+    if (is_restricted || !is_unseen)
+        add_sample(metrics, RESTRICTED, ratio_whole(is_restricted), 0);
+    if (balance->standing == STANDING_ENDED)
+        add_sample(metrics, ENDED, ratio_whole(1), 0);
     add_sample(metrics, UNSEEN, ratio_whole(is_unseen), 0);
     if (metrics->burns) {
         const struct forecast forecast = forecast_of(metrics->ledger, balance, metrics->burns);
@@ -146,7 +155,7 @@ static enum status run_metrics(struct session *session, struct error *error)
 {
     const bool forecasts = session_has(session, "forecast");
     const struct read_request request = {
-        .parts = PART_POLICY | (forecasts ? PART_JOBS | PART_PARTITIONS | PART_VIEWER : 0)};
+        .parts = VERDICT_PARTS | (forecasts ? PART_JOBS | PART_VIEWER : 0)};
     struct selection selection;
     enum status status = selection_read(session, request, &selection, error);
     if (status != STATUS_OK)
@@ -176,6 +185,7 @@ static const struct flag flags[] = {
      "replace this file in one step, for node_exporter's textfile collector"},
     {"forecast", 0, NULL, "add run-out dates, which costs a query of the database"},
     {"all", 'a', NULL, "include users"},
+    SUBTREE_FLAG,
     {0},
 };
 

@@ -35,7 +35,7 @@ static enum status read_request(const struct session *session, struct job_reques
         if (!is_sbatch_option(name))
             continue;
         if (session_has(session, "alloc") &&
-            !text_list_has("partition,account,qos,time,array", name))
+            !text_list_has("partition,account,qos,time,time-min,array", name))
             return fail_usage(error, "--alloc is the whole allocation, so --%s has no part", name);
         if (request_set(request, name, given->value, error) != STATUS_OK)
             return STATUS_USAGE;
@@ -213,6 +213,7 @@ static const struct flag flags[] = {
     {"qos", 'q', "QOS", "with its UsageFactor and its budget"},
     {"user", 'u', "USER", "as if this user submitted it"},
     {"time", 't', "TIME", "the time limit, for the worst case"},
+    {"time-min", 0, "TIME", "the least time that it would start with"},
     {"nodes", 'N', "N[-M]", "nodes; this and what follows are as in sbatch"},
     {"ntasks", 'n', "N", "tasks"},
     {"ntasks-per-node", 0, "N", "tasks on each node"},

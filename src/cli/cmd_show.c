@@ -29,6 +29,8 @@ enum show_column {
     STATE,
     BINDING,
     BINDING_TRES,
+    RESTRICTION,
+    BUDGET_IN,
     PROMISED,
     BURN,
     RUNNING,
@@ -75,6 +77,8 @@ static const struct column usual_columns[COLUMN_COUNT] = {
     [STATE] = {"state", "STATE", COLUMN_IF_FILLED, NULL},
     [BINDING] = {"binding", "BINDING", ON_REQUEST, NULL},
     [BINDING_TRES] = {"binding_tres", "BINDING TRES", ON_REQUEST, NULL},
+    [RESTRICTION] = {"restriction", "RESTRICTION", JSON_ONLY, NULL},
+    [BUDGET_IN] = {"budget_in", "BUDGET IN", JSON_ONLY, NULL},
     [PROMISED] = {"promised", "PROMISED", COLUMN_RIGHT | ON_REQUEST, NULL},
     [BURN] = {"burn_per_hour", "BURN/H", COLUMN_RIGHT | ON_REQUEST, "burn"},
     [RUNNING] = {"running", "RUNNING", COLUMN_RIGHT | ON_REQUEST, NULL},
@@ -190,14 +194,25 @@ static void put_rate(struct show *show, const struct rate *rate)
     }
 }
 
+static struct short_text state_text(const struct balance *balance)
+{
+    const struct short_text text = balance_standing_text(balance);
+    const struct holder *qos = balance->holder->key.kind == HOLDER_ACCOUNT ? balance->budget_in : NULL;
+    if (!qos || strstr(text.text, qos->name))
+        return text;
+    return text_short("%s%sbudget in %s", text.text, *text.text ? "; " : "", qos->name);
+}
+
 static void put_state(struct show *show, const struct balance *balance)
 {
     struct listing *listing = show->listing;
     listing_text(listing, STATE,
-                 show->is_table ? balance_standing_text(balance).text
-                                : standing_word(balance->standing));
+                 show->is_table ? state_text(balance).text : standing_word(balance->standing));
     listing_text(listing, BINDING, balance->binding ? balance->binding->name : NULL);
     listing_text(listing, BINDING_TRES, balance->binding_tres);
+    const struct short_text restriction = stoppage_text(&balance->stoppage);
+    listing_text(listing, RESTRICTION, *restriction.text ? restriction.text : NULL);
+    listing_text(listing, BUDGET_IN, balance->budget_in ? balance->budget_in->name : NULL);
     put_value(show, BURN, balance, balance_burn_per_hour, "hidden");
     const uint32_t counts[] = {balance->running_jobs, balance->pending_jobs, balance->held_jobs};
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
@@ -214,7 +229,8 @@ static void put_forecast(struct show *show, const struct balance *balance)
                                         [FORECAST_TOO_LITTLE_HISTORY] = "unknown",
                                         [FORECAST_LASTS] = "lasts",
                                         [FORECAST_RUNS_OUT] = "runs_out",
-                                        [FORECAST_SPENT] = "spent"};
+                                        [FORECAST_SPENT] = "spent",
+ [FORECAST_ENDED] = "ended"};
     const struct forecast forecast =
         forecast_of(show->ledger, balance, show->has_burns ? &show->burns : NULL);
     const char *word = balance->limit_state == LIMIT_NONE ? NULL : words[forecast.outcome];
@@ -267,11 +283,15 @@ static void put_row(void *context, const struct balance *balance)
     show->saw_unknown = show->saw_unknown || holder->usage == KNOWLEDGE_UNKNOWN ||
                         holder->limits == KNOWLEDGE_UNKNOWN;
     put_names(show, holder);
-    put_rate(show, &balance->rate);
-    put_budget(show, balance);
+    /* Only a table, whose STATE says whose they are, has a QOS's figures in an account's row. */
+    const struct balance shown = show->is_table && listing_wants(show->listing, STATE)
+                                     ? ledger_shown_balance(show->ledger, balance)
+                                     : *balance;
+    put_rate(show, &shown.rate);
+    put_budget(show, &shown);
     put_state(show, balance);
     if (show->wants_forecast)
-        put_forecast(show, balance);
+        put_forecast(show, &shown);
     put_raw(show, holder);
     listing_end_row(show->listing);
 }
@@ -302,7 +322,7 @@ static enum status plan_read(const struct session *session, struct show *show,
     if (listing_open(show->columns, COLUMN_COUNT, session_output(session), stdout, NULL, &listing,
                      error) != STATUS_OK)
         return STATUS_USAGE;
-    request->parts = listing_wants(listing, STATE) ? PART_POLICY : 0;
+    request->parts = wants_any(listing, STATE, BUDGET_IN) ? VERDICT_PARTS : 0;
     show->wants_forecast = wants_any(listing, PER_DAY, FORECAST);
     if (show->wants_forecast || wants_any(listing, PROMISED, HELD))
         request->parts |= PART_JOBS | PART_PARTITIONS | PART_POLICY | PART_VIEWER;
@@ -365,6 +385,7 @@ static enum status run_show(struct session *session, struct error *error)
 
 static const struct flag flags[] = {
     {"all", 'a', NULL, "list users too"},
+    SUBTREE_FLAG,
     {"forecast", 0, NULL,
      "add daily spending and run-out dates, which costs a query of the database"},
     {0},

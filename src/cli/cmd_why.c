@@ -8,22 +8,6 @@
 
 #define MARGIN "  "
 
-/* `ranges` is as in a pending array's label, after the bracket: "1,4-9,11-20:3%2]". */
-static bool ranges_have(const char *ranges, uint64_t task)
-{
-    for (char *rest = NULL;; ranges = rest + 1) {
-        const uint64_t first = strtoull(ranges, &rest, 10);
-        if (rest == ranges)
-            return false;
-        const uint64_t last = *rest == '-' ? strtoull(rest + 1, &rest, 10) : first;
-        const uint64_t step = *rest == ':' ? strtoull(rest + 1, &rest, 10) : 1;
-        if (task >= first && task <= last && step && (task - first) % step == 0)
-            return true;
-        if (*rest != ',')
-            return false;
-    }
-}
-
 /* A task that has not started is part of its array's one record. */
 static bool is_part_of(const char *id, const struct job *job)
 {
@@ -32,8 +16,7 @@ static bool is_part_of(const char *id, const struct job *job)
     if (strncmp(label, id, length) != 0 || (label[length] != '_' && label[length] != '+'))
         return false;
     uint64_t task = 0;
-    return !id[length] || (text_to_count(id + length + 1, &task) && label[length + 1] == '[' &&
-                           ranges_have(label + length + 2, task));
+    return !id[length] || (text_to_count(id + length + 1, &task) && job_has_task(job, task));
 }
 
 static enum status find_job(const struct snapshot *snapshot, const char *id, const struct job **job,
@@ -149,6 +132,8 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
     const struct shortfall *binding =
         diagnosis->cause == CAUSE_BUDGET ? &diagnosis->shortfalls[0] : NULL;
     const bool is_threatened = diagnosis->cause == CAUSE_NONE && diagnosis->shortfall_count;
+    const uint64_t ends_in_seconds =
+        diagnosis->shortfall_count ? (uint64_t)diagnosis->shortfalls[0].seconds_left : UNLIMITED;
     json_put_text(json, "job", job->label);
     json_put_text(json, "user", job->user);
     json_put_text(json, "account", job->account);
@@ -163,7 +148,11 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
                 diagnosis->cause == CAUSE_UNSEEN_BUDGET ? UNLIMITED : diagnosis->max_time_minutes);
     put_minutes(json, "time_limit_minutes", job->time_limit_minutes);
     put_minutes(json, "killed_in_seconds",
-                is_threatened ? (uint64_t)diagnosis->shortfalls[0].seconds_left : UNLIMITED);
+                is_threatened ? ends_in_seconds : UNLIMITED);
+    put_minutes(json, "killed_after_seconds",
+                diagnosis->would_be_killed ? ends_in_seconds : UNLIMITED);
+    json_put_flag(json, "needs_time_min", diagnosis->needs_time_min);
+    put_minutes(json, "fitting_tasks", diagnosis->fitting_tasks);
     json_put_flag(json, "sees_all_limits", diagnosis->sees_all);
     put_value(json, "per_hour", &cost->rate, cost->per_hour);
     put_value(json, "cost_so_far", &cost->rate, cost->so_far);

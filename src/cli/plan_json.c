@@ -51,6 +51,12 @@ static void put_job(struct json_writer *json, const struct job_effect *effect)
     put_count_or_null(json, "seconds_left", (uint64_t)effect->seconds_left,
                       effect->job->phase == PHASE_PENDING ||
                           effect->holder->usage != KNOWLEDGE_KNOWN);
+    const bool is_pending = effect->job->phase == PHASE_PENDING;
+    json_put_text(json, "dies_with", effect->dies_with ? effect->dies_with->label : NULL);
+    put_count_or_null(json, "fewest_tasks", effect->fewest_tasks, !is_pending);
+    put_count_or_null(json, "most_tasks", effect->most_tasks, !is_pending);
+    json_put_flag(json, "may_not_finish", effect->may_not_finish);
+    json_put_flag(json, "needs_time_min", effect->needs_time_min);
     json_end_object(json);
 }
 

@@ -22,9 +22,12 @@ enum {
     MAX_TIME,
     NOTE,
     OBSTACLE,
+    STARTS,
+    STARTING_JOBS,
 };
 
 #define DETAIL (COLUMN_RIGHT | COLUMN_NOT_TABLE)
+#define JSON_ONLY (COLUMN_NOT_TABLE | COLUMN_NOT_FLAT)
 #define FIGURE (COLUMN_RIGHT | COLUMN_IF_FILLED)
 
 static const struct column columns[] = {
@@ -46,6 +49,8 @@ static const struct column columns[] = {
     [MAX_TIME] = {"max_time_minutes", "MAX MINUTES", DETAIL, NULL},
     [NOTE] = {"note", "NOTE", COLUMN_NOT_TABLE, NULL},
     [OBSTACLE] = {"obstacle", "OBSTACLE", COLUMN_NOT_TABLE, NULL},
+    [STARTS] = {"starts", "STARTS", JSON_ONLY, NULL},
+    [STARTING_JOBS] = {"starting_jobs", "STARTING", COLUMN_RIGHT | JSON_ONLY, NULL},
 };
 
 static void list_text(struct listing *listing, size_t column, const char *text)
@@ -90,6 +95,23 @@ static void list_quote(struct listing *listing, const struct quote *quote,
     }
     list_text(listing, NOTE, placement->caveat);
     list_text(listing, OBSTACLE, quote->obstacle);
+    list_text(listing, STARTS, quote_verdict_word(quote->starts));
+    if (quote->starts != QUOTE_NOT_ASKED)
+        listing_count(listing, STARTING_JOBS, quote->starting_jobs);
+}
+
+/* For a job that is not affordable: Slurm may start it all the same. */
+static void print_start(const struct quote_sheet *sheet, const struct quote *quote)
+{
+    if (quote->verdict != QUOTE_REFUSED || quote->starts == QUOTE_REFUSED)
+        return;
+    if (quote->needs_time_min)
+        puts("  Slurm would start it by its --time-min, and let it run over the budget.");
+    else if (quote->starting_jobs < quote->jobs)
+        printf("  Slurm would start %s of the jobs, and hold the rest.\n",
+               text_grouped(quote->starting_jobs).text);
+    else if (sheet->enforcement == ENFORCEMENT_KILLS)
+        puts("  Slurm would start it, and kill it when the budget ends.");
 }
 
 static void print_budget(const struct quote_sheet *sheet, const struct quote *quote)
@@ -138,6 +160,7 @@ static void print_details(const struct quote_sheet *sheet, const struct quote_ro
     if (quote->time_minutes == UNLIMITED && rate_has_price(&sheet->payer.rate))
         puts("  With no time limit there is no worst case; give -t.");
     print_budget(sheet, quote);
+    print_start(sheet, quote);
 }
 
 static void print_footing(const struct quote_sheet *sheet)

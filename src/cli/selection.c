@@ -45,21 +45,73 @@ static const char *list_of(const struct session *session, const char *flag)
     return list && *list ? list : NULL;
 }
 
+static bool is_among_accounts(const struct selection *selection, const struct holder *holder)
+{
+    if (!selection->accounts)
+        return true;
+    while (holder && !text_list_has(selection->accounts, holder->key.account))
+        holder = selection->has_subtrees ? snapshot_parent(selection->ledger->snapshot, holder) : NULL;
+    return holder != NULL;
+}
+
+static bool has_several_qos(const struct snapshot *snapshot)
+{
+    return snapshot->holder_count > 1 &&
+           snapshot->holders[snapshot->holder_count - 2].key.kind == HOLDER_QOS;
+}
+
+/* A user with a QOS list of their own may start jobs in an account that seems to be stopped. */
+static enum status read_users_of_stopped(struct session *session, struct read_request request,
+                                         struct selection *selection, struct error *error)
+{
+    const struct snapshot *snapshot = selection->ledger->snapshot;
+    if ((snapshot->cluster.parts & PART_USERS) || !has_several_qos(snapshot))
+        return STATUS_OK;
+    struct buffer accounts = {0};
+    int32_t stopped_end = 0;
+    for (int32_t at = 0; at < (int32_t)snapshot->holder_count; at++) {
+        const struct holder *holder = &snapshot->holders[at];
+        if (holder->key.kind != HOLDER_ACCOUNT)
+            continue;
+        if (at >= stopped_end && is_among_accounts(selection, holder) &&
+            ledger_balance(selection->ledger, holder, NULL).stoppage.jobs == STOPS_ALL)
+            stopped_end = holder->subtree_end;
+        if (at < stopped_end) {
+            buffer_separate(&accounts, ",");
+            buffer_add_text(&accounts, holder->key.account);
+        }
+    }
+    enum status status = STATUS_OK;
+    if (accounts.length > 0) {
+        if (request.users_of_accounts)
+            buffer_format(&accounts, ",%s", request.users_of_accounts);
+        request.users_of_accounts = buffer_text(&accounts);
+        status = session_read(session, &request, &selection->ledger, error);
+    }
+    buffer_free(&accounts);
+    return status;
+}
+
 enum status selection_read(struct session *session, struct read_request request,
                            struct selection *selection, struct error *error)
 {
-    *selection = (struct selection){list_of(session, "accounts"), list_of(session, "users"),
-                                    session_has(session, "all"), NULL};
+    *selection = (struct selection){.accounts = list_of(session, "accounts"),
+                                    .users = list_of(session, "users"),
+                                    .has_all_users = session_has(session, "all"),
+                                    .has_subtrees = session_has(session, "subtree")};
+    selection->has_qos_budgets = selection->users != NULL;
     char *accounts = text_lower(memory_copy_text(selection->accounts ? selection->accounts : ""));
     request.parts |= PART_ACCOUNTS;
     if (selection->users)
         request.users = selection->users;
-    else if (selection->has_all_users && selection->accounts)
+    else if (selection->has_all_users && selection->accounts && !selection->has_subtrees)
         request.users_of_accounts = accounts;
     else if (selection->has_all_users)
         request.parts |= PART_USERS;
 
     enum status status = session_read(session, &request, &selection->ledger, error);
+    if (status == STATUS_OK && (request.parts & PART_PARTITIONS))
+        status = read_users_of_stopped(session, request, selection, error);
     free(accounts);
     if (status == STATUS_OK)
         status = check_names(selection->ledger->snapshot, selection->accounts, false, error);
@@ -101,7 +153,7 @@ static bool is_selected(const struct selection *selection, const struct holder *
     if (key->kind == HOLDER_QOS)
         return selection->accounts ? text_list_has(selection->accounts, holder->name)
                                    : !selection->users;
-    if (selection->accounts && !text_list_has(selection->accounts, key->account))
+    if (!is_among_accounts(selection, holder))
         return false;
     if (key->kind == HOLDER_USER)
         return selection->users ? text_list_has(selection->users, key->user)
@@ -112,11 +164,15 @@ static bool is_selected(const struct selection *selection, const struct holder *
 void selection_each_balance(const struct selection *selection, balance_visitor visit, void *context)
 {
     const struct snapshot *snapshot = selection->ledger->snapshot;
+    /* The QOS stand after every association. */
+    bool *keeps_budget = memory_new(snapshot->holder_count + 1, sizeof *keeps_budget);
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        if (!is_selected(selection, holder))
+        if (!keeps_budget[i] && !is_selected(selection, holder))
             continue;
         const struct balance own = ledger_balance(selection->ledger, holder, NULL);
+        if (own.budget_in && selection->has_qos_budgets)
+            keeps_budget[snapshot_position(snapshot, own.budget_in)] = true;
         visit(context, &own);
         for (size_t j = 0; j < holder->counters.count; j++) {
             const struct counter *counter = &holder->counters.items[j];
@@ -127,4 +183,5 @@ void selection_each_balance(const struct selection *selection, balance_visitor v
             }
         }
     }
+    free(keeps_budget);
 }

@@ -1,4 +1,4 @@
-/* Which holders -a, -A and -u pick, for the commands that list budgets. */
+/* Which holders -a, -A, --subtree and -u pick, for the commands that list budgets. */
 #ifndef BUDGETTOP_CLI_SELECTION_H
 #define BUDGETTOP_CLI_SELECTION_H
 
@@ -7,10 +7,17 @@
 #include "budget/burn.h"
 #include "cli/session.h"
 
+/* What the state of a row rests on. */
+#define VERDICT_PARTS (PART_POLICY | PART_PARTITIONS)
+
+#define SUBTREE_FLAG {"subtree", 0, NULL, "with -A: the accounts under those too"}
+
 struct selection {
     const char *accounts; /* NULL if not restricted, as for `users` */
     const char *users;
     bool has_all_users;
+    bool has_subtrees;
+    bool has_qos_budgets; /* also each QOS that keeps the budget of a chosen row */
     const struct ledger *ledger; /* the session's */
 };
 

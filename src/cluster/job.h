@@ -32,14 +32,16 @@ struct job {
     const char *user;
     const char *account;
     const char *partition; /* a pending job may list several, with commas */
-    const char *qos;
+    const char *qos;       /* likewise */
     enum job_phase phase;
     const char *reason; /* Slurm's word for why it waits, such as AssocGrpBillingMinutes */
     int64_t submit_time;
     int64_t start_time;          /* 0 while pending */
     int64_t end_time;            /* when the time limit ends it; 0 while pending or with no limit */
     int64_t elapsed_seconds;     /* at the snapshot's time, without time suspended */
+    int64_t resize_time;         /* when it last changed size; 0 if it never did */
     uint64_t time_limit_minutes; /* the partition's where the job has none; or UNLIMITED */
+    uint64_t time_min_minutes;   /* --time-min; 0 if not given */
     struct tres_list tres;       /* allocated, or requested while pending */
     struct job_needs needs;
 
@@ -48,5 +50,25 @@ struct job {
     int32_t job_qos;
     int32_t partition_qos; /* of its first partition */
 };
+
+struct job_range {
+    const struct job *first;
+    size_t count;
+};
+
+/* The tasks that a record stands for: more than one for the part of an array that is pending. */
+struct job_tasks {
+    uint64_t count;
+    uint64_t most_at_once; /* the array's "%2", or UNLIMITED */
+    bool is_cut;           /* Slurm has cut a long list short, so there are more than `count` */
+};
+
+struct job_tasks job_tasks(const struct job *job);
+/* Whether the pending part of an array has this index. */
+bool job_has_task(const struct job *job, uint64_t task);
+/* The id of its array, or 0. */
+uint32_t job_array_id(const struct job *job);
+/* The id of component 0 of its heterogeneous job, or 0. */
+uint32_t job_leader_id(const struct job *job);
 
 #endif

@@ -19,6 +19,9 @@ struct partition {
     const char *deny_qos;
     bool is_default;
     bool is_exclusive;               /* OverSubscribe=EXCLUSIVE */
+    bool is_closed;                  /* to ordinary jobs: not UP, RootOnly or ReqResv */
+    bool has_over_time;              /* if not, the cluster's OverTimeLimit holds */
+    uint64_t over_time_minutes;      /* or UNLIMITED */
     uint64_t max_time_minutes;       /* or UNLIMITED */
     uint64_t default_time_minutes;   /* 0 if not set; or UNLIMITED */
     uint64_t default_mem_per_cpu_mb; /* 0 if not set, as for the next five */

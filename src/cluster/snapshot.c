@@ -79,6 +79,11 @@ void snapshot_carry_over(struct snapshot *snapshot, const struct snapshot *earli
         *partition = earlier->partitions[i];
         schema_adopt(&schema_partition, partition, &snapshot->arena);
     }
+    snapshot_carry_nodes_over(snapshot, earlier);
+}
+
+void snapshot_carry_nodes_over(struct snapshot *snapshot, const struct snapshot *earlier)
+{
     for (size_t i = 0; i < earlier->node_count; i++) {
         struct node *node = snapshot_add_node(snapshot);
         *node = earlier->nodes[i];

@@ -89,6 +89,7 @@ struct partition *snapshot_add_partition(struct snapshot *snapshot) NEVER_NULL;
 struct node *snapshot_add_node(struct snapshot *snapshot) NEVER_NULL;
 /* Copies all rows but holders. Running jobs age by the time between the two snapshots. */
 void snapshot_carry_over(struct snapshot *snapshot, const struct snapshot *earlier);
+void snapshot_carry_nodes_over(struct snapshot *snapshot, const struct snapshot *earlier);
 
 /*
  * Names, orders and links the rows. Of two holders with one name the later wins. An account that
@@ -117,6 +118,10 @@ bool snapshot_is_within(const struct snapshot *snapshot, const struct holder *ho
 /* Whether the job's usage is added to the holder's. */
 bool snapshot_job_counts_for(const struct snapshot *snapshot, const struct job *job,
                              const struct holder *holder);
+/* Slurm charges for this time, but does not count it against the job's time limit. */
+int64_t snapshot_suspended_seconds(const struct snapshot *snapshot, const struct job *job);
+/* All of a heterogeneous job that is in the queue, for any job of the snapshot; else the job. */
+struct job_range snapshot_components(const struct snapshot *snapshot, const struct job *job);
 /* The job's positions as if it ran in `partition`, for a job that lists several or is made up. */
 void snapshot_link_job(const struct snapshot *snapshot, struct job *job, const char *partition);
 /* The last step of snapshot_finish: links every job, and spells partitions' QOS as holders do. */

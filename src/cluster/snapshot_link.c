@@ -67,6 +67,29 @@ void snapshot_link_job(const struct snapshot *snapshot, struct job *job, const c
     job->holder = find_association(snapshot, job, first_name);
 }
 
+int64_t snapshot_suspended_seconds(const struct snapshot *snapshot, const struct job *job)
+{
+    const int64_t now = snapshot->cluster.taken_at;
+    if (job->start_time <= 0 || job->start_time >= now || job->elapsed_seconds < 0)
+        return 0;
+    const int64_t age_seconds = now - job->start_time;
+    return age_seconds > job->elapsed_seconds ? age_seconds - job->elapsed_seconds : 0;
+}
+
+/* Slurm numbers the components of one submission in a row. */
+struct job_range snapshot_components(const struct snapshot *snapshot, const struct job *job)
+{
+    const uint32_t leader_id = job_leader_id(job);
+    const struct job *first = job;
+    const struct job *end = job + 1;
+    while (leader_id && first > snapshot->jobs && job_leader_id(first - 1) == leader_id)
+        first--;
+    while (leader_id && end < snapshot->jobs + snapshot->job_count &&
+           job_leader_id(end) == leader_id)
+        end++;
+    return (struct job_range){first, (size_t)(end - first)};
+}
+
 static bool is_charged_alike(const struct job *left, const struct job *right)
 {
     return left->association_id == right->association_id &&

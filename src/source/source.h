@@ -13,7 +13,11 @@
 #include "cluster/snapshot.h"
 #include "cluster/write.h"
 
-/* Lists have commas; NULL or "" is no restriction. A source may give more than was asked for. */
+/*
+ * Lists have commas; NULL or "" is no restriction. A source may give more than was asked for. It
+ * gives less where PrivateData hides a part that is only wanted to judge jobs or budgets by: nodes
+ * beside jobs, or partitions beside accounts. The snapshot's `parts` tell.
+ */
 struct read_request {
     uint32_t parts; /* enum snapshot_part */
     /* Without PART_USERS: also the user rows of these accounts, and those of these users. */

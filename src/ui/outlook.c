@@ -66,6 +66,8 @@ static struct short_text earlier_end_above(const struct outlook *outlook,
             continue;
         const struct balance balance = ledger_balance(ledger, holder, NULL);
         const struct forecast forecast = outlook_forecast(outlook, ledger, &balance);
+        if (balance.masked_by)
+            continue;
         if (forecast.outcome == FORECAST_SPENT)
             return text_short("%s, above it, is spent", holder->name);
         if (forecast.runs_out_at && (!earliest || forecast.runs_out_at < earliest)) {

@@ -47,6 +47,9 @@ enum style widget_standing_style(enum standing standing)
     case STANDING_NOT_COUNTED:
     case STANDING_LOW:
     case STANDING_COMMITTED:
+    case STANDING_MASKED:
+    case STANDING_RESTRICTED:
+    case STANDING_ENDED:
         return STYLE_WARNING;
     case STANDING_BLOCKED:
     case STANDING_SPENT:

@@ -1,6 +1,7 @@
 """The configuration files of a test cluster."""
 
 import os
+import re
 import socket
 import stat
 from pathlib import Path
@@ -58,11 +59,15 @@ def port_of(daemon: str, first_port: int) -> int:
 
 def merge(*texts: str) -> str:
     """Join configuration texts. A later line replaces an earlier one with the same key (for nodes
-    and partitions: the same name), and `Key=` with no value removes it."""
+    and partitions: the same name), and `Key=` with no value removes it. A node keeps its address."""
     lines = {}
     for line in filter(None, map(str.strip, "\n".join(texts).splitlines())):
         key = line.partition("=")[0].lower()
-        lines[line.split()[0].lower() if key in ("nodename", "partitionname") else key] = line
+        if key in ("nodename", "partitionname"):
+            key = line.split()[0].lower()
+        if "Port=" not in line:
+            line += "".join(re.findall(r" NodeHostname=.* Port=\d+", lines.get(key, "")))
+        lines[key] = line
     return "".join(f"{line}\n" for line in lines.values() if not line.endswith("="))
 
 

@@ -156,7 +156,7 @@ static void test_no_width_cuts_a_figure(void **state)
 static void test_no_width_leaves_a_blocked_row_to_colour_alone(void **state)
 {
     struct stage *stage = *state;
-    stage_type(stage, "/robotics<Enter>");
+    stage_type(stage, "/genomics<Enter>");
     for (int width = 12; width <= 80; width++) {
         stage_resize(stage, width, 8);
         const char *screen = stage_type(stage, "");

@@ -1,4 +1,4 @@
-#include "budget/enforcement.h"
+#include "budget/admission.h"
 #include "budget/ledger.h"
 #include "check.h"
 #include "cluster/json.h"
@@ -115,7 +115,7 @@ static void nothing_blocked_uncounted_or_unseen_is_fine(void **state)
     struct snapshot *snapshot = *state;
     assert_standing(snapshot, CHEM, "fine", "");
     enforcement_set_limit(snapshot, CHEM, "gres/gpu", 5);
-    assert_standing(snapshot, CHEM, "blocked", "BLOCKED by gres/gpu");
+    assert_standing(snapshot, CHEM, "restricted", "no GPUs");
     enforcement_set_limit(snapshot, CHEM, "gres/gpu", UNLIMITED);
     enforcement_set_limit(snapshot, SCIENCE, "billing", 183);
     assert_standing(snapshot, SCIENCE, "spent", "SPENT");
@@ -139,15 +139,20 @@ static void under_safe_a_job_must_fit_beside_the_running_ones(void **state)
 {
     struct snapshot *snapshot = *state;
     struct job *job = &snapshot->jobs[1];
-    assert_int_equal(enforcement_admit(snapshot, job).verdict, ADMISSION_ALLOWED);
+    struct hold hold;
+    assert_false(enforcement_find_hold(snapshot, job, &hold));
     snapshot->policy.is_safe = true;
-    const struct admission admission = enforcement_admit(snapshot, job);
-    assert_int_equal(admission.verdict, ADMISSION_TOO_LARGE);
-    assert_int_equal(admission.max_time_minutes, 79);
-    assert_int_equal(admission.needed_limit_minutes, 100183);
-    assert_string_equal(enforcement_reason(&admission.binding).text, job->reason);
+    struct arena arena = {0};
+    const struct ruling ruling =
+        admission_rule(snapshot, applicant_as_given(job, &arena), NULL, &arena);
+    assert_int_equal(ruling.hold_count, 1);
+    assert_false(ruling.holds[0].is_spent);
+    assert_int_equal(ruling.max_time_minutes, 79);
+    assert_int_equal(ruling.holds[0].needed_limit_minutes, 100183);
+    assert_string_equal(enforcement_reason(&ruling.holds[0].limit).text, job->reason);
     job->time_limit_minutes = 79;
-    assert_int_equal(enforcement_admit(snapshot, job).verdict, ADMISSION_ALLOWED);
+    assert_false(enforcement_find_hold(snapshot, job, &hold));
+    arena_free(&arena);
 }
 
 static void a_qos_limit_masks_the_account_and_root_kills_nothing(void **state)

@@ -19,6 +19,7 @@ int slurmdb_send_accounting_update(struct xlist *updates, char *cluster, char *h
 
 /* Fixed by Slurm's protocol, but in no public header. */
 #define COMPAT_ENFORCE_LIMITS 2U
+#define COMPAT_ENFORCE_QOS 8U
 #define COMPAT_ENFORCE_SAFE 16U
 #define COMPAT_TRES_MEM 2U
 #define COMPAT_TRES_ENERGY 3U

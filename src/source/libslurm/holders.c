@@ -23,6 +23,7 @@ struct conversion {
     size_t tres_count;
     struct counter *counters; /* room for those of one row */
     struct id_names qos;
+    const char *last_allowed_qos; /* most rows share it with the one before */
 };
 
 /* Takes both lists over. An empty one is no restriction; a list of users spares account rows. */
@@ -193,7 +194,10 @@ static const char *allowed_qos_of(struct conversion *conversion, const slurmdb_a
         buffer_separate(&conversion->text, ",");
         buffer_add_text(&conversion->text, name);
     }
-    return arena_text(&conversion->snapshot->arena, buffer_text(&conversion->text));
+    if (!text_equal(conversion->last_allowed_qos, buffer_text(&conversion->text)))
+        conversion->last_allowed_qos =
+            arena_text(&conversion->snapshot->arena, buffer_text(&conversion->text));
+    return conversion->last_allowed_qos;
 }
 
 static void add_association(struct conversion *conversion, const slurmdb_assoc_rec_t *record,
@@ -210,8 +214,8 @@ static void add_association(struct conversion *conversion, const slurmdb_assoc_r
         holder->fair_share = fair_share_of(conversion, usage);
     } else {
         holder->parent_account = arena_text(&snapshot->arena, parent_of(record, all));
-        holder->allowed_qos = allowed_qos_of(conversion, record);
     }
+    holder->allowed_qos = allowed_qos_of(conversion, record);
     holder->id = record->id;
     holder->limits = holder->usage = KNOWLEDGE_KNOWN;
     holder->counters = counters_of(
@@ -275,7 +279,8 @@ enum status holders_read(const slurm_conf_t *conf, const struct read_request *re
                            "AccountingStorageType=accounting_storage/slurmdbd");
     if (name_count(request->users) + name_count(request->users_of_accounts) > MOST_NAMES)
         snapshot->cluster.parts |= PART_USERS;
-    struct conversion conversion = {.conf = conf, .snapshot = snapshot, .lineages = lineages};
+    struct conversion conversion = {
+        .conf = conf, .snapshot = snapshot, .lineages = lineages, .last_allowed_qos = ""};
     enum status status =
         snapshot->cluster.parts & PART_USERS
             ? add_rows(&conversion, ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS, NULL, NULL,

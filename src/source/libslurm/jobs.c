@@ -59,11 +59,13 @@ static void add_job(const slurm_job_info_t *record, enum job_phase phase, struct
     job->phase = phase;
     job->submit_time = record->submit_time;
     job->time_limit_minutes = record->time_limit >= NO_VAL ? UNLIMITED : record->time_limit;
+    job->time_min_minutes = record->time_min >= NO_VAL ? 0 : record->time_min;
     if (phase == PHASE_PENDING) {
         job->reason = arena_text(arena, compat_reason_text(record->state_reason));
         job->needs = needs_of(record);
     } else {
         job->start_time = record->start_time;
+        job->resize_time = record->resize_time;
         job->end_time = job->time_limit_minutes == UNLIMITED ? 0 : record->end_time;
         job->elapsed_seconds = elapsed_seconds(record, phase, rows->cluster.taken_at);
     }

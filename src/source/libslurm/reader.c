@@ -40,7 +40,8 @@ static enum status renew_conf(struct reader *reader, struct error *error)
     return STATUS_OK;
 }
 
-static enum status renew(struct remembered *remembered, part_loader load, struct error *error)
+/* Gives Slurm's error number. */
+static int renew(struct remembered *remembered, part_loader load)
 {
     bool is_trusted = clock_monotonic_ms() - remembered->loaded_ms < TRUST_UNCHANGED_MS;
     time_t update_time = is_trusted ? remembered->update_time : 0;
@@ -50,13 +51,18 @@ static enum status renew(struct remembered *remembered, part_loader load, struct
     int number = load(&update_time, rows);
     if (number != SLURM_SUCCESS) {
         snapshot_release(rows);
-        if (remembered->rows && number == SLURM_NO_CHANGE_IN_DATA)
-            return STATUS_OK;
-        return fail_slurm(error, DAEMON_SLURMCTLD, number);
+        return remembered->rows && number == SLURM_NO_CHANGE_IN_DATA ? SLURM_SUCCESS : number;
     }
     forget(remembered);
     *remembered = (struct remembered){rows, update_time, clock_monotonic_ms()};
-    return STATUS_OK;
+    return SLURM_SUCCESS;
+}
+
+static bool can_go_without(uint32_t parts, enum snapshot_part part)
+{
+    if (parts & PART_JOBS)
+        return part != PART_JOBS;
+    return (parts & PART_ACCOUNTS) && !(parts & PART_NODES);
 }
 
 static enum status read_remembered_parts(struct reader *reader, struct snapshot *snapshot,
@@ -74,9 +80,14 @@ static enum status read_remembered_parts(struct reader *reader, struct snapshot 
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (!(snapshot->cluster.parts & parts[i].part))
             continue;
-        if (renew(parts[i].remembered, parts[i].load, error) != STATUS_OK)
-            return STATUS_FAILED;
-        snapshot_carry_over(snapshot, parts[i].remembered->rows);
+        const int number = renew(parts[i].remembered, parts[i].load);
+        if (number == SLURM_SUCCESS)
+            snapshot_carry_over(snapshot, parts[i].remembered->rows);
+        else if (number == ESLURM_ACCESS_DENIED &&
+                 can_go_without(snapshot->cluster.parts, parts[i].part))
+            snapshot->cluster.parts &= ~(uint32_t)parts[i].part;
+        else
+            return fail_slurm(error, DAEMON_SLURMCTLD, number);
     }
     return STATUS_OK;
 }

@@ -38,6 +38,13 @@ static enum billing_formula formula_of(const slurm_conf_t *conf)
     return conf->priority_flags & PRIORITY_FLAGS_MAX_TRES ? FORMULA_MAX_TRES : FORMULA_SUM;
 }
 
+static uint64_t over_time_minutes(uint16_t minutes)
+{
+    if (minutes == NO_VAL16)
+        return 0;
+    return minutes == INFINITE16 ? UNLIMITED : minutes;
+}
+
 void policy_from_conf(const slurm_conf_t *conf, struct snapshot *snapshot)
 {
     uint32_t enforce = conf->accounting_storage_enforce;
@@ -47,6 +54,9 @@ void policy_from_conf(const slurm_conf_t *conf, struct snapshot *snapshot)
         .is_multifactor = text_equal(text_or_empty(conf->priority_type), "priority/multifactor"),
         .enforces_limits = (enforce & (COMPAT_ENFORCE_LIMITS | COMPAT_ENFORCE_SAFE)) != 0,
         .is_safe = (enforce & COMPAT_ENFORCE_SAFE) != 0,
+        .allows_any_qos = (enforce & COMPAT_ENFORCE_QOS) == 0,
+        .lacks_backfill = text_equal(text_or_empty(conf->schedtype), "sched/builtin"),
+        .over_time_minutes = over_time_minutes(conf->over_time_limit),
         .decay_half_life_seconds = conf->priority_decay_hl,
         .calc_period_seconds = conf->priority_calc_period,
         .reset_period = reset_period_of(conf),
@@ -97,6 +107,10 @@ static void add_partition(const partition_info_t *record, struct snapshot *rows)
     partition->deny_qos = arena_text(arena, record->deny_qos);
     partition->is_default = (record->flags & PART_FLAG_DEFAULT) != 0;
     partition->is_exclusive = record->max_share == 0;
+    partition->is_closed = record->state_up != PARTITION_UP ||
+                           (record->flags & (PART_FLAG_ROOT_ONLY | PART_FLAG_REQ_RESV)) != 0;
+    partition->has_over_time = record->over_time_limit != NO_VAL16;
+    partition->over_time_minutes = over_time_minutes(record->over_time_limit);
     partition->max_time_minutes = minutes_of(record->max_time, UNLIMITED);
     partition->default_time_minutes = minutes_of(record->default_time, 0);
     partition->default_mem_per_cpu_mb = per_cpu_mb(record->def_mem_per_cpu);

@@ -18,6 +18,8 @@ struct partition_paths {
     const char *allow_groups;
     const char *deny_accounts;
     const char *deny_qos;
+    const char *state;
+    const char *over_time;
     const char *max_time;
     const char *default_time;
     const char *total;

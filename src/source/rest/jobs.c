@@ -50,6 +50,7 @@ static void take_times(struct job *job, const cJSON *row, int64_t now)
     if (job->phase == PHASE_PENDING)
         return;
     job->start_time = time_of(row, "start_time");
+    job->resize_time = time_of(row, "resize_time");
     job->end_time = job->time_limit_minutes != UNLIMITED ? time_of(row, "end_time") : 0;
     job->elapsed_seconds = time_of(row, "pre_sus_time");
 
@@ -107,6 +108,7 @@ static enum status take_job(void *context, const char *key, const cJSON *row, st
     }
     job->time_limit_minutes =
         read_minutes(row, "time_limit", partition_time_limit(reading->partitions, job->partition));
+    job->time_min_minutes = read_minutes(row, "time_minimum", 0);
     take_times(job, row, snapshot->cluster.taken_at);
 
     const char *tres_path = phase == PHASE_PENDING ? "tres_req_str" : "tres_alloc_str";

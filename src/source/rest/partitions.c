@@ -65,6 +65,17 @@ static bool is_exclusive(const cJSON *row)
     return slurm_json_count(row, "maximums.shares", &jobs_per_node) && jobs_per_node == 0;
 }
 
+/* v0.0.39 gives no state, and few versions give the flags. */
+static bool is_closed(const cJSON *row, const struct partition_paths *paths)
+{
+    const char *state = slurm_json_text(row, paths->state);
+
+    return text_list_has("DOWN,DRAIN,INACTIVE", state) ||
+           slurm_json_has_flag(row, "flags", "ROOT_ONLY") ||
+           slurm_json_has_flag(row, "flags", "REQ_RESV") ||
+           slurm_json_has_flag(row, "flags", "reservation_required");
+}
+
 static const char *allowed(struct snapshot *snapshot, const cJSON *row, const char *path)
 {
     return slurm_json_has_flag(row, path, "ALL") ? "" : read_text(snapshot, row, path);
@@ -92,6 +103,8 @@ static enum status take_partition(void *context, const char *key, const cJSON *r
     partition->deny_qos = read_text(snapshot, row, paths->deny_qos);
     partition->is_default = slurm_json_has_flag(row, "flags", "DEFAULT");
     partition->is_exclusive = is_exclusive(row);
+    partition->is_closed = is_closed(row, paths);
+    partition->has_over_time = read_over_time(row, paths->over_time, &partition->over_time_minutes);
     take_defaults(partition, row, reading->api->dialect);
     return tres_list_parse(slurm_json_text(row, paths->total), &snapshot->arena, &partition->total,
                            error);

@@ -75,6 +75,9 @@ static void take_policy(struct snapshot *snapshot, const cJSON *document)
     policy->is_multifactor = slurm_json_has_flag(conf, "PriorityType", "priority/multifactor");
     policy->is_safe = enforces(conf, "safe");
     policy->enforces_limits = policy->is_safe || enforces(conf, "limits");
+    policy->allows_any_qos = !enforces(conf, "qos");
+    policy->lacks_backfill = slurm_json_has_flag(conf, "SchedulerType", "sched/builtin");
+    read_over_time(conf, "OverTimeLimit", &policy->over_time_minutes);
     policy->reset_period = reset_period(conf);
     policy->formula = formula(conf);
     policy->private_usage = slurm_json_has_flag(conf, "PrivateData", "usage");

@@ -75,3 +75,13 @@ uint64_t read_minutes(const cJSON *row, const char *path, uint64_t otherwise)
         return otherwise;
     return minutes >= UINT32_MAX ? UNLIMITED : minutes;
 }
+
+bool read_over_time(const cJSON *row, const char *path, uint64_t *minutes)
+{
+    uint64_t count = 0;
+
+    if (!slurm_json_count(row, path, &count) || count == UINT16_MAX - 1)
+        return false;
+    *minutes = count >= UINT16_MAX ? UNLIMITED : count;
+    return true;
+}

@@ -46,5 +46,7 @@ enum status read_rows(struct api *api, enum api_service service, const char *pat
 const char *read_text(struct snapshot *snapshot, const cJSON *row, const char *path);
 /* A limit in minutes that Slurm keeps in 32 bits; `otherwise` if it is not set. */
 uint64_t read_minutes(const cJSON *row, const char *path, uint64_t otherwise);
+/* An OverTimeLimit, which Slurm keeps in 16 bits. False, leaving `minutes`, if it is not set. */
+bool read_over_time(const cJSON *row, const char *path, uint64_t *minutes);
 
 #endif

@@ -47,8 +47,12 @@ enum status rest_source_fill(struct rest_source *rest, uint32_t parts, struct sn
         status = read_viewer(api, snapshot, error);
     if (status == STATUS_OK && (parts & PART_POLICY))
         status = read_policy(api, snapshot, error);
-    if (status == STATUS_OK && (parts & PART_NODES))
-        status = read_nodes(api, snapshot, error);
+    if (status == STATUS_OK && (parts & PART_NODES) &&
+        read_nodes(api, snapshot, error) != STATUS_OK) {
+        status = parts & PART_JOBS ? STATUS_OK : STATUS_FAILED;
+        parts &= ~(uint32_t)PART_NODES;
+        snapshot->node_count = 0;
+    }
     if (status == STATUS_OK && (parts & PART_JOBS))
         status = read_jobs(api, &rest->job_cache, snapshot, error);
     if (status == STATUS_OK && (parts & HOLDER_PARTS)) {

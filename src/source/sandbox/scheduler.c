@@ -237,18 +237,17 @@ static struct pool *measure_pools(const struct sandbox *sandbox, struct arena *a
 static bool may_be_scheduled(const struct job *job)
 {
     return job->phase == PHASE_PENDING && job->id != 0 &&
-           (job->reason[0] == '\0' || text_list_has("None,Resources,Priority", job->reason) ||
-            enforcement_is_budget_reason(job->reason));
+           (enforcement_is_mere_queueing(job->reason) || enforcement_is_budget_reason(job->reason));
 }
 
 static bool is_held_by_budget(struct sandbox *sandbox, struct job *job)
 {
-    const struct admission admission = enforcement_admit(sandbox->state, job);
+    struct hold hold;
 
-    if (admission.verdict != ADMISSION_SPENT && admission.verdict != ADMISSION_TOO_LARGE)
+    if (!enforcement_find_hold(sandbox->state, job, &hold))
         return false;
 
-    const struct short_text reason = enforcement_reason(&admission.binding);
+    const struct short_text reason = enforcement_reason(&hold.limit);
 
     if (!text_equal(job->reason, reason.text))
         job->reason = arena_text(&sandbox->state->arena, reason.text);

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cluster/schema.h"
 #include "source/worker/pace.h"
@@ -11,6 +12,8 @@
 
 /* The controller compares every association with every name asked for, so the rest take turns. */
 #define MOST_HELD_ACCOUNTS 16
+/* A plan needs the nodes to size pending jobs by. They seldom change. */
+#define NODES_MAX_AGE_MS (10 * 60 * 1000)
 
 static int64_t microseconds(clockid_t clock)
 {
@@ -77,6 +80,9 @@ static enum status poll_once(struct poller *poller, struct read_request request,
     add_accounts_of_held_jobs(poller, &accounts);
     request.users_of_accounts = buffer_text(&accounts);
 
+    if ((request.parts & PART_JOBS) && clock_monotonic_ms() >= poller->nodes_due_ms)
+        request.parts |= PART_NODES;
+
     struct snapshot *fresh = NULL;
     int64_t started_us = microseconds(CLOCK_MONOTONIC);
     enum status status = source_read(poller->source, &request, &fresh, error);
@@ -85,6 +91,12 @@ static enum status poll_once(struct poller *poller, struct read_request request,
         const struct snapshot *previous = poller->previous;
         if (previous && (previous->cluster.parts & ~fresh->cluster.parts & PART_USERS))
             carry_users_over(fresh, previous, &request);
+        if (request.parts & PART_NODES) {
+            poller->nodes_due_ms = clock_monotonic_ms() + NODES_MAX_AGE_MS;
+        } else if (previous && (previous->cluster.parts & ~fresh->cluster.parts & PART_NODES)) {
+            snapshot_carry_nodes_over(fresh, previous);
+            fresh->cluster.parts |= PART_NODES;
+        }
         snapshot_release(previous);
         poller->previous = fresh;
         cost->holder_count = fresh->holder_count;

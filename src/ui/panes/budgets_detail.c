@@ -20,8 +20,13 @@ int budget_detail_height(struct rect pane)
 /* "its gres/gpu limit", "the billing limit of science". */
 static void add_binding(const struct balance *balance, struct buffer *words)
 {
-    if (balance->binding == balance->holder)
+    if (!balance_bound_elsewhere(balance))
+        buffer_add_text(words, "its budget");
+    else if (balance->binding == balance->holder)
         buffer_format(words, "its %s limit", balance->binding_tres);
+    else if (holder_has_limit(balance->binding) &&
+             !text_equal(balance->binding_tres, balance->rate.tres))
+        buffer_format(words, "the %s limit of %s", balance->binding_tres, balance->binding->name);
     else if (holder_has_limit(balance->binding))
         buffer_format(words, "the budget of %s", balance->binding->name);
     else
@@ -59,6 +64,24 @@ static void add_why_unseen(const struct snapshot *snapshot, const struct balance
                       key->account);
 }
 
+/* ": its gres/gpu limit is spent" */
+static void add_stopping_limit(const struct balance *balance, struct buffer *words)
+{
+    add_binding(balance, words);
+    buffer_add_text(words, balance->stoppage.is_by_running_jobs ? " is claimed by running jobs"
+                                                                : " is spent");
+}
+
+static void add_restriction(const struct balance *balance, struct buffer *words)
+{
+    const enum stopped_jobs jobs = balance->stoppage.jobs;
+    const bool names_place = jobs != STOPS_TRES && jobs != STOPS_BUT_FREE;
+    buffer_format(words, "%s%s: ", names_place ? "Jobs start, but " : "",
+                  stoppage_text(&balance->stoppage).text);
+    add_stopping_limit(balance, words);
+    buffer_add_text(words, jobs == STOPS_TRES ? ". Other jobs start." : ".");
+}
+
 /* What the state means for the people who submit jobs. */
 static void add_sentence(const struct console *console, const struct balance *balance,
                          struct buffer *words)
@@ -68,12 +91,25 @@ static void add_sentence(const struct console *console, const struct balance *ba
         buffer_add_text(words, "Spent: no job starts until the budget is raised.");
     } else if (balance->standing == STANDING_BLOCKED) {
         buffer_add_text(words, "Blocked: ");
-        add_binding(balance, words);
-        buffer_add_text(words, " is spent, so no job starts.");
+        add_stopping_limit(balance, words);
+        buffer_add_text(words, ", so no job starts.");
+    } else if (balance->standing == STANDING_ENDED) {
+        buffer_add_text(words, "Its period has ended, but nothing stops its jobs: Slurm knows no "
+                               "end date.");
+    } else if (balance->standing == STANDING_RESTRICTED) {
+        add_restriction(balance, words);
+    } else if (balance->standing == STANDING_MASKED && balance->masked_by) {
+        buffer_format(words, "This limit stops no job: Slurm checks that of %s instead.",
+                      balance->masked_by->name);
+    } else if (balance->standing == STANDING_MASKED) {
+        buffer_format(words, "Spent, but its jobs start: none of them needs %s.",
+                      balance->rate.tres);
     } else if (balance->standing == STANDING_NOT_COUNTED) {
         buffer_add_text(words, "This cluster does not enforce the limit. Doctor says what to do.");
     } else if (balance->standing == STANDING_UNSEEN || balance->usage != KNOWLEDGE_KNOWN) {
         add_why_unseen(snapshot, balance, words);
+    } else if (balance->budget_in && balance->binding == balance->budget_in) {
+        buffer_format(words, "Its budget is kept in %s.", balance->budget_in->name);
     } else if (balance->limit_state == LIMIT_NONE && !balance->binding) {
         buffer_add_text(words, "No limit: jobs are not held back by a budget here.");
     } else if (balance->limit_state == LIMIT_NONE ||
@@ -212,12 +248,13 @@ void budget_detail_draw(struct console *console, const struct holder *holder,
                         const char *last_change, struct canvas *canvas, struct rect area)
 {
     struct balance balance = budget_balance(console, holder);
+    struct balance shown = budget_shown_balance(console, &balance);
     struct prospect prospect =
-        outlook_prospect(console_outlook(console), console_ledger(console), &balance);
+        outlook_prospect(console_outlook(console), console_ledger(console), &shown);
     draw_rule(console, holder, canvas, rect_take_top(&area, 1));
     area = rect_inset(area, 1, 0);
     draw_sentence(console, &balance, &prospect, canvas, rect_take_top(&area, 1));
-    draw_values(&balance, &prospect, pen_at(canvas, area, 0));
+    draw_values(&shown, &prospect, pen_at(canvas, area, 0));
     draw_jobs(&balance, pen_at(canvas, area, 1));
     struct pen limits = pen_at(canvas, area, 2);
     struct pen usage = pen_at(canvas, area, 3);

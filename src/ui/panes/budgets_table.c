@@ -68,6 +68,16 @@ struct balance budget_balance(const struct console *console, const struct holder
     return balance;
 }
 
+struct balance budget_shown_balance(const struct console *console, const struct balance *balance)
+{
+    struct balance shown = ledger_shown_balance(console_ledger(console), balance);
+    if (shown.holder != balance->holder) {
+        shown.rate = console_rate(console, shown.rate);
+        shown.standing = balance->standing;
+    }
+    return shown;
+}
+
 const char *budget_unseen_limit(const struct balance *balance)
 {
     bool is_seen = balance->limit_state == LIMIT_SET || balance->limit_state == LIMIT_NONE;
@@ -87,16 +97,18 @@ struct short_text budget_burn_text(const struct balance *balance)
     return text_short("%s %s", ratio_text_grouped(per_hour, 0).text, balance->rate.tres);
 }
 
+/* `shown` is whose figures the row has. */
 static void fill_name(const struct budget_sheet *sheet, const struct budget_row *item,
-                      struct table_row *row)
+                      const struct holder *shown, struct table_row *row)
 {
     const struct holder *holder = item->holder;
     enum symbol fold = item->branch == BRANCH_FOLDED ? SYMBOL_FOLDED : SYMBOL_UNFOLDED;
     bool is_marked = name_list_has(sheet->marks, holder->name);
-    table_set(row, COLUMN_NAME, is_marked ? STYLE_KEY : STYLE_NORMAL, "%*s%s %s",
+    table_set(row, COLUMN_NAME, is_marked ? STYLE_KEY : STYLE_NORMAL, "%*s%s %s%s",
               2 * int_min(item->indent, MAX_INDENT), "",
               item->branch == BRANCH_LEAF ? " " : canvas_symbol(table_row_canvas(row), fold),
-              item->indent > 0 ? budget_own_name(holder) : holder->name);
+              item->indent > 0 ? budget_own_name(holder) : holder->name,
+              shown == holder ? "" : " (QOS)");
     if (is_marked)
         table_set_mark(row, STYLE_KEY, SYMBOL_MARK);
 }
@@ -108,22 +120,38 @@ static const char *brief_tres(const char *tres)
     return slash ? slash + 1 : tres;
 }
 
+static struct short_text brief_restriction(const struct stoppage *stoppage)
+{
+    if (stoppage->jobs == STOPS_TRES && !text_equal(stoppage->tres, "gres/gpu"))
+        return text_short("no %.9s", brief_tres(stoppage->tres));
+    if (stoppage->jobs == STOPS_BUT_FREE)
+        return text_short("free only");
+    return stoppage->jobs == STOPS_TRES ? stoppage_text(stoppage) : text_short("some held");
+}
+
 /* "" where a date says more, or there is nothing to say. The detail area has the long form. */
 static struct short_text state_text(const struct budget_sheet *sheet, const struct balance *balance)
 {
     bool is_short_elsewhere = balance->standing >= STANDING_LOW &&
                               balance->standing <= STANDING_COMMITTED &&
                               balance_bound_elsewhere(balance);
-    if (balance->standing == STANDING_LOW && !is_short_elsewhere)
+    const bool shows_qos = balance->budget_in && balance->binding == balance->budget_in &&
+                           balance->limit_state != LIMIT_SET;
+    if (balance->standing == STANDING_FINE ||
+        (balance->standing == STANDING_LOW && (!is_short_elsewhere || shows_qos)))
         return (struct short_text){""};
     if (sheet->is_roomy)
         return balance_standing_text(balance);
     if (balance->standing == STANDING_BLOCKED)
         return (struct short_text){"BLOCKED"};
+    if (balance->standing == STANDING_MASKED || balance->standing == STANDING_ENDED)
+        return text_short("%s", standing_word(balance->standing));
+    if (balance->standing == STANDING_RESTRICTED)
+        return brief_restriction(&balance->stoppage);
+    if (is_short_elsewhere && balance->binding == balance->holder)
+        return text_short("%.8s low", brief_tres(balance->binding_tres));
     if (is_short_elsewhere)
-        return text_short("%.8s low", balance->binding == balance->holder
-                                          ? brief_tres(balance->binding_tres)
-                                          : "parent");
+        return text_short("%s low", balance->binding->key.kind == HOLDER_QOS ? "QOS" : "parent");
     return balance_standing_text(balance);
 }
 
@@ -132,10 +160,9 @@ static void fill_fate(const struct budget_sheet *sheet, const struct balance *ba
 {
     struct short_text state = state_text(sheet, balance);
     enum style style = widget_standing_style(balance->standing);
-    bool has_date = prospect->runs_out.text[0] != '\0' && balance->limit_state == LIMIT_SET;
-    if (state.text[0] != '\0' || !has_date)
+    if (state.text[0] != '\0' || prospect->runs_out.text[0] == '\0')
         table_set(row, COLUMN_RUNS_OUT, style, "%s",
-                  state.text[0] != '\0' ? state.text : balance_standing_text(balance).text);
+                  state.text[0] == '\0' && balance->standing == STANDING_LOW ? "low" : state.text);
     else if (prospect->is_urgent)
         table_set(row, COLUMN_RUNS_OUT, STYLE_WARNING, "%s !", prospect->runs_out.text);
     else
@@ -235,14 +262,15 @@ static void fill_in_values(const void *context, size_t position, struct table_ro
     const struct budget_sheet *sheet = context;
     const struct budget_row *item = &sheet->tree->rows[position];
     struct balance balance = budget_balance(sheet->console, item->holder);
+    struct balance shown = budget_shown_balance(sheet->console, &balance);
     struct prospect prospect =
-        outlook_prospect(sheet->outlook, console_ledger(sheet->console), &balance);
+        outlook_prospect(sheet->outlook, console_ledger(sheet->console), &shown);
     mark_if_stopped(&balance, COLUMN_RUNS_OUT, row);
-    fill_name(sheet, item, row);
-    if (!rate_has_price(&balance.rate))
-        table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
-    fill_values(&balance, prospect.pace, row);
-    fill_pace(&balance, prospect.minutes_per_day, row);
+    fill_name(sheet, item, shown.holder, row);
+    if (!rate_has_price(&shown.rate))
+        table_set(row, COLUMN_TRES, STYLE_DIM, "%s", shown.rate.tres);
+    fill_values(&shown, prospect.pace, row);
+    fill_pace(&balance, shown.holder == balance.holder ? prospect.minutes_per_day : RATIO_NONE, row);
     fill_fate(sheet, &balance, &prospect, row);
 }
 
@@ -261,7 +289,7 @@ static void fill_in_raw(const void *context, size_t position, struct table_row *
     struct balance balance = budget_balance(sheet->console, holder);
     const char *unseen_usage = budget_unseen_usage(&balance);
     mark_if_stopped(&balance, RAW_STATE, row);
-    fill_name(sheet, &sheet->tree->rows[position], row);
+    fill_name(sheet, &sheet->tree->rows[position], holder, row);
     table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
     set_minutes(row, RAW_LIMIT, budget_unseen_limit(&balance), balance.limit_minutes);
     set_minutes(row, RAW_USED, unseen_usage, balance.used_minutes);

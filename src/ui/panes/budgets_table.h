@@ -22,6 +22,8 @@ struct table_model budget_sheet_model(struct budget_sheet *sheet);
 
 /* A holder's own balance, with its rate in the console's units. */
 struct balance budget_balance(const struct console *console, const struct holder *holder);
+/* As ledger_shown_balance, in those units and with the row's own standing. */
+struct balance budget_shown_balance(const struct console *console, const struct balance *balance);
 /* "$4.10/h"; with no price, what running jobs hold: "64 cpu". */
 struct short_text budget_burn_text(const struct balance *balance);
 /* In place of a figure: "hidden" or "unknown"; NULL if the figure is known. */

@@ -103,7 +103,9 @@ static void seek_scope(struct walk *walk, struct scope scope)
 /* Lower comes first, and NAN (no such figure) last. Doubles are exact enough to sort by. */
 static double sort_key(const struct walk *walk, const struct holder *holder)
 {
-    struct balance balance = ledger_balance(walk->ledger, holder, NULL);
+    const struct balance own = ledger_balance(walk->ledger, holder, NULL);
+    struct balance balance = ledger_shown_balance(walk->ledger, &own);
+    balance.standing = own.standing;
     bool has_limit = balance.limit_state == LIMIT_SET;
     double limit = has_limit ? (double)balance.limit_minutes : NAN;
     double used = balance.usage == KNOWLEDGE_KNOWN ? (double)balance.used_minutes : NAN;
@@ -122,7 +124,7 @@ static double sort_key(const struct walk *walk, const struct holder *holder)
     case ORDER_SPENT:
         return -used * price;
     case ORDER_BURN:
-        return balance.jobs_known ? -balance.burn_per_minute * price : NAN;
+        return own.jobs_known ? -own.burn_per_minute * price : NAN;
     default:
         if (balance.standing >= STANDING_BLOCKED)
             return 0;

@@ -63,9 +63,11 @@ static void draw_prospect(const struct chart *chart, struct console *console, st
     const struct prospect prospect =
         outlook_prospect(console_outlook(console), console_ledger(console), balance);
     enum style style = prospect.is_urgent ? STYLE_WARNING : STYLE_NORMAL;
-    if (forecast->outcome == FORECAST_SPENT)
-        style = STYLE_DANGER;
-    if (balance->standing == STANDING_BLOCKED || balance->standing == STANDING_NOT_COUNTED)
+    if (balance->standing >= STANDING_ENDED)
+        style = widget_standing_style(balance->standing);
+    if (balance->standing == STANDING_BLOCKED || balance->standing == STANDING_NOT_COUNTED ||
+        balance->standing == STANDING_MASKED ||
+        (balance->standing == STANDING_RESTRICTED && balance->stoppage.jobs >= STOPS_BUT_QOS))
         widget_fact(pen, "", widget_standing_style(balance->standing),
                     balance_standing_text(balance).text);
     else if (*prospect.verdict.text && !widget_fact(pen, "", style, prospect.verdict.text))

@@ -228,7 +228,7 @@ static void act_on_budget(struct console *console, const struct job *job, enum a
                              first->is_own_tres ? NULL : first->rate.tres,
                              shortfall_amount_text(first).text);
     } else if (first) {
-        console_say(console, STYLE_WARNING, "No raise is enough for a job with no time limit.");
+        console_say(console, STYLE_WARNING, "No raise is sure to be enough for a job that has no end.");
     } else if (diagnosis.cause == CAUSE_UNSEEN_BUDGET) {
         console_say(console, STYLE_WARNING, "The budget that holds this job is not in your view.");
     } else {

@@ -34,7 +34,7 @@ static void draw_offer(struct console *console, const struct diagnosis *diagnosi
     struct pen pen = pen_at(canvas, rect_inset(line, 2, 0), 0);
     pen_skip(&pen, line.width / 3);
     if (pen_right(&pen, STYLE_NORMAL, " Raise %s to %s it ", first->limit.holder->name,
-                  diagnosis->cause == CAUSE_NONE ? "save" : "release"))
+                  diagnosis->cause == CAUSE_NONE || diagnosis->would_be_killed ? "save" : "release"))
         pen_right(&pen, STYLE_KEY, " %s", key.text);
 }
 
