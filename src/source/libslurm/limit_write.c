@@ -164,13 +164,17 @@ static enum status compare_and_modify(struct writing *writing, const struct writ
         return STATUS_FAILED;
     progress_note_change(false);
     size_t last = 0;
-    for (size_t i = 0; i < targets.count; i++) {
-        if (!is_changed(&targets.items[i]))
+    for (size_t i = 0, first = 0; i < targets.count; i++) {
+        if (is_changed(&targets.items[i])) {
+            *has_changes = true;
+            last = i;
+        }
+        if (i + 1 < targets.count && text_equal(targets.items[i].name, targets.items[i + 1].name))
             continue;
-        if (row_modify(&writing->writer, &targets.items[i], error) != STATUS_OK)
+        const struct targets of_row = {&targets.items[first], i + 1 - first};
+        if (row_modify(&writing->writer, of_row, error) != STATUS_OK)
             return STATUS_FAILED;
-        *has_changes = true;
-        last = i;
+        first = i + 1;
     }
     if (*has_changes && find_receipt(writing, last, error) != STATUS_OK)
         return STATUS_FAILED;

@@ -193,13 +193,13 @@ static enum status explain_refusal(const struct target *target, int number, stru
 
 /* Anything but one row means that Slurm has silently rolled back, or is about to do too much. */
 static enum status modify(struct database *database, const struct target *target,
-                          struct short_text limits, struct error *error)
+                          char *limits, struct error *error)
 {
     const struct holder_key *key = &target->item->holder;
     int number;
     struct xlist *changed = key->kind == HOLDER_QOS
-                                ? modify_qos(database, key, limits.text, &number)
-                                : modify_association(database, key, limits.text, &number);
+                                ? modify_qos(database, key, limits, &number)
+                                : modify_association(database, key, limits, &number);
     int count = changed ? slurm_list_count(changed) : 0;
     list_release(changed);
     if (count == 1)
@@ -214,15 +214,23 @@ enum status rows_lock(struct database *database, struct targets targets, struct 
 {
     /* Merging an empty text changes nothing, but takes the row's lock. */
     for (size_t i = 0; i < targets.count; i++)
-        if (modify(database, &targets.items[i], (struct short_text){""}, error) != STATUS_OK)
+        if (modify(database, &targets.items[i], (char[]){""}, error) != STATUS_OK)
             return STATUS_FAILED;
     return STATUS_OK;
 }
 
-enum status row_modify(struct database *database, const struct target *target, struct error *error)
+enum status row_modify(struct database *database, struct targets of_row, struct error *error)
 {
-    /* UNLIMITED goes as its digits: from 25.11 on, -1 would subtract a minute. */
-    return modify(database, target,
-                  text_short("%" PRIu32 "=%" PRIu64, target->tres_id, target->item->new_minutes),
-                  error);
+    struct buffer limits = {0};
+    for (size_t i = 0; i < of_row.count; i++) {
+        const struct target *target = &of_row.items[i];
+        /* UNLIMITED goes as its digits: from 25.11 on, -1 would subtract a minute. */
+        if (target->item->old_minutes != target->item->new_minutes)
+            buffer_format(&limits, "%s%" PRIu32 "=%" PRIu64, limits.length ? "," : "",
+                          target->tres_id, target->item->new_minutes);
+    }
+    const enum status status =
+        limits.length ? modify(database, of_row.items, limits.bytes, error) : STATUS_OK;
+    buffer_free(&limits);
+    return status;
 }

@@ -39,7 +39,10 @@ uint64_t row_limit_minutes(const struct row *row, const struct target *target);
 
 /* Waits for other writers. The locks last until the connection commits, rolls back or closes. */
 enum status rows_lock(struct database *database, struct targets targets, struct error *error);
-/* Sets the target's TRES to its item's new_minutes, and leaves the row's other TRES alone. */
-enum status row_modify(struct database *database, const struct target *target, struct error *error);
+/*
+ * Sets each TRES whose item changes it, and leaves the row's others alone. Call it once a row: of
+ * two changes to a row in one transaction, slurmdbd keeps both, but slurmctld only the first.
+ */
+enum status row_modify(struct database *database, struct targets of_row, struct error *error);
 
 #endif
