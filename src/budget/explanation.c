@@ -234,6 +234,8 @@ static void tell_cost(struct telling *telling)
     if (attempt->phase == PHASE_SUSPENDED)
         buffer_add_text(&text,
                         "; Slurm charges for time suspended, so that grows until it resumes");
+    if (cost->is_at_least)
+        buffer_add_text(&text, "; more than that, as it was larger before it was resized");
     const uint64_t over_minutes = runway_over_time_minutes(telling->snapshot, attempt);
     if (over_minutes && attempt->time_limit_minutes != UNLIMITED)
         buffer_format(&text, "; OverTimeLimit lets it run on, and be charged, for %s",

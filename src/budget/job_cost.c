@@ -25,5 +25,21 @@ struct job_cost job_cost_of(const struct ledger *ledger, const struct job *job)
     if (job->time_limit_minutes != UNLIMITED || ratio_sign(cost.per_hour) == 0)
         cost.at_most = job_cost_minutes(snapshot, job, tres,
                                         suspended + ((wide_int)job->time_limit_minutes * 60));
+    cost.is_at_least = job_was_resized(job);
     return cost;
+}
+
+void job_cost_correct(struct job_cost *cost, const struct snapshot *snapshot, const struct job *job,
+                      struct tres_list earlier_seconds)
+{
+    if (!earlier_seconds.count)
+        return;
+    struct job as_it_was = *job;
+    as_it_was.tres = earlier_seconds;
+    const struct ratio more = ratio_subtract(
+        job_cost_minutes(snapshot, &as_it_was, cost->rate.tres, 1),
+        job_cost_minutes(snapshot, job, cost->rate.tres, job->resize_time - job->start_time));
+    cost->so_far = ratio_add(cost->so_far, more);
+    cost->at_most = ratio_add(cost->at_most, more);
+    cost->is_at_least = false;
 }

@@ -5,6 +5,7 @@
 #include "budget/explanation.h"
 #include "cli/paragraph.h"
 #include "cli/session.h"
+#include "source/resizes.h"
 
 #define MARGIN "  "
 
@@ -157,7 +158,24 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
     put_value(json, "per_hour", &cost->rate, cost->per_hour);
     put_value(json, "cost_so_far", &cost->rate, cost->so_far);
     put_value(json, "cost_at_most", &cost->rate, cost->at_most);
+    json_put_flag(json, "cost_is_at_least", cost->is_at_least);
     put_limits(json, diagnosis);
+}
+
+/* The answer is worth having even while the database is away. */
+static void correct_for_resizes(struct session *session, const struct ledger *ledger,
+                                struct diagnosis *diagnosis)
+{
+    const struct job *job = diagnosis->job;
+    struct source *source = NULL;
+    struct buffer resizes = {0};
+    struct error error;
+    if (session_source(session, &source, &error) != STATUS_OK ||
+        resizes_read(source, (struct job_range){job, 1}, &resizes, &error) != STATUS_OK)
+        session_warn("its size before it was resized is unknown: %s", error.message);
+    job_cost_correct(&diagnosis->cost, ledger->snapshot, job,
+                     resizes_find(buffer_text(&resizes), job, &diagnosis->arena));
+    buffer_free(&resizes);
 }
 
 static enum status run_why(struct session *session, struct error *error)
@@ -173,6 +191,7 @@ static enum status run_why(struct session *session, struct error *error)
         return status;
 
     struct diagnosis diagnosis = diagnosis_of(ledger, job);
+    correct_for_resizes(session, ledger, &diagnosis);
     struct json_writer *json = session_json(session);
     if (json) {
         put_diagnosis(json, &diagnosis);

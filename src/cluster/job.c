@@ -1,4 +1,3 @@
-/* What a job's label says of the array or the heterogeneous job that it belongs to. */
 #include "cluster/job.h"
 
 #include <stdlib.h>
@@ -47,6 +46,11 @@ bool job_has_task(const struct job *job, uint64_t task)
         if (task >= range.first && task <= range.last && (task - range.first) % range.step == 0)
             return true;
     return false;
+}
+
+bool job_was_resized(const struct job *job)
+{
+    return job->start_time > 0 && job->resize_time > job->start_time;
 }
 
 static uint32_t id_before(const struct job *job, char separator)

@@ -89,7 +89,7 @@ static void fill_row(const void *context, size_t position, struct table_row *row
 {
     const struct jobs_pane *pane = context;
     const struct job *job = pane->list.items[position].job;
-    struct diagnosis diagnosis = diagnosis_of(console_ledger(pane->console), job);
+    struct diagnosis diagnosis = job_list_diagnosis(&pane->list, console_ledger(pane->console), job);
     const struct job_cost *cost = &diagnosis.cost;
     const enum style style = job->phase == PHASE_RUNNING ? STYLE_NORMAL : STYLE_DIM;
     table_set(row, ID, STYLE_NORMAL, "%s", job->label);
@@ -101,7 +101,7 @@ static void fill_row(const void *context, size_t position, struct table_row *row
               worth_text(pane->console, cost->rate, cost->per_hour).text);
     if (job->phase != PHASE_PENDING) {
         table_set(row, ELAPSED, STYLE_DIM, "%s", duration_text(job->elapsed_seconds).text);
-        table_set(row, SO_FAR, style, "%s",
+        table_set(row, SO_FAR, style, "%s%s", cost->is_at_least ? ">" : "",
                   worth_text(pane->console, cost->rate, cost->so_far).text);
     }
     if (ratio_is_valid(cost->at_most))
@@ -204,7 +204,7 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
     const int unused_rows = area.height - HEADING_ROWS - (int)pane->list.count;
     const int detail_rows = int_min(MAX_DETAIL_ROWS, int_max(unused_rows, area.height * 2 / 5));
     if (job && area.height >= ROWS_WORTH_A_DETAIL)
-        jobs_detail_draw(console, job, canvas, rect_take_bottom(&area, detail_rows));
+        jobs_detail_draw(console, &pane->list, job, canvas, rect_take_bottom(&area, detail_rows));
     struct pen pen = pen_at(canvas, rect_inset(rect_take_top(&area, area.height > 3), 1, 0), 0);
     draw_summary(pane, &pen);
     const struct table_model model = model_of(pane);

@@ -50,11 +50,11 @@ static bool draw_line(const struct explanation_line *line, struct canvas *canvas
     return fits;
 }
 
-void jobs_detail_draw(struct console *console, const struct job *job, struct canvas *canvas,
+void jobs_detail_draw(struct console *console, const struct job_list *list, const struct job *job, struct canvas *canvas,
                       struct rect area)
 {
     const struct ledger *ledger = console_ledger(console);
-    struct diagnosis diagnosis = diagnosis_of(ledger, job);
+    struct diagnosis diagnosis = job_list_diagnosis(list, ledger, job);
     const struct explanation explanation =
         explanation_of(ledger, &diagnosis, console_units(console) == UNITS_MONEY);
     const struct rect rule = rect_take_top(&area, 1);

@@ -2,11 +2,10 @@
 #ifndef BUDGETTOP_UI_PANES_JOBS_DETAIL_H
 #define BUDGETTOP_UI_PANES_JOBS_DETAIL_H
 
-#include "budget/waiting.h"
 #include "ui/canvas.h"
-#include "ui/console.h"
+#include "ui/panes/jobs_list.h"
 
-void jobs_detail_draw(struct console *console, const struct job *job, struct canvas *canvas,
+void jobs_detail_draw(struct console *console, const struct job_list *list, const struct job *job, struct canvas *canvas,
                       struct rect area);
 /* Danger for a job that a budget holds or will kill. */
 enum style jobs_detail_style(const struct diagnosis *diagnosis);

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/counts.h"
 #include "budget/enforcement.h"
 #include "budget/job_cost.h"
+#include "source/resizes.h"
 #include "ui/panes/worth.h"
 
 static bool job_is_held(const struct job *job)
@@ -86,20 +88,57 @@ static void count_job(struct job_list *list, const struct job *job, const struct
             : RATIO_NONE;
 }
 
-struct job_list job_list_of(const struct console *console, struct job_choice choice)
+static enum status read_resizes(struct source *source, void *context, struct buffer *answer,
+                                struct error *error)
 {
+    const struct snapshot *snapshot = console_ledger(context)->snapshot;
+    return resizes_read(source, (struct job_range){snapshot->jobs, snapshot->job_count}, answer,
+                        error);
+}
+
+/* The database learns of a resize a moment later, so the answer is renewed often at first. */
+static const char *fetch_resizes(struct console *console)
+{
+    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    int64_t latest = 0;
+    for (size_t i = 0; i < snapshot->job_count; i++)
+        if (job_was_resized(&snapshot->jobs[i]))
+            latest = signed_larger(latest, snapshot->jobs[i].resize_time);
+    if (!latest)
+        return "";
+    const int64_t max_age_seconds = signed_larger(1, (snapshot->cluster.taken_at - latest) / 2);
+    const struct answer answer =
+        console_fetch(console, "resizes", max_age_seconds, read_resizes, console);
+    return answer.state == ANSWER_READY ? answer.text : "";
+}
+
+struct diagnosis job_list_diagnosis(const struct job_list *list, const struct ledger *ledger,
+                                    const struct job *job)
+{
+    struct diagnosis diagnosis = diagnosis_of(ledger, job);
+    job_cost_correct(&diagnosis.cost, ledger->snapshot, job,
+                     resizes_find(list->resizes, job, &diagnosis.arena));
+    return diagnosis;
+}
+
+struct job_list job_list_of(struct console *console, struct job_choice choice)
+{
+    struct arena scratch = {0};
     const struct ledger *ledger = console_ledger(console);
     struct job_list list = {.items =
                                 memory_new(ledger->snapshot->job_count + 1, sizeof *list.items),
-                            .money_per_hour = ratio_whole(0)};
+                            .money_per_hour = ratio_whole(0),
+ .resizes = fetch_resizes(console)};
     for (size_t i = 0; i < ledger->snapshot->job_count; i++) {
         const struct job *job = &ledger->snapshot->jobs[i];
         if (!is_in_scope(console, choice.scope, job) || !passes_filter(console, job))
             continue;
-        const struct job_cost cost = job_cost_of(ledger, job);
+        struct job_cost cost = job_cost_of(ledger, job);
+        job_cost_correct(&cost, ledger->snapshot, job, resizes_find(list.resizes, job, &scratch));
         list.items[list.count++] = sort_key(console, job, &cost, choice.order);
         count_job(&list, job, &cost);
     }
+    arena_free(&scratch);
     qsort(list.items, list.count, sizeof *list.items, compare_jobs);
     for (size_t i = 0; choice.is_reversed && i < list.count / 2; i++) {
         const struct listed_job first = list.items[i];

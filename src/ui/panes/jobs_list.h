@@ -2,6 +2,7 @@
 #ifndef BUDGETTOP_UI_PANES_JOBS_LIST_H
 #define BUDGETTOP_UI_PANES_JOBS_LIST_H
 
+#include "budget/waiting.h"
 #include "ui/console.h"
 
 enum job_scope {
@@ -44,9 +45,13 @@ struct job_list {
     size_t pending;
     size_t held;
     struct ratio money_per_hour; /* of those running; invalid if one has no price */
+    const char *resizes;         /* for resizes_find; it lasts until the console's next update */
 };
 
 /* The caller frees `items`. */
-struct job_list job_list_of(const struct console *console, struct job_choice choice);
+struct job_list job_list_of(struct console *console, struct job_choice choice);
+/* diagnosis_of, with the cost of a resized job put right. */
+struct diagnosis job_list_diagnosis(const struct job_list *list, const struct ledger *ledger,
+                                    const struct job *job);
 
 #endif
