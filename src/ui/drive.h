@@ -47,7 +47,21 @@ const struct connection *console_connection(const struct console *console);
 /* Shows only these accounts, or these users', until Esc. Lists have commas, or are NULL. */
 void console_narrow(struct console *console, const char *accounts, const char *users);
 
-/* A key, as if typed. */
+/*
+ * A key from a terminal, where it may be part of a paste or have been typed ahead of a plan. Those
+ * that a person meant are pressed. Times are on any clock that never steps back.
+ */
+void console_receive(struct console *console, int32_t key, int64_t now_ms);
+/* Tells it that no key is waiting. */
+void console_note_silence(struct console *console, int64_t now_ms);
+/* Tells it that what was just drawn is being shown, with no key waiting. A plan then takes keys. */
+void console_note_shown(struct console *console);
+/* How soon it needs console_note_silence, or -1. */
+int console_silence_timeout_ms(const struct console *console, int64_t now_ms);
+/* Whether what arrives now is pasted text, even if it reads as Ctrl-C or a click. */
+bool console_is_amid_paste(const struct console *console, int64_t now_ms);
+
+/* A key, as if typed by someone who has seen the screen. */
 void console_press(struct console *console, int32_t key);
 /* Each character of `keys`; a key's name stands in angle brackets: "/chem<Enter>+250<Enter>y". */
 void console_type(struct console *console, const char *keys);

@@ -28,6 +28,8 @@ enum special_key {
     PRESS_BACK_TAB,
     PRESS_F1,
     PRESS_F12 = PRESS_F1 + 11,
+    PRESS_PASTE_START, /* the brackets that a terminal puts around pasted text */
+    PRESS_PASTE_END,
 };
 
 /* "q", "Space", "Enter", "Ctrl-L", "F1". */

@@ -15,6 +15,8 @@
 #define DIRECT_COLORS (1 << 24)
 #define PALETTE_IN_DIRECT 8 /* a direct-colour terminal reads these numbers as its palette's */
 #define MAX_SIDE 2000
+#define KEY_PASTE_START (KEY_MAX + 1000) /* past the codes that curses gives to terminfo's keys */
+#define KEY_PASTE_END (KEY_PASTE_START + 1)
 
 struct ink {
     attr_t attributes;
@@ -81,6 +83,8 @@ enum status painter_open(bool has_mouse, struct painter **opened, struct error *
     noecho();
     nodelay(stdscr, true);
     keypad(stdscr, true);
+    define_key("\033[200~", KEY_PASTE_START);
+    define_key("\033[201~", KEY_PASTE_END);
     typeahead(-1);
     set_escdelay(ESCAPE_DELAY_MS);
     if (has_mouse) {
@@ -198,6 +202,8 @@ static int32_t function_key(wint_t code)
         {KEY_HOME, PRESS_HOME},     {KEY_END, PRESS_END},       {KEY_DC, PRESS_DELETE},
         {KEY_BTAB, PRESS_BACK_TAB}, {KEY_ENTER, PRESS_ENTER},   {KEY_BACKSPACE, PRESS_BACKSPACE},
     };
+    if (code == KEY_PASTE_START || code == KEY_PASTE_END)
+        return code == KEY_PASTE_START ? PRESS_PASTE_START : PRESS_PASTE_END;
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         if (keys[i].code == code)
             return keys[i].key;

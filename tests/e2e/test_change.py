@@ -365,7 +365,8 @@ def test_marked_rows_and_a_move_by_key(cluster, budgettop, console):
         screen.type("y")
         screen.wait_for("Done", re.compile(r"bio +\$55.00"))
     with changes_only(cluster, {("bio", "cpu"): 5000, ("paid", "cpu"): 2700}):
-        screen.type("/bio\nmpaid\n5\ny")
+        screen.type("/bio\nmpaid\n5\n")
+        screen.confirm()
         screen.wait_for("Done: bio $55.00 -> $50.00")
     assert [len(row["changes"]) for row in records(budgettop)[::2]] == [2, 2]
 

@@ -37,11 +37,13 @@ def test_raise_set_and_undo_by_key(cluster, budgettop, console):
     screen.wait_for("Cancelled")
     assert cluster.limits("pcdefault") == {"cpu": 572640}
 
-    screen.type("+250\ny")
+    screen.type("+250\n")
+    screen.confirm()
     screen.wait_for("Done", "Budget $1,250.00", "+$250.00")
     assert cluster.limits("pcdefault") == {"cpu": 715800}
 
-    screen.type("uy")
+    screen.type("u")
+    screen.confirm()
     screen.wait_for("Done", "Budget $1,000.00")
     assert cluster.limits("pcdefault") == {"cpu": 572640}
 
@@ -69,12 +71,14 @@ def test_usage_appears_then_a_held_job_starts_after_a_raise(cluster, budgettop, 
     used = re.search(r"cpu=\d+", raw)[0]
     screen.wait_for(f"GrpTRESRaw  {used}\n")
 
-    screen.type("=1min\ny")
+    screen.type("=1min\n")
+    screen.confirm()
     screen.wait_for("Done", "Budget $0.01")
     job = cluster.sbatch("-A bio -n 1 -t 5", user="ben")
     cluster.wait_for_job(job, "PENDING", "AssocGrpCPUMinutesLimit")
     screen.wait_for("1 held")
-    screen.type("+100\ny")
+    screen.type("+100\n")
+    screen.confirm()
     cluster.wait_for_job(job, "RUNNING")
     screen.wait_for("Jobs 1 running", "Burn now $0.60/h")
     cluster.cancel_jobs()

@@ -133,8 +133,10 @@ def test_an_anonymised_copy_names_nobody_and_no_recording_has_the_token(
     path = budgettop.folder / "session.jsonl"
     live = console("--record", path)
     live.wait_for("REC", "science")
-    live.type("NZebra asks for chem\n/scien\n/chemi\x7f\n=1\nrZebra of bio\n")
-    live.wait_for("Zebra of bio")
+    live.type("NZebra asks for chem\n/scien\n/chemi\x7f\n=1\n")
+    live.wait_for("y Apply")
+    live.type("rZebra of bio\n")
+    live.wait_for("Zebra of bio", "y Apply")
     live.type("y")
     live.wait_for("Done")
     live.keys("Escape")

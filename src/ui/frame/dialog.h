@@ -43,6 +43,10 @@ struct dialog {
     const char *target;
     struct plan *plan;
 
+    /* Of the present stage. */
+    bool is_seen;   /* it has been shown, and every key from before that has been read */
+    int early_keys; /* how many those were */
+
     size_t page_lines; /* in view when it was last drawn */
     struct arena arena;
 };
@@ -61,6 +65,10 @@ void dialog_suggest_targets(struct console *console);
 void dialog_complete_target(struct console *console);
 void dialog_take_safe_amount(struct console *console);
 
+/* Whether it has a line to type in. */
+bool dialog_has_field(const struct dialog *dialog);
+/* Whether this key would apply its plan. */
+bool dialog_is_consent(const struct dialog *dialog, int32_t key);
 /* Gives a key to the console's open dialog, and returns the action that it stood for. */
 enum action dialog_press(struct console *console, int32_t key);
 /* The columns that a dialog's lines may have on a screen so wide. */

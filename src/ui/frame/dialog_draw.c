@@ -76,7 +76,7 @@ static void draw_keys(const struct dialog *dialog, struct pen pen)
     }
 }
 
-static bool has_question(const struct dialog *dialog)
+bool dialog_has_field(const struct dialog *dialog)
 {
     return dialog->question[0] != '\0' || needs_name(dialog);
 }
@@ -96,20 +96,20 @@ static int note_height(const struct dialog *dialog, int width)
 
 static int form_height(const struct dialog *dialog, int width)
 {
-    int height = shows_reason(dialog) + has_question(dialog) + note_height(dialog, width);
+    int height = shows_reason(dialog) + dialog_has_field(dialog) + note_height(dialog, width);
     return height + (height > 0) + 1;
 }
 
 static void draw_form(const struct dialog *dialog, struct canvas *canvas, struct rect area)
 {
     draw_keys(dialog,
-              pen_at(canvas, rect_take_bottom(&area, area.height > has_question(dialog)), 0));
+              pen_at(canvas, rect_take_bottom(&area, area.height > dialog_has_field(dialog)), 0));
     if (shows_reason(dialog)) {
         struct pen pen = pen_at(canvas, rect_take_top(&area, 1), 0);
         pen_text(&pen, STYLE_DIM, "Reason: ");
         pen_text(&pen, STYLE_NORMAL, dialog->reason);
     }
-    if (has_question(dialog)) {
+    if (dialog_has_field(dialog)) {
         struct pen pen = pen_at(canvas, rect_take_top(&area, 1), 0);
         if (needs_name(dialog))
             pen_format(&pen, STYLE_DANGER, "Type %s to go on: ", dialog->name_to_type);

@@ -20,25 +20,33 @@ static enum action scroll(struct dialog *dialog, int32_t key)
     return ACTION_UP;
 }
 
-static enum action press_for_name(struct console *console, int32_t key)
+bool dialog_is_consent(const struct dialog *dialog, int32_t key)
 {
-    struct dialog *dialog = &console->dialog;
+    if (dialog->stage != STAGE_PLAN)
+        return false;
+    if (dialog->name_to_type[0] == '\0')
+        return key == 'y' || key == 'Y';
+    return key == PRESS_ENTER && text_equal(dialog->editor.text, dialog->name_to_type);
+}
+
+static enum action press_for_name(struct dialog *dialog, int32_t key)
+{
     if (key != PRESS_ENTER) {
         editor_press(&dialog->editor, key);
         return ACTION_TYPE;
     }
-    if (!text_equal(dialog->editor.text, dialog->name_to_type)) {
-        dialog->problem = "That is not the name, so nothing has been changed.";
-        return ACTION_ACCEPT;
-    }
-    console_write(console, true);
-    return ACTION_CONFIRM;
+    dialog->problem = "That is not the name, so nothing has been changed.";
+    return ACTION_ACCEPT;
 }
 
 static enum action press_in_plan(struct console *console, int32_t key)
 {
     struct dialog *dialog = &console->dialog;
     bool needs_name = dialog->name_to_type[0] != '\0';
+    if (dialog_is_consent(dialog, key)) {
+        console_write(console, needs_name);
+        return ACTION_CONFIRM;
+    }
     if (key == PRESS_UP || key == PRESS_DOWN || key == PRESS_PAGE_UP || key == PRESS_PAGE_DOWN)
         return scroll(dialog, key);
     if (key == PRESS_TAB && dialog->has_safe_amount) {
@@ -51,12 +59,7 @@ static enum action press_in_plan(struct console *console, int32_t key)
         editor_set(&dialog->editor, dialog->reason);
         return ACTION_REASON;
     }
-    if (needs_name && key != PRESS_ESCAPE)
-        return press_for_name(console, key);
-    if (key != 'y' && key != 'Y')
-        return cancel(console);
-    console_write(console, false);
-    return ACTION_CONFIRM;
+    return needs_name && key != PRESS_ESCAPE ? press_for_name(dialog, key) : cancel(console);
 }
 
 static enum action press_in_reason(struct dialog *dialog, int32_t key)

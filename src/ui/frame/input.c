@@ -179,10 +179,34 @@ static void perform(struct console *console, enum action action, int32_t key)
     report(console, action == ACTION_NONE ? ACTION_CANCEL : action, key);
 }
 
+static bool has_open_prompt(const struct console *console)
+{
+    return console->prompt.kind != PROMPT_CLOSED && !console->prompt.is_picture;
+}
+
+/* A prompt can lie over a dialog, and then has the keys. */
+static bool has_open_dialog(const struct console *console)
+{
+    return console->dialog.stage != STAGE_CLOSED && !console->dialog.is_picture &&
+           !has_open_prompt(console);
+}
+
 static bool is_asking(const struct console *console)
 {
-    return (console->dialog.stage != STAGE_CLOSED && !console->dialog.is_picture) ||
-           (console->prompt.kind != PROMPT_CLOSED && !console->prompt.is_picture);
+    return has_open_prompt(console) || has_open_dialog(console);
+}
+
+bool console_has_open_plan(const struct console *console)
+{
+    return has_open_dialog(console) && console->dialog.stage == STAGE_PLAN;
+}
+
+void console_warn(struct console *console, const char *words)
+{
+    if (has_open_dialog(console))
+        console->dialog.problem = words;
+    else
+        console_say(console, STYLE_WARNING, "%s", words);
 }
 
 void console_act(struct console *console, enum action action)
@@ -201,6 +225,12 @@ static enum action action_of_key(const struct console *console, int32_t key)
             found = action;
     }
     return found;
+}
+
+bool console_is_stray_key(const struct console *console, int32_t key)
+{
+    return key_is_printable(key) && !is_asking(console) &&
+           !console_allows(console, action_of_key(console, key));
 }
 
 static enum status submit(struct console *console, const struct prompt *prompt, struct error *error)
@@ -260,7 +290,7 @@ void console_press(struct console *console, int32_t key)
         perform(console, action_of_key(console, key), key);
     } else if (key == CONTROL_KEY('L')) {
         console->wants_redraw = true;
-    } else if (console->prompt.kind != PROMPT_CLOSED && !console->prompt.is_picture) {
+    } else if (has_open_prompt(console)) {
         report(console, press_in_prompt(console, key), key);
     } else if (!key_is_printable(key) && keymap_binds(&console->keymap, ACTION_CAPTION, key) &&
                console_allows(console, ACTION_CAPTION)) {
@@ -269,6 +299,22 @@ void console_press(struct console *console, int32_t key)
     } else {
         report(console, dialog_press(console, key), key);
     }
+}
+
+bool console_fill_field(struct console *console, const char *text)
+{
+    if (!has_open_prompt(console) &&
+        !(has_open_dialog(console) && dialog_has_field(&console->dialog)))
+        return false;
+    for (struct glyph glyph; *text != '\0'; text += glyph.bytes) {
+        glyph = text_next_glyph(text);
+        if (has_open_prompt(console))
+            press_in_prompt(console, (int32_t)glyph.character);
+        else
+            dialog_press(console, (int32_t)glyph.character);
+    }
+    report(console, ACTION_TYPE, PRESS_NONE);
+    return true;
 }
 
 void console_type(struct console *console, const char *keys)

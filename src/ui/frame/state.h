@@ -51,6 +51,24 @@ struct focus {
     char *sent; /* the last request as text, so that it is not sent twice */
 };
 
+enum keyboard_mode {
+    KEYBOARD_TYPING,
+    KEYBOARD_CONSENTING, /* a plan's consent has come, and waits to see whether text follows it */
+    KEYBOARD_PASTING,    /* between a terminal's brackets */
+    KEYBOARD_DROPPING,   /* text without brackets has reached a plan */
+};
+
+struct keyboard {
+    enum keyboard_mode mode;
+    int64_t last_key_ms;
+    int32_t consent;
+    int stray_keys; /* characters that did nothing, which is the mark of text */
+    int64_t stray_ms;
+    struct editor pasted;
+    bool has_line_break; /* since the last character in `pasted` */
+    bool is_paste_cut;
+};
+
 struct console {
     struct keymap keymap;
     struct theme theme;
@@ -89,6 +107,7 @@ struct console {
     bool was_recorded_writing;
     bool is_exploring; /* the viewer has left the recorded view */
 
+    struct keyboard keyboard;
     struct prompt prompt;
     struct dialog dialog;
     struct message message;
@@ -114,6 +133,16 @@ bool console_refuses_changes(const struct console *console, struct error *why);
 bool console_allows(const struct console *console, enum action action);
 /* Whether it is allowed, and bound to a key. */
 bool console_has_key_for(const struct console *console, enum action action);
+
+/* input.c */
+/* Whether the key is a character that would do nothing at all. */
+bool console_is_stray_key(const struct console *console, int32_t key);
+/* Whether the next key would go to a plan that can be applied. */
+bool console_has_open_plan(const struct console *console);
+/* Types printable text into the open text field. False if there is none. */
+bool console_fill_field(struct console *console, const char *text);
+/* A warning where it is seen: in the open dialog, or else above the bottom bar. Takes a literal. */
+void console_warn(struct console *console, const char *words);
 
 /* connection.c */
 void console_disconnect(struct console *console);

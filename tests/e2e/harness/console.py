@@ -24,6 +24,9 @@ set -gq remain-on-exit-format ''
 """
 TMUX_ENV = {"PATH": machine.PATH, "LANG": "C.UTF-8", "SHELL": "/bin/sh", "PS1": "$ "}
 
+# Without readline, which would set modes of the terminal that the program has left wrong.
+SHELL = ["bash", "--norc", "--noediting", "+o", "history"]
+
 # A key that follows Escape sooner than curses' ESCDELAY would be read as one sequence with it.
 ESCAPE_PAUSE_SECONDS = 0.2
 
@@ -57,7 +60,7 @@ class Console:
         pid_file, script = self._folder / "pid", self._folder / "run"
         pid_file.touch()
         script.write_bytes(os.fsencode(f"echo $$ >{pid_file}\nexec {shlex.join(command)}\n"))
-        first = ["bash", "--norc", "+o", "history"] if in_shell else ["sh", script]
+        first = SHELL if in_shell else ["sh", script]
         self.tmux("new-session", "-d", "-x", size[0], "-y", size[1], "-c", budgettop.folder, *first)
         if in_shell:
             self.type(f"sh {script}\n")
@@ -87,6 +90,17 @@ class Console:
         data = os.fsencode(text)
         for start in range(0, len(data), 500):
             self.tmux("send-keys", "-H", *data[start : start + 500].hex(" ").split())
+
+    def paste(self, text, brackets=True):
+        """Paste text or bytes; tmux adds brackets only if the program has asked for them."""
+        path = self._folder / "paste"
+        path.write_bytes(os.fsencode(text))
+        self.tmux("load-buffer", path, ";", "paste-buffer", *(["-p"] if brackets else []))
+
+    def confirm(self):
+        """Wait for a plan, which ignores keys that come before it is shown, and apply it."""
+        self.wait_for("y Apply")
+        self.type("y")
 
     def screen(self, colours=False):
         """What the terminal shows; with colours, including their escape sequences."""
