@@ -38,7 +38,6 @@ void dialog_enter_stage(struct dialog *dialog, enum dialog_stage stage)
     dialog->stage = stage;
     dialog->question = dialog->hint = dialog->problem = "";
     dialog->is_seen = false;
-    dialog->early_keys = 0;
     editor_set(&dialog->editor, "");
 }
 

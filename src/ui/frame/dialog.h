@@ -43,9 +43,7 @@ struct dialog {
     const char *target;
     struct plan *plan;
 
-    /* Of the present stage. */
-    bool is_seen;   /* it has been shown, and every key from before that has been read */
-    int early_keys; /* how many those were */
+    bool is_seen; /* this stage has been shown, and every key from before that has been read */
 
     size_t page_lines; /* in view when it was last drawn */
     struct arena arena;

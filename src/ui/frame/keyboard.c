@@ -12,9 +12,9 @@
 #define BURST_GAP_MS 50
 /* A paste is over after such a pause, even if its closing bracket is lost. */
 #define PASTE_GAP_MS 1000
-/* One stray key is a slip of the finger, and a few early ones are a name or a reason. */
+/* One stray key is a slip of the finger, and a short burst is someone typing ahead. */
 #define STRAY_KEYS_OF_TEXT 2
-#define EARLY_KEYS_OF_TEXT 32
+#define BURST_KEYS_OF_TEXT 32
 
 static const char pasting_words[] = "Taking pasted text. Keys work again a second after its end.";
 
@@ -64,8 +64,8 @@ static void cancel_plan_and_drop_text(struct console *console)
 
 static void take_in_plan(struct console *console, int32_t key)
 {
-    struct dialog *dialog = &console->dialog;
-    if (!dialog->is_seen && ++dialog->early_keys >= EARLY_KEYS_OF_TEXT) {
+    const struct dialog *dialog = &console->dialog;
+    if (!dialog->is_seen && console->keyboard.burst_keys >= BURST_KEYS_OF_TEXT) {
         cancel_plan_and_drop_text(console);
     } else if (!dialog->is_seen) {
         console_warn(console, "Keys sent before this plan was shown are ignored.");
@@ -80,6 +80,7 @@ static void take_in_plan(struct console *console, int32_t key)
 static void take_typed(struct console *console, int32_t key, int64_t now_ms)
 {
     struct keyboard *keyboard = &console->keyboard;
+    keyboard->burst_keys = int_min(keyboard->burst_keys + 1, BURST_KEYS_OF_TEXT);
     if (console_is_stray_key(console, key)) {
         keyboard->stray_keys = int_min(keyboard->stray_keys + 1, STRAY_KEYS_OF_TEXT);
         keyboard->stray_ms = now_ms;
@@ -140,6 +141,7 @@ static int64_t deadline_ms(const struct keyboard *keyboard)
 void console_note_silence(struct console *console, int64_t now_ms)
 {
     struct keyboard *keyboard = &console->keyboard;
+    keyboard->burst_keys = 0;
     if (now_ms < deadline_ms(keyboard))
         return;
     keyboard->stray_keys = 0;
@@ -147,6 +149,9 @@ void console_note_silence(struct console *console, int64_t now_ms)
         keyboard->mode = KEYBOARD_TYPING;
         console_press(console, keyboard->consent);
     } else if (keyboard->mode != KEYBOARD_TYPING) {
+        /* A paste may only have stalled, and its rest will then come as keys. */
+        if (console_has_open_plan(console))
+            cancel_plan_and_drop_text(console);
         end_paste(console);
     }
 }

@@ -62,6 +62,7 @@ struct keyboard {
     enum keyboard_mode mode;
     int64_t last_key_ms;
     int32_t consent;
+    int burst_keys; /* read since the last silence */
     int stray_keys; /* characters that did nothing, which is the mark of text */
     int64_t stray_ms;
     struct editor pasted;
