@@ -1,12 +1,15 @@
 #include "budget/burn.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/clock.h"
 
 /* The database sends a record for each account, day and TRES. */
 #define LARGE_CLUSTER_ACCOUNTS 2000
 #define WEEK_DAYS 7
+/* Midnight at UTC+13 is also midnight at UTC-11, where there are fewer clusters. */
+#define FURTHEST_EAST_SECONDS (13 * HOUR_SECONDS)
 
 struct burn_window burn_window_for(const struct snapshot *snapshot)
 {
@@ -20,6 +23,22 @@ struct burn_window burn_window_for(const struct snapshot *snapshot)
         .ends = date_midnight(now, 0),
         .has_users = !is_large,
     };
+}
+
+int burn_window_days(const struct burn_window *window)
+{
+    return (int)((window->ends - window->starts + HOUR_SECONDS) / DAY_SECONDS);
+}
+
+int64_t burn_window_moment(const struct burn_window *window, int64_t moment)
+{
+    struct tm viewers = {0};
+    if (!window->ends || window->ends == date_midnight(window->ends, 0) ||
+        !localtime_r(&(time_t){moment}, &viewers))
+        return moment;
+    const int64_t east_seconds =
+        FURTHEST_EAST_SECONDS - ((window->ends + FURTHEST_EAST_SECONDS) % DAY_SECONDS);
+    return moment + viewers.tm_gmtoff - east_seconds;
 }
 
 /* The head of the holder's chain, which has a burn for each TRES; NULL if it has none. */

@@ -9,7 +9,7 @@
 #include "cluster/history.h"
 #include "cluster/snapshot.h"
 
-/* The history to ask a source for. Both ends are midnights, so the samples are days. */
+/* Whole days. daily_history_read makes them those of slurmdbd's time zone. */
 struct burn_window {
     int64_t starts;
     int64_t ends;
@@ -18,6 +18,9 @@ struct burn_window {
 
 /* Whole weeks, so that weekends even out: two, or on a large cluster one, without user rows. */
 struct burn_window burn_window_for(const struct snapshot *snapshot);
+int burn_window_days(const struct burn_window *window);
+/* When the clocks of the window's zone read what the viewer's read at `moment`. */
+int64_t burn_window_moment(const struct burn_window *window, int64_t moment);
 
 /* One TRES of one holder, over a window. */
 struct burn {

@@ -4,9 +4,12 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/counts.h"
+#include "budget/job_cost.h"
 
 /* The database sums an hour some time after its end. */
 #define ROLLUP_LAG_MINUTES 90
+#define USUAL_CALC_PERIOD_SECONDS 300
 #define LEVEL_DAYS 7
 
 static const double tolerance = 0.01;
@@ -36,8 +39,7 @@ static double after_day(double minutes, double added, double decay)
 
 /* Plays the days forward by Slurm's rules. Returns the first day since the last reset. */
 static size_t replay_days(struct burndown *burndown, const struct policy *policy,
-                          const struct balance *balance, const struct forecast *forecast,
-                          struct daily_use use)
+                          const struct forecast *forecast, struct daily_use use)
 {
     const double decay = forecast_decay_per_second(forecast);
     double minutes = decay > 0 ? opening_level(use, decay * (double)DAY_SECONDS) : 0;
@@ -45,11 +47,8 @@ static size_t replay_days(struct burndown *burndown, const struct policy *policy
     for (int64_t starts = use.starts; !burndown->count || starts < forecast->now;) {
         const size_t position = burndown->count;
         const int64_t midnight = date_midnight(starts, 1);
-        const bool is_today = midnight >= forecast->now;
-        const int64_t ends = is_today ? forecast->now : midnight;
-        double added = position < use.day_count ? (double)use.seconds[position] / 60 : 0;
-        if (is_today)
-            added += balance->burn_per_minute * (double)((ends - starts) % HOUR_SECONDS) / 60;
+        const int64_t ends = signed_smaller(midnight, forecast->now);
+        const double added = position < use.day_count ? (double)use.seconds[position] / 60 : 0;
         if (last_reset(policy, forecast, starts) == starts) {
             since = position;
             minutes = 0;
@@ -77,6 +76,24 @@ static void forget_first_stretch(struct burndown *burndown, const struct policy 
     }
 }
 
+/* The database lacks this hour. Running jobs fill it, as far as the counter has counted them. */
+static void add_present_hour(struct burndown_day *today, const struct snapshot *snapshot,
+                             const struct balance *balance)
+{
+    const int64_t hour_starts = date_hour_start(today->ends);
+    double minutes = 0;
+    for (size_t i = 0; i < snapshot->job_count; i++) {
+        const struct job *job = &snapshot->jobs[i];
+        const int64_t since = signed_larger(job->start_time, hour_starts);
+        if (job->phase != PHASE_PENDING && since < today->ends &&
+            snapshot_job_counts_for(snapshot, job, balance->holder))
+            minutes += ratio_to_double(
+                job_cost_minutes(snapshot, job, balance->rate.tres, today->ends - since));
+    }
+    const double unexplained = (double)balance->used_minutes - today->closing_minutes;
+    today->closing_minutes += fmax(0, fmin(minutes, unexplained));
+}
+
 static void meet_counter(struct burndown *burndown, size_t since, double used, bool scales)
 {
     const double replayed = burndown->days[burndown->count - 1].closing_minutes;
@@ -89,11 +106,17 @@ static void meet_counter(struct burndown *burndown, size_t since, double used, b
     }
 }
 
-static enum mismatch mismatch_of(const struct burndown *burndown, const struct balance *balance,
-                                 const struct forecast *forecast, bool began_at_zero)
+/* Each may be behind the other: the history by its roll-up, the counter by its last tick. */
+static enum mismatch mismatch_of(const struct burndown *burndown, const struct policy *policy,
+                                 const struct balance *balance, const struct forecast *forecast,
+                                 bool began_at_zero)
 {
     const double used = (double)balance->used_minutes;
-    const double slack = 1 + (tolerance * used) + (balance->burn_per_minute * ROLLUP_LAG_MINUTES);
+    const int64_t tick_seconds =
+        policy->is_known ? policy->calc_period_seconds : USUAL_CALC_PERIOD_SECONDS;
+    const double lag_minutes =
+        burndown->history_minutes > used ? (double)tick_seconds / 60 : ROLLUP_LAG_MINUTES;
+    const double slack = 1 + (tolerance * used) + (balance->burn_per_minute * lag_minutes);
     if (fabs(burndown->history_minutes - used) <= slack)
         return MISMATCH_NONE;
     if (forecast->mode == MODE_DECAYING)
@@ -103,13 +126,14 @@ static enum mismatch mismatch_of(const struct burndown *burndown, const struct b
     return began_at_zero ? MISMATCH_COUNTER_MORE : MISMATCH_NONE;
 }
 
-struct burndown burndown_of(const struct policy *policy, const struct balance *balance,
+struct burndown burndown_of(const struct snapshot *snapshot, const struct balance *balance,
                             const struct forecast *forecast, struct daily_use use)
 {
+    const struct policy *policy = &snapshot->policy;
     struct burndown burndown = {0};
     if (!use.day_count || use.starts > forecast->now)
         return burndown;
-    const size_t since = replay_days(&burndown, policy, balance, forecast, use);
+    const size_t since = replay_days(&burndown, policy, forecast, use);
     burndown.compared_since = burndown.days[since].starts;
     const bool was_reset = last_reset(policy, forecast, forecast->now) == burndown.compared_since;
     const bool decays = forecast->mode == MODE_DECAYING;
@@ -117,9 +141,13 @@ struct burndown burndown_of(const struct policy *policy, const struct balance *b
         forget_first_stretch(&burndown, policy, forecast, since);
     if (forecast->mode == MODE_NOT_COUNTED)
         return burndown;
-    meet_counter(&burndown, since, (double)balance->used_minutes, decays || was_reset);
-    burndown.mismatch = mismatch_of(&burndown, balance, forecast,
+    burndown.mismatch = mismatch_of(&burndown, policy, balance, forecast,
                                     was_reset || use.starts <= forecast->period.starts);
+    const double used = (double)balance->used_minutes;
+    /* A shift would start the counter below 0, and chart more left than the budget has. */
+    const bool counter_lags = burndown.mismatch == MISMATCH_NONE && burndown.history_minutes > used;
+    add_present_hour(&burndown.days[burndown.count - 1], snapshot, balance);
+    meet_counter(&burndown, since, used, decays || was_reset || counter_lags);
     return burndown;
 }
 

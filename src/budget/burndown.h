@@ -37,10 +37,10 @@ struct burndown {
     size_t count;
     enum mismatch mismatch;
     int64_t compared_since; /* the first day, or the last reset */
-    double history_minutes; /* used since then, by the database */
+    double history_minutes; /* used since then, in the database's finished hours */
 };
 
-struct burndown burndown_of(const struct policy *policy, const struct balance *balance,
+struct burndown burndown_of(const struct snapshot *snapshot, const struct balance *balance,
                             const struct forecast *forecast, struct daily_use use);
 void burndown_free(struct burndown *burndown);
 

@@ -99,11 +99,13 @@ int64_t forecast_origin(const struct forecast *forecast)
     return forecast->was_reset_at ? forecast->was_reset_at : forecast->period.starts;
 }
 
-static void burn_from_period(struct forecast *forecast, const struct balance *balance)
+static void burn_from_period(struct forecast *forecast, const struct balance *balance,
+                             const struct burn_index *burns)
 {
     if (forecast->mode != MODE_CUMULATIVE && forecast->mode != MODE_RESETTING)
         return;
-    const int64_t starts = forecast_origin(forecast);
+    const int64_t origin = forecast_origin(forecast);
+    const int64_t starts = origin && burns ? burn_window_moment(&burns->window, origin) : origin;
     const double days = starts ? days_between(starts, forecast->now) : 0;
     if (days >= MIN_HISTORY_DAYS)
         set_burn(forecast, BASIS_PERIOD, days, (double)balance->used_minutes / days);
@@ -233,7 +235,7 @@ struct forecast forecast_of(const struct ledger *ledger, const struct balance *b
     if (burns && burn_index_covers(burns, holder))
         burn_from_history(&forecast, snapshot, balance, burns);
     else if (burns || holder->key.kind == HOLDER_QOS)
-        burn_from_period(&forecast, balance);
+        burn_from_period(&forecast, balance, burns);
     if (balance->limit_state != LIMIT_SET || forecast.mode == MODE_NOT_COUNTED ||
         balance->standing == STANDING_UNSEEN)
         return forecast;

@@ -1,5 +1,5 @@
 /*
- * When a budget runs out, at its recent burn. Ask the source for the history of burn_window_for,
+ * When a budget runs out, at its recent burn. Read burn_window_for with daily_history_read,
  * index it with burn_index_of, and call forecast_of for each balance.
  */
 #ifndef BUDGETTOP_BUDGET_FORECAST_H

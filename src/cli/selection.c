@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "source/daily_history.h"
+
 static bool has_row_for_user(const struct snapshot *snapshot, const char *user)
 {
     for (size_t i = 0; i < snapshot->holder_count; i++)
@@ -92,8 +94,8 @@ static enum status read_users_of_stopped(struct session *session, struct read_re
     return status;
 }
 
-enum status selection_read(struct session *session, struct read_request request,
-                           struct selection *selection, struct error *error)
+enum status selection_read_unchecked(struct session *session, struct read_request request,
+                                     struct selection *selection, struct error *error)
 {
     *selection = (struct selection){.accounts = list_of(session, "accounts"),
                                     .users = list_of(session, "users"),
@@ -113,11 +115,22 @@ enum status selection_read(struct session *session, struct read_request request,
     if (status == STATUS_OK && (request.parts & PART_PARTITIONS))
         status = read_users_of_stopped(session, request, selection, error);
     free(accounts);
-    if (status == STATUS_OK)
-        status = check_names(selection->ledger->snapshot, selection->accounts, false, error);
-    if (status == STATUS_OK)
-        status = check_names(selection->ledger->snapshot, selection->users, true, error);
     return status;
+}
+
+enum status selection_check(const struct selection *selection, const struct snapshot *snapshot,
+                            struct error *error)
+{
+    const enum status status = check_names(snapshot, selection->accounts, false, error);
+    return status == STATUS_OK ? check_names(snapshot, selection->users, true, error) : status;
+}
+
+enum status selection_read(struct session *session, struct read_request request,
+                           struct selection *selection, struct error *error)
+{
+    const enum status status = selection_read_unchecked(session, request, selection, error);
+    return status == STATUS_OK ? selection_check(selection, selection->ledger->snapshot, error)
+                               : status;
 }
 
 enum status selection_read_burns(struct session *session, const struct selection *selection,
@@ -125,12 +138,11 @@ enum status selection_read_burns(struct session *session, const struct selection
 {
     struct burn_window window = burn_window_for(selection->ledger->snapshot);
     window.has_users = selection->users || selection->has_all_users;
-    const struct history_request request = {window.starts, window.ends, NULL, window.has_users};
     struct usage_history history = {0};
     struct source *source = NULL;
     enum status status = session_source(session, &source, error);
     if (status == STATUS_OK)
-        status = source_history(source, &request, &history, error);
+        status = daily_history_read(source, selection->ledger->snapshot, &window, &history, error);
     if (status == STATUS_OK)
         *burns = burn_index_of(window, &history);
     usage_history_free(&history);

@@ -25,6 +25,12 @@ struct selection {
 enum status selection_read(struct session *session, struct read_request request,
                            struct selection *selection, struct error *error);
 
+/* Its two halves, for a command that also knows holders that the cluster no longer has. */
+enum status selection_read_unchecked(struct session *session, struct read_request request,
+                                     struct selection *selection, struct error *error);
+enum status selection_check(const struct selection *selection, const struct snapshot *snapshot,
+                            struct error *error);
+
 /* What forecasts need: fills a zeroed index, which the caller frees even after a failure. */
 enum status selection_read_burns(struct session *session, const struct selection *selection,
                                  struct burn_index *burns, struct error *error);

@@ -28,7 +28,7 @@ struct read_request {
 
 /*
  * From `starts` up to `ends`. As in Slurm, samples are months if both are starts of months, days
- * if both are midnights, else hours; and only finished hours are known.
+ * if both are midnights, else hours, all in slurmdbd's time zone; only finished hours are known.
  */
 struct history_request {
     int64_t starts;

@@ -1,6 +1,7 @@
 #include "ui/burn_answer.h"
 
 #include "cluster/json.h"
+#include "source/daily_history.h"
 #include "ui/console.h"
 
 /* The places in the array "use" of an answer's row. */
@@ -67,10 +68,10 @@ enum status burn_answer_work(struct source *source, void *context, struct buffer
                              struct error *error)
 {
     const struct ledger *ledger = console_ledger(context);
-    const struct burn_window window = burn_window_for(ledger->snapshot);
-    const struct history_request request = {window.starts, window.ends, NULL, window.has_users};
+    struct burn_window window = burn_window_for(ledger->snapshot);
     struct usage_history history = {0};
-    const enum status status = source_history(source, &request, &history, error);
+    const enum status status =
+        daily_history_read(source, ledger->snapshot, &window, &history, error);
     if (status == STATUS_OK) {
         struct burn_index burns = burn_index_of(window, &history);
         write_burns(ledger, &burns, answer);

@@ -2,6 +2,7 @@
 
 import datetime
 import re
+import time
 
 import pytest
 from harness import tool, wait_for
@@ -71,6 +72,37 @@ def test_a_parent_falls_shows_its_accounts_and_drills_in(cluster, month, budgett
     screen.wait_for("112.0 h since")
     screen.keys("Left", "Left")
     screen.wait_for("with no limit")
+
+
+def zone_east_of_the_cluster(minutes):
+    east = (time.localtime().tm_gmtoff // 60 + minutes + 720) % 1440 - 720
+    return {"TZ": f"FAR{'-' if east > 0 else '+'}{abs(east) // 60}:{abs(east) % 60:02}"}
+
+
+# Midnight there falls before, within and after the daily jobs, and within the cluster's first hour.
+ZONE_MINUTES = [0, -300, -600, -660, 660, 570, 30, -30]
+
+
+@pytest.mark.releases
+@pytest.mark.parametrize("source", ["libslurm", "rest"])
+def test_the_daily_burn_is_the_same_in_every_time_zone(cluster, month, budgettop, source):
+    if source == "rest" and cluster.release < "23.11":
+        pytest.skip("slurmrestd has no history before Slurm 23.11")
+    budgettop.use(cluster, source)
+    budgettop.configure(PRICES)
+    flags = ("show", "--forecast", "-aPn", "-A", "chem", "-o", "holder,tres,per_day")
+    for minutes in ZONE_MINUTES:
+        lines = budgettop(*flags, env=zone_east_of_the_cluster(minutes), status=0).stdout.split()
+        assert {"chem|billing|16.00", "chem/ana|billing|8.00"} <= set(lines), minutes
+
+
+@pytest.mark.parametrize("minutes", [660, -30])
+def test_the_console_has_the_clusters_days(cluster, month, budgettop, console, minutes):
+    budgettop.configure(PRICES)
+    screen = open_burndown(console(env=zone_east_of_the_cluster(minutes)), "chem")
+    screen.wait_for("$16.00 a day", "$480.00 since" if minutes == -30 else "$464.00 since")
+    screen = console("--practice", env=zone_east_of_the_cluster(minutes))
+    open_burndown(screen, "chem").wait_for("$16.00 a day")
 
 
 def test_a_change_made_with_sacctmgr_is_marked(cluster, month, budgettop, console):

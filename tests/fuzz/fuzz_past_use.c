@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     burndown_answer_parse(&answer, text);
     struct burndown burndown = {0};
     if (answer.use.starts > NOW - (BURNDOWN_MAX_DAYS * DAY_SECONDS))
-        burndown = burndown_of(&snapshot->policy, &balance, &forecast, answer.use);
+        burndown = burndown_of(snapshot, &balance, &forecast, answer.use);
 
     burndown_free(&burndown);
     burndown_answer_free(&answer);

@@ -26,6 +26,7 @@ struct scene {
     int limit;
     int used;
     int64_t running_seconds;
+    int seconds_after_noon;
     const uint64_t *days; /* minutes, up to yesterday's; then DAYS_END */
 
     struct config *settings;
@@ -48,8 +49,9 @@ static struct snapshot *snapshot_of(const struct scene *scene)
         " {'kind': 'qos', 'qos': 'dear', 'usage_factor': 2},"
         " {'account': 'chem', 'parent_account': 'root', %s 'counters': [{'tres': 'billing',"
         "  'limit_minutes': %d, 'used_seconds': %d, 'running_seconds': %lld}]}]}",
-        NOW, scene->policy, scene->job ? job : "", scene->holder ? scene->holder : "", scene->limit,
-        scene->used * 60, (long long)scene->running_seconds);
+        NOW + scene->seconds_after_noon, scene->policy, scene->job ? job : "",
+        scene->holder ? scene->holder : "", scene->limit, scene->used * 60,
+        (long long)scene->running_seconds);
     struct snapshot *snapshot = fixture_snapshot(text);
     free(text);
     free(job);
@@ -274,7 +276,7 @@ static struct burndown past_of(struct scene scene, int days)
     for (int i = 0; i < days; i++)
         use.seconds[i] = 6000;
     const struct burndown past =
-        burndown_of(&scene.ledger->snapshot->policy, &scene.balance, &scene.forecast, use);
+        burndown_of(scene.ledger->snapshot, &scene.balance, &scene.forecast, use);
     assert_int_equal(past.count, days + 1);
     assert_int_equal(lround(burndown_used_minutes_at(&past, NOW)), scene.used);
     free(use.seconds);
@@ -311,6 +313,79 @@ static void the_past_ends_at_the_counter(void **state)
         past_of((struct scene){.policy = MONTHLY, .limit = 9000, .used = 2400}, 30);
     assert_true(isnan(burndown_used_minutes_at(&past, date_midnight(NOW, -26))));
     burndown_free(&past);
+}
+
+/* At 12:40, chem has a job that bills 10 a minute, and the database `minutes` for today. */
+static struct burndown past_with_job(int job_minutes, uint64_t minutes, int used)
+{
+    const int now = NOW + (40 * 60);
+    char *job = memory_format("'start_time': %d", now - (job_minutes * 60));
+    struct scene scene = {.policy = COUNTS ", 'calc_period_seconds': 300",
+                          .job = job,
+                          .limit = 9000,
+                          .used = used,
+                          .seconds_after_noon = now - NOW};
+    play(&scene);
+    uint64_t seconds[] = {0, minutes * 60};
+    const struct burndown past =
+        burndown_of(scene.ledger->snapshot, &scene.balance, &scene.forecast,
+                    (struct daily_use){date_midnight(NOW, -1), seconds, 2});
+    assert_int_equal(lround(burndown_used_minutes_at(&past, now)), used);
+    end(&scene);
+    free(job);
+    return past;
+}
+
+static void a_running_job_counts_from_its_start_as_far_as_the_counter_has_it(void **state)
+{
+    static const struct {
+        int job_minutes;
+        uint64_t history_minutes;
+        int used;
+        long used_before;
+        enum mismatch mismatch;
+    } cases[] = {
+        {3, 0, 30, 0, MISMATCH_NONE},
+        {3, 0, 0, 0, MISMATCH_NONE}, /* before the first tick */
+        {3, 0, 530, 500, MISMATCH_NONE},
+        {100, 600, 1000, 0, MISMATCH_NONE},
+        {100, 600, 970, 0, MISMATCH_NONE},
+        {100, 600, 580, 0, MISMATCH_NONE},
+        {3, 600, 30, -570, MISMATCH_HISTORY_MORE}, /* after a reset */
+    };
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct burndown past =
+            past_with_job(cases[i].job_minutes, cases[i].history_minutes, cases[i].used);
+        assert_int_equal(lround(past.days[0].opening_minutes), cases[i].used_before);
+        assert_int_equal(lround(past.history_minutes), cases[i].history_minutes);
+        assert_int_equal(past.mismatch, cases[i].mismatch);
+        burndown_free(&past);
+    }
+}
+
+static void a_burn_over_the_period_is_the_same_in_every_time_zone(void **state)
+{
+    static const char *const zones[] = {"EAST-2",     "UTC",    "WEST+8",
+                                        "INDIA-5:30", "FAR-14", "FAR+11"};
+    const int64_t midnight = NOW - (14 * HOUR_SECONDS); /* the cluster's, at UTC+2 */
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(zones); i++) {
+        setenv("TZ", zones[i], 1);
+        tzset();
+        struct scene scene = {.policy = COUNTS, .config = THIS_WINTER, .limit = 9000, .used = 5900};
+        play(&scene);
+        struct balance ana = scene.balance;
+        ana.holder = snapshot_find_holder(scene.ledger->snapshot, "chem/ana");
+        const struct burn_index burns = {.window = {midnight - (7 * DAY_SECONDS), midnight, false}};
+        const struct forecast forecast = forecast_of(scene.ledger, &ana, &burns);
+        assert_int_equal(forecast.basis, BASIS_PERIOD);
+        /* 5,900 minutes in 24 days and 14 hours. */
+        assert_string_equal(ratio_text(forecast.minutes_per_day, 2).text, "240.00");
+        end(&scene);
+    }
+    setenv("TZ", "UTC", 1);
+    tzset();
 }
 
 static struct forecast simulated_forecast(struct source *source)
@@ -388,6 +463,8 @@ int main(void)
         cmocka_unit_test(running_jobs_can_bring_the_date_forward),
         cmocka_unit_test(the_live_estimate_needs_figures_that_agree),
         cmocka_unit_test(the_past_ends_at_the_counter),
+        cmocka_unit_test(a_running_job_counts_from_its_start_as_far_as_the_counter_has_it),
+        cmocka_unit_test(a_burn_over_the_period_is_the_same_in_every_time_zone),
         cmocka_unit_test(steady_use_runs_out_within_two_percent_of_the_forecast),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

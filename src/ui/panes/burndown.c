@@ -187,7 +187,7 @@ static void update(void *state, struct console *console)
     const struct daily_use today = {date_midnight(chart->forecast.now, 0), &no_seconds, 1};
     chart->lacks_past = pane->fetched.state == ANSWER_FAILED && chart_shows_left(chart) &&
                         chart_has_projection(chart);
-    chart->burndown = burndown_of(&ledger->snapshot->policy, &chart->balance, &chart->forecast,
+    chart->burndown = burndown_of(ledger->snapshot, &chart->balance, &chart->forecast,
                                   chart->lacks_past ? today : pane->past.use);
     const struct table_model model = model_of(pane);
     if (model.row_count)
@@ -220,7 +220,7 @@ static void draw_spenders(struct burndown_pane *pane, struct canvas *canvas, str
         area, 2 + (model.row_count < (size_t)most_rows ? (int)model.row_count : most_rows));
     const struct ratio minutes = ratio_of(pane->past.total_seconds, MINUTE_SECONDS);
     widget_rule(canvas, rect_take_top(&rows, 1),
-                text_short("%s since %s",
+                text_short("%s since %s, in finished hours",
                            worth_text(pane->chart.console, pane->chart.balance.rate, minutes).text,
                            date_brief_text(pane->past.use.starts, pane->chart.forecast.now).text)
                     .text);

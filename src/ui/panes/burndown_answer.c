@@ -83,11 +83,12 @@ static enum status add_history(struct tally *tally, struct source *source, int64
     const enum status status = source_history(source, &request, &history, error);
     for (size_t i = 0; i < history.count; i++) {
         const struct usage_sample *sample = &history.samples[i];
-        if (!text_equal(sample->tres, question->tres) || sample->starts < starts ||
-            sample->starts >= ends)
+        /* slurmdbd's hours and days may begin part of an hour before the viewer's. */
+        const int64_t moment = sample->starts + HOUR_SECONDS - 1;
+        if (!text_equal(sample->tres, question->tres) || moment < starts || moment >= ends)
             continue;
         if (text_equal(sample->holder, holder->name))
-            add_to_day(tally, sample->starts, sample->seconds);
+            add_to_day(tally, moment, sample->seconds);
         else if (is_member(question, sample->holder))
             add_to_spender(tally, sample->holder, sample->seconds);
     }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "budget/burn.h"
+#include "source/daily_history.h"
 #include "source/sandbox/sandbox.h"
 #include "ui/outlook.h"
 #include "ui/widgets.h"
@@ -42,6 +42,22 @@ static void begin(struct practice *practice, struct console *console,
     *practice = (struct practice){connection.source, origin, assumptions};
 }
 
+/* The copy keeps the viewer's time, so each of the cluster's days becomes one of the viewer's. */
+static enum status read_days(struct source *source, const struct snapshot *snapshot,
+                             struct burn_window viewers, struct usage_history *past,
+                             struct error *error)
+{
+    struct burn_window clusters = viewers;
+    const enum status status = daily_history_read(source, snapshot, &clusters, past, error);
+
+    for (size_t i = 0; clusters.starts != viewers.starts && i < past->count; i++) {
+        const int day = (int)((past->samples[i].starts - clusters.starts) / DAY_SECONDS);
+
+        past->samples[i].starts = date_midnight(viewers.starts, day);
+    }
+    return status;
+}
+
 enum status practice_begin_on_source(struct practice *practice, struct console *console,
                                      struct error *error)
 {
@@ -54,11 +70,10 @@ enum status practice_begin_on_source(struct practice *practice, struct console *
         return fail_within(error, "cannot copy the cluster for practice");
 
     const struct burn_window window = burn_window_for(snapshot);
-    const struct history_request request = {window.starts, window.ends, NULL, window.has_users};
     struct short_text about_past =
         text_short("History begins on %s.", date_brief_text(window.starts, window.ends).text);
 
-    if (source_history(source, &request, &past, error) != STATUS_OK) {
+    if (read_days(source, snapshot, window, &past, error) != STATUS_OK) {
         usage_history_free(&past);
         past = (struct usage_history){0};
         about_past = text_short("The cluster's history could not be read, so it begins today.");
@@ -80,7 +95,7 @@ static void add_steady_days(struct usage_history *past, struct burn_window windo
     struct usage_sample sample = {arena_text(&past->arena, holder->name),
                                   arena_text(&past->arena, tres), 0, seconds};
 
-    for (int day = 0; day < (window.ends - window.starts + HOUR_SECONDS) / DAY_SECONDS; day++) {
+    for (int day = 0; day < burn_window_days(&window); day++) {
         sample.starts = date_midnight(window.starts, day);
         *APPEND(past->samples, past->count) = sample;
     }

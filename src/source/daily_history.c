@@ -1,0 +1,134 @@
+/*
+ * slurmdbd answers in days if both ends of a range are its own midnights, and else in hours. So an
+ * answer in hours shows that it is in another zone, and asking for the 24 hours around one known
+ * sample, from each hour in turn, shows which.
+ */
+#include "source/daily_history.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+
+static enum status read_window(struct source *source, const struct burn_window *window,
+                               struct usage_history *history, struct error *error)
+{
+    const struct history_request request = {window->starts, window->ends, NULL, window->has_users};
+    usage_history_free(history);
+    return source_history(source, &request, history, error);
+}
+
+static bool is_in_viewers_days(const struct burn_window *window,
+                               const struct usage_history *history)
+{
+    size_t matched = 0;
+    for (int day = 0; day < burn_window_days(window); day++) {
+        const int64_t midnight = date_midnight(window->starts, day);
+        for (size_t i = 0; i < history->count; i++)
+            matched += history->samples[i].starts == midnight;
+    }
+    return matched == history->count;
+}
+
+/* The latest whose day is over, of an account with little below it; NULL if there is none. */
+static const struct usage_sample *choose_witness(const struct snapshot *snapshot,
+                                                 const struct usage_history *history)
+{
+    const struct usage_sample *best = NULL;
+    int32_t best_size = 0;
+    for (size_t i = 0; i < history->count; i++) {
+        const struct usage_sample *sample = &history->samples[i];
+        const struct holder *holder = snapshot_find_holder(snapshot, sample->holder);
+        if (!holder || holder->key.kind != HOLDER_ACCOUNT ||
+            sample->starts > snapshot->cluster.taken_at - DAY_SECONDS)
+            continue;
+        const int32_t size = holder->subtree_end - snapshot_position(snapshot, holder);
+        if (!best || sample->starts > best->starts ||
+            (sample->starts == best->starts && size < best_size)) {
+            best = sample;
+            best_size = size;
+        }
+    }
+    return best;
+}
+
+static bool has_sample_at(const struct usage_history *history, int64_t starts)
+{
+    for (size_t i = 0; i < history->count; i++)
+        if (history->samples[i].starts == starts)
+            return true;
+    return false;
+}
+
+/*
+ * The witness's hour is missing from an answer that has summed it into a day. The first question is
+ * for that hour alone: less than an hour from slurmdbd's zone, the witness is itself a day.
+ */
+static enum status find_midnight(struct source *source, const struct usage_sample *witness,
+                                 int64_t *midnight, struct error *error)
+{
+    for (int64_t back = 0; back < DAY_SECONDS; back += HOUR_SECONDS) {
+        *midnight = witness->starts - back;
+        const struct history_request request = {
+            *midnight, *midnight + (back ? DAY_SECONDS : HOUR_SECONDS), witness->holder, false};
+        struct usage_history answer = {0};
+        const enum status status = source_history(source, &request, &answer, error);
+        const bool has_hour = has_sample_at(&answer, witness->starts);
+        usage_history_free(&answer);
+        if (status != STATUS_OK || !has_hour)
+            return status;
+    }
+    *midnight = witness->starts;
+    return STATUS_OK;
+}
+
+static int compare_samples(const void *left_sample, const void *right_sample)
+{
+    const struct usage_sample *left = left_sample;
+    const struct usage_sample *right = right_sample;
+    if (left->starts != right->starts)
+        return left->starts < right->starts ? -1 : 1;
+    const int order = strcmp(left->holder, right->holder);
+    return order ? order : strcmp(left->tres, right->tres);
+}
+
+/* Hours still come where slurmdbd's clocks were changed within the window. */
+static void sum_into_days(const struct burn_window *window, struct usage_history *history)
+{
+    struct usage_sample *samples = history->samples;
+    for (size_t i = 0; i < history->count; i++)
+        samples[i].starts -= (samples[i].starts - window->starts) % DAY_SECONDS;
+    qsort(samples, history->count, sizeof *samples, compare_samples);
+    size_t kept = 0;
+    for (size_t i = 0; i < history->count; i++) {
+        if (kept && compare_samples(&samples[kept - 1], &samples[i]) == 0)
+            samples[kept - 1].seconds += samples[i].seconds;
+        else
+            samples[kept++] = samples[i];
+    }
+    history->count = kept;
+}
+
+enum status daily_history_read(struct source *source, const struct snapshot *snapshot,
+                               struct burn_window *window, struct usage_history *history,
+                               struct error *error)
+{
+    enum status status = read_window(source, window, history, error);
+    if (status != STATUS_OK || is_in_viewers_days(window, history))
+        return status;
+    const struct usage_sample *witness = choose_witness(snapshot, history);
+    if (witness) {
+        const int64_t now = snapshot->cluster.taken_at;
+        const int days = burn_window_days(window);
+        int64_t midnight = 0;
+        status = find_midnight(source, witness, &midnight, error);
+        if (status != STATUS_OK)
+            return status;
+        window->ends = now - ((now - midnight) % DAY_SECONDS);
+        window->starts = window->ends - (days * DAY_SECONDS);
+        status = read_window(source, window, history, error);
+    }
+    if (status == STATUS_OK && history->count)
+        sum_into_days(window, history);
+    return status;
+}
