@@ -3,9 +3,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "base/counts.h"
 #include "budget/sight.h"
 
 static const double joules_per_kwh = 3.6e6;
+
+void statement_begin(struct statement *statement)
+{
+    const struct snapshot *snapshot = statement->snapshot;
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *qos = &snapshot->holders[i];
+        if (qos->key.kind != HOLDER_QOS || qos->usage_factor == 1)
+            continue;
+        const struct ratio factor = ratio_from_double(qos->usage_factor);
+        if (ratio_is_valid(factor) && ratio_sign(factor) >= 0)
+            *APPEND(statement->factors, statement->factor_count) =
+                (struct statement_factor){qos, factor, false, ratio_whole(0)};
+    }
+}
 
 bool statement_uses_history(const struct statement *statement)
 {
@@ -49,7 +65,7 @@ static struct statement_row *row_for(struct statement *statement, struct stateme
         blank.name = arena_text(arena, blank.name);
         blank.account = arena_text(arena, blank.account);
         blank.user = arena_text(arena, blank.user);
-        blank.seconds = blank.cost = ratio_whole(0);
+        blank.seconds = blank.cost = blank.factor_seconds = blank.factor_cost = ratio_whole(0);
         *APPEND(statement->rows, statement->count) = blank;
     }
     free(key);
@@ -61,7 +77,7 @@ static struct rate rate_of(const struct statement *statement, const struct holde
     return config_rate_of_tres(statement->config, statement->snapshot, holder, statement->tres);
 }
 
-/* NULL if the statement has no such row. A holder that has since been deleted still gets one. */
+/* NULL if the statement has no such row. A holder that the snapshot lacks still gets one. */
 static struct statement_row *holder_row(struct statement *statement, const char *account,
                                         const char *user)
 {
@@ -120,12 +136,13 @@ static int64_t end_of(const struct statement *statement, const struct job_run *r
     return run->end_time ? run->end_time : statement->snapshot->cluster.taken_at;
 }
 
-/* The part of a run, by the clock, that falls in the range; invalid if none does. */
-static struct ratio share_within(const struct statement *statement, const struct job_run *run)
+/* The part of a run, by the clock, that falls in the range before `ends`; invalid if none does. */
+static struct ratio share_within(const struct statement *statement, const struct job_run *run,
+                                 int64_t ends)
 {
     const int64_t end = end_of(statement, run);
     const int64_t from = run->start_time > statement->starts ? run->start_time : statement->starts;
-    const int64_t until = end < statement->ends ? end : statement->ends;
+    const int64_t until = signed_smaller(end, signed_smaller(ends, statement->ends));
     return run->start_time && from < until ? ratio_of(until - from, end - run->start_time)
                                            : RATIO_NONE;
 }
@@ -136,59 +153,122 @@ static struct ratio seconds_held(const struct statement *statement, const struct
 {
     const int64_t whole =
         text_equal(tres, "cpu") ? run->elapsed_seconds : end_of(statement, run) - run->start_time;
-    return ratio_round(ratio_multiply(ratio_whole(whole), share_within(statement, run)), 0,
-                       ROUND_NEAREST);
+    /* A factor must not be taken off an hour that the history lacks. */
+    const int64_t ends = statement_uses_history(statement)
+                             ? date_hour_start(statement->snapshot->cluster.taken_at)
+                             : statement->ends;
+    const struct ratio share = share_within(statement, run, ends);
+    return ratio_is_valid(share)
+               ? ratio_round(ratio_multiply(ratio_whole(whole), share), 0, ROUND_NEAREST)
+               : ratio_whole(0);
 }
 
-static void add_energy_to_holders(struct statement *statement, const struct job_run *run,
-                                  double joules)
+static struct ratio tres_seconds(const struct statement *statement, const struct job_run *run,
+                                 const char *tres)
 {
-    struct statement_row *row = holder_row(statement, run->account, run->user);
-    if (row)
-        row->energy_joules += joules;
+    return ratio_multiply(seconds_held(statement, run, tres),
+                          ratio_whole(tres_list_count(run->allocated, tres)));
+}
+
+static struct ratio cost_of(struct ratio seconds, const struct rate *rate)
+{
+    return ratio_multiply(seconds, ratio_divide(rate->price, ratio_whole(HOUR_SECONDS)));
+}
+
+/* What a run adds to rows beside its time. */
+struct run_extras {
+    double joules;
+    struct ratio surplus; /* its UsageFactor, less 1 */
+};
+
+static void add_extras(const struct statement *statement, struct statement_row *row,
+                       const struct job_run *run, const struct run_extras *extras)
+{
+    if (!row)
+        return;
+    row->energy_joules += extras->joules;
+    row->factor_seconds =
+        ratio_add(row->factor_seconds,
+                  ratio_multiply(tres_seconds(statement, run, row->rate.tres), extras->surplus));
+}
+
+static void add_to_holders(struct statement *statement, const struct job_run *run,
+                           const struct run_extras *extras)
+{
+    add_extras(statement, holder_row(statement, run->account, run->user), run, extras);
     for (const char *account = run->account; account;) {
-        row = holder_row(statement, account, "");
-        if (row)
-            row->energy_joules += joules;
+        add_extras(statement, holder_row(statement, account, ""), run, extras);
         const struct holder *holder = snapshot_find_holder(statement->snapshot, account);
         const struct holder *parent = holder ? snapshot_parent(statement->snapshot, holder) : NULL;
         account = parent ? parent->name : NULL;
     }
 }
 
-/* A QOS has a rate of its own. In a partition each job pays its account's. */
-static void add_to_group(struct statement *statement, const struct job_run *run, double joules)
+/* A QOS has a rate of its own. Everywhere else a job pays its account's. */
+static struct rate rate_of_run(const struct statement *statement, const struct job_run *run)
+{
+    char *payer = statement->grouping == BY_QOS ? memory_format("qos:%s", run->qos)
+                                                : memory_copy_text(run->account);
+    const struct rate rate = rate_of(statement, snapshot_find_holder(statement->snapshot, payer));
+    free(payer);
+    return rate;
+}
+
+static void add_to_group(struct statement *statement, const struct job_run *run,
+                         const struct run_extras *extras)
 {
     const bool is_qos = statement->grouping == BY_QOS;
     char *name = is_qos ? memory_format("qos:%s", run->qos) : memory_copy_text(run->partition);
-    const struct rate rate =
-        rate_of(statement, snapshot_find_holder(statement->snapshot, is_qos ? name : run->account));
+    const struct rate rate = rate_of_run(statement, run);
     struct statement_row *row =
         row_for(statement, (struct statement_row){.name = name, .rate = rate});
     free(name);
-    const struct ratio used =
-        ratio_multiply(seconds_held(statement, run, rate.tres),
-                       ratio_whole(tres_list_count(run->allocated, rate.tres)));
+    const struct ratio used = tres_seconds(statement, run, rate.tres);
+    const struct ratio cost = cost_of(used, &rate);
     row->seconds = ratio_add(row->seconds, used);
-    row->cost =
-        ratio_add(row->cost, ratio_multiply(used, ratio_divide(rate.price, ratio_whole(3600))));
+    row->cost = ratio_add(row->cost, cost);
+    row->factor_cost = ratio_add(row->factor_cost, ratio_multiply(cost, extras->surplus));
     row->has_mixed_prices =
         row->has_mixed_prices || ratio_compare(rate.price, row->rate.price) != 0;
-    row->energy_joules += joules;
+    add_extras(statement, row, run, extras);
+}
+
+/* Returns the run's UsageFactor. Only a job's own QOS gives it one. */
+static struct ratio note_factor(struct statement *statement, const struct job_run *run)
+{
+    for (size_t i = 0; i < statement->factor_count; i++) {
+        struct statement_factor *factor = &statement->factors[i];
+        if (!text_equal(factor->qos->key.qos, run->qos))
+            continue;
+        const struct rate rate = rate_of_run(statement, run);
+        const struct ratio used = tres_seconds(statement, run, rate.tres);
+        if (ratio_sign(used) > 0) {
+            factor->is_used = true;
+            factor->cost = ratio_add(factor->cost, cost_of(used, &rate));
+        }
+        return factor->factor;
+    }
+    return ratio_whole(1);
 }
 
 void statement_add_run(struct statement *statement, const struct job_run *run)
 {
-    const struct ratio share = share_within(statement, run);
+    const struct ratio share = share_within(statement, run, statement->ends);
     if (!ratio_is_valid(share) || !has_chosen_user(statement, run->user) ||
         !(has_chosen_account(statement, run->account) || has_chosen_qos(statement, run->qos)))
         return;
-    const double joules = (double)run->energy_joules * ratio_to_double(share);
+    const struct run_extras extras = {
+        (double)run->energy_joules * ratio_to_double(share),
+        ratio_subtract(note_factor(statement, run), ratio_whole(1)),
+    };
+    if (!statement->saw_strangers_job)
+        statement->saw_strangers_job =
+            !sight_includes(statement->snapshot, run->account, run->user);
     if (!statement_uses_history(statement)) {
         note_user(statement, run->account, run->user);
-        add_to_group(statement, run, joules);
-    } else if (run->energy_joules) {
-        add_energy_to_holders(statement, run, joules);
+        add_to_group(statement, run, &extras);
+    } else if (run->energy_joules || ratio_sign(extras.surplus) != 0) {
+        add_to_holders(statement, run, &extras);
     }
 }
 
@@ -236,11 +316,31 @@ bool statement_is_whole(const struct statement *statement)
            sees_chosen_accounts(statement);
 }
 
+bool statement_knows_charge(const struct statement *statement, const struct statement_row *row)
+{
+    if (!statement->factor_count || !statement_uses_history(statement))
+        return true;
+    return !statement->lacks_runs && (statement->saw_strangers_job ||
+                                      sight_includes(statement->snapshot, row->account, row->user));
+}
+
 void statement_free(struct statement *statement)
 {
+    free(statement->factors);
     free(statement->rows);
     name_index_free(&statement->rows_by_key);
     arena_free(&statement->arena);
+}
+
+struct statement_row statement_charged(const struct statement_row *row)
+{
+    struct statement_row charged = *row;
+    charged.seconds = ratio_add(row->seconds, row->factor_seconds);
+    charged.cost = ratio_add(row->cost, row->factor_cost);
+    /* The database sums an hour some time after its end. */
+    if (ratio_sign(charged.seconds) < 0)
+        charged.seconds = ratio_whole(0);
+    return charged;
 }
 
 uint64_t statement_minutes(const struct statement_row *row)

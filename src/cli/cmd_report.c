@@ -1,9 +1,7 @@
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
-#include "budget/statement.h"
-#include "cli/selection.h"
+#include "cli/report_reading.h"
 
 enum report_column {
     HOLDER,
@@ -15,12 +13,15 @@ enum report_column {
     PRICE,
     COST,
     ENERGY,
-    ENERGY_COST
+    ENERGY_COST,
+    CHARGED_MINUTES,
+    CHARGED_COST
 };
 
 enum {
     HOUR_DECIMALS = 2,
     KWH_DECIMALS = 3,
+    FACTOR_DECIMALS = 6,
     PRICE_DECIMALS = 15
 };
 
@@ -35,6 +36,8 @@ static const struct column columns[] = {
     [COST] = {"cost", "COST", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
     [ENERGY] = {"energy_kwh", "KWH", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
     [ENERGY_COST] = {"energy_cost", "ENERGY", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
+    [CHARGED_MINUTES] = {"charged_minutes", "CHARGED MIN", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
+    [CHARGED_COST] = {"charged_cost", "CHARGED", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
 };
 
 static const char *const grouping_words[] = {
@@ -42,15 +45,10 @@ static const char *const grouping_words[] = {
     [BY_PARTITION] = "partition",
 };
 
-static bool names_qos(const char *holders)
-{
-    return holders && strcasestr(holders, "qos:");
-}
-
 static enum status read_grouping(const struct session *session, enum grouping *grouping,
                                  struct error *error)
 {
-    const bool has_qos = names_qos(session_value(session, "accounts"));
+    const bool has_qos = report_names_qos(session_value(session, "accounts"));
     const char *word = session_value_or(session, "by", has_qos ? "qos" : "tree");
     size_t at = 0;
     while (at < COUNT_OF(grouping_words) && !text_equal_caseless(word, grouping_words[at]))
@@ -87,64 +85,50 @@ static enum status read_dates(const struct session *session, int64_t now,
     return STATUS_OK;
 }
 
-static enum status add_run(void *statement, const struct job_run *run, struct error *error)
-{
-    (void)error;
-    statement_add_run(statement, run);
-    return STATUS_OK;
-}
-
-/* Slurm's filters leave out sub-accounts, so they are named too. The caller frees the list. */
-static char *accounts_and_below(const struct statement *statement)
-{
-    struct buffer list = {0};
-    const struct snapshot *snapshot = statement->snapshot;
-    int32_t chosen_until = 0;
-    for (int32_t i = 0; statement->accounts && (size_t)i < snapshot->holder_count; i++) {
-        const struct holder *holder = &snapshot->holders[i];
-        if (i >= chosen_until && text_list_has(statement->accounts, holder->name))
-            chosen_until = holder->subtree_end;
-        if (i < chosen_until && holder->key.kind == HOLDER_ACCOUNT) {
-            buffer_separate(&list, ",");
-            buffer_add_text(&list, holder->name);
-        }
-    }
-    return buffer_take(&list);
-}
-
-static enum status gather(struct source *source, struct statement *statement, struct error *error)
-{
-    char *accounts = names_qos(statement->accounts) ? NULL : accounts_and_below(statement);
-    enum status status = STATUS_OK;
-    if (statement_uses_history(statement)) {
-        const struct history_request request = {statement->starts, statement->ends, accounts,
-                                                statement->grouping != BY_ACCOUNT};
-        struct usage_history history = {0};
-        status = source_history(source, &request, &history, error);
-        statement_add_history(statement, &history);
-        usage_history_free(&history);
-    }
-    if (status == STATUS_OK &&
-        (!statement_uses_history(statement) || ratio_is_valid(statement->config->energy_price))) {
-        const struct job_run_request request = {
-            .starts = statement->starts,
-            .ends = statement->ends,
-            .accounts = accounts,
-            .users = statement->users,
-        };
-        status = source_job_runs(source, &request, add_run, statement, error);
-    }
-    free(accounts);
-    statement_finish(statement);
-    return status;
-}
-
 static int32_t least_depth(const struct statement *statement)
 {
     int32_t least = INT32_MAX;
     for (size_t i = 0; i < statement->count; i++)
         least = statement->rows[i].depth < least ? statement->rows[i].depth : least;
     return least;
+}
+
+static bool knows_all_charges(const struct statement *statement)
+{
+    for (size_t i = 0; i < statement->count; i++)
+        if (!statement_knows_charge(statement, &statement->rows[i]))
+            return false;
+    return true;
+}
+
+static bool has_used_factor(const struct statement *statement)
+{
+    for (size_t i = 0; i < statement->factor_count; i++)
+        if (statement->factors[i].is_used)
+            return true;
+    return false;
+}
+
+/* A table has room for one of the two columns, and needs it only where it differs from the cost. */
+static void put_charge(const struct statement *statement, const struct statement_row *row,
+                       bool shows_both, struct listing *listing)
+{
+    const struct statement_row charged = statement_charged(row);
+    const bool has_price = ratio_is_valid(statement_cost(row));
+    const bool is_known = statement_knows_charge(statement, row);
+    if (!shows_both && !has_used_factor(statement))
+        return;
+    if (has_price && is_known)
+        listing_money(listing, CHARGED_COST, &statement->config->currency,
+                      statement_cost(&charged));
+    else if (has_price)
+        listing_absent(listing, CHARGED_COST, "unknown");
+    if (has_price && !shows_both)
+        return;
+    if (is_known)
+        listing_count(listing, CHARGED_MINUTES, statement_minutes(&charged));
+    else
+        listing_absent(listing, CHARGED_MINUTES, "unknown");
 }
 
 static void put_row(const struct statement *statement, const struct statement_row *row, int indent,
@@ -173,7 +157,6 @@ static void put_row(const struct statement *statement, const struct statement_ro
         listing_money(listing, ENERGY_COST, &config->currency,
                       ratio_multiply(statement_kwh(row), config->energy_price));
     }
-    listing_end_row(listing);
 }
 
 static struct short_text moment_text(int64_t moment, bool is_end)
@@ -182,14 +165,17 @@ static struct short_text moment_text(int64_t moment, bool is_end)
 }
 
 /* Accounts hold one another, so only the other groupings have a total. */
-static struct ratio total_cost(const struct statement *statement)
+static struct ratio total_cost(const struct statement *statement, bool as_charged)
 {
     struct ratio total =
         statement->grouping > BY_ACCOUNT && statement->count ? ratio_whole(0) : RATIO_NONE;
-    for (size_t i = 0; i < statement->count; i++)
-        total = ratio_add(total, ratio_round(statement_cost(&statement->rows[i]),
+    for (size_t i = 0; i < statement->count; i++) {
+        const struct statement_row row =
+            as_charged ? statement_charged(&statement->rows[i]) : statement->rows[i];
+        total = ratio_add(total, ratio_round(statement_cost(&row),
                                              statement->config->currency.decimals, ROUND_NEAREST));
-    return total;
+    }
+    return as_charged && !knows_all_charges(statement) ? RATIO_NONE : total;
 }
 
 static bool is_private(const struct snapshot *snapshot)
@@ -203,12 +189,80 @@ static bool sees_all(const struct statement *statement)
     return !is_private(statement->snapshot) && statement_is_whole(statement);
 }
 
+static struct short_text factor_text(const struct statement_factor *factor)
+{
+    return ratio_text_trimmed(factor->factor, 0, FACTOR_DECIMALS);
+}
+
+/* Under a table for people; else on standard error. Frees `line`. */
+static void say(bool is_for_people, char *line)
+{
+    if (is_for_people)
+        text_print_line(stdout, "%s", line);
+    else
+        session_warn("%s", line);
+    free(line);
+}
+
+static void explain_factors(const struct statement *statement, bool is_for_people)
+{
+    const struct currency *currency = &statement->config->currency;
+    const bool knows_all = knows_all_charges(statement);
+    if (knows_all && !has_used_factor(statement))
+        return;
+    say(is_for_people,
+        memory_copy_text("Minutes and cost ignore UsageFactor, as in sreport. Budgets do not:"));
+    for (size_t i = 0; i < statement->factor_count; i++) {
+        const struct statement_factor *factor = &statement->factors[i];
+        if (factor->is_used && ratio_is_valid(factor->cost))
+            say(is_for_people,
+                memory_format(
+                    "  %s has UsageFactor=%s: jobs that cost %s here were charged %s.",
+                    factor->qos->name, factor_text(factor).text,
+                    money_text(currency, factor->cost).text,
+                    money_text(currency, ratio_multiply(factor->cost, factor->factor)).text));
+        else if (factor->is_used || !knows_all)
+            say(is_for_people, memory_format("  %s has UsageFactor=%s.", factor->qos->name,
+                                             factor_text(factor).text));
+    }
+    if (!knows_all)
+        say(is_for_people,
+            memory_copy_text(
+                "  The difference is not known for jobs that you may be unable to read."));
+}
+
+static void put_factors(const struct statement *statement, struct json_writer *json)
+{
+    const struct currency *currency = &statement->config->currency;
+    const bool knows_all = knows_all_charges(statement);
+    json_put_money(json, "charged_total", currency, total_cost(statement, true));
+    json_begin_array(json, "usage_factors");
+    for (size_t i = 0; i < statement->factor_count; i++) {
+        const struct statement_factor *factor = &statement->factors[i];
+        const struct ratio cost = knows_all ? factor->cost : RATIO_NONE;
+        if (knows_all && !factor->is_used)
+            continue;
+        json_begin_object(json, NULL);
+        json_put_text(json, "qos", factor->qos->key.qos);
+        json_put_literal(json, "factor", factor_text(factor).text);
+        json_put_money(json, "cost", currency, cost);
+        json_put_money(json, "charged_cost", currency, ratio_multiply(cost, factor->factor));
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 static void print_footer(const struct statement *statement)
 {
-    const struct ratio total = total_cost(statement);
+    const struct currency *currency = &statement->config->currency;
+    const struct ratio total = total_cost(statement, false);
+    const struct ratio charged = total_cost(statement, true);
     putchar('\n');
-    if (ratio_is_valid(total))
-        text_print_line(stdout, "Total %s", money_text(&statement->config->currency, total).text);
+    if (ratio_is_valid(charged) && has_used_factor(statement))
+        text_print_line(stdout, "Total %s, charged to budgets as %s",
+                        money_text(currency, total).text, money_text(currency, charged).text);
+    else if (ratio_is_valid(total))
+        text_print_line(stdout, "Total %s", money_text(currency, total).text);
     if (!statement->count)
         puts(sees_all(statement) ? "Nothing was used." : "Nothing that you can see was used.");
     if (statement_uses_history(statement))
@@ -234,7 +288,8 @@ static enum status print_statement(struct session *session, const struct stateme
         json_put_text(json, "ends", date_time_text(statement->ends).text);
         json_put_text(json, "by", grouping_words[statement->grouping]);
         json_put_flag(json, "sees_all", sees_all(statement));
-        json_put_money(json, "total", &statement->config->currency, total_cost(statement));
+        json_put_money(json, "total", &statement->config->currency, total_cost(statement, false));
+        put_factors(statement, json);
     }
     struct listing *listing = NULL;
     const enum status status =
@@ -246,11 +301,17 @@ static enum status print_statement(struct session *session, const struct stateme
                         moment_text(statement->starts, false).text,
                         moment_text(statement->ends, true).text);
     const int32_t top = least_depth(statement);
-    for (size_t i = 0; i < statement->count; i++)
-        put_row(statement, &statement->rows[i], statement->rows[i].depth - top, listing);
+    for (size_t i = 0; i < statement->count; i++) {
+        const struct statement_row *row = &statement->rows[i];
+        put_row(statement, row, row->depth - top, listing);
+        put_charge(statement, row, output->format != OUTPUT_TABLE || output->fields, listing);
+        listing_end_row(listing);
+    }
     session_close_listing(session, listing);
     if (is_for_people)
         print_footer(statement);
+    if (!json)
+        explain_factors(statement, is_for_people);
     if (is_private(statement->snapshot))
         session_warn("PrivateData is set: what is hidden from you is left out of these figures");
     else if (!sees_all(statement))
@@ -277,12 +338,12 @@ static enum status run_report(struct session *session, struct error *error)
     struct source *source = NULL;
     enum status status = read_grouping(session, &statement.grouping, error);
     if (status == STATUS_OK)
-        status = selection_read(session, (struct read_request){.parts = PART_POLICY | PART_VIEWER},
-                                &selection, error);
+        status = selection_read_unchecked(
+            session, (struct read_request){.parts = PART_POLICY | PART_VIEWER}, &selection, error);
     if (status != STATUS_OK)
         return status;
 
-    statement.snapshot = selection.ledger->snapshot;
+    statement.snapshot = snapshot_retain(selection.ledger->snapshot);
     statement.config = selection.ledger->config;
     statement.accounts = selection.accounts;
     statement.users = selection.users;
@@ -295,10 +356,11 @@ static enum status run_report(struct session *session, struct error *error)
     if (status == STATUS_OK)
         status = session_source(session, &source, error);
     if (status == STATUS_OK)
-        status = gather(source, &statement, error);
+        status = report_read(source, &selection, &statement, error);
     if (status == STATUS_OK)
         status = print_statement(session, &statement, error);
     statement_free(&statement);
+    snapshot_release(statement.snapshot);
     free(tres);
     return status;
 }

@@ -2,8 +2,38 @@
 
 #include <stdlib.h>
 
+void usage_history_add_removed(struct usage_history *history, const struct holder_key *key,
+                               const char *parent_account)
+{
+    *APPEND(history->removed, history->removed_count) = (struct holder){
+        .key = holder_key_copy(key, &history->arena),
+        .parent_account = arena_text(&history->arena, parent_account),
+        .name = holder_key_name(key, &history->arena),
+    };
+}
+
+const struct snapshot *usage_history_restore_removed(const struct usage_history *history,
+                                                     const struct snapshot *snapshot)
+{
+    if (!history->removed_count)
+        return snapshot_retain(snapshot);
+    struct snapshot *restored = snapshot_copy(snapshot);
+    for (size_t i = 0; i < history->removed_count; i++) {
+        const struct holder *removed = &history->removed[i];
+        if (snapshot_find_holder(snapshot, removed->name))
+            continue;
+        struct holder *holder = snapshot_add_holder(restored, removed->key.kind);
+        holder->key = holder_key_copy(&removed->key, &restored->arena);
+        if (removed->key.kind == HOLDER_ACCOUNT)
+            holder->parent_account = arena_text(&restored->arena, removed->parent_account);
+    }
+    snapshot_finish(restored);
+    return restored;
+}
+
 void usage_history_free(struct usage_history *history)
 {
+    free(history->removed);
     free(history->samples);
     arena_free(&history->arena);
     *history = (struct usage_history){0};

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
-#include "cluster/tres.h"
+#include "cluster/snapshot.h"
 
 /* One holder's use of one TRES in one hour, day or month, as sreport counts it. */
 struct usage_sample {
@@ -20,9 +20,17 @@ struct usage_sample {
 struct usage_history {
     struct usage_sample *samples;
     size_t count;
+    struct holder *removed; /* those asked for that Slurm no longer has, used in the range or not */
+    size_t removed_count;
     struct arena arena;
 };
 
+/* Texts are copied. `parent_account` matters for an account only. */
+void usage_history_add_removed(struct usage_history *history, const struct holder_key *key,
+                               const char *parent_account);
+/* The snapshot with the removed holders where they were. The caller releases it. */
+const struct snapshot *usage_history_restore_removed(const struct usage_history *history,
+                                                     const struct snapshot *snapshot);
 void usage_history_free(struct usage_history *history);
 
 /* A change of GrpTRESMins in Slurm's transaction log, which does not keep the old value. */

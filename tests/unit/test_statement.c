@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "budget/statement.h"
 #include "check.h"
 #include "support/scene.h"
@@ -35,11 +36,69 @@ static void test_her_own_usage_is_never_withheld(void **state)
     assert_false(is_whole(*state, bio, "chem", "chem/ana"));
 }
 
+/* A job of ben's at UsageFactor=0.25 has run for two finished hours and into this one. */
+static struct statement with_cheap_job(struct scene *scene, enum grouping grouping, bool is_sent)
+{
+    static const struct tres_count cpus = {"cpu", 2};
+    const int64_t hour = date_hour_start(scene->snapshot->cluster.taken_at);
+    scene->snapshot->cluster.taken_at = hour + (30 * MINUTE_SECONDS);
+    scene_holder(scene, "qos:grant")->usage_factor = 0.25;
+    struct statement statement = {.snapshot = scene_ledger(scene)->snapshot,
+                                  .config = scene->config,
+                                  .grouping = grouping,
+                                  .ends = hour + DAY_SECONDS};
+    struct usage_sample sample = {"bio/ben", "cpu", 0, 300 * MINUTE_SECONDS};
+    const struct job_run run = {.user = "ben",
+                                .account = "bio",
+                                .partition = "compute",
+                                .qos = "grant",
+                                .start_time = hour - (2 * HOUR_SECONDS),
+                                .elapsed_seconds = 150 * MINUTE_SECONDS,
+                                .allocated = {&cpus, 1}};
+    statement_begin(&statement);
+    if (statement_uses_history(&statement))
+        statement_add_history(&statement, &(struct usage_history){.samples = &sample, .count = 1});
+    if (is_sent)
+        statement_add_run(&statement, &run);
+    statement_finish(&statement);
+    assert_int_equal(statement.count, 1);
+    return statement;
+}
+
+static void test_a_factor_applies_to_the_hours_that_a_row_has(void **state)
+{
+    static const struct {
+        enum grouping grouping;
+        uint64_t charged_minutes;
+    } cases[] = {{BY_USER, 60 + (240 / 4)}, {BY_PARTITION, 300 / 4}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct statement statement = with_cheap_job(*state, cases[i].grouping, true);
+        const struct statement_row charged = statement_charged(&statement.rows[0]);
+        assert_int_equal(statement_minutes(&statement.rows[0]), 300);
+        assert_int_equal(statement_minutes(&charged), cases[i].charged_minutes);
+        statement_free(&statement);
+    }
+}
+
+static void test_a_charge_is_unknown_where_jobs_may_be_withheld(void **state)
+{
+    ((struct scene *)*state)->snapshot->viewer = (struct viewer){"ana", ROLE_USER, ""};
+    for (int is_sent = 0; is_sent <= 1; is_sent++) {
+        struct statement statement = with_cheap_job(*state, BY_USER, is_sent);
+        assert_int_equal(statement_knows_charge(&statement, &statement.rows[0]), is_sent);
+        statement.lacks_runs = true;
+        assert_false(statement_knows_charge(&statement, &statement.rows[0]));
+        statement_free(&statement);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(test_only_a_strangers_usage_proves_the_database_open),
         SCENE_TEST(test_her_own_usage_is_never_withheld),
+        SCENE_TEST(test_a_factor_applies_to_the_hours_that_a_row_has),
+        SCENE_TEST(test_a_charge_is_unknown_where_jobs_may_be_withheld),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -40,6 +40,35 @@ static void add_samples(const struct database *database, const slurmdb_assoc_rec
     arena_free(&scratch);
 }
 
+/* Accounts are asked for again, since a query with parents costs more for every row. */
+static enum status add_removed(struct database *database, struct records records, bool wants_users,
+                               struct usage_history *history, struct error *error)
+{
+    struct xlist *accounts = names_new();
+    for (size_t i = 0; i < records.count; i++) {
+        const slurmdb_assoc_rec_t *record = records.items[i];
+        const struct holder_key key = association_key(record);
+        if ((record->flags & ASSOC_FLAG_DELETED) && key.kind == HOLDER_ACCOUNT)
+            names_add(accounts, key.account);
+        else if ((record->flags & ASSOC_FLAG_DELETED) && wants_users)
+            usage_history_add_removed(history, &key, "");
+    }
+    if (slurm_list_count(accounts) == 0) {
+        list_release(accounts);
+        return STATUS_OK;
+    }
+    slurmdb_assoc_cond_t condition = {.acct_list = accounts, .user_list = names_of_one("")};
+    const struct association_options options = {.with_deleted = true, .with_parent = true};
+    if (database_associations(database, &condition, options, &records, error) != STATUS_OK)
+        return STATUS_FAILED;
+    for (size_t i = 0; i < records.count; i++) {
+        const slurmdb_assoc_rec_t *record = records.items[i];
+        const struct holder_key key = association_key(record);
+        usage_history_add_removed(history, &key, text_or_empty(record->parent_acct));
+    }
+    return STATUS_OK;
+}
+
 static enum status query(struct database *database, const struct history_request *request,
                          struct usage_history *history, struct error *error)
 {
@@ -64,7 +93,7 @@ static enum status query(struct database *database, const struct history_request
     for (size_t i = 0; i < records.count; i++)
         if (request->wants_users || association_key(records.items[i]).kind == HOLDER_ACCOUNT)
             add_samples(database, records.items[i], history);
-    return STATUS_OK;
+    return add_removed(database, records, request->wants_users, history, error);
 }
 
 enum status libslurm_history(const struct history_request *request, struct usage_history *history,

@@ -57,9 +57,10 @@ static const struct memory_paths nested_memory = {
     .max_per_node = "maximums.partition_memory_per_node",
 };
 
-static const struct history_switches terse_history = {"with_usage", "with_sub_accts"};
-static const struct history_switches wordy_history = {"Include%20usage",
-                                                      "Include%20sub%20acct%20information"};
+static const struct history_switches terse_history = {"with_usage", "with_sub_accts",
+                                                      "with_deleted"};
+static const struct history_switches wordy_history = {
+    "Include%20usage", "Include%20sub%20acct%20information", "Include%20deleted%20associations"};
 
 #define HAS_SINCE_38 API_JOB_SHARING
 #define HAS_SINCE_40 (HAS_SINCE_38 | API_SHARES | API_QUERY_FLAGS)

@@ -38,6 +38,7 @@ struct memory_paths {
 struct history_switches {
     const char *usage;
     const char *sub_accounts;
+    const char *removed;
 };
 
 /* Bits. */

@@ -70,7 +70,12 @@ static enum status take_usage(void *context, const char *key, const cJSON *row, 
     (void)key;
     if (holder.account[0] == '\0' || !accounting)
         return fail(error, "a row lacks its account or accounting");
-    if (!accounting->child || (holder.kind == HOLDER_USER && !reading->request->wants_users))
+    if (holder.kind == HOLDER_USER && !reading->request->wants_users)
+        return STATUS_OK;
+    if (slurm_json_has_flag(row, "flags", "DELETED"))
+        usage_history_add_removed(reading->history, &holder,
+                                  slurm_json_text(row, "parent_account"));
+    if (!accounting->child)
         return STATUS_OK;
 
     const char *name = holder_key_name(&holder, &reading->history->arena);
@@ -104,7 +109,7 @@ enum status history_read_usage(struct api *api, const struct history_request *re
                     api->version);
     api_add_parameter(&path, "associations?cluster=", api->cluster);
     api_add_parameter(&path, "&account=", request->accounts);
-    buffer_format(&path, "&%s=true", switches->usage);
+    buffer_format(&path, "&%s=true&%s=true", switches->usage, switches->removed);
     if (is_restricted(request->accounts))
         buffer_format(&path, "&%s=true", switches->sub_accounts);
     add_moment(&path, "usage_start", request->starts);

@@ -73,6 +73,7 @@ static enum status send_history(const struct channel *channel, void *context, st
     struct usage_history history = {0};
     enum status status = source_history(query->source, query->request, &history, error);
     wire_send_rows(channel, FRAME_SAMPLES, history.samples, history.count);
+    wire_send_rows(channel, FRAME_HOLDERS, history.removed, history.removed_count);
     return status;
 }
 
@@ -80,9 +81,13 @@ static enum status take_history(struct frame *frame, void *context, struct error
 {
     (void)error;
     struct usage_history *history = ((struct history_query *)context)->history;
-    const struct usage_sample *samples = wire_rows(frame, &history->arena);
-    for (size_t i = 0; i < frame->head.count; i++)
-        *APPEND(history->samples, history->count) = samples[i];
+    const void *rows = wire_rows(frame, &history->arena);
+    for (size_t i = 0; i < frame->head.count; i++) {
+        if (frame->head.type == FRAME_HOLDERS)
+            *APPEND(history->removed, history->removed_count) = ((const struct holder *)rows)[i];
+        else
+            *APPEND(history->samples, history->count) = ((const struct usage_sample *)rows)[i];
+    }
     return STATUS_OK;
 }
 

@@ -1,0 +1,136 @@
+#include "cli/report_reading.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+
+struct run_reading {
+    struct statement *statement;
+    const struct holder *qos; /* NULL for all */
+};
+
+bool report_names_qos(const char *holders)
+{
+    return holders && strcasestr(holders, "qos:");
+}
+
+/* Slurm's filters leave out sub-accounts, so they are named too. The caller frees the list. */
+static char *accounts_and_below(const struct statement *statement)
+{
+    if (report_names_qos(statement->accounts))
+        return NULL;
+    struct buffer list = {0};
+    const struct snapshot *snapshot = statement->snapshot;
+    int32_t chosen_until = 0;
+    for (int32_t i = 0; statement->accounts && (size_t)i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (i >= chosen_until && text_list_has(statement->accounts, holder->name))
+            chosen_until = holder->subtree_end;
+        if (i < chosen_until && holder->key.kind == HOLDER_ACCOUNT) {
+            buffer_separate(&list, ",");
+            buffer_add_text(&list, holder->name);
+        }
+    }
+    return buffer_take(&list);
+}
+
+static void restore_removed(struct statement *statement, const struct usage_history *history)
+{
+    const struct snapshot *restored = usage_history_restore_removed(history, statement->snapshot);
+    snapshot_release(statement->snapshot);
+    statement->snapshot = restored;
+}
+
+/* Removed holders come with any history, and that of the present hour is empty. */
+static enum status read_removed(struct source *source, bool wants_users,
+                                struct statement *statement, struct error *error)
+{
+    const int64_t now = statement->snapshot->cluster.taken_at;
+    const struct history_request request = {now, now + HOUR_SECONDS, NULL, wants_users};
+    struct usage_history history = {0};
+    const enum status status = source_history(source, &request, &history, error);
+    restore_removed(statement, &history);
+    usage_history_free(&history);
+    return status;
+}
+
+/* Job records are read without a history, so they need the removed accounts in any case. */
+static enum status find_holders(struct source *source, const struct selection *selection,
+                                struct statement *statement, struct error *error)
+{
+    struct error why;
+    const enum status found = selection_check(selection, statement->snapshot, error);
+    if (found == STATUS_USAGE || (found == STATUS_OK && statement_uses_history(statement)))
+        return found;
+    if (read_removed(source, found != STATUS_OK && selection->users, statement, &why) != STATUS_OK)
+        session_warn("removed accounts are not known, nor priced as their own: %s", why.message);
+    return selection_check(selection, statement->snapshot, error);
+}
+
+static enum status read_history(struct source *source, struct statement *statement,
+                                struct usage_history *history, struct error *error)
+{
+    char *accounts = accounts_and_below(statement);
+    const struct history_request request = {statement->starts, statement->ends, accounts,
+                                            statement->grouping != BY_ACCOUNT};
+    const enum status status = source_history(source, &request, history, error);
+    restore_removed(statement, history);
+    free(accounts);
+    return status;
+}
+
+static enum status add_run(void *context, const struct job_run *run, struct error *error)
+{
+    (void)error;
+    const struct run_reading *reading = context;
+    if (!reading->qos || text_equal(run->qos, reading->qos->key.qos))
+        statement_add_run(reading->statement, run);
+    return STATUS_OK;
+}
+
+static enum status read_runs(struct source *source, struct run_reading reading, struct error *error)
+{
+    char *accounts = accounts_and_below(reading.statement);
+    const struct job_run_request request = {
+        .starts = reading.statement->starts,
+        .ends = reading.statement->ends,
+        .accounts = accounts,
+        .users = reading.statement->users,
+        .qos_id = reading.qos ? reading.qos->id : 0,
+    };
+    const enum status status = source_job_runs(source, &request, add_run, &reading, error);
+    free(accounts);
+    return status;
+}
+
+/* The history's own figures stand without these, so a failure is only a warning. */
+static void read_factors(struct source *source, struct statement *statement)
+{
+    struct error why;
+    for (size_t i = 0; i < statement->factor_count && !statement->lacks_runs; i++) {
+        const struct run_reading reading = {statement, statement->factors[i].qos};
+        statement->lacks_runs = read_runs(source, reading, &why) != STATUS_OK;
+    }
+    if (statement->lacks_runs)
+        session_warn("cannot tell what UsageFactor changes: %s", why.message);
+}
+
+enum status report_read(struct source *source, const struct selection *selection,
+                        struct statement *statement, struct error *error)
+{
+    const bool uses_history = statement_uses_history(statement);
+    struct usage_history history = {0};
+    enum status status = find_holders(source, selection, statement, error);
+    if (status == STATUS_OK && uses_history)
+        status = read_history(source, statement, &history, error);
+    statement_begin(statement);
+    statement_add_history(statement, &history);
+    usage_history_free(&history);
+    if (status == STATUS_OK && (!uses_history || ratio_is_valid(statement->config->energy_price)))
+        status = read_runs(source, (struct run_reading){statement, NULL}, error);
+    else if (status == STATUS_OK && statement->count)
+        read_factors(source, statement);
+    statement_finish(statement);
+    return status;
+}

@@ -1,0 +1,16 @@
+/* Asks Slurm's database for what goes into a statement. */
+#ifndef BUDGETTOP_CLI_REPORT_READING_H
+#define BUDGETTOP_CLI_REPORT_READING_H
+
+#include "budget/statement.h"
+#include "cli/selection.h"
+
+bool report_names_qos(const char *holders);
+/*
+ * Checks the selection's names, then fills and finishes the statement. Its snapshot must be a
+ * reference of the caller's own: it is exchanged for one that also has the removed holders.
+ */
+enum status report_read(struct source *source, const struct selection *selection,
+                        struct statement *statement, struct error *error);
+
+#endif
