@@ -177,7 +177,7 @@ def test_practice_touches_neither_the_cluster_nor_the_journal(cluster, budgettop
     practice.type("3")
     practice.wait_for("doomed")
     practice.type("1/bio\n=0\n")
-    screen = practice.wait_for("kill", str(job))
+    screen = practice.wait_for("Type bio", "kill", str(job))
     assert screen.count("PRACTICE") >= 3
     practice.type("bio\n")
     practice.wait_for("Done")

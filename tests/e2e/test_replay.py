@@ -139,7 +139,7 @@ def test_practice_from_a_replay_and_back(budgettop, console):
     replay.wait_for("PRACTICE on a copy of campus")
     replay.type("+1000\n")
     assert replay.wait_for("$25,000.00").count("PRACTICE") >= 3
-    replay.type("y")
+    replay.confirm()
     replay.wait_for("Done")
     replay.type("P")
     screen = replay.wait_for("REPLAY", "Now the plan", "$24,000.00")

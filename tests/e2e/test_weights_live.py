@@ -149,7 +149,7 @@ def test_the_pane_prices_a_sample_and_sets_weights(cluster, console):
     retype(screen, "CPU=2000,Mem=364089T")
     screen.wait_for(re.compile(r"CPU +\$0\.05 +\$0\.10"))
     assert live_weights(cluster) == SEED
-    screen.keys("y")
+    screen.confirm()
     wait_for(lambda: live_weights(cluster) == "CPU=2000,Mem=364089T", "the new weights")
 
 

@@ -231,7 +231,7 @@ def test_the_jobs_pane_offers_the_raise_that_releases_a_job(cluster, console):
     screen.wait_for("HELD by pane_parent", "--time=25", "$2.30")
     screen.keys("+", "Enter")
     screen.wait_for("2,400")
-    screen.keys("y")
+    screen.confirm()
     cluster.wait_for_job(job, "RUNNING")
     assert cluster.limits("pane_parent") == {"billing": 2400}
     screen.wait_for("1 running at $0.24 an hour")
