@@ -13,6 +13,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.holder }} has spent its {{ $labels.tres }} budget"
+      - alert: SlurmBudgetEnded
+        expr: budgettop_ended == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "The period of {{ $labels.holder }} has ended, and its jobs still start"
       - alert: SlurmBudgetRunsOutSoon
         expr: budgettop_runs_out_timestamp_seconds - time() < 7 * 86400
         for: 1h

@@ -105,6 +105,7 @@ def _slurm_conf(folder: Path, first_port: int) -> str:
         ClusterName={NAME}
         SlurmctldHost={socket.gethostname().partition(".")[0]}(127.0.0.1)
         SlurmctldPort={port_of("slurmctld", first_port)}
+        SlurmdPort={first_port}
         CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
         AccountingStorageType=accounting_storage/slurmdbd
         AccountingStorageHost=127.0.0.1

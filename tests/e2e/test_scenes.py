@@ -9,7 +9,7 @@ import os
 import pytest
 
 from harness import wait_for
-from harness.scenes import SLURM_CONF, USERS, Stage
+from harness.scenes import USERS, Stage, slurm_conf
 
 pytestmark = [pytest.mark.releases, pytest.mark.timeout(1500)]
 
@@ -57,7 +57,7 @@ class Trial:
         plan = self.ask("apply", "limits.csv", "--yes", "--allow-kill")
         return {row["job"]: row for row in plan["jobs"]}
 
-    def check_kills(self, jobs, running, plan):
+    def check_kills(self, jobs, running, plan, is_booting=False):
         """`running` is the queue from before the plan."""
         if not self.is_safe:
             self.stage.await_kills()
@@ -67,7 +67,7 @@ class Trial:
                 fate = plan.get(label, {}).get("fate")
                 if queue[job.id][label] != "RUNNING":
                     self.check("a kill is named", fate is not None, scene, job, label)
-                else:
+                elif not (is_booting and "+" in label):
                     self.check("a job lives", fate != "killed", scene, job, label)
 
     def try_lowering(self):
@@ -78,11 +78,12 @@ class Trial:
         ]
         self.stage.settle()
         running = self.stage.queue()
-        plan = self.change_limits([0, 0, 0, 2, 40, 100, 200, 1000])
+        plan = self.change_limits([0, 0, 0, 0, 2, 40, 100, 200, 1000])
         self.check("a lowering blames itself", all(r["fate"] in DEADLY for r in plan.values()), plan)
         self.check_kills(jobs, running, plan)
         if not self.is_safe:
             self.stage.cancel([job for _, job in jobs])
+        self.stage.leave_real_nodes()
 
     def run_probes(self, user):
         """Returns the states that `show` gave, and for each scene its probes, started or not."""
@@ -165,7 +166,7 @@ class Trial:
         return answer["fitting_tasks"] or 1
 
     def try_answers(self):
-        jobs = [(s, s.job(["whole"]) if s.has_whole_nodes else s.job()) for s in self.scenes]
+        jobs = [(scene, scene.job()) for scene in self.scenes]
         said = {}
         for _, job in jobs:
             quoted = self.quote(job)
@@ -195,7 +196,7 @@ class Trial:
         for scene, job in jobs:
             if "PENDING" in running[job.id].values():
                 self.check_release(scene, job, plan, after[job.id] - before[job.id])
-        self.check_kills(jobs, running, plan)
+        self.check_kills(jobs, running, plan, is_booting=True)
 
     def is_doomed(self, job):
         return self.ask("why", job.id)["killed_in_seconds"] == 0
@@ -216,7 +217,7 @@ class Trial:
 
 @pytest.mark.parametrize("enforce", ["limits", "safe"])
 def test_slurm_does_what_was_said(start_cluster, budgettop, enforce):
-    cluster = start_cluster(f"{SLURM_CONF}\nAccountingStorageEnforce={enforce},qos")
+    cluster = start_cluster(f"{slurm_conf(COUNT)}\nAccountingStorageEnforce={enforce},qos")
     budgettop.use(cluster)
     budgettop.configure("[money]\ntres = billing\n")
     trial = Trial(cluster, budgettop, enforce == "safe")

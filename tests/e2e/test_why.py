@@ -235,3 +235,20 @@ def test_the_jobs_pane_offers_the_raise_that_releases_a_job(cluster, console):
     cluster.wait_for_job(job, "RUNNING")
     assert cluster.limits("pane_parent") == {"billing": 2400}
     screen.wait_for("1 running at $0.24 an hour")
+
+
+def test_time_min_gets_past_safe_and_everyone_says_so(cluster, budgettop):
+    job = held_job(cluster, "loophole", {"loophole": "billing=5"}, "-t 1000 --time-min 10")
+    assert budgettop("why", job, "--json").json()["shortfall_minutes"] == 5
+    assert "time-min" not in budgettop("doctor").stdout
+
+    plan = budgettop("set", "loophole", "50min", "--yes", status=0).stdout
+    assert f"Let in by --time-min, and may then run over the budget: {job}" in plan
+    cluster.wait_for_job(job, "RUNNING")
+    wait_for(lambda: f"job {job} (ana, on loophole)" in " ".join(budgettop("doctor").stdout.split()), "doctor")
+
+    cluster.cancel_jobs()
+    request = ("-A", "loophole", "-t", "1000", "--time-min", "10")
+    assert "start it by its --time-min" in budgettop("quote", *request, status=0).stdout
+    parked = cluster.sbatch(" ".join(["--hold", *request]))
+    assert budgettop("why", parked, "--json").json()["needs_time_min"]

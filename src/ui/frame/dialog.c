@@ -301,10 +301,88 @@ static void begin(struct console *console, enum action action, const char *const
     }
 }
 
+static const char *limit_name(const struct balance *balance, struct arena *arena)
+{
+    if (balance->is_own_tres)
+        return arena_format(arena, "the budget of %s", balance->holder->name);
+    return arena_format(arena, "the %s limit of %s", balance->rate.tres, balance->holder->name);
+}
+
+static bool can_raise(const struct console *console, const struct balance *balance)
+{
+    struct error unused;
+    return balance->limit_state == LIMIT_SET &&
+           permission_check_limit(console->ledger->snapshot, balance->holder, &unused) == STATUS_OK;
+}
+
+static void begin_raise(struct console *console, const struct balance *chosen,
+                        const struct balance *other)
+{
+    struct dialog *dialog = &console->dialog;
+    begin(console, ACTION_RAISE, &chosen->holder->name, 1,
+          chosen->is_own_tres ? NULL : chosen->rate.tres);
+    if (dialog->stage != STAGE_AMOUNT)
+        return;
+    if (!chosen->is_own_tres)
+        dialog->title = arena_format(&dialog->arena, "Raise %s", limit_name(chosen, &dialog->arena));
+    if (!can_raise(console, other))
+        return;
+    dialog->other_holder = arena_text(&dialog->arena, other->holder->name);
+    dialog->other_tres = arena_text(&dialog->arena, other->rate.tres);
+    dialog_add_line(dialog, balance_is_spent(other) ? LINE_WARNING : LINE_DIM,
+                    arena_format(&dialog->arena, "Tab turns to %s%s.",
+                                 limit_name(other, &dialog->arena),
+                                 balance_is_spent(other) ? ", which is spent" : ""));
+}
+
+void dialog_turn_to_other_limit(struct console *console)
+{
+    const struct dialog *dialog = &console->dialog;
+    struct balance present;
+    struct balance other;
+    struct error error;
+    /* A balance borrows the name of its TRES, and the dialog's own texts are about to go. */
+    struct arena names = {0};
+    const char *tres = dialog->tres ? arena_text(&names, dialog->tres) : NULL;
+    const char *other_tres = arena_text(&names, dialog->other_tres);
+    if (find_balance(console, dialog->holders[0], tres, &present, &error) == STATUS_OK &&
+        find_balance(console, dialog->other_holder, other_tres, &other, &error) == STATUS_OK)
+        begin_raise(console, &other, &present);
+    else
+        console->dialog.problem = arena_text(&console->dialog.arena, error.message);
+    arena_free(&names);
+}
+
+/*
+ * Offers the limit that stops a row's jobs, or the QOS that keeps its budget. Someone else's comes
+ * first only if the row has none that binds. False if there is no such limit to raise.
+ */
+static bool offer_stopping_limit(struct console *console, const char *name)
+{
+    struct balance own;
+    struct error unused;
+    if (!console->ledger || find_balance(console, name, NULL, &own, &unused) != STATUS_OK)
+        return false;
+    const bool is_stopped = own.stoppage.holder && balance_bound_elsewhere(&own);
+    if (!is_stopped && !own.budget_in)
+        return false;
+    const struct balance other = is_stopped
+                                     ? ledger_balance(console->ledger, own.binding, own.binding_tres)
+                                     : ledger_balance(console->ledger, own.budget_in, NULL);
+    if (!can_raise(console, &other))
+        return false;
+    if (other.holder == own.holder || own.masked_by || !can_raise(console, &own))
+        begin_raise(console, &other, &own);
+    else
+        begin_raise(console, &own, &other);
+    return true;
+}
+
 void console_begin_changes(struct console *console, enum action action, const char *const *holders,
                            size_t holder_count)
 {
-    begin(console, action, holders, holder_count, NULL);
+    if (action != ACTION_RAISE || holder_count != 1 || !offer_stopping_limit(console, holders[0]))
+        begin(console, action, holders, holder_count, NULL);
 }
 
 void console_begin_change(struct console *console, enum action action, const char *holder,

@@ -42,6 +42,8 @@ struct dialog {
     const char *tres; /* NULL for each holder's own */
     const char *target;
     struct plan *plan;
+    const char *other_holder; /* of a raise: the limit that Tab turns to, or NULL */
+    const char *other_tres;
 
     bool is_seen; /* this stage has been shown, and every key from before that has been read */
 
@@ -61,6 +63,7 @@ void dialog_enter_stage(struct dialog *dialog, enum dialog_stage stage);
 void dialog_accept(struct console *console);
 void dialog_suggest_targets(struct console *console);
 void dialog_complete_target(struct console *console);
+void dialog_turn_to_other_limit(struct console *console);
 void dialog_take_safe_amount(struct console *console);
 
 /* Whether it has a line to type in. */

@@ -83,6 +83,10 @@ static enum action press_in_question(struct console *console, int32_t key)
         dialog_accept(console);
         return ACTION_ACCEPT;
     }
+    if (key == PRESS_TAB && dialog->other_holder) {
+        dialog_turn_to_other_limit(console);
+        return ACTION_TYPE;
+    }
     editor_press(&dialog->editor, key);
     if (dialog->stage == STAGE_TARGET && key == PRESS_TAB)
         dialog_complete_target(console);

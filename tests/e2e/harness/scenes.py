@@ -7,22 +7,41 @@ import re
 
 from cluster.waiting import wait_for
 
-# No tick comes, so usage moves only when a job ends and every figure stands still meanwhile.
-SLURM_CONF = """
-    PriorityCalcPeriod=1000
-    NodeName=hpc1 CPUs=4000 RealMemory=8000000
-    NodeName=hpc2 CPUs=4000 RealMemory=8000000
-    PartitionName=compute Nodes=hpc[1-2] Default=YES AllowAccounts=pcdefault
-    PartitionName=thin Nodes=thin1 AllowAccounts=pcdefault
-    PartitionName=gpu Nodes=gpu1 AllowAccounts=pcdefault
-    PartitionName=spend Nodes=hpc[1-2] TRESBillingWeights="cpu=600"
-    SchedulerParameters={}
-""".format(
-    "sched_interval=1,batch_sched_delay=0,bf_interval=1,bf_continue,bf_max_job_test=5000,"
-    "default_queue_depth=5000,bf_resolution=600"
-)
+NODES_A_SCENE = 12
+
+
+def slurm_conf(scene_count):
+    """The backfill scheduler reserves whole nodes, even for a job that a budget then holds. So that
+    scenes cannot stand in each other's way, each has nodes of its own, which never finish booting.
+    No tick comes, so usage moves only when a job ends."""
+    scheduling = (
+        "sched_interval=1,batch_sched_delay=0,default_queue_depth=5000,"
+        "bf_interval=1,bf_continue,bf_max_job_test=5000,bf_resolution=600"
+    )
+    nodes = f"c[1-{scene_count * NODES_A_SCENE}]"
+    addresses = ",".join(["127.0.0.1"] * scene_count * NODES_A_SCENE)
+    return f"""
+        PriorityCalcPeriod=1000
+        SchedulerParameters={scheduling}
+        ResumeProgram=/bin/true
+        SuspendProgram=/bin/true
+        PrivateData=cloud
+        ResumeRate=0
+        ResumeTimeout=60000
+        SuspendTime=60000
+        NodeName=hpc1 CPUs=1000 RealMemory=2000000
+        NodeName=hpc2 CPUs=1000 RealMemory=2000000
+        NodeName={nodes} State=CLOUD CPUs=8 RealMemory=16000 NodeAddr={addresses}
+        PartitionName=compute Nodes=gpu1,thin1 Default=YES AllowAccounts=pcdefault
+        PartitionName=thin Nodes=thin1 AllowAccounts=pcdefault
+        PartitionName=gpu Nodes=gpu1 AllowAccounts=pcdefault
+        PartitionName=spend Nodes=hpc[1-2] TRESBillingWeights="cpu=600"
+    """
+
 
 USERS = ["ana", "ben", "pi_chem"]  # one may have a limit, one a QOS list, and the last has neither
+
+KINDS = ["plain", "array", "het", "partitions", "qos", "time-min", "exclusive"]
 
 
 @dataclasses.dataclass
@@ -44,11 +63,10 @@ class Job:
 class Scene:
     """A parent with two accounts, three QOS and up to three partitions, all its own."""
 
-    def __init__(self, seed, has_qos_lists, has_whole_nodes):
+    def __init__(self, seed, has_qos_lists):
         self.seed = seed
         self.random = pick = random.Random(seed)
         self.has_qos_lists = has_qos_lists
-        self.has_whole_nodes = has_whole_nodes
         self.parent, self.account, self.sibling = (f"{word}{seed}" for word in ("top", "a", "b"))
         first, second, self.partition_qos = (f"q{seed}{letter}" for letter in "xyp")
         self.qos_settings = {
@@ -95,12 +113,11 @@ class Scene:
         accounts = f"AllowAccounts={self.parent},{self.account},{self.sibling}"
         for name, settings in self.partitions.items():
             yield f"create PartitionName={name} Nodes=hpc[1-2] {accounts} {settings}"
-        if self.has_whole_nodes:
-            yield f"create PartitionName=whole{self.seed} Nodes=thin1 {accounts}"
 
     def holders(self):
         associations = [self.parent, self.account, self.account, f"{self.account}/ana"]
-        return associations + [f"qos:{name}" for name in self.qos_settings]
+        in_use = " ".join([*self.qos["ana"], *self.qos["ben"], *self.partitions.values()])
+        return associations + [f"qos:{name}" for name in self.qos_settings if name in in_use] * 2
 
     def change_limits(self, usage, rooms):
         """Sets some limits to their usage and one of `rooms` more, and returns the changes."""
@@ -127,7 +144,7 @@ class Scene:
         qos = self.random.choice(self.qos["ana"])
         return Job("ana", [[f"-A{self.account}", "-pspend", f"-q{qos}", "-t5"]])
 
-    def job(self, kinds=("array", "het", "partitions", "qos", "time-min", "plain", "plain")):
+    def job(self, kinds=KINDS):
         pick = self.random
         user, kind = pick.choice(USERS), pick.choice(kinds)
         job = Job(user, [self._request(user, self.account)])
@@ -143,17 +160,15 @@ class Scene:
             words[5:] = [f"-q{','.join(self.qos[user])}"]
         elif kind == "time-min":
             words.append("--time-min=5")
-        elif kind == "whole":
-            words[1] = f"-pwhole{self.seed}"
+        elif kind == "exclusive":
             words.append("--exclusive")
         return job
 
     def probes(self, user):
         """The smallest job, in every way that the user can submit one."""
-        partitions = [*self.partitions, *[f"whole{self.seed}"] * self.has_whole_nodes]
         return [
             Job(user, [[f"-A{self.account}", f"-p{partition}", f"-q{qos}", "-t1", "--mem=1"]])
-            for partition in partitions
+            for partition in self.partitions
             for qos in self.qos[user]
         ]
 
@@ -164,8 +179,7 @@ class Stage:
     def __init__(self, cluster, seeds):
         self.cluster = cluster
         has_qos_lists = cluster.release >= "24.11"
-        # There is one node to take whole, so one scene has it.
-        self.scenes = [Scene(seed, has_qos_lists, seed == seeds[0]) for seed in seeds]
+        self.scenes = [Scene(seed, has_qos_lists) for seed in seeds]
         accounts = ",".join(f"{scene.account},{scene.sibling}" for scene in self.scenes)
         lines = [line for scene in self.scenes for line in scene.accounting()]
         lines.append(f"add user {','.join(USERS)} account={accounts}")
@@ -175,6 +189,13 @@ class Stage:
         for scene in self.scenes:
             for line in scene.partition_lines():
                 cluster.scontrol(line)
+
+    def leave_real_nodes(self):
+        """Slurm kills no heterogeneous job whose nodes are booting, so the first jobs had real ones."""
+        for number, scene in enumerate(self.scenes):
+            nodes = f"c[{number * NODES_A_SCENE + 1}-{(number + 1) * NODES_A_SCENE}]"
+            for name in scene.partitions:
+                self.cluster.scontrol(f"update PartitionName={name} Nodes={nodes}")
 
     def submit(self, job, *more, script="exec sleep 3600"):
         options = " ".join([*more, job.options()])
@@ -186,7 +207,7 @@ class Stage:
         listing = self.cluster.run("squeue", "-ahr", "--states=all", "--format=%i %T").stdout
         jobs = collections.defaultdict(dict)
         for label, state in map(str.split, listing.splitlines()):
-            jobs[re.match(r"\d+", label)[0]][label] = state
+            jobs[re.match(r"\d+", label)[0]][label] = state.replace("CONFIGURING", "RUNNING")
         return jobs
 
     def started(self):
@@ -203,8 +224,8 @@ class Stage:
         """
         before = None
         while True:
-            marker = self.cluster.sbatch("--nice=9999 -Apcdefault : -Apcdefault", script="true")
-            wait_for(lambda: self.started().get(marker), "a pass of the backfill scheduler", 300)
+            marker = self.cluster.sbatch("--nice=9999 -Apcdefault -t1 : -Apcdefault -t1", script="true")
+            wait_for(lambda: self.started().get(marker), "a pass of the backfill scheduler")
             started = self.started()
             del started[marker]
             if before and all(before.get(job, count) == count for job, count in started.items()):
