@@ -57,7 +57,7 @@ class Trial:
         plan = self.ask("apply", "limits.csv", "--yes", "--allow-kill")
         return {row["job"]: row for row in plan["jobs"]}
 
-    def check_kills(self, jobs, running, plan, is_booting=False):
+    def check_kills(self, jobs, running, plan):
         """`running` is the queue from before the plan."""
         if not self.is_safe:
             self.stage.await_kills()
@@ -67,7 +67,7 @@ class Trial:
                 fate = plan.get(label, {}).get("fate")
                 if queue[job.id][label] != "RUNNING":
                     self.check("a kill is named", fate is not None, scene, job, label)
-                elif not (is_booting and "+" in label):
+                elif not job.is_booting:
                     self.check("a job lives", fate != "killed", scene, job, label)
 
     def try_lowering(self):
@@ -83,7 +83,7 @@ class Trial:
         self.check_kills(jobs, running, plan)
         if not self.is_safe:
             self.stage.cancel([job for _, job in jobs])
-        self.stage.leave_real_nodes()
+        self.stage.use_own_nodes(keeps_real_one=not self.is_safe)
 
     def run_probes(self, user):
         """Returns the states that `show` gave, and for each scene its probes, started or not."""
@@ -107,7 +107,7 @@ class Trial:
             stay = [
                 job
                 for scene, job, has_started in probes
-                if has_started and not self.is_safe and self.is_uncharged(scene, job)
+                if has_started and not self.is_safe and self.may_weigh_nothing(scene, job)
             ]
             for job in stay:
                 self.stage.cluster.scontrol(f"update job={job.id} TimeLimit=60")
@@ -127,8 +127,9 @@ class Trial:
                 self.check_states(scene, user, states, ran)
 
     @staticmethod
-    def is_uncharged(scene, probe):
-        return "UsageFactor=0 " in scene.qos_settings.get(probe.components[0][2][2:], "")
+    def may_weigh_nothing(scene, probe):
+        """A factor under 1 can get a job of one minute past a spent budget."""
+        return "UsageFactor=0" in scene.qos_settings.get(probe.components[0][2][2:], "")
 
     def check_states(self, scene, user, states, ran):
         def compare(holder, is_right):
@@ -183,7 +184,7 @@ class Trial:
 
     def try_raising(self, jobs):
         for scene in self.scenes:
-            for _ in range(scene.random.randint(1, 2)):
+            for _ in range(scene.random.randint(1, 3)):
                 hold = ["--hold"] * (scene.random.random() < 0.25)
                 jobs.append((scene, self.stage.submit(scene.job(), *hold)))
         before = self.stage.settle()
@@ -196,7 +197,7 @@ class Trial:
         for scene, job in jobs:
             if "PENDING" in running[job.id].values():
                 self.check_release(scene, job, plan, after[job.id] - before[job.id])
-        self.check_kills(jobs, running, plan, is_booting=True)
+        self.check_kills(jobs, running, plan)
 
     def is_doomed(self, job):
         return self.ask("why", job.id)["killed_in_seconds"] == 0

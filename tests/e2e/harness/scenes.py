@@ -52,9 +52,13 @@ class Job:
     components: list
     tasks: int = 1
     id: str = ""
+    is_booting: bool = False  # on nodes where Slurm kills nothing
 
-    def options(self):
-        return " : ".join(" ".join(words) for words in self.components)
+    def options(self, *more):
+        return " : ".join(" ".join([*words, *more]) for words in self.components)
+
+    def needs_own_nodes(self):
+        return len(self.components) > 1 or "--exclusive" in self.components[0]
 
     def __str__(self):
         return f"job {self.id} of {self.user}: {self.options()}"
@@ -178,6 +182,7 @@ class Stage:
 
     def __init__(self, cluster, seeds):
         self.cluster = cluster
+        self.has_both_kinds_of_node = False
         has_qos_lists = cluster.release >= "24.11"
         self.scenes = [Scene(seed, has_qos_lists) for seed in seeds]
         accounts = ",".join(f"{scene.account},{scene.sibling}" for scene in self.scenes)
@@ -190,15 +195,21 @@ class Stage:
             for line in scene.partition_lines():
                 cluster.scontrol(line)
 
-    def leave_real_nodes(self):
-        """Slurm kills no heterogeneous job whose nodes are booting, so the first jobs had real ones."""
+    def use_own_nodes(self, keeps_real_one):
+        """Slurm kills no job whose nodes are booting, so where it kills, most jobs stay on hpc1."""
+        self.has_both_kinds_of_node = keeps_real_one
         for number, scene in enumerate(self.scenes):
             nodes = f"c[{number * NODES_A_SCENE + 1}-{(number + 1) * NODES_A_SCENE}]"
             for name in scene.partitions:
-                self.cluster.scontrol(f"update PartitionName={name} Nodes={nodes}")
+                real = ",hpc1" * keeps_real_one
+                self.cluster.scontrol(f"update PartitionName={name} Nodes={nodes}{real}")
 
     def submit(self, job, *more, script="exec sleep 3600"):
-        options = " ".join([*more, job.options()])
+        place = []
+        if self.has_both_kinds_of_node:
+            job.is_booting = job.needs_own_nodes()
+            place = ["--exclude=hpc1" if job.is_booting else "--nodelist=hpc1"]
+        options = " ".join([*more, job.options(*place)])
         job.id = self.cluster.sbatch(options, user=job.user, script=script)
         return job
 
