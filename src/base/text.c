@@ -206,6 +206,28 @@ void text_add_json(struct buffer *buffer, const char *text)
     buffer_add_char(buffer, '"');
 }
 
+void text_add_printed_json(struct buffer *buffer, const char *json)
+{
+    while (*json) {
+        const size_t plain = printable_ascii_length(json);
+        buffer_add(buffer, json, plain);
+        json += plain;
+        if (*json)
+            json += add_json_special(buffer, json);
+    }
+}
+
+bool text_is_utf8(const char *text)
+{
+    locale_t previous = use_utf8();
+    wchar_t character = 0;
+    size_t bytes = 0;
+    while (*text && (bytes = decode(text, &character)) > 0)
+        text += bytes;
+    uselocale(previous);
+    return !*text;
+}
+
 bool text_equal(const char *left, const char *right)
 {
     return strcmp(left, right) == 0;

@@ -43,7 +43,10 @@ void text_add_safe_utf8(struct buffer *buffer, const char *text);
 void text_add_shell_word(struct buffer *buffer, const char *word);
 /* As a JSON string with its quotes: valid UTF-8, with no raw control character. */
 void text_add_json(struct buffer *buffer, const char *text);
+/* JSON that a library printed, with what is not ASCII in its strings treated as above. */
+void text_add_printed_json(struct buffer *buffer, const char *json);
 
+bool text_is_utf8(const char *text);
 bool text_equal(const char *left, const char *right);
 bool text_equal_caseless(const char *left, const char *right);
 bool text_starts_with(const char *text, const char *start);

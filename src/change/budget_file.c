@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "change/exported_names.h"
 #include "change/figure.h"
 
 #define FILE_MAX_BYTES ((size_t)32 << 20)
@@ -53,11 +54,13 @@ static const char *const column_names[COLUMN_ROLES] = {
 struct reader {
     const struct currency *currency;
     struct budget_file *file;
+    struct exported_names names;
     char separator;
     size_t line;
 
     /* The row under way. */
     const char *cells[MAX_COLUMNS];
+    const char *untrimmed_cells[MAX_COLUMNS];
     size_t cell_count;
     size_t row_line;
     struct arena row_arena;
@@ -215,6 +218,25 @@ static enum status check_cell_count(const struct reader *reader)
                 reader->header_cells, is_split ? "; put an amount with a comma in quotes" : "");
 }
 
+static const char *untrimmed_cell_of(const struct reader *reader, enum role_of_column role)
+{
+    size_t column = reader->columns[role];
+    return column < reader->cell_count ? reader->untrimmed_cells[column] : "";
+}
+
+/* The holder that the row names to the letter, as an export does; else NULL. */
+static enum status find_exported_holder(struct reader *reader, const struct holder **holder)
+{
+    const char *name = untrimmed_cell_of(reader, name_role(reader));
+    const char *user = untrimmed_cell_of(reader, USER_COLUMN);
+    const char *partition = untrimmed_cell_of(reader, PARTITION_COLUMN);
+    bool is_whole = name_role(reader) == HOLDER_COLUMN && strchr(name, '/');
+    if (!is_whole && (*user || *partition))
+        name = arena_format(&reader->row_arena, "%s/%s%s%s", name, user, *partition ? "/" : "",
+                            partition);
+    return exported_names_find(&reader->names, name, holder, reader->error);
+}
+
 static const char *holder_of(const struct reader *reader)
 {
     struct arena *arena = &reader->file->arena;
@@ -251,9 +273,16 @@ static enum status take_figure(const struct reader *reader, enum role_of_column 
 
 static enum status take_row(struct reader *reader)
 {
-    if (is_comment(reader) || is_header_again(reader))
-        return STATUS_OK;
     struct budget_file *file = reader->file;
+    const struct holder *exported = NULL;
+    if (is_header_again(reader))
+        return STATUS_OK;
+    if (find_exported_holder(reader, &exported) != STATUS_OK)
+        return STATUS_FAILED;
+    if (!exported && is_comment(reader)) {
+        file->commented_rows += reader->cell_count == reader->header_cells;
+        return STATUS_OK;
+    }
     struct budget_row row = {.line = reader->row_line};
     if (check_cell_count(reader) != STATUS_OK ||
         check_currency(reader, cell_of(reader, CURRENCY_COLUMN)) != STATUS_OK ||
@@ -261,7 +290,7 @@ static enum status take_row(struct reader *reader)
         take_figure(reader, HOURS_COLUMN, &row.hours) != STATUS_OK ||
         take_figure(reader, MINUTES_COLUMN, &row.minutes) != STATUS_OK)
         return STATUS_FAILED;
-    row.holder = holder_of(reader);
+    row.holder = exported ? arena_text(&file->arena, exported->name) : holder_of(reader);
     if (!*row.holder && !*row.budget && !*row.hours && !*row.minutes)
         return STATUS_OK;
     if (check_qos(reader, row.holder) != STATUS_OK)
@@ -301,6 +330,8 @@ static void on_cell(void *bytes, size_t length, void *context)
     char *cell = arena_new(&reader->row_arena, length + 1, 1);
     if (length > 0)
         memcpy(cell, bytes, length);
+    reader->untrimmed_cells[reader->cell_count] =
+        exported_names_unguard(arena_text(&reader->row_arena, cell));
     cell = trim_cell(cell);
     /* An apostrophe keeps a spreadsheet from reading the cell as a formula. */
     reader->cells[reader->cell_count++] = cell + (*cell == '\'');
@@ -366,12 +397,15 @@ static void read_lines(struct reader *reader, const char *text)
 }
 
 enum status budget_file_parse(const char *text, const struct currency *currency,
-                              struct budget_file *file, struct error *error)
+                              const struct snapshot *snapshot, struct budget_file *file,
+                              struct error *error)
 {
     for (const char *separator = ",;\t|"; *separator; separator++) {
         struct reader reader = {
             .currency = currency, .file = file, .separator = *separator, .error = error};
+        reader.names = exported_names_of(snapshot, *separator);
         read_lines(&reader, text);
+        exported_names_free(&reader.names);
         if (reader.header_cells == 0)
             continue;
         if (reader.status != STATUS_OK)
@@ -384,15 +418,9 @@ enum status budget_file_parse(const char *text, const struct currency *currency,
                 MAX_LINES_ABOVE_HEADER);
 }
 
-enum status budget_file_read(const char *path, const struct currency *currency,
-                             struct budget_file *file, struct error *error)
+enum status budget_file_read(const char *path, struct buffer *text, struct error *error)
 {
-    struct buffer text = {0};
-    if (file_read_text(path, FILE_MAX_BYTES, &text, error) != STATUS_OK)
-        return STATUS_FAILED;
-    enum status status = budget_file_parse(buffer_text(&text), currency, file, error);
-    buffer_free(&text);
-    return status == STATUS_OK ? STATUS_OK : fail_within(error, "%s", path);
+    return file_read_text(path, FILE_MAX_BYTES, text, error);
 }
 
 void budget_file_free(struct budget_file *file)

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "base/money.h"
+#include "cluster/snapshot.h"
 
 /* Cells that are absent or empty are "". Figures have a decimal point and no grouping. */
 struct budget_row {
@@ -23,14 +24,19 @@ struct budget_row {
 struct budget_file {
     struct budget_row *rows;
     size_t count;
+    size_t commented_rows; /* that have a holder's cell, but start with # */
     struct arena arena;
 };
 
-/* Both fill a zeroed file, which the caller frees even after a failure. Failures name the line. */
-enum status budget_file_read(const char *path, const struct currency *currency,
-                             struct budget_file *file, struct error *error);
+/* Reads a file, or with "-" standard input, into `text`, which the caller frees. */
+enum status budget_file_read(const char *path, struct buffer *text, struct error *error);
+/*
+ * Fills a zeroed file, which the caller frees even after a failure. Failures name the line. The
+ * snapshot tells a holder such as #hash from a comment.
+ */
 enum status budget_file_parse(const char *text, const struct currency *currency,
-                              struct budget_file *file, struct error *error);
+                              const struct snapshot *snapshot, struct budget_file *file,
+                              struct error *error);
 void budget_file_free(struct budget_file *file);
 
 /* Of what the rows say, however the file was saved. Journals keep it, so it must never change. */

@@ -1,7 +1,5 @@
 #include "change/change.h"
 
-#include <inttypes.h>
-
 static const char *const action_words[] = {
     "set", "raise", "lower", "clear", "move", "apply", "rollover", "undo", "weights",
 };
@@ -55,67 +53,14 @@ struct short_text change_brief_text(const struct change *change)
                       change_budget_text(&change->rate, minutes).text);
 }
 
-static void add_word(struct buffer *text, const char *start, const char *value)
+struct write_request change_request(const struct change *changes, size_t count,
+                                    const struct snapshot *snapshot, struct arena *arena)
 {
-    buffer_format(text, " %s", start);
-    text_add_shell_word(text, value);
-}
-
-static void add_sacctmgr(const struct change *change, const struct holder_key *key,
-                         const char *cluster, struct buffer *text)
-{
-    buffer_add_text(text, "sacctmgr modify");
-    if (key->kind == HOLDER_QOS)
-        add_word(text, "qos ", key->qos);
-    else if (key->kind == HOLDER_USER)
-        add_word(text, "user ", key->user);
-    else
-        add_word(text, "account ", key->account);
-
-    if (change->kind == WRITE_USAGE_RESET) {
-        buffer_add_text(text, " set RawUsage=0");
-    } else {
-        add_word(text, "set GrpTRESMins=", change->rate.tres);
-        if (change->new_minutes == UNLIMITED)
-            buffer_add_text(text, "=-1");
-        else
-            buffer_format(text, "=%" PRIu64, change->new_minutes);
-    }
-
-    /* Without these, sacctmgr changes every cluster's row, and every partition's. */
-    if (key->kind != HOLDER_QOS)
-        add_word(text, "where cluster=", cluster);
-    if (key->kind == HOLDER_USER) {
-        add_word(text, "account=", key->account);
-        add_word(text, "partition=", *key->partition ? key->partition : "\"\"");
-    }
-}
-
-void change_add_command(const struct change *change, const char *cluster, struct buffer *text)
-{
-    if (change->kind == WRITE_WEIGHTS) {
-        buffer_add_text(text, "scontrol update");
-        add_word(text, "PartitionName=", change->holder);
-        add_word(text, "TRESBillingWeights=", change->new_weights);
-        return;
-    }
-    struct arena arena = {0};
-    struct holder_key key;
-    struct error ignored;
-    if (holder_key_parse(change->holder, &arena, &key, &ignored) == STATUS_OK)
-        add_sacctmgr(change, &key, cluster, text);
-    arena_free(&arena);
-}
-
-enum status change_request(const struct change *changes, size_t count, const char *cluster,
-                           struct arena *arena, struct write_request *request, struct error *error)
-{
-    *request = (struct write_request){.cluster = cluster, .count = count};
-    request->items = arena_new(arena, count, sizeof *request->items);
+    struct write_request request = {.cluster = snapshot->cluster.name, .count = count};
+    request.items = arena_new(arena, count, sizeof *request.items);
     for (size_t i = 0; i < count; i++) {
         const struct change *change = &changes[i];
-        struct write_item *item = &request->items[i];
-        *item = (struct write_item){
+        request.items[i] = (struct write_item){
             .kind = change->kind,
             .holder = {HOLDER_ACCOUNT, "", "", "", ""},
             .tres = change->rate.tres,
@@ -125,11 +70,11 @@ enum status change_request(const struct change *changes, size_t count, const cha
             .old_weights = change->old_weights,
             .new_weights = change->new_weights,
         };
-        if (change->kind != WRITE_WEIGHTS &&
-            holder_key_parse(change->holder, arena, &item->holder, error) != STATUS_OK)
-            return STATUS_FAILED;
+        /* The name alone does not tell the account a/b from the user b of the account a. */
+        if (change->kind != WRITE_WEIGHTS)
+            request.items[i].holder = snapshot_find_holder(snapshot, change->holder)->key;
     }
-    return STATUS_OK;
+    return request;
 }
 
 struct change change_blank(enum write_kind kind, const char *holder)

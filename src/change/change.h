@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "cluster/snapshot.h"
 #include "cluster/write.h"
 #include "config/rate.h"
 
@@ -49,14 +50,12 @@ struct ratio change_budget(const struct rate *rate, uint64_t limit_minutes);
 struct short_text change_budget_text(const struct rate *rate, uint64_t limit_minutes);
 /* "+$500.00", "-$20.00", "set to $900.00", "cleared", "usage reset", "new weights". */
 struct short_text change_brief_text(const struct change *change);
-/* Adds the sacctmgr or scontrol command that does the same, quoted for a shell. */
-void change_add_command(const struct change *change, const char *cluster, struct buffer *text);
 
 /* The limit that a logged transaction leaves on one TRES; UNLIMITED if it lists none. */
 uint64_t change_limit_in(struct tres_list limits, const char *tres);
 
-/* The request for these changes, with its items and keys in `arena`. */
-enum status change_request(const struct change *changes, size_t count, const char *cluster,
-                           struct arena *arena, struct write_request *request, struct error *error);
+/* For changes whose holders the snapshot has. It borrows from both; its items are in `arena`. */
+struct write_request change_request(const struct change *changes, size_t count,
+                                    const struct snapshot *snapshot, struct arena *arena);
 
 #endif

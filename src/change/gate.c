@@ -250,10 +250,9 @@ static enum status write_plan(struct source *source, struct passage *passage, ui
     struct plan *plan = order->plan;
     bool is_relative =
         order->is_unattended && (plan->action == CHANGE_RAISE || plan->action == CHANGE_LOWER);
-    struct write_request request;
-    if (change_request(plan->changes, plan->change_count, plan->snapshot->cluster.name,
-                       &passage->arena, &request, error) != STATUS_OK ||
-        (is_relative && make_relative(passage, &request, error) != STATUS_OK) ||
+    struct write_request request =
+        change_request(plan->changes, plan->change_count, plan->snapshot, &passage->arena);
+    if ((is_relative && make_relative(passage, &request, error) != STATUS_OK) ||
         check_no_new_victims(passage, error) != STATUS_OK)
         return STATUS_FAILED;
 

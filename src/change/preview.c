@@ -7,6 +7,7 @@
 
 #include "change/page.h"
 #include "change/preview_effect.h"
+#include "change/same_as.h"
 
 /* More changes than this are shown as a table, without their commands. */
 #define DETAILED_CHANGES 2
@@ -198,17 +199,33 @@ static void add_weights(struct page *page, const struct plan *plan)
               page_text(page, "  After  %s", *change->new_weights ? change->new_weights : none));
 }
 
+/* Whether the screen would show it as it is, with no character replaced. */
+static bool can_be_shown(const char *text)
+{
+    struct buffer shown = {0};
+    text_add_safe(&shown, text);
+    bool is_intact = text_equal(buffer_text(&shown), text);
+    buffer_free(&shown);
+    return is_intact;
+}
+
+/* All or none, since half of a move is not the same. */
 static void add_commands(struct page *page, const struct plan *plan, bool is_wrapped)
 {
+    const char **lines = (const char **)arena_new(&page->arena, plan->change_count, sizeof *lines);
     for (size_t i = 0; i < plan->change_count; i++) {
-        struct buffer line = {0};
-        buffer_add_text(&line, i == 0 ? "Same as: " : "         ");
-        change_add_command(&plan->changes[i], plan->snapshot->cluster.name, &line);
+        char *command = same_as_command(&plan->changes[i], plan->snapshot);
+        if (command && can_be_shown(command))
+            lines[i] = page_text(page, "%s%s", i == 0 ? "Same as: " : "         ", command);
+        free(command);
+        if (!lines[i])
+            return;
+    }
+    for (size_t i = 0; i < plan->change_count; i++) {
         if (is_wrapped)
-            page_line(page, LINE_DIM, buffer_text(&line));
+            page_line(page, LINE_DIM, lines[i]);
         else
-            page_whole_line(page, LINE_DIM, buffer_text(&line));
-        buffer_free(&line);
+            page_whole_line(page, LINE_DIM, lines[i]);
     }
 }
 

@@ -96,10 +96,9 @@ static enum status find_outcome(struct source *source, struct evidence *evidence
             stored[count++] = *change;
     }
 
-    struct write_request request;
-    if (change_request(stored, count, entry->cluster, &evidence->arena, &request, error) !=
-            STATUS_OK ||
-        (count > 0 && source_stored_values(source, &request, &evidence->arena, error) != STATUS_OK))
+    struct write_request request =
+        change_request(stored, count, evidence->snapshot, &evidence->arena);
+    if (count > 0 && source_stored_values(source, &request, &evidence->arena, error) != STATUS_OK)
         return STATUS_FAILED;
     struct error ignored;
     evidence->has_log =

@@ -213,19 +213,14 @@ static enum status carry_out(struct session *session, struct source *source,
     return status;
 }
 
-static enum status run_with_file(struct session *session, const struct config *config,
-                                 struct changing changing, const struct budget_file *file,
-                                 struct error *error)
+static enum status run_with_inputs(struct session *session, struct source *source,
+                                   struct journal *journal, struct changing changing,
+                                   struct plan_inputs inputs, struct error *error)
 {
-    struct source *source = NULL;
-    enum status status = session_source(session, &source, error);
-    if (status != STATUS_OK)
-        return status;
-
     struct buffer command = {0};
-    describe_command(session, file, &command);
+    describe_command(session, inputs.file, &command);
     struct gate_order order = {
-        .journal = journal_open(config, source),
+        .journal = journal,
         .reason = session_value(session, "reason"),
         .key = session_value(session, "id"),
         .command = buffer_text(&command),
@@ -233,27 +228,48 @@ static enum status run_with_file(struct session *session, const struct config *c
         .allows_kills = session_has(session, "allow-kill"),
         .is_unattended = session_has(session, "yes"),
     };
-    settle(session, source, order.journal);
-    const struct read_request request = {.parts = PLAN_PARTS};
-    struct plan_inputs inputs = {.file = file};
-    status = session_read(session, &request, &inputs.ledger, error);
-    if (status == STATUS_OK)
-        status = carry_out(session, source, changing, inputs, &order, error);
+    enum status status = carry_out(session, source, changing, inputs, &order, error);
     plan_free(order.plan);
-    journal_close(order.journal);
     buffer_free(&command);
     return status;
 }
 
+static enum status run_with_text(struct session *session, const struct config *config,
+                                 struct changing changing, const char *file_text,
+                                 struct error *error)
+{
+    struct source *source = NULL;
+    enum status status = session_source(session, &source, error);
+    if (status != STATUS_OK)
+        return status;
+
+    struct journal *journal = journal_open(config, source);
+    settle(session, source, journal);
+    const struct read_request request = {.parts = PLAN_PARTS};
+    struct budget_file file = {0};
+    struct plan_inputs inputs = {.file = changing.file_path ? &file : NULL};
+    status = session_read(session, &request, &inputs.ledger, error);
+    if (status == STATUS_OK && inputs.file &&
+        budget_file_parse(file_text, &config->currency, inputs.ledger->snapshot, &file, error) !=
+            STATUS_OK)
+        status = fail_within(error, "%s", changing.file_path);
+    if (status == STATUS_OK)
+        status = run_with_inputs(session, source, journal, changing, inputs, error);
+    budget_file_free(&file);
+    journal_close(journal);
+    return status;
+}
+
+/* The file comes first, so that a slow pipe does not leave the plan with an old snapshot. */
 enum status changing_run(struct session *session, struct changing changing, struct error *error)
 {
     const struct config *config = NULL;
-    struct budget_file file = {0};
+    struct buffer file_text = {0};
     enum status status = session_config(session, &config, error);
     if (status == STATUS_OK && changing.file_path)
-        status = budget_file_read(changing.file_path, &config->currency, &file, error);
+        status = budget_file_read(changing.file_path, &file_text, error);
     if (status == STATUS_OK)
-        status = run_with_file(session, config, changing, changing.file_path ? &file : NULL, error);
-    budget_file_free(&file);
+        status = run_with_text(session, config, changing, buffer_text(&file_text), error);
+    buffer_free(&file_text);
     return status;
 }

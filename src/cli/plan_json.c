@@ -1,5 +1,9 @@
 #include "cli/plan_json.h"
 
+#include <stdlib.h>
+
+#include "change/same_as.h"
+
 static void put_count_or_null(struct json_writer *json, const char *key, uint64_t count,
                               bool is_null)
 {
@@ -16,7 +20,8 @@ static void put_budget(struct json_writer *json, const char *key, const struct r
                    rate_has_price(rate) ? change_budget(rate, minutes) : RATIO_NONE);
 }
 
-static void put_change(struct json_writer *json, const struct change *change, const char *cluster)
+static void put_change(struct json_writer *json, const struct change *change,
+                       const struct snapshot *snapshot)
 {
     json_begin_object(json, NULL);
     json_put_text(json, "kind", change_kind_word(change->kind));
@@ -33,10 +38,9 @@ static void put_change(struct json_writer *json, const struct change *change, co
         put_budget(json, "old_budget", &change->rate, change->old_minutes);
         put_budget(json, "new_budget", &change->rate, change->new_minutes);
     }
-    struct buffer command = {0};
-    change_add_command(change, cluster, &command);
-    json_put_text(json, "command", buffer_text(&command));
-    buffer_free(&command);
+    char *command = same_as_command(change, snapshot);
+    json_put_text(json, "command", command);
+    free(command);
     json_end_object(json);
 }
 
@@ -81,7 +85,7 @@ void plan_json_write(struct json_writer *json, const struct plan *plan, const ch
     put_count_or_null(json, "entry", entry, entry == 0);
     json_begin_array(json, "changes");
     for (size_t i = 0; i < plan->change_count; i++)
-        put_change(json, &plan->changes[i], cluster);
+        put_change(json, &plan->changes[i], plan->snapshot);
     json_end_array(json);
 
     json_put_flag(json, "needs_allow_kill", effect_is_deadly(effect));

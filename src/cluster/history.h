@@ -38,14 +38,16 @@ struct transaction {
     uint64_t id;
     int64_t time;
     const char *actor;
-    const char *holder;
+    const char *holder;      /* "" if Slurm has forgotten the row, or hides it */
     struct tres_list limits; /* all that the row has afterwards, in minutes; empty if none */
+    bool adds_row;           /* listed if it has limits, or the row has other transactions */
 };
 
 /* Oldest first. */
 struct transaction_log {
     struct transaction *entries;
     size_t count;
+    int64_t complete_since; /* nothing later has been purged or left out; 0 if not known */
     struct arena arena;
 };
 

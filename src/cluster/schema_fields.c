@@ -224,6 +224,7 @@ static const struct field transaction_fields[] = {
     PLAIN(transaction, actor),
     PLAIN(transaction, holder),
     LIST(transaction, limits, schema_tres_count),
+    PLAIN(transaction, adds_row),
 };
 const struct schema schema_transaction =
     SCHEMA(transaction, transaction_fields, .actor = "", .holder = "");

@@ -96,6 +96,8 @@ void snapshot_carry_nodes_over(struct snapshot *snapshot, const struct snapshot 
  * rows refer to but that is missing (PrivateData) is added as hidden. May be called again.
  */
 void snapshot_finish(struct snapshot *snapshot);
+/* Fails if snapshot_finish had to cut the tree, so that some rows lack the limits above them. */
+enum status snapshot_check_depth(const struct snapshot *snapshot, struct error *error);
 /* A deep copy that the caller may alter, and then finishes again if rows came or went. */
 struct snapshot *snapshot_copy(const struct snapshot *snapshot) NEVER_NULL;
 

@@ -69,6 +69,10 @@ static enum status explain_missing(const struct snapshot *snapshot, const struct
 enum status snapshot_resolve_holder(const struct snapshot *snapshot, const char *typed,
                                     const struct holder **holder, struct error *error)
 {
+    /* An account's own name may have slashes, or spaces at its ends. */
+    *holder = snapshot_find_holder(snapshot, typed);
+    if (*holder)
+        return STATUS_OK;
     struct arena arena = {0};
     struct holder_key key;
     enum status status = holder_key_parse(typed, &arena, &key, error);

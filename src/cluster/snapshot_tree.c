@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "cluster/snapshot.h"
 
-/* Far past any real tree. A chain this long is cut, which also ends a loop of parents. */
+/* Far past any real tree. A chain this long is cut, which bounds recursion and ends a loop. */
 enum {
     MAX_TREE_DEPTH = 200
 };
@@ -154,4 +154,15 @@ void snapshot_finish(struct snapshot *snapshot)
     if (snapshot->job_count)
         qsort(snapshot->jobs, snapshot->job_count, sizeof *snapshot->jobs, compare_jobs);
     snapshot_link_all(snapshot);
+}
+
+enum status snapshot_check_depth(const struct snapshot *snapshot, struct error *error)
+{
+    for (size_t i = 0; i < snapshot->holder_count; i = (size_t)snapshot->holders[i].subtree_end) {
+        const struct holder *top = &snapshot->holders[i];
+        if (*parent_name(top))
+            return fail(error, "the account tree has more than %d levels, at %s", MAX_TREE_DEPTH,
+                        top->name);
+    }
+    return STATUS_OK;
 }

@@ -189,12 +189,18 @@ static bool is_formula(const char *text)
     return *text == '=' || *text == '+' || *text == '-' || *text == '@';
 }
 
+/* Readers of CSV drop these unless the cell is quoted. */
+static bool has_outer_space(const char *text)
+{
+    return *text == ' ' || (*text && text[strlen(text) - 1] == ' ');
+}
+
 static void add_csv_text(struct buffer *spelled, const char *text)
 {
     struct buffer safe = {0};
     buffer_add_text(&safe, is_formula(text) ? "'" : "");
     text_add_safe_utf8(&safe, text);
-    const char *quote = strpbrk(text, "\",;") ? "\"" : "";
+    const char *quote = strpbrk(text, "\",;") || has_outer_space(text) ? "\"" : "";
     buffer_add_text(spelled, quote);
     for (const char *byte = safe.bytes; *byte; byte++) {
         if (*byte == '"')
@@ -236,7 +242,7 @@ void listing_text(struct listing *listing, size_t column, const char *text)
         return;
     if (!text)
         clear_cell(listing, cell);
-    else if ((listing->format == OUTPUT_CSV && is_formula(text)) ||
+    else if ((listing->format == OUTPUT_CSV && (is_formula(text) || has_outer_space(text))) ||
              !cell_set_plain(cell, text, listing->format == OUTPUT_JSON))
         cell_set(cell, spell_text(listing, text));
 }

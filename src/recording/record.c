@@ -31,7 +31,7 @@ void record_add_json(struct buffer *text, const cJSON *value)
 {
     char *printed = memory_require(cJSON_PrintUnformatted(value));
 
-    buffer_add_text(text, printed);
+    text_add_printed_json(text, printed);
     cJSON_free(printed);
 }
 

@@ -15,7 +15,12 @@ enum status source_read(struct source *source, const struct read_request *reques
                         struct snapshot **snapshot, struct error *error)
 {
     *snapshot = NULL;
-    return source->operations->read(source, request, snapshot, error);
+    enum status status = source->operations->read(source, request, snapshot, error);
+    if (status != STATUS_OK || snapshot_check_depth(*snapshot, error) == STATUS_OK)
+        return status;
+    snapshot_release(*snapshot);
+    *snapshot = NULL;
+    return STATUS_FAILED;
 }
 
 enum status source_history(struct source *source, const struct history_request *request,

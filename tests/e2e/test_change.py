@@ -55,7 +55,7 @@ def test_money_becomes_the_exact_minutes(cluster, budgettop):
     with changes_only(cluster, {("pcdefault", "cpu"): 572640}):
         done = budgettop("set", "pcdefault", "1000", "--yes", status=0)
     assert re.search(r"Budget +\$0.05 +\$1,000.00\n +GrpTRESMins cpu +28 +572,640", done.stdout)
-    assert "sacctmgr modify account pcdefault set GrpTRESMins=cpu=572640" in done.stdout
+    assert "sacctmgr modify account name=pcdefault set GrpTRESMins=cpu=572640" in done.stdout
     with changes_only(cluster, {("pcdefault", "cpu"): 715800}):
         budgettop("raise", "pcdefault", "250", "--yes", status=0)
     with changes_only(cluster, {("pcdefault", "cpu"): 572640}):
@@ -77,6 +77,47 @@ def test_each_kind_of_holder_changes_alone_as_its_sacctmgr_command_does(cluster,
     with changes_only(cluster, {(holder, "cpu"): 1200}):
         cluster.run("sh", "-c", command)
     cluster.set_limits(holder, "cpu=-1")
+
+
+@pytest.fixture
+def odd_names(cluster):
+    """Accounts with names that sacctmgr or a CSV reader could misread, each with a row for ben."""
+    names = ["set", "where", "withassoc", "user=ben", "#hash", "-x", "+x", "a/b", " a b", "=x", "n[1"]
+    for name in names:
+        cluster.run("sacctmgr", "-i", "add", "account", f'name="{name}"')
+        cluster.run("sacctmgr", "-i", "add", "user", "ben", f'account="{name}"')
+    cluster.sacctmgr("add qos name=set")
+    yield names
+    for name in names:
+        cluster.run("sacctmgr", "-i", "delete", "account", f'name="{name}"')
+    cluster.sacctmgr("delete qos name=set")
+
+
+@pytest.mark.releases
+def test_odd_names_in_commands_and_exports(cluster, budgettop, odd_names):
+    holders = [*odd_names, *(f"{name}/ben" for name in odd_names), "qos:set"]
+    wanted = {holder: 100 + number for number, holder in enumerate(holders)}
+    rows = "".join(f'"{holder}",{minutes}\n' for holder, minutes in wanted.items())
+    plan = budgettop("apply", "-", "--dry-run", "--json", stdin=f"holder,limit_minutes\n{rows}")
+    commands = {change["holder"]: change["command"] for change in plan.json()["changes"]}
+    unsayable = [holder for holder in holders if commands[holder] is None]
+    assert unsayable == ["=x", "n[1", "=x/ben", "n[1/ben"]
+    empty, before = budgettop("show", "-a", "--csv", status=0).stdout, cluster.dump()
+    for holder in holders:
+        minutes = wanted[holder]
+        if holder in unsayable:
+            done = budgettop("set", holder, f"{minutes}min", "--yes", status=0)
+            assert "sacctmgr" not in done.stdout
+        else:
+            cluster.run("sh", "-c", commands[holder].replace("sacctmgr", "sacctmgr -i", 1))
+        before[holder]["GrpTRESMins"] = f"cpu={minutes}"
+        assert cluster.dump() == before
+
+    full = budgettop("show", "-a", "--csv", status=0).stdout
+    with changes_only(cluster, {(holder, "cpu"): None for holder in holders}):
+        budgettop("apply", "-", "--yes", stdin=empty, status=0)
+    with changes_only(cluster, {(holder, "cpu"): wanted[holder] for holder in holders}):
+        budgettop("apply", "-", "--yes", stdin=full, status=0)
 
 
 def test_bad_input_names_its_cause_and_changes_nothing(cluster, budgettop):

@@ -14,7 +14,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     currency_from_code("USD", &currency);
     struct budget_file file = {0};
     struct error error = {""};
-    if (budget_file_parse(buffer_text(&text), &currency, &file, &error) != STATUS_OK &&
+    struct snapshot *snapshot = snapshot_new();
+    snapshot_add_holder(snapshot, HOLDER_ACCOUNT)->key.account = "#a\t";
+    snapshot_finish(snapshot);
+    if (budget_file_parse(buffer_text(&text), &currency, snapshot, &file, &error) != STATUS_OK &&
         !*error.message)
         abort();
     for (size_t i = 0; i < file.count; i++) {
@@ -22,6 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             abort();
     }
     budget_file_free(&file);
+    snapshot_release(snapshot);
     buffer_free(&text);
     return 0;
 }

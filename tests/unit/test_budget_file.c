@@ -1,7 +1,10 @@
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "change/batch.h"
 #include "check.h"
+#include "output/listing.h"
 #include "support/scene.h"
 
 #define EXPORT "holder,tres,limit_minutes,budget,hours\n"
@@ -9,7 +12,7 @@
 static enum status apply(struct scene *scene, const char *text)
 {
     struct budget_file file = {0};
-    enum status status = budget_file_parse(text, &scene->config->currency, &file, &scene->error);
+    enum status status = budget_file_parse(text, &scene->config->currency, scene->snapshot, &file, &scene->error);
     if (status == STATUS_OK)
         status = plan_apply(scene_ledger(scene), &file, NULL, &scene->plan, &scene->error);
     budget_file_free(&file);
@@ -116,11 +119,82 @@ static void test_the_edited_cell_of_an_export_decides(void **state)
     assert_int_equal(scene->plan->note_count, 1);
 }
 
+static void test_a_row_with_a_hash_is_a_comment_only_if_no_holder_is_called_so(void **state)
+{
+    struct scene *scene = *state;
+    scene_add(scene, "#hash", NULL);
+    assert_string_equal(changes(scene, "account,budget\n#hash,5\n#chem,6\n# note\n"), "#hash=500");
+    assert_non_null(strstr(scene_preview(scene, 100), "1 row with a leading #"));
+    scene_expect_refusal(scene, apply(scene, "account,budget\n#hash,5,6\n"), "line 2");
+}
+
+/* A row for each holder, with its position as the limit. The caller frees it. */
+static char *exported(const struct snapshot *snapshot, enum output_format format,
+                      const char *fields)
+{
+    static const struct column columns[] = {
+        {"holder", "HOLDER", 0, NULL},
+        {"account", "ACCOUNT", 0, NULL},
+        {"user", "USER", 0, NULL},
+        {"limit_minutes", "LIMIT", 0, NULL},
+    };
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    struct listing *listing = NULL;
+    struct error error;
+    struct output_options options = {.format = format, .fields = fields};
+    assert_int_equal(
+        listing_open(columns, COUNT_OF(columns), &options, stream, NULL, &listing, &error),
+        STATUS_OK);
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        listing_text(listing, 0, holder->name);
+        listing_text(listing, 1, holder->key.kind == HOLDER_QOS ? holder->name : holder->key.account);
+        listing_text(listing, 2, holder->key.user);
+        listing_count(listing, 3, i);
+        listing_end_row(listing);
+    }
+    listing_close(listing);
+    fclose(stream);
+    return text;
+}
+
+static void test_every_export_applies_again_whole(void **state)
+{
+    static const char *const names[] = {
+        "#hash", "# x",   "#",     "=1+1",   "+x",      "-x",      "@x",          " =x",
+        "x",     " x",    "y ",    "'chem",  "a/b",     "a/b/c/d", "/",           "qos:x",
+        "a,b",   "a;b",   "a|b",   "a\"b",   "t\tab",   "n\nl",    "bad\x9b",     "caf\u00e9",
+        "total", "holder", "Upper", "hidden", "x\u00a0", "\\",      "\u202eright",
+    };
+    struct scene *scene = *state;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        scene_add(scene, names[i], NULL);
+        scene_add(scene, names[i], "ana");
+    }
+    static const char *const layouts[] = {"holder,account,user,limit_minutes",
+                                          "account,user,limit_minutes", "limit_minutes,holder"};
+    for (size_t i = 0; i < COUNT_OF(layouts); i++) {
+        char *text = exported(scene->snapshot, OUTPUT_CSV, layouts[i]);
+        changes(scene, text);
+        free(text);
+        assert_int_equal(scene->plan->change_count, scene->snapshot->holder_count);
+        for (size_t at = 0; at < scene->plan->change_count; at++) {
+            assert_string_equal(scene->plan->changes[at].holder, scene->snapshot->holders[at].name);
+            assert_int_equal(scene->plan->changes[at].new_minutes, at);
+        }
+    }
+    assert_string_equal(changes(scene, "holder|limit_minutes\na?b|5\n"), "a|b=5");
+    scene_add(scene, "bad\x9c", NULL);
+    scene_expect_refusal(scene, apply(scene, "holder,budget\nbad?,5\n"), "several holders");
+}
+
 static uint64_t checksum(const struct scene *scene, const char *text)
 {
     struct budget_file file = {0};
     struct error error;
-    assert_int_equal(budget_file_parse(text, &scene->config->currency, &file, &error), STATUS_OK);
+    assert_int_equal(budget_file_parse(text, &scene->config->currency, scene->snapshot, &file, &error), STATUS_OK);
     const uint64_t result = budget_file_checksum(&file);
     budget_file_free(&file);
     return result;
@@ -142,6 +216,8 @@ int main(void)
         SCENE_TEST(test_office_files_give_the_clean_result),
         SCENE_TEST(test_what_is_ambiguous_is_refused_with_its_line),
         SCENE_TEST(test_the_edited_cell_of_an_export_decides),
+        SCENE_TEST(test_a_row_with_a_hash_is_a_comment_only_if_no_holder_is_called_so),
+        SCENE_TEST(test_every_export_applies_again_whole),
         SCENE_TEST(test_the_checksum_in_journals_follows_the_rows_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -154,12 +154,35 @@ static void test_an_open_entry_is_left_to_one_who_can_see_its_rows(void **state)
     journal_close(bench.journal);
 }
 
+static void test_a_tree_that_is_too_deep_is_refused(void **state)
+{
+    struct scene *scene = *state;
+    struct bench bench = bench_of(scene, 2000);
+    const char *parent = "root";
+    for (int levels = 2; levels <= 201; levels++) {
+        const char *name = arena_format(&scene->snapshot->arena, "level%d", levels);
+        scene_add(scene, name, NULL);
+        scene_holder(scene, name)->parent_account = parent;
+        parent = name;
+        struct snapshot *read = NULL;
+        enum status status =
+            source_read(&bench.source, &(struct read_request){0}, &read, &scene->error);
+        if (levels <= 200)
+            assert_int_equal(status, STATUS_OK);
+        else
+            scene_expect_refusal(scene, status, "more than 200 levels, at level201");
+        snapshot_release(read);
+    }
+    journal_close(bench.journal);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCENE_TEST(test_an_unattended_lower_is_judged_on_the_locked_value),
         SCENE_TEST(test_the_gate_itself_refuses),
         SCENE_TEST(test_an_open_entry_is_left_to_one_who_can_see_its_rows),
+        SCENE_TEST(test_a_tree_that_is_too_deep_is_refused),
         SCENE_TEST(test_undos_walk_back_and_can_be_undone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,7 +1,9 @@
+#include <stdlib.h>
 #include <string.h>
 
 #include "budget/enforcement.h"
 #include "change/rollover.h"
+#include "change/same_as.h"
 #include "check.h"
 #include "support/scene.h"
 
@@ -22,7 +24,7 @@ static void test_the_preview_of_a_deadly_change(void **state)
                         "  1  ana  64 CPUs  1:00:00\n"
                         "  2  ana   1 CPU     40:31\n"
                         "Lowest budget that lets them finish: $728.40 (Tab takes it)\n"
-                        "Same as: sacctmgr modify account chem set GrpTRESMins=cpu=50000 where\n"
+                        "Same as: sacctmgr modify account name=chem set GrpTRESMins=cpu=50000 where\n"
                         "  cluster=lab\n");
     for (size_t columns = 16; columns < 76; columns++)
         assert_non_null(strstr(scene_preview(scene, columns), "$160.00"));
@@ -213,13 +215,28 @@ static void test_a_reset_says_whom_else_it_touches(void **state)
 static void test_commands_are_quoted_for_a_shell(void **state)
 {
     struct scene *scene = *state;
-    struct change change = change_blank(WRITE_LIMIT, "a;b/o'hara");
+    scene_add(scene, "a;b", "$set");
+    struct change change = change_blank(WRITE_LIMIT, "a;b/$set");
     change.rate.tres = "gres/gpu";
     change.new_minutes = UNLIMITED;
-    change_add_command(&change, "lab", &scene->text);
-    assert_string_equal(buffer_text(&scene->text),
-                        "sacctmgr modify user 'o'\\''hara' set GrpTRESMins=gres/gpu=-1 where "
-                        "cluster=lab account='a;b' partition='\"\"'");
+    char *command = same_as_command(&change, scene->snapshot);
+    assert_string_equal(command, "sacctmgr modify user name='$set' set GrpTRESMins=gres/gpu=-1 "
+                                 "where cluster=lab account='a;b' partition='\"\"'");
+    free(command);
+}
+
+static void test_no_command_is_shown_that_could_mean_another_row(void **state)
+{
+    static const char *const names[] = {"a,b", "n[1-2]", "o'hara", "\"q\"", "=x", "a\\b", "a\tb", "a\x9b"};
+    struct scene *scene = *state;
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        scene_add(scene, names[i], NULL);
+        const char *const pair[] = {"chem", names[i]};
+        assert_int_equal(plan_adjust(scene_ledger(scene), CHANGE_SET, pair, 2, NULL, "5",
+                                     &scene->plan, &scene->error),
+                         STATUS_OK);
+        assert_null(strstr(scene_preview(scene, 100), "sacctmgr"));
+    }
 }
 
 int main(void)
@@ -237,6 +254,7 @@ int main(void)
         SCENE_TEST(test_a_subtree_rolls_over),
         SCENE_TEST(test_a_reset_says_whom_else_it_touches),
         SCENE_TEST(test_commands_are_quoted_for_a_shell),
+        SCENE_TEST(test_no_command_is_shown_that_could_mean_another_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -267,6 +267,26 @@ static void idle_hours_pass_in_seconds_and_steps_take_in_the_outcome(void **stat
     recording_free(recording);
 }
 
+static void bytes_that_are_not_utf8_are_replaced(void **state)
+{
+    struct writer *writer = open_writer();
+    struct snapshot *snapshot =
+        fixture_snapshot("{'jobs':[{'id':1,'name':'a\x9bz \xc2\x9b \xc3\xa9 \xed\xa0\x80 \xe2\x82'}]}");
+    struct buffer file = {0};
+    struct error error;
+
+    (void)state;
+    writer_add_snapshot(writer, 0, snapshot);
+    writer_add_answer(writer, 0, "log", false, "{\"reason\":\"\xff\"}");
+    writer_add_caption(writer, 0, "\x9b");
+    recording_free(close_and_open(writer, 0));
+    assert_int_equal(file_read_text(path, 1 << 20, &file, &error), STATUS_OK);
+    assert_non_null(strstr(file.bytes, "a\\ufffdz \\u009b \xc3\xa9 \\ufffd\\ufffd\\ufffd \\ufffd"));
+    assert_true(text_is_utf8(file.bytes));
+    buffer_free(&file);
+    snapshot_release(snapshot);
+}
+
 static int remove_file(void **state)
 {
     (void)state;
@@ -279,6 +299,7 @@ int main(void)
         cmocka_unit_test_teardown(every_poll_comes_back_in_any_order, remove_file),
         cmocka_unit_test_teardown(a_file_cut_at_any_byte_plays_up_to_the_cut, remove_file),
         cmocka_unit_test_teardown(the_file_is_private_and_never_replaces_another, remove_file),
+        cmocka_unit_test_teardown(bytes_that_are_not_utf8_are_replaced, remove_file),
         cmocka_unit_test(other_files_are_refused_with_the_cause),
         cmocka_unit_test(an_edited_file_and_later_kinds_of_line_are_read),
         cmocka_unit_test(damage_is_named_and_a_later_frame_mends_it),

@@ -73,6 +73,14 @@ static enum status get_qos(struct database *database, struct targets targets,
     return STATUS_OK;
 }
 
+/* Unlike a holder's name, it tells the account a/b from the user b of the account a. */
+static const char *identity_of(const struct holder_key *key, struct arena *arena)
+{
+    if (key->kind == HOLDER_QOS)
+        return arena_format(arena, "qos\n%s", key->qos);
+    return arena_format(arena, "%s\n%s\n%s", key->account, key->user, key->partition);
+}
+
 static struct row *index_rows(struct records associations, struct records qos,
                               struct name_index *by_name, struct arena *arena)
 {
@@ -82,13 +90,13 @@ static struct row *index_rows(struct records associations, struct records qos,
         slurmdb_assoc_rec_t *record = associations.items[i];
         struct holder_key key = association_key(record);
         rows[count] = (struct row){record, NULL, record->id, text_or_empty(record->grp_tres_mins)};
-        name_index_put(by_name, holder_key_name(&key, arena), count++);
+        name_index_put(by_name, identity_of(&key, arena), count++);
     }
     for (size_t i = 0; i < qos.count; i++) {
         slurmdb_qos_rec_t *record = qos.items[i];
         struct holder_key key = {.kind = HOLDER_QOS, .qos = record->name};
         rows[count] = (struct row){NULL, record, record->id, text_or_empty(record->grp_tres_mins)};
-        name_index_put(by_name, holder_key_name(&key, arena), count++);
+        name_index_put(by_name, identity_of(&key, arena), count++);
     }
     return rows;
 }
@@ -105,7 +113,8 @@ enum status rows_read(struct database *database, struct targets targets, struct 
     const struct row *found = index_rows(associations, qos, &by_name, &database->arena);
     *rows = arena_new(&database->arena, targets.count, sizeof **rows);
     for (size_t i = 0; i < targets.count; i++) {
-        int32_t at = name_index_get(&by_name, targets.items[i].name);
+        int32_t at = 
+            name_index_get(&by_name, identity_of(&targets.items[i].item->holder, &database->arena));
         (*rows)[i] = at == NO_INDEX ? (struct row){.limits = ""} : found[at];
     }
     name_index_free(&by_name);

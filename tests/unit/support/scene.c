@@ -58,6 +58,16 @@ int scene_tear_down(void **state)
     return 0;
 }
 
+void scene_add(struct scene *scene, const char *name, const char *user)
+{
+    struct holder *holder =
+        snapshot_add_holder(scene->snapshot, user ? HOLDER_USER : HOLDER_ACCOUNT);
+    holder->key.account = name;
+    holder->key.user = user ? user : "";
+    holder->parent_account = user ? "" : "root";
+    snapshot_finish(scene->snapshot);
+}
+
 struct holder *scene_holder(struct scene *scene, const char *name)
 {
     const struct holder *holder = snapshot_find_holder(scene->snapshot, name);

@@ -21,6 +21,8 @@ int scene_set_up(void **state);
 int scene_tear_down(void **state);
 #define SCENE_TEST(test) cmocka_unit_test_setup_teardown(test, scene_set_up, scene_tear_down)
 
+/* Adds the account `name` under root or, with a `user`, that user's row in it. */
+void scene_add(struct scene *scene, const char *name, const char *user);
 struct holder *scene_holder(struct scene *scene, const char *name);
 /* The holder's cpu counter, which is its only one. */
 void scene_budget(struct scene *scene, const char *name, uint64_t limit_minutes,

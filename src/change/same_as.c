@@ -1,0 +1,80 @@
+#include "change/same_as.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/*
+ * sacctmgr has no escapes. It splits a name at commas, expands brackets as in a list of hosts,
+ * drops or replaces quotes, and takes a leading = for a part of the operator. slurmdbd then puts
+ * the name into SQL, where a backslash is an escape.
+ */
+static bool sacctmgr_reads_whole(const char *name)
+{
+    return *name != '=' && !strpbrk(name, ",[]\"'\\");
+}
+
+static bool sacctmgr_can_name(const struct holder_key *key, const char *cluster, const char *tres)
+{
+    const char *const names[] = {key->account, key->user, key->partition, key->qos, cluster, tres};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (!sacctmgr_reads_whole(names[i]))
+            return false;
+    }
+    return true;
+}
+
+static void add_word(struct buffer *text, const char *start, const char *value)
+{
+    buffer_format(text, " %s", start);
+    text_add_shell_word(text, value);
+}
+
+static void add_sacctmgr(const struct change *change, const struct holder_key *key,
+                         const char *cluster, struct buffer *text)
+{
+    /* A bare name such as set or where would be read as a keyword, leaving no condition. */
+    buffer_add_text(text, "sacctmgr modify");
+    if (key->kind == HOLDER_QOS)
+        add_word(text, "qos name=", key->qos);
+    else if (key->kind == HOLDER_USER)
+        add_word(text, "user name=", key->user);
+    else
+        add_word(text, "account name=", key->account);
+
+    if (change->kind == WRITE_USAGE_RESET) {
+        buffer_add_text(text, " set RawUsage=0");
+    } else {
+        add_word(text, "set GrpTRESMins=", change->rate.tres);
+        if (change->new_minutes == UNLIMITED)
+            buffer_add_text(text, "=-1");
+        else
+            buffer_format(text, "=%" PRIu64, change->new_minutes);
+    }
+
+    /* Without these, sacctmgr changes every cluster's row, and every partition's. */
+    if (key->kind != HOLDER_QOS)
+        add_word(text, "where cluster=", cluster);
+    if (key->kind == HOLDER_USER) {
+        add_word(text, "account=", key->account);
+        add_word(text, "partition=", *key->partition ? key->partition : "\"\"");
+    }
+}
+
+char *same_as_command(const struct change *change, const struct snapshot *snapshot)
+{
+    struct buffer command = {0};
+    if (change->kind == WRITE_WEIGHTS) {
+        buffer_add_text(&command, "scontrol update");
+        add_word(&command, "PartitionName=", change->holder);
+        add_word(&command, "TRESBillingWeights=", change->new_weights);
+    } else {
+        const struct holder_key *key = &snapshot_find_holder(snapshot, change->holder)->key;
+        if (!sacctmgr_can_name(key, snapshot->cluster.name, change->rate.tres))
+            return NULL;
+        add_sacctmgr(change, key, snapshot->cluster.name, &command);
+    }
+    if (text_is_utf8(buffer_text(&command)))
+        return buffer_take(&command);
+    buffer_free(&command);
+    return NULL;
+}

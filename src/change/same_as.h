@@ -1,0 +1,13 @@
+/* The sacctmgr or scontrol command that makes the same change. */
+#ifndef BUDGETTOP_CHANGE_SAME_AS_H
+#define BUDGETTOP_CHANGE_SAME_AS_H
+
+#include "change/change.h"
+
+/*
+ * For a change whose holder the snapshot has. The command is quoted for a shell, and the caller
+ * frees it. NULL if it could be taken to mean another row.
+ */
+char *same_as_command(const struct change *change, const struct snapshot *snapshot);
+
+#endif
