@@ -2,30 +2,7 @@
 
 #include <stdlib.h>
 
-/* Between this host's clock and slurmdbd's. */
-#define SKEW_SECONDS 60
 #define UNPLACED SIZE_MAX
-
-/* A journalled change of a limit, for which Slurm's log should have a transaction. */
-struct claim {
-    size_t entry;
-    const struct change *change;
-    int32_t next; /* of the same holder */
-    bool is_matched;
-};
-
-/* How well a claim must agree with a transaction, the surest way first. */
-static const struct fit {
-    int64_t skew_seconds;
-    bool needs_old_value;
-} fits[] = {{0, true}, {0, false}, {SKEW_SECONDS, true}, {SKEW_SECONDS, false}};
-
-/* A transaction lists all of a row's limits; the one before tells which of them changed. */
-struct logged_change {
-    const struct transaction *transaction;
-    const struct transaction *previous; /* of the same holder; NULL if the log has none */
-    bool is_claimed;
-};
 
 struct outside_row {
     size_t transaction;
@@ -36,10 +13,7 @@ struct merger {
     const struct journal_entries *entries;
     const struct config *config;
     const struct snapshot *snapshot;
-    struct claim *claims;
-    size_t claim_count;
-    struct name_index first_claim;
-    size_t *transaction_of_entry;
+    struct cross_check check;
     struct outside_row *outside;
     size_t outside_count;
 };
@@ -47,58 +21,6 @@ struct merger {
 static bool is_of_cluster(const struct merger *merger, const struct journal_entry *entry)
 {
     return !merger->snapshot || text_equal(entry->cluster, merger->snapshot->cluster.name);
-}
-
-/* Newest first, so that each holder's chain runs from its oldest. */
-static void gather_claims(struct merger *merger)
-{
-    for (size_t i = merger->entries->count; i-- > 0;) {
-        const struct journal_entry *entry = &merger->entries->items[i];
-        merger->transaction_of_entry[i] = UNPLACED;
-        if (entry->outcome == OUTCOME_FAILED || !is_of_cluster(merger, entry))
-            continue;
-        for (size_t j = 0; j < entry->change_count; j++) {
-            const struct change *change = &entry->changes[j];
-            if (change->kind != WRITE_LIMIT)
-                continue;
-            int32_t next = name_index_get(&merger->first_claim, change->holder);
-            name_index_put(&merger->first_claim, change->holder, (int32_t)merger->claim_count);
-            *APPEND(merger->claims, merger->claim_count) = (struct claim){i, change, next, false};
-        }
-    }
-}
-
-static bool claim_fits(const struct merger *merger, const struct claim *claim,
-                       const struct logged_change *logged, struct fit fit)
-{
-    const struct journal_entry *entry = &merger->entries->items[claim->entry];
-    const struct change *change = claim->change;
-    const char *tres = change->rate.tres;
-    int64_t time = logged->transaction->time;
-    if (claim->is_matched || time < entry->time - fit.skew_seconds ||
-        (entry->outcome != OUTCOME_UNKNOWN && time > entry->outcome_time + fit.skew_seconds) ||
-        change_limit_in(logged->transaction->limits, tres) != change->new_minutes)
-        return false;
-    if (!logged->previous)
-        return !fit.needs_old_value;
-    uint64_t before = change_limit_in(logged->previous->limits, tres);
-    /* They can differ: a row that is deleted and added again loses its limits unlogged. */
-    return before == change->old_minutes ||
-           (!fit.needs_old_value && fit.skew_seconds == 0 && before != change->new_minutes);
-}
-
-static void find_claim(struct merger *merger, struct logged_change *logged, size_t position,
-                       struct fit fit)
-{
-    int32_t at = name_index_get(&merger->first_claim, logged->transaction->holder);
-    for (; at != NO_INDEX && merger->claims && !logged->is_claimed; at = merger->claims[at].next) {
-        struct claim *claim = &merger->claims[at];
-        if (!claim_fits(merger, claim, logged, fit))
-            continue;
-        claim->is_matched = logged->is_claimed = true;
-        if (position < merger->transaction_of_entry[claim->entry])
-            merger->transaction_of_entry[claim->entry] = position;
-    }
 }
 
 static void add_outside(struct merger *merger, const struct logged_change *logged, size_t position,
@@ -115,7 +37,7 @@ static void add_outside(struct merger *merger, const struct logged_change *logge
         return;
     *APPEND(merger->outside, merger->outside_count) = (struct outside_row){
         position,
-        {.time = made->time, .user = made->actor, .change = change, .has_old_value = previous},
+        {.time = made->time, .user = made->actor, .change = change, .has_old_value = previous, .outcome = OUTCOME_APPLIED},
     };
 }
 
@@ -130,38 +52,52 @@ static void add_unclaimed(struct merger *merger, const struct logged_change *log
         if (change_limit_in(limits, tres) == UNLIMITED)
             add_outside(merger, logged, position, tres);
     }
-    if (!logged->previous && limits.count == 0)
+    if (!logged->previous && limits.count == 0 && !logged->transaction->adds_row)
         add_outside(merger, logged, position, NULL);
 }
 
-static void explain_transactions(struct merger *merger, const struct transaction_log *log)
+/* The position of the first transaction that goes with the entry. */
+static size_t place_of(const struct merger *merger, size_t entry)
 {
-    struct logged_change *logged = memory_new(log->count + 1, sizeof *logged);
-    struct name_index latest = {0};
-    for (size_t i = 0; i < log->count; i++) {
-        int32_t previous = name_index_get(&latest, log->entries[i].holder);
-        logged[i].transaction = &log->entries[i];
-        logged[i].previous = previous == NO_INDEX ? NULL : &log->entries[previous];
-        name_index_put(&latest, log->entries[i].holder, (int32_t)i);
+    size_t first = UNPLACED;
+    for (size_t i = 0; i < merger->entries->items[entry].change_count; i++) {
+        const struct logged_change *logged = merger->check.verdicts[entry][i].logged;
+        if (logged && (size_t)(logged - merger->check.logged) < first)
+            first = (size_t)(logged - merger->check.logged);
     }
-    for (size_t fit = 0; fit < COUNT_OF(fits); fit++) {
-        for (size_t i = 0; i < log->count; i++)
-            find_claim(merger, &logged[i], i, fits[fit]);
-    }
-    for (size_t i = 0; i < log->count; i++) {
-        if (!logged[i].is_claimed)
-            add_unclaimed(merger, &logged[i], i);
-    }
-    name_index_free(&latest);
-    free(logged);
+    return first;
 }
 
-static bool comes_before(const struct merger *merger, const struct outside_row *outside,
-                         size_t entry)
+static bool comes_before(const struct outside_row *outside, const struct journal_entry *entry,
+                         size_t place)
 {
-    size_t transaction = merger->transaction_of_entry[entry];
-    return transaction != UNPLACED ? outside->transaction < transaction
-                                   : outside->row.time <= merger->entries->items[entry].time;
+    return place != UNPLACED ? outside->transaction < place : outside->row.time <= entry->time;
+}
+
+static void add_entry(const struct merger *merger, size_t position, uint64_t undone_by,
+                      struct changelog *log)
+{
+    const struct cross_check *check = &merger->check;
+    const struct journal_entry *entry = &merger->entries->items[position];
+    const struct journal_entry *undo = entries_find(merger->entries, undone_by);
+    bool is_undone = undo && cross_check_first_dispute(check, undo) == undo->change_count;
+    for (size_t i = 0; i < entry->change_count; i++) {
+        enum outcome outcome = entry_change_outcome(entry, i);
+        const char *dispute = cross_check_disputes(check, entry, i)
+                                  ? cross_check_explain(check, entry, i, &log->arena)
+                                  : NULL;
+        *APPEND(log->rows, log->count) = (struct changelog_row){
+            .entry = entry,
+            .time = entry->time,
+            .user = entry->user,
+            .change = entry->changes[i],
+            .has_old_value = true,
+            .undone_by = is_undone && outcome != OUTCOME_FAILED ? undone_by : 0,
+            .outcome = outcome,
+            .is_confirmed = check->verdicts[position][i].agreement == AGREEMENT_CONFIRMED,
+            .dispute = dispute,
+        };
+    }
 }
 
 static struct changelog interleave(const struct merger *merger)
@@ -173,11 +109,10 @@ static struct changelog interleave(const struct merger *merger)
         const struct journal_entry *entry = &merger->entries->items[i];
         if (!is_of_cluster(merger, entry))
             continue;
-        while (next < merger->outside_count && comes_before(merger, &merger->outside[next], i))
+        size_t place = place_of(merger, i);
+        while (next < merger->outside_count && comes_before(&merger->outside[next], entry, place))
             *APPEND(log.rows, log.count) = merger->outside[next++].row;
-        for (size_t j = 0; j < entry->change_count; j++)
-            *APPEND(log.rows, log.count) = (struct changelog_row){
-                entry, entry->time, entry->user, entry->changes[j], true, undone_by[i]};
+        add_entry(merger, i, undone_by[i], &log);
     }
     while (next < merger->outside_count)
         *APPEND(log.rows, log.count) = merger->outside[next++].row;
@@ -190,22 +125,28 @@ struct changelog changelog_merge(const struct journal_entries *entries,
                                  const struct config *config, const struct snapshot *snapshot)
 {
     struct merger merger = {.entries = entries, .config = config, .snapshot = snapshot};
-    merger.transaction_of_entry = memory_new(entries->count + 1, sizeof(size_t));
-    gather_claims(&merger);
-    if (snapshot)
-        explain_transactions(&merger, transactions);
+    merger.check = snapshot ? cross_check_of(entries, snapshot->cluster.name, transactions)
+                            : cross_check_of(entries, "", &(struct transaction_log){0});
+    for (size_t i = 0; snapshot && i < transactions->count; i++) {
+        if (!merger.check.logged[i].is_journalled && *transactions->entries[i].holder)
+            add_unclaimed(&merger, &merger.check.logged[i], i);
+    }
     struct changelog log = interleave(&merger);
-    free(merger.claims);
-    free(merger.transaction_of_entry);
+    cross_check_free(&merger.check);
     free(merger.outside);
-    name_index_free(&merger.first_claim);
     return log;
 }
 
 void changelog_free(struct changelog *log)
 {
     free(log->rows);
+    arena_free(&log->arena);
     *log = (struct changelog){0};
+}
+
+bool changelog_row_happened(const struct changelog_row *row)
+{
+    return row->outcome == OUTCOME_APPLIED && !row->dispute;
 }
 
 const char *changelog_action_word(const struct changelog_row *row)
@@ -223,7 +164,12 @@ struct short_text changelog_who_text(const struct changelog_row *row)
 const char *changelog_state_text(const struct changelog_row *row)
 {
     static const char *const texts[] = {"UNKNOWN", "", "FAILED", "PARTIAL", "UNDETERMINED"};
+    bool is_part = row->entry && row->entry->parts;
+    if (row->dispute)
+        return "DISPUTED";
     if (row->undone_by)
         return "undone";
-    return row->entry ? texts[row->entry->outcome] : "";
+    if (is_part && row->outcome == OUTCOME_APPLIED)
+        return "LANDED";
+    return is_part && row->outcome == OUTCOME_FAILED ? "NOT LANDED" : texts[row->outcome];
 }

@@ -3,13 +3,16 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "billing/check.h"
 #include "billing/slurm_conf.h"
 #include "budget/doctor.h"
+#include "change/cross_check.h"
 #include "change/permission.h"
 
 enum {
-    MOST_PRICE_FINDINGS = 10
+    MOST_PRICE_FINDINGS = 10,
+    MOST_DISPUTE_FINDINGS = 10,
 };
 
 void checkup_note_source_failure(const struct error *cause, struct findings *findings)
@@ -115,22 +118,79 @@ static void note_unusable_journal(const struct checkup *checkup, const struct er
     buffer_free(&look);
 }
 
+/* It names no user, since an anonymised recording could not know that for a name. */
+static void note_dispute(const struct journal_entry *entry, enum agreement agreement,
+                         struct findings *findings)
+{
+    const char *instead = agreement == AGREEMENT_OTHER_USER        ? "another user for it"
+                          : agreement == AGREEMENT_OTHER_OLD_VALUE ? "another old value for it"
+                                                                   : "no such change";
+    struct arena *arena = &findings->arena;
+    findings_add(
+        findings,
+        (struct finding){
+            SEVERITY_WARNING, "journal-disputed", "",
+            arena_format(arena, "the journal has entry %" PRIu64 " (%s, %s), but Slurm's log has %s",
+                         entry->number, change_action_word(entry->action),
+                         date_time_text(entry->time).text, instead),
+            "the journal may have been edited, and the entry cannot be undone; syslog has each "
+            "line as it was written",
+            "budgettop log", ""});
+}
+
+static void examine_disputes(const struct journal_entries *entries, const char *cluster,
+                             const struct transaction_log *log, struct findings *findings)
+{
+    struct cross_check check = cross_check_of(entries, cluster, log);
+    size_t found = 0;
+    for (size_t i = entries->count; i-- > 0 && found < MOST_DISPUTE_FINDINGS;) {
+        const struct journal_entry *entry = &entries->items[i];
+        size_t position = cross_check_first_dispute(&check, entry);
+        if (position == entry->change_count)
+            continue;
+        note_dispute(entry, check.verdicts[i][position].agreement, findings);
+        found++;
+    }
+    cross_check_free(&check);
+}
+
+/* The controller answers without the database, which history and every write need. */
+static void examine_database(struct source *source, const struct snapshot *snapshot,
+                             const struct journal_entries *entries, struct findings *findings)
+{
+    const bool is_needed = text_starts_with(snapshot->cluster.source, "libslurm") &&
+                           permission_to_change_any(snapshot);
+    if (!source->operations->transactions || (!is_needed && entries->count == 0))
+        return;
+    const int64_t now = snapshot->cluster.taken_at;
+    struct transaction_log log = {0};
+    struct error error;
+    if (source_transactions(source, entries->count > 0 ? cross_check_since(now, now) : now, &log,
+                            &error) == STATUS_OK)
+        examine_disputes(entries, snapshot->cluster.name, &log, findings);
+    else if (is_needed)
+        findings_add(
+            findings,
+            (struct finding){SEVERITY_ERROR, "database", "", error.message,
+                             "no budget can be changed, and there is no history to forecast from",
+                             "systemctl restart slurmdbd", ""});
+    transaction_log_free(&log);
+}
+
 static void examine_journal(const struct checkup *checkup, const struct snapshot *snapshot,
-                            struct findings *findings)
+                            struct journal_entries *entries, struct findings *findings)
 {
     const bool may_write =
         !checkup->is_readonly && (!snapshot || permission_to_change_any(snapshot));
-    struct journal_entries entries = {0};
     struct error error;
     if (may_write && journal_check(checkup->journal, &error) != STATUS_OK) {
         note_unusable_journal(checkup, &error, findings);
-    } else if (journal_read(checkup->journal, &entries, &error) != STATUS_OK) {
+    } else if (journal_read(checkup->journal, entries, &error) != STATUS_OK) {
         if (may_write)
             note_unusable_journal(checkup, &error, findings);
     } else if (snapshot) {
-        examine_prices(checkup, snapshot, &entries, findings);
+        examine_prices(checkup, snapshot, entries, findings);
     }
-    entries_free(&entries);
 }
 
 void checkup_run(const struct checkup *checkup, struct source *source, struct findings *findings)
@@ -145,22 +205,14 @@ void checkup_run(const struct checkup *checkup, struct source *source, struct fi
         doctor_examine_jobs(snapshot, findings);
         if (!checkup->skips_weights)
             examine_weights(snapshot, source->is_simulated, findings);
-        /* The controller answers without the database, which history and every write need. */
-        struct transaction_log log = {0};
-        if (source->operations->transactions &&
-            text_starts_with(snapshot->cluster.source, "libslurm") &&
-            permission_to_change_any(snapshot) &&
-            source_transactions(source, snapshot->cluster.taken_at, &log, &error) != STATUS_OK)
-            findings_add(findings,
-                         (struct finding){
-                             SEVERITY_ERROR, "database", "", error.message,
-                             "no budget can be changed, and there is no history to forecast from",
-                             "systemctl restart slurmdbd", ""});
-        transaction_log_free(&log);
     } else {
         snapshot = NULL;
         checkup_note_source_failure(&error, findings);
     }
-    examine_journal(checkup, snapshot, findings);
+    struct journal_entries entries = {0};
+    examine_journal(checkup, snapshot, &entries, findings);
+    if (snapshot)
+        examine_database(source, snapshot, &entries, findings);
+    entries_free(&entries);
     snapshot_release(snapshot);
 }

@@ -9,6 +9,8 @@
 #define FORMAT_VERSION 1
 /* The largest integer that every JSON reader keeps exactly. */
 #define EXACT_IN_JSON (UINT64_C(1) << 53)
+/* No journal is large enough to count this far, so a higher number is not counted on from. */
+#define HIGHEST_COUNTED_ENTRY UINT32_MAX
 /* The end of the year 9999. */
 #define LATEST_TIME UINT64_C(253402300799)
 
@@ -106,6 +108,9 @@ void entry_format_outcome(const struct journal_entry *entry, struct buffer *line
 {
     put_start(line, "outcome", entry->number, entry->outcome_time);
     put_text(line, "outcome", outcome_word(entry->outcome));
+    for (size_t i = 0; entry->parts && i < entry->change_count; i++)
+        buffer_format(line, "%s\"%s\"%s", i == 0 ? ",\"parts\":[" : ",",
+                      outcome_word(entry->parts[i]), i + 1 == entry->change_count ? "]" : "");
     if (entry->is_settled)
         buffer_add_text(line, ",\"settled\":true");
     put_text_if_any(line, "message", entry->message);
@@ -231,22 +236,48 @@ static bool read_intent(struct journal_entries *entries, const cJSON *record, ui
     return true;
 }
 
+static bool get_outcome(const cJSON *word, enum outcome *outcome)
+{
+    for (size_t i = 0; cJSON_IsString(word) && i < COUNT_OF(outcome_words); i++) {
+        if (text_equal(word->valuestring, outcome_words[i])) {
+            *outcome = (enum outcome)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NULL unless there is an outcome for each change. */
+static const enum outcome *get_parts(const cJSON *array, size_t count, struct arena *arena)
+{
+    if (!cJSON_IsArray(array) || (size_t)cJSON_GetArraySize(array) != count)
+        return NULL;
+    enum outcome *parts = arena_new(arena, count, sizeof *parts);
+    size_t position = 0;
+    for (const cJSON *item = array->child; item; item = item->next) {
+        if (!get_outcome(item, &parts[position++]))
+            return NULL;
+    }
+    return parts;
+}
+
 static bool read_outcome(struct journal_entries *entries, const cJSON *record, uint64_t number)
 {
     const struct journal_entry *found = entries_find(entries, number);
     if (!found)
         return false;
     struct journal_entry *entry = &entries->items[found - entries->items];
-    for (size_t i = 0; i < COUNT_OF(outcome_words); i++) {
-        if (text_equal(json_text(record, "outcome"), outcome_words[i]) &&
-            get_time(record, &entry->outcome_time)) {
-            entry->outcome = (enum outcome)i;
-            entry->is_settled = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "settled"));
-            entry->message = get_text(record, "message", &entries->arena);
-            return true;
-        }
-    }
-    return false;
+    enum outcome outcome = OUTCOME_UNKNOWN;
+    if (!get_outcome(cJSON_GetObjectItemCaseSensitive(record, "outcome"), &outcome) ||
+        !get_time(record, &entry->outcome_time))
+        return false;
+    const cJSON *parts = cJSON_GetObjectItemCaseSensitive(record, "parts");
+    entry->outcome = outcome;
+    entry->parts =
+        outcome == OUTCOME_PARTIAL ? get_parts(parts, entry->change_count, &entries->arena) : NULL;
+    entry->is_settled = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "settled"));
+    entry->message = get_text(record, "message", &entries->arena);
+    return true;
 }
 
 static bool read_record(struct journal_entries *entries, const cJSON *record)
@@ -259,9 +290,9 @@ static bool read_record(struct journal_entries *entries, const cJSON *record)
         entries->newer_lines++;
         return true;
     }
-    if (!get_count(record, "entry", &number) || number == 0 || number >= EXACT_IN_JSON)
+    if (!get_count(record, "entry", &number) || number == 0 || number == UNLIMITED)
         return false;
-    if (number > entries->last_number)
+    if (number > entries->last_number && number <= HIGHEST_COUNTED_ENTRY)
         entries->last_number = number;
     const char *kind = json_text(record, "record");
     if (text_equal(kind, "intent"))
@@ -296,6 +327,24 @@ void entries_free(struct journal_entries *entries)
     free(entries->items);
     arena_free(&entries->arena);
     *entries = (struct journal_entries){0};
+}
+
+const char *entry_author(const struct journal_entry *entry)
+{
+    return *entry->sudo_user ? entry->sudo_user : entry->user;
+}
+
+enum outcome entry_change_outcome(const struct journal_entry *entry, size_t position)
+{
+    return entry->parts ? entry->parts[position] : entry->outcome;
+}
+
+uint64_t entries_next_number(const struct journal_entries *entries)
+{
+    uint64_t number = entries->last_number + 1;
+    while (entries_find(entries, number))
+        number++;
+    return number;
 }
 
 const struct journal_entry *entries_find(const struct journal_entries *entries, uint64_t number)

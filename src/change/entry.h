@@ -46,6 +46,7 @@ struct journal_entry {
     size_t counter_count;
 
     enum outcome outcome;
+    const enum outcome *parts; /* of each change, if it is known for a partial outcome; or NULL */
     int64_t outcome_time;
     bool is_settled;     /* the outcome was found later, by asking Slurm */
     const char *message; /* why it was not applied */
@@ -55,7 +56,7 @@ struct journal_entry {
 struct journal_entries {
     struct journal_entry *items;
     size_t count;
-    uint64_t last_number;
+    uint64_t last_number; /* the highest that counting could have reached */
     size_t damaged_lines; /* passed over */
     size_t newer_lines;   /* in a later format; passed over */
     struct arena arena;
@@ -67,6 +68,9 @@ void entries_parse(struct journal_entries *entries, const char *bytes, size_t le
 void entries_add_record(struct journal_entries *entries, const cJSON *record);
 void entries_free(struct journal_entries *entries);
 
+/* A number that no entry has. */
+uint64_t entries_next_number(const struct journal_entries *entries);
+
 /* Each gives NULL if there is none. */
 const struct journal_entry *entries_find(const struct journal_entries *entries, uint64_t number);
 /* The newest entry with this --id that did not fail. */
@@ -75,6 +79,11 @@ const struct journal_entry *entries_find_key(const struct journal_entries *entri
 
 /* By position, the number of the undo that cancels each entry, or 0. The caller frees it. */
 uint64_t *entries_undone_by(const struct journal_entries *entries) NEVER_NULL;
+
+/* The person behind it: who ran sudo, or else the user. */
+const char *entry_author(const struct journal_entry *entry);
+/* The outcome of the change at this position: the entry's own, unless its parts are known. */
+enum outcome entry_change_outcome(const struct journal_entry *entry, size_t position);
 
 /* Each adds one line, with its line break. */
 void entry_format_intent(const struct journal_entry *entry, struct buffer *line);

@@ -6,9 +6,11 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "change/drift.h"
 #include "change/journal_access.h"
 #include "change/preview.h"
 #include "change/settle.h"
+#include "change/undo.h"
 
 #define REASON_MAX_BYTES 2000
 #define KEY_MAX_BYTES 200
@@ -56,6 +58,9 @@ enum status gate_check_order(const struct gate_order *order, struct error *error
         return fail(error, "the reason is longer than %d bytes", REASON_MAX_BYTES);
     if (order->key && (!*order->key || strlen(order->key) > KEY_MAX_BYTES))
         return fail(error, "--id takes a key of 1 to %d bytes", KEY_MAX_BYTES);
+    /* The journal would keep another key, and a rerun would not find it. */
+    if (order->key && !text_is_utf8(order->key))
+        return fail(error, "--id takes a key in UTF-8");
     return order->plan->change_count > 0 ? journal_check(order->journal, error) : STATUS_OK;
 }
 
@@ -88,11 +93,10 @@ static enum status check_no_new_victims(const struct passage *passage, struct er
     enum status status = STATUS_OK;
     if (count > 0)
         status = fail(error,
-                      "nothing was changed: by now this may kill job%s %s, which the plan did not "
-                      "name; make the plan again",
+                      "by now this may kill job%s %s, which the plan did not name; make the plan again",
                       text_plural(count), buffer_text(&jobs));
     else if (now.is_blind && !plan->effect.is_blind)
-        status = fail(error, "nothing was changed: the running jobs can no longer be seen");
+        status = fail(error, "the running jobs can no longer be seen");
     buffer_free(&jobs);
     effect_free(&now);
     return status;
@@ -115,7 +119,7 @@ static bool adopt_values(struct plan *plan, const struct write_request *request)
     return goes_deeper;
 }
 
-/* An unattended raise or lower starts from the fresh limit, and then from the locked one. */
+/* An unattended raise, lower or move starts from the fresh limit, and then from the locked one. */
 static enum status make_relative(const struct passage *passage, struct write_request *request,
                                  struct error *error)
 {
@@ -124,11 +128,15 @@ static enum status make_relative(const struct passage *passage, struct write_req
         const struct change *change = &plan->changes[i];
         struct write_item *item = &request->items[i];
         const struct holder *holder = snapshot_find_holder(passage->fresh, change->holder);
-        if (!holder)
-            return fail(error, "%s no longer exists", change->holder);
-        item->old_minutes = holder_counter(holder, item->tres).limit_minutes;
+        uint64_t fresh_minutes = holder_counter(holder, item->tres).limit_minutes;
         /* A percentage of another value is another amount, so it cannot simply be added. */
         item->is_relative = plan->amount.unit != AMOUNT_PERCENT;
+        if (plan->action == CHANGE_MOVE) {
+            if (write_item_compare_limit(item, fresh_minutes, error) != STATUS_OK)
+                return STATUS_FAILED;
+            continue;
+        }
+        item->old_minutes = fresh_minutes;
         if (plan_new_limit(plan->action, &change->rate, item->old_minutes, plan->amount,
                            &item->new_minutes, error) != STATUS_OK)
             return fail_within(error, "%s", change->holder);
@@ -166,8 +174,9 @@ static void save_counters(struct passage *passage)
 static void identify_author(struct passage *passage)
 {
     struct journal_entry *entry = &passage->entry;
-    const char *login = arena_text(&passage->arena, journal_access_user().text);
-    const char *behind = getenv("SUDO_USER");
+    const char *login = arena_text(&passage->arena, journal_access_name(geteuid()).text);
+    /* Anyone can set the variable. */
+    const char *behind = geteuid() == 0 ? getenv("SUDO_USER") : NULL;
     if (!behind || !*behind)
         behind = login;
     if (!*entry->user)
@@ -213,12 +222,25 @@ static void draft_entry(const struct source *source, struct passage *passage, ui
     save_counters(passage);
 }
 
+static enum status check_giver_has_enough(const struct passage *passage, struct error *error)
+{
+    const struct plan *plan = passage->order->plan;
+    if (plan->action != CHANGE_MOVE)
+        return STATUS_OK;
+    const struct change *giver = &plan->changes[0];
+    const struct holder *holder = snapshot_find_holder(passage->fresh, giver->holder);
+    if (giver->new_minutes >= holder_counter(holder, giver->rate.tres).used_seconds / 60)
+        return STATUS_OK;
+    return fail(error, "by now that is more than %s has left", giver->holder);
+}
+
 static enum status before_change(void *context, const struct write_request *request,
                                  struct error *error)
 {
     struct passage *passage = context;
-    if (adopt_values(passage->order->plan, request) &&
-        check_no_new_victims(passage, error) != STATUS_OK)
+    bool goes_deeper = adopt_values(passage->order->plan, request);
+    if (check_giver_has_enough(passage, error) != STATUS_OK ||
+        (goes_deeper && check_no_new_victims(passage, error) != STATUS_OK))
         return STATUS_FAILED;
     return journal_add_intent(passage->order->journal, &passage->entry, error);
 }
@@ -233,9 +255,11 @@ static void record_outcome(const struct source *source, struct passage *passage,
                      : status == STATUS_UNCERTAIN ? OUTCOME_UNKNOWN
                                                   : OUTCOME_FAILED;
     entry->message = status == STATUS_OK ? "" : error->message;
-    struct error ignored;
-    receipt->is_unrecorded =
-        journal_add_outcome(passage->order->journal, entry, &ignored) != STATUS_OK;
+    if (journal_add_outcome(passage->order->journal, entry, &receipt->unrecorded) != STATUS_OK)
+        error_format(&receipt->unrecorded,
+                     "the outcome of entry %" PRIu64 " is not in the journal: %s; the next start "
+                     "will add it",
+                     entry->number, receipt->unrecorded.message);
     if (status == STATUS_UNCERTAIN)
         error_format(error,
                      "%s; do not repeat it: `budgettop log` will find out what became of entry "
@@ -249,7 +273,7 @@ static enum status write_plan(struct source *source, struct passage *passage, ui
     const struct gate_order *order = passage->order;
     struct plan *plan = order->plan;
     bool is_relative =
-        order->is_unattended && (plan->action == CHANGE_RAISE || plan->action == CHANGE_LOWER);
+        order->is_unattended && (plan->action == CHANGE_RAISE || plan->action == CHANGE_LOWER || plan->action == CHANGE_MOVE);
     struct write_request request =
         change_request(plan->changes, plan->change_count, plan->snapshot, &passage->arena);
     if ((is_relative && make_relative(passage, &request, error) != STATUS_OK) ||
@@ -260,6 +284,8 @@ static enum status write_plan(struct source *source, struct passage *passage, ui
     request.before_change = before_change;
     request.context = passage;
     journal_mark(order->journal);
+    if (order->before_write)
+        order->before_write();
     enum status status = source_write(source, &request, error);
     if (status == STATUS_OK)
         adopt_values(plan, &request);
@@ -288,6 +314,22 @@ enum status gate_check_key(const struct journal_entries *entries, const char *cl
     return STATUS_OK;
 }
 
+static enum status check_plan_still_holds(struct source *source, const struct passage *passage,
+                                          const struct journal_entries *entries,
+                                          struct error *error)
+{
+    const struct plan *plan = passage->order->plan;
+    const struct snapshot *fresh = passage->fresh;
+    if (drift_check_meaning(plan, fresh, error) != STATUS_OK ||
+        (!passage->order->is_unattended && drift_check_figures(plan, fresh, error) != STATUS_OK))
+        return fail(error, "%s since the plan was made", error->message);
+    if (!source->is_simulated && drift_check_site_file(plan, fresh, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (plan->undoes && !plan->is_undo_checked)
+        return undo_check_with_slurm(source, entries, plan, error);
+    return STATUS_OK;
+}
+
 static enum status pass_locked(struct source *source, struct passage *passage,
                                struct journal_entries *entries, struct gate_receipt *receipt,
                                struct error *error)
@@ -308,7 +350,13 @@ static enum status pass_locked(struct source *source, struct passage *passage,
         gate_check_key(entries, order->plan->snapshot->cluster.name, order, receipt, error);
     if (status != STATUS_OK || receipt->was_repeat)
         return status;
-    return write_plan(source, passage, entries->last_number + 1, receipt, error);
+    status = check_plan_still_holds(source, passage, entries, error);
+    if (status == STATUS_OK)
+        status = write_plan(source, passage, entries_next_number(entries), receipt, error);
+    /* Only here is that known: a row that is refused may follow one that has landed. */
+    if (status == STATUS_FAILED)
+        error_format(error, "%s; nothing was changed", error->message);
+    return status;
 }
 
 enum status gate_apply(struct source *source, const struct gate_order *order,
@@ -342,7 +390,18 @@ enum status gate_task(struct source *source, void *order, struct buffer *answer,
 {
     struct gate_receipt receipt;
     enum status status = gate_apply(source, order, &receipt, error);
+    buffer_add(answer, &receipt, sizeof receipt);
     if (status == STATUS_OK)
         preview_add_summary(((const struct gate_order *)order)->plan, answer);
     return status;
+}
+
+const char *gate_task_answer(const struct buffer *answer, struct gate_receipt *receipt)
+{
+    *receipt = (struct gate_receipt){0};
+    /* A task that died has no answer. */
+    if (answer->length < sizeof *receipt)
+        return "";
+    memcpy(receipt, answer->bytes, sizeof *receipt);
+    return answer->bytes + sizeof *receipt;
 }

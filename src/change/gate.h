@@ -19,18 +19,20 @@ struct gate_order {
     bool is_readonly;
     bool allows_kills;  /* of the jobs that the plan names: the name was typed, or --allow-kill */
     bool allows_reset;  /* the name was typed */
-    bool is_unattended; /* a raise or a lower then applies to the value found under the lock */
+    bool is_unattended; /* a raise, lower or move then applies to the value found under the lock */
+    void (*before_write)(void); /* from then on the write goes on without its caller; may be NULL */
 };
 
 struct gate_receipt {
     uint64_t entry;     /* in the journal; 0 if the plan did not get that far */
     bool was_repeat;    /* `entry` has this key already, so nothing was done */
-    bool is_unrecorded; /* it was done, but the journal lacks the outcome until it is settled */
+    struct error unrecorded; /* why the journal lacks the outcome until it is settled; else "" */
 };
 
 /*
- * Refuses in read-only mode, without consent, without a journal, and if fresh data shows a job
- * dying that the plan did not name. Then journals, writes and reads back; it never retries.
+ * Refuses in read-only mode, without consent, without a journal, if fresh data shows a job dying
+ * that the plan did not name or has drifted from the plan, and an undo that Slurm's log disputes.
+ * Then journals, writes and reads back; it never retries.
  * STATUS_OK: the plan's changes hold the values written. STATUS_FAILED: nothing changed.
  * STATUS_UNCERTAIN: the journal's entry will be settled at the next start.
  */
@@ -48,8 +50,10 @@ enum status gate_check_key(const struct journal_entries *entries, const char *cl
                            const struct gate_order *order, struct gate_receipt *receipt,
                            struct error *error);
 
-/* gate_apply as a task_work, for a struct gate_order. The answer is one line on what was done. */
+/* gate_apply as a task_work, for a struct gate_order. */
 enum status gate_task(struct source *source, void *order, struct buffer *answer,
                       struct error *error);
+/* Reads that task's answer, whatever its status. Gives one line, in it, on what was done. */
+const char *gate_task_answer(const struct buffer *answer, struct gate_receipt *receipt);
 
 #endif

@@ -16,6 +16,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "change/journal_access.h"
+#include "change/lock_holder.h"
 
 #define JOURNAL_MAX_MB 256
 /* Not for everyone to read: reasons may be private, and any reader could hold the lock. */
@@ -154,17 +155,48 @@ static off_t current_length(const struct journal *journal)
     return journal->path ? lseek(journal->descriptor, 0, SEEK_END) : (off_t)journal->memory.length;
 }
 
+/* An open entry at the end is a write under way, on whichever host. */
+static bool add_open_entry(const struct journal *journal, struct buffer *text)
+{
+    struct journal_entries entries = {0};
+    struct error ignored;
+    bool is_open = journal_read(journal, &entries, &ignored) == STATUS_OK && entries.count > 0 &&
+                   entries.items[entries.count - 1].outcome_time == 0;
+    if (is_open) {
+        const struct journal_entry *last = &entries.items[entries.count - 1];
+        buffer_format(text, "%s on %s (entry %" PRIu64 ")", entry_author(last), last->host,
+                      last->number);
+    }
+    entries_free(&entries);
+    return is_open;
+}
+
+static enum status fail_held(const struct journal *journal, struct error *error)
+{
+    struct buffer holder = {0};
+    if (!lock_holder_add(journal->descriptor, &holder) && !add_open_entry(journal, &holder))
+        buffer_add_text(&holder, "a process that this host does not show");
+    error_format(error,
+                 "%s has held the journal %s for %" PRId64 " s; try again when that has ended",
+                 buffer_text(&holder), journal->path, journal->patience_seconds);
+    buffer_free(&holder);
+    return STATUS_FAILED;
+}
+
+/* While the journal grows the queue is moving, so the wait starts anew. */
 static enum status wait_for_turn(const struct journal *journal, struct error *error)
 {
-    int64_t deadline_ms = clock_monotonic_ms() + journal->patience_seconds * 1000;
+    off_t seen_length = -1;
+    int64_t deadline_ms = 0;
     while (flock(journal->descriptor, LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK && errno != EINTR)
             return fail(error, "cannot lock the journal %s: %s", journal->path, strerror(errno));
+        off_t length = current_length(journal);
+        if (length != seen_length)
+            deadline_ms = clock_monotonic_ms() + journal->patience_seconds * 1000;
+        seen_length = length;
         if (clock_monotonic_ms() > deadline_ms)
-            return fail(error,
-                        "another change has held the journal %s for %" PRId64
-                        " s; try again when it has ended",
-                        journal->path, journal->patience_seconds);
+            return fail_held(journal, error);
         poll(NULL, 0, LOCK_RETRY_MS);
     }
     return STATUS_OK;
@@ -231,11 +263,25 @@ static void copy_to_syslog(struct buffer *line)
     buffer_free(line);
 }
 
+/* An entry that is passed over could not be undone, and its --id would be applied again. */
+static bool can_be_read(const struct buffer *line)
+{
+    struct journal_entries entries = {0};
+    entries_parse(&entries, line->bytes, line->length);
+    bool is_read = entries.count == 1;
+    entries_free(&entries);
+    return is_read;
+}
+
 enum status journal_add_intent(struct journal *journal, const struct journal_entry *entry,
                                struct error *error)
 {
     struct buffer line = {0};
     entry_format_intent(entry, &line);
+    if (line.length <= ENTRY_MAX_BYTES && !can_be_read(&line)) {
+        buffer_free(&line);
+        return fail(error, "the journal could not read this entry back; check the clock and prices");
+    }
     if (add_line(journal, &line, error) != STATUS_OK)
         return STATUS_FAILED;
     /* Syslog cuts long messages, so each change gets its own. */

@@ -14,10 +14,10 @@
 
 #define USUAL_GROUP "budgettop"
 
-struct short_text journal_access_user(void)
+struct short_text journal_access_name(uid_t user)
 {
-    const struct passwd *account = getpwuid(geteuid());
-    return account ? text_short("%s", account->pw_name) : text_short("%u", geteuid());
+    const struct passwd *account = getpwuid(user);
+    return account ? text_short("%s", account->pw_name) : text_short("%u", user);
 }
 
 static char *folder_of(const char *path)
@@ -82,7 +82,7 @@ static void add_sharing_steps(struct buffer *script, const char *user, const cha
 static void add_cure(struct buffer *cure, const char *path, const char *nearest,
                      const struct stat *facts)
 {
-    struct short_text user = journal_access_user();
+    struct short_text user = journal_access_name(geteuid());
     char *folder = folder_of(path);
     bool is_file = text_equal(path, nearest);
     bool is_missing = !is_file && faccessat(AT_FDCWD, nearest, X_OK, AT_EACCESS) == 0;

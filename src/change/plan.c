@@ -24,6 +24,7 @@ void plan_free(struct plan *plan)
     effect_free(&plan->effect);
     snapshot_release(plan->snapshot);
     free(plan->changes);
+    free(plan->kept);
     free(plan->notes);
     arena_free(&plan->arena);
     free(plan);
@@ -129,7 +130,13 @@ enum status plan_add_limit(struct plan *plan, const struct balance *balance, uin
                            struct error *error)
 {
     bool is_seen = balance->limit_state == LIMIT_SET || balance->limit_state == LIMIT_NONE;
+    struct change change = change_blank(WRITE_LIMIT, balance->holder->name);
+    change.rate = balance->rate;
+    change.rate.tres = arena_text(&plan->arena, balance->rate.tres);
+    change.old_minutes = balance->limit_minutes;
+    change.new_minutes = new_minutes;
     if (is_seen && new_minutes == balance->limit_minutes) {
+        *APPEND(plan->kept, plan->kept_count) = change;
         plan->unchanged_count++;
         return STATUS_OK;
     }
@@ -137,11 +144,6 @@ enum status plan_add_limit(struct plan *plan, const struct balance *balance, uin
         (new_minutes > balance->limit_minutes && new_minutes != UNLIMITED &&
          permission_check_raise(plan->snapshot, balance->holder, error) != STATUS_OK))
         return STATUS_FAILED;
-    struct change change = change_blank(WRITE_LIMIT, balance->holder->name);
-    change.rate = balance->rate;
-    change.rate.tres = arena_text(&plan->arena, balance->rate.tres);
-    change.old_minutes = balance->limit_minutes;
-    change.new_minutes = new_minutes;
     *APPEND(plan->changes, plan->change_count) = change;
     return STATUS_OK;
 }

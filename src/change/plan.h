@@ -36,8 +36,11 @@ struct plan {
     struct change *changes;          /* none if all is as asked already */
     size_t change_count;
     size_t unchanged_count; /* of the limits asked for */
+    struct change *kept;    /* those limits */
+    size_t kept_count;
     struct amount amount;   /* of a raise or a lower */
     uint64_t undoes;        /* a journal entry, or 0 */
+    bool is_undo_checked;   /* against Slurm's log; else the gate does that */
     const char *reset_name; /* what to type for a reset of usage; NULL if the plan has none */
     struct effect effect;
     struct plan_line *notes;

@@ -3,39 +3,57 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "change/cross_check.h"
 #include "change/permission.h"
+
+#define NAMES_IN_MESSAGE 5
 
 /* What Slurm holds now, and what its log says, of one entry's changes. */
 struct evidence {
     const struct snapshot *snapshot;
     struct transaction_log log;
-    bool has_log;
+    struct cross_check check;
     struct arena arena;
 };
 
-/* Whether Slurm logged this very limit after the intent: it may have been changed again since. */
-static bool was_logged(const struct evidence *evidence, const struct journal_entry *entry,
-                       const struct change *change)
+/* Through slurmrestd, a writer that cannot finish puts its earlier rows back. */
+static bool was_put_back(const struct evidence *evidence, const struct journal_entry *entry,
+                         const struct change *change, const struct logged_change *logged)
 {
-    for (size_t i = 0; i < evidence->log.count; i++) {
-        const struct transaction *logged = &evidence->log.entries[i];
-        if (logged->time >= entry->time && text_equal(logged->holder, change->holder) &&
-            change_limit_in(logged->limits, change->rate.tres) == change->new_minutes)
-            return true;
+    for (const struct logged_change *later = logged + 1;
+         later < evidence->check.logged + evidence->log.count; later++) {
+        const struct transaction *made = later->transaction;
+        if (later->previous == logged->transaction)
+            return made->time <= entry->outcome_time &&
+                   change_limit_in(made->limits, change->rate.tres) == change->old_minutes;
     }
     return false;
 }
 
+/* The log comes first, since the limit may have been changed again. */
 static enum outcome judge_limit(const struct evidence *evidence, const struct journal_entry *entry,
-                                const struct change *change, uint64_t stored_minutes)
+                                size_t position, uint64_t stored_minutes)
 {
+    const struct change *change = &entry->changes[position];
+    const struct cross_check *check = &evidence->check;
+    struct verdict verdict = check->verdicts[entry - check->entries->items][position];
+    if (verdict.agreement == AGREEMENT_CONFIRMED)
+        return was_put_back(evidence, entry, change, verdict.logged) ? OUTCOME_FAILED
+                                                                     : OUTCOME_APPLIED;
+    /* The value is there, but not by this write. To call that failed would invite a rerun. */
+    if (verdict.agreement != AGREEMENT_UNCHECKED)
+        return verdict.logged || stored_minutes == change->new_minutes ? OUTCOME_UNDETERMINED
+                                                                       : OUTCOME_FAILED;
     if (stored_minutes == change->new_minutes)
         return OUTCOME_APPLIED;
-    if (stored_minutes == change->old_minutes && !evidence->has_log)
-        return OUTCOME_FAILED;
-    if (!evidence->has_log)
-        return OUTCOME_UNDETERMINED;
-    return was_logged(evidence, entry, change) ? OUTCOME_APPLIED : OUTCOME_FAILED;
+    return stored_minutes == change->old_minutes ? OUTCOME_FAILED : OUTCOME_UNDETERMINED;
+}
+
+static enum outcome judge_weights(const struct change *change, const char *stored_weights)
+{
+    if (text_equal(stored_weights, change->new_weights))
+        return OUTCOME_APPLIED;
+    return text_equal(stored_weights, change->old_weights) ? OUTCOME_FAILED : OUTCOME_UNDETERMINED;
 }
 
 /* Slurm logs no reset. A counter that has fallen shows one, unless decay could explain that. */
@@ -71,8 +89,11 @@ static bool still_exists(const struct snapshot *snapshot, const struct change *c
     return snapshot_find_holder(snapshot, change->holder) != NULL;
 }
 
-static enum outcome combine(const size_t tally[])
+static enum outcome combine(const enum outcome *parts, size_t count)
 {
+    size_t tally[OUTCOME_UNDETERMINED + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        tally[parts[i]]++;
     if (tally[OUTCOME_APPLIED] > 0 && tally[OUTCOME_FAILED] > 0)
         return OUTCOME_PARTIAL;
     if (tally[OUTCOME_FAILED] > 0)
@@ -80,73 +101,98 @@ static enum outcome combine(const size_t tally[])
     return tally[OUTCOME_UNDETERMINED] > 0 ? OUTCOME_UNDETERMINED : OUTCOME_APPLIED;
 }
 
-static enum status find_outcome(struct source *source, struct evidence *evidence,
-                                struct journal_entry *entry, struct error *error)
+static bool has_stored_value(const struct snapshot *snapshot, const struct change *change)
 {
-    size_t tally[OUTCOME_UNDETERMINED + 1] = {0};
+    return change->kind != WRITE_USAGE_RESET && still_exists(snapshot, change);
+}
+
+/* Fills `parts` with the outcome of each change. */
+static enum status find_parts(struct source *source, struct evidence *evidence,
+                              const struct journal_entries *entries,
+                              const struct journal_entry *entry, enum outcome *parts,
+                              struct error *error)
+{
+    const struct snapshot *snapshot = evidence->snapshot;
     struct change *stored = arena_new(&evidence->arena, entry->change_count, sizeof *stored);
     size_t count = 0;
     for (size_t i = 0; i < entry->change_count; i++) {
-        const struct change *change = &entry->changes[i];
-        if (!still_exists(evidence->snapshot, change))
-            tally[OUTCOME_UNDETERMINED]++;
-        else if (change->kind == WRITE_USAGE_RESET)
-            tally[judge_reset(evidence, entry, change)]++;
-        else
-            stored[count++] = *change;
+        if (has_stored_value(snapshot, &entry->changes[i]))
+            stored[count++] = entry->changes[i];
     }
-
-    struct write_request request =
-        change_request(stored, count, evidence->snapshot, &evidence->arena);
+    struct write_request request = change_request(stored, count, snapshot, &evidence->arena);
     if (count > 0 && source_stored_values(source, &request, &evidence->arena, error) != STATUS_OK)
         return STATUS_FAILED;
     struct error ignored;
-    evidence->has_log =
-        source_transactions(source, entry->time - 1, &evidence->log, &ignored) == STATUS_OK;
+    if (source_transactions(source, entry->time, &evidence->log, &ignored) != STATUS_OK)
+        transaction_log_free(&evidence->log);
+    evidence->check = cross_check_of(entries, entry->cluster, &evidence->log);
 
-    for (size_t i = 0; i < count; i++) {
-        const struct write_item *found = &request.items[i];
-        if (stored[i].kind == WRITE_LIMIT)
-            tally[judge_limit(evidence, entry, &stored[i], found->old_minutes)]++;
-        else if (text_equal(found->old_weights, stored[i].new_weights))
-            tally[OUTCOME_APPLIED]++;
-        else if (text_equal(found->old_weights, stored[i].old_weights))
-            tally[OUTCOME_FAILED]++;
+    const struct write_item *found = request.items;
+    for (size_t i = 0; i < entry->change_count; i++) {
+        const struct change *change = &entry->changes[i];
+        if (!still_exists(snapshot, change))
+            parts[i] = OUTCOME_UNDETERMINED;
+        else if (change->kind == WRITE_USAGE_RESET)
+            parts[i] = judge_reset(evidence, entry, change);
+        else if (change->kind == WRITE_LIMIT)
+            parts[i] = judge_limit(evidence, entry, i, found++->old_minutes);
         else
-            tally[OUTCOME_UNDETERMINED]++;
+            parts[i] = judge_weights(change, found++->old_weights);
     }
-    entry->outcome = combine(tally);
     return STATUS_OK;
 }
 
-static const char *finding_text(enum outcome outcome)
+static const char *landed_text(const struct journal_entry *entry, struct arena *arena)
 {
-    if (outcome == OUTCOME_APPLIED)
+    struct buffer names = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < entry->change_count; i++) {
+        const struct change *change = &entry->changes[i];
+        if (entry_change_outcome(entry, i) != OUTCOME_APPLIED || ++count > NAMES_IN_MESSAGE)
+            continue;
+        buffer_separate(&names, ", ");
+        buffer_format(&names, "%s (%s)", change->holder, change_brief_text(change).text);
+    }
+    if (count > NAMES_IN_MESSAGE)
+        buffer_format(&names, " and %zu more", count - NAMES_IN_MESSAGE);
+    const char *text = arena_format(arena, "Slurm has only a part of it: %s", buffer_text(&names));
+    buffer_free(&names);
+    return text;
+}
+
+static const char *finding_text(const struct journal_entry *entry, struct arena *arena)
+{
+    if (entry->outcome == OUTCOME_APPLIED)
         return "Slurm has it";
-    if (outcome == OUTCOME_FAILED)
+    if (entry->outcome == OUTCOME_FAILED)
         return "it did not reach Slurm";
-    return outcome == OUTCOME_PARTIAL ? "Slurm has only a part of it"
-                                      : "Slurm no longer shows whether it was applied";
+    return entry->outcome == OUTCOME_PARTIAL ? landed_text(entry, arena)
+                                             : "Slurm no longer shows whether it was applied";
 }
 
 static enum status settle_entry(struct source *source, struct journal *journal,
-                                const struct snapshot *snapshot, struct journal_entry *entry,
-                                struct buffer *news, struct error *error)
+                                const struct snapshot *snapshot, struct journal_entries *entries,
+                                struct journal_entry *entry, struct buffer *news,
+                                struct error *error)
 {
     struct evidence evidence = {.snapshot = snapshot};
-    enum status status = find_outcome(source, &evidence, entry, error);
+    enum outcome *parts = arena_new(&entries->arena, entry->change_count, sizeof *parts);
+    enum status status = find_parts(source, &evidence, entries, entry, parts, error);
+    cross_check_free(&evidence.check);
     transaction_log_free(&evidence.log);
     arena_free(&evidence.arena);
     if (status != STATUS_OK)
         return fail_within(error, "the outcome of journal entry %" PRIu64 " is still unknown",
                            entry->number);
+    entry->outcome = combine(parts, entry->change_count);
+    entry->parts = entry->outcome == OUTCOME_PARTIAL ? parts : NULL;
     entry->outcome_time = clock_now();
     entry->is_settled = true;
-    entry->message = entry->outcome == OUTCOME_APPLIED ? "" : finding_text(entry->outcome);
+    const char *finding = finding_text(entry, &entries->arena);
+    entry->message = entry->outcome == OUTCOME_APPLIED ? "" : finding;
     buffer_separate(news, "; ");
     buffer_format(news, "entry %" PRIu64 " (%s %s) was interrupted: %s", entry->number,
-                  change_action_word(entry->action), entry->changes[0].holder,
-                  finding_text(entry->outcome));
+                  change_action_word(entry->action), entry->changes[0].holder, finding);
     return journal_add_outcome(journal, entry, error);
 }
 
@@ -177,7 +223,7 @@ enum status settle_entries(struct source *source, struct journal *journal,
         if (entry->outcome == OUTCOME_UNKNOWN &&
             text_equal(entry->cluster, snapshot->cluster.name) &&
             is_viewer_fit_to_judge(snapshot, entry) &&
-            settle_entry(source, journal, snapshot, entry, news, error) != STATUS_OK)
+            settle_entry(source, journal, snapshot, entries, entry, news, error) != STATUS_OK)
             status = STATUS_FAILED;
     }
     return status;

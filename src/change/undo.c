@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "change/cross_check.h"
 
 /* Undos are passed over, with what they cancel. */
 static const struct journal_entry *last_in_force(const struct journal_entries *entries,
@@ -27,11 +28,13 @@ static enum status check_entry(const struct journal_entry *entry, const char *cl
                     cluster);
     if (entry->outcome == OUTCOME_FAILED)
         return fail(error, "it failed, and changed nothing");
-    if (entry->outcome != OUTCOME_APPLIED)
-        return fail(error, "its outcome is %s; look at the budgets, and set them as they should be",
-                    outcome_word(entry->outcome));
     for (size_t i = 0; i < entry->change_count; i++) {
-        if (entry->changes[i].kind == WRITE_USAGE_RESET)
+        enum outcome outcome = entry_change_outcome(entry, i);
+        if (outcome != OUTCOME_APPLIED && outcome != OUTCOME_FAILED)
+            return fail(error,
+                        "its outcome is %s; look at the budgets, and set them as they should be",
+                        outcome_word(entry->outcome));
+        if (entry->changes[i].kind == WRITE_USAGE_RESET && outcome == OUTCOME_APPLIED)
             return fail(error, "it reset the usage of %s, which Slurm cannot restore",
                         entry->changes[i].holder);
     }
@@ -46,17 +49,19 @@ static struct short_text limit_text(const struct rate *rate, uint64_t minutes)
                       text_grouped(minutes).text);
 }
 
+/* A row that had not landed must still be as it was: a lost request can arrive late. */
 static enum status undo_limit(struct plan *plan, const struct ledger *ledger,
-                              const struct change *change, struct error *error)
+                              const struct change *change, bool has_landed, struct error *error)
 {
     struct balance balance;
     if (plan_find_balance(plan, ledger, change->holder, change->rate.tres, &balance, error) !=
             STATUS_OK ||
         plan_check_balance(plan, &balance, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (balance.limit_minutes != change->new_minutes)
+    uint64_t left_at_minutes = has_landed ? change->new_minutes : change->old_minutes;
+    if (balance.limit_minutes != left_at_minutes)
         return fail(error, "the limit of %s has changed since, from %s to %s", change->holder,
-                    limit_text(&balance.rate, change->new_minutes).text,
+                    limit_text(&balance.rate, left_at_minutes).text,
                     limit_text(&balance.rate, balance.limit_minutes).text);
     return plan_add_limit(plan, &balance, change->old_minutes, error);
 }
@@ -76,15 +81,18 @@ static enum status undo_entry(struct plan *plan, const struct ledger *ledger,
     enum status status = check_entry(entry, plan->snapshot->cluster.name, error);
     for (size_t i = 0; i < entry->change_count && status == STATUS_OK; i++) {
         const struct change *change = &entry->changes[i];
-        status = change->kind == WRITE_WEIGHTS ? undo_weights(plan, change, error)
-                                               : undo_limit(plan, ledger, change, error);
+        bool has_landed = entry_change_outcome(entry, i) == OUTCOME_APPLIED;
+        if (change->kind == WRITE_WEIGHTS)
+            status = undo_weights(plan, change, error);
+        else if (change->kind == WRITE_LIMIT)
+            status = undo_limit(plan, ledger, change, has_landed, error);
     }
     if (status != STATUS_OK)
         return fail_within(error, "entry %" PRIu64 " cannot be undone", entry->number);
     plan->undoes = entry->number;
-    plan_add_note(plan, LINE_PLAIN, "Takes back entry %" PRIu64 ": %s by %s at %s%s%s",
-                  entry->number, change_action_word(entry->action),
-                  *entry->sudo_user ? entry->sudo_user : entry->user,
+    plan_add_note(plan, LINE_PLAIN, "Takes back %sentry %" PRIu64 ": %s by %s at %s%s%s",
+                  entry->parts ? "what landed of " : "", entry->number, change_action_word(entry->action),
+                  entry_author(entry),
                   date_time_text(entry->time).text, *entry->reason ? ", for: " : "", entry->reason);
     return STATUS_OK;
 }
@@ -107,4 +115,29 @@ enum status plan_undo(const struct ledger *ledger, const struct journal_entries 
                     cluster);
     struct plan *draft = plan_begin(ledger, CHANGE_UNDO);
     return plan_end(draft, undo_entry(draft, ledger, entry, error), plan);
+}
+
+enum status undo_check_with_slurm(struct source *source, const struct journal_entries *entries,
+                                  const struct plan *plan, struct error *error)
+{
+    const struct journal_entry *entry = entries_find(entries, plan->undoes);
+    if (!entry)
+        return fail(error, "the journal no longer has entry %" PRIu64, plan->undoes);
+    struct transaction_log log = {0};
+    struct error unread;
+    int64_t since = cross_check_since(plan->snapshot->cluster.taken_at, entry->time);
+    if (source_transactions(source, since, &log, &unread) != STATUS_OK)
+        transaction_log_free(&log);
+    struct cross_check check = cross_check_of(entries, entry->cluster, &log);
+    size_t position = cross_check_first_dispute(&check, entry);
+    enum status status = STATUS_OK;
+    if (position < entry->change_count)
+        status = fail(error,
+                      "entry %" PRIu64 " cannot be undone, since its change to %s is disputed: %s; "
+                      "see budgettop log, and set the budget as it should be",
+                      entry->number, entry->changes[position].holder,
+                      cross_check_explain(&check, entry, position, &check.arena));
+    cross_check_free(&check);
+    transaction_log_free(&log);
+    return status;
 }

@@ -107,8 +107,6 @@ static void report(struct session *session, const struct plan *plan,
                    const struct gate_receipt *receipt)
 {
     bool is_dry_run = session_has(session, "dry-run");
-    if (receipt->is_unrecorded)
-        session_warn("the outcome could not be added to the journal; the next start will add it");
     if (wants_json(session)) {
         const char *result = plan->change_count == 0 ? "unchanged"
                              : is_dry_run            ? "dry_run"
@@ -126,6 +124,32 @@ static void report(struct session *session, const struct plan *plan,
                             buffer_text(&summary), receipt->entry);
         buffer_free(&summary);
     }
+}
+
+/* The signal still ends the command, so that it also stops a shell's loop of them. */
+static void say_that_the_write_goes_on(int number)
+{
+    static const char words[] = "\nbudgettop: interrupted, but the write goes on: `budgettop log` "
+                                "will show how it ended\n";
+    ssize_t ignored = write(STDERR_FILENO, words, sizeof words - 1);
+    (void)ignored;
+    (void)signal(number, SIG_DFL);
+    (void)raise(number);
+}
+
+/* One that is ignored, as under nohup, stays so. */
+static void handle_interruptions(void (*handler)(int))
+{
+    static const int numbers[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        if (signal(numbers[i], handler) == SIG_IGN)
+            (void)signal(numbers[i], SIG_IGN);
+    }
+}
+
+static void watch_for_interruptions(void)
+{
+    handle_interruptions(say_that_the_write_goes_on);
 }
 
 static enum status confirm_and_apply(struct session *session, struct source *source,
@@ -149,7 +173,11 @@ static enum status confirm_and_apply(struct session *session, struct source *sou
         return STATUS_FAILED;
     /* From here on the exit status tells what became of the write, though nobody reads on. */
     signal(SIGPIPE, SIG_IGN);
-    return gate_apply(source, order, receipt, error);
+    enum status status = gate_apply(source, order, receipt, error);
+    handle_interruptions(SIG_DFL);
+    if (*receipt->unrecorded.message)
+        session_warn("%s", receipt->unrecorded.message);
+    return status;
 }
 
 /* The command with its operands, its own flags and its file: all that decides what it changes. */
@@ -227,6 +255,7 @@ static enum status run_with_inputs(struct session *session, struct source *sourc
         .is_readonly = session->is_readonly,
         .allows_kills = session_has(session, "allow-kill"),
         .is_unattended = session_has(session, "yes"),
+        .before_write = source->is_simulated ? NULL : watch_for_interruptions,
     };
     enum status status = carry_out(session, source, changing, inputs, &order, error);
     plan_free(order.plan);

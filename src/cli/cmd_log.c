@@ -29,6 +29,9 @@ enum {
     JOBS,
     MESSAGE,
     REASON,
+    ROW_OUTCOME,
+    SLURM_LOG,
+    DISPUTE,
 };
 
 #define TABLE_ONLY (COLUMN_NOT_FLAT | COLUMN_NOT_JSON)
@@ -60,6 +63,9 @@ static const struct column columns[] = {
     [JOBS] = {"jobs", "JOBS NAMED", COLUMN_IF_FILLED, NULL},
     [MESSAGE] = {"message", "MESSAGE", COLUMN_NOT_TABLE, NULL},
     [REASON] = {"reason", "REASON", COLUMN_IF_FILLED, NULL},
+    [ROW_OUTCOME] = {"row_outcome", "ROW OUTCOME", COLUMN_NOT_TABLE, NULL},
+    [SLURM_LOG] = {"slurm_log", "SLURM LOG", COLUMN_NOT_TABLE, NULL},
+    [DISPUTE] = {"dispute", "DISPUTE", COLUMN_IF_FILLED, NULL},
 };
 
 struct selection {
@@ -125,6 +131,13 @@ static void put_entry(struct listing *listing, const struct journal_entry *entry
     listing_text(listing, REASON, entry->reason);
 }
 
+static const char *slurm_log_word(const struct changelog_row *row)
+{
+    if (row->dispute)
+        return "disputed";
+    return row->is_confirmed || !row->entry ? "confirmed" : "unchecked";
+}
+
 static void put_row(struct listing *listing, const struct changelog_row *row)
 {
     const struct change *change = &row->change;
@@ -137,6 +150,9 @@ static void put_row(struct listing *listing, const struct changelog_row *row)
     listing_text(listing, STATE, changelog_state_text(row));
     listing_text(listing, OUTCOME,
                  outcome_word(row->entry ? row->entry->outcome : OUTCOME_APPLIED));
+    listing_text(listing, ROW_OUTCOME, outcome_word(row->outcome));
+    listing_text(listing, SLURM_LOG, slurm_log_word(row));
+    listing_text(listing, DISPUTE, row->dispute);
     if (row->undone_by)
         listing_count(listing, UNDONE_BY, row->undone_by);
     if (row->entry)
@@ -191,11 +207,17 @@ static enum status print_log(struct session *session, const struct changelog *lo
         session_open_listing(session, "entries", columns, COUNT_OF(columns), &listing, error);
     if (status != STATUS_OK)
         return status;
+    size_t disputed = 0;
     for (size_t i = 0; i < log->count; i++) {
-        if (is_selected(selection, &log->rows[i]))
-            put_row(listing, &log->rows[i]);
+        if (!is_selected(selection, &log->rows[i]))
+            continue;
+        put_row(listing, &log->rows[i]);
+        disputed += log->rows[i].dispute != NULL;
     }
     session_close_listing(session, listing);
+    if (disputed > 0)
+        session_warn("Slurm's log disputes %zu row%s of the journal, which may have been edited",
+                     disputed, text_plural(disputed));
     return STATUS_OK;
 }
 
@@ -209,9 +231,8 @@ static enum status read_slurm_log(struct session *session, struct selection *sel
         session_source(session, &source, error) != STATUS_OK)
         return STATUS_FAILED;
     selection->snapshot = ledger->snapshot;
-    int64_t since = date_midnight(ledger->snapshot->cluster.taken_at, -CHANGELOG_USUAL_DAYS);
-    if (session_has(session, "from") && selection->starts < since)
-        since = selection->starts;
+    int64_t now = ledger->snapshot->cluster.taken_at;
+    int64_t since = cross_check_since(now, session_has(session, "from") ? selection->starts : now);
     return source_transactions(source, since, transactions, error);
 }
 

@@ -12,6 +12,13 @@ static enum status make_undo(struct session *session, struct plan_inputs inputs,
     enum status status = changing_read_journal(session, &entries, error);
     if (status == STATUS_OK)
         status = plan_undo(inputs.ledger, &entries, number, plan, error);
+    struct source *source = NULL;
+    if (status == STATUS_OK)
+        status = session_source(session, &source, error);
+    if (status == STATUS_OK)
+        status = undo_check_with_slurm(source, &entries, *plan, error);
+    if (status == STATUS_OK)
+        (*plan)->is_undo_checked = true;
     entries_free(&entries);
     return status;
 }

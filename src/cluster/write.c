@@ -13,10 +13,10 @@ static enum status move_to_found(struct write_item *item, uint64_t found_minutes
 {
     const wide_int moved = (wide_int)found_minutes + item->new_minutes - item->old_minutes;
     if (moved < 0)
-        return fail(error, "its %s limit is now %s, less than was to be taken; nothing was changed",
+        return fail(error, "its %s limit is now %s, less than was to be taken",
                     item->tres, limit_text(found_minutes).text);
     if (moved > LIMIT_MAX_MINUTES)
-        return fail(error, "its %s limit would be too large; nothing was changed", item->tres);
+        return fail(error, "its %s limit would be too large", item->tres);
     item->old_minutes = found_minutes;
     item->new_minutes = (uint64_t)moved;
     return STATUS_OK;
@@ -34,7 +34,7 @@ enum status write_item_compare_limit(struct write_item *item, uint64_t found_min
         status = move_to_found(item, found_minutes, error);
     else
         error_format(
-            error, "its %s limit was changed by someone else, from %s to %s; nothing was changed",
+            error, "its %s limit was changed by someone else, from %s to %s",
             item->tres, limit_text(item->old_minutes).text, limit_text(found_minutes).text);
     if (status != STATUS_OK) {
         struct arena arena = {0};
@@ -50,7 +50,7 @@ enum status write_item_compare_weights(const struct write_item *item, const char
     if (text_equal(found_weights, item->old_weights))
         return STATUS_OK;
     return fail(error,
-                "%s: its weights were changed by someone else, to \"%s\"; nothing was changed",
+                "%s: its weights were changed by someone else, to \"%s\"",
                 item->partition, found_weights);
 }
 

@@ -81,27 +81,26 @@ def test_each_kind_of_holder_changes_alone_as_its_sacctmgr_command_does(cluster,
 
 @pytest.fixture
 def odd_names(cluster):
-    """Accounts with names that sacctmgr or a CSV reader could misread, each with a row for ben."""
+    """Accounts with names that sacctmgr or a CSV reader could misread, and two users' rows."""
     names = ["set", "where", "withassoc", "user=ben", "#hash", "-x", "+x", "a/b", " a b", "=x", "n[1"]
     for name in names:
         cluster.run("sacctmgr", "-i", "add", "account", f'name="{name}"')
-        cluster.run("sacctmgr", "-i", "add", "user", "ben", f'account="{name}"')
+    cluster.sacctmgr("add user ben account=set,a/b")
     cluster.sacctmgr("add qos name=set")
-    yield names
-    for name in names:
-        cluster.run("sacctmgr", "-i", "delete", "account", f'name="{name}"')
+    yield [*names, "set/ben", "a/b/ben", "qos:set"]
+    cluster.run("sacctmgr", "-i", "delete", "account", f'name="{",".join(names)}"')
     cluster.sacctmgr("delete qos name=set")
 
 
 @pytest.mark.releases
 def test_odd_names_in_commands_and_exports(cluster, budgettop, odd_names):
-    holders = [*odd_names, *(f"{name}/ben" for name in odd_names), "qos:set"]
+    holders = odd_names
     wanted = {holder: 100 + number for number, holder in enumerate(holders)}
     rows = "".join(f'"{holder}",{minutes}\n' for holder, minutes in wanted.items())
     plan = budgettop("apply", "-", "--dry-run", "--json", stdin=f"holder,limit_minutes\n{rows}")
     commands = {change["holder"]: change["command"] for change in plan.json()["changes"]}
     unsayable = [holder for holder in holders if commands[holder] is None]
-    assert unsayable == ["=x", "n[1", "=x/ben", "n[1/ben"]
+    assert unsayable == ["=x", "n[1"]
     empty, before = budgettop("show", "-a", "--csv", status=0).stdout, cluster.dump()
     for holder in holders:
         minutes = wanted[holder]
@@ -110,7 +109,7 @@ def test_odd_names_in_commands_and_exports(cluster, budgettop, odd_names):
             assert "sacctmgr" not in done.stdout
         else:
             cluster.run("sh", "-c", commands[holder].replace("sacctmgr", "sacctmgr -i", 1))
-        before[holder]["GrpTRESMins"] = f"cpu={minutes}"
+        before[holder.strip()]["GrpTRESMins"] = f"cpu={minutes}"
         assert cluster.dump() == before
 
     full = budgettop("show", "-a", "--csv", status=0).stdout

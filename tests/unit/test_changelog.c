@@ -35,6 +35,7 @@ static const char *merged(struct scene *scene, const struct step *steps, size_t 
             .number = i + 1,
             .time = steps[i].time,
             .cluster = "lab",
+            .user = "root",
             .changes = arena_copy(&entries.arena, &change, 1, sizeof change),
             .change_count = 1,
             .outcome = OUTCOME_APPLIED,

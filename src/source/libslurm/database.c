@@ -1,7 +1,6 @@
 #include "source/libslurm/database.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -119,16 +118,13 @@ enum status database_qos_names(struct database *database, struct id_names *names
     return STATUS_OK;
 }
 
-enum status database_transactions(struct database *database, int64_t since, uint32_t id,
+enum status database_transactions(struct database *database, slurmdb_txn_cond_t *condition,
                                   struct records *records, struct error *error)
 {
-    slurmdb_txn_cond_t condition = {.time_start = since};
-    if (id)
-        condition.id_list = names_of_one(text_short("%" PRIu32, id).text);
     database_begin();
-    struct xlist *reply = slurmdb_txn_get(database->connection, &condition);
+    struct xlist *reply = slurmdb_txn_get(database->connection, condition);
     int number = errno;
-    list_release(condition.id_list);
+    list_release(condition->id_list);
     return database_take(database, reply, number, records, error);
 }
 

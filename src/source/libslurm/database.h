@@ -39,8 +39,8 @@ enum status database_qos(struct database *database, slurmdb_qos_cond_t *conditio
 /* Of every QOS that there has been. */
 enum status database_qos_names(struct database *database, struct id_names *names,
                                struct error *error);
-/* The transaction log from `since`, or else the one entry with `id`. */
-enum status database_transactions(struct database *database, int64_t since, uint32_t id,
+/* Frees the condition's list of ids. */
+enum status database_transactions(struct database *database, slurmdb_txn_cond_t *condition,
                                   struct records *records, struct error *error);
 void association_condition_free(slurmdb_assoc_cond_t *condition);
 /* Borrows the record's texts. */

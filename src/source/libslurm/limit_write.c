@@ -5,6 +5,8 @@
  */
 #include "source/libslurm/limit_write.h"
 
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "base/text.h"
 #include "source/stored_text.h"
@@ -139,8 +141,8 @@ static bool is_entry_for(const slurmdb_txn_rec_t *entry, const struct target *ta
 static enum status find_receipt(struct writing *writing, size_t last, struct error *error)
 {
     struct records entries;
-    if (database_transactions(&writing->writer, clock_now() - CLOCK_SKEW_SECONDS, 0, &entries,
-                              error) != STATUS_OK)
+    slurmdb_txn_cond_t recent = {.time_start = clock_now() - CLOCK_SKEW_SECONDS};
+    if (database_transactions(&writing->writer, &recent, &entries, error) != STATUS_OK)
         return STATUS_FAILED;
     for (size_t i = 0; i < entries.count; i++) {
         const slurmdb_txn_rec_t *entry = entries.items[i];
@@ -188,14 +190,20 @@ struct read_back {
     size_t changed_count;
 };
 
+static enum status read_receipt(struct database *database, uint32_t id, struct records *entries,
+                                struct error *error)
+{
+    slurmdb_txn_cond_t condition = {.id_list = names_of_one(text_short("%" PRIu32, id).text)};
+    return database_transactions(database, &condition, entries, error);
+}
+
 static enum status read_back_on(struct database *fresh, const struct writing *writing,
                                 struct read_back *seen, struct error *error)
 {
     struct row *rows;
     struct records entries = {0};
     if (rows_read(fresh, writing->targets, &rows, error) != STATUS_OK ||
-        (writing->receipt &&
-         database_transactions(fresh, 0, writing->receipt, &entries, error) != STATUS_OK))
+        (writing->receipt && read_receipt(fresh, writing->receipt, &entries, error) != STATUS_OK))
         return STATUS_FAILED;
     *seen = (struct read_back){.has_receipt = entries.count == 1};
     for (size_t i = 0; i < writing->targets.count; i++) {

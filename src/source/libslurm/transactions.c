@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/name_index.h"
 #include "base/text.h"
 #include "source/libslurm/database.h"
@@ -10,12 +11,16 @@
 
 /* Each id is a term of one SQL query. */
 #define IDS_IN_A_QUERY 1000
+/* The search for an earlier transaction starts with this span, and widens it by this factor. */
+#define FIRST_SPAN_SECONDS 3600
+#define SPAN_FACTOR 16
 
 struct found_change {
     const slurmdb_txn_rec_t *entry;
     const char *association_id; /* NULL for a QOS */
     const char *holder;         /* NULL while it is not known */
     const char *limits;
+    bool adds_row;
 };
 
 struct decoding {
@@ -23,6 +28,7 @@ struct decoding {
     struct found_change *changes;
     size_t change_count;
     struct id_names qos;
+    int64_t complete_since;
 };
 
 static void note_change(struct decoding *decoding, const slurmdb_txn_rec_t *entry,
@@ -30,7 +36,7 @@ static void note_change(struct decoding *decoding, const slurmdb_txn_rec_t *entr
 {
     struct arena *arena = &decoding->database.arena;
     const char *cluster = text_or_empty(entry->clusters);
-    struct found_change change = {.entry = entry, .limits = assignment.limits};
+    struct found_change change = {.entry = entry, .limits = assignment.limits, .adds_row = !assignment.id};
     uint32_t id = assignment.id ? assignment.id : stored_association_id(entry->where_query);
     const char *qos = NULL;
     if (assignment.is_of_qos)
@@ -41,11 +47,32 @@ static void note_change(struct decoding *decoding, const slurmdb_txn_rec_t *entr
         change.association_id = arena_format(arena, "%" PRIu32, id);
     if (qos)
         change.holder = arena_format(arena, "qos:%s", qos);
-    /* A row that is added without limits has the column all the same. */
-    bool is_change =
-        assignment.id || stored_next_count(&assignment.limits, &(struct stored_count){0});
-    if (is_change && (change.holder || change.association_id))
+    if (change.holder || change.association_id)
         *APPEND(decoding->changes, decoding->change_count) = change;
+}
+
+static const char *row_of(const struct found_change *change)
+{
+    return change->holder ? change->holder : change->association_id;
+}
+
+/* A row that is added without limits has the column all the same. Most never get one. */
+static void drop_rows_without_limits(struct decoding *decoding)
+{
+    struct name_index limited = {0};
+    for (size_t i = 0; i < decoding->change_count; i++) {
+        const struct found_change *change = &decoding->changes[i];
+        const char *limits = change->limits;
+        if (!change->adds_row || stored_next_count(&limits, &(struct stored_count){0}))
+            name_index_put(&limited, row_of(change), 0);
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < decoding->change_count; i++) {
+        if (name_index_get(&limited, row_of(&decoding->changes[i])) != NO_INDEX)
+            decoding->changes[kept++] = decoding->changes[i];
+    }
+    decoding->change_count = kept;
+    name_index_free(&limited);
 }
 
 static void name_associations(struct decoding *decoding, struct records records, size_t from,
@@ -95,13 +122,52 @@ static int by_id(const void *left_slot, const void *right_slot)
     return (left->id > right->id) - (left->id < right->id);
 }
 
+/* The time of this cluster's first entry, or `otherwise`. */
+static int64_t earliest_of_cluster(struct records entries, int64_t otherwise)
+{
+    int64_t earliest = otherwise;
+    for (size_t i = 0; i < entries.count; i++) {
+        const slurmdb_txn_rec_t *entry = entries.items[i];
+        if (entry->timestamp < earliest &&
+            text_equal_caseless(text_or_empty(entry->clusters), slurm_conf.cluster_name))
+            earliest = entry->timestamp;
+    }
+    return earliest;
+}
+
+/*
+ * PurgeTXNAfter deletes a cluster's oldest transactions, and leaves no sign of it. So the log is
+ * known to be whole only from the cluster's oldest one that is left.
+ */
+static enum status find_complete_since(struct decoding *decoding, struct records entries,
+                                       int64_t since, struct error *error)
+{
+    decoding->complete_since = earliest_of_cluster(entries, clock_now());
+    int64_t span_seconds = FIRST_SPAN_SECONDS;
+    for (int64_t ends = since; ends > 0 && decoding->complete_since > since;
+         span_seconds *= SPAN_FACTOR) {
+        int64_t starts = ends > span_seconds ? ends - span_seconds : 0;
+        slurmdb_txn_cond_t condition = {.time_start = starts, .time_end = ends};
+        struct records earlier;
+        if (database_transactions(&decoding->database, &condition, &earlier, error) != STATUS_OK)
+            return STATUS_FAILED;
+        if (earliest_of_cluster(earlier, since) < since)
+            decoding->complete_since = since;
+        ends = starts;
+    }
+    if (decoding->complete_since < since)
+        decoding->complete_since = since;
+    return STATUS_OK;
+}
+
 static enum status find_changes(struct decoding *decoding, int64_t since, struct error *error)
 {
     struct database *database = &decoding->database;
     struct records entries;
     if (database_load_tres(database, error) != STATUS_OK ||
         database_qos_names(database, &decoding->qos, error) != STATUS_OK ||
-        database_transactions(database, since, 0, &entries, error) != STATUS_OK)
+        database_transactions(database, &(slurmdb_txn_cond_t){.time_start = since}, &entries, error) != STATUS_OK ||
+        find_complete_since(decoding, entries, since, error) != STATUS_OK)
         return STATUS_FAILED;
     if (entries.count)
         qsort((void *)entries.items, entries.count, sizeof(void *), by_id);
@@ -111,6 +177,7 @@ static enum status find_changes(struct decoding *decoding, int64_t since, struct
         for (const char *rest = entry->set_info; stored_next_assignment(&rest, &assignment);)
             note_change(decoding, entry, assignment);
     }
+    drop_rows_without_limits(decoding);
     size_t count = decoding->change_count;
     for (size_t from = 0; from < count; from += IDS_IN_A_QUERY) {
         size_t to = count - from > IDS_IN_A_QUERY ? from + IDS_IN_A_QUERY : count;
@@ -128,17 +195,18 @@ enum status libslurm_transactions(int64_t since, struct transaction_log *log, st
         status = find_changes(&decoding, since, error);
     for (size_t i = 0; status == STATUS_OK && i < decoding.change_count; i++) {
         const struct found_change *change = &decoding.changes[i];
-        /* Slurm forgets a row that is deleted within a day of being added, and hides others'. */
-        if (!change->holder)
-            continue;
         *APPEND(log->entries, log->count) = (struct transaction){
             .id = change->entry->id,
             .time = change->entry->timestamp,
             .actor = arena_text(&log->arena, change->entry->actor_name),
-            .holder = arena_text(&log->arena, change->holder),
+            /* Slurm forgets a row that is deleted within a day of being added. */
+            .holder = arena_text(&log->arena, text_or_empty(change->holder)),
             .limits = database_tres_list(&decoding.database, change->limits, &log->arena),
+            .adds_row = change->adds_row,
         };
     }
+    if (status == STATUS_OK)
+        log->complete_since = decoding.complete_since;
     free(decoding.changes);
     database_close(&decoding.database);
     return status;

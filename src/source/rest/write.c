@@ -9,6 +9,8 @@
 
 #include "source/rest/stored_row.h"
 
+#define NAMES_IN_MESSAGE 5
+
 static enum status name_item(const struct write_item *item, enum status status, struct error *error)
 {
     struct arena scratch = {0};
@@ -175,6 +177,26 @@ static enum status change(struct api *api, struct write_item item, struct error 
     return status;
 }
 
+/* Adds to the message of a plan that stopped half way. */
+static enum status name_landed(const struct write_item *landed, size_t count, struct error *error)
+{
+    struct arena scratch = {0};
+    struct buffer names = {0};
+
+    for (size_t i = 0; i < count && i < NAMES_IN_MESSAGE; i++) {
+        buffer_separate(&names, ", ");
+        buffer_add_text(&names, holder_key_name(&landed[i].holder, &scratch));
+    }
+    if (count > NAMES_IN_MESSAGE)
+        buffer_format(&names, " and %zu more", count - NAMES_IN_MESSAGE);
+    if (count > 0)
+        error_prefix(error, "the change to %s has landed, but the plan stopped there",
+                     buffer_text(&names));
+    buffer_free(&names);
+    arena_free(&scratch);
+    return STATUS_UNCERTAIN;
+}
+
 /* `error` says why the plan stopped. */
 static enum status undo(struct api *api, const struct write_item *done, size_t count,
                         struct error *error)
@@ -185,9 +207,11 @@ static enum status undo(struct api *api, const struct write_item *done, size_t c
 
         item.old_minutes = done[left - 1].new_minutes;
         item.new_minutes = done[left - 1].old_minutes;
-        if (change(api, item, &cause) != STATUS_OK)
-            return fail_uncertain(error, "%s; and %zu earlier change%s could not be put back: %s",
-                                  error->message, left, text_plural(left), cause.message);
+        if (change(api, item, &cause) == STATUS_OK)
+            continue;
+        error_format(error, "%s; and %zu earlier change%s could not be put back: %s",
+                     error->message, left, text_plural(left), cause.message);
+        return name_landed(done, left, error);
     }
     if (count == 0)
         return STATUS_FAILED;
@@ -224,6 +248,8 @@ enum status rest_write_apply(struct api *api, struct write_request *request, str
         /* After an uncertain gain, putting the losses back could make money. */
         if (status == STATUS_FAILED)
             status = undo(api, ordered, i, error);
+        else if (status == STATUS_UNCERTAIN)
+            status = name_landed(ordered, i, error);
     }
     free(ordered);
     return status;

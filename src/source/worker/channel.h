@@ -25,6 +25,7 @@ enum frame_type {
     FRAME_NODES,
     FRAME_SAMPLES,
     FRAME_TRANSACTIONS,
+    FRAME_COMPLETE_SINCE, /* of the transactions: one int64_t */
     FRAME_JOB_RUNS,
     FRAME_WRITE_ITEMS,
     FRAME_READ_REQUEST,

@@ -1,6 +1,7 @@
 #include "source/worker/isolated.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "source/worker/call.h"
 #include "source/worker/progress.h"
@@ -113,6 +114,8 @@ static enum status send_log(const struct channel *channel, void *context, struct
     struct transaction_log log = {0};
     enum status status = source_transactions(query->source, query->since, &log, error);
     wire_send_rows(channel, FRAME_TRANSACTIONS, log.entries, log.count);
+    channel_send(channel, (struct frame_head){FRAME_COMPLETE_SINCE, 1, sizeof log.complete_since},
+                 &log.complete_since);
     return status;
 }
 
@@ -120,6 +123,10 @@ static enum status take_log(struct frame *frame, void *context, struct error *er
 {
     (void)error;
     struct transaction_log *log = ((struct log_query *)context)->log;
+    if (frame->head.type == FRAME_COMPLETE_SINCE) {
+        memcpy(&log->complete_since, frame->payload, sizeof log->complete_since);
+        return STATUS_OK;
+    }
     const struct transaction *entries = wire_rows(frame, &log->arena);
     for (size_t i = 0; i < frame->head.count; i++)
         *APPEND(log->entries, log->count) = entries[i];

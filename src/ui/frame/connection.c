@@ -150,6 +150,14 @@ void console_send_focus(struct console *console)
     buffer_free(&accounts);
 }
 
+static void show_write_trouble(struct console *console, const char *title, const char *message)
+{
+    console_say(console, STYLE_NORMAL, "%s", "");
+    console->prompt.kind = PROMPT_CLOSED;
+    console->shows_help = false;
+    dialog_show_failure(&console->dialog, title, message);
+}
+
 static void collect_write(struct console *console)
 {
     if (!console->writing || !task_advance(console->writing))
@@ -157,18 +165,24 @@ static void collect_write(struct console *console)
     const struct buffer *answer = NULL;
     struct error error;
     enum status status = task_result(console->writing, &answer, &error);
-    if (status == STATUS_OK) {
-        console->write_count++;
-        console_say(console, STYLE_GOOD, "Done: %s", buffer_text(answer));
-    } else {
-        console_say(console, STYLE_NORMAL, "%s", "");
-        console->prompt.kind = PROMPT_CLOSED;
-        console->shows_help = false;
-        dialog_show_failure(&console->dialog,
-                            status == STATUS_UNCERTAIN ? "The outcome is not known"
-                                                       : "Nothing was changed",
-                            error.message);
-    }
+    struct gate_receipt receipt;
+    const char *summary = gate_task_answer(answer, &receipt);
+    const char *unrecorded = receipt.unrecorded.message;
+    console->write_count += status == STATUS_OK;
+    if (status == STATUS_UNCERTAIN)
+        show_write_trouble(console, "The outcome is not known", error.message);
+    else if (status != STATUS_OK)
+        show_write_trouble(console, "Nothing was changed", error.message);
+    else if (*unrecorded)
+        show_write_trouble(console, "Done, but not journalled", summary);
+    else
+        console_say(console, STYLE_GOOD, "Done: %s", summary);
+    if (*unrecorded)
+        dialog_add_line(&console->dialog, LINE_WARNING, unrecorded);
+    /* So that the Log pane shows which rows landed, and undo can take them back. */
+    if (status == STATUS_UNCERTAIN && !console->settling)
+        console->settling =
+            task_start(console->connection.source, TASK_READS, settle_task, console->journal);
     task_free(console->writing);
     console->writing = NULL;
     console->was_told_of_write = false;

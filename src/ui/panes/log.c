@@ -77,7 +77,7 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
     const struct log_pane *pane = context;
     const struct changelog_row *row = pane->shown[position].row;
     const struct change *change = &row->change;
-    bool is_void = row->undone_by || (row->entry && row->entry->outcome == OUTCOME_FAILED);
+    bool is_void = row->undone_by || row->outcome == OUTCOME_FAILED || row->dispute;
     enum style style = is_void ? STYLE_DIM : STYLE_NORMAL;
     enum style step_style = change->new_minutes > change->old_minutes ? STYLE_GOOD : STYLE_WARNING;
     if (row->entry) {
@@ -88,7 +88,7 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
               date_brief_text(row->time, console_now(pane->console)).text,
               date_time_text(row->time).text + sizeof "2026-07-01");
     table_set(cells, WHO, style, "%s",
-              row->entry && *row->entry->sudo_user ? row->entry->sudo_user : row->user);
+              row->entry ? entry_author(row->entry) : row->user);
     table_set(cells, ACTION, row->entry ? style : STYLE_DIM, "%s", changelog_action_word(row));
     table_set(cells, HOLDER, style, "%s", change->holder);
     table_set(cells, CHANGE, is_step(row) && !is_void ? step_style : style, "%s",
@@ -99,7 +99,7 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
     const struct rate rate = console_rate(pane->console, change->rate);
     if (change->kind == WRITE_LIMIT && !rate_has_price(&rate))
         table_set(cells, TRES, STYLE_DIM, "%s", rate.tres);
-    table_set(cells, STATE, row->undone_by ? STYLE_DIM : STYLE_DANGER, "%s",
+    table_set(cells, STATE, row->undone_by && !row->dispute ? STYLE_DIM : STYLE_DANGER, "%s",
               changelog_state_text(row));
 }
 
@@ -245,6 +245,8 @@ static void draw_detail(struct canvas *canvas, struct rect area, const struct ch
     if (!entry)
         pen_text(&pen, STYLE_DIM,
                  "From Slurm's log, which keeps no reason; money at today's price.");
+    else if (row->dispute)
+        pen_format(&pen, STYLE_DANGER, "%s.", row->dispute);
     else if (*entry->message)
         pen_text(&pen, STYLE_DANGER, entry->message);
     else if (*entry->reason)
@@ -289,7 +291,9 @@ static bool act(void *state, struct console *console, enum action action)
     const struct changelog_row *row = selected_row(pane);
     if (!row)
         return false;
-    if (action == ACTION_UNDO && row->entry) {
+    if (action == ACTION_UNDO && row->dispute) {
+        console_say(console, STYLE_WARNING, "Cannot undo: %s.", row->dispute);
+    } else if (action == ACTION_UNDO && row->entry) {
         console_begin_undo(console, row->entry->number);
     } else if (action == ACTION_UNDO) {
         console_say(console, STYLE_WARNING,

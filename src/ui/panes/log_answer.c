@@ -1,7 +1,8 @@
 #include "ui/panes/log_answer.h"
 
-#include "base/clock.h"
-#include "change/changelog.h"
+#include <inttypes.h>
+
+#include "change/cross_check.h"
 #include "cluster/json.h"
 
 #define MOST_ROWS 2000
@@ -42,6 +43,10 @@ static void add_transactions(const struct transaction_log *log, struct buffer *a
     const struct transaction *first = count > 0 ? &log->entries[log->count - count] : NULL;
     buffer_add_text(answer, "\"transactions\":");
     json_add_and_delete(rows_to_json(&schema_transaction, first, count), answer);
+    int64_t complete_since = log->complete_since;
+    if (first && count < log->count && complete_since != 0 && first[-1].time >= complete_since)
+        complete_since = first[-1].time + 1;
+    buffer_format(answer, ",\"complete_since\":%" PRId64, complete_since);
 }
 
 enum status log_answer_work(struct source *source, void *question, struct buffer *answer,
@@ -55,7 +60,7 @@ enum status log_answer_work(struct source *source, void *question, struct buffer
     buffer_add_char(answer, '{');
     int64_t complete_since = add_entries(&found.entries, answer);
 
-    int64_t since = date_midnight(asked->now, -CHANGELOG_USUAL_DAYS);
+    int64_t since = cross_check_since(asked->now, asked->now);
     since = complete_since > since ? complete_since : since;
     bool has_log = source_transactions(source, since, &found.transactions, error) == STATUS_OK;
     if (!has_log)
@@ -85,6 +90,11 @@ void log_answer_parse(struct log_answer *answer, const char *text)
     else
         log->count = 0;
     log->entries = rows;
+    uint64_t complete_since = 0;
+    if (answer->problem.message[0] == '\0' &&
+        json_to_uint64(cJSON_GetObjectItemCaseSensitive(document, "complete_since"), &complete_since) &&
+        complete_since <= INT64_MAX)
+        log->complete_since = (int64_t)complete_since;
     cJSON_Delete(document);
 }
 

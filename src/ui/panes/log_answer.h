@@ -1,6 +1,7 @@
 /*
  * The Log pane's background fetch. Recordings keep its answer:
- * {"journal": [its lines], "transactions": [rows], "problem": "what is missing, if anything"}
+ * {"journal": [its lines], "transactions": [rows], "complete_since": their time,
+ *  "problem": "what is missing, if anything"}
  */
 #ifndef BUDGETTOP_UI_PANES_LOG_ANSWER_H
 #define BUDGETTOP_UI_PANES_LOG_ANSWER_H
