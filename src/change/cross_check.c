@@ -157,19 +157,20 @@ static bool take_one_of_a_lost_row(struct matcher *matcher, const struct claim *
 
 /*
  * The journal is only appended to, so what follows an entry that the log covers is covered too,
- * whatever time it gives. That cannot be told from a QOS, whose transactions Slurm never purges.
+ * whatever time it gives.
  */
 static void judge_unmatched(struct matcher *matcher)
 {
     int64_t complete_since = matcher->log->complete_since;
-    bool follows_covered = false;
+    const struct journal_entry *first_covered = NULL;
     for (size_t i = 0; i < matcher->claim_count && complete_since != 0; i++) {
         const struct claim *claim = &matcher->claims[i];
         const struct logged_change *logged = claim->verdict->logged;
-        if (logged)
-            follows_covered = follows_covered || logged->transaction->time >= complete_since;
-        else if ((follows_covered || claim->entry->time >= complete_since) &&
-                 !take_one_of_a_lost_row(matcher, claim))
+        if (logged && !first_covered && logged->transaction->time >= complete_since)
+            first_covered = claim->entry;
+        bool is_covered =
+            claim->entry->time >= complete_since || (first_covered && claim->entry > first_covered);
+        if (!logged && is_covered && !take_one_of_a_lost_row(matcher, claim))
             claim->verdict->agreement = AGREEMENT_NOT_LOGGED;
     }
 }

@@ -37,6 +37,9 @@ static enum outcome judge_limit(const struct evidence *evidence, const struct jo
     const struct change *change = &entry->changes[position];
     const struct cross_check *check = &evidence->check;
     struct verdict verdict = check->verdicts[entry - check->entries->items][position];
+    /* Before the intent: either the clocks differ, or it is an earlier change like this one. */
+    if (verdict.logged && verdict.logged->transaction->time < entry->time)
+        verdict.agreement = AGREEMENT_UNCHECKED;
     if (verdict.agreement == AGREEMENT_CONFIRMED)
         return was_put_back(evidence, entry, change, verdict.logged) ? OUTCOME_FAILED
                                                                      : OUTCOME_APPLIED;
@@ -123,7 +126,7 @@ static enum status find_parts(struct source *source, struct evidence *evidence,
     if (count > 0 && source_stored_values(source, &request, &evidence->arena, error) != STATUS_OK)
         return STATUS_FAILED;
     struct error ignored;
-    if (source_transactions(source, entry->time, &evidence->log, &ignored) != STATUS_OK)
+    if (source_transactions(source, entry->time - CROSS_CHECK_SKEW_SECONDS, &evidence->log, &ignored) != STATUS_OK)
         transaction_log_free(&evidence->log);
     evidence->check = cross_check_of(entries, entry->cluster, &evidence->log);
 

@@ -50,6 +50,7 @@ static const struct rule rules[] = {
     {"answer", "text", TREAT_ANSWER, 0},
     {"fetched", "message,problem", TREAT_FAULT, 0},
     {"journal", "message", TREAT_FAULT, 0},
+    {"failure", "text", TREAT_FAULT, 0},
     {NULL, "account,parent_account,coordinates,allow_accounts,deny_accounts,accounts", TREAT_NAMES,
      NAME_ACCOUNT},
     {NULL, "user,users,sudo_user,actor", TREAT_NAMES, NAME_USER},
@@ -67,7 +68,7 @@ static const struct rule rules[] = {
     {NULL,
      "kind,limits,usage,phase,role,formula,reset_period,release,tres,tres_names,gres,"
      "billing_weights,old_weights,new_weights,priority_weight_tres,record,action,outcome,price,"
-     "safety,currency,pane,style,units,stage,order,folding,range,provider,scope",
+     "safety,currency,pane,style,units,stage,order,folding,range,provider,scope,parts",
      TREAT_KEEP, 0},
 };
 
@@ -250,10 +251,13 @@ static void treat_value(struct anonymiser *anonymiser, cJSON *value, const char 
                         const char *key)
 {
     const bool asks_reason = text_equal(json_text(value, "stage"), "reason");
+    const bool shows_failure = text_equal(json_text(value, "stage"), "failure");
 
     for (cJSON *item = value->child; item; item = item->next) {
         if (asks_reason && text_equal(item->string, "typed"))
             treat_value(anonymiser, item, key, "reason");
+        else if (shows_failure && text_equal(item->string, "lines"))
+            treat_value(anonymiser, item, key, "failure");
         else if (cJSON_IsObject(value))
             treat_value(anonymiser, item, key, item->string);
         else

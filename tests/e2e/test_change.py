@@ -4,10 +4,12 @@ import concurrent.futures
 import csv
 import fcntl
 import io
+import json
 import os
 import pty
 import re
 import shutil
+import time
 
 import pytest
 
@@ -157,6 +159,26 @@ def test_a_confirmation_defaults_to_no_and_never_overwrites_a_colleague(cluster,
     assert cluster.limits("bio") == {"cpu": 123956}
 
 
+def test_a_plan_is_refused_if_its_account_is_moved_or_repriced(cluster, budgettop, console):
+    def move():
+        cluster.sacctmgr("modify account organic set parent=bio")
+
+    prices = f"{CENTS}[account bio]\nprice = 6\n"
+    budgettop.configure(prices)
+    status, said = on_a_terminal(budgettop, "y", "set", "organic", "5", meanwhile=move)
+    cluster.sacctmgr("modify account organic set parent=chem")
+    assert status == 1 and "organic has been moved from under chem to under bio" in said
+
+    screen = console()
+    screen.wait_for("science")
+    screen.type("/organic\n=5\n")
+    screen.wait_for("Set organic on lab")
+    budgettop.configure(f"{prices}[account chem]\nprice = 6\n")
+    screen.type("y")
+    screen.wait_for("Nothing was changed", "the rate of organic has changed from $0.60")
+    assert cluster.limits("organic") == {} and records(budgettop) == []
+
+
 def test_a_job_that_starts_during_the_question_is_not_killed_unnamed(cluster, budgettop):
     jobs = []
 
@@ -196,6 +218,22 @@ def test_four_processes_raise_one_budget_25_times_each(cluster, budgettop):
     theirs = [row for row in log(budgettop, "--config", other) if row["entry"]]
     assert [row["entry"] for row in ours] == list(range(1, 51))
     assert sorted(row["old_minutes"] for row in ours + theirs) == list(range(1000, 11000, 100))
+
+
+def test_moves_that_run_at_once_wait_their_turn(cluster, budgettop):
+    other = budgettop.write("other.conf", f"{CENTS}[journal]\npath = {budgettop.folder}/other\n")
+
+    def move(config):
+        return budgettop("move", "bio", "paid", "1", "--yes", "--config", config).returncode
+
+    cluster.set_limits("bio", f"cpu={cluster.usage('bio')['cpu'] + 1050}")
+    cluster.set_limits("paid", "cpu=0")
+    total = cluster.limits("bio")["cpu"]
+    budgettop.home()
+    with concurrent.futures.ThreadPoolExecutor(6) as pool:
+        statuses = list(pool.map(move, [budgettop.config, other] * 6))
+    assert sorted(statuses) == [0] * 10 + [1] * 2, "the giver has enough for ten"
+    assert (cluster.limits("bio")["cpu"], cluster.limits("paid")["cpu"]) == (total - 1000, 1000)
 
 
 @pytest.mark.releases
@@ -286,6 +324,78 @@ def test_the_log_has_our_changes_once_and_those_of_sacctmgr(cluster, budgettop):
     assert (rows[1]["user"], rows[1]["sudo_user"], rows[1]["reason"]) == ("root", "ana", reason)
     table = budgettop("log", "organic", status=0).stdout
     assert "ana as root" in table and "\x1b" not in table
+
+
+def rewrite_journal(budgettop, lines):
+    budgettop.journal.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+
+
+def verdicts(budgettop):
+    return [row["slurm_log"] for row in log(budgettop) if row["entry"]]
+
+
+@pytest.mark.releases
+def test_slurms_log_is_believed_over_the_journal(cluster, budgettop, console):
+    cluster.sacctmgr("add account audited")
+    budgettop("set", "audited", "3999", "--yes", status=0)
+    honest = intent, outcome = records(budgettop)
+    inflated = {**intent, "changes": [{**intent["changes"][0], "old_minutes": 9000000}]}
+    appended = [{**inflated, "entry": 2}, {**outcome, "entry": 2}]
+    for lines, expected, cause in [
+        ([{**intent, "user": "ben"}, outcome], ["disputed"], "has it made by root"),
+        ([inflated, outcome], ["disputed"], "has it changed from unlimited, by root"),
+        (honest + appended, ["confirmed", "disputed"], "has no such change"),
+    ]:
+        rewrite_journal(budgettop, lines)
+        assert verdicts(budgettop) == expected
+        assert cause in budgettop("undo", "--dry-run", status=1).stderr
+    findings = budgettop("doctor", "--json").json()["findings"]
+    (finding,) = [finding for finding in findings if finding["code"] == "journal-disputed"]
+    assert "entry 2" in finding["text"]
+
+    screen = console()
+    screen.wait_for("science")
+    screen.keys("u")
+    screen.wait_for("Undo entry 2")
+    screen.keys("y")
+    screen.wait_for("Nothing was changed", "disputed")
+    screen.keys("Escape")
+    screen.wait_until_gone("Nothing was changed")
+    screen.keys("5")
+    screen.wait_for("DISPUTED", "Slurm's log has no such change")
+    assert cluster.limits("audited") == {"cpu": 399900}
+
+    # Slurm forgets a young row that is deleted, and gives its id to the next.
+    rewrite_journal(budgettop, honest)
+    cluster.sacctmgr("delete account audited")
+    assert verdicts(budgettop) == ["unchecked"]
+    cluster.sacctmgr("add account heir")
+    assert verdicts(budgettop) == ["unchecked"]
+
+
+def test_undo_works_where_slurms_log_is_purged(cluster, budgettop):
+    cluster.set_limits("bio", "cpu=1000")
+    budgettop("raise", "bio", "1", "--yes", status=0)
+    # A purge takes whole hours, and spares what is not of one cluster.
+    rewrite_journal(budgettop, [{**line, "time": line["time"] - 7200} for line in records(budgettop)])
+    cluster.sql(f"delete from txn_table where cluster = 'lab' and timestamp <= {time.time()}")
+    cluster.sql("update txn_table set timestamp = timestamp - 86400")
+    assert verdicts(budgettop) == ["unchecked"]
+    with changes_only(cluster, {("bio", "cpu"): 1000}):
+        budgettop("undo", "--yes", status=0)
+    assert verdicts(budgettop) == ["unchecked", "confirmed"]
+    # One transaction of two years ago shows that nothing since has been purged.
+    cluster.sql(
+        "insert into txn_table (timestamp, action, name, actor, cluster) "
+        f"values ({int(time.time()) - 730 * 86400}, 0, '', 'root', 'lab')"
+    )
+    assert verdicts(budgettop) == ["disputed", "confirmed"]
+
+
+def test_sudo_user_is_believed_only_from_root(cluster, budgettop):
+    budgettop("set", "bio", "31", "-y", user="labadmin", env={"SUDO_USER": "ana"}, status=0)
+    intent = records(budgettop)[0]
+    assert intent["user"] == "labadmin" and "sudo_user" not in intent
 
 
 def test_an_export_changes_nothing_and_an_edited_cell_just_that(cluster, budgettop):

@@ -1,6 +1,8 @@
 """A write that is cut off leaves all of its plan or none, and the log ends up saying which."""
 
 import os
+import re
+import resource
 import signal
 
 import pytest
@@ -63,6 +65,38 @@ def test_a_lost_outcome_exits_3_and_is_not_repeated(cluster, budgettop, ledger):
     again = budgettop(*keyed, status=0)
     assert "Slurm has it" in again.stderr and "done before" in again.stdout
     assert cluster.limits("qos:grant")["cpu"] == 200
+
+
+def test_ctrl_c_says_that_the_write_goes_on_and_its_lock_is_named(budgettop, ledger):
+    paused = budgettop.write("paused", "")
+    process = budgettop.start(3, "pause", *MOVE, program=tool("interrupted"))
+    writer = int(wait_for(paused.read_text, "the writer to pause"))
+    budgettop.configure(f"{CENTS}[slurm]\ntimeout = 1\n")
+    try:
+        assert f"root (interrupted, process {process.pid}) has held" in budgettop("log").stderr
+        process.send_signal(signal.SIGINT)
+        assert process.wait(120) == -signal.SIGINT and "the write goes on" in process.stderr.read()
+        assert re.search(r"root on \S+ \(entry 2\) has held", budgettop("log").stderr)
+    finally:
+        os.kill(writer, signal.SIGCONT)
+    budgettop.configure(CENTS)
+    assert ledger.check()
+
+
+def test_the_console_says_that_an_outcome_was_not_journalled(cluster, budgettop, console):
+    budgettop.configure(CENTS)
+    cluster.set_limits("bio", "cpu=100")
+    budgettop("raise", "bio", "1", "--yes", status=0)
+    screen = console()
+    screen.wait_for("science")
+    intent_bytes = budgettop.journal.read_text().index("\n") + 1
+    room = budgettop.journal.stat().st_size + intent_bytes
+    resource.prlimit(screen.pid, resource.RLIMIT_FSIZE, (room, room))
+    screen.type("/bio\n+1\n")
+    screen.wait_for("Raise bio on lab")
+    screen.type("y")
+    screen.wait_for("Done, but not journalled", "$2.00 -> $3.00", "the outcome of entry 2")
+    assert [row["outcome"] for row in log(budgettop) if row["entry"]] == ["applied"] * 2
 
 
 def test_slurmdbd_restarts_in_the_middle_of_a_plan(cluster, budgettop, ledger):

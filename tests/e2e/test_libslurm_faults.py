@@ -89,7 +89,7 @@ def test_reading_fails_with_the_cause_and_recovers(
 def test_a_write_while_slurmctld_is_paused_is_uncertain(cluster, budgettop):
     with cluster.paused("slurmctld"):
         result = write(budgettop, "chem/ana", status=3)
-    assert_one_plain_line(result, "timed out")
+    assert_one_plain_line(result, "timed out after 6 s: slurmctld or slurmdbd is not answering")
     ((stored, _),) = ask(budgettop, "stored", "lab", "set|chem/ana|node|0|0").json()
     assert stored == cluster.limits("chem/ana")["node"] == 5
 

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from harness import wait_for
+from harness.changes import log
 from harness.relay import NEWEST_API, Relay, Reply, aim
 
 pytestmark = pytest.mark.releases
@@ -142,8 +143,22 @@ def test_a_move_takes_first_and_puts_it_back_if_giving_fails(
 def test_an_undo_that_fails_is_uncertain_and_has_made_no_money(cluster, budgettop, relay):
     on_posts(relay, None, lambda request: DENIED, lambda request: DENIED)
     result = budgettop("move", "bio", "paid", "60min", "--yes", status=3)
-    assert "could not be put back" in result.stderr
+    assert "could not be put back" in result.stderr and "to bio has landed" in result.stderr
     assert cpu_limits(cluster) == (99940, 5000)
+    rows = [(row["holder"], row["outcome"], row["row_outcome"]) for row in log(budgettop)]
+    assert rows == [("bio", "partial", "applied"), ("paid", "partial", "failed")]
+    budgettop("undo", "--yes", status=0)
+    assert cpu_limits(cluster) == (100000, 5000)
+
+
+def test_half_a_move_does_not_say_that_nothing_was_changed(cluster, budgettop, relay):
+    def colleague_gets_in(request):
+        cluster.set_limits("bio", "cpu=7")
+        return DENIED
+
+    on_posts(relay, None, colleague_gets_in)
+    said = budgettop("move", "bio", "paid", "60min", "--yes", status=3).stderr
+    assert "changed by someone else" in said and "nothing was changed" not in said
 
 
 def test_a_lost_request_is_uncertain_and_neither_repeated_nor_undone(cluster, budgettop, relay):
@@ -151,6 +166,11 @@ def test_a_lost_request_is_uncertain_and_neither_repeated_nor_undone(cluster, bu
     result = budgettop("move", "bio", "paid", "60min", "--yes", status=3)
     assert "may still take effect" in result.stderr
     assert len(relay.posts()) == 2 and cpu_limits(cluster) == (99940, 5000)
+    assert "to bio has landed" in result.stderr
+    assert "only a part of it: bio (-1.0 h)" in budgettop("log", status=0).stderr
+    # If the lost request arrives after all, to give bio its minutes back would make money.
+    cluster.set_limits("paid", "cpu=5060")
+    assert "the limit of paid has changed since" in budgettop("undo", "--yes", status=1).stderr
 
 
 def test_a_lost_reply_is_settled_by_reading_back(cluster, budgettop, relay):

@@ -63,6 +63,8 @@ enum status database_take(struct database *database, struct xlist *reply, int nu
 enum status database_commit(struct database *database, bool keeps_changes, struct error *error)
 {
     database_begin();
+    if (keeps_changes)
+        progress_await(DAEMON_BOTH);
     int number = slurmdb_connection_commit(database->connection, keeps_changes);
     if (number == SLURM_SUCCESS)
         return STATUS_OK;

@@ -14,6 +14,7 @@ enum daemon {
     DAEMON_SLURMCTLD,
     DAEMON_SLURMDBD,
     DAEMON_SLURMRESTD,
+    DAEMON_BOTH, /* slurmdbd answers a commit only once slurmctld has taken the change */
 };
 
 struct progress {

@@ -226,8 +226,8 @@ static void collect_settlement(struct console *console)
     const struct buffer *news = NULL;
     struct error error;
     if (task_result(console->settling, &news, &error) != STATUS_OK) {
-        console_say(console, STYLE_WARNING, "An earlier change is still unsettled: %s",
-                    error.message);
+        console_say(console, STYLE_WARNING, 
+                    "An earlier change is still unsettled; budgettop log says why.");
     } else if (news->length > 0) {
         console_say(console, STYLE_WARNING, "%s", buffer_text(news));
         console_refresh(console);

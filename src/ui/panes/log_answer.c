@@ -37,15 +37,19 @@ static int64_t add_entries(const struct journal_entries *entries, struct buffer 
     return first > 0 && first < entries->count ? entries->items[first].time : 0;
 }
 
-static void add_transactions(const struct transaction_log *log, struct buffer *answer)
+/* The newest of a log that was read from `cut_at`, or 0, to go with the entries. */
+static void add_transactions(const struct transaction_log *log, int64_t cut_at, struct buffer *answer)
 {
     size_t count = log->count < MOST_ROWS ? log->count : MOST_ROWS;
     const struct transaction *first = count > 0 ? &log->entries[log->count - count] : NULL;
     buffer_add_text(answer, "\"transactions\":");
     json_add_and_delete(rows_to_json(&schema_transaction, first, count), answer);
     int64_t complete_since = log->complete_since;
-    if (first && count < log->count && complete_since != 0 && first[-1].time >= complete_since)
-        complete_since = first[-1].time + 1;
+    if (first && count < log->count && first[-1].time > cut_at)
+        cut_at = first[-1].time;
+    /* An entry just after a cut may have its transaction just before it. */
+    if (complete_since != 0 && cut_at != 0 && complete_since < cut_at + CROSS_CHECK_SKEW_SECONDS)
+        complete_since = cut_at + CROSS_CHECK_SKEW_SECONDS;
     buffer_format(answer, ",\"complete_since\":%" PRId64, complete_since);
 }
 
@@ -66,7 +70,7 @@ enum status log_answer_work(struct source *source, void *question, struct buffer
     if (!has_log)
         error_format(&found.problem, "The journal alone: %s", error->message);
     buffer_add_char(answer, ',');
-    add_transactions(&found.transactions, answer);
+    add_transactions(&found.transactions, complete_since, answer);
     buffer_add_text(answer, ",\"problem\":");
     text_add_json(answer, found.problem.message);
     buffer_add_char(answer, '}');
