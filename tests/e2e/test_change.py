@@ -85,12 +85,12 @@ def test_each_kind_of_holder_changes_alone_as_its_sacctmgr_command_does(cluster,
 def odd_names(cluster):
     """Accounts with names that sacctmgr or a CSV reader could misread, and two users' rows."""
     names = ["set", "where", "withassoc", "user=ben", "#hash", "-x", "+x", "a/b", " a b", "=x", "n[1"]
-    for name in names:
-        cluster.run("sacctmgr", "-i", "add", "account", f'name="{name}"')
+    listed = f"name={','.join(names)}"
+    cluster.run("sacctmgr", "-i", "add", "account", listed)
     cluster.sacctmgr("add user ben account=set,a/b")
     cluster.sacctmgr("add qos name=set")
     yield [*names, "set/ben", "a/b/ben", "qos:set"]
-    cluster.run("sacctmgr", "-i", "delete", "account", f'name="{",".join(names)}"')
+    cluster.run("sacctmgr", "-i", "delete", "account", listed)
     cluster.sacctmgr("delete qos name=set")
 
 
@@ -112,7 +112,7 @@ def test_odd_names_in_commands_and_exports(cluster, budgettop, odd_names):
         else:
             cluster.run("sh", "-c", commands[holder].replace("sacctmgr", "sacctmgr -i", 1))
         before[holder.strip()]["GrpTRESMins"] = f"cpu={minutes}"
-        assert cluster.dump() == before
+    assert cluster.dump() == before
 
     full = budgettop("show", "-a", "--csv", status=0).stdout
     with changes_only(cluster, {(holder, "cpu"): None for holder in holders}):

@@ -23,6 +23,8 @@ int slurmdb_send_accounting_update(struct xlist *updates, char *cluster, char *h
 #define COMPAT_ENFORCE_SAFE 16U
 #define COMPAT_TRES_MEM 2U
 #define COMPAT_TRES_ENERGY 3U
+#define COMPAT_ACTION_ADD_ASSOCIATIONS 1404U
+#define COMPAT_ACTION_ADD_QOS 1447U
 
 #if HAVE_DECL_SLURM_FREE_CONF /* 26.05 */
 #define compat_free_conf slurm_free_conf

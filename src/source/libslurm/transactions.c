@@ -31,12 +31,17 @@ struct decoding {
     int64_t complete_since;
 };
 
+static bool adds_row(const slurmdb_txn_rec_t *entry)
+{
+    return entry->action == COMPAT_ACTION_ADD_ASSOCIATIONS || entry->action == COMPAT_ACTION_ADD_QOS;
+}
+
 static void note_change(struct decoding *decoding, const slurmdb_txn_rec_t *entry,
                         struct stored_assignment assignment)
 {
     struct arena *arena = &decoding->database.arena;
     const char *cluster = text_or_empty(entry->clusters);
-    struct found_change change = {.entry = entry, .limits = assignment.limits, .adds_row = !assignment.id};
+    struct found_change change = {.entry = entry, .limits = assignment.limits, .adds_row = adds_row(entry)};
     uint32_t id = assignment.id ? assignment.id : stored_association_id(entry->where_query);
     const char *qos = NULL;
     if (assignment.is_of_qos)
@@ -56,7 +61,7 @@ static const char *row_of(const struct found_change *change)
     return change->holder ? change->holder : change->association_id;
 }
 
-/* A row that is added without limits has the column all the same. Most never get one. */
+/* Most rows are added without a limit and never get one, and to look up their names is slow. */
 static void drop_rows_without_limits(struct decoding *decoding)
 {
     struct name_index limited = {0};
@@ -173,9 +178,12 @@ static enum status find_changes(struct decoding *decoding, int64_t since, struct
         qsort((void *)entries.items, entries.count, sizeof(void *), by_id);
     for (size_t i = 0; i < entries.count; i++) {
         const slurmdb_txn_rec_t *entry = entries.items[i];
+        size_t count_before = decoding->change_count;
         struct stored_assignment assignment;
         for (const char *rest = entry->set_info; stored_next_assignment(&rest, &assignment);)
             note_change(decoding, entry, assignment);
+        if (adds_row(entry) && decoding->change_count == count_before)
+            note_change(decoding, entry, (struct stored_assignment){.limits = ""});
     }
     drop_rows_without_limits(decoding);
     size_t count = decoding->change_count;
