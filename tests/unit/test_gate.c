@@ -154,6 +154,112 @@ static void test_an_open_entry_is_left_to_one_who_can_see_its_rows(void **state)
     journal_close(bench.journal);
 }
 
+static void plan_raise(struct scene *scene)
+{
+    assert_int_equal(scene_adjust(scene, CHANGE_RAISE, "chem", "1"), STATUS_OK);
+}
+
+static void expect_drift(struct bench *bench, const char *cause)
+{
+    scene_expect_refusal(bench->scene, pass(bench, (struct gate_order){0}), cause);
+    assert_int_equal(bench->stored_minutes, 2000);
+}
+
+static void test_a_plan_that_has_drifted_is_refused(void **state)
+{
+    struct scene *scene = *state;
+    struct bench bench = bench_of(scene, 2000);
+    scene_holder(scene, "chem")->id = 7;
+    plan_raise(scene);
+    scene_holder(scene, "science")->parent_account = "arts";
+    expect_drift(&bench, "science has been moved from under root to under arts");
+    scene_expect_refusal(scene, pass(&bench, (struct gate_order){.is_unattended = true}), "moved");
+    plan_raise(scene);
+    scene_holder(scene, "science")->parent_account = "";
+    expect_drift(&bench, "the rate of chem has changed from $0.30 per cpu-hour to $0.60");
+    plan_raise(scene);
+    scene_holder(scene, "chem")->id = 8;
+    expect_drift(&bench, "deleted and added again");
+    plan_raise(scene);
+    scene_budget(scene, "chem", 2000, 5);
+    expect_drift(&bench, "usage of chem has been reset");
+    plan_raise(scene);
+    scene_budget(scene, "chem", 2000, 2100);
+    expect_drift(&bench, "spent the rest");
+    plan_raise(scene);
+    scene->snapshot->policy.enforces_limits = false;
+    expect_drift(&bench, "enforces limits");
+
+    scene_budget(scene, "science", 2000, 0);
+    plan_raise(scene);
+    scene_budget(scene, "science", 1000, 0);
+    expect_drift(&bench, "budget of science has changed from $20.00 to $10.00");
+    scene_budget(scene, "bio", 900, 0);
+    const char *const both[] = {"chem", "bio"};
+    assert_int_equal(plan_adjust(scene_ledger(scene), CHANGE_SET, both, 2, NULL, "9", &scene->plan,
+                                 &scene->error),
+                     STATUS_OK);
+    scene_budget(scene, "bio", 800, 0);
+    expect_drift(&bench, "budget of bio has changed");
+
+    scene_budget(scene, "chem", 2000, 1000);
+    plan_raise(scene);
+    scene_budget(scene, "chem", 2000, 1500);
+    assert_int_equal(pass(&bench, (struct gate_order){0}), STATUS_OK);
+    journal_close(bench.journal);
+}
+
+static void test_a_key_is_applied_once_whatever_numbers_the_journal_has(void **state)
+{
+    struct scene *scene = *state;
+    struct bench bench = bench_of(scene, 2000);
+    const uint64_t numbers[] = {(UINT64_C(1) << 53) - 1, UINT32_MAX, UINT64_MAX - 1};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct journal_entry stray = {.number = numbers[i], .message = ""};
+        assert_int_equal(journal_add_outcome(bench.journal, &stray, &scene->error), STATUS_OK);
+        for (int run = 0; run < 2; run++) {
+            plan_raise(scene);
+            assert_int_equal(pass(&bench, (struct gate_order){.key = text_short("%zu", i).text}),
+                             STATUS_OK);
+            assert_int_equal(bench.stored_minutes, 2100 + 100 * i);
+        }
+    }
+    scene_expect_refusal(scene, pass(&bench, (struct gate_order){.key = "caf\xe9"}), "UTF-8");
+    assert_int_equal(undo(&bench, 0), 2200);
+    assert_int_equal(undo(&bench, 0), 2100);
+    assert_int_equal(undo(&bench, 1), 2000);
+
+    scene->snapshot->cluster.taken_at = INT64_MAX / 2;
+    plan_raise(scene);
+    scene_expect_refusal(scene, pass(&bench, (struct gate_order){0}), "read this entry back");
+    journal_close(bench.journal);
+}
+
+static void test_undo_takes_back_what_landed_of_half_a_move(void **state)
+{
+    struct scene *scene = *state;
+    struct bench bench = bench_of(scene, 2000);
+    scene_budget(scene, "bio", 500, 0);
+    assert_int_equal(
+        plan_move(scene_ledger(scene), "chem", "bio", NULL, "1", &scene->plan, &scene->error),
+        STATUS_OK);
+    assert_int_equal(pass(&bench, (struct gate_order){0}), STATUS_OK);
+    assert_int_equal(bench.stored_minutes, 1900);
+    struct journal_entry half = {.number = 1, .change_count = 2, .outcome = OUTCOME_PARTIAL, .message = ""};
+    assert_int_equal(journal_add_outcome(bench.journal, &half, &scene->error), STATUS_OK);
+    assert_int_equal(undo(&bench, 0), 0);
+    assert_non_null(strstr(scene->error.message, "its outcome is partial"));
+
+    half.parts = (const enum outcome[]){OUTCOME_APPLIED, OUTCOME_FAILED};
+    assert_int_equal(journal_add_outcome(bench.journal, &half, &scene->error), STATUS_OK);
+    scene_budget(scene, "bio", 600, 0);
+    assert_int_equal(undo(&bench, 0), 0);
+    scene_budget(scene, "bio", 500, 0);
+    assert_int_equal(undo(&bench, 0), 2000);
+    assert_int_equal(scene->plan->change_count, 1);
+    journal_close(bench.journal);
+}
+
 static void test_a_tree_that_is_too_deep_is_refused(void **state)
 {
     struct scene *scene = *state;
@@ -182,6 +288,9 @@ int main(void)
         SCENE_TEST(test_an_unattended_lower_is_judged_on_the_locked_value),
         SCENE_TEST(test_the_gate_itself_refuses),
         SCENE_TEST(test_an_open_entry_is_left_to_one_who_can_see_its_rows),
+        SCENE_TEST(test_a_plan_that_has_drifted_is_refused),
+        SCENE_TEST(test_a_key_is_applied_once_whatever_numbers_the_journal_has),
+        SCENE_TEST(test_undo_takes_back_what_landed_of_half_a_move),
         SCENE_TEST(test_a_tree_that_is_too_deep_is_refused),
         SCENE_TEST(test_undos_walk_back_and_can_be_undone),
     };

@@ -81,6 +81,20 @@ static void test_format_1_is_read_and_written(void **state)
     buffer_free(&text);
 }
 
+static void test_entries_numbered_past_2_to_the_53_are_read(void **state)
+{
+    (void)state;
+    static const char text[] =
+        "{\"version\":1,\"record\":\"intent\",\"entry\":\"9007199254740992\",\"time\":9,"
+        "\"cluster\":\"lab\",\"id\":\"once\",\"action\":\"rollover\","
+        "\"changes\":[{\"kind\":\"usage_reset\",\"holder\":\"chem\"}]}\n";
+    struct journal_entries entries = {0};
+    entries_parse(&entries, text, strlen(text));
+    assert_non_null(entries_find_key(&entries, "lab", "once"));
+    assert_int_equal(entries_next_number(&entries), 1);
+    entries_free(&entries);
+}
+
 static void test_a_cut_at_any_byte_loses_only_that_line(void **state)
 {
     (void)state;
@@ -155,6 +169,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_format_1_is_read_and_written),
+        cmocka_unit_test(test_entries_numbered_past_2_to_the_53_are_read),
         cmocka_unit_test(test_a_cut_at_any_byte_loses_only_that_line),
         cmocka_unit_test(test_an_entry_after_a_torn_line_is_whole_and_in_syslog),
     };

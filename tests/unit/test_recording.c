@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "check.h"
 #include "cluster/json.h"
+#include "recording/anonymise.h"
 #include "recording/timeline.h"
 #include "recording/writer.h"
 #include "support/fixture.h"
@@ -287,6 +288,21 @@ static void bytes_that_are_not_utf8_are_replaced(void **state)
     snapshot_release(snapshot);
 }
 
+static void a_failed_write_names_nobody_once_anonymised(void **state)
+{
+    struct recording *recording =
+        parsed(OPENING "[0,\"view\",{\"view\":{\"dialog\":{\"stage\":\"failure\",\"lines\":"
+                       "[{\"text\":\"zoe on head7 has held the journal\"}]}}}]\n");
+    struct buffer copy = {0};
+    struct error error;
+
+    (void)state;
+    assert_int_equal(anonymise_recording(recording, false, &copy, &error), STATUS_OK);
+    assert_non_null(strstr(copy.bytes, "[{\"text\":\"the cause is withheld\"}]"));
+    buffer_free(&copy);
+    recording_free(recording);
+}
+
 static int remove_file(void **state)
 {
     (void)state;
@@ -300,6 +316,7 @@ int main(void)
         cmocka_unit_test_teardown(a_file_cut_at_any_byte_plays_up_to_the_cut, remove_file),
         cmocka_unit_test_teardown(the_file_is_private_and_never_replaces_another, remove_file),
         cmocka_unit_test_teardown(bytes_that_are_not_utf8_are_replaced, remove_file),
+        cmocka_unit_test(a_failed_write_names_nobody_once_anonymised),
         cmocka_unit_test(other_files_are_refused_with_the_cause),
         cmocka_unit_test(an_edited_file_and_later_kinds_of_line_are_read),
         cmocka_unit_test(damage_is_named_and_a_later_frame_mends_it),
