@@ -165,7 +165,8 @@ enum status batch_wishes(struct plan *plan, const struct ledger *ledger,
         plan_add_note(plan, LINE_WARNING, "%zu row%s with no amount: left as %s.", batch.blank_rows,
                       text_plural(batch.blank_rows), batch.blank_rows == 1 ? "it is" : "they are");
     if (file->commented_rows > 0)
-        plan_add_note(plan, LINE_WARNING, "%zu row%s with a leading # and no such holder: taken for comment.",
+        plan_add_note(plan, LINE_WARNING,
+                      "%zu row%s with a leading # and no such holder: taken for comment.",
                       file->commented_rows, text_plural(file->commented_rows));
     buffer_free(&other_lines);
     name_index_free(&batch.by_limit);

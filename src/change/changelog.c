@@ -37,7 +37,11 @@ static void add_outside(struct merger *merger, const struct logged_change *logge
         return;
     *APPEND(merger->outside, merger->outside_count) = (struct outside_row){
         position,
-        {.time = made->time, .user = made->actor, .change = change, .has_old_value = previous, .outcome = OUTCOME_APPLIED},
+        {.time = made->time,
+         .user = made->actor,
+         .change = change,
+         .has_old_value = previous,
+         .outcome = OUTCOME_APPLIED},
     };
 }
 

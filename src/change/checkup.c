@@ -130,7 +130,8 @@ static void note_dispute(const struct journal_entry *entry, enum agreement agree
         findings,
         (struct finding){
             SEVERITY_WARNING, "journal-disputed", "",
-            arena_format(arena, "the journal has entry %" PRIu64 " (%s, %s), but Slurm's log has %s",
+            arena_format(arena,
+                         "the journal has entry %" PRIu64 " (%s, %s), but Slurm's log has %s",
                          entry->number, change_action_word(entry->action),
                          date_time_text(entry->time).text, instead),
             "the journal may have been edited, and the entry cannot be undone; syslog has each "

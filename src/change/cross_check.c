@@ -58,7 +58,8 @@ static void gather_claims(struct matcher *matcher, struct cross_check *check, co
     }
 }
 
-/* Each holder's chain has the writes that were read back before the others, each from its oldest. */
+/* Each holder's chain has the writes that were read back before the others, each from its oldest.
+ */
 static void chain_claims(struct matcher *matcher)
 {
     for (int is_read_back = 0; is_read_back <= 1; is_read_back++) {
@@ -100,7 +101,8 @@ static bool leaves_new_value_in_time(const struct claim *claim, const struct tra
 {
     const struct journal_entry *entry = claim->entry;
     return made->time >= entry->time - skew_seconds &&
-           (entry->outcome == OUTCOME_UNKNOWN || made->time <= entry->outcome_time + skew_seconds) &&
+           (entry->outcome == OUTCOME_UNKNOWN ||
+            made->time <= entry->outcome_time + skew_seconds) &&
            !made->adds_row &&
            change_limit_in(made->limits, claim->change->rate.tres) == claim->change->new_minutes;
 }

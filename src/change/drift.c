@@ -71,8 +71,9 @@ enum status drift_check_site_file(const struct plan *plan, const struct snapshot
     struct config *config = config_new();
     enum status status = config_load_site(config, path, error);
     if (status == STATUS_OK && check_rates(plan, config, fresh, error) != STATUS_OK)
-        status = fail(error, "%s in the configuration, which budgettop reads when it starts; start it again",
-                      error->message);
+        status = fail(
+            error, "%s in the configuration, which budgettop reads when it starts; start it again",
+            error->message);
     config_free(config);
     return status;
 }

@@ -20,8 +20,8 @@ struct exported_names exported_names_of(const struct snapshot *snapshot, char se
         if (text_equal(buffer_text(&written), snapshot->holders[i].name))
             continue;
         const char *name = arena_text(&names.arena, buffer_text(&written));
-        bool is_taken =
-            snapshot_find_holder(snapshot, name) || name_index_get(&names.altered, name) != NO_INDEX;
+        bool is_taken = snapshot_find_holder(snapshot, name) ||
+                        name_index_get(&names.altered, name) != NO_INDEX;
         name_index_put(&names.altered, name, is_taken ? SEVERAL : (int32_t)i);
     }
     buffer_free(&written);

@@ -1,4 +1,5 @@
-/* Finds a holder by its name as an export has it, which for an odd name is not how it is spelled. */
+/* Finds a holder by its name as an export has it, which for an odd name is not how it is spelled.
+ */
 #ifndef BUDGETTOP_CHANGE_EXPORTED_NAMES_H
 #define BUDGETTOP_CHANGE_EXPORTED_NAMES_H
 

@@ -92,9 +92,10 @@ static enum status check_no_new_victims(const struct passage *passage, struct er
     size_t count = add_dying_jobs(&now, &plan->effect, JOBS_IN_MESSAGE, &jobs);
     enum status status = STATUS_OK;
     if (count > 0)
-        status = fail(error,
-                      "by now this may kill job%s %s, which the plan did not name; make the plan again",
-                      text_plural(count), buffer_text(&jobs));
+        status =
+            fail(error,
+                 "by now this may kill job%s %s, which the plan did not name; make the plan again",
+                 text_plural(count), buffer_text(&jobs));
     else if (now.is_blind && !plan->effect.is_blind)
         status = fail(error, "the running jobs can no longer be seen");
     buffer_free(&jobs);
@@ -273,7 +274,8 @@ static enum status write_plan(struct source *source, struct passage *passage, ui
     const struct gate_order *order = passage->order;
     struct plan *plan = order->plan;
     bool is_relative =
-        order->is_unattended && (plan->action == CHANGE_RAISE || plan->action == CHANGE_LOWER || plan->action == CHANGE_MOVE);
+        order->is_unattended && (plan->action == CHANGE_RAISE || plan->action == CHANGE_LOWER ||
+                                 plan->action == CHANGE_MOVE);
     struct write_request request =
         change_request(plan->changes, plan->change_count, plan->snapshot, &passage->arena);
     if ((is_relative && make_relative(passage, &request, error) != STATUS_OK) ||

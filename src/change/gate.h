@@ -24,8 +24,8 @@ struct gate_order {
 };
 
 struct gate_receipt {
-    uint64_t entry;     /* in the journal; 0 if the plan did not get that far */
-    bool was_repeat;    /* `entry` has this key already, so nothing was done */
+    uint64_t entry;          /* in the journal; 0 if the plan did not get that far */
+    bool was_repeat;         /* `entry` has this key already, so nothing was done */
     struct error unrecorded; /* why the journal lacks the outcome until it is settled; else "" */
 };
 

@@ -280,7 +280,8 @@ enum status journal_add_intent(struct journal *journal, const struct journal_ent
     entry_format_intent(entry, &line);
     if (line.length <= ENTRY_MAX_BYTES && !can_be_read(&line)) {
         buffer_free(&line);
-        return fail(error, "the journal could not read this entry back; check the clock and prices");
+        return fail(error,
+                    "the journal could not read this entry back; check the clock and prices");
     }
     if (add_line(journal, &line, error) != STATUS_OK)
         return STATUS_FAILED;

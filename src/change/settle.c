@@ -126,7 +126,8 @@ static enum status find_parts(struct source *source, struct evidence *evidence,
     if (count > 0 && source_stored_values(source, &request, &evidence->arena, error) != STATUS_OK)
         return STATUS_FAILED;
     struct error ignored;
-    if (source_transactions(source, entry->time - CROSS_CHECK_SKEW_SECONDS, &evidence->log, &ignored) != STATUS_OK)
+    if (source_transactions(source, entry->time - CROSS_CHECK_SKEW_SECONDS, &evidence->log,
+                            &ignored) != STATUS_OK)
         transaction_log_free(&evidence->log);
     evidence->check = cross_check_of(entries, entry->cluster, &evidence->log);
 

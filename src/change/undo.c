@@ -91,8 +91,8 @@ static enum status undo_entry(struct plan *plan, const struct ledger *ledger,
         return fail_within(error, "entry %" PRIu64 " cannot be undone", entry->number);
     plan->undoes = entry->number;
     plan_add_note(plan, LINE_PLAIN, "Takes back %sentry %" PRIu64 ": %s by %s at %s%s%s",
-                  entry->parts ? "what landed of " : "", entry->number, change_action_word(entry->action),
-                  entry_author(entry),
+                  entry->parts ? "what landed of " : "", entry->number,
+                  change_action_word(entry->action), entry_author(entry),
                   date_time_text(entry->time).text, *entry->reason ? ", for: " : "", entry->reason);
     return STATUS_OK;
 }

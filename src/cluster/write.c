@@ -13,8 +13,8 @@ static enum status move_to_found(struct write_item *item, uint64_t found_minutes
 {
     const wide_int moved = (wide_int)found_minutes + item->new_minutes - item->old_minutes;
     if (moved < 0)
-        return fail(error, "its %s limit is now %s, less than was to be taken",
-                    item->tres, limit_text(found_minutes).text);
+        return fail(error, "its %s limit is now %s, less than was to be taken", item->tres,
+                    limit_text(found_minutes).text);
     if (moved > LIMIT_MAX_MINUTES)
         return fail(error, "its %s limit would be too large", item->tres);
     item->old_minutes = found_minutes;
@@ -33,9 +33,8 @@ enum status write_item_compare_limit(struct write_item *item, uint64_t found_min
     if (can_move)
         status = move_to_found(item, found_minutes, error);
     else
-        error_format(
-            error, "its %s limit was changed by someone else, from %s to %s",
-            item->tres, limit_text(item->old_minutes).text, limit_text(found_minutes).text);
+        error_format(error, "its %s limit was changed by someone else, from %s to %s", item->tres,
+                     limit_text(item->old_minutes).text, limit_text(found_minutes).text);
     if (status != STATUS_OK) {
         struct arena arena = {0};
         error_prefix(error, "%s", holder_key_name(&item->holder, &arena));
@@ -49,9 +48,8 @@ enum status write_item_compare_weights(const struct write_item *item, const char
 {
     if (text_equal(found_weights, item->old_weights))
         return STATUS_OK;
-    return fail(error,
-                "%s: its weights were changed by someone else, to \"%s\"",
-                item->partition, found_weights);
+    return fail(error, "%s: its weights were changed by someone else, to \"%s\"", item->partition,
+                found_weights);
 }
 
 enum status write_request_announce(const struct write_request *request, struct error *error)

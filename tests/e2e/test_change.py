@@ -84,7 +84,19 @@ def test_each_kind_of_holder_changes_alone_as_its_sacctmgr_command_does(cluster,
 @pytest.fixture
 def odd_names(cluster):
     """Accounts with names that sacctmgr or a CSV reader could misread, and two users' rows."""
-    names = ["set", "where", "withassoc", "user=ben", "#hash", "-x", "+x", "a/b", " a b", "=x", "n[1"]
+    names = [
+        "set",
+        "where",
+        "withassoc",
+        "user=ben",
+        "#hash",
+        "-x",
+        "+x",
+        "a/b",
+        " a b",
+        "=x",
+        "n[1",
+    ]
     listed = f"name={','.join(names)}"
     cluster.run("sacctmgr", "-i", "add", "account", listed)
     cluster.sacctmgr("add user ben account=set,a/b")
@@ -377,7 +389,9 @@ def test_undo_works_where_slurms_log_is_purged(cluster, budgettop):
     cluster.set_limits("bio", "cpu=1000")
     budgettop("raise", "bio", "1", "--yes", status=0)
     # A purge takes whole hours, and spares what is not of one cluster.
-    rewrite_journal(budgettop, [{**line, "time": line["time"] - 7200} for line in records(budgettop)])
+    rewrite_journal(
+        budgettop, [{**line, "time": line["time"] - 7200} for line in records(budgettop)]
+    )
     cluster.sql(f"delete from txn_table where cluster = 'lab' and timestamp <= {time.time()}")
     cluster.sql("update txn_table set timestamp = timestamp - 86400")
     assert verdicts(budgettop) == ["unchecked"]

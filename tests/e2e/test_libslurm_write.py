@@ -57,7 +57,10 @@ def test_another_cluster_is_left_alone(cluster, budgettop):
     assert sorted(listing.split()) == ["lab|node=12", "other|"]
     cluster.sacctmgr("modify account paid where cluster=other set GrpTRESMins=node=99")
     log = ask(budgettop, "transactions", 0).json()
-    assert [counts(row.get("limits", [])) for row in log if row["holder"] == "paid"] == [{}, {"node": 12}]
+    assert [counts(row.get("limits", [])) for row in log if row["holder"] == "paid"] == [
+        {},
+        {"node": 12},
+    ]
     assert (
         "cluster other" in ask(budgettop, "write", "other", "set|paid|node|12|1", status=1).stderr
     )

@@ -12,7 +12,8 @@
 static enum status apply(struct scene *scene, const char *text)
 {
     struct budget_file file = {0};
-    enum status status = budget_file_parse(text, &scene->config->currency, scene->snapshot, &file, &scene->error);
+    enum status status =
+        budget_file_parse(text, &scene->config->currency, scene->snapshot, &file, &scene->error);
     if (status == STATUS_OK)
         status = plan_apply(scene_ledger(scene), &file, NULL, &scene->plan, &scene->error);
     budget_file_free(&file);
@@ -150,7 +151,8 @@ static char *exported(const struct snapshot *snapshot, enum output_format format
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
         listing_text(listing, 0, holder->name);
-        listing_text(listing, 1, holder->key.kind == HOLDER_QOS ? holder->name : holder->key.account);
+        listing_text(listing, 1,
+                     holder->key.kind == HOLDER_QOS ? holder->name : holder->key.account);
         listing_text(listing, 2, holder->key.user);
         listing_count(listing, 3, i);
         listing_end_row(listing);
@@ -163,9 +165,9 @@ static char *exported(const struct snapshot *snapshot, enum output_format format
 static void test_every_export_applies_again_whole(void **state)
 {
     static const char *const names[] = {
-        "#hash", "# x",   "#",     "=1+1",   "+x",      "-x",      "@x",          " =x",
-        "x",     " x",    "y ",    "'chem",  "a/b",     "a/b/c/d", "/",           "qos:x",
-        "a,b",   "a;b",   "a|b",   "a\"b",   "t\tab",   "n\nl",    "bad\x9b",     "caf\u00e9",
+        "#hash", "# x",    "#",     "=1+1",   "+x",      "-x",      "@x",          " =x",
+        "x",     " x",     "y ",    "'chem",  "a/b",     "a/b/c/d", "/",           "qos:x",
+        "a,b",   "a;b",    "a|b",   "a\"b",   "t\tab",   "n\nl",    "bad\x9b",     "caf\u00e9",
         "total", "holder", "Upper", "hidden", "x\u00a0", "\\",      "\u202eright",
     };
     struct scene *scene = *state;
@@ -194,7 +196,9 @@ static uint64_t checksum(const struct scene *scene, const char *text)
 {
     struct budget_file file = {0};
     struct error error;
-    assert_int_equal(budget_file_parse(text, &scene->config->currency, scene->snapshot, &file, &error), STATUS_OK);
+    assert_int_equal(
+        budget_file_parse(text, &scene->config->currency, scene->snapshot, &file, &error),
+        STATUS_OK);
     const uint64_t result = budget_file_checksum(&file);
     budget_file_free(&file);
     return result;

@@ -142,12 +142,15 @@ static void test_slurms_log_is_held_against_each_entry(void **state)
     assert_string_equal(verdicts(*state, TELLINGS(backdated, honest), slurm, 1000), "uc");
     assert_string_equal(verdicts(*state, TELLINGS(honest, backdated), slurm, 1000), "cn");
     /* As in a recording from before the log said how complete it is. */
-    assert_string_equal(verdicts(*state, TELLINGS({3000, "ben", 100, 200}, honest), slurm, 0), "uu");
+    assert_string_equal(verdicts(*state, TELLINGS({3000, "ben", 100, 200}, honest), slurm, 0),
+                        "uu");
 }
 
 static void test_an_honest_journal_is_never_disputed(void **state)
 {
-    enum { STEPS = 40 };
+    enum {
+        STEPS = 40
+    };
     uint64_t seed = 12;
     for (int round = 0; round < 500; round++) {
         struct telling journal[STEPS + 1] = {0};

@@ -245,7 +245,8 @@ static void test_undo_takes_back_what_landed_of_half_a_move(void **state)
         STATUS_OK);
     assert_int_equal(pass(&bench, (struct gate_order){0}), STATUS_OK);
     assert_int_equal(bench.stored_minutes, 1900);
-    struct journal_entry half = {.number = 1, .change_count = 2, .outcome = OUTCOME_PARTIAL, .message = ""};
+    struct journal_entry half = {
+        .number = 1, .change_count = 2, .outcome = OUTCOME_PARTIAL, .message = ""};
     assert_int_equal(journal_add_outcome(bench.journal, &half, &scene->error), STATUS_OK);
     assert_int_equal(undo(&bench, 0), 0);
     assert_non_null(strstr(scene->error.message, "its outcome is partial"));

@@ -133,7 +133,8 @@ static void test_an_entry_after_a_torn_line_is_whole_and_in_syslog(void **state)
     struct error error;
     assert_int_equal(journal_lock(journal, &error), STATUS_OK);
     assert_int_equal(journal_lock(rival, &error), STATUS_FAILED);
-    assert_non_null(strstr(error.message, text_short("(test_journal, process %d) has held", getpid()).text));
+    assert_non_null(
+        strstr(error.message, text_short("(test_journal, process %d) has held", getpid()).text));
     assert_int_equal(journal_read(journal, &entries, &error), STATUS_OK);
     struct journal_entry entry = entries.items[1];
     entry.number = entries_next_number(&entries);

@@ -14,18 +14,19 @@ static void test_the_preview_of_a_deadly_change(void **state)
     scene_job(scene, 64, 100);
     scene_job(scene, 1, 30)->elapsed_seconds = 2431;
     assert_int_equal(scene_adjust(scene, CHANGE_LOWER, "Chem", "750"), STATUS_OK);
-    assert_string_equal(scene_preview(scene, 76),
-                        "Lower chem on lab                  NOW         AFTER\n"
-                        "  Budget                     $1,250.00       $500.00\n"
-                        "  GrpTRESMins cpu              125,000        50,000\n"
-                        "  Left                         $590.00  $160.00 over\n"
-                        "  At $0.60 per cpu-hour\n"
-                        "Slurm will kill 2 running jobs within 30 s. Undo cannot bring them back.\n"
-                        "  1  ana  64 CPUs  1:00:00\n"
-                        "  2  ana   1 CPU     40:31\n"
-                        "Lowest budget that lets them finish: $728.40 (Tab takes it)\n"
-                        "Same as: sacctmgr modify account name=chem set GrpTRESMins=cpu=50000 where\n"
-                        "  cluster=lab\n");
+    assert_string_equal(
+        scene_preview(scene, 76),
+        "Lower chem on lab                  NOW         AFTER\n"
+        "  Budget                     $1,250.00       $500.00\n"
+        "  GrpTRESMins cpu              125,000        50,000\n"
+        "  Left                         $590.00  $160.00 over\n"
+        "  At $0.60 per cpu-hour\n"
+        "Slurm will kill 2 running jobs within 30 s. Undo cannot bring them back.\n"
+        "  1  ana  64 CPUs  1:00:00\n"
+        "  2  ana   1 CPU     40:31\n"
+        "Lowest budget that lets them finish: $728.40 (Tab takes it)\n"
+        "Same as: sacctmgr modify account name=chem set GrpTRESMins=cpu=50000 where\n"
+        "  cluster=lab\n");
     for (size_t columns = 16; columns < 76; columns++)
         assert_non_null(strstr(scene_preview(scene, columns), "$160.00"));
 }
@@ -227,7 +228,8 @@ static void test_commands_are_quoted_for_a_shell(void **state)
 
 static void test_no_command_is_shown_that_could_mean_another_row(void **state)
 {
-    static const char *const names[] = {"a,b", "n[1-2]", "o'hara", "\"q\"", "=x", "a\\b", "a\tb", "a\x9b"};
+    static const char *const names[] = {"a,b", "n[1-2]", "o'hara", "\"q\"",
+                                        "=x",  "a\\b",   "a\tb",   "a\x9b"};
     struct scene *scene = *state;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         scene_add(scene, names[i], NULL);

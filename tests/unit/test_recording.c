@@ -271,8 +271,8 @@ static void idle_hours_pass_in_seconds_and_steps_take_in_the_outcome(void **stat
 static void bytes_that_are_not_utf8_are_replaced(void **state)
 {
     struct writer *writer = open_writer();
-    struct snapshot *snapshot =
-        fixture_snapshot("{'jobs':[{'id':1,'name':'a\x9bz \xc2\x9b \xc3\xa9 \xed\xa0\x80 \xe2\x82'}]}");
+    struct snapshot *snapshot = fixture_snapshot(
+        "{'jobs':[{'id':1,'name':'a\x9bz \xc2\x9b \xc3\xa9 \xed\xa0\x80 \xe2\x82'}]}");
     struct buffer file = {0};
     struct error error;
 

@@ -113,7 +113,7 @@ enum status rows_read(struct database *database, struct targets targets, struct 
     const struct row *found = index_rows(associations, qos, &by_name, &database->arena);
     *rows = arena_new(&database->arena, targets.count, sizeof **rows);
     for (size_t i = 0; i < targets.count; i++) {
-        int32_t at = 
+        int32_t at =
             name_index_get(&by_name, identity_of(&targets.items[i].item->holder, &database->arena));
         (*rows)[i] = at == NO_INDEX ? (struct row){.limits = ""} : found[at];
     }

@@ -33,7 +33,8 @@ struct decoding {
 
 static bool adds_row(const slurmdb_txn_rec_t *entry)
 {
-    return entry->action == COMPAT_ACTION_ADD_ASSOCIATIONS || entry->action == COMPAT_ACTION_ADD_QOS;
+    return entry->action == COMPAT_ACTION_ADD_ASSOCIATIONS ||
+           entry->action == COMPAT_ACTION_ADD_QOS;
 }
 
 static void note_change(struct decoding *decoding, const slurmdb_txn_rec_t *entry,
@@ -41,7 +42,8 @@ static void note_change(struct decoding *decoding, const slurmdb_txn_rec_t *entr
 {
     struct arena *arena = &decoding->database.arena;
     const char *cluster = text_or_empty(entry->clusters);
-    struct found_change change = {.entry = entry, .limits = assignment.limits, .adds_row = adds_row(entry)};
+    struct found_change change = {
+        .entry = entry, .limits = assignment.limits, .adds_row = adds_row(entry)};
     uint32_t id = assignment.id ? assignment.id : stored_association_id(entry->where_query);
     const char *qos = NULL;
     if (assignment.is_of_qos)
@@ -171,7 +173,8 @@ static enum status find_changes(struct decoding *decoding, int64_t since, struct
     struct records entries;
     if (database_load_tres(database, error) != STATUS_OK ||
         database_qos_names(database, &decoding->qos, error) != STATUS_OK ||
-        database_transactions(database, &(slurmdb_txn_cond_t){.time_start = since}, &entries, error) != STATUS_OK ||
+        database_transactions(database, &(slurmdb_txn_cond_t){.time_start = since}, &entries,
+                              error) != STATUS_OK ||
         find_complete_since(decoding, entries, since, error) != STATUS_OK)
         return STATUS_FAILED;
     if (entries.count)

@@ -11,8 +11,9 @@ static const struct {
     [DAEMON_SLURMCTLD] = {"slurmctld", "check the controller with `scontrol ping`"},
     [DAEMON_SLURMDBD] = {"slurmdbd", "check it and its database with `sacctmgr show cluster`"},
     [DAEMON_SLURMRESTD] = {"slurmrestd", "check it and the daemons behind it"},
-    [DAEMON_BOTH] = {"slurmctld or slurmdbd",
-                     "a commit waits for both, so try `scontrol ping`, and then `sacctmgr show cluster`"},
+    [DAEMON_BOTH] =
+        {"slurmctld or slurmdbd",
+         "a commit waits for both, so try `scontrol ping`, and then `sacctmgr show cluster`"},
 };
 
 struct line {
@@ -74,7 +75,8 @@ void fault_explain_death(enum daemon awaited, const char *log, int wait_status, 
                      WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
     else if (blames_munge(log))
         fault_describe_munge("munge does not answer", error);
-    else if ((awaited == DAEMON_SLURMDBD || awaited == DAEMON_BOTH) && strstr(log, "undefined symbol: slurmdbd_"))
+    else if ((awaited == DAEMON_SLURMDBD || awaited == DAEMON_BOTH) &&
+             strstr(log, "undefined symbol: slurmdbd_"))
         /* libslurm's way of reporting a dropped connection needs a function that it lacks. */
         fault_describe(DAEMON_SLURMDBD, "dropped the connection", error);
     else if (line.length)

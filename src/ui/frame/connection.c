@@ -226,7 +226,7 @@ static void collect_settlement(struct console *console)
     const struct buffer *news = NULL;
     struct error error;
     if (task_result(console->settling, &news, &error) != STATUS_OK) {
-        console_say(console, STYLE_WARNING, 
+        console_say(console, STYLE_WARNING,
                     "An earlier change is still unsettled; budgettop log says why.");
     } else if (news->length > 0) {
         console_say(console, STYLE_WARNING, "%s", buffer_text(news));

@@ -150,8 +150,7 @@ static void fetch_changes(struct burndown_pane *pane, struct console *console)
         const struct change *change = &row->change;
         if (change->kind == WRITE_LIMIT && text_equal(change->holder, pane->holder->name) &&
             text_equal(change->rate.tres, chart->balance.rate.tres) &&
-            changelog_row_happened(row) &&
-            change->old_minutes != change->new_minutes)
+            changelog_row_happened(row) && change->old_minutes != change->new_minutes)
             *APPEND(chart->changes, chart->change_count) =
                 (struct limit_change){row->time, change->old_minutes, change->new_minutes};
     }

@@ -87,8 +87,7 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
     table_set(cells, WHEN, STYLE_DIM, "%s %.5s",
               date_brief_text(row->time, console_now(pane->console)).text,
               date_time_text(row->time).text + sizeof "2026-07-01");
-    table_set(cells, WHO, style, "%s",
-              row->entry ? entry_author(row->entry) : row->user);
+    table_set(cells, WHO, style, "%s", row->entry ? entry_author(row->entry) : row->user);
     table_set(cells, ACTION, row->entry ? style : STYLE_DIM, "%s", changelog_action_word(row));
     table_set(cells, HOLDER, style, "%s", change->holder);
     table_set(cells, CHANGE, is_step(row) && !is_void ? step_style : style, "%s",

@@ -38,7 +38,8 @@ static int64_t add_entries(const struct journal_entries *entries, struct buffer 
 }
 
 /* The newest of a log that was read from `cut_at`, or 0, to go with the entries. */
-static void add_transactions(const struct transaction_log *log, int64_t cut_at, struct buffer *answer)
+static void add_transactions(const struct transaction_log *log, int64_t cut_at,
+                             struct buffer *answer)
 {
     size_t count = log->count < MOST_ROWS ? log->count : MOST_ROWS;
     const struct transaction *first = count > 0 ? &log->entries[log->count - count] : NULL;
@@ -96,7 +97,8 @@ void log_answer_parse(struct log_answer *answer, const char *text)
     log->entries = rows;
     uint64_t complete_since = 0;
     if (answer->problem.message[0] == '\0' &&
-        json_to_uint64(cJSON_GetObjectItemCaseSensitive(document, "complete_since"), &complete_since) &&
+        json_to_uint64(cJSON_GetObjectItemCaseSensitive(document, "complete_since"),
+                       &complete_since) &&
         complete_since <= INT64_MAX)
         log->complete_since = (int64_t)complete_since;
     cJSON_Delete(document);
