@@ -49,6 +49,10 @@ def on_a_terminal(budgettop, answer, *args, meanwhile=None):
     return status, process.stdout.read() + question + process.stderr.read()
 
 
+def verdicts(budgettop):
+    return [row["slurm_log"] for row in log(budgettop) if row["entry"]]
+
+
 @pytest.mark.releases
 def test_money_becomes_the_exact_minutes(cluster, budgettop):
     budgettop.configure(PARALLELCLUSTER)
@@ -229,6 +233,7 @@ def test_four_processes_raise_one_budget_25_times_each(cluster, budgettop):
     ours = [row for row in log(budgettop) if row["entry"]]
     theirs = [row for row in log(budgettop, "--config", other) if row["entry"]]
     assert [row["entry"] for row in ours] == list(range(1, 51))
+    assert {row["slurm_log"] for row in ours + theirs} == {"confirmed"}
     assert sorted(row["old_minutes"] for row in ours + theirs) == list(range(1000, 11000, 100))
 
 
@@ -264,6 +269,7 @@ def test_move_and_its_undo(cluster, budgettop):
     with changes_only(cluster, {("bio", "cpu"): 10000, ("qos:grant", "cpu"): 500}):
         budgettop("undo", "--yes", status=0)
     assert "nothing to undo" in budgettop("undo", "--yes", status=1).stderr
+    assert verdicts(budgettop) == ["confirmed"] * 4
     cluster.set_limits("qos:grant", "cpu=-1")
 
 
@@ -281,6 +287,10 @@ def test_through_slurmrestd_alone(cluster, budgettop):
     assert "journal alone" in shown.stderr and len(shown.json()["entries"]) == 1
     with changes_only(cluster, {("bio", "cpu"): 1000}):
         budgettop("undo", "--yes", status=0)
+    budgettop("set", "qos:grant", "5", "--yes", status=0)
+    budgettop.use(cluster)
+    assert verdicts(budgettop) == ["confirmed"] * 3
+    cluster.set_limits("qos:grant", "cpu=-1")
 
 
 def test_a_key_makes_a_rerun_a_no_op(cluster, budgettop):
@@ -340,10 +350,6 @@ def test_the_log_has_our_changes_once_and_those_of_sacctmgr(cluster, budgettop):
 
 def rewrite_journal(budgettop, lines):
     budgettop.journal.write_text("".join(f"{json.dumps(line)}\n" for line in lines))
-
-
-def verdicts(budgettop):
-    return [row["slurm_log"] for row in log(budgettop) if row["entry"]]
 
 
 @pytest.mark.releases
@@ -560,3 +566,4 @@ def test_500_rows_apply_whole_or_not_at_all(cluster, budgettop):
     good = budgettop.write("good.csv", "\n".join(["account,budget", *rows]))
     with changes_only(cluster, {(f"proj{n}", "cpu"): 100 * (n + 1) for n in range(500)}):
         budgettop("apply", good, "--yes", status=0)
+    assert set(verdicts(budgettop)) == {"confirmed"}
