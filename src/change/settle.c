@@ -40,7 +40,7 @@ static enum outcome judge_limit(const struct evidence *evidence, const struct jo
     /* Before the intent: either the clocks differ, or it is an earlier change like this one. */
     if (verdict.logged && verdict.logged->transaction->time < entry->time)
         verdict.agreement = AGREEMENT_UNCHECKED;
-    if (verdict.agreement == AGREEMENT_CONFIRMED)
+    if (verdict.logged && verdict.agreement == AGREEMENT_CONFIRMED)
         return was_put_back(evidence, entry, change, verdict.logged) ? OUTCOME_FAILED
                                                                      : OUTCOME_APPLIED;
     /* The value is there, but not by this write. To call that failed would invite a rerun. */

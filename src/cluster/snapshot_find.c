@@ -70,9 +70,11 @@ enum status snapshot_resolve_holder(const struct snapshot *snapshot, const char 
                                     const struct holder **holder, struct error *error)
 {
     /* An account's own name may have slashes, or spaces at its ends. */
-    *holder = snapshot_find_holder(snapshot, typed);
-    if (*holder)
+    const int32_t exact = name_index_get(&snapshot->holders_by_name, typed);
+    if (exact != NO_INDEX) {
+        *holder = &snapshot->holders[exact];
         return STATUS_OK;
+    }
     struct arena arena = {0};
     struct holder_key key;
     enum status status = holder_key_parse(typed, &arena, &key, error);

@@ -12,7 +12,8 @@ struct bench {
     struct source source;
     struct scene *scene;
     struct journal *journal;
-    uint64_t stored_minutes; /* of chem */
+    uint64_t stored_minutes;        /* of chem */
+    const uint64_t *logged_minutes; /* what root set chem to at time 100, in turn; 0 ends it */
 };
 
 static enum status read_scene(struct source *source, const struct read_request *request,
@@ -39,9 +40,40 @@ static enum status write_chem(struct source *source, struct write_request *reque
     return STATUS_OK;
 }
 
+static enum status read_stored(struct source *source, struct write_request *request,
+                               struct arena *arena, struct error *error)
+{
+    (void)arena;
+    (void)error;
+    request->items->old_minutes = ((struct bench *)source)->stored_minutes;
+    return STATUS_OK;
+}
+
+static enum status read_log(struct source *source, int64_t since, struct transaction_log *log,
+                            struct error *error)
+{
+    (void)since;
+    const uint64_t *minutes = ((struct bench *)source)->logged_minutes;
+    if (!minutes)
+        return fail(error, "out of reach");
+    for (log->complete_since = 1; *minutes; minutes++) {
+        struct tres_count limit = {"cpu", *minutes};
+        *APPEND(log->entries, log->count) = (struct transaction){
+            .time = 100,
+            .actor = "root",
+            .holder = "chem",
+            .limits = {arena_copy(&log->arena, &limit, 1, sizeof limit), 1},
+        };
+    }
+    return STATUS_OK;
+}
+
 static struct bench bench_of(struct scene *scene, uint64_t limit_minutes)
 {
-    static const struct source_operations operations = {.read = read_scene, .write = write_chem};
+    static const struct source_operations operations = {.read = read_scene,
+                                                        .transactions = read_log,
+                                                        .stored_values = read_stored,
+                                                        .write = write_chem};
     struct bench bench = {
         .source = {.operations = &operations, .name = "bench", .is_simulated = true},
         .scene = scene,
@@ -151,6 +183,40 @@ static void test_an_open_entry_is_left_to_one_who_can_see_its_rows(void **state)
         assert_int_equal(entries.items[0].outcome, outcomes[i]);
     }
     entries_free(&entries);
+    journal_close(bench.journal);
+}
+
+static void test_an_open_entry_is_settled_by_its_own_transaction(void **state)
+{
+    static const char open_entry[] =
+        "{\"version\":1,\"record\":\"intent\",\"entry\":1,\"time\":100,\"cluster\":\"lab\","
+        "\"user\":\"root\",\"action\":\"set\",\"changes\":[{\"kind\":\"limit\",\"holder\":\"chem\","
+        "\"tres\":\"cpu\",\"old_minutes\":10,\"new_minutes\":20,\"safety\":\"1\"}]}";
+    static const struct {
+        uint64_t logged_minutes[4];
+        uint64_t stored_minutes;
+        int64_t gave_up_at;
+        enum outcome outcome;
+    } cases[] = {
+        {{10, 20}, 20, 0, OUTCOME_APPLIED},          {{10, 20, 10}, 10, 0, OUTCOME_APPLIED},
+        {{10, 20, 10}, 10, 100, OUTCOME_FAILED},     {{10, 30}, 30, 0, OUTCOME_FAILED},
+        {{10, 30, 20}, 20, 0, OUTCOME_UNDETERMINED}, {{20}, 20, 0, OUTCOME_APPLIED},
+        {{0}, 20, 0, OUTCOME_UNDETERMINED},
+    };
+    struct scene *scene = *state;
+    struct bench bench = bench_of(scene, 2000);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct journal_entries entries = {0};
+        entries_parse(&entries, open_entry, strlen(open_entry));
+        entries.items[0].outcome_time = cases[i].gave_up_at;
+        bench.logged_minutes = cases[i].logged_minutes;
+        bench.stored_minutes = cases[i].stored_minutes;
+        assert_int_equal(settle_entries(&bench.source, bench.journal, scene->snapshot, &entries,
+                                        &scene->text, &scene->error),
+                         STATUS_OK);
+        assert_int_equal(entries.items[0].outcome, cases[i].outcome);
+        entries_free(&entries);
+    }
     journal_close(bench.journal);
 }
 
@@ -289,6 +355,7 @@ int main(void)
         SCENE_TEST(test_an_unattended_lower_is_judged_on_the_locked_value),
         SCENE_TEST(test_the_gate_itself_refuses),
         SCENE_TEST(test_an_open_entry_is_left_to_one_who_can_see_its_rows),
+        SCENE_TEST(test_an_open_entry_is_settled_by_its_own_transaction),
         SCENE_TEST(test_a_plan_that_has_drifted_is_refused),
         SCENE_TEST(test_a_key_is_applied_once_whatever_numbers_the_journal_has),
         SCENE_TEST(test_undo_takes_back_what_landed_of_half_a_move),
