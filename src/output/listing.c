@@ -200,7 +200,7 @@ static void add_csv_text(struct buffer *spelled, const char *text)
     struct buffer safe = {0};
     buffer_add_text(&safe, is_formula(text) ? "'" : "");
     text_add_safe_utf8(&safe, text);
-    const char *quote = strpbrk(text, "\",;") || has_outer_space(text) ? "\"" : "";
+    const char *quote = strpbrk(text, "\",;") || has_outer_space(safe.bytes) ? "\"" : "";
     buffer_add_text(spelled, quote);
     for (const char *byte = safe.bytes; *byte; byte++) {
         if (*byte == '"')

@@ -168,7 +168,7 @@ static void test_every_export_applies_again_whole(void **state)
         "#hash", "# x",    "#",     "=1+1",   "+x",      "-x",      "@x",          " =x",
         "x",     " x",     "y ",    "'chem",  "a/b",     "a/b/c/d", "/",           "qos:x",
         "a,b",   "a;b",    "a|b",   "a\"b",   "t\tab",   "n\nl",    "bad\x9b",     "caf\u00e9",
-        "total", "holder", "Upper", "hidden", "x\u00a0", "\\",      "\u202eright",
+        "total", "holder", "Upper", "hidden", "x\u00a0", "\\",      "\u200fright",
     };
     struct scene *scene = *state;
     for (size_t i = 0; i < COUNT_OF(names); i++) {

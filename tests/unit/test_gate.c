@@ -54,8 +54,10 @@ static enum status read_log(struct source *source, int64_t since, struct transac
 {
     (void)since;
     const uint64_t *minutes = ((struct bench *)source)->logged_minutes;
-    if (!minutes)
-        return fail(error, "out of reach");
+    if (!minutes) {
+        error_format(error, "out of reach");
+        return STATUS_FAILED;
+    }
     for (log->complete_since = 1; *minutes; minutes++) {
         struct tres_count limit = {"cpu", *minutes};
         *APPEND(log->entries, log->count) = (struct transaction){
