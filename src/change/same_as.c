@@ -1,16 +1,20 @@
 #include "change/same_as.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
 /*
  * sacctmgr has no escapes. It splits a name at commas, expands brackets as in a list of hosts,
- * drops or replaces quotes, and takes a leading = for a part of the operator. slurmdbd then puts
- * the name into SQL, where a backslash is an escape.
+ * drops or replaces quotes, takes a leading = for a part of the operator and, from 25.05, trims
+ * white space. slurmdbd then puts the name into SQL, where a backslash is an escape.
  */
 static bool sacctmgr_reads_whole(const char *name)
 {
-    return *name != '=' && !strpbrk(name, ",[]\"'\\");
+    if (!*name)
+        return true;
+    return *name != '=' && !isspace((unsigned char)*name) &&
+           !isspace((unsigned char)name[strlen(name) - 1]) && !strpbrk(name, ",[]\"'\\");
 }
 
 static bool sacctmgr_can_name(const struct holder_key *key, const char *cluster, const char *tres)

@@ -97,7 +97,7 @@ def odd_names(cluster):
         "-x",
         "+x",
         "a/b",
-        " a b",
+        "a b",
         "=x",
         "n[1",
     ]
@@ -127,7 +127,7 @@ def test_odd_names_in_commands_and_exports(cluster, budgettop, odd_names):
             assert "sacctmgr" not in done.stdout
         else:
             cluster.run("sh", "-c", commands[holder].replace("sacctmgr", "sacctmgr -i", 1))
-        before[holder.strip()]["GrpTRESMins"] = f"cpu={minutes}"
+        before[holder]["GrpTRESMins"] = f"cpu={minutes}"
     assert cluster.dump() == before
 
     full = budgettop("show", "-a", "--csv", status=0).stdout

@@ -228,8 +228,8 @@ static void test_commands_are_quoted_for_a_shell(void **state)
 
 static void test_no_command_is_shown_that_could_mean_another_row(void **state)
 {
-    static const char *const names[] = {"a,b", "n[1-2]", "o'hara", "\"q\"",
-                                        "=x",  "a\\b",   "a\tb",   "a\x9b"};
+    static const char *const names[] = {"a,b", "n[1-2]", "o'hara", "\"q\"", "=x",
+                                        " x",  "y ",     "a\\b",   "a\tb",  "a\x9b"};
     struct scene *scene = *state;
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         scene_add(scene, names[i], NULL);
