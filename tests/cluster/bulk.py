@@ -11,6 +11,8 @@ from .settings import NAME
 
 ACCOUNTS_PER_DEPARTMENT = 50
 PAST_DAYS = 30
+# SLURMDB_JOB_FLAG_SCHED. Every job that ran has such a flag, and queries can filter by it.
+STARTED_BY_SCHEDULER = 4
 
 Row = dict[str, object]
 
@@ -104,7 +106,7 @@ def _finished_job(job_id: int, association: str, user: str, start: int) -> Row:
         **{"id_assoc": association, "account": "chem", "id_qos": 1, "priority": 1},
         **{"id_user": entry.pw_uid, "id_group": entry.pw_gid, "het_job_offset": 2**32 - 2},
         **{"partition": "compute", "nodelist": "hpc1", "nodes_alloc": 1, "cpus_req": 4},
-        **{"tres_alloc": tres, "tres_req": tres},
+        **{"tres_alloc": tres, "tres_req": tres, "flags": STARTED_BY_SCHEDULER},
     }
 
 

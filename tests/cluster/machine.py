@@ -5,13 +5,23 @@ import fcntl
 import os
 import pwd
 import random
+import shutil
 import socket
 import subprocess
 from pathlib import Path
 from typing import Iterator
 
 CACHE = Path("/var/cache/budgettop-test")
-PATH = os.environ.get("PATH", os.defpath) + ":/usr/local/sbin:/usr/sbin"
+
+
+def _path_with_daemons() -> str:
+    """The daemons must be those of the Slurm whose commands come first on PATH."""
+    path = os.environ.get("PATH", os.defpath) + ":/usr/local/sbin:/usr/sbin"
+    sinfo = shutil.which("sinfo", path=path)
+    return f"{Path(sinfo).resolve().parents[1]}/sbin:{path}" if sinfo else path
+
+
+PATH = _path_with_daemons()
 
 # The uid is a wish, so that the machine and its chroots agree on who owns a file.
 USERS = {

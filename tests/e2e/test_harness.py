@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import descendants, tool, wait_for
+from harness.relay import NEWEST_API
 
 
 def test_sanitizer_report_of_a_child_fails_the_test(budgettop):
@@ -57,7 +58,7 @@ def test_cluster_enforces_limits(cluster, budgettop):
     wait_for(lambda: cluster.usage("bio/ben")["cpu"] >= 2, "the job's usage")
     assert cluster.usage("qos:normal")["cpu"] == cluster.usage("science")["cpu"]
 
-    api = "v0.0.38" if cluster.release < "24.05" else "v0.0.42"
+    api = f"v0.0.{NEWEST_API[cluster.release]}"
     headers = {"X-SLURM-USER-NAME": "ben", "X-SLURM-USER-TOKEN": cluster.token("ben")}
     request = urllib.request.Request(f"{cluster.rest_url}/slurm/{api}/jobs", headers=headers)
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as reply:

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from harness import tool, wait_for
-from harness.relay import NEWEST_API, Relay, Reply, aim
+from harness.relay import NEWEST_API, OFFERED_APIS, Relay, Reply, aim, skips_wordy_flags
 
 pytestmark = pytest.mark.releases
 
@@ -23,6 +23,9 @@ def busy(cluster):
     """Usage, a history, and jobs that run, wait and are suspended."""
     cluster.sacctmgr("add user ben account=chem partition=gpu")
     cluster.sacctmgr("add coordinator account=bio names=pi_bio")
+    cluster.sacctmgr("add qos spare")
+    cluster.sacctmgr("modify account science set qos+=spare DefaultQOS=normal")
+    cluster.sacctmgr("modify user pi_chem set qos=grant DefaultQOS=grant")
     cluster.set_limits("chem/ben/gpu", "gres/gpu=0")
     cluster.set_limits("chem/ana", "billing=50000000")
     cluster.set_limits("paid", f"node={PAST_DOUBLES}")
@@ -39,6 +42,7 @@ def busy(cluster):
     cluster.scontrol(f"suspend {running[0]}")
     cluster.wait_for_job(ended, "COMPLETED")
     wait_for(lambda: cluster.usage("chem")["billing"] > 0, "usage to be counted")
+    return ended
 
 
 def api_of(cluster):
@@ -141,8 +145,7 @@ def comparable(snapshot, version):
 
 @pytest.mark.parametrize("version", range(38, 46))
 def test_each_version_gives_what_libslurm_does(cluster, budgettop, version):
-    offered = {"22.05": [38], "24.11": [40, 41, 42], "26.05": [42, 43, 44, 45]}
-    if version not in offered[cluster.release]:
+    if version not in OFFERED_APIS[cluster.release]:
         pytest.skip(f"Slurm {cluster.release} does not offer v0.0.{version}")
     with Relay(cluster.rest_url) as relay:
         relay.offer_only(version)
@@ -156,6 +159,40 @@ def test_each_version_gives_what_libslurm_does(cluster, budgettop, version):
     assert f"v0.0.{version} does not give" in rest["cluster"]["unknown_reason"]
     policy = ask(budgettop, cluster, "libslurm", *READ_ALL)["policy"] if version >= 45 else {}
     assert rest.get("policy", {}) == policy
+
+
+@pytest.mark.parametrize("source", ["rest", "both"])
+def test_each_row_has_the_qos_that_it_inherits(cluster, budgettop, source):
+    def qos_of(source):
+        holders = ask(budgettop, cluster, source, *READ_ALL)["holders"]
+        return {
+            "/".join(row[key] for key in ("account", "user", "partition") if key in row): (
+                set(row.get("allowed_qos", "").split(",")),
+                row.get("default_qos"),
+            )
+            for row in holders
+            if "qos" not in row
+        }
+
+    found = qos_of(source)
+    assert found["chem"] == ({"normal", "spare", "grant"}, "normal")
+    assert found["paid"] == ({"normal"}, None)
+    if source == "both":
+        assert found == qos_of("libslurm")
+    else:
+        assert found["chem/ana"] == found["chem/ben/gpu"] == found["chem"]
+        assert found["chem/pi_chem"] == ({"grant"}, "grant")
+
+
+def test_a_quote_needs_the_clusters_settings(cluster, budgettop):
+    job = ("quote", "-p", "thin", "-n", "2", "-t", "10", "--json")
+    budgettop.use(cluster, "both")
+    assert budgettop(*job, status=0).json()["billing"] == 2000
+    budgettop.use(cluster, "rest")
+    if api_of(cluster) < 45:
+        assert "does not give the cluster's formula" in budgettop(*job, status=1).stderr
+    else:
+        assert budgettop(*job, status=0).json()["billing"] == 2000
 
 
 def test_a_version_from_the_future_is_read_as_the_newest(cluster, budgettop):
@@ -182,9 +219,10 @@ def midnight(days_ago):
     return int(time.mktime((datetime.date.today() - datetime.timedelta(days_ago)).timetuple()))
 
 
-def test_history_is_the_same_or_refused_with_the_reason(cluster, budgettop):
+@pytest.mark.parametrize("accounts", ["science", ""])
+def test_history_is_the_same_or_refused_with_the_reason(cluster, budgettop, accounts):
     def history(source, **options):
-        what = ["history", midnight(6), midnight(1), "science", "users"]
+        what = ["history", midnight(6), midnight(1), accounts, "users"]
         samples = ask(budgettop, cluster, source, *what, **options)
         return sorted(sorted(sample.items()) for sample in samples)
 
@@ -192,12 +230,12 @@ def test_history_is_the_same_or_refused_with_the_reason(cluster, budgettop):
     chem = [dict(row) for row in reference if {("holder", "chem"), ("tres", "cpu")} <= set(row)]
     assert [sample["seconds"] for sample in chem] == [chem[0]["seconds"]] * 5
     assert history("both") == reference
-    if api_of(cluster) < 40:
+    if api_of(cluster) < 40 or skips_wordy_flags(cluster):
         message = ask(budgettop, cluster, "rest", "history", 0, midnight(0), "", status=1)
         assert "has no history of usage" in message
         return
     with Relay(cluster.rest_url) as relay:
-        for version in (api_of(cluster), api_of(cluster) - 2):
+        for version in set(OFFERED_APIS[cluster.release]) - {38, 39}:
             relay.offer_only(version)
             assert history("rest", url=relay.url) == reference
 
@@ -211,6 +249,21 @@ def test_finished_jobs_are_the_same_and_whole(cluster, budgettop):
     assert {run["elapsed_seconds"] for run in rest} == {7200}
     assert sorted(rest, key=str) == sorted(reference, key=str)
     assert ask(budgettop, cluster, "rest", "runs", midnight(400), midnight(399), "", "") == []
+
+
+@pytest.mark.parametrize("source", ["libslurm", "rest", "both"])
+def test_a_job_that_really_ran_is_reported_and_priced(cluster, budgettop, busy, source):
+    def stored():
+        return cluster.run("sacct", "-nPX", "-j", busy, "-o", "State").stdout.strip()
+
+    wait_for(lambda: stored() == "COMPLETED", "the database")
+    budgettop.use(cluster, source)
+    today = ("--from", datetime.date.today().isoformat(), "--json")
+    rows = budgettop("report", "--by", "qos", *today, status=0).json()["rows"]
+    # Its 8,000 a minute for 2 seconds or more; the made-up jobs are all in another QOS.
+    assert {row["holder"]: row["minutes"] for row in rows}["qos:grant"] >= 266
+    jobs = budgettop("cloud", *today, status=0).json()["jobs"]
+    assert busy in [job["id"] for job in jobs]
 
 
 @pytest.mark.parametrize("source", ["rest", "libslurm"])

@@ -26,9 +26,12 @@ def relay(cluster, budgettop):
 
 def for_holders(respond):
     """An answer that replaces the reply in which accounts come, whichever that is."""
-    return (
-        lambda request: respond(request) if request.resource in ("shares", "associations") else None
-    )
+
+    def answer(request):
+        if request.resource == ("shares" if request.version >= 40 else "associations"):
+            return respond(request)
+
+    return answer
 
 
 def half(request):

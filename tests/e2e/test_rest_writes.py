@@ -6,7 +6,7 @@ import pytest
 
 from harness import wait_for
 from harness.changes import log
-from harness.relay import NEWEST_API, Relay, Reply, aim
+from harness.relay import NEWEST_API, Relay, Reply, aim, skips_wordy_flags
 
 pytestmark = pytest.mark.releases
 
@@ -31,6 +31,10 @@ def cluster(cluster):
         pytest.skip("writes through slurmrestd need Slurm 24.11")
     for command in SETTINGS.strip().splitlines():
         cluster.sacctmgr(command)
+    if skips_wordy_flags(cluster):
+        # Rows with these are refused there: see test_rest_quirks.py.
+        cluster.sacctmgr("modify account science set MaxTRES=cpu=-1 MaxTRESMins=cpu=-1")
+        cluster.sacctmgr("modify account bio set MaxTRESPerNode=cpu=-1")
     cluster.set_limits("bio", f"gres/gpu=500,node={PAST_DOUBLES}")
     return cluster
 
@@ -85,6 +89,8 @@ def test_a_raise_changes_one_value_and_keeps_inheritance(cluster, budgettop, rel
     wait_for(lambda: "MaxJobs=3(" in cluster.scontrol("show assoc_mgr accounts=bio"), "slurmctld")
     cluster.wait_for_job(cluster.sbatch("-A bio -t 5", user="ben"), "RUNNING")
     cluster.cancel_jobs()
+    if skips_wordy_flags(cluster):
+        cluster.sacctmgr("modify account science set MaxTRES=cpu=-1")
 
 
 @pytest.mark.parametrize("holder", ["bio/ben", "bio/ben/gpu", "science", "qos:grant", "qos:low"])

@@ -147,11 +147,25 @@ static enum fault interpret(const struct api *api, struct exchange *exchange,
         return FAULT_UNREADABLE;
 
     enum fault fault = fault_of_errors(&api->token, http->status, *document, error);
-    if (fault == FAULT_NONE && rows_path && !slurm_json_at(*document, rows_path)) {
+    if (fault != FAULT_NONE)
+        return fault;
+    if (rows_path && !slurm_json_at(*document, rows_path)) {
+        /* 23.11 answers so, with no error, when slurmctld does not. */
+        if (exchange->request->service == SERVICE_CONTROLLER && slurm_json_at(*document, "meta")) {
+            error_format(error, "HTTP %d, with no %s", http->status, rows_path);
+            return FAULT_VAGUE;
+        }
         error_format(error, "it has no \"%s\"", rows_path);
         return FAULT_UNREADABLE;
     }
-    return fault;
+
+    /* The answer is then to another question. A write is judged by reading it back. */
+    const char *ignored = fault_find_warning(*document, "Ignoring unknown field");
+    if (ignored && !exchange->request->body) {
+        error_format(error, "a part of the query is unknown to it (%s)", ignored);
+        return FAULT_UNREADABLE;
+    }
+    return FAULT_NONE;
 }
 
 /* Leaves the bare cause of a fault in `error`. */

@@ -56,9 +56,9 @@ static struct read_request local_request(const struct api *api, const struct rea
         local.parts = parts | (request->parts & HOLDER_PARTS);
         return local;
     }
-    /* The QOS come with the accounts. */
+    /* For the QOS, and for which of them each row of the shares may use. */
     return (struct read_request){.parts =
-                                     parts | (request->parts & HOLDER_PARTS ? PART_ACCOUNTS : 0)};
+                                     parts | (request->parts & HOLDER_PARTS ? HOLDER_PARTS : 0)};
 }
 
 static void adopt_local(struct snapshot *snapshot, const struct snapshot *local, bool only_qos)
@@ -85,20 +85,22 @@ static void adopt_local(struct snapshot *snapshot, const struct snapshot *local,
     snapshot->cluster.parts |= local->cluster.parts;
 }
 
-/* The shares do not say which QOS an account may use. */
+/* The shares do not say which QOS an association may use. */
 static void adopt_allowed_qos(struct snapshot *snapshot, const struct snapshot *local)
 {
+    struct arena names = {0};
+
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         struct holder *holder = &snapshot->holders[i];
-        const struct holder *known = holder->key.kind == HOLDER_ACCOUNT
-                                         ? snapshot_find_holder(local, holder->key.account)
-                                         : NULL;
+        const struct holder *known = 
+            snapshot_find_holder(local, holder_key_name(&holder->key, &names));
 
-        if (known) {
+        if (known && known->key.kind == holder->key.kind) {
             holder->allowed_qos = arena_text(&snapshot->arena, known->allowed_qos);
             holder->default_qos = arena_text(&snapshot->arena, known->default_qos);
         }
     }
+    arena_free(&names);
 }
 
 static enum status fill(struct combined *combined, const struct read_request *request,

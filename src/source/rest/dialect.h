@@ -34,13 +34,6 @@ struct memory_paths {
     bool is_tagged; /* one field serves for both kinds, and its top bit means "per CPU" */
 };
 
-/* Parameters of a query for associations. */
-struct history_switches {
-    const char *usage;
-    const char *sub_accounts;
-    const char *removed;
-};
-
 /* Bits. */
 enum api_feature {
     API_SHARES = 1 << 0,        /* usage, by TRES */
@@ -50,6 +43,7 @@ enum api_feature {
     API_CONFIGURATION = 1 << 4, /* slurm.conf's settings, and which partition is the default */
     API_PARTITION_WRITES = 1 << 5,
     API_JOB_SHARING = 1 << 6, /* whether a job is --exclusive; v0.0.45 dropped it */
+    API_FLAG_CHECK = 1 << 7, /* it can be asked whether it reads a flag: see query_flags.h */
 };
 
 struct dialect {
@@ -57,7 +51,7 @@ struct dialect {
     unsigned features;
     const char *slurm_facts; /* the path of the release and the cluster's name in each reply */
     const char *qos_rows;    /* the key of the list of QOS */
-    const struct history_switches *history; /* NULL if there is no history */
+    const char *const *history_flags; /* for usage and sub-accounts; NULL if there is no history */
     const struct partition_paths *partition;
     const struct memory_paths *memory;
 };

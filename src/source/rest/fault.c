@@ -127,6 +127,17 @@ enum fault fault_of_refusal(const struct token *token, struct http_reply *reply,
     return fault;
 }
 
+const char *fault_find_warning(const cJSON *document, const char *words)
+{
+    const cJSON *warnings = slurm_json_at(document, "warnings");
+
+    for (const cJSON *entry = warnings ? warnings->child : NULL; entry; entry = entry->next) {
+        if (strstr(slurm_json_text(entry, "description"), words))
+            return slurm_json_text(entry, "description");
+    }
+    return NULL;
+}
+
 enum api_outcome fault_outcome(enum fault fault)
 {
     switch (fault) {

@@ -36,6 +36,9 @@ enum fault fault_of_refusal(const struct token *token, struct http_reply *reply,
 enum fault fault_of_errors(const struct token *token, int status, const cJSON *document,
                            struct error *cause);
 
+/* The first of a reply's warnings that has these words, or NULL. Borrows from the document. */
+const char *fault_find_warning(const cJSON *document, const char *words);
+
 /* For a request that was sent. */
 enum api_outcome fault_outcome(enum fault fault);
 /* Turns the bare cause in `error` into a message for a person. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cluster/slurm_json.h"
+#include "source/rest/query_flags.h"
 #include "source/rest/stored_row.h"
 
 /* Slurm reads "uts" and a number as a moment, in every version and any time zone; from here on. */
@@ -98,20 +99,22 @@ static enum status take_usage(void *context, const char *key, const cJSON *row, 
 enum status history_read_usage(struct api *api, const struct history_request *request,
                                struct usage_history *history, struct error *error)
 {
-    const struct history_switches *switches = api->dialect->history;
+    const char *const *flags = api->dialect->history_flags;
     struct usage_reading reading = {request, history};
     struct buffer path = {0};
 
-    if (!switches)
+    if (!flags)
         return fail(error,
                     "slurmrestd v0.0.%d has no history of usage: that needs v0.0.40 "
                     "(Slurm 23.11), or libslurm",
                     api->version);
+    if (query_flags_check(api, QUERY_FEW_ASSOCIATIONS, flags,
+                          "it has no history of usage: that needs a later release, or libslurm",
+                          error) != STATUS_OK)
+        return STATUS_FAILED;
     api_add_parameter(&path, "associations?cluster=", api->cluster);
     api_add_parameter(&path, "&account=", request->accounts);
-    buffer_format(&path, "&%s=true&%s=true", switches->usage, switches->removed);
-    if (is_restricted(request->accounts))
-        buffer_format(&path, "&%s=true", switches->sub_accounts);
+    query_flags_add(&path, flags);
     add_moment(&path, "usage_start", request->starts);
     add_moment(&path, "usage_end", request->ends);
 
@@ -149,9 +152,16 @@ static enum status take_run(void *context, const char *key, const cJSON *row, st
 enum status history_read_job_runs(struct api *api, const struct job_run_request *request,
                                   job_run_visitor visit, void *context, struct error *error)
 {
+    /* Older versions do all this unasked. Without the last, 23.11 omits every job that ran. */
+    static const char *const flags[] = {"show_duplicates", "disable_truncate_usage_time",
+                                        "scheduler_unset", NULL};
     struct run_reading reading = {.request = request, .visit = visit, .context = context};
     struct buffer path = {0};
 
+    if (query_flags_check(api, QUERY_NO_JOBS, flags,
+                          "its list of past jobs may be wrong; use --source libslurm",
+                          error) != STATUS_OK)
+        return STATUS_FAILED;
     api_add_parameter(&path, "jobs?cluster=", api->cluster);
     api_add_parameter(&path, "&account=", request->accounts);
     /* The id, which every version takes; v0.0.38 does not look a name up. */
@@ -161,9 +171,8 @@ enum status history_read_job_runs(struct api *api, const struct job_run_request 
     add_moment(&path, "end_time", request->ends);
     if (!request->wants_steps)
         buffer_add_text(&path, "&skip_steps=true");
-    /* Older versions do both unasked. */
     if (api_has(api, API_QUERY_FLAGS))
-        buffer_add_text(&path, "&show_duplicates=true&disable_truncate_usage_time=true");
+        query_flags_add(&path, flags);
 
     const struct api_request query = {
         .service = SERVICE_DATABASE,

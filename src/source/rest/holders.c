@@ -127,8 +127,7 @@ static enum status take_association(void *context, const char *key, const cJSON 
     holder->key = holder_key_copy(&found, &snapshot->arena);
     if (found.kind == HOLDER_ACCOUNT)
         holder->parent_account = read_text(snapshot, row, "parent_account");
-    holder->default_qos = read_text(snapshot, row, "default.qos");
-    holder->allowed_qos = slurm_json_list(row, "qos", &snapshot->arena);
+    take_allowed_qos(snapshot, holder, row);
     holder->usage = KNOWLEDGE_UNKNOWN;
     return take_limits(holder, row, &snapshot->arena, error);
 }

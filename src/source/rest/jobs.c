@@ -4,6 +4,7 @@
 
 #include "cluster/slurm_json.h"
 #include "source/gpu_options.h"
+#include "source/rest/fault.h"
 #include "source/rest/read.h"
 
 struct job_reading {
@@ -118,14 +119,7 @@ static enum status take_job(void *context, const char *key, const cJSON *row, st
 /* "Nothing has changed" comes as an empty list, and only a warning tells it from "no jobs". */
 static bool says_unchanged(const struct api_reply *reply)
 {
-    const cJSON *warnings = slurm_json_at(reply->document, "warnings");
-
-    for (const cJSON *warning = warnings ? warnings->child : NULL; warning;
-         warning = warning->next) {
-        if (strstr(slurm_json_text(warning, "description"), "changes since"))
-            return true;
-    }
-    return false;
+    return fault_find_warning(reply->document, "changes since") != NULL;
 }
 
 /* `is_settled` is false if the reply was empty and did not say why. */
@@ -133,7 +127,8 @@ static enum status fetch(struct api *api, struct job_cache *cache, const struct 
                          bool *is_settled, struct error *error)
 {
     uint64_t since = cache->updated_at;
-    struct short_text path = text_short("jobs?update_time=%" PRIu64, since);
+    /* 23.11 and 24.05 fail on a bare number. */
+    struct short_text path = text_short("jobs?update_time=uts%" PRIu64, since);
     struct job_reading reading = {snapshot, snapshot_new()};
     const struct api_request request = {
         .path = since != 0 ? path.text : "jobs",

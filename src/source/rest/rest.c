@@ -79,7 +79,8 @@ enum status rest_source_fill_alone(struct rest_source *rest, uint32_t parts,
 {
     if ((parts & HOLDER_PARTS) && read_qos(&rest->api, snapshot, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (rest_source_fill(rest, parts, snapshot, error) != STATUS_OK)
+    if (rest_source_fill(rest, parts, snapshot, error) != STATUS_OK ||
+        read_allowed_qos(&rest->api, snapshot, error) != STATUS_OK)
         return STATUS_FAILED;
     infer_privacy(snapshot);
 

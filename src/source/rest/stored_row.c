@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cluster/slurm_json.h"
+#include "source/rest/query_flags.h"
 
 struct search {
     const struct api *api;
@@ -12,6 +13,8 @@ struct search {
     cJSON *row;
     size_t matches;
 };
+
+static const char *const own_limits_only[] = {"Exclude limits from parents", NULL};
 
 const char *stored_row_limits_path(enum holder_kind kind)
 {
@@ -80,7 +83,7 @@ static struct api_request lookup(const struct api *api, const struct write_item 
         api_add_parameter(path, "&account=", item->holder.account);
         api_add_parameter(path, "&user=", item->holder.user);
         if (api_has(api, API_SAFE_WRITES))
-            buffer_add_text(path, "&Exclude%20limits%20from%20parents=true");
+            query_flags_add(path, own_limits_only);
     }
     request.path = buffer_text(path);
     return request;
@@ -105,6 +108,37 @@ enum status stored_row_fetch(struct api *api, const struct write_item *item, cJS
     *row = search.row;
     buffer_free(&path);
     return status;
+}
+
+/* Of the TRES limits, a row inherits MaxTRES, MaxTRESPerNode, MaxTRESMins and MaxTRESRunMins. */
+static bool may_show_inherited_limit(const cJSON *row)
+{
+    static const char *const paths[] = {
+        "max.tres.per.job",
+        "max.tres.per.node",
+        "max.tres.minutes.per.job",
+        "max.tres.minutes.total",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const cJSON *limits = slurm_json_at(row, paths[i]);
+
+        if (!limits || limits->child)
+            return true;
+    }
+    return false;
+}
+
+enum status stored_row_check_own(struct api *api, const cJSON *row, const struct write_item *item,
+                                 struct error *error)
+{
+    if (item->kind == WRITE_WEIGHTS || item->holder.kind == HOLDER_QOS ||
+        !may_show_inherited_limit(row))
+        return STATUS_OK;
+    return query_flags_check(api, QUERY_FEW_ASSOCIATIONS, own_limits_only,
+                             "a change could pin the parent's MaxTRES limits on this row; run "
+                             "budgettop on a host with Slurm's commands, without --source rest",
+                             error);
 }
 
 static bool is_tres(const cJSON *entry, const char *tres)
@@ -245,6 +279,9 @@ static cJSON *make_change(const struct api *api, const cJSON *row, const struct 
 enum api_outcome stored_row_post(struct api *api, const cJSON *row, const struct write_item *item,
                                  struct error *error)
 {
+    if (stored_row_check_own(api, row, item, error) != STATUS_OK)
+        return OUTCOME_REFUSED;
+
     const char *list = item->kind == WRITE_WEIGHTS       ? "partitions"
                        : item->holder.kind == HOLDER_QOS ? "qos"
                                                          : "associations";

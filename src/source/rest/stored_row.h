@@ -16,6 +16,9 @@ struct holder_key stored_row_association_key(const cJSON *row);
 /* Fails unless exactly one row matches. The caller deletes it. */
 enum status stored_row_fetch(struct api *api, const struct write_item *item, cJSON **row,
                              struct error *error);
+/* Fails if the row may hold limits that it only inherits, which a request would pin. */
+enum status stored_row_check_own(struct api *api, const cJSON *row, const struct write_item *item,
+                                 struct error *error);
 /* UNLIMITED if it has none. */
 uint64_t stored_row_limit(const cJSON *row, const struct write_item *item);
 const char *stored_row_weights(const struct api *api, const cJSON *row);

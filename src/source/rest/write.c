@@ -96,6 +96,8 @@ static enum status compare(struct api *api, struct write_item *item, struct erro
         return name_item(item, STATUS_FAILED, error);
 
     enum status status = compare_row(api, row, item, error);
+    if (status == STATUS_OK && stored_row_check_own(api, row, item, error) != STATUS_OK)
+        status = name_item(item, STATUS_FAILED, error);
     cJSON_Delete(row);
     return status;
 }

@@ -11,8 +11,18 @@ import threading
 import urllib.parse
 from typing import Iterable, Optional, Union
 
-# The newest version of the API in each release that the tests run on.
-NEWEST_API = {"22.05": 38, "24.11": 42, "26.05": 45}
+# The versions of the API in each release, from the first that budgettop speaks.
+OFFERED_APIS = {
+    "22.05": [38],
+    "23.02": [38, 39],
+    "23.11": [38, 39, 40],
+    "24.05": [39, 40, 41],
+    "24.11": [40, 41, 42],
+    "25.05": [40, 41, 42, 43],
+    "25.11": [41, 42, 43, 44],
+    "26.05": [42, 43, 44, 45],
+}
+NEWEST_API = {release: versions[-1] for release, versions in OFFERED_APIS.items()}
 
 
 @dataclasses.dataclass
@@ -51,6 +61,10 @@ class Request:
             return Reply(reply.status, reply.read())
 
 
+def _address(url):
+    return urllib.parse.urlsplit(url).netloc
+
+
 class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         relay = self.server.relay
@@ -83,7 +97,7 @@ class Relay:
     HANG_UP = Reply(0)
 
     def __init__(self, upstream_url, socket_path=None, certificate=None):
-        self.upstream = urllib.parse.urlsplit(upstream_url).netloc
+        self.upstream = _address(upstream_url)
         self.requests = []
         self.answer = lambda request: None
         if socket_path:
@@ -113,6 +127,17 @@ class Relay:
     def __exit__(self, *_):
         self._server.shutdown()
         self._server.server_close()
+
+
+def skips_wordy_flags(cluster):
+    """Whether slurmrestd skips flags with spaces in their names, as 26.05.0 to 26.05.3 do."""
+    version = NEWEST_API[cluster.release]
+    if version < 42:
+        return False
+    path = f"/slurmdb/v0.0.{version}/associations?Filter%20to%20only%20defaults=true"
+    headers = {"X-SLURM-USER-TOKEN": cluster.token()}
+    reply = Request("GET", path, headers, None, _address(cluster.rest_url)).forward()
+    return not all(row["is_default"] for row in reply.json()["associations"])
 
 
 def aim(budgettop, cluster, url, settings=""):
