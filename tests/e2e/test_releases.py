@@ -187,12 +187,12 @@ def test_each_row_has_the_qos_that_it_inherits(cluster, budgettop, source):
 def test_a_quote_needs_the_clusters_settings(cluster, budgettop):
     job = ("quote", "-p", "thin", "-n", "2", "-t", "10", "--json")
     budgettop.use(cluster, "both")
-    assert budgettop(*job, status=0).json()["billing"] == 2000
+    assert budgettop(*job, status=0).json()["quotes"][0]["billing"] == 2000
     budgettop.use(cluster, "rest")
     if api_of(cluster) < 45:
         assert "does not give the cluster's formula" in budgettop(*job, status=1).stderr
     else:
-        assert budgettop(*job, status=0).json()["billing"] == 2000
+        assert budgettop(*job, status=0).json()["quotes"][0]["billing"] == 2000
 
 
 def test_a_version_from_the_future_is_read_as_the_newest(cluster, budgettop):

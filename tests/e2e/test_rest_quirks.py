@@ -123,12 +123,58 @@ def test_changed_jobs_are_not_asked_for_with_a_bare_number(cluster, relay, conso
     assert set(statuses) == {200}
 
 
-def test_a_reply_with_no_list_and_no_error_is_the_controllers_fault(budgettop, relay):
-    """As on 23.11, when slurmctld is dead."""
+@pytest.mark.parametrize("rest", [{}, {"partitions": None}])
+def test_a_reply_with_no_list_and_no_error_is_the_controllers_fault(budgettop, relay, rest):
+    """As on 23.11 and on 23.02, when slurmctld is dead."""
 
     def omit(request):
         if request.resource == "partitions" and request.forward().status == 200:
-            return edited(request, lambda document: document.pop("partitions"))
+            return Reply(200, json.dumps({"meta": {}, "errors": [], **rest}).encode())
 
     relay.answer = omit
     assert "slurmctld does not answer" in budgettop("show", status=1).stderr
+
+
+def failure(error_number):
+    return Reply(500, json.dumps({"meta": {}, "errors": [{"error_number": error_number}]}).encode())
+
+
+NO_DATABASE, HUNG_UP, UNSPECIFIED, NO_SUCH_NODE = map(failure, (7000, 5005, -1, 2018))
+
+
+def as_24_05(request):
+    return NO_DATABASE if request.path.startswith("/slurmdb/") else HUNG_UP
+
+
+def as_23_11(oldest_version_says):
+    def respond(request):
+        # A request for licenses would crash slurmrestd.
+        if request.version == 38 and request.resource == "node":
+            return oldest_version_says
+        return NO_DATABASE
+
+    return respond
+
+
+@pytest.mark.parametrize(
+    "respond, cause, is_renewed",
+    [
+        (as_24_05, "Slurm does not accept the token from SLURM_JWT", True),
+        (as_23_11(UNSPECIFIED), "Slurm does not accept the token from SLURM_JWT", True),
+        (as_23_11(Reply(404)), "or does not accept the token", True),
+        (as_23_11(NO_SUCH_NODE), "slurmdbd does not answer slurmrestd (", False),
+    ],
+)
+def test_a_refused_token_is_told_from_a_dead_database(
+    cluster, budgettop, relay, respond, cause, is_renewed
+):
+    def for_the_first_token(request):
+        if request.headers["X-SLURM-USER-TOKEN"] == "first.token.given":
+            return respond(request)
+
+    relay.answer = for_the_first_token
+    first = {"SLURM_JWT": "first.token.given"}
+    assert cause in budgettop("show", env=first, status=1).stderr
+    path = budgettop.write("token", cluster.token())
+    aim(budgettop, cluster, relay.url, f"token_file = {path}")
+    budgettop("show", env=first, status=0 if is_renewed else 1)

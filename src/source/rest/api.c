@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "cluster/slurm_json.h"
 #include "http/client.h"
 #include "source/rest/fault.h"
 #include "source/worker/progress.h"
@@ -14,10 +13,16 @@
 
 struct exchange {
     const struct api_request *request;
+    int version;
     int64_t timeout_seconds;
     struct http_reply http;
     struct api_reply reply;
     enum fault fault;
+};
+
+struct probe_result {
+    enum fault fault;
+    bool has_reply; /* from slurmrestd, within the probe's time */
 };
 
 static bool has_scheme(const char *url, const char *scheme)
@@ -114,7 +119,7 @@ static enum status transfer(const struct api *api, struct exchange *exchange,
     const struct http_request http = {
         .url = arena_format(&texts, "%s/%s/v0.0.%d/%s", api->base_url,
                             request->service == SERVICE_DATABASE ? "slurmdb" : "slurm",
-                            api->version, request->path),
+                            exchange->version, request->path),
         .body = request->body,
         .headers = headers,
         .unix_socket = api->unix_socket,
@@ -135,7 +140,6 @@ static enum status transfer(const struct api *api, struct exchange *exchange,
 static enum fault interpret(const struct api *api, struct exchange *exchange,
                             struct json_rows *rows, struct error *error)
 {
-    const char *rows_path = exchange->request->rows;
     struct http_reply *http = &exchange->http;
     cJSON **document = &exchange->reply.document;
 
@@ -147,25 +151,7 @@ static enum fault interpret(const struct api *api, struct exchange *exchange,
         return FAULT_UNREADABLE;
 
     enum fault fault = fault_of_errors(&api->token, http->status, *document, error);
-    if (fault != FAULT_NONE)
-        return fault;
-    if (rows_path && !slurm_json_at(*document, rows_path)) {
-        /* 23.11 answers so, with no error, when slurmctld does not. */
-        if (exchange->request->service == SERVICE_CONTROLLER && slurm_json_at(*document, "meta")) {
-            error_format(error, "HTTP %d, with no %s", http->status, rows_path);
-            return FAULT_VAGUE;
-        }
-        error_format(error, "it has no \"%s\"", rows_path);
-        return FAULT_UNREADABLE;
-    }
-
-    /* The answer is then to another question. A write is judged by reading it back. */
-    const char *ignored = fault_find_warning(*document, "Ignoring unknown field");
-    if (ignored && !exchange->request->body) {
-        error_format(error, "a part of the query is unknown to it (%s)", ignored);
-        return FAULT_UNREADABLE;
-    }
-    return FAULT_NONE;
+    return fault != FAULT_NONE ? fault : fault_of_contents(exchange->request, *document, error);
 }
 
 /* Leaves the bare cause of a fault in `error`. */
@@ -190,26 +176,49 @@ static void attempt(struct api *api, struct exchange *exchange, struct error *er
 }
 
 /* A refused token explains more than the fault that led here, so its cause replaces that one. */
-static enum fault probe(struct api *api, enum api_service service, const char *path,
-                        struct error *cause)
+static struct probe_result probe_version(struct api *api, int version, enum api_service service,
+                                         const char *path, struct error *cause)
 {
     const struct api_request request = {.service = service, .path = path};
-    struct exchange exchange = {.request = &request, .timeout_seconds = PROBE_TIMEOUT_SECONDS};
+    struct exchange exchange = {
+        .request = &request, .version = version, .timeout_seconds = PROBE_TIMEOUT_SECONDS};
     struct error found;
 
     attempt(api, &exchange, &found);
     cJSON_Delete(exchange.reply.document);
     if (exchange.fault == FAULT_TOKEN)
         *cause = found;
-    return exchange.fault;
+    return (struct probe_result){exchange.fault, exchange.reply.status != 0};
 }
 
-/* From 26.05 on, slurmdbd's refusal of a token reads like its death. slurmctld's does not. */
+static enum fault probe(struct api *api, enum api_service service, const char *path,
+                        struct error *cause)
+{
+    return probe_version(api, api->version, service, path, cause).fault;
+}
+
+/*
+ * On most releases slurmdbd's refusal of a token reads like its death, so slurmctld is asked too.
+ * It turns a bad token away at once, while a dead one is tried for longer than a probe waits.
+ */
 static enum fault blame_database_or_token(struct api *api, struct error *cause)
 {
-    bool is_token = probe(api, SERVICE_CONTROLLER, "licenses", cause) == FAULT_TOKEN;
+    /* Not "licenses": in v0.0.38 that crashes slurmrestd when slurmctld refuses it. */
+    static const char path[] = "node/no-such-node";
+    struct probe_result result = probe_version(api, api->version, SERVICE_CONTROLLER, path, cause);
+    /* Up to 24.05, slurmctld hangs up without a reason. */
+    bool is_turned_away = result.fault == FAULT_SILENT && result.has_reply;
 
-    return is_token ? FAULT_TOKEN : FAULT_DATABASE;
+    /* 23.02 and 23.11 need slurmdbd for every request but those of their oldest version. */
+    if (result.fault == FAULT_DATABASE) {
+        result = probe_version(api, DIALECT_OLDEST, SERVICE_CONTROLLER, path, cause);
+        if (result.fault == FAULT_NO_SUCH_PATH)
+            return token_has_expired(&api->token) ? FAULT_TOKEN : FAULT_DATABASE_OR_TOKEN;
+        is_turned_away = result.fault == FAULT_VAGUE;
+    }
+    if (is_turned_away)
+        error_format(cause, "both slurmdbd and slurmctld turn it away");
+    return is_turned_away || result.fault == FAULT_TOKEN ? FAULT_TOKEN : FAULT_DATABASE;
 }
 
 /*
@@ -244,6 +253,7 @@ static enum fault assign_blame(struct api *api, const struct exchange *exchange,
 static enum status exchange_once(struct api *api, struct exchange *exchange, struct error *error)
 {
     *exchange = (struct exchange){.request = exchange->request,
+                                  .version = api->version,
                                   .timeout_seconds = api->settings.timeout_seconds};
     if (token_prepare(&api->token, error) != STATUS_OK)
         return STATUS_FAILED;
@@ -263,9 +273,9 @@ enum status api_send(struct api *api, const struct api_request *request, struct 
 {
     struct exchange exchange = {.request = request};
     enum status status = exchange_once(api, &exchange, error);
+    bool may_be_token = exchange.fault == FAULT_TOKEN || exchange.fault == FAULT_DATABASE_OR_TOKEN;
 
-    if (exchange.fault == FAULT_TOKEN && token_discard(&api->token) && !request->body &&
-        exchange.reply.row_count == 0)
+    if (may_be_token && token_discard(&api->token) && !request->body && exchange.reply.row_count == 0)
         status = exchange_once(api, &exchange, error);
     if (reply)
         *reply = exchange.reply;

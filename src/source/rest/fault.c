@@ -138,6 +138,30 @@ const char *fault_find_warning(const cJSON *document, const char *words)
     return NULL;
 }
 
+enum fault fault_of_contents(const struct api_request *request, const cJSON *document,
+                             struct error *cause)
+{
+    const cJSON *rows = slurm_json_at(document, request->rows);
+    const char *ignored = fault_find_warning(document, "Ignoring unknown field");
+
+    /* 23.02 and 23.11 answer so when slurmctld does not. */
+    if (request->rows && request->service == SERVICE_CONTROLLER &&
+        slurm_json_at(document, "meta") && (!rows || cJSON_IsNull(rows))) {
+        error_format(cause, "a reply without %s", request->rows);
+        return FAULT_VAGUE;
+    }
+    if (request->rows && !rows) {
+        error_format(cause, "it has no \"%s\"", request->rows);
+        return FAULT_UNREADABLE;
+    }
+    /* The reply is then to another question. A write is judged by reading the row back. */
+    if (ignored && !request->body) {
+        error_format(cause, "it does not know a part of the query (%.*s)", QUOTED_MAX_BYTES, ignored);
+        return FAULT_UNREADABLE;
+    }
+    return FAULT_NONE;
+}
+
 enum api_outcome fault_outcome(enum fault fault)
 {
     switch (fault) {
@@ -197,6 +221,8 @@ static const struct advice {
     [FAULT_CONTROLLER] = {"slurmctld does not answer slurmrestd", "check `scontrol ping`", false},
     [FAULT_DATABASE] = {"slurmdbd does not answer slurmrestd",
                         "check it, its database, and AuthAltTypes in slurmdbd.conf", false},
+    [FAULT_DATABASE_OR_TOKEN] = {"slurmdbd does not answer slurmrestd, or does not accept the token",
+                                 "try a new one from `scontrol token`, then check slurmdbd", false},
     [FAULT_REJECTED] = {"Slurm rejects the request", "see slurmrestd's log", false},
     [FAULT_VAGUE] = {"the request failed", "see slurmrestd's log", false},
 };

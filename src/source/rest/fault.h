@@ -24,6 +24,7 @@ enum fault {
     FAULT_PERMISSION,
     FAULT_CONTROLLER,
     FAULT_DATABASE,
+    FAULT_DATABASE_OR_TOKEN, /* they read alike, and this slurmrestd offers no way to tell */
     FAULT_REJECTED, /* Slurm gave a reason that has no cure here */
     FAULT_VAGUE,    /* Slurm's "Unspecified error" */
 };
@@ -36,6 +37,9 @@ enum fault fault_of_refusal(const struct token *token, struct http_reply *reply,
 enum fault fault_of_errors(const struct token *token, int status, const cJSON *document,
                            struct error *cause);
 
+/* For a reply that reports no error. */
+enum fault fault_of_contents(const struct api_request *request, const cJSON *document,
+                             struct error *cause);
 /* The first of a reply's warnings that has these words, or NULL. Borrows from the document. */
 const char *fault_find_warning(const cJSON *document, const char *words);
 
