@@ -96,10 +96,11 @@ def _slurmdbd_conf(folder: Path, first_port: int) -> str:
 
 
 def _slurm_conf(folder: Path, first_port: int) -> str:
+    # Nodes may share a host name only in a Slurm that was built with --enable-multiple-slurmd.
     nodes = "\n".join(
-        f"NodeName={node} NodeHostname=localhost NodeAddr=127.0.0.1"
+        f"NodeName={node} NodeHostname=127.0.0.{number} NodeAddr=127.0.0.1"
         f" Port={port_of(f'slurmd-{node}', first_port)} {shape}"
-        for node, shape in NODES.items()
+        for number, (node, shape) in enumerate(NODES.items(), 1)
     )
     return f"""
         ClusterName={NAME}
