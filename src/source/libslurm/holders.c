@@ -38,9 +38,10 @@ static enum status load(const slurm_conf_t *conf, uint32_t flags, struct xlist *
     int number = errno;
     list_release(accounts);
     list_release(users);
-    /* Slurm 22.05 sends a stranger an empty reply, where later releases send this error. */
+    /* Up to 23.11 a stranger gets an empty reply, where later releases send this error. */
     bool is_private = (conf->private_data & (PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS)) != 0;
-    if (is_private && (number == SLURM_ERROR || number == SLURM_SUCCESS))
+    if (is_private && (number == SLURM_ERROR || number == SLURM_SUCCESS ||
+                       number == ESLURM_PROTOCOL_INCOMPLETE_PACKET))
         number = ESLURM_USER_ID_MISSING;
     if (result != SLURM_SUCCESS || !*reply)
         return fail_slurm(error, DAEMON_SLURMCTLD, number);

@@ -275,7 +275,8 @@ enum status api_send(struct api *api, const struct api_request *request, struct 
     enum status status = exchange_once(api, &exchange, error);
     bool may_be_token = exchange.fault == FAULT_TOKEN || exchange.fault == FAULT_DATABASE_OR_TOKEN;
 
-    if (may_be_token && token_discard(&api->token) && !request->body && exchange.reply.row_count == 0)
+    if (may_be_token && token_discard(&api->token) && !request->body &&
+        exchange.reply.row_count == 0)
         status = exchange_once(api, &exchange, error);
     if (reply)
         *reply = exchange.reply;

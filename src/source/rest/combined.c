@@ -92,7 +92,7 @@ static void adopt_allowed_qos(struct snapshot *snapshot, const struct snapshot *
 
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         struct holder *holder = &snapshot->holders[i];
-        const struct holder *known = 
+        const struct holder *known =
             snapshot_find_holder(local, holder_key_name(&holder->key, &names));
 
         if (known && known->key.kind == holder->key.kind) {

@@ -156,7 +156,8 @@ enum fault fault_of_contents(const struct api_request *request, const cJSON *doc
     }
     /* The reply is then to another question. A write is judged by reading the row back. */
     if (ignored && !request->body) {
-        error_format(cause, "it does not know a part of the query (%.*s)", QUOTED_MAX_BYTES, ignored);
+        error_format(cause, "it does not know a part of the query (%.*s)", QUOTED_MAX_BYTES,
+                     ignored);
         return FAULT_UNREADABLE;
     }
     return FAULT_NONE;
@@ -221,8 +222,9 @@ static const struct advice {
     [FAULT_CONTROLLER] = {"slurmctld does not answer slurmrestd", "check `scontrol ping`", false},
     [FAULT_DATABASE] = {"slurmdbd does not answer slurmrestd",
                         "check it, its database, and AuthAltTypes in slurmdbd.conf", false},
-    [FAULT_DATABASE_OR_TOKEN] = {"slurmdbd does not answer slurmrestd, or does not accept the token",
-                                 "try a new one from `scontrol token`, then check slurmdbd", false},
+    [FAULT_DATABASE_OR_TOKEN] =
+        {"slurmdbd does not answer slurmrestd, or does not accept the token",
+         "try a new one from `scontrol token`, then check slurmdbd", false},
     [FAULT_REJECTED] = {"Slurm rejects the request", "see slurmrestd's log", false},
     [FAULT_VAGUE] = {"the request failed", "see slurmrestd's log", false},
 };

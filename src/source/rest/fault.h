@@ -25,8 +25,8 @@ enum fault {
     FAULT_CONTROLLER,
     FAULT_DATABASE,
     FAULT_DATABASE_OR_TOKEN, /* they read alike, and this slurmrestd offers no way to tell */
-    FAULT_REJECTED, /* Slurm gave a reason that has no cure here */
-    FAULT_VAGUE,    /* Slurm's "Unspecified error" */
+    FAULT_REJECTED,          /* Slurm gave a reason that has no cure here */
+    FAULT_VAGUE,             /* Slurm's "Unspecified error" */
 };
 
 /* For an exchange that http_send failed. */

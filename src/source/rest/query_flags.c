@@ -12,9 +12,8 @@ void query_flags_add(struct buffer *path, const char *const *flags)
     }
 }
 
-enum status query_flags_check(struct api *api, const char *query,
-                              const char *const *flags, const char *consequence,
-                              struct error *error)
+enum status query_flags_check(struct api *api, const char *query, const char *const *flags,
+                              const char *consequence, struct error *error)
 {
     struct buffer path = {0};
     struct api_reply reply;

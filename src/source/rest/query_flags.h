@@ -22,8 +22,7 @@ void query_flags_add(struct buffer *path, const char *const *flags);
  * Fails unless slurmrestd reads every flag when it is added to `query`. `consequence` ends the
  * message: what cannot be done, and what to do.
  */
-enum status query_flags_check(struct api *api, const char *query,
-                              const char *const *flags, const char *consequence,
-                              struct error *error);
+enum status query_flags_check(struct api *api, const char *query, const char *const *flags,
+                              const char *consequence, struct error *error);
 
 #endif
