@@ -120,6 +120,7 @@ void describe_slurm_error(enum daemon daemon, int number, struct error *error)
         break;
     case ETIMEDOUT:
     case SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT:
+    case SLURM_UNEXPECTED_MSG_ERROR: /* what 23.02 makes of a reply that never came */
         fault_describe(daemon, "is not answering", error);
         break;
     case ESLURM_USER_ID_MISSING:

@@ -16,6 +16,7 @@ struct fault_code {
 
 /* From slurm_errno.h; the numbers are the same in every release. */
 static const struct fault_code slurm_errors[] = {
+    {1000, 1000, FAULT_SILENT},        /* SLURM_UNEXPECTED_MSG_ERROR: on 23.02, no reply */
     {1001, 1004, FAULT_SILENT},        /* SLURM_COMMUNICATIONS_* */
     {1007, 1007, FAULT_TOKEN},         /* SLURM_PROTOCOL_AUTHENTICATION_ERROR */
     {1800, 1804, FAULT_CONTROLLER},    /* SLURMCTLD_COMMUNICATIONS_* */
