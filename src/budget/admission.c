@@ -54,8 +54,9 @@ static bool weigh_limit(void *context, const struct job_limit *limit)
 {
     struct weighing_of_limits *weighing = context;
     const struct hearing *hearing = weighing->hearing;
-    const wide_int claimed_seconds = claims_on(hearing->rivals, limit->holder, limit->counter.tres) +
-                                     claims_on(&hearing->own, limit->holder, limit->counter.tres);
+    const wide_int claimed_seconds =
+        claims_on(hearing->rivals, limit->holder, limit->counter.tres) +
+        claims_on(&hearing->own, limit->holder, limit->counter.tres);
     struct hold hold;
     if (!enforcement_holds(hearing->snapshot, &weighing->job, limit, claimed_seconds, &hold))
         return true;
@@ -173,7 +174,8 @@ struct ruling admission_rule(const struct snapshot *snapshot, struct applicant a
 
     struct holds holds = {0};
     const bool may_start = all_pass(hearing, ruling.chosen, &holds);
-    ruling.holds = may_start ? NULL : arena_copy(arena, holds.items, holds.count, sizeof *holds.items);
+    ruling.holds =
+        may_start ? NULL : arena_copy(arena, holds.items, holds.count, sizeof *holds.items);
     ruling.hold_count = holds.count;
     free(holds.items);
     ruling.max_time_minutes = longest_minutes(hearing, ruling.chosen);

@@ -8,8 +8,9 @@
 
 /* Pointers are into the snapshot, the applicant and the arena. */
 struct ruling {
-    struct applicant chosen;  /* with one attempt a component: the nearest to starting */
-    const struct hold *holds; /* every limit that holds it, in Slurm's order; none if it may start */
+    struct applicant chosen; /* with one attempt a component: the nearest to starting */
+    const struct hold
+        *holds; /* every limit that holds it, in Slurm's order; none if it may start */
     size_t hold_count;
     bool sees_all;             /* if not, further limits may apply */
     bool needs_time_min;       /* only its --time-min fits, yet Slurm gives it all its time */

@@ -136,7 +136,8 @@ static const struct tariff *tariff_for(struct applicant_maker *maker,
 static bool takes_job(const struct snapshot *snapshot, const struct partition *partition,
                       const struct job *job)
 {
-    const uint64_t minutes = job->time_min_minutes ? job->time_min_minutes : job->time_limit_minutes;
+    const uint64_t minutes =
+        job->time_min_minutes ? job->time_min_minutes : job->time_limit_minutes;
     return !partition->is_closed && access_admits_account(snapshot, partition, job->account) &&
            access_admits_qos(partition, job->qos) &&
            (!partition->max_time_minutes || minutes <= partition->max_time_minutes);

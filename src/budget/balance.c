@@ -106,7 +106,8 @@ struct short_text stoppage_text(const struct stoppage *stoppage)
     case STOPS_TRES:
         if (text_starts_with(stoppage->tres, typed_gpu))
             return text_short("no %s GPUs", stoppage->tres + sizeof typed_gpu - 1);
-        return text_short("no %s", text_equal(stoppage->tres, "gres/gpu") ? "GPUs" : stoppage->tres);
+        return text_short("no %s",
+                          text_equal(stoppage->tres, "gres/gpu") ? "GPUs" : stoppage->tres);
     case STOPS_QOS:
         return text_short("not in %s", stoppage->holder->name);
     case STOPS_PARTITION:
@@ -182,8 +183,9 @@ const char *standing_word(enum standing standing)
         [STANDING_NO_LIMIT] = "no_limit", [STANDING_FINE] = "fine",
         [STANDING_UNSEEN] = "unseen",     [STANDING_NOT_COUNTED] = "not_counted",
         [STANDING_LOW] = "low",           [STANDING_COMMITTED] = "committed",
-        [STANDING_MASKED] = "masked", [STANDING_RESTRICTED] = "restricted", [STANDING_ENDED] = "ended",
-        [STANDING_BLOCKED] = "blocked",   [STANDING_SPENT] = "spent",
+        [STANDING_MASKED] = "masked",     [STANDING_RESTRICTED] = "restricted",
+        [STANDING_ENDED] = "ended",       [STANDING_BLOCKED] = "blocked",
+        [STANDING_SPENT] = "spent",
     };
     return words[standing];
 }

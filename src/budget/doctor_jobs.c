@@ -55,7 +55,8 @@ void doctor_examine_jobs(const struct snapshot *snapshot, struct findings *findi
             findings,
             (struct finding){
                 SEVERITY_WARNING, "time-min", "",
-                arena_format(arena, "started with --time-min, and may run over the budget: job%s %s",
+                arena_format(arena,
+                             "started with --time-min, and may run over the budget: job%s %s",
                              text_plural(count), buffer_text(&names)),
                 "safe checks only a job's --time-min, then gives it all of its --time and never "
                 "kills it; only a job_submit plugin that refuses time_min closes this",

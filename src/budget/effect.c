@@ -141,14 +141,10 @@ bool effect_is_deadly(const struct effect *effect)
 const char *fate_word(enum fate fate)
 {
     static const char *const words[] = {
-        [FATE_KILLED] = "killed",
-        [FATE_AT_RISK] = "at_risk",
-        [FATE_CUT_SHORT] = "cut_short",
-        [FATE_CROWDED_OUT] = "crowded_out",
-        [FATE_HELD] = "held",
-        [FATE_MAY_BE_HELD] = "may_be_held",
-        [FATE_RELEASED] = "released",
-        [FATE_MAY_BE_RELEASED] = "may_be_released",
+        [FATE_KILLED] = "killed",       [FATE_AT_RISK] = "at_risk",
+        [FATE_CUT_SHORT] = "cut_short", [FATE_CROWDED_OUT] = "crowded_out",
+        [FATE_HELD] = "held",           [FATE_MAY_BE_HELD] = "may_be_held",
+        [FATE_RELEASED] = "released",   [FATE_MAY_BE_RELEASED] = "may_be_released",
     };
     return words[fate];
 }
@@ -156,6 +152,7 @@ const char *fate_word(enum fate fate)
 uint64_t effect_lowest_safe_minutes(const struct snapshot *snapshot, const struct holder *holder,
                                     const char *tres)
 {
-    return holder->usage == KNOWLEDGE_KNOWN ? runway_needed_minutes(snapshot, holder, tres, NO_STARTERS)
-                                            : UNLIMITED;
+    return holder->usage == KNOWLEDGE_KNOWN
+               ? runway_needed_minutes(snapshot, holder, tres, NO_STARTERS)
+               : UNLIMITED;
 }

@@ -16,9 +16,9 @@ struct alteration {
 
 /* Gravest first. */
 enum fate {
-    FATE_KILLED,    /* at Slurm's next check */
-    FATE_AT_RISK,   /* once recent usage is counted, or sooner than it would have ended */
-    FATE_CUT_SHORT, /* in the end: no sooner than before, or a day or more past its time limit */
+    FATE_KILLED,      /* at Slurm's next check */
+    FATE_AT_RISK,     /* once recent usage is counted, or sooner than it would have ended */
+    FATE_CUT_SHORT,   /* in the end: no sooner than before, or a day or more past its time limit */
     FATE_CROWDED_OUT, /* sooner than before, but only if waiting jobs start and spend its budget */
     FATE_HELD,
     FATE_MAY_BE_HELD, /* by the order in which Slurm tries jobs, or the nodes that it picks */
@@ -79,8 +79,8 @@ const char *fate_word(enum fate fate);
 uint64_t effect_promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres);
 
 /*
- * The lowest limit under which the holder's running jobs run for as long as they may. UNLIMITED if one
- * may be charged without end, or the usage is not known.
+ * The lowest limit under which the holder's running jobs run for as long as they may. UNLIMITED if
+ * one may be charged without end, or the usage is not known.
  */
 uint64_t effect_lowest_safe_minutes(const struct snapshot *snapshot, const struct holder *holder,
                                     const char *tres);

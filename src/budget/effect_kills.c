@@ -39,7 +39,8 @@ static struct runways runways_of(const struct snapshot *snapshot, struct job_ran
 static int64_t runway_of(const struct runways *runways, const struct job_limit *limit)
 {
     const struct world *world = &runways->world;
-    struct known_runway **first = &runways->known[snapshot_position(world->snapshot, limit->holder)];
+    struct known_runway **first =
+        &runways->known[snapshot_position(world->snapshot, limit->holder)];
     for (const struct known_runway *known = *first; known; known = known->next) {
         if (text_equal(known->tres, limit->counter.tres))
             return known->seconds;
@@ -155,8 +156,9 @@ static struct job_effect effect_by(const struct snapshot *snapshot, const struct
 
 static bool is_graver(const struct job_effect *effect, const struct job_effect *other)
 {
-    return effect->job && (!other->job || effect->fate < other->fate ||
-                           (effect->fate == other->fate && effect->seconds_left < other->seconds_left));
+    return effect->job &&
+           (!other->job || effect->fate < other->fate ||
+            (effect->fate == other->fate && effect->seconds_left < other->seconds_left));
 }
 
 /* The gravest thing that the altered limits do to a job that has started; no `job` if nothing. */

@@ -77,7 +77,8 @@ static struct queue queue_of(const struct snapshot *snapshot, struct arena *aren
 static struct contest contest_in(const struct snapshot *snapshot, struct queue queue,
                                  struct arena *arena)
 {
-    struct contest contest = {snapshot, arena_new(arena, queue.count + 1, sizeof(struct odds)), {0}};
+    struct contest contest = {
+        snapshot, arena_new(arena, queue.count + 1, sizeof(struct odds)), {0}};
     struct claims *own = arena_new(arena, queue.count + 1, sizeof *own);
     for (size_t i = 0; i < queue.count; i++) {
         const struct waiter *waiter = &queue.waiters[i];

@@ -98,8 +98,7 @@ static const char *running_headline(const struct telling *telling)
             ? text_short("%s", is_suspended ? "once it resumes" : "at any moment")
             : text_short("in about %s", duration_brief_text(first->seconds_left).text);
     return arena_format(telling->arena, "is %s, and %s be killed %s by %s", state,
-                        first->is_sure ? "will" : "may", when.text,
-                        limit_name(telling, first));
+                        first->is_sure ? "will" : "may", when.text, limit_name(telling, first));
 }
 
 static const char *headline(const struct telling *telling)
@@ -149,7 +148,8 @@ static void tell_figures(struct telling *telling, const struct shortfall *shortf
                       whole_text(telling, shortfall, promised).text);
     if (shortfall->asked_minutes && shortfall->asked_minutes != UNLIMITED)
         buffer_format(&text, "; %s for %s",
-                      telling->diagnosis->component_count > 1 ? "its components ask" : "this job asks",
+                      telling->diagnosis->component_count > 1 ? "its components ask"
+                                                              : "this job asks",
                       whole_text(telling, shortfall, shortfall->asked_minutes).text);
     add_built(telling, shortfall->limit.holder->name, &text, false);
 }
@@ -321,10 +321,11 @@ static void tell_start(struct telling *telling)
                  false);
     }
     if (diagnosis->needs_time_min)
-        add_line(telling, "Loophole",
-                 "only its --time-min fits the budget. Slurm starts it on that, gives it all of its "
-                 "--time, and lets it run over.",
-                 false);
+        add_line(
+            telling, "Loophole",
+            "only its --time-min fits the budget. Slurm starts it on that, gives it all of its "
+            "--time, and lets it run over.",
+            false);
     if (fitting > 0 && fitting < job_tasks(diagnosis->job).count)
         add_line(telling, "Tasks",
                  arena_format(telling->arena, "the budgets have room for %s of them now",

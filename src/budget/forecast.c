@@ -167,7 +167,8 @@ static double seconds_under_running_jobs(const struct forecast *forecast,
         (double)(balance->promised_minutes == UNLIMITED ? DAY_SECONDS : FOR_YEARS_SECONDS);
     if (soonest > trusted)
         return INFINITY;
-    double seconds = (double)runway_seconds(ledger->snapshot, balance->holder, balance->rate.tres, NO_STARTERS);
+    double seconds =
+        (double)runway_seconds(ledger->snapshot, balance->holder, balance->rate.tres, NO_STARTERS);
     if (forecast->mode == MODE_DECAYING)
         seconds = fmax(seconds, soonest);
     return seconds > trusted ? INFINITY : seconds;

@@ -30,7 +30,8 @@ static struct tres_list smallest_job_in(const struct snapshot *snapshot,
     if (partition)
         held[3].count = formula_bill_text(snapshot->policy.formula, partition->billing_weights,
                                           (struct tres_list){held, 3});
-    return (struct tres_list){arena_copy(arena, held, COUNT_OF(held), sizeof *held), COUNT_OF(held)};
+    return (struct tres_list){arena_copy(arena, held, COUNT_OF(held), sizeof *held),
+                              COUNT_OF(held)};
 }
 
 static int32_t position_of_qos(const struct route_map *map, const char *name)
@@ -166,7 +167,8 @@ static void add_qos_routes(struct route_map *map, const struct holder *qos)
 
 static bool is_plain(const struct snapshot *snapshot, const struct holder *holder)
 {
-    const struct holder *next = snapshot_holder_at(snapshot, snapshot_position(snapshot, holder) + 1);
+    const struct holder *next =
+        snapshot_holder_at(snapshot, snapshot_position(snapshot, holder) + 1);
     return holder->key.kind != HOLDER_QOS && !*holder->key.partition &&
            !(*holder->key.user && next && *next->key.partition);
 }

@@ -16,7 +16,8 @@
 uint64_t runway_over_time_minutes(const struct snapshot *snapshot, const struct job *job);
 /*
  * For how long the job may yet be charged: to its time limit and through OverTimeLimit.
- * RUNWAY_ENDLESS if it has neither, or is suspended: it is then charged while its time stands still.
+ * RUNWAY_ENDLESS if it has neither, or is suspended: it is then charged while its time stands
+ * still.
  */
 int64_t runway_job_seconds(const struct snapshot *snapshot, const struct job *job);
 /* The same, but where that is endless: what is left of its time limit, and a day. */

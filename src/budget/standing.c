@@ -40,7 +40,8 @@ static void weigh(struct pressure *pressure, const struct holder *holder,
     enum standing standing = share >= low_share ? STANDING_LOW : STANDING_FINE;
     if (counter->running_seconds / 60 >= limit - used)
         standing = STANDING_COMMITTED;
-    if ((standing > pressure->standing || (standing == pressure->standing && share > pressure->share)) &&
+    if ((standing > pressure->standing ||
+         (standing == pressure->standing && share > pressure->share)) &&
         !mask_over(pressure, holder, counter->tres)) {
         pressure->standing = standing;
         pressure->share = share;

@@ -62,8 +62,9 @@ static struct stoppage stoppage_for(const struct snapshot *snapshot, struct job 
     if (!is_held && !enforcement_kills(snapshot, &job, &hold.limit))
         return (struct stoppage){STOPS_NONE, NULL, NULL, false, NULL};
     const struct counter *counter = &hold.limit.counter;
-    const bool fits_alone = !hold.is_spent && counter->limit_minutes - (counter->used_seconds / 60) >=
-                                                  hold.asked_minutes;
+    const bool fits_alone =
+        !hold.is_spent &&
+        counter->limit_minutes - (counter->used_seconds / 60) >= hold.asked_minutes;
     return (struct stoppage){STOPS_ALL, hold.limit.holder, counter->tres, fits_alone, NULL};
 }
 

@@ -56,8 +56,9 @@ static uint64_t raise_to_finish(const struct inquiry *inquiry, const struct shor
     const int64_t seconds = runway_job_seconds(snapshot, job);
     uint64_t own_minutes = 0;
     if (seconds == RUNWAY_ENDLESS ||
-        !ratio_to_count(job_cost_minutes(snapshot, job, limit->counter.tres, seconds + MINUTE_SECONDS),
-                        ROUND_UP, &own_minutes) ||
+        !ratio_to_count(
+            job_cost_minutes(snapshot, job, limit->counter.tres, seconds + MINUTE_SECONDS),
+            ROUND_UP, &own_minutes) ||
         own_minutes > LIMIT_MAX_MINUTES)
         return shortfall->missing_minutes;
     return own_minutes + shortfall->missing_minutes;
@@ -96,9 +97,9 @@ static bool note_threat(void *context, const struct job_limit *limit)
         return true;
     struct shortfall *shortfall = add_shortfall(inquiry, limit);
     shortfall->seconds_left = seconds;
-    shortfall->is_sure = snapshot->policy.is_known &&
-                         ((wide_int)victim->elapsed_seconds + seconds) / MINUTE_SECONDS <
-                             victim->time_limit_minutes;
+    shortfall->is_sure =
+        snapshot->policy.is_known &&
+        ((wide_int)victim->elapsed_seconds + seconds) / MINUTE_SECONDS < victim->time_limit_minutes;
     shortfall->missing_minutes =
         above_limit(limit, runway_needed_minutes(snapshot, limit->holder, tres, inquiry->starters));
     shortfall->raise_minutes = shortfall->missing_minutes;

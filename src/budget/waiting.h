@@ -47,7 +47,8 @@ struct diagnosis {
     struct arena arena;
 };
 
-/* For a job of the ledger. It is at its best with the job's user rows, the partitions and the nodes in the snapshot. */
+/* For a job of the ledger. It is at its best with the job's user rows, the partitions and the nodes
+ * in the snapshot. */
 struct diagnosis diagnosis_of(const struct ledger *ledger, const struct job *job);
 /* A zeroed diagnosis is allowed. */
 void diagnosis_free(struct diagnosis *diagnosis);

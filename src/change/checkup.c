@@ -196,7 +196,8 @@ static void examine_journal(const struct checkup *checkup, const struct snapshot
 
 void checkup_run(const struct checkup *checkup, struct source *source, struct findings *findings)
 {
-    const struct read_request request = {.parts = PART_ACCOUNTS | PART_VIEWER | PART_JOBS | WEIGHT_CHECK_PARTS |
+    const struct read_request request = {.parts = PART_ACCOUNTS | PART_VIEWER | PART_JOBS |
+                                                  WEIGHT_CHECK_PARTS |
                                                   (checkup->reads_users ? PART_USERS : 0)};
     struct snapshot *snapshot = NULL;
     struct error error;

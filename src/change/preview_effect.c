@@ -79,7 +79,8 @@ static void add_way_out(struct page *page, const struct plan *plan, bool offers_
               page_text(page, "Lowest budget that lets them finish: %s%s", shown.text,
                         offers_tab ? " (Tab takes it)" : ""));
     if (!plan->snapshot->policy.is_known)
-        page_line(page, LINE_DIM, "It leaves out slurm.conf's OverTimeLimit, which is unknown here.");
+        page_line(page, LINE_DIM,
+                  "It leaves out slurm.conf's OverTimeLimit, which is unknown here.");
 }
 
 void preview_add_dying_jobs(struct page *page, const struct plan *plan, bool offers_tab)

@@ -37,8 +37,8 @@ struct check {
     const struct ledger *ledger;
     struct ratio warning_percent;
     struct ratio critical_percent;
-    uint64_t days;      /* 0: no forecast */
-    bool is_narrowed;   /* by -A or -u, so that a spent ancestor has no row of its own */
+    uint64_t days;    /* 0: no forecast */
+    bool is_narrowed; /* by -A or -u, so that a spent ancestor has no row of its own */
     struct burn_index burns;
 
     size_t budget_count;
@@ -214,8 +214,8 @@ static enum status read_thresholds(const struct session *session, struct check *
 
 static enum status examine(struct session *session, struct check *check, struct error *error)
 {
-    const struct read_request request = {
-        .parts = VERDICT_PARTS | (check->days ? PART_JOBS | PART_VIEWER : 0)};
+    const struct read_request request = {.parts = VERDICT_PARTS |
+                                                  (check->days ? PART_JOBS | PART_VIEWER : 0)};
     struct selection selection;
     session->longest_timeout_seconds = PLUGIN_TIMEOUT_SECONDS;
     if (selection_read(session, request, &selection, error) != STATUS_OK)

@@ -154,8 +154,8 @@ static void format_metrics(const struct selection *selection, const struct burn_
 static enum status run_metrics(struct session *session, struct error *error)
 {
     const bool forecasts = session_has(session, "forecast");
-    const struct read_request request = {
-        .parts = VERDICT_PARTS | (forecasts ? PART_JOBS | PART_VIEWER : 0)};
+    const struct read_request request = {.parts = VERDICT_PARTS |
+                                                  (forecasts ? PART_JOBS | PART_VIEWER : 0)};
     struct selection selection;
     enum status status = selection_read(session, request, &selection, error);
     if (status != STATUS_OK)

@@ -197,7 +197,8 @@ static void put_rate(struct show *show, const struct rate *rate)
 static struct short_text state_text(const struct balance *balance)
 {
     const struct short_text text = balance_standing_text(balance);
-    const struct holder *qos = balance->holder->key.kind == HOLDER_ACCOUNT ? balance->budget_in : NULL;
+    const struct holder *qos =
+        balance->holder->key.kind == HOLDER_ACCOUNT ? balance->budget_in : NULL;
     if (!qos || strstr(text.text, qos->name))
         return text;
     return text_short("%s%sbudget in %s", text.text, *text.text ? "; " : "", qos->name);
@@ -225,12 +226,10 @@ static void put_state(struct show *show, const struct balance *balance)
 
 static void put_forecast(struct show *show, const struct balance *balance)
 {
-    static const char *const words[] = {[FORECAST_NONE] = "unknown",
-                                        [FORECAST_TOO_LITTLE_HISTORY] = "unknown",
-                                        [FORECAST_LASTS] = "lasts",
-                                        [FORECAST_RUNS_OUT] = "runs_out",
-                                        [FORECAST_SPENT] = "spent",
- [FORECAST_ENDED] = "ended"};
+    static const char *const words[] = {
+        [FORECAST_NONE] = "unknown", [FORECAST_TOO_LITTLE_HISTORY] = "unknown",
+        [FORECAST_LASTS] = "lasts",  [FORECAST_RUNS_OUT] = "runs_out",
+        [FORECAST_SPENT] = "spent",  [FORECAST_ENDED] = "ended"};
     const struct forecast forecast =
         forecast_of(show->ledger, balance, show->has_burns ? &show->burns : NULL);
     const char *word = balance->limit_state == LIMIT_NONE ? NULL : words[forecast.outcome];

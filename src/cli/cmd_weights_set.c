@@ -14,8 +14,7 @@ static enum status run(struct session *session, struct error *error)
     /* A slip of the keyboard is found without asking the cluster. */
     if (weights_validate(session_operand(session, 1), "", error) != STATUS_OK)
         return STATUS_FAILED;
-    return changing_run(session, (struct changing){.make = make_plan},
-                        error);
+    return changing_run(session, (struct changing){.make = make_plan}, error);
 }
 
 const struct command command_weights_set = {

@@ -148,8 +148,7 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
     put_minutes(json, "max_time_minutes",
                 diagnosis->cause == CAUSE_UNSEEN_BUDGET ? UNLIMITED : diagnosis->max_time_minutes);
     put_minutes(json, "time_limit_minutes", job->time_limit_minutes);
-    put_minutes(json, "killed_in_seconds",
-                is_threatened ? ends_in_seconds : UNLIMITED);
+    put_minutes(json, "killed_in_seconds", is_threatened ? ends_in_seconds : UNLIMITED);
     put_minutes(json, "killed_after_seconds",
                 diagnosis->would_be_killed ? ends_in_seconds : UNLIMITED);
     json_put_flag(json, "needs_time_min", diagnosis->needs_time_min);

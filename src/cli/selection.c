@@ -52,7 +52,8 @@ static bool is_among_accounts(const struct selection *selection, const struct ho
     if (!selection->accounts)
         return true;
     while (holder && !text_list_has(selection->accounts, holder->key.account))
-        holder = selection->has_subtrees ? snapshot_parent(selection->ledger->snapshot, holder) : NULL;
+        holder =
+            selection->has_subtrees ? snapshot_parent(selection->ledger->snapshot, holder) : NULL;
     return holder != NULL;
 }
 

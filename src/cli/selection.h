@@ -10,14 +10,17 @@
 /* What the state of a row rests on. */
 #define VERDICT_PARTS (PART_POLICY | PART_PARTITIONS)
 
-#define SUBTREE_FLAG {"subtree", 0, NULL, "with -A: the accounts under those too"}
+#define SUBTREE_FLAG                                                \
+    {                                                               \
+        "subtree", 0, NULL, "with -A: the accounts under those too" \
+    }
 
 struct selection {
     const char *accounts; /* NULL if not restricted, as for `users` */
     const char *users;
     bool has_all_users;
     bool has_subtrees;
-    bool has_qos_budgets; /* also each QOS that keeps the budget of a chosen row */
+    bool has_qos_budgets;        /* also each QOS that keeps the budget of a chosen row */
     const struct ledger *ledger; /* the session's */
 };
 

@@ -26,9 +26,9 @@ struct policy {
     bool is_multifactor;  /* PriorityType=priority/multifactor */
     bool enforces_limits; /* AccountingStorageEnforce has limits, or safe */
     bool is_safe;
-    bool allows_any_qos;        /* it lacks qos, so an association's list binds nobody */
-    bool lacks_backfill;        /* SchedulerType=sched/builtin */
-    uint64_t over_time_minutes; /* OverTimeLimit, or UNLIMITED */
+    bool allows_any_qos;             /* it lacks qos, so an association's list binds nobody */
+    bool lacks_backfill;             /* SchedulerType=sched/builtin */
+    uint64_t over_time_minutes;      /* OverTimeLimit, or UNLIMITED */
     int64_t decay_half_life_seconds; /* 0: no decay */
     int64_t calc_period_seconds;
     enum reset_period reset_period;

@@ -79,7 +79,9 @@ class Trial:
         self.stage.settle()
         running = self.stage.queue()
         plan = self.change_limits([0, 0, 0, 0, 2, 40, 100, 200, 1000])
-        self.check("a lowering blames itself", all(r["fate"] in DEADLY for r in plan.values()), plan)
+        self.check(
+            "a lowering blames itself", all(r["fate"] in DEADLY for r in plan.values()), plan
+        )
         self.check_kills(jobs, running, plan)
         if not self.is_safe:
             self.stage.cancel([job for _, job in jobs])
@@ -87,10 +89,7 @@ class Trial:
 
     def run_probes(self, user):
         """Returns the states that `show` gave, and for each scene its probes, started or not."""
-        states = {
-            row["holder"]: row
-            for row in reversed(self.ask("show", "--all")["budgets"])
-        }
+        states = {row["holder"]: row for row in reversed(self.ask("show", "--all")["budgets"])}
         probes = [
             (scene, self.stage.submit(job)) for scene in self.scenes for job in scene.probes(user)
         ]
@@ -226,6 +225,8 @@ def test_slurm_does_what_was_said(start_cluster, budgettop, enforce):
     trial.try_lowering()
     trial.try_states()
     trial.try_raising(trial.try_answers())
-    print(f"\n{COUNT} scenes on {cluster.release} with {enforce}: {dict(sorted(trial.seen.items()))}")
+    print(
+        f"\n{COUNT} scenes on {cluster.release} with {enforce}: {dict(sorted(trial.seen.items()))}"
+    )
     assert not trial.faults, f"{len(trial.faults)} faults:\n" + "\n".join(trial.faults)
     assert sum(trial.seen.values()) > 10 * COUNT

@@ -45,7 +45,9 @@ def test_an_account_lives_by_its_only_qos(cluster, budgettop, console):
     job = cluster.sbatch("-A granted -t 5", user="ben")
     cluster.wait_for_job(job, "PENDING", "QOSGrpBillingMinutes")
     assert row_of(budgettop, "granted")["state"] == "blocked"
-    assert "granted is blocked by qos:granted" in budgettop("check", "-A", "granted", status=2).stdout
+    assert (
+        "granted is blocked by qos:granted" in budgettop("check", "-A", "granted", status=2).stdout
+    )
     assert 'blocked{cluster="lab",holder="granted",tres="billing"} 1' in budgettop("metrics").stdout
 
     screen = console("-A", "granted")
@@ -119,7 +121,11 @@ def test_a_budget_past_its_end_says_that_nothing_stops_it(cluster, budgettop):
 
 def test_the_controller_gets_both_limits_of_one_row(cluster, budgettop):
     add_account(cluster, "twice", qos_settings="")
-    rows = [f"{holder},{tres}" for holder in ("twice", "qos:twice") for tres in ("cpu,7min", "billing,9min")]
+    rows = [
+        f"{holder},{tres}"
+        for holder in ("twice", "qos:twice")
+        for tres in ("cpu,7min", "billing,9min")
+    ]
     budgettop.write("both.csv", "\n".join(["holder,tres,budget", *rows]))
     budgettop("apply", "both.csv", "--yes", status=0)
     shown = ("show", "-A", "twice,qos:twice", "-Pn", "-o", "GrpTRESMins")

@@ -245,7 +245,10 @@ def test_time_min_gets_past_safe_and_everyone_says_so(cluster, budgettop):
     plan = budgettop("set", "loophole", "50min", "--yes", status=0).stdout
     assert f"Let in by --time-min, and may then run over the budget: {job}" in plan
     cluster.wait_for_job(job, "RUNNING")
-    wait_for(lambda: f"job {job} (ana, on loophole)" in " ".join(budgettop("doctor").stdout.split()), "doctor")
+    wait_for(
+        lambda: f"job {job} (ana, on loophole)" in " ".join(budgettop("doctor").stdout.split()),
+        "doctor",
+    )
 
     cluster.cancel_jobs()
     request = ("-A", "loophole", "-t", "1000", "--time-min", "10")

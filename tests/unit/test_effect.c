@@ -194,7 +194,8 @@ static void test_tasks_are_released_one_by_one(void **state)
     assert_int_equal(scene->plan->effect.jobs[0].fewest_tasks, 7);
     scene->snapshot->jobs[0].label = "1_[1-9%3]";
     pending_job(scene, "2", 1);
-    assert_string_equal(fates(scene, CHANGE_SET, "chem", "240min"), "1_[1-9%3] released, 2 released");
+    assert_string_equal(fates(scene, CHANGE_SET, "chem", "240min"),
+                        "1_[1-9%3] released, 2 released");
     assert_string_equal(fates(scene, CHANGE_SET, "chem", "180min"),
                         "1_[1-9%3] released, 2 may_be_released");
     assert_says("(2 or more tasks can start)");

@@ -66,10 +66,11 @@ static struct short_text state_under(const char *settings, const struct snapshot
 {
     struct config *config = fixture_config(settings);
     struct ledger *ledger = ledger_new(snapshot, config);
-    const struct balance balance = ledger_balance(ledger, snapshot_find_holder(snapshot, name), NULL);
-    const struct short_text text =
-        text_short("%s: %s%s%s", standing_word(balance.standing), balance_standing_text(&balance).text,
-                   balance.budget_in ? " @" : "", balance.budget_in ? balance.budget_in->name : "");
+    const struct balance balance =
+        ledger_balance(ledger, snapshot_find_holder(snapshot, name), NULL);
+    const struct short_text text = text_short(
+        "%s: %s%s%s", standing_word(balance.standing), balance_standing_text(&balance).text,
+        balance.budget_in ? " @" : "", balance.budget_in ? balance.budget_in->name : "");
     ledger_free(ledger);
     config_free(config);
     return text;

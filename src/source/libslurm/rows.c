@@ -201,8 +201,8 @@ static enum status explain_refusal(const struct target *target, int number, stru
 }
 
 /* Anything but one row means that Slurm has silently rolled back, or is about to do too much. */
-static enum status modify(struct database *database, const struct target *target,
-                          char *limits, struct error *error)
+static enum status modify(struct database *database, const struct target *target, char *limits,
+                          struct error *error)
 {
     const struct holder_key *key = &target->item->holder;
     int number;

@@ -59,7 +59,7 @@ static const struct memory_paths nested_memory = {
 
 static const char *const terse_history[] = {"with_usage", "with_sub_accts", "with_deleted", NULL};
 static const char *const wordy_history[] = {"Include usage", "Include sub acct information",
- "Include deleted associations", NULL};
+                                            "Include deleted associations", NULL};
 
 #define HAS_SINCE_38 API_JOB_SHARING
 #define HAS_SINCE_40 (HAS_SINCE_38 | API_SHARES | API_QUERY_FLAGS)

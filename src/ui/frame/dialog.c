@@ -324,7 +324,8 @@ static void begin_raise(struct console *console, const struct balance *chosen,
     if (dialog->stage != STAGE_AMOUNT)
         return;
     if (!chosen->is_own_tres)
-        dialog->title = arena_format(&dialog->arena, "Raise %s", limit_name(chosen, &dialog->arena));
+        dialog->title =
+            arena_format(&dialog->arena, "Raise %s", limit_name(chosen, &dialog->arena));
     if (!can_raise(console, other))
         return;
     dialog->other_holder = arena_text(&dialog->arena, other->holder->name);
@@ -366,9 +367,9 @@ static bool offer_stopping_limit(struct console *console, const char *name)
     const bool is_stopped = own.stoppage.holder && balance_bound_elsewhere(&own);
     if (!is_stopped && !own.budget_in)
         return false;
-    const struct balance other = is_stopped
-                                     ? ledger_balance(console->ledger, own.binding, own.binding_tres)
-                                     : ledger_balance(console->ledger, own.budget_in, NULL);
+    const struct balance other =
+        is_stopped ? ledger_balance(console->ledger, own.binding, own.binding_tres)
+                   : ledger_balance(console->ledger, own.budget_in, NULL);
     if (!can_raise(console, &other))
         return false;
     if (other.holder == own.holder || own.masked_by || !can_raise(console, &own))

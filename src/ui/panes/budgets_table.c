@@ -270,7 +270,8 @@ static void fill_in_values(const void *context, size_t position, struct table_ro
     if (!rate_has_price(&shown.rate))
         table_set(row, COLUMN_TRES, STYLE_DIM, "%s", shown.rate.tres);
     fill_values(&shown, prospect.pace, row);
-    fill_pace(&balance, shown.holder == balance.holder ? prospect.minutes_per_day : RATIO_NONE, row);
+    fill_pace(&balance, shown.holder == balance.holder ? prospect.minutes_per_day : RATIO_NONE,
+              row);
     fill_fate(sheet, &balance, &prospect, row);
 }
 

@@ -89,7 +89,8 @@ static void fill_row(const void *context, size_t position, struct table_row *row
 {
     const struct jobs_pane *pane = context;
     const struct job *job = pane->list.items[position].job;
-    struct diagnosis diagnosis = job_list_diagnosis(&pane->list, console_ledger(pane->console), job);
+    struct diagnosis diagnosis =
+        job_list_diagnosis(&pane->list, console_ledger(pane->console), job);
     const struct job_cost *cost = &diagnosis.cost;
     const enum style style = job->phase == PHASE_RUNNING ? STYLE_NORMAL : STYLE_DIM;
     table_set(row, ID, STYLE_NORMAL, "%s", job->label);
@@ -228,7 +229,8 @@ static void act_on_budget(struct console *console, const struct job *job, enum a
                              first->is_own_tres ? NULL : first->rate.tres,
                              shortfall_amount_text(first).text);
     } else if (first) {
-        console_say(console, STYLE_WARNING, "No raise is sure to be enough for a job that has no end.");
+        console_say(console, STYLE_WARNING,
+                    "No raise is sure to be enough for a job that has no end.");
     } else if (diagnosis.cause == CAUSE_UNSEEN_BUDGET) {
         console_say(console, STYLE_WARNING, "The budget that holds this job is not in your view.");
     } else {

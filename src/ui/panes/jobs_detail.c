@@ -34,7 +34,8 @@ static void draw_offer(struct console *console, const struct diagnosis *diagnosi
     struct pen pen = pen_at(canvas, rect_inset(line, 2, 0), 0);
     pen_skip(&pen, line.width / 3);
     if (pen_right(&pen, STYLE_NORMAL, " Raise %s to %s it ", first->limit.holder->name,
-                  diagnosis->cause == CAUSE_NONE || diagnosis->would_be_killed ? "save" : "release"))
+                  diagnosis->cause == CAUSE_NONE || diagnosis->would_be_killed ? "save"
+                                                                               : "release"))
         pen_right(&pen, STYLE_KEY, " %s", key.text);
 }
 
@@ -50,8 +51,8 @@ static bool draw_line(const struct explanation_line *line, struct canvas *canvas
     return fits;
 }
 
-void jobs_detail_draw(struct console *console, const struct job_list *list, const struct job *job, struct canvas *canvas,
-                      struct rect area)
+void jobs_detail_draw(struct console *console, const struct job_list *list, const struct job *job,
+                      struct canvas *canvas, struct rect area)
 {
     const struct ledger *ledger = console_ledger(console);
     struct diagnosis diagnosis = job_list_diagnosis(list, ledger, job);

@@ -5,8 +5,8 @@
 #include "ui/canvas.h"
 #include "ui/panes/jobs_list.h"
 
-void jobs_detail_draw(struct console *console, const struct job_list *list, const struct job *job, struct canvas *canvas,
-                      struct rect area);
+void jobs_detail_draw(struct console *console, const struct job_list *list, const struct job *job,
+                      struct canvas *canvas, struct rect area);
 /* Danger for a job that a budget holds or will kill. */
 enum style jobs_detail_style(const struct diagnosis *diagnosis);
 

@@ -128,7 +128,7 @@ struct job_list job_list_of(struct console *console, struct job_choice choice)
     struct job_list list = {.items =
                                 memory_new(ledger->snapshot->job_count + 1, sizeof *list.items),
                             .money_per_hour = ratio_whole(0),
- .resizes = fetch_resizes(console)};
+                            .resizes = fetch_resizes(console)};
     for (size_t i = 0; i < ledger->snapshot->job_count; i++) {
         const struct job *job = &ledger->snapshot->jobs[i];
         if (!is_in_scope(console, choice.scope, job) || !passes_filter(console, job))

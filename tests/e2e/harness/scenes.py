@@ -91,9 +91,7 @@ class Scene:
         self.limits = {}
 
     def __str__(self):
-        return (
-            f"scene {self.seed}: {self.qos} {self.qos_settings} {self.partitions} {self.limits}"
-        )
+        return f"scene {self.seed}: {self.qos} {self.qos_settings} {self.partitions} {self.limits}"
 
     def accounting(self):
         """Lines for sacctmgr. The users are added to every scene's accounts at once."""
@@ -235,7 +233,9 @@ class Stage:
         """
         before = None
         while True:
-            marker = self.cluster.sbatch("--nice=9999 -Apcdefault -t1 : -Apcdefault -t1", script="true")
+            marker = self.cluster.sbatch(
+                "--nice=9999 -Apcdefault -t1 : -Apcdefault -t1", script="true"
+            )
             wait_for(lambda: self.started().get(marker), "a pass of the backfill scheduler")
             started = self.started()
             del started[marker]
