@@ -199,7 +199,7 @@ static void examine_section(const struct examination *exam, const struct rate_se
         return;
     const bool is_qos = text_starts_with(section->holder, "qos:");
     struct buffer command = {0};
-    buffer_format(&command, "sacctmgr add %s ", is_qos ? "qos" : "account");
+    buffer_format(&command, "sacctmgr add %s name=", is_qos ? "qos" : "account");
     text_add_shell_word(&command, section->holder + (is_qos ? sizeof "qos:" - 1 : 0));
     findings_add(
         exam->findings,

@@ -125,7 +125,7 @@ static struct holder *add_holder(struct snapshot *state, enum holder_kind kind)
     holder->usage = KNOWLEDGE_KNOWN;
     holder->raw_usage = 0;
     holder->usage_factor = 1;
-    holder->default_qos = holder->allowed_qos = kind == HOLDER_QOS ? "" : "normal";
+    holder->default_qos = kind == HOLDER_QOS ? "" : "normal";
     return holder;
 }
 
@@ -148,8 +148,6 @@ static void add_holders(struct snapshot *state)
 
         holder->key.account = demo_workloads[i].account;
         holder->key.user = demo_workloads[i].user;
-        if (!text_equal(demo_workloads[i].qos, "normal"))
-            holder->allowed_qos = arena_format(&state->arena, "normal,%s", demo_workloads[i].qos);
     }
 }
 
