@@ -144,6 +144,7 @@ def test_a_large_reply_is_never_held_whole(cluster, budgettop, relay):
         pieces = itertools.chain(['{"shares": {"shares": ['], more, [json.dumps(rows)[1:], "}}"])
         return Reply(200, (piece.encode() for piece in pieces))
 
+    aim(budgettop, cluster, relay.url, "[slurm]\ntimeout = 110")
     # The sanitizers have a large share of their own, so only the growth is capped.
     weighed = threading.Event()
     relay.answer = for_holders(lambda request: weighed.wait(120) and None)
