@@ -37,9 +37,9 @@ static const struct fit {
 struct matcher {
     const struct transaction_log *log;
     struct logged_change *logged;
-    bool *is_taken;       /* by the position of a transaction */
-    bool *is_of_lost_row; /* likewise: its row has been deleted since, or is hidden */
-    struct claim *claims; /* in the journal's order */
+    const struct journal_entry **taker; /* by the position of a transaction; NULL if it is free */
+    bool *is_of_lost_row;               /* likewise: its row has been deleted since, or is hidden */
+    struct claim *claims;               /* in the journal's order */
     size_t claim_count;
     struct name_index first_claim;
 };
@@ -126,20 +126,25 @@ static bool claim_fits(const struct claim *claim, const struct logged_change *lo
            (fit.worst_old_value == OLD_DIFFERENT && before != claim->change->new_minutes);
 }
 
-static void find_claim(struct matcher *matcher, size_t position, struct fit fit)
+/* An entry that changes several limits of a row does so in one transaction. */
+static bool may_take(const struct matcher *matcher, size_t position, const struct claim *claim)
+{
+    return !matcher->taker[position] || matcher->taker[position] == claim->entry;
+}
+
+static void find_claims(struct matcher *matcher, size_t position, struct fit fit)
 {
     struct logged_change *logged = &matcher->logged[position];
     int32_t at = name_index_get(&matcher->first_claim, logged->transaction->holder);
-    for (; at != NO_INDEX && matcher->claims && !matcher->is_taken[position];
-         at = matcher->claims[at].next) {
+    for (; at != NO_INDEX && matcher->claims; at = matcher->claims[at].next) {
         struct claim *claim = &matcher->claims[at];
-        if (!claim_fits(claim, logged, fit))
+        if (!may_take(matcher, position, claim) || !claim_fits(claim, logged, fit))
             continue;
         /* A simulation's log, or an old recording's, makes no promise, and disputes nothing. */
         bool can_judge = matcher->log->complete_since != 0;
         *claim->verdict = (struct verdict){can_judge ? fit.agreement : AGREEMENT_UNCHECKED, logged};
         logged->is_journalled = !can_judge || fit.agreement == AGREEMENT_CONFIRMED;
-        matcher->is_taken[position] = true;
+        matcher->taker[position] = claim->entry;
     }
 }
 
@@ -148,9 +153,10 @@ static bool take_one_of_a_lost_row(struct matcher *matcher, const struct claim *
 {
     for (size_t i = 0; i < matcher->log->count; i++) {
         const struct transaction *made = &matcher->log->entries[i];
-        if (matcher->is_of_lost_row[i] && !matcher->is_taken[i] && has_same_user(claim, made) &&
+        if (matcher->is_of_lost_row[i] && may_take(matcher, i, claim) &&
+            has_same_user(claim, made) &&
             leaves_new_value_in_time(claim, made, CROSS_CHECK_SKEW_SECONDS)) {
-            matcher->is_taken[i] = true;
+            matcher->taker[i] = claim->entry;
             return true;
         }
     }
@@ -185,14 +191,15 @@ struct cross_check cross_check_of(const struct journal_entries *entries, const c
         (struct verdict **)arena_new(&check.arena, entries->count + 1, sizeof(struct verdict *));
     check.logged = arena_new(&check.arena, log->count + 1, sizeof *check.logged);
     struct matcher matcher = {.log = log, .logged = check.logged};
-    matcher.is_taken = arena_new(&check.arena, log->count + 1, sizeof(bool));
+    matcher.taker = (const struct journal_entry **)arena_new(&check.arena, log->count + 1,
+                                                             sizeof(struct journal_entry *));
     matcher.is_of_lost_row = arena_new(&check.arena, log->count + 1, sizeof(bool));
     gather_claims(&matcher, &check, cluster);
     chain_claims(&matcher);
     link_transactions(&matcher);
     for (size_t fit = 0; fit < COUNT_OF(fits); fit++) {
         for (size_t i = 0; i < log->count; i++)
-            find_claim(&matcher, i, fits[fit]);
+            find_claims(&matcher, i, fits[fit]);
     }
     judge_unmatched(&matcher);
     free(matcher.claims);

@@ -1,6 +1,6 @@
 /*
  * Holds the journal against Slurm's transaction log. Whoever can write the journal can edit it, so
- * where the two disagree, Slurm is believed. One transaction confirms one change.
+ * where the two disagree, Slurm is believed. One transaction confirms one entry.
  */
 #ifndef BUDGETTOP_CHANGE_CROSS_CHECK_H
 #define BUDGETTOP_CHANGE_CROSS_CHECK_H
