@@ -321,11 +321,11 @@ static void tell_start(struct telling *telling)
                  false);
     }
     if (diagnosis->needs_time_min)
-        add_line(
-            telling, "Loophole",
-            "only its --time-min fits the budget. Slurm starts it on that, gives it all of its "
-            "--time, and lets it run over.",
-            false);
+        add_line(telling, "Loophole",
+                 "only its --time-min fits the budget. Slurm starts it on that, and from release "
+                 "25.05.3 "
+                 "gives it all of its --time, which runs over.",
+                 false);
     if (fitting > 0 && fitting < job_tasks(diagnosis->job).count)
         add_line(telling, "Tasks",
                  arena_format(telling->arena, "the budgets have room for %s of them now",

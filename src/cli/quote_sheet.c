@@ -106,7 +106,7 @@ static void print_start(const struct quote_sheet *sheet, const struct quote *quo
     if (quote->verdict != QUOTE_REFUSED || quote->starts == QUOTE_REFUSED)
         return;
     if (quote->needs_time_min)
-        puts("  Slurm would start it by its --time-min, and let it run over the budget.");
+        puts("  Slurm would start it by its --time-min, and from 25.05.3 let it overspend.");
     else if (quote->starting_jobs < quote->jobs)
         printf("  Slurm would start %s of the jobs, and hold the rest.\n",
                text_grouped(quote->starting_jobs).text);

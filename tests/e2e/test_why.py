@@ -237,6 +237,7 @@ def test_the_jobs_pane_offers_the_raise_that_releases_a_job(cluster, console):
     screen.wait_for("1 running at $0.24 an hour")
 
 
+@pytest.mark.releases
 def test_time_min_gets_past_safe_and_everyone_says_so(cluster, budgettop):
     job = held_job(cluster, "loophole", {"loophole": "billing=5"}, "-t 1000 --time-min 10")
     assert budgettop("why", job, "--json").json()["shortfall_minutes"] == 5
@@ -244,11 +245,12 @@ def test_time_min_gets_past_safe_and_everyone_says_so(cluster, budgettop):
 
     plan = budgettop("set", "loophole", "50min", "--yes", status=0).stdout
     assert f"Let in by --time-min, and may then run over the budget: {job}" in plan
+    cluster.sbatch("--hold -A loophole -t 1")  # the backfill scheduler sleeps until a job changes
     cluster.wait_for_job(job, "RUNNING")
-    wait_for(
-        lambda: f"job {job} (ana, on loophole)" in " ".join(budgettop("doctor").stdout.split()),
-        "doctor",
-    )
+    has_all_its_time = "TimeLimit=16:40:00" in cluster.scontrol(f"show job {job}")
+    assert has_all_its_time == (cluster.release >= "25.05")
+    said = " ".join(budgettop("doctor").stdout.split())
+    assert (f"job {job} (ana, on loophole)" in said) == has_all_its_time
 
     cluster.cancel_jobs()
     request = ("-A", "loophole", "-t", "1000", "--time-min", "10")
