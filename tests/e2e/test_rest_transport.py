@@ -72,6 +72,13 @@ def test_a_reply_that_never_ends_meets_the_time_out(cluster, budgettop, relay):
     assert re.search("timed out|larger than the limit", result.stderr)
 
 
+def test_a_read_that_is_dropped_once_is_asked_again(budgettop, relay):
+    replies = [Relay.HANG_UP]
+    relay.answer = for_holders(lambda request: replies.pop() if replies else None)
+    assert "pcdefault" in budgettop("show", "--all", status=0).stdout
+    assert not replies
+
+
 def test_the_console_outlives_broken_replies(relay, console):
     screen = console(size=(160, 30))
     screen.wait_for("pcdefault")

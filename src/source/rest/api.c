@@ -274,9 +274,11 @@ enum status api_send(struct api *api, const struct api_request *request, struct 
     struct exchange exchange = {.request = request};
     enum status status = exchange_once(api, &exchange, error);
     bool may_be_token = exchange.fault == FAULT_TOKEN || exchange.fault == FAULT_DATABASE_OR_TOKEN;
+    bool has_new_token = may_be_token && token_discard(&api->token);
+    /* Under load, the slurmrestd of 22.05 now and then drops a connection. */
+    bool was_dropped = exchange.fault == FAULT_CUT && exchange.reply.status == 0;
 
-    if (may_be_token && token_discard(&api->token) && !request->body &&
-        exchange.reply.row_count == 0)
+    if ((has_new_token || was_dropped) && !request->body && exchange.reply.row_count == 0)
         status = exchange_once(api, &exchange, error);
     if (reply)
         *reply = exchange.reply;
