@@ -106,6 +106,7 @@ def test_policy_partitions_and_nodes(cluster, budgettop):
     assert snapshot["policy"] == {
         **dict.fromkeys(["is_known", "is_multifactor", "enforces_limits", "is_safe"], True),
         **dict.fromkeys(["private_usage", "allocates_cores", "allocates_memory"], True),
+        "allows_any_qos": True,
         "calc_period_seconds": 60,
         "reset_period": "yearly",
         "formula": "max_tres",

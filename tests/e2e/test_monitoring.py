@@ -30,7 +30,8 @@ def test_check_follows_the_thresholds(cluster, budgettop):
 
     cluster.kill("slurmdbd")
     try:
-        assert "science 100%; no forecast" in budgettop("check", "--days", "9", status=2).stdout
+        said = budgettop("check", "--days", "9", status=2).stdout
+        assert "science 100% (only in qos:grant); no forecast" in said
     finally:
         cluster.restart("slurmdbd")
 
@@ -63,7 +64,7 @@ def promtool(*words, text=None):
 
 
 def test_promtool_accepts_the_metrics_and_the_rules(cluster, budgettop):
-    budgettop.configure("[money]\ntres = cpu\nprice = 0.06")
+    budgettop.configure("[money]\ntres = cpu\nprice = 0.06\n[account bio]\nends = 2020-06-30")
     cluster.sacctmgr("add account odd")
     cluster.sql("""update lab_assoc_table set acct = 'o"d\\\\\\\\d' where acct = 'odd'""")
     cluster.kill("slurmctld")
@@ -85,5 +86,5 @@ def test_promtool_accepts_the_metrics_and_the_rules(cluster, budgettop):
     rules = TOP / "contrib/prometheus/budgettop.rules.yml"
     promtool("rules", str(rules))
     assert set(re.findall(r"budgettop_\w+", rules.read_text())) <= set(
-        re.findall(r"^\w+", demo, re.M)
+        re.findall(r"^\w+", demo + text, re.M)
     )
