@@ -128,7 +128,7 @@ class Trial:
     @staticmethod
     def may_weigh_nothing(scene, probe):
         """A factor under 1 can get a job of one minute past a spent budget."""
-        return "UsageFactor=0" in scene.qos_settings.get(probe.components[0][2][2:], "")
+        return "UsageFactor=0" in scene.qos_settings.get(probe.qos(), "")
 
     def check_states(self, scene, user, states, ran):
         def compare(holder, is_right):
@@ -142,10 +142,11 @@ class Trial:
         # Under `safe` the probes take room from each other.
         if states[row]["state"] == "restricted" or (any(outcomes) and not self.is_safe):
             compare(row, lambda state: (state == "restricted") == (not all(outcomes)))
-        if user != USERS[-1]:
-            return
-        went_in = {job.components[0][2][2:] for each in ran.values() for job, went in each if went}
-        compare(scene.account, lambda state: (state in STOPPED) == (not went_in))
+        # The probes spend a little, so a budget can run out between one user and the next.
+        later_users = USERS[USERS.index(user) :]
+        went_in = {job.qos() for name in later_users for job, went in ran[name] if went}
+        has_any_gone = any(went for each in ran.values() for _, went in each)
+        compare(scene.account, lambda state: not went_in if state in STOPPED else has_any_gone)
         compare(scene.parent, lambda state: not (state in STOPPED and went_in))
         for qos in scene.qos_settings:
             compare(f"qos:{qos}", lambda state: not (state in STOPPED and qos in went_in))

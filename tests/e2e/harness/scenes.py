@@ -57,6 +57,9 @@ class Job:
     def options(self, *more):
         return " : ".join(" ".join([*words, *more]) for words in self.components)
 
+    def qos(self):
+        return next(word[2:] for word in self.components[0] if word.startswith("-q"))
+
     def needs_own_nodes(self):
         return len(self.components) > 1 or "--exclusive" in self.components[0]
 
@@ -155,7 +158,10 @@ class Scene:
             job.tasks = pick.randint(2, 4)
             words.append(f"--array=1-{job.tasks}")
         elif kind == "het":
-            job.components.append(self._request(user, pick.choice([self.account, self.sibling])))
+            account = pick.choice([self.account, self.sibling])
+            job.components.append(self._request(user, account))
+            if account == self.sibling:  # or sbatch hands on the first component's QOS
+                job.components[1].append(f"-q{self.qos['pi_chem'][0]}")
         elif kind == "partitions":
             words[1] = f"-p{','.join(self.partitions)}"
         elif kind == "qos" and self.has_qos_lists:
@@ -208,7 +214,14 @@ class Stage:
             job.is_booting = job.needs_own_nodes()
             place = ["--exclude=hpc1" if job.is_booting else "--nodelist=hpc1"]
         options = " ".join([*more, job.options(*place)])
-        job.id = self.cluster.sbatch(options, user=job.user, script=script)
+        try:
+            job.id = self.cluster.sbatch(options, user=job.user, script=script)
+        except AssertionError as refusal:
+            # Newer releases refuse a heterogeneous job that is larger than a whole limit.
+            if len(job.components) == 1 or "violates accounting" not in str(refusal):
+                raise
+            del job.components[1:]
+            return self.submit(job, *more, script=script)
         return job
 
     def queue(self):
