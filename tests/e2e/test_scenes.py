@@ -18,6 +18,7 @@ SEED = int(os.environ.get("SCENE_SEED", 1))
 
 STOPPED = ("blocked", "spent")
 DEADLY = ("killed", "at_risk")
+DOOM_SECONDS = 30
 
 
 class Trial:
@@ -108,8 +109,10 @@ class Trial:
                 for scene, job, has_started in probes
                 if has_started and not self.is_safe and self.may_weigh_nothing(scene, job)
             ]
-            for job in stay:
-                self.stage.cluster.scontrol(f"update job={job.id} TimeLimit=60")
+            for job in stay:  # which may have been killed already
+                self.stage.cluster.run(
+                    "scontrol", "update", f"job={job.id}", "TimeLimit=60", check=False
+                )
             doubtful += stay
             self.stage.cancel([job for _, job, _ in probes if job not in stay])
         if doubtful:
@@ -188,7 +191,7 @@ class Trial:
                 hold = ["--hold"] * (scene.random.random() < 0.25)
                 jobs.append((scene, self.stage.submit(scene.job(), *hold)))
         before = self.stage.settle()
-        # Jobs that only a kill awaits would change the usage at a moment that nobody can tell.
+        # Jobs that `why` gives only moments would die without the plan, and change the usage.
         if not self.is_safe:
             self.stage.cancel([job for s, job in jobs if before[job.id] and self.is_doomed(job)])
         running = self.stage.queue()
@@ -200,7 +203,8 @@ class Trial:
         self.check_kills(jobs, running, plan)
 
     def is_doomed(self, job):
-        return self.ask("why", job.id)["killed_in_seconds"] == 0
+        seconds = self.ask("why", job.id)["killed_in_seconds"]
+        return seconds is not None and seconds < DOOM_SECONDS
 
     def check_release(self, scene, job, plan, tasks):
         """Slurm may split one task off an array, which the plan then names by itself."""

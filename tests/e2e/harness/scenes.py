@@ -92,9 +92,10 @@ class Scene:
         if pick.random() < 0.2:
             self.partitions[f"free{seed}"] = "TRESBillingWeights=cpu=0"
         self.limits = {}
+        self.plans = []
 
     def __str__(self):
-        return f"scene {self.seed}: {self.qos} {self.qos_settings} {self.partitions} {self.limits}"
+        return f"scene {self.seed}: {self.qos} {self.qos_settings} {self.partitions} {self.plans}"
 
     def accounting(self):
         """Lines for sacctmgr. The users are added to every scene's accounts at once."""
@@ -135,6 +136,7 @@ class Scene:
             room = pick.choice(rooms)
             changes[holder, tres] = room if room is None else usage[holder].get(tres, 0) + room
         self.limits |= changes
+        self.plans.append(changes)
         return changes
 
     def _request(self, user, account):
@@ -160,7 +162,8 @@ class Scene:
         elif kind == "het":
             account = pick.choice([self.account, self.sibling])
             job.components.append(self._request(user, account))
-            if account == self.sibling:  # or sbatch hands on the first component's QOS
+            if account == self.sibling:  # or sbatch gives one component the other's QOS
+                words[5:] = words[5:] or [f"-q{self.qos[user][0]}"]
                 job.components[1].append(f"-q{self.qos['pi_chem'][0]}")
         elif kind == "partitions":
             words[1] = f"-p{','.join(self.partitions)}"
@@ -249,12 +252,17 @@ class Stage:
             marker = self.cluster.sbatch(
                 "--nice=9999 -Apcdefault -t1 : -Apcdefault -t1", script="true"
             )
-            wait_for(lambda: self.started().get(marker), "a pass of the backfill scheduler")
+            wait_for(lambda: self._has_started(marker), "a pass of the backfill scheduler")
             started = self.started()
             del started[marker]
             if before and all(before.get(job, count) == count for job, count in started.items()):
                 return started
             before = started
+
+    def _has_started(self, marker):
+        # The backfill scheduler misses a job that comes during its pass, and sleeps until a change.
+        self.cluster.scontrol("update PartitionName=thin PriorityTier=1")
+        return self.started().get(marker)
 
     def await_kills(self):
         """Waits for the check that enforces budgets, which also ends a job at its time limit."""
