@@ -80,6 +80,11 @@ class Cluster(Daemons):
         listing = self.run("squeue", "-h", "--states=all", f"--jobs={job_id}", "--format=%T|%r")
         return Job(*_rows(listing.stdout)[0])
 
+    def end_time_now(self, job_id: str) -> None:
+        """The next check of limits then ends the job. slurmctld refuses a "now" that has passed."""
+        update = ("scontrol", "update", f"job={job_id}", "EndTime=now")
+        wait_for(lambda: self.run(*update, check=False).returncode == 0, "the job's new end")
+
     def wait_for_job(self, job_id: str, state: str, reason: Optional[str] = None) -> None:
         def arrived() -> bool:
             job = self.job(job_id)

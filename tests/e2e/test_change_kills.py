@@ -65,9 +65,7 @@ def change_all(cluster, budgettop, jobs, *flags):
     counted = cluster.usage("risky")["billing"]
     cluster.run("scancel", jobs["spender"])
     wait_for(lambda: cluster.usage("risky")["billing"] > counted, "the spender to be charged")
-    # slurmctld refuses it if the second has passed by then.
-    end = ("scontrol", "update", f"job={jobs['sentinel']}", "EndTime=now")
-    wait_for(lambda: cluster.run(*end, check=False).returncode == 0, "the sentinel's new end")
+    cluster.end_time_now(jobs["sentinel"])
     return fates
 
 

@@ -203,7 +203,10 @@ class Trial:
         self.check_kills(jobs, running, plan)
 
     def is_doomed(self, job):
-        seconds = self.ask("why", job.id)["killed_in_seconds"]
+        answer = self.budgettop("why", job.id, "--json")
+        if "is not in the queue" in answer.stderr:
+            return True
+        seconds = answer.json()["killed_in_seconds"]
         return seconds is not None and seconds < DOOM_SECONDS
 
     def check_release(self, scene, job, plan, tasks):

@@ -268,7 +268,7 @@ class Stage:
         """Waits for the check that enforces budgets, which also ends a job at its time limit."""
         marker = self.cluster.sbatch("-Apcdefault -t5")
         self.cluster.wait_for_job(marker, "RUNNING")
-        self.cluster.scontrol(f"update job={marker} EndTime=now")
+        self.cluster.end_time_now(marker)
         self.cluster.wait_for_job(marker, "TIMEOUT")
         wait_for(lambda: not self.any_in("COMPLETING"), "the killed jobs to end", 300)
 
