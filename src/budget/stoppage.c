@@ -188,7 +188,7 @@ static struct survey survey_routes(const struct snapshot *snapshot, const struct
         }
     }
     if (!open)
-        return (struct survey){first, routes.items[0]};
+        return (struct survey){first, closed ? *closed : (struct route){0}};
     if (closed && (closed < open || is_free(open)))
         return (struct survey){leaving_open(snapshot, first, closed, open), *open};
     const struct stoppage of_tres = find_stopped_tres(snapshot, holder, routes);

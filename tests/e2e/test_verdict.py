@@ -1,4 +1,4 @@
-"""A row's state says what Slurm does with its jobs, and a plan allows for jobs that bend the rules."""
+"""A row's state says what Slurm does with its jobs, and plans allow for jobs that bend rules."""
 
 import pytest
 
