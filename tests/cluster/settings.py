@@ -61,7 +61,7 @@ def merge(*texts: str) -> str:
     """Join configuration texts. A later line replaces an earlier one with the same key (for nodes
     and partitions: the same name), and `Key=` with no value removes it. A node keeps its address.
     """
-    lines = {}
+    lines: dict[str, str] = {}
     for line in filter(None, map(str.strip, "\n".join(texts).splitlines())):
         key = line.partition("=")[0].lower()
         if key in ("nodename", "partitionname"):
