@@ -6,6 +6,7 @@ import time
 
 import pytest
 from harness import tool, wait_for
+from harness.relay import need_history
 
 SLURM_CONF_LINES = "PrivateData=usage"
 PRICES = "[money]\ncurrency = USD\ntres = billing\nprice = 1\n"
@@ -86,8 +87,7 @@ ZONE_MINUTES = [0, -300, -600, -660, 660, 570, 30, -30]
 @pytest.mark.releases
 @pytest.mark.parametrize("source", ["libslurm", "rest"])
 def test_the_daily_burn_is_the_same_in_every_time_zone(cluster, month, budgettop, source):
-    if source == "rest" and cluster.release < "23.11":
-        pytest.skip("slurmrestd has no history before Slurm 23.11")
+    need_history(cluster, source)
     budgettop.use(cluster, source)
     budgettop.configure(PRICES)
     flags = ("show", "--forecast", "-aPn", "-A", "chem", "-o", "holder,tres,per_day")

@@ -125,6 +125,11 @@ def test_rest_alone_shows_the_same_accounts_and_users(cluster, budgettop):
     reference, rest = still(
         lambda: show(budgettop, cluster, "libslurm"), lambda: show(budgettop, cluster, "rest")
     )
+    # slurmrestd has no usage of a QOS, and so no state for a row whose budget is kept in one.
+    in_qos = {row["holder"] for row in reference if row["budget_in"]}
+    for row in reference + rest:
+        if row["holder"] in in_qos:
+            del row["state"], row["budget_in"]
     assert associations(rest) == associations(reference)
 
 

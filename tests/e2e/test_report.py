@@ -6,6 +6,7 @@ import time
 
 import pytest
 from harness import wait_for
+from harness.relay import need_history
 
 MONEY = "[money]\ntres = cpu\nprice = 6.0352 / 64\nsafety = 0.9\n"
 CENT_A_MINUTE = "[money]\ntres = cpu\nprice = 0.6\n"
@@ -131,8 +132,7 @@ def factors(past):
 
 
 def aim(budgettop, cluster, source):
-    if source == "rest" and cluster.release < "23.11":
-        pytest.skip("slurmrestd has no history before Slurm 23.11")
+    need_history(cluster, source)
     budgettop.use(cluster, source)
 
 

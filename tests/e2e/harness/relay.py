@@ -11,6 +11,8 @@ import threading
 import urllib.parse
 from typing import Iterable, Optional, Union
 
+import pytest
+
 # The versions of the API in each release, from the first that budgettop speaks.
 OFFERED_APIS = {
     "22.05": [38],
@@ -138,6 +140,11 @@ def skips_wordy_flags(cluster):
     headers = {"X-SLURM-USER-TOKEN": cluster.token()}
     reply = Request("GET", path, headers, None, _address(cluster.rest_url)).forward()
     return not all(row["is_default"] for row in reply.json()["associations"])
+
+
+def need_history(cluster, source):
+    if source == "rest" and (cluster.release < "23.11" or skips_wordy_flags(cluster)):
+        pytest.skip("this release of slurmrestd gives no history of usage")
 
 
 def aim(budgettop, cluster, url, settings=""):
