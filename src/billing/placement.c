@@ -121,19 +121,6 @@ static bool has_choice_of_gpus(const struct tariff *tariff, const struct node_sh
     return false;
 }
 
-static bool names_gpu_type(const struct job_request *request)
-{
-    const struct tres_list lists[] = {request->gres, request->gpus, request->gpus_per_node,
-                                      request->gpus_per_task};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        for (size_t j = 0; j < lists[i].count; j++) {
-            if (tally_is_type_of(lists[i].items[j].tres, "gres/gpu"))
-                return true;
-        }
-    }
-    return false;
-}
-
 static enum status place_on_shape(const struct allocation_site *site, const struct tariff *tariff,
                                   const struct job_request *request, struct arena *arena,
                                   struct placement *placement, struct error *error)
@@ -153,7 +140,7 @@ static enum status place_on_shape(const struct allocation_site *site, const stru
     else
         widen(placement, at_one_place(tariff, spread.tres).bill.billing,
               "Slurm may spread it over more nodes (-N fixes how many)");
-    if (!names_gpu_type(request) && has_choice_of_gpus(tariff, site->shape, usual->tres))
+    if (!request_names_gpu_type(request) && has_choice_of_gpus(tariff, site->shape, usual->tres))
         placement->caveat = "its nodes have GPUs of several prices, and the job names no type";
     if (!*placement->caveat && tres_list_count(usual->tres, "node") > site->shape->node_count)
         placement->caveat = "it needs more nodes than there are of the shape that it is priced on";

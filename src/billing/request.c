@@ -315,3 +315,16 @@ void request_free(struct job_request *request)
     arena_free(&request->arena);
     *request = (struct job_request){0};
 }
+
+bool request_names_gpu_type(const struct job_request *request)
+{
+    const struct tres_list lists[] = {request->gres, request->gpus, request->gpus_per_node,
+                                      request->gpus_per_task};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (size_t j = 0; j < lists[i].count; j++) {
+            if (tally_is_type_of(lists[i].items[j].tres, "gres/gpu"))
+                return true;
+        }
+    }
+    return false;
+}

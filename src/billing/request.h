@@ -70,4 +70,6 @@ void request_ignore(struct job_request *request, const char *what);
 /* A time limit in Slurm's spellings, rounded up to minutes; "0" and "infinite" are UNLIMITED. */
 bool request_parse_time(const char *text, uint64_t *minutes);
 
+bool request_names_gpu_type(const struct job_request *request);
+
 #endif

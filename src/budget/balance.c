@@ -151,7 +151,9 @@ struct short_text balance_standing_text(const struct balance *balance)
     case STANDING_RESTRICTED:
         return stoppage_text(&balance->stoppage);
     case STANDING_ENDED:
-        return text_short("ended; jobs still start");
+        return text_short("ended; %s", balance->stoppage.jobs == STOPS_NONE
+                                           ? "jobs still start"
+                                           : stoppage_text(&balance->stoppage).text);
     case STANDING_BLOCKED:
         return text_short("BLOCKED by %s", blocker_name(balance));
     case STANDING_SPENT:

@@ -238,7 +238,7 @@ struct forecast forecast_of(const struct ledger *ledger, const struct balance *b
     else if (burns || holder->key.kind == HOLDER_QOS)
         burn_from_period(&forecast, balance, burns);
     if (balance->limit_state != LIMIT_SET || forecast.mode == MODE_NOT_COUNTED ||
-        balance->standing == STANDING_UNSEEN)
+        balance->standing == STANDING_UNSEEN || balance->masked_by)
         return forecast;
     find_outcome(&forecast, ledger, balance);
     find_pace(&forecast, balance);

@@ -28,7 +28,7 @@ enum burn_basis {
 };
 
 enum forecast_outcome {
-    FORECAST_NONE, /* no limit, nothing counted, or figures hidden or unknown */
+    FORECAST_NONE, /* no limit that binds, nothing counted, or figures hidden or unknown */
     FORECAST_TOO_LITTLE_HISTORY,
     FORECAST_LASTS, /* to the end of its period, to the next reset, or for years */
     FORECAST_RUNS_OUT,

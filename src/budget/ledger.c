@@ -220,6 +220,14 @@ struct balance ledger_balance(const struct ledger *ledger, const struct holder *
     return balance;
 }
 
+const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,
+                                           const struct holder *holder)
+{
+    while (holder && holder->usage == KNOWLEDGE_KNOWN)
+        holder = snapshot_parent(snapshot, holder);
+    return holder;
+}
+
 struct balance ledger_shown_balance(const struct ledger *ledger, const struct balance *balance)
 {
     if (!balance->budget_in || balance->limit_state == LIMIT_SET ||

@@ -73,6 +73,9 @@ struct balance ledger_balance(const struct ledger *ledger, const struct holder *
 
 /* The figures for a table's row: those of `budget_in` for an account with none of its own. */
 struct balance ledger_shown_balance(const struct ledger *ledger, const struct balance *balance);
+/* The holder or its nearest ancestor whose usage is hidden or unknown; NULL if there is none. */
+const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,
+                                           const struct holder *holder);
 
 /* Values in the rate's unit (see rate_text). Each is invalid where there is no such figure. */
 struct ratio balance_budget(const struct balance *balance);

@@ -61,15 +61,28 @@ static void run_out_at(struct quote *quote, const struct job_limit *limit, uint6
     quote->binding_tres = limit->counter.tres;
 }
 
-static void ask_budgets(const struct snapshot *snapshot, const struct job *job, struct quote *quote,
-                        struct arena *arena)
+/* Slurm admits a job on what it asked for. The type of GPU that it gets is only charged. */
+static struct job as_asked(struct job job, const struct job_request *request, struct arena *arena)
+{
+    struct tally asked = {.arena = arena};
+    for (size_t i = 0; i < job.tres.count; i++)
+        if (request_names_gpu_type(request) ||
+            !tally_is_type_of(job.tres.items[i].tres, "gres/gpu"))
+            tally_add(&asked, job.tres.items[i].tres, job.tres.items[i].count);
+    job.tres = tally_list(&asked);
+    return job;
+}
+
+static void ask_budgets(const struct snapshot *snapshot, const struct job *job,
+                        const struct job_request *request, struct quote *quote, struct arena *arena)
 {
     if (!(snapshot->cluster.parts & PART_ACCOUNTS)) {
         quote->verdict = quote->starts = QUOTE_UNCERTAIN;
         return;
     }
     enforcement_each_limit(snapshot, job, note_limit, quote);
-    const struct applicant applicant = applicant_as_given(job, arena);
+    const struct job asked = as_asked(*job, request, arena);
+    const struct applicant applicant = applicant_as_given(&asked, arena);
     const struct ruling ruling = admission_rule(snapshot, applicant, NULL, arena);
     if (ruling.hold_count && quote->afforded_minutes >= quote->time_minutes)
         run_out_at(quote, &ruling.holds[0].limit, ruling.max_time_minutes);
@@ -150,7 +163,7 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
             ratio_multiply(quote.per_hour, ratio_of((wide_int)quote.time_minutes * quote.jobs, 60));
     quote.obstacle = find_obstacle(snapshot, partition, payer, &job, arena);
     if (*payer->account)
-        ask_budgets(snapshot, &job, &quote, arena);
+        ask_budgets(snapshot, &job, request, &quote, arena);
     if (*payer->account && *quote.obstacle) {
         quote.verdict = quote.starts = QUOTE_REFUSED;
         quote.starting_jobs = 0;

@@ -52,7 +52,7 @@ static void add_partitions(struct route_map *map, bool are_default)
             (!*partition->allow_groups || partition->is_default))
             map->by_partition[map->partition_count++] =
                 (struct route){partition, NO_INDEX, position_of_qos(map, partition->qos),
-                               smallest_job_in(snapshot, partition, &map->arena)};
+                               smallest_job_in(snapshot, partition, &map->arena), false};
     }
 }
 
@@ -67,8 +67,8 @@ struct route_map *route_map_new(const struct snapshot *snapshot)
         arena_new(&map->arena, snapshot->partition_count + 1, sizeof *map->by_partition);
     add_partitions(map, true);
     add_partitions(map, false);
-    map->anywhere =
-        (struct route){NULL, NO_INDEX, NO_INDEX, smallest_job_in(snapshot, NULL, &map->arena)};
+    map->anywhere = (struct route){NULL, NO_INDEX, NO_INDEX,
+                                   smallest_job_in(snapshot, NULL, &map->arena), false};
     return map;
 }
 
@@ -128,14 +128,18 @@ static void add_association_routes(struct route_map *map, const struct holder *a
     const struct snapshot *snapshot = map->snapshot;
     const char *usual_name = access_usual_qos(snapshot, association);
     const int32_t usual = position_of_qos(map, usual_name);
-    const bool knows_list =
-        *access_allowed_qos(snapshot, association) || snapshot->policy.allows_any_qos;
+    const char *list = access_allowed_qos(snapshot, association);
+    const bool knows_list = *list || snapshot->policy.allows_any_qos;
     if (access_allows_qos(snapshot, association, usual_name))
         add_routes_in_qos(map, association, usual, needs_partition);
-    for (size_t i = map->first_qos; knows_list && i < snapshot->holder_count; i++)
-        if ((int32_t)i != usual &&
-            access_allows_qos(snapshot, association, snapshot->holders[i].key.qos))
+    for (size_t i = map->first_qos; knows_list && i < snapshot->holder_count; i++) {
+        const char *name = snapshot->holders[i].key.qos;
+        size_t added = map->route_count;
+        if ((int32_t)i != usual && access_allows_qos(snapshot, association, name))
             add_routes_in_qos(map, association, (int32_t)i, needs_partition);
+        while (added < map->route_count)
+            map->routes[added++].is_unlisted = !text_list_has(list, name);
+    }
 }
 
 static bool is_named_in(const struct route_map *map, const struct holder *qos,

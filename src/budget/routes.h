@@ -9,6 +9,7 @@ struct route {
     int32_t job_qos;                   /* positions of holders, or NO_INDEX */
     int32_t partition_qos;
     struct tres_list smallest; /* the least that a job holds there */
+    bool is_unlisted; /* in a QOS outside the holder's list, which Slurm does not enforce */
 };
 
 /* The usual one comes first: the default QOS, in the default partition. There is at least one. */

@@ -102,21 +102,13 @@ static enum standing judge_stopped(struct balance *balance)
                : STANDING_SPENT;
 }
 
-static const struct holder *nearest_unseen(const struct snapshot *snapshot,
-                                           const struct holder *holder)
-{
-    while (holder && holder->usage == KNOWLEDGE_KNOWN)
-        holder = snapshot_parent(snapshot, holder);
-    return holder;
-}
-
 /* For a holder whose jobs no limit in view stops. */
 static enum standing judge_open(const struct ledger *ledger, struct standing_evidence evidence,
                                 struct balance *balance, enum standing worst)
 {
     const struct snapshot *snapshot = ledger->snapshot;
     const struct holder *unseen =
-        evidence.is_held_by_unseen ? nearest_unseen(snapshot, balance->holder) : NULL;
+        evidence.is_held_by_unseen ? nearest_unseen_holder(snapshot, balance->holder) : NULL;
     /* Under `safe` the job may only be too large, while others start. */
     const enum standing by_unseen = snapshot->policy.is_safe ? STANDING_LOW : STANDING_BLOCKED;
     if (unseen && by_unseen > worst) {
@@ -144,13 +136,18 @@ static enum standing judge_open(const struct ledger *ledger, struct standing_evi
     return worst == STANDING_FINE && !has_budget ? STANDING_NO_LIMIT : worst;
 }
 
-static bool has_ended(const struct ledger *ledger, const struct balance *balance)
+static bool is_past_its_period(const struct ledger *ledger, const struct holder *holder)
 {
-    const struct holder *holder = balance->budget_in ? balance->budget_in : balance->holder;
-    if (balance->limit_state != LIMIT_SET && !balance->budget_in)
-        return false;
     const int64_t ends = config_period(ledger->config, ledger->snapshot, holder).ends;
     return ends && ends <= ledger->snapshot->cluster.taken_at;
+}
+
+static bool has_ended(const struct ledger *ledger, const struct balance *balance)
+{
+    if (balance->budget_in && is_past_its_period(ledger, balance->budget_in))
+        return true;
+    return (balance->limit_state == LIMIT_SET || balance->budget_in) &&
+           is_past_its_period(ledger, balance->holder);
 }
 
 void standing_judge(const struct ledger *ledger, struct standing_evidence evidence,

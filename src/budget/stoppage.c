@@ -182,7 +182,7 @@ static struct survey survey_routes(const struct snapshot *snapshot, const struct
         const struct stoppage stoppage = stoppage_for(snapshot, route_job(snapshot, route, holder));
         if (stoppage.jobs == STOPS_NONE && (!open || (is_free(open) && !is_free(route)))) {
             open = route;
-        } else if (stoppage.jobs != STOPS_NONE && !closed) {
+        } else if (stoppage.jobs != STOPS_NONE && !closed && !(open && route->is_unlisted)) {
             closed = route;
             first = stoppage;
         }
@@ -215,15 +215,45 @@ static struct known_holder *surveyed(struct stoppages *stoppages, const struct h
     return *known;
 }
 
+static bool may_be_stopped(const struct stoppages *stoppages, const struct holder *holder)
+{
+    return stoppages->has_tight_qos || has_tight_chain(stoppages->snapshot, holder);
+}
+
+/* If every user under an account is in view and stopped: the first of its own. Otherwise NULL. */
+static const struct holder *first_of_stopped_users(struct stoppages *stoppages,
+                                                   const struct holder *account)
+{
+    const struct snapshot *snapshot = stoppages->snapshot;
+    if (account->key.kind != HOLDER_ACCOUNT || account->usage != KNOWLEDGE_KNOWN ||
+        !(snapshot->cluster.parts & PART_USERS))
+        return NULL;
+    const struct holder *first = NULL;
+    for (const struct holder *row = account + 1; row < snapshot->holders + account->subtree_end;
+         row++) {
+        if (row->key.kind != HOLDER_USER)
+            continue;
+        if (!may_be_stopped(stoppages, row) ||
+            surveyed(stoppages, row)->survey.stoppage.jobs != STOPS_ALL)
+            return NULL;
+        if (!first && snapshot_parent(snapshot, row) == account)
+            first = row;
+    }
+    return first;
+}
+
 struct stoppage stoppage_of(struct stoppages *stoppages, const struct holder *holder)
 {
     const struct snapshot *snapshot = stoppages->snapshot;
-    if (!stoppages->has_tight_qos && !has_tight_chain(snapshot, holder))
+    const struct holder *user = first_of_stopped_users(stoppages, holder);
+    if (!user && !may_be_stopped(stoppages, holder))
         return (struct stoppage){STOPS_NONE, NULL, NULL, false, NULL};
     struct known_holder *known = surveyed(stoppages, holder);
     if (known->has_subtree)
         return known->with_subtree;
     struct stoppage stoppage = known->survey.stoppage;
+    if (user)
+        return stoppage.jobs == STOPS_ALL ? stoppage : surveyed(stoppages, user)->survey.stoppage;
     for (int32_t below = snapshot_position(snapshot, holder) + 1;
          stoppage.jobs == STOPS_ALL && below < holder->subtree_end; below++) {
         const struct survey *survey = &surveyed(stoppages, &snapshot->holders[below])->survey;

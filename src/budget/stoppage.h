@@ -34,7 +34,10 @@ struct stoppages;
 struct stoppages *stoppages_new(const struct snapshot *snapshot, struct route_map *map) NEVER_NULL;
 void stoppages_free(struct stoppages *stoppages);
 
-/* An account is stopped only if every row under it is. Each holder is worked out once. */
+/*
+ * An account with users of its own is stopped when every user under it is; any other, when it and
+ * every row under it is. Each holder is worked out once.
+ */
 struct stoppage stoppage_of(struct stoppages *stoppages, const struct holder *holder);
 
 #endif

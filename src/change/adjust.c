@@ -28,6 +28,13 @@ static void note_other_bounds(struct plan *plan, const struct balance *balance,
     if (balance->masked_by && new_minutes != UNLIMITED)
         plan_add_note(plan, LINE_WARNING, "This limit stops no job: that of %s masks it.",
                       balance->masked_by->name);
+    else if (balance->budget_in && new_minutes != UNLIMITED &&
+             holder_counter(balance->budget_in, balance->rate.tres).limit_minutes != UNLIMITED)
+        plan_add_note(plan, LINE_WARNING,
+                      "Its budget is kept in %s, which masks it: jobs there pass this limit.",
+                      balance->budget_in->name);
+    if (balance->standing == STANDING_ENDED)
+        plan_add_note(plan, LINE_WARNING, "Its period has ended, but Slurm knows no end date.");
     if (balance->standing == STANDING_BLOCKED && balance_bound_elsewhere(balance) &&
         new_minutes > balance->limit_minutes)
         plan_add_note(plan, LINE_WARNING, "It stays blocked: the %s budget of %s is %s.",
@@ -53,6 +60,10 @@ static enum status adjust_one(struct plan *plan, const struct ledger *ledger, co
         return STATUS_FAILED;
     if (has_holder(plan, balance.holder))
         return STATUS_OK;
+    if (balance.budget_in && balance.limit_state == LIMIT_NONE &&
+        (plan->action == CHANGE_RAISE || plan->action == CHANGE_LOWER))
+        return fail(error, "%s keeps its budget in %s; %s that", balance.holder->name,
+                    balance.budget_in->name, change_action_word(plan->action));
     uint64_t new_minutes = 0;
     if (plan_new_limit(plan->action, &balance.rate, balance.limit_minutes, plan->amount,
                        &new_minutes, error) != STATUS_OK)

@@ -65,6 +65,15 @@ static void add_why_none_is_safe(struct page *page, const struct plan *plan)
     }
 }
 
+static bool is_any_killed_by_another(const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->effect.job_count; i++)
+        if (plan->effect.jobs[i].fate == FATE_KILLED &&
+            !text_equal(plan->effect.jobs[i].holder->name, plan->changes[0].holder))
+            return true;
+    return false;
+}
+
 static void add_way_out(struct page *page, const struct plan *plan, bool offers_tab)
 {
     struct short_text amount;
@@ -75,8 +84,10 @@ static void add_way_out(struct page *page, const struct plan *plan, bool offers_
     const struct rate *rate = &plan->changes[0].rate;
     struct ratio budget = RATIO_NONE;
     struct short_text shown = ratio_parse(amount.text, &budget) ? rate_text(rate, budget) : amount;
+    const char *whose =
+        is_any_killed_by_another(plan) ? page_text(page, " of %s", plan->changes[0].holder) : "";
     page_line(page, LINE_PLAIN,
-              page_text(page, "Lowest budget that lets them finish: %s%s", shown.text,
+              page_text(page, "Lowest budget%s that lets them finish: %s%s", whose, shown.text,
                         offers_tab ? " (Tab takes it)" : ""));
     if (!plan->snapshot->policy.is_known)
         page_line(page, LINE_DIM,

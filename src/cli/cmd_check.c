@@ -43,6 +43,7 @@ struct check {
 
     size_t budget_count;
     size_t ended_count;
+    size_t masked_count;
     size_t counts[LEVEL_COUNT];
     struct buffer named[LEVEL_COUNT];
     struct buffer performance;
@@ -119,7 +120,7 @@ static struct short_text used_text(const struct balance *balance)
 
 static struct short_text block_text(const struct balance *balance)
 {
-    if (balance->binding->key.kind == HOLDER_QOS)
+    if (balance->binding->key.kind != HOLDER_ACCOUNT)
         return text_short("is blocked by %s", balance->binding->name);
     return text_short("is blocked by an account above it");
 }
@@ -138,11 +139,13 @@ static void judge(void *context, const struct balance *balance)
         return;
 
     const struct ratio percent = balance_percent(balance);
-    check->budget_count++;
+    const bool is_masked = balance->masked_by && balance->standing < STANDING_RESTRICTED;
+    check->budget_count += !is_masked;
+    check->masked_count += is_masked;
     check->ended_count += balance->standing == STANDING_ENDED;
     if (ratio_is_valid(percent))
         add_performance(check, balance);
-    if (balance->masked_by && balance->standing < STANDING_RESTRICTED)
+    if (is_masked)
         return;
     if (reports_block)
         note(check, LEVEL_CRITICAL, balance, block_text(balance).text);
@@ -177,6 +180,8 @@ static enum level print_result(const struct check *check)
         buffer_format(&summary, "%zu budget%s under %s%%", check->budget_count,
                       text_plural(check->budget_count),
                       ratio_text_trimmed(check->warning_percent, 0, 2).text);
+    if (worst == LEVEL_OK && check->masked_count)
+        buffer_format(&summary, "; %zu masked by a QOS", check->masked_count);
     if (check->ended_count)
         buffer_format(&summary, "; %zu ended, with jobs still starting", check->ended_count);
     printf("BUDGETS %s - %s%s%s\n", levels[worst].word, buffer_text(&summary),

@@ -92,9 +92,11 @@ static void add_balance(void *context, const struct balance *balance)
                            ROUND_DOWN),
                RATIO_DECIMALS);
     const bool is_restricted = !is_blocked && balance->stoppage.jobs != STOPS_NONE;
-    if (is_blocked || !is_unseen)
+    const bool sees_all =
+        !is_unseen && !nearest_unseen_holder(metrics->ledger->snapshot, balance->holder);
+    if (is_blocked || sees_all)
         add_sample(metrics, BLOCKED, ratio_whole(is_blocked), 0);
-    if (is_restricted || !is_unseen)
+    if (is_restricted || sees_all)
         add_sample(metrics, RESTRICTED, ratio_whole(is_restricted), 0);
     if (balance->standing == STANDING_ENDED)
         add_sample(metrics, ENDED, ratio_whole(1), 0);
@@ -160,6 +162,7 @@ static enum status run_metrics(struct session *session, struct error *error)
     enum status status = selection_read(session, request, &selection, error);
     if (status != STATUS_OK)
         return status;
+    selection.has_qos_budgets = true;
 
     /* The controller's figures are worth having even while the database is away. */
     struct burn_index burns = {0};

@@ -112,6 +112,8 @@ static void print_start(const struct quote_sheet *sheet, const struct quote *quo
                text_grouped(quote->starting_jobs).text);
     else if (sheet->enforcement == ENFORCEMENT_KILLS)
         puts("  Slurm would start it, and kill it when the budget ends.");
+    else if (sheet->enforcement == ENFORCEMENT_HOLDS)
+        puts("  Slurm would start it all the same, and let it run over.");
 }
 
 static void print_budget(const struct quote_sheet *sheet, const struct quote *quote)

@@ -63,13 +63,29 @@ static bool has_several_qos(const struct snapshot *snapshot)
            snapshot->holders[snapshot->holder_count - 2].key.kind == HOLDER_QOS;
 }
 
-/* A user with a QOS list of their own may start jobs in an account that seems to be stopped. */
+static bool has_spent_qos(const struct ledger *ledger)
+{
+    const struct snapshot *snapshot = ledger->snapshot;
+    for (size_t i = snapshot->holder_count; i-- > 0 && snapshot->holders[i].key.kind == HOLDER_QOS;)
+        if (ledger_balance(ledger, &snapshot->holders[i], NULL).stoppage.jobs > STOPS_TRES)
+            return true;
+    return false;
+}
+
+/*
+ * Users with QOS lists of their own may start jobs in an account that seems to be stopped, or be
+ * stopped in one that seems open. A login message is not worth a read of every user.
+ */
 static enum status read_users_of_stopped(struct session *session, struct read_request request,
                                          struct selection *selection, struct error *error)
 {
     const struct snapshot *snapshot = selection->ledger->snapshot;
     if ((snapshot->cluster.parts & PART_USERS) || !has_several_qos(snapshot))
         return STATUS_OK;
+    if (!selection->users && has_spent_qos(selection->ledger)) {
+        request.parts |= PART_USERS;
+        return session_read(session, &request, &selection->ledger, error);
+    }
     struct buffer accounts = {0};
     int32_t stopped_end = 0;
     for (int32_t at = 0; at < (int32_t)snapshot->holder_count; at++) {

@@ -38,6 +38,8 @@ def test_check_follows_the_thresholds(cluster, budgettop):
 
 def test_what_is_hidden_is_neither_ok_nor_complete(cluster, budgettop):
     assert "chem is hidden" in budgettop("check", user="pi_chem", status=3).stdout
+    own = budgettop("metrics", "-u", "pi_chem", user="pi_chem", status=0).stdout
+    assert 'holder="chem/pi_chem"' in own and "budgettop_blocked" not in own
     statement = budgettop("report", "--json", user="pi_chem", status=0)
     assert statement.json()["sees_all"] is False and "hidden" in statement.stderr
     cluster.sacctmgr("add coordinator account=chem names=pi_chem")

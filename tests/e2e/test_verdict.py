@@ -41,6 +41,18 @@ def test_an_account_lives_by_its_only_qos(cluster, budgettop, console):
     assert row_of(budgettop, "granted", "-u", "ben")["budget_in"] == "qos:granted"
     assert row_of(budgettop, "qos:granted", "-u", "ben")["budget"] == "5.00"
 
+    assert 'holder="qos:granted"' in budgettop("metrics", "-A", "granted").stdout
+    assert "raise that" in budgettop("raise", "granted", "1", "--dry-run", status=1).stderr
+    assert "kept in qos:granted" in budgettop("set", "granted", "9", "--dry-run", status=0).stdout
+    screen = console("-A", "granted")
+    screen.wait_for("Its budget is kept in qos:granted")
+    screen.keys("=")
+    screen.wait_for("Set qos:granted")
+    screen.keys("Escape")
+    screen.wait_until_gone("Set qos:granted")
+    screen.keys("2")
+    screen.wait_for("qos:granted", "$5.00 left")
+
     cluster.set_limits("qos:granted", "billing=0")
     job = cluster.sbatch("-A granted -t 5", user="ben")
     cluster.wait_for_job(job, "PENDING", "QOSGrpBillingMinutes")
@@ -60,7 +72,8 @@ def test_a_masked_account_is_not_spent(cluster, budgettop):
     add_account(cluster, "masked", "GrpTRESMins=billing=0", "GrpTRESMins=billing=500")
     cluster.wait_for_job(cluster.sbatch("-A masked -t 5", user="ben"), "RUNNING")
     assert row_of(budgettop, "masked")["state"] == "masked"
-    budgettop("check", "-A", "masked", status=0)
+    assert "1 masked by a QOS" in budgettop("check", "-A", "masked", status=0).stdout
+    assert row_of(budgettop, "masked", "--forecast")["forecast"] != "spent"
     assert "masks it" in budgettop("raise", "masked", "1", "--dry-run", status=0).stdout
 
 
@@ -70,6 +83,28 @@ def test_a_users_own_qos_keeps_an_account_going(cluster, budgettop):
     cluster.sacctmgr("modify user ben where account=own set qos+=grant")
     cluster.wait_for_job(cluster.sbatch("-A own -q grant -t 5", user="ben"), "RUNNING")
     assert row_of(budgettop, "own")["restriction"] == "only in qos:grant"
+
+
+def test_an_account_is_blocked_by_the_qos_of_its_users(cluster, budgettop):
+    add_account(cluster, "listed", "GrpTRESMins=billing=500")
+    cluster.sacctmgr("add qos empty GrpTRESMins=billing=0")
+    cluster.sacctmgr("modify user ben where account=listed set qos=empty")
+    job = cluster.sbatch("-A listed -t 5", user="ben")
+    cluster.wait_for_job(job, "PENDING", "QOSGrpBillingMinutes")
+    assert "listed is blocked by qos:empty" in budgettop("check", "-A", "listed", status=2).stdout
+    assert (
+        budgettop("show", "-A", "listed", "-Pn", "-o", "holder,state").stdout == "listed|blocked\n"
+    )
+
+
+def test_a_typed_limit_holds_only_jobs_that_name_the_type(cluster, budgettop):
+    add_account(cluster, "typed", "GrpTRESMins=gres/gpu:titanrtx=0")
+    for gres, starts, state in (("gpu:titanrtx:1", "no", "PENDING"), ("gpu:1", "yes", "RUNNING")):
+        options = f"-A typed -p gpu --gres {gres} -t 5"
+        quote = budgettop("quote", "-u", "ben", *options.split(), "--json").json()["quotes"][0]
+        assert (quote["affordable"], quote["starts"]) == ("no", starts)
+        job = cluster.sbatch(options, user="ben")
+        cluster.wait_for_job(job, state, "AssocGrpGRESMinutes" if starts == "no" else None)
 
 
 def test_no_gpus_is_not_no_jobs(cluster, budgettop, console):
@@ -161,7 +196,7 @@ def test_a_job_that_waits_for_another_reason_may_be_doomed(cluster, budgettop):
 
 def test_a_resized_job_keeps_what_it_has_cost(cluster, budgettop, console):
     budgettop.configure("[money]\ntres = billing\nprice = 3600\n")
-    job = cluster.sbatch("-A pcdefault -N 2 --ntasks-per-node 50 -t 60")
+    job = cluster.sbatch("-A pcdefault -N 2 -c 50 -t 60")
     cluster.wait_for_job(job, "RUNNING")
 
     def cost():

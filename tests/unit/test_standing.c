@@ -94,6 +94,22 @@ static void an_account_lives_by_its_only_qos(void **state)
     assert_state("chem", "no_limit: ");
     snapshot->policy.allows_any_qos = true;
     assert_state("bio", "restricted: only in qos:normal @qos:grant");
+    assert_state("chem", "no_limit: ");
+}
+
+static void an_account_is_stopped_with_the_last_of_its_users(void **state)
+{
+    struct snapshot *snapshot = *state;
+    set_limit(snapshot, "bio", "billing", 100, 0);
+    set_limit(snapshot, "qos:grant", "billing", 0, 0);
+    holder_of(snapshot, "bio/ben")->allowed_qos = "grant";
+    assert_state("bio", "blocked: BLOCKED by qos:grant");
+    assert_state("science", "no_limit: ");
+    holder_of(snapshot, "bio/ben")->allowed_qos = "normal";
+    set_limit(snapshot, "bio/ben", "billing", 5, 5);
+    assert_state("bio", "blocked: BLOCKED by bio/ben");
+    snapshot->cluster.parts &= ~(uint32_t)PART_USERS;
+    assert_state("bio", "fine: ");
 }
 
 static void a_spent_account_is_not_stopped_where_a_qos_masks_it(void **state)
@@ -147,8 +163,16 @@ static void a_budget_past_its_end_says_so_until_it_is_spent(void **state)
     struct snapshot *snapshot = *state;
     set_limit(snapshot, "bio", "billing", 50, 10);
     assert_string_equal(state_under(ended, snapshot, "bio").text, "ended: ended; jobs still start");
+    set_limit(snapshot, "bio", "gres/gpu", 0, 0);
+    assert_string_equal(state_under(ended, snapshot, "bio").text, "ended: ended; no GPUs");
     set_limit(snapshot, "bio", "billing", 50, 50);
     assert_string_equal(state_under(ended, snapshot, "bio").text, "spent: SPENT");
+
+    set_limit(snapshot, "bio", "billing", UNLIMITED, 0);
+    set_limit(snapshot, "qos:grant", "billing", 50, 10);
+    holder_of(snapshot, "bio")->allowed_qos = "grant";
+    assert_string_equal(state_under(ended, snapshot, "bio").text,
+                        "ended: ended; no GPUs @qos:grant");
 }
 
 #define PICK(seed, choices) ((choices)[fixture_random(seed) % COUNT_OF(choices)])
@@ -212,7 +236,8 @@ static void count_job(const struct snapshot *snapshot, struct job job, uint64_t 
     const bool runs = ruling.hold_count == 0 && !enforcement_kills(snapshot, &job, NULL);
     census->admitted += runs;
     census->admitted_with_gpus += runs && gpus > 0;
-    census->smallest_refused += !runs && cpus == 1 && gpus == 0 && job.time_limit_minutes == 1;
+    census->smallest_refused += !runs && cpus == 1 && gpus == 0 && job.time_limit_minutes == 1 &&
+                                text_list_has(snapshot->holders[job.holder].allowed_qos, job.qos);
     arena_free(&arena);
 }
 
@@ -239,13 +264,22 @@ static void count_jobs_of(const struct snapshot *snapshot, const struct holder *
     }
 }
 
-static struct census census_of(const struct snapshot *snapshot, int32_t first, int32_t end)
+static struct census census_of(const struct snapshot *snapshot, const struct holder *row)
 {
     struct census census = {0};
-    for (int32_t at = first; at < end; at++)
-        for (size_t i = 0; i < snapshot->partition_count; i++)
-            count_jobs_of(snapshot, &snapshot->holders[at], &snapshot->partitions[i], &census);
+    for (size_t i = 0; i < snapshot->partition_count; i++)
+        count_jobs_of(snapshot, row, &snapshot->partitions[i], &census);
     return census;
+}
+
+/* Only users submit jobs. An account that just groups others is judged as if it had some. */
+static bool admits_no_job(const struct snapshot *snapshot, const struct holder *top)
+{
+    const bool is_group = text_list_has("root,science", top->name);
+    for (const struct holder *row = top; row < snapshot->holders + top->subtree_end; row++)
+        if ((is_group || row->key.kind == HOLDER_USER) && census_of(snapshot, row).admitted > 0)
+            return false;
+    return true;
 }
 
 static void a_row_is_stopped_exactly_when_the_rules_admit_no_job(void **state)
@@ -260,8 +294,8 @@ static void a_row_is_stopped_exactly_when_the_rules_admit_no_job(void **state)
             const struct holder *row = &snapshot->holders[at];
             const struct balance balance = ledger_balance(ledger, row, NULL);
             const enum stopped_jobs stopped = balance.stoppage.jobs;
-            const struct census own = census_of(snapshot, at, at + 1);
-            const bool admits_none = census_of(snapshot, at, row->subtree_end).admitted == 0;
+            const struct census own = census_of(snapshot, row);
+            const bool admits_none = admits_no_job(snapshot, row);
             if ((balance.standing >= STANDING_BLOCKED) != admits_none ||
                 (balance.standing == STANDING_RESTRICTED) !=
                     (stopped != STOPS_NONE && !admits_none) ||
@@ -285,6 +319,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         WITH_CLUSTER(an_account_lives_by_its_only_qos),
+        WITH_CLUSTER(an_account_is_stopped_with_the_last_of_its_users),
         WITH_CLUSTER(a_spent_account_is_not_stopped_where_a_qos_masks_it),
         WITH_CLUSTER(what_is_stopped_is_named),
         WITH_CLUSTER(under_safe_running_jobs_can_block),

@@ -379,11 +379,26 @@ static bool offer_stopping_limit(struct console *console, const char *name)
     return true;
 }
 
+/* The holder whose figures a row shows: itself, or the QOS that keeps its budget. */
+static const char *shown_holder(struct console *console, const char *name)
+{
+    struct balance own;
+    struct error unused;
+    if (!console->ledger || find_balance(console, name, NULL, &own, &unused) != STATUS_OK)
+        return name;
+    return ledger_shown_balance(console->ledger, &own).holder->name;
+}
+
 void console_begin_changes(struct console *console, enum action action, const char *const *holders,
                            size_t holder_count)
 {
-    if (action != ACTION_RAISE || holder_count != 1 || !offer_stopping_limit(console, holders[0]))
+    if (holder_count == 1 && (action == ACTION_LOWER || action == ACTION_SET)) {
+        const char *shown = shown_holder(console, holders[0]);
+        begin(console, action, &shown, 1, NULL);
+    } else if (action != ACTION_RAISE || holder_count != 1 ||
+               !offer_stopping_limit(console, holders[0])) {
         begin(console, action, holders, holder_count, NULL);
+    }
 }
 
 void console_begin_change(struct console *console, enum action action, const char *holder,

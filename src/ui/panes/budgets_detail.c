@@ -93,6 +93,9 @@ static void add_sentence(const struct console *console, const struct balance *ba
         buffer_add_text(words, "Blocked: ");
         add_stopping_limit(balance, words);
         buffer_add_text(words, ", so no job starts.");
+    } else if (balance->standing == STANDING_ENDED && balance->stoppage.jobs != STOPS_NONE) {
+        buffer_add_text(words, "Its period has ended. ");
+        add_restriction(balance, words);
     } else if (balance->standing == STANDING_ENDED) {
         buffer_add_text(words, "Its period has ended, but nothing stops its jobs: Slurm knows no "
                                "end date.");

@@ -175,7 +175,9 @@ static void update(void *state, struct console *console)
     if (!pane->holder)
         return;
     chart->console = console;
-    chart->balance = ledger_balance(ledger, pane->holder, NULL);
+    const struct balance own = ledger_balance(ledger, pane->holder, NULL);
+    chart->balance = ledger_shown_balance(ledger, &own);
+    pane->holder = chart->balance.holder;
     chart->forecast = outlook_forecast(console_outlook(console), ledger, &chart->balance);
     if (chart->balance.usage != KNOWLEDGE_KNOWN)
         return;
@@ -276,7 +278,7 @@ static bool act(void *state, struct console *console, enum action action)
     } else if (action == ACTION_VIEW) {
         pane->hides_spenders = !pane->hides_spenders;
     } else if (action == ACTION_LEFT) {
-        select_holder(console, snapshot_parent(snapshot, pane->holder));
+        select_holder(console, snapshot_parent(snapshot, console_holder(console)));
     } else if ((action == ACTION_OPEN || action == ACTION_RIGHT) && model.row_count) {
         select_holder(console, snapshot_find_holder(snapshot, row_key(pane, pane->table.selected)));
     } else {
