@@ -176,8 +176,9 @@ static void update(void *state, struct console *console)
         return;
     chart->console = console;
     const struct balance own = ledger_balance(ledger, pane->holder, NULL);
-    chart->balance = ledger_shown_balance(ledger, &own);
-    pane->holder = chart->balance.holder;
+    const struct balance shown = ledger_shown_balance(ledger, &own);
+    chart->balance = shown;
+    pane->holder = shown.holder;
     chart->forecast = outlook_forecast(console_outlook(console), ledger, &chart->balance);
     if (chart->balance.usage != KNOWLEDGE_KNOWN)
         return;
