@@ -102,12 +102,13 @@ class Trial:
         rounds = []
         doubtful = []
         for user in USERS:
+            usage = self.stage.usage()
             states, probes = self.run_probes(user)
             rounds.append((user, states, probes))
             stay = [
                 job
                 for scene, job, has_started in probes
-                if has_started and not self.is_safe and self.may_weigh_nothing(scene, job)
+                if has_started and not self.is_safe and scene.may_slip_past(job, usage)
             ]
             for job in stay:  # which may have been killed already
                 self.stage.cluster.run(
@@ -127,11 +128,6 @@ class Trial:
             }
             for user, states, _ in rounds:
                 self.check_states(scene, user, states, ran)
-
-    @staticmethod
-    def may_weigh_nothing(scene, probe):
-        """A factor under 1 can get a job of one minute past a spent budget."""
-        return "UsageFactor=0" in scene.qos_settings.get(probe.qos(), "")
 
     def check_states(self, scene, user, states, ran):
         def compare(holder, is_right):

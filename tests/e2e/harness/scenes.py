@@ -175,6 +175,16 @@ class Scene:
             words.append("--exclusive")
         return job
 
+    def may_slip_past(self, probe, usage):
+        """A factor under 1 can get a job of one minute past a budget that is spent already."""
+        holders = [self.parent, self.account, f"{self.account}/{probe.user}", f"qos:{probe.qos()}"]
+        if "QoS" in self.partitions[probe.components[0][1][2:]]:
+            holders.append(f"qos:{self.partition_qos}")
+        return "UsageFactor=0" in self.qos_settings.get(probe.qos(), "") and any(
+            holder in holders and minutes is not None and usage[holder].get(tres, 0) >= minutes
+            for (holder, tres), minutes in self.limits.items()
+        )
+
     def probes(self, user):
         """The smallest job, in every way that the user can submit one."""
         return [
