@@ -323,8 +323,7 @@ static void tell_start(struct telling *telling)
     if (diagnosis->needs_time_min)
         add_line(telling, "Loophole",
                  "only its --time-min fits the budget. Slurm starts it on that, and from release "
-                 "25.05.3 "
-                 "gives it all of its --time, which runs over.",
+                 "25.05.3 gives it all of its --time, which runs over.",
                  false);
     if (fitting > 0 && fitting < job_tasks(diagnosis->job).count)
         add_line(telling, "Tasks",

@@ -64,10 +64,11 @@ static void run_out_at(struct quote *quote, const struct job_limit *limit, uint6
 /* Slurm admits a job on what it asked for. The type of GPU that it gets is only charged. */
 static struct job as_asked(struct job job, const struct job_request *request, struct arena *arena)
 {
+    if (request_names_gpu_type(request))
+        return job;
     struct tally asked = {.arena = arena};
     for (size_t i = 0; i < job.tres.count; i++)
-        if (request_names_gpu_type(request) ||
-            !tally_is_type_of(job.tres.items[i].tres, "gres/gpu"))
+        if (!tally_is_type_of(job.tres.items[i].tres, "gres/gpu"))
             tally_add(&asked, job.tres.items[i].tres, job.tres.items[i].count);
     job.tres = tally_list(&asked);
     return job;

@@ -245,17 +245,18 @@ static const struct holder *first_of_stopped_users(struct stoppages *stoppages,
 struct stoppage stoppage_of(struct stoppages *stoppages, const struct holder *holder)
 {
     const struct snapshot *snapshot = stoppages->snapshot;
+    const int32_t position = snapshot_position(snapshot, holder);
+    if (stoppages->known[position] && stoppages->known[position]->has_subtree)
+        return stoppages->known[position]->with_subtree;
     const struct holder *user = first_of_stopped_users(stoppages, holder);
     if (!user && !may_be_stopped(stoppages, holder))
         return (struct stoppage){STOPS_NONE, NULL, NULL, false, NULL};
     struct known_holder *known = surveyed(stoppages, holder);
-    if (known->has_subtree)
-        return known->with_subtree;
     struct stoppage stoppage = known->survey.stoppage;
-    if (user)
-        return stoppage.jobs == STOPS_ALL ? stoppage : surveyed(stoppages, user)->survey.stoppage;
-    for (int32_t below = snapshot_position(snapshot, holder) + 1;
-         stoppage.jobs == STOPS_ALL && below < holder->subtree_end; below++) {
+    if (user && stoppage.jobs != STOPS_ALL)
+        stoppage = surveyed(stoppages, user)->survey.stoppage;
+    for (int32_t below = position + 1;
+         !user && stoppage.jobs == STOPS_ALL && below < holder->subtree_end; below++) {
         const struct survey *survey = &surveyed(stoppages, &snapshot->holders[below])->survey;
         if (survey->stoppage.jobs != STOPS_ALL)
             stoppage = leaving_open(snapshot, stoppage, &known->survey.way, &survey->way);
