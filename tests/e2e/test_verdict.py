@@ -75,6 +75,8 @@ def test_a_masked_account_is_not_spent(cluster, budgettop):
     assert "1 masked by a QOS" in budgettop("check", "-A", "masked", status=0).stdout
     assert row_of(budgettop, "masked", "--forecast")["forecast"] != "spent"
     assert "masks it" in budgettop("raise", "masked", "1", "--dry-run", status=0).stdout
+    unmasking = budgettop("clear", "qos:masked", "--dry-run").stdout
+    assert "Lowest budget of qos:masked that lets them finish" in unmasking
 
 
 def test_a_users_own_qos_keeps_an_account_going(cluster, budgettop):
@@ -151,6 +153,7 @@ def test_a_budget_past_its_end_says_that_nothing_stops_it(cluster, budgettop):
     cluster.wait_for_job(cluster.sbatch("-A chem -t 5"), "RUNNING")
     row = row_of(budgettop, "chem", "--forecast")
     assert (row["state"], row["forecast"]) == ("ended", "ended")
+    assert "period has ended" in budgettop("raise", "chem", "1", "--dry-run", status=0).stdout
     assert "2 ended" in budgettop("check", "-A", "chem", status=0).stdout
 
 
