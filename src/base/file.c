@@ -11,8 +11,6 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
-
 static enum status read_stream(FILE *stream, size_t max_bytes, struct buffer *content,
                                struct error *error)
 {
@@ -27,8 +25,8 @@ static enum status read_stream(FILE *stream, size_t max_bytes, struct buffer *co
     return ferror(stream) ? fail(error, "%s", strerror(errno)) : STATUS_OK;
 }
 
-enum status file_read_text(const char *path, size_t max_bytes, struct buffer *content,
-                           struct error *error)
+enum status file_read_as_it_is(const char *path, size_t max_bytes, struct buffer *content,
+                               struct error *error)
 {
     const bool is_standard_input = text_equal(path, "-");
     FILE *stream = is_standard_input ? stdin : fopen(path, "re");
@@ -42,9 +40,16 @@ enum status file_read_text(const char *path, size_t max_bytes, struct buffer *co
         buffer_free(content);
         return fail_within(error, "cannot read %s", is_standard_input ? "standard input" : path);
     }
-    if (text_starts_with(buffer_text(content), byte_order_mark))
-        buffer_consume(content, strlen(byte_order_mark));
     return STATUS_OK;
+}
+
+enum status file_read_text(const char *path, size_t max_bytes, struct buffer *content,
+                           struct error *error)
+{
+    const enum status status = file_read_as_it_is(path, max_bytes, content, error);
+    if (text_starts_with(buffer_text(content), FILE_BYTE_ORDER_MARK))
+        buffer_consume(content, strlen(FILE_BYTE_ORDER_MARK));
+    return status;
 }
 
 bool file_write_all(int descriptor, const void *bytes, size_t length)

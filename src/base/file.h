@@ -8,12 +8,17 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+#define FILE_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /*
  * Reads a text file ("-" is standard input) into the empty `content`, without a UTF-8 byte order
  * mark. Fails, leaving `content` empty, past `max_bytes` or if the file holds a NUL byte.
  */
 enum status file_read_text(const char *path, size_t max_bytes, struct buffer *content,
                            struct error *error);
+/* The same, but the mark stays. */
+enum status file_read_as_it_is(const char *path, size_t max_bytes, struct buffer *content,
+                               struct error *error);
 
 /* Readers see the old content or the new, never a part. The new file is readable by all. */
 enum status file_replace(const char *path, const char *bytes, size_t length, struct error *error);

@@ -58,7 +58,7 @@ static struct share share_of(const struct demand *demand, uint64_t tasks, uint64
 {
     const struct policy *policy = demand->site->policy;
     const struct node_shape *shape = demand->site->shape;
-    gpus = larger(gpus, tasks * tres_list_count(demand->request->gpus_per_task, GPU));
+    gpus = larger(gpus, tasks * tres_list_count(demand->request->gres_per_task, GPU));
     struct share share = {.cpus = cpus_held(demand, tasks, gpus), .gpus = gpus};
     if (!fits(shape, share))
         return share;
@@ -67,6 +67,9 @@ static struct share share_of(const struct demand *demand, uint64_t tasks, uint64
     uint64_t units = 1;
     if (demand->memory.basis == MEMORY_PER_GPU)
         units = share.gpus;
+    else if (demand->memory.basis == MEMORY_PER_CPU && !policy->allocates_cores &&
+             !policy->allocates_sockets && !demand->is_whole_nodes)
+        units = share.cpus;
     else if (demand->memory.basis == MEMORY_PER_CPU)
         units = share.cpus * usable_threads(demand) / shape_core_cpus(shape);
     share.memory_mb = policy->allocates_memory ? units * demand->memory.mb : 0;
@@ -76,7 +79,7 @@ static struct share share_of(const struct demand *demand, uint64_t tasks, uint64
 /* Of `gpus` in all, the most that one node holds, and so on down. */
 static uint64_t gpus_on_node(const struct demand *demand, uint64_t node)
 {
-    if (demand->request->gpus_per_task.count > 0)
+    if (tres_list_count(demand->request->gres_per_task, GPU) > 0)
         return 0;
     return demand->gpus / demand->nodes + (node < demand->gpus % demand->nodes);
 }
@@ -86,6 +89,9 @@ static uint64_t most_tasks_on_node(const struct demand *demand)
     uint64_t low = 0;
     uint64_t high = smaller(first_set(demand->request->tasks_per_node, demand->tasks),
                             demand->site->shape->cpus);
+    if (demand->request->tasks_per_socket > 0)
+        high = smaller(high,
+                       demand->request->tasks_per_socket * larger(demand->site->shape->sockets, 1));
     while (low < high) {
         uint64_t tasks = high - (high - low) / 2;
         if (fits(demand->site->shape, share_of(demand, tasks, gpus_on_node(demand, 0))))
@@ -97,25 +103,21 @@ static uint64_t most_tasks_on_node(const struct demand *demand)
 }
 
 /* The first generic resource of which the nodes have too few; NULL if there is none. */
-static const char *missing_gres(const struct demand *demand)
+static const char *missing_gres(const struct demand *demand, struct tres_list named)
 {
-    const struct job_request *request = demand->request;
-    const struct tres_list lists[] = {request->gres, request->gpus, request->gpus_per_node,
-                                      request->gpus_per_task};
-    for (size_t i = 0; i < COUNT_OF(lists); i++) {
-        for (size_t j = 0; j < lists[i].count; j++) {
-            const char *tres = lists[i].items[j].tres;
-            if (demand_gres(demand, tres) >
-                demand->nodes * tres_list_count(demand->site->shape->gres, tres))
-                return tres;
-        }
+    for (size_t i = 0; i < named.count; i++) {
+        const char *tres = named.items[i].tres;
+        if (demand_gres(demand, tres) >
+            demand->nodes * tres_list_count(demand->site->shape->gres, tres))
+            return tres;
     }
     return NULL;
 }
 
-static bool is_possible(const struct demand *demand)
+static bool is_possible(const struct demand *demand, struct tres_list named)
 {
-    return !missing_gres(demand) && most_tasks_on_node(demand) * demand->nodes >= demand->tasks;
+    return !missing_gres(demand, named) &&
+           most_tasks_on_node(demand) * demand->nodes >= demand->tasks;
 }
 
 /* Each node gets a task and what else fits on that task's cores; the rest fill nodes in turn. */
@@ -173,9 +175,15 @@ static const char *doubt_of(const struct demand *demand)
     if (cpus_of_gpus > 0 && demand->tasks * demand->cpus_per_task > cpus_of_gpus)
         return "releases of Slurm differ: newer ones refuse more tasks than its GPUs bring CPUs";
     const struct job_request *request = demand->request;
-    if (request->gpus_per_task.count > 0 && request->tasks == 0 && request->tasks_per_node == 0 &&
+    if (request->gres_per_task.count > 0 && request->tasks == 0 && request->tasks_per_node == 0 &&
         demand->tasks > demand->nodes)
         return "releases of Slurm differ: older ones start one task a node, whatever its GPUs";
+    if (!*demand->site->release && demand->site->partition->has_zero_default_mem &&
+        demand->memory.mb == 0)
+        return "releases of Slurm differ: from 25.05 a partition's DefMemPerCPU=0 is passed over";
+    if (request->tasks_per_socket > 0 && demand->nodes > larger(request->min_nodes, 1) &&
+        request->tasks_per_node == 0)
+        return "releases of Slurm differ: older ones add no nodes for --ntasks-per-socket";
     if (demand->is_whole_nodes)
         return "";
     if (request->tasks > 1 && request->tasks_per_node * demand->nodes > request->tasks)
@@ -199,6 +207,19 @@ static const char *doubt_of(const struct demand *demand)
     return "";
 }
 
+/* A type of GPU that the job does not name is only charged, unless it comes with whole nodes. */
+static struct tres_list as_admitted(const struct demand *demand, struct tres_list given,
+                                    struct arena *arena)
+{
+    struct tally tally = {.arena = arena};
+    for (size_t i = 0; i < given.count; i++) {
+        const struct tres_count *item = &given.items[i];
+        const bool is_by_name = !demand->is_whole_nodes && tally_is_type_of(item->tres, GPU);
+        tally_add(&tally, item->tres, is_by_name ? demand_gres(demand, item->tres) : item->count);
+    }
+    return tally_list(&tally);
+}
+
 static struct allocation allocate(const struct demand *demand, struct arena *arena)
 {
     struct share total = add_shares(demand);
@@ -208,7 +229,9 @@ static struct allocation allocate(const struct demand *demand, struct arena *are
     tally_add(&tally, "node", demand->nodes);
     add_gres(demand, total.gpus, &tally);
     tally_add_list(&tally, demand->request->licenses, 1);
-    return (struct allocation){tally_list(&tally), doubt_of(demand)};
+    tally_add_list(&tally, demand->request->licenses_per_task, demand->tasks);
+    const struct tres_list given = tally_list(&tally);
+    return (struct allocation){given, as_admitted(demand, given, arena), doubt_of(demand)};
 }
 
 /* Without -N, a job may be spread as far as one task, or one of its --gpus, to a node. */
@@ -221,9 +244,9 @@ static uint64_t most_nodes(const struct job_request *request)
     return first_set(request->tasks, larger(tres_list_count(request->gpus, GPU), 1));
 }
 
-static enum status explain(const struct demand *demand, struct error *error)
+static enum status explain(const struct demand *demand, struct tres_list named, struct error *error)
 {
-    const char *gres = missing_gres(demand);
+    const char *gres = missing_gres(demand, named);
     if (gres && tres_list_count(demand->site->shape->gres, gres) == 0)
         return fail(error, "its nodes have no %s", gres);
     return fail(error, "it does not fit on %" PRIu64 " node%s of %s", demand->nodes,
@@ -242,13 +265,14 @@ enum status allocation_make(const struct allocation_site *site, const struct job
     if (gpus < fewest)
         return fail(error, "it asks for fewer GPUs than nodes");
     uint64_t most = smaller(smaller(most_nodes(request), gpus), site->node_count);
+    const struct tres_list named = request_all_gres(request, arena);
     for (uint64_t i = 0; fewest + i <= most; i++) {
         struct demand demand = demand_on(site, request, is_spread ? most - i : fewest + i);
-        if (is_possible(&demand)) {
+        if (is_possible(&demand, named)) {
             *allocation = allocate(&demand, arena);
             return STATUS_OK;
         }
     }
     struct demand widest = demand_on(site, request, most);
-    return explain(&widest, error);
+    return explain(&widest, named, error);
 }

@@ -6,11 +6,13 @@
 #include "billing/shape.h"
 
 struct allocation {
-    struct tres_list tres; /* as in AllocTRES, without billing */
-    const char *doubt;     /* why Slurm may give it other CPUs; else "" */
+    struct tres_list tres;  /* as in AllocTRES, without billing */
+    struct tres_list asked; /* the same as limits see it, which know no type of GPU that it gets */
+    const char *doubt;      /* why Slurm may give it other CPUs; else "" */
 };
 
 struct allocation_site {
+    const char *release; /* of Slurm; "" if it is not known */
     const struct policy *policy;
     const struct partition *partition;
     const struct node_shape *shape;

@@ -30,22 +30,20 @@ struct reader {
 static enum status read_text(struct reader *reader, const char *text, const char *path,
                              struct error *error);
 
-/* Adds one line of the file without its comment. Says whether the next line continues it. */
+/* Adds one line of the file without its comment and escapes. Says whether the next line continues
+ * it. */
 static bool add_physical_line(struct buffer *line, const char *text, size_t length)
 {
-    size_t start = line->length;
     for (size_t i = 0; i < length && text[i] != '#'; i++) {
-        if (text[i] == '\\' && i + 1 < length && text[i + 1] == '#')
+        if (text[i] == '\\') {
+            const size_t next = i + 1 + strspn(text + i + 1, " \t");
+            if (next >= length || (text[next] == '#' && next > i + 1))
+                return true;
             i++;
+        }
         buffer_add_char(line, text[i]);
     }
-    size_t end = line->length;
-    while (end > start && isspace((unsigned char)line->bytes[end - 1]))
-        end--;
-    bool continues = end > start && line->bytes[end - 1] == '\\';
-    if (continues)
-        buffer_truncate(line, end - 1);
-    return continues;
+    return false;
 }
 
 static const char *part_of(const char *text, size_t length, struct arena *arena)
@@ -62,15 +60,18 @@ static enum status read_pair(const char **cursor, struct arena *arena, struct co
            key[key_length] == '.')
         key_length++;
     const char *equals = key + key_length + strspn(key + key_length, BLANKS);
+    equals += *equals && strchr("+-*/", *equals);
     if (key_length == 0 || *equals != '=')
         return fail(error, "expected Key=Value at '%.40s'", key);
 
     const char *value = equals + 1 + strspn(equals + 1, BLANKS);
-    bool is_quoted = *value == '"';
+    const char *closing = *value == '"' ? strchr(value + 1, '"') : NULL;
+    if (*value == '"' && !closing)
+        return fail(error, "a quote is not closed in '%.40s'", key);
+    /* To Slurm, quotes that do not hold the whole value are a part of it: "a","b". */
+    const bool is_quoted = closing && (!closing[1] || strchr(BLANKS, closing[1]));
     value += is_quoted;
     size_t length = strcspn(value, is_quoted ? "\"" : BLANKS);
-    if (is_quoted && !value[length])
-        return fail(error, "a quote is not closed in '%.40s'", key);
     *pair = (struct conf_pair){part_of(key, key_length, arena), part_of(value, length, arena)};
     *cursor = value + length + is_quoted;
     *cursor += strspn(*cursor, BLANKS);

@@ -1,26 +1,38 @@
 #include "billing/demand.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/counts.h"
 
 #define GPU "gres/gpu"
 
+/* The sockets that a job is taken to hold on a node: those named, or more if its CPUs need more. */
+static uint64_t sockets_held(const struct demand *demand)
+{
+    const struct node_shape *shape = demand->site->shape;
+    const uint64_t sockets = larger(shape->sockets, 1);
+    const uint64_t cpus = divide_up(demand->tasks, demand->nodes) * demand->cpus_per_task;
+    return smaller(sockets, larger(demand->request->sockets_per_node,
+                                   divide_up(cpus, larger(shape->cpus / sockets, 1))));
+}
+
 uint64_t demand_gres(const struct demand *demand, const char *tres)
 {
     const struct job_request *request = demand->request;
-    uint64_t on_each_node =
-        larger(tres_list_count(request->gres, tres), tres_list_count(request->gpus_per_node, tres));
+    uint64_t on_each_node = larger(
+        larger(tres_list_count(request->gres, tres), tres_list_count(request->gpus_per_node, tres)),
+        tres_list_count(request->gpus_per_socket, tres) * sockets_held(demand));
     return larger(tres_list_count(request->gpus, tres),
                   larger(on_each_node * demand->nodes,
-                         tres_list_count(request->gpus_per_task, tres) * demand->tasks));
+                         tres_list_count(request->gres_per_task, tres) * demand->tasks));
 }
 
 static void count_tasks(struct demand *demand)
 {
     const struct job_request *request = demand->request;
     uint64_t gpus = demand_gres(demand, GPU);
-    uint64_t gpus_per_task = tres_list_count(request->gpus_per_task, GPU);
+    uint64_t gpus_per_task = tres_list_count(request->gres_per_task, GPU);
     if (request->tasks > 0)
         demand->tasks = request->tasks;
     else if (request->tasks_per_node > 0)
@@ -36,19 +48,18 @@ static void count_tasks(struct demand *demand)
         demand->gpus = larger(demand->gpus, divide_up(demand->tasks, request->tasks_per_gpu));
 }
 
-/* With no default at all, a job gets all of each node's memory. */
-static struct memory_request default_memory(const struct allocation_site *site)
+struct memory_request demand_default_memory(const struct allocation_site *site)
 {
-    const struct memory_request defaults[] = {
-        {MEMORY_PER_NODE, site->partition->default_mem_per_node_mb},
-        {MEMORY_PER_CPU, site->partition->default_mem_per_cpu_mb},
-        {MEMORY_PER_CPU, site->policy->default_mem_per_cpu_mb},
-    };
-    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
-        if (defaults[i].mb > 0)
-            return defaults[i];
-    }
-    return (struct memory_request){MEMORY_PER_NODE, site->policy->default_mem_per_node_mb};
+    const struct partition *partition = site->partition;
+    const struct policy *policy = site->policy;
+    const bool obeys_zero = !*site->release || strcmp(site->release, "25.05") < 0;
+    if (partition->default_mem_per_node_mb > 0)
+        return (struct memory_request){MEMORY_PER_NODE, partition->default_mem_per_node_mb};
+    if (partition->default_mem_per_cpu_mb > 0 || (partition->has_zero_default_mem && obeys_zero))
+        return (struct memory_request){MEMORY_PER_CPU, partition->default_mem_per_cpu_mb};
+    if (policy->default_mem_per_cpu_mb > 0 || policy->has_zero_default_mem)
+        return (struct memory_request){MEMORY_PER_CPU, policy->default_mem_per_cpu_mb};
+    return (struct memory_request){MEMORY_PER_NODE, policy->default_mem_per_node_mb};
 }
 
 static void choose_memory(struct demand *demand)
@@ -60,7 +71,7 @@ static void choose_memory(struct demand *demand)
     if (asked.basis == MEMORY_DEFAULT && per_gpu_mb > 0)
         asked = (struct memory_request){MEMORY_PER_GPU, per_gpu_mb};
     bool applies = asked.basis == MEMORY_PER_GPU ? demand->gpus > 0 : asked.basis != MEMORY_DEFAULT;
-    demand->memory = applies ? asked : default_memory(site);
+    demand->memory = applies ? asked : demand_default_memory(site);
     if (demand->memory.basis == MEMORY_PER_NODE && demand->memory.mb == 0)
         demand->memory.mb = site->shape->memory_mb;
 }
@@ -91,8 +102,9 @@ static struct memory_request judged_memory(const struct allocation_site *site,
                                            const struct job_request *request)
 {
     struct memory_request memory =
-        asks_for_memory(request) ? request->memory : default_memory(site);
-    memory.mb = first_set(memory.mb, site->shape->memory_mb);
+        asks_for_memory(request) ? request->memory : demand_default_memory(site);
+    if (memory.basis == MEMORY_PER_NODE)
+        memory.mb = first_set(memory.mb, site->shape->memory_mb);
     return memory;
 }
 
@@ -129,7 +141,7 @@ static void obey_memory_limit(struct demand *demand)
     const struct job_request *request = demand->request;
     const struct memory_request limit = memory_limit(demand->site);
     const struct memory_request asked = judged_memory(demand->site, request);
-    if (limit.basis != MEMORY_PER_CPU)
+    if (limit.basis != MEMORY_PER_CPU || asked.mb == 0)
         return;
     uint64_t cpus = divide_up(asked.mb, limit.mb);
     if (asked.basis == MEMORY_PER_CPU) {
@@ -144,11 +156,14 @@ static void obey_memory_limit(struct demand *demand)
         return;
     demand->min_cpus_per_node = cpus;
     demand->has_cpus_for_memory = true;
-    if (request->tasks_per_node > 0)
+    if (request->tasks_per_node > 0) {
         demand->cpus_per_task = divide_up(cpus, tasks_per_node);
-    else if (request->tasks > 0)
-        demand->cpus_per_task = larger(
-            demand->cpus_per_task, divide_up(cpus * larger(request->min_nodes, 1), request->tasks));
+    } else if (request->tasks > 0) {
+        const uint64_t nodes = larger(request->min_nodes, 1);
+        const uint64_t wider = divide_up(cpus * nodes, request->tasks);
+        if (nodes == 1 || wider * divide_up(request->tasks, nodes) <= demand->site->shape->cpus)
+            demand->cpus_per_task = larger(demand->cpus_per_task, wider);
+    }
 }
 
 struct demand demand_on(const struct allocation_site *site, const struct job_request *request,

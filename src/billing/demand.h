@@ -21,6 +21,8 @@ struct demand {
 /* Borrows the site and the request. */
 struct demand demand_on(const struct allocation_site *site, const struct job_request *request,
                         uint64_t nodes);
+/* Of a job that names none. 0 MB is all of a node, but for a CPU it is none. */
+struct memory_request demand_default_memory(const struct allocation_site *site);
 /* Fails if MaxMemPerNode holds the job back. Slurm judges by the partition's first node. */
 enum status demand_check_memory(const struct allocation_site *site,
                                 const struct job_request *request, struct error *error);

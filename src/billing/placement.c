@@ -12,11 +12,13 @@ struct host_set {
     struct arena *arena;
 };
 
-/* What -C, -w and -x ask of a node. */
+/* What -C, -w, -x and their like ask of a node. */
 struct node_choice {
     const char *constraint; /* NULL if there is none, or it is too intricate to follow */
     struct host_set wanted;
     struct host_set excluded;
+    uint64_t sockets;
+    uint64_t cores_per_socket;
     uint64_t wanted_count; /* 0 if other nodes may join those of -w */
 };
 
@@ -52,6 +54,7 @@ static bool admits(const void *context, const struct node *node)
     const struct node_choice *choice = context;
     return (choice->wanted_count == 0 ||
             name_index_get(&choice->wanted.names, node->name) != NO_INDEX) &&
+           node->sockets >= choice->sockets && node->cores_per_socket >= choice->cores_per_socket &&
            name_index_get(&choice->excluded.names, node->name) == NO_INDEX &&
            (!choice->constraint || meets_constraint(node->features, choice->constraint));
 }
@@ -64,9 +67,13 @@ static enum status choose_shapes(const struct snapshot *snapshot, const struct t
     *shapes = tariff->shapes;
     if (shapes->count == 0)
         return fail(error, "it has no nodes");
-    if (!request->constraint && !request->node_list && !request->excluded_nodes)
+    if (!request->constraint && !request->node_list && !request->excluded_nodes &&
+        request->sockets_per_node == 0 && request->cores_per_socket == 0)
         return STATUS_OK;
-    struct node_choice choice = {.wanted.arena = arena, .excluded.arena = arena};
+    struct node_choice choice = {.wanted.arena = arena,
+                                 .excluded.arena = arena,
+                                 .sockets = request->sockets_per_node,
+                                 .cores_per_socket = request->cores_per_socket};
     if (request->constraint && is_plain_constraint(request->constraint))
         choice.constraint = request->constraint;
     enum status status = STATUS_OK;
@@ -89,7 +96,16 @@ static enum status choose_shapes(const struct snapshot *snapshot, const struct t
 static struct placement at_one_place(const struct tariff *tariff, struct tres_list allocated)
 {
     struct bill bill = formula_bill(tariff->formula, &tariff->weights, allocated);
-    return (struct placement){allocated, bill, bill.billing, bill.billing, ""};
+    return (struct placement){allocated, bill, {0}, bill.billing, bill.billing, ""};
+}
+
+static struct tres_list with_billing(const struct tariff *tariff, struct tres_list tres,
+                                     struct arena *arena)
+{
+    struct tally tally = {.arena = arena};
+    tally_add_list(&tally, tres, 1);
+    tally_add(&tally, "billing", at_one_place(tariff, tres).bill.billing);
+    return tally_list(&tally);
 }
 
 static void widen(struct placement *placement, uint64_t billing, const char *caveat)
@@ -121,6 +137,23 @@ static bool has_choice_of_gpus(const struct tariff *tariff, const struct node_sh
     return false;
 }
 
+/* --sockets-per-node only chooses nodes: the tasks may land on fewer sockets, or more. */
+static void widen_over_sockets(const struct allocation_site *site, const struct tariff *tariff,
+                               const struct job_request *request, struct arena *arena,
+                               struct placement *placement)
+{
+    const uint64_t extremes[] = {1, site->shape->sockets};
+    for (size_t i = 0; i < COUNT_OF(extremes); i++) {
+        struct job_request other = *request;
+        struct allocation allocation;
+        struct error error;
+        other.sockets_per_node = extremes[i];
+        if (allocation_make(site, &other, false, arena, &allocation, &error) == STATUS_OK)
+            widen(placement, at_one_place(tariff, allocation.tres).bill.billing,
+                  "Slurm gives GPUs for each socket that its tasks land on");
+    }
+}
+
 static enum status place_on_shape(const struct allocation_site *site, const struct tariff *tariff,
                                   const struct job_request *request, struct arena *arena,
                                   struct placement *placement, struct error *error)
@@ -134,6 +167,9 @@ static enum status place_on_shape(const struct allocation_site *site, const stru
     const bool has_range = request->max_nodes > request->min_nodes;
     const struct allocation *usual = has_range ? &spread : &packed;
     *placement = at_one_place(tariff, usual->tres);
+    placement->asked = with_billing(tariff, usual->asked, arena);
+    if (request->gpus_per_socket.count > 0)
+        widen_over_sockets(site, tariff, request, arena, placement);
     if (has_range)
         widen(placement, at_one_place(tariff, packed.tres).bill.billing,
               "Slurm gives it fewer nodes if no more are free");
@@ -182,8 +218,8 @@ enum status placement_find(const struct snapshot *snapshot, const struct tariff 
     struct shape_list shapes;
     if (choose_shapes(snapshot, tariff, &narrowed, arena, &shapes, error) != STATUS_OK)
         return STATUS_FAILED;
-    struct allocation_site site = {&snapshot->policy, tariff->partition, tariff->shapes.items,
-                                   shapes_total(shapes, arena).node_count};
+    struct allocation_site site = {snapshot->cluster.release, &snapshot->policy, tariff->partition,
+                                   tariff->shapes.items, shapes_total(shapes, arena).node_count};
     if (demand_check_memory(&site, &narrowed, error) != STATUS_OK)
         return STATUS_FAILED;
     /* A job may span shapes, so each is tried as if all the nodes were like it. */
@@ -231,5 +267,6 @@ enum status placement_given(const struct tariff *tariff, struct tres_list alloca
     if (tres_list_count(allocated, "node") == 0)
         tally_add(&tally, "node", 1);
     *placement = at_one_place(tariff, tally_list(&tally));
+    placement->asked = with_billing(tariff, placement->allocated, arena);
     return check_range(placement, error);
 }

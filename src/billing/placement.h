@@ -10,6 +10,7 @@ struct placement {
      */
     struct tres_list allocated;
     struct bill bill;
+    struct tres_list asked; /* what limits admit it on, with the billing of that */
     /* Over every shape, packed or spread over as many nodes as the request allows. */
     uint64_t lowest_billing;
     uint64_t highest_billing;

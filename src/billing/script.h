@@ -6,8 +6,12 @@
 
 #define SCRIPT_MAX_BYTES ((size_t)16 << 20)
 
-/* Each adds to `request`. Like sbatch, the first stops at the first command. */
+/*
+ * Adds to `request`, which the caller then finishes. Like sbatch, it stops at the first command,
+ * and fails for what sbatch refuses.
+ */
 enum status script_parse(const char *text, struct job_request *request, struct error *error);
+/* Fills a zeroed request, and finishes it. */
 enum status script_parse_options(const char *line, struct job_request *request,
                                  struct error *error);
 

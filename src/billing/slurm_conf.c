@@ -63,6 +63,13 @@ static enum status read_per_cpu_mb(const struct conf_values *values, const char 
                : conf_count(values, key, CONF_MAX_MEMORY_MB, mb, error);
 }
 
+static bool has_zero_default_mem(const struct conf_values *values)
+{
+    uint64_t mb = 0;
+    return !*conf_text(values, "DefMemPerNode") &&
+           text_to_count(conf_text(values, "DefMemPerCPU"), &mb) && mb == 0;
+}
+
 /* Slurm would not start with these, and to pass over them would price the wrong cluster. */
 static enum status check_keys(const struct conf_line *line, struct error *error)
 {
@@ -108,6 +115,7 @@ static enum status read_cluster(const struct conf_lines *lines, struct snapshot 
                                                             : FORMULA_SUM;
     policy->priority_weight_tres = arena_text(arena, conf_text(&values, "PriorityWeightTRES"));
     read_selection(&values, policy);
+    policy->has_zero_default_mem = has_zero_default_mem(&values);
     const uint64_t most = CONF_MAX_MEMORY_MB;
     if (read_per_cpu_mb(&values, "DefMemPerCPU", "DefMemPerNode", &policy->default_mem_per_cpu_mb,
                         error) ||
@@ -149,6 +157,7 @@ static enum status fill_partition(const struct conf_values *values, struct arena
     partition->is_exclusive =
         text_equal_caseless(conf_text(values, "OverSubscribe"), "EXCLUSIVE") ||
         text_list_has("node,topo", conf_text(values, "Exclusive"));
+    partition->has_zero_default_mem = has_zero_default_mem(values);
     partition->max_time_minutes = UNLIMITED;
     const uint64_t most = CONF_MAX_MEMORY_MB;
     if (conf_minutes(values, "MaxTime", &partition->max_time_minutes, error) ||

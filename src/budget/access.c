@@ -42,20 +42,20 @@ bool access_admits_qos(const struct partition *partition, const char *qos)
 
 const char *access_allowed_qos(const struct snapshot *snapshot, const struct holder *association)
 {
-    while (association && !*association->allowed_qos)
+    while (association && !*association->settings.allowed_qos)
         association = snapshot_parent(snapshot, association);
-    return association ? association->allowed_qos : "";
+    return association ? association->settings.allowed_qos : "";
 }
 
 const char *access_usual_qos(const struct snapshot *snapshot, const struct holder *association)
 {
     const char *allowed = access_allowed_qos(snapshot, association);
-    if (*association->default_qos)
-        return association->default_qos;
+    if (*association->settings.default_qos)
+        return association->settings.default_qos;
     if (*allowed && !strchr(allowed, ','))
         return allowed;
     const struct holder *root = snapshot_find_holder(snapshot, "root");
-    return root && *root->default_qos ? root->default_qos : "normal";
+    return root && *root->settings.default_qos ? root->settings.default_qos : "normal";
 }
 
 bool access_allows_qos(const struct snapshot *snapshot, const struct holder *association,

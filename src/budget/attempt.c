@@ -30,6 +30,15 @@ static struct tres_list gpus_of(struct tres_list list, uint64_t divisor, struct 
     return (struct tres_list){items, kept};
 }
 
+static struct tres_list with_gpus_of(struct tres_list list, struct tres_list other,
+                                     struct arena *arena)
+{
+    const struct tres_list gpus = gpus_of(other, 1, arena);
+    for (size_t i = 0; i < gpus.count; i++)
+        list = with_count(list, gpus.items[i].tres, gpus.items[i].count, arena);
+    return list;
+}
+
 /* Memory that is the default for the job's CPUs is taken to be the default. */
 static struct memory_request memory_of(const struct policy *policy,
                                        const struct partition *partition, const struct job *job,
@@ -106,18 +115,11 @@ static bool round_up(const struct snapshot *snapshot, const struct tariff *tarif
         for (size_t i = 0; i < COUNT_OF(rounded); i++)
             *tres = with_count(*tres, rounded[i], tres_list_count(placement.allocated, rounded[i]),
                                arena);
-        for (size_t i = 0; i < request.gpus_per_node.count; i++) {
-            const struct tres_count *gpus = &request.gpus_per_node.items[i];
-            *tres = with_count(*tres, gpus->tres, gpus->count * nodes, arena);
-        }
     }
+    *tres = with_gpus_of(*tres, placement.asked, arena);
     if (tariff->shapes.count == 1 && request.max_nodes == request.min_nodes)
         attempt->least_tres = *tres;
-    attempt->held_tres = *tres;
-    const struct tres_list gpus = gpus_of(placement.allocated, 1, arena);
-    for (size_t i = 0; i < gpus.count; i++)
-        attempt->held_tres =
-            with_count(attempt->held_tres, gpus.items[i].tres, gpus.items[i].count, arena);
+    attempt->held_tres = with_gpus_of(*tres, placement.allocated, arena);
     return true;
 }
 

@@ -12,7 +12,7 @@
 struct attempt {
     struct job job;              /* in one partition and QOS, on the dearest nodes that fit */
     struct tres_list least_tres; /* what it may come to on other nodes, if they differ */
-    struct tres_list held_tres;  /* once started: whole nodes bring all their GPUs */
+    struct tres_list held_tres;  /* once started, when its GPUs have a type */
     uint64_t max_time_minutes;   /* the partition's own, or UNLIMITED */
 };
 

@@ -31,10 +31,13 @@ static const char *limit_command(const struct examination *exam, const struct ho
     return text;
 }
 
-static bool can_run_in(const struct snapshot *snapshot, const struct holder *holder,
-                       const char *qos)
+static bool can_spend_in(const struct snapshot *snapshot, const struct holder *holder,
+                         const struct holder *qos_holder)
 {
-    if (text_list_has(holder->allowed_qos, qos) || text_equal(holder->default_qos, qos))
+    /* A job's own free QOS spends nothing, but Slurm takes no UsageFactor from a partition's. */
+    const char *qos = qos_holder->key.qos;
+    if (!holder_is_free_qos(qos_holder) && (text_list_has(holder->settings.allowed_qos, qos) ||
+                                            text_equal(holder->settings.default_qos, qos)))
         return true;
     for (size_t i = 0; i < snapshot->partition_count; i++)
         if (text_equal(snapshot->partitions[i].qos, qos) &&
@@ -43,7 +46,7 @@ static bool can_run_in(const struct snapshot *snapshot, const struct holder *hol
     return false;
 }
 
-/* By position: whether jobs that count for the holder can run in the QOS. */
+/* By position: whether jobs that are charged to the holder can run in the QOS. */
 static const bool *holders_reaching(const struct examination *exam, const struct holder *qos,
                                     struct arena *scratch)
 {
@@ -51,8 +54,8 @@ static const bool *holders_reaching(const struct examination *exam, const struct
     bool *reaches = arena_new(scratch, snapshot->holder_count, sizeof *reaches);
     for (size_t i = snapshot->holder_count; i-- > 0;) {
         const struct holder *holder = &snapshot->holders[i];
-        reaches[i] = holder->key.kind != HOLDER_QOS &&
-                     (reaches[i] || can_run_in(snapshot, holder, qos->key.qos));
+        reaches[i] =
+            holder->key.kind != HOLDER_QOS && (reaches[i] || can_spend_in(snapshot, holder, qos));
         if (reaches[i] && holder->parent != NO_INDEX)
             reaches[holder->parent] = true;
     }

@@ -31,7 +31,8 @@ static void examine_counting(const struct policy *policy, struct findings *findi
 
 static bool is_grant(const struct holder *holder)
 {
-    return holder->key.kind == HOLDER_QOS && holder->no_decay && holder_has_limit(holder);
+    return holder->key.kind == HOLDER_QOS && holder->no_decay && holder_has_limit(holder) &&
+           !holder_is_free_qos(holder);
 }
 
 /* A site that keeps all its budgets in NoDecay QOS can leave decay on for fair share. */
@@ -40,7 +41,7 @@ static bool has_only_grants(const struct snapshot *snapshot)
     bool has_grant = false;
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        if (holder_has_limit(holder) && !is_grant(holder))
+        if (holder_has_limit(holder) && !is_grant(holder) && !holder_is_free_qos(holder))
             return false;
         has_grant = has_grant || is_grant(holder);
     }

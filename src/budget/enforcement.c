@@ -6,8 +6,8 @@
 /* Slurm multiplies by this in place of a missing time limit. */
 #define INFINITE_TIME_MINUTES UINT32_MAX
 
-static void qos_in_order(const struct snapshot *snapshot, const struct job *job,
-                         const struct holder **first, const struct holder **second)
+void enforcement_qos_in_order(const struct snapshot *snapshot, const struct job *job,
+                              const struct holder **first, const struct holder **second)
 {
     const struct holder *of_job = snapshot_holder_at(snapshot, job->job_qos);
     const struct holder *of_partition = snapshot_holder_at(snapshot, job->partition_qos);
@@ -28,7 +28,7 @@ const struct holder *enforcement_mask(const struct snapshot *snapshot, const str
 {
     const struct holder *first = NULL;
     const struct holder *second = NULL;
-    qos_in_order(snapshot, job, &first, &second);
+    enforcement_qos_in_order(snapshot, job, &first, &second);
     if (has_limit_on(first, tres))
         return first;
     return has_limit_on(second, tres) ? second : NULL;
@@ -60,7 +60,7 @@ void enforcement_each_limit(const struct snapshot *snapshot, const struct job *j
                             job_limit_visitor visit, void *context)
 {
     const struct holder *qos[2];
-    qos_in_order(snapshot, job, &qos[0], &qos[1]);
+    enforcement_qos_in_order(snapshot, job, &qos[0], &qos[1]);
     struct limit_walk walk = {job, visit, context, {NULL, NULL}};
     for (size_t i = 0; i < COUNT_OF(qos); i++) {
         if (!visit_limits_of(&walk, qos[i]))
@@ -93,9 +93,16 @@ bool enforcement_sees_all(const struct snapshot *snapshot, const struct job *job
            is_seen(snapshot_holder_at(snapshot, job->partition_qos));
 }
 
-static uint64_t weighed_time(uint64_t time_limit_minutes, double factor)
+double enforcement_checked_factor(const struct snapshot *snapshot, const struct job *job)
 {
-    const double minutes = fmin((double)time_limit_minutes, INFINITE_TIME_MINUTES);
+    const struct holder *qos = snapshot_holder_at(snapshot, job->job_qos);
+    return qos && qos->usage_factor_safe ? enforcement_usage_factor(snapshot, job) : 1;
+}
+
+uint64_t enforcement_checked_minutes(const struct snapshot *snapshot, const struct job *job)
+{
+    const double factor = enforcement_checked_factor(snapshot, job);
+    const double minutes = fmin((double)job->time_limit_minutes, INFINITE_TIME_MINUTES);
     if (minutes == INFINITE_TIME_MINUTES && factor >= 1)
         return INFINITE_TIME_MINUTES;
     return (uint64_t)fmin(minutes * factor, INFINITE_TIME_MINUTES);
@@ -114,10 +121,8 @@ bool enforcement_holds(const struct snapshot *snapshot, const struct job *job,
     if (policy->is_known && !policy->enforces_limits)
         return false;
     const bool is_safe = policy->is_known && policy->is_safe;
-    const struct holder *qos = snapshot_holder_at(snapshot, job->job_qos);
     const double usage_factor = enforcement_usage_factor(snapshot, job);
-    const uint64_t time_minutes =
-        weighed_time(job->time_limit_minutes, qos && qos->usage_factor_safe ? usage_factor : 1);
+    const uint64_t time_minutes = enforcement_checked_minutes(snapshot, job);
     const wide_int requested = (wide_int)limit->job_count * time_minutes;
 
     const bool counts = usage_factor > 0 && limit->holder->usage == KNOWLEDGE_KNOWN;

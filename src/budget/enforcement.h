@@ -28,12 +28,19 @@ typedef bool (*job_limit_visitor)(void *context, const struct job_limit *limit);
 void enforcement_each_limit(const struct snapshot *snapshot, const struct job *job,
                             job_limit_visitor visit, void *context);
 
+/* The partition's QOS and the job's, in the order that their limits apply. Either may be NULL. */
+void enforcement_qos_in_order(const struct snapshot *snapshot, const struct job *job,
+                              const struct holder **first, const struct holder **second);
 /* The job's QOS whose limit on `tres` masks the associations'; NULL if neither has one. */
 const struct holder *enforcement_mask(const struct snapshot *snapshot, const struct job *job,
                                       const char *tres);
 
 /* The UsageFactor of the job's QOS, by which its usage is scaled for every holder. */
 double enforcement_usage_factor(const struct snapshot *snapshot, const struct job *job);
+/* What Slurm scales the job's time by when it checks limits: 1 without UsageFactorSafe. */
+double enforcement_checked_factor(const struct snapshot *snapshot, const struct job *job);
+/* The job's time limit, so scaled. */
+uint64_t enforcement_checked_minutes(const struct snapshot *snapshot, const struct job *job);
 
 /* False if a limit that may apply to the job, or the usage under one, is hidden or unknown. */
 bool enforcement_sees_all(const struct snapshot *snapshot, const struct job *job);

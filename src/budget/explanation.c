@@ -123,6 +123,26 @@ static const char *headline(const struct telling *telling)
                         *diagnosis->job->reason ? diagnosis->job->reason : "None");
 }
 
+/* Without UsageFactorSafe, what must fit the limit is not what the job is charged. */
+static void add_request(const struct telling *telling, const struct shortfall *shortfall,
+                        struct buffer *text)
+{
+    const struct job *job = &telling->diagnosis->attempt;
+    const double factor = enforcement_usage_factor(telling->snapshot, job);
+    const struct short_text amount = whole_text(telling, shortfall, shortfall->asked_minutes);
+    if (telling->diagnosis->component_count > 1)
+        buffer_format(text, "; its components ask for %s", amount.text);
+    else if (factor == enforcement_checked_factor(telling->snapshot, job))
+        buffer_format(text, "; this job asks for %s", amount.text);
+    else if (factor == 0)
+        buffer_format(text,
+                      "; this job is free, but Slurm starts it only if its full price, %s, "
+                      "fits the limit",
+                      amount.text);
+    else
+        buffer_format(text, "; Slurm checks this job as %s, without its UsageFactor", amount.text);
+}
+
 static void tell_figures(struct telling *telling, const struct shortfall *shortfall)
 {
     const struct counter *counter = &shortfall->limit.counter;
@@ -147,10 +167,7 @@ static void tell_figures(struct telling *telling, const struct shortfall *shortf
         buffer_format(&text, "; running jobs may use %s",
                       whole_text(telling, shortfall, promised).text);
     if (shortfall->asked_minutes && shortfall->asked_minutes != UNLIMITED)
-        buffer_format(&text, "; %s for %s",
-                      telling->diagnosis->component_count > 1 ? "its components ask"
-                                                              : "this job asks",
-                      whole_text(telling, shortfall, shortfall->asked_minutes).text);
+        add_request(telling, shortfall, &text);
     add_built(telling, shortfall->limit.holder->name, &text, false);
 }
 
@@ -215,6 +232,19 @@ static void tell_shortening(struct telling *telling)
     text_add_shell_word(&text, diagnosis->job->label);
     buffer_format(&text, " TimeLimit=%" PRIu64, diagnosis->max_time_minutes);
     add_built(telling, "To shorten it", &text, true);
+}
+
+static void tell_free_qos(struct telling *telling)
+{
+    const struct diagnosis *diagnosis = telling->diagnosis;
+    if (!diagnosis->free_qos)
+        return;
+    struct buffer text = {0};
+    buffer_add_text(&text, "scontrol update JobId=");
+    text_add_shell_word(&text, diagnosis->job->label);
+    buffer_add_text(&text, " QOS=");
+    text_add_shell_word(&text, diagnosis->free_qos);
+    add_built(telling, "To run it free", &text, true);
 }
 
 static void tell_cost(struct telling *telling)
@@ -355,6 +385,7 @@ struct explanation explanation_of(const struct ledger *ledger, struct diagnosis 
     if (diagnosis->cause != CAUSE_NONE && diagnosis->cause != CAUSE_OTHER)
         add_line(&telling, "Slurm says", diagnosis->job->reason, false);
     tell_shortening(&telling);
+    tell_free_qos(&telling);
     for (size_t i = 0; i < told; i++)
         tell_raise(&telling, &diagnosis->shortfalls[i], i == 0);
     return telling.result;

@@ -38,10 +38,10 @@ static void find_mode(struct forecast *forecast, const struct policy *policy,
 /* The database knows nothing of UsageFactor. The default QOS is the best guess at it. */
 static double usual_usage_factor(const struct snapshot *snapshot, const struct holder *holder)
 {
-    if (!*holder->default_qos)
+    if (!*holder->settings.default_qos)
         return 1;
     const struct holder *qos =
-        snapshot_find_holder(snapshot, text_short("qos:%s", holder->default_qos).text);
+        snapshot_find_holder(snapshot, text_short("qos:%s", holder->settings.default_qos).text);
     return qos && isfinite(qos->usage_factor) && qos->usage_factor >= 0 ? qos->usage_factor : 1;
 }
 

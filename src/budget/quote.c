@@ -3,21 +3,24 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/counts.h"
 #include "billing/tally.h"
 #include "budget/access.h"
 #include "budget/admission.h"
+#include "budget/free_qos.h"
+#include "budget/time_limits.h"
 
-static uint64_t time_limit(const struct partition *partition, const struct job_request *request)
+static uint64_t time_limit(const struct snapshot *snapshot, const struct partition *partition,
+                           const struct job_request *request, const struct job *job)
 {
+    const uint64_t most = time_limits_of_partition(snapshot, partition, job);
+    const uint64_t minutes = request->time_minutes > 0
+                                 ? request->time_minutes
+                                 : time_limits_default(snapshot, partition, job);
     /* With --time-min, a time that the partition does not allow is cut to what it does. */
-    if (request->time_min_minutes > 0 && request->time_min_minutes <= partition->max_time_minutes &&
-        request->time_minutes > partition->max_time_minutes)
-        return partition->max_time_minutes;
-    if (request->time_minutes > 0)
-        return request->time_minutes;
-    if (partition->default_time_minutes > 0)
-        return partition->default_time_minutes;
-    return partition->max_time_minutes > 0 ? partition->max_time_minutes : UNLIMITED;
+    return request->time_min_minutes > 0 && request->time_min_minutes <= most
+               ? smaller(minutes, most)
+               : minutes;
 }
 
 /* Without an account, that of the user's associations if they all agree. */
@@ -61,29 +64,15 @@ static void run_out_at(struct quote *quote, const struct job_limit *limit, uint6
     quote->binding_tres = limit->counter.tres;
 }
 
-/* Slurm admits a job on what it asked for. The type of GPU that it gets is only charged. */
-static struct job as_asked(struct job job, const struct job_request *request, struct arena *arena)
-{
-    if (request_names_gpu_type(request))
-        return job;
-    struct tally asked = {.arena = arena};
-    for (size_t i = 0; i < job.tres.count; i++)
-        if (!tally_is_type_of(job.tres.items[i].tres, "gres/gpu"))
-            tally_add(&asked, job.tres.items[i].tres, job.tres.items[i].count);
-    job.tres = tally_list(&asked);
-    return job;
-}
-
 static void ask_budgets(const struct snapshot *snapshot, const struct job *job,
-                        const struct job_request *request, struct quote *quote, struct arena *arena)
+                        const struct job *asked, struct quote *quote, struct arena *arena)
 {
     if (!(snapshot->cluster.parts & PART_ACCOUNTS)) {
         quote->verdict = quote->starts = QUOTE_UNCERTAIN;
         return;
     }
     enforcement_each_limit(snapshot, job, note_limit, quote);
-    const struct job asked = as_asked(*job, request, arena);
-    const struct applicant applicant = applicant_as_given(&asked, arena);
+    const struct applicant applicant = applicant_as_given(asked, arena);
     const struct ruling ruling = admission_rule(snapshot, applicant, NULL, arena);
     if (ruling.hold_count && quote->afforded_minutes >= quote->time_minutes)
         run_out_at(quote, &ruling.holds[0].limit, ruling.max_time_minutes);
@@ -94,12 +83,25 @@ static void ask_budgets(const struct snapshot *snapshot, const struct job *job,
     if (!ruling.hold_count && enforcement_kills(snapshot, &started, &cause))
         run_out_at(quote, &cause, 0);
 
-    const enum quote_verdict if_clear = ruling.sees_all ? QUOTE_AFFORDED : QUOTE_UNCERTAIN;
+    const struct holder *row = snapshot_holder_at(snapshot, job->holder);
+    const enum quote_verdict if_clear =
+        ruling.sees_all && row && !row->settings.are_unknown ? QUOTE_AFFORDED : QUOTE_UNCERTAIN;
     const bool is_short = ruling.hold_count || quote->afforded_minutes < quote->time_minutes;
     quote->verdict = is_short ? QUOTE_REFUSED : if_clear;
     quote->starts = ruling.hold_count ? QUOTE_REFUSED : if_clear;
-    quote->starting_jobs = admission_fewest_tasks(snapshot, applicant, quote->jobs, NULL);
+    quote->starting_jobs = smaller(admission_fewest_tasks(snapshot, applicant, quote->jobs, NULL),
+                                   time_limits_fitting_jobs(snapshot, asked));
     quote->needs_time_min = ruling.needs_time_min;
+}
+
+static const char *outsider_text(const struct snapshot *snapshot, const struct holder *account,
+                                 const char *user, struct arena *arena)
+{
+    return arena_format(arena,
+                        snapshot_account_has_user(snapshot, account, user)
+                            ? "%s is in account %s only for other partitions"
+                            : "%s is not in account %s",
+                        user, account->key.account);
 }
 
 static const char *find_obstacle(const struct snapshot *snapshot, const struct partition *partition,
@@ -109,17 +111,14 @@ static const char *find_obstacle(const struct snapshot *snapshot, const struct p
     const struct holder *row = snapshot_holder_at(snapshot, job->holder);
     const bool is_seen = row && row->usage == KNOWLEDGE_KNOWN;
     if (*payer->user && is_seen && row->key.kind != HOLDER_USER)
-        return arena_format(arena, "%s is not in account %s", job->user, job->account);
+        return outsider_text(snapshot, row, job->user, arena);
     if (is_seen && !access_allows_qos(snapshot, row, job->qos))
         return arena_format(arena, "%s may not use QOS %s", row->name, job->qos);
     if (*job->account && !access_admits_account(snapshot, partition, job->account))
         return arena_format(arena, "the partition does not admit account %s", job->account);
     if ((*payer->qos || is_seen) && !access_admits_qos(partition, job->qos))
         return arena_format(arena, "the partition does not admit QOS %s", job->qos);
-    if (partition->max_time_minutes > 0 && job->time_limit_minutes > partition->max_time_minutes)
-        return arena_format(arena, "the partition's MaxTime is %s",
-                            quote_time_text(partition->max_time_minutes).text);
-    return "";
+    return time_limits_obstacle(snapshot, partition, job, arena);
 }
 
 struct quote quote_make(const struct snapshot *snapshot, const struct partition *partition,
@@ -128,7 +127,6 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
 {
     struct quote quote = {
         .placement = *placement,
-        .time_minutes = time_limit(partition, request),
         .jobs = request->array_tasks > 0 ? request->array_tasks : 1,
         .afforded_minutes = UNLIMITED,
     };
@@ -144,7 +142,6 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
         .qos = payer->qos,
         .phase = PHASE_PENDING,
         .reason = "",
-        .time_limit_minutes = quote.time_minutes,
         .time_min_minutes = request->time_min_minutes,
         .tres = tally_list(&tres),
     };
@@ -153,6 +150,10 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
         job.qos = default_qos(snapshot, &job);
         snapshot_link_job(snapshot, &job, partition->name);
     }
+    struct job asked = job;
+    asked.tres = placement->asked;
+    quote.time_minutes = time_limit(snapshot, partition, request, &asked);
+    job.time_limit_minutes = asked.time_limit_minutes = quote.time_minutes;
     quote.qos = job.qos;
     quote.usage_factor = enforcement_usage_factor(snapshot, &job);
 
@@ -162,9 +163,13 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
     if (quote.time_minutes != UNLIMITED)
         quote.cost =
             ratio_multiply(quote.per_hour, ratio_of((wide_int)quote.time_minutes * quote.jobs, 60));
-    quote.obstacle = find_obstacle(snapshot, partition, payer, &job, arena);
+    quote.obstacle = find_obstacle(snapshot, partition, payer, &asked, arena);
     if (*payer->account)
-        ask_budgets(snapshot, &job, request, &quote, arena);
+        ask_budgets(snapshot, &job, &asked, &quote, arena);
+    if (quote.verdict == QUOTE_REFUSED && !*quote.obstacle) {
+        job.time_limit_minutes = request->time_minutes;
+        quote.free_qos = free_qos_for(snapshot, &job);
+    }
     if (*payer->account && *quote.obstacle) {
         quote.verdict = quote.starts = QUOTE_REFUSED;
         quote.starting_jobs = 0;

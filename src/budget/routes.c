@@ -181,8 +181,8 @@ static bool has_same_routes(const struct snapshot *snapshot, const struct holder
                             const struct holder *right)
 {
     return left == right || (text_equal(left->key.account, right->key.account) &&
-                             text_equal(left->allowed_qos, right->allowed_qos) &&
-                             text_equal(left->default_qos, right->default_qos) &&
+                             text_equal(left->settings.allowed_qos, right->settings.allowed_qos) &&
+                             text_equal(left->settings.default_qos, right->settings.default_qos) &&
                              is_plain(snapshot, left) && is_plain(snapshot, right));
 }
 

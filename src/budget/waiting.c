@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "budget/free_qos.h"
 #include "budget/runway.h"
 
 struct inquiry {
@@ -214,6 +215,9 @@ struct diagnosis diagnosis_of(const struct ledger *ledger, const struct job *job
     if (diagnosis.shortfall_count)
         qsort(diagnosis.shortfalls, diagnosis.shortfall_count, sizeof *diagnosis.shortfalls,
               compare_shortfalls);
+    if (job->phase == PHASE_PENDING && components.count == 1 &&
+        (diagnosis.shortfall_count || diagnosis.cause == CAUSE_UNSEEN_BUDGET))
+        diagnosis.free_qos = free_qos_for(snapshot, &diagnosis.attempt);
     if (diagnosis.cause == CAUSE_UNSEEN_BUDGET)
         diagnosis.unseen_tres = tres_of_reason(&diagnosis.attempt);
     return diagnosis;

@@ -43,6 +43,7 @@ struct diagnosis {
     uint64_t fitting_tasks;    /* of a pending array: how many fit now; else UNLIMITED */
     bool sees_all;             /* if not, further limits may apply */
     uint64_t max_time_minutes; /* that the limits in view let start now; or UNLIMITED */
+    const char *free_qos;      /* for a job that a budget holds: where it runs free; or NULL */
     const char *unseen_tres;   /* for CAUSE_UNSEEN_BUDGET; else, or if it cannot be told, NULL */
     struct arena arena;
 };

@@ -1,7 +1,9 @@
 #include <pwd.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "billing/sbatch_options.h"
 #include "billing/script.h"
 #include "cli/quote_sheet.h"
 #include "cli/weighing.h"
@@ -9,17 +11,11 @@
 static enum status read_script(const char *path, struct job_request *request, struct error *error)
 {
     struct buffer content = {0};
-    enum status status = file_read_text(path, SCRIPT_MAX_BYTES, &content, error);
+    enum status status = file_read_as_it_is(path, SCRIPT_MAX_BYTES, &content, error);
     if (status == STATUS_OK && script_parse(buffer_text(&content), request, error) != STATUS_OK)
         status = fail_within(error, "%s", path);
     buffer_free(&content);
     return status;
-}
-
-static bool is_sbatch_option(const char *name)
-{
-    const char *known = request_option_of_prefix(name);
-    return known && text_equal(known, name);
 }
 
 static enum status read_request(const struct session *session, struct job_request *request,
@@ -28,18 +24,41 @@ static enum status read_request(const struct session *session, struct job_reques
     const char *script = session_operand(session, 0);
     if (script && read_script(script, request, error) != STATUS_OK)
         return STATUS_FAILED;
-    request_override(request);
+    sbatch_options_override(request);
+    /* The environment is this user's, and says nothing of another's jobs or of a given allocation.
+     */
+    if (!session_has(session, "user") && !session_has(session, "alloc") &&
+        sbatch_options_of_environment(request, error) != STATUS_OK)
+        return STATUS_FAILED;
+    sbatch_options_override(request);
     for (size_t i = 0; i < session->arguments.flag_count; i++) {
         const struct given_flag *given = &session->arguments.flags[i];
         const char *name = given->flag->name;
-        if (!is_sbatch_option(name))
+        const struct sbatch_option *option = sbatch_option_of_name(name);
+        if (!option)
             continue;
         if (session_has(session, "alloc") &&
             !text_list_has("partition,account,qos,time,time-min,array", name))
             return fail_usage(error, "--alloc is the whole allocation, so --%s has no part", name);
-        if (request_set(request, name, given->value, error) != STATUS_OK)
+        if (sbatch_option_set(option, given->value, request, error) != STATUS_OK)
             return STATUS_USAGE;
     }
+    if (request_finish(request, error) != STATUS_OK)
+        return script ? fail_within(error, "%s", script) : STATUS_USAGE;
+    if (session_has(session, "alloc"))
+        request->unpriced.count = 0;
+    return STATUS_OK;
+}
+
+static enum status check_cluster(const struct cluster_facts *cluster, struct job_request *request,
+                                 struct error *error)
+{
+    if (request->newest_option && *cluster->release &&
+        strcmp(cluster->release, request->newest_option_release) < 0)
+        return fail(error, "the sbatch of Slurm %s refuses --%s, which came with %s",
+                    cluster->release, request->newest_option, request->newest_option_release);
+    if (request->clusters && !text_equal_caseless(request->clusters, cluster->name))
+        request_remark(request, &request->unpriced, "--clusters may send it to another cluster");
     return STATUS_OK;
 }
 
@@ -71,16 +90,20 @@ static void keep_default_partition(struct weighing *weighing)
 static const char *usual_user(const struct weighing *weighing)
 {
     const struct snapshot *snapshot = weighing->snapshot;
-    const struct holder *account = weighing->account;
-    if (!account || snapshot->viewer.role == ROLE_USER)
-        return snapshot->viewer.user;
-    for (int32_t at = snapshot_position(snapshot, account); at < account->subtree_end; at++) {
-        const struct holder_key *key = &snapshot->holders[at].key;
-        if (text_equal(key->account, account->key.account) &&
-            text_equal(key->user, snapshot->viewer.user))
-            return snapshot->viewer.user;
-    }
-    return "";
+    const bool is_for_others =
+        weighing->account && snapshot->viewer.role != ROLE_USER &&
+        !snapshot_account_has_user(snapshot, weighing->account, snapshot->viewer.user);
+    return is_for_others ? "" : snapshot->viewer.user;
+}
+
+/* Someone whose account is root is pricing a job for others. */
+static void take_default_account(const struct session *session, struct weighing *weighing)
+{
+    const struct snapshot *snapshot = weighing->snapshot;
+    const struct holder *account = snapshot_default_account(
+        snapshot, session_value_or(session, "user", snapshot->viewer.user));
+    if (account && !holder_is_root(account))
+        weighing->account = account;
 }
 
 static struct quote_payer payer_of(const struct session *session, const struct weighing *weighing,
@@ -144,14 +167,17 @@ static enum status quote_each(struct session *session, struct weighing *weighing
     struct arena *arena = &weighing->arena;
     struct quote_sheet sheet = {.request = request,
                                 .payer = payer_of(session, weighing, request),
+                                .has_accounts = weighing->snapshot->cluster.parts & PART_ACCOUNTS,
                                 .count = weighing->partition_count,
                                 .enforcement = policy_enforcement(&weighing->snapshot->policy)};
     sheet.rows = arena_new(arena, sheet.count + 1, sizeof *sheet.rows);
     error_format(error, "the cluster has no partitions");
-    bool has_any = false;
+    bool has_any = request->unpriced.count > 0;
     for (size_t i = 0; i < sheet.count; i++) {
         struct quote_row *row = &sheet.rows[i];
         row->partition = weighing->partitions[i];
+        if (request->unpriced.count > 0)
+            continue;
         struct tariff tariff = tariff_for(session, weighing, row->partition);
         struct placement placement;
         if (place(session, weighing, &tariff, request, &placement, error) != STATUS_OK) {
@@ -162,6 +188,7 @@ static enum status quote_each(struct session *session, struct weighing *weighing
         }
         row->quote = quote_make(weighing->snapshot, row->partition, request, &placement,
                                 &sheet.payer, arena);
+        row->is_weighted = *tariff.partition->billing_weights;
         has_any = true;
     }
     return has_any ? quote_sheet_print(session, &sheet, error) : STATUS_FAILED;
@@ -190,8 +217,12 @@ static enum status quote(struct session *session, struct job_request *request,
     status = weighing_open(session, wanted, weighing, error);
     if (status == STATUS_OK)
         status = check_qos(weighing, request->qos, error);
+    if (status == STATUS_OK)
+        status = check_cluster(&weighing->snapshot->cluster, request, error);
     if (status != STATUS_OK)
         return status;
+    if (!request->account)
+        take_default_account(session, weighing);
     if (!request->partitions)
         keep_default_partition(weighing);
     return quote_each(session, weighing, request, error);
@@ -209,7 +240,7 @@ static enum status run(struct session *session, struct error *error)
 
 static const struct flag flags[] = {
     {"partition", 'p', "NAMES", "a quote for each of these partitions"},
-    {"account", 'A', "ACCOUNT", "at its price, and whether its budgets afford the job"},
+    {"account", 'A', "ACCOUNT", "at its price and within its budgets; else the user's default"},
     {"qos", 'q', "QOS", "with its UsageFactor and its budget"},
     {"user", 'u', "USER", "as if this user submitted it"},
     {"time", 't', "TIME", "the time limit, for the worst case"},
@@ -217,11 +248,14 @@ static const struct flag flags[] = {
     {"nodes", 'N', "N[-M]", "nodes; this and what follows are as in sbatch"},
     {"ntasks", 'n', "N", "tasks"},
     {"ntasks-per-node", 0, "N", "tasks on each node"},
+    {"ntasks-per-socket", 0, "N", "at most so many tasks on each socket"},
     {"ntasks-per-core", 0, "N", "tasks on each core"},
     {"ntasks-per-gpu", 0, "N", "tasks for each GPU"},
     {"cpus-per-task", 'c', "N", "CPUs for each task"},
     {"cpus-per-gpu", 0, "N", "CPUs for each GPU"},
     {"mincpus", 0, "N", "at least so many CPUs on each node"},
+    {"sockets-per-node", 0, "N", "only nodes with so many sockets"},
+    {"cores-per-socket", 0, "N", "only nodes with so many cores on a socket"},
     {"threads-per-core", 0, "N", "threads used on each core"},
     {"hint", 0, "HINT", "nomultithread uses one thread of each core"},
     {"mem", 0, "SIZE", "memory on each node; 0 is all of it"},
@@ -230,7 +264,9 @@ static const struct flag flags[] = {
     {"gres", 0, "LIST", "generic resources on each node, such as gpu:a100:2"},
     {"gpus", 'G', "[TYPE:]N", "GPUs in all"},
     {"gpus-per-node", 0, "[TYPE:]N", "GPUs on each node"},
+    {"gpus-per-socket", 0, "[TYPE:]N", "GPUs for each socket"},
     {"gpus-per-task", 0, "[TYPE:]N", "GPUs for each task"},
+    {"tres-per-task", 0, "LIST", "for each task, such as cpu=4,gres/gpu=1"},
     {"licenses", 'L', "LIST", "licences, such as matlab:2"},
     {"exclusive", 0, NULL, "whole nodes"},
     {"constraint", 'C', "FEATURES", "only nodes with these features"},

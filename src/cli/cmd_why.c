@@ -153,6 +153,7 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
                 diagnosis->would_be_killed ? ends_in_seconds : UNLIMITED);
     json_put_flag(json, "needs_time_min", diagnosis->needs_time_min);
     put_minutes(json, "fitting_tasks", diagnosis->fitting_tasks);
+    json_put_text(json, "free_qos", diagnosis->free_qos);
     json_put_flag(json, "sees_all_limits", diagnosis->sees_all);
     put_value(json, "per_hour", &cost->rate, cost->per_hour);
     put_value(json, "cost_so_far", &cost->rate, cost->so_far);

@@ -1,6 +1,7 @@
 #include "cli/quote_sheet.h"
 
 #include "budget/prices.h"
+#include "cli/paragraph.h"
 #include "cli/weighing.h"
 
 enum {
@@ -24,6 +25,7 @@ enum {
     OBSTACLE,
     STARTS,
     STARTING_JOBS,
+    FREE_QOS,
 };
 
 #define DETAIL (COLUMN_RIGHT | COLUMN_NOT_TABLE)
@@ -51,6 +53,13 @@ static const struct column columns[] = {
     [OBSTACLE] = {"obstacle", "OBSTACLE", COLUMN_NOT_TABLE, NULL},
     [STARTS] = {"starts", "STARTS", JSON_ONLY, NULL},
     [STARTING_JOBS] = {"starting_jobs", "STARTING", COLUMN_RIGHT | JSON_ONLY, NULL},
+    [FREE_QOS] = {"free_qos", "FREE QOS", JSON_ONLY, NULL},
+};
+
+/* Slurm's other limits, which can still hold a job that is affordable. */
+static const char *const limits_not_asked[] = {
+    "GrpTRES",   "MaxTRES", "MinTRES",        "GrpJobs",  "MaxJobs",  "GrpSubmit",
+    "MaxSubmit", "GrpWall", "MaxTRESRunMins", "MaxNodes", "MinNodes", "MaxArraySize",
 };
 
 static void list_text(struct listing *listing, size_t column, const char *text)
@@ -98,12 +107,15 @@ static void list_quote(struct listing *listing, const struct quote *quote,
     list_text(listing, STARTS, quote_verdict_word(quote->starts));
     if (quote->starts != QUOTE_NOT_ASKED)
         listing_count(listing, STARTING_JOBS, quote->starting_jobs);
+    if (quote->free_qos)
+        listing_text(listing, FREE_QOS, quote->free_qos);
 }
 
-/* For a job that is not affordable: Slurm may start it all the same. */
+/* Slurm may start a job that is not affordable, and hold some of an array that is. */
 static void print_start(const struct quote_sheet *sheet, const struct quote *quote)
 {
-    if (quote->verdict != QUOTE_REFUSED || quote->starts == QUOTE_REFUSED)
+    if (quote->starts == QUOTE_NOT_ASKED || quote->starts == QUOTE_REFUSED ||
+        (quote->verdict != QUOTE_REFUSED && quote->starting_jobs == quote->jobs))
         return;
     if (quote->needs_time_min)
         puts("  Slurm would start it by its --time-min, and from 25.05.3 let it overspend.");
@@ -130,7 +142,7 @@ static void print_budget(const struct quote_sheet *sheet, const struct quote *qu
     else if (quote->verdict == QUOTE_AFFORDED)
         puts("  No budget limits it.");
     if (quote->verdict == QUOTE_UNCERTAIN)
-        puts("  A budget that may apply is hidden or unknown.");
+        puts("  A limit that may apply is hidden or unknown.");
     else if (quote->binding && sheet->enforcement == ENFORCEMENT_NOT_COUNTED)
         puts("  This cluster does not enforce budgets.");
 }
@@ -158,36 +170,85 @@ static void print_details(const struct quote_sheet *sheet, const struct quote_ro
         text_print_line(stdout, "  QOS %s multiplies usage, and so the cost, by %g.", quote->qos,
                         quote->usage_factor);
     if (*quote->obstacle)
-        text_print_line(stdout, "  It would not run: %s.", quote->obstacle);
+        text_print_line(stdout, "  It would not start: %s.", quote->obstacle);
     if (quote->time_minutes == UNLIMITED && rate_has_price(&sheet->payer.rate))
         puts("  With no time limit there is no worst case; give -t.");
+    const struct rate *rate = &sheet->payer.rate;
+    if (rate_has_price(rate) && !text_equal(rate->tres, "billing") &&
+        (row->is_weighted || tres_list_count(placement->allocated, "gres/gpu") > 0))
+        text_print_line(stdout, "  The cost counts %s alone, not its billing.", rate->tres);
     print_budget(sheet, quote);
     print_start(sheet, quote);
+    if (quote->free_qos)
+        text_print_line(stdout, "  With --qos=%s it would run, free of charge.", quote->free_qos);
+}
+
+static void print_payer(const struct quote_sheet *sheet)
+{
+    const struct quote_payer *payer = &sheet->payer;
+    if (*payer->account && !sheet->request->account)
+        text_print_line(stdout, "For %s, the default account of %s.", payer->account, payer->user);
+    if (rate_has_price(&payer->rate))
+        text_print_line(stdout, "At %s.", rate_price_text(&payer->rate).text);
+    if (!sheet->has_accounts)
+        return;
+    if (!*payer->account) {
+        puts("No budget was asked: give -A for an account's price and limits.");
+        return;
+    }
+    struct buffer names = {0};
+    for (size_t i = 0; i < COUNT_OF(limits_not_asked); i++) {
+        buffer_separate(&names, ", ");
+        buffer_add_text(&names, limits_not_asked[i]);
+    }
+    paragraph_print("Not asked:", sizeof "Not asked:", buffer_text(&names));
+    buffer_free(&names);
 }
 
 static void print_footing(const struct quote_sheet *sheet)
 {
+    const struct remarks *unpriced = &sheet->request->unpriced;
     putchar('\n');
+    for (size_t i = 0; i < unpriced->count; i++)
+        text_print_line(stdout, "No figure: %s.", unpriced->items[i]);
+    if (unpriced->count > 0)
+        return;
     for (size_t i = 0; i < sheet->count; i++)
         print_details(sheet, &sheet->rows[i]);
     if (sheet->request->array_tasks > 1)
         printf("The worst case is that of all %s jobs of the array.\n",
                text_grouped(sheet->request->array_tasks).text);
-    if (rate_has_price(&sheet->payer.rate))
-        text_print_line(stdout, "At %s.", rate_price_text(&sheet->payer.rate).text);
+    print_payer(sheet);
+}
+
+static void put_texts(struct json_writer *json, const char *key, const char *const *texts,
+                      size_t count)
+{
+    json_begin_array(json, key);
+    for (size_t i = 0; i < count; i++)
+        json_put_text(json, NULL, texts[i]);
+    json_end_array(json);
+}
+
+static void put_heading(struct json_writer *json, const struct quote_sheet *sheet)
+{
+    const struct rate *rate = &sheet->payer.rate;
+    const struct job_request *request = sheet->request;
+    json_put_text(json, "currency", rate->currency->code);
+    json_put_text(json, "tres", rate->tres);
+    json_put_text(json, "price", rate_has_price(rate) ? ratio_text_exact(rate->price).text : NULL);
+    json_put_text(json, "account", *sheet->payer.account ? sheet->payer.account : NULL);
+    put_texts(json, "unpriced", request->unpriced.items, request->unpriced.count);
+    put_texts(json, "warnings", request->warnings.items, request->warnings.count);
+    put_texts(json, "not_asked", limits_not_asked, COUNT_OF(limits_not_asked));
 }
 
 enum status quote_sheet_print(struct session *session, const struct quote_sheet *sheet,
                               struct error *error)
 {
-    const struct rate *rate = &sheet->payer.rate;
-    struct json_writer *json = session_json(session);
-    if (json) {
-        json_put_text(json, "currency", rate->currency->code);
-        json_put_text(json, "tres", rate->tres);
-        json_put_text(json, "price",
-                      rate_has_price(rate) ? ratio_text_exact(rate->price).text : NULL);
-    }
+    const struct remarks *unpriced = &sheet->request->unpriced;
+    if (session_json(session))
+        put_heading(session_json(session), sheet);
     struct listing *listing = NULL;
     enum status status =
         session_open_listing(session, "quotes", columns, COUNT_OF(columns), &listing, error);
@@ -196,18 +257,20 @@ enum status quote_sheet_print(struct session *session, const struct quote_sheet 
     for (size_t i = 0; i < sheet->count; i++) {
         const struct quote_row *row = &sheet->rows[i];
         list_text(listing, PARTITION, row->partition->name);
-        if (row->refusal) {
+        if (row->refusal || unpriced->count > 0) {
             listing_absent(listing, BILLING, "-");
-            listing_text(listing, NOTE, row->refusal);
+            listing_text(listing, NOTE, row->refusal ? row->refusal : unpriced->items[0]);
         } else {
-            list_quote(listing, &row->quote, rate->currency);
+            list_quote(listing, &row->quote, sheet->payer.rate.currency);
         }
         listing_end_row(listing);
     }
     session_close_listing(session, listing);
     if (weighing_is_for_people(session))
         print_footing(sheet);
-    if (sheet->request->ignored)
-        session_warn("the quote leaves out %s", sheet->request->ignored);
+    for (size_t i = 0; !weighing_is_for_people(session) && i < unpriced->count; i++)
+        session_warn("no figure: %s", unpriced->items[i]);
+    for (size_t i = 0; i < sheet->request->warnings.count; i++)
+        session_warn("%s", sheet->request->warnings.items[i]);
     return STATUS_OK;
 }

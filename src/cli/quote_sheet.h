@@ -7,14 +7,16 @@
 
 struct quote_row {
     const struct partition *partition; /* its name is "" if there is no cluster */
-    const char *refusal;               /* why the job cannot run there; NULL if there is a quote */
-    struct quote quote;
+    const char *refusal;               /* why the job cannot run there; else NULL */
+    struct quote quote; /* if there is no refusal, and nothing in the request is unpriced */
+    bool is_weighted;
 };
 
 struct quote_sheet {
     const struct job_request *request;
     struct quote_payer payer;
     enum enforcement enforcement;
+    bool has_accounts; /* the source gives them */
     struct quote_row *rows;
     size_t count;
 };

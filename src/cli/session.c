@@ -206,6 +206,8 @@ static enum status read_source_flags(struct session *session, struct error *erro
     session->is_readonly = session_has(session, "readonly");
     if (session->is_demo && (choice || session_has(session, "url")))
         return fail_usage(error, "--demo uses no cluster, so it takes neither --source nor --url");
+    if (session->is_demo && session_has(session, "config"))
+        session_warn("--demo has its own prices, and ignores --config");
     if (!choice)
         return STATUS_OK;
     if (!text_equal_caseless(choice, "libslurm") && !text_equal_caseless(choice, "rest"))

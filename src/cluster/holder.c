@@ -77,6 +77,11 @@ bool holder_has_limit(const struct holder *holder)
     return false;
 }
 
+bool holder_is_free_qos(const struct holder *holder)
+{
+    return holder->key.kind == HOLDER_QOS && holder->usage_factor == 0;
+}
+
 bool holder_is_root(const struct holder *holder)
 {
     return holder->key.kind == HOLDER_ACCOUNT && text_equal(holder->key.account, "root");

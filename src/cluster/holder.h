@@ -42,6 +42,17 @@ struct counter_list {
     size_t count;
 };
 
+/* What else bears on a holder's jobs. An association has what it inherits worked in. */
+struct holder_settings {
+    bool are_unknown;                 /* the source gave the row's budget, but not these */
+    bool is_default_account;          /* of a user's row */
+    const char *default_qos;          /* of an association; "" if it has none or it is not known */
+    const char *allowed_qos;          /* of an association, with commas; "" if not known */
+    uint64_t max_wall_minutes;        /* MaxWall, or UNLIMITED */
+    struct tres_list max_job_minutes; /* MaxTRESMins */
+    struct tres_list max_running_minutes; /* GrpTRESRunMins */
+};
+
 struct holder {
     struct holder_key key;
     const char *parent_account; /* of an account; "" for root, or if it is not known */
@@ -49,16 +60,17 @@ struct holder {
     enum knowledge limits;
     enum knowledge usage;
     struct counter_list counters;
-    const char *default_qos; /* of an association; "" if it has none or it is not known */
-    const char *allowed_qos; /* of an association, with commas; "" if not known */
-    double raw_usage;        /* sshare's RawUsage; NAN if the source lacks it */
-    double fair_share;       /* sshare's FairShare; NAN if the source lacks it */
+    struct holder_settings settings;
+    double raw_usage;  /* sshare's RawUsage; NAN if the source lacks it */
+    double fair_share; /* sshare's FairShare; NAN if the source lacks it */
 
     /* Of a QOS only. */
     double usage_factor;
     bool no_decay;
     bool over_partition_qos;
     bool usage_factor_safe;
+    bool deny_on_limit;
+    bool over_partition_time; /* the flag PartitionTimeLimit */
 
     /* Set by snapshot_finish. */
     const char *name;
@@ -77,6 +89,8 @@ struct holder_key holder_key_copy(const struct holder_key *key, struct arena *ar
 struct counter holder_counter(const struct holder *holder, const char *tres);
 bool holder_has_limit(const struct holder *holder);
 bool holder_is_root(const struct holder *holder);
+/* A QOS with UsageFactor=0, whose jobs are charged to no budget. */
+bool holder_is_free_qos(const struct holder *holder);
 
 enum counter_figure {
     COUNTER_LIMIT,   /* GrpTRESMins */

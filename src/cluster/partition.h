@@ -20,6 +20,7 @@ struct partition {
     bool is_default;
     bool is_exclusive;               /* OverSubscribe=EXCLUSIVE */
     bool is_closed;                  /* to ordinary jobs: not UP, RootOnly or ReqResv */
+    bool has_zero_default_mem;       /* DefMemPerCPU=0 */
     bool has_over_time;              /* if not, the cluster's OverTimeLimit holds */
     uint64_t over_time_minutes;      /* or UNLIMITED */
     uint64_t max_time_minutes;       /* or UNLIMITED */

@@ -41,6 +41,7 @@ struct policy {
     bool allocates_nodes;            /* select/linear */
     bool allocates_memory;           /* CR_..._Memory */
     bool one_task_per_core;          /* CR_ONE_TASK_PER_CORE */
+    bool has_zero_default_mem;       /* DefMemPerCPU=0, with which a job is given no memory */
     uint64_t default_mem_per_cpu_mb; /* 0 if not set, as for the next four */
     uint64_t default_mem_per_node_mb;
     uint64_t default_mem_per_gpu_mb;

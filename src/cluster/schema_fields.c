@@ -18,10 +18,11 @@
     {                                                              \
         key, FIELD_ENUM, offsetof(struct row, member), words, NULL \
     }
-#define LIST(row, member, item)                                          \
-    {                                                                    \
-#member, FIELD_LIST, offsetof(struct row, member), NULL, &(item) \
+#define NAMED_LIST(key, row, member, item)                           \
+    {                                                                \
+        key, FIELD_LIST, offsetof(struct row, member), NULL, &(item) \
     }
+#define LIST(row, member, item) NAMED_LIST(#member, row, member, item)
 #define SCHEMA(row, fields, ...)                                          \
     {                                                                     \
         fields, COUNT_OF(fields), sizeof(struct row), &(const struct row) \
@@ -91,6 +92,7 @@ static const struct field policy_fields[] = {
     PLAIN(policy, one_task_per_core),
     PLAIN(policy, max_mem_per_cpu_mb),
     PLAIN(policy, max_mem_per_node_mb),
+    PLAIN(policy, has_zero_default_mem),
     PLAIN(policy, default_mem_per_cpu_mb),
     PLAIN(policy, default_mem_per_node_mb),
     PLAIN(policy, default_mem_per_gpu_mb),
@@ -119,19 +121,27 @@ static const struct field holder_fields[] = {
     WORDS("limits", holder, limits, knowledge_words),
     WORDS("usage", holder, usage, knowledge_words),
     LIST(holder, counters, schema_counter),
-    PLAIN(holder, default_qos),
-    PLAIN(holder, allowed_qos),
+    NAMED("settings_are_unknown", holder, settings.are_unknown),
+    NAMED("is_default_account", holder, settings.is_default_account),
+    NAMED("default_qos", holder, settings.default_qos),
+    NAMED("allowed_qos", holder, settings.allowed_qos),
+    NAMED("max_wall_minutes", holder, settings.max_wall_minutes),
+    NAMED_LIST("max_job_minutes", holder, settings.max_job_minutes, schema_tres_count),
+    NAMED_LIST("max_running_minutes", holder, settings.max_running_minutes, schema_tres_count),
     PLAIN(holder, raw_usage),
     PLAIN(holder, fair_share),
     PLAIN(holder, usage_factor),
     PLAIN(holder, no_decay),
     PLAIN(holder, over_partition_qos),
     PLAIN(holder, usage_factor_safe),
+    PLAIN(holder, deny_on_limit),
+    PLAIN(holder, over_partition_time),
 };
 const struct schema schema_holder =
     SCHEMA(holder, holder_fields, .key = {HOLDER_ACCOUNT, "", "", "", ""}, .parent_account = "",
-           .default_qos = "", .allowed_qos = "", .raw_usage = (double)NAN,
-           .fair_share = (double)NAN, .usage_factor = 1, .name = "", .parent = NO_INDEX);
+           .settings = {.default_qos = "", .allowed_qos = "", .max_wall_minutes = UNLIMITED},
+           .raw_usage = (double)NAN, .fair_share = (double)NAN, .usage_factor = 1, .name = "",
+           .parent = NO_INDEX);
 
 static const struct field job_fields[] = {
     PLAIN(job, id),
@@ -181,6 +191,7 @@ static const struct field partition_fields[] = {
     PLAIN(partition, over_time_minutes),
     PLAIN(partition, max_time_minutes),
     PLAIN(partition, default_time_minutes),
+    PLAIN(partition, has_zero_default_mem),
     PLAIN(partition, default_mem_per_cpu_mb),
     PLAIN(partition, default_mem_per_node_mb),
     PLAIN(partition, default_mem_per_gpu_mb),

@@ -117,6 +117,11 @@ int32_t snapshot_position(const struct snapshot *snapshot, const struct holder *
 /* Whether `holder` is `ancestor` or lies under it. */
 bool snapshot_is_within(const struct snapshot *snapshot, const struct holder *holder,
                         const struct holder *ancestor);
+/* Whether the user has a row in the account itself, if only for some partition. */
+bool snapshot_account_has_user(const struct snapshot *snapshot, const struct holder *account,
+                               const char *user);
+/* The account that the user's jobs have without -A; NULL if there is none, or it is not known. */
+const struct holder *snapshot_default_account(const struct snapshot *snapshot, const char *user);
 /* Whether the job's usage is added to the holder's. */
 bool snapshot_job_counts_for(const struct snapshot *snapshot, const struct job *job,
                              const struct holder *holder);

@@ -107,3 +107,24 @@ bool snapshot_job_counts_for(const struct snapshot *snapshot, const struct job *
         return position == job->job_qos || position == job->partition_qos;
     return job->holder >= position && job->holder < holder->subtree_end;
 }
+
+bool snapshot_account_has_user(const struct snapshot *snapshot, const struct holder *account,
+                               const char *user)
+{
+    for (int32_t at = snapshot_position(snapshot, account) + 1; at < account->subtree_end; at++) {
+        const struct holder_key *key = &snapshot->holders[at].key;
+        if (text_equal(key->account, account->key.account) && text_equal_caseless(key->user, user))
+            return true;
+    }
+    return false;
+}
+
+const struct holder *snapshot_default_account(const struct snapshot *snapshot, const char *user)
+{
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *row = &snapshot->holders[i];
+        if (row->settings.is_default_account && text_equal_caseless(row->key.user, user))
+            return snapshot_parent(snapshot, row);
+    }
+    return NULL;
+}

@@ -56,7 +56,7 @@ static void add_holder(struct snapshot *snapshot, const char *account, const cha
     holder->key.user = arena_text(&snapshot->arena, user);
     holder->parent_account = user[0] != '\0' ? "" : "root";
     holder->id = (uint32_t)snapshot->holder_count;
-    holder->default_qos = "normal";
+    holder->settings.default_qos = "normal";
     holder->raw_usage = 19753086420.25;
     holder->counters = (struct counter_list){counters, COUNT_OF(counters)};
 }

@@ -76,9 +76,8 @@ def test_a_bad_string_names_the_item(budgettop):
     assert "'Mem=-2G': a weight cannot be negative" in result.stderr
 
 
-@pytest.mark.parametrize("script", [SCRIPT, "\ufeff" + SCRIPT.replace("\n", "\r\n")])
-def test_a_script_gives_billing_and_cost(budgettop, quote, script):
-    result = quote(f"--json {budgettop.write('job.sh', script)}")
+def test_a_script_gives_billing_and_cost(budgettop, quote):
+    result = quote(f"--json {budgettop.write('job.sh', SCRIPT)}")
     wanted = {"partition": "gpu", "billing": 22807, "per_hour": "1.14", "cost": "2.28"}
     assert wanted.items() <= only(result).items()
     assert result.stderr == ""
@@ -89,16 +88,61 @@ def test_the_command_line_overrides_the_script(quote):
     assert (made["billing"], made["decided_by"], made["cost"]) == (45614, "mem", "2.28")
 
 
-def test_what_is_left_out_is_named(quote):
-    script = "#SBATCH --core-spec=2 --cpu-per-task 4\ntrue\n#SBATCH --exclusive\n"
+@pytest.mark.parametrize(
+    "line, words",
+    [
+        ("#SBATCH --core-spec=2", "--core-spec=2 can change what the job is given"),
+        ("#SBATCH -O -n 8", "--overcommit can change"),
+        ("#SBATCH -N 1,4", "--nodes=1,4 can change"),
+        ("#SBATCH -m arbitrary", "--distribution=arbitrary can change"),
+        ("#SBATCH -M other", "another cluster"),
+        ("#SBATCH --ntasks-per-socket 4", "leaves the number of tasks open"),
+        ("#SBATCH --gres gpu:1 --gpus-per-node 2", "both give GPUs"),
+        ("#SBATCH --cpu-per-task 4", "sbatch has no option --cpu-per-task"),
+        ("#PBS -l nodes=4", "sbatch obeys the #PBS lines"),
+        ("#BSUB -n 4", "sbatch obeys the #BSUB lines"),
+    ],
+)
+def test_what_cannot_be_priced_leaves_no_figure(quote, line, words):
+    script = f"#!/bin/sh\n#SBATCH -t 5\n{line}\n"
     result = quote("--json -", stdin=script)
+    made = only(result)
+    assert (made["billing"], made["per_hour"], made["cost"]) == (None, None, None)
+    assert words in made["note"] and result.json()["unpriced"] == [made["note"]]
+    assert words in quote("-", stdin=script).stdout and "$" not in quote("-", stdin=script).stdout
+    assert words in quote("--csv -o cost -", stdin=script).stderr
+
+
+@pytest.mark.parametrize(
+    "options, lowest, billing, highest",
+    [
+        ("-n 2 --tres-per-task gres/gpu:1", 202, 202, 202),
+        ("-n 2 --tres-per-task cpu=4,gres/gpu=2", 408, 408, 408),
+        ("-n 2 --gpus-per-socket 1 --sockets-per-node 2", 102, 202, 202),
+        ("-n 2 --gpus-per-socket 2 --sockets-per-node 1", 202, 202, 402),
+        ("-n 20 --gpus-per-socket 1 --sockets-per-node 1", 220, 220, 220),
+    ],
+)
+def test_gpus_by_the_task_and_the_socket(budgettop, options, lowest, billing, highest):
+    conf = """DefMemPerCPU=100
+        NodeName=g Sockets=2 CoresPerSocket=16 RealMemory=9000 Gres=gpu:4
+        PartitionName=g Nodes=g TRESBillingWeights=CPU=1,GRES/gpu=100"""
+    path = budgettop.write("slurm.conf", conf)
+    made = only(budgettop("quote", "--json", "--slurm-conf", path, *options.split(), status=0))
+    assert (made["lowest_billing"], made["billing"]) == (lowest, billing)
+    assert made["highest_billing"] == highest
+
+
+def test_a_line_that_sbatch_skips_is_named(quote):
+    result = quote("--json -", stdin="#!/bin/sh\n#SBATCH -n 1\ntrue\n#SBATCH --exclusive\n")
     assert only(result)["billing"] == 1000
-    assert "--core-spec, --cpu-per-task, line 3 (sbatch skips it too)" in result.stderr
+    assert "leaves out line 4, as sbatch does" in result.stderr
 
 
 def test_other_directives_that_sbatch_obeys(quote):
     assert only(quote("--json -", stdin="#!/bin/sh\n#SLURM -n 3\n"))["billing"] == 3000
-    assert "leaves out the #PBS lines" in quote("-", stdin="#PBS -l nodes=4\n").stderr
+    for lines in "#PBS -N name\n#SBATCH --container-image=x", "#PBS -l a\n#SBATCH --ignore-pbs":
+        assert only(quote("--json -", stdin=f"#!/bin/sh\n{lines}\n"))["billing"] == 1000
     assert "has no #SBATCH line" in quote("-", stdin="#!/bin/sh\nsrun -n 9 x\n").stderr
 
 
@@ -110,10 +154,12 @@ def test_other_directives_that_sbatch_obeys(quote):
         ("#SBATCH --mem=1G\n#SBATCH --mem-per-cpu=1G", "exclude one another"),
         ("#SBATCH -J 'open", "a quote is not closed"),
         ("", "the script is empty"),
+        (SCRIPT.replace("\n", "\r\n"), "DOS line ends"),
+        ("#SBATCH -mem=64G", "sbatch refuses '-mem=64G': --mem needs two dashes"),
         ("#SBATCH --time", "--time needs a value"),
         ("#SBATCH -n 1\n" * 30000, "more than 256 KiB of #SBATCH lines"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_bad_script_is_refused(quote, script, words):
     assert words in quote("-", stdin=script, status=1, timeout=60, memory_mb=300).stderr

@@ -71,7 +71,7 @@ def random_case(rng, name, cluster):
     ]
     defaults = [
         *["", "", "DefMemPerCPU=2000", "DefMemPerNode=9000", "DefMemPerGPU=7000"],
-        *["DefCpuPerGPU=3", "MaxMemPerCPU=4000", "OverSubscribe=EXCLUSIVE"],
+        *["DefCpuPerGPU=3", "MaxMemPerCPU=4000", "OverSubscribe=EXCLUSIVE", "DefMemPerCPU=0"],
     ]
     partition = f"PartitionName={name} Nodes={name}n[1-2] SuspendTime=3600 {rng.choice(defaults)}"
     if weights := random_weights(rng):
@@ -110,6 +110,17 @@ RARE_OPTIONS = [
     "--mincpus 3 -n 1",
     "-N 1-2 --mem 9G",
     "-n 12 --ntasks-per-node 6",
+    "-N 1 --cores-per-socket 3 --sockets-per-node 2",
+    "-N 2 --threads-per-core 1 --ntasks-per-node 4 --ntasks-per-socket 2",
+    "--cores-per-socket 14",
+    "-n 3 --hint compute_bound",
+    "-G 4 --gpus-per-node 2",
+    "--gres gpu:1 --mem-per-gpu 0",
+]
+PER_TASK_OPTIONS = [
+    "-n 2 --tres-per-task gres/gpu:1",
+    "-n 3 --tres-per-task cpu=2,gres/gpu:a100=1",
+    "-n 3 --tres-per-task license/matlab=2",
 ]
 
 
@@ -166,6 +177,7 @@ def compare(cluster, budgettop, rebuild, lines, request_count):
     """Return how many jobs got just what was quoted. None may run that quote refuses."""
     rng = random.Random(lines)
     requests = RARE_OPTIONS + [random_options(rng) for _ in range(request_count)]
+    requests += PER_TASK_OPTIONS if cluster.release >= "24.05" else []
     groups = [
         [random_case(rng, f"p{i}x{j}", cluster) for j in range(PARTITIONS_PER_REQUEST)]
         for i in range(len(requests))
@@ -220,6 +232,30 @@ def test_200_random_jobs_bill_as_quoted(cluster, budgettop, rebuild, flags):
 )
 def test_other_units_of_allocation(cluster, budgettop, rebuild, units):
     assert compare(cluster, budgettop, rebuild, f"SelectTypeParameters={units}", 2) >= 30
+
+
+def test_a_default_of_no_memory(cluster, budgettop, rebuild):
+    assert compare(cluster, budgettop, rebuild, "DefMemPerCPU=0", 2) >= 30
+
+
+def test_gpus_by_the_socket_fall_in_the_quoted_range(cluster, budgettop, rebuild):
+    options = {
+        f"s{gpus}x{sockets}x{tasks}": f"-N 1 -n {tasks} --gpus-per-socket {gpus} "
+        f"--sockets-per-node {sockets}"
+        for gpus in (1, 2)
+        for sockets in (1, 2)
+        for tasks in (1, 2, 20)
+    }
+    weighted = "SuspendTime=3600 TRESBillingWeights=GRES/gpu=1"
+    cases = [random_case(random.Random(name), name, cluster) for name in options]
+    rebuild(
+        "", [case._replace(conf=re.sub("SuspendTime.*", weighted, case.conf)) for case in cases]
+    )
+    assert all(submit(cluster, name, options[name]) for name in options)
+    for name, given in allocations(cluster, set(options)).items():
+        result = budgettop("quote", "--json", "-p", name, *options[name].split(), status=0)
+        (quote,) = result.json()["quotes"]
+        assert quote["lowest_billing"] <= given["billing"] <= quote["highest_billing"], name
 
 
 def test_a_job_above_max_mem_per_node_never_starts(cluster, budgettop, rebuild):

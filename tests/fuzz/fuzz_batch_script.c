@@ -37,7 +37,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct job_request request = {0};
     struct error error;
     buffer_add(&text, data, size);
-    if (script_parse(buffer_text(&text), &request, &error) == STATUS_OK)
+    if (script_parse(buffer_text(&text), &request, &error) == STATUS_OK &&
+        request_finish(&request, &error) == STATUS_OK)
         place(&request);
     request_free(&request);
     buffer_free(&text);

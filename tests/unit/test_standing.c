@@ -82,7 +82,7 @@ static struct short_text state_under(const char *settings, const struct snapshot
 static void an_account_lives_by_its_only_qos(void **state)
 {
     struct snapshot *snapshot = *state;
-    holder_of(snapshot, "bio")->allowed_qos = "grant";
+    holder_of(snapshot, "bio")->settings.allowed_qos = "grant";
     set_limit(snapshot, "qos:grant", "billing", 100, 10);
     assert_state("bio", "fine:  @qos:grant");
     set_limit(snapshot, "qos:grant", "billing", 100, 90);
@@ -102,10 +102,10 @@ static void an_account_is_stopped_with_the_last_of_its_users(void **state)
     struct snapshot *snapshot = *state;
     set_limit(snapshot, "bio", "billing", 100, 0);
     set_limit(snapshot, "qos:grant", "billing", 0, 0);
-    holder_of(snapshot, "bio/ben")->allowed_qos = "grant";
+    holder_of(snapshot, "bio/ben")->settings.allowed_qos = "grant";
     assert_state("bio", "blocked: BLOCKED by qos:grant");
     assert_state("science", "no_limit: ");
-    holder_of(snapshot, "bio/ben")->allowed_qos = "normal";
+    holder_of(snapshot, "bio/ben")->settings.allowed_qos = "normal";
     set_limit(snapshot, "bio/ben", "billing", 5, 5);
     assert_state("bio", "blocked: BLOCKED by bio/ben");
     snapshot->cluster.parts &= ~(uint32_t)PART_USERS;
@@ -118,9 +118,9 @@ static void a_spent_account_is_not_stopped_where_a_qos_masks_it(void **state)
     set_limit(snapshot, "bio", "billing", 50, 50);
     set_limit(snapshot, "qos:grant", "billing", 100, 10);
     assert_state("bio", "spent: SPENT");
-    holder_of(snapshot, "bio/ben")->allowed_qos = "normal,grant";
+    holder_of(snapshot, "bio/ben")->settings.allowed_qos = "normal,grant";
     assert_state("bio", "restricted: only in qos:grant");
-    holder_of(snapshot, "bio")->allowed_qos = "grant";
+    holder_of(snapshot, "bio")->settings.allowed_qos = "grant";
     assert_state("bio", "masked: masked by qos:grant @qos:grant");
 }
 
@@ -170,7 +170,7 @@ static void a_budget_past_its_end_says_so_until_it_is_spent(void **state)
 
     set_limit(snapshot, "bio", "billing", UNLIMITED, 0);
     set_limit(snapshot, "qos:grant", "billing", 50, 10);
-    holder_of(snapshot, "bio")->allowed_qos = "grant";
+    holder_of(snapshot, "bio")->settings.allowed_qos = "grant";
     assert_string_equal(state_under(ended, snapshot, "bio").text,
                         "ended: ended; no GPUs @qos:grant");
 }
@@ -187,7 +187,7 @@ static void shuffle_holder(struct snapshot *snapshot, struct holder *holder, uin
     while (fixture_random(seed) % 4 == 0)
         set_limit(snapshot, holder->name, PICK(seed, tres), PICK(seed, limits), PICK(seed, taken))
             ->running_seconds = PICK(seed, taken) * 60;
-    holder->allowed_qos = holder->key.kind == HOLDER_QOS ? "" : PICK(seed, lists);
+    holder->settings.allowed_qos = holder->key.kind == HOLDER_QOS ? "" : PICK(seed, lists);
     if (holder->key.kind != HOLDER_QOS)
         return;
     holder->usage_factor = PICK(seed, factors);
@@ -236,8 +236,9 @@ static void count_job(const struct snapshot *snapshot, struct job job, uint64_t 
     const bool runs = ruling.hold_count == 0 && !enforcement_kills(snapshot, &job, NULL);
     census->admitted += runs;
     census->admitted_with_gpus += runs && gpus > 0;
-    census->smallest_refused += !runs && cpus == 1 && gpus == 0 && job.time_limit_minutes == 1 &&
-                                text_list_has(snapshot->holders[job.holder].allowed_qos, job.qos);
+    census->smallest_refused +=
+        !runs && cpus == 1 && gpus == 0 && job.time_limit_minutes == 1 &&
+        text_list_has(snapshot->holders[job.holder].settings.allowed_qos, job.qos);
     arena_free(&arena);
 }
 
@@ -253,7 +254,8 @@ static void count_jobs_of(const struct snapshot *snapshot, const struct holder *
                           .time_limit_minutes = i % 2 ? 30 : 1};
         snapshot_link_job(snapshot, &job, partition->name);
         if (job.holder != snapshot_position(snapshot, row) || partition->is_closed ||
-            !(snapshot->policy.allows_any_qos || text_list_has(row->allowed_qos, job.qos)) ||
+            !(snapshot->policy.allows_any_qos ||
+              text_list_has(row->settings.allowed_qos, job.qos)) ||
             !access_admits_account(snapshot, partition, job.account) ||
             !access_admits_qos(partition, job.qos))
             continue;

@@ -139,6 +139,26 @@ static struct counter_list counters_of(struct conversion *conversion, struct tre
                                  count};
 }
 
+static struct tres_list limits_of(struct conversion *conversion, const uint64_t *limits,
+                                  size_t count)
+{
+    struct tres_count *items = NULL;
+    size_t kept = 0;
+    for (size_t i = 0; limits && i < count && i < conversion->tres_count; i++) {
+        if (limits[i] <= LARGEST_COUNT)
+            *APPEND(items, kept) = (struct tres_count){conversion->tres_names[i], limits[i]};
+    }
+    const struct tres_list list = {
+        kept ? arena_copy(&conversion->snapshot->arena, items, kept, sizeof *items) : NULL, kept};
+    free(items);
+    return list;
+}
+
+static uint64_t wall_minutes(uint32_t minutes)
+{
+    return minutes >= NO_VAL ? UNLIMITED : minutes;
+}
+
 static void add_qos(struct conversion *conversion, const slurmdb_qos_rec_t *record)
 {
     struct holder *holder = snapshot_add_holder(conversion->snapshot, HOLDER_QOS);
@@ -154,6 +174,13 @@ static void add_qos(struct conversion *conversion, const slurmdb_qos_rec_t *reco
     holder->no_decay = (record->flags & QOS_FLAG_NO_DECAY) != 0;
     holder->over_partition_qos = (record->flags & QOS_FLAG_OVER_PART_QOS) != 0;
     holder->usage_factor_safe = (record->flags & QOS_FLAG_USAGE_FACTOR_SAFE) != 0;
+    holder->deny_on_limit = (record->flags & QOS_FLAG_DENY_LIMIT) != 0;
+    holder->over_partition_time = (record->flags & QOS_FLAG_PART_TIME_LIMIT) != 0;
+    holder->settings.max_wall_minutes = wall_minutes(record->max_wall_pj);
+    holder->settings.max_job_minutes =
+        limits_of(conversion, record->max_tres_mins_pj_ctld, usage->tres_cnt);
+    holder->settings.max_running_minutes =
+        limits_of(conversion, record->grp_tres_run_mins_ctld, usage->tres_cnt);
     id_names_put(&conversion->qos, record->id, holder->key.qos, &conversion->scratch);
 }
 
@@ -216,14 +243,21 @@ static void add_association(struct conversion *conversion, const slurmdb_assoc_r
     } else {
         holder->parent_account = arena_text(&snapshot->arena, parent_of(record, all));
     }
-    holder->allowed_qos = allowed_qos_of(conversion, record);
+    holder->settings = (struct holder_settings){
+        .is_default_account = is_user && record->is_def == 1,
+        .default_qos = text_or_empty(id_names_get(conversion->qos, record->def_qos_id)),
+        .allowed_qos = allowed_qos_of(conversion, record),
+        .max_wall_minutes = wall_minutes(record->max_wall_pj),
+        .max_job_minutes = limits_of(conversion, record->max_tres_mins_ctld, usage->tres_cnt),
+        .max_running_minutes =
+            limits_of(conversion, record->grp_tres_run_mins_ctld, usage->tres_cnt),
+    };
     holder->id = record->id;
     holder->limits = holder->usage = KNOWLEDGE_KNOWN;
     holder->counters = counters_of(
         conversion, (struct tres_arrays){usage->tres_cnt, record->grp_tres_mins_ctld,
                                          usage->usage_tres_raw, usage->grp_used_tres_run_secs});
     holder->raw_usage = (double)whole_seconds(usage->usage_raw);
-    holder->default_qos = text_or_empty(id_names_get(conversion->qos, record->def_qos_id));
     if (snapshot->policy.private_usage && COMPAT_LINEAGE(record))
         buffer_format(conversion->lineages, "%s\n", text_or_empty(COMPAT_LINEAGE(record)));
 }

@@ -71,6 +71,7 @@ void policy_from_conf(const slurm_conf_t *conf, struct snapshot *snapshot)
         .one_task_per_core = (select & COMPAT_SELECT_ONE_TASK_PER_CORE) != 0,
         .max_mem_per_cpu_mb = per_cpu_mb(conf->max_mem_per_cpu),
         .max_mem_per_node_mb = per_node_mb(conf->max_mem_per_cpu),
+        .has_zero_default_mem = conf->def_mem_per_cpu == MEM_PER_CPU,
         .default_mem_per_cpu_mb = per_cpu_mb(conf->def_mem_per_cpu),
         .default_mem_per_node_mb = per_node_mb(conf->def_mem_per_cpu),
         .default_mem_per_gpu_mb = job_default(conf->job_defaults_list, JOB_DEF_MEM_PER_GPU),
@@ -113,6 +114,7 @@ static void add_partition(const partition_info_t *record, struct snapshot *rows)
     partition->over_time_minutes = over_time_minutes(record->over_time_limit);
     partition->max_time_minutes = minutes_of(record->max_time, UNLIMITED);
     partition->default_time_minutes = minutes_of(record->default_time, 0);
+    partition->has_zero_default_mem = record->def_mem_per_cpu == MEM_PER_CPU;
     partition->default_mem_per_cpu_mb = per_cpu_mb(record->def_mem_per_cpu);
     partition->default_mem_per_node_mb = per_node_mb(record->def_mem_per_cpu);
     partition->default_mem_per_gpu_mb = job_default(record->job_defaults_list, JOB_DEF_MEM_PER_GPU);

@@ -56,7 +56,7 @@ static struct read_request local_request(const struct api *api, const struct rea
         local.parts = parts | (request->parts & HOLDER_PARTS);
         return local;
     }
-    /* For the QOS, and for which of them each row of the shares may use. */
+    /* For the QOS, and for the settings of each row of the shares. */
     return (struct read_request){.parts =
                                      parts | (request->parts & HOLDER_PARTS ? HOLDER_PARTS : 0)};
 }
@@ -85,8 +85,8 @@ static void adopt_local(struct snapshot *snapshot, const struct snapshot *local,
     snapshot->cluster.parts |= local->cluster.parts;
 }
 
-/* The shares do not say which QOS an association may use. */
-static void adopt_allowed_qos(struct snapshot *snapshot, const struct snapshot *local)
+/* The shares lack them. */
+static void adopt_settings(struct snapshot *snapshot, const struct snapshot *local)
 {
     struct arena names = {0};
 
@@ -96,8 +96,8 @@ static void adopt_allowed_qos(struct snapshot *snapshot, const struct snapshot *
             snapshot_find_holder(local, holder_key_name(&holder->key, &names));
 
         if (known && known->key.kind == holder->key.kind) {
-            holder->allowed_qos = arena_text(&snapshot->arena, known->allowed_qos);
-            holder->default_qos = arena_text(&snapshot->arena, known->default_qos);
+            holder->settings = known->settings;
+            schema_adopt(&schema_holder, holder, &snapshot->arena);
         }
     }
     arena_free(&names);
@@ -113,7 +113,7 @@ static enum status fill(struct combined *combined, const struct read_request *re
         read_local(combined, snapshot, local_request(&rest->api, request), &reason);
 
     if (!local) {
-        enum status status = rest_source_fill_alone(rest, request->parts, snapshot, error);
+        enum status status = rest_source_fill_alone(rest, request, snapshot, error);
 
         snapshot->cluster.unknown_reason =
             arena_format(&snapshot->arena, "%s, and libslurm cannot help: %s",
@@ -126,7 +126,7 @@ static enum status fill(struct combined *combined, const struct read_request *re
         (PART_JOBS & ~local->cluster.parts) | PART_NODES | (has_shares ? HOLDER_PARTS : 0);
     enum status status = rest_source_fill(rest, request->parts & remote_parts, snapshot, error);
     if (has_shares)
-        adopt_allowed_qos(snapshot, local);
+        adopt_settings(snapshot, local);
     snapshot_release(local);
     return status;
 }

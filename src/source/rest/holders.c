@@ -85,6 +85,7 @@ static enum status take_share(void *context, const char *key, const cJSON *row, 
     holder->parent_account = is_user ? "" : parent;
     holder->id = (uint32_t)slurm_json_finite(row, "id");
     holder->limits = holder->usage = KNOWLEDGE_KNOWN;
+    holder->settings.are_unknown = true;
     holder->raw_usage = slurm_json_real(row, "usage");
     holder->fair_share = is_user ? slurm_json_real(row, "fairshare.factor") : NAN;
     take_counters(holder, row, &snapshot->arena);
@@ -127,7 +128,7 @@ static enum status take_association(void *context, const char *key, const cJSON 
     holder->key = holder_key_copy(&found, &snapshot->arena);
     if (found.kind == HOLDER_ACCOUNT)
         holder->parent_account = read_text(snapshot, row, "parent_account");
-    take_allowed_qos(snapshot, holder, row);
+    take_settings(snapshot, holder, row);
     holder->usage = KNOWLEDGE_UNKNOWN;
     return take_limits(holder, row, &snapshot->arena, error);
 }
@@ -183,10 +184,20 @@ static enum status take_qos(void *context, const char *key, const cJSON *row, st
     holder->no_decay = slurm_json_has_flag(row, "flags", "NO_DECAY");
     holder->over_partition_qos = slurm_json_has_flag(row, "flags", "OVERRIDE_PARTITION_QOS");
     holder->usage_factor_safe = slurm_json_has_flag(row, "flags", "USAGE_FACTOR_SAFE");
+    holder->deny_on_limit = slurm_json_has_flag(row, "flags", "DENY_LIMIT");
+    holder->over_partition_time = slurm_json_has_flag(row, "flags", "PARTITION_TIME_LIMIT");
+    holder->settings.max_wall_minutes =
+        read_minutes(row, "limits.max.wall_clock.per.job", UNLIMITED);
     /* A relative QOS holds percentages, which only the controller turns into minutes. */
     if (!api_has(reading->api, API_QOS_LIMITS) || slurm_json_has_flag(row, "flags", "RELATIVE"))
         return STATUS_OK;
-    return take_limits(holder, row, &reading->snapshot->arena, error);
+
+    struct arena *arena = &reading->snapshot->arena;
+    holder->settings.max_job_minutes =
+        slurm_json_tres_list(row, "limits.max.tres.minutes.per.job", arena);
+    holder->settings.max_running_minutes =
+        slurm_json_tres_list(row, "limits.max.tres.minutes.per.qos", arena);
+    return take_limits(holder, row, arena, error);
 }
 
 enum status read_qos(struct api *api, struct snapshot *snapshot, struct error *error)

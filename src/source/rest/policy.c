@@ -56,6 +56,8 @@ static void take_allocation(struct policy *policy, const cJSON *conf, struct are
     policy->one_task_per_core = text_list_has(parameters, "CR_ONE_TASK_PER_CORE");
     /* "MaxMemPerCPU" is not read: v0.0.45 puts MaxMemPerNode there. */
     policy->allocates_nodes = slurm_json_has_flag(conf, "SelectType", "select/linear");
+    uint64_t mb = 0;
+    policy->has_zero_default_mem = slurm_json_count(conf, "DefMemPerCPU", &mb) && mb == 0;
     policy->default_mem_per_cpu_mb = slurm_json_finite(conf, "DefMemPerCPU");
     policy->default_mem_per_node_mb = slurm_json_finite(conf, "DefMemPerNode");
     policy->default_mem_per_gpu_mb = job_default(conf, "DefMemPerGPU");

@@ -22,10 +22,14 @@ enum status read_associations(struct api *api, struct snapshot *snapshot, struct
 bool shows_whole_tree(const struct snapshot *snapshot);
 /* After the shares. Where the database will not tell, the accounts stay at the top of the tree. */
 void read_hidden_accounts(struct api *api, struct snapshot *snapshot);
-/* After the associations. Leaves it unknown on a large cluster, or where the path is not served. */
-enum status read_allowed_qos(struct api *api, struct snapshot *snapshot, struct error *error);
+/*
+ * After the associations. On a large cluster, only of the users and accounts that the request
+ * names. They stay unknown where the path is not served.
+ */
+enum status read_settings(struct api *api, const struct read_request *request,
+                          struct snapshot *snapshot, struct error *error);
 /* From the holder's row in the database, which has what it inherits worked in. */
-void take_allowed_qos(struct snapshot *snapshot, struct holder *holder, const cJSON *row);
+void take_settings(struct snapshot *snapshot, struct holder *holder, const cJSON *row);
 enum status read_qos(struct api *api, struct snapshot *snapshot, struct error *error);
 /* Leaves the names unknown where the path is not served. */
 enum status read_tres_names(struct api *api, struct snapshot *snapshot, struct error *error);

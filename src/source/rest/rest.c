@@ -74,13 +74,13 @@ static const char *what_is_lacking(const struct api *api)
     return api_has(api, API_CONFIGURATION) ? "QOS usage" : "QOS usage or policy";
 }
 
-enum status rest_source_fill_alone(struct rest_source *rest, uint32_t parts,
+enum status rest_source_fill_alone(struct rest_source *rest, const struct read_request *request,
                                    struct snapshot *snapshot, struct error *error)
 {
-    if ((parts & HOLDER_PARTS) && read_qos(&rest->api, snapshot, error) != STATUS_OK)
+    if ((request->parts & HOLDER_PARTS) && read_qos(&rest->api, snapshot, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (rest_source_fill(rest, parts, snapshot, error) != STATUS_OK ||
-        read_allowed_qos(&rest->api, snapshot, error) != STATUS_OK)
+    if (rest_source_fill(rest, request->parts, snapshot, error) != STATUS_OK ||
+        read_settings(&rest->api, request, snapshot, error) != STATUS_OK)
         return STATUS_FAILED;
     infer_privacy(snapshot);
 
@@ -99,7 +99,7 @@ static enum status rest_read(struct source *source, const struct read_request *r
 
     if (rest_source_begin(rest, &read, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (rest_source_fill_alone(rest, request->parts, read, error) != STATUS_OK) {
+    if (rest_source_fill_alone(rest, request, read, error) != STATUS_OK) {
         snapshot_release(read);
         return STATUS_FAILED;
     }

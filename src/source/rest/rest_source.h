@@ -22,7 +22,7 @@ enum status rest_source_begin(struct rest_source *rest, struct snapshot **snapsh
 enum status rest_source_fill(struct rest_source *rest, uint32_t parts, struct snapshot *snapshot,
                              struct error *error);
 /* The same with the QOS, and with the reason for what stays unknown. */
-enum status rest_source_fill_alone(struct rest_source *rest, uint32_t parts,
+enum status rest_source_fill_alone(struct rest_source *rest, const struct read_request *request,
                                    struct snapshot *snapshot, struct error *error);
 
 #endif

@@ -125,7 +125,7 @@ static struct holder *add_holder(struct snapshot *state, enum holder_kind kind)
     holder->usage = KNOWLEDGE_KNOWN;
     holder->raw_usage = 0;
     holder->usage_factor = 1;
-    holder->default_qos = kind == HOLDER_QOS ? "" : "normal";
+    holder->settings.default_qos = kind == HOLDER_QOS ? "" : "normal";
     return holder;
 }
 

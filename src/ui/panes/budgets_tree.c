@@ -84,7 +84,8 @@ static void seek_scope(struct walk *walk, struct scope scope)
         else
             continue;
         seek_qos_budget(
-            walk, snapshot_find_holder(snapshot, text_short("qos:%s", holder->default_qos).text));
+            walk, snapshot_find_holder(snapshot,
+                                       text_short("qos:%s", holder->settings.default_qos).text));
     }
     for (size_t i = 0; i < snapshot->job_count && walk->relevance; i++) {
         const struct job *job = &snapshot->jobs[i];

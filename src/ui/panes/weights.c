@@ -282,8 +282,8 @@ static enum status submit_sample(struct weights_pane *pane, struct console *cons
 {
     struct job_request request = {0};
     enum status status = script_parse_options(text, &request, error);
-    if (status == STATUS_OK && request.ignored)
-        status = fail(error, "a quote cannot take %s into account", request.ignored);
+    if (status == STATUS_OK && request.unpriced.count > 0)
+        status = fail(error, "%s", request.unpriced.items[0]);
     request_free(&request);
     if (status == STATUS_OK) {
         replace_text(&pane->sample, text);
