@@ -80,6 +80,8 @@ static enum status choose_catalogs(struct cloud_run *run, struct error *error)
                            session_output(run->session)->format == OUTPUT_JSON;
         if (is_compared && catalog_builtin(name, other, &run->catalogs[1]))
             use_catalog(run, 1, other);
+        for (size_t i = 0; i < ESTIMATE_CATALOGS && run->options.rule == FIT_FAMILY; i++)
+            catalog_keep_families(&run->catalogs[i]);
         return STATUS_OK;
     }
     if (access(name, F_OK) != 0)

@@ -1,6 +1,7 @@
 /*
  * The built-in catalogues. "current" has Linux on-demand prices of July 2026, from the cloudspecs
- * data set (github.com/TUM-DIS/cloudspecs). "2020" has those of the Job Cost Calculator.
+ * data set (github.com/TUM-DIS/cloudspecs). It leaves out a size only if another has as much for
+ * the same price, as with bare metal and constrained CPUs. "2020" has the Job Cost Calculator's.
  */
 #include "cloud/catalog.h"
 
@@ -42,8 +43,8 @@ struct edition {
     enum provider provider;
     const char *date;
     const char *region;
-    struct series series[5];
-    struct single singles[9];
+    struct series series[6];
+    struct single singles[12];
 };
 
 static const struct edition editions[] = {
@@ -56,12 +57,17 @@ static const struct edition editions[] = {
          {"c7a", NULL, FAMILY_NONE, 1, 2, 0, 51320, {1, 2, 4, 8, 16, 32, 48, 64, 96, 128, 192}},
          {"m7i", NULL, FAMILY_NONE, 2, 8, 0, 100800, {1, 2, 4, 8, 16, 24, 32, 48, 96}},
          {"r7i", NULL, FAMILY_MEMORY, 2, 16, 0, 132300, {1, 2, 4, 8, 16, 24, 32, 48, 96}},
+         {"x2idn", NULL, FAMILY_NONE, 32, 512, 0, 3334500, {2, 3, 4}},
      },
      {
-         {"x2idn.32xlarge", "x2idn", 128, 2048, 0, 13338000, 0},
          {"g5.xlarge", "g5", 4, 16, 1, 1006000, 1},
          {"g5.12xlarge", "g5", 48, 192, 4, 5672000, 4},
          {"g5.48xlarge", "g5", 192, 768, 8, 16288000, 8},
+         {"g5.2xlarge", "g5", 8, 32, 1, 1212000, 0},
+         {"g5.4xlarge", "g5", 16, 64, 1, 1624000, 0},
+         {"g5.8xlarge", "g5", 32, 128, 1, 2448000, 0},
+         {"g5.16xlarge", "g5", 64, 256, 1, 4096000, 0},
+         {"g5.24xlarge", "g5", 96, 384, 4, 8144000, 0},
          {"p4d.24xlarge", "p4d", 96, 1152, 8, 21957642, 0},
          {"p5.4xlarge", "p5", 16, 256, 1, 6880000, 0},
          {"p5.48xlarge", "p5", 192, 2048, 8, 55040000, 0},
@@ -77,9 +83,13 @@ static const struct edition editions[] = {
          {"NC", "ads A100 v4", FAMILY_GPU, 24, 220, 1, 3673000, {1, 2, 4}},
      },
      {
+         {"E96s v5", "E", 96, 672, 0, 6048000, 0},
          {"HB120rs v3", "HB", 120, 456, 0, 3600000, 0},
          {"HB176rs v4", "HB", 176, 768, 0, 7200000, 0},
+         {"HB368rs v5", "HB", 368, 448, 0, 19800000, 0},
          {"NC4as T4 v3", "NC T4", 4, 28, 1, 526000, 0},
+         {"NC8as T4 v3", "NC T4", 8, 56, 1, 752000, 0},
+         {"NC16as T4 v3", "NC T4", 16, 110, 1, 1204000, 0},
          {"NC64as T4 v3", "NC T4", 64, 440, 4, 4352000, 0},
          {"ND96isr H100 v5", "ND", 96, 1900, 8, 98320000, 0},
      }},
@@ -166,6 +176,15 @@ bool catalog_builtin(const char *name, enum provider provider, struct catalog *c
         return currency_from_code("USD", &catalog->currency);
     }
     return false;
+}
+
+void catalog_keep_families(struct catalog *catalog)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < catalog->count; i++)
+        if (catalog->instances[i].family != FAMILY_NONE)
+            catalog->instances[kept++] = catalog->instances[i];
+    catalog->count = kept;
 }
 
 void catalog_free(struct catalog *catalog)

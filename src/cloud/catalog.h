@@ -49,6 +49,8 @@ bool catalog_builtin(const char *name, enum provider provider, struct catalog *c
 /* These two fill an empty catalogue from CSV. The caller frees it even after a failure. */
 enum status catalog_load(const char *path, struct catalog *catalog, struct error *error);
 enum status catalog_parse(const char *text, struct catalog *catalog, struct error *error);
+/* Drops the sizes that the family fit never takes, so that they have no place in its names. */
+void catalog_keep_families(struct catalog *catalog);
 void catalog_free(struct catalog *catalog);
 
 /* "Compute(small)", "GPU(large)": its kind, and its place among the sizes of its series. */

@@ -131,7 +131,34 @@ def test_a_job_with_no_gpu_gets_one_only_to_stay_on_its_node(cloud):
     assert fits(result) == [(1, "ND96isr H100 v5", "98.32"), (2, "HB176rs v4", "14.40")]
     assert "1 job with no GPU would run on GPU instances" in result.stdout
     result = cloud(rows(3, 100, 60, mem="1800G"), "--provider", "azure", "--json")
-    assert fits(result) == [(3, "HB176rs v4", "21.60")]
+    assert fits(result) == [(3, "E96s v5", "18.15")]
+
+
+@pytest.mark.parametrize(
+    "provider, cpus, gpus, mem, instance, cost",
+    [
+        ("aws", 8, 1, "32G", "g5.2xlarge", "12.12"),
+        ("aws", 16, 1, "20G", "g5.4xlarge", "16.24"),
+        ("aws", 4, 1, "100G", "g5.8xlarge", "24.48"),
+        ("aws", 64, 1, "200G", "g5.16xlarge", "40.96"),
+        ("aws", 64, 4, "300G", "g5.24xlarge", "81.44"),
+        ("aws", 8, 0, "1000G", "x2idn.16xlarge", "66.69"),
+        ("aws", 96, 0, "1500G", "x2idn.24xlarge", "100.04"),
+        ("aws", 96, 0, "2000G", "x2idn.32xlarge", "133.38"),
+        ("azure", 8, 1, "32G", "NC8as T4 v3", "7.52"),
+        ("azure", 12, 1, "64G", "NC16as T4 v3", "12.04"),
+        ("azure", 8, 0, "600G", "E96s v5", "60.48"),
+        ("azure", 256, 0, "400G", "HB368rs v5", "198.00"),
+    ],
+)
+def test_the_catalogue_has_the_sizes_in_between(cloud, provider, cpus, gpus, mem, instance, cost):
+    result = cloud(rows(1, cpus, 600, gpus=gpus, mem=mem), "--provider", provider, "--json")
+    assert fits(result) == [(1, instance, cost)]
+
+
+def test_the_family_fit_names_a_size_among_those_that_it_takes(cloud):
+    result = cloud(rows(1, 4, 60, gpus=4), "--fit", "family", "--customer-facing", "--json")
+    assert fits(result) == [(1, "GPU(medium)", "5.68")]
 
 
 def test_a_catalogue_file(budgettop, cloud):
