@@ -169,9 +169,10 @@ static void add_priced(struct estimate *estimate, struct priced_job *priced, str
                    .larger_jobs = fit.is_larger,
                    .more_node_jobs = fit.count > priced->demand.nodes,
                });
-    estimate->requested_memory_jobs += job->measured_kb == 0 && job->requested_kb > 0;
+    estimate->requested_memory_jobs += job->measured.step_kb == 0 && job->requested_kb > 0;
     estimate->unknown_memory_jobs += priced->demand.memory == 0;
     estimate->restricted_jobs += fit.instance->is_restricted;
+    estimate->split_task_jobs += priced->demand.task_mb > fit.instance->memory_mb;
     estimate->idle_gpu_jobs += job->gpus == 0 && fit.instance->gpus > 0;
 
     struct account_totals *account = account_of(estimate, job->account);
@@ -182,6 +183,14 @@ static void add_priced(struct estimate *estimate, struct priced_job *priced, str
         add_comparison(estimate->work, account, priced);
     if (estimate->options.visit)
         estimate->options.visit(estimate->options.context, priced);
+}
+
+static const char *why_nothing_fits(const struct catalog *catalog, const struct cloud_job *job)
+{
+    for (size_t i = 0; i < catalog->count; i++)
+        if (job->gpus == 0 || catalog->instances[i].gpus > 0)
+            return "one of its tasks used more memory than any instance for it has";
+    return "the catalogue has no instance with a GPU";
 }
 
 /* Returns NULL, or why the job has no price. */
@@ -198,7 +207,7 @@ static const char *price_job(struct estimate *estimate, const struct cloud_job *
         return "its size or its time is beyond belief";
     struct fit fit = fitter_fit(estimate->work->fitters[0], &priced.demand);
     if (!fit.instance)
-        return "the catalogue has no instance with a GPU";
+        return why_nothing_fits(estimate->options.catalogs[0], job);
     add_priced(estimate, &priced, fit);
     return NULL;
 }

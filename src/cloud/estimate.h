@@ -100,6 +100,7 @@ struct estimate {
     uint64_t requested_memory_jobs; /* priced by their request, for want of a measurement */
     uint64_t unknown_memory_jobs;
     uint64_t restricted_jobs; /* on an instance that is_restricted */
+    uint64_t split_task_jobs; /* with a task too large for the family fit's instance */
     uint64_t idle_gpu_jobs;   /* with no GPU, on an instance that has some */
 
     struct estimate_work *work; /* private */

@@ -1,6 +1,7 @@
 #include "cloud/fit.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/counts.h"
@@ -22,9 +23,14 @@ struct sizes {
     size_t count;
 };
 
+struct cheapest_fits {
+    struct fit split; /* over any number of instances */
+    struct fit kept;  /* one instance a node, or as few more as the catalogue allows */
+};
+
 struct remembered_fit {
     struct demand demand;
-    struct fit fit;
+    struct cheapest_fits fits;
 };
 
 struct fitter {
@@ -44,17 +50,20 @@ struct fitter {
 bool fit_demand(enum fit_rule rule, const struct cloud_job *job, struct demand *demand)
 {
     if (job->cpus > MAX_COUNT || job->gpus > MAX_COUNT || job->nodes > MAX_COUNT ||
-        job->measured_kb > MAX_MEMORY_KB || job->requested_kb > MAX_MEMORY_KB ||
+        job->measured.step_kb > MAX_MEMORY_KB || job->requested_kb > MAX_MEMORY_KB ||
         job->elapsed_seconds > MAX_SECONDS)
         return false;
-    uint64_t memory_kb = job->measured_kb > 0 ? job->measured_kb : job->requested_kb;
+    uint64_t memory_kb = job->measured.step_kb > 0 ? job->measured.step_kb : job->requested_kb;
     *demand = (struct demand){
         .cpus = larger(job->cpus, 1),
         .gpus = job->gpus,
         .nodes = larger(job->nodes, 1),
-        .memory = rule == FIT_FAMILY && job->measured_kb > 0
+        .memory = rule == FIT_FAMILY && job->measured.step_kb > 0
                       ? memory_kb * FAMILY_SCALE_PER_KB
                       : divide_up(memory_kb * MEMORY_SCALE, KILO),
+        .tasks = job->measured.step_tasks,
+        .node_mb = divide_up(job->measured.node_kb, KILO),
+        .task_mb = divide_up(job->measured.task_kb, KILO),
     };
     return true;
 }
@@ -129,46 +138,86 @@ static bool keeps_nodes_better(struct fit fit, struct fit best, const struct dem
     return fit.count < best.count;
 }
 
-static struct fit fit_cheapest(const struct fitter *fitter, const struct demand *demand)
+/* The fewest such instances that hold the job with every task whole; 0 if no number does. */
+static uint64_t instances_for_whole_tasks(const struct instance *instance,
+                                          const struct demand *demand)
 {
-    struct fit split = {0};
-    struct fit kept = {0}; /* one instance a node, or as few more as the catalogue allows */
+    const uint64_t count = instances_needed(instance, instance->memory_mb, demand);
+    if (count == 0 || instance->memory_mb < demand->task_mb)
+        return 0;
+    if (count == 1 || demand->tasks <= 1)
+        return count;
+    const uint64_t tasks_each =
+        instance->memory_mb * MEMORY_SCALE / divide_up(demand->memory, demand->tasks);
+    return larger(count, divide_up(demand->tasks, larger(tasks_each, 1)));
+}
+
+static struct cheapest_fits search_cheapest(const struct fitter *fitter,
+                                            const struct demand *demand)
+{
+    struct cheapest_fits best = {0};
     for (size_t i = 0; i < fitter->candidate_count; i++) {
         const struct instance *instance = fitter->candidates[i];
-        struct fit fit = {instance, instances_needed(instance, instance->memory_mb, demand), false};
+        struct fit fit = {instance, instances_for_whole_tasks(instance, demand), false};
         if (fit.count == 0)
             continue;
-        if (!split.instance || hourly_of(fit) < hourly_of(split) ||
-            (hourly_of(fit) == hourly_of(split) && fit.count < split.count))
-            split = fit;
-        fit.count = larger(fit.count, demand->nodes);
-        if (keeps_nodes_better(fit, kept, demand))
-            kept = fit;
+        if (!best.split.instance || hourly_of(fit) < hourly_of(best.split) ||
+            (hourly_of(fit) == hourly_of(best.split) && fit.count < best.split.count))
+            best.split = fit;
+        const uint64_t for_fullest_node =
+            larger(divide_up(demand->node_mb, instance->memory_mb), 1);
+        fit.count = larger(fit.count, demand->nodes - 1 + for_fullest_node);
+        if (keeps_nodes_better(fit, best.kept, demand))
+            best.kept = fit;
     }
-    if (fitter->any_nodes || !kept.instance || !split.instance)
-        return split;
-    kept.is_larger = hourly_of(kept) > hourly_of(split);
-    return kept;
+    return best;
+}
+
+static uint64_t round_up_to_step(const struct fitter *fitter, uint64_t memory_mb)
+{
+    return (memory_mb + fitter->memory_step_mb - 1) & -fitter->memory_step_mb;
+}
+
+/* Leaves out how tasks pack into instances, which depends on memory that is not rounded. */
+static struct cheapest_fits recall_cheapest(struct fitter *fitter, const struct demand *demand)
+{
+    const struct demand key = {
+        .cpus = demand->cpus,
+        .gpus = demand->gpus,
+        .nodes = demand->nodes,
+        .memory = round_up_to_step(fitter, divide_up(demand->memory, MEMORY_SCALE)) * MEMORY_SCALE,
+        .node_mb = round_up_to_step(fitter, demand->node_mb),
+        .task_mb = round_up_to_step(fitter, demand->task_mb),
+    };
+    const uint64_t parts[] = {key.memory, key.node_mb, key.task_mb, key.cpus, key.gpus, key.nodes};
+    uint64_t hash = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        hash = (hash + parts[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    uint16_t *place = &fitter->places_by_hash[hash >> (64 - HASH_BITS)];
+    if (memcmp(&fitter->remembered[*place].demand, &key, sizeof key) != 0) {
+        *place = (uint16_t)(fitter->remembered_count++ % REMEMBERED_FITS);
+        fitter->remembered[*place] = (struct remembered_fit){key, search_cheapest(fitter, &key)};
+    }
+    return fitter->remembered[*place].fits;
+}
+
+static bool splits_a_task(struct fit fit, const struct demand *demand)
+{
+    return fit.count > 1 && demand->tasks > 1 &&
+           fit.count < instances_for_whole_tasks(fit.instance, demand);
 }
 
 struct fit fitter_fit(struct fitter *fitter, const struct demand *demand)
 {
     if (fitter->rule == FIT_FAMILY)
         return fit_family(fitter, demand);
-    const uint64_t mixer = UINT64_C(0x9e3779b97f4a7c15);
-    const uint64_t step_mb = fitter->memory_step_mb;
-    const uint64_t memory_mb = (divide_up(demand->memory, MEMORY_SCALE) + step_mb - 1) & -step_mb;
-    const struct demand key = {demand->cpus, demand->gpus, demand->nodes, memory_mb * MEMORY_SCALE};
-    const uint64_t hash =
-        (((memory_mb * mixer + key.cpus) * mixer + key.gpus) * mixer + key.nodes) * mixer;
-    uint16_t *place = &fitter->places_by_hash[hash >> (64 - HASH_BITS)];
-    const struct demand *known = &fitter->remembered[*place].demand;
-    if (known->cpus != key.cpus || known->gpus != key.gpus || known->nodes != key.nodes ||
-        known->memory != key.memory) {
-        *place = (uint16_t)(fitter->remembered_count++ % REMEMBERED_FITS);
-        fitter->remembered[*place] = (struct remembered_fit){key, fit_cheapest(fitter, &key)};
-    }
-    return fitter->remembered[*place].fit;
+    struct cheapest_fits fits = recall_cheapest(fitter, demand);
+    if (splits_a_task(fits.split, demand) || splits_a_task(fits.kept, demand))
+        fits = search_cheapest(fitter, demand);
+    if (fitter->any_nodes || !fits.kept.instance || !fits.split.instance)
+        return fits.split;
+    fits.kept.is_larger = hourly_of(fits.kept) > hourly_of(fits.split);
+    return fits.kept;
 }
 
 static int compare_prices(const void *left_item, const void *right_item)

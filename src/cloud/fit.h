@@ -16,12 +16,15 @@ enum fit_rule {
     FIT_FAMILY, /* the 2020 Job Cost Calculator's */
 };
 
-/* What a job needs in all, over its nodes. CPUs and nodes are at least 1. */
+/* What a job needs in all, over its nodes. CPUs and nodes are at least 1; 0 is not known. */
 struct demand {
     uint64_t cpus;
     uint64_t gpus;
     uint64_t nodes;
-    uint64_t memory; /* in MEMORY_SCALE */
+    uint64_t memory;  /* in MEMORY_SCALE */
+    uint64_t tasks;   /* that have equal shares of that memory */
+    uint64_t node_mb; /* on its fullest node */
+    uint64_t task_mb; /* of its largest task, in any step */
 };
 
 struct fit {

@@ -161,6 +161,51 @@ def test_the_family_fit_names_a_size_among_those_that_it_takes(cloud):
     assert fits(result) == [(1, "GPU(medium)", "5.68")]
 
 
+def four_nodes(*steps):
+    """Ten hours on four nodes of two CPUs. A step is its name, nodes, tasks and MaxRSS."""
+    job = rows(1, 8, 600, nodes=4)[0]
+    return [job] + [
+        f"1.{name}|run|chem||COMPLETED||01:00|cpu={tasks},node={nodes}||{rss}|{tasks}"
+        for name, nodes, tasks, rss in steps
+    ]
+
+
+@pytest.mark.parametrize(
+    "steps, kept, split",
+    [
+        ([("batch", 1, 1, "28G")], (4, "r7i.xlarge", "10.59"), (1, "m7i.2xlarge", "4.04")),
+        ([("interactive", 1, 1, "60G")], (4, "r7i.2xlarge", "21.17"), (1, "r7i.2xlarge", "5.30")),
+        ([("0", 2, 4, "14G")], (4, "r7i.xlarge", "10.59"), (1, "r7i.2xlarge", "5.30")),
+        ([("0", 4, 5, "9G")], (4, "r7i.xlarge", "10.59"), (1, "r7i.2xlarge", "5.30")),
+        ([("extern", 4, 4, "7G")], (4, "m7i.large", "4.04"), (1, "m7i.2xlarge", "4.04")),
+        (
+            [("batch", 1, 1, "20G"), ("0", 4, 8, "10G")],
+            (4, "r7i.xlarge", "10.59"),
+            (3, "r7i.xlarge", "7.94"),
+        ),
+        # Five of 16 GiB would have the 80 GB, but only by cutting tasks.
+        ([("0", 4, 8, "10G")], (4, "r7i.xlarge", "10.59"), (3, "r7i.xlarge", "7.94")),
+    ],
+)
+def test_memory_stays_on_its_node_and_a_task_stays_whole(cloud, steps, kept, split):
+    assert fits(cloud(four_nodes(*steps), "--json")) == [kept]
+    assert fits(cloud(four_nodes(*steps), "--any-nodes", "--json")) == [split]
+
+
+def test_a_steps_nodes_are_read_from_nnodes_too(cloud):
+    lines = ["1|10:00:00|8|4||", "1.0|10:00:00|2|1|14G|2"]
+    result = cloud(lines, "--json", header="JobID|Elapsed|NCPUS|NNodes|MaxRSS|NTasks")
+    assert fits(result) == [(4, "r7i.xlarge", "10.59")]
+
+
+def test_a_task_that_its_instance_cannot_hold_is_pointed_out(cloud):
+    report = cloud(rows(1, 4, 60, "3000G") + rows(2, 4, 60), "--json").json()
+    assert [job["id"] for job in report["jobs"]] == ["2"]
+    assert "one of its tasks used more memory" in report["unpriced"][0]["reason"]
+    by_family = cloud(four_nodes(("batch", 1, 1, "28G")), "--fit", "family").stdout
+    assert "r7i.large" in by_family and "1 job had a task with more memory" in by_family
+
+
 def test_a_catalogue_file(budgettop, cloud):
     budgettop.write(
         "own.csv",

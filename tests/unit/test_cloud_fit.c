@@ -67,6 +67,32 @@ static void nothing_cheaper_holds_the_job(void **state)
     }
 }
 
+static void no_task_is_split_and_nothing_cheaper_keeps_them_whole(void **state)
+{
+    (void)state;
+    uint64_t seed = 2;
+    struct catalog catalog = {0};
+    assert_true(catalog_builtin("current", PROVIDER_AWS, &catalog));
+    struct fitter *fitter = fitter_new(&catalog, FIT_CHEAPEST, true);
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct demand demand = random_demand(&seed);
+        demand.tasks = 1 + random_below(&seed, 12);
+        demand.task_mb = 1 + random_below(&seed, KILO << random_below(&seed, 10));
+        demand.memory = demand.tasks * demand.task_mb * MEMORY_SCALE;
+        const struct fit fit = fitter_fit(fitter, &demand);
+        assert_true(holds(fit.instance, fit.count, &demand));
+        assert_true(fit.instance->memory_mb / demand.task_mb * fit.count >= demand.tasks);
+        for (size_t i = 0; i < catalog.count; i++) {
+            const struct instance *other = &catalog.instances[i];
+            const uint64_t count = (fit.count * fit.instance->hourly - 1) / other->hourly;
+            assert_false(holds(other, count, &demand) &&
+                         other->memory_mb / demand.task_mb * count >= demand.tasks);
+        }
+    }
+    fitter_free(fitter);
+    catalog_free(&catalog);
+}
+
 /* The calculator's search, one count at a time, for AWS's compute family of 2020. */
 static void search(uint64_t units, uint64_t nodes, uint64_t *count, uint64_t *multiple)
 {
@@ -169,6 +195,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_cheaper_holds_the_job),
+        cmocka_unit_test(no_task_is_split_and_nothing_cheaper_keeps_them_whole),
         cmocka_unit_test(the_family_fit_is_the_calculators_search),
         cmocka_unit_test(a_catalogue_is_read_as_people_save_it),
         cmocka_unit_test(thousands_are_read_only_where_they_are_certain),

@@ -14,7 +14,7 @@ static void describe_job(void *found, const struct cloud_job *job)
         found,
         "%s %s %s %" PRIu64 "s %" PRIu64 "c %" PRIu64 "g %" PRIu64 "n rss=%" PRIu64 " req=%" PRIu64,
         job->id, job->account, job->never_started ? "unstarted" : run_state_word(job->state),
-        job->elapsed_seconds, job->cpus, job->gpus, job->nodes, job->measured_kb,
+        job->elapsed_seconds, job->cpus, job->gpus, job->nodes, job->measured.step_kb,
         job->requested_kb / KILO);
 }
 

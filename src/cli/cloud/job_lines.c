@@ -72,7 +72,7 @@ static void set_cost(const struct job_lines *lines, wide_int cost)
 /* In a table, a star marks memory that was requested and not measured. */
 static void set_memory(const struct job_lines *lines, const struct priced_job *priced)
 {
-    bool is_measured = priced->job->measured_kb > 0;
+    bool is_measured = priced->job->measured.step_kb > 0;
     if (priced->demand.memory == 0) {
         listing_absent(lines->listing, MEMORY_COLUMN, lines->is_table ? "- " : "");
         listing_text(lines->listing, BASIS_COLUMN, "unknown");

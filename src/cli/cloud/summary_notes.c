@@ -84,6 +84,8 @@ static void note_all(const struct notes *notes, const struct summary *summary)
               "remove them from the catalogue.");
     note_jobs(notes, estimate->idle_gpu_jobs, "job",
               "with no GPU would run on GPU instances: nothing cheaper is large enough.");
+    note_jobs(notes, estimate->split_task_jobs, "job",
+              "had a task with more memory than its instance; --fit cheapest keeps a task whole.");
     note_jobs(notes, estimate->left_out_failed, "job",
               "did not complete; --include-failed prices such jobs too.");
     note_jobs(notes, estimate->unpriced_count, "row", "could not be priced.");

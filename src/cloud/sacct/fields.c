@@ -162,6 +162,18 @@ bool fields_read_job(const struct span *fields, const struct layout *layout, str
     return fields_read_step(fields, job, problem);
 }
 
+/* The job's own count stands in where the row has none, or a fixed width has cut its list. */
+static uint64_t step_nodes(const struct span *fields, const struct cloud_job *job)
+{
+    struct job_size size;
+    uint64_t nodes = 0;
+    if (job->nodes <= 1)
+        return 1;
+    if (span_to_count(fields[SACCT_NODES], &nodes) && nodes > 0)
+        return nodes;
+    return job_size_parse(fields[SACCT_TRES], &size) && size.nodes > 0 ? size.nodes : job->nodes;
+}
+
 bool fields_read_step(const struct span *fields, struct cloud_job *job, struct short_text *problem)
 {
     uint64_t kb = 0;
@@ -172,8 +184,6 @@ bool fields_read_step(const struct span *fields, struct cloud_job *job, struct s
         return refuse(fields, SACCT_MAX_RSS, problem);
     if (!fill_count(fields, SACCT_TASKS, &tasks, problem))
         return false;
-    kb = saturated_product(kb, tasks > 0 ? tasks : 1);
-    if (kb > job->measured_kb)
-        job->measured_kb = kb;
+    measured_memory_add_step(&job->measured, kb, tasks, tasks > 1 ? step_nodes(fields, job) : 1);
     return true;
 }
