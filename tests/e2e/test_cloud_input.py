@@ -232,6 +232,9 @@ def test_text_from_the_file_stays_text(cloud):
     [
         ([], None, (), 1, "it is empty"),
         (PUBLISHED, None, (), 1, "--columns"),
+        (["# none", "nothing"], None, ("--columns", "JobID,Elapsed,NCPUS"), 1, "no line is a row"),
+        (["7|01:00|4"], None, ("--columns", "JobID,State,NCPUS"), 1, "no column Elapsed"),
+        (["7 01:00 4"], None, ("--columns", "JobID,Elapsed,NCPUS"), 1, "line 1: it has no delim"),
         ([], "JobID|State|AllocCPUS", (), 1, "no column Elapsed"),
         (PUBLISHED[1::2], HEADER, (), 1, "it is a step"),
         (rows(1, 2, 1, state="RUNNING") + rows(2, 2, 1, "?"), HEADER, (), 1, "because MaxRSS"),

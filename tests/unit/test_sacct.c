@@ -158,6 +158,110 @@ static void a_cut_cell_is_read_only_if_it_is_certain(void **state)
            "line 6: Elapsed is cut sho; line 7: JobID is cut short");
 }
 
+#define FIXED_HEADER                                        \
+    "     User JobID           Elapsed      NCPUS NNodes\n" \
+    "--------- ------------ ---------- ---------- ------\n"
+
+static void a_misaligned_row_is_named_and_not_read(void **state)
+{
+    (void)state;
+    static const char *const rows[] = {
+        "     ben 8800102        01:00:00        128      2",
+        "       ben 8800102        01:00:00        128      2",
+        "ben 8800102        01:00:00        128      2",
+        "benjamin-long 8800102        01:00:00        128      2",
+        "      ben 8800102        01:00:00            4      2",
+        "      ben 8800102        01:00:00 12345678901      2",
+        "      ben 8800102        01:00:00        12",
+        "      ben 8800102        01:00:00        128      2 7",
+        "      ben\t8800102\t01:00:00\t128\t2",
+        "     j\u00f6rg 8800102        01:00:00        128      2",
+        "     \u5c71\u7530 8800102        01:00:00        128      2",
+    };
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        char *input = memory_format(FIXED_HEADER "%s\n", rows[i]);
+        expect(input, "line 3: it is misaligned w");
+        free(input);
+    }
+    /* sacct pads by bytes. */
+    expect(FIXED_HEADER "   \u5c71\u7530 8800102        01:00:00        128      2 \n",
+           "8800102  COMPLETED 3600s 128c 0g 2n rss=0 req=0");
+}
+
+static void a_job_is_not_priced_without_its_misaligned_step(void **state)
+{
+    (void)state;
+    expect(FIXED_HEADER "      ana 7              01:00:00          4      1\n"
+                        "         7.batch        01:00:00          4      1\n"
+                        "      ana 8              01:00:00          4      1\n"
+                        "         18.0           01:00:00          4      1\n",
+           "line 4: it is misaligned w; line 6: it is misaligned w; "
+           "8  COMPLETED 3600s 4c 0g 1n rss=0 req=0");
+}
+
+static void a_pasted_table_keeps_its_columns(void **state)
+{
+    (void)state;
+    static const char *const inputs[] = {
+        ("State JobID  Elapsed NCPUS\n"
+         "---------- ----- -------- -----\n"
+         "    FAILED 7     01:00:00     4\n"),
+        ("         State JobID  Elapsed NCPUS\n"
+         "    ---------- ----- -------- -----\n"
+         "        FAILED 7     01:00:00     4\n"),
+    };
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        expect(inputs[i], "7  FAILED 3600s 4c 0g 0n rss=0 req=0");
+}
+
+static void remarks_may_stand_before_and_between_rows(void **state)
+{
+    (void)state;
+    static const char *const remarks[] = {
+        "# export for the March review",
+        "#700|COMPLETED|01:00:00|4",
+        "  # JobID|State|Elapsed|NCPUS",
+        "Jobs of March 2026, chemistry",
+        "March 2026,,,",
+        "Columns: JobID,State,Elapsed,NCPUS",
+        "==========",
+        "   ",
+        "[ana@login1 ~]$ sacct -nP -S 2026-03-01 -E 2026-04-01 -j 1,2 -o JobID,State | tee a",
+        "ana@login1:~$ ",
+    };
+    static const char *const rows[][2] = {
+        {"701|COMPLETED|01:00:00|4", "702|COMPLETED|01:00:00|4"},
+        {"701,COMPLETED,01:00:00,4", "702,COMPLETED,01:00:00,4"},
+        {"701           COMPLETED   01:00:00          4 ",
+         "702           COMPLETED   01:00:00          4"},
+    };
+    for (size_t i = 0; i < COUNT_OF(remarks) * COUNT_OF(rows); i++) {
+        const char *remark = remarks[i / COUNT_OF(rows)];
+        const char *const *pair = rows[i % COUNT_OF(rows)];
+        char *input = memory_format("%s\n%s\n%s\n%s\n%s", remark, pair[0], remark, pair[1], remark);
+        expect_with("JobID,State,Elapsed,NCPUS", input,
+                    "701  COMPLETED 3600s 4c 0g 0n rss=0 req=0; "
+                    "702  COMPLETED 3600s 4c 0g 0n rss=0 req=0");
+        free(input);
+    }
+}
+
+static void a_damaged_row_is_no_remark(void **state)
+{
+    (void)state;
+    static const char *const lines[] = {"700|COMPL", "700", "700 COMPLETED 01:00:00 4",
+                                        "sacct: error: Connection refused"};
+    expect_with("Account,JobID,Elapsed,NCPUS", "#hash|7|01:00|4\n",
+                "7 #hash COMPLETED 60s 4c 0g 0n rss=0 req=0");
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        char *input = memory_format("%s\n701|COMPLETED|01:00:00|4\n%s\n", lines[i], lines[i]);
+        expect_with("JobID,State,Elapsed,NCPUS", input,
+                    "line 1: it has no delimite; line 3: it has too few cel; "
+                    "701  COMPLETED 3600s 4c 0g 0n rss=0 req=0");
+        free(input);
+    }
+}
+
 static void without_a_state_the_end_tells_a_running_job(void **state)
 {
     (void)state;
@@ -222,6 +326,11 @@ int main(void)
         cmocka_unit_test(gpus_are_counted_once),
         cmocka_unit_test(each_run_counts_once_in_joined_exports),
         cmocka_unit_test(a_cut_cell_is_read_only_if_it_is_certain),
+        cmocka_unit_test(a_misaligned_row_is_named_and_not_read),
+        cmocka_unit_test(a_job_is_not_priced_without_its_misaligned_step),
+        cmocka_unit_test(a_pasted_table_keeps_its_columns),
+        cmocka_unit_test(remarks_may_stand_before_and_between_rows),
+        cmocka_unit_test(a_damaged_row_is_no_remark),
         cmocka_unit_test(without_a_state_the_end_tells_a_running_job),
         cmocka_unit_test(cells_are_found_at_every_offset),
         cmocka_unit_test(a_duration_is_checked_in_every_place),

@@ -132,7 +132,7 @@ bool layout_is_rule(struct span line)
     for (size_t i = 0; i < line.length; i++)
         if (line.start[i] != '-' && line.start[i] != ' ')
             return false;
-    return span_starts_with(line, "-");
+    return memchr(line.start, '-', line.length) != NULL;
 }
 
 static enum status begin(struct layout *layout, struct span delimiter, struct error *error)
@@ -237,12 +237,17 @@ enum status layout_from_rule(struct layout *layout, struct span header, struct s
                              struct error *error)
 {
     enum status status = begin(layout, span_of(""), error);
+    bool lacks_name = false;
     while (status == STATUS_OK && rule.length > 0) {
         size_t width = span_take(&rule, ' ').length;
-        struct span name = {header.start, width < header.length ? width : header.length};
-        header = span_after(header, width < header.length ? width + 1 : header.length);
+        /* Names go by their order, as a pasted header has often lost its leading spaces. */
+        header = span_trim(header);
+        struct span name = width > 0 ? span_take(&header, ' ') : span_of("");
+        lacks_name = lacks_name || (width > 0 && name.length == 0);
         status = add_column(layout, find_column(name), width, error);
     }
+    if (status == STATUS_OK && (lacks_name || span_trim(header).length > 0))
+        return fail(error, "the header does not have one name for each run of dashes under it");
     return status == STATUS_OK ? check_columns(layout, error) : status;
 }
 
@@ -305,12 +310,6 @@ enum status layout_from_names(struct layout *layout, const char *names, const ch
         status = add_named_column(layout, span_take(&rest, separator), error);
     if (status != STATUS_OK)
         return status;
-    size_t width = layout->columns[layout->column_count].start;
-    if (layout->delimiter_length == 0 && first_row.length != width && first_row.length + 1 != width)
-        return fail(error,
-                    "the first row has no delimiter, and %zu characters where these columns have "
-                    "%zu: give --delimiter, or the widths that sacct was given",
-                    first_row.length, width);
     if (layout->delimiter_length > 0 && has_closing_delimiter(layout, first_row))
         status = add_column(layout, find_column(span_of("")), 0, error);
     return status == STATUS_OK ? check_columns(layout, error) : status;

@@ -9,6 +9,7 @@
 #include "cloud/span.h"
 
 enum {
+    LAYOUT_FEWEST_COLUMNS = 3, /* an id, a time and a count of CPUs */
     LAYOUT_MAX_COLUMNS = 256,
     LAYOUT_MAX_DELIMITER = 15,
 };

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "cloud/sacct/json.h"
+#include "cloud/sacct/remark.h"
 #include "cloud/sacct/row.h"
 #include "http/json_rows.h"
 
@@ -30,6 +31,9 @@ struct sacct_reader {
     struct buffer held; /* the header, or the lines so far of a row with line breaks in it */
     uint64_t held_line;
     uint32_t gaps;
+    bool has_rows;
+    uint64_t misfit_lines; /* before the first row: no remarks, and not of the columns given */
+    struct error first_misfit;
     struct layout layout;
     struct runs runs;
     struct row row;
@@ -80,6 +84,7 @@ static uint32_t layout_gaps(const struct layout *layout)
 static enum status begin_rows(struct sacct_reader *reader, struct error *error)
 {
     reader->stage = STAGE_ROWS;
+    reader->has_rows = true;
     reader->gaps |= layout_gaps(&reader->layout);
     buffer_truncate(&reader->held, 0);
     row_reset(&reader->row);
@@ -126,11 +131,12 @@ static bool use_row(struct sacct_reader *reader, uint64_t line)
         runs_add_row(&reader->runs, &reader->layout, row->fields, id_field(reader), line);
         return true;
     }
-    if (row_is_blank(row, &reader->layout) || is_stray_text(reader))
+    if (is_stray_text(reader))
         return true;
     if (row->cell_count > 1 && layout_is_header(row->text))
         return false;
-    runs_reject(&reader->runs, line, problem ? problem : "it has no job id");
+    if (!remark_is_harmless(row->text))
+        runs_reject_text(&reader->runs, row->text, line, problem ? problem : "it has no job id");
     return true;
 }
 
@@ -138,7 +144,7 @@ static void use_held_row(struct sacct_reader *reader)
 {
     row_split(&reader->row, &reader->layout, buffer_span(&reader->held));
     if (!use_row(reader, reader->held_line))
-        runs_reject(&reader->runs, reader->held_line, "it has no job id");
+        runs_reject_text(&reader->runs, reader->row.text, reader->held_line, "it has no job id");
     buffer_truncate(&reader->held, 0);
 }
 
@@ -177,6 +183,8 @@ static void read_row(struct sacct_reader *reader, struct span line)
         use_held_row(reader);
         row_split(row, layout, line);
     }
+    if (remark_is_comment(line) && layout->first_free_text > 0 && !starts_row(reader))
+        return;
     if (row->cell_count < layout->column_count && row->cell_count > layout->first_free_text &&
         (row->cell_count > layout->first_free_text + 1 || row_is_plausible(row, layout)) &&
         !layout_is_header(line)) {
@@ -193,27 +201,68 @@ static enum status fail_without_header(struct error *error)
                        "list as --columns");
 }
 
-static enum status read_title(struct sacct_reader *reader, struct span line, struct error *error)
+/* Sets the layout of the columns given, if the line is a row of them or the start of one. */
+static enum status fit_columns(struct sacct_reader *reader, struct span line, struct error *error)
 {
     const struct sacct_options *options = reader->options;
+    struct layout *layout = &reader->layout;
+    struct row *row = &reader->row;
+    if (layout_from_names(layout, options->columns, options->delimiter, line, error) != STATUS_OK)
+        return STATUS_FAILED;
+    row_reset(row);
+    row_split(row, layout, line);
+    if (layout->delimiter_length == 0) {
+        if (line.length > layout->columns[LAYOUT_FEWEST_COLUMNS - 1].start && starts_row(reader))
+            return STATUS_OK;
+        return fail(error, "it has no delimiter, and is misaligned with these columns: give "
+                           "--delimiter, or the widths that sacct was given");
+    }
+    if (starts_row(reader) || (row->cell_count > 1 && row_is_plausible(row, layout)))
+        return STATUS_OK;
+    return fail(error, "its cells are not those that --columns names");
+}
+
+static enum status fail_without_rows(const struct sacct_reader *reader, struct error *error)
+{
+    if (reader->misfit_lines > 0)
+        return fail(error, "%s", reader->first_misfit.message);
+    return fail(error, "no line is a row of the columns that --columns names");
+}
+
+/* The first row decides the delimiter, so a title must not be taken for it. */
+static enum status read_headerless(struct sacct_reader *reader, struct span line,
+                                   struct error *error)
+{
+    struct error misfit;
+    if (fit_columns(reader, line, &misfit) == STATUS_OK) {
+        if (begin_rows(reader, error) != STATUS_OK)
+            return STATUS_FAILED;
+        read_row(reader, line);
+        return STATUS_OK;
+    }
+    if (remark_is_harmless(line))
+        return STATUS_OK;
+    runs_reject_text(&reader->runs, line, reader->line, misfit.message);
+    if (reader->misfit_lines++ == 0)
+        error_format(&reader->first_misfit, "line %" PRIu64 ": %s", reader->line, misfit.message);
+    return reader->misfit_lines > MAX_TITLE_LINES ? fail_without_rows(reader, error) : STATUS_OK;
+}
+
+static enum status read_title(struct sacct_reader *reader, struct span line, struct error *error)
+{
     if (memchr(line.start, '\r', line.length))
         return fail(error,
                     "lines end in a carriage return alone; convert them with tr '\\r' '\\n'");
     if (span_starts_with(line, "%YAML"))
         return fail(error, "it is YAML; give sacct --json or -P in place of --yaml");
-    if (layout_is_header(line)) {
+    if (!remark_is_comment(line) && layout_is_header(line)) {
         hold(reader, line);
         reader->stage = STAGE_HEADER;
         return STATUS_OK;
     }
-    if (!options->columns || span_trim(line).length == 0)
-        return reader->line > MAX_TITLE_LINES ? fail_without_header(error) : STATUS_OK;
-    if (layout_from_names(&reader->layout, options->columns, options->delimiter, line, error) !=
-            STATUS_OK ||
-        begin_rows(reader, error) != STATUS_OK)
-        return STATUS_FAILED;
-    read_row(reader, line);
-    return STATUS_OK;
+    if (reader->options->columns)
+        return read_headerless(reader, line, error);
+    return reader->line > MAX_TITLE_LINES ? fail_without_header(error) : STATUS_OK;
 }
 
 static enum status read_after_header(struct sacct_reader *reader, struct span line,
@@ -221,11 +270,18 @@ static enum status read_after_header(struct sacct_reader *reader, struct span li
 {
     struct span header = buffer_span(&reader->held);
     bool is_rule = layout_is_rule(line);
+    struct error problem;
     enum status status =
-        is_rule ? layout_from_rule(&reader->layout, header, line, error)
-                : layout_from_header(&reader->layout, header, reader->options->delimiter, error);
-    if (status != STATUS_OK || begin_rows(reader, error) != STATUS_OK)
-        return fail_within(error, "line %" PRIu64, reader->held_line);
+        is_rule ? layout_from_rule(&reader->layout, header, line, &problem)
+                : layout_from_header(&reader->layout, header, reader->options->delimiter, &problem);
+    /* With the columns given, it was a title that speaks of them. */
+    if (status != STATUS_OK && reader->options->columns && !is_rule) {
+        reader->stage = STAGE_TITLE;
+        buffer_truncate(&reader->held, 0);
+        return read_title(reader, line, error);
+    }
+    if (status != STATUS_OK || begin_rows(reader, &problem) != STATUS_OK)
+        return fail(error, "line %" PRIu64 ": %s", reader->held_line, problem.message);
     if (!is_rule)
         read_row(reader, line);
     return STATUS_OK;
@@ -316,10 +372,11 @@ enum status sacct_reader_finish(struct sacct_reader *reader, struct error *error
         return finish_json(reader, error);
     if (read_line(reader, buffer_span(&reader->unfinished), error) != STATUS_OK)
         return STATUS_FAILED;
-    if (reader->stage == STAGE_TITLE)
-        return fail_without_header(error);
     if (reader->stage == STAGE_HEADER && read_after_header(reader, span_of(""), error) != STATUS_OK)
         return STATUS_FAILED;
+    if (!reader->has_rows)
+        return reader->options->columns ? fail_without_rows(reader, error)
+                                        : fail_without_header(error);
     if (reader->held.length > 0)
         use_held_row(reader);
     runs_flush(&reader->runs);

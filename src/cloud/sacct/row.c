@@ -223,14 +223,6 @@ bool row_is_plausible(const struct row *row, const struct layout *layout)
     return columns_fit(row, layout, 0, end, 0);
 }
 
-bool row_is_blank(const struct row *row, const struct layout *layout)
-{
-    for (size_t i = 0; i < row->cell_count; i++)
-        if (cell_at(row, layout, i).length > 0)
-            return false;
-    return true;
-}
-
 static inline void take_fields(struct row *row, const struct layout *layout, size_t first,
                                size_t end, size_t shift)
 {
@@ -269,16 +261,42 @@ static const char *realign_fields(struct row *row, const struct layout *layout)
         for (; end < layout->column_count && layout->columns[end].kind != CELL_FREE_TEXT; end++)
             is_read = is_read || layout->columns[end].field != SACCT_FIELD_COUNT;
         if (is_read && !find_shift(row, layout, first, end, &shift))
-            return "text in it has the delimiter, and hides which cell is which; "
-                   "give sacct a rarer --delimiter";
+            return "text in it has the delimiter, which hides its cells; use a rarer --delimiter";
         take_fields(row, layout, first, end, shift);
         first = end + 1;
     }
     return NULL;
 }
 
+static bool has_text_at(struct span text, size_t offset)
+{
+    return offset < text.length && text.start[offset] != ' ';
+}
+
+/*
+ * sacct pads each cell with bytes on one side, and ends it with a space. A count that is too long
+ * for its column is not cut, and pushes the rest of the row along.
+ */
+static bool is_aligned(const struct row *row, const struct layout *layout)
+{
+    const struct span text = row->text;
+    for (size_t i = 0; i < layout->column_count; i++) {
+        const size_t start = row->starts[i];
+        const size_t end = row->starts[i + 1] - 1;
+        if (has_text_at(text, end))
+            return false;
+        if (layout->columns[i].field != SACCT_FIELD_COUNT && !has_text_at(text, start) &&
+            !has_text_at(text, end - 1) && cell_at(row, layout, i).length > 0)
+            return false;
+    }
+    const size_t width = row->starts[layout->column_count];
+    return text.length <= width || span_trim(span_after(text, width)).length == 0;
+}
+
 const char *row_find_fields(struct row *row, const struct layout *layout)
 {
+    if (layout->delimiter_length == 0 && !is_aligned(row, layout))
+        return "it is misaligned with the fixed-width columns; use sacct -P";
     if (row->cell_count < layout->read_count)
         return "it has too few cells";
     if (row->cell_count > layout->column_count) {

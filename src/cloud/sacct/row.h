@@ -24,7 +24,6 @@ void row_split(struct row *row, const struct layout *layout, struct span text);
 const char *row_find_fields(struct row *row, const struct layout *layout);
 /* Whether each cell of a split row, as far as it goes, looks as its column's should. */
 bool row_is_plausible(const struct row *row, const struct layout *layout);
-bool row_is_blank(const struct row *row, const struct layout *layout);
 
 /* 17, 20_3, 20_[4-9], 31+1, or any of them with a step: 17.batch. */
 bool row_is_job_id(struct span text);

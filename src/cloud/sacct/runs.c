@@ -1,11 +1,12 @@
 #include "cloud/sacct/runs.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "base/memory.h"
 #include "cloud/sacct/fields.h"
 
-void runs_reject(struct runs *runs, uint64_t line, const char *reason)
+static void reject_line(struct runs *runs, uint64_t line, const char *reason)
 {
     runs->sink->reject(runs->sink->context, line, "", reason);
 }
@@ -88,6 +89,26 @@ static bool is_step_of_open_run(const struct runs *runs, struct span id)
            (id.start[length] == '.' || (id.length == length + 1 && span_is_cut(id)));
 }
 
+static bool names_step_of_open_run(const struct runs *runs, struct span text)
+{
+    for (size_t i = 0; i < text.length; i++) {
+        const bool starts_word = i == 0 || !isalnum((unsigned char)text.start[i - 1]);
+        if (starts_word && is_step_of_open_run(runs, span_after(text, i)))
+            return true;
+    }
+    return false;
+}
+
+void runs_reject_text(struct runs *runs, struct span text, uint64_t line, const char *reason)
+{
+    if (runs->problem_line != 0 || !names_step_of_open_run(runs, text)) {
+        reject_line(runs, line, reason);
+        return;
+    }
+    runs->problem_line = line;
+    runs->problem = text_short("%s", reason);
+}
+
 static bool has_step(struct span id)
 {
     return memchr(id.start, '.', id.length) != NULL;
@@ -100,10 +121,10 @@ void runs_add_row(struct runs *runs, const struct layout *layout, const struct s
         if (runs->problem_line == 0 && !fields_read_step(fields, &runs->job, &runs->problem))
             runs->problem_line = line;
     } else if (has_step(id)) {
-        runs_reject(runs, line, "it is a step, and its job's row does not come before it");
+        reject_line(runs, line, "it is a step, and its job's row does not come before it");
     } else if (span_is_cut(id) && !memchr(id.start, '[', id.length)) {
         runs_flush(runs);
-        runs_reject(runs, line, "JobID is cut short; use sacct -P, or a wider column");
+        reject_line(runs, line, "JobID is cut short; use sacct -P, or a wider column");
     } else {
         open_run(runs, layout, fields, id, line);
     }

@@ -27,8 +27,8 @@ struct runs {
 /* `id` is the row's field that passes row_is_job_id. */
 void runs_add_row(struct runs *runs, const struct layout *layout, const struct span *fields,
                   struct span id, uint64_t line);
-/* A row that cannot be read. It leaves the open run open. */
-void runs_reject(struct runs *runs, uint64_t line, const char *reason);
+/* A row that cannot be read. If it is a step of the open run, that run is rejected with it. */
+void runs_reject_text(struct runs *runs, struct span text, uint64_t line, const char *reason);
 /* Notes a key from seen_key. If it is known already, rejects the run and returns true. */
 bool runs_reject_repeat(struct runs *runs, uint64_t key, uint64_t line, const char *id);
 /* Passes on the open run. */

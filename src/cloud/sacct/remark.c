@@ -1,0 +1,64 @@
+#include "cloud/sacct/remark.h"
+
+#include <ctype.h>
+
+#include "cloud/sacct/layout.h"
+
+#define USUAL_DELIMITERS "|,;\t"
+
+static bool is_among(char character, const char *characters)
+{
+    return character != '\0' && strchr(characters, character);
+}
+
+bool remark_is_comment(struct span line)
+{
+    while (span_skip(&line, " ")) {
+    }
+    return span_skip(&line, "#") &&
+           (line.length == 0 || !is_among(line.start[0], USUAL_DELIMITERS));
+}
+
+/* A date, a time or a step's id counts as one. */
+static size_t count_figures(struct span line)
+{
+    size_t figures = 0;
+    bool is_in_word = false;
+    for (size_t i = 0; i < line.length; i++) {
+        const unsigned char character = (unsigned char)line.start[i];
+        figures += !is_in_word && isdigit(character);
+        is_in_word = isalnum(character) || (is_in_word && is_among(line.start[i], ":-./_+"));
+    }
+    return figures;
+}
+
+/* In prose, a space follows a comma, and spaces come singly. */
+static bool has_cells(struct span line)
+{
+    for (size_t i = 0; i + 1 < line.length; i++) {
+        const bool precedes_space = line.start[i + 1] == ' ';
+        if (is_among(line.start[i], precedes_space ? "|\t " : USUAL_DELIMITERS))
+            return true;
+    }
+    return false;
+}
+
+bool remark_is_harmless(struct span line)
+{
+    if (remark_is_comment(line))
+        return true;
+    /* Its own complaint may mean that jobs are missing. */
+    if (span_starts_with(line, "sacct: "))
+        return false;
+    const char *command = memmem(line.start, line.length, "sacct ", strlen("sacct "));
+    if (command)
+        return !has_cells((struct span){line.start, (size_t)(command - line.start)});
+    /* A spreadsheet pads a title with empty cells. */
+    while (line.length > 0 && is_among(line.start[line.length - 1], USUAL_DELIMITERS " "))
+        line.length--;
+    line = span_trim(line);
+    const size_t figures = count_figures(line);
+    return figures == 0 ||
+           (figures < LAYOUT_FEWEST_COLUMNS && !has_cells(line) &&
+            (memchr(line.start, ' ', line.length) || !isdigit((unsigned char)line.start[0])));
+}
