@@ -32,6 +32,10 @@ static void put_price(struct json_writer *json, const struct price_query *query,
     json_put_text(json, "fetched",
                   price->fetched_at != 0 ? date_time_text(price->fetched_at).text : NULL);
     json_put_flag(json, "cached", price->is_cached);
+    json_begin_array(json, "warnings");
+    if (price->warning)
+        json_put_text(json, NULL, price->warning);
+    json_end_array(json);
 }
 
 static void print_price(const struct price_query *query, const struct instance_price *price)
@@ -66,6 +70,8 @@ static enum status run_price(struct session *session, struct error *error)
         put_price(session_json(session), &query, &price);
     else
         print_price(&query, &price);
+    if (price.warning)
+        session_warn("%s", price.warning);
     return STATUS_OK;
 }
 

@@ -41,6 +41,7 @@ struct json_rows {
     const struct json_rows_path *paths;
     size_t path_count;
     void *context;
+    json_row_visitor visit_document; /* NULL if there is one document */
 
     enum lexer_state state;
     uint64_t offset; /* of the bytes being fed */
@@ -77,6 +78,11 @@ void json_rows_free(struct json_rows *rows)
     buffer_free(&rows->remainder.text);
     buffer_free(&rows->row.text);
     free(rows);
+}
+
+void json_rows_expect_several(struct json_rows *rows, json_row_visitor visit)
+{
+    rows->visit_document = visit;
 }
 
 static struct piece *current_piece(struct json_rows *rows)
@@ -185,7 +191,7 @@ static enum status open_level(struct json_rows *rows, char opener, struct error 
     if (emit(rows, &opener, 1, error) != STATUS_OK)
         return STATUS_FAILED;
     for (size_t i = 0; !rows->splitting && i < rows->path_count; i++) {
-        if (is_at_path(rows, rows->paths[i].path)) {
+        if (is_at_path(rows, rows->paths[i].path) && (rows->depth > 0 || opener == '[')) {
             rows->splitting = &rows->paths[i];
             rows->split_depth = rows->depth + 1;
         }
@@ -310,12 +316,18 @@ static enum status scan_string(struct json_rows *rows, const char *start, const 
 static enum status scan_outside(struct json_rows *rows, char byte, uint64_t offset,
                                 struct error *error)
 {
-    if (rows->has_begun)
+    if (rows->has_begun && !rows->visit_document)
         return fail(error, "more text follows the end of the JSON");
     if (offset < sizeof BYTE_ORDER_MARK - 1 && byte == BYTE_ORDER_MARK[offset])
         return STATUS_OK;
+    if (byte == '"' && rows->visit_document) {
+        rows->has_begun = true;
+        rows->state = IN_STRING;
+        return emit(rows, &byte, 1, error);
+    }
     if (byte != '{' && byte != '[')
-        return fail(error, "it is %s", byte == '<' ? "an HTML or XML page, not JSON" : "not JSON");
+        return fail(error, "%s %s", rows->has_begun ? "what follows the JSON is" : "it is",
+                    byte == '<' ? "an HTML or XML page, not JSON" : "not JSON");
     rows->has_begun = true;
     return open_level(rows, byte, error);
 }
@@ -349,6 +361,24 @@ static enum status scan_token(struct json_rows *rows, const char **at, const cha
     }
 }
 
+static bool is_between_documents(const struct json_rows *rows)
+{
+    return rows->depth == 0 && rows->state == BETWEEN_TOKENS;
+}
+
+static enum status end_document(struct json_rows *rows, struct error *error)
+{
+    cJSON *document = parse(rows->remainder.text.bytes, rows->remainder.text.length);
+    enum status status =
+        document ? rows->visit_document(rows->context, NULL, document, error) : malformed(error);
+
+    cJSON_Delete(document);
+    buffer_truncate(&rows->remainder.text, 0);
+    rows->remainder.values = 0;
+    rows->string_start = 0;
+    return status;
+}
+
 enum status json_rows_feed(void *reader, const char *bytes, size_t length, struct error *error)
 {
     struct json_rows *rows = reader;
@@ -369,6 +399,9 @@ enum status json_rows_feed(void *reader, const char *bytes, size_t length, struc
         } else {
             status = scan_token(rows, &at, end, error);
         }
+        if (status == STATUS_OK && rows->visit_document && is_between_documents(rows) &&
+            rows->remainder.text.length > 0)
+            status = end_document(rows, error);
     }
     rows->offset += length;
     return status;
@@ -379,8 +412,10 @@ enum status json_rows_finish(struct json_rows *rows, cJSON **remainder, struct e
     *remainder = NULL;
     if (!rows->has_begun)
         return fail(error, "it is empty, not JSON");
-    if (rows->depth > 0)
+    if (!is_between_documents(rows))
         return fail(error, "the JSON is cut short after %s bytes", text_grouped(rows->offset).text);
+    if (rows->visit_document)
+        return STATUS_OK;
     *remainder = parse(rows->remainder.text.bytes, rows->remainder.text.length);
     return *remainder ? STATUS_OK : malformed(error);
 }

@@ -26,7 +26,7 @@ typedef enum status (*json_row_visitor)(void *context, const char *key, const cJ
 typedef bool (*json_row_filter)(void *context, const char *key, const char *text);
 
 struct json_rows_path {
-    const char *path;       /* keys joined by dots, "terms.OnDemand"; "" is the document itself */
+    const char *path; /* keys joined by dots, "terms.OnDemand"; "": a document that is an array */
     json_row_visitor visit; /* NULL: the rows are passed over, at any size */
     json_row_filter wants;  /* NULL: every row */
 };
@@ -38,6 +38,12 @@ struct json_rows *json_rows_new(const struct json_rows_path *paths, size_t count
                                 void *context) NEVER_NULL;
 /* NULL is allowed. */
 void json_rows_free(struct json_rows *rows);
+
+/*
+ * Lets the input be several documents in a row, which may also be strings. `visit` gets each as
+ * json_rows_finish would give it, with a NULL key, and that call then gives NULL.
+ */
+void json_rows_expect_several(struct json_rows *rows, json_row_visitor visit);
 
 /* `reader` is a struct json_rows, so that this can be an http_sink. Do not feed after a failure. */
 enum status json_rows_feed(void *reader, const char *bytes, size_t length, struct error *error);

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from harness import wait_for
 from harness.price_lists import (
     PriceLists,
     aws_capacity_block,
@@ -132,6 +133,102 @@ def test_the_plain_instance_is_found_in_a_file(budgettop, saved):
     budgettop.write("saved.json", json.dumps(saved, indent=2))
     price = budgettop("price", "aws", "p4d.24xlarge", "--from", "saved.json", "--json", status=0)
     assert (price.json()["hourly"], price.json()["region"]) == ("32.7726", "us-east-1")
+
+
+def one_after_another(documents):
+    return "\n".join(json.dumps(document) for document in documents)
+
+
+def azure_page(rows, link=None):
+    return {"Items": rows, "NextPageLink": link, "Count": len(rows)}
+
+
+NEXT = "https://prices.example.invalid/?$skip=1000"
+AZURE_PAGES = [azure_page(F4S[:11], NEXT), azure_page(F4S[11:])]
+AWS_PAGES = [{**aws_reply(P4D[:4]), "NextToken": "more"}, aws_reply(P4D[4:])]
+FROM_A_PIPE = {
+    "azure": (("F4s_v2", "--region", "francecentral"), "0.202"),
+    "aws": (("p4d.24xlarge",), "32.7726"),
+}
+
+
+@pytest.mark.parametrize(
+    "provider, documents, lacks_pages",
+    [
+        ("azure", [F4S], False),
+        ("azure", [F4S[10]], False),
+        ("azure", F4S, False),
+        ("azure", [F4S[:4], F4S[4:]], False),
+        ("azure", [[F4S[:4], F4S[4:]]], False),
+        ("azure", AZURE_PAGES, False),
+        ("azure", [AZURE_PAGES], False),
+        ("azure", [azure_page(F4S, "")], False),
+        ("azure", AZURE_PAGES[:1], True),
+        ("azure", [{"items": F4S, "nextPageLink": NEXT}], True),
+        ("azure", [AZURE_PAGES[0], azure_page([], NEXT)], True),
+        ("azure", [[AZURE_PAGES[0], azure_page([], NEXT)]], True),
+        ("aws", [P4D], False),
+        ("aws", P4D, False),
+        ("aws", [aws_reply(P4D)["PriceList"]], False),
+        ("aws", aws_reply(P4D)["PriceList"], False),
+        ("aws", AWS_PAGES, False),
+        ("aws", [AWS_PAGES], False),
+        ("aws", AWS_PAGES[:1], True),
+        ("aws", [AWS_PAGES[:1]], True),
+    ],
+)
+def test_a_reply_is_read_however_it_was_saved(budgettop, provider, documents, lacks_pages):
+    asked, hourly = FROM_A_PIPE[provider]
+    saved = one_after_another(documents)
+    result = budgettop("price", provider, *asked, "--from", "-", "--json", stdin=saved, status=0)
+    assert (result.json()["hourly"], len(result.json()["warnings"])) == (hourly, lacks_pages)
+    assert ("pages are missing" in result.stderr) == lacks_pages
+
+
+@pytest.mark.parametrize(
+    "saved, cause",
+    [
+        (one_after_another([AZURE_PAGES[0], {"Error": {"Code": "429"}}]), "no Azure price list"),
+        (one_after_another(AZURE_PAGES)[:-9], "cut short"),
+        (one_after_another(AZURE_PAGES) + "<html>", "what follows the JSON is an HTML"),
+        (json.dumps(azure_page(F4S[:2], NEXT)), "pages are missing"),
+        ("[1, 2]", "no Azure price list"),
+        ("[]", "no row for it"),
+    ],
+    ids=["error page", "cut", "html", "not on this page", "numbers", "empty"],
+)
+def test_a_damaged_reply_is_refused(budgettop, saved, cause):
+    result = budgettop("price", "azure", "F4s_v2", "--from", "-", stdin=saved, status=1)
+    assert cause in result.stderr
+
+
+def utc(**from_now):
+    moment = datetime.datetime.now(datetime.timezone.utc) + datetime.timedelta(**from_now)
+    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+
+
+def test_only_an_azure_row_that_is_in_effect_is_a_price(budgettop, lists):
+    ended = {**azure_row("F4s_v2", 0.3), "effectiveEndDate": utc(minutes=-5)}
+    coming = {**azure_row("F4s_v2", 0.1), "effectiveStartDate": utc(hours=2)}
+    lists.azure = [ended, coming]
+    refusal = azure(budgettop, lists, "F4s_v2", status=1).stderr
+    assert f"0.30 USD in francecentral (ended on {ended['effectiveEndDate'][:10]})" in refusal
+    assert "0.10 USD in francecentral (not in effect until" in refusal
+    lists.azure = [ended, {**azure_row("F4s_v2", 0.2), "effectiveEndDate": utc(hours=2)}, coming]
+    asked = ("price", "azure", "F4s_v2", "--region", "francecentral", "--endpoint", lists.url)
+    for zone in "EAST-13", "WEST+11":
+        assert "0.20 USD" in budgettop(*asked, "--refresh", env={"TZ": zone}, status=0).stdout
+
+
+def test_the_cache_ends_with_the_price(budgettop, lists):
+    change = utc(seconds=5)
+    lists.azure = [
+        {**azure_row("F4s_v2", 0.2), "effectiveEndDate": change},
+        {**azure_row("F4s_v2", 0.1), "effectiveStartDate": change},
+    ]
+    azure(budgettop, lists, "F4s_v2")
+    wait_for(lambda: azure(budgettop, lists, "F4s_v2").json()["hourly"] == "0.10", "the new price")
+    assert utc() >= change and azure(budgettop, lists, "F4s_v2").json()["cached"]
 
 
 def test_an_offer_file_is_streamed(budgettop):

@@ -4,11 +4,7 @@
 
 #include "cloud/price/offers.h"
 
-/*
- * Adds the offers of one reply of GetProducts or, if `page` is NULL, of the query's file. Makes
- * `next_token` the reply's, or empty.
- */
-enum status aws_read_list(struct offers *offers, const struct buffer *page,
-                          struct buffer *next_token, struct error *error);
+/* Adds the offers of one reply of GetProducts or, if `page` is NULL, of the query's file. */
+enum status aws_read_list(struct offers *offers, const struct buffer *page, struct error *error);
 
 #endif

@@ -1,11 +1,9 @@
-/* AWS's prices in their three forms: a reply of GetProducts, one of its elements, an offer file. */
+/* AWS's prices in their three forms: replies of GetProducts, their elements, an offer file. */
 #include "cloud/price/aws.h"
 
 #include <string.h>
 
-#include "cloud/stream.h"
 #include "cluster/json.h"
-#include "http/json_rows.h"
 
 enum {
     MAX_KEPT_ROWS = 20000
@@ -151,15 +149,17 @@ static bool wants_product(void *context, const char *key, const char *text)
     return key && names_instance(context, key, text);
 }
 
-static enum status keep_row(struct aws_reader *reader, cJSON *object, const char *key,
+static enum status keep_row(struct aws_reader *reader, cJSON **object, const char *key,
                             const cJSON *row, struct error *error)
 {
     if (++reader->kept_rows > MAX_KEPT_ROWS)
         return fail(error, "there are over %d rows for the instance, or terms before products",
                     MAX_KEPT_ROWS);
     cJSON *copy = memory_require(cJSON_Duplicate(row, true));
-    cJSON_AddItemToObject(object, key, copy);
-    if (object == reader->products)
+    if (!*object)
+        *object = memory_require(cJSON_CreateObject());
+    cJSON_AddItemToObject(*object, key, copy);
+    if (object == &reader->products)
         name_index_put(&reader->skus, copy->string, 0);
     return STATUS_OK;
 }
@@ -168,8 +168,9 @@ static enum status visit_product(void *context, const char *key, const cJSON *ro
                                  struct error *error)
 {
     struct aws_reader *reader = context;
-    return is_of_instance(reader->offers, row) ? keep_row(reader, reader->products, key, row, error)
-                                               : STATUS_OK;
+    return is_of_instance(reader->offers, row)
+               ? keep_row(reader, &reader->products, key, row, error)
+               : STATUS_OK;
 }
 
 static bool wants_terms(void *context, const char *key, const char *text)
@@ -184,66 +185,75 @@ static enum status visit_terms(void *context, const char *key, const cJSON *row,
 {
     struct aws_reader *reader = context;
     if (!reader->has_products)
-        return keep_row(reader, reader->loose_terms, key, row, error);
+        return keep_row(reader, &reader->loose_terms, key, row, error);
     return add_product(reader->offers, member(reader->products, key), row, error);
 }
 
-static const struct json_rows_path paths[] = {
-    {"PriceList", visit_element, names_instance},
-    {"products", visit_product, wants_product},
-    {"terms.OnDemand", visit_terms, wants_terms},
-    {"terms.Reserved", NULL, NULL},
-};
-
-static enum status read_remainder(struct aws_reader *reader, const cJSON *remainder,
-                                  struct error *error)
+/* People save pages or their elements, one after another or in an array. */
+static enum status visit_saved(void *context, const char *key, const cJSON *value,
+                               struct error *error)
 {
-    if (member(remainder, "product"))
-        return add_product(reader->offers, member(remainder, "product"), reader->loose_terms,
-                           error);
-    if (!member(remainder, "PriceList") && !member(remainder, "products"))
+    struct aws_reader *reader = context;
+    if (cJSON_IsString(value) || member(value, "product"))
+        return visit_element(reader, key, value, error);
+    const cJSON *elements = cJSON_IsArray(value) ? value : member(value, "PriceList");
+    if (!elements)
         return fail(error,
                     "it has neither \"PriceList\" nor \"products\", so it is no AWS price list");
-    const cJSON *product = NULL;
-    cJSON_ArrayForEach(product, reader->products)
-    {
-        if (add_product(reader->offers, product, member(reader->loose_terms, product->string),
-                        error) != STATUS_OK)
+    if (elements != value)
+        offers_note_next_page(reader->offers, value, "NextToken");
+    for (const cJSON *element = elements->child; element; element = element->next)
+        if (visit_element(reader, NULL, element, error) != STATUS_OK)
             return STATUS_FAILED;
-    }
     return STATUS_OK;
 }
 
-enum status aws_read_list(struct offers *offers, const struct buffer *page,
-                          struct buffer *next_token, struct error *error)
+static void forget_kept_rows(struct aws_reader *reader)
 {
-    struct aws_reader reader = {
-        .offers = offers,
-        .products = memory_require(cJSON_CreateObject()),
-        .loose_terms = memory_require(cJSON_CreateObject()),
+    name_index_free(&reader->skus);
+    cJSON_Delete(reader->products);
+    cJSON_Delete(reader->loose_terms);
+    *reader = (struct aws_reader){.offers = reader->offers};
+}
+
+/* The document is without its rows, and those that had to wait for it have been kept. */
+static enum status visit_document(void *context, const char *key, const cJSON *document,
+                                  struct error *error)
+{
+    struct aws_reader *reader = context;
+    enum status status = STATUS_OK;
+    if (member(document, "product"))
+        status =
+            add_product(reader->offers, member(document, "product"), reader->loose_terms, error);
+    else if (!member(document, "products"))
+        status = visit_saved(reader, key, document, error);
+    for (const cJSON *product = reader->products ? reader->products->child : NULL;
+         product && status == STATUS_OK; product = product->next)
+        status = add_product(reader->offers, product, member(reader->loose_terms, product->string),
+                             error);
+    forget_kept_rows(reader);
+    return status;
+}
+
+enum status aws_read_list(struct offers *offers, const struct buffer *page, struct error *error)
+{
+    static const struct json_rows_path paths[] = {
+        {"PriceList", visit_element, names_instance},
+        {"products", visit_product, wants_product},
+        {"terms.OnDemand", visit_terms, wants_terms},
+        {"terms.Reserved", NULL, NULL},
+        {"", visit_saved, NULL},
     };
+    struct aws_reader reader = {.offers = offers};
     struct json_rows *rows = json_rows_new(paths, COUNT_OF(paths), &reader);
-    cJSON *remainder = NULL;
-    enum status status = page ? json_rows_feed(rows, buffer_text(page), page->length, error)
-                              : stream_file(offers->query->file, json_rows_feed, rows, error);
-    if (status == STATUS_OK && (json_rows_finish(rows, &remainder, error) != STATUS_OK ||
-                                read_remainder(&reader, remainder, error) != STATUS_OK))
-        status = fail_within(error, "%s", page ? "its reply" : stream_name(offers->query->file));
-    buffer_truncate(next_token, 0);
-    buffer_add_text(next_token, json_text(remainder, "NextToken"));
-    cJSON_Delete(remainder);
+    json_rows_expect_several(rows, visit_document);
+    enum status status = offers_read_json(offers, page, rows, error);
     json_rows_free(rows);
-    name_index_free(&reader.skus);
-    cJSON_Delete(reader.products);
-    cJSON_Delete(reader.loose_terms);
+    forget_kept_rows(&reader);
     return status;
 }
 
 enum status aws_read_file(struct offers *offers, struct error *error)
 {
-    struct buffer next_token = {0};
-    enum status status = aws_read_list(offers, NULL, &next_token, error);
-    offers->is_partial = next_token.length > 0;
-    buffer_free(&next_token);
-    return status;
+    return aws_read_list(offers, NULL, error);
 }

@@ -153,20 +153,19 @@ enum status aws_ask(struct offers *offers, struct error *error)
 {
     bool has_keys =
         variable("AWS_ACCESS_KEY_ID")[0] != '\0' && variable("AWS_SECRET_ACCESS_KEY")[0] != '\0';
-    struct buffer token = {0};
+    const struct buffer *token = &offers->next_page;
     struct buffer page = {0};
     enum status status = STATUS_OK;
-    for (int pages = 0; status == STATUS_OK && (pages == 0 || token.length > 0); pages++) {
+    for (int pages = 0; status == STATUS_OK && (pages == 0 || token->length > 0); pages++) {
         buffer_truncate(&page, 0);
         if (pages == SERVICE_MAX_PAGES)
             status = fail(error, "its pages do not end");
         else
-            status = (has_keys ? fetch_signed : fetch_by_command)(
-                offers->query, buffer_text(&token), &page, error);
+            status = (has_keys ? fetch_signed : fetch_by_command)(offers->query, buffer_text(token),
+                                                                  &page, error);
         if (status == STATUS_OK)
-            status = aws_read_list(offers, &page, &token, error);
+            status = aws_read_list(offers, &page, error);
     }
-    buffer_free(&token);
     buffer_free(&page);
     return status;
 }

@@ -2,11 +2,11 @@
 #include "cloud/price/offers.h"
 
 #include <string.h>
+#include <time.h>
 
+#include "base/clock.h"
 #include "cloud/price/service.h"
-#include "cloud/stream.h"
 #include "cluster/json.h"
-#include "http/json_rows.h"
 
 #define PRICES_PATH "/api/retail/prices"
 
@@ -41,6 +41,33 @@ static const char *objection_to(const cJSON *row, bool wants_spot)
     return "";
 }
 
+/* Azure's moments are in UTC. A bare date is given `bare_date_seconds`. 0 if it is no moment. */
+static int64_t moment_of(const char *text, int64_t bare_date_seconds)
+{
+    struct tm parts = {0};
+    const char *rest = strptime(text, "%Y-%m-%d", &parts);
+    if (!rest)
+        return 0;
+    const bool has_time = *rest != '\0' && strptime(rest + 1, "%H:%M:%S", &parts);
+    return (int64_t)timegm(&parts) + (has_time ? 0 : bare_date_seconds);
+}
+
+/* The list keeps a price that has ended beside its successor, and announces new ones. */
+static struct short_text objection_to_dates(const cJSON *row, int64_t now, int64_t *changes_at)
+{
+    const char *start = json_text(row, "effectiveStartDate");
+    const char *end = json_text(row, "effectiveEndDate");
+    const int64_t starts = moment_of(start, 0);
+    const int64_t ends = moment_of(end, DAY_SECONDS);
+    *changes_at = starts > now ? starts : ends;
+    if (starts > now)
+        return text_short("not in effect until %.10s", start);
+    if (end[0] != '\0' && ends == 0)
+        return text_short("its effectiveEndDate \"%.24s\" cannot be read", end);
+    return end[0] != '\0' && ends <= now ? text_short("ended on %.10s", end)
+                                         : (struct short_text){""};
+}
+
 static bool names_instance(void *offers, const char *key, const char *text)
 {
     (void)key;
@@ -61,6 +88,11 @@ static enum status visit_item(void *offers, const char *key, const cJSON *row, s
             json_text(row, "currencyCode")[0] != '\0' ? json_text(row, "currencyCode") : "USD",
         .effective = json_text(row, "effectiveStartDate"),
     };
+    struct short_text untimely;
+    if (offer.objection[0] == '\0') {
+        untimely = objection_to_dates(row, ((struct offers *)offers)->now, &offer.changes_at);
+        offer.objection = untimely.text;
+    }
     offer.is_in_region = !query->region || text_equal_caseless(offer.region, query->region);
     /* The list's six decimals at most come back from a double unchanged. */
     offer.hourly = ratio_from_double(
@@ -68,38 +100,43 @@ static enum status visit_item(void *offers, const char *key, const cJSON *row, s
     return offers_add(offers, &offer, error);
 }
 
-/* Reads `page` or, if that is NULL, the query's file. Tools save the rows under other names. */
-static enum status read_list(struct offers *offers, const struct buffer *page,
-                             struct buffer *next_link, struct error *error)
+/* People save pages or their rows, one after another or in an array. */
+static enum status visit_saved(void *context, const char *key, const cJSON *value,
+                               struct error *error)
+{
+    struct offers *offers = context;
+    if (cJSON_GetObjectItemCaseSensitive(value, "armSkuName"))
+        return visit_item(offers, key, value, error);
+    const cJSON *items = cJSON_IsArray(value) ? value : cJSON_GetObjectItem(value, "Items");
+    if (!cJSON_IsArray(items))
+        return fail(error,
+                    "it has neither \"Items\" nor \"armSkuName\", so it is no Azure price list");
+    if (items != value)
+        offers_note_next_page(offers, value, "NextPageLink");
+    for (const cJSON *item = items->child; item; item = item->next)
+        if (visit_item(offers, NULL, item, error) != STATUS_OK)
+            return STATUS_FAILED;
+    return STATUS_OK;
+}
+
+/* Reads `page` or, if that is NULL, the query's file. */
+static enum status read_list(struct offers *offers, const struct buffer *page, struct error *error)
 {
     static const struct json_rows_path paths[] = {
         {"Items", visit_item, names_instance},
         {"items", visit_item, names_instance},
+        {"", visit_saved, NULL},
     };
     struct json_rows *rows = json_rows_new(paths, COUNT_OF(paths), offers);
-    const char *name = page ? "its reply" : stream_name(offers->query->file);
-    cJSON *remainder = NULL;
-    enum status status = page ? json_rows_feed(rows, buffer_text(page), page->length, error)
-                              : stream_file(offers->query->file, json_rows_feed, rows, error);
-    if (status == STATUS_OK && json_rows_finish(rows, &remainder, error) != STATUS_OK)
-        status = fail_within(error, "%s", name);
-    if (status == STATUS_OK && !cJSON_IsArray(cJSON_GetObjectItem(remainder, "Items")))
-        status = fail(error, "%s has no \"Items\", so it is no Azure price list", name);
-    buffer_truncate(next_link, 0);
-    for (const char *link = json_text(remainder, "NextPageLink"); *link != '\0'; link++)
-        buffer_add(next_link, *link == ' ' ? "%20" : link, *link == ' ' ? strlen("%20") : 1);
-    cJSON_Delete(remainder);
+    json_rows_expect_several(rows, visit_saved);
+    enum status status = offers_read_json(offers, page, rows, error);
     json_rows_free(rows);
     return status;
 }
 
 enum status azure_read_file(struct offers *offers, struct error *error)
 {
-    struct buffer next_link = {0};
-    enum status status = read_list(offers, NULL, &next_link, error);
-    offers->is_partial = next_link.length > 0;
-    buffer_free(&next_link);
-    return status;
+    return read_list(offers, NULL, error);
 }
 
 static size_t origin_length(const char *url)
@@ -156,7 +193,10 @@ enum status azure_ask(struct offers *offers, struct error *error)
         else
             status = service_fetch((struct http_request){.url = buffer_text(&url)}, &page, error);
         if (status == STATUS_OK)
-            status = read_list(offers, &page, &url, error);
+            status = read_list(offers, &page, error);
+        buffer_truncate(&url, 0);
+        for (const char *link = buffer_text(&offers->next_page); *link != '\0'; link++)
+            buffer_add(&url, *link == ' ' ? "%20" : link, *link == ' ' ? strlen("%20") : 1);
     }
     buffer_free(&url);
     buffer_free(&page);

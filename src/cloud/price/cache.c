@@ -7,7 +7,7 @@
 #include "cluster/json.h"
 
 enum {
-    CACHE_VERSION = 1,
+    CACHE_VERSION = 2,
     MAX_CACHE_BYTES = 1 << 16,
 };
 
@@ -31,6 +31,7 @@ static bool read_entry(const cJSON *entry, const struct price_query *query,
 {
     uint64_t version = 0;
     uint64_t fetched_at = 0;
+    uint64_t changes_at = 0;
     *price = (struct instance_price){
         .instance = text_short("%s", json_text(entry, "instance")),
         .region = text_short("%s", json_text(entry, "region")),
@@ -40,9 +41,11 @@ static bool read_entry(const cJSON *entry, const struct price_query *query,
     };
     bool is_sound = json_to_uint64(cJSON_GetObjectItem(entry, "version"), &version) &&
                     json_to_uint64(cJSON_GetObjectItem(entry, "fetched_at"), &fetched_at) &&
+                    json_to_uint64(cJSON_GetObjectItem(entry, "changes_at"), &changes_at) &&
                     json_to_uint64(cJSON_GetObjectItem(entry, "vcpus"), &price->vcpus) &&
                     ratio_parse(json_text(entry, "hourly"), &price->hourly);
     price->fetched_at = fetched_at <= UINT32_MAX ? (int64_t)fetched_at : 0;
+    price->changes_at = changes_at <= UINT32_MAX ? (int64_t)changes_at : 0;
     return is_sound && version == CACHE_VERSION && price->fetched_at > 0 &&
            ratio_sign(price->hourly) > 0 &&
            text_equal(json_text(entry, "endpoint"), endpoint_of(query));
@@ -78,6 +81,7 @@ void price_cache_store(const struct price_query *query, const struct instance_pr
     cJSON_AddStringToObject(entry, "hourly", ratio_text_exact(price->hourly).text);
     cJSON_AddItemToObject(entry, "vcpus", json_from_uint64(price->vcpus));
     cJSON_AddItemToObject(entry, "fetched_at", json_from_uint64((uint64_t)price->fetched_at));
+    cJSON_AddItemToObject(entry, "changes_at", json_from_uint64((uint64_t)price->changes_at));
     char *text = memory_require(cJSON_Print(entry));
     char *folder = memory_format("%.*s", (int)(strrchr(path, '/') - path), path);
     struct error ignored;

@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+#include "cloud/stream.h"
+
+#define MISSING_PAGES "pages are missing from the file: its last one points to a next"
+
 enum {
     MAX_OFFERS = 100000,
     MAX_LISTED = 11,
@@ -31,7 +35,28 @@ enum status offers_add(struct offers *offers, const struct offer *offer, struct 
 void offers_free(struct offers *offers)
 {
     free(offers->items);
+    buffer_free(&offers->next_page);
     arena_free(&offers->arena);
+}
+
+enum status offers_read_json(struct offers *offers, const struct buffer *page,
+                             struct json_rows *rows, struct error *error)
+{
+    cJSON *nothing = NULL;
+    buffer_truncate(&offers->next_page, 0);
+    if (!page && stream_file(offers->query->file, json_rows_feed, rows, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if ((page && json_rows_feed(rows, buffer_text(page), page->length, error) != STATUS_OK) ||
+        json_rows_finish(rows, &nothing, error) != STATUS_OK)
+        return fail_within(error, "%s", page ? "its reply" : stream_name(offers->query->file));
+    return STATUS_OK;
+}
+
+void offers_note_next_page(struct offers *offers, const cJSON *page, const char *key)
+{
+    const char *next = cJSON_GetStringValue(cJSON_GetObjectItem(page, key));
+    buffer_truncate(&offers->next_page, 0);
+    buffer_add_text(&offers->next_page, next ? next : "");
 }
 
 static bool is_wanted(const struct offer *offer)
@@ -76,10 +101,21 @@ static enum status fail_with_list(const struct offers *offers, bool are_several,
                  query->region ? " in " : "", query->region ? query->region : "",
                  list.length > 0 ? buffer_text(&list)
                                  : "no row for it at all: check the name and the region");
-    if (offers->is_partial && !are_several)
-        error_format(error, "%s (the file is one page of several)", error->message);
+    if (offers->next_page.length > 0 && !are_several)
+        error_format(error, "%s (" MISSING_PAGES ")", error->message);
     buffer_free(&list);
     return STATUS_FAILED;
+}
+
+static int64_t first_change(const struct offers *offers)
+{
+    int64_t first = 0;
+    for (size_t i = 0; i < offers->count; i++) {
+        const int64_t moment = offers->items[i].is_in_region ? offers->items[i].changes_at : 0;
+        if (moment > offers->now && (first == 0 || moment < first))
+            first = moment;
+    }
+    return first;
 }
 
 enum status offers_choose(const struct offers *offers, struct instance_price *price,
@@ -102,6 +138,9 @@ enum status offers_choose(const struct offers *offers, struct instance_price *pr
         .effective = text_short("%.*s", DATE_LENGTH, chosen->effective),
         .hourly = chosen->hourly,
         .vcpus = chosen->vcpus,
+        .changes_at = first_change(offers),
+        .warning =
+            offers->next_page.length > 0 ? MISSING_PAGES ", which may have another price" : NULL,
     };
     return STATUS_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "base/memory.h"
 #include "cloud/price/price.h"
+#include "http/json_rows.h"
 
 /* Texts are never NULL. */
 struct offer {
@@ -13,21 +14,28 @@ struct offer {
     const char *objection; /* what makes it the wrong kind of row, such as "Windows"; else "" */
     const char *currency;
     const char *effective;
+    int64_t changes_at; /* when a row of the right kind comes into effect, or ends; else 0 */
     struct ratio hourly;
     uint64_t vcpus;
 };
 
-/* Zeroed, with its query set, it is empty. Its owner calls offers_free. */
+/* Zeroed, with its query and time set, it is empty. Its owner calls offers_free. */
 struct offers {
     const struct price_query *query;
+    int64_t now;
     struct offer *items;
     size_t count;
-    bool is_partial; /* a file that is one page of several */
+    struct buffer next_page; /* the link or token that the last page read gave; else empty */
     struct arena arena;
 };
 
 /* Copies the offer. Fails past a number that no real list reaches. */
 enum status offers_add(struct offers *offers, const struct offer *offer, struct error *error);
+/* Feeds `page` or, if that is NULL, the query's file to a reader of several documents. */
+enum status offers_read_json(struct offers *offers, const struct buffer *page,
+                             struct json_rows *rows, struct error *error);
+/* Keeps the page's member `key` as `next_page`. */
+void offers_note_next_page(struct offers *offers, const cJSON *page, const char *key);
 /* The one price above 0 that has no objection. */
 enum status offers_choose(const struct offers *offers, struct instance_price *price,
                           struct error *error);

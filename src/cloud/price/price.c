@@ -80,7 +80,7 @@ static enum status check_query(const struct price_query *query, struct error *er
 static enum status read_offers(const struct price_query *query, struct instance_price *price,
                                struct error *error)
 {
-    struct offers offers = {.query = query};
+    struct offers offers = {.query = query, .now = clock_now()};
     bool is_aws = query->provider == PROVIDER_AWS;
     enum status status = STATUS_OK;
     if (query->file)
@@ -100,7 +100,8 @@ static enum status ask_or_recall(const struct price_query *query, struct instanc
     bool is_cached = price_cache_load(query, &cached);
     int64_t now = clock_now();
     if (is_cached && !query->skips_cache && cached.fetched_at <= now &&
-        now - cached.fetched_at < DAY_SECONDS) {
+        now - cached.fetched_at < DAY_SECONDS &&
+        (cached.changes_at == 0 || now < cached.changes_at)) {
         *price = cached;
         return STATUS_OK;
     }

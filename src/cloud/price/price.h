@@ -27,12 +27,14 @@ struct instance_price {
     struct ratio hourly;         /* above 0 */
     uint64_t vcpus;              /* 0 if the list does not say */
     int64_t fetched_at;          /* 0 for a file */
+    int64_t changes_at;          /* when the list says that the price ends or changes; else 0 */
+    const char *warning;         /* for whoever shows the price to pass on; static, or NULL */
     bool is_cached;
 };
 
 /*
- * An answer of the service is kept for a day. No price, or several, is a failure that lists what
- * was found. STATUS_USAGE if the query is malformed.
+ * An answer of the service is kept for a day, or until it changes. No price, or several, is a
+ * failure that lists what was found. STATUS_USAGE if the query is malformed.
  */
 enum status price_find(const struct price_query *query, struct instance_price *price,
                        struct error *error);
