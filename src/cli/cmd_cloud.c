@@ -7,10 +7,6 @@
 #include "cli/cloud/summary.h"
 #include "cloud/stream.h"
 
-enum {
-    USUAL_DAYS = 30
-};
-
 struct cloud_run {
     struct session *session;
     const char *input; /* NULL for the database */
@@ -103,7 +99,7 @@ static enum status choose_dates(struct cloud_run *run, int64_t now, struct error
     summary->ends = now + 1;
     if (to && date_parse_end(to, &summary->ends, error) != STATUS_OK)
         return fail_usage(error, "--to: %s", error->message);
-    summary->starts = date_midnight(summary->ends - 1, -USUAL_DAYS);
+    summary->starts = date_midnight(summary->ends - 1, -ESTIMATE_USUAL_DAYS);
     if (from && date_parse(from, &summary->starts, NULL, error) != STATUS_OK)
         return fail_usage(error, "--from: %s", error->message);
     if (summary->starts >= summary->ends)

@@ -11,6 +11,7 @@
 
 enum {
     ESTIMATE_CATALOGS = 2, /* the chosen one, and one to compare it with */
+    ESTIMATE_USUAL_DAYS = 30,
     ESTIMATE_MAX_NAMED_ROWS = 10000,
 };
 

@@ -203,7 +203,7 @@ def test_dates_accounts_and_users_choose_the_jobs(cluster, budgettop, history):
 
 def test_the_console_shows_the_commands_comparison(cluster, budgettop, console, history):
     budgettop.configure(RATES)
-    report = budgettop("cloud", "-A", "chem", "--include-failed", "--json", status=0).json()
+    report = budgettop("cloud", "-A", "chem", "--json", status=0).json()
     figures = [f"${float(report['comparison'][key]):,.2f}" for key in ("cluster", "aws", "azure")]
     screen = console()
     screen.wait_for("science")
@@ -217,3 +217,44 @@ def test_the_console_shows_the_commands_comparison(cluster, budgettop, console, 
     screen.keys("v", "z")
     screen.wait_for("last 90 days")
     screen.wait_for("On Azure")
+
+
+def submit_once_known(cluster, account):
+    options = ("--parsable", "-A", account, "-o", "/dev/null", "--wrap", "sleep 5")
+    return cluster.run("sbatch", *options, user="ana", check=False).stdout.strip()
+
+
+def test_the_console_counts_the_commands_jobs(cluster, budgettop, console, history):
+    """Among them are failed and requeued runs, and one of an account that has been deleted."""
+    cluster.sacctmgr("add account closed")
+    cluster.sacctmgr("add user ana account=closed")
+    job = wait_for(lambda: submit_once_known(cluster, "closed"), "slurmctld to know the account")
+    stored = ("-j", job, "-XnP", "-o", "State,AllocTRES")
+    wait_for(lambda: re.match("COMPLETED.*cpu=", sacct(cluster, *stored)), "the job to end")
+    cluster.sacctmgr("delete account closed")
+
+    report = budgettop("cloud", "--json", status=0).json()
+    assert job in [row["id"] for row in report["jobs"]] and report["failed_left_out"] >= 3
+    assert budgettop("cloud", "-A", "root", "--json", status=0).json()["jobs"] == report["jobs"]
+    cluster.set_limits("root", "cpu=999999999")  # so that the console lists it
+    screen = console(size=(200, 50))
+    screen.wait_for("root", "science")
+    screen.keys("g", "c")
+    screen.wait_for(
+        "root  last 30 days",
+        f" {len(report['jobs'])} completed jobs",
+        f"${float(report['total']):,.2f}",
+        f"Ended without completing: {report['failed_left_out']} ",
+    )
+
+
+def test_the_demos_console_counts_the_commands_jobs(budgettop, console):
+    def counts_agree():
+        report = budgettop("--demo", "cloud", "-A", "engineering", "--json", status=0).json()
+        screen = console("--demo")
+        screen.wait_for("science")
+        screen.keys("g", "c")
+        screen.wait_for("engineering", "completed jobs")
+        return f" {len(report['jobs']):,} completed jobs" in screen.screen()
+
+    wait_for(counts_agree, "two looks at the demo between which no job ends")

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "cloud/estimate.h"
 #include "cluster/json.h"
 #include "ui/pane.h"
 #include "ui/panes/cloud_answer.h"
@@ -16,7 +17,7 @@ enum {
 };
 
 /* The first is the usual one, and its answer has the plain name. */
-static const int ranges_in_days[] = {30, 90, 365, 7};
+static const int ranges_in_days[] = {ESTIMATE_USUAL_DAYS, 90, 365, 7};
 
 struct cloud_pane {
     size_t range;
@@ -219,8 +220,11 @@ static void draw_assumptions(const struct cloud_answer *answer, struct canvas *c
     if (answer->requested_memory_jobs > 0)
         buffer_format(&words, " Fitted by requested memory: %s.",
                       text_grouped(answer->requested_memory_jobs).text);
+    if (answer->failed_left_out > 0)
+        buffer_format(&words, " Ended without completing: %s (cloud --include-failed prices them).",
+                      text_grouped(answer->failed_left_out).text);
     if (answer->unpriced_jobs > 0)
-        buffer_format(&words, " Left out as unfinished or never started: %s.",
+        buffer_format(&words, " Unfinished or not priceable: %s.",
                       text_grouped(answer->unpriced_jobs).text);
     widget_footnote(canvas, area, STYLE_DIM, buffer_text(&words));
     buffer_free(&words);
@@ -233,9 +237,11 @@ static void draw_title(const struct cloud_pane *pane, struct canvas *canvas, str
     pen_skip(&pen, 2);
     pen_whole(&pen, STYLE_DIM, "last %d days", ranges_in_days[pane->range]);
     if (pane->has_answer)
-        pen_whole(&pen, STYLE_DIM, " %s %s ended job%s, failed ones too",
-                  canvas_symbol(canvas, SYMBOL_SEPARATOR), text_grouped(pane->answer.jobs).text,
-                  text_plural(pane->answer.jobs));
+        pen_whole(&pen, STYLE_DIM, " %s %s %s job%s%s", canvas_symbol(canvas, SYMBOL_SEPARATOR),
+                  text_grouped(pane->answer.jobs).text,
+                  pane->answer.includes_failed ? "ended" : "completed",
+                  text_plural(pane->answer.jobs),
+                  pane->answer.includes_failed ? ", failed ones too" : "");
 }
 
 /* False if there is something to compare. */
@@ -248,8 +254,8 @@ static bool draw_notice(const struct cloud_pane *pane, struct canvas *canvas, st
         widget_notice(canvas, area, "The job history cannot be read",
                       pane->fetched.state == ANSWER_FAILED ? pane->fetched.text : "");
     else if (pane->answer.jobs == 0)
-        widget_notice(canvas, area, "No ended jobs to compare",
-                      "None that you may see ran in these days.");
+        widget_notice(canvas, area, "No completed jobs to compare",
+                      "None that you may see ran in these days and completed.");
     return !pane->has_answer || pane->answer.jobs == 0;
 }
 

@@ -50,6 +50,7 @@ static void write_answer(const struct estimate *estimate, const char *tres, stru
     add_count(object, "jobs", estimate->total.jobs);
     add_count(object, "requested_memory_jobs", estimate->requested_memory_jobs);
     add_count(object, "unpriced_jobs", estimate->unpriced_count);
+    add_count(object, "failed_left_out", estimate->left_out_failed);
     cJSON_AddStringToObject(object, "tres", tres);
     cJSON_AddStringToObject(object, "charged_minutes",
                             ratio_text_trimmed(minutes, 0, MINUTE_DECIMALS).text);
@@ -81,7 +82,6 @@ enum status cloud_answer_work(struct source *source, void *question, struct buff
     account_set_add_tree(&accounts, asked->snapshot, asked->account);
     struct catalog catalogs[PROVIDER_COUNT] = {{0}};
     struct estimate_options options = {
-        .include_failed = true,
         .accounts = &accounts,
         .snapshot = asked->snapshot,
         .charged_tres = charged_tres,
@@ -96,7 +96,7 @@ enum status cloud_answer_work(struct source *source, void *question, struct buff
     struct job_run_request request = {
         .starts = date_midnight(now, -asked->days),
         .ends = now + 1,
-        .accounts = holder_is_root(asked->account) ? NULL : buffer_text(&accounts.list),
+        .accounts = buffer_text(&accounts.list),
         .wants_steps = true,
     };
     enum status status = source_job_runs(source, &request, visit_run, &sink, error);
@@ -154,6 +154,8 @@ bool cloud_answer_parse(const char *text, struct cloud_answer *answer)
         json_to_uint64(cJSON_GetObjectItemCaseSensitive(object, "jobs"), &answer->jobs);
     answer->requested_memory_jobs = count_at(object, "requested_memory_jobs");
     answer->unpriced_jobs = count_at(object, "unpriced_jobs");
+    answer->includes_failed = !json_to_uint64(
+        cJSON_GetObjectItemCaseSensitive(object, "failed_left_out"), &answer->failed_left_out);
     answer->tres = arena_text(&answer->arena, json_text(object, "tres"));
     answer->charged_minutes = figure_at(object, "charged_minutes");
     for (int provider = 0; provider < PROVIDER_COUNT; provider++)

@@ -39,6 +39,8 @@ struct cloud_answer {
     uint64_t jobs;
     uint64_t requested_memory_jobs;
     uint64_t unpriced_jobs;
+    uint64_t failed_left_out;
+    bool includes_failed; /* as in the recordings of earlier releases */
     const char *tres;
     struct ratio charged_minutes;
     struct cloud_quote quotes[PROVIDER_COUNT];
