@@ -1,12 +1,14 @@
 #include "change/batch.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define LINES_IN_MESSAGE 10
 
 struct batch {
     struct plan *plan;
     const struct ledger *ledger;
+    const struct budget_file *file;
     const char *tres;
     struct wish *wishes;
     size_t count;
@@ -111,28 +113,63 @@ static enum status add_wish(struct batch *batch, const struct wish *wish, size_t
     return STATUS_OK;
 }
 
-static enum status read_row(struct batch *batch, const struct budget_row *row, bool is_last,
-                            struct error *error)
+static const char *amount_cell(const struct budget_row *row)
 {
-    const char *first_cell = *row->budget ? row->budget : *row->hours ? row->hours : row->minutes;
-    if (is_word_for_unseen(first_cell))
+    return *row->budget ? row->budget : *row->hours ? row->hours : row->minutes;
+}
+
+static bool is_for_cluster(const struct budget_row *row, const char *cluster)
+{
+    return !*row->cluster || text_equal_caseless(row->cluster, cluster);
+}
+
+static bool may_be_total(const struct budget_file *file, const struct budget_row *row)
+{
+    return row == &file->rows[file->count - 1] &&
+           text_list_has("total,total:,totals,sum,grand total", row->holder);
+}
+
+/* A CPU-hour is not a billing-hour, and a second limit beside the budget is rarely what is meant.
+ */
+static enum status check_counted_tres(const struct batch *batch, const struct budget_row *row,
+                                      const struct balance *balance, struct error *error)
+{
+    const char *title = batch->file->amount_title;
+    const char *counted = batch->file->counted_tres;
+    const char *kept = balance->rate.tres;
+    if (!*counted || text_equal(counted, kept))
+        return STATUS_OK;
+    if (*row->tres || batch->tres)
+        return fail(error, "\"%.40s\" counts %s, but the TRES given is %s", title, counted, kept);
+    return fail(error,
+                "\"%.40s\" counts %s, but the budget of %s is kept in %s: give --tres %s for a %s "
+                "limit beside it, or call the column \"%s\" if it counts %s",
+                title, counted, balance->holder->name, kept, counted, counted,
+                *row->hours ? "hours" : "limit_minutes", kept);
+}
+
+static enum status read_row(struct batch *batch, const struct budget_row *row, struct error *error)
+{
+    if (is_word_for_unseen(amount_cell(row)))
         return STATUS_OK;
     const char *cluster = batch->ledger->snapshot->cluster.name;
-    if (*row->cluster && !text_equal_caseless(row->cluster, cluster))
+    if (!is_for_cluster(row, cluster))
         return fail(error, "it is for the cluster %.40s, and this is %s", row->cluster, cluster);
     struct wish wish = {0};
     if (plan_find_balance(batch->plan, batch->ledger, row->holder,
                           *row->tres ? row->tres : batch->tres, &wish.balance,
                           error) != STATUS_OK) {
-        if (!is_last || !text_list_has("total,total:,totals,sum,grand total", row->holder))
+        if (!may_be_total(batch->file, row))
             return STATUS_FAILED;
         plan_add_note(batch->plan, LINE_DIM, "Line %zu is a total, and is passed over.", row->line);
         return STATUS_OK;
     }
-    if (!*first_cell) {
+    if (!*amount_cell(row)) {
         batch->blank_rows++;
         return STATUS_OK;
     }
+    if (check_counted_tres(batch, row, &wish.balance, error) != STATUS_OK)
+        return STATUS_FAILED;
     if (wanted_minutes(batch->plan, row, &wish.balance, &wish.minutes, error) != STATUS_OK)
         return fail_within(error, "%s", wish.balance.holder->name);
     if (wish.minutes != wish.balance.limit_minutes &&
@@ -145,13 +182,13 @@ enum status batch_wishes(struct plan *plan, const struct ledger *ledger,
                          const struct budget_file *file, const char *tres, struct wish **wishes,
                          size_t *count, struct error *error)
 {
-    struct batch batch = {.plan = plan, .ledger = ledger, .tres = tres};
+    struct batch batch = {.plan = plan, .ledger = ledger, .file = file, .tres = tres};
     struct buffer other_lines = {0};
     size_t bad_rows = 0;
     for (size_t i = 0; i < file->count && bad_rows <= LINES_IN_MESSAGE; i++) {
         const struct budget_row *row = &file->rows[i];
         struct error problem;
-        if (read_row(&batch, row, i + 1 == file->count, &problem) == STATUS_OK)
+        if (read_row(&batch, row, &problem) == STATUS_OK)
             continue;
         if (bad_rows++ == 0)
             error_format(error, "line %zu: %s", row->line, problem.message);
@@ -168,6 +205,8 @@ enum status batch_wishes(struct plan *plan, const struct ledger *ledger,
         plan_add_note(plan, LINE_WARNING,
                       "%zu row%s with a leading # and no such holder: taken for comment.",
                       file->commented_rows, text_plural(file->commented_rows));
+    if (*file->ignored_columns)
+        plan_add_note(plan, LINE_WARNING, "Columns ignored: %s.", file->ignored_columns);
     buffer_free(&other_lines);
     name_index_free(&batch.by_limit);
     free(batch.lines);
@@ -187,4 +226,40 @@ enum status plan_apply(const struct ledger *ledger, const struct budget_file *fi
         status = plan_add_limit(draft, &wishes[i].balance, wishes[i].minutes, error);
     free(wishes);
     return plan_end(draft, status, plan);
+}
+
+/* Names are kept in lower case, as holders are found in any. False if it was known already. */
+static bool add_name(struct name_index *known, const char *name, struct arena *arena)
+{
+    const char *lower = text_lower(arena_copy(arena, name, strlen(name) + 1, 1));
+    const bool is_new = name_index_get(known, lower) == NO_INDEX;
+    name_index_put(known, lower, 0);
+    return is_new;
+}
+
+struct missing_holder *batch_missing_holders(const struct snapshot *snapshot,
+                                             const struct budget_file *file, struct arena *arena,
+                                             size_t *count)
+{
+    struct name_index known = {0};
+    for (size_t i = 0; i < snapshot->holder_count; i++)
+        add_name(&known, snapshot->holders[i].name, arena);
+    struct missing_holder *missing = NULL;
+    *count = 0;
+    for (size_t i = 0; i < file->count; i++) {
+        const struct budget_row *row = &file->rows[i];
+        struct holder_key key;
+        struct error ignored;
+        if (is_word_for_unseen(amount_cell(row)) || !is_for_cluster(row, snapshot->cluster.name) ||
+            may_be_total(file, row) || snapshot_find_holder(snapshot, row->holder) ||
+            holder_key_parse(row->holder, arena, &key, &ignored) != STATUS_OK)
+            continue;
+        if (key.kind == HOLDER_USER && add_name(&known, key.account, arena))
+            *APPEND(missing, *count) =
+                (struct missing_holder){{HOLDER_ACCOUNT, key.account, "", "", ""}, row->line};
+        if (add_name(&known, holder_key_name(&key, arena), arena))
+            *APPEND(missing, *count) = (struct missing_holder){key, row->line};
+    }
+    name_index_free(&known);
+    return missing;
 }

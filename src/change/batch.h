@@ -9,6 +9,19 @@
 enum status plan_apply(const struct ledger *ledger, const struct budget_file *file,
                        const char *tres, struct plan **plan, struct error *error);
 
+struct missing_holder {
+    struct holder_key key;
+    size_t line; /* the first that needs it */
+};
+
+/*
+ * The holders that a file needs and the snapshot lacks, each once, with an account before its
+ * users. The caller frees the array, which is NULL if there are none; its names are in `arena`.
+ */
+struct missing_holder *batch_missing_holders(const struct snapshot *snapshot,
+                                             const struct budget_file *file, struct arena *arena,
+                                             size_t *count);
+
 /* What one row asks for. */
 struct wish {
     struct balance balance;

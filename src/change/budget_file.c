@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "change/budget_header.h"
 #include "change/exported_names.h"
 #include "change/figure.h"
 
@@ -14,41 +15,13 @@
 #define MAX_COLUMNS 1000
 #define MAX_CELL_BYTES 65536
 #define MAX_LINES_ABOVE_HEADER 100
-#define NO_COLUMN SIZE_MAX
 #define DIGITS "0123456789"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-enum role_of_column {
-    HOLDER_COLUMN,
-    ACCOUNT_COLUMN,
-    ACCOUNT_NAME_COLUMN,
-    USER_COLUMN,
-    PARTITION_COLUMN,
-    QOS_COLUMN,
-    CLUSTER_COLUMN,
-    TRES_COLUMN,
-    CURRENCY_COLUMN,
-    BUDGET_COLUMN,
-    HOURS_COLUMN,
-    MINUTES_COLUMN,
-    NOTE_COLUMN,
-    COLUMN_ROLES,
-};
-
-static const char *const column_names[COLUMN_ROLES] = {
-    [HOLDER_COLUMN] = "holder",
-    [ACCOUNT_COLUMN] = "account",
-    [ACCOUNT_NAME_COLUMN] = "accountname",
-    [USER_COLUMN] = "user,username,login",
-    [PARTITION_COLUMN] = "partition",
-    [QOS_COLUMN] = "qos",
-    [CLUSTER_COLUMN] = "cluster",
-    [TRES_COLUMN] = "tres",
-    [CURRENCY_COLUMN] = "currency",
-    [BUDGET_COLUMN] = "budget",
-    [HOURS_COLUMN] = "hours",
-    [MINUTES_COLUMN] = "limitminutes",
-    [NOTE_COLUMN] = "note,notes,comment,comments,reason,remarks,description",
+/* The row most like a header, while none has been found. */
+struct nearest_header {
+    size_t cell_count;
+    struct error lack;
 };
 
 struct reader {
@@ -65,33 +38,12 @@ struct reader {
     size_t row_line;
     struct arena row_arena;
 
-    size_t header_cells;          /* 0 until the header is found */
-    size_t columns[COLUMN_ROLES]; /* of notes, only one right after the budget */
+    size_t header_cells; /* 0 until the header is found */
+    struct budget_header header;
+    struct nearest_header *nearest;
     enum status status;
     struct error *error;
 };
-
-/*
- * "Limit_Minutes" and "Budget (USD)" are known by their letters before any bracket. "Hours (used)"
- * and "Hours (k)" are not the hours of a limit.
- */
-static enum role_of_column role_of(const char *title)
-{
-    char letters[16] = "";
-    size_t length = 0;
-    for (; *title && !strchr("([", *title); title++) {
-        if (strchr(" _-:", *title))
-            continue;
-        if (length + 1 == sizeof letters)
-            return COLUMN_ROLES;
-        letters[length++] = (char)tolower((unsigned char)*title);
-    }
-    size_t role = 0;
-    while (role < COLUMN_ROLES && !text_list_has(column_names[role], letters))
-        role++;
-    bool is_qualified = *title && (role == HOURS_COLUMN || role == MINUTES_COLUMN);
-    return is_qualified ? COLUMN_ROLES : (enum role_of_column)role;
-}
 
 static const char *cell_at(const struct reader *reader, size_t column)
 {
@@ -100,15 +52,7 @@ static const char *cell_at(const struct reader *reader, size_t column)
 
 static const char *cell_of(const struct reader *reader, enum role_of_column role)
 {
-    return cell_at(reader, reader->columns[role]);
-}
-
-/* Beside "Account", "Account name" is a description. */
-static enum role_of_column name_role(const struct reader *reader)
-{
-    if (reader->columns[HOLDER_COLUMN] != NO_COLUMN)
-        return HOLDER_COLUMN;
-    return reader->columns[ACCOUNT_COLUMN] != NO_COLUMN ? ACCOUNT_COLUMN : ACCOUNT_NAME_COLUMN;
+    return cell_at(reader, reader->header.columns[role]);
 }
 
 static enum status check_currency(const struct reader *reader, const char *name)
@@ -119,62 +63,47 @@ static enum status check_currency(const struct reader *reader, const char *name)
                 reader->currency->code);
 }
 
-static enum status check_budget_title(struct reader *reader)
-{
-    const char *bracket = strpbrk(cell_of(reader, BUDGET_COLUMN), "([");
-    if (!bracket)
-        return STATUS_OK;
-    int length = (int)strcspn(bracket + 1, ")]");
-    const char *name = arena_format(&reader->row_arena, "%.*s", length, bracket + 1);
-    if (check_currency(reader, name) == STATUS_OK)
-        return STATUS_OK;
-    return fail(reader->error,
-                "\"%.40s\" does not say that its amounts are in %s; if they are, call it Budget",
-                cell_of(reader, BUDGET_COLUMN), reader->currency->code);
-}
-
 static enum status try_header(struct reader *reader)
 {
-    size_t *columns = reader->columns;
-    const char *repeated = NULL;
-    for (size_t role = 0; role < COLUMN_ROLES; role++)
-        columns[role] = NO_COLUMN;
-    for (size_t i = 0; i < reader->cell_count; i++) {
-        enum role_of_column role = role_of(reader->cells[i]);
-        bool follows_budget = i > 0 && columns[BUDGET_COLUMN] == i - 1;
-        if (role == COLUMN_ROLES || (role == NOTE_COLUMN && !follows_budget))
-            continue;
-        if (columns[role] != NO_COLUMN)
-            repeated = reader->cells[i];
-        else
-            columns[role] = i;
+    const struct title_row row = {reader->cells, reader->cell_count};
+    const struct budget_header *header = &reader->header;
+    struct nearest_header *nearest = reader->nearest;
+    reader->header = budget_header_of(row, reader->currency);
+    const size_t needs_met = budget_header_needs_met(header);
+    if (needs_met == 1 && row.count > nearest->cell_count &&
+        budget_header_check(header, row, reader->currency, &nearest->lack) != STATUS_OK) {
+        nearest->cell_count = row.count;
+        error_prefix(&nearest->lack, "line %zu", reader->row_line);
     }
-    bool has_holder = columns[name_role(reader)] != NO_COLUMN;
-    bool has_value = columns[BUDGET_COLUMN] != NO_COLUMN || columns[HOURS_COLUMN] != NO_COLUMN ||
-                     columns[MINUTES_COLUMN] != NO_COLUMN;
-    if (!has_holder || !has_value)
+    if (needs_met < 2)
         return STATUS_OK;
-    reader->header_cells = reader->cell_count;
-    if (repeated)
-        return fail(reader->error, "two columns mean \"%.40s\"; keep one", repeated);
-    return check_budget_title(reader);
+    struct budget_file *file = reader->file;
+    struct buffer ignored = {0};
+    budget_header_list_ignored(header, row, &ignored);
+    file->ignored_columns = arena_text(&file->arena, buffer_text(&ignored));
+    buffer_free(&ignored);
+    file->amount_title = arena_text(&file->arena, row.titles[header->amount_column]);
+    file->counted_tres = header->counted_tres;
+    reader->header_cells = row.count;
+    return budget_header_check(header, row, reader->currency, reader->error);
 }
 
 /* A first column of ticket numbers, such as #17, makes no comments. */
 static bool is_comment(const struct reader *reader)
 {
-    const char *holder = cell_of(reader, name_role(reader));
+    const char *holder = cell_of(reader, reader->header.name_role);
     return *cell_at(reader, 0) == '#' && (*holder == '#' || reader->cell_count == 1);
 }
 
 static bool is_header_again(const struct reader *reader)
 {
-    for (size_t role = 0; role < COLUMN_ROLES; role++) {
-        if (reader->columns[role] != NO_COLUMN &&
-            role_of(cell_at(reader, reader->columns[role])) != role)
-            return false;
-    }
-    return true;
+    /* The test that nearly every row stops at. */
+    if (isdigit((unsigned char)*cell_at(reader, reader->header.amount_column)))
+        return false;
+    const struct budget_header again =
+        budget_header_of((struct title_row){reader->cells, reader->cell_count}, reader->currency);
+    return memcmp(again.columns, reader->header.columns, sizeof again.columns) == 0 &&
+           text_equal(again.counted_tres, reader->header.counted_tres);
 }
 
 /* Whether two cells, with the comma between them, read as 1,200 or $1,200.50. */
@@ -189,13 +118,13 @@ static bool reads_as_one_figure(const char *first, const char *second)
 /* The tail of a split figure can also fill a cell that the row leaves out. */
 static enum status check_budget_is_whole(const struct reader *reader)
 {
-    size_t column = reader->columns[BUDGET_COLUMN];
-    if (reader->separator != ',' || column == NO_COLUMN)
+    size_t column = reader->header.amount_column;
+    if (reader->separator != ',')
         return STATUS_OK;
     const char *budget = cell_at(reader, column);
     const char *next = cell_at(reader, column + 1);
     bool is_out_of_place = reader->cell_count < reader->header_cells || *next == '0' ||
-                           reader->columns[NOTE_COLUMN] != NO_COLUMN;
+                           reader->header.columns[NOTE_COLUMN] != NO_COLUMN;
     if (!is_out_of_place || !reads_as_one_figure(budget, next))
         return STATUS_OK;
     return fail(reader->error, "%.20s,%.20s could be one amount: write %.20s%.20s or %.20s.00",
@@ -208,9 +137,8 @@ static enum status check_cell_count(const struct reader *reader)
     bool has_extra = false;
     for (size_t i = reader->header_cells; i < reader->cell_count; i++)
         has_extra = has_extra || *reader->cells[i];
-    size_t budget = reader->columns[BUDGET_COLUMN];
-    bool is_split = reader->separator == ',' && budget != NO_COLUMN &&
-                    reader->cell_count > reader->header_cells &&
+    size_t budget = reader->header.amount_column;
+    bool is_split = reader->separator == ',' && reader->cell_count > reader->header_cells &&
                     isdigit((unsigned char)*cell_at(reader, budget + 1));
     if (!has_extra && !is_split)
         return check_budget_is_whole(reader);
@@ -220,17 +148,17 @@ static enum status check_cell_count(const struct reader *reader)
 
 static const char *untrimmed_cell_of(const struct reader *reader, enum role_of_column role)
 {
-    size_t column = reader->columns[role];
+    size_t column = reader->header.columns[role];
     return column < reader->cell_count ? reader->untrimmed_cells[column] : "";
 }
 
 /* The holder that the row names to the letter, as an export does; else NULL. */
 static enum status find_exported_holder(struct reader *reader, const struct holder **holder)
 {
-    const char *name = untrimmed_cell_of(reader, name_role(reader));
+    const char *name = untrimmed_cell_of(reader, reader->header.name_role);
     const char *user = untrimmed_cell_of(reader, USER_COLUMN);
     const char *partition = untrimmed_cell_of(reader, PARTITION_COLUMN);
-    bool is_whole = name_role(reader) == HOLDER_COLUMN && strchr(name, '/');
+    bool is_whole = reader->header.name_role == HOLDER_COLUMN && strchr(name, '/');
     if (!is_whole && (*user || *partition))
         name = arena_format(&reader->row_arena, "%s/%s%s%s", name, user, *partition ? "/" : "",
                             partition);
@@ -240,7 +168,7 @@ static enum status find_exported_holder(struct reader *reader, const struct hold
 static const char *holder_of(const struct reader *reader)
 {
     struct arena *arena = &reader->file->arena;
-    const char *account = cell_of(reader, name_role(reader));
+    const char *account = cell_of(reader, reader->header.name_role);
     const char *user = cell_of(reader, USER_COLUMN);
     const char *partition = cell_of(reader, PARTITION_COLUMN);
     if (!*account || strchr(account, '/') || (!*user && !*partition))
@@ -400,9 +328,13 @@ enum status budget_file_parse(const char *text, const struct currency *currency,
                               const struct snapshot *snapshot, struct budget_file *file,
                               struct error *error)
 {
+    struct nearest_header nearest = {0};
     for (const char *separator = ",;\t|"; *separator; separator++) {
-        struct reader reader = {
-            .currency = currency, .file = file, .separator = *separator, .error = error};
+        struct reader reader = {.currency = currency,
+                                .file = file,
+                                .separator = *separator,
+                                .nearest = &nearest,
+                                .error = error};
         reader.names = exported_names_of(snapshot, *separator);
         read_lines(&reader, text);
         exported_names_free(&reader.names);
@@ -412,6 +344,8 @@ enum status budget_file_parse(const char *text, const struct currency *currency,
             return fail_within(error, "line %zu", reader.row_line);
         return file->count > 0 ? STATUS_OK : fail(error, "it has a header, but no budgets");
     }
+    if (nearest.cell_count > 0)
+        return fail(error, "%s", nearest.lack.message);
     return fail(error,
                 "no header in its first %d lines names the columns \"holder\" (or \"account\") "
                 "and \"budget\"",

@@ -24,7 +24,10 @@ struct budget_row {
 struct budget_file {
     struct budget_row *rows;
     size_t count;
-    size_t commented_rows; /* that have a holder's cell, but start with # */
+    size_t commented_rows;       /* that have a holder's cell, but start with # */
+    const char *ignored_columns; /* their titles, quoted and with commas; "" if there are none */
+    const char *amount_title;
+    const char *counted_tres; /* that this title names, as CPU Hours does; else "" */
     struct arena arena;
 };
 

@@ -82,3 +82,29 @@ char *same_as_command(const struct change *change, const struct snapshot *snapsh
     buffer_free(&command);
     return NULL;
 }
+
+char *same_as_adding(const struct holder_key *key, const char *cluster)
+{
+    if (!sacctmgr_can_name(key, cluster, ""))
+        return NULL;
+    /* Without -i, its question would swallow the next line of a pasted list. */
+    struct buffer command = {0};
+    buffer_add_text(&command, "sacctmgr -i add");
+    if (key->kind == HOLDER_QOS) {
+        add_word(&command, "qos name=", key->qos);
+    } else {
+        if (key->kind == HOLDER_USER)
+            add_word(&command, "user name=", key->user);
+        add_word(&command, key->kind == HOLDER_USER ? "account=" : "account name=", key->account);
+        if (*key->partition)
+            add_word(&command, "partition=", key->partition);
+        add_word(&command, "cluster=", cluster);
+    }
+    struct buffer printed = {0};
+    text_add_safe(&printed, buffer_text(&command));
+    char *whole =
+        text_equal(buffer_text(&printed), buffer_text(&command)) ? buffer_take(&command) : NULL;
+    buffer_free(&printed);
+    buffer_free(&command);
+    return whole;
+}

@@ -1,4 +1,4 @@
-"""Budget files and journals that are too large or damaged, and the demo, which has no journal."""
+"""Budget files and journals that cannot be used as they are, and the demo, which has no journal."""
 
 import pytest
 
@@ -24,6 +24,39 @@ def test_the_demo_never_touches_the_journal(budgettop):
 def test_a_file_past_the_limits_is_refused_quickly(budgettop, content, cause):
     path = budgettop.write("huge.csv", content())
     assert cause in budgettop("--demo", "apply", path, status=1, timeout=60, memory_mb=400).stderr
+
+
+def test_hours_of_one_tres_never_become_the_budget_in_another(budgettop):
+    asked = ("--demo", "apply", "-", "--dry-run", "--json")
+    sheet = "Account,PI,CPU Hours\nchem,Ana,100000\n"
+    assert "kept in billing: give --tres cpu" in budgettop(*asked, stdin=sheet, status=1).stderr
+    plan = budgettop(*asked, "--tres", "cpu", stdin=sheet, status=0).json()
+    assert [(row["tres"], row["new_minutes"]) for row in plan["changes"]] == [("cpu", 6000000)]
+    assert 'Columns ignored: "PI".' in plan["warnings"]
+
+
+def test_every_missing_account_is_named(budgettop):
+    names = [f"new{number}" for number in range(300)]
+    sheet = "".join(f"{name},1\n" for name in [*names, "CHEM", "New7", '"a,b"', "Total"])
+    lines = budgettop("--demo", "apply", "-", stdin="account,budget\n" + sheet, status=1).stderr
+    heading, *adding, odd, refusal = lines.splitlines()
+    assert "lacks 301 of" in heading and "line 2: there is no account 'new0'" in refusal
+    assert adding == [f"  sacctmgr -i add account name={name} cluster=campus" for name in names]
+    assert odd == "  # line 304: sacctmgr would misread the name a,b"
+
+
+@pytest.mark.releases
+def test_the_printed_lines_add_what_the_file_needs(cluster, budgettop):
+    budgettop.configure(CENTS)
+    holders = ["geo/ana", "Geo", "r&d $(lab)", "where", "bio/ana", "chem/ben/gpu", "qos:award"]
+    sheet = "holder,budget\nbio,9\n" + "".join(f"{holder},5\n" for holder in holders)
+    refusal = budgettop("apply", "-", "--yes", stdin=sheet, status=1).stderr
+    adding = [line for line in refusal.splitlines() if line.startswith("  ")]
+    assert len(adding) == len(holders) and cluster.limits("bio") == {"cpu": 100000}
+    cluster.run("sh", "-ec", "\n".join(adding))
+    plan = budgettop("apply", "-", "--yes", "--json", stdin=sheet, status=0).json()
+    assert {row["holder"] for row in plan["changes"]} == {"bio", *map(str.lower, holders)}
+    assert cluster.limits("chem/ben/gpu") == cluster.limits("qos:award") == {"cpu": 500}
 
 
 def test_the_log_shows_the_journal_when_slurm_is_away(budgettop, request):

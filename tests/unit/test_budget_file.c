@@ -81,7 +81,18 @@ static void test_what_is_ambiguous_is_refused_with_its_line(void **state)
         {"account,budget\nchem,(500)\n", "negative"},
         {"account,budget\nchem,5 EUR\n", "EUR"},
         {"account,budget (thousands)\nchem,5\n", "line 1: \"budget (thousands)\" does not say"},
-        {"account,hours (k)\nchem,5\n", "no header"},
+        {"account,hours (k)\nchem,5\n", "line 1: no column is known to hold the amounts"},
+        {"Plan\nAccount;PI;SUs\nchem;Ana;5\n", "line 2: no column is known to hold the amounts"},
+        {"Account,PI,Allocation\nchem,Ana,5\n", "(not understood: \"PI\", \"Allocation\")"},
+        {"Account,Allocation (EUR)\nchem,5\n", "call it \"budget\" for USD"},
+        {"Account,CPU hours used\nchem,5\n", "no column is known to hold the amounts"},
+        {"Account,CPU/GPU hours\nchem,5\n", "no column is known to hold the amounts"},
+        {"Project,CPU Hours\nchem,5\n", "no column names the holders: call it \"account\""},
+        {"Account,CPU Hours,GPU Hours\nchem,5,6\n", "could each be the amounts"},
+        {"Account,GPU hours\nchem,5\n", "the budget of chem is kept in cpu: give --tres gres/gpu"},
+        {"Account,TRES,CPU hours\nchem,billing,5\n", "counts cpu, but the TRES given is billing"},
+        {"Account,CPU Hours\nchem,5\nAccount,GPU Hours\nbio,6\n", "line 3"},
+        {"Account,CPU Hours,Note\nchem,100,000\n", "100,000 could be one amount"},
         {"account,budget,note\nchem,1,200\n", "line 2: 1,200 could be one amount: write 1200 or"},
         {"account,budget,pi,room\nchem,$12,500.50\n", "could be one amount"},
         {"account,budget,spent\nchem,5,000\n", "could be one amount"},
@@ -101,6 +112,42 @@ static void test_what_is_ambiguous_is_refused_with_its_line(void **state)
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         scene_expect_refusal(*state, apply(*state, cases[i][0]), cases[i][1]);
+}
+
+static void test_a_title_that_states_its_unit_is_read(void **state)
+{
+    static const char *const titles[][2] = {
+        {"CPU Hours", "chem=6000"},
+        {"core-hours", "chem=6000"},
+        {"CPUh", "chem=6000"},
+        {"Allocation (core hrs)", "chem=6000"},
+        {"Budget [CPU-hours]", "chem=6000"},
+        {"Hours (CPU)", "chem=6000"},
+        {"Hours awarded", "chem=6000"},
+        {"cpu_minutes", "chem=100"},
+        {"Allocation (USD)", "chem=10000"},
+        {"Amount in $", "chem=10000"},
+    };
+    for (size_t i = 0; i < COUNT_OF(titles); i++) {
+        char *text =
+            memory_format("Account,%s\nchem,100\nAccount,%s\n", titles[i][0], titles[i][0]);
+        assert_string_equal(changes(*state, text), titles[i][1]);
+        free(text);
+    }
+    struct scene *scene = *state;
+    assert_string_equal(changes(scene, "Account,TRES,GPU hours\nchem,gres/gpu,2\n"), "chem=120");
+    assert_string_equal(scene->plan->changes[0].rate.tres, "gres/gpu");
+}
+
+static void test_the_plan_names_the_columns_that_it_ignored(void **state)
+{
+    assert_string_equal(
+        changes(*state, "Account,Account name,CPU Hours,Budget,Note,\nchem,Chemistry,7,5,new,\n"),
+        "chem=500");
+    assert_non_null(strstr(scene_preview(*state, 100),
+                           "Columns ignored: \"Account name\", \"CPU Hours\", \"Note\"."));
+    changes(*state, "account,user,budget\nchem,,5\n");
+    assert_null(strstr(scene_preview(*state, 100), "ignored"));
 }
 
 static void test_the_edited_cell_of_an_export_decides(void **state)
@@ -219,6 +266,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCENE_TEST(test_office_files_give_the_clean_result),
         SCENE_TEST(test_what_is_ambiguous_is_refused_with_its_line),
+        SCENE_TEST(test_a_title_that_states_its_unit_is_read),
+        SCENE_TEST(test_the_plan_names_the_columns_that_it_ignored),
         SCENE_TEST(test_the_edited_cell_of_an_export_decides),
         SCENE_TEST(test_a_row_with_a_hash_is_a_comment_only_if_no_holder_is_called_so),
         SCENE_TEST(test_every_export_applies_again_whole),
