@@ -220,6 +220,19 @@ def test_only_an_azure_row_that_is_in_effect_is_a_price(budgettop, lists):
         assert "0.20 USD" in budgettop(*asked, "--refresh", env={"TZ": zone}, status=0).stdout
 
 
+def test_a_moment_with_an_offset_is_the_same_moment(budgettop):
+    """PowerShell saves dates in the local zone."""
+    east = datetime.timezone(datetime.timedelta(hours=9))
+    just_ended = (datetime.datetime.now(east) - datetime.timedelta(minutes=5)).isoformat()
+    rows = [
+        {**azure_row("F4s_v2", 0.3), "effectiveEndDate": just_ended},
+        {**azure_row("F4s_v2", 0.2), "effectiveStartDate": "2018-10-31T17:00:00-07:00"},
+    ]
+    asked = ("price", "azure", "F4s_v2", "--from", "-", "--json")
+    price = budgettop(*asked, stdin=json.dumps(rows), status=0).json()
+    assert (price["hourly"], price["effective"]) == ("0.20", "2018-11-01")
+
+
 def test_the_cache_ends_with_the_price(budgettop, lists):
     change = utc(seconds=5)
     lists.azure = [

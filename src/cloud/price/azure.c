@@ -2,7 +2,6 @@
 #include "cloud/price/offers.h"
 
 #include <string.h>
-#include <time.h>
 
 #include "base/clock.h"
 #include "cloud/price/service.h"
@@ -41,24 +40,13 @@ static const char *objection_to(const cJSON *row, bool wants_spot)
     return "";
 }
 
-/* Azure's moments are in UTC. A bare date is given `bare_date_seconds`. 0 if it is no moment. */
-static int64_t moment_of(const char *text, int64_t bare_date_seconds)
-{
-    struct tm parts = {0};
-    const char *rest = strptime(text, "%Y-%m-%d", &parts);
-    if (!rest)
-        return 0;
-    const bool has_time = *rest != '\0' && strptime(rest + 1, "%H:%M:%S", &parts);
-    return (int64_t)timegm(&parts) + (has_time ? 0 : bare_date_seconds);
-}
-
 /* The list keeps a price that has ended beside its successor, and announces new ones. */
 static struct short_text objection_to_dates(const cJSON *row, int64_t now, int64_t *changes_at)
 {
     const char *start = json_text(row, "effectiveStartDate");
     const char *end = json_text(row, "effectiveEndDate");
-    const int64_t starts = moment_of(start, 0);
-    const int64_t ends = moment_of(end, DAY_SECONDS);
+    const int64_t starts = offer_moment(start, 0);
+    const int64_t ends = offer_moment(end, DAY_SECONDS);
     *changes_at = starts > now ? starts : ends;
     if (starts > now)
         return text_short("not in effect until %.10s", start);

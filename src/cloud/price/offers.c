@@ -1,6 +1,8 @@
 #include "cloud/price/offers.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
 
 #include "cloud/stream.h"
 
@@ -10,8 +12,32 @@ enum {
     MAX_OFFERS = 100000,
     MAX_LISTED = 11,
     PRICE_DECIMALS = 10,
-    DATE_LENGTH = 10,
 };
+
+int64_t offer_moment(const char *text, int64_t bare_date_seconds)
+{
+    struct tm parts = {0};
+    const char *rest = strptime(text, "%Y-%m-%d", &parts);
+    if (!rest)
+        return 0;
+    if (*rest == '\0' || !strptime(rest + 1, "%H:%M", &parts))
+        return (int64_t)timegm(&parts) + bare_date_seconds;
+    (void)strptime(rest + 1, "%H:%M:%S", &parts);
+    struct tm zone = {0};
+    (void)strptime(rest + strcspn(rest, "+-"), "%z", &zone);
+    return (int64_t)timegm(&parts) - zone.tm_gmtoff;
+}
+
+/* "" if the text is no moment. */
+static struct short_text date_in_utc(const char *text)
+{
+    const time_t moment = (time_t)offer_moment(text, 0);
+    struct short_text date = {""};
+    struct tm parts;
+    if (moment != 0 && gmtime_r(&moment, &parts))
+        (void)strftime(date.text, sizeof date.text, "%Y-%m-%d", &parts);
+    return date;
+}
 
 static const char *keep(struct offers *offers, const char *text)
 {
@@ -135,7 +161,7 @@ enum status offers_choose(const struct offers *offers, struct instance_price *pr
         .instance = text_short("%s", chosen->instance),
         .region = text_short("%s", chosen->region),
         .currency = text_short("%s", chosen->currency),
-        .effective = text_short("%.*s", DATE_LENGTH, chosen->effective),
+        .effective = date_in_utc(chosen->effective),
         .hourly = chosen->hourly,
         .vcpus = chosen->vcpus,
         .changes_at = first_change(offers),

@@ -29,6 +29,12 @@ struct offers {
     struct arena arena;
 };
 
+/*
+ * "2026-07-01T00:00:00Z", in UTC unless it has an offset. A bare date is given `bare_date_seconds`.
+ * 0 if the text is no moment.
+ */
+int64_t offer_moment(const char *text, int64_t bare_date_seconds);
+
 /* Copies the offer. Fails past a number that no real list reaches. */
 enum status offers_add(struct offers *offers, const struct offer *offer, struct error *error);
 /* Feeds `page` or, if that is NULL, the query's file to a reader of several documents. */
