@@ -35,4 +35,11 @@ static inline uint64_t first_set(uint64_t preferred, uint64_t otherwise)
     return preferred > 0 ? preferred : otherwise;
 }
 
+/* A figure that overflows stays too large to be priced. */
+static inline uint64_t saturated_product(uint64_t left, uint64_t right)
+{
+    uint64_t product = 0;
+    return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
+}
+
 #endif

@@ -2,7 +2,6 @@
 
 #include <strings.h>
 
-#include "base/counts.h"
 #include "base/text.h"
 
 static const char *const state_words[RUN_STATE_COUNT] = {
@@ -49,20 +48,6 @@ bool run_state_parse(struct span text, enum run_state *state)
         }
     }
     return false;
-}
-
-void measured_memory_add_step(struct measured_memory *memory, uint64_t task_kb, uint64_t tasks,
-                              uint64_t nodes)
-{
-    tasks = larger(tasks, 1);
-    const uint64_t step_kb = saturated_product(task_kb, tasks);
-    if (step_kb > memory->step_kb) {
-        memory->step_kb = step_kb;
-        memory->step_tasks = tasks;
-    }
-    const uint64_t node_tasks = nodes > 1 ? divide_up(tasks, nodes) : tasks;
-    memory->node_kb = larger(memory->node_kb, saturated_product(task_kb, node_tasks));
-    memory->task_kb = larger(memory->task_kb, task_kb);
 }
 
 /* As span_take up to a comma, but quicker for the few bytes of a count. */
@@ -146,7 +131,7 @@ void job_sink_add_run(const struct job_sink *sink, const struct job_run *run)
         .cpus = size.cpus,
         .gpus = size.gpus,
         .nodes = size.nodes,
-        .measured = {.step_kb = run->largest_step_rss_kb},
+        .measured = run->measured,
         .requested_kb = run->requested_mem_mb > 0 ? saturated_product(run->requested_mem_mb, KILO)
                                                   : size.memory_kb,
     };

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/counts.h"
 #include "base/error.h"
 #include "cloud/span.h"
 #include "cluster/history.h"
@@ -33,18 +34,6 @@ const char *run_state_word(enum run_state state);
 /* Also "CANCELLED by 1234" and the cut "OUT_OF_ME+", in any letter case. */
 bool run_state_parse(struct span text, enum run_state *state);
 
-/* What a job's steps used, with every task of a step taken to be its largest. 0 if not measured. */
-struct measured_memory {
-    uint64_t step_kb;    /* the largest MaxRSS × NTasks of a step */
-    uint64_t step_tasks; /* of that step */
-    uint64_t node_kb;    /* the most that a step had on one of its nodes */
-    uint64_t task_kb;    /* the largest MaxRSS */
-};
-
-/* A count of 0 is taken as 1. */
-void measured_memory_add_step(struct measured_memory *memory, uint64_t task_kb, uint64_t tasks,
-                              uint64_t nodes);
-
 /* Texts are never NULL, and last for the call to which the job is passed. */
 struct cloud_job {
     const char *id;
@@ -62,13 +51,6 @@ struct cloud_job {
     struct measured_memory measured;
     uint64_t requested_kb; /* for the whole job; 0 if not known */
 };
-
-/* A figure that overflows stays too large to be priced. */
-static inline uint64_t saturated_product(uint64_t left, uint64_t right)
-{
-    uint64_t product = 0;
-    return __builtin_mul_overflow(left, right, &product) ? UINT64_MAX : product;
-}
 
 /* Where a reader sends what it finds, in the input's order. */
 struct job_sink {

@@ -2,6 +2,22 @@
 
 #include <stdlib.h>
 
+#include "base/counts.h"
+
+void measured_memory_add_step(struct measured_memory *memory, uint64_t task_kb, uint64_t tasks,
+                              uint64_t nodes)
+{
+    tasks = larger(tasks, 1);
+    const uint64_t step_kb = saturated_product(task_kb, tasks);
+    if (step_kb > memory->step_kb) {
+        memory->step_kb = step_kb;
+        memory->step_tasks = tasks;
+    }
+    const uint64_t node_tasks = nodes > 1 ? divide_up(tasks, nodes) : tasks;
+    memory->node_kb = larger(memory->node_kb, saturated_product(task_kb, node_tasks));
+    memory->task_kb = larger(memory->task_kb, task_kb);
+}
+
 void usage_history_add_removed(struct usage_history *history, const struct holder_key *key,
                                const char *parent_account)
 {

@@ -53,6 +53,18 @@ struct transaction_log {
 
 void transaction_log_free(struct transaction_log *log);
 
+/* What a job's steps used, with every task of a step taken to be its largest. 0 if not measured. */
+struct measured_memory {
+    uint64_t step_kb;    /* the largest MaxRSS × NTasks of a step */
+    uint64_t step_tasks; /* of that step */
+    uint64_t node_kb;    /* the most that a step had on one of its nodes */
+    uint64_t task_kb;    /* the largest MaxRSS */
+};
+
+/* A count of 0 is taken as 1. */
+void measured_memory_add_step(struct measured_memory *memory, uint64_t task_kb, uint64_t tasks,
+                              uint64_t nodes);
+
 /* One run of a job; a requeued job has several. */
 struct job_run {
     const char *label; /* sacct's JobID */
@@ -65,9 +77,9 @@ struct job_run {
     int64_t end_time;   /* 0 while it runs */
     int64_t elapsed_seconds;
     struct tres_list allocated;
-    uint64_t requested_mem_mb;    /* for the whole job; 0 if not known */
-    uint64_t largest_step_rss_kb; /* the largest MaxRSS × NTasks of a step; 0 if not measured */
-    uint64_t energy_joules;       /* 0 if not measured */
+    uint64_t requested_mem_mb; /* for the whole job; 0 if not known */
+    struct measured_memory measured;
+    uint64_t energy_joules; /* 0 if not measured */
 };
 
 /* The run and its texts last for the call only. A failure ends the listing and is passed on. */

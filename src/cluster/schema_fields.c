@@ -252,7 +252,10 @@ static const struct field job_run_fields[] = {
     PLAIN(job_run, elapsed_seconds),
     LIST(job_run, allocated, schema_tres_count),
     PLAIN(job_run, requested_mem_mb),
-    PLAIN(job_run, largest_step_rss_kb),
+    NAMED("largest_step_rss_kb", job_run, measured.step_kb),
+    NAMED("largest_step_tasks", job_run, measured.step_tasks),
+    NAMED("largest_node_rss_kb", job_run, measured.node_kb),
+    NAMED("largest_task_rss_kb", job_run, measured.task_kb),
     PLAIN(job_run, energy_joules),
 };
 const struct schema schema_job_run = SCHEMA(job_run, job_run_fields, .label = "", .user = "",

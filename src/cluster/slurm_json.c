@@ -176,21 +176,19 @@ const char *slurm_json_job_label(const cJSON *row, const struct label_paths *pat
     return arena_format(arena, "%" PRIu64, slurm_json_finite(row, "job_id"));
 }
 
-static uint64_t largest_step_rss_kb(const cJSON *steps, struct arena *arena)
+static struct measured_memory memory_of_steps(const cJSON *steps, struct arena *arena)
 {
-    uint64_t largest_kb = 0;
+    struct measured_memory memory = {0};
 
     for (const cJSON *step = steps ? steps->child : NULL; step; step = step->next) {
         /* "requested" is Slurm's TRESUsageIn, where memory is in bytes. */
         struct tres_list peak = slurm_json_tres_list(step, "tres.requested.max", arena);
-        uint64_t step_kb;
 
-        if (!__builtin_mul_overflow(tres_list_count(peak, "mem") / 1024,
-                                    slurm_json_finite(step, "tasks.count"), &step_kb) &&
-            step_kb > largest_kb)
-            largest_kb = step_kb;
+        measured_memory_add_step(&memory, tres_list_count(peak, "mem") / 1024,
+                                 slurm_json_finite(step, "tasks.count"),
+                                 slurm_json_finite(step, "nodes.count"));
     }
-    return largest_kb;
+    return memory;
 }
 
 /* Newer releases list a requeued run as PENDING and REQUEUED; sacct's text has only the latter. */
@@ -226,7 +224,7 @@ enum status slurm_json_job_run(const cJSON *row, struct arena *arena, struct job
         .allocated = slurm_json_tres_list(row, "tres.allocated", arena),
         .requested_mem_mb =
             tres_list_count(slurm_json_tres_list(row, "tres.requested", arena), "mem"),
-        .largest_step_rss_kb = largest_step_rss_kb(slurm_json_at(row, "steps"), arena),
+        .measured = memory_of_steps(slurm_json_at(row, "steps"), arena),
     };
     /* A job that was cancelled while it waited has NO_VAL as its start. */
     if (run->start_time == UINT32_MAX - 1)

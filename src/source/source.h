@@ -43,7 +43,7 @@ struct job_run_request {
     int64_t ends;
     const char *accounts;
     const char *users;
-    bool wants_steps; /* for largest_step_rss_kb */
+    bool wants_steps; /* for the measured memory */
     uint32_t qos_id;  /* if not 0, a source may leave out the jobs whose own QOS is another */
 };
 

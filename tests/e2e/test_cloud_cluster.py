@@ -258,3 +258,18 @@ def test_the_demos_console_counts_the_commands_jobs(budgettop, console):
         return f" {len(report['jobs']):,} completed jobs" in screen.screen()
 
     wait_for(counts_agree, "two looks at the demo between which no job ends")
+
+
+def test_a_steps_memory_stays_on_its_node_from_every_source(cluster, budgettop, history):
+    """The database is told that the batch step of the job with two nodes used 28 GiB."""
+    (job,) = [row["id"] for row in budgettop("cloud", "--json").json()["jobs"] if row["nodes"] == 2]
+    cluster.sql(
+        f"update lab_step_table set tres_usage_in_max = '2={28 << 30}' where step_name = 'batch'"
+        f" and job_db_inx in (select job_db_inx from lab_job_table where id_job = {job})"
+    )
+    reports = [budgettop("cloud", "--json", status=0)]
+    for form in ("--json",), ("-P", "-o", FIELDS):
+        reports.append(budgettop("cloud", "--input", "-", "--json", stdin=sacct(cluster, *form)))
+    for report in reports:
+        (row,) = [row for row in report.json()["jobs"] if row["id"] == job]
+        assert (row["count"], row["instance"]) == (2, "r7i.xlarge")

@@ -50,7 +50,7 @@ static void a_run_has_its_label_memory_and_energy(void **state)
         " \"tres\": {\"requested\": [{\"type\": \"mem\", \"name\": null, \"count\": 2048}],"
         "  \"allocated\": [{\"type\": \"energy\", \"count\": -2},"
         "   {\"type\": \"gres\", \"name\": \"gpu\", \"count\": 2}]},"
-        " \"steps\": [{\"tasks\": {\"count\": 4},"
+        " \"steps\": [{\"tasks\": {\"count\": 4}, \"nodes\": {\"count\": 2},"
         "  \"tres\": {\"requested\": {\"max\": [{\"type\": \"mem\", \"count\": 1048576}]}}}]}");
     struct arena arena = {0};
     struct job_run run;
@@ -62,7 +62,9 @@ static void a_run_has_its_label_memory_and_energy(void **state)
     assert_string_equal(run.state, "TIMEOUT");
     assert_int_equal(tres_list_count(run.allocated, "gres/gpu"), 2);
     assert_int_equal(run.requested_mem_mb, 2048);
-    assert_int_equal(run.largest_step_rss_kb, 4096);
+    assert_int_equal(run.measured.step_kb, 4096);
+    assert_int_equal(run.measured.node_kb, 2048);
+    assert_int_equal(run.measured.task_kb, 1024);
     assert_int_equal(run.energy_joules, 0);
     assert_true(isnan(slurm_json_real(row, "time.end")));
     assert_int_equal(slurm_json_job_run(slurm_json_at(row, "time"), &arena, &run, &error),

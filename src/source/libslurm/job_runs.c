@@ -64,19 +64,18 @@ static const char *label_of(const slurmdb_job_rec_t *record, struct arena *arena
     return arena_format(arena, "%" PRIu32, record->jobid);
 }
 
-static uint64_t largest_step_rss_kb(const slurmdb_job_rec_t *record, struct arena *arena)
+static struct measured_memory memory_of_steps(const slurmdb_job_rec_t *record, struct arena *arena)
 {
     struct records steps = records_of(record->steps, arena);
-    uint64_t largest_kb = 0;
+    struct measured_memory memory = {0};
     for (size_t i = 0; i < steps.count; i++) {
         const slurmdb_step_rec_t *step = steps.items[i];
         uint64_t task_kb =
             stored_count_of(step->stats.tres_usage_in_max, COMPAT_TRES_MEM, 0) / 1024;
-        uint64_t step_kb = task_kb * (step->ntasks && step->ntasks < NO_VAL ? step->ntasks : 1);
-        if (step_kb > largest_kb)
-            largest_kb = step_kb;
+        measured_memory_add_step(&memory, task_kb, step->ntasks < NO_VAL ? step->ntasks : 0,
+                                 step->nnodes < NO_VAL ? step->nnodes : 0);
     }
-    return largest_kb;
+    return memory;
 }
 
 static enum status visit_record(struct listing *listing, const slurmdb_job_rec_t *record,
@@ -92,7 +91,7 @@ static enum status visit_record(struct listing *listing, const slurmdb_job_rec_t
         .end_time = record->end,
         .allocated = database_tres_list(&listing->database, record->tres_alloc_str, arena),
         .requested_mem_mb = stored_count_of(record->tres_req_str, COMPAT_TRES_MEM, 0),
-        .largest_step_rss_kb = largest_step_rss_kb(record, arena),
+        .measured = memory_of_steps(record, arena),
         .energy_joules = stored_count_of(record->tres_alloc_str, COMPAT_TRES_ENERGY, 0),
     };
     /* A job that was cancelled while it waited has a start time, but was given nothing. */

@@ -114,7 +114,7 @@ static enum status visit_run(const struct sandbox *sandbox, const struct finishe
         .elapsed_seconds = elapsed,
         .allocated = run->allocated,
         .requested_mem_mb = mem_mb,
-        .largest_step_rss_kb = is_measured ? mem_mb * 1024 * MEMORY_USE_PERCENT / 100 : 0,
+        .measured.step_kb = is_measured ? mem_mb * 1024 * MEMORY_USE_PERCENT / 100 : 0,
         .energy_joules = is_measured ? (uint64_t)elapsed * workload->watts : 0,
     };
 
