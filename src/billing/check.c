@@ -6,6 +6,7 @@
 
 #include "base/ratio.h"
 #include "billing/checker.h"
+#include "billing/design.h"
 
 /* GPU nodes cost tens of times as much for each CPU; beyond this, the unit must be another. */
 #define SCALE_GAP 100
@@ -21,9 +22,9 @@ struct weight_finding *checker_add(const struct checker *checker, enum weight_se
     return finding;
 }
 
-const char *checker_scaled_line(const struct checker *checker, double factor)
+const char *checker_scaled_weights(const struct weights *weights, double factor,
+                                   struct arena *arena)
 {
-    const struct weights *weights = &checker->tariff->weights;
     struct buffer text = {0};
     if (weights->count == 0)
         buffer_format(&text, "CPU=%.15g", factor);
@@ -35,13 +36,12 @@ const char *checker_scaled_line(const struct checker *checker, double factor)
         buffer_separate(&text, ",");
         buffer_format(&text, "%.*s=%.15g%s", name_length, item, number * factor, suffix);
     }
-    const char *line =
-        weights_conf_line(checker->tariff->partition->name, buffer_text(&text), checker->arena);
+    const char *scaled = arena_text(arena, buffer_text(&text));
     buffer_free(&text);
-    return line;
+    return scaled;
 }
 
-static const char *design_command(const struct checker *checker)
+const char *checker_design_command(const struct checker *checker)
 {
     return arena_format(checker->arena, "budgettop weights design -p %s",
                         checker->tariff->partition->name);
@@ -74,7 +74,7 @@ static void check_syntax(const struct checker *checker)
     finding->text = arena_text(checker->arena, error.message);
     finding->effect = is_refused ? "slurmctld will not start with it, or will bill nonsense"
                                  : "Slurm takes it, but may not bill what was meant";
-    finding->mend = design_command(checker);
+    finding->mend = checker_design_command(checker);
 }
 
 static void check_tracking(const struct checker *checker)
@@ -82,16 +82,10 @@ static void check_tracking(const struct checker *checker)
     const char *tracked = checker->snapshot->cluster.tres_names;
     const struct weights *weights = &checker->tariff->weights;
     struct buffer missing = {0};
-    for (size_t i = 0; *tracked && i < weights->count; i++) {
-        if (!weights_tres_is_tracked(tracked, weights->items[i].tres)) {
-            buffer_separate(&missing, ",");
-            buffer_add_text(&missing, weights->items[i].tres);
-        }
-    }
-    bool is_weighted = missing.length > 0;
-    struct node_shape total = shapes_total(checker->tariff->shapes, checker->arena);
-    if (!is_weighted && *tracked && shape_gpus(&total) > 0 && !text_list_has(tracked, "gres/gpu"))
-        buffer_add_text(&missing, "gres/gpu");
+    tariff_list_untracked(checker->tariff, tracked, &missing);
+    bool is_weighted = false;
+    for (size_t i = 0; i < weights->count; i++)
+        is_weighted |= text_list_has(buffer_text(&missing), weights->items[i].tres);
     if (missing.length > 0) {
         struct weight_finding *finding =
             checker_add(checker, is_weighted ? WEIGHT_ERROR : WEIGHT_WARNING, "tres-untracked");
@@ -99,7 +93,6 @@ static void check_tracking(const struct checker *checker)
             arena_format(checker->arena, "AccountingStorageTRES lacks %s", buffer_text(&missing));
         finding->effect = is_weighted ? "slurmctld will not start with a weight on it"
                                       : "the partition's GPUs can be neither billed nor limited";
-        finding->mend = weights_tracking_line(tracked, buffer_text(&missing), checker->arena);
     }
     buffer_free(&missing);
 }
@@ -123,7 +116,6 @@ static void check_against_file(const struct checker *checker, const struct snaps
     finding->text = arena_format(checker->arena, "the live weights are %s, but slurm.conf has %s",
                                  or_none(live->billing_weights), or_none(written->billing_weights));
     finding->effect = "the next reconfigure or restart changes prices to those of slurm.conf";
-    finding->mend = weights_conf_line(live->name, live->billing_weights, checker->arena);
 }
 
 static void check_free(const struct checker *checker)
@@ -160,7 +152,7 @@ static void check_mixed_nodes(const struct checker *checker)
         shape_text_among(shapes, dearest).text, text_grouped(highest).text);
     finding->effect = "one set of weights prices them all, so a share of a node is billed fairly "
                       "on one shape at most";
-    finding->mend = design_command(checker);
+    finding->mend = checker_design_command(checker);
 }
 
 /* What a CPU bills, with its share of the node where CPUs alone are cheap. */
@@ -175,7 +167,7 @@ static void check_scale(const struct checker *checker, const struct tariff *dear
 {
     double here = cpu_share_billing(checker->tariff);
     double there = weights_per_unit(&dearest->weights, "cpu");
-    if (here <= 0 || here * SCALE_GAP > there)
+    if (here <= 0 || here >= DESIGN_CPU_BILLING || here * SCALE_GAP > there)
         return;
     struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "scales-differ");
     finding->text = arena_format(
@@ -183,7 +175,8 @@ static void check_scale(const struct checker *checker, const struct tariff *dear
         dearest->partition->name, ratio_text_trimmed(ratio_from_double(here), 0, 3).text,
         ratio_text_trimmed(ratio_from_double(there), 0, 3).text);
     finding->effect = "a billing unit has one price everywhere, so this partition is almost free";
-    finding->mend = checker_scaled_line(checker, pow(10, floor(log10(there / here) + 1e-9)));
+    finding->fix.weights = checker_scaled_weights(
+        &checker->tariff->weights, pow(10, floor(log10(there / here) + 1e-9)), checker->arena);
 }
 
 static const struct tariff *dearest_cpu(const struct tariff *tariffs, size_t count)
@@ -195,6 +188,16 @@ static const struct tariff *dearest_cpu(const struct tariff *tariffs, size_t cou
             dearest = &tariffs[i];
     }
     return dearest;
+}
+
+void checker_try_prices(const struct checker *checker, const struct tariff *dearest)
+{
+    if (checker->tariff->kind != TARIFF_BILLED || !checker->tariff->knows_formula)
+        return;
+    check_scale(checker, dearest);
+    check_mixed_nodes(checker);
+    if (checker->tariff->shapes.count > 0)
+        checker_try_jobs(checker);
 }
 
 void weight_check(const struct snapshot *snapshot, const struct snapshot *on_file,
@@ -215,13 +218,9 @@ void weight_check(const struct snapshot *snapshot, const struct snapshot *on_fil
         check_tracking(&checker);
         check_against_file(&checker, on_file);
         check_free(&checker);
-        if (tariffs[i].kind != TARIFF_BILLED || !tariffs[i].knows_formula)
-            continue;
-        check_scale(&checker, dearest);
-        check_mixed_nodes(&checker);
-        if (tariffs[i].shapes.count > 0)
-            checker_try_jobs(&checker);
+        checker_try_prices(&checker, dearest);
     }
+    checker_join_fixes(&checker, tariffs, dearest);
     arena_free(&scratch);
 }
 

@@ -7,8 +7,6 @@
 #include "cluster/snapshot.h"
 
 #define WEIGHT_CHECK_PARTS (PART_PARTITIONS | PART_NODES | PART_POLICY)
-/* The share of a job's billing that truncation may take before that is worth a warning. */
-#define WEIGHT_NOTABLE_LOSS 0.1
 
 enum weight_severity {
     WEIGHT_NOTE,    /* worth knowing; bills may well be as intended */
@@ -16,13 +14,21 @@ enum weight_severity {
     WEIGHT_ERROR,   /* Slurm refuses the weights, or jobs run without being billed */
 };
 
+/* A change to one partition's weights. */
+struct weight_fix {
+    const char *weights; /* NULL if there is none */
+    bool needs_max_tres;
+    bool scales_all; /* it is a part of multiplying every partition's */
+};
+
 struct weight_finding {
     const char *partition; /* "" if it is about the whole cluster */
     const char *code;      /* stable, such as "memory-unbilled"; doc/weights.md lists them */
     enum weight_severity severity;
-    const char *text;   /* what is so; like `effect`, in lower case and with no full stop */
-    const char *effect; /* what comes of it */
-    const char *mend;   /* the slurm.conf line or the command that mends it */
+    const char *text;      /* what is so; like `effect`, in lower case and with no full stop */
+    const char *effect;    /* what comes of it */
+    const char *mend;      /* the slurm.conf line or the command that mends it */
+    struct weight_fix fix; /* private: what would mend this finding alone */
 };
 
 /* The cluster's first, then by partition. Owns its texts. A zeroed list is empty. */
@@ -33,6 +39,7 @@ struct weight_findings {
 };
 
 /*
+ * Findings that a partition's line mends all give the same line, which mends them all.
  * Fills a zeroed list from a snapshot with WEIGHT_CHECK_PARTS. `on_file` is what slurm.conf says
  * (see slurm_conf_of_cluster), or NULL if that is not known.
  */

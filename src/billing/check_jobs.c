@@ -1,10 +1,16 @@
+#include <inttypes.h>
 #include <math.h>
 
+#include "base/counts.h"
 #include "billing/checker.h"
 #include "billing/design.h"
 #include "billing/tally.h"
 
+/* The share of a job's billing that truncation may take before that is worth a warning. */
+#define NOTABLE_LOSS 0.1
 #define NEARLY_EVEN 0.98
+/* Rate cards are uneven on purpose. Memory this much dearer than the rest has lost its G or T. */
+#define SUFFIX_GAP 256
 
 /* What all of one resource of a node bills by itself. */
 struct term {
@@ -19,21 +25,21 @@ static double weight_of(const struct checker *checker, const char *tres)
     return weights_per_unit(&checker->tariff->weights, tres);
 }
 
-static const char *line_with(const struct checker *checker, const char *tres, const char *item)
-{
-    const struct tariff *tariff = checker->tariff;
-    return weights_conf_line(tariff->partition->name,
-                             weights_with_item(&tariff->weights, tres, item, checker->arena),
-                             checker->arena);
-}
-
-/* The line at which `count` of `tres` bills what the whole node does now. */
-static const char *line_billing_all(const struct checker *checker, const struct node_shape *shape,
-                                    const char *tres, uint64_t count)
+/* The weights at which `count` of `tres` bills what the whole node does now. */
+static const char *weights_billing_all(const struct checker *checker,
+                                       const struct node_shape *shape, const char *tres,
+                                       uint64_t count)
 {
     double whole = fmax(tariff_bill_whole(checker->tariff, shape).exact, 1);
     struct ratio billing = ratio_round(ratio_from_double(whole), 0, ROUND_NEAREST);
-    return line_with(checker, tres, design_item(tres, count, billing, checker->arena));
+    return weights_with_item(&checker->tariff->weights, tres,
+                             design_item(tres, count, billing, checker->arena), checker->arena);
+}
+
+/* A weight of 0 that is written out is meant. */
+static enum weight_severity severity_of_unbilled(const struct checker *checker, const char *tres)
+{
+    return weights_name(&checker->tariff->weights, tres) ? WEIGHT_NOTE : WEIGHT_WARNING;
 }
 
 static struct short_text exact_text(double exact)
@@ -41,11 +47,11 @@ static struct short_text exact_text(double exact)
     return ratio_text_trimmed(ratio_from_double(exact), 0, 3);
 }
 
-static const char *scaling_mend(const struct checker *checker)
+static struct weight_fix scaling_fix(const struct checker *checker)
 {
-    return arena_format(checker->arena,
-                        "%s  # scale every partition, billing limit and price to match",
-                        checker_scaled_line(checker, DESIGN_CPU_BILLING));
+    return (struct weight_fix){
+        checker_scaled_weights(&checker->tariff->weights, DESIGN_CPU_BILLING, checker->arena),
+        .scales_all = true};
 }
 
 static bool check_smallest_job(const struct checker *checker, const struct node_shape *shape,
@@ -60,12 +66,12 @@ static bool check_smallest_job(const struct checker *checker, const struct node_
             checker->arena, "a job of %s CPU%s comes to %s, which Slurm truncates to 0",
             text_grouped(cpus).text, text_plural(cpus), exact_text(bill.exact).text);
         finding->effect = "small jobs are never charged to a budget";
-        finding->mend = scaling_mend(checker);
+        finding->fix = scaling_fix(checker);
     } else {
         struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "cpus-unbilled");
         finding->text = "CPUs are not billed: once there are weights, what has none weighs 0";
         finding->effect = "a job can hold every core of a node and bill 0";
-        finding->mend = line_billing_all(checker, shape, "cpu", shape->cpus);
+        finding->fix.weights = weights_billing_all(checker, shape, "cpu", shape->cpus);
     }
     return false;
 }
@@ -79,7 +85,7 @@ static void check_truncation(const struct checker *checker, const struct node_sh
         uint64_t memory_mb = checker->tariff->ignores_memory ? 0 : sizes_mb[i];
         struct bill bill = tariff_bill_part(checker->tariff, shape, cpus, memory_mb, 0);
         double loss = 1 - (double)bill.billing / bill.exact;
-        if (loss < WEIGHT_NOTABLE_LOSS || memory_mb > shape->memory_mb)
+        if (loss < NOTABLE_LOSS || memory_mb > shape->memory_mb)
             continue;
         struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "truncation-loss");
         finding->text = arena_format(
@@ -88,9 +94,30 @@ static void check_truncation(const struct checker *checker, const struct node_sh
             exact_text(bill.exact).text, text_grouped(bill.billing).text);
         finding->effect =
             arena_format(checker->arena, "budgets miss %.0f%% of what such jobs use", loss * 100);
-        finding->mend = scaling_mend(checker);
+        finding->fix = scaling_fix(checker);
         return;
     }
+}
+
+/* The same for every partition. Without a default, each job would take all of a node's memory. */
+static const char *memory_allocation_line(const struct checker *checker)
+{
+    const struct snapshot *snapshot = checker->snapshot;
+    const struct node *bare = design_node_without_memory(snapshot);
+    if (bare)
+        return arena_format(checker->arena,
+                            "NodeName=%s RealMemory=MB  # first, for every node; see slurmd -C",
+                            bare->name);
+    uint64_t default_mb = 0;
+    for (size_t i = 0; i < snapshot->partition_count; i++) {
+        const struct tariff tariff = tariff_of(snapshot, &snapshot->partitions[i], checker->arena);
+        const uint64_t mb = design_default_memory_mb(snapshot, &tariff);
+        default_mb = smaller(first_set(default_mb, mb), first_set(mb, default_mb));
+    }
+    return arena_format(checker->arena, "%s%s  # keep any other flags",
+                        design_memory_setting(&snapshot->policy, checker->arena),
+                        default_mb > 0 ? text_short(" DefMemPerCPU=%" PRIu64, default_mb).text
+                                       : "");
 }
 
 static void check_unallocated_memory(const struct checker *checker)
@@ -100,25 +127,39 @@ static void check_unallocated_memory(const struct checker *checker)
     struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "memory-unallocated");
     finding->text = "memory is not billed despite its weight, as Slurm does not allocate memory";
     finding->effect = "a job pays the same whatever memory it asks for";
-    finding->mend = design_memory_line(&checker->snapshot->policy, checker->arena);
+    finding->mend = memory_allocation_line(checker);
 }
 
 static void check_memory(const struct checker *checker, const struct node_shape *shape,
                          uint64_t cpus)
 {
-    /* RealMemory is 1 MB where it is not configured. */
-    if (weight_of(checker, "mem") > 0 || shape->memory_mb <= 1 || cpus >= shape->cpus)
+    if (weight_of(checker, "mem") > 0 || !shape_has_memory(shape) || cpus >= shape->cpus)
         return;
     struct bill bill = tariff_bill_part(checker->tariff, shape, cpus, shape->memory_mb / 2, 0);
-    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "memory-unbilled");
+    struct weight_finding *finding =
+        checker_add(checker, severity_of_unbilled(checker, "mem"), "memory-unbilled");
     finding->text = "memory is not billed";
     finding->effect = arena_format(
         checker->arena, "one core with half a node's memory (%s) bills %s of the node's %s",
         shape_memory_text(shape->memory_mb / 2).text, text_grouped(bill.billing).text,
         text_grouped(tariff_bill_whole(checker->tariff, shape).billing).text);
-    finding->mend = arena_format(
-        checker->arena, "%s%s", line_billing_all(checker, shape, "mem", shape->memory_mb),
-        checker->tariff->formula == FORMULA_SUM ? "  # with PriorityFlags=MAX_TRES" : "");
+    finding->fix = (struct weight_fix){weights_billing_all(checker, shape, "mem", shape->memory_mb),
+                                       .needs_max_tres = checker->tariff->formula == FORMULA_SUM};
+}
+
+static void check_default_memory(const struct checker *checker, const struct node_shape *shape,
+                                 uint64_t cpus)
+{
+    const uint64_t default_mb = design_default_memory_mb(checker->snapshot, checker->tariff);
+    if (weight_of(checker, "mem") <= 0 || default_mb == 0 || cpus >= shape->cpus)
+        return;
+    const struct tariff *tariff = checker->tariff;
+    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "no-default-memory");
+    finding->text = "there is no DefMemPerCPU, so a job without --mem gets all of a node's memory";
+    finding->effect = arena_format(
+        checker->arena, "a one-core job bills %s, where with its share of memory it would bill %s",
+        text_grouped(tariff_bill_part(tariff, shape, cpus, shape->memory_mb, 0).billing).text,
+        text_grouped(tariff_bill_part(tariff, shape, cpus, cpus * default_mb, 0).billing).text);
 }
 
 static bool check_gpu_billed_once(const struct checker *checker, const char *typed)
@@ -132,19 +173,21 @@ static bool check_gpu_billed_once(const struct checker *checker, const char *typ
         arena_format(checker->arena, "a GPU is billed twice, as gres/gpu and as %s", typed);
     finding->effect = arena_format(checker->arena, "the formula adds the two, so each bills %s",
                                    exact_text(untyped + weight_of(checker, typed)).text);
-    finding->mend = line_with(checker, typed, NULL);
+    finding->fix.weights =
+        weights_with_item(&checker->tariff->weights, typed, NULL, checker->arena);
     return false;
 }
 
 static void add_gpu_unbilled(const struct checker *checker, const struct node_shape *shape,
                              const char *tres)
 {
-    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "gpu-unbilled");
+    struct weight_finding *finding =
+        checker_add(checker, severity_of_unbilled(checker, tres), "gpu-unbilled");
     finding->text = arena_format(checker->arena, "its GPUs (%s) are not billed", tres);
     finding->effect = "a job can hold every GPU of a node for the price of one core";
-    finding->mend = arena_format(
-        checker->arena, "%s%s", line_billing_all(checker, shape, tres, shape_gpus(shape)),
-        checker->tariff->formula != FORMULA_MAX_TRES ? "  # with PriorityFlags=MAX_TRES" : "");
+    finding->fix =
+        (struct weight_fix){weights_billing_all(checker, shape, tres, shape_gpus(shape)),
+                            .needs_max_tres = checker->tariff->formula != FORMULA_MAX_TRES};
 }
 
 /* False after the first finding: one says enough about a partition. */
@@ -178,7 +221,7 @@ static bool check_gpus(const struct checker *checker, const struct node_shape *s
 static size_t list_terms(const struct checker *checker, const struct node_shape *shape,
                          struct term *terms)
 {
-    bool has_memory = shape->memory_mb > 1 && !checker->tariff->ignores_memory;
+    bool has_memory = shape_has_memory(shape) && !checker->tariff->ignores_memory;
     struct term all[] = {{"cpu", "cores", shape->cpus, 0},
                          {"mem", "memory", has_memory ? shape->memory_mb : 0, 0},
                          {"gres/gpu", "GPUs", shape_gpus(shape), 0}};
@@ -194,8 +237,8 @@ static size_t list_terms(const struct checker *checker, const struct node_shape 
     return count;
 }
 
-static const char *even_line(const struct checker *checker, const struct term *terms, size_t count,
-                             double whole)
+static const char *even_weights(const struct checker *checker, const struct term *terms,
+                                size_t count, double whole)
 {
     struct tariff mended = *checker->tariff;
     struct ratio billing = ratio_round(ratio_from_double(fmax(whole, 1)), 0, ROUND_NEAREST);
@@ -207,7 +250,7 @@ static const char *even_line(const struct checker *checker, const struct term *t
         text = weights_with_item(&mended.weights, terms[i].tres, item, checker->arena);
         mended = tariff_reweighted(&mended, text, checker->arena);
     }
-    return weights_conf_line(mended.partition->name, text, checker->arena);
+    return text;
 }
 
 /* Where weights nearly agree, that of memory was worked out from the price of the others. */
@@ -257,10 +300,12 @@ static void check_whole_node(const struct checker *checker, const struct node_sh
     if (floor(low->whole) == floor(high->whole))
         return;
     bool is_near = low->whole >= high->whole * NEARLY_EVEN;
+    bool lacks_suffix = high->whole >= whole_without_memory(terms, count) * SUFFIX_GAP;
     bool by_halves = floor(low->whole / 2) != floor(high->whole / 2);
     double part = by_halves ? 0.5 : 1;
-    struct weight_finding *finding = checker_add(checker, is_near ? WEIGHT_NOTE : WEIGHT_WARNING,
-                                                 is_near ? "share-short" : "node-uneven");
+    struct weight_finding *finding =
+        checker_add(checker, lacks_suffix ? WEIGHT_WARNING : WEIGHT_NOTE,
+                    is_near ? "share-short" : "node-uneven");
     finding->text =
         arena_format(checker->arena, "a node does not add up: %s its %s bills %.0f, %s its %s %.0f",
                      by_halves ? "half of" : "all of", low->name, floor(low->whole * part),
@@ -270,8 +315,9 @@ static void check_whole_node(const struct checker *checker, const struct node_sh
                 : arena_format(checker->arena,
                                "a job can block a node by its %s and pay %.0f%% of the node",
                                low->name, floor(100 * low->whole / high->whole));
-    finding->mend = even_line(checker, terms, count,
-                              is_near ? whole_without_memory(terms, count) : high->whole);
+    finding->fix.weights =
+        even_weights(checker, terms, count,
+                     is_near || lacks_suffix ? whole_without_memory(terms, count) : high->whole);
 }
 
 void checker_try_jobs(const struct checker *checker)
@@ -287,10 +333,12 @@ void checker_try_jobs(const struct checker *checker)
         if (check_smallest_job(checker, shape, cpus))
             check_truncation(checker, shape, cpus);
     }
-    if (checker->tariff->ignores_memory)
+    if (checker->tariff->ignores_memory) {
         check_unallocated_memory(checker);
-    else
+    } else {
         check_memory(checker, shape, cpus);
+        check_default_memory(checker, shape, cpus);
+    }
     size_t sound = 0;
     while (sound < shapes.count && check_gpus(checker, &shapes.items[sound], is_shared))
         sound++;

@@ -15,8 +15,15 @@ struct checker {
 /* The caller fills in the texts, before it adds another. */
 struct weight_finding *checker_add(const struct checker *checker, enum weight_severity severity,
                                    const char *code) NEVER_NULL;
-/* The partition's line with all its weights multiplied. */
-const char *checker_scaled_line(const struct checker *checker, double factor);
+const char *checker_scaled_weights(const struct weights *weights, double factor,
+                                   struct arena *arena);
+const char *checker_design_command(const struct checker *checker);
+
+/* The checks of what a partition that is billed charges, beside the one whose CPUs bill most. */
+void checker_try_prices(const struct checker *checker, const struct tariff *dearest);
+/* Gives a mend to each finding that has none yet. `tariffs` are the snapshot's partitions'. */
+void checker_join_fixes(const struct checker *checker, const struct tariff *tariffs,
+                        const struct tariff *dearest);
 
 /* The checks of what jobs pay on the nodes of a partition that is billed and has some. */
 void checker_try_jobs(const struct checker *checker);

@@ -1,8 +1,11 @@
 #include "billing/design.h"
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
-#include "billing/weights.h"
+#include "base/counts.h"
+#include "billing/demand.h"
 
 enum {
     MAX_DECIMALS = 12,
@@ -109,7 +112,7 @@ struct ratio design_unit_price(struct ratio lowest_cpu_price)
     return price;
 }
 
-const char *design_memory_line(const struct policy *policy, struct arena *arena)
+const char *design_memory_setting(const struct policy *policy, struct arena *arena)
 {
     const char *unit = "CPU_";
     if (policy->allocates_nodes)
@@ -118,5 +121,44 @@ const char *design_memory_line(const struct policy *policy, struct arena *arena)
         unit = "Socket_";
     else if (policy->allocates_cores)
         unit = "Core_";
-    return arena_format(arena, "SelectTypeParameters=CR_%sMemory  # keep any other flags", unit);
+    return arena_format(arena, "SelectTypeParameters=CR_%sMemory", unit);
+}
+
+const struct node *design_node_without_memory(const struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->node_count; i++) {
+        if (snapshot->nodes[i].real_memory_mb <= 1 && *snapshot->nodes[i].partitions)
+            return &snapshot->nodes[i];
+    }
+    return NULL;
+}
+
+uint64_t design_default_memory_mb(const struct snapshot *snapshot, const struct tariff *tariff)
+{
+    const struct policy *policy = &snapshot->policy;
+    const struct partition *partition = tariff->partition;
+    const struct allocation_site site = {snapshot->cluster.release, policy, partition, NULL, 0};
+    const struct memory_request usual = demand_default_memory(&site);
+    if (!policy->is_known || policy->allocates_nodes || partition->is_exclusive ||
+        usual.basis != MEMORY_PER_NODE || usual.mb > 0 || tariff->shapes.count == 0)
+        return 0;
+    uint64_t mb =
+        first_set(first_set(partition->max_mem_per_cpu_mb, policy->max_mem_per_cpu_mb), UNLIMITED);
+    for (size_t i = 0; i < tariff->shapes.count; i++)
+        mb = smaller(mb, tariff->shapes.items[i].memory_mb / tariff->shapes.items[i].cpus);
+    /* Where the dearest resource decides, a job with the default should pay for its cores. */
+    const double even_mb = tariff_units(tariff, NULL).even_gb_per_cpu * MB_PER_GB;
+    if (tariff->formula != FORMULA_SUM && even_mb >= 1 && even_mb < (double)mb * 0.99)
+        mb = (uint64_t)floor(even_mb);
+    return mb > 1 ? mb : 0;
+}
+
+const char *design_partition_line(const char *partition, const char *weights,
+                                  uint64_t default_memory_mb, struct arena *arena)
+{
+    const char *line = weights ? weights_conf_line(partition, weights, arena)
+                               : arena_format(arena, "PartitionName=%s", partition);
+    return default_memory_mb > 0
+               ? arena_format(arena, "%s DefMemPerCPU=%" PRIu64, line, default_memory_mb)
+               : line;
 }

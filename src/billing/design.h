@@ -3,7 +3,7 @@
 #define BUDGETTOP_BILLING_DESIGN_H
 
 #include "base/ratio.h"
-#include "billing/shape.h"
+#include "billing/tariff.h"
 
 /* What a CPU bills by default: enough that truncation loses less than 0.1% of any job. */
 #define DESIGN_CPU_BILLING 1000
@@ -32,7 +32,20 @@ struct ratio design_unit_price(struct ratio lowest_cpu_price);
 const char *design_item(const char *tres, uint64_t count, struct ratio billing,
                         struct arena *arena);
 
-/* The SelectTypeParameters line with which Slurm allocates memory, and so bills it. */
-const char *design_memory_line(const struct policy *policy, struct arena *arena);
+/* The SelectTypeParameters setting with which Slurm allocates memory, and so bills it. */
+const char *design_memory_setting(const struct policy *policy, struct arena *arena);
+/*
+ * A node with no RealMemory; NULL if there is none. Once Slurm allocates memory, no job that asks
+ * for more than 1 MB runs there, so RealMemory must come first.
+ */
+const struct node *design_node_without_memory(const struct snapshot *snapshot);
+/*
+ * The DefMemPerCPU without which a job that names no memory is given, and billed, all of a node's.
+ * 0 if there is a default already, or none is needed. It takes memory to be allocated.
+ */
+uint64_t design_default_memory_mb(const struct snapshot *snapshot, const struct tariff *tariff);
+/* As weights_conf_line, with DefMemPerCPU unless it is 0. NULL weights are left out. */
+const char *design_partition_line(const char *partition, const char *weights,
+                                  uint64_t default_memory_mb, struct arena *arena);
 
 #endif

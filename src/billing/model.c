@@ -56,24 +56,44 @@ static const char *with_gpus(const char *text, const struct model_brief *brief,
                      arena);
 }
 
+/* A resource with no price gets a weight of 0, which tells the check that this is meant. */
+static const char *rate_card(const struct model_brief *brief, const struct node_shape *shape,
+                             struct arena *arena)
+{
+    const char *text = design_item(
+        "cpu", shape->cpus, ratio_multiply(ratio_whole(shape->cpus), brief->cpu_billing), arena);
+    if (shape->memory_mb > 0)
+        text = with_item(text, "mem", shape->memory_mb,
+                         ratio_multiply(ratio_of(shape->memory_mb, MB_PER_GB), brief->gb_billing),
+                         arena);
+    for (size_t i = 0; i < brief->gpu_count; i++)
+        text = with_item(text, brief->gpus[i].tres, 1, brief->gpus[i].billing, arena);
+    return text;
+}
+
+static const char *node_share(const struct model_brief *brief, struct shape_list shapes,
+                              const struct node_shape *shape, struct arena *arena)
+{
+    bool is_by_equivalents = brief->model == MODEL_CPU_EQUIVALENTS;
+    struct ratio whole = ratio_multiply(brief->cpu_billing, ratio_whole(shape->cpus));
+    const char *text = is_by_equivalents
+                           ? cpu_equivalents(brief, shape, arena)
+                           : design_node_share(shape, whole, RATIO_NONE, brief->formula, arena);
+    const struct node_shape *gpu_shape = shape_gpus(shape) > 0 ? shape : smallest_with_gpus(shapes);
+    return gpu_shape && (is_by_equivalents || gpu_shape != shape)
+               ? with_gpus(text, brief, gpu_shape, arena)
+               : text;
+}
+
 const char *model_weights(const struct model_brief *brief, struct shape_list shapes,
                           struct arena *arena)
 {
     struct node_shape shape =
         brief->basis == BASIS_TOTAL ? shapes_total(shapes, arena) : *shapes_smallest(shapes);
-    /* RealMemory is 1 MB where it is not configured. */
-    if (shapes_smallest(shapes)->memory_mb <= 1)
+    if (!shape_has_memory(shapes_smallest(shapes)))
         shape.memory_mb = 0;
-    bool is_by_equivalents = brief->model == MODEL_CPU_EQUIVALENTS;
-    struct ratio whole = ratio_multiply(brief->cpu_billing, ratio_whole(shape.cpus));
-    const char *text = is_by_equivalents
-                           ? cpu_equivalents(brief, &shape, arena)
-                           : design_node_share(&shape, whole, RATIO_NONE, brief->formula, arena);
-
-    const struct node_shape *gpu_shape =
-        shape_gpus(&shape) > 0 ? &shape : smallest_with_gpus(shapes);
-    if (gpu_shape && (is_by_equivalents || gpu_shape != &shape))
-        text = with_gpus(text, brief, gpu_shape, arena);
+    const char *text = brief->model == MODEL_RATE_CARD ? rate_card(brief, &shape, arena)
+                                                       : node_share(brief, shapes, &shape, arena);
     if (ratio_sign(brief->minimum) > 0 && brief->formula != FORMULA_SUM) {
         struct ratio node =
             ratio_multiply(brief->cpu_billing, model_node_cpus(shapes, brief->basis));

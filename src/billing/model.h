@@ -1,4 +1,4 @@
-/* The three ways to design a partition's weights, and the figures that prove a design. */
+/* The ways to design a partition's weights, and the figures that prove a design. */
 #ifndef BUDGETTOP_BILLING_MODEL_H
 #define BUDGETTOP_BILLING_MODEL_H
 
@@ -9,12 +9,18 @@ enum model {
     MODEL_NODE_SHARE,
     MODEL_CPU_EQUIVALENTS,
     MODEL_DOMINANT_SHARE,
+    MODEL_RATE_CARD,
 };
 
 /* What stands for "a node" where a partition has several shapes. */
 enum model_basis {
     BASIS_SMALLEST,
     BASIS_TOTAL, /* the mean node */
+};
+
+struct gpu_billing {
+    const char *tres; /* gres/gpu, or a type of it */
+    struct ratio billing;
 };
 
 /* A ratio that is not given is invalid. */
@@ -26,6 +32,9 @@ struct model_brief {
     struct ratio minimum;     /* a fraction of a node */
     struct ratio gb_per_cpu;  /* CPU equivalents; by default the node's own, as for the next */
     struct ratio cpus_per_gpu;
+    struct ratio gb_billing; /* of a rate card, as are the GPUs */
+    const struct gpu_billing *gpus;
+    size_t gpu_count;
 };
 
 /* Here and below `shapes` is not empty. The CPUs of the node that the basis stands for. */

@@ -145,6 +145,11 @@ const struct node_shape *shapes_smallest(struct shape_list shapes)
     return smallest;
 }
 
+bool shape_has_memory(const struct node_shape *shape)
+{
+    return shape->memory_mb > 1;
+}
+
 uint64_t shape_gpus(const struct node_shape *shape)
 {
     return tres_list_count(shape->gres, "gres/gpu");

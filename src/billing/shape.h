@@ -41,6 +41,8 @@ const struct node_shape *shapes_smallest(struct shape_list shapes);
 
 /* A node's Gres ("gpu:a100:4(S:0-1),nic:1") as TRES. What is not consumed is left out. */
 struct tres_list shape_parse_gres(const char *gres, struct arena *arena);
+/* False where RealMemory is not configured, and so is 1 MB. */
+bool shape_has_memory(const struct node_shape *shape);
 uint64_t shape_gpus(const struct node_shape *shape);
 uint64_t shape_core_cpus(const struct node_shape *shape);
 

@@ -109,6 +109,32 @@ struct bill tariff_bill_whole(const struct tariff *tariff, const struct node_sha
     return bill;
 }
 
+bool tariff_has_gpus(const struct tariff *tariff)
+{
+    for (size_t i = 0; i < tariff->shapes.count; i++) {
+        if (shape_gpus(&tariff->shapes.items[i]) > 0)
+            return true;
+    }
+    return false;
+}
+
+static void list_if_untracked(const char *tres, const char *tracked, struct buffer *list)
+{
+    if (*tracked && !weights_tres_is_tracked(tracked, tres) &&
+        !text_list_has(buffer_text(list), tres)) {
+        buffer_separate(list, ",");
+        buffer_add_text(list, tres);
+    }
+}
+
+void tariff_list_untracked(const struct tariff *tariff, const char *tracked, struct buffer *list)
+{
+    if (tariff_has_gpus(tariff))
+        list_if_untracked("gres/gpu", tracked, list);
+    for (size_t i = 0; i < tariff->weights.count; i++)
+        list_if_untracked(tariff->weights.items[i].tres, tracked, list);
+}
+
 const char *tariff_kind_word(enum tariff_kind kind)
 {
     static const char *const words[] = {[TARIFF_BILLED] = "billed",

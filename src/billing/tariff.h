@@ -47,6 +47,10 @@ struct bill tariff_bill_part(const struct tariff *tariff, const struct node_shap
                              uint64_t cpus, uint64_t memory_mb, uint64_t gpus);
 struct bill tariff_bill_whole(const struct tariff *tariff, const struct node_shape *shape);
 
+/* Adds to a comma list the weighted TRES, and the GPUs, that `tracked` lacks. */
+void tariff_list_untracked(const struct tariff *tariff, const char *tracked, struct buffer *list);
+bool tariff_has_gpus(const struct tariff *tariff);
+
 /* "billed", "free", "sponsored", "invalid" */
 const char *tariff_kind_word(enum tariff_kind kind);
 /* As formula_text; or the fault, or that the formula is not known. */

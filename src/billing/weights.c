@@ -185,6 +185,11 @@ static const struct weight *weights_find(const struct weights *weights, const ch
     return NULL;
 }
 
+bool weights_name(const struct weights *weights, const char *tres)
+{
+    return weights_find(weights, tres) != NULL;
+}
+
 double weights_per_unit(const struct weights *weights, const char *tres)
 {
     if (weights->count == 0)

@@ -4,6 +4,7 @@
 #include "budget/access.h"
 #include "budget/doctor.h"
 #include "budget/effect.h"
+#include "budget/ignored_weights.h"
 
 enum {
     MOST_NAMED_HOLDERS = 3
@@ -215,6 +216,23 @@ static void examine_section(const struct examination *exam, const struct rate_se
     buffer_free(&command);
 }
 
+/* One finding says it for all. */
+static void examine_ignored_weights(const struct examination *exam)
+{
+    const struct config *config = exam->config;
+    struct finding finding;
+    bool is_found = ignored_weights_find(exam->snapshot, config, NULL, exam->arena, &finding);
+    for (size_t i = 0; !is_found && i < config->section_count; i++) {
+        const struct holder *holder =
+            snapshot_find_holder(exam->snapshot, config->sections[i].holder);
+        if (!holder)
+            continue;
+        is_found = ignored_weights_find(exam->snapshot, config, holder, exam->arena, &finding);
+    }
+    if (is_found)
+        findings_add(exam->findings, finding);
+}
+
 void doctor_examine_budgets(const struct snapshot *snapshot, const struct config *config,
                             struct findings *findings)
 {
@@ -222,6 +240,7 @@ void doctor_examine_budgets(const struct snapshot *snapshot, const struct config
     for (size_t i = 0; i < snapshot->holder_count; i++)
         examine_limits(&exam, &snapshot->holders[i]);
     examine_tres(&exam, &config->money);
+    examine_ignored_weights(&exam);
     for (size_t i = 0; i < config->section_count; i++)
         examine_section(&exam, &config->sections[i]);
 }

@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "billing/check.h"
+#include "budget/ignored_weights.h"
 #include "change/journal.h"
 #include "cli/doctor.h"
 #include "cli/init/draft.h"
@@ -60,7 +62,7 @@ static enum status draft_from_cloud(struct draft *draft, struct session *session
     else
         session_warn("cannot ask Slurm how many CPUs it counts: %s", error->message);
     if (session_has(session, "instance"))
-        return draft_from_instance(draft, session, snapshot, error);
+        return draft_from_instances(draft, session, snapshot, error);
     return draft_from_fleet(draft, session, snapshot,
                             session_value_or(session, "fleet-config", FLEET_USUAL_PATH), error);
 }
@@ -145,6 +147,18 @@ static void finish_setup(const struct draft *draft, struct session *session, con
     session->exit_status = 0;
 }
 
+/* A real run ends with doctor, which says this too. */
+static void warn_of_ignored_weights(struct session *session, struct arena *arena)
+{
+    const struct ledger *ledger = NULL;
+    struct finding finding;
+    struct error unused;
+    if (session_read(session, &(struct read_request){.parts = WEIGHT_CHECK_PARTS}, &ledger,
+                     &unused) == STATUS_OK &&
+        ignored_weights_find(ledger->snapshot, ledger->config, NULL, arena, &finding))
+        session_warn("%s; %s. To mend that: %s", finding.text, finding.effect, finding.mend);
+}
+
 static enum status run_init(struct session *session, struct error *error)
 {
     const char *path = config_site_path(session_value(session, "config"));
@@ -162,8 +176,10 @@ static enum status run_init(struct session *session, struct error *error)
     if (status == STATUS_OK && session_replace_config(session, buffer_text(&text),
                                                       "the new configuration", error) != STATUS_OK)
         status = STATUS_USAGE;
-    if (status == STATUS_OK && is_dry_run)
+    if (status == STATUS_OK && is_dry_run) {
         (void)fputs(buffer_text(&text), stdout);
+        warn_of_ignored_weights(session, &draft.arena);
+    }
     if (status == STATUS_OK && !is_dry_run)
         status = write_new_file(path, &text, error);
     if (status == STATUS_OK && !is_dry_run)
@@ -179,7 +195,8 @@ static const struct flag flags[] = {
     {"price", 0, "PRICE", "of one TRES-hour: a decimal, or \"node price / count\""},
     {"tres", 0, "NAME", "with --price: the TRES that budgets are kept in (cpu)"},
     {"currency", 0, "CODE", "with --price: its currency (USD)"},
-    {"instance", 0, "TYPE", "take the price of this cloud instance type"},
+    {"instance", 0, "[PART=]TYPE",
+     "take the price of this cloud instance type; one for each partition"},
     {"provider", 0, "NAME", "aws, or azure (the default for a Standard_ size)"},
     {"fleet-config", 0, "FILE", "ParallelCluster's fleet-config.json, if not in its usual place"},
     PRICE_FLAGS,

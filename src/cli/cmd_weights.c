@@ -1,7 +1,9 @@
 #include <math.h>
 
 #include "billing/tariff.h"
+#include "budget/ignored_weights.h"
 #include "budget/prices.h"
+#include "cli/paragraph.h"
 #include "cli/weighing.h"
 
 #define PICTURE_WIDTH 16
@@ -153,6 +155,23 @@ static void put_heading(struct json_writer *json, const struct policy *policy,
     json_put_text(json, "price", rate_has_price(rate) ? ratio_text_exact(rate->price).text : NULL);
 }
 
+static void say_if_ignored(struct session *session, struct weighing *weighing)
+{
+    struct finding finding;
+    const bool is_ignored = ignored_weights_find(weighing->snapshot, weighing->config,
+                                                 weighing->account, &weighing->arena, &finding);
+    if (session_json(session))
+        json_put_flag(session_json(session), "ignored_by_budgets", is_ignored);
+    if (is_ignored && weighing_is_for_people(session)) {
+        putchar('\n');
+        paragraph_print("Warning:", sizeof "Warning:",
+                        arena_format(&weighing->arena, "%s; %s.", finding.text, finding.effect));
+        paragraph_print_whole("To mend:", sizeof "Warning:", finding.mend);
+    } else if (is_ignored) {
+        session_warn("%s; see budgettop doctor", finding.text);
+    }
+}
+
 static enum status show(struct session *session, struct weighing *weighing, struct error *error)
 {
     struct rate rate = weighing_rate(weighing);
@@ -177,6 +196,7 @@ static enum status show(struct session *session, struct weighing *weighing, stru
     session_close_listing(session, listing);
     for (size_t i = 0; weighing_is_for_people(session) && i < weighing->partition_count; i++)
         print_tariff(&tariffs[i], arena);
+    say_if_ignored(session, weighing);
     return STATUS_OK;
 }
 

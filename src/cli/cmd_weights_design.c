@@ -1,89 +1,13 @@
 #include <string.h>
 
 #include "billing/design.h"
+#include "billing/tally.h"
+#include "budget/prices.h"
+#include "cli/design_settings.h"
 #include "cli/design_sheet.h"
-#include "cli/weighing.h"
-
-#define MAX_FIGURE 1000000000
-
-/* One value of a flag that takes [PARTITION=]FIGURE. */
-struct setting {
-    const char *flag;
-    const char *partition; /* "" for all */
-    struct ratio figure;
-};
-
-struct settings {
-    struct setting *items;
-    size_t count;
-};
-
-static const char price_flags[] = "core-price,node-price";
-static const char worth_flags[] = "per-core,per-node,core-price,node-price";
-static const char equivalence_flags[] = "gb-per-cpu,cpus-per-gpu";
-
-static enum status read_setting(const struct snapshot *snapshot, const char *flag, char *text,
-                                struct setting *setting, struct error *error)
-{
-    char *equals = strchr(text, '=');
-    if (equals)
-        *equals = '\0';
-    const char *figure = equals ? equals + 1 : text;
-    *setting = (struct setting){.flag = flag, .partition = equals ? text : ""};
-    if (!ratio_parse(figure, &setting->figure) ||
-        ratio_compare(setting->figure, ratio_of(1, MAX_FIGURE)) < 0 ||
-        ratio_compare(setting->figure, ratio_whole(MAX_FIGURE)) > 0)
-        return fail_usage(error, "bad --%s '%s': expected a number above 0, or PARTITION=NUMBER",
-                          flag, figure);
-    if (equals && !snapshot_find_partition(snapshot, text))
-        return fail(error, "--%s: there is no partition '%s'", flag, text);
-    return STATUS_OK;
-}
-
-static enum status read_settings(const struct session *session, struct weighing *weighing,
-                                 struct settings *settings, struct error *error)
-{
-    const struct arguments *arguments = &session->arguments;
-    settings->items =
-        arena_new(&weighing->arena, arguments->flag_count + 1, sizeof *settings->items);
-    for (size_t i = 0; i < arguments->flag_count; i++) {
-        const struct given_flag *given = &arguments->flags[i];
-        const char *flag = given->flag->name;
-        if (!text_list_has(worth_flags, flag) && !text_list_has(equivalence_flags, flag))
-            continue;
-        char *text = arena_copy(&weighing->arena, given->value, strlen(given->value) + 1, 1);
-        enum status status = read_setting(weighing->snapshot, flag, text,
-                                          &settings->items[settings->count++], error);
-        if (status != STATUS_OK)
-            return status;
-    }
-    return STATUS_OK;
-}
-
-/* Of these flags, the partition's own last value, else the last for all; NULL if there is none. */
-static const struct setting *find_setting(const struct settings *settings, const char *flags,
-                                          const char *partition)
-{
-    const struct setting *found = NULL;
-    for (size_t i = 0; i < settings->count; i++) {
-        const struct setting *setting = &settings->items[i];
-        bool applies = *setting->partition ? text_equal(setting->partition, partition)
-                                           : !found || !*found->partition;
-        if (applies && text_list_has(flags, setting->flag))
-            found = setting;
-    }
-    return found;
-}
-
-static struct ratio figure_of(const struct settings *settings, const char *flag,
-                              const char *partition)
-{
-    const struct setting *setting = find_setting(settings, flag, partition);
-    return setting ? setting->figure : RATIO_NONE;
-}
 
 /* In the setting's own unit: billing or money. */
-static struct ratio worth_of_cpu(const struct setting *setting, struct shape_list shapes,
+static struct ratio worth_of_cpu(const struct design_setting *setting, struct shape_list shapes,
                                  enum model_basis basis)
 {
     if (text_list_has("per-node,node-price", setting->flag))
@@ -118,8 +42,9 @@ static enum status read_minimum(const char *text, struct design_sheet *sheet, st
         return fail_usage(error, "bad --minimum '%s': expected a part of a node: 1/4, 0.25 or 25%%",
                           text);
     if (sheet->formula == FORMULA_SUM)
-        return fail(error, "the sum formula has no minimum charge: it would add a Node weight to "
-                           "every job; leave out --keep-formula to design for MAX_TRES");
+        return fail(error,
+                    "the sum formula has no minimum charge: it would add a Node weight to "
+                    "every job; a minimum needs PriorityFlags=MAX_TRES, or no --keep-formula");
     return STATUS_OK;
 }
 
@@ -128,7 +53,10 @@ static enum status read_brief(const struct session *session, struct design_sheet
 {
     bool has_equivalence =
         session_has(session, "gb-per-cpu") || session_has(session, "cpus-per-gpu");
-    int model = has_equivalence ? MODEL_CPU_EQUIVALENTS : MODEL_NODE_SHARE;
+    bool has_card = session_has(session, "gb-price") || session_has(session, "gpu-price");
+    int model = has_card          ? MODEL_RATE_CARD
+                : has_equivalence ? MODEL_CPU_EQUIVALENTS
+                                  : MODEL_NODE_SHARE;
     if (choose_word(session, "model", design_model_words, &model, error) != STATUS_OK)
         return STATUS_USAGE;
     int basis = model == MODEL_DOMINANT_SHARE ? BASIS_TOTAL : BASIS_SMALLEST;
@@ -136,6 +64,10 @@ static enum status read_brief(const struct session *session, struct design_sheet
         return STATUS_USAGE;
     if (has_equivalence && model != MODEL_CPU_EQUIVALENTS)
         return fail_usage(error, "--gb-per-cpu and --cpus-per-gpu are for --model cpu-equivalents");
+    if (has_card && model != MODEL_RATE_CARD)
+        return fail_usage(error, "--gb-price and --gpu-price are for --model rate-card");
+    if (model == MODEL_RATE_CARD && !session_has(session, "core-price"))
+        return fail_usage(error, "a rate card needs --core-price");
     sheet->is_from_money = session_has(session, "core-price") || session_has(session, "node-price");
     if (sheet->is_from_money &&
         (session_has(session, "per-core") || session_has(session, "per-node")))
@@ -145,7 +77,9 @@ static enum status read_brief(const struct session *session, struct design_sheet
     if (session_has(session, "keep-formula") && !policy->is_known)
         return fail(error, "this source does not give the cluster's formula");
     sheet->model = (enum model)model;
-    sheet->formula = session_has(session, "keep-formula") ? policy->formula : FORMULA_MAX_TRES;
+    sheet->formula = session_has(session, "keep-formula") || model == MODEL_RATE_CARD
+                         ? policy->formula
+                         : FORMULA_MAX_TRES;
     const char *minimum = session_value(session, "minimum");
     enum status status = minimum ? read_minimum(minimum, sheet, error) : STATUS_OK;
     *brief = (struct model_brief){.model = sheet->model,
@@ -155,32 +89,78 @@ static enum status read_brief(const struct session *session, struct design_sheet
     return status;
 }
 
-static const char *why_left(const struct session *session, const struct design_sheet *sheet,
-                            const struct settings *settings, const struct tariff *present)
+static bool has_card(const struct design_sheet *sheet, const struct design_settings *settings,
+                     const char *partition)
 {
-    const struct setting *worth = find_setting(settings, worth_flags, present->partition->name);
-    bool is_named = session_has(session, "partition") || (worth && *worth->partition);
+    const struct design_setting *price =
+        design_settings_find(settings, DESIGN_PRICE_FLAGS, partition);
+    return sheet->model == MODEL_RATE_CARD && price && text_equal(price->flag, "core-price");
+}
+
+/*
+ * In money: one price for all the partition's GPUs or, if any type has its own, one for each type.
+ * False if some GPU has none.
+ */
+static bool price_gpus(const struct design_settings *settings, const struct tariff *present,
+                       struct arena *arena, struct gpu_billing **prices, size_t *count)
+{
+    const struct tres_list gres = shapes_total(present->shapes, arena).gres;
+    const struct ratio usual =
+        design_settings_figure(settings, "gpu-price", present->partition->name);
+    struct gpu_billing *items = *prices = arena_new(arena, gres.count + 1, sizeof *items);
+    uint64_t priced_gpus = 0;
+    bool is_by_type = false;
+    *count = 0;
+    for (size_t i = 0; i < gres.count; i++) {
+        const char *tres = gres.items[i].tres;
+        if (!tally_is_type_of(tres, "gres/gpu"))
+            continue;
+        const struct design_setting *own = design_settings_find(settings, "gpu-price", tres);
+        const bool has_own = own && *own->target;
+        is_by_type |= has_own;
+        items[(*count)++] = (struct gpu_billing){tres, has_own ? own->figure : usual};
+        priced_gpus += has_own || ratio_is_valid(usual) ? gres.items[i].count : 0;
+    }
+    if (is_by_type)
+        return priced_gpus == tres_list_count(gres, "gres/gpu");
+    items[0] = (struct gpu_billing){"gres/gpu", usual};
+    *count = tariff_has_gpus(present);
+    return *count == 0 || ratio_is_valid(usual);
+}
+
+static const char *why_left(const struct session *session, const struct design_sheet *sheet,
+                            const struct design_settings *settings, const struct tariff *present)
+{
+    const struct design_setting *worth =
+        design_settings_find(settings, DESIGN_WORTH_FLAGS, present->partition->name);
+    bool is_named = session_has(session, "partition") || (worth && *worth->target);
     if (present->shapes.count == 0)
         return "it has no nodes";
     if (!is_named && (present->kind == TARIFF_FREE || present->kind == TARIFF_SPONSORED))
         return "it is free; name it with -p to bill it";
-    if (sheet->is_from_money && !find_setting(settings, price_flags, present->partition->name))
+    if (sheet->is_from_money &&
+        !design_settings_find(settings, DESIGN_PRICE_FLAGS, present->partition->name))
         return "no price was given for it";
+    struct gpu_billing *gpus = NULL;
+    size_t count = 0;
+    if (has_card(sheet, settings, present->partition->name) &&
+        !price_gpus(settings, present, sheet->arena, &gpus, &count))
+        return "some of its GPUs have no --gpu-price";
     return NULL;
 }
 
 /* --price, else the configured price if that is fine enough, else one that is. */
 static struct ratio unit_price(const struct design_sheet *sheet, const struct weighing *weighing,
-                               const struct settings *settings)
+                               const struct design_settings *settings)
 {
     struct ratio lowest = RATIO_NONE;
     for (size_t i = 0; i < sheet->count; i++) {
         const struct partition_design *design = &sheet->designs[i];
         if (design->why_left)
             continue;
-        struct ratio price =
-            worth_of_cpu(find_setting(settings, price_flags, design->present.partition->name),
-                         design->present.shapes, design->brief.basis);
+        struct ratio price = worth_of_cpu(
+            design_settings_find(settings, DESIGN_PRICE_FLAGS, design->present.partition->name),
+            design->present.shapes, design->brief.basis);
         if (!ratio_is_valid(lowest) || ratio_compare(price, lowest) < 0)
             lowest = price;
     }
@@ -191,30 +171,67 @@ static struct ratio unit_price(const struct design_sheet *sheet, const struct we
     return design_unit_price(lowest);
 }
 
+/* Without prices in money: the price at which the usual partition's cores cost what they do now. */
+static struct ratio price_keeping_cores(const struct design_sheet *sheet)
+{
+    const struct partition_design *usual = NULL;
+    for (size_t i = 0; i < sheet->count; i++) {
+        const struct partition_design *design = &sheet->designs[i];
+        if (!design->why_left && (!usual || design->present.partition->is_default))
+            usual = design;
+    }
+    if (!usual || sheet->count < sheet->snapshot->partition_count)
+        return sheet->rate.price;
+    const struct ratio price =
+        ratio_divide(design_sheet_cpu_price_now(sheet, usual), usual->brief.cpu_billing);
+    /* A small change is a new price for that partition, and no new scale. */
+    const double change = ratio_to_double(ratio_divide(price, sheet->rate.price));
+    return ratio_sign(price) <= 0 || (change >= 0.5 && change <= 2) ? sheet->rate.price : price;
+}
+
+static void add_card(const struct design_sheet *sheet, const struct design_settings *settings,
+                     const struct tariff *present, struct model_brief *brief)
+{
+    const struct ratio gb_price =
+        design_settings_figure(settings, "gb-price", present->partition->name);
+    brief->gb_billing =
+        ratio_is_valid(gb_price) ? ratio_divide(gb_price, sheet->rate.price) : ratio_whole(0);
+    struct gpu_billing *gpus = NULL;
+    price_gpus(settings, present, sheet->arena, &gpus, &brief->gpu_count);
+    for (size_t i = 0; i < brief->gpu_count; i++)
+        gpus[i].billing = ratio_divide(gpus[i].billing, sheet->rate.price);
+    brief->gpus = gpus;
+}
+
 static struct model_brief brief_on(const struct design_sheet *sheet,
-                                   const struct settings *settings,
+                                   const struct design_settings *settings,
                                    const struct partition_design *design, enum model_basis basis)
 {
     const char *name = design->present.partition->name;
-    const struct setting *worth = find_setting(settings, worth_flags, name);
+    const struct design_setting *worth = design_settings_find(settings, DESIGN_WORTH_FLAGS, name);
     struct model_brief brief = design->brief;
     brief.basis = basis;
     brief.cpu_billing = worth ? worth_of_cpu(worth, design->present.shapes, basis)
                               : ratio_whole(DESIGN_CPU_BILLING);
     if (sheet->is_from_money)
         brief.cpu_billing = ratio_divide(brief.cpu_billing, sheet->rate.price);
-    brief.gb_per_cpu = figure_of(settings, "gb-per-cpu", name);
-    brief.cpus_per_gpu = figure_of(settings, "cpus-per-gpu", name);
+    brief.gb_per_cpu = design_settings_figure(settings, "gb-per-cpu", name);
+    brief.cpus_per_gpu = design_settings_figure(settings, "cpus-per-gpu", name);
+    if (has_card(sheet, settings, name))
+        add_card(sheet, settings, &design->present, &brief);
+    else if (brief.model == MODEL_RATE_CARD)
+        brief.model = MODEL_NODE_SHARE;
     return brief;
 }
 
-static enum status work_out(const struct design_sheet *sheet, const struct settings *settings,
-                            struct partition_design *design, struct error *error)
+static enum status work_out(const struct design_sheet *sheet,
+                            const struct design_settings *settings, struct partition_design *design,
+                            struct error *error)
 {
     struct shape_list shapes = design->present.shapes;
     design->brief = brief_on(sheet, settings, design, design->brief.basis);
     design->weights = model_weights(&design->brief, shapes, sheet->arena);
-    if (shapes_are_mixed(shapes)) {
+    if (shapes_are_mixed(shapes) && design->brief.model != MODEL_RATE_CARD) {
         struct model_brief other =
             brief_on(sheet, settings, design,
                      design->brief.basis == BASIS_TOTAL ? BASIS_SMALLEST : BASIS_TOTAL);
@@ -229,11 +246,11 @@ static enum status work_out(const struct design_sheet *sheet, const struct setti
 static enum status design_all(struct session *session, struct weighing *weighing,
                               struct design_sheet *sheet, struct error *error)
 {
-    struct settings settings = {0};
+    struct design_settings settings = {0};
     struct model_brief brief;
     enum status status = read_brief(session, sheet, &brief, error);
     if (status == STATUS_OK)
-        status = read_settings(session, weighing, &settings, error);
+        status = design_settings_read(session, weighing, &settings, error);
     if (status != STATUS_OK)
         return status;
     bool has_any = false;
@@ -253,6 +270,8 @@ static enum status design_all(struct session *session, struct weighing *weighing
         if (!sheet->designs[i].why_left)
             status = work_out(sheet, &settings, &sheet->designs[i], error);
     }
+    if (status == STATUS_OK && !sheet->is_from_money && !ratio_is_valid(weighing->price))
+        sheet->rate.price = price_keeping_cores(sheet);
     return status;
 }
 
@@ -261,11 +280,14 @@ static enum status design(struct session *session, struct weighing *weighing, st
     struct design_sheet sheet = {
         .snapshot = weighing->snapshot,
         .rate = weighing_rate(weighing),
+        .configured = prices_billing_rate(weighing->config, weighing->snapshot, NULL),
         .designs =
             arena_new(&weighing->arena, weighing->partition_count + 1, sizeof *sheet.designs),
         .count = weighing->partition_count,
         .arena = &weighing->arena,
     };
+    if (!rate_has_price(&sheet.configured))
+        sheet.configured = config_rate(weighing->config, weighing->snapshot, NULL);
     struct ratio price_now = sheet.rate.price;
     enum status status = design_all(session, weighing, &sheet, error);
     if (status != STATUS_OK)
@@ -294,10 +316,12 @@ static enum status run(struct session *session, struct error *error)
 
 static const struct flag flags[] = {
     PARTITION_FLAG,
-    {"model", 0, "MODEL", "node-share (the default), cpu-equivalents or dominant-share"},
+    {"model", 0, "MODEL", "node-share (the default), cpu-equivalents, dominant-share, rate-card"},
     {"per-core", 0, "[PART=]N", "what a core bills; by default 1000 for each of its CPUs"},
     {"per-node", 0, "[PART=]N", "what a whole node bills"},
     {"core-price", 0, "[PART=]MONEY", "what a core-hour costs"},
+    {"gb-price", 0, "[PART=]MONEY", "a rate card: what a GB of memory costs an hour"},
+    {"gpu-price", 0, "[PART=]MONEY", "a rate card: a GPU-hour; also TYPE=MONEY"},
     {"node-price", 0, "[PART=]MONEY", "what a node-hour costs"},
     {"gb-per-cpu", 0, "[PART=]N", "CPU equivalents: so many GB count as one CPU"},
     {"cpus-per-gpu", 0, "[PART=]N", "CPU equivalents: a GPU counts as so many CPUs"},

@@ -1,5 +1,7 @@
 #include "cli/design_sheet.h"
 
+#include <math.h>
+
 #include "billing/check.h"
 #include "billing/design.h"
 #include "budget/prices.h"
@@ -7,6 +9,7 @@
 const char *const design_model_words[] = {[MODEL_NODE_SHARE] = "node-share",
                                           [MODEL_CPU_EQUIVALENTS] = "cpu-equivalents",
                                           [MODEL_DOMINANT_SHARE] = "dominant-share",
+                                          [MODEL_RATE_CARD] = "rate-card",
                                           NULL};
 const char *const design_basis_words[] = {
     [BASIS_SMALLEST] = "smallest", [BASIS_TOTAL] = "total", NULL};
@@ -27,6 +30,99 @@ static struct ratio partition_billing(const struct design_sheet *sheet,
     return ratio_multiply(design->brief.cpu_billing, ratio_whole(total.cpus));
 }
 
+struct ratio design_sheet_cpu_price_now(const struct design_sheet *sheet,
+                                        const struct partition_design *design)
+{
+    if (text_equal(sheet->configured.tres, "cpu"))
+        return sheet->configured.price;
+    if (!text_equal(sheet->configured.tres, "billing"))
+        return RATIO_NONE;
+    return ratio_multiply(sheet->configured.price,
+                          ratio_from_double(weights_per_unit(&design->present.weights, "cpu")));
+}
+
+/* Whether the lines make Slurm allocate memory, which it does not yet. */
+static bool starts_allocating_memory(const struct design_sheet *sheet)
+{
+    if (!sheet->designs[0].present.ignores_memory || design_node_without_memory(sheet->snapshot))
+        return false;
+    for (size_t i = 0; i < sheet->count; i++) {
+        const struct partition_design *design = &sheet->designs[i];
+        if (design->why_left)
+            continue;
+        const struct tariff tariff = designed(sheet, design, design->weights);
+        if (weights_per_unit(&tariff.weights, "mem") > 0)
+            return true;
+    }
+    return false;
+}
+
+static uint64_t default_memory_mb(const struct design_sheet *sheet,
+                                  const struct partition_design *design)
+{
+    const struct tariff tariff = designed(sheet, design, design->weights);
+    const bool is_needed = design->present.ignores_memory
+                               ? starts_allocating_memory(sheet)
+                               : weights_per_unit(&tariff.weights, "mem") > 0;
+    return is_needed ? design_default_memory_mb(sheet->snapshot, &tariff) : 0;
+}
+
+/* With commas; "" if Slurm tracks all that the new weights need. */
+static const char *untracked_tres(const struct design_sheet *sheet)
+{
+    struct buffer list = {0};
+    for (size_t i = 0; i < sheet->count; i++) {
+        const struct partition_design *design = &sheet->designs[i];
+        if (design->why_left)
+            continue;
+        const struct tariff tariff = designed(sheet, design, design->weights);
+        tariff_list_untracked(&tariff, sheet->snapshot->cluster.tres_names, &list);
+    }
+    const char *text = arena_text(sheet->arena, buffer_text(&list));
+    buffer_free(&list);
+    return text;
+}
+
+/* Fills a zeroed list with what would still be wrong once every line is in place. */
+static void check_outcome(const struct design_sheet *sheet, struct weight_findings *findings)
+{
+    struct snapshot *after = snapshot_copy(sheet->snapshot);
+    after->policy.formula = sheet->formula;
+    after->policy.allocates_memory |= starts_allocating_memory(sheet);
+    after->cluster.tres_names = "";
+    for (size_t i = 0; i < sheet->count; i++) {
+        const struct partition_design *design = &sheet->designs[i];
+        struct partition *partition =
+            &after->partitions[design->present.partition - sheet->snapshot->partitions];
+        if (design->why_left)
+            continue;
+        partition->billing_weights = design->weights;
+        partition->default_mem_per_cpu_mb += default_memory_mb(sheet, design);
+    }
+    weight_check(after, NULL, findings);
+    snapshot_release(after);
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        if (findings->items[i].severity != WEIGHT_NOTE)
+            findings->items[kept++] = findings->items[i];
+    }
+    findings->count = kept;
+}
+
+static void print_how_prices_combine(const struct policy *policy)
+{
+    static const char *const ways[] = {
+        [FORMULA_SUM] = "The cluster's formula is the sum, so a job pays for all three.",
+        [FORMULA_MAX_TRES] = "Under the cluster's MAX_TRES a job pays only for the dearest of the "
+                             "three.\n# To add them up, take MAX_TRES out of PriorityFlags.",
+        [FORMULA_MAX_TRES_GRES] = "Under the cluster's MAX_TRES_GRES a job pays for its GPUs, and "
+                                  "for the\n# dearer of its cores and its memory.",
+    };
+    printf("# %s\n", policy->is_known
+                         ? ways[policy->formula]
+                         : "A job pays for all three, unless PriorityFlags has MAX_TRES.");
+}
+
 static void print_preamble(const struct design_sheet *sheet)
 {
     static const char *const ideas[] = {
@@ -36,10 +132,15 @@ static void print_preamble(const struct design_sheet *sheet)
             "CPU equivalents: so much memory, or a GPU, counts as so many CPUs.",
         [MODEL_DOMINANT_SHARE] =
             "Dominant share: a job pays for the largest fraction of the partition that it holds.",
+        [MODEL_RATE_CARD] = "Rate card: a core, a GB of memory and a GPU each have a price.",
     };
     const struct policy *policy = &sheet->snapshot->policy;
     printf("# %s\n", ideas[sheet->model]);
     puts("# Add each TRESBillingWeights to the partition's own line in slurm.conf.");
+    if (sheet->model == MODEL_RATE_CARD) {
+        print_how_prices_combine(policy);
+        return;
+    }
     if (sheet->formula != FORMULA_MAX_TRES)
         printf("# The %s formula adds terms, so each is only a part of the node's price.\n",
                formula_name(sheet->formula));
@@ -53,18 +154,25 @@ static void print_preamble(const struct design_sheet *sheet)
     puts("# Keep any other PriorityFlags.\nPriorityFlags=MAX_TRES");
 }
 
-static void print_tracking(const struct design_sheet *sheet)
+static void print_cluster_lines(const struct design_sheet *sheet)
 {
-    const char *tracked = sheet->snapshot->cluster.tres_names;
-    for (size_t i = 0; i < sheet->count; i++) {
-        struct node_shape total = shapes_total(sheet->designs[i].present.shapes, sheet->arena);
-        if (!sheet->designs[i].why_left && shape_gpus(&total) > 0 &&
-            !text_list_has(tracked, "gres/gpu")) {
-            puts("# GPUs are billed only if Slurm tracks them.");
-            text_print_line(stdout, "%s", weights_tracking_line(tracked, "gres/gpu", sheet->arena));
-            return;
-        }
+    const struct snapshot *snapshot = sheet->snapshot;
+    const char *untracked = untracked_tres(sheet);
+    if (*untracked) {
+        puts("# GPUs are billed only if Slurm tracks them.");
+        text_print_line(
+            stdout, "%s",
+            weights_tracking_line(snapshot->cluster.tres_names, untracked, sheet->arena));
     }
+    const struct node *bare = design_node_without_memory(snapshot);
+    if (bare)
+        text_print_line(stdout, "# Node %s has no RealMemory, so its memory cannot be billed.",
+                        bare->name);
+    if (bare)
+        puts("# Give every node its RealMemory, which slurmd -C prints, and design again.");
+    if (starts_allocating_memory(sheet))
+        printf("# Memory is billed only if Slurm allocates it.\n%s  # keep any other flags\n",
+               design_memory_setting(&snapshot->policy, sheet->arena));
 }
 
 static struct short_text held_text(const char *held, uint64_t billing)
@@ -117,10 +225,6 @@ static void print_proof(const struct design_sheet *sheet, const struct partition
            rate_has_price(&sheet->rate) ? "  AN HOUR" : "");
     for (size_t i = 0; i < PROOF_ROWS; i++)
         print_proof_row(sheet, design, &rows[i], has_gpus);
-    struct bill core = tariff_bill_part(&tariff, shape, shape_core_cpus(shape), 0, 0);
-    if ((double)core.billing <= core.exact * (1 - WEIGHT_NOTABLE_LOSS))
-        printf("# One core comes to %.3g, which Slurm truncates: use larger figures.\n",
-               core.exact);
 }
 
 static enum model_basis other_basis(const struct partition_design *design)
@@ -158,6 +262,19 @@ static void print_dropped_weights(const struct weights *present)
     }
 }
 
+static void print_change_of_price(const struct design_sheet *sheet,
+                                  const struct partition_design *design)
+{
+    const struct ratio now = design_sheet_cpu_price_now(sheet, design);
+    const struct ratio then = ratio_multiply(design->brief.cpu_billing, sheet->rate.price);
+    if (ratio_is_valid(now) && ratio_is_valid(then) &&
+        fabs(ratio_to_double(ratio_subtract(then, now))) > ratio_to_double(now) / 100)
+        text_print_line(
+            stdout, "# A CPU-hour here goes from %s to %s.",
+            money_price_text(sheet->rate.currency, ratio_round(now, 6, ROUND_NEAREST)).text,
+            money_price_text(sheet->rate.currency, ratio_round(then, 6, ROUND_NEAREST)).text);
+}
+
 static void print_design(const struct design_sheet *sheet, const struct partition_design *design)
 {
     const char *name = design->present.partition->name;
@@ -166,13 +283,18 @@ static void print_design(const struct design_sheet *sheet, const struct partitio
         text_print_line(stdout, "# %s is left as it is: %s.", name, design->why_left);
         return;
     }
-    text_print_line(stdout, "%s", weights_conf_line(name, design->weights, sheet->arena));
+    const uint64_t default_mb = default_memory_mb(sheet, design);
+    text_print_line(stdout, "%s",
+                    design_partition_line(name, design->weights, default_mb, sheet->arena));
+    if (default_mb > 0)
+        puts("# Without DefMemPerCPU, a job that names no memory gets all of a node's.");
+    print_change_of_price(sheet, design);
     if (sheet->model == MODEL_DOMINANT_SHARE)
         printf("# The whole partition bills %s: a job's billing over that is its dominant share.\n",
                ratio_text_grouped(partition_billing(sheet, design), 0).text);
     print_dropped_weights(&design->present.weights);
     struct shape_list shapes = design->present.shapes;
-    if (!design->other_weights) {
+    if (!shapes_are_mixed(shapes)) {
         struct node_shape shape = *shapes_smallest(shapes);
         shape.node_count = shapes_total(shapes, sheet->arena).node_count;
         print_proof(sheet, design, &shape);
@@ -180,22 +302,50 @@ static void print_design(const struct design_sheet *sheet, const struct partitio
     }
     for (size_t i = 0; i < shapes.count; i++)
         print_proof(sheet, design, &shapes.items[i]);
-    print_difference(sheet, design);
+    if (design->other_weights)
+        print_difference(sheet, design);
+}
+
+static bool must_change_price(const struct design_sheet *sheet)
+{
+    return rate_has_price(&sheet->rate) && rate_has_price(&sheet->configured) &&
+           (!text_equal(sheet->configured.tres, "billing") ||
+            ratio_compare(sheet->configured.price, sheet->rate.price) != 0);
+}
+
+static void print_price(const struct design_sheet *sheet)
+{
+    if (!sheet->is_from_money && !must_change_price(sheet))
+        return;
+    printf("\n# In budgettop.conf, for every partition alike:\n"
+           "#   [money]\n#   tres = billing\n#   price = %s\n",
+           ratio_text_exact(sheet->rate.price).text);
+    if (!must_change_price(sheet))
+        return;
+    text_print_line(stdout, "# The price must change with the weights: it is now %s.",
+                    rate_price_text(&sheet->configured).text);
+    puts("# Slurm keeps limits and usage in minutes, so set every budget again afterwards.");
+}
+
+static const char *finding_text(const struct weight_finding *finding, struct arena *arena)
+{
+    return arena_format(arena, "%s: %s", finding->partition, finding->text);
 }
 
 void design_sheet_print(const struct design_sheet *sheet)
 {
     print_preamble(sheet);
-    print_tracking(sheet);
-    if (sheet->designs[0].present.ignores_memory)
-        printf("# Memory is billed only if Slurm allocates it.\n%s\n",
-               design_memory_line(&sheet->snapshot->policy, sheet->arena));
+    print_cluster_lines(sheet);
     for (size_t i = 0; i < sheet->count; i++)
         print_design(sheet, &sheet->designs[i]);
-    if (sheet->is_from_money)
-        printf("\n# In budgettop.conf, for every partition alike:\n"
-               "#   [money]\n#   tres = billing\n#   price = %s\n",
-               ratio_text_exact(sheet->rate.price).text);
+    print_price(sheet);
+    struct weight_findings findings = {0};
+    check_outcome(sheet, &findings);
+    if (findings.count > 0)
+        puts("\n# With all of that in place, doctor will still warn:");
+    for (size_t i = 0; i < findings.count; i++)
+        text_print_line(stdout, "#   %s", finding_text(&findings.items[i], sheet->arena));
+    weight_findings_free(&findings);
 }
 
 static void put_proof(const struct tariff *tariff, const struct node_shape *shape,
@@ -228,6 +378,9 @@ static void put_design(const struct design_sheet *sheet, const struct partition_
     json_begin_object(json, NULL);
     json_put_text(json, "partition", tariff.partition->name);
     json_put_text(json, "weights", design->weights);
+    const uint64_t default_mb = default_memory_mb(sheet, design);
+    json_put_literal(json, "default_mem_per_cpu_mb",
+                     default_mb > 0 ? ratio_text(ratio_whole(default_mb), 0).text : "null");
     json_put_text(json, "basis", design_basis_words[design->brief.basis]);
     json_put_text(json, "other_basis_weights", design->other_weights);
     json_put_literal(json, "partition_billing",
@@ -245,6 +398,14 @@ void design_sheet_put(const struct design_sheet *sheet, struct json_writer *json
     json_put_text(json, "formula", formula_name(sheet->formula));
     json_put_text(json, "price",
                   rate_has_price(&sheet->rate) ? ratio_text_exact(sheet->rate.price).text : NULL);
+    json_put_flag(json, "price_must_change", must_change_price(sheet));
+    struct weight_findings findings = {0};
+    check_outcome(sheet, &findings);
+    json_begin_array(json, "warnings");
+    for (size_t i = 0; i < findings.count; i++)
+        json_put_text(json, NULL, finding_text(&findings.items[i], sheet->arena));
+    json_end_array(json);
+    weight_findings_free(&findings);
     json_begin_array(json, "designs");
     for (size_t i = 0; i < sheet->count; i++) {
         if (!sheet->designs[i].why_left)

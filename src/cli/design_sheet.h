@@ -19,7 +19,8 @@ struct design_sheet {
     enum model model;
     enum billing_formula formula;
     struct ratio minimum;
-    struct rate rate;
+    struct rate rate;       /* of billing, under the new weights */
+    struct rate configured; /* of billing if that has a price, else the site's own */
     bool is_from_money;
     struct partition_design *designs;
     size_t count;
@@ -29,6 +30,10 @@ struct design_sheet {
 /* The words of --model and --mixed, then NULL. */
 extern const char *const design_model_words[];
 extern const char *const design_basis_words[];
+
+/* What an hour of one of the partition's CPUs costs before the change; invalid with no price. */
+struct ratio design_sheet_cpu_price_now(const struct design_sheet *sheet,
+                                        const struct partition_design *design);
 
 /* All that is not a line of slurm.conf is a comment. */
 void design_sheet_print(const struct design_sheet *sheet);

@@ -82,6 +82,59 @@ def test_init_advises_one_set_of_weights_for_a_queue(cluster, budgettop, lists):
     assert "[not-safe]" in printed and "then run budgettop doctor" in printed
 
 
+def test_init_takes_an_instance_for_each_partition(cluster, budgettop, lists):
+    region = ["--region", "eu-north-1"]
+    twice = init(budgettop, "--instance=hpc6id.32xlarge", "--instance=g5.12xlarge", status=2)
+    assert "as PARTITION=TYPE" in twice.stderr
+    assert "no partition 'gpus'" in init(budgettop, "--instance=gpus=g5.12xlarge", status=1).stderr
+    result = init(budgettop, "--instance=hpc6id.32xlarge", "--instance=gpu=g5.12xlarge", *region)
+    weights = dict(re.findall(r'PartitionName=(\w+) TRESBillingWeights="(.*)"', result.stdout))
+    for queue, held, hourly in ("compute", "cpu=64", "6.04"), ("gpu", "gres/gpu=4", "6.00"):
+        asked = ("quote", "--weights", weights[queue], "--alloc", held, "--max-tres", "--json")
+        assert budgettop(*asked, status=0).json()["quotes"][0]["per_hour"] == hourly
+    assert "Partition thin has no --instance" in result.stdout and "vCPUs" not in result.stderr
+
+
+@pytest.mark.parametrize(
+    "instance, vcpus, matches",
+    [
+        ("c5.xlarge", 4, False),
+        ("c5.48xlarge", 192, False),
+        ("c5.32xlarge", 128, True),
+        ("Standard_D4s_v5", 4, False),
+        ("Standard_F4s_v2", 4, False),
+        ("Standard_D64s_v5", 64, True),
+    ],
+)
+def test_init_warns_of_a_size_that_is_not_the_nodes(
+    cluster, budgettop, lists, instance, vcpus, matches
+):
+    lists.aws = [aws_product(instance, 1, vcpus, "francecentral")]
+    lists.azure = [azure_row(instance.removeprefix("Standard_"), 1)]
+    args = ["--instance", instance, "--region", "francecentral", "--endpoint", lists.url]
+    warning = f"a {instance} has {vcpus} vCPUs, but the nodes of compute have 64 CPUs"
+    assert (warning in init(budgettop, *args, "--dry-run").stderr) != matches
+
+
+def test_init_passes_on_that_pages_are_missing(budgettop, lists):
+    page = {"Items": [azure_row("F4s_v2", 0.202)], "NextPageLink": "https://example.invalid/2"}
+    saved = budgettop.write("page.json", json.dumps(page))
+    result = init(budgettop, "--instance", "Standard_F4s_v2", "--cpus", "4", "--from", saved)
+    assert "pages are missing" in result.stderr
+
+
+def test_init_and_doctor_say_that_a_cpu_price_ignores_gpus_and_weights(cluster, budgettop, lists):
+    words = "budgets are kept in cpu, which ignores the cluster's GPUs and billing weights"
+    assert words in init(budgettop, "--price", "0.05", "--dry-run").stderr
+    assert words in " ".join(init(budgettop, "--price", "0.05").stdout.split())
+    findings = budgettop("doctor", "--json").json()["findings"]
+    (mend,) = [found["mend"] for found in findings if found["code"] == "tres-ignores-weights"]
+    command = mend.partition("#")[0].replace("PRICE", "2").split()[1:]
+    assert "tres = billing" in budgettop(*command, status=0).stdout
+    budgettop.configure("[money]\ntres = billing\nprice = 0.00005")
+    assert "tres-ignores-weights" not in budgettop("doctor", "--json").stdout
+
+
 def test_init_without_a_cluster_still_writes(budgettop, lists):
     result = init(budgettop, "--instance", "c6i.32xlarge", "--region", "eu-north-1")
     assert settings(budgettop)["price"] == "5.824 / 128"

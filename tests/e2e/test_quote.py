@@ -133,6 +133,17 @@ def test_gpus_by_the_task_and_the_socket(budgettop, options, lowest, billing, hi
     assert made["highest_billing"] == highest
 
 
+@pytest.mark.parametrize("cluster_line, own", [("DefMemPerCPU=0", ""), ("", "DefMemPerCPU=0")])
+def test_a_default_of_no_memory(budgettop, cluster_line, own):
+    conf = f"""{cluster_line}
+        NodeName=n CPUs=16 RealMemory=93184
+        PartitionName=p Nodes=n TRESBillingWeights=CPU=1000,Mem=182044T {own}"""
+    path = budgettop.write("slurm.conf", conf)
+    made = only(budgettop("quote", "--json", "--slurm-conf", path, status=0))
+    assert (made["allocation"], made["billing"]) == ("cpu=1,node=1", 1000)
+    assert bool(made["note"]) == bool(own)
+
+
 def test_a_line_that_sbatch_skips_is_named(quote):
     result = quote("--json -", stdin="#!/bin/sh\n#SBATCH -n 1\ntrue\n#SBATCH --exclusive\n")
     assert only(result)["billing"] == 1000

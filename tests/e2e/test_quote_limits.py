@@ -211,3 +211,17 @@ def test_whole_nodes_are_admitted_with_all_their_gpus(cluster, budgettop, tres):
     assert (told["cause"], told["max_time_minutes"]) == ("budget", 25)
     cluster.scontrol(f"update JobId={job} TimeLimit=25")
     cluster.wait_for_job(job, "RUNNING")
+
+
+def test_slurmrestd_gives_the_settings_of_a_large_cluster_too(start_cluster, budgettop, cluster):
+    if cluster.release < "26.05":
+        pytest.skip("slurmrestd gives the policy, which a quote needs, from 26.05")
+    large = start_cluster("DefMemPerCPU=0")
+    large.sacctmgr("modify qos grant set UsageFactor=3 GrpTRESMins=billing=-1")
+    large.sacctmgr("modify account chem set DefaultQOS=grant")
+    large.sacctmgr("modify account science set GrpTRESRunMins=cpu=50")
+    large.grow(110, 20)
+    budgettop.use(large, "rest")
+    made = row(budgettop, "-t 60")
+    assert (made["qos"], made["cost"], made["allocation"]) == ("grant", "0.30", "cpu=1,node=1")
+    assert made["obstacle"] == "the cpu GrpTRESRunMins of science allows it 50:00"

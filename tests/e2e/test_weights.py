@@ -5,6 +5,7 @@ import re
 import pytest
 
 POLICY = """
+DefMemPerCPU=1000
 PriorityFlags=MAX_TRES
 AccountingStorageTRES=gres/gpu,gres/gpu:titanrtx
 """
@@ -74,6 +75,7 @@ FINDINGS = [
         partition(THIN, policy=POLICY + "SelectTypeParameters=CR_Core\n"),
         "does not allocate memory",
     ),
+    ("no-default-memory", partition(THIN, policy="PriorityFlags=MAX_TRES"), "job bills 16,000"),
     ("share-short", partition("CPU=1000.0,Mem=182044.0T"), "memory bills 7999"),
     ("node-uneven", partition("CPU=1000,Mem=100G"), "pay 56% of the node"),
     ("terms-added", partition(THIN, policy=NO_FLAGS), "a whole node bills 32000"),
@@ -154,7 +156,7 @@ def test_the_printed_design_is_slurm_conf(weights):
     printed = weights(partition("", policy=""), "design", "--minimum", "25%").stdout
     assert [line for line in printed.splitlines() if line and not line.startswith("#")] == [
         "PriorityFlags=MAX_TRES",
-        f'PartitionName=p TRESBillingWeights="{THIN},Node=4000"',
+        f'PartitionName=p TRESBillingWeights="{THIN},Node=4000" DefMemPerCPU=5760',
     ]
     assert "The sum has no minimum charge" in printed
     assert re.search(r"1/2 node +8 +8,000 +45 GB +8,000 +8,000", printed)
@@ -222,6 +224,8 @@ def test_money_prices_share_one_unit(weights):
         ("--per-core 0", "a number above 0"),
         ("--model cheap", "node-share, cpu-equivalents, dominant-share"),
         ("--per-core 1 --node-price 1", "not both"),
+        ("--gpu-price 2", "a rate card needs --core-price"),
+        ("--core-price 1 --gb-price 1 --model node-share", "are for --model rate-card"),
     ],
 )
 def test_wrong_design_flags(weights, args, words):
@@ -252,6 +256,20 @@ def test_a_slurm_conf_as_sites_write_it(budgettop, weights):
         "all|1|14|128000|5|",
         "empty|0||||CPU=2",
     ]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'AuthInfo="ttl=600","cred_expire=300"',
+        'SchedulerParameters="defer",bf_continue MailProg="/bin/my mail"',
+        'DebugFlags+=Backfill JobCompParams=a="b",c',
+        "MailProg=/bin/a\\#b Prolog=c\\\\# ends in one backslash",
+    ],
+)
+def test_values_as_slurm_reads_them(weights, line):
+    conf = f'{line}\nNodeName=a CPUs=8 Features="x",y\nPartitionName=p Nodes=a\n'
+    assert weights(conf, "-P", "-n", "-o", "partition,cpus").stdout == "p|8\n"
 
 
 BAD_FILES = [

@@ -26,8 +26,8 @@ void draft_free(struct draft *draft);
  * Each sets the currency, the TRES and the price from cloud prices. `snapshot`, with partitions,
  * nodes and policy, is NULL if there is no cluster to ask.
  */
-enum status draft_from_instance(struct draft *draft, const struct session *session,
-                                const struct snapshot *snapshot, struct error *error);
+enum status draft_from_instances(struct draft *draft, const struct session *session,
+                                 const struct snapshot *snapshot, struct error *error);
 enum status draft_from_fleet(struct draft *draft, const struct session *session,
                              const struct snapshot *snapshot, const char *path,
                              struct error *error);

@@ -1,9 +1,9 @@
 #include "cli/init/node_price.h"
 
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
-
-#include "cli/price_flags.h"
+#include <string.h>
 
 /* Of the partition's nodes with the feature, or all if it is NULL. False if they differ. */
 static bool count_cpus(const struct node_choice *choice, const char *feature, uint64_t *cpus)
@@ -37,6 +37,29 @@ static enum status slurm_cpus(const struct node_choice *choice, const char *inst
     return STATUS_OK;
 }
 
+/* Azure's list has no CPU count. Its names have it, except in the oldest series. 0 if not known. */
+static uint64_t vcpus_of(const struct instance_price *price)
+{
+    const char *name = price->instance.text;
+    if (price->vcpus > 0 ||
+        (fnmatch("Standard_*_v[3-9]", name, 0) != 0 && fnmatch("Standard_F[0-9]*", name, 0) != 0))
+        return price->vcpus;
+    /* An E32-8s has 8 of an E32's. */
+    const char *constrained = strchr(name, '-');
+    return strtoull(constrained ? constrained + 1 : name + strcspn(name, "0123456789"), NULL, 10);
+}
+
+/* Slurm counts a node's vCPUs or its cores, less a few that are set aside. */
+static void warn_of_other_size(const struct node_choice *choice, const struct node_price *node)
+{
+    const uint64_t vcpus = vcpus_of(&node->price);
+    if (vcpus == 0 || (node->cpus <= vcpus && node->cpus * 5 >= vcpus * 2))
+        return;
+    session_warn("a %s has %" PRIu64 " vCPUs, but the nodes of %s have %" PRIu64
+                 " CPUs; if they are of another size, the price is wrong",
+                 node->price.instance.text, vcpus, choice->partition, node->cpus);
+}
+
 static enum status choose_cpus(struct draft *draft, const struct session *session,
                                const struct node_choice *choice, struct node_price *node,
                                struct error *error)
@@ -57,6 +80,8 @@ static enum status choose_cpus(struct draft *draft, const struct session *sessio
         return fail(error,
                     "neither the price list nor Slurm says how many CPUs a %s has: give --cpus",
                     node->price.instance.text);
+    if (node->cpus > 0)
+        warn_of_other_size(choice, node);
     if (node->cpus == 0) {
         node->cpus = vcpus;
         draft_explain(draft,
@@ -88,6 +113,8 @@ enum status node_price_find(struct draft *draft, const struct session *session,
                   price->region.text, ratio_text_exact(price->hourly).text, price->currency.text,
                   query->is_spot ? "as spot" : "on demand", origin);
     free(origin);
+    if (price->warning)
+        session_warn("%s", price->warning);
     return choose_cpus(draft, session, choice, node, error);
 }
 
@@ -102,30 +129,4 @@ void node_price_use(struct draft *draft, const struct node_price *node)
     draft->tres = "cpu";
     draft->price = arena_format(&draft->arena, "%s / %" PRIu64,
                                 ratio_text_exact(node->price.hourly).text, node->cpus);
-}
-
-static const char *default_partition(const struct snapshot *snapshot)
-{
-    for (size_t i = 0; snapshot && i < snapshot->partition_count; i++)
-        if (snapshot->partitions[i].is_default || snapshot->partition_count == 1)
-            return snapshot->partitions[i].name;
-    return NULL;
-}
-
-enum status draft_from_instance(struct draft *draft, const struct session *session,
-                                const struct snapshot *snapshot, struct error *error)
-{
-    const char *instance = session_value(session, "instance");
-    const char *named = session_value(session, "provider");
-    enum provider provider =
-        text_starts_with(instance, "Standard_") ? PROVIDER_AZURE : PROVIDER_AWS;
-    if (named && provider_parse(named, &provider, error) != STATUS_OK)
-        return STATUS_USAGE;
-    struct price_query query = price_flags_query(session, provider, instance, NULL);
-    struct node_choice choice = {snapshot, default_partition(snapshot), "", true};
-    struct node_price node;
-    enum status status = node_price_find(draft, session, &query, &choice, &node, error);
-    if (status == STATUS_OK)
-        node_price_use(draft, &node);
-    return status;
 }

@@ -1,4 +1,4 @@
-/* A rate for all queues of a ParallelCluster: a CPU's price if they share one, else weights. */
+/* A rate for the instance types of all queues: a CPU's price if they share one, else weights. */
 #include "cli/init/node_price.h"
 
 #include <stdlib.h>
@@ -32,9 +32,15 @@ static enum status price_queue(struct draft *draft, const struct session *sessio
     const struct fleet_member *members = &fleet->members[queue.first];
     bool has_one_resource = text_equal(members[0].resource, members[queue.count - 1].resource);
     for (size_t i = 0; i < queue.count; i++) {
+        const char *named = session_value(session, "provider");
+        enum provider provider =
+            text_starts_with(members[i].instance, "Standard_") ? PROVIDER_AZURE : PROVIDER_AWS;
+        if (named && provider_parse(named, &provider, error) != STATUS_OK)
+            return STATUS_USAGE;
         struct price_query query =
-            price_flags_query(session, PROVIDER_AWS, members[i].instance, fleet->region);
-        struct node_choice choice = {snapshot, queue.name, members[i].resource, has_one_resource};
+            price_flags_query(session, provider, members[i].instance, fleet->region);
+        struct node_choice choice = {snapshot, *queue.name ? queue.name : NULL, members[i].resource,
+                                     has_one_resource};
         enum status status =
             node_price_find(draft, session, &query, &choice, &nodes[queue.first + i], error);
         if (status != STATUS_OK)
@@ -83,7 +89,8 @@ static const char *queue_weights(const struct snapshot *snapshot, const char *qu
 }
 
 static void use_weights(struct draft *draft, const struct snapshot *snapshot,
-                        const struct fleet *fleet, const struct node_price *nodes)
+                        const struct fleet *fleet, const struct node_price *nodes,
+                        const char *place)
 {
     struct ratio unit_price =
         design_unit_price(node_price_of_cpu(extreme_of(nodes, fleet->count, -1)));
@@ -107,16 +114,38 @@ static void use_weights(struct draft *draft, const struct snapshot *snapshot,
                           "the dearest, those of %s.",
                           dearest->price.instance.text);
     }
-    draft_explain(draft, "Put each TRESBillingWeights in its queue's CustomSlurmSettings, in "
-                         "ParallelCluster's configuration. Until then, budgettop weights set "
-                         "applies them.");
+    draft_explain(draft,
+                  "Put each TRESBillingWeights with its queue in %s. Until then, budgettop weights "
+                  "set applies them.",
+                  place);
     if (snapshot && weighs_gpus && !text_list_has(snapshot->cluster.tres_names, "gres/gpu")) {
-        draft_explain(draft, "Slurm takes a weight on GPUs only if it tracks them, so first put "
-                             "this in the cluster's CustomSlurmSettings:");
+        draft_explain(
+            draft,
+            "Slurm takes a weight on GPUs only if it tracks them, so first put this in %s:", place);
         draft_explain(
             draft, "  %s",
             weights_tracking_line(snapshot->cluster.tres_names, "gres/gpu", &draft->arena));
     }
+}
+
+/* `place` is where the cluster's settings for Slurm are kept. */
+static enum status price_fleet(struct draft *draft, const struct session *session,
+                               const struct snapshot *snapshot, const struct fleet *fleet,
+                               const char *place, struct error *error)
+{
+    if (fleet->count > 1 && session_has(session, "cpus"))
+        return fail_usage(error, "--cpus is for one instance type, and there are several");
+    enum status status = STATUS_OK;
+    struct node_price *nodes = memory_new(fleet->count + 1, sizeof *nodes);
+    for (size_t first = 0; status == STATUS_OK && first < fleet->count;
+         first += queue_at(fleet, first).count)
+        status = price_queue(draft, session, snapshot, fleet, queue_at(fleet, first), nodes, error);
+    if (status == STATUS_OK && share_a_cpu_price(nodes, fleet->count))
+        node_price_use(draft, &nodes[0]);
+    else if (status == STATUS_OK)
+        use_weights(draft, snapshot, fleet, nodes, place);
+    free(nodes);
+    return status;
 }
 
 enum status draft_from_fleet(struct draft *draft, const struct session *session,
@@ -124,18 +153,62 @@ enum status draft_from_fleet(struct draft *draft, const struct session *session,
 {
     struct fleet fleet = {0};
     enum status status = fleet_load(path, &fleet, error);
-    if (status == STATUS_OK && fleet.count > 1 && session_has(session, "cpus"))
-        status = fail_usage(error, "--cpus is for one instance type, and %s has several", path);
-    struct node_price *nodes = memory_new(fleet.count + 1, sizeof *nodes);
-    for (size_t first = 0; status == STATUS_OK && first < fleet.count;
-         first += queue_at(&fleet, first).count)
-        status =
-            price_queue(draft, session, snapshot, &fleet, queue_at(&fleet, first), nodes, error);
-    if (status == STATUS_OK && share_a_cpu_price(nodes, fleet.count))
-        node_price_use(draft, &nodes[0]);
-    else if (status == STATUS_OK)
-        use_weights(draft, snapshot, &fleet, nodes);
-    free(nodes);
+    if (status == STATUS_OK)
+        status = price_fleet(draft, session, snapshot, &fleet,
+                             "ParallelCluster's CustomSlurmSettings", error);
+    fleet_free(&fleet);
+    return status;
+}
+
+static const char *default_partition(const struct snapshot *snapshot)
+{
+    for (size_t i = 0; snapshot && i < snapshot->partition_count; i++)
+        if (snapshot->partitions[i].is_default || snapshot->partition_count == 1)
+            return snapshot->partitions[i].name;
+    return "";
+}
+
+static bool has_queue(const struct fleet *fleet, const char *name)
+{
+    for (size_t i = 0; i < fleet->count; i++)
+        if (text_equal(fleet->members[i].queue, name))
+            return true;
+    return false;
+}
+
+/* [PARTITION=]TYPE */
+static enum status add_instance(const char *text, const struct snapshot *snapshot,
+                                struct fleet *fleet, struct error *error)
+{
+    const char *equals = strchr(text, '=');
+    const char *queue = equals ? arena_format(&fleet->arena, "%.*s", (int)(equals - text), text)
+                               : default_partition(snapshot);
+    if (equals && snapshot && !snapshot_find_partition(snapshot, queue))
+        return fail(error, "--instance: there is no partition '%s'", queue);
+    if (has_queue(fleet, queue) || (fleet->count > 0 && (!*queue || has_queue(fleet, ""))))
+        return fail_usage(error, "give one --instance for each partition, as PARTITION=TYPE");
+    *APPEND(fleet->members, fleet->count) =
+        (struct fleet_member){queue, "", equals ? equals + 1 : text, ""};
+    return STATUS_OK;
+}
+
+enum status draft_from_instances(struct draft *draft, const struct session *session,
+                                 const struct snapshot *snapshot, struct error *error)
+{
+    struct fleet fleet = {0};
+    enum status status = STATUS_OK;
+    for (size_t i = 0; i < session->arguments.flag_count && status == STATUS_OK; i++) {
+        const struct given_flag *given = &session->arguments.flags[i];
+        if (text_equal(given->flag->name, "instance"))
+            status = add_instance(given->value, snapshot, &fleet, error);
+    }
+    if (status == STATUS_OK)
+        status = price_fleet(draft, session, snapshot, &fleet, "slurm.conf", error);
+    for (size_t i = 0; status == STATUS_OK && snapshot && i < snapshot->partition_count; i++)
+        if (!has_queue(&fleet, snapshot->partitions[i].name))
+            draft_explain(draft, "Partition %s has no --instance, so it is charged %s.",
+                          snapshot->partitions[i].name,
+                          draft->needs_weights ? "by the weights that it has" : "this price too");
     fleet_free(&fleet);
     return status;
 }
