@@ -186,16 +186,18 @@ static const char *doubt_of(const struct demand *demand)
         return "releases of Slurm differ: older ones add no nodes for --ntasks-per-socket";
     if (demand->is_whole_nodes)
         return "";
+    const bool splits_core = !demand->site->policy->allocates_cores &&
+                             cpus_of_gpus % shape_core_cpus(demand->site->shape) != 0;
     if (request->tasks > 1 && request->tasks_per_node * demand->nodes > request->tasks)
         return "releases of Slurm differ: some give no CPUs for the tasks that a node lacks";
     if (request->tasks > 0 &&
         request->min_cpus_per_node > demand->tasks / demand->nodes * demand->cpus_per_task)
         return "releases of Slurm differ: newer ones add no CPUs for --mincpus beside -n";
-    if (cpus_of_gpus > 0 && (demand->nodes > 1 || has_core_per_task(demand)))
+    if (cpus_of_gpus > 0 && (demand->nodes > 1 || has_core_per_task(demand) || splits_core))
         return "releases of Slurm differ in how many CPUs they add for its GPUs";
     if (demand->site->policy->allocates_sockets && demand->tasks > 1 &&
         (demand->cpus_per_task > 1 || cpus_of_gpus > 0 || request->tasks_per_node > 1 ||
-         request->memory.basis == MEMORY_PER_CPU))
+         request->gres_per_task.count > 0 || request->memory.basis == MEMORY_PER_CPU))
         return "Slurm may lay its tasks over more or fewer sockets";
     bool has_wider_tasks = request->tasks_per_node == 0 &&
                            demand->cpus_per_task > larger(request->cpus_per_task, 1) &&

@@ -54,10 +54,15 @@ static enum status merge_per_task(struct job_request *request, struct error *err
     return STATUS_OK;
 }
 
+static bool lacks_task_count(const struct job_request *request)
+{
+    return request->gres_per_task.count > 0 && request->tasks == 0 && request->min_nodes == 0 &&
+           !request->node_list && request->gpus.count == 0;
+}
+
 /* Why every release of Slurm refuses these options together; NULL if not all do. */
 static const char *conflict_of(const struct job_request *request, bool has_gpus)
 {
-    const bool counts_tasks = request->tasks > 0 || request->tasks_per_node > 0;
     if (request->cpus_per_task > 0 && request->cpus_per_gpu > 0)
         return "--cpus-per-task and --cpus-per-gpu exclude one another";
     if (request->tasks_per_gpu > 0 &&
@@ -68,8 +73,7 @@ static const char *conflict_of(const struct job_request *request, bool has_gpus)
         return "--ntasks-per-gpu needs GPUs or --ntasks";
     if (request->gpus_per_socket.count > 0 && request->sockets_per_node == 0)
         return "--gpus-per-socket needs --sockets-per-node";
-    if (request->gres_per_task.count > 0 && !counts_tasks && request->min_nodes == 0 &&
-        !request->node_list && request->gpus.count == 0)
+    if (lacks_task_count(request) && request->tasks_per_node == 0)
         return "GPUs for each task need --ntasks, --nodes or --gpus";
     if (request->memory.basis == MEMORY_PER_GPU && !has_gpus)
         return "--mem-per-gpu needs GPUs";
@@ -93,6 +97,10 @@ static void remark_on_pairs(struct job_request *request, bool has_gpus)
     if (request->tasks_per_socket > 0 && request->tasks == 0 && request->tasks_per_node == 0)
         request_remark(request, &request->unpriced,
                        "--ntasks-per-socket without --ntasks leaves the number of tasks open");
+    if (lacks_task_count(request))
+        request_remark(
+            request, &request->warnings,
+            "newer releases refuse GPUs for each task without --ntasks, --nodes or --gpus");
     if (request->cpus_per_gpu > 0 && !has_gpus)
         request_remark(request, &request->warnings,
                        "newer releases refuse --cpus-per-gpu in a job without GPUs");

@@ -56,13 +56,6 @@ static bool set_text(struct job_request *request, const struct sbatch_option *op
     return *value != '\0';
 }
 
-static bool set_switch(struct job_request *request, const struct sbatch_option *option, char *value)
-{
-    (void)value;
-    *(bool *)field(request, option) = true;
-    return true;
-}
-
 static bool set_count(struct job_request *request, const struct sbatch_option *option, char *value)
 {
     return parse_positive(value, field(request, option));
@@ -255,7 +248,7 @@ static const struct value_kind a_hint = {
     TAKES_VALUE, set_hint, NULL, "nomultithread, multithread, compute_bound or memory_bound"};
 static const struct value_kind an_array = {TAKES_VALUE, set_array, NULL,
                                            "indexes, such as 1-100 or 0-15:4"};
-static const struct value_kind a_switch = {TAKES_NO_VALUE, set_switch, NULL, NULL};
+static const struct value_kind a_switch = {TAKES_NO_VALUE, NULL, NULL, NULL};
 static const struct value_kind a_distribution = {TAKES_VALUE, set_distribution, NULL,
                                                  "such as block, cyclic or block:cyclic"};
 
@@ -486,6 +479,8 @@ enum status sbatch_option_set(const struct sbatch_option *option, const char *va
             return fail(error, "--mem, --mem-per-cpu and --mem-per-gpu exclude one another");
         request->has_own_memory = true;
     }
+    if (kind == &a_switch)
+        *(bool *)field(request, option) = true;
     note_release(request, option);
     char *copy = memory_copy_text(value);
     const bool is_sound = kind->set ? kind->set(request, option, copy)

@@ -15,9 +15,10 @@ MISTAKES = """
     --cpu-per-task=4 | --cpus=4 | --n=2 | --gpu=1 | --walltime=10 | --exclusive user | --hold=yes
     \N{EN DASH}mem=4G | --time=1h | --time=1:2:3:4 | --ntasks=$N | --mail-type=ENDED | -Z
     --dependency=afterok:$ID | --open-mode=x | --signal=x@y | --begin=soon | -m round | --nice 5
-    --hint=fast | --account= | --wait-all-nodes=2 | -c 2 --gres=gpu:1 --cpus-per-gpu=4 | --mem-per-gpu=4G
+    --hint=fast | --account= | --wait-all-nodes=2 | -c 2 --gres=gpu:1 --cpus-per-gpu=4
+    --mem-per-gpu=4G | --mem=1G --mem-per-cpu=1G
     --gpus-per-socket=1 | --gpus-per-task=1 | --ntasks-per-gpu=2 | -t 10 --time-min=20
-    -G 2 --ntasks-per-gpu=1 --ntasks-per-node=2 | --tres-per-task=gpu:1 -n 1 | --mem=1G --mem-per-cpu=1G
+    -G 2 --ntasks-per-gpu=1 --ntasks-per-node=2 | --tres-per-task=gpu:1 -n 1
 """
 SOUND = """
     --mem=4gb | --mem 4096 | --mem-per-c=1G | -J "my job" | --mail-user=
@@ -25,7 +26,7 @@ SOUND = """
     --signal=B:USR1@60 | --signal 10 | --open-mode=append | --begin=now+1hour | -b 23:59 | -H
     --dependency=singleton | -vH | -k | --nice=5 | --nice | --requeue | --export=NONE | --tmp=0
     --hint=compute_bound | --exclusive=user | --comment=-x | --get-user-env
-    --gpus-per-task=1 -N 1 | --gpus-per-task=1 --ntasks-per-node=2 | --ntasks-per-gpu=2 -n 2
+    --gpus-per-task=1 -N 1 | --gpus-per-task=1 -N 1 --ntasks-per-node=2 | --ntasks-per-gpu=2 -n 2
 """
 
 
