@@ -52,7 +52,7 @@ static const char *line_of(const struct checker *checker, struct weight_fix fix)
     const struct tariff fixed = with_fix(checker->tariff, fix, checker->arena);
     const bool bills_memory = !fixed.ignores_memory && weights_per_unit(&fixed.weights, "mem") > 0;
     const char *line = design_partition_line(
-        fixed.partition->name, fix.weights,
+        fixed.partition, fix.weights,
         bills_memory ? design_default_memory_mb(checker->snapshot, &fixed) : 0, checker->arena);
     return arena_format(
         checker->arena, "%s%s%s", line, fix.needs_max_tres ? "  # with PriorityFlags=MAX_TRES" : "",
@@ -88,7 +88,8 @@ static void give_lines(const struct checker *checker, struct weight_fix fix, con
             continue;
         if (text_equal(finding->code, "tres-untracked"))
             finding->mend = tracking;
-        else if (needs_design || (is_note && fix.weights))
+        else if (needs_design ||
+                 (is_note && (fix.weights || has_finding(checker, "no-default-memory"))))
             finding->mend = checker_design_command(checker);
         else
             finding->mend = line_of(checker, is_note ? finding->fix : fix);

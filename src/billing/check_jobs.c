@@ -155,10 +155,17 @@ static void check_default_memory(const struct checker *checker, const struct nod
         return;
     const struct tariff *tariff = checker->tariff;
     struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "no-default-memory");
-    finding->text = "there is no DefMemPerCPU, so a job without --mem gets all of a node's memory";
+    const uint64_t node_mb = first_set(tariff->partition->default_mem_per_node_mb,
+                                       checker->snapshot->policy.default_mem_per_node_mb);
+    finding->text =
+        node_mb > 0
+            ? "DefMemPerNode gives a job without --mem most of a node's memory"
+            : "there is no DefMemPerCPU, so a job without --mem gets all of a node's memory";
     finding->effect = arena_format(
         checker->arena, "a one-core job bills %s, where with its share of memory it would bill %s",
-        text_grouped(tariff_bill_part(tariff, shape, cpus, shape->memory_mb, 0).billing).text,
+        text_grouped(
+            tariff_bill_part(tariff, shape, cpus, first_set(node_mb, shape->memory_mb), 0).billing)
+            .text,
         text_grouped(tariff_bill_part(tariff, shape, cpus, cpus * default_mb, 0).billing).text);
 }
 

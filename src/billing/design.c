@@ -140,7 +140,8 @@ uint64_t design_default_memory_mb(const struct snapshot *snapshot, const struct 
     const struct allocation_site site = {snapshot->cluster.release, policy, partition, NULL, 0};
     const struct memory_request usual = demand_default_memory(&site);
     if (!policy->is_known || policy->allocates_nodes || partition->is_exclusive ||
-        usual.basis != MEMORY_PER_NODE || usual.mb > 0 || tariff->shapes.count == 0)
+        usual.basis != MEMORY_PER_NODE || tariff->shapes.count == 0 ||
+        (usual.mb > 0 && usual.mb * 2 <= shapes_smallest(tariff->shapes)->memory_mb))
         return 0;
     uint64_t mb =
         first_set(first_set(partition->max_mem_per_cpu_mb, policy->max_mem_per_cpu_mb), UNLIMITED);
@@ -153,12 +154,14 @@ uint64_t design_default_memory_mb(const struct snapshot *snapshot, const struct 
     return mb > 1 ? mb : 0;
 }
 
-const char *design_partition_line(const char *partition, const char *weights,
+const char *design_partition_line(const struct partition *partition, const char *weights,
                                   uint64_t default_memory_mb, struct arena *arena)
 {
-    const char *line = weights ? weights_conf_line(partition, weights, arena)
-                               : arena_format(arena, "PartitionName=%s", partition);
+    const char *line = weights ? weights_conf_line(partition->name, weights, arena)
+                               : arena_format(arena, "PartitionName=%s", partition->name);
     return default_memory_mb > 0
-               ? arena_format(arena, "%s DefMemPerCPU=%" PRIu64, line, default_memory_mb)
+               ? arena_format(
+                     arena, "%s DefMemPerCPU=%" PRIu64 "%s", line, default_memory_mb,
+                     partition->default_mem_per_node_mb > 0 ? "  # in place of DefMemPerNode" : "")
                : line;
 }

@@ -41,11 +41,11 @@ const char *design_memory_setting(const struct policy *policy, struct arena *are
 const struct node *design_node_without_memory(const struct snapshot *snapshot);
 /*
  * The DefMemPerCPU without which a job that names no memory is given, and billed, all of a node's.
- * 0 if there is a default already, or none is needed. It takes memory to be allocated.
+ * 0 if there is a smaller default, or none is needed. It takes memory to be allocated.
  */
 uint64_t design_default_memory_mb(const struct snapshot *snapshot, const struct tariff *tariff);
 /* As weights_conf_line, with DefMemPerCPU unless it is 0. NULL weights are left out. */
-const char *design_partition_line(const char *partition, const char *weights,
+const char *design_partition_line(const struct partition *partition, const char *weights,
                                   uint64_t default_memory_mb, struct arena *arena);
 
 #endif

@@ -91,6 +91,12 @@ static void remark_on_pairs(struct job_request *request, bool has_gpus)
         request_remark(
             request, gres_gpus == node_gpus ? &request->warnings : &request->unpriced,
             "--gres=gpu and --gpus-per-node both give GPUs, which newer releases refuse");
+    const uint64_t task_gpus = tres_list_count(request->gres_per_task, GPU);
+    const uint64_t per_node = larger(gres_gpus, node_gpus);
+    const uint64_t needed = task_gpus * first_set(request->tasks_per_node, request->tasks);
+    if (per_node > 0 && needed % per_node != 0)
+        request_remark(request, &request->unpriced,
+                       "the GPUs for each node and those for each task do not agree");
     if (request->is_exclusive && request->oversubscribes)
         request_remark(request, &request->unpriced,
                        "--exclusive and --oversubscribe conflict, which newer releases refuse");

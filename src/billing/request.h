@@ -59,9 +59,10 @@ struct job_request {
     uint64_t time_minutes; /* or UNLIMITED */
     uint64_t time_min_minutes;
     uint64_t array_tasks;
-    struct remarks unpriced;   /* what can change the cost, and is not modelled */
-    struct remarks warnings;   /* what sbatch may take otherwise than it was meant */
-    const char *newest_option; /* of those given, the last that sbatch gained */
+    struct remarks unpriced;      /* what can change the cost, and is not modelled */
+    struct remarks warnings;      /* what sbatch may take otherwise than it was meant */
+    struct remarks gres_as_typed; /* such as "gpu:A100:2"; the lists above are in lower case */
+    const char *newest_option;    /* of those given, the last that sbatch gained */
     const char *newest_option_release;
 
     /* Private: what request_finish works into the above. */

@@ -1,6 +1,5 @@
 #include "billing/sbatch_options.h"
 
-#include <ctype.h>
 #include <regex.h>
 #include <stddef.h>
 #include <stdlib.h>
@@ -12,6 +11,7 @@
 /* Well above any job, and low enough that no product of two counts overflows. */
 #define MAX_COUNT 100000000
 #define MAX_MEMORY_MB (UINT64_C(1) << 36)
+#define MAX_ARRAY_INDEX 4000000 /* under the largest MaxArraySize */
 #define MAX_VALUE_BYTES 16384
 
 struct value_kind {
@@ -52,8 +52,8 @@ static bool parse_positive(const char *text, uint64_t *count)
 
 static bool set_text(struct job_request *request, const struct sbatch_option *option, char *value)
 {
-    *(const char **)field(request, option) = arena_text(&request->arena, value);
-    return *value != '\0';
+    *(const char **)field(request, option) = *value ? arena_text(&request->arena, value) : NULL;
+    return *value || text_list_has("constraint,exclude", option->name);
 }
 
 static bool set_count(struct job_request *request, const struct sbatch_option *option, char *value)
@@ -106,8 +106,7 @@ static bool add_gres(struct tally *tally, const char *item)
 
 static bool add_gpus(struct tally *tally, const char *item)
 {
-    return isdigit((unsigned char)item[*item ? strlen(item) - 1 : 0]) &&
-           tally_add_gres(tally, arena_format(tally->arena, "gpu:%s", item));
+    return tally_add_gres(tally, arena_format(tally->arena, "gpu:%s", item));
 }
 
 static bool add_license(struct tally *tally, const char *item)
@@ -121,6 +120,18 @@ static bool add_license(struct tally *tally, const char *item)
     return true;
 }
 
+/* Whether the item names a resource that came before, other than by a second type of it. */
+static bool repeats(struct tres_list earlier, struct tres_list item)
+{
+    uint64_t typed = 0;
+    for (size_t i = 0; item.count > 1 && i < earlier.count; i++)
+        typed += tally_is_type_of(earlier.items[i].tres, item.items[0].tres)
+                     ? earlier.items[i].count
+                     : 0;
+    return item.count > 0 && (tres_list_count(earlier, item.items[item.count - 1].tres) > 0 ||
+                              tres_list_count(earlier, item.items[0].tres) > typed);
+}
+
 static bool set_list(struct job_request *request, const struct sbatch_option *option, char *value,
                      bool (*add)(struct tally *tally, const char *item))
 {
@@ -128,7 +139,15 @@ static bool set_list(struct job_request *request, const struct sbatch_option *op
     bool is_sound = true;
     for (char *next = NULL; value && is_sound; value = next) {
         next = cut(value, ',');
-        is_sound = add(&tally, value);
+        struct tally one = {.arena = &request->arena};
+        is_sound = add(&one, value);
+        const struct tres_list item = tally_list(&one);
+        if (add != add_license && repeats((struct tres_list){tally.items, tally.count}, item))
+            request_remark(request, &request->unpriced,
+                           text_short("--%s names a resource twice", option->name).text);
+        if (add != add_license)
+            request_remark(request, &request->gres_as_typed, value);
+        tally_add_list(&tally, item, 1);
     }
     *(struct tres_list *)field(request, option) = tally_list(&tally);
     return is_sound;
@@ -171,24 +190,40 @@ static bool set_hint(struct job_request *request, const struct sbatch_option *op
     return matches(value, "^(((no)?multithread|(compute|memory)_bound)(,|$))+$");
 }
 
+/* Ranges may overlap, so indexes are marked in `seen`. `work` bounds the time that takes. */
+static bool add_indexes(char *range, uint8_t *seen, uint64_t *work, uint64_t *count)
+{
+    const char *step_text = cut(range, ':');
+    const char *last_text = cut(range, '-');
+    uint64_t first = 0;
+    uint64_t last = 0;
+    uint64_t step = 1;
+    if (!text_to_count(range, &first) || !text_to_count(last_text ? last_text : range, &last) ||
+        (step_text && !parse_positive(step_text, &step)) || last < first || last > MAX_ARRAY_INDEX)
+        return false;
+    for (uint64_t index = first; index <= last; index += step, ++*work) {
+        *count += !seen[index];
+        seen[index] = 1;
+    }
+    return *work / 2 <= MAX_ARRAY_INDEX;
+}
+
 static bool set_array(struct job_request *request, const struct sbatch_option *option, char *value)
 {
     (void)option;
     cut(value, '%');
+    if (*value == '[' && cut(value, ']'))
+        value++;
+    uint8_t *seen = memory_new(MAX_ARRAY_INDEX + 1, 1);
+    uint64_t work = 0;
+    bool is_sound = true;
     request->array_tasks = 0;
-    for (char *next = NULL; value; value = next) {
+    for (char *next = NULL; value && is_sound; value = next) {
         next = cut(value, ',');
-        const char *step_text = cut(value, ':');
-        const char *last_text = cut(value, '-');
-        uint64_t first = 0;
-        uint64_t last = 0;
-        uint64_t step = 1;
-        if (!text_to_count(value, &first) || !text_to_count(last_text ? last_text : value, &last) ||
-            (step_text && !parse_positive(step_text, &step)) || last < first || last > MAX_COUNT)
-            return false;
-        request->array_tasks += (last - first) / step + 1;
+        is_sound = add_indexes(value, seen, &work, &request->array_tasks);
     }
-    return true;
+    free(seen);
+    return is_sound;
 }
 
 /* "gres/gpu:a100=2,cpu=4,license/matlab=1", with ':' for '=' in older releases. */
@@ -268,8 +303,14 @@ static const struct value_kind a_moment = {
 static const struct value_kind a_dependency = {
     TAKES_VALUE, NULL, "^($|[0-9]|singleton|(after[a-z]*|expand):[0-9])",
     "such as afterok:1234; sbatch expands no variable in a script"};
-static const struct value_kind a_signal = {TAKES_VALUE, NULL, "^([BR]{1,2}:)?[A-Z0-9]+(@[0-9]+)?$",
-                                           "such as B:USR1@60"};
+static const struct value_kind a_signal = {
+    TAKES_VALUE, NULL,
+    "^([BR]{1,2}:)?([0-9]+|(SIG)?(HUP|INT|QUIT|ABRT|KILL|ALRM|TERM|CHLD|USR[12]|URG|CONT|STOP|"
+    "TSTP|TTIN|TTOU|XCPU))(@[0-9]+)?$",
+    "such as B:USR1@60"};
+static const struct value_kind a_requeue_mode = {MAY_TAKE_VALUE, NULL, "^(expedite)?$", "no value"};
+static const struct value_kind some_gres_flags = {TAKES_VALUE, NULL, "-binding|-sharing",
+                                                  "such as enforce-binding"};
 static const struct value_kind an_open_mode = {TAKES_VALUE, NULL, "^[at]", "append or truncate"};
 static const struct value_kind some_mail_types = {
     TAKES_VALUE, NULL,
@@ -358,7 +399,7 @@ static const struct sbatch_option options[] = {
     {"gid", 0, &any_value, 0, NULL},
     {"gpu-bind", 0, &any_value, 0, NULL},
     {"gpu-freq", 0, &any_value, 0, NULL},
-    {"gres-flags", 0, &any_value, 0, NULL},
+    {"gres-flags", 0, &some_gres_flags, 0, NULL},
     {"hold", 'H', &no_value, 0, NULL},
     {"input", 'i', &any_value, 0, NULL},
     {"job-name", 'J', &any_value, 0, NULL},
@@ -383,7 +424,7 @@ static const struct sbatch_option options[] = {
     {"propagate", 0, &optional_value, 0, NULL},
     {"quiet", 'Q', &no_value, 0, NULL},
     {"reboot", 0, &no_value, 0, NULL},
-    {"requeue", 0, &optional_value, 0, NULL},
+    {"requeue", 0, &a_requeue_mode, 0, NULL},
     {"reservation", 0, &any_value, 0, NULL},
     {"resv-ports", 0, &optional_value, 0, NULL},
     {"segment", 0, &any_value, 0, NULL},

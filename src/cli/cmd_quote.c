@@ -50,9 +50,34 @@ static enum status read_request(const struct session *session, struct job_reques
     return STATUS_OK;
 }
 
-static enum status check_cluster(const struct cluster_facts *cluster, struct job_request *request,
+/* Slurm matches a generic resource and its type in their exact letter case. */
+static enum status check_spelling(const struct snapshot *snapshot, const char *typed,
+                                  struct error *error)
+{
+    const char *count = strrchr(typed, ':');
+    const bool has_count = count && count[1] >= '0' && count[1] <= '9';
+    const struct short_text name =
+        text_short("%.*s", (int)(has_count ? (size_t)(count - typed) : strlen(typed)), typed);
+    const char *similar = NULL;
+    for (size_t i = 0; i < snapshot->node_count; i++) {
+        const char *gres = snapshot->nodes[i].gres;
+        if (strstr(gres, name.text))
+            return STATUS_OK;
+        similar = strcasestr(gres, name.text) ? gres : similar;
+    }
+    return similar ? fail(error, "Slurm refuses '%s' for its letter case: the nodes have %.200s",
+                          name.text, similar)
+                   : STATUS_OK;
+}
+
+static enum status check_cluster(const struct snapshot *snapshot, struct job_request *request,
                                  struct error *error)
 {
+    const struct cluster_facts *cluster = &snapshot->cluster;
+    for (size_t i = 0; i < request->gres_as_typed.count; i++) {
+        if (check_spelling(snapshot, request->gres_as_typed.items[i], error) != STATUS_OK)
+            return STATUS_FAILED;
+    }
     if (request->newest_option && *cluster->release &&
         strcmp(cluster->release, request->newest_option_release) < 0)
         return fail(error, "the sbatch of Slurm %s refuses --%s, which came with %s",
@@ -218,7 +243,7 @@ static enum status quote(struct session *session, struct job_request *request,
     if (status == STATUS_OK)
         status = check_qos(weighing, request->qos, error);
     if (status == STATUS_OK)
-        status = check_cluster(&weighing->snapshot->cluster, request, error);
+        status = check_cluster(weighing->snapshot, request, error);
     if (status != STATUS_OK)
         return status;
     if (!request->account)

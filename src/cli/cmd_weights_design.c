@@ -149,7 +149,7 @@ static const char *why_left(const struct session *session, const struct design_s
     return NULL;
 }
 
-/* --price, else the configured price if that is fine enough, else one that is. */
+/* --price; else the configured one if it is fine enough, or prices other partitions; else a new. */
 static struct ratio unit_price(const struct design_sheet *sheet, const struct weighing *weighing,
                                const struct design_settings *settings)
 {
@@ -166,6 +166,7 @@ static struct ratio unit_price(const struct design_sheet *sheet, const struct we
     }
     struct ratio cheapest_billing = ratio_divide(lowest, sheet->rate.price);
     if (ratio_is_valid(weighing->price) ||
+        (rate_has_price(&sheet->rate) && design_sheet_left_partition(sheet)) ||
         ratio_compare(cheapest_billing, ratio_whole(DESIGN_CPU_BILLING)) >= 0)
         return sheet->rate.price;
     return design_unit_price(lowest);
@@ -180,7 +181,7 @@ static struct ratio price_keeping_cores(const struct design_sheet *sheet)
         if (!design->why_left && (!usual || design->present.partition->is_default))
             usual = design;
     }
-    if (!usual || sheet->count < sheet->snapshot->partition_count)
+    if (!usual || design_sheet_left_partition(sheet))
         return sheet->rate.price;
     const struct ratio price =
         ratio_divide(design_sheet_cpu_price_now(sheet, usual), usual->brief.cpu_billing);
@@ -279,6 +280,7 @@ static enum status design(struct session *session, struct weighing *weighing, st
 {
     struct design_sheet sheet = {
         .snapshot = weighing->snapshot,
+        .config = weighing->config,
         .rate = weighing_rate(weighing),
         .configured = prices_billing_rate(weighing->config, weighing->snapshot, NULL),
         .designs =

@@ -27,20 +27,19 @@ static enum status read_setting(struct weighing *weighing, const struct given_fl
     const char *figure = equals ? equals + 1 : given->value;
     const char *name =
         arena_format(arena, "%.*s", equals ? (int)(equals - given->value) : 0, given->value);
-    *setting = (struct design_setting){.flag = flag, .target = name};
+    *setting = (struct design_setting){.flag = flag, .target = name, .gpu_tres = ""};
     if (!ratio_parse(figure, &setting->figure) ||
         (ratio_compare(setting->figure, ratio_of(1, MAX_FIGURE)) < 0 &&
          (ratio_sign(setting->figure) != 0 || !text_list_has(FREE_FLAGS, flag))) ||
         ratio_compare(setting->figure, ratio_whole(MAX_FIGURE)) > 0)
         return fail_usage(error, "bad --%s '%s': expected a number above 0, or PARTITION=NUMBER",
                           flag, figure);
-    if (!equals || snapshot_find_partition(weighing->snapshot, name))
-        return STATUS_OK;
+    const bool is_known = !equals || snapshot_find_partition(weighing->snapshot, name);
     if (!text_equal(flag, "gpu-price"))
-        return fail(error, "--%s: there is no partition '%s'", flag, name);
+        return is_known ? STATUS_OK : fail(error, "--%s: there is no partition '%s'", flag, name);
     const char *tres = arena_format(arena, "gres/gpu:%s", name);
-    setting->target = text_lower(arena_copy(arena, tres, strlen(tres) + 1, 1));
-    if (!has_gres(weighing->snapshot, setting->target, arena))
+    setting->gpu_tres = text_lower(arena_copy(arena, tres, strlen(tres) + 1, 1));
+    if (!is_known && !has_gres(weighing->snapshot, setting->gpu_tres, arena))
         return fail(error, "--%s: there is no partition or type of GPU '%s'", flag, name);
     return STATUS_OK;
 }
@@ -67,8 +66,9 @@ const struct design_setting *design_settings_find(const struct design_settings *
     const struct design_setting *found = NULL;
     for (size_t i = 0; i < settings->count; i++) {
         const struct design_setting *setting = &settings->items[i];
-        const bool applies =
-            *setting->target ? text_equal(setting->target, target) : !found || !*found->target;
+        const bool applies = *setting->target ? text_equal(setting->target, target) ||
+                                                    text_equal(setting->gpu_tres, target)
+                                              : !found || !*found->target;
         if (applies && text_list_has(flags, setting->flag))
             found = setting;
     }

@@ -9,7 +9,8 @@
 
 struct design_setting {
     const char *flag;
-    const char *target; /* a partition, or for --gpu-price "gres/gpu:TYPE"; "" for all */
+    const char *target;   /* a partition; "" for all */
+    const char *gpu_tres; /* of --gpu-price: the target as a type of GPU, which it may be as well */
     struct ratio figure;
 };
 

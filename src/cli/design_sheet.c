@@ -30,6 +30,21 @@ static struct ratio partition_billing(const struct design_sheet *sheet,
     return ratio_multiply(design->brief.cpu_billing, ratio_whole(total.cpus));
 }
 
+const struct partition *design_sheet_left_partition(const struct design_sheet *sheet)
+{
+    for (size_t i = 0; i < sheet->snapshot->partition_count; i++) {
+        const struct tariff tariff =
+            tariff_of(sheet->snapshot, &sheet->snapshot->partitions[i], sheet->arena);
+        bool is_left = tariff.kind == TARIFF_BILLED && tariff.shapes.count > 0;
+        for (size_t j = 0; j < sheet->count; j++)
+            is_left &= sheet->designs[j].why_left ||
+                       sheet->designs[j].present.partition != tariff.partition;
+        if (is_left)
+            return tariff.partition;
+    }
+    return NULL;
+}
+
 struct ratio design_sheet_cpu_price_now(const struct design_sheet *sheet,
                                         const struct partition_design *design)
 {
@@ -97,7 +112,10 @@ static void check_outcome(const struct design_sheet *sheet, struct weight_findin
         if (design->why_left)
             continue;
         partition->billing_weights = design->weights;
-        partition->default_mem_per_cpu_mb += default_memory_mb(sheet, design);
+        if (default_memory_mb(sheet, design) > 0) {
+            partition->default_mem_per_cpu_mb = default_memory_mb(sheet, design);
+            partition->default_mem_per_node_mb = 0;
+        }
     }
     weight_check(after, NULL, findings);
     snapshot_release(after);
@@ -151,6 +169,10 @@ static void print_preamble(const struct design_sheet *sheet)
                formula_name(policy->formula));
     if (policy->is_known && policy->formula == FORMULA_SUM && ratio_is_valid(sheet->minimum))
         puts("# The sum has no minimum charge: it would add the Node weight to every job.");
+    const struct partition *left = design_sheet_left_partition(sheet);
+    if (left)
+        text_print_line(stdout, "# The formula is the whole cluster's: it applies to %s too.",
+                        left->name);
     puts("# Keep any other PriorityFlags.\nPriorityFlags=MAX_TRES");
 }
 
@@ -285,7 +307,8 @@ static void print_design(const struct design_sheet *sheet, const struct partitio
     }
     const uint64_t default_mb = default_memory_mb(sheet, design);
     text_print_line(stdout, "%s",
-                    design_partition_line(name, design->weights, default_mb, sheet->arena));
+                    design_partition_line(design->present.partition, design->weights, default_mb,
+                                          sheet->arena));
     if (default_mb > 0)
         puts("# Without DefMemPerCPU, a job that names no memory gets all of a node's.");
     print_change_of_price(sheet, design);
@@ -313,6 +336,27 @@ static bool must_change_price(const struct design_sheet *sheet)
             ratio_compare(sheet->configured.price, sheet->rate.price) != 0);
 }
 
+/* Accounts and QOS with a price of their own keep its proportion to the site's. */
+static void print_own_prices(const struct design_sheet *sheet)
+{
+    const struct ratio factor = ratio_divide(sheet->rate.price, sheet->configured.price);
+    const char *old_tres = sheet->configured.tres;
+    for (size_t i = 0; i < sheet->config->section_count; i++) {
+        const struct rate_section *section = &sheet->config->sections[i];
+        const struct holder *holder = snapshot_find_holder(sheet->snapshot, section->holder);
+        const char *tres = *section->tres
+                               ? section->tres
+                               : config_rate(sheet->config, sheet->snapshot, holder).tres;
+        if (!ratio_is_valid(section->price) || !text_equal(tres, old_tres))
+            continue;
+        const bool is_qos = text_starts_with(section->holder, "qos:");
+        text_print_line(stdout, "#   [%s %s]", is_qos ? "qos" : "account",
+                        section->holder + (is_qos ? sizeof "qos:" - 1 : 0));
+        printf("#   tres = billing\n#   price = %s\n",
+               ratio_text_exact(ratio_multiply(section->price, factor)).text);
+    }
+}
+
 static void print_price(const struct design_sheet *sheet)
 {
     if (!sheet->is_from_money && !must_change_price(sheet))
@@ -322,6 +366,7 @@ static void print_price(const struct design_sheet *sheet)
            ratio_text_exact(sheet->rate.price).text);
     if (!must_change_price(sheet))
         return;
+    print_own_prices(sheet);
     text_print_line(stdout, "# The price must change with the weights: it is now %s.",
                     rate_price_text(&sheet->configured).text);
     puts("# Slurm keeps limits and usage in minutes, so set every budget again afterwards.");

@@ -3,7 +3,7 @@
 #define BUDGETTOP_CLI_DESIGN_SHEET_H
 
 #include "billing/model.h"
-#include "config/rate.h"
+#include "config/config.h"
 #include "output/json_writer.h"
 
 struct partition_design {
@@ -16,6 +16,7 @@ struct partition_design {
 
 struct design_sheet {
     const struct snapshot *snapshot;
+    const struct config *config;
     enum model model;
     enum billing_formula formula;
     struct ratio minimum;
@@ -31,6 +32,8 @@ struct design_sheet {
 extern const char *const design_model_words[];
 extern const char *const design_basis_words[];
 
+/* A partition that bills jobs and keeps its weights; NULL if there is none. */
+const struct partition *design_sheet_left_partition(const struct design_sheet *sheet);
 /* What an hour of one of the partition's CPUs costs before the change; invalid with no price. */
 struct ratio design_sheet_cpu_price_now(const struct design_sheet *sheet,
                                         const struct partition_design *design);

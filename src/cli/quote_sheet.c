@@ -58,8 +58,9 @@ static const struct column columns[] = {
 
 /* Slurm's other limits, which can still hold a job that is affordable. */
 static const char *const limits_not_asked[] = {
-    "GrpTRES",   "MaxTRES", "MinTRES",        "GrpJobs",  "MaxJobs",  "GrpSubmit",
-    "MaxSubmit", "GrpWall", "MaxTRESRunMins", "MaxNodes", "MinNodes", "MaxArraySize",
+    "GrpTRES",      "MaxTRES",     "MinTRES",        "GrpJobs",      "MaxJobs",  "GrpSubmit",
+    "MaxSubmit",    "GrpWall",     "MaxTRESRunMins", "MaxNodes",     "MinNodes", "MaxCPUsPerNode",
+    "MaxArraySize", "AllowGroups", "Licenses",       "Reservations",
 };
 
 static void list_text(struct listing *listing, size_t column, const char *text)

@@ -116,6 +116,13 @@ def test_init_warns_of_a_size_that_is_not_the_nodes(
     assert (warning in init(budgettop, *args, "--dry-run").stderr) != matches
 
 
+def test_init_gives_a_default_with_a_weight_on_memory(start_cluster, budgettop, lists):
+    budgettop.use(start_cluster("DefMemPerCPU="))
+    args = ["--instance=hpc6id.32xlarge", "--instance=gpu=g5.12xlarge", "--region=eu-north-1"]
+    printed = init(budgettop, *args, "--dry-run").stdout
+    assert re.search(r'PartitionName=compute \S+Mem=\S+" DefMemPerCPU=16384', printed)
+
+
 def test_init_passes_on_that_pages_are_missing(budgettop, lists):
     page = {"Items": [azure_row("F4s_v2", 0.202)], "NextPageLink": "https://example.invalid/2"}
     saved = budgettop.write("page.json", json.dumps(page))

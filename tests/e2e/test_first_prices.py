@@ -124,6 +124,38 @@ def test_the_price_changes_with_the_scale(budgettop, run, tres):
     assert not run(conf, "weights", "design", "--json").json()["price_must_change"]
 
 
+def test_a_type_of_gpu_may_have_the_name_of_a_partition(budgettop, run):
+    site = SITE + "PartitionName=a100 Nodes=a1\n"
+    card = ["--core-price", "0.03", "--gpu-price", "1", "--gpu-price", "a100=2.5"]
+    conf, _ = follow_design(budgettop, run, site, *card)
+    assert [cost(run, conf, f"-p {name} -G a100:1") for name in ("gpu", "a100")] == ["25.30"] * 2
+
+
+def test_accounts_with_their_own_price_change_it_too(budgettop, run):
+    own = "[account chem]\nprice = 1.20\n[account bio]\ntres = cpu\nprice = 9"
+    budgettop.configure(f"[money]\ntres = billing\nprice = 0.60\n{own}")
+    printed = run(SITE, "weights", "design").stdout
+    assert "#   [account chem]\n#   tres = billing\n#   price = 0.0012\n" in printed
+    assert "bio" not in printed
+
+
+def test_a_partition_that_is_left_keeps_its_price(budgettop, run):
+    budgettop.configure("[money]\ntres = billing\nprice = 0.001")
+    for args in ["-p", "cpu"], ["--gb-price", "0.004"]:
+        sheet = run(SITE, "weights", "design", "--json", "--core-price", "0.03", *args).json()
+        assert (sheet["price"], sheet["price_must_change"]) == ("0.001", False)
+    assert "it applies to gpu too" in run(SITE, "weights", "design", "-p", "cpu").stdout
+
+
+def test_a_default_of_a_whole_nodes_memory(run):
+    conf = f"PriorityFlags=MAX_TRES\nDefMemPerNode=131072\n{NODES}PartitionName=p Nodes=c1 "
+    conf += "TRESBillingWeights=CPU=1000,Mem=250G"
+    (problem,) = problems(run, conf)
+    assert (problem["code"], problem["mend"][-17:]) == ("no-default-memory", "DefMemPerCPU=4096")
+    mended = with_lines(conf, [problem["mend"]])
+    assert run(mended, "quote", "--json").json()["quotes"][0]["billing"] == 1000
+
+
 def test_one_partition_on_another_scale_shows_its_new_price(budgettop, run):
     budgettop.configure("[money]\ntres = billing\nprice = 0.60")
     printed = run(SITE, "weights", "design", "-p", "gpu").stdout

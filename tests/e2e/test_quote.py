@@ -99,6 +99,7 @@ def test_the_command_line_overrides_the_script(quote):
         ("#SBATCH --ntasks-per-socket 4", "leaves the number of tasks open"),
         ("#SBATCH --gres gpu:1 --gpus-per-node 2", "both give GPUs"),
         ("#SBATCH --cpu-per-task 4", "sbatch has no option --cpu-per-task"),
+        ("#SBATCH --gres gpu:1,gpu:2", "--gres names a resource twice"),
         ("#PBS -l nodes=4", "sbatch obeys the #PBS lines"),
         ("#BSUB -n 4", "sbatch obeys the #BSUB lines"),
     ],

@@ -17,6 +17,8 @@ MISTAKES = """
     --dependency=afterok:$ID | --open-mode=x | --signal=x@y | --begin=soon | -m round | --nice 5
     --hint=fast | --account= | --wait-all-nodes=2 | -c 2 --gres=gpu:1 --cpus-per-gpu=4
     --mem-per-gpu=4G | --mem=1G --mem-per-cpu=1G
+    --gres=gpu:TitanRTX:1 | --gres=GPU:1 | -G TitanRTX:1 | --gres=gpu:titanrtx:1,gpu:1
+    --gres=gpu:2 --gpus-per-task=1 -n 1 | --requeue=yes | --gres-flags=foo | --signal=FOO@90
     --gpus-per-socket=1 | --gpus-per-task=1 | --ntasks-per-gpu=2 | -t 10 --time-min=20
     -G 2 --ntasks-per-gpu=1 --ntasks-per-node=2 | --tres-per-task=gpu:1 -n 1
 """
@@ -26,6 +28,8 @@ SOUND = """
     --signal=B:USR1@60 | --signal 10 | --open-mode=append | --begin=now+1hour | -b 23:59 | -H
     --dependency=singleton | -vH | -k | --nice=5 | --nice | --requeue | --export=NONE | --tmp=0
     --hint=compute_bound | --exclusive=user | --comment=-x | --get-user-env
+    --array=[1-3] | --constraint="" | --exclude= | --gpus=titanrtx | --gres-flags=enforce-binding
+    --gres=gpu:2 --gpus-per-task=1 -n 2 | --signal=SIGTERM@30 | --gres=gpu:titanrtx:1
     --gpus-per-task=1 -N 1 | --gpus-per-task=1 -N 1 --ntasks-per-node=2 | --ntasks-per-gpu=2 -n 2
 """
 
@@ -35,7 +39,7 @@ def each(options):
 
 
 def sbatch_takes(cluster, path):
-    return cluster.run("sbatch", "--hold", path, user="ana", check=False).returncode == 0
+    return cluster.run("sbatch", "--chdir=/tmp", path, user="ana", check=False).returncode == 0
 
 
 def is_silently_priced(result):
@@ -73,7 +77,7 @@ def test_a_script_without_an_interpreter_is_priced_with_a_warning(cluster, budge
 
 
 def test_one_dash_is_read_as_sbatch_reads_it(cluster, budgettop):
-    path = budgettop.write("job.sh", f"{HEAD}#SBATCH -exclusive\n")
+    path = budgettop.write("job.sh", f"{HEAD}#SBATCH -exclusive --hold\n")
     assert sbatch_takes(cluster, path)
     result = budgettop("quote", "--json", path, status=0)
     assert result.json()["quotes"][0]["allocation"].startswith("cpu=1,")
@@ -89,6 +93,13 @@ def test_every_option_in_the_help_of_sbatch_is_known(cluster, budgettop):
         if re.search("has no option|ambiguous|came with", result.stderr):
             unknown.append(result.stderr)
     assert not unknown
+
+
+def test_an_array_has_each_index_once(cluster, budgettop):
+    job = cluster.sbatch("--hold --array 1-3,2-8:2,3")
+    tasks = cluster.run("squeue", "-hrj", job).stdout.splitlines()
+    made = budgettop("quote", "--json", "--array", "1-3,2-8:2,3", status=0).json()["quotes"][0]
+    assert made["jobs"] == len(tasks) == 6
 
 
 def test_an_option_that_this_release_lacks(cluster, budgettop):

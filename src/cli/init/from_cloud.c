@@ -88,6 +88,19 @@ static const char *queue_weights(const struct snapshot *snapshot, const char *qu
                              FORMULA_MAX_TRES, arena);
 }
 
+/* A weight on memory may need a default amount of it. */
+static const char *queue_line(const struct snapshot *snapshot, const char *queue,
+                              const char *weights, struct arena *arena)
+{
+    const struct partition *partition = snapshot ? snapshot_find_partition(snapshot, queue) : NULL;
+    if (!partition || !strstr(weights, "Mem="))
+        return weights_conf_line(queue, weights, arena);
+    const struct tariff present = tariff_of(snapshot, partition, arena);
+    const struct tariff tariff = tariff_reweighted(&present, weights, arena);
+    return design_partition_line(partition, weights, design_default_memory_mb(snapshot, &tariff),
+                                 arena);
+}
+
 static void use_weights(struct draft *draft, const struct snapshot *snapshot,
                         const struct fleet *fleet, const struct node_price *nodes,
                         const char *place)
@@ -106,7 +119,7 @@ static void use_weights(struct draft *draft, const struct snapshot *snapshot,
         const struct node_price *dearest = extreme_of(&nodes[first], queue.count, 1);
         const char *weights =
             queue_weights(snapshot, queue.name, dearest, unit_price, &draft->arena);
-        draft_explain(draft, "  %s", weights_conf_line(queue.name, weights, &draft->arena));
+        draft_explain(draft, "  %s", queue_line(snapshot, queue.name, weights, &draft->arena));
         weighs_gpus |= strstr(weights, "GRES/gpu") != NULL;
         if (!share_a_cpu_price(&nodes[first], queue.count))
             draft_explain(draft,
