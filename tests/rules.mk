@@ -4,6 +4,7 @@ CLANG = clang
 FUZZ_SECONDS = 600
 
 .PHONY: check check-unit check-fuzz-corpus check-e2e e2e-programs test-programs fuzz bench lint format
+.PHONY: screens coverage
 
 UNIT_TESTS := $(basename $(call find,tests/unit/test_*.c))
 UNIT_SUPPORT := $(patsubst %.c,obj/%.o,$(call find,tests/unit/support/*.c))
@@ -43,6 +44,19 @@ $(UNIT_TESTS:=.run): %.run: % FORCE
 
 check-e2e: e2e-programs
 	$(call say,PYTEST,$(PYTHON)) cd $(srcdir) && $(TEST_ENV) $(PYTHON) -m pytest $(PYTEST_ARGS)
+
+screens: tests/unit/test_screens
+	rm -f $(srcdir)/tests/screens/*.txt
+	$(call say,WRITE,tests/screens) $(TEST_ENV) REWRITE_SCREENS=1 $<
+
+# Coverage has a build of its own, under /tmp since the tests' other users must write its counts.
+
+coverage:
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && chmod 755 "$$folder" && cd "$$folder" && \
+	'$(abs_srcdir)/configure' --quiet CFLAGS='-O0 --coverage' \
+		CPPFLAGS='-include $(abs_srcdir)/tests/coverage.h' && $(MAKE) test-programs && \
+	find obj/src -name '*.gcno' | sed 's/gcno$$/gcda/' | xargs touch && chmod -R a+rwX obj && \
+	{ $(MAKE) -k check; status=$$?; '$(abs_srcdir)/scripts/coverage.py' obj/src && exit $$status; }
 
 # Fuzzing. Each target is built twice: around replay.c, and with clang around libFuzzer.
 

@@ -44,7 +44,8 @@ static void test_only_y_applies_a_plan(void **state)
     stage_expect(stage, "/chem<Enter>+250<Enter>", "Raise chem on");
     stage_expect(stage, "<Enter>", "Cancelled");
     stage_expect(stage, "+250<Enter>n", "Cancelled");
-    stage_expect(stage, "+250<Esc>y", "chem");
+    stage_expect(stage, "+250", "Raise chem");
+    assert_null(strstr(stage_type(stage, "<Esc>y"), "Raise chem"));
     assert_int_equal(stage_writes(), 0);
     stage_expect(stage, "+250<Enter>rfor the thesis<Enter>", "Reason: for the thesis");
     stage_expect(stage, "y", "+$250.00");
@@ -106,7 +107,7 @@ static void test_move_completes_its_target(void **state)
     struct stage *stage = *state;
     uint64_t bio = dollars(stage, "bio");
     uint64_t chem = dollars(stage, "chem");
-    stage_expect(stage, "/bio<Enter>mnowhere<Enter>", "nowhere");
+    stage_expect(stage, "/bio<Enter>mnowhere<Enter>", "here is no account");
     stage_expect(stage, "<Ctrl-U>ch<Tab><Enter>", "Move from bio to chem");
     stage_type(stage, "40<Enter>y");
     assert_int_equal(dollars(stage, "bio"), bio - 40);
@@ -130,8 +131,11 @@ static void test_trouble_comes_first(void **state)
 {
     struct stage *stage = *state;
     const char *screen = stage_type(stage, ">g");
-    assert_true(strstr(screen, "SPENT") < strstr(screen, "BLOCKED"));
-    assert_true(strstr(screen, "BLOCKED") < strstr(screen, "in 4 d"));
+    const char *spent = strstr(screen, "SPENT");
+    const char *blocked = strstr(screen, "BLOCKED");
+    const char *running_out = strstr(screen, "in 4 d");
+    assert_true(spent && blocked && running_out);
+    assert_true(spent < blocked && blocked < running_out);
 }
 
 static void test_an_empty_list_offers_no_change(void **state)
