@@ -7,10 +7,10 @@
 
 #include "base/clock.h"
 #include "change/drift.h"
-#include "change/journal_access.h"
 #include "change/preview.h"
-#include "change/settle.h"
 #include "change/undo.h"
+#include "journal/journal_access.h"
+#include "journal/settle.h"
 
 #define REASON_MAX_BYTES 2000
 #define KEY_MAX_BYTES 200

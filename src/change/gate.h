@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "change/journal.h"
 #include "change/plan.h"
+#include "journal/journal.h"
 #include "source/source.h"
 
 /* A plan, and what the user said to it. All is borrowed. */

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "change/permission.h"
+#include "rules/permission.h"
 
 struct plan *plan_begin(const struct ledger *ledger, enum change_action action)
 {

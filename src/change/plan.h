@@ -8,9 +8,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "budget/effect.h"
-#include "budget/ledger.h"
-#include "change/change.h"
+#include "journal/change.h"
+#include "money/priced_snapshot.h"
+#include "rules/enforcement/effect.h"
 
 /* What a snapshot needs for a plan to see everything. */
 #define PLAN_PARTS PART_ALL

@@ -1,7 +1,7 @@
 #include "change/preview_effect.h"
 
 #include "base/clock.h"
-#include "budget/runway.h"
+#include "rules/enforcement/time_to_limit.h"
 
 static const char *when_text(struct page *page, const struct job_effect *effect)
 {

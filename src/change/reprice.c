@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "billing/check.h"
-#include "billing/tariff.h"
-#include "budget/prices.h"
+#include "money/prices.h"
+#include "rules/billing/tariff.h"
+#include "weights/check.h"
 
 #define MAX_SHAPES_SHOWN 3
 

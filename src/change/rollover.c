@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "change/batch.h"
+#include "change/import/batch.h"
 
 #define NAMES_IN_NOTE 8
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "change/budget_file.h"
+#include "change/import/budget_file.h"
 #include "change/plan.h"
 
 /* Texts are as typed. */

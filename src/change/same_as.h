@@ -2,7 +2,7 @@
 #ifndef BUDGETTOP_CHANGE_SAME_AS_H
 #define BUDGETTOP_CHANGE_SAME_AS_H
 
-#include "change/change.h"
+#include "journal/change.h"
 
 /*
  * For a change whose holder the snapshot has. The command is quoted for a shell, and the caller

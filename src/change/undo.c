@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "change/cross_check.h"
+#include "journal/cross_check.h"
 
 /* Undos are passed over, with what they cancel. */
 static const struct journal_entry *last_in_force(const struct journal_entries *entries,

@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
-#include "change/entry.h"
 #include "change/plan.h"
+#include "journal/entry.h"
 #include "source/source.h"
 
 /*

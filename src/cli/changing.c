@@ -9,8 +9,8 @@
 
 #include "change/gate.h"
 #include "change/preview.h"
-#include "change/settle.h"
 #include "cli/plan_json.h"
+#include "journal/settle.h"
 
 #define USUAL_COLUMNS 100
 

@@ -2,10 +2,10 @@
 #ifndef BUDGETTOP_CLI_CHANGING_H
 #define BUDGETTOP_CLI_CHANGING_H
 
-#include "change/budget_file.h"
-#include "change/journal.h"
+#include "change/import/budget_file.h"
 #include "change/plan.h"
 #include "cli/session.h"
+#include "journal/journal.h"
 
 struct plan_inputs {
     const struct ledger *ledger;

@@ -3,7 +3,7 @@
 #define BUDGETTOP_CLI_CONSOLE_FLAGS_H
 
 #include "cli/session.h"
-#include "ui/drive.h"
+#include "ui/frame/control.h"
 
 enum status console_from_flags(const struct session *session, const struct config *config,
                                struct console **console, struct error *error);

@@ -2,8 +2,8 @@
 #ifndef BUDGETTOP_CLI_REPORT_READING_H
 #define BUDGETTOP_CLI_REPORT_READING_H
 
-#include "budget/statement.h"
 #include "cli/selection.h"
+#include "money/statement.h"
 
 bool report_names_qos(const char *holders);
 /*

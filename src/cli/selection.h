@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "budget/burn.h"
 #include "cli/session.h"
+#include "money/burn.h"
 
 /* What the state of a row rests on. */
 #define VERDICT_PARTS (PART_POLICY | PART_PARTITIONS)

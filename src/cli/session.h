@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
-#include "budget/ledger.h"
 #include "cli/arguments.h"
 #include "config/config.h"
+#include "money/priced_snapshot.h"
 #include "output/listing.h"
 #include "source/source.h"
 

@@ -5,7 +5,7 @@
 #ifndef BUDGETTOP_SOURCE_DAILY_HISTORY_H
 #define BUDGETTOP_SOURCE_DAILY_HISTORY_H
 
-#include "budget/burn.h"
+#include "money/burn.h"
 #include "source/source.h"
 
 /*

@@ -1,8 +1,8 @@
 #include "source/resizes.h"
 
 #include "base/text.h"
-#include "billing/tally.h"
 #include "cluster/json.h"
+#include "rules/billing/tally.h"
 
 #define MOST_JOBS 20
 

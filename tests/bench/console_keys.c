@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "ui/drive.h"
+#include "ui/frame/control.h"
 
 #define ACCOUNTS 10000
 #define USERS_PER_ACCOUNT 5

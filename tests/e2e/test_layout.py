@@ -59,6 +59,4 @@ def test_only_main_exits():
 
 def test_arithmetic_reads_no_clock_and_prints_nothing():
     impure = files_with(r"\b(clock_now|time|printf|fprintf|fopen|file_read_text)\(")
-    assert [
-        name for name in impure if re.match(r"budget/|billing/(?!slurm_conf|conf_)", name)
-    ] == []
+    assert [name for name in impure if re.match(r"rules/|money/|weights/(?!readers)", name)] == []

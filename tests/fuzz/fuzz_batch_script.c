@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "billing/placement.h"
-#include "billing/script.h"
-#include "billing/slurm_conf.h"
+#include "rules/billing/placement.h"
+#include "weights/readers/batch_script.h"
+#include "weights/readers/slurm_conf.h"
 
 static const char conf[] =
     "NodeName=a[1-3] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=64000 Feature=x\n"

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "change/budget_file.h"
+#include "change/import/budget_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

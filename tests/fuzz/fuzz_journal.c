@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "change/changelog.h"
+#include "journal/changelog.h"
 
 static void format_all(const struct journal_entries *entries, struct buffer *text)
 {

@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "fuzz.h"
-#include "ui/burn_answer.h"
-#include "ui/panes/burndown_answer.h"
+#include "ui/frame/burn_answer.h"
+#include "ui/panes/burndown/answer.h"
 
 #define NOW 1798200000
 

@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
-#include "billing/check.h"
-#include "billing/model.h"
-#include "billing/slurm_conf.h"
+#include "weights/check.h"
+#include "weights/model.h"
+#include "weights/readers/slurm_conf.h"
 
 static void design_each(const struct snapshot *snapshot)
 {

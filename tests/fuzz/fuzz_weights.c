@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "billing/formula.h"
+#include "rules/billing/formula.h"
 
 static void try_weights(const struct weights *weights, struct arena *arena)
 {

@@ -3,7 +3,7 @@
 
 #include "cli/command.h"
 #include "config/settings.h"
-#include "ui/action.h"
+#include "ui/frame/action.h"
 
 int main(void)
 {

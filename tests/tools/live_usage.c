@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "budget/live.h"
+#include "money/live_usage.h"
 #include "source/source.h"
 
 static void print_holders(const struct snapshot *snapshot, char *const *names)

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "billing/design.h"
-#include "billing/formula.h"
-#include "billing/hostlist.h"
-#include "billing/placement.h"
-#include "billing/script.h"
-#include "billing/slurm_conf.h"
+#include "rules/billing/formula.h"
+#include "rules/billing/hostlist.h"
+#include "rules/billing/placement.h"
+#include "weights/design.h"
+#include "weights/readers/batch_script.h"
+#include "weights/readers/slurm_conf.h"
 
 static uint64_t bill(enum billing_formula formula, const char *weights, const char *allocated)
 {

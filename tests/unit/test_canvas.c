@@ -2,9 +2,9 @@
 #include <locale.h>
 
 #include "check.h"
-#include "ui/editor.h"
-#include "ui/key.h"
-#include "ui/table.h"
+#include "ui/frame/key.h"
+#include "ui/widgets/editor.h"
+#include "ui/widgets/table.h"
 
 /* Frees the canvas. */
 static void expect_picture(struct canvas *canvas, const char *picture)

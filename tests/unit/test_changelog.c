@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "change/changelog.h"
 #include "check.h"
+#include "journal/changelog.h"
 #include "support/fixture.h"
 #include "support/scene.h"
 

@@ -4,9 +4,9 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "budget/ledger.h"
 #include "check.h"
 #include "cluster/schema.h"
+#include "money/priced_snapshot.h"
 #include "support/simulated.h"
 
 /* On a whole hour, so that history reaches up to it. */

@@ -3,9 +3,9 @@
 #include <time.h>
 
 #include "base/clock.h"
-#include "budget/burndown.h"
-#include "budget/live.h"
 #include "check.h"
+#include "money/burndown.h"
+#include "money/live_usage.h"
 #include "support/fixture.h"
 #include "support/simulated.h"
 

@@ -1,10 +1,10 @@
 #include <string.h>
 
-#include "budget/enforcement.h"
 #include "change/gate.h"
-#include "change/settle.h"
 #include "change/undo.h"
 #include "check.h"
+#include "journal/settle.h"
+#include "rules/enforcement/enforcement.h"
 #include "support/scene.h"
 
 /* Slurm's database as a source, in which a colleague may be ahead of what the controller shows. */

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "change/journal.h"
 #include "check.h"
+#include "journal/journal.h"
 
 static struct buffer system_log;
 

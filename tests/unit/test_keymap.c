@@ -2,7 +2,7 @@
 
 #include "check.h"
 #include "support/fixture.h"
-#include "ui/keymap.h"
+#include "ui/frame/keymap.h"
 
 static enum status load(const char *lines, struct keymap *keymap, struct error *error)
 {

@@ -1,7 +1,7 @@
-#include "budget/admission.h"
-#include "budget/ledger.h"
 #include "check.h"
 #include "cluster/json.h"
+#include "money/priced_snapshot.h"
+#include "rules/enforcement/admission.h"
 #include "support/fixture.h"
 
 static const char cluster[] =

@@ -1,8 +1,8 @@
 #include <locale.h>
 #include <string.h>
 
-#include "budget/ledger.h"
 #include "check.h"
+#include "money/priced_snapshot.h"
 #include "support/fixture.h"
 
 enum {

@@ -1,10 +1,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "budget/enforcement.h"
 #include "change/rollover.h"
 #include "change/same_as.h"
 #include "check.h"
+#include "rules/enforcement/enforcement.h"
 #include "support/scene.h"
 
 static void test_the_preview_of_a_deadly_change(void **state)

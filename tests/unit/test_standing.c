@@ -1,9 +1,9 @@
 /* A row's state is what the enforcement rules do to its jobs. */
-#include "billing/formula.h"
-#include "budget/access.h"
-#include "budget/admission.h"
-#include "budget/ledger.h"
 #include "check.h"
+#include "money/priced_snapshot.h"
+#include "rules/access.h"
+#include "rules/billing/formula.h"
+#include "rules/enforcement/admission.h"
 #include "support/fixture.h"
 
 static const char cluster[] =

@@ -1,6 +1,6 @@
 #include "base/clock.h"
-#include "budget/statement.h"
 #include "check.h"
+#include "money/statement.h"
 #include "support/scene.h"
 
 /* For ana, who is sent one minute of `sent` and coordinates `coordinates`. */

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "check.h"
-#include "ui/theme_shelf.h"
+#include "ui/terminal/theme_search.h"
 
 static void test_every_spelling_of_btop_is_read(void **state)
 {

@@ -2,8 +2,8 @@
 #include <string.h>
 #include <time.h>
 
-#include "budget/explanation.h"
 #include "check.h"
+#include "query/why_text.h"
 #include "support/fixture.h"
 
 #define SAFE "'is_safe': true"

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "budget/enforcement.h"
+#include "rules/enforcement/enforcement.h"
 #include "source/sandbox/simulation.h"
 
 /* Slurm promises a job with no time limit its "infinite" number of minutes. */

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "billing/formula.h"
-#include "budget/enforcement.h"
 #include "cluster/schema.h"
+#include "rules/billing/formula.h"
+#include "rules/enforcement/enforcement.h"
 #include "source/sandbox/simulation.h"
 
 /* Slurm keeps time limits in 32 bits, of which the highest value means none. */

@@ -4,7 +4,7 @@
 
 #include <poll.h>
 
-#include "ui/console.h"
+#include "ui/frame/console.h"
 
 #define ANSWERS_MAX_TASKS 4
 

@@ -3,9 +3,9 @@
 
 #include "base/clock.h"
 #include "change/gate.h"
-#include "change/settle.h"
+#include "journal/settle.h"
+#include "ui/frame/forecast_cache.h"
 #include "ui/frame/state.h"
-#include "ui/outlook.h"
 
 #define SECOND_MS 1000
 

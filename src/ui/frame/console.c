@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "change/permission.h"
+#include "rules/permission.h"
+#include "ui/frame/forecast_cache.h"
 #include "ui/frame/state.h"
-#include "ui/outlook.h"
-#include "ui/theme_shelf.h"
+#include "ui/terminal/theme_search.h"
 
 #define USUAL_WIDTH 80
 

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
-#include "change/journal.h"
-#include "change/permission.h"
 #include "change/preview.h"
 #include "change/undo.h"
+#include "journal/journal.h"
+#include "rules/permission.h"
 #include "ui/frame/state.h"
 
 #define MAX_LISTED_HOLDERS 6

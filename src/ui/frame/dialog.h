@@ -5,8 +5,8 @@
 #include <cjson/cJSON.h>
 
 #include "change/plan.h"
-#include "ui/console.h"
-#include "ui/editor.h"
+#include "ui/frame/console.h"
+#include "ui/widgets/editor.h"
 
 enum dialog_stage {
     STAGE_CLOSED,

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "ui/frame/dialog.h"
-#include "ui/widgets.h"
+#include "ui/widgets/widgets.h"
 
 #define LEAST_COLUMNS 52
 #define MOST_COLUMNS 100

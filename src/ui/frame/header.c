@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "ui/frame/state.h"
-#include "ui/widgets.h"
+#include "ui/widgets/widgets.h"
 
 /* Kept for the clock in every mode, so that a replay's header is laid out as the live one was. */
 #define CLOCK_COLUMNS 14

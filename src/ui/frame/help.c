@@ -1,6 +1,6 @@
 /* The help: the keys of the pane in view, from the action table. */
 #include "ui/frame/state.h"
-#include "ui/widgets.h"
+#include "ui/widgets/widgets.h"
 
 #define KEYS_COLUMNS 12
 #define COLUMN_WIDTH 37

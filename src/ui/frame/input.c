@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "ui/frame/state.h"
-#include "ui/theme_shelf.h"
+#include "ui/terminal/theme_search.h"
 
 #define HELP_PAGE_LINES 10
 

@@ -1,7 +1,7 @@
 /* The bottom bar: as many of the action table's keys as fit. */
-#include "change/permission.h"
+#include "rules/permission.h"
 #include "ui/frame/state.h"
-#include "ui/widgets.h"
+#include "ui/widgets/widgets.h"
 
 #define HINT_GAP 2
 

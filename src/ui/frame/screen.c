@@ -1,6 +1,6 @@
 /* Lays out the whole screen around the pane in view. */
 #include "ui/frame/state.h"
-#include "ui/widgets.h"
+#include "ui/widgets/widgets.h"
 
 #define ROOMY_HEIGHT 28
 #define CRAMPED_HEIGHT 8

@@ -3,12 +3,12 @@
 #define BUDGETTOP_UI_FRAME_STATE_H
 
 #include "source/feed.h"
-#include "ui/drive.h"
 #include "ui/frame/answers.h"
+#include "ui/frame/control.h"
 #include "ui/frame/dialog.h"
-#include "ui/keymap.h"
-#include "ui/pane.h"
-#include "ui/theme.h"
+#include "ui/frame/keymap.h"
+#include "ui/frame/pane.h"
+#include "ui/terminal/theme.h"
 
 struct pane {
     const struct pane_type *type;

@@ -2,7 +2,7 @@
 #ifndef BUDGETTOP_UI_REPLAY_ANSI_H
 #define BUDGETTOP_UI_REPLAY_ANSI_H
 
-#include "ui/theme.h"
+#include "ui/terminal/theme.h"
 
 /*
  * Adds the escape sequences that paint `canvas` on a true-colour terminal: the lines that differ

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "recording/recording.h"
-#include "ui/drive.h"
+#include "ui/frame/control.h"
 
 /*
  * Plays the recording in a new console, which takes it over, on a screen of that size. Captions

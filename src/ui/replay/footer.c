@@ -1,7 +1,7 @@
 #include "ui/replay/footer.h"
 
 #include "base/clock.h"
-#include "ui/widgets.h"
+#include "ui/widgets/widgets.h"
 
 #define CAPTION_MAX_LINES 3
 #define STATE_COLUMNS 8

@@ -3,7 +3,7 @@
 #define BUDGETTOP_UI_REPLAY_PLAYBACK_H
 
 #include "recording/timeline.h"
-#include "ui/drive.h"
+#include "ui/frame/control.h"
 
 struct playback {
     struct recording *recording;

@@ -3,7 +3,7 @@
 #define BUDGETTOP_UI_REPLAY_PLAYER_H
 
 #include "recording/recording.h"
-#include "ui/drive.h"
+#include "ui/frame/control.h"
 
 /*
  * Connects a new console, and starts to play unless `is_paused`. The recording is freed with the

@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "source/daily_history.h"
 #include "source/sandbox/sandbox.h"
-#include "ui/outlook.h"
-#include "ui/widgets.h"
+#include "ui/frame/forecast_cache.h"
+#include "ui/widgets/widgets.h"
 
 struct practice {
     struct source *sandbox; /* NULL while it is idle */

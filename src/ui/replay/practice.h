@@ -2,7 +2,7 @@
 #ifndef BUDGETTOP_UI_REPLAY_PRACTICE_H
 #define BUDGETTOP_UI_REPLAY_PRACTICE_H
 
-#include "ui/drive.h"
+#include "ui/frame/control.h"
 
 struct practice;
 

@@ -2,7 +2,7 @@
 #ifndef BUDGETTOP_UI_REPLAY_TRAINING_H
 #define BUDGETTOP_UI_REPLAY_TRAINING_H
 
-#include "ui/drive.h"
+#include "ui/frame/control.h"
 
 /*
  * For a console that is connected to a source. With `starts_in_practice` it reads the cluster,

@@ -2,7 +2,7 @@
 #ifndef BUDGETTOP_TESTS_STAGE_H
 #define BUDGETTOP_TESTS_STAGE_H
 
-#include "ui/drive.h"
+#include "ui/frame/control.h"
 
 struct stage {
     struct config *config;

@@ -1,0 +1,39 @@
+/* Plans from the rows of a budget file. One bad row fails the whole, naming its line. */
+#ifndef BUDGETTOP_CHANGE_IMPORT_BATCH_H
+#define BUDGETTOP_CHANGE_IMPORT_BATCH_H
+
+#include "change/import/budget_file.h"
+#include "change/plan.h"
+
+/* Makes each limit what its row says. `tres` is for rows without one; NULL is the holder's own. */
+enum status plan_apply(const struct ledger *ledger, const struct budget_file *file,
+                       const char *tres, struct plan **plan, struct error *error);
+
+struct missing_holder {
+    struct holder_key key;
+    size_t line; /* the first that needs it */
+};
+
+/*
+ * The holders that a file needs and the snapshot lacks, each once, with an account before its
+ * users. The caller frees the array, which is NULL if there are none; its names are in `arena`.
+ */
+struct missing_holder *batch_missing_holders(const struct snapshot *snapshot,
+                                             const struct budget_file *file, struct arena *arena,
+                                             size_t *count);
+
+/* What one row asks for. */
+struct wish {
+    struct balance balance;
+    uint64_t minutes; /* or UNLIMITED */
+};
+
+/*
+ * The wishes of a file, each limit once, for a plan under way: it gets notes on rows that were
+ * passed over. The caller frees `*wishes`, even after a failure.
+ */
+enum status batch_wishes(struct plan *plan, const struct ledger *ledger,
+                         const struct budget_file *file, const char *tres, struct wish **wishes,
+                         size_t *count, struct error *error);
+
+#endif

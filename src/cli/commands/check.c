@@ -1,0 +1,276 @@
+/* A monitoring plugin: one line, performance data, and the plugins' own exit statuses. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "cli/selection.h"
+#include "money/forecast.h"
+
+/* In rising order of gravity, which is not the order of their exit statuses. */
+enum level {
+    LEVEL_OK,
+    LEVEL_UNKNOWN,
+    LEVEL_WARNING,
+    LEVEL_CRITICAL,
+    LEVEL_COUNT
+};
+
+static const struct {
+    const char *word;
+    int exit_status;
+} levels[LEVEL_COUNT] = {
+    [LEVEL_OK] = {"OK", 0},
+    [LEVEL_UNKNOWN] = {"UNKNOWN", 3},
+    [LEVEL_WARNING] = {"WARNING", 1},
+    [LEVEL_CRITICAL] = {"CRITICAL", 2},
+};
+
+enum {
+    DEFAULT_WARNING_PERCENT = 80,
+    DEFAULT_CRITICAL_PERCENT = 100,
+    MOST_DAYS = 36500,
+    MOST_NAMED = 5,
+    PLUGIN_TIMEOUT_SECONDS = 10,
+};
+
+struct check {
+    const struct ledger *ledger;
+    struct ratio warning_percent;
+    struct ratio critical_percent;
+    uint64_t days;    /* 0: no forecast */
+    bool is_narrowed; /* by -A or -u, so that a spent ancestor has no row of its own */
+    struct burn_index burns;
+
+    size_t budget_count;
+    size_t ended_count;
+    size_t masked_count;
+    size_t counts[LEVEL_COUNT];
+    struct buffer named[LEVEL_COUNT];
+    struct buffer performance;
+};
+
+/* "|" starts the performance data, and a label can hold neither "=" nor a bare quote. */
+static void add_plain(const char *words, struct buffer *text)
+{
+    const size_t start = text->length;
+    text_add_safe(text, words);
+    for (char *byte = text->bytes + start; (byte = strpbrk(byte, "|='"));)
+        *byte = '?';
+}
+
+static void add_name(const struct balance *balance, struct buffer *text)
+{
+    add_plain(balance->holder->name, text);
+    if (!balance->is_own_tres) {
+        buffer_add_char(text, ' ');
+        add_plain(balance->rate.tres, text);
+    }
+}
+
+static void note(struct check *check, enum level level, const struct balance *balance,
+                 const char *state)
+{
+    if (++check->counts[level] > MOST_NAMED)
+        return;
+    struct buffer *named = &check->named[level];
+    buffer_separate(named, ", ");
+    add_name(balance, named);
+    buffer_add_char(named, ' ');
+    add_plain(state, named);
+}
+
+static void add_performance(struct check *check, const struct balance *balance)
+{
+    buffer_add_text(&check->performance, " '");
+    add_name(balance, &check->performance);
+    buffer_format(&check->performance, "'=%s%%;%s;%s;0;",
+                  ratio_text(ratio_round(balance_percent(balance), 2, ROUND_DOWN), 2).text,
+                  ratio_text_trimmed(check->warning_percent, 0, 2).text,
+                  ratio_text_trimmed(check->critical_percent, 0, 2).text);
+}
+
+static void judge_forecast(struct check *check, const struct balance *balance)
+{
+    const struct forecast forecast = forecast_of(check->ledger, balance, &check->burns);
+    if (forecast.outcome == FORECAST_RUNS_OUT &&
+        forecast.runs_out_at - forecast.now < (int64_t)check->days * DAY_SECONDS)
+        note(check, LEVEL_WARNING, balance,
+             text_short("runs out %s", date_text(forecast.runs_out_at).text).text);
+}
+
+/* The ancestors that PrivateData hides from a coordinator are not hers to watch. */
+static bool is_above_seen_account(const struct snapshot *snapshot, const struct holder *holder)
+{
+    for (int32_t at = snapshot_position(snapshot, holder); at < holder->subtree_end; at++) {
+        const struct holder *below = &snapshot->holders[at];
+        if (below->key.kind == HOLDER_ACCOUNT && below->limits == KNOWLEDGE_KNOWN)
+            return true;
+    }
+    return false;
+}
+
+/* "100%", "100% (only free jobs)": what a spent budget does not stop is worth saying. */
+static struct short_text used_text(const struct balance *balance)
+{
+    const struct short_text percent = balance_percent_text(balance);
+    if (!balance_is_spent(balance) || balance->standing >= STANDING_BLOCKED)
+        return percent;
+    return text_short("%s (%s)", percent.text, balance_standing_text(balance).text);
+}
+
+static struct short_text block_text(const struct balance *balance)
+{
+    if (balance->binding->key.kind != HOLDER_ACCOUNT)
+        return text_short("is blocked by %s", balance->binding->name);
+    return text_short("is blocked by an account above it");
+}
+
+static void judge(void *context, const struct balance *balance)
+{
+    struct check *check = context;
+    const bool is_for_this_row =
+        check->is_narrowed && balance->is_own_tres && balance->binding != balance->holder;
+    const bool reports_block = is_for_this_row && balance->standing == STANDING_BLOCKED;
+    const bool reports_restriction = is_for_this_row && balance->standing == STANDING_RESTRICTED;
+    const bool is_passed_over = balance->limit_state == LIMIT_NONE ||
+                                (balance->limit_state == LIMIT_HIDDEN && !check->is_narrowed &&
+                                 is_above_seen_account(check->ledger->snapshot, balance->holder));
+    if (is_passed_over && !reports_block && !reports_restriction)
+        return;
+
+    const struct ratio percent = balance_percent(balance);
+    const bool is_masked = balance->masked_by && balance->standing < STANDING_RESTRICTED;
+    check->budget_count += !is_masked;
+    check->masked_count += is_masked;
+    check->ended_count += balance->standing == STANDING_ENDED;
+    if (ratio_is_valid(percent))
+        add_performance(check, balance);
+    if (is_masked)
+        return;
+    if (reports_block)
+        note(check, LEVEL_CRITICAL, balance, block_text(balance).text);
+    else if (ratio_compare(percent, check->critical_percent) >= 0)
+        note(check, LEVEL_CRITICAL, balance, used_text(balance).text);
+    else if (ratio_compare(percent, check->warning_percent) >= 0)
+        note(check, LEVEL_WARNING, balance, used_text(balance).text);
+    else if (reports_restriction)
+        note(check, LEVEL_WARNING, balance,
+             text_short("is restricted (%s)", balance_standing_text(balance).text).text);
+    else if (!ratio_is_valid(percent) || balance->standing == STANDING_UNSEEN)
+        note(check, LEVEL_UNKNOWN, balance,
+             balance->usage == KNOWLEDGE_HIDDEN ? "is hidden" : "is unknown");
+    else if (check->days)
+        judge_forecast(check, balance);
+}
+
+static enum level print_result(const struct check *check)
+{
+    struct buffer summary = {0};
+    enum level worst = LEVEL_OK;
+    for (enum level level = LEVEL_CRITICAL; level > LEVEL_OK; level--) {
+        if (!check->counts[level])
+            continue;
+        worst = level > worst ? level : worst;
+        buffer_separate(&summary, "; ");
+        buffer_add_text(&summary, buffer_text(&check->named[level]));
+        if (check->counts[level] > MOST_NAMED)
+            buffer_format(&summary, " and %zu more", check->counts[level] - MOST_NAMED);
+    }
+    if (worst == LEVEL_OK)
+        buffer_format(&summary, "%zu budget%s under %s%%", check->budget_count,
+                      text_plural(check->budget_count),
+                      ratio_text_trimmed(check->warning_percent, 0, 2).text);
+    if (worst == LEVEL_OK && check->masked_count)
+        buffer_format(&summary, "; %zu masked by a QOS", check->masked_count);
+    if (check->ended_count)
+        buffer_format(&summary, "; %zu ended, with jobs still starting", check->ended_count);
+    printf("BUDGETS %s - %s%s%s\n", levels[worst].word, buffer_text(&summary),
+           check->performance.length ? " |" : "", buffer_text(&check->performance));
+    buffer_free(&summary);
+    return worst;
+}
+
+static enum status read_percent(const struct session *session, const char *flag,
+                                struct ratio *percent, struct error *error)
+{
+    const char *text = session_value(session, flag);
+    if (!text)
+        return STATUS_OK;
+    const size_t length = strcspn(text, "%");
+    if (strlen(text) > length + 1 ||
+        !ratio_parse(text_short("%.*s", (int)length, text).text, percent))
+        return fail_usage(error, "--%s takes a percentage, such as 80, not '%s'", flag, text);
+    return STATUS_OK;
+}
+
+static enum status read_thresholds(const struct session *session, struct check *check,
+                                   struct error *error)
+{
+    check->warning_percent = ratio_whole(DEFAULT_WARNING_PERCENT);
+    check->critical_percent = ratio_whole(DEFAULT_CRITICAL_PERCENT);
+    if (read_percent(session, "warning", &check->warning_percent, error) != STATUS_OK ||
+        read_percent(session, "critical", &check->critical_percent, error) != STATUS_OK)
+        return STATUS_USAGE;
+    const char *days = session_value(session, "days");
+    if (days && (!text_to_count(days, &check->days) || check->days > MOST_DAYS))
+        return fail_usage(error, "--days takes a whole number of days, not '%s'", days);
+    return STATUS_OK;
+}
+
+static enum status examine(struct session *session, struct check *check, struct error *error)
+{
+    const struct read_request request = {.parts = VERDICT_PARTS |
+                                                  (check->days ? PART_JOBS | PART_VIEWER : 0)};
+    struct selection selection;
+    session->longest_timeout_seconds = PLUGIN_TIMEOUT_SECONDS;
+    if (selection_read(session, request, &selection, error) != STATUS_OK)
+        return STATUS_FAILED;
+    check->ledger = selection.ledger;
+    if (policy_enforcement(&selection.ledger->snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
+        return fail(error,
+                    "this cluster counts no usage against budgets; budgettop doctor says why");
+    /* A budget that is spent is critical even while the database is away. */
+    if (check->days &&
+        selection_read_burns(session, &selection, &check->burns, error) != STATUS_OK) {
+        check->counts[LEVEL_UNKNOWN]++;
+        buffer_add_text(&check->named[LEVEL_UNKNOWN], "no forecast, as the history cannot be read");
+        session_warn("%s", error->message);
+    }
+    check->is_narrowed = selection.accounts || selection.users;
+    selection.has_qos_budgets = true;
+    selection_each_balance(&selection, judge, check);
+    session->exit_status = levels[print_result(check)].exit_status;
+    return STATUS_OK;
+}
+
+static enum status run_check(struct session *session, struct error *error)
+{
+    struct check check = {0};
+    enum status status = read_thresholds(session, &check, error);
+    if (status == STATUS_OK)
+        status = examine(session, &check, error);
+    for (size_t level = 0; level < LEVEL_COUNT; level++)
+        buffer_free(&check.named[level]);
+    buffer_free(&check.performance);
+    burn_index_free(&check.burns);
+    return status;
+}
+
+static const struct flag flags[] = {
+    {"warning", 'w', "PERCENT", "warn when this much of a budget is used; 80 by default"},
+    {"critical", 'c', "PERCENT", "critical when this much is used; 100 by default"},
+    {"days", 0, "N", "also warn of a budget that is forecast to run out within N days"},
+    {"all", 'a', NULL, "check users' budgets too"},
+    SUBTREE_FLAG,
+    {0},
+};
+
+const struct command command_check = {
+    .name = "check",
+    .operands = "",
+    .summary = "act as a monitoring plugin: exit 0, 1, 2 or 3",
+    .groups = FLAGS_SELECT,
+    .flags = flags,
+    .is_monitoring_plugin = true,
+    .run = run_check,
+};

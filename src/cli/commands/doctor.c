@@ -1,0 +1,121 @@
+#include <stdlib.h>
+
+#include "cli/commands/doctor.h"
+#include "cli/paragraph.h"
+#include "query/doctor/doctor.h"
+
+enum doctor_column {
+    SEVERITY,
+    CODE,
+    SUBJECT,
+    TEXT,
+    EFFECT,
+    MEND,
+    PLACE
+};
+
+#define INDENT 9
+
+static const struct column columns[] = {
+    [SEVERITY] = {"severity", "SEVERITY", 0, NULL}, [CODE] = {"code", "CODE", 0, NULL},
+    [SUBJECT] = {"subject", "SUBJECT", 0, NULL},    [TEXT] = {"text", "FINDING", 0, NULL},
+    [EFFECT] = {"effect", "EFFECT", 0, NULL},       [MEND] = {"mend", "MEND", 0, NULL},
+    [PLACE] = {"place", "PLACE", 0, NULL},
+};
+
+static void print_finding(const struct finding *finding)
+{
+    char *headline = memory_format("%s%s%s [%s]", finding->subject, *finding->subject ? ": " : "",
+                                   finding->text, finding->code);
+    paragraph_print(finding->severity == SEVERITY_ERROR ? "ERROR" : "WARNING", INDENT, headline);
+    free(headline);
+    paragraph_print("  effect", INDENT, finding->effect);
+    if (*finding->place)
+        text_print_line(stdout, "%-*sin %s:", INDENT, "  mend", finding->place);
+    paragraph_print_whole(*finding->place ? "" : "  mend", INDENT, finding->mend);
+    putchar('\n');
+}
+
+static void print_findings(const struct findings *findings)
+{
+    for (size_t i = 0; i < findings->count; i++)
+        print_finding(&findings->items[i]);
+    const size_t errors = findings_count(findings, SEVERITY_ERROR);
+    const size_t warnings = findings->count - errors;
+    if (findings->count)
+        printf("%zu error%s, %zu warning%s.\n", errors, text_plural(errors), warnings,
+               text_plural(warnings));
+    else
+        puts("No findings.");
+}
+
+static enum status list_findings(struct session *session, const struct findings *findings,
+                                 struct error *error)
+{
+    struct listing *listing = NULL;
+    const enum status status =
+        session_open_listing(session, "findings", columns, COUNT_OF(columns), &listing, error);
+    if (status != STATUS_OK)
+        return status;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+        listing_text(listing, SEVERITY, severity_word(finding->severity));
+        listing_text(listing, CODE, finding->code);
+        listing_text(listing, SUBJECT, finding->subject);
+        listing_text(listing, TEXT, finding->text);
+        listing_text(listing, EFFECT, finding->effect);
+        listing_text(listing, MEND, finding->mend);
+        listing_text(listing, PLACE, finding->place);
+        listing_end_row(listing);
+    }
+    session_close_listing(session, listing);
+    return STATUS_OK;
+}
+
+static enum status examine(struct session *session, bool skips_weights, struct findings *findings,
+                           struct error *error)
+{
+    const struct config *config = NULL;
+    struct source *source = NULL;
+    if (session_config(session, &config, error) != STATUS_OK)
+        return STATUS_FAILED;
+    const enum status opened = session_source(session, &source, error);
+    if (opened == STATUS_USAGE)
+        return opened;
+    if (opened != STATUS_OK) {
+        checkup_note_source_failure(error, findings);
+        return STATUS_OK;
+    }
+    struct journal *journal = journal_open(config, source);
+    checkup_run(&(struct checkup){config, journal, session->is_readonly, true, skips_weights},
+                source, findings);
+    journal_close(journal);
+    return STATUS_OK;
+}
+
+enum status doctor_run(struct session *session, bool skips_weights, struct error *error)
+{
+    struct findings findings = {0};
+    enum status status = examine(session, skips_weights, &findings, error);
+    const struct output_options *output = session_output(session);
+    if (status == STATUS_OK && output->format == OUTPUT_TABLE && !output->fields)
+        print_findings(&findings);
+    else if (status == STATUS_OK)
+        status = list_findings(session, &findings, error);
+    session->exit_status = findings_count(&findings, SEVERITY_ERROR) ? STATUS_FAILED : STATUS_OK;
+    findings_free(&findings);
+    return status;
+}
+
+static enum status run_doctor(struct session *session, struct error *error)
+{
+    return doctor_run(session, false, error);
+}
+
+const struct command command_doctor = {
+    .name = "doctor",
+    .operands = "",
+    .summary = "find what keeps budgets from working, and how to mend it",
+    .groups = FLAGS_FORMAT,
+    .run = run_doctor,
+};

@@ -1,0 +1,35 @@
+/* A first configuration, as `init` works it out. */
+#ifndef BUDGETTOP_CLI_COMMANDS_INIT_DRAFT_H
+#define BUDGETTOP_CLI_COMMANDS_INIT_DRAFT_H
+
+#include "cli/session.h"
+
+/* Texts are the command line's, or live in the arena. The owner calls draft_free. */
+struct draft {
+    const char *currency;
+    const char *tres;
+    const char *price; /* as it is to be written */
+    const char *safety;
+    const char *journal_path;
+    bool needs_weights;    /* those in the reasons, in place of the cluster's */
+    struct buffer reasons; /* lines that say where the price is from: printed, and written too */
+    struct arena arena;
+};
+
+/* Adds a line to the reasons. */
+void draft_explain(struct draft *draft, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Adds the file's text. Fails if a value could not be read back as it is. */
+enum status draft_format(const struct draft *draft, struct buffer *text, struct error *error);
+void draft_free(struct draft *draft);
+
+/*
+ * Each sets the currency, the TRES and the price from cloud prices. `snapshot`, with partitions,
+ * nodes and policy, is NULL if there is no cluster to ask.
+ */
+enum status draft_from_instances(struct draft *draft, const struct session *session,
+                                 const struct snapshot *snapshot, struct error *error);
+enum status draft_from_fleet(struct draft *draft, const struct session *session,
+                             const struct snapshot *snapshot, const char *path,
+                             struct error *error);
+
+#endif

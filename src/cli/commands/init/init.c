@@ -1,0 +1,217 @@
+/* budgettop init: a first configuration, from a price or from the cloud's price list. */
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/commands/doctor.h"
+#include "cli/commands/init/draft.h"
+#include "cli/price_flags.h"
+#include "cloud/fleet.h"
+#include "journal/journal.h"
+#include "query/doctor/ignored_weights.h"
+#include "weights/check.h"
+
+#define CLOUD_SAFETY "0.9"
+
+static enum status fail_as_present(const char *path, struct error *error)
+{
+    return fail(error,
+                "%s exists, and init never writes over a configuration; edit it, or see "
+                "with --dry-run what init would write",
+                path);
+}
+
+static enum status check_flags(const struct session *session, struct error *error)
+{
+    static const char *const cloud_flags[] = {"region",  "spot", "from",    "endpoint",
+                                              "refresh", "cpus", "provider"};
+    bool has_price = session_has(session, "price");
+    if (has_price + session_has(session, "instance") + session_has(session, "fleet-config") > 1)
+        return fail_usage(error, "choose one of --price, --instance and --fleet-config");
+    for (size_t i = 0; has_price && i < COUNT_OF(cloud_flags); i++)
+        if (session_has(session, cloud_flags[i]))
+            return fail_usage(error, "--%s is for a cloud price, not for --price", cloud_flags[i]);
+    if (!has_price && (session_has(session, "tres") || session_has(session, "currency")))
+        return fail_usage(error, "--tres and --currency go with --price; a price list has its own");
+    if (!has_price && !session_has(session, "instance") && !session_has(session, "fleet-config") &&
+        access(FLEET_USUAL_PATH, F_OK) != 0)
+        return fail_usage(error, "give the price of a CPU-hour with --price, or a cloud instance "
+                                 "with --instance; there is no " FLEET_USUAL_PATH);
+    if (session_has(session, "provider") && !session_has(session, "instance"))
+        return fail_usage(error, "--provider goes with --instance; ParallelCluster is on AWS");
+    if (session->is_demo)
+        return fail_usage(error, "the demo has its own prices, and needs no init");
+    if (session->is_readonly && !session_has(session, "dry-run"))
+        return fail(error, "init writes a file, which --readonly forbids; try --dry-run");
+    return STATUS_OK;
+}
+
+static enum status draft_from_cloud(struct draft *draft, struct session *session,
+                                    struct error *error)
+{
+    struct read_request request = {.parts = PART_PARTITIONS | PART_NODES | PART_POLICY};
+    const struct ledger *ledger = NULL;
+    const struct snapshot *snapshot = NULL;
+    if (session_read(session, &request, &ledger, error) == STATUS_OK)
+        snapshot = ledger->snapshot;
+    else
+        session_warn("cannot ask Slurm how many CPUs it counts: %s", error->message);
+    if (session_has(session, "instance"))
+        return draft_from_instances(draft, session, snapshot, error);
+    return draft_from_fleet(draft, session, snapshot,
+                            session_value_or(session, "fleet-config", FLEET_USUAL_PATH), error);
+}
+
+/* A configuration is read from any folder, so a path in it must not be relative. */
+static const char *absolute_path(const char *path, struct arena *arena)
+{
+    char *folder = path[0] != '/' && path[0] != '\0' ? getcwd(NULL, 0) : NULL;
+    const char *absolute =
+        folder ? arena_format(arena, "%s/%s", folder, path) : arena_text(arena, path);
+    free(folder);
+    return absolute;
+}
+
+static enum status make_draft(struct draft *draft, struct session *session, const char *path,
+                              struct error *error)
+{
+    const struct config *defaults = NULL;
+    if (session_replace_config(session, "", path, error) != STATUS_OK ||
+        session_config(session, &defaults, error) != STATUS_OK)
+        return STATUS_FAILED;
+    draft->journal_path =
+        absolute_path(session_value_or(session, "journal", defaults->journal_path), &draft->arena);
+    draft->price = session_value(session, "price");
+    draft->safety = session_value_or(session, "safety", draft->price ? "1" : CLOUD_SAFETY);
+    draft->currency = session_value_or(session, "currency", "USD");
+    draft->tres = session_value_or(session, "tres", "cpu");
+    return draft->price ? STATUS_OK : draft_from_cloud(draft, session, error);
+}
+
+static enum status write_new_file(const char *path, const struct buffer *text, struct error *error)
+{
+    enum {
+        READABLE_BY_ALL = 0644
+    };
+    char *copy = memory_copy_text(path);
+    enum status status = file_make_folder(dirname(copy), error);
+    free(copy);
+    if (status != STATUS_OK)
+        return status;
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, READABLE_BY_ALL);
+    if (descriptor < 0 && errno == EEXIST)
+        return fail_as_present(path, error);
+    if (descriptor < 0)
+        return fail(error, "cannot write %s: %s; run init as root, or name a file with --config",
+                    path, strerror(errno));
+    if (fchmod(descriptor, READABLE_BY_ALL) != 0 ||
+        !file_write_all(descriptor, buffer_text(text), text->length) || fsync(descriptor) != 0) {
+        status = fail(error, "cannot write %s: %s", path, strerror(errno));
+        unlink(path);
+    }
+    close(descriptor);
+    return status;
+}
+
+/* The file is written, so nothing here fails the command. */
+static void finish_setup(const struct draft *draft, struct session *session, const char *path)
+{
+    const struct config *config = NULL;
+    const struct ledger *ledger = NULL;
+    struct error problem;
+    (void)fputs(buffer_text(&draft->reasons), stdout);
+    if (session_config(session, &config, &problem) == STATUS_OK) {
+        struct rate rate = config_rate(config, NULL, NULL);
+        text_print_line(stdout, "Wrote %s: %s.", path, rate_price_text(&rate).text);
+    }
+    if (journal_create(draft->journal_path, session_value(session, "group"), &problem) == STATUS_OK)
+        text_print_line(stdout, "The journal is %s.", draft->journal_path);
+    else
+        session_warn("the journal is not set up: %s", problem.message);
+    if (session_read(session, &(struct read_request){.parts = PART_POLICY}, &ledger, &problem) !=
+        STATUS_OK) {
+        session_warn("there is no cluster to examine, so run budgettop doctor later: %s",
+                     problem.message);
+        return;
+    }
+    putchar('\n');
+    if (doctor_run(session, draft->needs_weights, &problem) != STATUS_OK)
+        session_warn("doctor: %s", problem.message);
+    if (draft->needs_weights)
+        puts("The weights were not examined: set those above, then run budgettop doctor.");
+    session->exit_status = 0;
+}
+
+/* A real run ends with doctor, which says this too. */
+static void warn_of_ignored_weights(struct session *session, struct arena *arena)
+{
+    const struct ledger *ledger = NULL;
+    struct finding finding;
+    struct error unused;
+    if (session_read(session, &(struct read_request){.parts = WEIGHT_CHECK_PARTS}, &ledger,
+                     &unused) == STATUS_OK &&
+        ignored_weights_find(ledger->snapshot, ledger->config, NULL, arena, &finding))
+        session_warn("%s; %s. To mend that: %s", finding.text, finding.effect, finding.mend);
+}
+
+static enum status run_init(struct session *session, struct error *error)
+{
+    const char *path = config_site_path(session_value(session, "config"));
+    bool is_dry_run = session_has(session, "dry-run");
+    struct stat present;
+    if (!is_dry_run && lstat(path, &present) == 0)
+        return fail_as_present(path, error);
+    struct draft draft = {0};
+    struct buffer text = {0};
+    enum status status = check_flags(session, error);
+    if (status == STATUS_OK)
+        status = make_draft(&draft, session, path, error);
+    if (status == STATUS_OK)
+        status = draft_format(&draft, &text, error);
+    if (status == STATUS_OK && session_replace_config(session, buffer_text(&text),
+                                                      "the new configuration", error) != STATUS_OK)
+        status = STATUS_USAGE;
+    if (status == STATUS_OK && is_dry_run) {
+        (void)fputs(buffer_text(&text), stdout);
+        warn_of_ignored_weights(session, &draft.arena);
+    }
+    if (status == STATUS_OK && !is_dry_run)
+        status = write_new_file(path, &text, error);
+    if (status == STATUS_OK && !is_dry_run)
+        status = session_replace_config(session, buffer_text(&text), path, error);
+    if (status == STATUS_OK && !is_dry_run)
+        finish_setup(&draft, session, path);
+    buffer_free(&text);
+    draft_free(&draft);
+    return status;
+}
+
+static const struct flag flags[] = {
+    {"price", 0, "PRICE", "of one TRES-hour: a decimal, or \"node price / count\""},
+    {"tres", 0, "NAME", "with --price: the TRES that budgets are kept in (cpu)"},
+    {"currency", 0, "CODE", "with --price: its currency (USD)"},
+    {"instance", 0, "[PART=]TYPE",
+     "take the price of this cloud instance type; one for each partition"},
+    {"provider", 0, "NAME", "aws, or azure (the default for a Standard_ size)"},
+    {"fleet-config", 0, "FILE", "ParallelCluster's fleet-config.json, if not in its usual place"},
+    PRICE_FLAGS,
+    {"cpus", 0, "COUNT", "the CPUs that Slurm counts on a node, where it cannot be asked"},
+    {"safety", 0, "SHARE", "how much of a budget becomes the limit (1; 0.9 for cloud prices)"},
+    {"journal", 0, "FILE", "keep the journal here"},
+    {"group", 0, "NAME", "let this unix group write the journal"},
+    {"dry-run", 0, NULL, "print the configuration, and write nothing"},
+    {0},
+};
+
+const struct command command_init = {
+    .name = "init",
+    .operands = "",
+    .summary = "write a first configuration, set up the journal and run doctor",
+    .flags = flags,
+    .run = run_init,
+};

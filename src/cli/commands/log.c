@@ -1,0 +1,305 @@
+#include "base/clock.h"
+#include "cli/changing.h"
+#include "journal/changelog.h"
+
+enum {
+    ENTRY,
+    TIME,
+    WHO,
+    USER,
+    SUDO_USER,
+    ACTION,
+    KIND,
+    HOLDER,
+    TRES,
+    OLD_STATE,
+    OLD_BUDGET,
+    NEW_BUDGET,
+    OLD_MINUTES,
+    NEW_MINUTES,
+    PRICE,
+    CURRENCY,
+    OLD_WEIGHTS,
+    NEW_WEIGHTS,
+    STATE,
+    OUTCOME,
+    UNDOES,
+    UNDONE_BY,
+    KEY,
+    JOBS,
+    MESSAGE,
+    REASON,
+    ROW_OUTCOME,
+    SLURM_LOG,
+    DISPUTE,
+};
+
+#define TABLE_ONLY (COLUMN_NOT_FLAT | COLUMN_NOT_JSON)
+
+static const struct column columns[] = {
+    [ENTRY] = {"entry", "ENTRY", COLUMN_RIGHT, NULL},
+    [TIME] = {"time", "TIME", 0, NULL},
+    [WHO] = {"who", "WHO", TABLE_ONLY, NULL},
+    [USER] = {"user", "USER", COLUMN_NOT_TABLE, NULL},
+    [SUDO_USER] = {"sudo_user", "SUDO USER", COLUMN_NOT_TABLE, NULL},
+    [ACTION] = {"action", "ACTION", 0, NULL},
+    [KIND] = {"kind", "KIND", COLUMN_NOT_TABLE, NULL},
+    [HOLDER] = {"holder", "HOLDER", 0, NULL},
+    [TRES] = {"tres", "TRES", 0, NULL},
+    [OLD_STATE] = {"old_state", "OLD STATE", COLUMN_NOT_TABLE, NULL},
+    [OLD_BUDGET] = {"old_budget", "BEFORE", COLUMN_RIGHT, NULL},
+    [NEW_BUDGET] = {"new_budget", "AFTER", COLUMN_RIGHT, NULL},
+    [OLD_MINUTES] = {"old_minutes", "OLD MINUTES", COLUMN_RIGHT | COLUMN_NOT_TABLE, NULL},
+    [NEW_MINUTES] = {"new_minutes", "NEW MINUTES", COLUMN_RIGHT | COLUMN_NOT_TABLE, NULL},
+    [PRICE] = {"price", "PRICE/H", COLUMN_RIGHT | COLUMN_IF_FILLED, NULL},
+    [CURRENCY] = {"currency", "CURRENCY", COLUMN_NOT_TABLE, NULL},
+    [OLD_WEIGHTS] = {"old_weights", "OLD WEIGHTS", COLUMN_NOT_TABLE, NULL},
+    [NEW_WEIGHTS] = {"new_weights", "NEW WEIGHTS", COLUMN_IF_FILLED, NULL},
+    [STATE] = {"state", "STATE", TABLE_ONLY | COLUMN_IF_FILLED, NULL},
+    [OUTCOME] = {"outcome", "OUTCOME", COLUMN_NOT_TABLE, NULL},
+    [UNDOES] = {"undoes", "UNDOES", COLUMN_RIGHT | COLUMN_NOT_TABLE, NULL},
+    [UNDONE_BY] = {"undone_by", "UNDONE BY", COLUMN_RIGHT | COLUMN_NOT_TABLE, NULL},
+    [KEY] = {"id", "ID", COLUMN_NOT_TABLE, NULL},
+    [JOBS] = {"jobs", "JOBS NAMED", COLUMN_IF_FILLED, NULL},
+    [MESSAGE] = {"message", "MESSAGE", COLUMN_NOT_TABLE, NULL},
+    [REASON] = {"reason", "REASON", COLUMN_IF_FILLED, NULL},
+    [ROW_OUTCOME] = {"row_outcome", "ROW OUTCOME", COLUMN_NOT_TABLE, NULL},
+    [SLURM_LOG] = {"slurm_log", "SLURM LOG", COLUMN_NOT_TABLE, NULL},
+    [DISPUTE] = {"dispute", "DISPUTE", COLUMN_IF_FILLED, NULL},
+};
+
+struct selection {
+    int64_t starts;
+    int64_t ends;
+    const char *name;            /* NULL for all */
+    const struct holder *holder; /* if it still exists */
+    const struct snapshot *snapshot;
+};
+
+static void put_text_if_any(struct listing *listing, size_t column, const char *text)
+{
+    if (*text)
+        listing_text(listing, column, text);
+}
+
+static void put_limit(struct listing *listing, size_t budget_column, size_t minutes_column,
+                      const struct rate *rate, uint64_t minutes)
+{
+    if (minutes == UNLIMITED) {
+        listing_absent(listing, budget_column, "unlimited");
+        listing_absent(listing, minutes_column, "unlimited");
+        return;
+    }
+    listing_count(listing, minutes_column, minutes);
+    struct ratio budget = rate_has_price(rate) ? change_budget(rate, minutes) : RATIO_NONE;
+    listing_figure(listing, budget_column, change_budget_text(rate, minutes).text,
+                   money_plain(rate->currency, budget).text);
+}
+
+static void put_limit_change(struct listing *listing, const struct changelog_row *row)
+{
+    const struct change *change = &row->change;
+    const struct rate *rate = &change->rate;
+    listing_text(listing, TRES, rate->tres);
+    listing_text(listing, OLD_STATE,
+                 limit_state_word(!row->has_old_value                ? LIMIT_UNKNOWN
+                                  : change->old_minutes == UNLIMITED ? LIMIT_NONE
+                                                                     : LIMIT_SET));
+    if (row->has_old_value) {
+        put_limit(listing, OLD_BUDGET, OLD_MINUTES, rate, change->old_minutes);
+    } else {
+        listing_absent(listing, OLD_BUDGET, "unknown");
+        listing_absent(listing, OLD_MINUTES, "unknown");
+    }
+    put_limit(listing, NEW_BUDGET, NEW_MINUTES, rate, change->new_minutes);
+    if (rate_has_price(rate)) {
+        listing_figure(listing, PRICE, money_price_text(rate->currency, rate->price).text,
+                       ratio_text_exact(rate->price).text);
+        listing_text(listing, CURRENCY, rate->currency->code);
+    }
+}
+
+static void put_entry(struct listing *listing, const struct journal_entry *entry)
+{
+    listing_count(listing, ENTRY, entry->number);
+    if (entry->undoes)
+        listing_count(listing, UNDOES, entry->undoes);
+    put_text_if_any(listing, SUDO_USER, entry->sudo_user);
+    put_text_if_any(listing, KEY, entry->key);
+    put_text_if_any(listing, JOBS, entry->jobs);
+    put_text_if_any(listing, MESSAGE, entry->message);
+    listing_text(listing, REASON, entry->reason);
+}
+
+static const char *slurm_log_word(const struct changelog_row *row)
+{
+    if (row->dispute)
+        return "disputed";
+    return row->is_confirmed || !row->entry ? "confirmed" : "unchecked";
+}
+
+static void put_row(struct listing *listing, const struct changelog_row *row)
+{
+    const struct change *change = &row->change;
+    listing_text(listing, TIME, date_time_text(row->time).text);
+    listing_text(listing, WHO, changelog_who_text(row).text);
+    listing_text(listing, USER, row->user);
+    listing_text(listing, ACTION, changelog_action_word(row));
+    listing_text(listing, KIND, change_kind_word(change->kind));
+    listing_text(listing, HOLDER, change->holder);
+    listing_text(listing, STATE, changelog_state_text(row));
+    listing_text(listing, OUTCOME,
+                 outcome_word(row->entry ? row->entry->outcome : OUTCOME_APPLIED));
+    listing_text(listing, ROW_OUTCOME, outcome_word(row->outcome));
+    listing_text(listing, SLURM_LOG, slurm_log_word(row));
+    listing_text(listing, DISPUTE, row->dispute);
+    if (row->undone_by)
+        listing_count(listing, UNDONE_BY, row->undone_by);
+    if (row->entry)
+        put_entry(listing, row->entry);
+    if (change->kind == WRITE_LIMIT) {
+        put_limit_change(listing, row);
+    } else if (change->kind == WRITE_WEIGHTS) {
+        listing_text(listing, OLD_WEIGHTS, change->old_weights);
+        listing_text(listing, NEW_WEIGHTS, change->new_weights);
+    } else {
+        listing_figure(listing, NEW_BUDGET, change_brief_text(change).text, "");
+    }
+    listing_end_row(listing);
+}
+
+static bool is_selected(const struct selection *selection, const struct changelog_row *row)
+{
+    if (row->time < selection->starts || row->time >= selection->ends)
+        return false;
+    if (!selection->name || text_equal_caseless(row->change.holder, selection->name))
+        return true;
+    const struct holder *holder =
+        selection->holder && row->change.kind != WRITE_WEIGHTS
+            ? snapshot_find_holder(selection->snapshot, row->change.holder)
+            : NULL;
+    return holder && snapshot_is_within(selection->snapshot, holder, selection->holder);
+}
+
+/* A holder that has been deleted still has its history. */
+static enum status find_holder(struct selection *selection, const struct changelog *log,
+                               struct error *error)
+{
+    if (!selection->name || !selection->snapshot ||
+        snapshot_resolve_holder(selection->snapshot, selection->name, &selection->holder, error) ==
+            STATUS_OK)
+        return STATUS_OK;
+    selection->holder = NULL;
+    for (size_t i = 0; i < log->count; i++) {
+        if (text_equal_caseless(log->rows[i].change.holder, selection->name))
+            return STATUS_OK;
+    }
+    return STATUS_FAILED;
+}
+
+static enum status print_log(struct session *session, const struct changelog *log,
+                             struct selection *selection, struct error *error)
+{
+    if (find_holder(selection, log, error) != STATUS_OK)
+        return STATUS_FAILED;
+    struct listing *listing = NULL;
+    enum status status =
+        session_open_listing(session, "entries", columns, COUNT_OF(columns), &listing, error);
+    if (status != STATUS_OK)
+        return status;
+    size_t disputed = 0;
+    for (size_t i = 0; i < log->count; i++) {
+        if (!is_selected(selection, &log->rows[i]))
+            continue;
+        put_row(listing, &log->rows[i]);
+        disputed += log->rows[i].dispute != NULL;
+    }
+    session_close_listing(session, listing);
+    if (disputed > 0)
+        session_warn("Slurm's log disputes %zu row%s of the journal, which may have been edited",
+                     disputed, text_plural(disputed));
+    return STATUS_OK;
+}
+
+static enum status read_slurm_log(struct session *session, struct selection *selection,
+                                  struct transaction_log *transactions, struct error *error)
+{
+    const struct ledger *ledger = NULL;
+    struct source *source = NULL;
+    struct read_request request = {.parts = PART_ACCOUNTS | PART_USERS};
+    if (session_read(session, &request, &ledger, error) != STATUS_OK ||
+        session_source(session, &source, error) != STATUS_OK)
+        return STATUS_FAILED;
+    selection->snapshot = ledger->snapshot;
+    int64_t now = ledger->snapshot->cluster.taken_at;
+    int64_t since = cross_check_since(now, session_has(session, "from") ? selection->starts : now);
+    return source_transactions(source, since, transactions, error);
+}
+
+/* Either half is worth showing when the other cannot be had. */
+static enum status read_both(struct session *session, struct selection *selection,
+                             struct journal_entries *entries, struct transaction_log *transactions,
+                             struct error *error)
+{
+    struct error journal_problem;
+    enum status journal_status = changing_read_journal(session, entries, &journal_problem);
+    enum status slurm_status = read_slurm_log(session, selection, transactions, error);
+    if (slurm_status != STATUS_OK && journal_status != STATUS_OK)
+        return fail(error, "%s; %s", journal_problem.message, error->message);
+    if (slurm_status != STATUS_OK && entries->count == 0 && !selection->snapshot)
+        return STATUS_FAILED;
+    if (journal_status != STATUS_OK)
+        session_warn("showing Slurm's log alone: %s", journal_problem.message);
+    if (slurm_status != STATUS_OK)
+        session_warn("showing the journal alone: %s", error->message);
+    if (entries->damaged_lines > 0)
+        session_warn("passed over %zu damaged line%s of the journal", entries->damaged_lines,
+                     text_plural(entries->damaged_lines));
+    if (entries->newer_lines > 0)
+        session_warn("passed over %zu line%s that a later budgettop wrote", entries->newer_lines,
+                     text_plural(entries->newer_lines));
+    return STATUS_OK;
+}
+
+static enum status run_log(struct session *session, struct error *error)
+{
+    struct selection selection = {.ends = INT64_MAX, .name = session_operand(session, 0)};
+    const char *from = session_value(session, "from");
+    const char *to = session_value(session, "to");
+    if ((from && date_parse(from, &selection.starts, NULL, error) != STATUS_OK) ||
+        (to && date_parse_end(to, &selection.ends, error) != STATUS_OK))
+        return STATUS_USAGE;
+    if (from && to && selection.starts >= selection.ends)
+        return fail_usage(error, "--from %s is after --to %s", from, to);
+    const struct config *config = NULL;
+    enum status status = session_config(session, &config, error);
+    if (status != STATUS_OK)
+        return status;
+
+    struct journal_entries entries = {0};
+    struct transaction_log transactions = {0};
+    status = read_both(session, &selection, &entries, &transactions, error);
+    if (status == STATUS_OK) {
+        struct changelog log = changelog_merge(&entries, &transactions, config, selection.snapshot);
+        status = print_log(session, &log, &selection, error);
+        changelog_free(&log);
+    }
+    entries_free(&entries);
+    transaction_log_free(&transactions);
+    return status;
+}
+
+const struct command command_log = {
+    .name = "log",
+    .operands = "[HOLDER]",
+    .max_operands = 1,
+    .summary = "list the changes of budgets, those made with sacctmgr too",
+    .groups = FLAGS_FORMAT,
+    .flags =
+        (const struct flag[]){
+            {"from", 0, "DATE", "the first day to list"},
+            {"to", 0, "DATE", "the last day to list"},
+            {0},
+        },
+    .run = run_log,
+};

@@ -1,0 +1,202 @@
+/* Prometheus' text format. A figure that is hidden, unknown or unlimited has no sample. */
+#include <inttypes.h>
+
+#include "base/file.h"
+#include "cli/selection.h"
+#include "money/forecast.h"
+
+enum family {
+    LIMIT,
+    USED,
+    USED_RATIO,
+    BUDGET,
+    SPENT,
+    LEFT,
+    BLOCKED,
+    RESTRICTED,
+    ENDED,
+    UNSEEN,
+    RUNS_OUT,
+    FAMILY_COUNT
+};
+
+/* Gauges all: usage decays and is reset. */
+static const struct {
+    const char *name;
+    const char *help;
+} families[FAMILY_COUNT] = {
+    [LIMIT] = {"limit_tres_seconds", "GrpTRESMins, in seconds of the TRES."},
+    [USED] = {"used_tres_seconds", "GrpTRESRaw, in seconds of the TRES."},
+    [USED_RATIO] = {"used_ratio", "The share of the limit that is used."},
+    [BUDGET] = {"budget_money", "The budget that the limit stands for, with its reserve."},
+    [SPENT] = {"spent_money", "What the usage has cost."},
+    [LEFT] = {"left_money", "What can still be spent; negative when overspent."},
+    [BLOCKED] = {"blocked", "1 if budgets let no job of the holder start."},
+    [RESTRICTED] = {"restricted", "1 if budgets stop some of its jobs, and others start."},
+    [ENDED] = {"ended", "1 if its configured period is over, and its jobs still start."},
+    [UNSEEN] = {"unseen", "1 if the limit or the usage is hidden or unknown."},
+    [RUNS_OUT] = {"runs_out_timestamp_seconds", "When the budget is forecast to run out."},
+};
+
+enum {
+    RATIO_DECIMALS = 6
+};
+
+struct metrics {
+    const struct ledger *ledger;
+    const struct burn_index *burns; /* NULL: no forecast */
+    struct buffer samples[FAMILY_COUNT];
+    struct buffer labels;
+};
+
+static void add_label(struct buffer *labels, const char *name, const char *value)
+{
+    struct buffer safe = {0};
+    text_add_safe_utf8(&safe, value);
+    buffer_separate(labels, ",");
+    buffer_format(labels, "%s=\"", name);
+    for (const char *byte = buffer_text(&safe); *byte; byte++) {
+        if (*byte == '"' || *byte == '\\')
+            buffer_add_char(labels, '\\');
+        buffer_add_char(labels, *byte);
+    }
+    buffer_add_char(labels, '"');
+    buffer_free(&safe);
+}
+
+static void add_sample(struct metrics *metrics, enum family family, struct ratio value,
+                       int decimals)
+{
+    if (ratio_is_valid(value))
+        buffer_format(&metrics->samples[family], "budgettop_%s{%s} %s\n", families[family].name,
+                      buffer_text(&metrics->labels), ratio_text(value, decimals).text);
+}
+
+static void add_balance(void *context, const struct balance *balance)
+{
+    struct metrics *metrics = context;
+    buffer_truncate(&metrics->labels, 0);
+    add_label(&metrics->labels, "cluster", metrics->ledger->snapshot->cluster.name);
+    add_label(&metrics->labels, "holder", balance->holder->name);
+    add_label(&metrics->labels, "tres", balance->rate.tres);
+
+    const bool is_blocked = balance->standing >= STANDING_BLOCKED;
+    const bool is_unseen =
+        balance->usage != KNOWLEDGE_KNOWN || balance->holder->limits != KNOWLEDGE_KNOWN;
+    if (balance->limit_state == LIMIT_SET)
+        add_sample(metrics, LIMIT, ratio_whole((wide_int)balance->limit_minutes * 60), 0);
+    if (balance->usage == KNOWLEDGE_KNOWN)
+        add_sample(metrics, USED, ratio_whole((wide_int)balance->used_minutes * 60), 0);
+    add_sample(metrics, USED_RATIO,
+               ratio_round(ratio_divide(balance_percent(balance), ratio_whole(100)), RATIO_DECIMALS,
+                           ROUND_DOWN),
+               RATIO_DECIMALS);
+    const bool is_restricted = !is_blocked && balance->stoppage.jobs != STOPS_NONE;
+    const bool sees_all =
+        !is_unseen && !nearest_unseen_holder(metrics->ledger->snapshot, balance->holder);
+    if (is_blocked || sees_all)
+        add_sample(metrics, BLOCKED, ratio_whole(is_blocked), 0);
+    if (is_restricted || sees_all)
+        add_sample(metrics, RESTRICTED, ratio_whole(is_restricted), 0);
+    if (balance->standing == STANDING_ENDED)
+        add_sample(metrics, ENDED, ratio_whole(1), 0);
+    add_sample(metrics, UNSEEN, ratio_whole(is_unseen), 0);
+    if (metrics->burns) {
+        const struct forecast forecast = forecast_of(metrics->ledger, balance, metrics->burns);
+        add_sample(metrics, RUNS_OUT,
+                   forecast.runs_out_at ? ratio_whole(forecast.runs_out_at) : RATIO_NONE, 0);
+    }
+    if (!rate_has_price(&balance->rate))
+        return;
+    const struct currency *currency = balance->rate.currency;
+    add_label(&metrics->labels, "currency", currency->code);
+    add_sample(metrics, BUDGET, balance_budget(balance), currency->decimals);
+    add_sample(metrics, SPENT, balance_spent(balance), currency->decimals);
+    add_sample(metrics, LEFT, balance_left(balance), currency->decimals);
+}
+
+static void add_heading(struct buffer *text, const char *name, const char *help)
+{
+    buffer_format(text, "# HELP budgettop_%s %s\n# TYPE budgettop_%s gauge\n", name, help, name);
+}
+
+static void add_cluster_sample(const struct snapshot *snapshot, const char *name, const char *help,
+                               int64_t value, struct buffer *text)
+{
+    struct buffer labels = {0};
+    add_label(&labels, "cluster", snapshot->cluster.name);
+    add_heading(text, name, help);
+    buffer_format(text, "budgettop_%s{%s} %" PRId64 "\n", name, buffer_text(&labels), value);
+    buffer_free(&labels);
+}
+
+static void format_metrics(const struct selection *selection, const struct burn_index *burns,
+                           struct buffer *text)
+{
+    struct metrics metrics = {.ledger = selection->ledger, .burns = burns};
+    selection_each_balance(selection, add_balance, &metrics);
+    for (size_t family = 0; family < FAMILY_COUNT; family++) {
+        if (metrics.samples[family].length)
+            add_heading(text, families[family].name, families[family].help);
+        buffer_add_text(text, buffer_text(&metrics.samples[family]));
+        buffer_free(&metrics.samples[family]);
+    }
+    buffer_free(&metrics.labels);
+
+    const struct snapshot *snapshot = selection->ledger->snapshot;
+    const enum enforcement enforcement = policy_enforcement(&snapshot->policy);
+    if (enforcement != ENFORCEMENT_UNKNOWN)
+        add_cluster_sample(snapshot, "usage_counted", "1 if Slurm counts usage against limits.",
+                           enforcement != ENFORCEMENT_NOT_COUNTED, text);
+    add_cluster_sample(snapshot, "last_success_timestamp_seconds",
+                       "When these figures were read from Slurm.", snapshot->cluster.taken_at,
+                       text);
+}
+
+static enum status run_metrics(struct session *session, struct error *error)
+{
+    const bool forecasts = session_has(session, "forecast");
+    const struct read_request request = {.parts = VERDICT_PARTS |
+                                                  (forecasts ? PART_JOBS | PART_VIEWER : 0)};
+    struct selection selection;
+    enum status status = selection_read(session, request, &selection, error);
+    if (status != STATUS_OK)
+        return status;
+    selection.has_qos_budgets = true;
+
+    /* The controller's figures are worth having even while the database is away. */
+    struct burn_index burns = {0};
+    const bool has_burns =
+        forecasts && selection_read_burns(session, &selection, &burns, error) == STATUS_OK;
+    if (forecasts && !has_burns)
+        session_warn("no forecast: %s", error->message);
+
+    struct buffer text = {0};
+    format_metrics(&selection, has_burns ? &burns : NULL, &text);
+    const char *path = session_value(session, "output");
+    if (path)
+        status = file_replace(path, buffer_text(&text), text.length, error);
+    else
+        fputs(buffer_text(&text), stdout);
+    buffer_free(&text);
+    burn_index_free(&burns);
+    return status;
+}
+
+static const struct flag flags[] = {
+    {"output", 'o', "FILE",
+     "replace this file in one step, for node_exporter's textfile collector"},
+    {"forecast", 0, NULL, "add run-out dates, which costs a query of the database"},
+    {"all", 'a', NULL, "include users"},
+    SUBTREE_FLAG,
+    {0},
+};
+
+const struct command command_metrics = {
+    .name = "metrics",
+    .operands = "",
+    .summary = "print budgets as Prometheus metrics",
+    .groups = FLAGS_SELECT,
+    .flags = flags,
+    .run = run_metrics,
+};

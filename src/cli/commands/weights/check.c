@@ -1,0 +1,131 @@
+#include "weights/check.h"
+#include "cli/weights_input.h"
+#include "weights/readers/slurm_conf.h"
+
+enum {
+    PARTITION,
+    SEVERITY,
+    CODE,
+    TEXT,
+    EFFECT,
+    MEND
+};
+
+static const struct column columns[] = {
+    [PARTITION] = {"partition", "PARTITION", 0, NULL},
+    [SEVERITY] = {"severity", "SEVERITY", 0, NULL},
+    [CODE] = {"code", "CODE", 0, NULL},
+    [TEXT] = {"text", "FINDING", 0, NULL},
+    [EFFECT] = {"effect", "EFFECT", 0, NULL},
+    [MEND] = {"mend", "MEND", 0, NULL},
+};
+
+static void keep_chosen(struct weight_findings *findings, const struct weighing *weighing)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct weight_finding *finding = &findings->items[i];
+        bool is_chosen = !*finding->partition;
+        for (size_t j = 0; j < weighing->partition_count && !is_chosen; j++)
+            is_chosen = text_equal(finding->partition, weighing->partitions[j]->name);
+        if (is_chosen)
+            findings->items[kept++] = *finding;
+    }
+    findings->count = kept;
+}
+
+static void print_findings(const struct weight_findings *findings, size_t partition_count)
+{
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct weight_finding *finding = &findings->items[i];
+        text_print_line(
+            stdout, "%s: %s: %s; %s [%s]", *finding->partition ? finding->partition : "(cluster)",
+            weight_severity_word(finding->severity), finding->text, finding->effect, finding->code);
+        text_print_line(stdout, "    mend: %s", finding->mend);
+    }
+    if (findings->count == 0)
+        printf("No findings in %zu partition%s.\n", partition_count, text_plural(partition_count));
+}
+
+static enum status list_findings(struct session *session, const struct weight_findings *findings,
+                                 struct error *error)
+{
+    struct listing *listing = NULL;
+    enum status status =
+        session_open_listing(session, "findings", columns, COUNT_OF(columns), &listing, error);
+    if (status != STATUS_OK)
+        return status;
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct weight_finding *finding = &findings->items[i];
+        if (*finding->partition)
+            listing_text(listing, PARTITION, finding->partition);
+        listing_text(listing, SEVERITY, weight_severity_word(finding->severity));
+        listing_text(listing, CODE, finding->code);
+        listing_text(listing, TEXT, finding->text);
+        listing_text(listing, EFFECT, finding->effect);
+        listing_text(listing, MEND, finding->mend);
+        listing_end_row(listing);
+    }
+    session_close_listing(session, listing);
+    return STATUS_OK;
+}
+
+static void find(struct session *session, const struct snapshot *snapshot,
+                 struct weight_findings *findings)
+{
+    bool is_live = !session_has(session, "slurm-conf") && !session->is_demo;
+    struct snapshot *on_file = is_live ? slurm_conf_of_cluster(snapshot) : NULL;
+    if (!snapshot->policy.is_known)
+        session_warn("this source does not give the formula, so what jobs pay was not checked");
+    else if (is_live && !on_file)
+        session_warn("the live weights were not compared with slurm.conf: cannot read '%s' here",
+                     snapshot->policy.slurm_conf_path);
+    weight_check(snapshot, on_file, findings);
+    snapshot_release(on_file);
+}
+
+static enum status check(struct session *session, const struct weighing *weighing,
+                         struct error *error)
+{
+    struct weight_findings findings = {0};
+    find(session, weighing->snapshot, &findings);
+    keep_chosen(&findings, weighing);
+    enum status status = STATUS_OK;
+    if (weighing_is_for_people(session))
+        print_findings(&findings, weighing->partition_count);
+    else
+        status = list_findings(session, &findings, error);
+    for (size_t i = 0; session_has(session, "strict") && i < findings.count; i++) {
+        if (findings.items[i].severity != WEIGHT_NOTE)
+            session->exit_status = STATUS_FAILED;
+    }
+    weight_findings_free(&findings);
+    return status;
+}
+
+static enum status run(struct session *session, struct error *error)
+{
+    struct weighing weighing = {0};
+    struct weighing_request request = {.partitions = session_value(session, "partition")};
+    enum status status = weighing_open(session, request, &weighing, error);
+    if (status == STATUS_OK)
+        status = check(session, &weighing, error);
+    weighing_close(&weighing);
+    return status;
+}
+
+static const struct flag flags[] = {
+    PARTITION_FLAG,
+    {"strict", 0, NULL, "exit with 1 after a warning or an error"},
+    SLURM_CONF_FLAG,
+    {0},
+};
+
+const struct command command_weights_check = {
+    .name = "weights check",
+    .operands = "",
+    .summary = "find billing weights that charge jobs wrongly",
+    .groups = FLAGS_FORMAT,
+    .flags = flags,
+    .run = run,
+};

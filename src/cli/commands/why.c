@@ -1,0 +1,219 @@
+/* why: what keeps a job from starting. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/paragraph.h"
+#include "cli/session.h"
+#include "query/why_text.h"
+#include "source/resizes.h"
+
+#define MARGIN "  "
+
+/* A task that has not started is part of its array's one record. */
+static bool is_part_of(const char *id, const struct job *job)
+{
+    const size_t length = strcspn(id, "_");
+    const char *label = job->label;
+    if (strncmp(label, id, length) != 0 || (label[length] != '_' && label[length] != '+'))
+        return false;
+    uint64_t task = 0;
+    return !id[length] || (text_to_count(id + length + 1, &task) && job_has_task(job, task));
+}
+
+static enum status find_job(const struct snapshot *snapshot, const char *id, const struct job **job,
+                            struct error *error)
+{
+    *job = snapshot_find_job(snapshot, id);
+    for (size_t i = 0; !*job && i < snapshot->job_count; i++)
+        if (is_part_of(id, &snapshot->jobs[i]))
+            *job = &snapshot->jobs[i];
+    if (*job)
+        return STATUS_OK;
+    const bool may_be_hidden =
+        snapshot->policy.private_jobs && snapshot->viewer.role < ROLE_OPERATOR;
+    return fail(error, "job %s is not in the queue of %s%s; if it has ended, see sacct -j %s", id,
+                snapshot->cluster.name, may_be_hidden ? ", or PrivateData hides it" : "", id);
+}
+
+/* The first read finds whose job it is, so that the second need not fetch every user's row. */
+static enum status read_job(struct session *session, const char *id, const struct ledger **ledger,
+                            const struct job **job, struct error *error)
+{
+    struct read_request request = {.parts = PART_JOBS | PART_POLICY | PART_VIEWER};
+    enum status status = session_read(session, &request, ledger, error);
+    if (status == STATUS_OK)
+        status = find_job((*ledger)->snapshot, id, job, error);
+    if (status != STATUS_OK)
+        return status;
+    char *user = memory_copy_text((*job)->user);
+    request = (struct read_request){.parts = PART_ALL & ~PART_USERS, .users = user};
+    status = session_read(session, &request, ledger, error);
+    free(user);
+    return status == STATUS_OK ? find_job((*ledger)->snapshot, id, job, error) : status;
+}
+
+static void print_explanation(const struct job *job, const struct explanation *explanation)
+{
+    text_print_line(stdout, "Job %s of %s %s.", job->label, job->user, explanation->headline);
+    putchar('\n');
+    size_t indent = 0;
+    for (size_t i = 0; i < explanation->count; i++) {
+        const size_t columns = text_width(explanation->lines[i].label) + (2 * strlen(MARGIN));
+        indent = columns > indent ? columns : indent;
+    }
+    for (size_t i = 0; i < explanation->count; i++) {
+        const struct explanation_line *line = &explanation->lines[i];
+        char *label = memory_format(MARGIN "%s", line->label);
+        if (line->is_command)
+            paragraph_print_whole(label, indent, line->text);
+        else
+            paragraph_print(label, indent, line->text);
+        free(label);
+    }
+}
+
+static void put_minutes(struct json_writer *json, const char *key, uint64_t minutes)
+{
+    if (minutes == UNLIMITED)
+        json_put_literal(json, key, "null");
+    else
+        json_put_count(json, key, minutes);
+}
+
+static void put_value(struct json_writer *json, const char *key, const struct rate *rate,
+                      struct ratio minutes)
+{
+    json_put_money(json, key, rate->currency,
+                   rate_has_price(rate) ? rate_value(rate, minutes) : RATIO_NONE);
+}
+
+static void put_shortfall(struct json_writer *json, const struct shortfall *shortfall)
+{
+    if (!shortfall || shortfall->missing_minutes == UNLIMITED) {
+        json_put_literal(json, "shortfall_minutes", "null");
+        json_put_literal(json, "shortfall", "null");
+        json_put_literal(json, "raise", "null");
+        return;
+    }
+    json_put_count(json, "shortfall_minutes", shortfall->missing_minutes);
+    const struct rate *rate = &shortfall->rate;
+    const struct ratio missing = rate_value(rate, ratio_whole(shortfall->missing_minutes));
+    json_put_money(json, "shortfall", rate->currency,
+                   rate_has_price(rate) ? ratio_round(missing, rate->currency->decimals, ROUND_UP)
+                                        : RATIO_NONE);
+    json_put_text(json, "raise", shortfall_amount_text(shortfall).text);
+}
+
+static void put_limits(struct json_writer *json, const struct diagnosis *diagnosis)
+{
+    json_begin_array(json, "limits");
+    for (size_t i = 0; i < diagnosis->shortfall_count; i++) {
+        const struct shortfall *shortfall = &diagnosis->shortfalls[i];
+        const struct counter *counter = &shortfall->limit.counter;
+        const bool is_known = shortfall->limit.holder->usage == KNOWLEDGE_KNOWN;
+        json_begin_object(json, NULL);
+        json_put_text(json, "holder", shortfall->limit.holder->name);
+        json_put_text(json, "tres", counter->tres);
+        json_put_count(json, "limit_minutes", counter->limit_minutes);
+        put_minutes(json, "used_minutes", is_known ? counter->used_seconds / 60 : UNLIMITED);
+        put_minutes(json, "running_minutes", is_known ? counter->running_seconds / 60 : UNLIMITED);
+        json_put_count(json, "job_count", shortfall->limit.job_count);
+        put_shortfall(json, shortfall);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_diagnosis(struct json_writer *json, const struct diagnosis *diagnosis)
+{
+    static const char *const states[] = {
+        [PHASE_PENDING] = "pending", [PHASE_RUNNING] = "running", [PHASE_SUSPENDED] = "suspended"};
+    const struct job *job = &diagnosis->attempt;
+    const struct job_cost *cost = &diagnosis->cost;
+    const struct shortfall *binding =
+        diagnosis->cause == CAUSE_BUDGET ? &diagnosis->shortfalls[0] : NULL;
+    const bool is_threatened = diagnosis->cause == CAUSE_NONE && diagnosis->shortfall_count;
+    const uint64_t ends_in_seconds =
+        diagnosis->shortfall_count ? (uint64_t)diagnosis->shortfalls[0].seconds_left : UNLIMITED;
+    json_put_text(json, "job", job->label);
+    json_put_text(json, "user", job->user);
+    json_put_text(json, "account", job->account);
+    json_put_text(json, "partition", job->partition);
+    json_put_text(json, "state", states[job->phase]);
+    json_put_text(json, "reason", job->phase == PHASE_PENDING ? job->reason : NULL);
+    json_put_text(json, "cause", wait_cause_word(diagnosis->cause));
+    json_put_text(json, "blocked_by", binding ? binding->limit.holder->name : NULL);
+    json_put_text(json, "tres", binding ? binding->rate.tres : diagnosis->unseen_tres);
+    put_shortfall(json, binding);
+    put_minutes(json, "max_time_minutes",
+                diagnosis->cause == CAUSE_UNSEEN_BUDGET ? UNLIMITED : diagnosis->max_time_minutes);
+    put_minutes(json, "time_limit_minutes", job->time_limit_minutes);
+    put_minutes(json, "killed_in_seconds", is_threatened ? ends_in_seconds : UNLIMITED);
+    put_minutes(json, "killed_after_seconds",
+                diagnosis->would_be_killed ? ends_in_seconds : UNLIMITED);
+    json_put_flag(json, "needs_time_min", diagnosis->needs_time_min);
+    put_minutes(json, "fitting_tasks", diagnosis->fitting_tasks);
+    json_put_text(json, "free_qos", diagnosis->free_qos);
+    json_put_flag(json, "sees_all_limits", diagnosis->sees_all);
+    put_value(json, "per_hour", &cost->rate, cost->per_hour);
+    put_value(json, "cost_so_far", &cost->rate, cost->so_far);
+    put_value(json, "cost_at_most", &cost->rate, cost->at_most);
+    json_put_flag(json, "cost_is_at_least", cost->is_at_least);
+    put_limits(json, diagnosis);
+}
+
+/* The answer is worth having even while the database is away. */
+static void correct_for_resizes(struct session *session, const struct ledger *ledger,
+                                struct diagnosis *diagnosis)
+{
+    const struct job *job = diagnosis->job;
+    struct source *source = NULL;
+    struct buffer resizes = {0};
+    struct error error;
+    if (session_source(session, &source, &error) != STATUS_OK ||
+        resizes_read(source, (struct job_range){job, 1}, &resizes, &error) != STATUS_OK)
+        session_warn("its size before it was resized is unknown: %s", error.message);
+    job_cost_correct(&diagnosis->cost, ledger->snapshot, job,
+                     resizes_find(buffer_text(&resizes), job, &diagnosis->arena));
+    buffer_free(&resizes);
+}
+
+static enum status run_why(struct session *session, struct error *error)
+{
+    const char *id = session_operand(session, 0);
+    if (*id < '0' || *id > '9' || id[strspn(id, "0123456789_+[]-,:%")])
+        return fail_usage(error, "\"%s\" is not a job id as squeue shows it, such as 17 or 20_3",
+                          id);
+    const struct ledger *ledger = NULL;
+    const struct job *job = NULL;
+    const enum status status = read_job(session, id, &ledger, &job, error);
+    if (status != STATUS_OK)
+        return status;
+
+    struct diagnosis diagnosis = diagnosis_of(ledger, job);
+    correct_for_resizes(session, ledger, &diagnosis);
+    struct json_writer *json = session_json(session);
+    if (json) {
+        put_diagnosis(json, &diagnosis);
+    } else {
+        const struct explanation explanation = explanation_of(ledger, &diagnosis, true);
+        print_explanation(job, &explanation);
+    }
+    diagnosis_free(&diagnosis);
+    return STATUS_OK;
+}
+
+static const struct flag why_flags[] = {
+    {"json", 0, NULL, "print JSON"},
+    {0},
+};
+
+const struct command command_why = {
+    .name = "why",
+    .operands = "JOBID",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "say whether a budget holds a job, and what would start it",
+    .flags = why_flags,
+    .run = run_why,
+};

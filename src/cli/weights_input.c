@@ -1,0 +1,116 @@
+#include "cli/weights_input.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "money/prices.h"
+#include "weights/check.h"
+#include "weights/readers/slurm_conf.h"
+
+/* A file has no accounts, but the configuration may still have a rate for the one named. */
+static enum status add_unknown_account(struct snapshot *snapshot, const char *name,
+                                       struct error *error)
+{
+    struct holder *holder = snapshot_add_holder(snapshot, HOLDER_ACCOUNT);
+    holder->limits = holder->usage = KNOWLEDGE_UNKNOWN;
+    if (holder_key_parse(name, &snapshot->arena, &holder->key, error) != STATUS_OK)
+        return STATUS_FAILED;
+    snapshot_finish(snapshot);
+    return STATUS_OK;
+}
+
+static enum status read_snapshot(struct session *session, struct weighing_request request,
+                                 struct weighing *weighing, struct error *error)
+{
+    const char *path = session_value(session, "slurm-conf");
+    struct snapshot *offline = request.made_up;
+    if (!offline && path && slurm_conf_read(path, &offline, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (offline) {
+        weighing->snapshot = offline;
+        return request.account ? add_unknown_account(offline, request.account, error) : STATUS_OK;
+    }
+    const struct ledger *ledger = NULL;
+    struct read_request read = {.parts = WEIGHT_CHECK_PARTS | request.more_parts,
+                                .users = request.user};
+    if (request.account) {
+        read.parts |= PART_ACCOUNTS;
+        read.users_of_accounts = request.account;
+    }
+    enum status status = session_read(session, &read, &ledger, error);
+    if (status == STATUS_OK)
+        weighing->snapshot = snapshot_retain(ledger->snapshot);
+    return status;
+}
+
+static enum status fail_partition(const struct snapshot *snapshot, const char *name,
+                                  struct error *error)
+{
+    struct buffer known = {0};
+    for (size_t i = 0; i < snapshot->partition_count; i++) {
+        buffer_separate(&known, ", ");
+        buffer_add_text(&known, snapshot->partitions[i].name);
+    }
+    error_format(error, "there is no partition '%s'; there are: %.600s", name, buffer_text(&known));
+    buffer_free(&known);
+    return STATUS_FAILED;
+}
+
+static enum status choose_partitions(struct weighing *weighing, const char *names,
+                                     struct error *error)
+{
+    const struct snapshot *snapshot = weighing->snapshot;
+    if (!names) {
+        for (size_t i = 0; i < snapshot->partition_count; i++)
+            *APPEND(weighing->partitions, weighing->partition_count) = &snapshot->partitions[i];
+        return STATUS_OK;
+    }
+    char *copy = arena_copy(&weighing->arena, names, strlen(names) + 1, 1);
+    char *rest = NULL;
+    for (char *name = strtok_r(copy, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
+        const struct partition *partition = snapshot_find_partition(snapshot, text_trim(name));
+        if (!partition)
+            return fail_partition(snapshot, name, error);
+        *APPEND(weighing->partitions, weighing->partition_count) = partition;
+    }
+    return weighing->partition_count > 0 ? STATUS_OK : fail_partition(snapshot, names, error);
+}
+
+enum status weighing_open(struct session *session, struct weighing_request request,
+                          struct weighing *weighing, struct error *error)
+{
+    weighing->snapshot = request.made_up;
+    const char *price = session_value(session, "price");
+    if (price && (!ratio_parse(price, &weighing->price) || ratio_sign(weighing->price) <= 0))
+        return fail_usage(error, "bad --price '%s': expected a decimal, such as 0.00005", price);
+    enum status status = session_config(session, &weighing->config, error);
+    if (status == STATUS_OK)
+        status = read_snapshot(session, request, weighing, error);
+    if (status == STATUS_OK && request.account)
+        status =
+            snapshot_resolve_holder(weighing->snapshot, request.account, &weighing->account, error);
+    if (status == STATUS_OK && weighing->account && weighing->account->key.kind != HOLDER_ACCOUNT)
+        return fail_usage(error, "%s is not an account", request.account);
+    return status == STATUS_OK ? choose_partitions(weighing, request.partitions, error) : status;
+}
+
+void weighing_close(struct weighing *weighing)
+{
+    snapshot_release(weighing->snapshot);
+    free(weighing->partitions);
+    arena_free(&weighing->arena);
+}
+
+struct rate weighing_rate(const struct weighing *weighing)
+{
+    struct rate rate = prices_billing_rate(weighing->config, weighing->snapshot, weighing->account);
+    if (ratio_is_valid(weighing->price))
+        rate.price = weighing->price;
+    return rate;
+}
+
+bool weighing_is_for_people(const struct session *session)
+{
+    const struct output_options *output = session_output(session);
+    return output->format == OUTPUT_TABLE && !output->fields && !output->no_header;
+}

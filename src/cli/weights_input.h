@@ -1,0 +1,48 @@
+/* What the weights commands and quote work on: the cluster, or a slurm.conf in its place. */
+#ifndef BUDGETTOP_CLI_WEIGHTS_INPUT_H
+#define BUDGETTOP_CLI_WEIGHTS_INPUT_H
+
+#include "cli/session.h"
+
+#define SLURM_CONF_FLAG                                                         \
+    {                                                                           \
+        "slurm-conf", 0, "FILE", "read this slurm.conf in place of the cluster" \
+    }
+#define PARTITION_FLAG                                     \
+    {                                                      \
+        "partition", 'p', "NAMES", "only these partitions" \
+    }
+#define PRICE_FLAG                                                                 \
+    {                                                                              \
+        "price", 0, "PRICE", "the price of a billing-hour, for the configured one" \
+    }
+
+struct weighing {
+    const struct config *config;
+    const struct snapshot *snapshot;
+    const struct holder *account;        /* of --account; NULL without it */
+    struct ratio price;                  /* of --price; invalid without it */
+    const struct partition **partitions; /* those of --partition, or all */
+    size_t partition_count;
+    struct arena arena;
+};
+
+struct weighing_request {
+    uint32_t more_parts;      /* beyond partitions, nodes and policy */
+    const char *account;      /* NULL for none, as for the next two */
+    const char *partitions;   /* with commas */
+    const char *user;         /* whose rows to read */
+    struct snapshot *made_up; /* if not NULL, it is taken over and nothing is read */
+};
+
+/* Fills a zeroed weighing, which the caller closes even after a failure. */
+enum status weighing_open(struct session *session, struct weighing_request request,
+                          struct weighing *weighing, struct error *error);
+void weighing_close(struct weighing *weighing);
+
+/* The rate of billing: at --price, else as prices_billing_rate. */
+struct rate weighing_rate(const struct weighing *weighing);
+/* Whether to print more than the listing: for a table that -o and -n have not shaped. */
+bool weighing_is_for_people(const struct session *session);
+
+#endif

@@ -1,0 +1,93 @@
+#include "journal/change.h"
+
+static const char *const action_words[] = {
+    "set", "raise", "lower", "clear", "move", "apply", "rollover", "undo", "weights",
+};
+
+const char *change_action_word(enum change_action action)
+{
+    return action_words[action];
+}
+
+bool change_action_parse(const char *word, enum change_action *action)
+{
+    for (size_t i = 0; i < COUNT_OF(action_words); i++) {
+        if (text_equal(word, action_words[i])) {
+            *action = (enum change_action)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+const char *change_kind_word(enum write_kind kind)
+{
+    static const char *const words[] = {"limit", "usage_reset", "weights"};
+    return words[kind];
+}
+
+struct ratio change_budget(const struct rate *rate, uint64_t limit_minutes)
+{
+    return limit_minutes == UNLIMITED ? RATIO_NONE : rate_budget(rate, ratio_whole(limit_minutes));
+}
+
+struct short_text change_budget_text(const struct rate *rate, uint64_t limit_minutes)
+{
+    if (limit_minutes == UNLIMITED)
+        return text_short("unlimited");
+    return rate_text(rate, change_budget(rate, limit_minutes));
+}
+
+struct short_text change_brief_text(const struct change *change)
+{
+    if (change->kind != WRITE_LIMIT)
+        return text_short("%s", change->kind == WRITE_WEIGHTS ? "new weights" : "usage reset");
+    if (change->new_minutes == UNLIMITED)
+        return text_short("cleared");
+    if (change->old_minutes == UNLIMITED)
+        return text_short("set to %s", change_budget_text(&change->rate, change->new_minutes).text);
+    bool is_raise = change->new_minutes >= change->old_minutes;
+    uint64_t minutes = is_raise ? change->new_minutes - change->old_minutes
+                                : change->old_minutes - change->new_minutes;
+    return text_short("%c%s", is_raise ? '+' : '-',
+                      change_budget_text(&change->rate, minutes).text);
+}
+
+struct write_request change_request(const struct change *changes, size_t count,
+                                    const struct snapshot *snapshot, struct arena *arena)
+{
+    struct write_request request = {.cluster = snapshot->cluster.name, .count = count};
+    request.items = arena_new(arena, count, sizeof *request.items);
+    for (size_t i = 0; i < count; i++) {
+        const struct change *change = &changes[i];
+        request.items[i] = (struct write_item){
+            .kind = change->kind,
+            .holder = {HOLDER_ACCOUNT, "", "", "", ""},
+            .tres = change->rate.tres,
+            .old_minutes = change->old_minutes,
+            .new_minutes = change->new_minutes,
+            .partition = change->kind == WRITE_WEIGHTS ? change->holder : "",
+            .old_weights = change->old_weights,
+            .new_weights = change->new_weights,
+        };
+        /* The name alone does not tell the account a/b from the user b of the account a. */
+        if (change->kind != WRITE_WEIGHTS)
+            request.items[i].holder = snapshot_find_holder(snapshot, change->holder)->key;
+    }
+    return request;
+}
+
+struct change change_blank(enum write_kind kind, const char *holder)
+{
+    return (struct change){
+        .kind = kind, .holder = holder, .rate.tres = "", .old_weights = "", .new_weights = ""};
+}
+
+uint64_t change_limit_in(struct tres_list limits, const char *tres)
+{
+    for (size_t i = 0; i < limits.count; i++) {
+        if (text_equal(limits.items[i].tres, tres))
+            return limits.items[i].count;
+    }
+    return UNLIMITED;
+}

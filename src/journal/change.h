@@ -1,0 +1,61 @@
+/* One altered value, as a plan proposes it and the journal remembers it. */
+#ifndef BUDGETTOP_JOURNAL_CHANGE_H
+#define BUDGETTOP_JOURNAL_CHANGE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "cluster/snapshot.h"
+#include "cluster/write.h"
+#include "config/rate.h"
+
+enum change_action {
+    CHANGE_SET,
+    CHANGE_RAISE,
+    CHANGE_LOWER,
+    CHANGE_CLEAR,
+    CHANGE_MOVE,
+    CHANGE_APPLY,
+    CHANGE_ROLLOVER,
+    CHANGE_UNDO,
+    CHANGE_WEIGHTS,
+};
+
+/* Texts are never NULL, and belong to the plan or the journal's entries. */
+struct change {
+    enum write_kind kind;
+    const char *holder; /* for WRITE_WEIGHTS, the partition */
+
+    /* WRITE_LIMIT */
+    struct rate rate;     /* with the TRES */
+    uint64_t old_minutes; /* UNLIMITED for no limit, as for the next */
+    uint64_t new_minutes;
+
+    /* WRITE_WEIGHTS */
+    const char *old_weights;
+    const char *new_weights;
+};
+
+struct change change_blank(enum write_kind kind, const char *holder);
+
+/* The command's name: "set", "raise"... "weights". */
+const char *change_action_word(enum change_action action);
+bool change_action_parse(const char *word, enum change_action *action);
+/* "limit", "usage_reset", "weights". */
+const char *change_kind_word(enum write_kind kind);
+
+/* The budget that a limit stands for; invalid for UNLIMITED. */
+struct ratio change_budget(const struct rate *rate, uint64_t limit_minutes);
+/* The same for people: "$1,250.00", "500.0 h", "unlimited". */
+struct short_text change_budget_text(const struct rate *rate, uint64_t limit_minutes);
+/* "+$500.00", "-$20.00", "set to $900.00", "cleared", "usage reset", "new weights". */
+struct short_text change_brief_text(const struct change *change);
+
+/* The limit that a logged transaction leaves on one TRES; UNLIMITED if it lists none. */
+uint64_t change_limit_in(struct tres_list limits, const char *tres);
+
+/* For changes whose holders the snapshot has. It borrows from both; its items are in `arena`. */
+struct write_request change_request(const struct change *changes, size_t count,
+                                    const struct snapshot *snapshot, struct arena *arena);
+
+#endif

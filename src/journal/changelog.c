@@ -1,0 +1,179 @@
+#include "journal/changelog.h"
+
+#include <stdlib.h>
+
+#define UNPLACED SIZE_MAX
+
+struct outside_row {
+    size_t transaction;
+    struct changelog_row row;
+};
+
+struct merger {
+    const struct journal_entries *entries;
+    const struct config *config;
+    const struct snapshot *snapshot;
+    struct cross_check check;
+    struct outside_row *outside;
+    size_t outside_count;
+};
+
+static bool is_of_cluster(const struct merger *merger, const struct journal_entry *entry)
+{
+    return !merger->snapshot || text_equal(entry->cluster, merger->snapshot->cluster.name);
+}
+
+static void add_outside(struct merger *merger, const struct logged_change *logged, size_t position,
+                        const char *tres)
+{
+    const struct transaction *made = logged->transaction;
+    const struct transaction *previous = logged->previous;
+    const struct holder *holder = snapshot_find_holder(merger->snapshot, made->holder);
+    struct change change = change_blank(WRITE_LIMIT, made->holder);
+    change.rate = config_rate_of_tres(merger->config, merger->snapshot, holder, tres);
+    change.new_minutes = change_limit_in(made->limits, change.rate.tres);
+    change.old_minutes = previous ? change_limit_in(previous->limits, change.rate.tres) : UNLIMITED;
+    if (previous && change.old_minutes == change.new_minutes)
+        return;
+    *APPEND(merger->outside, merger->outside_count) = (struct outside_row){
+        position,
+        {.time = made->time,
+         .user = made->actor,
+         .change = change,
+         .has_old_value = previous,
+         .outcome = OUTCOME_APPLIED},
+    };
+}
+
+static void add_unclaimed(struct merger *merger, const struct logged_change *logged,
+                          size_t position)
+{
+    struct tres_list limits = logged->transaction->limits;
+    for (size_t i = 0; i < limits.count; i++)
+        add_outside(merger, logged, position, limits.items[i].tres);
+    for (size_t i = 0; logged->previous && i < logged->previous->limits.count; i++) {
+        const char *tres = logged->previous->limits.items[i].tres;
+        if (change_limit_in(limits, tres) == UNLIMITED)
+            add_outside(merger, logged, position, tres);
+    }
+    if (!logged->previous && limits.count == 0 && !logged->transaction->adds_row)
+        add_outside(merger, logged, position, NULL);
+}
+
+/* The position of the first transaction that goes with the entry. */
+static size_t place_of(const struct merger *merger, size_t entry)
+{
+    size_t first = UNPLACED;
+    for (size_t i = 0; i < merger->entries->items[entry].change_count; i++) {
+        const struct logged_change *logged = merger->check.verdicts[entry][i].logged;
+        if (logged && (size_t)(logged - merger->check.logged) < first)
+            first = (size_t)(logged - merger->check.logged);
+    }
+    return first;
+}
+
+static bool comes_before(const struct outside_row *outside, const struct journal_entry *entry,
+                         size_t place)
+{
+    return place != UNPLACED ? outside->transaction < place : outside->row.time <= entry->time;
+}
+
+static void add_entry(const struct merger *merger, size_t position, uint64_t undone_by,
+                      struct changelog *log)
+{
+    const struct cross_check *check = &merger->check;
+    const struct journal_entry *entry = &merger->entries->items[position];
+    const struct journal_entry *undo = entries_find(merger->entries, undone_by);
+    bool is_undone = undo && cross_check_first_dispute(check, undo) == undo->change_count;
+    for (size_t i = 0; i < entry->change_count; i++) {
+        enum outcome outcome = entry_change_outcome(entry, i);
+        const char *dispute = cross_check_disputes(check, entry, i)
+                                  ? cross_check_explain(check, entry, i, &log->arena)
+                                  : NULL;
+        *APPEND(log->rows, log->count) = (struct changelog_row){
+            .entry = entry,
+            .time = entry->time,
+            .user = entry->user,
+            .change = entry->changes[i],
+            .has_old_value = true,
+            .undone_by = is_undone && outcome != OUTCOME_FAILED ? undone_by : 0,
+            .outcome = outcome,
+            .is_confirmed = check->verdicts[position][i].agreement == AGREEMENT_CONFIRMED,
+            .dispute = dispute,
+        };
+    }
+}
+
+static struct changelog interleave(const struct merger *merger)
+{
+    struct changelog log = {0};
+    uint64_t *undone_by = entries_undone_by(merger->entries);
+    size_t next = 0;
+    for (size_t i = 0; i < merger->entries->count; i++) {
+        const struct journal_entry *entry = &merger->entries->items[i];
+        if (!is_of_cluster(merger, entry))
+            continue;
+        size_t place = place_of(merger, i);
+        while (next < merger->outside_count && comes_before(&merger->outside[next], entry, place))
+            *APPEND(log.rows, log.count) = merger->outside[next++].row;
+        add_entry(merger, i, undone_by[i], &log);
+    }
+    while (next < merger->outside_count)
+        *APPEND(log.rows, log.count) = merger->outside[next++].row;
+    free(undone_by);
+    return log;
+}
+
+struct changelog changelog_merge(const struct journal_entries *entries,
+                                 const struct transaction_log *transactions,
+                                 const struct config *config, const struct snapshot *snapshot)
+{
+    struct merger merger = {.entries = entries, .config = config, .snapshot = snapshot};
+    merger.check = snapshot ? cross_check_of(entries, snapshot->cluster.name, transactions)
+                            : cross_check_of(entries, "", &(struct transaction_log){0});
+    for (size_t i = 0; snapshot && i < transactions->count; i++) {
+        if (!merger.check.logged[i].is_journalled && *transactions->entries[i].holder)
+            add_unclaimed(&merger, &merger.check.logged[i], i);
+    }
+    struct changelog log = interleave(&merger);
+    cross_check_free(&merger.check);
+    free(merger.outside);
+    return log;
+}
+
+void changelog_free(struct changelog *log)
+{
+    free(log->rows);
+    arena_free(&log->arena);
+    *log = (struct changelog){0};
+}
+
+bool changelog_row_happened(const struct changelog_row *row)
+{
+    return row->outcome == OUTCOME_APPLIED && !row->dispute;
+}
+
+const char *changelog_action_word(const struct changelog_row *row)
+{
+    return row->entry ? change_action_word(row->entry->action) : "slurm";
+}
+
+struct short_text changelog_who_text(const struct changelog_row *row)
+{
+    if (row->entry && *row->entry->sudo_user)
+        return text_short("%s as %s", row->entry->sudo_user, row->user);
+    return text_short("%s", row->user);
+}
+
+const char *changelog_state_text(const struct changelog_row *row)
+{
+    static const char *const texts[] = {"UNKNOWN", "", "FAILED", "PARTIAL", "UNDETERMINED"};
+    bool is_part = row->entry && row->entry->parts;
+    if (row->dispute)
+        return "DISPUTED";
+    if (row->undone_by)
+        return "undone";
+    if (is_part && row->outcome == OUTCOME_APPLIED)
+        return "LANDED";
+    return is_part && row->outcome == OUTCOME_FAILED ? "NOT LANDED" : texts[row->outcome];
+}

@@ -1,0 +1,382 @@
+#include "journal/entry.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cluster/json.h"
+
+#define FORMAT_VERSION 1
+/* The largest integer that every JSON reader keeps exactly. */
+#define EXACT_IN_JSON (UINT64_C(1) << 53)
+/* No journal is large enough to count this far, so a higher number is not counted on from. */
+#define HIGHEST_COUNTED_ENTRY UINT32_MAX
+/* The end of the year 9999. */
+#define LATEST_TIME UINT64_C(253402300799)
+
+static const char *const outcome_words[] = {
+    "unknown", "applied", "failed", "partial", "undetermined",
+};
+
+const char *outcome_word(enum outcome outcome)
+{
+    return outcome_words[outcome];
+}
+
+/* Writing */
+
+static void put_text(struct buffer *line, const char *key, const char *text)
+{
+    buffer_format(line, ",\"%s\":", key);
+    text_add_json(line, text);
+}
+
+static void put_text_if_any(struct buffer *line, const char *key, const char *text)
+{
+    if (*text)
+        put_text(line, key, text);
+}
+
+static void put_count(struct buffer *line, const char *key, uint64_t count)
+{
+    if (count == UNLIMITED)
+        buffer_format(line, ",\"%s\":null", key);
+    else if (count >= EXACT_IN_JSON)
+        buffer_format(line, ",\"%s\":\"%" PRIu64 "\"", key, count);
+    else
+        buffer_format(line, ",\"%s\":%" PRIu64, key, count);
+}
+
+static void put_start(struct buffer *line, const char *record, uint64_t number, int64_t time)
+{
+    buffer_format(line, "{\"version\":%d", FORMAT_VERSION);
+    put_text(line, "record", record);
+    put_count(line, "entry", number);
+    put_count(line, "time", (uint64_t)time);
+}
+
+static void put_change(struct buffer *line, const struct change *change)
+{
+    buffer_format(line, "{\"kind\":\"%s\"", change_kind_word(change->kind));
+    put_text(line, change->kind == WRITE_WEIGHTS ? "partition" : "holder", change->holder);
+    if (change->kind == WRITE_WEIGHTS) {
+        put_text(line, "old_weights", change->old_weights);
+        put_text(line, "new_weights", change->new_weights);
+    } else if (change->kind == WRITE_LIMIT) {
+        put_text(line, "tres", change->rate.tres);
+        put_count(line, "old_minutes", change->old_minutes);
+        put_count(line, "new_minutes", change->new_minutes);
+        if (rate_has_price(&change->rate)) {
+            put_text(line, "price", ratio_text_exact(change->rate.price).text);
+            put_text(line, "currency", change->rate.currency->code);
+        }
+        put_text(line, "safety", ratio_text_exact(change->rate.safety).text);
+    }
+    buffer_add_char(line, '}');
+}
+
+void entry_format_intent(const struct journal_entry *entry, struct buffer *line)
+{
+    put_start(line, "intent", entry->number, entry->time);
+    put_text(line, "cluster", entry->cluster);
+    put_text(line, "user", entry->user);
+    put_text_if_any(line, "sudo_user", entry->sudo_user);
+    put_text(line, "host", entry->host);
+    put_text(line, "action", change_action_word(entry->action));
+    put_text(line, "reason", entry->reason);
+    put_text_if_any(line, "id", entry->key);
+    put_text_if_any(line, "command", entry->command);
+    if (entry->undoes)
+        put_count(line, "undoes", entry->undoes);
+    put_text_if_any(line, "jobs", entry->jobs);
+    buffer_add_text(line, ",\"changes\":[");
+    for (size_t i = 0; i < entry->change_count; i++) {
+        buffer_add_text(line, i > 0 ? "," : "");
+        put_change(line, &entry->changes[i]);
+    }
+    for (size_t i = 0; i < entry->counter_count; i++) {
+        buffer_add_text(line, i > 0 ? ",{\"holder\":" : "],\"counters\":[{\"holder\":");
+        text_add_json(line, entry->counters[i].holder);
+        put_text(line, "tres", entry->counters[i].tres);
+        put_count(line, "used_seconds", entry->counters[i].used_seconds);
+        buffer_add_char(line, '}');
+    }
+    buffer_add_text(line, "]}\n");
+}
+
+void entry_format_outcome(const struct journal_entry *entry, struct buffer *line)
+{
+    put_start(line, "outcome", entry->number, entry->outcome_time);
+    put_text(line, "outcome", outcome_word(entry->outcome));
+    for (size_t i = 0; entry->parts && i < entry->change_count; i++)
+        buffer_format(line, "%s\"%s\"%s", i == 0 ? ",\"parts\":[" : ",",
+                      outcome_word(entry->parts[i]), i + 1 == entry->change_count ? "]" : "");
+    if (entry->is_settled)
+        buffer_add_text(line, ",\"settled\":true");
+    put_text_if_any(line, "message", entry->message);
+    buffer_add_text(line, "}\n");
+}
+
+/* Reading. Each function gives false for a record that is not sound. */
+
+static bool get_count(const cJSON *object, const char *key, uint64_t *count)
+{
+    const cJSON *item = cJSON_GetObjectItemCaseSensitive(object, key);
+    return item && json_to_uint64(item, count);
+}
+
+static bool get_minutes(const cJSON *object, const char *key, uint64_t *minutes)
+{
+    *minutes = UNLIMITED;
+    return cJSON_IsNull(cJSON_GetObjectItemCaseSensitive(object, key)) ||
+           get_count(object, key, minutes);
+}
+
+static bool get_time(const cJSON *object, int64_t *time)
+{
+    uint64_t seconds = 0;
+    if (!get_count(object, "time", &seconds) || seconds > LATEST_TIME)
+        return false;
+    *time = (int64_t)seconds;
+    return true;
+}
+
+static const char *get_text(const cJSON *object, const char *key, struct arena *arena)
+{
+    const char *text = json_text(object, key);
+    return *text ? arena_text(arena, text) : "";
+}
+
+static bool get_rate(const cJSON *object, struct rate *rate, struct arena *arena)
+{
+    struct currency *currency = arena_new(arena, 1, sizeof *currency);
+    const char *price = json_text(object, "price");
+    rate->tres = get_text(object, "tres", arena);
+    rate->currency = currency;
+    if (*price && !(ratio_parse(price, &rate->price) &&
+                    currency_from_code(json_text(object, "currency"), currency)))
+        return false;
+    return *rate->tres && ratio_parse(json_text(object, "safety"), &rate->safety) &&
+           ratio_sign(rate->safety) > 0;
+}
+
+static bool get_change(const cJSON *object, struct change *change, struct arena *arena)
+{
+    const char *kind = json_text(object, "kind");
+    if (text_equal(kind, change_kind_word(WRITE_WEIGHTS))) {
+        *change = change_blank(WRITE_WEIGHTS, get_text(object, "partition", arena));
+        change->old_weights = get_text(object, "old_weights", arena);
+        change->new_weights = get_text(object, "new_weights", arena);
+        return *change->holder;
+    }
+    bool is_reset = text_equal(kind, change_kind_word(WRITE_USAGE_RESET));
+    *change =
+        change_blank(is_reset ? WRITE_USAGE_RESET : WRITE_LIMIT, get_text(object, "holder", arena));
+    if (is_reset || !*change->holder)
+        return *change->holder;
+    return text_equal(kind, change_kind_word(WRITE_LIMIT)) &&
+           get_minutes(object, "old_minutes", &change->old_minutes) &&
+           get_minutes(object, "new_minutes", &change->new_minutes) &&
+           get_rate(object, &change->rate, arena);
+}
+
+static bool get_changes(const cJSON *array, struct journal_entry *entry, struct arena *arena)
+{
+    if (!cJSON_IsArray(array))
+        return false;
+    struct change *changes = NULL;
+    bool is_sound = true;
+    for (const cJSON *item = array->child; item && is_sound; item = item->next)
+        is_sound = get_change(item, APPEND(changes, entry->change_count), arena);
+    entry->changes = arena_copy(arena, changes, entry->change_count, sizeof *changes);
+    free(changes);
+    return is_sound && entry->change_count > 0;
+}
+
+static bool get_counters(const cJSON *array, struct journal_entry *entry, struct arena *arena)
+{
+    if (!cJSON_IsArray(array))
+        return !array;
+    struct saved_counter *counters = NULL;
+    bool is_sound = true;
+    for (const cJSON *item = array->child; item && is_sound; item = item->next) {
+        struct saved_counter *counter = APPEND(counters, entry->counter_count);
+        counter->holder = get_text(item, "holder", arena);
+        counter->tres = get_text(item, "tres", arena);
+        is_sound = get_count(item, "used_seconds", &counter->used_seconds);
+    }
+    entry->counters = arena_copy(arena, counters, entry->counter_count, sizeof *counters);
+    free(counters);
+    return is_sound;
+}
+
+static bool read_intent(struct journal_entries *entries, const cJSON *record, uint64_t number)
+{
+    struct arena *arena = &entries->arena;
+    struct journal_entry entry = {
+        .number = number,
+        .cluster = get_text(record, "cluster", arena),
+        .user = get_text(record, "user", arena),
+        .sudo_user = get_text(record, "sudo_user", arena),
+        .host = get_text(record, "host", arena),
+        .reason = get_text(record, "reason", arena),
+        .key = get_text(record, "id", arena),
+        .command = get_text(record, "command", arena),
+        .jobs = get_text(record, "jobs", arena),
+        .message = "",
+    };
+    if (!get_count(record, "undoes", &entry.undoes))
+        entry.undoes = 0;
+    if (!get_time(record, &entry.time) ||
+        !change_action_parse(json_text(record, "action"), &entry.action) ||
+        !get_changes(cJSON_GetObjectItemCaseSensitive(record, "changes"), &entry, arena) ||
+        !get_counters(cJSON_GetObjectItemCaseSensitive(record, "counters"), &entry, arena))
+        return false;
+    *APPEND(entries->items, entries->count) = entry;
+    return true;
+}
+
+static bool get_outcome(const cJSON *word, enum outcome *outcome)
+{
+    for (size_t i = 0; cJSON_IsString(word) && i < COUNT_OF(outcome_words); i++) {
+        if (text_equal(word->valuestring, outcome_words[i])) {
+            *outcome = (enum outcome)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NULL unless there is an outcome for each change. */
+static const enum outcome *get_parts(const cJSON *array, size_t count, struct arena *arena)
+{
+    if (!cJSON_IsArray(array) || (size_t)cJSON_GetArraySize(array) != count)
+        return NULL;
+    enum outcome *parts = arena_new(arena, count, sizeof *parts);
+    size_t position = 0;
+    for (const cJSON *item = array->child; item; item = item->next) {
+        if (!get_outcome(item, &parts[position++]))
+            return NULL;
+    }
+    return parts;
+}
+
+static bool read_outcome(struct journal_entries *entries, const cJSON *record, uint64_t number)
+{
+    const struct journal_entry *found = entries_find(entries, number);
+    if (!found)
+        return false;
+    struct journal_entry *entry = &entries->items[found - entries->items];
+    enum outcome outcome = OUTCOME_UNKNOWN;
+    if (!get_outcome(cJSON_GetObjectItemCaseSensitive(record, "outcome"), &outcome) ||
+        !get_time(record, &entry->outcome_time))
+        return false;
+    const cJSON *parts = cJSON_GetObjectItemCaseSensitive(record, "parts");
+    entry->outcome = outcome;
+    entry->parts =
+        outcome == OUTCOME_PARTIAL ? get_parts(parts, entry->change_count, &entries->arena) : NULL;
+    entry->is_settled = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "settled"));
+    entry->message = get_text(record, "message", &entries->arena);
+    return true;
+}
+
+static bool read_record(struct journal_entries *entries, const cJSON *record)
+{
+    uint64_t version = 0;
+    uint64_t number = 0;
+    if (!cJSON_IsObject(record) || !get_count(record, "version", &version) || version == 0)
+        return false;
+    if (version > FORMAT_VERSION) {
+        entries->newer_lines++;
+        return true;
+    }
+    if (!get_count(record, "entry", &number) || number == 0 || number == UNLIMITED)
+        return false;
+    if (number > entries->last_number && number <= HIGHEST_COUNTED_ENTRY)
+        entries->last_number = number;
+    const char *kind = json_text(record, "record");
+    if (text_equal(kind, "intent"))
+        return read_intent(entries, record, number);
+    return text_equal(kind, "outcome") && read_outcome(entries, record, number);
+}
+
+void entries_add_record(struct journal_entries *entries, const cJSON *record)
+{
+    if (!read_record(entries, record))
+        entries->damaged_lines++;
+}
+
+void entries_parse(struct journal_entries *entries, const char *bytes, size_t length)
+{
+    for (size_t start = 0; start < length;) {
+        const char *line = bytes + start;
+        const char *end = memchr(line, '\n', length - start);
+        size_t line_length = end ? (size_t)(end - line) : length - start;
+        start += line_length + 1;
+        if (line_length == 0 || (line_length == 1 && *line == '\r'))
+            continue;
+        cJSON *record =
+            line_length <= ENTRY_MAX_BYTES ? cJSON_ParseWithLength(line, line_length) : NULL;
+        entries_add_record(entries, record);
+        cJSON_Delete(record);
+    }
+}
+
+void entries_free(struct journal_entries *entries)
+{
+    free(entries->items);
+    arena_free(&entries->arena);
+    *entries = (struct journal_entries){0};
+}
+
+const char *entry_author(const struct journal_entry *entry)
+{
+    return *entry->sudo_user ? entry->sudo_user : entry->user;
+}
+
+enum outcome entry_change_outcome(const struct journal_entry *entry, size_t position)
+{
+    return entry->parts ? entry->parts[position] : entry->outcome;
+}
+
+uint64_t entries_next_number(const struct journal_entries *entries)
+{
+    uint64_t number = entries->last_number + 1;
+    while (entries_find(entries, number))
+        number++;
+    return number;
+}
+
+const struct journal_entry *entries_find(const struct journal_entries *entries, uint64_t number)
+{
+    for (size_t i = entries->count; number > 0 && i-- > 0;) {
+        if (entries->items[i].number == number)
+            return &entries->items[i];
+    }
+    return NULL;
+}
+
+const struct journal_entry *entries_find_key(const struct journal_entries *entries,
+                                             const char *cluster, const char *key)
+{
+    for (size_t i = entries->count; *key && i-- > 0;) {
+        const struct journal_entry *entry = &entries->items[i];
+        if (entry->outcome != OUTCOME_FAILED && text_equal(entry->key, key) &&
+            text_equal(entry->cluster, cluster))
+            return entry;
+    }
+    return NULL;
+}
+
+/* From the newest, since an undo that was undone itself cancels nothing. */
+uint64_t *entries_undone_by(const struct journal_entries *entries)
+{
+    uint64_t *undone_by = memory_new(entries->count + 1, sizeof *undone_by);
+    for (size_t i = entries->count; i-- > 0;) {
+        const struct journal_entry *entry = &entries->items[i];
+        const struct journal_entry *undone = entries_find(entries, entry->undoes);
+        if (undone && entry->outcome == OUTCOME_APPLIED && undone_by[i] == 0)
+            undone_by[undone - entries->items] = entry->number;
+    }
+    return undone_by;
+}

@@ -1,0 +1,95 @@
+/* The journal's entries, and their stored form. */
+#ifndef BUDGETTOP_JOURNAL_ENTRY_H
+#define BUDGETTOP_JOURNAL_ENTRY_H
+
+#include <cjson/cJSON.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "journal/change.h"
+
+/* Of one line. */
+#define ENTRY_MAX_BYTES ((size_t)32 << 20)
+
+enum outcome {
+    OUTCOME_UNKNOWN, /* under way, or waiting to be settled */
+    OUTCOME_APPLIED,
+    OUTCOME_FAILED,
+    OUTCOME_PARTIAL,
+    OUTCOME_UNDETERMINED, /* settled, but Slurm no longer shows which way it went */
+};
+
+/* A counter as it stood before a reset. */
+struct saved_counter {
+    const char *holder;
+    const char *tres;
+    uint64_t used_seconds;
+};
+
+/* One plan that reached Slurm. Texts are never NULL. */
+struct journal_entry {
+    uint64_t number; /* from 1 */
+    int64_t time;
+    const char *cluster;
+    const char *user;
+    const char *sudo_user; /* who ran sudo; else "" */
+    const char *host;
+    enum change_action action;
+    const char *reason;
+    const char *key;     /* --id */
+    const char *command; /* with a key: what was asked for, as typed */
+    uint64_t undoes;     /* an earlier entry, or 0 */
+    const char *jobs;    /* named as killed or at risk, with commas */
+    const struct change *changes;
+    size_t change_count;
+    const struct saved_counter *counters;
+    size_t counter_count;
+
+    enum outcome outcome;
+    const enum outcome *parts; /* of each change, if it is known for a partial outcome; or NULL */
+    int64_t outcome_time;
+    bool is_settled;     /* the outcome was found later, by asking Slurm */
+    const char *message; /* why it was not applied */
+};
+
+/* Oldest first, of every cluster that shares the journal. A zeroed list is empty. */
+struct journal_entries {
+    struct journal_entry *items;
+    size_t count;
+    uint64_t last_number; /* the highest that counting could have reached */
+    size_t damaged_lines; /* passed over */
+    size_t newer_lines;   /* in a later format; passed over */
+    struct arena arena;
+};
+
+/* Adds the entries in `length` bytes of a journal. No content makes it fail. */
+void entries_parse(struct journal_entries *entries, const char *bytes, size_t length);
+/* The same for one line that is parsed already; NULL counts as damaged. */
+void entries_add_record(struct journal_entries *entries, const cJSON *record);
+void entries_free(struct journal_entries *entries);
+
+/* A number that no entry has. */
+uint64_t entries_next_number(const struct journal_entries *entries);
+
+/* Each gives NULL if there is none. */
+const struct journal_entry *entries_find(const struct journal_entries *entries, uint64_t number);
+/* The newest entry with this --id that did not fail. */
+const struct journal_entry *entries_find_key(const struct journal_entries *entries,
+                                             const char *cluster, const char *key);
+
+/* By position, the number of the undo that cancels each entry, or 0. The caller frees it. */
+uint64_t *entries_undone_by(const struct journal_entries *entries) NEVER_NULL;
+
+/* The person behind it: who ran sudo, or else the user. */
+const char *entry_author(const struct journal_entry *entry);
+/* The outcome of the change at this position: the entry's own, unless its parts are known. */
+enum outcome entry_change_outcome(const struct journal_entry *entry, size_t position);
+
+/* Each adds one line, with its line break. */
+void entry_format_intent(const struct journal_entry *entry, struct buffer *line);
+void entry_format_outcome(const struct journal_entry *entry, struct buffer *line);
+
+/* "unknown", "applied", "failed", "partial", "undetermined". */
+const char *outcome_word(enum outcome outcome);
+
+#endif

@@ -1,0 +1,279 @@
+#include "journal/settle.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "journal/cross_check.h"
+#include "rules/permission.h"
+
+#define NAMES_IN_MESSAGE 5
+
+/* What Slurm holds now, and what its log says, of one entry's changes. */
+struct evidence {
+    const struct snapshot *snapshot;
+    struct transaction_log log;
+    struct cross_check check;
+    struct arena arena;
+};
+
+/* Through slurmrestd, a writer that cannot finish puts its earlier rows back. */
+static bool was_put_back(const struct evidence *evidence, const struct journal_entry *entry,
+                         const struct change *change, const struct logged_change *logged)
+{
+    for (const struct logged_change *later = logged + 1;
+         later < evidence->check.logged + evidence->log.count; later++) {
+        const struct transaction *made = later->transaction;
+        if (later->previous == logged->transaction)
+            return made->time <= entry->outcome_time &&
+                   change_limit_in(made->limits, change->rate.tres) == change->old_minutes;
+    }
+    return false;
+}
+
+/* The log comes first, since the limit may have been changed again. */
+static enum outcome judge_limit(const struct evidence *evidence, const struct journal_entry *entry,
+                                size_t position, uint64_t stored_minutes)
+{
+    const struct change *change = &entry->changes[position];
+    const struct cross_check *check = &evidence->check;
+    struct verdict verdict = check->verdicts[entry - check->entries->items][position];
+    /* Before the intent: either the clocks differ, or it is an earlier change like this one. */
+    if (verdict.logged && verdict.logged->transaction->time < entry->time)
+        verdict.agreement = AGREEMENT_UNCHECKED;
+    if (verdict.logged && verdict.agreement == AGREEMENT_CONFIRMED)
+        return was_put_back(evidence, entry, change, verdict.logged) ? OUTCOME_FAILED
+                                                                     : OUTCOME_APPLIED;
+    /* The value is there, but not by this write. To call that failed would invite a rerun. */
+    if (verdict.agreement != AGREEMENT_UNCHECKED)
+        return verdict.logged || stored_minutes == change->new_minutes ? OUTCOME_UNDETERMINED
+                                                                       : OUTCOME_FAILED;
+    if (stored_minutes == change->new_minutes)
+        return OUTCOME_APPLIED;
+    return stored_minutes == change->old_minutes ? OUTCOME_FAILED : OUTCOME_UNDETERMINED;
+}
+
+static enum outcome judge_weights(const struct change *change, const char *stored_weights)
+{
+    if (text_equal(stored_weights, change->new_weights))
+        return OUTCOME_APPLIED;
+    return text_equal(stored_weights, change->old_weights) ? OUTCOME_FAILED : OUTCOME_UNDETERMINED;
+}
+
+/* Slurm logs no reset. A counter that has fallen shows one, unless decay could explain that. */
+static enum outcome judge_reset(const struct evidence *evidence, const struct journal_entry *entry,
+                                const struct change *change)
+{
+    const struct snapshot *snapshot = evidence->snapshot;
+    const struct holder *holder = snapshot_find_holder(snapshot, change->holder);
+    int64_t half_life = snapshot->policy.decay_half_life_seconds;
+    int64_t age_seconds = snapshot->cluster.taken_at - entry->time;
+    if (holder->usage != KNOWLEDGE_KNOWN || !snapshot->policy.is_known ||
+        (half_life > 0 && age_seconds > half_life / 2))
+        return OUTCOME_UNDETERMINED;
+    bool had_usage = false;
+    bool is_untouched = true;
+    for (size_t i = 0; i < entry->counter_count; i++) {
+        const struct saved_counter *saved = &entry->counters[i];
+        if (!text_equal(saved->holder, change->holder))
+            continue;
+        uint64_t used_seconds = holder_counter(holder, saved->tres).used_seconds;
+        if (used_seconds < (half_life > 0 ? saved->used_seconds / 2 : saved->used_seconds))
+            return OUTCOME_APPLIED;
+        had_usage = true;
+        is_untouched = is_untouched && used_seconds <= saved->used_seconds;
+    }
+    return had_usage && is_untouched ? OUTCOME_FAILED : OUTCOME_UNDETERMINED;
+}
+
+static bool still_exists(const struct snapshot *snapshot, const struct change *change)
+{
+    if (change->kind == WRITE_WEIGHTS)
+        return snapshot_find_partition(snapshot, change->holder) != NULL;
+    return snapshot_find_holder(snapshot, change->holder) != NULL;
+}
+
+static enum outcome combine(const enum outcome *parts, size_t count)
+{
+    size_t tally[OUTCOME_UNDETERMINED + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        tally[parts[i]]++;
+    if (tally[OUTCOME_APPLIED] > 0 && tally[OUTCOME_FAILED] > 0)
+        return OUTCOME_PARTIAL;
+    if (tally[OUTCOME_FAILED] > 0)
+        return OUTCOME_FAILED;
+    return tally[OUTCOME_UNDETERMINED] > 0 ? OUTCOME_UNDETERMINED : OUTCOME_APPLIED;
+}
+
+static bool has_stored_value(const struct snapshot *snapshot, const struct change *change)
+{
+    return change->kind != WRITE_USAGE_RESET && still_exists(snapshot, change);
+}
+
+/* Fills `parts` with the outcome of each change. */
+static enum status find_parts(struct source *source, struct evidence *evidence,
+                              const struct journal_entries *entries,
+                              const struct journal_entry *entry, enum outcome *parts,
+                              struct error *error)
+{
+    const struct snapshot *snapshot = evidence->snapshot;
+    struct change *stored = arena_new(&evidence->arena, entry->change_count, sizeof *stored);
+    size_t count = 0;
+    for (size_t i = 0; i < entry->change_count; i++) {
+        if (has_stored_value(snapshot, &entry->changes[i]))
+            stored[count++] = entry->changes[i];
+    }
+    struct write_request request = change_request(stored, count, snapshot, &evidence->arena);
+    if (count > 0 && source_stored_values(source, &request, &evidence->arena, error) != STATUS_OK)
+        return STATUS_FAILED;
+    struct error ignored;
+    if (source_transactions(source, entry->time - CROSS_CHECK_SKEW_SECONDS, &evidence->log,
+                            &ignored) != STATUS_OK)
+        transaction_log_free(&evidence->log);
+    evidence->check = cross_check_of(entries, entry->cluster, &evidence->log);
+
+    const struct write_item *found = request.items;
+    for (size_t i = 0; i < entry->change_count; i++) {
+        const struct change *change = &entry->changes[i];
+        if (!still_exists(snapshot, change))
+            parts[i] = OUTCOME_UNDETERMINED;
+        else if (change->kind == WRITE_USAGE_RESET)
+            parts[i] = judge_reset(evidence, entry, change);
+        else if (change->kind == WRITE_LIMIT)
+            parts[i] = judge_limit(evidence, entry, i, found++->old_minutes);
+        else
+            parts[i] = judge_weights(change, found++->old_weights);
+    }
+    return STATUS_OK;
+}
+
+static const char *landed_text(const struct journal_entry *entry, struct arena *arena)
+{
+    struct buffer names = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < entry->change_count; i++) {
+        const struct change *change = &entry->changes[i];
+        if (entry_change_outcome(entry, i) != OUTCOME_APPLIED || ++count > NAMES_IN_MESSAGE)
+            continue;
+        buffer_separate(&names, ", ");
+        buffer_format(&names, "%s (%s)", change->holder, change_brief_text(change).text);
+    }
+    if (count > NAMES_IN_MESSAGE)
+        buffer_format(&names, " and %zu more", count - NAMES_IN_MESSAGE);
+    const char *text = arena_format(arena, "Slurm has only a part of it: %s", buffer_text(&names));
+    buffer_free(&names);
+    return text;
+}
+
+static const char *finding_text(const struct journal_entry *entry, struct arena *arena)
+{
+    if (entry->outcome == OUTCOME_APPLIED)
+        return "Slurm has it";
+    if (entry->outcome == OUTCOME_FAILED)
+        return "it did not reach Slurm";
+    return entry->outcome == OUTCOME_PARTIAL ? landed_text(entry, arena)
+                                             : "Slurm no longer shows whether it was applied";
+}
+
+static enum status settle_entry(struct source *source, struct journal *journal,
+                                const struct snapshot *snapshot, struct journal_entries *entries,
+                                struct journal_entry *entry, struct buffer *news,
+                                struct error *error)
+{
+    struct evidence evidence = {.snapshot = snapshot};
+    enum outcome *parts = arena_new(&entries->arena, entry->change_count, sizeof *parts);
+    enum status status = find_parts(source, &evidence, entries, entry, parts, error);
+    cross_check_free(&evidence.check);
+    transaction_log_free(&evidence.log);
+    arena_free(&evidence.arena);
+    if (status != STATUS_OK)
+        return fail_within(error, "the outcome of journal entry %" PRIu64 " is still unknown",
+                           entry->number);
+    entry->outcome = combine(parts, entry->change_count);
+    entry->parts = entry->outcome == OUTCOME_PARTIAL ? parts : NULL;
+    entry->outcome_time = clock_now();
+    entry->is_settled = true;
+    const char *finding = finding_text(entry, &entries->arena);
+    entry->message = entry->outcome == OUTCOME_APPLIED ? "" : finding;
+    buffer_separate(news, "; ");
+    buffer_format(news, "entry %" PRIu64 " (%s %s) was interrupted: %s", entry->number,
+                  change_action_word(entry->action), entry->changes[0].holder, finding);
+    return journal_add_outcome(journal, entry, error);
+}
+
+/* Reading a row safely takes the right to change it, and a hidden row looks like a deleted one. */
+static bool is_viewer_fit_to_judge(const struct snapshot *snapshot,
+                                   const struct journal_entry *entry)
+{
+    enum role role = snapshot->viewer.role;
+    struct error ignored;
+    for (size_t i = 0; i < entry->change_count; i++) {
+        if (entry->changes[i].kind == WRITE_WEIGHTS)
+            continue;
+        const struct holder *holder = snapshot_find_holder(snapshot, entry->changes[i].holder);
+        if (holder ? permission_check_limit(snapshot, holder, &ignored) != STATUS_OK
+                   : role == ROLE_USER || role == ROLE_COORDINATOR)
+            return false;
+    }
+    return true;
+}
+
+enum status settle_entries(struct source *source, struct journal *journal,
+                           const struct snapshot *snapshot, struct journal_entries *entries,
+                           struct buffer *news, struct error *error)
+{
+    enum status status = STATUS_OK;
+    for (size_t i = 0; i < entries->count; i++) {
+        struct journal_entry *entry = &entries->items[i];
+        if (entry->outcome == OUTCOME_UNKNOWN &&
+            text_equal(entry->cluster, snapshot->cluster.name) &&
+            is_viewer_fit_to_judge(snapshot, entry) &&
+            settle_entry(source, journal, snapshot, entries, entry, news, error) != STATUS_OK)
+            status = STATUS_FAILED;
+    }
+    return status;
+}
+
+static bool has_open_entry(const struct journal_entries *entries)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        if (entries->items[i].outcome == OUTCOME_UNKNOWN)
+            return true;
+    }
+    return false;
+}
+
+/* An entry that was open may have been a colleague's write under way, so it is read again. */
+static enum status settle_locked(struct source *source, struct journal *journal,
+                                 struct buffer *news, struct error *error)
+{
+    struct journal_entries entries = {0};
+    struct snapshot *snapshot = NULL;
+    struct read_request request = {.parts = PART_ACCOUNTS | PART_USERS | PART_PARTITIONS |
+                                            PART_POLICY | PART_VIEWER};
+    enum status status = journal_read(journal, &entries, error);
+    if (status == STATUS_OK && has_open_entry(&entries))
+        status = source_read(source, &request, &snapshot, error);
+    if (status == STATUS_OK && snapshot)
+        status = settle_entries(source, journal, snapshot, &entries, news, error);
+    snapshot_release(snapshot);
+    entries_free(&entries);
+    return status;
+}
+
+enum status settle_task(struct source *source, void *journal, struct buffer *answer,
+                        struct error *error)
+{
+    struct journal_entries entries = {0};
+    struct error ignored;
+    bool has_work = journal_check(journal, &ignored) == STATUS_OK &&
+                    journal_read(journal, &entries, &ignored) == STATUS_OK &&
+                    has_open_entry(&entries);
+    entries_free(&entries);
+    if (!has_work)
+        return STATUS_OK;
+    if (journal_lock(journal, error) != STATUS_OK)
+        return STATUS_FAILED;
+    enum status status = settle_locked(source, journal, answer, error);
+    journal_unlock(journal);
+    return status;
+}

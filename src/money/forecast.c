@@ -1,0 +1,252 @@
+#include "money/forecast.h"
+
+#include <math.h>
+
+#include "base/clock.h"
+#include "rules/enforcement/time_to_limit.h"
+#include "rules/visibility.h"
+
+#define MIN_HISTORY_DAYS 3
+#define URGENT_SECONDS (7 * DAY_SECONDS)
+#define FOR_YEARS_SECONDS (3653 * DAY_SECONDS)
+
+static const double slurm_ln_2 = 0.693;
+static const double pace_tolerance = 0.05;
+
+static double days_between(int64_t from, int64_t to)
+{
+    return (double)(to - from) / (double)DAY_SECONDS;
+}
+
+static void find_mode(struct forecast *forecast, const struct policy *policy,
+                      const struct holder *holder)
+{
+    const enum enforcement enforcement = policy_enforcement(policy);
+    if (enforcement == ENFORCEMENT_UNKNOWN || enforcement == ENFORCEMENT_NOT_COUNTED) {
+        forecast->mode = enforcement == ENFORCEMENT_UNKNOWN ? MODE_UNKNOWN : MODE_NOT_COUNTED;
+        return;
+    }
+    const bool resets =
+        policy_reset_window(policy, forecast->now, &forecast->was_reset_at, &forecast->resets_at);
+    forecast->half_life_seconds = holder->no_decay ? 0 : policy->decay_half_life_seconds;
+    if (forecast->half_life_seconds > 0)
+        forecast->mode = MODE_DECAYING;
+    else
+        forecast->mode = resets ? MODE_RESETTING : MODE_CUMULATIVE;
+}
+
+/* The database knows nothing of UsageFactor. The default QOS is the best guess at it. */
+static double usual_usage_factor(const struct snapshot *snapshot, const struct holder *holder)
+{
+    if (!*holder->settings.default_qos)
+        return 1;
+    const struct holder *qos =
+        snapshot_find_holder(snapshot, text_short("qos:%s", holder->settings.default_qos).text);
+    return qos && isfinite(qos->usage_factor) && qos->usage_factor >= 0 ? qos->usage_factor : 1;
+}
+
+static void set_burn(struct forecast *forecast, enum burn_basis basis, double days,
+                     double minutes_per_day)
+{
+    forecast->basis = basis;
+    forecast->basis_days = (int)lround(days);
+    forecast->minutes_per_day = ratio_from_double(minutes_per_day);
+}
+
+/* Whether the counter holds more than the window and today can account for. */
+static bool was_used_earlier(const struct balance *balance, const struct burn *burn)
+{
+    const double today_minutes = balance->burn_per_minute * 24 * 60;
+    return (double)balance->used_minutes > (2 * (double)burn->seconds / 60) + today_minutes;
+}
+
+/*
+ * Empty days at the start of the window count only for a holder that works in bursts. For one that
+ * has just begun, or just begun again, they would halve the burn and double the date.
+ */
+static void burn_from_history(struct forecast *forecast, const struct snapshot *snapshot,
+                              const struct balance *balance, const struct burn_index *burns)
+{
+    const struct burn_window window = burns->window;
+    const double window_days = days_between(window.starts, window.ends);
+    const struct burn *burn = burn_index_find(burns, balance->holder->name, balance->rate.tres);
+    if (!burn) {
+        const bool others_have_history =
+            burns->first_day &&
+            round(days_between(burns->first_day, window.ends)) >= MIN_HISTORY_DAYS;
+        const bool may_be_withheld =
+            balance->used_minutes > 0 && !sight_includes_history(snapshot, balance->holder);
+        if (others_have_history && !may_be_withheld && !(balance->burn_per_minute > 0))
+            set_burn(forecast, BASIS_HISTORY, window_days, 0);
+        return;
+    }
+    const double factor = usual_usage_factor(snapshot, balance->holder);
+    const double minutes = factor * (double)burn->seconds / 60;
+    const double days = days_between(burn->first_day, window.ends);
+    const bool is_long_enough = round(days) >= MIN_HISTORY_DAYS;
+    const bool is_daily = is_long_enough && burn->active_days >= round(days);
+    if (burn->first_day == window.starts || (!is_daily && was_used_earlier(balance, burn))) {
+        set_burn(forecast, BASIS_HISTORY, window_days, minutes / window_days);
+    } else if (is_long_enough) {
+        /* Its first day may have been only the end of one. */
+        const double later_minutes = minutes - (factor * (double)burn->first_day_seconds / 60);
+        set_burn(forecast, BASIS_HISTORY, days, fmax(minutes / days, later_minutes / (days - 1)));
+    }
+}
+
+int64_t forecast_origin(const struct forecast *forecast)
+{
+    return forecast->was_reset_at ? forecast->was_reset_at : forecast->period.starts;
+}
+
+static void burn_from_period(struct forecast *forecast, const struct balance *balance,
+                             const struct burn_index *burns)
+{
+    if (forecast->mode != MODE_CUMULATIVE && forecast->mode != MODE_RESETTING)
+        return;
+    const int64_t origin = forecast_origin(forecast);
+    const int64_t starts = origin && burns ? burn_window_moment(&burns->window, origin) : origin;
+    const double days = starts ? days_between(starts, forecast->now) : 0;
+    if (days >= MIN_HISTORY_DAYS)
+        set_burn(forecast, BASIS_PERIOD, days, (double)balance->used_minutes / days);
+}
+
+int64_t forecast_horizon(const struct forecast *forecast)
+{
+    const int64_t ends = forecast->period.ends > forecast->now ? forecast->period.ends : 0;
+    return forecast->resets_at && (!ends || forecast->resets_at < ends) ? forecast->resets_at
+                                                                        : ends;
+}
+
+double forecast_decay_per_second(const struct forecast *forecast)
+{
+    return forecast->half_life_seconds > 0 ? slurm_ln_2 / (double)forecast->half_life_seconds : 0;
+}
+
+static double minutes_per_second(const struct forecast *forecast)
+{
+    return forecast->basis == BASIS_NONE
+               ? 0
+               : ratio_to_double(forecast->minutes_per_day) / (double)DAY_SECONDS;
+}
+
+double forecast_used_minutes_at(const struct forecast *forecast, const struct balance *balance,
+                                int64_t moment)
+{
+    const double used = (double)balance->used_minutes;
+    const double seconds = (double)(moment - forecast->now);
+    const double decay = forecast_decay_per_second(forecast);
+    if (decay == 0)
+        return used + (minutes_per_second(forecast) * seconds);
+    const double level = minutes_per_second(forecast) / decay;
+    return level + ((used - level) * exp(-decay * seconds));
+}
+
+/* At a steady burn; INFINITY if that never reaches the limit. */
+static double seconds_to_limit(const struct forecast *forecast, const struct balance *balance,
+                               double per_second)
+{
+    const double used = (double)balance->used_minutes;
+    const double limit = (double)balance->limit_minutes;
+    const double decay = forecast_decay_per_second(forecast);
+    if (!(per_second > decay * limit))
+        return INFINITY;
+    if (decay == 0)
+        return (limit - used) / per_second;
+    return log((per_second - (decay * used)) / (per_second - (decay * limit))) / decay;
+}
+
+/* A job with no time limit is trusted to run on for a day, and no longer. */
+static double seconds_under_running_jobs(const struct forecast *forecast,
+                                         const struct ledger *ledger, const struct balance *balance)
+{
+    if (balance->promised_minutes < balance->limit_minutes - balance->used_minutes)
+        return INFINITY;
+    const double soonest = seconds_to_limit(forecast, balance, balance->burn_per_minute / 60);
+    const double trusted =
+        (double)(balance->promised_minutes == UNLIMITED ? DAY_SECONDS : FOR_YEARS_SECONDS);
+    if (soonest > trusted)
+        return INFINITY;
+    double seconds =
+        (double)runway_seconds(ledger->snapshot, balance->holder, balance->rate.tres, NO_STARTERS);
+    if (forecast->mode == MODE_DECAYING)
+        seconds = fmax(seconds, soonest);
+    return seconds > trusted ? INFINITY : seconds;
+}
+
+static void find_outcome(struct forecast *forecast, const struct ledger *ledger,
+                         const struct balance *balance)
+{
+    if (balance->used_minutes >= balance->limit_minutes) {
+        forecast->outcome = FORECAST_SPENT;
+        return;
+    }
+    if (forecast->period.ends && forecast->period.ends <= forecast->now) {
+        forecast->outcome = FORECAST_ENDED;
+        return;
+    }
+    const double by_burn = seconds_to_limit(forecast, balance, minutes_per_second(forecast));
+    const double by_jobs = seconds_under_running_jobs(forecast, ledger, balance);
+    const int64_t horizon = forecast_horizon(forecast);
+    const double seconds = fmin(by_burn, by_jobs);
+    if (seconds < (double)(horizon ? horizon - forecast->now : FOR_YEARS_SECONDS)) {
+        forecast->outcome = FORECAST_RUNS_OUT;
+        forecast->runs_out_at = forecast->now + llround(seconds);
+        forecast->is_by_running_jobs = by_jobs < by_burn;
+    } else {
+        forecast->outcome =
+            forecast->basis == BASIS_NONE ? FORECAST_TOO_LITTLE_HISTORY : FORECAST_LASTS;
+    }
+}
+
+/* A counter that decays refills, so it has no pace and nothing of it lapses. */
+static void find_pace(struct forecast *forecast, const struct balance *balance)
+{
+    const int64_t horizon = forecast_horizon(forecast);
+    if (!horizon || forecast->mode == MODE_DECAYING)
+        return;
+    const int64_t starts = forecast_origin(forecast);
+    if (starts && starts < forecast->now)
+        forecast->even_share = (double)(forecast->now - starts) / (double)(horizon - starts);
+    if (forecast->outcome != FORECAST_LASTS && forecast->outcome != FORECAST_RUNS_OUT)
+        return;
+
+    const double limit = (double)balance->limit_minutes;
+    const double left = limit - forecast_used_minutes_at(forecast, balance, horizon);
+    if (forecast->outcome == FORECAST_LASTS)
+        forecast->lapsing_minutes = ratio_whole((wide_int)fmax(0, round(left)));
+    if (forecast->is_by_running_jobs || left < -pace_tolerance * limit)
+        forecast->pace = PACE_OVER;
+    else
+        forecast->pace = left > pace_tolerance * limit ? PACE_UNDER : PACE_ON;
+}
+
+struct forecast forecast_of(const struct ledger *ledger, const struct balance *balance,
+                            const struct burn_index *burns)
+{
+    const struct snapshot *snapshot = ledger->snapshot;
+    const struct holder *holder = balance->holder;
+    struct forecast forecast = {
+        .now = snapshot->cluster.taken_at,
+        .period = config_period(ledger->config, snapshot, holder),
+    };
+    find_mode(&forecast, &snapshot->policy, holder);
+    if (balance->usage != KNOWLEDGE_KNOWN)
+        return forecast;
+    if (burns && burn_index_covers(burns, holder))
+        burn_from_history(&forecast, snapshot, balance, burns);
+    else if (burns || holder->key.kind == HOLDER_QOS)
+        burn_from_period(&forecast, balance, burns);
+    if (balance->limit_state != LIMIT_SET || forecast.mode == MODE_NOT_COUNTED ||
+        balance->standing == STANDING_UNSEEN || balance->masked_by)
+        return forecast;
+    find_outcome(&forecast, ledger, balance);
+    find_pace(&forecast, balance);
+    return forecast;
+}
+
+bool forecast_is_urgent(const struct forecast *forecast)
+{
+    return forecast->outcome == FORECAST_RUNS_OUT &&
+           (forecast->pace == PACE_OVER || forecast->runs_out_at - forecast->now < URGENT_SECONDS);
+}

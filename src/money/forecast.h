@@ -1,0 +1,90 @@
+/*
+ * When a budget runs out, at its recent burn. Read burn_window_for with daily_history_read,
+ * index it with burn_index_of, and call forecast_of for each balance.
+ */
+#ifndef BUDGETTOP_MONEY_FORECAST_H
+#define BUDGETTOP_MONEY_FORECAST_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "money/burn.h"
+#include "money/priced_snapshot.h"
+
+/* What Slurm does with a counter as time passes. */
+enum counter_mode {
+    MODE_UNKNOWN, /* the source does not tell; taken as cumulative */
+    MODE_NOT_COUNTED,
+    MODE_CUMULATIVE,
+    MODE_DECAYING, /* it may be reset as well */
+    MODE_RESETTING,
+};
+
+/* Where the daily burn comes from. */
+enum burn_basis {
+    BASIS_NONE,
+    BASIS_HISTORY,
+    BASIS_PERIOD, /* the counter, spread over the period so far: for holders with no history */
+};
+
+enum forecast_outcome {
+    FORECAST_NONE, /* no limit that binds, nothing counted, or figures hidden or unknown */
+    FORECAST_TOO_LITTLE_HISTORY,
+    FORECAST_LASTS, /* to the end of its period, to the next reset, or for years */
+    FORECAST_RUNS_OUT,
+    FORECAST_SPENT,
+    FORECAST_ENDED, /* its configured period is over, with some of it left */
+};
+
+enum pace {
+    PACE_NONE, /* no period, or no forecast */
+    PACE_UNDER,
+    PACE_ON, /* by the period's end, within 5% of the limit */
+    PACE_OVER,
+};
+
+/* Minutes are of the balance's TRES; rate_value makes money of them. */
+struct forecast {
+    int64_t now;
+    enum counter_mode mode;
+    int64_t half_life_seconds; /* 0 unless it decays */
+    int64_t was_reset_at;      /* by Slurm's calendar, or 0 */
+    int64_t resets_at;         /* Slurm's next reset, or 0 */
+    struct period period;
+
+    enum burn_basis basis;
+    int basis_days;
+    struct ratio minutes_per_day; /* invalid with BASIS_NONE; given without a limit too */
+
+    enum forecast_outcome outcome;
+    int64_t runs_out_at;     /* 0 unless FORECAST_RUNS_OUT */
+    bool is_by_running_jobs; /* the jobs that run now use it up, sooner than the daily burn */
+    enum pace pace;
+    struct ratio lapsing_minutes; /* left at the period's end or the reset; invalid if none */
+    double even_share;            /* of the limit, that even spending has used by now; or 0 */
+};
+
+/* `burns` is NULL where there is no history. Cheap enough to call for every row. */
+struct forecast forecast_of(const struct ledger *ledger, const struct balance *balance,
+                            const struct burn_index *burns);
+
+/* The last reset, or else the period's start; 0 if there is neither. */
+int64_t forecast_origin(const struct forecast *forecast);
+/* The earlier of the period's end and the next reset, if one is to come; else 0. */
+int64_t forecast_horizon(const struct forecast *forecast);
+/* The share of the counter that each second takes away. */
+double forecast_decay_per_second(const struct forecast *forecast);
+/* The counter at a later moment, if the daily burn goes on and no limit or reset stops it. */
+double forecast_used_minutes_at(const struct forecast *forecast, const struct balance *balance,
+                                int64_t moment);
+/* Whether it runs out within a week, or well before its period ends. */
+bool forecast_is_urgent(const struct forecast *forecast);
+
+/* For a column: "in 4 d", "16 Jan", "lasts", "SPENT", "ended"; "" if nothing can be said. */
+struct short_text forecast_brief_text(const struct forecast *forecast);
+/* "over pace: runs out 16 Jan, the period ends 30 Jun". `rate` is the unit to speak in. */
+struct short_text forecast_verdict_text(const struct forecast *forecast, const struct rate *rate);
+/* "the last 14 days", "the period so far"; "" with BASIS_NONE. */
+struct short_text forecast_basis_text(const struct forecast *forecast);
+
+#endif

@@ -1,0 +1,110 @@
+/* A forecast in words. */
+#include "base/clock.h"
+#include "money/forecast.h"
+
+/* Nearer than this, a count of days says more than a date. */
+#define NEAR_SECONDS (10 * DAY_SECONDS)
+
+static struct short_text when_text(int64_t moment, int64_t now)
+{
+    if (moment - now < MINUTE_SECONDS)
+        return text_short("now");
+    if (moment - now < NEAR_SECONDS)
+        return text_short("in %s", duration_brief_text(moment - now).text);
+    return date_brief_text(moment, now);
+}
+
+struct short_text forecast_brief_text(const struct forecast *forecast)
+{
+    switch (forecast->outcome) {
+    case FORECAST_NONE:
+    case FORECAST_TOO_LITTLE_HISTORY:
+        break;
+    case FORECAST_LASTS:
+        return text_short("lasts");
+    case FORECAST_RUNS_OUT:
+        return when_text(forecast->runs_out_at, forecast->now);
+    case FORECAST_SPENT:
+        return text_short("SPENT");
+    case FORECAST_ENDED:
+        return text_short("ended");
+    }
+    return (struct short_text){""};
+}
+
+/* A period is named by its last day, a reset by its own. */
+static struct short_text horizon_text(const struct forecast *forecast)
+{
+    const int64_t horizon = forecast_horizon(forecast);
+    if (horizon == forecast->resets_at)
+        return text_short("the reset on %s", date_brief_text(horizon, forecast->now).text);
+    return text_short("the period's end, %s", date_brief_text(horizon - 1, forecast->now).text);
+}
+
+static struct short_text running_out_text(const struct forecast *forecast)
+{
+    const struct short_text when = when_text(forecast->runs_out_at, forecast->now);
+    if (forecast->is_by_running_jobs)
+        return text_short("running jobs use it up %s", when.text);
+    if (forecast->pace != PACE_NONE)
+        return text_short("%s pace: runs out %s, before %s",
+                          forecast->pace == PACE_OVER ? "over" : "on", when.text,
+                          horizon_text(forecast).text);
+    if (forecast->mode == MODE_DECAYING)
+        return text_short("runs out %s: use outruns the decay", when.text);
+    return text_short("runs out %s%s", when.text,
+                      forecast->mode == MODE_UNKNOWN ? ", unless usage decays or is reset" : "");
+}
+
+static struct short_text lasting_text(const struct forecast *forecast, const struct rate *rate)
+{
+    if (forecast->pace == PACE_UNDER)
+        return text_short("under pace: %s will lapse at %s",
+                          rate_text(rate, rate_value(rate, forecast->lapsing_minutes)).text,
+                          horizon_text(forecast).text);
+    if (forecast_horizon(forecast))
+        return text_short("%slasts to %s", forecast->pace == PACE_ON ? "on pace: " : "",
+                          horizon_text(forecast).text);
+    if (ratio_sign(forecast->minutes_per_day) == 0)
+        return text_short("lasts: no use in %s", forecast_basis_text(forecast).text);
+    if (forecast->mode == MODE_DECAYING)
+        return text_short("lasts: with decay, usage levels off under the limit");
+    return text_short("lasts for over ten years");
+}
+
+static struct short_text spent_text(const struct forecast *forecast)
+{
+    if (forecast->mode == MODE_DECAYING)
+        return text_short("spent; decay refills it, with a half-life of %s",
+                          duration_brief_text(forecast->half_life_seconds).text);
+    if (forecast_horizon(forecast))
+        return text_short("spent before %s", horizon_text(forecast).text);
+    return text_short("spent");
+}
+
+struct short_text forecast_verdict_text(const struct forecast *forecast, const struct rate *rate)
+{
+    switch (forecast->outcome) {
+    case FORECAST_NONE:
+        break;
+    case FORECAST_TOO_LITTLE_HISTORY:
+        return text_short("too little history for a forecast");
+    case FORECAST_LASTS:
+        return lasting_text(forecast, rate);
+    case FORECAST_RUNS_OUT:
+        return running_out_text(forecast);
+    case FORECAST_SPENT:
+        return spent_text(forecast);
+    case FORECAST_ENDED:
+        return text_short("ended on %s, and nothing stops its jobs",
+                          date_brief_text(forecast->period.ends - 1, forecast->now).text);
+    }
+    return (struct short_text){""};
+}
+
+struct short_text forecast_basis_text(const struct forecast *forecast)
+{
+    if (forecast->basis == BASIS_HISTORY)
+        return text_short("the last %d days", forecast->basis_days);
+    return text_short("%s", forecast->basis == BASIS_PERIOD ? "the period so far" : "");
+}

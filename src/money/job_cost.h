@@ -1,0 +1,25 @@
+/* What a job costs its account. */
+#ifndef BUDGETTOP_MONEY_JOB_COST_H
+#define BUDGETTOP_MONEY_JOB_COST_H
+
+#include "money/priced_snapshot.h"
+
+/* In minutes of the rate's TRES, with the QOS's UsageFactor. */
+struct job_cost {
+    struct rate rate;
+    struct ratio per_hour;
+    struct ratio so_far;  /* invalid while it is pending */
+    struct ratio at_most; /* at its time limit, if not suspended further; invalid with none */
+    bool is_at_least;     /* it has shrunk, and those two take it at its present size throughout */
+};
+
+/* For a pending array: of one task. */
+struct job_cost job_cost_of(const struct ledger *ledger, const struct job *job);
+/* Corrects the cost of a resized job by the TRES-seconds that it held before, unless empty. */
+void job_cost_correct(struct job_cost *cost, const struct snapshot *snapshot, const struct job *job,
+                      struct tres_list earlier_seconds);
+/* What the job adds to a counter of `tres` in so many seconds. */
+struct ratio job_cost_minutes(const struct snapshot *snapshot, const struct job *job,
+                              const char *tres, wide_int seconds);
+
+#endif

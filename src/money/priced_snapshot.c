@@ -1,0 +1,237 @@
+#include "money/priced_snapshot.h"
+
+#include <stdlib.h>
+
+#include "money/budget_state.h"
+#include "rules/enforcement/admission.h"
+
+struct tres_burn {
+    const char *tres;
+    double per_minute;
+    bool is_endless; /* a job with no time limit holds some */
+};
+
+struct holder_jobs {
+    uint32_t running;
+    uint32_t pending;
+    uint32_t held;
+    bool is_held_by_unseen; /* Slurm holds a job of it for a limit that this viewer cannot see */
+    struct tres_burn *burns;
+    size_t burn_count;
+};
+
+struct holder_activity {
+    int32_t *slots; /* by holder: 1 + its place in `jobs`, or 0 */
+    struct holder_jobs *jobs;
+    size_t count;
+    struct standing_evidence evidence;
+};
+
+static struct tres_burn *find_burn(const struct holder_jobs *jobs, const char *tres)
+{
+    for (size_t i = 0; i < jobs->burn_count; i++)
+        if (text_equal(jobs->burns[i].tres, tres))
+            return &jobs->burns[i];
+    return NULL;
+}
+
+static struct holder_jobs *jobs_at(struct holder_activity *activity, int32_t position)
+{
+    if (!activity->slots[position]) {
+        (void)APPEND(activity->jobs, activity->count);
+        activity->slots[position] = (int32_t)activity->count;
+    }
+    return &activity->jobs[activity->slots[position] - 1];
+}
+
+static void add_burn(struct holder_jobs *jobs, struct tres_burn more)
+{
+    struct tres_burn *burn = find_burn(jobs, more.tres);
+    if (!burn) {
+        burn = APPEND(jobs->burns, jobs->burn_count);
+        burn->tres = more.tres;
+    }
+    burn->per_minute += more.per_minute;
+    burn->is_endless = burn->is_endless || more.is_endless;
+}
+
+static void count_job(struct ledger *ledger, const struct job *job, int32_t position)
+{
+    if (position == NO_INDEX)
+        return;
+    struct holder_jobs *jobs = jobs_at(ledger->activity, position);
+    if (job->phase == PHASE_PENDING) {
+        jobs->pending++;
+        jobs->held += enforcement_is_budget_reason(job->reason);
+        return;
+    }
+    jobs->running += job->phase == PHASE_RUNNING;
+    /* Slurm charges a suspended job as if it ran. */
+    const double factor = enforcement_usage_factor(ledger->snapshot, job);
+    for (size_t i = 0; i < job->tres.count; i++) {
+        const struct tres_count *held = &job->tres.items[i];
+        const double per_minute = (double)held->count * factor;
+        add_burn(jobs, (struct tres_burn){held->tres, per_minute,
+                                          per_minute > 0 && job->time_limit_minutes == UNLIMITED});
+    }
+}
+
+/* Children stand after their parents, so one pass from the end totals the whole tree. */
+static void add_up_tree(struct ledger *ledger)
+{
+    struct holder_activity *activity = ledger->activity;
+    for (size_t position = ledger->snapshot->holder_count; position-- > 0;) {
+        const int32_t parent = ledger->snapshot->holders[position].parent;
+        if (parent == NO_INDEX || !activity->slots[position])
+            continue;
+        struct holder_jobs *total = jobs_at(activity, parent);
+        const struct holder_jobs *part = jobs_at(activity, (int32_t)position);
+        total->running += part->running;
+        total->pending += part->pending;
+        total->held += part->held;
+        for (size_t i = 0; i < part->burn_count; i++)
+            add_burn(total, part->burns[i]);
+    }
+}
+
+/* Under PrivateData a held job is the only sign that a hidden ancestor is short. */
+static void note_unseen_hold(struct ledger *ledger, const struct job *job,
+                             struct applicant_maker *maker)
+{
+    const struct snapshot *snapshot = ledger->snapshot;
+    if (job->phase != PHASE_PENDING || !enforcement_is_budget_reason(job->reason) ||
+        !text_starts_with(job->reason, "Assoc") || enforcement_sees_all(snapshot, job))
+        return;
+    if (admission_fewest_tasks(snapshot, applicant_of(maker, job), 1, NULL) == 0)
+        return;
+    for (int32_t at = job->holder; at != NO_INDEX && snapshot->holders[at].usage == KNOWLEDGE_KNOWN;
+         at = snapshot->holders[at].parent)
+        jobs_at(ledger->activity, at)->is_held_by_unseen = true;
+}
+
+static bool has_any_usage(const struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct counter_list counters = snapshot->holders[i].counters;
+        for (size_t j = 0; j < counters.count; j++)
+            if (counters.items[j].used_seconds || counters.items[j].running_seconds)
+                return true;
+    }
+    return false;
+}
+
+struct ledger *ledger_new(const struct snapshot *snapshot, const struct config *config)
+{
+    struct ledger *ledger = memory_new(1, sizeof *ledger);
+    struct holder_activity *activity = memory_new(1, sizeof *activity);
+    *ledger = (struct ledger){snapshot_retain(snapshot), config, activity};
+    activity->slots = memory_new(snapshot->holder_count, sizeof *activity->slots);
+    activity->evidence.has_any_usage = has_any_usage(snapshot);
+    activity->evidence.map = route_map_new(snapshot);
+    activity->evidence.stoppages = stoppages_new(snapshot, activity->evidence.map);
+    struct arena scratch = {0};
+    struct applicant_maker maker = {.snapshot = snapshot, .arena = &scratch};
+    for (size_t i = 0; i < snapshot->job_count; i++) {
+        const struct job *job = &snapshot->jobs[i];
+        count_job(ledger, job, job->holder);
+        count_job(ledger, job, job->job_qos);
+        if (job->partition_qos != job->job_qos)
+            count_job(ledger, job, job->partition_qos);
+        note_unseen_hold(ledger, job, &maker);
+    }
+    arena_free(&scratch);
+    add_up_tree(ledger);
+    return ledger;
+}
+
+void ledger_free(struct ledger *ledger)
+{
+    if (!ledger)
+        return;
+    for (size_t i = 0; i < ledger->activity->count; i++)
+        free(ledger->activity->jobs[i].burns);
+    stoppages_free(ledger->activity->evidence.stoppages);
+    route_map_free(ledger->activity->evidence.map);
+    free(ledger->activity->jobs);
+    free(ledger->activity->slots);
+    free(ledger->activity);
+    snapshot_release(ledger->snapshot);
+    free(ledger);
+}
+
+static const struct holder_jobs *jobs_of(const struct ledger *ledger, const struct holder *holder)
+{
+    static const struct holder_jobs none;
+    const int32_t slot = ledger->activity->slots[snapshot_position(ledger->snapshot, holder)];
+    return slot ? &ledger->activity->jobs[slot - 1] : &none;
+}
+
+static enum limit_state limit_state_of(const struct holder *holder, const struct counter *counter)
+{
+    if (holder->limits != KNOWLEDGE_KNOWN)
+        return holder->limits == KNOWLEDGE_HIDDEN ? LIMIT_HIDDEN : LIMIT_UNKNOWN;
+    return counter->limit_minutes == UNLIMITED ? LIMIT_NONE : LIMIT_SET;
+}
+
+/* Under PrivateData=jobs a plain user is shown her own jobs only, and a part is not a total. */
+static bool sees_jobs_of(const struct snapshot *snapshot, const struct holder *holder)
+{
+    const struct viewer *viewer = &snapshot->viewer;
+    if (!(snapshot->cluster.parts & PART_JOBS))
+        return false;
+    if (!snapshot->policy.private_jobs || viewer->role >= ROLE_OPERATOR ||
+        (*viewer->user && text_equal(holder->key.user, viewer->user)))
+        return true;
+    for (; holder; holder = snapshot_parent(snapshot, holder))
+        if (*holder->key.account && text_list_has(viewer->coordinates, holder->key.account))
+            return true;
+    return false;
+}
+
+struct balance ledger_balance(const struct ledger *ledger, const struct holder *holder,
+                              const char *tres)
+{
+    struct balance balance = {.holder = holder, .usage = holder->usage};
+    balance.rate = config_rate(ledger->config, ledger->snapshot, holder);
+    balance.is_own_tres = !tres || text_equal(tres, balance.rate.tres);
+    if (!balance.is_own_tres)
+        balance.rate = config_rate_of_tres(ledger->config, ledger->snapshot, holder, tres);
+
+    const struct counter counter = holder_counter(holder, balance.rate.tres);
+    balance.limit_state = limit_state_of(holder, &counter);
+    balance.limit_minutes = balance.limit_state == LIMIT_SET ? counter.limit_minutes : UNLIMITED;
+    const struct holder_jobs *jobs = jobs_of(ledger, holder);
+    const struct tres_burn *burn = find_burn(jobs, counter.tres);
+    if (holder->usage == KNOWLEDGE_KNOWN) {
+        balance.used_minutes = counter.used_seconds / 60;
+        balance.promised_minutes =
+            burn && burn->is_endless ? UNLIMITED : counter.running_seconds / 60;
+    }
+    balance.jobs_known = sees_jobs_of(ledger->snapshot, holder);
+    if (balance.jobs_known) {
+        balance.burn_per_minute = burn ? burn->per_minute : 0;
+        balance.running_jobs = jobs->running;
+        balance.pending_jobs = jobs->pending;
+        balance.held_jobs = jobs->held;
+    }
+    struct standing_evidence evidence = ledger->activity->evidence;
+    evidence.is_held_by_unseen = jobs->is_held_by_unseen;
+    standing_judge(ledger, evidence, &balance);
+    return balance;
+}
+
+const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,
+                                           const struct holder *holder)
+{
+    while (holder && holder->usage == KNOWLEDGE_KNOWN)
+        holder = snapshot_parent(snapshot, holder);
+    return holder;
+}
+
+struct balance ledger_shown_balance(const struct ledger *ledger, const struct balance *balance)
+{
+    if (!balance->budget_in || balance->limit_state == LIMIT_SET ||
+        balance->holder->key.kind != HOLDER_ACCOUNT)
+        return *balance;
+    return ledger_balance(ledger, balance->budget_in, NULL);
+}

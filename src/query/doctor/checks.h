@@ -1,0 +1,17 @@
+/* What keeps a cluster's budgets from meaning what they say. Each call adds to `findings`. */
+#ifndef BUDGETTOP_QUERY_DOCTOR_CHECKS_H
+#define BUDGETTOP_QUERY_DOCTOR_CHECKS_H
+
+#include "cluster/finding.h"
+#include "config/config.h"
+
+/* slurm.conf: counting, `safe`, decay, resets and time limits. */
+void doctor_examine_policy(const struct snapshot *snapshot, const struct config *config,
+                           struct findings *findings);
+/* The limits themselves, and the configuration's sections. */
+void doctor_examine_budgets(const struct snapshot *snapshot, const struct config *config,
+                            struct findings *findings);
+/* Running jobs that got past `safe` by --time-min. */
+void doctor_examine_jobs(const struct snapshot *snapshot, struct findings *findings);
+
+#endif

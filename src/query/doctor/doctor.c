@@ -1,0 +1,220 @@
+#include "query/doctor/doctor.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "journal/cross_check.h"
+#include "query/doctor/checks.h"
+#include "rules/permission.h"
+#include "weights/check.h"
+#include "weights/readers/slurm_conf.h"
+
+enum {
+    MOST_PRICE_FINDINGS = 10,
+    MOST_DISPUTE_FINDINGS = 10,
+};
+
+void checkup_note_source_failure(const struct error *cause, struct findings *findings)
+{
+    findings_add(findings,
+                 (struct finding){
+                     SEVERITY_ERROR, "source", "", cause->message,
+                     "budgets can be neither seen nor changed, though Slurm still enforces them",
+                     "scontrol ping && sacctmgr show cluster", ""});
+}
+
+static void examine_weights(const struct snapshot *snapshot, bool is_simulated,
+                            struct findings *findings)
+{
+    struct snapshot *on_file = is_simulated ? NULL : slurm_conf_of_cluster(snapshot);
+    struct weight_findings found = {0};
+    weight_check(snapshot, on_file, &found);
+    for (size_t i = 0; i < found.count; i++) {
+        const struct weight_finding *item = &found.items[i];
+        const bool is_command =
+            text_starts_with(item->mend, "budgettop ") || text_starts_with(item->mend, "scontrol ");
+        if (item->severity != WEIGHT_NOTE)
+            findings_add(
+                findings,
+                (struct finding){item->severity == WEIGHT_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING,
+                                 item->code, item->partition, item->text, item->effect, item->mend,
+                                 is_command ? "" : "slurm.conf"});
+    }
+    weight_findings_free(&found);
+    snapshot_release(on_file);
+}
+
+static bool examine_price(const struct checkup *checkup, const struct snapshot *snapshot,
+                          const struct change *change, struct findings *findings)
+{
+    const struct holder *holder = snapshot_find_holder(snapshot, change->holder);
+    if (!holder || holder_counter(holder, change->rate.tres).limit_minutes == UNLIMITED)
+        return false;
+    const struct rate now =
+        config_rate_of_tres(checkup->config, snapshot, holder, change->rate.tres);
+    if (rate_equal(&now, &change->rate) &&
+        text_equal(now.currency->code, change->rate.currency->code))
+        return false;
+    struct arena *arena = &findings->arena;
+    const struct ratio limit = ratio_whole(holder_counter(holder, change->rate.tres).limit_minutes);
+    const bool has_same_price = ratio_compare(now.price, change->rate.price) == 0;
+    const char *mend = arena_format(
+        arena, "%s = %s", has_same_price ? "safety" : "price",
+        ratio_text_exact(has_same_price ? change->rate.safety : change->rate.price).text);
+    if (!text_equal(now.currency->code, change->rate.currency->code))
+        mend = arena_format(arena, "currency = %s", change->rate.currency->code);
+    findings_add(findings,
+                 (struct finding){
+                     SEVERITY_WARNING, "price-changed", holder->name,
+                     arena_format(arena, "its budget was last changed at %s; now the rate is %s",
+                                  rate_price_text(&change->rate).text, rate_price_text(&now).text),
+                     arena_format(arena,
+                                  "the same limit that meant %s now reads %s; if the new price is "
+                                  "meant, set the budget again",
+                                  rate_text(&change->rate, rate_budget(&change->rate, limit)).text,
+                                  rate_text(&now, rate_budget(&now, limit)).text),
+                     mend,
+                     *checkup->config->path ? checkup->config->path : config_site_path(NULL)});
+    return true;
+}
+
+/* Compares each holder's newest change that had a price. */
+static void examine_prices(const struct checkup *checkup, const struct snapshot *snapshot,
+                           const struct journal_entries *entries, struct findings *findings)
+{
+    struct name_index seen = {0};
+    size_t found = 0;
+    for (size_t i = entries->count; i-- > 0;) {
+        const struct journal_entry *entry = &entries->items[i];
+        if (entry->outcome != OUTCOME_APPLIED ||
+            !text_equal(entry->cluster, snapshot->cluster.name))
+            continue;
+        for (size_t j = 0; j < entry->change_count && found < MOST_PRICE_FINDINGS; j++) {
+            const struct change *change = &entry->changes[j];
+            if (change->kind != WRITE_LIMIT || !rate_has_price(&change->rate) ||
+                name_index_get(&seen, change->holder) != NO_INDEX)
+                continue;
+            name_index_put(&seen, change->holder, 0);
+            found += examine_price(checkup, snapshot, change, findings);
+        }
+    }
+    name_index_free(&seen);
+}
+
+static void note_unusable_journal(const struct checkup *checkup, const struct error *cause,
+                                  struct findings *findings)
+{
+    /* Its messages end in the command that mends the fault, where there is one. */
+    static const char lead_in[] = "to mend that: ";
+    const char *cure = strstr(cause->message, lead_in);
+    struct buffer look = {0};
+    buffer_add_text(&look, "namei -l ");
+    text_add_shell_word(&look, checkup->config->journal_path);
+    findings_add(findings,
+                 (struct finding){SEVERITY_ERROR, "journal", "", cause->message,
+                                  "every change is refused, since none could be recorded",
+                                  cure ? cure + strlen(lead_in) : buffer_text(&look), ""});
+    buffer_free(&look);
+}
+
+/* It names no user, since an anonymised recording could not know that for a name. */
+static void note_dispute(const struct journal_entry *entry, enum agreement agreement,
+                         struct findings *findings)
+{
+    const char *instead = agreement == AGREEMENT_OTHER_USER        ? "another user for it"
+                          : agreement == AGREEMENT_OTHER_OLD_VALUE ? "another old value for it"
+                                                                   : "no such change";
+    struct arena *arena = &findings->arena;
+    findings_add(
+        findings,
+        (struct finding){
+            SEVERITY_WARNING, "journal-disputed", "",
+            arena_format(arena,
+                         "the journal has entry %" PRIu64 " (%s, %s), but Slurm's log has %s",
+                         entry->number, change_action_word(entry->action),
+                         date_time_text(entry->time).text, instead),
+            "the journal may have been edited, and the entry cannot be undone; syslog has each "
+            "line as it was written",
+            "budgettop log", ""});
+}
+
+static void examine_disputes(const struct journal_entries *entries, const char *cluster,
+                             const struct transaction_log *log, struct findings *findings)
+{
+    struct cross_check check = cross_check_of(entries, cluster, log);
+    size_t found = 0;
+    for (size_t i = entries->count; i-- > 0 && found < MOST_DISPUTE_FINDINGS;) {
+        const struct journal_entry *entry = &entries->items[i];
+        size_t position = cross_check_first_dispute(&check, entry);
+        if (position == entry->change_count)
+            continue;
+        note_dispute(entry, check.verdicts[i][position].agreement, findings);
+        found++;
+    }
+    cross_check_free(&check);
+}
+
+/* The controller answers without the database, which history and every write need. */
+static void examine_database(struct source *source, const struct snapshot *snapshot,
+                             const struct journal_entries *entries, struct findings *findings)
+{
+    const bool is_needed = text_starts_with(snapshot->cluster.source, "libslurm") &&
+                           permission_to_change_any(snapshot);
+    if (!source->operations->transactions || (!is_needed && entries->count == 0))
+        return;
+    const int64_t now = snapshot->cluster.taken_at;
+    struct transaction_log log = {0};
+    struct error error;
+    if (source_transactions(source, entries->count > 0 ? cross_check_since(now, now) : now, &log,
+                            &error) == STATUS_OK)
+        examine_disputes(entries, snapshot->cluster.name, &log, findings);
+    else if (is_needed)
+        findings_add(
+            findings,
+            (struct finding){SEVERITY_ERROR, "database", "", error.message,
+                             "no budget can be changed, and there is no history to forecast from",
+                             "systemctl restart slurmdbd", ""});
+    transaction_log_free(&log);
+}
+
+static void examine_journal(const struct checkup *checkup, const struct snapshot *snapshot,
+                            struct journal_entries *entries, struct findings *findings)
+{
+    const bool may_write =
+        !checkup->is_readonly && (!snapshot || permission_to_change_any(snapshot));
+    struct error error;
+    if (may_write && journal_check(checkup->journal, &error) != STATUS_OK) {
+        note_unusable_journal(checkup, &error, findings);
+    } else if (journal_read(checkup->journal, entries, &error) != STATUS_OK) {
+        if (may_write)
+            note_unusable_journal(checkup, &error, findings);
+    } else if (snapshot) {
+        examine_prices(checkup, snapshot, entries, findings);
+    }
+}
+
+void checkup_run(const struct checkup *checkup, struct source *source, struct findings *findings)
+{
+    const struct read_request request = {.parts = PART_ACCOUNTS | PART_VIEWER | PART_JOBS |
+                                                  WEIGHT_CHECK_PARTS |
+                                                  (checkup->reads_users ? PART_USERS : 0)};
+    struct snapshot *snapshot = NULL;
+    struct error error;
+    if (source_read(source, &request, &snapshot, &error) == STATUS_OK) {
+        doctor_examine_policy(snapshot, checkup->config, findings);
+        doctor_examine_budgets(snapshot, checkup->config, findings);
+        doctor_examine_jobs(snapshot, findings);
+        if (!checkup->skips_weights)
+            examine_weights(snapshot, source->is_simulated, findings);
+    } else {
+        snapshot = NULL;
+        checkup_note_source_failure(&error, findings);
+    }
+    struct journal_entries entries = {0};
+    examine_journal(checkup, snapshot, &entries, findings);
+    if (snapshot)
+        examine_database(source, snapshot, &entries, findings);
+    entries_free(&entries);
+    snapshot_release(snapshot);
+}

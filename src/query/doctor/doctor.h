@@ -1,0 +1,23 @@
+/* All that doctor looks at: the source, the cluster, its weights, and the journal. */
+#ifndef BUDGETTOP_QUERY_DOCTOR_DOCTOR_H
+#define BUDGETTOP_QUERY_DOCTOR_DOCTOR_H
+
+#include <stdbool.h>
+
+#include "cluster/finding.h"
+#include "journal/journal.h"
+
+struct checkup {
+    const struct config *config;
+    const struct journal *journal;
+    bool is_readonly;   /* then the journal need not be writable */
+    bool reads_users;   /* which costs five times as much */
+    bool skips_weights; /* as they are about to be replaced */
+};
+
+/* Adds to `findings`. A source that cannot be read is itself a finding. */
+void checkup_run(const struct checkup *checkup, struct source *source, struct findings *findings);
+/* For a source that could not even be opened. */
+void checkup_note_source_failure(const struct error *cause, struct findings *findings);
+
+#endif

@@ -1,0 +1,157 @@
+#include "base/clock.h"
+#include "query/doctor/checks.h"
+
+static const char slurm_conf[] = "slurm.conf";
+static const char safe_line[] =
+    "AccountingStorageEnforce=associations,limits,safe  # keep any others";
+static const char no_reset_line[] = "PriorityUsageResetPeriod=NONE";
+
+static void examine_counting(const struct policy *policy, struct findings *findings)
+{
+    if (!policy->is_multifactor)
+        findings_add(findings,
+                     (struct finding){SEVERITY_ERROR, "priority-basic", "",
+                                      "nothing is counted, because PriorityType is priority/basic",
+                                      "GrpTRESRaw stays 0, so no budget ever runs out",
+                                      "PriorityType=priority/multifactor", slurm_conf});
+    if (!policy->enforces_limits)
+        findings_add(
+            findings,
+            (struct finding){SEVERITY_ERROR, "limits-not-enforced", "",
+                             "nothing is counted, because AccountingStorageEnforce lacks limits",
+                             "GrpTRESRaw stays 0, and jobs run whatever their budget", safe_line,
+                             slurm_conf});
+    else if (!policy->is_safe)
+        findings_add(findings, (struct finding){SEVERITY_WARNING, "not-safe", "",
+                                                "AccountingStorageEnforce lacks safe",
+                                                "jobs start even if they cannot be paid for, and "
+                                                "are killed when the budget runs out",
+                                                safe_line, slurm_conf});
+}
+
+static bool is_grant(const struct holder *holder)
+{
+    return holder->key.kind == HOLDER_QOS && holder->no_decay && holder_has_limit(holder) &&
+           !holder_is_free_qos(holder);
+}
+
+/* A site that keeps all its budgets in NoDecay QOS can leave decay on for fair share. */
+static bool has_only_grants(const struct snapshot *snapshot)
+{
+    bool has_grant = false;
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (holder_has_limit(holder) && !is_grant(holder) && !holder_is_free_qos(holder))
+            return false;
+        has_grant = has_grant || is_grant(holder);
+    }
+    return has_grant;
+}
+
+static void examine_decay(const struct snapshot *snapshot, struct findings *findings)
+{
+    const struct policy *policy = &snapshot->policy;
+    if (!policy->decay_half_life_seconds || has_only_grants(snapshot))
+        return;
+    findings_add(
+        findings,
+        (struct finding){SEVERITY_WARNING, "decay", "",
+                         arena_format(&findings->arena, "usage decays, by half every %s",
+                                      duration_brief_text(policy->decay_half_life_seconds).text),
+                         "budgets refill by themselves, so far more can be spent than was granted",
+                         policy->reset_period == RESET_NONE
+                             ? "PriorityDecayHalfLife=0 PriorityUsageResetPeriod=NONE"
+                             : "PriorityDecayHalfLife=0",
+                         slurm_conf});
+}
+
+static struct short_text next_reset_text(const struct snapshot *snapshot)
+{
+    int64_t starts = 0;
+    int64_t ends = 0;
+    if (policy_reset_window(&snapshot->policy, snapshot->cluster.taken_at, &starts, &ends))
+        return text_short("on %s", date_text(ends).text);
+    return text_short("at every restart and reconfigure");
+}
+
+static bool is_reset_within(const struct snapshot *snapshot, struct period period)
+{
+    int64_t starts = 0;
+    int64_t ends = 0;
+    if (!policy_reset_window(&snapshot->policy, snapshot->cluster.taken_at, &starts, &ends))
+        return period.ends > snapshot->cluster.taken_at;
+    return ends < period.ends && ends > period.starts;
+}
+
+static void examine_resets(const struct snapshot *snapshot, const struct config *config,
+                           struct findings *findings)
+{
+    if (snapshot->policy.reset_period == RESET_NONE)
+        return;
+    struct arena *arena = &findings->arena;
+    const struct short_text when = next_reset_text(snapshot);
+    const struct holder *cut_short = NULL;
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (is_grant(holder))
+            findings_add(
+                findings,
+                (struct finding){
+                    SEVERITY_WARNING, "reset-zeroes-grant", holder->name,
+                    arena_format(arena, "it has NoDecay, but Slurm still zeroes its usage %s",
+                                 when.text),
+                    "the whole grant can then be spent again", no_reset_line, slurm_conf});
+        else if (!cut_short && holder_has_limit(holder) &&
+                 is_reset_within(snapshot, config_period(config, snapshot, holder)))
+            cut_short = holder;
+    }
+    if (cut_short)
+        findings_add(
+            findings,
+            (struct finding){
+                SEVERITY_WARNING, "reset-within-period", cut_short->name,
+                arena_format(arena, "Slurm zeroes all usage %s, before this budget's period ends",
+                             when.text),
+                "it, and every budget like it, can then be spent again", no_reset_line,
+                slurm_conf});
+}
+
+static void examine_time_limits(const struct snapshot *snapshot, struct findings *findings)
+{
+    for (size_t i = 0; snapshot->policy.is_safe && i < snapshot->partition_count; i++) {
+        const struct partition *partition = &snapshot->partitions[i];
+        const uint64_t usual_minutes = partition->default_time_minutes
+                                           ? partition->default_time_minutes
+                                           : partition->max_time_minutes;
+        if (usual_minutes == UNLIMITED)
+            findings_add(
+                findings,
+                (struct finding){SEVERITY_WARNING, "unlimited-time", partition->name,
+                                 "this partition gives a job without --time no time limit",
+                                 "under safe such a job waits for ever, even on a full budget",
+                                 arena_format(&findings->arena,
+                                              "PartitionName=%s DefaultTime=1-00:00:00",
+                                              partition->name),
+                                 slurm_conf});
+    }
+}
+
+void doctor_examine_policy(const struct snapshot *snapshot, const struct config *config,
+                           struct findings *findings)
+{
+    if (!snapshot->policy.is_known) {
+        findings_add(findings,
+                     (struct finding){SEVERITY_WARNING, "policy-unknown", "",
+                                      arena_format(&findings->arena,
+                                                   "%s does not tell how limits are enforced",
+                                                   snapshot->cluster.source),
+                                      "enforcement, decay and resets go unchecked, and every plan "
+                                      "assumes that jobs are killed",
+                                      "budgettop --source libslurm doctor", ""});
+        return;
+    }
+    examine_counting(&snapshot->policy, findings);
+    examine_decay(snapshot, findings);
+    examine_resets(snapshot, config, findings);
+    examine_time_limits(snapshot, findings);
+}

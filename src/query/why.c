@@ -1,0 +1,252 @@
+#include "query/why.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "rules/enforcement/free_qos.h"
+#include "rules/enforcement/time_to_limit.h"
+
+struct inquiry {
+    const struct ledger *ledger;
+    struct diagnosis *diagnosis;
+    struct job_range starters; /* a pending job's components, as they would be once started */
+    const struct job *victim;  /* the one whose limits are being walked */
+};
+
+static struct shortfall *add_shortfall(const struct inquiry *inquiry, const struct job_limit *limit)
+{
+    const struct balance balance =
+        ledger_balance(inquiry->ledger, limit->holder, limit->counter.tres);
+    struct diagnosis *diagnosis = inquiry->diagnosis;
+    struct shortfall *shortfall = APPEND(diagnosis->shortfalls, diagnosis->shortfall_count);
+    *shortfall = (struct shortfall){
+        .limit = *limit,
+        .rate = balance.rate,
+        .is_own_tres = balance.is_own_tres,
+        .is_spent = balance.used_minutes >= limit->counter.limit_minutes,
+    };
+    return shortfall;
+}
+
+static uint64_t above_limit(const struct job_limit *limit, uint64_t needed_minutes)
+{
+    if (needed_minutes == UNLIMITED)
+        return UNLIMITED;
+    const uint64_t limit_minutes = limit->counter.limit_minutes;
+    return needed_minutes > limit_minutes ? needed_minutes - limit_minutes : 1;
+}
+
+/* Without `safe` one minute more starts the job, only for Slurm to kill it. */
+static uint64_t raise_to_finish(const struct inquiry *inquiry, const struct shortfall *shortfall)
+{
+    const struct snapshot *snapshot = inquiry->ledger->snapshot;
+    const struct job_limit *limit = &shortfall->limit;
+    if (shortfall->missing_minutes == UNLIMITED)
+        return UNLIMITED;
+    /* Usage and TRESRunMins are truncated apart, so their sum wavers by a minute. */
+    if (!enforcement_can_kill(snapshot, limit))
+        return shortfall->missing_minutes + (limit->counter.running_seconds > 0);
+    const uint64_t needed_minutes =
+        runway_needed_minutes(snapshot, limit->holder, limit->counter.tres, inquiry->starters);
+    if (needed_minutes != UNLIMITED)
+        return above_limit(limit, needed_minutes);
+    /* With a job beside it that has no end, its own cost is all that can be told. */
+    const struct job *job = &inquiry->diagnosis->attempt;
+    const int64_t seconds = runway_job_seconds(snapshot, job);
+    uint64_t own_minutes = 0;
+    if (seconds == RUNWAY_ENDLESS ||
+        !ratio_to_count(
+            job_cost_minutes(snapshot, job, limit->counter.tres, seconds + MINUTE_SECONDS),
+            ROUND_UP, &own_minutes) ||
+        own_minutes > LIMIT_MAX_MINUTES)
+        return shortfall->missing_minutes;
+    return own_minutes + shortfall->missing_minutes;
+}
+
+static void note_hold(const struct inquiry *inquiry, const struct hold *hold)
+{
+    struct shortfall *shortfall = add_shortfall(inquiry, &hold->limit);
+    shortfall->asked_minutes = hold->asked_minutes;
+    shortfall->missing_minutes = above_limit(&hold->limit, hold->needed_limit_minutes);
+    shortfall->raise_minutes = raise_to_finish(inquiry, shortfall);
+}
+
+static bool has_shortfall(const struct diagnosis *diagnosis, const struct job_limit *limit)
+{
+    for (size_t i = 0; i < diagnosis->shortfall_count; i++)
+        if (diagnosis->shortfalls[i].limit.holder == limit->holder &&
+            text_equal(diagnosis->shortfalls[i].limit.counter.tres, limit->counter.tres))
+            return true;
+    return false;
+}
+
+static bool note_threat(void *context, const struct job_limit *limit)
+{
+    const struct inquiry *inquiry = context;
+    const struct snapshot *snapshot = inquiry->ledger->snapshot;
+    const struct job *victim = inquiry->victim;
+    const char *tres = limit->counter.tres;
+    if (!enforcement_can_kill(snapshot, limit) || limit->holder->usage != KNOWLEDGE_KNOWN ||
+        policy_enforcement(&snapshot->policy) == ENFORCEMENT_NOT_COUNTED ||
+        has_shortfall(inquiry->diagnosis, limit))
+        return true;
+    const int64_t seconds =
+        runway_expected_seconds(snapshot, limit->holder, tres, inquiry->starters);
+    if (seconds >= runway_trusted_seconds(snapshot, victim))
+        return true;
+    struct shortfall *shortfall = add_shortfall(inquiry, limit);
+    shortfall->seconds_left = seconds;
+    shortfall->is_sure =
+        snapshot->policy.is_known &&
+        ((wide_int)victim->elapsed_seconds + seconds) / MINUTE_SECONDS < victim->time_limit_minutes;
+    shortfall->missing_minutes =
+        above_limit(limit, runway_needed_minutes(snapshot, limit->holder, tres, inquiry->starters));
+    shortfall->raise_minutes = shortfall->missing_minutes;
+    return true;
+}
+
+/* What ends component 0 of a heterogeneous job ends them all. */
+static void note_threats(struct inquiry *inquiry, const struct job *job, const struct job *first)
+{
+    inquiry->victim = job;
+    enforcement_each_limit(inquiry->ledger->snapshot, job, note_threat, inquiry);
+    inquiry->victim = first;
+    if (first != job && job_leader_id(first) == first->id)
+        enforcement_each_limit(inquiry->ledger->snapshot, first, note_threat, inquiry);
+}
+
+double job_limit_room_minutes(const struct job_limit *limit)
+{
+    const struct counter *counter = &limit->counter;
+    const double taken = ((double)counter->used_seconds + (double)counter->running_seconds) / 60;
+    return ((double)counter->limit_minutes - taken) / (double)limit->job_count;
+}
+
+static int compare_shortfalls(const void *left_item, const void *right_item)
+{
+    const struct shortfall *left = left_item;
+    const struct shortfall *right = right_item;
+    if (left->seconds_left != right->seconds_left)
+        return left->seconds_left < right->seconds_left ? -1 : 1;
+    if (left->is_spent != right->is_spent)
+        return left->is_spent ? -1 : 1;
+    const double difference =
+        job_limit_room_minutes(&left->limit) - job_limit_room_minutes(&right->limit);
+    if (difference != 0)
+        return difference < 0 ? -1 : 1;
+    if (left->limit.holder != right->limit.holder)
+        return left->limit.holder > right->limit.holder ? -1 : 1;
+    return strcmp(left->rate.tres, right->rate.tres);
+}
+
+static void examine_pending(struct inquiry *inquiry)
+{
+    const struct snapshot *snapshot = inquiry->ledger->snapshot;
+    struct diagnosis *diagnosis = inquiry->diagnosis;
+    struct applicant_maker maker = {.snapshot = snapshot, .arena = &diagnosis->arena};
+    const struct applicant applicant = applicant_of(&maker, diagnosis->job);
+    const struct ruling ruling = admission_rule(snapshot, applicant, NULL, maker.arena);
+    const size_t own = (size_t)(diagnosis->job - applicant.components->job);
+    struct job *started = arena_new(maker.arena, applicant.count, sizeof *started);
+    for (size_t i = 0; i < applicant.count; i++)
+        started[i] = attempt_started(ruling.chosen.components[i].attempts);
+    inquiry->starters = (struct job_range){started, applicant.count};
+
+    diagnosis->attempt = started[own];
+    diagnosis->max_time_minutes = ruling.max_time_minutes;
+    diagnosis->needs_time_min = ruling.needs_time_min;
+    diagnosis->sees_all = ruling.sees_all;
+    const uint64_t tasks = job_tasks(diagnosis->job).count;
+    if (tasks > 1)
+        diagnosis->fitting_tasks = admission_fewest_tasks(snapshot, applicant, tasks, NULL);
+    for (size_t i = 0; i < ruling.hold_count; i++)
+        note_hold(inquiry, &ruling.holds[i]);
+    if (ruling.hold_count == 0) {
+        note_threats(inquiry, &started[own], started);
+        diagnosis->would_be_killed = diagnosis->shortfall_count > 0;
+    }
+}
+
+static enum wait_cause cause_of(const struct diagnosis *diagnosis)
+{
+    const char *reason = diagnosis->job->reason;
+    const bool is_held = diagnosis->shortfall_count && !diagnosis->would_be_killed;
+    if (!enforcement_is_budget_reason(reason))
+        return is_held && enforcement_is_mere_queueing(reason) ? CAUSE_BUDGET : CAUSE_OTHER;
+    if (is_held)
+        return CAUSE_BUDGET;
+    return diagnosis->sees_all ? CAUSE_CLEARED : CAUSE_UNSEEN_BUDGET;
+}
+
+static const char *tres_of_reason(const struct job *job)
+{
+    const struct holder holder = {
+        .key.kind = text_starts_with(job->reason, "QOS") ? HOLDER_QOS : HOLDER_ACCOUNT};
+    for (size_t i = 0; i < job->tres.count; i++) {
+        const struct job_limit limit = {.holder = &holder, .counter.tres = job->tres.items[i].tres};
+        if (text_equal(enforcement_reason(&limit).text, job->reason))
+            return limit.counter.tres;
+    }
+    return NULL;
+}
+
+struct diagnosis diagnosis_of(const struct ledger *ledger, const struct job *job)
+{
+    const struct snapshot *snapshot = ledger->snapshot;
+    const struct job_range components = snapshot_components(snapshot, job);
+    struct diagnosis diagnosis = {.job = job,
+                                  .attempt = *job,
+                                  .component_count = components.count,
+                                  .fitting_tasks = UNLIMITED,
+                                  .sees_all = enforcement_sees_all(snapshot, job),
+                                  .max_time_minutes = UNLIMITED};
+    struct inquiry inquiry = {.ledger = ledger, .diagnosis = &diagnosis};
+    if (job->phase == PHASE_PENDING)
+        examine_pending(&inquiry);
+    else
+        note_threats(&inquiry, job, components.first);
+    diagnosis.cost = job_cost_of(ledger, &diagnosis.attempt);
+    const struct holder *row = snapshot_holder_at(snapshot, diagnosis.attempt.holder);
+    diagnosis.sees_all &= row && row->key.kind == HOLDER_USER;
+    if (job->phase == PHASE_PENDING)
+        diagnosis.cause = cause_of(&diagnosis);
+    if (diagnosis.shortfall_count)
+        qsort(diagnosis.shortfalls, diagnosis.shortfall_count, sizeof *diagnosis.shortfalls,
+              compare_shortfalls);
+    if (job->phase == PHASE_PENDING && components.count == 1 &&
+        (diagnosis.shortfall_count || diagnosis.cause == CAUSE_UNSEEN_BUDGET))
+        diagnosis.free_qos = free_qos_for(snapshot, &diagnosis.attempt);
+    if (diagnosis.cause == CAUSE_UNSEEN_BUDGET)
+        diagnosis.unseen_tres = tres_of_reason(&diagnosis.attempt);
+    return diagnosis;
+}
+
+void diagnosis_free(struct diagnosis *diagnosis)
+{
+    free(diagnosis->shortfalls);
+    arena_free(&diagnosis->arena);
+    *diagnosis = (struct diagnosis){0};
+}
+
+struct short_text shortfall_amount_text(const struct shortfall *shortfall)
+{
+    const struct rate *rate = &shortfall->rate;
+    if (shortfall->raise_minutes == UNLIMITED)
+        return (struct short_text){""};
+    const struct ratio money = rate_budget(rate, ratio_whole(shortfall->raise_minutes));
+    if (!rate_has_price(rate) || ratio_sign(money) <= 0)
+        return text_short("%" PRIu64 "min", shortfall->raise_minutes);
+    return money_plain(rate->currency, ratio_round(money, rate->currency->decimals, ROUND_UP));
+}
+
+const char *wait_cause_word(enum wait_cause cause)
+{
+    static const char *const words[] = {
+        [CAUSE_NONE] = "none",       [CAUSE_BUDGET] = "budget",
+        [CAUSE_CLEARED] = "cleared", [CAUSE_UNSEEN_BUDGET] = "unseen_budget",
+        [CAUSE_OTHER] = "other",
+    };
+    return words[cause];
+}

@@ -1,0 +1,23 @@
+/* Whom a partition admits, and which QOS an association's jobs may have. */
+#ifndef BUDGETTOP_RULES_ACCESS_H
+#define BUDGETTOP_RULES_ACCESS_H
+
+#include <stdbool.h>
+
+#include "cluster/snapshot.h"
+
+/* By AllowAccounts or DenyAccounts. True also if that depends on ancestors which are not known. */
+bool access_admits_account(const struct snapshot *snapshot, const struct partition *partition,
+                           const char *account);
+/* By AllowQos or DenyQos. */
+bool access_admits_qos(const struct partition *partition, const char *qos);
+
+/* The association's QOS, with commas; its nearest ancestor's if unknown; else "". */
+const char *access_allowed_qos(const struct snapshot *snapshot, const struct holder *association);
+/* The QOS of a job that names none. */
+const char *access_usual_qos(const struct snapshot *snapshot, const struct holder *association);
+/* Whether its jobs may name this QOS. True if that is not known. */
+bool access_allows_qos(const struct snapshot *snapshot, const struct holder *association,
+                       const char *qos);
+
+#endif

@@ -1,0 +1,32 @@
+/* A request on a given number of nodes, with the cluster's defaults and corrections applied. */
+#ifndef BUDGETTOP_RULES_BILLING_DEMAND_H
+#define BUDGETTOP_RULES_BILLING_DEMAND_H
+
+#include "rules/billing/allocation.h"
+
+struct demand {
+    const struct allocation_site *site;
+    const struct job_request *request;
+    uint64_t nodes;
+    uint64_t tasks;
+    uint64_t cpus_per_task;
+    uint64_t min_cpus_per_node;
+    uint64_t cpus_per_gpu;
+    uint64_t gpus;
+    struct memory_request memory;
+    bool has_cpus_for_memory;
+    bool is_whole_nodes;
+};
+
+/* Borrows the site and the request. */
+struct demand demand_on(const struct allocation_site *site, const struct job_request *request,
+                        uint64_t nodes);
+/* Of a job that names none. 0 MB is all of a node, but for a CPU it is none. */
+struct memory_request demand_default_memory(const struct allocation_site *site);
+/* Fails if MaxMemPerNode holds the job back. Slurm judges by the partition's first node. */
+enum status demand_check_memory(const struct allocation_site *site,
+                                const struct job_request *request, struct error *error);
+/* How many of a generic resource the options name, over all the nodes. */
+uint64_t demand_gres(const struct demand *demand, const char *tres);
+
+#endif

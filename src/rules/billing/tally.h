@@ -1,0 +1,30 @@
+/* Adds up a list of TRES. Begin with {.arena = ...} and end with tally_list. */
+#ifndef BUDGETTOP_RULES_BILLING_TALLY_H
+#define BUDGETTOP_RULES_BILLING_TALLY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "cluster/tres.h"
+
+struct tally {
+    struct arena *arena;
+    struct tres_count *items;
+    size_t count;
+};
+
+/* Names are kept in lower case. A count of 0 adds nothing. */
+void tally_add(struct tally *tally, const char *tres, uint64_t count);
+void tally_add_list(struct tally *tally, struct tres_list list, uint64_t times);
+/* "gpu", "gpu:2", "gpu:a100" or "gpu:a100:2"; a typed one under both names. False if malformed. */
+bool tally_add_gres(struct tally *tally, const char *item);
+/* Takes `count` from the types of `tres` (gres/gpu:a100 of gres/gpu) in `offered`, in order. */
+void tally_add_types(struct tally *tally, struct tres_list offered, const char *tres,
+                     uint64_t count);
+/* Moves the list into the arena, and leaves the tally empty. */
+struct tres_list tally_list(struct tally *tally);
+
+/* Whether `typed` is a type of `tres`. */
+bool tally_is_type_of(const char *typed, const char *tres);
+
+#endif

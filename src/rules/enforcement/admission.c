@@ -1,0 +1,288 @@
+#include "rules/enforcement/admission.h"
+
+#include <stdlib.h>
+
+#include "base/counts.h"
+
+#define LONGEST_TIME_MINUTES UINT32_MAX
+
+/* The terms on which Slurm tries an applicant. */
+struct hearing {
+    const struct snapshot *snapshot;
+    const struct claims *rivals;
+    struct claims own;     /* of its earlier components or tasks */
+    bool is_hopeful;       /* on the cheapest nodes */
+    bool takes_time_min;   /* the backfill scheduler asks for no more than --time-min */
+    uint64_t time_minutes; /* in place of the job's own; or 0 */
+};
+
+struct holds {
+    struct hold *items;
+    size_t count;
+};
+
+struct weighing_of_limits {
+    const struct hearing *hearing;
+    struct job job;
+    struct holds *holds; /* NULL if only the verdict is wanted */
+    bool passes;
+};
+
+static struct hearing hearing_of(const struct snapshot *snapshot, struct applicant applicant)
+{
+    return (struct hearing){
+        .snapshot = snapshot,
+        .takes_time_min = applicant.count == 1 && !snapshot->policy.lacks_backfill,
+    };
+}
+
+/* A later component needs what the earlier ones did, and more. */
+static void add_hold(struct holds *holds, const struct hold *hold)
+{
+    for (size_t i = 0; i < holds->count; i++) {
+        const struct job_limit *known = &holds->items[i].limit;
+        if (known->holder == hold->limit.holder &&
+            text_equal(known->counter.tres, hold->limit.counter.tres)) {
+            holds->items[i] = *hold;
+            return;
+        }
+    }
+    *APPEND(holds->items, holds->count) = *hold;
+}
+
+static bool weigh_limit(void *context, const struct job_limit *limit)
+{
+    struct weighing_of_limits *weighing = context;
+    const struct hearing *hearing = weighing->hearing;
+    const wide_int claimed_seconds =
+        claims_on(hearing->rivals, limit->holder, limit->counter.tres) +
+        claims_on(&hearing->own, limit->holder, limit->counter.tres);
+    struct hold hold;
+    if (!enforcement_holds(hearing->snapshot, &weighing->job, limit, claimed_seconds, &hold))
+        return true;
+    weighing->passes = false;
+    if (weighing->holds)
+        add_hold(weighing->holds, &hold);
+    return weighing->holds != NULL;
+}
+
+static bool passes(const struct hearing *hearing, const struct attempt *attempt,
+                   struct holds *holds)
+{
+    struct weighing_of_limits weighing = {hearing, attempt->job, holds, true};
+    struct job *job = &weighing.job;
+    if (hearing->is_hopeful)
+        job->tres = attempt->least_tres;
+    if (hearing->time_minutes)
+        job->time_limit_minutes = hearing->time_minutes;
+    else if (hearing->takes_time_min && job->time_min_minutes)
+        job->time_limit_minutes = smaller(job->time_min_minutes, job->time_limit_minutes);
+    enforcement_each_limit(hearing->snapshot, job, weigh_limit, &weighing);
+    return weighing.passes;
+}
+
+static void take_room(struct hearing *hearing, const struct attempt *attempt, uint64_t tasks)
+{
+    struct job job = attempt_started(attempt);
+    if (hearing->is_hopeful)
+        job.tres = attempt->least_tres;
+    if (hearing->time_minutes)
+        job.time_limit_minutes = hearing->time_minutes;
+    claims_add_job(&hearing->own, hearing->snapshot, &job, tasks);
+}
+
+static const struct attempt *first_passing(const struct hearing *hearing,
+                                           const struct component *component)
+{
+    for (size_t i = 0; i < component->attempt_count; i++)
+        if (passes(hearing, &component->attempts[i], NULL))
+            return &component->attempts[i];
+    return NULL;
+}
+
+/* Slurm tries each component as if those before it had started. */
+static bool all_pass(struct hearing hearing, struct applicant applicant, struct holds *holds)
+{
+    bool has_passed = true;
+    hearing.own = (struct claims){0};
+    for (size_t i = 0; i < applicant.count; i++) {
+        const struct component *component = &applicant.components[i];
+        const struct attempt *attempt = first_passing(&hearing, component);
+        if (!attempt) {
+            attempt = &component->attempts[0];
+            has_passed = passes(&hearing, attempt, holds);
+        }
+        if (i + 1 < applicant.count)
+            take_room(&hearing, attempt, 1);
+    }
+    claims_free(&hearing.own);
+    return has_passed;
+}
+
+/* For an applicant with one attempt a component. */
+static uint64_t longest_minutes(struct hearing hearing, struct applicant applicant)
+{
+    uint64_t low = 0;
+    uint64_t high = LONGEST_TIME_MINUTES;
+    while (low < high) {
+        hearing.time_minutes = high - ((high - low) / 2);
+        if (all_pass(hearing, applicant, NULL))
+            low = hearing.time_minutes;
+        else
+            high = hearing.time_minutes - 1;
+    }
+    if (low == LONGEST_TIME_MINUTES)
+        return UNLIMITED;
+    for (size_t i = 0; i < applicant.count; i++)
+        low = smaller(low, applicant.components[i].attempts->max_time_minutes);
+    return low;
+}
+
+/* Of those that pass, or else of all, the attempt that could run the longest. */
+static struct component nearest_to_starting(const struct hearing *hearing,
+                                            const struct component *component)
+{
+    struct component best = {component->job, component->attempts, 1};
+    bool best_passes = false;
+    uint64_t best_minutes = 0;
+    for (size_t i = 0; component->attempt_count > 1 && i < component->attempt_count; i++) {
+        const struct component one = {component->job, &component->attempts[i], 1};
+        const bool one_passes = passes(hearing, one.attempts, NULL);
+        const uint64_t minutes = longest_minutes(*hearing, (struct applicant){&one, 1});
+        if (one_passes == best_passes ? minutes > best_minutes : one_passes) {
+            best = one;
+            best_passes = one_passes;
+            best_minutes = minutes;
+        }
+    }
+    return best;
+}
+
+struct ruling admission_rule(const struct snapshot *snapshot, struct applicant applicant,
+                             const struct claims *rivals, struct arena *arena)
+{
+    struct hearing hearing = hearing_of(snapshot, applicant);
+    hearing.rivals = rivals;
+    struct component *chosen = arena_new(arena, applicant.count, sizeof *chosen);
+    struct ruling ruling = {.chosen = {chosen, applicant.count}, .sees_all = true};
+    for (size_t i = 0; i < applicant.count; i++) {
+        chosen[i] = nearest_to_starting(&hearing, &applicant.components[i]);
+        take_room(&hearing, chosen[i].attempts, 1);
+        ruling.sees_all &= enforcement_sees_all(snapshot, &chosen[i].attempts->job);
+    }
+    claims_free(&hearing.own);
+
+    struct holds holds = {0};
+    const bool may_start = all_pass(hearing, ruling.chosen, &holds);
+    ruling.holds =
+        may_start ? NULL : arena_copy(arena, holds.items, holds.count, sizeof *holds.items);
+    ruling.hold_count = holds.count;
+    free(holds.items);
+    ruling.max_time_minutes = longest_minutes(hearing, ruling.chosen);
+    hearing.takes_time_min = false;
+    ruling.needs_time_min = may_start && !all_pass(hearing, ruling.chosen, NULL);
+    return ruling;
+}
+
+/* Whether the attempt still passes once `earlier` more tasks have started by it. */
+static bool passes_after(const struct hearing *hearing, const struct attempt *attempt,
+                         uint64_t earlier)
+{
+    struct hearing later = *hearing;
+    later.own = (struct claims){0};
+    claims_add(&later.own, &hearing->own);
+    take_room(&later, attempt, earlier);
+    const bool has_passed = passes(&later, attempt, NULL);
+    claims_free(&later.own);
+    return has_passed;
+}
+
+/* Each task of an array is admitted alone, and takes room from the next. */
+static uint64_t starting_tasks(struct hearing hearing, struct applicant applicant, uint64_t tasks)
+{
+    if (applicant.count > 1 || tasks == 1)
+        return all_pass(hearing, applicant, NULL);
+    uint64_t started = 0;
+    for (size_t i = 0; i < applicant.components->attempt_count; i++) {
+        const struct attempt *attempt = &applicant.components->attempts[i];
+        uint64_t low = 0;
+        uint64_t high = tasks - started;
+        while (low < high) {
+            const uint64_t middle = high - ((high - low) / 2);
+            if (passes_after(&hearing, attempt, middle - 1))
+                low = middle;
+            else
+                high = middle - 1;
+        }
+        take_room(&hearing, attempt, low);
+        started += low;
+    }
+    claims_free(&hearing.own);
+    return started;
+}
+
+/* Which attempt Slurm makes first decides how many tasks fit, so each is tried by itself. */
+uint64_t admission_most_tasks(const struct snapshot *snapshot, struct applicant applicant,
+                              uint64_t tasks)
+{
+    struct hearing hearing = hearing_of(snapshot, applicant);
+    hearing.is_hopeful = true;
+    if (applicant.count > 1)
+        return starting_tasks(hearing, applicant, 1);
+    uint64_t most = 0;
+    for (size_t i = 0; i < applicant.components->attempt_count; i++) {
+        const struct component one = {applicant.components->job, &applicant.components->attempts[i],
+                                      1};
+        most += starting_tasks(hearing, (struct applicant){&one, 1}, tasks);
+    }
+    return smaller(most, tasks);
+}
+
+uint64_t admission_fewest_tasks(const struct snapshot *snapshot, struct applicant applicant,
+                                uint64_t tasks, const struct claims *rivals)
+{
+    struct hearing hearing = hearing_of(snapshot, applicant);
+    hearing.rivals = rivals;
+    if (applicant.count > 1 || applicant.components->attempt_count == 1)
+        return starting_tasks(hearing, applicant, tasks);
+    uint64_t low = 0;
+    uint64_t high = tasks;
+    while (low < high) {
+        const uint64_t middle = high - ((high - low) / 2);
+        hearing.own = admission_largest_claims(snapshot, applicant, middle - 1);
+        if (first_passing(&hearing, applicant.components))
+            low = middle;
+        else
+            high = middle - 1;
+        claims_free(&hearing.own);
+    }
+    return low;
+}
+
+bool admission_may_pass(const struct snapshot *snapshot, const struct attempt *attempt)
+{
+    const struct hearing hearing = {.snapshot = snapshot,
+                                    .is_hopeful = true,
+                                    .takes_time_min = !snapshot->policy.lacks_backfill};
+    return passes(&hearing, attempt, NULL);
+}
+
+struct claims admission_largest_claims(const struct snapshot *snapshot, struct applicant applicant,
+                                       uint64_t tasks)
+{
+    struct claims total = {0};
+    for (size_t i = 0; i < applicant.count; i++) {
+        const struct component *component = &applicant.components[i];
+        struct claims largest = {0};
+        for (size_t j = 0; j < component->attempt_count; j++) {
+            struct hearing hearing = {.snapshot = snapshot};
+            if (admission_may_pass(snapshot, &component->attempts[j]))
+                take_room(&hearing, &component->attempts[j], tasks);
+            claims_raise_to(&largest, &hearing.own);
+            claims_free(&hearing.own);
+        }
+        claims_add(&total, &largest);
+        claims_free(&largest);
+    }
+    return total;
+}

@@ -1,0 +1,43 @@
+/*
+ * Which of a holder's jobs the budgets stop now. It is found by putting the smallest job of each
+ * route to the rules of enforcement.h; figures that are hidden or unknown stop nothing.
+ */
+#ifndef BUDGETTOP_RULES_ENFORCEMENT_BLOCKAGE_H
+#define BUDGETTOP_RULES_ENFORCEMENT_BLOCKAGE_H
+
+#include "rules/enforcement/routes.h"
+
+/* In rising order of gravity. */
+enum stopped_jobs {
+    STOPS_NONE,
+    STOPS_TRES,          /* those that ask for `tres`, such as GPUs */
+    STOPS_QOS,           /* those in the QOS `holder`; the usual way is open */
+    STOPS_PARTITION,     /* those in the partition `name`; the usual way is open */
+    STOPS_BUT_QOS,       /* the usual ones, but not those in the QOS `name` */
+    STOPS_BUT_PARTITION, /* the usual ones, but not those in the partition `name` */
+    STOPS_BUT_FREE,      /* all but those that are billed nothing */
+    STOPS_ALL,
+};
+
+/* Pointers are into the snapshot. */
+struct stoppage {
+    enum stopped_jobs jobs;
+    const struct holder *holder; /* whose limit stops them; NULL with STOPS_NONE */
+    const char *tres;
+    bool is_by_running_jobs; /* under `safe`: the limit is not spent, but they have claimed it */
+    const char *name;
+};
+
+struct stoppages;
+
+/* Borrows both. The caller calls stoppages_free. */
+struct stoppages *stoppages_new(const struct snapshot *snapshot, struct route_map *map) NEVER_NULL;
+void stoppages_free(struct stoppages *stoppages);
+
+/*
+ * An account with users of its own is stopped when every user under it is; any other, when it and
+ * every row under it is. Each holder is worked out once.
+ */
+struct stoppage stoppage_of(struct stoppages *stoppages, const struct holder *holder);
+
+#endif

@@ -1,0 +1,158 @@
+#include "rules/enforcement/effect.h"
+
+#include <stdlib.h>
+
+#include "rules/enforcement/effect_parts.h"
+#include "rules/enforcement/enforcement.h"
+#include "rules/enforcement/time_to_limit.h"
+
+/* Takes `taken`'s usage off one holder of a copy; or, if that is NULL, all of its own. */
+static void remove_usage(struct snapshot *copy, int32_t position, const struct holder *taken)
+{
+    struct counter_list *list = &copy->holders[position].counters;
+    struct counter *counters = arena_copy(&copy->arena, list->items, list->count, sizeof *counters);
+    for (size_t i = 0; i < list->count; i++) {
+        uint64_t seconds =
+            taken ? holder_counter(taken, counters[i].tres).used_seconds : UINT64_MAX;
+        counters[i].used_seconds -=
+            seconds < counters[i].used_seconds ? seconds : counters[i].used_seconds;
+    }
+    list->items = counters;
+}
+
+static void reset_usage(struct snapshot *copy, int32_t position)
+{
+    const struct holder *holder = &copy->holders[position];
+    for (int32_t above = holder->parent; above != NO_INDEX; above = copy->holders[above].parent)
+        remove_usage(copy, above, holder);
+    for (int32_t below = position; below < holder->subtree_end; below++)
+        remove_usage(copy, below, NULL);
+}
+
+static struct snapshot *altered_copy(const struct snapshot *snapshot,
+                                     const struct alteration *alterations, size_t count,
+                                     bool with_resets)
+{
+    struct snapshot *copy = snapshot_copy(snapshot);
+    for (size_t i = 0; i < count; i++) {
+        int32_t position = snapshot_position(snapshot, alterations[i].holder);
+        if (alterations[i].tres)
+            enforcement_set_limit(copy, position, alterations[i].tres,
+                                  alterations[i].limit_minutes);
+        else if (with_resets)
+            reset_usage(copy, position);
+    }
+    return copy;
+}
+
+static int compare_job_effects(const void *left_item, const void *right_item)
+{
+    const struct job_effect *left = left_item;
+    const struct job_effect *right = right_item;
+    if (left->fate != right->fate)
+        return left->fate < right->fate ? -1 : 1;
+    return (left->job > right->job) - (left->job < right->job);
+}
+
+static void judge_jobs(struct effect *effect, const struct snapshot *snapshot,
+                       const struct snapshot *midway, const struct snapshot *altered)
+{
+    struct arena scratch = {0};
+    struct world before = {.snapshot = snapshot};
+    struct world after = {.snapshot = altered};
+    effect_judge_pending(effect, &before, &after, &scratch);
+    effect_judge_kills(effect, before, midway, after);
+    if (effect->job_count > 0)
+        qsort(effect->jobs, effect->job_count, sizeof *effect->jobs, compare_job_effects);
+    arena_free(&scratch);
+}
+
+static bool may_kill_unseen(const struct snapshot *snapshot, const struct alteration *alterations,
+                            size_t count)
+{
+    enum enforcement enforcement = policy_enforcement(&snapshot->policy);
+    bool sees_jobs = (snapshot->cluster.parts & PART_JOBS) &&
+                     !(snapshot->policy.private_jobs && snapshot->viewer.role <= ROLE_USER);
+    if (sees_jobs || enforcement == ENFORCEMENT_HOLDS || enforcement == ENFORCEMENT_NOT_COUNTED)
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct alteration *alteration = &alterations[i];
+        if (!alteration->tres)
+            continue;
+        uint64_t old_minutes = holder_counter(alteration->holder, alteration->tres).limit_minutes;
+        bool unmasks =
+            alteration->holder->key.kind == HOLDER_QOS && alteration->limit_minutes == UNLIMITED;
+        if (alteration->limit_minutes < old_minutes || unmasks)
+            return true;
+    }
+    return false;
+}
+
+struct effect effect_of(const struct snapshot *snapshot, const struct alteration *alterations,
+                        size_t count)
+{
+    struct effect effect = {0};
+    if (count == 0)
+        return effect;
+    bool has_resets = false;
+    for (size_t i = 0; i < count; i++)
+        has_resets = has_resets || !alterations[i].tres;
+    struct snapshot *midway = altered_copy(snapshot, alterations, count, false);
+    struct snapshot *reset = has_resets ? altered_copy(snapshot, alterations, count, true) : NULL;
+    judge_jobs(&effect, snapshot, midway, reset ? reset : midway);
+    effect_find_overcommitments(&effect, snapshot, midway, alterations, count);
+    effect.is_blind = may_kill_unseen(snapshot, alterations, count);
+    snapshot_release(midway);
+    snapshot_release(reset);
+    return effect;
+}
+
+void effect_free(struct effect *effect)
+{
+    free(effect->jobs);
+    free(effect->overcommitments);
+    arena_free(&effect->arena);
+    *effect = (struct effect){0};
+}
+
+size_t effect_count(const struct effect *effect, enum fate fate)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < effect->job_count; i++)
+        count += effect->jobs[i].fate == fate;
+    return count;
+}
+
+bool fate_is_deadly(enum fate fate)
+{
+    return fate == FATE_KILLED || fate == FATE_AT_RISK;
+}
+
+bool fate_is_release(enum fate fate)
+{
+    return fate == FATE_RELEASED || fate == FATE_MAY_BE_RELEASED;
+}
+
+bool effect_is_deadly(const struct effect *effect)
+{
+    return effect->is_blind || (effect->job_count > 0 && fate_is_deadly(effect->jobs[0].fate));
+}
+
+const char *fate_word(enum fate fate)
+{
+    static const char *const words[] = {
+        [FATE_KILLED] = "killed",       [FATE_AT_RISK] = "at_risk",
+        [FATE_CUT_SHORT] = "cut_short", [FATE_CROWDED_OUT] = "crowded_out",
+        [FATE_HELD] = "held",           [FATE_MAY_BE_HELD] = "may_be_held",
+        [FATE_RELEASED] = "released",   [FATE_MAY_BE_RELEASED] = "may_be_released",
+    };
+    return words[fate];
+}
+
+uint64_t effect_lowest_safe_minutes(const struct snapshot *snapshot, const struct holder *holder,
+                                    const char *tres)
+{
+    return holder->usage == KNOWLEDGE_KNOWN
+               ? runway_needed_minutes(snapshot, holder, tres, NO_STARTERS)
+               : UNLIMITED;
+}

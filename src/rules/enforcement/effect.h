@@ -1,0 +1,88 @@
+/* What new limits would do to a cluster's jobs, by Slurm's rules. */
+#ifndef BUDGETTOP_RULES_ENFORCEMENT_EFFECT_H
+#define BUDGETTOP_RULES_ENFORCEMENT_EFFECT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "cluster/snapshot.h"
+
+/* A holder of the snapshot, with a new limit on `tres` or, if that is NULL, with no usage. */
+struct alteration {
+    const struct holder *holder;
+    const char *tres;
+    uint64_t limit_minutes;
+};
+
+/* Gravest first. */
+enum fate {
+    FATE_KILLED,      /* at Slurm's next check */
+    FATE_AT_RISK,     /* once recent usage is counted, or sooner than it would have ended */
+    FATE_CUT_SHORT,   /* in the end: no sooner than before, or a day or more past its time limit */
+    FATE_CROWDED_OUT, /* sooner than before, but only if waiting jobs start and spend its budget */
+    FATE_HELD,
+    FATE_MAY_BE_HELD, /* by the order in which Slurm tries jobs, or the nodes that it picks */
+    FATE_RELEASED,
+    FATE_MAY_BE_RELEASED,
+};
+
+/* Jobs and holders are the snapshot's own. */
+struct job_effect {
+    const struct job *job;
+    enum fate fate;
+    const struct holder *holder; /* whose limit does it, or held it */
+    const char *tres;
+
+    /* Of a job that has started. */
+    int64_t seconds_left;        /* at the present burn; 0 if it may be at once */
+    const struct job *dies_with; /* component 0 of its heterogeneous job, if that is why; or NULL */
+
+    /* Of a pending job. */
+    uint64_t fewest_tasks; /* that budgets then let start; for a job that is no array, 0 or 1 */
+    uint64_t most_tasks;
+    bool may_not_finish; /* once released, it may be killed part-way */
+    bool needs_time_min; /* it is released by its --time-min, and may run over the budget */
+};
+
+/* The limits of a holder's children add up to more than its own. */
+struct overcommitment {
+    const struct holder *parent;
+    const char *tres;
+    uint64_t parent_minutes;
+    uint64_t children_minutes;
+};
+
+/* A zeroed effect is empty. */
+struct effect {
+    struct job_effect *jobs; /* by fate, then by id */
+    size_t job_count;
+    struct overcommitment *overcommitments;
+    size_t overcommitment_count;
+    bool is_blind; /* jobs that this viewer cannot see may be killed */
+    struct arena arena;
+};
+
+/* The caller calls effect_free. Unknown enforcement and unknown usage count as killing. */
+struct effect effect_of(const struct snapshot *snapshot, const struct alteration *alterations,
+                        size_t count);
+void effect_free(struct effect *effect);
+
+size_t effect_count(const struct effect *effect, enum fate fate);
+/* Whether the change is to blame for a job with this fate dying. */
+bool fate_is_deadly(enum fate fate);
+bool effect_is_deadly(const struct effect *effect);
+bool fate_is_release(enum fate fate);
+/* For programs: "killed", "at_risk", "may_be_held" and so on. */
+const char *fate_word(enum fate fate);
+
+/* The sum of the nearest limits under the holder at `parent`. */
+uint64_t effect_promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres);
+
+/*
+ * The lowest limit under which the holder's running jobs run for as long as they may. UNLIMITED if
+ * one may be charged without end, or the usage is not known.
+ */
+uint64_t effect_lowest_safe_minutes(const struct snapshot *snapshot, const struct holder *holder,
+                                    const char *tres);
+
+#endif

@@ -1,0 +1,123 @@
+/* All that a key can do. One table drives the keys, the help, the bottom bar and read-only mode. */
+#ifndef BUDGETTOP_UI_FRAME_ACTION_H
+#define BUDGETTOP_UI_FRAME_ACTION_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum action {
+    ACTION_NONE,
+
+    ACTION_UP,
+    ACTION_DOWN,
+    ACTION_LEFT,
+    ACTION_RIGHT,
+    ACTION_PAGE_UP,
+    ACTION_PAGE_DOWN,
+    ACTION_FIRST,
+    ACTION_LAST,
+    ACTION_OPEN,
+    ACTION_BACK,
+
+    ACTION_BUDGETS, /* these seven in the order of enum pane_id */
+    ACTION_BURNDOWN,
+    ACTION_JOBS,
+    ACTION_WEIGHTS,
+    ACTION_LOG,
+    ACTION_DOCTOR,
+    ACTION_CLOUD,
+    ACTION_NEXT_PANE,
+    ACTION_PREVIOUS_PANE,
+
+    ACTION_FILTER,
+    ACTION_SORT_NEXT,
+    ACTION_SORT_PREVIOUS,
+    ACTION_SORT_REVERSE,
+    ACTION_FOLD_ALL,
+    ACTION_UNITS,
+    ACTION_RANGE, /* the next span of dates */
+    ACTION_VIEW,  /* the pane's next grouping or choice of rows */
+    ACTION_EDIT_SAMPLE,
+
+    ACTION_RAISE,
+    ACTION_LOWER,
+    ACTION_SET,
+    ACTION_MOVE,
+    ACTION_UNDO,
+    ACTION_CLEAR,
+    ACTION_MARK,
+    ACTION_SET_WEIGHTS,
+
+    ACTION_RECORD,
+    ACTION_CAPTION,
+    ACTION_PRACTICE,
+    ACTION_PAUSE,
+    ACTION_STEP_FORWARD,
+    ACTION_STEP_BACK,
+    ACTION_NEXT_CHAPTER,
+    ACTION_PREVIOUS_CHAPTER,
+    ACTION_SEEK_FORWARD,
+    ACTION_SEEK_BACK,
+    ACTION_SEEK_START,
+    ACTION_SEEK_END,
+    ACTION_FASTER,
+    ACTION_SLOWER,
+
+    ACTION_THEME,
+    ACTION_REFRESH,
+    ACTION_REDRAW,
+    ACTION_HELP,
+    ACTION_QUIT,
+
+    /* In prompts and dialogs, whose keys are fixed. */
+    ACTION_TYPE,
+    ACTION_ACCEPT,
+    ACTION_CANCEL,
+    ACTION_CONFIRM,
+    ACTION_REASON,
+    ACTION_TAKE_SAFE,
+
+    ACTION_COUNT,
+};
+
+enum pane_id {
+    PANE_BUDGETS,
+    PANE_BURNDOWN,
+    PANE_JOBS,
+    PANE_WEIGHTS,
+    PANE_LOG,
+    PANE_DOCTOR,
+    PANE_CLOUD, /* has no number, and a tab only while it is in view */
+    PANE_COUNT,
+};
+
+enum action_group {
+    GROUP_MOVING,
+    GROUP_PANES,
+    GROUP_LOOKING,
+    GROUP_CHANGING,
+    GROUP_TRAINING, /* applies only where a companion (ui/frame/control.h) offers it, and then wins
+                       a key */
+    GROUP_PROGRAM,
+    GROUP_DIALOG,
+};
+
+#define IN_PANE(pane) (1U << (pane))
+#define IN_ALL_PANES (IN_PANE(PANE_COUNT) - 1)
+
+struct action_info {
+    const char *name; /* in [keys] and in recordings, so it never changes */
+    const char *keys; /* the default: names of keys, with spaces */
+    const char *help;
+    enum action_group group;
+    uint32_t panes;    /* where it applies: IN_PANE bits */
+    const char *label; /* in the bottom bar; NULL if it is never there */
+    int bar_rank;      /* when the bar is short, the highest goes first */
+    bool mutates;      /* leads to a write, so read-only mode has no such action */
+};
+
+const struct action_info *action_info(enum action action);
+/* ACTION_NONE if there is none. */
+enum action action_from_name(const char *name);
+
+#endif

@@ -1,0 +1,14 @@
+/* Every holder's recent use, fetched in the background and kept in recordings. */
+#ifndef BUDGETTOP_UI_FRAME_BURN_ANSWER_H
+#define BUDGETTOP_UI_FRAME_BURN_ANSWER_H
+
+#include "money/burn.h"
+#include "source/task.h"
+
+/* A task_work whose context is the console. */
+enum status burn_answer_work(struct source *source, void *context, struct buffer *answer,
+                             struct error *error);
+/* What is damaged is left out. The caller calls burn_index_free. */
+struct burn_index burn_answer_parse(const char *text);
+
+#endif

@@ -1,0 +1,116 @@
+/* What the console gives its panes. To make and run a console, see ui/frame/control.h. */
+#ifndef BUDGETTOP_UI_FRAME_CONSOLE_H
+#define BUDGETTOP_UI_FRAME_CONSOLE_H
+
+#include "money/priced_snapshot.h"
+#include "source/task.h"
+#include "ui/frame/action.h"
+#include "ui/widgets/style.h"
+
+struct console;
+struct journal;
+struct outlook;
+struct plan;
+
+/* NULL until the first snapshot has come. */
+const struct ledger *console_ledger(const struct console *console);
+/* Differs whenever the ledger does. */
+uint64_t console_ledger_serial(const struct console *console);
+const struct config *console_config(const struct console *console);
+/* The snapshot's time. A pane that reads any other clock will not replay as it was seen. */
+int64_t console_now(const struct console *console);
+/* Forecasts for the present ledger (ui/frame/forecast_cache.h). */
+const struct outlook *console_outlook(struct console *console);
+
+/* The holder that is selected in Budgets, and that other panes are about; NULL if there is none. */
+const struct holder *console_holder(const struct console *console);
+void console_select_holder(struct console *console, const char *name);
+void console_show_pane(struct console *console, enum pane_id pane);
+/* Shows Weights, with that partition selected and no filter to hide it. */
+void console_show_partition(struct console *console, const char *name);
+
+/* Which accounts the user started on: those listed and those of `users`. Lists have commas. */
+struct scope {
+    const char *accounts;
+    const char *users;
+    bool is_own; /* the viewer's own, by default */
+};
+
+/* Both lists are "" once the user has asked for everything. */
+struct scope console_scope(const struct console *console);
+/* Has every poll bring the user rows of these accounts (with commas), as well as the selected. */
+void console_watch_accounts(struct console *console, const char *accounts);
+/* How many changes this console has written. */
+uint64_t console_write_count(const struct console *console);
+
+enum units {
+    UNITS_MONEY,
+    UNITS_HOURS,
+    UNITS_RAW, /* sshare's: minutes */
+};
+
+enum units console_units(const struct console *console);
+/* `rate` as the units ask: without its price and reserve, unless they are money. */
+struct rate console_rate(const struct console *console, struct rate rate);
+
+/* The filter of the pane in view; "" for none. The console edits and shows it. */
+const char *console_filter(const struct console *console);
+/* Whether `text` has the filter in it, in any letter case. */
+bool console_filter_matches(const struct console *console, const char *text);
+
+/* Whether the user can change nothing; in a replay, whether the recorded user could not. */
+bool console_is_readonly(const struct console *console);
+/* Whether the action applies here and now; a mutating one never does in read-only mode. */
+bool console_offers(const struct console *console, enum action action);
+/* The first key bound to it, for a hint such as "+ raises it". */
+struct short_text console_key_name(const struct console *console, enum action action);
+
+/* A message above the bottom bar, until the next key. */
+void console_say(struct console *console, enum style style, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+/* Asks for a line of text, which goes to the pane's `submit` with `name`. Texts are copied. */
+void console_prompt(struct console *console, const char *name, const char *label,
+                    const char *initial_text);
+
+enum answer_state {
+    ANSWER_AWAITED,
+    ANSWER_READY,
+    ANSWER_FAILED,
+};
+
+/* What a background fetch gave. Recordings keep it, so its text is JSON of a stable form. */
+struct answer {
+    const char *name;
+    enum answer_state state;
+    const char *text; /* if ready: what the work wrote; if failed: the cause; else "" */
+    uint64_t serial;  /* differs whenever the text does, so that it is parsed only once */
+};
+
+/*
+ * The answer called `name`, at once. Starts `work` in the background if there is none yet, or it is
+ * older than `max_age_seconds` on the snapshots' clock, or a change has been written since; the
+ * old answer stands meanwhile. `context` is needed during this call only. A replay runs no work.
+ * Call it from `update`: the text lasts until the next one.
+ *
+ * A name is a kind, then for one account or holder a colon and its name: "log", "cloud:chem".
+ */
+struct answer console_fetch(struct console *console, const char *name, int64_t max_age_seconds,
+                            task_work work, void *context);
+/* For work that reads the journal; NULL in a replay, where no work runs. */
+struct journal *console_journal(const struct console *console);
+
+/*
+ * Opens the change dialog for ACTION_RAISE, _LOWER or _SET with `amount` already typed ("" for
+ * none). `tres` is NULL for the holder's own. In read-only mode it says why it will not.
+ */
+void console_begin_change(struct console *console, enum action action, const char *holder,
+                          const char *tres, const char *amount);
+/* The same for several holders at once; also for ACTION_CLEAR, and ACTION_MOVE from the first. */
+void console_begin_changes(struct console *console, enum action action, const char *const *holders,
+                           size_t holder_count);
+/* The same for undoing a journal entry; 0 is the last change. */
+void console_begin_undo(struct console *console, uint64_t entry_number);
+/* Shows a plan for confirmation, and takes it over. */
+void console_confirm_plan(struct console *console, struct plan *plan);
+
+#endif

@@ -1,0 +1,266 @@
+#include "ui/panes/budgets/detail.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "ui/frame/forecast_cache.h"
+#include "ui/panes/budgets/table.h"
+
+#define FULL_HEIGHT 6
+#define BRIEF_HEIGHT 3
+
+int budget_detail_height(struct rect pane)
+{
+    if (pane.height >= 2 * FULL_HEIGHT + 2)
+        return FULL_HEIGHT;
+    return pane.height >= 3 * BRIEF_HEIGHT ? BRIEF_HEIGHT : 0;
+}
+
+/* "its gres/gpu limit", "the billing limit of science". */
+static void add_binding(const struct balance *balance, struct buffer *words)
+{
+    if (!balance_bound_elsewhere(balance))
+        buffer_add_text(words, "its budget");
+    else if (balance->binding == balance->holder)
+        buffer_format(words, "its %s limit", balance->binding_tres);
+    else if (holder_has_limit(balance->binding) &&
+             !text_equal(balance->binding_tres, balance->rate.tres))
+        buffer_format(words, "the %s limit of %s", balance->binding_tres, balance->binding->name);
+    else if (holder_has_limit(balance->binding))
+        buffer_format(words, "the budget of %s", balance->binding->name);
+    else
+        buffer_format(words, "a hidden budget at or above %s", balance->binding->name);
+}
+
+static void add_what_binds(const struct console *console, const struct balance *balance,
+                           struct buffer *words)
+{
+    struct balance binding =
+        ledger_balance(console_ledger(console), balance->binding, balance->binding_tres);
+    binding.rate = console_rate(console, binding.rate);
+    add_binding(balance, words);
+    if (binding.usage != KNOWLEDGE_KNOWN)
+        buffer_add_text(words, " has too little for a waiting job.");
+    else
+        buffer_format(words, " binds first: %s left, %s used.",
+                      rate_text(&binding.rate, balance_left(&binding)).text,
+                      balance_percent_text(&binding).text);
+}
+
+static void add_why_unseen(const struct snapshot *snapshot, const struct balance *balance,
+                           struct buffer *words)
+{
+    const struct holder_key *key = &balance->holder->key;
+    if (balance->usage != KNOWLEDGE_HIDDEN && balance->limit_state != LIMIT_HIDDEN)
+        buffer_format(words, "Unknown: %s",
+                      snapshot->cluster.unknown_reason[0] != '\0'
+                          ? snapshot->cluster.unknown_reason
+                          : "this source does not say whether usage is counted");
+    else if (key->kind == HOLDER_QOS)
+        buffer_add_text(words, "Hidden by PrivateData: only an operator or an admin sees it.");
+    else
+        buffer_format(words, "Hidden by PrivateData. An admin can make you a coordinator of %s.",
+                      key->account);
+}
+
+/* ": its gres/gpu limit is spent" */
+static void add_stopping_limit(const struct balance *balance, struct buffer *words)
+{
+    add_binding(balance, words);
+    buffer_add_text(words, balance->stoppage.is_by_running_jobs ? " is claimed by running jobs"
+                                                                : " is spent");
+}
+
+static void add_restriction(const struct balance *balance, struct buffer *words)
+{
+    const enum stopped_jobs jobs = balance->stoppage.jobs;
+    const bool names_place = jobs != STOPS_TRES && jobs != STOPS_BUT_FREE;
+    buffer_format(words, "%s%s: ", names_place ? "Jobs start, but " : "",
+                  stoppage_text(&balance->stoppage).text);
+    add_stopping_limit(balance, words);
+    buffer_add_text(words, jobs == STOPS_TRES ? ". Other jobs start." : ".");
+}
+
+/* What the state means for the people who submit jobs. */
+static void add_sentence(const struct console *console, const struct balance *balance,
+                         struct buffer *words)
+{
+    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    if (balance->standing == STANDING_SPENT) {
+        buffer_add_text(words, "Spent: no job starts until the budget is raised.");
+    } else if (balance->standing == STANDING_BLOCKED) {
+        buffer_add_text(words, "Blocked: ");
+        add_stopping_limit(balance, words);
+        buffer_add_text(words, ", so no job starts.");
+    } else if (balance->standing == STANDING_ENDED && balance->stoppage.jobs != STOPS_NONE) {
+        buffer_add_text(words, "Its period has ended. ");
+        add_restriction(balance, words);
+    } else if (balance->standing == STANDING_ENDED) {
+        buffer_add_text(words, "Its period has ended, but nothing stops its jobs: Slurm knows no "
+                               "end date.");
+    } else if (balance->standing == STANDING_RESTRICTED) {
+        add_restriction(balance, words);
+    } else if (balance->standing == STANDING_MASKED && balance->masked_by) {
+        buffer_format(words, "This limit stops no job: Slurm checks that of %s instead.",
+                      balance->masked_by->name);
+    } else if (balance->standing == STANDING_MASKED) {
+        buffer_format(words, "Spent, but its jobs start: none of them needs %s.",
+                      balance->rate.tres);
+    } else if (balance->standing == STANDING_NOT_COUNTED) {
+        buffer_add_text(words, "This cluster does not enforce the limit. Doctor says what to do.");
+    } else if (balance->standing == STANDING_UNSEEN || balance->usage != KNOWLEDGE_KNOWN) {
+        add_why_unseen(snapshot, balance, words);
+    } else if (balance->budget_in && balance->binding == balance->budget_in) {
+        buffer_format(words, "Its budget is kept in %s.", balance->budget_in->name);
+    } else if (balance->limit_state == LIMIT_NONE && !balance->binding) {
+        buffer_add_text(words, "No limit: jobs are not held back by a budget here.");
+    } else if (balance->limit_state == LIMIT_NONE ||
+               (balance_bound_elsewhere(balance) &&
+                (balance->standing >= STANDING_LOW || balance->binding == balance->holder))) {
+        add_what_binds(console, balance, words);
+    } else if (balance->standing == STANDING_COMMITTED) {
+        buffer_add_text(words, "Running jobs may use all that is left.");
+    }
+}
+
+static void draw_sentence(const struct console *console, const struct balance *balance,
+                          const struct prospect *prospect, struct canvas *canvas, struct rect line)
+{
+    struct buffer words = {0};
+    enum style style = balance->standing > STANDING_UNSEEN
+                           ? widget_standing_style(balance->standing)
+                           : STYLE_NORMAL;
+    add_sentence(console, balance, &words);
+    if (words.length == 0 && prospect->verdict.text[0] != '\0') {
+        buffer_format(&words, "%s.", prospect->verdict.text);
+        style = prospect->is_urgent ? STYLE_WARNING : style;
+    } else if (words.length == 0) {
+        buffer_format(&words, "%s of the budget is spent.", balance_percent_text(balance).text);
+    }
+    /* A sentence that begins with a holder's name keeps its spelling. */
+    struct short_text first = text_short("%.*s", (int)strcspn(words.bytes, " ,:"), words.bytes);
+    if (!snapshot_find_holder(console_ledger(console)->snapshot, first.text))
+        words.bytes[0] = (char)toupper((unsigned char)words.bytes[0]);
+    widget_paragraph(canvas, &line, style, buffer_text(&words));
+    buffer_free(&words);
+}
+
+static void draw_value(struct pen *pen, const char *label, const struct rate *rate,
+                       struct ratio value, const char *unseen)
+{
+    if (unseen)
+        widget_fact(pen, label, STYLE_DIM, unseen);
+    else if (ratio_is_valid(value))
+        widget_fact(pen, label, STYLE_NORMAL, rate_text(rate, value).text);
+}
+
+static void draw_values(const struct balance *balance, const struct prospect *prospect,
+                        struct pen pen)
+{
+    const struct rate *rate = &balance->rate;
+    draw_value(&pen, "Budget", rate, balance_budget(balance), budget_unseen_limit(balance));
+    draw_value(&pen, "Spent", rate, balance_spent(balance), budget_unseen_usage(balance));
+    draw_value(&pen, "Left", rate, balance_left(balance), NULL);
+    draw_value(&pen, "Reserve", rate, balance_reserve(balance), NULL);
+    struct short_text by_now = rate_text(rate, rate_value(rate, prospect->live_minutes));
+    if (ratio_is_valid(prospect->live_minutes) &&
+        !text_equal(by_now.text, rate_text(rate, balance_spent(balance)).text))
+        widget_fact(&pen, "Spent by now", STYLE_NORMAL, text_short("~%s", by_now.text).text);
+}
+
+static void draw_jobs(const struct balance *balance, struct pen pen)
+{
+    const struct rate *rate = &balance->rate;
+    if (!balance->jobs_known) {
+        widget_fact(&pen, "Jobs", STYLE_DIM, "not visible");
+        return;
+    }
+    pen_text(&pen, STYLE_DIM, "Jobs ");
+    pen_whole(&pen, STYLE_NORMAL, "%" PRIu32 " running", balance->running_jobs);
+    if (balance->pending_jobs > balance->held_jobs)
+        pen_whole(&pen, STYLE_NORMAL, ", %" PRIu32 " waiting",
+                  balance->pending_jobs - balance->held_jobs);
+    if (balance->held_jobs > 0 && pen_whole(&pen, STYLE_NORMAL, ", "))
+        pen_whole(&pen, STYLE_WARNING, "%" PRIu32 " held", balance->held_jobs);
+    pen_skip(&pen, 2);
+    if (balance->running_jobs == 0)
+        return;
+    widget_fact(&pen, "Burn now", STYLE_NORMAL, budget_burn_text(balance).text);
+    draw_value(&pen, "Promised", rate, balance_promised(balance),
+               balance->promised_minutes == UNLIMITED ? "no end" : NULL);
+}
+
+static void draw_counter(struct pen *pen, const char *tres, uint64_t minutes, bool is_first)
+{
+    if (pen_whole(pen, STYLE_NORMAL, "%s%s=%" PRIu64, is_first ? "" : ",", tres, minutes))
+        return;
+    pen_text(pen, STYLE_DIM, canvas_symbol(pen->canvas, SYMBOL_ELLIPSIS));
+    pen->end = pen->x;
+}
+
+/* Every limited TRES in sshare's spelling, the holder's own first. */
+static void draw_raw(const struct balance *balance, struct pen *limits, struct pen *usage)
+{
+    const struct holder *holder = balance->holder;
+    const char *unseen_limit = budget_unseen_limit(balance);
+    const char *unseen_usage = budget_unseen_usage(balance);
+    bool has_limits = balance->limit_state == LIMIT_SET;
+    pen_text(limits, STYLE_DIM, "GrpTRESMins ");
+    pen_text(usage, STYLE_DIM, "GrpTRESRaw  ");
+    if (has_limits)
+        draw_counter(limits, balance->rate.tres, balance->limit_minutes, true);
+    if (unseen_usage)
+        pen_text(usage, STYLE_DIM, unseen_usage);
+    else
+        draw_counter(usage, balance->rate.tres, balance->used_minutes, true);
+    for (size_t i = 0; i < holder->counters.count && !unseen_limit; i++) {
+        const struct counter *counter = &holder->counters.items[i];
+        if (counter->limit_minutes == UNLIMITED || text_equal(counter->tres, balance->rate.tres))
+            continue;
+        draw_counter(limits, counter->tres, counter->limit_minutes, !has_limits);
+        if (!unseen_usage)
+            draw_counter(usage, counter->tres, counter->used_seconds / 60, false);
+        has_limits = true;
+    }
+    if (!has_limits)
+        pen_text(limits, STYLE_DIM, unseen_limit ? unseen_limit : "none");
+}
+
+static void draw_last_change(const char *last_change, struct pen pen)
+{
+    static const char label[] = "Last change";
+    int width = (int)(sizeof label + text_width(last_change));
+    if (last_change[0] == '\0' || pen_room(&pen) < width + 2)
+        return;
+    pen_skip(&pen, pen_room(&pen) - width);
+    widget_fact(&pen, label, STYLE_NORMAL, last_change);
+}
+
+static void draw_rule(const struct console *console, const struct holder *holder,
+                      struct canvas *canvas, struct rect area)
+{
+    struct balance priced = ledger_balance(console_ledger(console), holder, NULL);
+    struct pen pen = pen_at(canvas, rect_inset(area, 1, 0), 0);
+    widget_rule(canvas, area, holder->name);
+    pen_skip(&pen, (int)text_width(holder->name) + 4);
+    pen_right(&pen, STYLE_DIM, " %s ", rate_price_text(&priced.rate).text);
+}
+
+void budget_detail_draw(struct console *console, const struct holder *holder,
+                        const char *last_change, struct canvas *canvas, struct rect area)
+{
+    struct balance balance = budget_balance(console, holder);
+    struct balance shown = budget_shown_balance(console, &balance);
+    struct prospect prospect =
+        outlook_prospect(console_outlook(console), console_ledger(console), &shown);
+    draw_rule(console, holder, canvas, rect_take_top(&area, 1));
+    area = rect_inset(area, 1, 0);
+    draw_sentence(console, &balance, &prospect, canvas, rect_take_top(&area, 1));
+    draw_values(&shown, &prospect, pen_at(canvas, area, 0));
+    draw_jobs(&balance, pen_at(canvas, area, 1));
+    struct pen limits = pen_at(canvas, area, 2);
+    struct pen usage = pen_at(canvas, area, 3);
+    draw_raw(&balance, &limits, &usage);
+    draw_last_change(last_change, limits);
+}

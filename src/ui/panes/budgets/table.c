@@ -1,0 +1,366 @@
+#include "ui/panes/budgets/table.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "ui/frame/forecast_cache.h"
+
+#define MAX_INDENT 8
+
+enum value_column {
+    COLUMN_NAME,
+    COLUMN_TRES,
+    COLUMN_BUDGET,
+    COLUMN_SPENT,
+    COLUMN_LEFT,
+    COLUMN_RESERVE,
+    COLUMN_BAR,
+    COLUMN_USED,
+    COLUMN_RUNNING,
+    COLUMN_PENDING,
+    COLUMN_BURN,
+    COLUMN_PER_DAY,
+    COLUMN_RUNS_OUT,
+};
+
+static const struct table_column value_columns[] = {
+    [COLUMN_NAME] = {"  ACCOUNT", TABLE_TEXT, .min_width = 18},
+    [COLUMN_TRES] = {"TRES", TABLE_WORD, .drop_rank = 4, .hides_if_empty = true},
+    [COLUMN_BUDGET] = {"BUDGET", TABLE_FIGURE, .drop_rank = 3},
+    [COLUMN_SPENT] = {"SPENT", TABLE_FIGURE, .drop_rank = 7},
+    [COLUMN_LEFT] = {"LEFT", TABLE_FIGURE, .drop_rank = 0},
+    [COLUMN_RESERVE] = {"RESERVE", TABLE_FIGURE, .drop_rank = 5, .hides_if_empty = true},
+    [COLUMN_BAR] = {"BURN-DOWN", TABLE_BAR, .drop_rank = 2, .min_width = 10,
+                    .stands_in_for = COLUMN_SPENT},
+    [COLUMN_USED] = {"USED", TABLE_FIGURE, .drop_rank = 1},
+    [COLUMN_RUNNING] = {"RUN", TABLE_FIGURE, .drop_rank = 9},
+    [COLUMN_PENDING] = {"WAIT", TABLE_FIGURE, .drop_rank = 9},
+    [COLUMN_BURN] = {"BURN NOW", TABLE_FIGURE, .drop_rank = 8},
+    [COLUMN_PER_DAY] = {"A DAY", TABLE_FIGURE, .drop_rank = 6, .hides_if_empty = true},
+    [COLUMN_RUNS_OUT] = {"RUNS OUT", TABLE_WORD, .drop_rank = 0},
+};
+
+enum raw_column {
+    RAW_LIMIT = COLUMN_TRES + 1,
+    RAW_USED,
+    RAW_RUNNING,
+    RAW_USAGE,
+    RAW_FAIR_SHARE,
+    RAW_STATE,
+};
+
+static const struct table_column raw_columns[] = {
+    [COLUMN_NAME] = {"  ACCOUNT", TABLE_TEXT, .min_width = 14},
+    [COLUMN_TRES] = {"TRES", TABLE_WORD, .drop_rank = 1},
+    [RAW_LIMIT] = {"GrpTRESMins", TABLE_FIGURE, .drop_rank = 0},
+    [RAW_USED] = {"GrpTRESRaw", TABLE_FIGURE, .drop_rank = 0},
+    [RAW_RUNNING] = {"TRESRunMins", TABLE_FIGURE, .drop_rank = 5},
+    [RAW_USAGE] = {"RawUsage", TABLE_FIGURE, .drop_rank = 2, .hides_if_empty = true},
+    [RAW_FAIR_SHARE] = {"FairShare", TABLE_FIGURE, .drop_rank = 3, .hides_if_empty = true},
+    [RAW_STATE] = {"STATE", TABLE_WORD, .drop_rank = 4, .hides_if_empty = true},
+};
+
+struct balance budget_balance(const struct console *console, const struct holder *holder)
+{
+    struct balance balance = ledger_balance(console_ledger(console), holder, NULL);
+    balance.rate = console_rate(console, balance.rate);
+    return balance;
+}
+
+struct balance budget_shown_balance(const struct console *console, const struct balance *balance)
+{
+    struct balance shown = ledger_shown_balance(console_ledger(console), balance);
+    if (shown.holder != balance->holder) {
+        shown.rate = console_rate(console, shown.rate);
+        shown.standing = balance->standing;
+    }
+    return shown;
+}
+
+const char *budget_unseen_limit(const struct balance *balance)
+{
+    bool is_seen = balance->limit_state == LIMIT_SET || balance->limit_state == LIMIT_NONE;
+    return is_seen ? NULL : limit_state_word(balance->limit_state);
+}
+
+const char *budget_unseen_usage(const struct balance *balance)
+{
+    return balance->usage == KNOWLEDGE_KNOWN ? NULL : knowledge_word(balance->usage);
+}
+
+struct short_text budget_burn_text(const struct balance *balance)
+{
+    struct ratio per_hour = balance_burn_per_hour(balance);
+    if (rate_has_price(&balance->rate))
+        return text_short("%s/h", rate_text(&balance->rate, per_hour).text);
+    return text_short("%s %s", ratio_text_grouped(per_hour, 0).text, balance->rate.tres);
+}
+
+/* `shown` is whose figures the row has. */
+static void fill_name(const struct budget_sheet *sheet, const struct budget_row *item,
+                      const struct holder *shown, struct table_row *row)
+{
+    const struct holder *holder = item->holder;
+    enum symbol fold = item->branch == BRANCH_FOLDED ? SYMBOL_FOLDED : SYMBOL_UNFOLDED;
+    bool is_marked = name_list_has(sheet->marks, holder->name);
+    table_set(row, COLUMN_NAME, is_marked ? STYLE_KEY : STYLE_NORMAL, "%*s%s %s%s",
+              2 * int_min(item->indent, MAX_INDENT), "",
+              item->branch == BRANCH_LEAF ? " " : canvas_symbol(table_row_canvas(row), fold),
+              item->indent > 0 ? budget_own_name(holder) : holder->name,
+              shown == holder ? "" : " (QOS)");
+    if (is_marked)
+        table_set_mark(row, STYLE_KEY, SYMBOL_MARK);
+}
+
+/* "gpu" of gres/gpu. */
+static const char *brief_tres(const char *tres)
+{
+    const char *slash = strchr(tres, '/');
+    return slash ? slash + 1 : tres;
+}
+
+static struct short_text brief_restriction(const struct stoppage *stoppage)
+{
+    if (stoppage->jobs == STOPS_TRES && !text_equal(stoppage->tres, "gres/gpu"))
+        return text_short("no %.9s", brief_tres(stoppage->tres));
+    if (stoppage->jobs == STOPS_BUT_FREE)
+        return text_short("free only");
+    return stoppage->jobs == STOPS_TRES ? stoppage_text(stoppage) : text_short("some held");
+}
+
+/* "" where a date says more, or there is nothing to say. The detail area has the long form. */
+static struct short_text state_text(const struct budget_sheet *sheet, const struct balance *balance)
+{
+    bool is_short_elsewhere = balance->standing >= STANDING_LOW &&
+                              balance->standing <= STANDING_COMMITTED &&
+                              balance_bound_elsewhere(balance);
+    const bool shows_qos = balance->budget_in && balance->binding == balance->budget_in &&
+                           balance->limit_state != LIMIT_SET;
+    if (balance->standing == STANDING_FINE ||
+        (balance->standing == STANDING_LOW && (!is_short_elsewhere || shows_qos)))
+        return (struct short_text){""};
+    if (sheet->is_roomy)
+        return balance_standing_text(balance);
+    if (balance->standing == STANDING_BLOCKED)
+        return (struct short_text){"BLOCKED"};
+    if (balance->standing == STANDING_MASKED || balance->standing == STANDING_ENDED)
+        return text_short("%s", standing_word(balance->standing));
+    if (balance->standing == STANDING_RESTRICTED)
+        return brief_restriction(&balance->stoppage);
+    if (is_short_elsewhere && balance->binding == balance->holder)
+        return text_short("%.8s low", brief_tres(balance->binding_tres));
+    if (is_short_elsewhere)
+        return text_short("%s low", balance->binding->key.kind == HOLDER_QOS ? "QOS" : "parent");
+    return balance_standing_text(balance);
+}
+
+static void fill_fate(const struct budget_sheet *sheet, const struct balance *balance,
+                      const struct prospect *prospect, struct table_row *row)
+{
+    struct short_text state = state_text(sheet, balance);
+    enum style style = widget_standing_style(balance->standing);
+    if (state.text[0] != '\0' || prospect->runs_out.text[0] == '\0')
+        table_set(row, COLUMN_RUNS_OUT, style, "%s",
+                  state.text[0] == '\0' && balance->standing == STANDING_LOW ? "low" : state.text);
+    else if (prospect->is_urgent)
+        table_set(row, COLUMN_RUNS_OUT, STYLE_WARNING, "%s !", prospect->runs_out.text);
+    else
+        table_set(row, COLUMN_RUNS_OUT, prospect->runs_out_at != 0 ? STYLE_NORMAL : STYLE_DIM, "%s",
+                  prospect->runs_out.text);
+}
+
+static void fill_bar(const struct balance *balance, double pace, struct table_row *row)
+{
+    double limit = (double)balance->limit_minutes;
+    enum style style = widget_standing_style(balance->standing);
+    table_set_bar(
+        row, COLUMN_BAR,
+        (struct bar){.spent = limit > 0 ? (double)balance->used_minutes / limit : 1,
+                     .promised = limit > 0 ? (double)balance->promised_minutes / limit : 0,
+                     .tick = pace,
+                     .style = style,
+                     .is_blocked = balance->standing == STANDING_BLOCKED});
+    table_set(row, COLUMN_USED, balance->standing > STANDING_UNSEEN ? style : STYLE_NORMAL, "%s",
+              balance_percent_text(balance).text);
+}
+
+/* For a holder with no limit on its own TRES. It is not unlimited if it has one on another. */
+static struct short_text other_limit_text(const struct holder *holder)
+{
+    for (size_t i = 0; i < holder->counters.count; i++) {
+        const struct counter *counter = &holder->counters.items[i];
+        if (counter->limit_minutes != UNLIMITED)
+            return text_short("%.8s cap", brief_tres(counter->tres));
+    }
+    return (struct short_text){"no limit"};
+}
+
+static void fill_values(const struct balance *balance, double pace, struct table_row *row)
+{
+    const struct rate *rate = &balance->rate;
+    const char *unseen_limit = budget_unseen_limit(balance);
+    const char *unseen_usage = budget_unseen_usage(balance);
+    struct short_text spent = rate_text(rate, balance_spent(balance));
+    table_set(row, COLUMN_SPENT, unseen_usage ? STYLE_DIM : STYLE_NORMAL, "%s",
+              unseen_usage ? unseen_usage : spent.text);
+    if (balance->limit_state != LIMIT_SET) {
+        table_set(row, COLUMN_BUDGET, STYLE_DIM, "%s",
+                  unseen_limit ? unseen_limit : other_limit_text(balance->holder).text);
+        if (!unseen_usage)
+            table_set(row, COLUMN_BAR, STYLE_DIM, "%s spent", spent.text);
+        else if (!unseen_limit)
+            table_set(row, COLUMN_BAR, STYLE_DIM, "usage %s", unseen_usage);
+        return;
+    }
+    table_set(row, COLUMN_BUDGET, STYLE_NORMAL, "%s",
+              rate_text(rate, balance_budget(balance)).text);
+    if (rate_has_reserve(rate))
+        table_set(row, COLUMN_RESERVE, STYLE_DIM, "%s",
+                  rate_text(rate, balance_reserve(balance)).text);
+    if (unseen_usage) {
+        table_set(row, COLUMN_LEFT, STYLE_DIM, "%s", unseen_usage);
+        return;
+    }
+    enum style style = balance->standing == STANDING_SPENT     ? STYLE_DANGER
+                       : balance->standing == STANDING_BLOCKED ? STYLE_DIM
+                                                               : STYLE_STRONG;
+    table_set(row, COLUMN_LEFT, style, "%s", rate_text(rate, balance_left(balance)).text);
+    fill_bar(balance, pace, row);
+}
+
+static void fill_pace(const struct balance *balance, struct ratio minutes_per_day,
+                      struct table_row *row)
+{
+    const struct rate *rate = &balance->rate;
+    if (balance->running_jobs > 0)
+        table_set(row, COLUMN_RUNNING, STYLE_NORMAL, "%" PRIu32, balance->running_jobs);
+    if (balance->pending_jobs > 0)
+        table_set(row, COLUMN_PENDING, balance->held_jobs > 0 ? STYLE_WARNING : STYLE_NORMAL,
+                  "%" PRIu32, balance->pending_jobs);
+    if (!balance->jobs_known)
+        table_set(row, COLUMN_BURN, STYLE_DIM, "?");
+    else if (balance->burn_per_minute > 0)
+        table_set(row, COLUMN_BURN, STYLE_NORMAL, "%s", budget_burn_text(balance).text);
+    struct ratio per_day = rate_value(rate, minutes_per_day);
+    if (ratio_sign(per_day) > 0)
+        table_set(row, COLUMN_PER_DAY, STYLE_NORMAL, "%s",
+                  rate_has_price(rate) ? ratio_text_grouped(per_day, rate_decimals(rate)).text
+                                       : rate_text(rate, per_day).text);
+}
+
+/* So that colour is not all that tells, once the state's column has gone. */
+static void mark_if_stopped(const struct balance *balance, size_t state_column,
+                            struct table_row *row)
+{
+    if (balance->standing >= STANDING_BLOCKED)
+        table_set_mark_for(row, state_column, STYLE_DANGER, SYMBOL_BAR_BLOCKED);
+}
+
+static void fill_in_values(const void *context, size_t position, struct table_row *row)
+{
+    const struct budget_sheet *sheet = context;
+    const struct budget_row *item = &sheet->tree->rows[position];
+    struct balance balance = budget_balance(sheet->console, item->holder);
+    struct balance shown = budget_shown_balance(sheet->console, &balance);
+    struct prospect prospect =
+        outlook_prospect(sheet->outlook, console_ledger(sheet->console), &shown);
+    mark_if_stopped(&balance, COLUMN_RUNS_OUT, row);
+    fill_name(sheet, item, shown.holder, row);
+    if (!rate_has_price(&shown.rate))
+        table_set(row, COLUMN_TRES, STYLE_DIM, "%s", shown.rate.tres);
+    fill_values(&shown, prospect.pace, row);
+    fill_pace(&balance, shown.holder == balance.holder ? prospect.minutes_per_day : RATIO_NONE,
+              row);
+    fill_fate(sheet, &balance, &prospect, row);
+}
+
+static void set_minutes(struct table_row *row, size_t column, const char *unseen, uint64_t minutes)
+{
+    if (unseen || minutes == UNLIMITED)
+        table_set(row, column, STYLE_DIM, "%s", unseen ? unseen : "no limit");
+    else
+        table_set(row, column, STYLE_NORMAL, "%" PRIu64, minutes);
+}
+
+static void fill_in_raw(const void *context, size_t position, struct table_row *row)
+{
+    const struct budget_sheet *sheet = context;
+    const struct holder *holder = sheet->tree->rows[position].holder;
+    struct balance balance = budget_balance(sheet->console, holder);
+    const char *unseen_usage = budget_unseen_usage(&balance);
+    mark_if_stopped(&balance, RAW_STATE, row);
+    fill_name(sheet, &sheet->tree->rows[position], holder, row);
+    table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
+    set_minutes(row, RAW_LIMIT, budget_unseen_limit(&balance), balance.limit_minutes);
+    set_minutes(row, RAW_USED, unseen_usage, balance.used_minutes);
+    set_minutes(row, RAW_RUNNING, unseen_usage,
+                holder_counter(holder, balance.rate.tres).running_seconds / 60);
+    if (!unseen_usage && !isnan(holder->raw_usage))
+        table_set(row, RAW_USAGE, STYLE_NORMAL, "%.0f", floor(holder->raw_usage));
+    if (!unseen_usage && !isnan(holder->fair_share))
+        table_set(row, RAW_FAIR_SHARE, STYLE_NORMAL, "%f", holder->fair_share);
+    table_set(row, RAW_STATE, widget_standing_style(balance.standing), "%s",
+              state_text(sheet, &balance).text);
+}
+
+static const char *key_of(const void *context, size_t position)
+{
+    const struct budget_sheet *sheet = context;
+    return sheet->tree->rows[position].holder->name;
+}
+
+static void show_order(struct budget_sheet *sheet, struct table_model *model)
+{
+    static const struct {
+        enum value_column column;
+        bool is_descending;
+    } orders[ORDER_COUNT] = {
+        [ORDER_NAME] = {COLUMN_NAME, false},    [ORDER_TROUBLE] = {COLUMN_NAME, true},
+        [ORDER_USED] = {COLUMN_USED, true},     [ORDER_LEFT] = {COLUMN_LEFT, false},
+        [ORDER_BUDGET] = {COLUMN_BUDGET, true}, [ORDER_SPENT] = {COLUMN_SPENT, true},
+        [ORDER_BURN] = {COLUMN_BURN, true},     [ORDER_RUNS_OUT] = {COLUMN_RUNS_OUT, false},
+    };
+    const struct budget_tree *tree = sheet->tree;
+    struct table_column *column = &sheet->columns[orders[tree->order].column];
+    if (tree->order == ORDER_NAME && !tree->is_reversed)
+        return;
+    if (tree->order == ORDER_TROUBLE)
+        column->title = "  BY TROUBLE";
+    column->drop_rank = 0;
+    model->sorted_by = column->title;
+    model->is_descending = orders[tree->order].is_descending != tree->is_reversed;
+}
+
+static bool config_has_a_price(const struct config *config)
+{
+    for (size_t i = 0; i < config->section_count; i++) {
+        if (ratio_is_valid(config->sections[i].price))
+            return true;
+    }
+    return ratio_is_valid(config->money.price);
+}
+
+struct table_model budget_sheet_model(struct budget_sheet *sheet)
+{
+    const struct console *console = sheet->console;
+    struct table_model model = {
+        .row_count = sheet->tree->row_count, .context = sheet, .key = key_of};
+    if (console_units(console) == UNITS_RAW) {
+        model.columns = raw_columns;
+        model.column_count = COUNT_OF(raw_columns);
+        model.fill = fill_in_raw;
+        return model;
+    }
+    memcpy(sheet->columns, value_columns, sizeof value_columns);
+    const struct config *config = console_config(console);
+    if (console_units(console) == UNITS_MONEY && config_has_a_price(config)) {
+        sheet->day_title = text_short("%s/DAY", currency_label(&config->currency));
+        sheet->columns[COLUMN_PER_DAY].title = sheet->day_title.text;
+    }
+    model.columns = sheet->columns;
+    model.column_count = COUNT_OF(value_columns);
+    model.fill = fill_in_values;
+    show_order(sheet, &model);
+    return model;
+}

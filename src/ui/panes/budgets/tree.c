@@ -1,0 +1,310 @@
+#include "ui/panes/budgets/tree.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ui/frame/forecast_cache.h"
+
+enum relevance {
+    SOUGHT = 1 << 0,
+    LEADS_TO_SOUGHT = 1 << 1,
+};
+
+struct visit {
+    int32_t position;
+    int indent;
+    bool is_listed; /* for its own sake, and not only on the way to something sought */
+    double key;
+};
+
+struct walk {
+    struct budget_tree *tree;
+    const struct ledger *ledger;
+    const struct snapshot *snapshot;
+    const struct outlook *outlook;
+    const struct holder *selected;
+    uint8_t *relevance; /* by position; NULL if the list is not narrowed */
+    bool has_filter;
+    struct visit *stack;
+    size_t depth;
+};
+
+const char *budget_own_name(const struct holder *holder)
+{
+    const char *slash = holder->key.kind == HOLDER_USER ? strchr(holder->name, '/') : NULL;
+    return slash ? slash + 1 : holder->name;
+}
+
+static void seek(struct walk *walk, int32_t position)
+{
+    if (position == NO_INDEX)
+        return;
+    if (!walk->relevance)
+        walk->relevance = memory_new(walk->snapshot->holder_count, 1);
+    walk->relevance[position] |= SOUGHT;
+    for (int32_t above = walk->snapshot->holders[position].parent;
+         above != NO_INDEX && !(walk->relevance[above] & LEADS_TO_SOUGHT);
+         above = walk->snapshot->holders[above].parent)
+        walk->relevance[above] |= LEADS_TO_SOUGHT;
+}
+
+static bool has_relevance(const struct walk *walk, int32_t position, enum relevance relevance)
+{
+    return walk->relevance && position != NO_INDEX && (walk->relevance[position] & relevance);
+}
+
+static void seek_filter(struct walk *walk, const struct console *console)
+{
+    bool is_path = strchr(console_filter(console), '/') != NULL;
+    walk->relevance = memory_new(walk->snapshot->holder_count + 1, 1);
+    for (size_t i = 0; i < walk->snapshot->holder_count; i++) {
+        const struct holder *holder = &walk->snapshot->holders[i];
+        if (console_filter_matches(console, is_path ? holder->name : budget_own_name(holder)))
+            seek(walk, (int32_t)i);
+    }
+}
+
+static void seek_qos_budget(struct walk *walk, const struct holder *qos)
+{
+    if (qos && holder_has_limit(qos))
+        seek(walk, snapshot_position(walk->snapshot, qos));
+}
+
+/* The accounts in scope, and the QOS budgets that they draw on. */
+static void seek_scope(struct walk *walk, struct scope scope)
+{
+    const struct snapshot *snapshot = walk->snapshot;
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (holder->key.kind == HOLDER_ACCOUNT && text_list_has(scope.accounts, holder->name))
+            seek(walk, (int32_t)i);
+        else if (holder->key.kind == HOLDER_USER && text_list_has(scope.users, holder->key.user))
+            seek(walk, holder->parent);
+        else
+            continue;
+        seek_qos_budget(
+            walk, snapshot_find_holder(snapshot,
+                                       text_short("qos:%s", holder->settings.default_qos).text));
+    }
+    for (size_t i = 0; i < snapshot->job_count && walk->relevance; i++) {
+        const struct job *job = &snapshot->jobs[i];
+        const struct holder *holder = snapshot_holder_at(snapshot, job->holder);
+        if (has_relevance(walk, job->holder, SOUGHT) ||
+            (holder && has_relevance(walk, holder->parent, SOUGHT))) {
+            seek_qos_budget(walk, snapshot_holder_at(snapshot, job->job_qos));
+            seek_qos_budget(walk, snapshot_holder_at(snapshot, job->partition_qos));
+        }
+    }
+    /* Someone with no account of their own is shown the rest; a name that was typed must match. */
+    if (!walk->relevance && !scope.is_own)
+        walk->relevance = memory_new(snapshot->holder_count + 1, 1);
+}
+
+/* Lower comes first, and NAN (no such figure) last. Doubles are exact enough to sort by. */
+static double sort_key(const struct walk *walk, const struct holder *holder)
+{
+    const struct balance own = ledger_balance(walk->ledger, holder, NULL);
+    struct balance balance = ledger_shown_balance(walk->ledger, &own);
+    balance.standing = own.standing;
+    bool has_limit = balance.limit_state == LIMIT_SET;
+    double limit = has_limit ? (double)balance.limit_minutes : NAN;
+    double used = balance.usage == KNOWLEDGE_KNOWN ? (double)balance.used_minutes : NAN;
+    double share = limit == 0 ? 1 : used / limit;
+    double price = rate_has_price(&balance.rate) ? ratio_to_double(balance.rate.price) : 1;
+    int64_t runs_out_at = 0;
+    switch (walk->tree->order) {
+    case ORDER_TROUBLE:
+        return -(double)balance.standing - (share > 0 ? share / (share + 1) : 0);
+    case ORDER_USED:
+        return -share;
+    case ORDER_LEFT:
+        return (limit - used) * price;
+    case ORDER_BUDGET:
+        return -ratio_to_double(balance_budget(&balance));
+    case ORDER_SPENT:
+        return -used * price;
+    case ORDER_BURN:
+        return own.jobs_known ? -own.burn_per_minute * price : NAN;
+    default:
+        if (balance.standing >= STANDING_BLOCKED)
+            return 0;
+        if (has_limit)
+            runs_out_at = outlook_prospect(walk->outlook, walk->ledger, &balance).runs_out_at;
+        return runs_out_at != 0 ? (double)runs_out_at : NAN;
+    }
+}
+
+/* Backwards, because the stack gives its last visit first. */
+static int compare_visits(const void *left_item, const void *right_item)
+{
+    const struct visit *left = left_item;
+    const struct visit *right = right_item;
+    if (!isnan(left->key) != !isnan(right->key))
+        return isnan(left->key) ? -1 : 1;
+    if (left->key < right->key || left->key > right->key)
+        return left->key < right->key ? 1 : -1;
+    return (left->position < right->position) - (left->position > right->position);
+}
+
+static void push(struct walk *walk, int32_t position, int indent, bool is_listed)
+{
+    if (!is_listed && !has_relevance(walk, position, SOUGHT | LEADS_TO_SOUGHT))
+        return;
+    const struct holder *holder = &walk->snapshot->holders[position];
+    double key = walk->tree->order == ORDER_NAME ? (double)position : sort_key(walk, holder);
+    *APPEND(walk->stack, walk->depth) =
+        (struct visit){position, indent, is_listed || has_relevance(walk, position, SOUGHT),
+                       walk->tree->is_reversed ? -key : key};
+}
+
+static void sort_pushed(struct walk *walk, size_t first)
+{
+    if (walk->depth > first + 1)
+        qsort(walk->stack + first, walk->depth - first, sizeof *walk->stack, compare_visits);
+}
+
+/* Root and a QOS are in every cluster, and are worth a row only as budgets. */
+static bool is_worth_a_row(const struct walk *walk, int32_t position)
+{
+    const struct holder *holder = &walk->snapshot->holders[position];
+    return holder_has_limit(holder) || holder == walk->selected ||
+           walk->tree->folding == FOLDING_NONE || has_relevance(walk, position, SOUGHT);
+}
+
+static bool has_sub_accounts(const struct snapshot *snapshot, const struct holder *account)
+{
+    return !text_equal(snapshot->holders[account->subtree_end - 1].key.account,
+                       account->key.account);
+}
+
+static bool is_unfolded(const struct walk *walk, int32_t position)
+{
+    const struct budget_tree *tree = walk->tree;
+    const struct holder *account = &walk->snapshot->holders[position];
+    if (name_list_has(&tree->unfolded, account->name))
+        return true;
+    if (name_list_has(&tree->folded, account->name))
+        return false;
+    if (tree->folding != FOLDING_USUAL)
+        return tree->folding == FOLDING_NONE;
+    return has_sub_accounts(walk->snapshot, account) ||
+           (!walk->has_filter && has_relevance(walk, position, SOUGHT));
+}
+
+static void push_children(struct walk *walk, struct visit parent, bool has_row, bool lists_all)
+{
+    const struct holder *holders = walk->snapshot->holders;
+    size_t first = walk->depth;
+    for (int32_t child = parent.position + 1; child < holders[parent.position].subtree_end;
+         child = holders[child].subtree_end) {
+        if (has_row || holders[child].key.kind == HOLDER_ACCOUNT || is_worth_a_row(walk, child))
+            push(walk, child, parent.indent + has_row, lists_all);
+    }
+    sort_pushed(walk, first);
+}
+
+static void add_row(struct walk *walk, struct visit visit, enum branch branch)
+{
+    *APPEND(walk->tree->rows, walk->tree->row_count) =
+        (struct budget_row){&walk->snapshot->holders[visit.position], visit.indent, branch,
+                            has_relevance(walk, visit.position, SOUGHT)};
+}
+
+static void take_visit(struct walk *walk, struct visit visit)
+{
+    const struct holder *holder = &walk->snapshot->holders[visit.position];
+    bool is_childless =
+        holder->subtree_end == visit.position + 1 &&
+        (holder->key.kind != HOLDER_ACCOUNT || (walk->snapshot->cluster.parts & PART_USERS));
+    if (is_childless) {
+        add_row(walk, visit, BRANCH_LEAF);
+    } else if (holder_is_root(holder) && has_sub_accounts(walk->snapshot, holder) &&
+               !is_worth_a_row(walk, visit.position)) {
+        push_children(walk, visit, false, visit.is_listed);
+    } else {
+        bool lists_all = visit.is_listed && is_unfolded(walk, visit.position);
+        bool is_open = lists_all || has_relevance(walk, visit.position, LEADS_TO_SOUGHT);
+        add_row(walk, visit, is_open ? BRANCH_UNFOLDED : BRANCH_FOLDED);
+        if (is_open)
+            push_children(walk, visit, true, lists_all);
+    }
+}
+
+/* QOS and accounts count the same jobs, so they are never sorted in among each other. */
+static void push_tops(struct walk *walk, bool are_qos)
+{
+    const struct holder *holders = walk->snapshot->holders;
+    size_t first = walk->depth;
+    for (int32_t top = 0; top < (int32_t)walk->snapshot->holder_count;
+         top = holders[top].subtree_end) {
+        if ((holders[top].key.kind == HOLDER_QOS) == are_qos &&
+            (!are_qos || is_worth_a_row(walk, top)))
+            push(walk, top, 0, !walk->relevance);
+    }
+    sort_pushed(walk, first);
+}
+
+static void list_by_trouble(struct walk *walk)
+{
+    int32_t listed_end = walk->relevance ? 0 : INT32_MAX;
+    for (int32_t position = 0; position < (int32_t)walk->snapshot->holder_count; position++) {
+        const struct holder *holder = &walk->snapshot->holders[position];
+        bool is_sought = has_relevance(walk, position, SOUGHT);
+        if (is_sought && holder->subtree_end > listed_end)
+            listed_end = holder->subtree_end;
+        bool is_account = holder->key.kind == HOLDER_ACCOUNT && !holder_is_root(holder);
+        if (position < listed_end && (is_account || is_sought || holder_has_limit(holder)))
+            push(walk, position, 0, true);
+    }
+    sort_pushed(walk, 0);
+    while (walk->depth > 0)
+        add_row(walk, walk->stack[--walk->depth], BRANCH_LEAF);
+}
+
+void budget_tree_build(struct budget_tree *tree, const struct console *console,
+                       const struct outlook *outlook)
+{
+    const struct ledger *ledger = console_ledger(console);
+    struct walk walk = {.tree = tree,
+                        .ledger = ledger,
+                        .snapshot = ledger->snapshot,
+                        .outlook = outlook,
+                        .selected = console_holder(console),
+                        .has_filter = console_filter(console)[0] != '\0'};
+    struct scope scope = console_scope(console);
+    if (walk.has_filter)
+        seek_filter(&walk, console);
+    else if (scope.accounts[0] != '\0' || scope.users[0] != '\0')
+        seek_scope(&walk, scope);
+    tree->row_count = 0;
+    if (tree->order == ORDER_TROUBLE) {
+        list_by_trouble(&walk);
+    } else {
+        push_tops(&walk, true);
+        push_tops(&walk, false);
+    }
+    while (walk.depth > 0)
+        take_visit(&walk, walk.stack[--walk.depth]);
+    free(walk.stack);
+    free(walk.relevance);
+}
+
+void budget_tree_fold(struct budget_tree *tree, const char *account, bool is_folded)
+{
+    name_list_set(&tree->folded, account, is_folded);
+    name_list_set(&tree->unfolded, account, !is_folded);
+}
+
+void budget_tree_fold_all(struct budget_tree *tree, enum folding folding)
+{
+    tree->folding = folding;
+    name_list_clear(&tree->folded);
+    name_list_clear(&tree->unfolded);
+}
+
+void budget_tree_free(struct budget_tree *tree)
+{
+    budget_tree_fold_all(tree, FOLDING_USUAL);
+    free(tree->rows);
+}

@@ -1,0 +1,335 @@
+/* The Burn-down pane: the selected holder's money over time, and who spent it. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "cluster/json.h"
+#include "journal/changelog.h"
+#include "ui/frame/forecast_cache.h"
+#include "ui/frame/pane.h"
+#include "ui/panes/burndown/answer.h"
+#include "ui/panes/burndown/chart.h"
+#include "ui/panes/burndown/words.h"
+#include "ui/panes/log/answer.h"
+#include "ui/widgets/table.h"
+#include "ui/widgets/units.h"
+
+/* The database sums usage once an hour. */
+#define HISTORY_MAX_AGE_SECONDS (20 * MINUTE_SECONDS)
+#define LOG_MAX_AGE_SECONDS (5 * MINUTE_SECONDS)
+#define ROWS_WORTH_SPENDERS 15
+
+static const struct {
+    const char *name; /* in recordings */
+    int days;         /* 0 for the period */
+} ranges[] = {{"period", 0}, {"month", 30}, {"quarter", 90}, {"year", 365}, {"week", 7}};
+
+enum {
+    NAME,
+    SPENT,
+    PER_DAY,
+    SHARE,
+    PERCENT
+};
+
+static const struct table_column columns[] = {
+    [NAME] = {"WHO SPENT IT", TABLE_TEXT, .min_width = 12},
+    [SPENT] = {"SPENT", TABLE_FIGURE, .drop_rank = 0},
+    [PER_DAY] = {"A DAY", TABLE_FIGURE, .drop_rank = 3},
+    [SHARE] = {"SHARE", TABLE_BAR, .drop_rank = 2, .min_width = 8},
+    [PERCENT] = {"", TABLE_FIGURE, .drop_rank = 1},
+};
+
+struct burndown_pane {
+    size_t range;
+    bool hides_spenders;
+    struct table table;
+
+    const struct holder *holder;
+    bool is_range_cut;
+    struct answer fetched;
+    struct burndown_answer past;
+    uint64_t log_serial;
+    struct log_answer log;
+    struct chart chart;
+};
+
+static void fill_row(const void *context, size_t position, struct table_row *row)
+{
+    const struct burndown_pane *pane = context;
+    const struct chart *chart = &pane->chart;
+    const struct spender *spender = &pane->past.spenders[position];
+    const char *slash = pane->holder->key.kind == HOLDER_QOS ? NULL : strchr(spender->holder, '/');
+    const struct ratio minutes = ratio_of(spender->seconds, MINUTE_SECONDS);
+    const struct ratio days = ratio_of(chart->forecast.now - pane->past.use.starts, DAY_SECONDS);
+    const double share = fmin(1, (double)spender->seconds / (double)pane->past.total_seconds);
+    if (*spender->holder)
+        table_set(row, NAME, STYLE_NORMAL, "%s", slash ? slash + 1 : spender->holder);
+    else
+        table_set(row, NAME, STYLE_DIM, "others");
+    table_set(row, SPENT, STYLE_NORMAL, "%s",
+              worth_text(chart->console, chart->balance.rate, minutes).text);
+    table_set(row, PER_DAY, STYLE_DIM, "%s",
+              worth_text(chart->console, chart->balance.rate, ratio_divide(minutes, days)).text);
+    table_set_bar(row, SHARE, (struct bar){.spent = share, .style = STYLE_ACCENT});
+    table_set(row, PERCENT, STYLE_NORMAL, "%.0f%%", share * 100);
+}
+
+static const char *row_key(const void *context, size_t position)
+{
+    return ((const struct burndown_pane *)context)->past.spenders[position].holder;
+}
+
+static struct table_model model_of(const struct burndown_pane *pane)
+{
+    return (struct table_model){
+        .columns = columns,
+        .column_count = COUNT_OF(columns),
+        .row_count = pane->past.spender_count,
+        .context = pane,
+        .fill = fill_row,
+        .key = row_key,
+    };
+}
+
+static bool has_period(const struct forecast *forecast)
+{
+    return forecast_origin(forecast) && forecast_origin(forecast) < forecast->now;
+}
+
+static size_t range_in_view(const struct burndown_pane *pane)
+{
+    return ranges[pane->range].days || has_period(&pane->chart.forecast) ? pane->range
+                                                                         : pane->range + 1;
+}
+
+static void fetch_past(struct burndown_pane *pane, struct console *console)
+{
+    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct forecast *forecast = &pane->chart.forecast;
+    const size_t range = range_in_view(pane);
+    const int64_t wanted = ranges[range].days ? date_midnight(forecast->now, -ranges[range].days)
+                                              : date_midnight(forecast_origin(forecast), 0);
+    const int64_t earliest =
+        date_midnight(forecast->now, -burndown_day_limit(snapshot, pane->holder));
+    pane->chart.spans_period = !ranges[range].days;
+    pane->is_range_cut = wanted < earliest;
+    struct burndown_question question = {snapshot, pane->holder, pane->chart.balance.rate.tres,
+                                         pane->is_range_cut ? earliest : wanted};
+    char *name = memory_format("past-%s:%s", ranges[range].name, pane->holder->name);
+    pane->fetched =
+        console_fetch(console, name, HISTORY_MAX_AGE_SECONDS, burndown_answer_work, &question);
+    free(name);
+    if (pane->fetched.state == ANSWER_READY)
+        burndown_answer_parse(&pane->past, pane->fetched.text);
+
+    /* An older answer stands while a new one is fetched, but not for another TRES or era. */
+    const int64_t oldest = date_midnight(forecast->now, -2 * BURNDOWN_MAX_DAYS);
+    if (pane->past.tres &&
+        (pane->past.use.starts < oldest || !text_equal(pane->past.tres, question.tres)))
+        burndown_answer_free(&pane->past);
+}
+
+static void fetch_changes(struct burndown_pane *pane, struct console *console)
+{
+    struct log_question question = {console_journal(console), console_now(console)};
+    const struct answer answer =
+        console_fetch(console, "log", LOG_MAX_AGE_SECONDS, log_answer_work, &question);
+    if (answer.state == ANSWER_READY && answer.serial != pane->log_serial) {
+        log_answer_free(&pane->log);
+        log_answer_parse(&pane->log, answer.text);
+        pane->log_serial = answer.serial;
+    }
+    const struct ledger *ledger = console_ledger(console);
+    struct chart *chart = &pane->chart;
+    struct changelog log = changelog_merge(&pane->log.entries, &pane->log.transactions,
+                                           ledger->config, ledger->snapshot);
+    for (size_t i = 0; i < log.count; i++) {
+        const struct changelog_row *row = &log.rows[i];
+        const struct change *change = &row->change;
+        if (change->kind == WRITE_LIMIT && text_equal(change->holder, pane->holder->name) &&
+            text_equal(change->rate.tres, chart->balance.rate.tres) &&
+            changelog_row_happened(row) && change->old_minutes != change->new_minutes)
+            *APPEND(chart->changes, chart->change_count) =
+                (struct limit_change){row->time, change->old_minutes, change->new_minutes};
+    }
+    changelog_free(&log);
+}
+
+static void forget_holder(struct burndown_pane *pane)
+{
+    burndown_answer_free(&pane->past);
+    burndown_free(&pane->chart.burndown);
+    free(pane->chart.changes);
+    pane->chart = (struct chart){0};
+}
+
+static void update(void *state, struct console *console)
+{
+    struct burndown_pane *pane = state;
+    const struct ledger *ledger = console_ledger(console);
+    struct chart *chart = &pane->chart;
+    forget_holder(pane);
+    pane->holder = console_holder(console);
+    if (!pane->holder)
+        return;
+    chart->console = console;
+    const struct balance own = ledger_balance(ledger, pane->holder, NULL);
+    const struct balance shown = ledger_shown_balance(ledger, &own);
+    chart->balance = shown;
+    pane->holder = shown.holder;
+    chart->forecast = outlook_forecast(console_outlook(console), ledger, &chart->balance);
+    if (chart->balance.usage != KNOWLEDGE_KNOWN)
+        return;
+    fetch_past(pane, console);
+    fetch_changes(pane, console);
+    /* A recording may lack this holder's past, and still has its forecast. */
+    uint64_t no_seconds = 0;
+    const struct daily_use today = {date_midnight(chart->forecast.now, 0), &no_seconds, 1};
+    chart->lacks_past = pane->fetched.state == ANSWER_FAILED && chart_shows_left(chart) &&
+                        chart_has_projection(chart);
+    chart->burndown = burndown_of(ledger->snapshot, &chart->balance, &chart->forecast,
+                                  chart->lacks_past ? today : pane->past.use);
+    const struct table_model model = model_of(pane);
+    if (model.row_count)
+        table_follow(&pane->table, &model);
+}
+
+static void draw_absence(const struct burndown_pane *pane, struct canvas *canvas, struct rect area)
+{
+    const enum knowledge usage = pane->chart.balance.usage;
+    if (usage == KNOWLEDGE_HIDDEN)
+        widget_notice(canvas, area, "This usage is hidden from you",
+                      "PrivateData=usage shows an account only to its coordinators. An "
+                      "administrator can make you one.");
+    else if (usage == KNOWLEDGE_UNKNOWN)
+        widget_notice(canvas, area, "This usage is unknown",
+                      console_ledger(pane->chart.console)->snapshot->cluster.unknown_reason);
+    else if (pane->fetched.state == ANSWER_FAILED)
+        widget_notice(canvas, area, "The history cannot be read", pane->fetched.text);
+    else
+        widget_notice(canvas, area, "Reading the history from Slurm's database", "");
+}
+
+static void draw_spenders(struct burndown_pane *pane, struct canvas *canvas, struct rect *area)
+{
+    const struct table_model model = model_of(pane);
+    if (!model.row_count || pane->hides_spenders || area->height < ROWS_WORTH_SPENDERS)
+        return;
+    const int most_rows = int_max(3, (area->height - 6) / 3);
+    struct rect rows = rect_take_bottom(
+        area, 2 + (model.row_count < (size_t)most_rows ? (int)model.row_count : most_rows));
+    const struct ratio minutes = ratio_of(pane->past.total_seconds, MINUTE_SECONDS);
+    widget_rule(canvas, rect_take_top(&rows, 1),
+                text_short("%s since %s, in finished hours",
+                           worth_text(pane->chart.console, pane->chart.balance.rate, minutes).text,
+                           date_brief_text(pane->past.use.starts, pane->chart.forecast.now).text)
+                    .text);
+    table_draw(&pane->table, &model, canvas, rows);
+}
+
+static struct short_text range_text(const struct burndown_pane *pane)
+{
+    const int days = ranges[range_in_view(pane)].days;
+    if (pane->is_range_cut && pane->past.use.day_count)
+        return text_short("%zu days: a large tree", pane->past.use.day_count - 1);
+    return days ? text_short("%d days", days) : text_short("period");
+}
+
+static void draw(void *state, struct console *console, struct canvas *canvas, struct rect area)
+{
+    struct burndown_pane *pane = state;
+    if (!pane->holder) {
+        widget_notice(canvas, area, "No budget is selected", "Select one in Budgets.");
+        return;
+    }
+    words_draw_heading(&pane->chart, console, canvas, &area, range_text(pane).text);
+    if (!pane->chart.burndown.count) {
+        draw_absence(pane, canvas, area);
+        return;
+    }
+    draw_spenders(pane, canvas, &area);
+    if (pane->chart.lacks_past) {
+        char *note = memory_format("The past is not drawn: %s", pane->fetched.text);
+        widget_footnote(canvas, &area, STYLE_DIM, note);
+        free(note);
+    } else {
+        words_draw_mismatch(&pane->chart, canvas, &area);
+    }
+    chart_draw(&pane->chart, canvas, rect_inset(area, 1, 0));
+}
+
+static void select_holder(struct console *console, const struct holder *holder)
+{
+    if (holder)
+        console_select_holder(console, holder->name);
+}
+
+static bool act(void *state, struct console *console, enum action action)
+{
+    struct burndown_pane *pane = state;
+    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct table_model model = model_of(pane);
+    if (!pane->holder)
+        return false;
+    if (action == ACTION_RANGE) {
+        pane->range = (range_in_view(pane) + 1) % COUNT_OF(ranges);
+        update(pane, console);
+    } else if (action == ACTION_VIEW) {
+        pane->hides_spenders = !pane->hides_spenders;
+    } else if (action == ACTION_LEFT) {
+        select_holder(console, snapshot_parent(snapshot, console_holder(console)));
+    } else if ((action == ACTION_OPEN || action == ACTION_RIGHT) && model.row_count) {
+        select_holder(console, snapshot_find_holder(snapshot, row_key(pane, pane->table.selected)));
+    } else {
+        return model.row_count && table_act(&pane->table, &model, action);
+    }
+    return true;
+}
+
+static void *open_pane(void)
+{
+    return memory_new(1, sizeof(struct burndown_pane));
+}
+
+static void close_pane(void *state)
+{
+    struct burndown_pane *pane = state;
+    forget_holder(pane);
+    log_answer_free(&pane->log);
+    table_free(&pane->table);
+    free(pane);
+}
+
+static void save(const void *state, cJSON *view)
+{
+    const struct burndown_pane *pane = state;
+    cJSON_AddStringToObject(view, "range", ranges[pane->range].name);
+    cJSON_AddBoolToObject(view, "chart_only", pane->hides_spenders);
+    table_save(&pane->table, view);
+}
+
+static void restore(void *state, const cJSON *view)
+{
+    struct burndown_pane *pane = state;
+    pane->range = 0;
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        if (text_equal(json_text(view, "range"), ranges[i].name))
+            pane->range = i;
+    pane->hides_spenders = cJSON_IsTrue(cJSON_GetObjectItem(view, "chart_only"));
+    table_restore(&pane->table, view);
+}
+
+const struct pane_type pane_burndown = {
+    .name = "burndown",
+    .title = "Burn-down",
+    .view_help = "show or hide who spent it",
+    .open = open_pane,
+    .close = close_pane,
+    .update = update,
+    .draw = draw,
+    .act = act,
+    .save = save,
+    .restore = restore,
+};

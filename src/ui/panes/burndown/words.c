@@ -1,0 +1,133 @@
+#include "ui/panes/burndown/words.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "ui/frame/forecast_cache.h"
+#include "ui/widgets/units.h"
+#include "ui/widgets/widgets.h"
+
+#define ROWS_WORTH_A_NOTE 9
+
+static struct short_text minutes_text(const struct chart *chart, struct ratio minutes)
+{
+    return worth_text(chart->console, chart->balance.rate, minutes);
+}
+
+static void draw_figure(struct pen *pen, enum style style, const char *figure, const char *words)
+{
+    if ((int)(text_width(figure) + 1 + text_width(words)) > pen_room(pen))
+        return;
+    pen_text(pen, style, figure);
+    pen_format(pen, STYLE_DIM, " %s", words);
+    pen_skip(pen, 2);
+}
+
+static void draw_balance(const struct chart *chart, struct pen *pen)
+{
+    const struct balance *balance = &chart->balance;
+    const bool has_limit = balance->limit_state == LIMIT_SET;
+    if (balance->usage != KNOWLEDGE_KNOWN || chart->forecast.mode == MODE_NOT_COUNTED)
+        return;
+    const struct short_text spent = minutes_text(chart, ratio_whole(balance->used_minutes));
+    if (has_limit) {
+        const wide_int left = (wide_int)balance->limit_minutes - balance->used_minutes;
+        draw_figure(pen, left > 0 ? STYLE_STRONG : STYLE_DANGER,
+                    minutes_text(chart, ratio_whole(left < 0 ? -left : left)).text,
+                    left < 0 ? "over" : "left");
+    }
+    struct short_text words = {"spent"};
+    if (balance->limit_state == LIMIT_NONE)
+        words = holder_has_limit(balance->holder)
+                    ? text_short("spent, with no %s limit", balance->rate.tres)
+                    : text_short("spent, with no limit");
+    draw_figure(pen, STYLE_NORMAL, spent.text, words.text);
+}
+
+static void draw_unit(const struct chart *chart, struct pen *pen)
+{
+    const struct rate rate = console_rate(chart->console, chart->balance.rate);
+    if (rate_has_price(&rate))
+        widget_fact(pen, "", STYLE_DIM, rate_price_text(&rate).text);
+    else
+        widget_fact(pen, "", STYLE_DIM,
+                    text_short("in %s-%s", rate.tres,
+                               console_units(chart->console) == UNITS_RAW ? "minutes" : "hours")
+                        .text);
+}
+
+static void draw_prospect(const struct chart *chart, struct console *console, struct pen *pen)
+{
+    const struct balance *balance = &chart->balance;
+    const struct forecast *forecast = &chart->forecast;
+    const struct prospect prospect =
+        outlook_prospect(console_outlook(console), console_ledger(console), balance);
+    enum style style = prospect.is_urgent ? STYLE_WARNING : STYLE_NORMAL;
+    if (balance->standing >= STANDING_ENDED)
+        style = widget_standing_style(balance->standing);
+    if (balance->standing == STANDING_BLOCKED || balance->standing == STANDING_NOT_COUNTED ||
+        balance->standing == STANDING_MASKED ||
+        (balance->standing == STANDING_RESTRICTED && balance->stoppage.jobs >= STOPS_BUT_QOS))
+        widget_fact(pen, "", widget_standing_style(balance->standing),
+                    balance_standing_text(balance).text);
+    else if (*prospect.verdict.text && !widget_fact(pen, "", style, prospect.verdict.text))
+        widget_fact(pen, prospect.runs_out_at ? "runs out" : "", style, prospect.runs_out.text);
+    if (forecast->basis == BASIS_NONE)
+        return;
+    const struct short_text burn = minutes_text(chart, forecast->minutes_per_day);
+    if (!pen_right(pen, STYLE_DIM, "%s a day in %s", burn.text, forecast_basis_text(forecast).text))
+        pen_right(pen, STYLE_DIM, "%s a day", burn.text);
+}
+
+void words_draw_heading(const struct chart *chart, struct console *console, struct canvas *canvas,
+                        struct rect *area, const char *range)
+{
+    const struct rect lines = rect_inset(rect_take_top(area, 2), 1, 0);
+    struct pen pen = pen_at(canvas, lines, 0);
+    pen_text(&pen, STYLE_STRONG, chart->balance.holder->name);
+    pen_skip(&pen, 2);
+    draw_balance(chart, &pen);
+    draw_unit(chart, &pen);
+    if (chart->burndown.count && !chart->lacks_past)
+        pen_right(&pen, STYLE_DIM, "%s", range);
+    pen = pen_at(canvas, lines, 1);
+    draw_prospect(chart, console, &pen);
+}
+
+static struct short_text cause_text(const struct chart *chart)
+{
+    if (chart->burndown.mismatch == MISMATCH_DECAY)
+        return text_short("usage decays, with a half-life of %s",
+                          duration_brief_text(chart->forecast.half_life_seconds).text);
+    if (chart->burndown.mismatch == MISMATCH_COUNTER_MORE)
+        return text_short("earlier use, the last hour's, or a UsageFactor");
+    return text_short("%s, or a UsageFactor",
+                      chart->forecast.mode == MODE_UNKNOWN ? "decay, a reset" : "a reset");
+}
+
+static char *mismatch_text(const struct chart *chart)
+{
+    const struct burndown *burndown = &chart->burndown;
+    if (chart->forecast.mode == MODE_NOT_COUNTED)
+        return memory_copy_text("This is the database's history. The controller counts nothing, so "
+                                "no budget runs down: see Doctor.");
+    if (burndown->mismatch == MISMATCH_NONE)
+        return memory_copy_text("");
+    const bool ends_at_counter =
+        chart_shows_left(chart) || !(burndown->days[0].opening_minutes < 0);
+    return memory_format("The history has %s since %s and Slurm's counter %s: %s. The curve %s.",
+                         minutes_text(chart, ratio_from_double(burndown->history_minutes)).text,
+                         date_brief_text(burndown->compared_since, chart->forecast.now).text,
+                         minutes_text(chart, ratio_whole(chart->balance.used_minutes)).text,
+                         cause_text(chart).text,
+                         ends_at_counter ? "ends at the counter" : "is the history's");
+}
+
+void words_draw_mismatch(const struct chart *chart, struct canvas *canvas, struct rect *area)
+{
+    if (area->height < ROWS_WORTH_A_NOTE)
+        return;
+    char *text = mismatch_text(chart);
+    widget_footnote(canvas, area, STYLE_DIM, text);
+    free(text);
+}

@@ -1,0 +1,237 @@
+/* The Doctor pane: a list of findings, with the effect and the cure of the selected one. */
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "cluster/json.h"
+#include "query/doctor/doctor.h"
+#include "ui/frame/pane.h"
+#include "ui/widgets/table.h"
+
+enum doctor_column {
+    LEVEL,
+    SUBJECT,
+    FINDING,
+    COLUMN_COUNT
+};
+
+enum {
+    CHECKUP_SECONDS = 15 * MINUTE_SECONDS,
+    MOST_HOLDERS_TO_READ_USERS = 1000,
+    LABEL_COLUMNS = 8,
+    LEAST_LIST_ROWS = 4,
+    USUAL_DETAIL_ROWS = 9,
+};
+
+struct doctor_pane {
+    struct findings findings;
+    size_t *shown; /* those that pass the filter */
+    size_t shown_count;
+    uint64_t serial;
+    enum answer_state state;
+    struct error problem;
+    struct table table;
+};
+
+static const struct table_column columns[COLUMN_COUNT] = {
+    [LEVEL] = {"LEVEL", TABLE_WORD, .drop_rank = 1},
+    [SUBJECT] = {"ABOUT", TABLE_TEXT, .drop_rank = 2, .min_width = 12},
+    [FINDING] = {"FINDING", TABLE_TEXT, .min_width = 20},
+};
+
+static enum status check_up(struct source *source, void *context, struct buffer *answer,
+                            struct error *error)
+{
+    (void)error;
+    struct findings findings = {0};
+    checkup_run(context, source, &findings);
+    json_add_and_delete(rows_to_json(&schema_finding, findings.items, findings.count), answer);
+    findings_free(&findings);
+    return STATUS_OK;
+}
+
+static void take_answer(struct doctor_pane *pane, struct answer answer)
+{
+    pane->serial = answer.serial;
+    pane->state = answer.state;
+    pane->shown_count = 0;
+    findings_free(&pane->findings);
+    error_format(&pane->problem, "%s", answer.text);
+    if (answer.state != ANSWER_READY)
+        return;
+    cJSON *array = cJSON_Parse(answer.text);
+    void *rows = NULL;
+    if (rows_from_json(&schema_finding, array, &rows, &pane->findings.count, &pane->findings.arena,
+                       &pane->problem) != STATUS_OK)
+        pane->state = ANSWER_FAILED;
+    pane->findings.items = rows;
+    cJSON_Delete(array);
+}
+
+static void fetch(struct doctor_pane *pane, struct console *console)
+{
+    struct checkup checkup = {
+        .config = console_config(console),
+        .journal = console_journal(console),
+        .is_readonly = console_is_readonly(console),
+        .reads_users =
+            console_ledger(console)->snapshot->holder_count <= MOST_HOLDERS_TO_READ_USERS,
+    };
+    const struct answer answer =
+        console_fetch(console, "doctor", CHECKUP_SECONDS, check_up, &checkup);
+    if (answer.serial != pane->serial || answer.state != pane->state)
+        take_answer(pane, answer);
+}
+
+static const struct finding *finding_at(const struct doctor_pane *pane, size_t position)
+{
+    return &pane->findings.items[pane->shown[position]];
+}
+
+static enum style style_of(const struct finding *finding)
+{
+    return finding->severity == SEVERITY_ERROR ? STYLE_DANGER : STYLE_WARNING;
+}
+
+static void fill_row(const void *context, size_t position, struct table_row *row)
+{
+    const struct finding *finding = finding_at(context, position);
+    table_set(row, LEVEL, style_of(finding), "%s", severity_word(finding->severity));
+    table_set(row, SUBJECT, *finding->subject ? STYLE_STRONG : STYLE_DIM, "%s",
+              *finding->subject ? finding->subject : "cluster");
+    table_set(row, FINDING, STYLE_NORMAL, "%s", finding->text);
+}
+
+static const char *row_key(const void *context, size_t position)
+{
+    return finding_at(context, position)->text;
+}
+
+static struct table_model model_of(const struct doctor_pane *pane)
+{
+    return (struct table_model){.columns = columns,
+                                .column_count = COLUMN_COUNT,
+                                .row_count = pane->shown_count,
+                                .context = pane,
+                                .fill = fill_row,
+                                .key = row_key};
+}
+
+static void update(void *state, struct console *console)
+{
+    struct doctor_pane *pane = state;
+    fetch(pane, console);
+    pane->shown_count = 0;
+    for (size_t i = 0; i < pane->findings.count; i++) {
+        const struct finding *finding = &pane->findings.items[i];
+        if (console_filter_matches(console, finding->subject) ||
+            console_filter_matches(console, finding->text) ||
+            console_filter_matches(console, finding->code))
+            *APPEND(pane->shown, pane->shown_count) = i;
+    }
+    const struct table_model model = model_of(pane);
+    table_follow(&pane->table, &model);
+}
+
+static void draw_detail(struct canvas *canvas, struct rect area, const struct finding *finding)
+{
+    widget_rule(canvas, rect_take_top(&area, 1), finding->code);
+    area = rect_inset(area, 1, 0);
+    widget_field(canvas, &area, LABEL_COLUMNS, "Found", STYLE_STRONG, finding->text);
+    widget_field(canvas, &area, LABEL_COLUMNS, "Effect", STYLE_NORMAL, finding->effect);
+    widget_field(canvas, &area, LABEL_COLUMNS, "Mend", STYLE_ACCENT, finding->mend);
+    if (*finding->place)
+        widget_field(canvas, &area, LABEL_COLUMNS, "In", STYLE_NORMAL, finding->place);
+}
+
+static void draw(void *state, struct console *console, struct canvas *canvas, struct rect area)
+{
+    (void)console;
+    struct doctor_pane *pane = state;
+    if (pane->state == ANSWER_AWAITED) {
+        widget_notice(canvas, area, "Examining the cluster", "");
+    } else if (pane->state == ANSWER_FAILED) {
+        widget_notice(canvas, area, "The cluster could not be examined", pane->problem.message);
+    } else if (!pane->findings.count) {
+        widget_notice(
+            canvas, area, "No findings",
+            "Usage is counted, limits are enforced, and the weights and the journal are sound.");
+    } else if (!pane->shown_count) {
+        widget_notice(canvas, area, "No finding matches the filter", "");
+    } else {
+        const struct table_model model = model_of(pane);
+        const struct rect detail = rect_take_bottom(
+            &area, int_max(0, int_min(USUAL_DETAIL_ROWS, area.height - LEAST_LIST_ROWS)));
+        table_draw(&pane->table, &model, canvas, area);
+        draw_detail(canvas, detail, finding_at(pane, pane->table.selected));
+    }
+}
+
+/* An account and a partition may have the same name. */
+static bool is_about_holder(const struct finding *finding)
+{
+    return text_list_has("children-over-parent,missing-holder,mixed-rates,price-changed,"
+                         "reset-within-period,untracked-tres",
+                         finding->code);
+}
+
+static bool act(void *state, struct console *console, enum action action)
+{
+    struct doctor_pane *pane = state;
+    const struct table_model model = model_of(pane);
+    if (action != ACTION_OPEN || !pane->shown_count)
+        return table_act(&pane->table, &model, action);
+    const struct finding *finding = finding_at(pane, pane->table.selected);
+    const char *subject = finding->subject;
+    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    if (!is_about_holder(finding) && snapshot_find_partition(snapshot, subject)) {
+        console_show_partition(console, subject);
+    } else if (snapshot_find_holder(snapshot, subject)) {
+        console_select_holder(console, subject);
+        console_show_pane(console, PANE_BUDGETS);
+    }
+    return true;
+}
+
+static size_t count(void *state, struct console *console)
+{
+    struct doctor_pane *pane = state;
+    fetch(pane, console);
+    return pane->findings.count;
+}
+
+static void *open_pane(void)
+{
+    return memory_new(1, sizeof(struct doctor_pane));
+}
+
+static void close_pane(void *state)
+{
+    struct doctor_pane *pane = state;
+    findings_free(&pane->findings);
+    table_free(&pane->table);
+    free(pane->shown);
+    free(pane);
+}
+
+static void save(const void *state, cJSON *view)
+{
+    table_save(&((const struct doctor_pane *)state)->table, view);
+}
+
+static void restore(void *state, const cJSON *view)
+{
+    table_restore(&((struct doctor_pane *)state)->table, view);
+}
+
+const struct pane_type pane_doctor = {
+    .name = "doctor",
+    .title = "Doctor",
+    .open = open_pane,
+    .close = close_pane,
+    .update = update,
+    .draw = draw,
+    .act = act,
+    .count = count,
+    .save = save,
+    .restore = restore,
+};

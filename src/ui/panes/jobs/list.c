@@ -1,0 +1,149 @@
+#include "ui/panes/jobs/list.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/counts.h"
+#include "money/job_cost.h"
+#include "rules/enforcement/enforcement.h"
+#include "source/resizes.h"
+#include "ui/widgets/units.h"
+
+static bool job_is_held(const struct job *job)
+{
+    return job->phase == PHASE_PENDING && enforcement_is_budget_reason(job->reason);
+}
+
+static bool is_in_scope(const struct console *console, enum job_scope scope, const struct job *job)
+{
+    const struct holder *holder = scope == SCOPE_HOLDER ? console_holder(console) : NULL;
+    if (holder)
+        return snapshot_job_counts_for(console_ledger(console)->snapshot, job, holder);
+    return scope != SCOPE_HELD || job_is_held(job);
+}
+
+static bool passes_filter(const struct console *console, const struct job *job)
+{
+    const char *const texts[] = {job->label,     job->user, job->account, job->name,
+                                 job->partition, job->qos,  job->reason};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (console_filter_matches(console, texts[i]))
+            return true;
+    return false;
+}
+
+static int state_rank(const struct job *job)
+{
+    static const int ranks[] = {[PHASE_RUNNING] = 1, [PHASE_SUSPENDED] = 2, [PHASE_PENDING] = 3};
+    return job_is_held(job) ? 0 : ranks[job->phase];
+}
+
+static double dearest_first(const struct console *console, const struct job_cost *cost,
+                            struct ratio minutes, double if_absent)
+{
+    const double value = ratio_to_double(worth_of(console, cost->rate, minutes));
+    return isnan(value) ? -if_absent : -value;
+}
+
+static struct listed_job sort_key(const struct console *console, const struct job *job,
+                                  const struct job_cost *cost, enum job_order order)
+{
+    struct listed_job listed = {.job = job, .name = ""};
+    if (order == ORDER_STATE)
+        listed.rank = state_rank(job);
+    if (order == ORDER_STATE || order == ORDER_PER_HOUR)
+        listed.figure = dearest_first(console, cost, cost->per_hour, 0);
+    else if (order == ORDER_SO_FAR)
+        listed.figure = dearest_first(console, cost, cost->so_far, -1);
+    else if (order == ORDER_AT_MOST)
+        listed.figure = dearest_first(console, cost, cost->at_most, INFINITY);
+    else if (order != ORDER_ID)
+        listed.name = order == ORDER_USER ? job->user : job->account;
+    return listed;
+}
+
+static int compare_jobs(const void *left_item, const void *right_item)
+{
+    const struct listed_job *left = left_item;
+    const struct listed_job *right = right_item;
+    const int by_name = strcmp(left->name, right->name);
+    if (by_name || left->rank != right->rank)
+        return by_name ? by_name : left->rank - right->rank;
+    if (left->figure != right->figure)
+        return left->figure < right->figure ? -1 : 1;
+    return (left->job->id > right->job->id) - (left->job->id < right->job->id);
+}
+
+static void count_job(struct job_list *list, const struct job *job, const struct job_cost *cost)
+{
+    list->pending += job->phase == PHASE_PENDING;
+    list->held += job_is_held(job);
+    if (job->phase != PHASE_RUNNING)
+        return;
+    list->running++;
+    list->money_per_hour =
+        rate_has_price(&cost->rate)
+            ? ratio_add(list->money_per_hour, rate_value(&cost->rate, cost->per_hour))
+            : RATIO_NONE;
+}
+
+static enum status read_resizes(struct source *source, void *context, struct buffer *answer,
+                                struct error *error)
+{
+    const struct snapshot *snapshot = console_ledger(context)->snapshot;
+    return resizes_read(source, (struct job_range){snapshot->jobs, snapshot->job_count}, answer,
+                        error);
+}
+
+/* The database learns of a resize a moment later, so the answer is renewed often at first. */
+static const char *fetch_resizes(struct console *console)
+{
+    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    int64_t latest = 0;
+    for (size_t i = 0; i < snapshot->job_count; i++)
+        if (job_was_resized(&snapshot->jobs[i]))
+            latest = signed_larger(latest, snapshot->jobs[i].resize_time);
+    if (!latest)
+        return "";
+    const int64_t max_age_seconds = signed_larger(1, (snapshot->cluster.taken_at - latest) / 2);
+    const struct answer answer =
+        console_fetch(console, "resizes", max_age_seconds, read_resizes, console);
+    return answer.state == ANSWER_READY ? answer.text : "";
+}
+
+struct diagnosis job_list_diagnosis(const struct job_list *list, const struct ledger *ledger,
+                                    const struct job *job)
+{
+    struct diagnosis diagnosis = diagnosis_of(ledger, job);
+    job_cost_correct(&diagnosis.cost, ledger->snapshot, job,
+                     resizes_find(list->resizes, job, &diagnosis.arena));
+    return diagnosis;
+}
+
+struct job_list job_list_of(struct console *console, struct job_choice choice)
+{
+    struct arena scratch = {0};
+    const struct ledger *ledger = console_ledger(console);
+    struct job_list list = {.items =
+                                memory_new(ledger->snapshot->job_count + 1, sizeof *list.items),
+                            .money_per_hour = ratio_whole(0),
+                            .resizes = fetch_resizes(console)};
+    for (size_t i = 0; i < ledger->snapshot->job_count; i++) {
+        const struct job *job = &ledger->snapshot->jobs[i];
+        if (!is_in_scope(console, choice.scope, job) || !passes_filter(console, job))
+            continue;
+        struct job_cost cost = job_cost_of(ledger, job);
+        job_cost_correct(&cost, ledger->snapshot, job, resizes_find(list.resizes, job, &scratch));
+        list.items[list.count++] = sort_key(console, job, &cost, choice.order);
+        count_job(&list, job, &cost);
+    }
+    arena_free(&scratch);
+    qsort(list.items, list.count, sizeof *list.items, compare_jobs);
+    for (size_t i = 0; choice.is_reversed && i < list.count / 2; i++) {
+        const struct listed_job first = list.items[i];
+        list.items[i] = list.items[list.count - 1 - i];
+        list.items[list.count - 1 - i] = first;
+    }
+    return list;
+}

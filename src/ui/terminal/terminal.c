@@ -1,0 +1,169 @@
+/* The console's one loop: it waits in poll() for keys, signals and answers, and never for Slurm. */
+#include "ui/terminal/terminal.h"
+
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "ui/terminal/bracketed_paste.h"
+#include "ui/terminal/painter.h"
+
+/* So that a long paste cannot keep the screen from being painted. */
+#define KEYS_PER_FRAME 256
+
+static const int caught_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGCONT, SIGWINCH};
+
+static volatile sig_atomic_t must_end;
+static volatile sig_atomic_t must_stop;
+static volatile sig_atomic_t must_repaint;
+
+static void note_signal(int number)
+{
+    if (number == SIGTSTP)
+        must_stop = 1;
+    else if (number == SIGCONT || number == SIGWINCH)
+        must_repaint = 1;
+    else
+        must_end = 1;
+}
+
+static void set_handler(int number, void (*handler)(int))
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
+    sigaction(number, &action, NULL);
+}
+
+bool terminal_is_present(void)
+{
+    return isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+}
+
+/* `target` is as for kill(): Ctrl-Z stops the whole job, as the terminal itself would. */
+static void stop_until_continued(struct painter *painter, pid_t target)
+{
+    bracketed_paste_set(false);
+    painter_suspend(painter);
+    set_handler(SIGTSTP, SIG_DFL);
+    kill(target, SIGTSTP);
+    set_handler(SIGTSTP, note_signal);
+    must_stop = 0;
+}
+
+static bool is_terminal_lost(short events)
+{
+    int waiting = 0;
+    if (events & (POLLHUP | POLLERR | POLLNVAL))
+        return true;
+    return (events & POLLIN) && ioctl(STDIN_FILENO, FIONREAD, &waiting) != 0;
+}
+
+/* Signals are let in only while waiting, so that none can come between the check and the wait. */
+static void wait_for_work(const struct console *console)
+{
+    struct pollfd descriptors[CONSOLE_MAX_DESCRIPTORS + 1] = {{STDIN_FILENO, POLLIN, 0}};
+    size_t count = 1 + console_descriptors(console, descriptors + 1);
+    int timeout_ms = console_timeout_ms(console);
+    int silence_ms = console_silence_timeout_ms(console, clock_monotonic_ms());
+    if (silence_ms >= 0 && (timeout_ms < 0 || silence_ms < timeout_ms))
+        timeout_ms = silence_ms;
+    struct timespec timeout = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
+    sigset_t caught;
+    sigset_t usual;
+    sigemptyset(&caught);
+    for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
+        sigaddset(&caught, caught_signals[i]);
+    sigprocmask(SIG_BLOCK, &caught, &usual);
+    if (!must_end && !must_stop && !must_repaint)
+        ppoll(descriptors, count, timeout_ms < 0 ? NULL : &timeout, &usual);
+    sigprocmask(SIG_SETMASK, &usual, NULL);
+    if (is_terminal_lost(descriptors[0].revents))
+        must_end = 1;
+}
+
+static bool has_waiting_bytes(void)
+{
+    int waiting = 0;
+    return ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
+}
+
+/* Curses reports bytes that are no character as no input, which would pass for a pause. */
+static struct input read_input(void)
+{
+    bool has_bytes = has_waiting_bytes();
+    struct input input = painter_read();
+    return input.kind == INPUT_NONE && has_bytes ? (struct input){.kind = INPUT_KEY} : input;
+}
+
+/* False if there may be more. */
+static bool take_keys(struct console *console, struct painter *painter)
+{
+    for (int i = 0; i < KEYS_PER_FRAME; i++) {
+        int64_t now_ms = clock_monotonic_ms();
+        struct input input = read_input();
+        if (input.kind == INPUT_NONE) {
+            console_note_silence(console, now_ms);
+            return true;
+        }
+        bool is_text = console_is_amid_paste(console, now_ms);
+        if (input.key == CONTROL_KEY('C') && !is_text)
+            must_end = 1;
+        else if (input.key == CONTROL_KEY('Z') && !is_text)
+            stop_until_continued(painter, 0);
+        else if (input.kind == INPUT_CLICK && !is_text && painter_shown_canvas(painter))
+            console_click(console, painter_shown_canvas(painter), input.x, input.y);
+        else
+            console_receive(console, input.key, now_ms);
+        if (must_end || console_has_quit(console) || !painter_shown_canvas(painter) ||
+            input.kind == INPUT_CLICK)
+            break;
+    }
+    return false;
+}
+
+static void run(struct console *console, struct painter *painter)
+{
+    for (bool is_idle = false; !must_end && !console_has_quit(console);) {
+        console_advance(console);
+        bool is_afresh =
+            console_take_redraw(console) || must_repaint || !painter_shown_canvas(painter);
+        must_repaint = 0;
+        console_draw(console, painter_next_canvas(painter, console_is_ascii(console)));
+        /* A shell that has had the terminal in the meantime leaves it off. */
+        if (is_afresh)
+            bracketed_paste_set(true);
+        /* Asked before the paint: a key that waits after it may be the answer to it. */
+        if (is_idle && !has_waiting_bytes())
+            console_note_shown(console);
+        painter_paint(painter, console_theme(console), is_afresh);
+        if (is_idle)
+            wait_for_work(console);
+        if (must_stop)
+            stop_until_continued(painter, getpid());
+        else if (!must_end)
+            is_idle = take_keys(console, painter);
+    }
+}
+
+enum status terminal_run(struct console *console, struct error *error)
+{
+    struct painter *painter = NULL;
+    must_end = 0;
+    /* Before curses starts, which then leaves these signals alone. */
+    for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
+        set_handler(caught_signals[i], note_signal);
+    enum status status = painter_open(console_has_mouse(console), &painter, error);
+    if (status == STATUS_OK) {
+        bracketed_paste_open();
+        run(console, painter);
+        bracketed_paste_close();
+        painter_close(painter);
+    }
+    for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
+        set_handler(caught_signals[i], SIG_DFL);
+    if (status == STATUS_OK && console_is_writing(console))
+        return fail_uncertain(error, "a change was still being written: budgettop log shows how it "
+                                     "ended");
+    return status;
+}

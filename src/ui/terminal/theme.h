@@ -1,0 +1,52 @@
+/* Themes, in btop's file format, and how a style looks in one on a given terminal. */
+#ifndef BUDGETTOP_UI_TERMINAL_THEME_H
+#define BUDGETTOP_UI_TERMINAL_THEME_H
+
+#include "base/text.h"
+#include "ui/terminal/color.h"
+#include "ui/widgets/canvas.h"
+
+/* The keys of a theme file that budgettop uses. */
+enum theme_key {
+    THEME_MAIN_BG,
+    THEME_MAIN_FG,
+    THEME_TITLE,
+    THEME_HI_FG,
+    THEME_SELECTED_BG,
+    THEME_SELECTED_FG,
+    THEME_INACTIVE_FG,
+    THEME_GRAPH_TEXT,
+    THEME_METER_BG,
+    THEME_PROC_MISC,
+    THEME_DIV_LINE,
+    THEME_CPU_START,
+    THEME_CPU_MID,
+    THEME_CPU_END,
+    THEME_KEY_COUNT,
+};
+
+struct theme {
+    char name[64];
+    struct color colors[THEME_KEY_COUNT];
+};
+
+#define THEME_MAX_BYTES ((size_t)64 * 1024)
+
+/* The terminal's own colours, which also stand for any key that a file leaves out. */
+void theme_set_default(struct theme *theme);
+/* Fails, naming the line, on a colour that cannot be read, and if no line sets a colour. */
+enum status theme_parse(const char *text, struct theme *theme, struct error *error);
+
+struct look {
+    struct color foreground;
+    struct color background;
+    bool is_bold;
+    bool is_dim;
+    bool is_reversed;
+};
+
+/* With only such colours as `depth` has. */
+struct look theme_look(const struct theme *theme, enum color_depth depth, enum style style,
+                       bool is_selected);
+
+#endif

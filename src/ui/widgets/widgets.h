@@ -1,0 +1,48 @@
+/* The small parts that every pane is made of. */
+#ifndef BUDGETTOP_UI_WIDGETS_WIDGETS_H
+#define BUDGETTOP_UI_WIDGETS_WIDGETS_H
+
+#include "money/priced_snapshot.h"
+#include "ui/widgets/canvas.h"
+
+/* Shares of the whole, from 0 to 1. */
+struct bar {
+    double spent;
+    double promised; /* on top of `spent` */
+    double tick;     /* 0 for none */
+    enum style style;
+    bool is_blocked; /* what is free cannot be used */
+};
+
+/* Anything spent shows, and the bar is full only at 1. */
+void widget_bar(struct pen *pen, int width, struct bar bar);
+/* Green only for STANDING_FINE. */
+enum style widget_standing_style(enum standing standing);
+
+/* A line across the top of `area`, with a title near its left end unless that is "". */
+void widget_rule(struct canvas *canvas, struct rect area, const char *title);
+/* A box in the middle of `within` whose inside has this size, or as much of it as fits. */
+struct rect widget_dialog(struct canvas *canvas, struct rect within, int width, int height,
+                          enum style style, const char *title);
+
+/* Wraps at spaces and line breaks, and takes the lines that it fills off the top of `area`. */
+void widget_paragraph(struct canvas *canvas, struct rect *area, enum style style, const char *text);
+int widget_paragraph_height(const char *text, int width);
+/* The same, to the right of a dim label. */
+void widget_field(struct canvas *canvas, struct rect *area, int label_columns, const char *label,
+                  enum style style, const char *text);
+/* The same in up to three lines, with margins, taken off the bottom of `area`. "" takes none. */
+void widget_footnote(struct canvas *canvas, struct rect *area, enum style style, const char *text);
+/* The first of those lines, which the caller frees. Moves `text` past it. */
+char *widget_take_line(const char **text, int width) NEVER_NULL;
+/* In the middle of an otherwise empty area: why there is nothing to show. `detail` may be "". */
+void widget_notice(struct canvas *canvas, struct rect area, const char *title, const char *detail);
+
+/* A dim label, its value and a gap: all or nothing. Either may be "". */
+bool widget_fact(struct pen *pen, const char *label, enum style style, const char *value);
+/* A key, what it does and a gap: all or nothing. */
+bool widget_hint(struct pen *pen, const char *key, const char *label);
+/* Down the column `track`, unless all `total` lines are in view. */
+void widget_scroll_bar(struct canvas *canvas, struct rect track, size_t top, size_t total);
+
+#endif

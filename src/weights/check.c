@@ -1,0 +1,239 @@
+#include "weights/check.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/ratio.h"
+#include "weights/checker.h"
+#include "weights/design.h"
+
+/* GPU nodes cost tens of times as much for each CPU; beyond this, the unit must be another. */
+#define SCALE_GAP 100
+
+struct weight_finding *checker_add(const struct checker *checker, enum weight_severity severity,
+                                   const char *code)
+{
+    struct weight_finding *finding = APPEND(checker->findings->items, checker->findings->count);
+    finding->partition =
+        arena_text(checker->arena, checker->tariff ? checker->tariff->partition->name : "");
+    finding->code = code;
+    finding->severity = severity;
+    return finding;
+}
+
+const char *checker_scaled_weights(const struct weights *weights, double factor,
+                                   struct arena *arena)
+{
+    struct buffer text = {0};
+    if (weights->count == 0)
+        buffer_format(&text, "CPU=%.15g", factor);
+    for (size_t i = 0; i < weights->count; i++) {
+        const char *item = weights->items[i].item;
+        int name_length = (int)strcspn(item, "=");
+        char *suffix = NULL;
+        double number = strtod(item + name_length + 1, &suffix);
+        buffer_separate(&text, ",");
+        buffer_format(&text, "%.*s=%.15g%s", name_length, item, number * factor, suffix);
+    }
+    const char *scaled = arena_text(arena, buffer_text(&text));
+    buffer_free(&text);
+    return scaled;
+}
+
+const char *checker_design_command(const struct checker *checker)
+{
+    return arena_format(checker->arena, "budgettop weights design -p %s",
+                        checker->tariff->partition->name);
+}
+
+static void check_priority_weights(const struct checker *checker)
+{
+    const struct snapshot *snapshot = checker->snapshot;
+    if (!*snapshot->policy.priority_weight_tres)
+        return;
+    for (size_t i = 0; i < snapshot->partition_count; i++) {
+        if (*snapshot->partitions[i].billing_weights)
+            return;
+    }
+    struct weight_finding *finding = checker_add(checker, WEIGHT_NOTE, "priority-weights-only");
+    finding->text = "PriorityWeightTRES is set, but no partition has TRESBillingWeights";
+    finding->effect = "PriorityWeightTRES only orders the queue; usage, fair share and budgets "
+                      "count CPUs alone";
+    finding->mend = "budgettop weights design";
+}
+
+static void check_syntax(const struct checker *checker)
+{
+    struct error error;
+    if (weights_validate(checker->tariff->partition->billing_weights, "", &error) == STATUS_OK)
+        return;
+    bool is_refused = checker->tariff->kind == TARIFF_INVALID;
+    struct weight_finding *finding =
+        checker_add(checker, is_refused ? WEIGHT_ERROR : WEIGHT_WARNING, "bad-weight");
+    finding->text = arena_text(checker->arena, error.message);
+    finding->effect = is_refused ? "slurmctld will not start with it, or will bill nonsense"
+                                 : "Slurm takes it, but may not bill what was meant";
+    finding->mend = checker_design_command(checker);
+}
+
+static void check_tracking(const struct checker *checker)
+{
+    const char *tracked = checker->snapshot->cluster.tres_names;
+    const struct weights *weights = &checker->tariff->weights;
+    struct buffer missing = {0};
+    tariff_list_untracked(checker->tariff, tracked, &missing);
+    bool is_weighted = false;
+    for (size_t i = 0; i < weights->count; i++)
+        is_weighted |= text_list_has(buffer_text(&missing), weights->items[i].tres);
+    if (missing.length > 0) {
+        struct weight_finding *finding =
+            checker_add(checker, is_weighted ? WEIGHT_ERROR : WEIGHT_WARNING, "tres-untracked");
+        finding->text =
+            arena_format(checker->arena, "AccountingStorageTRES lacks %s", buffer_text(&missing));
+        finding->effect = is_weighted ? "slurmctld will not start with a weight on it"
+                                      : "the partition's GPUs can be neither billed nor limited";
+    }
+    buffer_free(&missing);
+}
+
+static const char *or_none(const char *weights_text)
+{
+    return *weights_text ? weights_text : "none";
+}
+
+static void check_against_file(const struct checker *checker, const struct snapshot *on_file)
+{
+    const struct partition *live = checker->tariff->partition;
+    const struct partition *written = on_file ? snapshot_find_partition(on_file, live->name) : NULL;
+    if (!written || text_equal(written->billing_weights, live->billing_weights))
+        return;
+    struct tariff kept =
+        tariff_reweighted(checker->tariff, written->billing_weights, checker->arena);
+    if (kept.kind != TARIFF_INVALID && weights_equal(&kept.weights, &checker->tariff->weights))
+        return;
+    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "differs-from-file");
+    finding->text = arena_format(checker->arena, "the live weights are %s, but slurm.conf has %s",
+                                 or_none(live->billing_weights), or_none(written->billing_weights));
+    finding->effect = "the next reconfigure or restart changes prices to those of slurm.conf";
+}
+
+static void check_free(const struct checker *checker)
+{
+    if (checker->tariff->kind != TARIFF_FREE)
+        return;
+    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "free-for-all");
+    finding->text = "it is free, and open to everyone";
+    finding->effect = "anyone can run here without billing against a budget or fair share";
+    finding->mend = arena_format(checker->arena, "PartitionName=%s AllowAccounts=ACCOUNT,...",
+                                 finding->partition);
+}
+
+static void check_mixed_nodes(const struct checker *checker)
+{
+    struct shape_list shapes = checker->tariff->shapes;
+    if (!shapes_are_mixed(shapes))
+        return;
+    const struct node_shape *smallest = shapes_smallest(shapes);
+    const struct node_shape *dearest = smallest == shapes.items ? smallest + 1 : shapes.items;
+    uint64_t highest = 0;
+    for (size_t i = 0; i < shapes.count; i++) {
+        uint64_t billing = tariff_bill_whole(checker->tariff, &shapes.items[i]).billing;
+        if (&shapes.items[i] != smallest && billing >= highest) {
+            highest = billing;
+            dearest = &shapes.items[i];
+        }
+    }
+    struct weight_finding *finding = checker_add(checker, WEIGHT_NOTE, "mixed-nodes");
+    finding->text = arena_format(
+        checker->arena, "it mixes %zu node shapes: one of %s bills %s, one of %s bills %s",
+        shapes.count, shape_text_among(shapes, smallest).text,
+        text_grouped(tariff_bill_whole(checker->tariff, smallest).billing).text,
+        shape_text_among(shapes, dearest).text, text_grouped(highest).text);
+    finding->effect = "one set of weights prices them all, so a share of a node is billed fairly "
+                      "on one shape at most";
+    finding->mend = checker_design_command(checker);
+}
+
+/* What a CPU bills, with its share of the node where CPUs alone are cheap. */
+static double cpu_share_billing(const struct tariff *tariff)
+{
+    const struct node_shape *shape = shapes_smallest(tariff->shapes);
+    return shape ? tariff_bill_whole(tariff, shape).exact / (double)shape->cpus
+                 : weights_per_unit(&tariff->weights, "cpu");
+}
+
+static void check_scale(const struct checker *checker, const struct tariff *dearest)
+{
+    double here = cpu_share_billing(checker->tariff);
+    double there = weights_per_unit(&dearest->weights, "cpu");
+    if (here <= 0 || here >= DESIGN_CPU_BILLING || here * SCALE_GAP > there)
+        return;
+    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "scales-differ");
+    finding->text = arena_format(
+        checker->arena, "its scale is not that of %s: a CPU's share bills %s here and %s there",
+        dearest->partition->name, ratio_text_trimmed(ratio_from_double(here), 0, 3).text,
+        ratio_text_trimmed(ratio_from_double(there), 0, 3).text);
+    finding->effect = "a billing unit has one price everywhere, so this partition is almost free";
+    finding->fix.weights = checker_scaled_weights(
+        &checker->tariff->weights, pow(10, floor(log10(there / here) + 1e-9)), checker->arena);
+}
+
+static const struct tariff *dearest_cpu(const struct tariff *tariffs, size_t count)
+{
+    const struct tariff *dearest = tariffs;
+    for (size_t i = 0; i < count; i++) {
+        if (weights_per_unit(&tariffs[i].weights, "cpu") >
+            weights_per_unit(&dearest->weights, "cpu"))
+            dearest = &tariffs[i];
+    }
+    return dearest;
+}
+
+void checker_try_prices(const struct checker *checker, const struct tariff *dearest)
+{
+    if (checker->tariff->kind != TARIFF_BILLED || !checker->tariff->knows_formula)
+        return;
+    check_scale(checker, dearest);
+    check_mixed_nodes(checker);
+    if (checker->tariff->shapes.count > 0)
+        checker_try_jobs(checker);
+}
+
+void weight_check(const struct snapshot *snapshot, const struct snapshot *on_file,
+                  struct weight_findings *findings)
+{
+    struct checker checker = {
+        .snapshot = snapshot, .findings = findings, .arena = &findings->arena};
+    struct arena scratch = {0};
+    struct tariff *tariffs = arena_new(&scratch, snapshot->partition_count + 1, sizeof *tariffs);
+    for (size_t i = 0; i < snapshot->partition_count; i++)
+        tariffs[i] = tariff_of(snapshot, &snapshot->partitions[i], &scratch);
+    const struct tariff *dearest = dearest_cpu(tariffs, snapshot->partition_count);
+
+    check_priority_weights(&checker);
+    for (size_t i = 0; i < snapshot->partition_count; i++) {
+        checker.tariff = &tariffs[i];
+        check_syntax(&checker);
+        check_tracking(&checker);
+        check_against_file(&checker, on_file);
+        check_free(&checker);
+        checker_try_prices(&checker, dearest);
+    }
+    checker_join_fixes(&checker, tariffs, dearest);
+    arena_free(&scratch);
+}
+
+void weight_findings_free(struct weight_findings *findings)
+{
+    free(findings->items);
+    arena_free(&findings->arena);
+    *findings = (struct weight_findings){0};
+}
+
+const char *weight_severity_word(enum weight_severity severity)
+{
+    static const char *const words[] = {
+        [WEIGHT_NOTE] = "note", [WEIGHT_WARNING] = "warning", [WEIGHT_ERROR] = "error"};
+    return words[severity];
+}
