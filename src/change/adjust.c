@@ -33,13 +33,13 @@ static void note_other_bounds(struct plan *plan, const struct balance *balance,
         plan_add_note(plan, LINE_WARNING,
                       "Its budget is kept in %s, which masks it: jobs there pass this limit.",
                       balance->budget_in->name);
-    if (balance->standing == STANDING_ENDED)
+    if (balance->budget_state == BUDGET_ENDED)
         plan_add_note(plan, LINE_WARNING, "Its period has ended, but Slurm knows no end date.");
-    if (balance->standing == STANDING_BLOCKED && balance_bound_elsewhere(balance) &&
+    if (balance->budget_state == BUDGET_BLOCKED && balance_bound_elsewhere(balance) &&
         new_minutes > balance->limit_minutes)
         plan_add_note(plan, LINE_WARNING, "It stays blocked: the %s budget of %s is %s.",
-                      balance->binding_tres, balance->binding->name,
-                      balance->stoppage.is_by_running_jobs ? "claimed by running jobs" : "spent");
+                      balance->limiting_tres, balance->limited_by->name,
+                      balance->blockage.is_by_running_jobs ? "claimed by running jobs" : "spent");
 }
 
 static bool has_holder(const struct plan *plan, const struct holder *holder)
@@ -51,11 +51,12 @@ static bool has_holder(const struct plan *plan, const struct holder *holder)
     return false;
 }
 
-static enum status adjust_one(struct plan *plan, const struct ledger *ledger, const char *holder,
-                              const char *tres, bool is_alone, struct error *error)
+static enum status adjust_one(struct plan *plan, const struct priced_snapshot *priced,
+                              const char *holder, const char *tres, bool is_alone,
+                              struct error *error)
 {
     struct balance balance;
-    if (plan_find_balance(plan, ledger, holder, tres, &balance, error) != STATUS_OK ||
+    if (plan_find_balance(plan, priced, holder, tres, &balance, error) != STATUS_OK ||
         plan_check_balance(plan, &balance, error) != STATUS_OK)
         return STATUS_FAILED;
     if (has_holder(plan, balance.holder))
@@ -73,16 +74,16 @@ static enum status adjust_one(struct plan *plan, const struct ledger *ledger, co
     return plan_add_limit(plan, &balance, new_minutes, error);
 }
 
-enum status plan_adjust(const struct ledger *ledger, enum change_action action,
+enum status plan_adjust(const struct priced_snapshot *priced, enum change_action action,
                         const char *const *holders, size_t holder_count, const char *tres,
                         const char *amount, struct plan **plan, struct error *error)
 {
-    struct plan *draft = plan_begin(ledger, action);
+    struct plan *draft = plan_begin(priced, action);
     enum status status = STATUS_OK;
     if (action != CHANGE_CLEAR)
-        status = amount_parse(amount, &ledger->config->currency, &draft->amount, error);
+        status = amount_parse(amount, &priced->config->currency, &draft->amount, error);
     for (size_t i = 0; i < holder_count && status == STATUS_OK; i++)
-        status = adjust_one(draft, ledger, holders[i], tres, holder_count == 1, error);
+        status = adjust_one(draft, priced, holders[i], tres, holder_count == 1, error);
     return plan_end(draft, status, plan);
 }
 
@@ -139,25 +140,25 @@ static enum status add_move(struct plan *plan, const struct balance *from, const
     return plan_add_limit(plan, to, to->limit_minutes + minutes, error);
 }
 
-enum status plan_move(const struct ledger *ledger, const char *from, const char *to,
+enum status plan_move(const struct priced_snapshot *priced, const char *from, const char *to,
                       const char *tres, const char *amount, struct plan **plan, struct error *error)
 {
-    struct plan *draft = plan_begin(ledger, CHANGE_MOVE);
+    struct plan *draft = plan_begin(priced, CHANGE_MOVE);
     struct balance giver;
     struct balance taker;
-    if (amount_parse(amount, &ledger->config->currency, &draft->amount, error) != STATUS_OK ||
-        plan_find_balance(draft, ledger, from, tres, &giver, error) != STATUS_OK ||
-        plan_find_balance(draft, ledger, to, tres, &taker, error) != STATUS_OK ||
+    if (amount_parse(amount, &priced->config->currency, &draft->amount, error) != STATUS_OK ||
+        plan_find_balance(draft, priced, from, tres, &giver, error) != STATUS_OK ||
+        plan_find_balance(draft, priced, to, tres, &taker, error) != STATUS_OK ||
         plan_check_balance(draft, &giver, error) != STATUS_OK ||
         plan_check_balance(draft, &taker, error) != STATUS_OK ||
-        check_move(ledger->snapshot, &giver, &taker, error) != STATUS_OK)
+        check_move(priced->snapshot, &giver, &taker, error) != STATUS_OK)
         return plan_end(draft, STATUS_FAILED, plan);
     return plan_end(draft, add_move(draft, &giver, &taker, error), plan);
 }
 
-enum status plan_weights(const struct ledger *ledger, const char *partition, const char *weights,
-                         struct plan **plan, struct error *error)
+enum status plan_weights(const struct priced_snapshot *priced, const char *partition,
+                         const char *weights, struct plan **plan, struct error *error)
 {
-    struct plan *draft = plan_begin(ledger, CHANGE_WEIGHTS);
+    struct plan *draft = plan_begin(priced, CHANGE_WEIGHTS);
     return plan_end(draft, plan_add_weights(draft, partition, weights, error), plan);
 }

@@ -8,12 +8,12 @@
 
 #include "rules/permission.h"
 
-struct plan *plan_begin(const struct ledger *ledger, enum change_action action)
+struct plan *plan_begin(const struct priced_snapshot *priced, enum change_action action)
 {
     struct plan *plan = memory_new(1, sizeof *plan);
     plan->action = action;
-    plan->snapshot = snapshot_retain(ledger->snapshot);
-    plan->config = ledger->config;
+    plan->snapshot = snapshot_retain(priced->snapshot);
+    plan->config = priced->config;
     return plan;
 }
 
@@ -60,18 +60,19 @@ static enum status find_tres(const struct snapshot *snapshot, const char *typed,
     return STATUS_OK;
 }
 
-enum status plan_find_balance(struct plan *plan, const struct ledger *ledger, const char *holder,
-                              const char *tres, struct balance *balance, struct error *error)
+enum status plan_find_balance(struct plan *plan, const struct priced_snapshot *priced,
+                              const char *holder, const char *tres, struct balance *balance,
+                              struct error *error)
 {
-    const struct snapshot *snapshot = ledger->snapshot;
+    const struct snapshot *snapshot = priced->snapshot;
     const struct holder *found = NULL;
     if (snapshot_resolve_holder(snapshot, holder, &found, error) != STATUS_OK)
         return STATUS_FAILED;
     if (!tres)
-        tres = config_rate(ledger->config, snapshot, found).tres;
+        tres = config_rate(priced->config, snapshot, found).tres;
     if (find_tres(snapshot, tres, &plan->arena, &tres, error) != STATUS_OK)
         return STATUS_FAILED;
-    *balance = ledger_balance(ledger, found, tres);
+    *balance = balance_of(priced, found, tres);
     return STATUS_OK;
 }
 

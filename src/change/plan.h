@@ -55,15 +55,15 @@ struct plan {
  */
 
 /* CHANGE_SET, CHANGE_RAISE, CHANGE_LOWER or CHANGE_CLEAR (with a NULL amount) on each holder. */
-enum status plan_adjust(const struct ledger *ledger, enum change_action action,
+enum status plan_adjust(const struct priced_snapshot *priced, enum change_action action,
                         const char *const *holders, size_t holder_count, const char *tres,
                         const char *amount, struct plan **plan, struct error *error);
-enum status plan_move(const struct ledger *ledger, const char *from, const char *to,
+enum status plan_move(const struct priced_snapshot *priced, const char *from, const char *to,
                       const char *tres, const char *amount, struct plan **plan,
                       struct error *error);
 /* The caller has checked that Slurm can read `weights`. */
-enum status plan_weights(const struct ledger *ledger, const char *partition, const char *weights,
-                         struct plan **plan, struct error *error);
+enum status plan_weights(const struct priced_snapshot *priced, const char *partition,
+                         const char *weights, struct plan **plan, struct error *error);
 /* NULL is allowed. */
 void plan_free(struct plan *plan);
 
@@ -84,10 +84,11 @@ uint64_t plan_safe_minutes(const struct plan *plan);
 
 /* For the makers of other plans: begin, add, and end with the status so far. */
 
-struct plan *plan_begin(const struct ledger *ledger, enum change_action action) NEVER_NULL;
+struct plan *plan_begin(const struct priced_snapshot *priced, enum change_action action) NEVER_NULL;
 /* The balance that a typed holder and TRES (or NULL) name. */
-enum status plan_find_balance(struct plan *plan, const struct ledger *ledger, const char *holder,
-                              const char *tres, struct balance *balance, struct error *error);
+enum status plan_find_balance(struct plan *plan, const struct priced_snapshot *priced,
+                              const char *holder, const char *tres, struct balance *balance,
+                              struct error *error);
 /* Fails if the viewer may not change that limit, or cannot see it. */
 enum status plan_check_balance(const struct plan *plan, const struct balance *balance,
                                struct error *error);

@@ -53,7 +53,7 @@ static void add_why_none_is_safe(struct page *page, const struct plan *plan)
     for (size_t i = 0; effect_is_deadly(&plan->effect) && i < plan->effect.job_count; i++) {
         const struct job *job = plan->effect.jobs[i].job;
         if (job->phase == PHASE_PENDING ||
-            runway_job_seconds(plan->snapshot, job) != RUNWAY_ENDLESS)
+            time_to_limit_job_seconds(plan->snapshot, job) != NEVER_ENDS)
             continue;
         const char *why = job->time_limit_minutes == UNLIMITED ? "has no time limit"
                           : job->phase == PHASE_SUSPENDED

@@ -54,13 +54,13 @@ static void add_warnings(struct plan *plan, const struct partition *partition, c
     snapshot_release(copy);
 }
 
-enum status reprice_plan(const struct ledger *ledger, const char *partition, const char *weights,
-                         struct plan **plan, struct error *error)
+enum status reprice_plan(const struct priced_snapshot *priced, const char *partition,
+                         const char *weights, struct plan **plan, struct error *error)
 {
-    const struct snapshot *snapshot = ledger->snapshot;
+    const struct snapshot *snapshot = priced->snapshot;
     enum status status = weights_validate(weights, snapshot->cluster.tres_names, error);
     if (status == STATUS_OK)
-        status = plan_weights(ledger, partition, weights, plan, error);
+        status = plan_weights(priced, partition, weights, plan, error);
     const struct partition *found = snapshot_find_partition(snapshot, partition);
     if (status != STATUS_OK || !found || (*plan)->change_count == 0)
         return status;

@@ -40,14 +40,14 @@ static enum status wish_for(struct plan *plan, const struct balance *balance, st
     return STATUS_OK;
 }
 
-static enum status typed_wishes(struct plan *plan, const struct ledger *ledger,
+static enum status typed_wishes(struct plan *plan, const struct priced_snapshot *priced,
                                 const struct rollover *rollover, struct wishes *wishes,
                                 struct error *error)
 {
     struct balance top;
-    if (amount_parse(rollover->amount, &ledger->config->currency, &plan->amount, error) !=
+    if (amount_parse(rollover->amount, &priced->config->currency, &plan->amount, error) !=
             STATUS_OK ||
-        plan_find_balance(plan, ledger, rollover->holder, rollover->tres, &top, error) != STATUS_OK)
+        plan_find_balance(plan, priced, rollover->holder, rollover->tres, &top, error) != STATUS_OK)
         return STATUS_FAILED;
     /* The holder that was typed, even if it has no budget of its own. */
     if (rollover->resets_usage)
@@ -55,10 +55,9 @@ static enum status typed_wishes(struct plan *plan, const struct ledger *ledger,
     if (!rollover->is_subtree)
         return wish_for(plan, &top, wishes, error);
 
-    const struct holder *end = ledger->snapshot->holders + top.holder->subtree_end;
+    const struct holder *end = priced->snapshot->holders + top.holder->subtree_end;
     for (const struct holder *holder = top.holder; holder < end; holder++) {
-        struct balance balance =
-            ledger_balance(ledger, holder, rollover->tres ? top.rate.tres : NULL);
+        struct balance balance = balance_of(priced, holder, rollover->tres ? top.rate.tres : NULL);
         if (balance.limit_state != LIMIT_NONE &&
             wish_for(plan, &balance, wishes, error) != STATUS_OK)
             return STATUS_FAILED;
@@ -167,18 +166,18 @@ static enum status add_resets(struct plan *plan, const struct wishes *wishes, st
     return status;
 }
 
-enum status plan_rollover(const struct ledger *ledger, const struct rollover *rollover,
+enum status plan_rollover(const struct priced_snapshot *priced, const struct rollover *rollover,
                           struct plan **plan, struct error *error)
 {
-    struct plan *draft = plan_begin(ledger, CHANGE_ROLLOVER);
+    struct plan *draft = plan_begin(priced, CHANGE_ROLLOVER);
     struct wishes wishes = {0};
     struct ratio carry;
     enum status status = parse_carry(rollover->carry, &carry, error);
     if (status == STATUS_OK && rollover->file)
-        status = batch_wishes(draft, ledger, rollover->file, rollover->tres, &wishes.items,
+        status = batch_wishes(draft, priced, rollover->file, rollover->tres, &wishes.items,
                               &wishes.count, error);
     else if (status == STATUS_OK)
-        status = typed_wishes(draft, ledger, rollover, &wishes, error);
+        status = typed_wishes(draft, priced, rollover, &wishes, error);
     for (size_t i = 0; i < wishes.count && status == STATUS_OK; i++)
         status = add_new_period(draft, &wishes.items[i], carry, rollover->resets_usage, error);
 

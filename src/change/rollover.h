@@ -19,7 +19,7 @@ struct rollover {
 };
 
 /* Leaves each holder the amount and the carry to spend, on top of any usage that is not reset. */
-enum status plan_rollover(const struct ledger *ledger, const struct rollover *rollover,
+enum status plan_rollover(const struct priced_snapshot *priced, const struct rollover *rollover,
                           struct plan **plan, struct error *error);
 
 #endif

@@ -50,11 +50,11 @@ static struct short_text limit_text(const struct rate *rate, uint64_t minutes)
 }
 
 /* A row that had not landed must still be as it was: a lost request can arrive late. */
-static enum status undo_limit(struct plan *plan, const struct ledger *ledger,
+static enum status undo_limit(struct plan *plan, const struct priced_snapshot *priced,
                               const struct change *change, bool has_landed, struct error *error)
 {
     struct balance balance;
-    if (plan_find_balance(plan, ledger, change->holder, change->rate.tres, &balance, error) !=
+    if (plan_find_balance(plan, priced, change->holder, change->rate.tres, &balance, error) !=
             STATUS_OK ||
         plan_check_balance(plan, &balance, error) != STATUS_OK)
         return STATUS_FAILED;
@@ -75,7 +75,7 @@ static enum status undo_weights(struct plan *plan, const struct change *change, 
     return plan_add_weights(plan, change->holder, change->old_weights, error);
 }
 
-static enum status undo_entry(struct plan *plan, const struct ledger *ledger,
+static enum status undo_entry(struct plan *plan, const struct priced_snapshot *priced,
                               const struct journal_entry *entry, struct error *error)
 {
     enum status status = check_entry(entry, plan->snapshot->cluster.name, error);
@@ -85,7 +85,7 @@ static enum status undo_entry(struct plan *plan, const struct ledger *ledger,
         if (change->kind == WRITE_WEIGHTS)
             status = undo_weights(plan, change, error);
         else if (change->kind == WRITE_LIMIT)
-            status = undo_limit(plan, ledger, change, has_landed, error);
+            status = undo_limit(plan, priced, change, has_landed, error);
     }
     if (status != STATUS_OK)
         return fail_within(error, "entry %" PRIu64 " cannot be undone", entry->number);
@@ -97,10 +97,10 @@ static enum status undo_entry(struct plan *plan, const struct ledger *ledger,
     return STATUS_OK;
 }
 
-enum status plan_undo(const struct ledger *ledger, const struct journal_entries *entries,
+enum status plan_undo(const struct priced_snapshot *priced, const struct journal_entries *entries,
                       uint64_t number, struct plan **plan, struct error *error)
 {
-    const char *cluster = ledger->snapshot->cluster.name;
+    const char *cluster = priced->snapshot->cluster.name;
     uint64_t *undone_by = entries_undone_by(entries);
     const struct journal_entry *entry =
         number ? entries_find(entries, number) : last_in_force(entries, undone_by, cluster);
@@ -113,8 +113,8 @@ enum status plan_undo(const struct ledger *ledger, const struct journal_entries 
     if (!entry)
         return fail(error, "there is nothing to undo: the journal has no change in force on %s",
                     cluster);
-    struct plan *draft = plan_begin(ledger, CHANGE_UNDO);
-    return plan_end(draft, undo_entry(draft, ledger, entry, error), plan);
+    struct plan *draft = plan_begin(priced, CHANGE_UNDO);
+    return plan_end(draft, undo_entry(draft, priced, entry, error), plan);
 }
 
 enum status undo_check_with_slurm(struct source *source, const struct journal_entries *entries,

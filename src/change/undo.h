@@ -13,7 +13,7 @@
  * repeated undos walk back. Of a partial entry it takes back the rows that landed. Fails if a value
  * has changed since. The entries need not outlive it.
  */
-enum status plan_undo(const struct ledger *ledger, const struct journal_entries *entries,
+enum status plan_undo(const struct priced_snapshot *priced, const struct journal_entries *entries,
                       uint64_t number, struct plan **plan, struct error *error);
 /*
  * Fails if Slurm's log disagrees with the entry that the plan undoes. Passes where the log is

@@ -92,13 +92,14 @@ static bool wants_json(const struct session *session)
     return session_has(session, "json");
 }
 
-static void report_repeat(struct session *session, const struct ledger *ledger, uint64_t entry)
+static void report_repeat(struct session *session, const struct priced_snapshot *priced,
+                          uint64_t entry)
 {
     if (!wants_json(session)) {
         printf("No change: this was done before, as entry %" PRIu64 ".\n", entry);
         return;
     }
-    struct plan *nothing = plan_begin(ledger, CHANGE_SET);
+    struct plan *nothing = plan_begin(priced, CHANGE_SET);
     plan_json_write(session_json(session), nothing, "repeat", entry);
     plan_free(nothing);
 }
@@ -221,7 +222,7 @@ static enum status carry_out(struct session *session, struct source *source,
                              struct changing changing, struct plan_inputs inputs,
                              struct gate_order *order, struct error *error)
 {
-    const char *cluster = inputs.ledger->snapshot->cluster.name;
+    const char *cluster = inputs.priced->snapshot->cluster.name;
     struct gate_receipt receipt = {0};
     enum status status = check_key(order, cluster, &receipt, error);
     if (status == STATUS_UNCERTAIN) {
@@ -235,7 +236,7 @@ static enum status carry_out(struct session *session, struct source *source,
             status = confirm_and_apply(session, source, order, &receipt, error);
     }
     if (status == STATUS_OK && receipt.was_repeat)
-        report_repeat(session, inputs.ledger, receipt.entry);
+        report_repeat(session, inputs.priced, receipt.entry);
     else if (status == STATUS_OK)
         report(session, order->plan, &receipt);
     return status;
@@ -277,9 +278,9 @@ static enum status run_with_text(struct session *session, const struct config *c
     const struct read_request request = {.parts = PLAN_PARTS};
     struct budget_file file = {0};
     struct plan_inputs inputs = {.file = changing.file_path ? &file : NULL};
-    status = session_read(session, &request, &inputs.ledger, error);
+    status = session_read(session, &request, &inputs.priced, error);
     if (status == STATUS_OK && inputs.file &&
-        budget_file_parse(file_text, &config->currency, inputs.ledger->snapshot, &file, error) !=
+        budget_file_parse(file_text, &config->currency, inputs.priced->snapshot, &file, error) !=
             STATUS_OK)
         status = fail_within(error, "%s", changing.file_path);
     if (status == STATUS_OK)

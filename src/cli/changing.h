@@ -8,7 +8,7 @@
 #include "journal/journal.h"
 
 struct plan_inputs {
-    const struct ledger *ledger;
+    const struct priced_snapshot *priced;
     const struct budget_file *file; /* NULL if the command names none */
 };
 

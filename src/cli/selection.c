@@ -53,7 +53,7 @@ static bool is_among_accounts(const struct selection *selection, const struct ho
         return true;
     while (holder && !text_list_has(selection->accounts, holder->key.account))
         holder =
-            selection->has_subtrees ? snapshot_parent(selection->ledger->snapshot, holder) : NULL;
+            selection->has_subtrees ? snapshot_parent(selection->priced->snapshot, holder) : NULL;
     return holder != NULL;
 }
 
@@ -63,11 +63,11 @@ static bool has_several_qos(const struct snapshot *snapshot)
            snapshot->holders[snapshot->holder_count - 2].key.kind == HOLDER_QOS;
 }
 
-static bool has_spent_qos(const struct ledger *ledger)
+static bool has_spent_qos(const struct priced_snapshot *priced)
 {
-    const struct snapshot *snapshot = ledger->snapshot;
+    const struct snapshot *snapshot = priced->snapshot;
     for (size_t i = snapshot->holder_count; i-- > 0 && snapshot->holders[i].key.kind == HOLDER_QOS;)
-        if (ledger_balance(ledger, &snapshot->holders[i], NULL).stoppage.jobs > STOPS_TRES)
+        if (balance_of(priced, &snapshot->holders[i], NULL).blockage.jobs > STOPS_TRES)
             return true;
     return false;
 }
@@ -79,12 +79,12 @@ static bool has_spent_qos(const struct ledger *ledger)
 static enum status read_users_of_stopped(struct session *session, struct read_request request,
                                          struct selection *selection, struct error *error)
 {
-    const struct snapshot *snapshot = selection->ledger->snapshot;
+    const struct snapshot *snapshot = selection->priced->snapshot;
     if ((snapshot->cluster.parts & PART_USERS) || !has_several_qos(snapshot))
         return STATUS_OK;
-    if (!selection->users && has_spent_qos(selection->ledger)) {
+    if (!selection->users && has_spent_qos(selection->priced)) {
         request.parts |= PART_USERS;
-        return session_read(session, &request, &selection->ledger, error);
+        return session_read(session, &request, &selection->priced, error);
     }
     struct buffer accounts = {0};
     int32_t stopped_end = 0;
@@ -93,7 +93,7 @@ static enum status read_users_of_stopped(struct session *session, struct read_re
         if (holder->key.kind != HOLDER_ACCOUNT)
             continue;
         if (at >= stopped_end && is_among_accounts(selection, holder) &&
-            ledger_balance(selection->ledger, holder, NULL).stoppage.jobs == STOPS_ALL)
+            balance_of(selection->priced, holder, NULL).blockage.jobs == STOPS_ALL)
             stopped_end = holder->subtree_end;
         if (at < stopped_end) {
             buffer_separate(&accounts, ",");
@@ -105,7 +105,7 @@ static enum status read_users_of_stopped(struct session *session, struct read_re
         if (request.users_of_accounts)
             buffer_format(&accounts, ",%s", request.users_of_accounts);
         request.users_of_accounts = buffer_text(&accounts);
-        status = session_read(session, &request, &selection->ledger, error);
+        status = session_read(session, &request, &selection->priced, error);
     }
     buffer_free(&accounts);
     return status;
@@ -128,7 +128,7 @@ enum status selection_read_unchecked(struct session *session, struct read_reques
     else if (selection->has_all_users)
         request.parts |= PART_USERS;
 
-    enum status status = session_read(session, &request, &selection->ledger, error);
+    enum status status = session_read(session, &request, &selection->priced, error);
     if (status == STATUS_OK && (request.parts & PART_PARTITIONS))
         status = read_users_of_stopped(session, request, selection, error);
     free(accounts);
@@ -146,20 +146,20 @@ enum status selection_read(struct session *session, struct read_request request,
                            struct selection *selection, struct error *error)
 {
     const enum status status = selection_read_unchecked(session, request, selection, error);
-    return status == STATUS_OK ? selection_check(selection, selection->ledger->snapshot, error)
+    return status == STATUS_OK ? selection_check(selection, selection->priced->snapshot, error)
                                : status;
 }
 
 enum status selection_read_burns(struct session *session, const struct selection *selection,
                                  struct burn_index *burns, struct error *error)
 {
-    struct burn_window window = burn_window_for(selection->ledger->snapshot);
+    struct burn_window window = burn_window_for(selection->priced->snapshot);
     window.has_users = selection->users || selection->has_all_users;
     struct usage_history history = {0};
     struct source *source = NULL;
     enum status status = session_source(session, &source, error);
     if (status == STATUS_OK)
-        status = daily_history_read(source, selection->ledger->snapshot, &window, &history, error);
+        status = daily_history_read(source, selection->priced->snapshot, &window, &history, error);
     if (status == STATUS_OK)
         *burns = burn_index_of(window, &history);
     usage_history_free(&history);
@@ -187,27 +187,26 @@ static bool is_selected(const struct selection *selection, const struct holder *
     if (key->kind == HOLDER_USER)
         return selection->users ? text_list_has(selection->users, key->user)
                                 : selection->has_all_users;
-    return !selection->users || has_member(selection->ledger->snapshot, holder, selection->users);
+    return !selection->users || has_member(selection->priced->snapshot, holder, selection->users);
 }
 
 void selection_each_balance(const struct selection *selection, balance_visitor visit, void *context)
 {
-    const struct snapshot *snapshot = selection->ledger->snapshot;
+    const struct snapshot *snapshot = selection->priced->snapshot;
     /* The QOS stand after every association. */
     bool *keeps_budget = memory_new(snapshot->holder_count + 1, sizeof *keeps_budget);
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
         if (!keeps_budget[i] && !is_selected(selection, holder))
             continue;
-        const struct balance own = ledger_balance(selection->ledger, holder, NULL);
+        const struct balance own = balance_of(selection->priced, holder, NULL);
         if (own.budget_in && selection->has_qos_budgets)
             keeps_budget[snapshot_position(snapshot, own.budget_in)] = true;
         visit(context, &own);
         for (size_t j = 0; j < holder->counters.count; j++) {
             const struct counter *counter = &holder->counters.items[j];
             if (counter->limit_minutes != UNLIMITED && !text_equal(counter->tres, own.rate.tres)) {
-                const struct balance other =
-                    ledger_balance(selection->ledger, holder, counter->tres);
+                const struct balance other = balance_of(selection->priced, holder, counter->tres);
                 visit(context, &other);
             }
         }

@@ -20,8 +20,8 @@ struct selection {
     const char *users;
     bool has_all_users;
     bool has_subtrees;
-    bool has_qos_budgets;        /* also each QOS that keeps the budget of a chosen row */
-    const struct ledger *ledger; /* the session's */
+    bool has_qos_budgets;                 /* also each QOS that keeps the budget of a chosen row */
+    const struct priced_snapshot *priced; /* the session's */
 };
 
 /* Reads those holders, with `request`'s other parts. Fails on a name that the cluster lacks. */

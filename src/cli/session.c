@@ -71,10 +71,10 @@ enum status session_config(struct session *session, const struct config **config
 
 static void drop_cluster_and_config(struct session *session)
 {
-    ledger_free(session->ledger);
+    priced_snapshot_free(session->priced);
     source_close(session->source);
     config_free(session->config);
-    session->ledger = NULL;
+    session->priced = NULL;
     session->source = NULL;
     session->config = NULL;
 }
@@ -119,7 +119,7 @@ enum status session_source(struct session *session, struct source **source, stru
 }
 
 enum status session_read(struct session *session, const struct read_request *request,
-                         const struct ledger **ledger, struct error *error)
+                         const struct priced_snapshot **priced, struct error *error)
 {
     const struct config *config = NULL;
     struct source *source = NULL;
@@ -131,8 +131,8 @@ enum status session_read(struct session *session, const struct read_request *req
         status = source_read(source, request, &snapshot, error);
     if (status != STATUS_OK)
         return status;
-    ledger_free(session->ledger);
-    *ledger = session->ledger = ledger_new(snapshot, config);
+    priced_snapshot_free(session->priced);
+    *priced = session->priced = priced_snapshot_new(snapshot, config);
     snapshot_release(snapshot);
     return STATUS_OK;
 }

@@ -21,7 +21,7 @@ struct session {
     struct config *config;
     struct source_settings source_settings;
     struct source *source;
-    struct ledger *ledger;
+    struct priced_snapshot *priced;
     struct output_options output;
     struct json_writer json;
 };
@@ -44,7 +44,7 @@ enum status session_replace_config(struct session *session, const char *text, co
 enum status session_source(struct session *session, struct source **source, struct error *error);
 /* Reads the cluster. The ledger, and its snapshot, last until the next read. */
 enum status session_read(struct session *session, const struct read_request *request,
-                         const struct ledger **ledger, struct error *error);
+                         const struct priced_snapshot **priced, struct error *error);
 
 /* What -P, --csv, --json, -n and -o ask for. */
 const struct output_options *session_output(const struct session *session);

@@ -19,27 +19,27 @@ static enum status add_unknown_account(struct snapshot *snapshot, const char *na
     return STATUS_OK;
 }
 
-static enum status read_snapshot(struct session *session, struct weighing_request request,
-                                 struct weighing *weighing, struct error *error)
+static enum status read_snapshot(struct session *session, struct weights_input_request request,
+                                 struct weights_input *input, struct error *error)
 {
     const char *path = session_value(session, "slurm-conf");
     struct snapshot *offline = request.made_up;
     if (!offline && path && slurm_conf_read(path, &offline, error) != STATUS_OK)
         return STATUS_FAILED;
     if (offline) {
-        weighing->snapshot = offline;
+        input->snapshot = offline;
         return request.account ? add_unknown_account(offline, request.account, error) : STATUS_OK;
     }
-    const struct ledger *ledger = NULL;
+    const struct priced_snapshot *priced = NULL;
     struct read_request read = {.parts = WEIGHT_CHECK_PARTS | request.more_parts,
                                 .users = request.user};
     if (request.account) {
         read.parts |= PART_ACCOUNTS;
         read.users_of_accounts = request.account;
     }
-    enum status status = session_read(session, &read, &ledger, error);
+    enum status status = session_read(session, &read, &priced, error);
     if (status == STATUS_OK)
-        weighing->snapshot = snapshot_retain(ledger->snapshot);
+        input->snapshot = snapshot_retain(priced->snapshot);
     return status;
 }
 
@@ -56,60 +56,59 @@ static enum status fail_partition(const struct snapshot *snapshot, const char *n
     return STATUS_FAILED;
 }
 
-static enum status choose_partitions(struct weighing *weighing, const char *names,
+static enum status choose_partitions(struct weights_input *input, const char *names,
                                      struct error *error)
 {
-    const struct snapshot *snapshot = weighing->snapshot;
+    const struct snapshot *snapshot = input->snapshot;
     if (!names) {
         for (size_t i = 0; i < snapshot->partition_count; i++)
-            *APPEND(weighing->partitions, weighing->partition_count) = &snapshot->partitions[i];
+            *APPEND(input->partitions, input->partition_count) = &snapshot->partitions[i];
         return STATUS_OK;
     }
-    char *copy = arena_copy(&weighing->arena, names, strlen(names) + 1, 1);
+    char *copy = arena_copy(&input->arena, names, strlen(names) + 1, 1);
     char *rest = NULL;
     for (char *name = strtok_r(copy, ",", &rest); name; name = strtok_r(NULL, ",", &rest)) {
         const struct partition *partition = snapshot_find_partition(snapshot, text_trim(name));
         if (!partition)
             return fail_partition(snapshot, name, error);
-        *APPEND(weighing->partitions, weighing->partition_count) = partition;
+        *APPEND(input->partitions, input->partition_count) = partition;
     }
-    return weighing->partition_count > 0 ? STATUS_OK : fail_partition(snapshot, names, error);
+    return input->partition_count > 0 ? STATUS_OK : fail_partition(snapshot, names, error);
 }
 
-enum status weighing_open(struct session *session, struct weighing_request request,
-                          struct weighing *weighing, struct error *error)
+enum status weights_input_open(struct session *session, struct weights_input_request request,
+                               struct weights_input *input, struct error *error)
 {
-    weighing->snapshot = request.made_up;
+    input->snapshot = request.made_up;
     const char *price = session_value(session, "price");
-    if (price && (!ratio_parse(price, &weighing->price) || ratio_sign(weighing->price) <= 0))
+    if (price && (!ratio_parse(price, &input->price) || ratio_sign(input->price) <= 0))
         return fail_usage(error, "bad --price '%s': expected a decimal, such as 0.00005", price);
-    enum status status = session_config(session, &weighing->config, error);
+    enum status status = session_config(session, &input->config, error);
     if (status == STATUS_OK)
-        status = read_snapshot(session, request, weighing, error);
+        status = read_snapshot(session, request, input, error);
     if (status == STATUS_OK && request.account)
-        status =
-            snapshot_resolve_holder(weighing->snapshot, request.account, &weighing->account, error);
-    if (status == STATUS_OK && weighing->account && weighing->account->key.kind != HOLDER_ACCOUNT)
+        status = snapshot_resolve_holder(input->snapshot, request.account, &input->account, error);
+    if (status == STATUS_OK && input->account && input->account->key.kind != HOLDER_ACCOUNT)
         return fail_usage(error, "%s is not an account", request.account);
-    return status == STATUS_OK ? choose_partitions(weighing, request.partitions, error) : status;
+    return status == STATUS_OK ? choose_partitions(input, request.partitions, error) : status;
 }
 
-void weighing_close(struct weighing *weighing)
+void weights_input_close(struct weights_input *input)
 {
-    snapshot_release(weighing->snapshot);
-    free(weighing->partitions);
-    arena_free(&weighing->arena);
+    snapshot_release(input->snapshot);
+    free(input->partitions);
+    arena_free(&input->arena);
 }
 
-struct rate weighing_rate(const struct weighing *weighing)
+struct rate weights_input_rate(const struct weights_input *input)
 {
-    struct rate rate = prices_billing_rate(weighing->config, weighing->snapshot, weighing->account);
-    if (ratio_is_valid(weighing->price))
-        rate.price = weighing->price;
+    struct rate rate = prices_billing_rate(input->config, input->snapshot, input->account);
+    if (ratio_is_valid(input->price))
+        rate.price = input->price;
     return rate;
 }
 
-bool weighing_is_for_people(const struct session *session)
+bool weights_input_is_for_people(const struct session *session)
 {
     const struct output_options *output = session_output(session);
     return output->format == OUTPUT_TABLE && !output->fields && !output->no_header;

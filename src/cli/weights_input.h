@@ -17,7 +17,7 @@
         "price", 0, "PRICE", "the price of a billing-hour, for the configured one" \
     }
 
-struct weighing {
+struct weights_input {
     const struct config *config;
     const struct snapshot *snapshot;
     const struct holder *account;        /* of --account; NULL without it */
@@ -27,7 +27,7 @@ struct weighing {
     struct arena arena;
 };
 
-struct weighing_request {
+struct weights_input_request {
     uint32_t more_parts;      /* beyond partitions, nodes and policy */
     const char *account;      /* NULL for none, as for the next two */
     const char *partitions;   /* with commas */
@@ -36,13 +36,13 @@ struct weighing_request {
 };
 
 /* Fills a zeroed weighing, which the caller closes even after a failure. */
-enum status weighing_open(struct session *session, struct weighing_request request,
-                          struct weighing *weighing, struct error *error);
-void weighing_close(struct weighing *weighing);
+enum status weights_input_open(struct session *session, struct weights_input_request request,
+                               struct weights_input *input, struct error *error);
+void weights_input_close(struct weights_input *input);
 
 /* The rate of billing: at --price, else as prices_billing_rate. */
-struct rate weighing_rate(const struct weighing *weighing);
+struct rate weights_input_rate(const struct weights_input *input);
 /* Whether to print more than the listing: for a table that -o and -n have not shaped. */
-bool weighing_is_for_people(const struct session *session);
+bool weights_input_is_for_people(const struct session *session);
 
 #endif

@@ -16,7 +16,7 @@ static const struct field finding_fields[] = {
     TEXT_FIELD(subject),
     TEXT_FIELD(text),
     TEXT_FIELD(effect),
-    TEXT_FIELD(mend),
+    {"mend", FIELD_TEXT, offsetof(struct finding, fix), NULL, NULL},
     TEXT_FIELD(place),
 };
 static const struct finding blank_finding = {SEVERITY_WARNING, "", "", "", "", "", ""};

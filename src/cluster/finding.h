@@ -20,7 +20,7 @@ struct finding {
     const char *subject; /* a holder, a partition or a file; "" for the whole cluster */
     const char *text;
     const char *effect;
-    const char *mend;  /* a line for the file `place`, or a command */
+    const char *fix;   /* a line for the file `place`, or a command */
     const char *place; /* "" if `mend` is a command */
 };
 

@@ -81,40 +81,40 @@ bool balance_is_spent(const struct balance *balance)
 
 bool balance_bound_elsewhere(const struct balance *balance)
 {
-    return balance->binding && (balance->binding != balance->holder ||
-                                !text_equal(balance->binding_tres, balance->rate.tres));
+    return balance->limited_by && (balance->limited_by != balance->holder ||
+                                   !text_equal(balance->limiting_tres, balance->rate.tres));
 }
 
 static struct short_text naming_binding(const struct balance *balance, const char *word)
 {
     if (!balance_bound_elsewhere(balance))
         return text_short("%s", word);
-    if (balance->binding == balance->holder)
-        return text_short("%s on %s", word, balance->binding_tres);
-    if (text_equal(balance->binding_tres, balance->rate.tres))
-        return text_short("%s %s", balance->binding->name, word);
-    return text_short("%s %s on %s", balance->binding->name, word, balance->binding_tres);
+    if (balance->limited_by == balance->holder)
+        return text_short("%s on %s", word, balance->limiting_tres);
+    if (text_equal(balance->limiting_tres, balance->rate.tres))
+        return text_short("%s %s", balance->limited_by->name, word);
+    return text_short("%s %s on %s", balance->limited_by->name, word, balance->limiting_tres);
 }
 
-struct short_text stoppage_text(const struct stoppage *stoppage)
+struct short_text blockage_text(const struct blockage *blockage)
 {
     static const char typed_gpu[] = "gres/gpu:";
-    switch (stoppage->jobs) {
+    switch (blockage->jobs) {
     case STOPS_NONE:
     case STOPS_ALL:
         break;
     case STOPS_TRES:
-        if (text_starts_with(stoppage->tres, typed_gpu))
-            return text_short("no %s GPUs", stoppage->tres + sizeof typed_gpu - 1);
+        if (text_starts_with(blockage->tres, typed_gpu))
+            return text_short("no %s GPUs", blockage->tres + sizeof typed_gpu - 1);
         return text_short("no %s",
-                          text_equal(stoppage->tres, "gres/gpu") ? "GPUs" : stoppage->tres);
+                          text_equal(blockage->tres, "gres/gpu") ? "GPUs" : blockage->tres);
     case STOPS_QOS:
-        return text_short("not in %s", stoppage->holder->name);
+        return text_short("not in %s", blockage->holder->name);
     case STOPS_PARTITION:
-        return text_short("not in %s", stoppage->name);
+        return text_short("not in %s", blockage->name);
     case STOPS_BUT_QOS:
     case STOPS_BUT_PARTITION:
-        return text_short("only in %s", stoppage->name);
+        return text_short("only in %s", blockage->name);
     case STOPS_BUT_FREE:
         return text_short("only free jobs");
     }
@@ -125,38 +125,39 @@ static const char *blocker_name(const struct balance *balance)
 {
     if (!balance_bound_elsewhere(balance))
         return "running jobs";
-    return balance->binding == balance->holder ? balance->binding_tres : balance->binding->name;
+    return balance->limited_by == balance->holder ? balance->limiting_tres
+                                                  : balance->limited_by->name;
 }
 
-struct short_text balance_standing_text(const struct balance *balance)
+struct short_text balance_state_text(const struct balance *balance)
 {
-    switch (balance->standing) {
-    case STANDING_NO_LIMIT:
-    case STANDING_FINE:
+    switch (balance->budget_state) {
+    case BUDGET_NO_LIMIT:
+    case BUDGET_FINE:
         break;
-    case STANDING_UNSEEN:
+    case BUDGET_UNSEEN:
         return text_short("%s",
                           balance->usage == KNOWLEDGE_HIDDEN || balance->limit_state == LIMIT_HIDDEN
                               ? "hidden"
                               : "unknown");
-    case STANDING_NOT_COUNTED:
+    case BUDGET_NOT_COUNTED:
         return text_short("not counted");
-    case STANDING_LOW:
+    case BUDGET_LOW:
         return naming_binding(balance, "low");
-    case STANDING_COMMITTED:
+    case BUDGET_COMMITTED:
         return naming_binding(balance, "committed");
-    case STANDING_MASKED:
+    case BUDGET_MASKED:
         return balance->masked_by ? text_short("masked by %s", balance->masked_by->name)
                                   : text_short("stops no job");
-    case STANDING_RESTRICTED:
-        return stoppage_text(&balance->stoppage);
-    case STANDING_ENDED:
-        return text_short("ended; %s", balance->stoppage.jobs == STOPS_NONE
+    case BUDGET_RESTRICTED:
+        return blockage_text(&balance->blockage);
+    case BUDGET_ENDED:
+        return text_short("ended; %s", balance->blockage.jobs == STOPS_NONE
                                            ? "jobs still start"
-                                           : stoppage_text(&balance->stoppage).text);
-    case STANDING_BLOCKED:
+                                           : blockage_text(&balance->blockage).text);
+    case BUDGET_BLOCKED:
         return text_short("BLOCKED by %s", blocker_name(balance));
-    case STANDING_SPENT:
+    case BUDGET_SPENT:
         return text_short("SPENT");
     }
     return (struct short_text){""};
@@ -179,15 +180,15 @@ const char *knowledge_word(enum knowledge knowledge)
     return words[knowledge];
 }
 
-const char *standing_word(enum standing standing)
+const char *budget_state_word(enum budget_state budget_state)
 {
     static const char *const words[] = {
-        [STANDING_NO_LIMIT] = "no_limit", [STANDING_FINE] = "fine",
-        [STANDING_UNSEEN] = "unseen",     [STANDING_NOT_COUNTED] = "not_counted",
-        [STANDING_LOW] = "low",           [STANDING_COMMITTED] = "committed",
-        [STANDING_MASKED] = "masked",     [STANDING_RESTRICTED] = "restricted",
-        [STANDING_ENDED] = "ended",       [STANDING_BLOCKED] = "blocked",
-        [STANDING_SPENT] = "spent",
+        [BUDGET_NO_LIMIT] = "no_limit", [BUDGET_FINE] = "fine",
+        [BUDGET_UNSEEN] = "unseen",     [BUDGET_NOT_COUNTED] = "not_counted",
+        [BUDGET_LOW] = "low",           [BUDGET_COMMITTED] = "committed",
+        [BUDGET_MASKED] = "masked",     [BUDGET_RESTRICTED] = "restricted",
+        [BUDGET_ENDED] = "ended",       [BUDGET_BLOCKED] = "blocked",
+        [BUDGET_SPENT] = "spent",
     };
-    return words[standing];
+    return words[budget_state];
 }

@@ -5,15 +5,15 @@
 #include "money/priced_snapshot.h"
 
 /* What a verdict needs besides the balance's own figures. */
-struct standing_evidence {
+struct budget_state_evidence {
     struct route_map *map;
-    struct stoppages *stoppages;
+    struct blockages *blockages;
     bool has_any_usage;     /* anywhere in the snapshot */
     bool is_held_by_unseen; /* Slurm holds a job of the holder for a limit that is out of view */
 };
 
 /* Fills in the verdict of a balance that has its figures. */
-void standing_judge(const struct ledger *ledger, struct standing_evidence evidence,
-                    struct balance *balance);
+void budget_state_judge(const struct priced_snapshot *priced, struct budget_state_evidence evidence,
+                        struct balance *balance);
 
 #endif

@@ -75,7 +75,7 @@ static void burn_from_history(struct forecast *forecast, const struct snapshot *
             burns->first_day &&
             round(days_between(burns->first_day, window.ends)) >= MIN_HISTORY_DAYS;
         const bool may_be_withheld =
-            balance->used_minutes > 0 && !sight_includes_history(snapshot, balance->holder);
+            balance->used_minutes > 0 && !visibility_includes_history(snapshot, balance->holder);
         if (others_have_history && !may_be_withheld && !(balance->burn_per_minute > 0))
             set_burn(forecast, BASIS_HISTORY, window_days, 0);
         return;
@@ -158,7 +158,8 @@ static double seconds_to_limit(const struct forecast *forecast, const struct bal
 
 /* A job with no time limit is trusted to run on for a day, and no longer. */
 static double seconds_under_running_jobs(const struct forecast *forecast,
-                                         const struct ledger *ledger, const struct balance *balance)
+                                         const struct priced_snapshot *priced,
+                                         const struct balance *balance)
 {
     if (balance->promised_minutes < balance->limit_minutes - balance->used_minutes)
         return INFINITY;
@@ -167,14 +168,14 @@ static double seconds_under_running_jobs(const struct forecast *forecast,
         (double)(balance->promised_minutes == UNLIMITED ? DAY_SECONDS : FOR_YEARS_SECONDS);
     if (soonest > trusted)
         return INFINITY;
-    double seconds =
-        (double)runway_seconds(ledger->snapshot, balance->holder, balance->rate.tres, NO_STARTERS);
+    double seconds = (double)time_to_limit_seconds(priced->snapshot, balance->holder,
+                                                   balance->rate.tres, NO_STARTERS);
     if (forecast->mode == MODE_DECAYING)
         seconds = fmax(seconds, soonest);
     return seconds > trusted ? INFINITY : seconds;
 }
 
-static void find_outcome(struct forecast *forecast, const struct ledger *ledger,
+static void find_outcome(struct forecast *forecast, const struct priced_snapshot *priced,
                          const struct balance *balance)
 {
     if (balance->used_minutes >= balance->limit_minutes) {
@@ -186,7 +187,7 @@ static void find_outcome(struct forecast *forecast, const struct ledger *ledger,
         return;
     }
     const double by_burn = seconds_to_limit(forecast, balance, minutes_per_second(forecast));
-    const double by_jobs = seconds_under_running_jobs(forecast, ledger, balance);
+    const double by_jobs = seconds_under_running_jobs(forecast, priced, balance);
     const int64_t horizon = forecast_horizon(forecast);
     const double seconds = fmin(by_burn, by_jobs);
     if (seconds < (double)(horizon ? horizon - forecast->now : FOR_YEARS_SECONDS)) {
@@ -221,14 +222,14 @@ static void find_pace(struct forecast *forecast, const struct balance *balance)
         forecast->pace = left > pace_tolerance * limit ? PACE_UNDER : PACE_ON;
 }
 
-struct forecast forecast_of(const struct ledger *ledger, const struct balance *balance,
+struct forecast forecast_of(const struct priced_snapshot *priced, const struct balance *balance,
                             const struct burn_index *burns)
 {
-    const struct snapshot *snapshot = ledger->snapshot;
+    const struct snapshot *snapshot = priced->snapshot;
     const struct holder *holder = balance->holder;
     struct forecast forecast = {
         .now = snapshot->cluster.taken_at,
-        .period = config_period(ledger->config, snapshot, holder),
+        .period = config_period(priced->config, snapshot, holder),
     };
     find_mode(&forecast, &snapshot->policy, holder);
     if (balance->usage != KNOWLEDGE_KNOWN)
@@ -238,9 +239,9 @@ struct forecast forecast_of(const struct ledger *ledger, const struct balance *b
     else if (burns || holder->key.kind == HOLDER_QOS)
         burn_from_period(&forecast, balance, burns);
     if (balance->limit_state != LIMIT_SET || forecast.mode == MODE_NOT_COUNTED ||
-        balance->standing == STANDING_UNSEEN || balance->masked_by)
+        balance->budget_state == BUDGET_UNSEEN || balance->masked_by)
         return forecast;
-    find_outcome(&forecast, ledger, balance);
+    find_outcome(&forecast, priced, balance);
     find_pace(&forecast, balance);
     return forecast;
 }

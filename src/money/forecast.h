@@ -65,7 +65,7 @@ struct forecast {
 };
 
 /* `burns` is NULL where there is no history. Cheap enough to call for every row. */
-struct forecast forecast_of(const struct ledger *ledger, const struct balance *balance,
+struct forecast forecast_of(const struct priced_snapshot *priced, const struct balance *balance,
                             const struct burn_index *burns);
 
 /* The last reset, or else the period's start; 0 if there is neither. */

@@ -12,11 +12,11 @@ struct ratio job_cost_minutes(const struct snapshot *snapshot, const struct job 
     return ratio_multiply(count, ratio_of(seconds, MINUTE_SECONDS));
 }
 
-struct job_cost job_cost_of(const struct ledger *ledger, const struct job *job)
+struct job_cost job_cost_of(const struct priced_snapshot *priced, const struct job *job)
 {
-    const struct snapshot *snapshot = ledger->snapshot;
+    const struct snapshot *snapshot = priced->snapshot;
     const struct holder *account = snapshot_find_holder(snapshot, job->account);
-    struct job_cost cost = {.rate = config_rate(ledger->config, snapshot, account)};
+    struct job_cost cost = {.rate = config_rate(priced->config, snapshot, account)};
     const char *tres = cost.rate.tres;
     const wide_int suspended = snapshot_suspended_seconds(snapshot, job);
     cost.per_hour = job_cost_minutes(snapshot, job, tres, HOUR_SECONDS);

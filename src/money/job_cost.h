@@ -14,7 +14,7 @@ struct job_cost {
 };
 
 /* For a pending array: of one task. */
-struct job_cost job_cost_of(const struct ledger *ledger, const struct job *job);
+struct job_cost job_cost_of(const struct priced_snapshot *priced, const struct job *job);
 /* Corrects the cost of a resized job by the TRES-seconds that it held before, unless empty. */
 void job_cost_correct(struct job_cost *cost, const struct snapshot *snapshot, const struct job *job,
                       struct tres_list earlier_seconds);

@@ -104,7 +104,7 @@ struct ratio live_used_minutes(const struct live_index *index, const struct bala
     const struct holder *holder = balance->holder;
     if (balance->usage != KNOWLEDGE_KNOWN || !balance->jobs_known)
         return RATIO_NONE;
-    int64_t longest_wait_seconds = runway_calc_period_seconds(snapshot);
+    int64_t longest_wait_seconds = time_to_limit_calc_period_seconds(snapshot);
     if (holder->key.kind == HOLDER_USER && snapshot->cluster.users_taken_at)
         longest_wait_seconds += snapshot->cluster.taken_at - snapshot->cluster.users_taken_at;
 

@@ -24,7 +24,7 @@ struct holder_activity {
     int32_t *slots; /* by holder: 1 + its place in `jobs`, or 0 */
     struct holder_jobs *jobs;
     size_t count;
-    struct standing_evidence evidence;
+    struct budget_state_evidence evidence;
 };
 
 static struct tres_burn *find_burn(const struct holder_jobs *jobs, const char *tres)
@@ -55,11 +55,11 @@ static void add_burn(struct holder_jobs *jobs, struct tres_burn more)
     burn->is_endless = burn->is_endless || more.is_endless;
 }
 
-static void count_job(struct ledger *ledger, const struct job *job, int32_t position)
+static void count_job(struct priced_snapshot *priced, const struct job *job, int32_t position)
 {
     if (position == NO_INDEX)
         return;
-    struct holder_jobs *jobs = jobs_at(ledger->activity, position);
+    struct holder_jobs *jobs = jobs_at(priced->activity, position);
     if (job->phase == PHASE_PENDING) {
         jobs->pending++;
         jobs->held += enforcement_is_budget_reason(job->reason);
@@ -67,7 +67,7 @@ static void count_job(struct ledger *ledger, const struct job *job, int32_t posi
     }
     jobs->running += job->phase == PHASE_RUNNING;
     /* Slurm charges a suspended job as if it ran. */
-    const double factor = enforcement_usage_factor(ledger->snapshot, job);
+    const double factor = enforcement_usage_factor(priced->snapshot, job);
     for (size_t i = 0; i < job->tres.count; i++) {
         const struct tres_count *held = &job->tres.items[i];
         const double per_minute = (double)held->count * factor;
@@ -77,11 +77,11 @@ static void count_job(struct ledger *ledger, const struct job *job, int32_t posi
 }
 
 /* Children stand after their parents, so one pass from the end totals the whole tree. */
-static void add_up_tree(struct ledger *ledger)
+static void add_up_tree(struct priced_snapshot *priced)
 {
-    struct holder_activity *activity = ledger->activity;
-    for (size_t position = ledger->snapshot->holder_count; position-- > 0;) {
-        const int32_t parent = ledger->snapshot->holders[position].parent;
+    struct holder_activity *activity = priced->activity;
+    for (size_t position = priced->snapshot->holder_count; position-- > 0;) {
+        const int32_t parent = priced->snapshot->holders[position].parent;
         if (parent == NO_INDEX || !activity->slots[position])
             continue;
         struct holder_jobs *total = jobs_at(activity, parent);
@@ -95,18 +95,18 @@ static void add_up_tree(struct ledger *ledger)
 }
 
 /* Under PrivateData a held job is the only sign that a hidden ancestor is short. */
-static void note_unseen_hold(struct ledger *ledger, const struct job *job,
-                             struct applicant_maker *maker)
+static void note_unseen_hold(struct priced_snapshot *priced, const struct job *job,
+                             struct pending_job_maker *maker)
 {
-    const struct snapshot *snapshot = ledger->snapshot;
+    const struct snapshot *snapshot = priced->snapshot;
     if (job->phase != PHASE_PENDING || !enforcement_is_budget_reason(job->reason) ||
         !text_starts_with(job->reason, "Assoc") || enforcement_sees_all(snapshot, job))
         return;
-    if (admission_fewest_tasks(snapshot, applicant_of(maker, job), 1, NULL) == 0)
+    if (admission_fewest_tasks(snapshot, pending_job_of(maker, job), 1, NULL) == 0)
         return;
     for (int32_t at = job->holder; at != NO_INDEX && snapshot->holders[at].usage == KNOWLEDGE_KNOWN;
          at = snapshot->holders[at].parent)
-        jobs_at(ledger->activity, at)->is_held_by_unseen = true;
+        jobs_at(priced->activity, at)->is_held_by_unseen = true;
 }
 
 static bool has_any_usage(const struct snapshot *snapshot)
@@ -120,50 +120,52 @@ static bool has_any_usage(const struct snapshot *snapshot)
     return false;
 }
 
-struct ledger *ledger_new(const struct snapshot *snapshot, const struct config *config)
+struct priced_snapshot *priced_snapshot_new(const struct snapshot *snapshot,
+                                            const struct config *config)
 {
-    struct ledger *ledger = memory_new(1, sizeof *ledger);
+    struct priced_snapshot *priced = memory_new(1, sizeof *priced);
     struct holder_activity *activity = memory_new(1, sizeof *activity);
-    *ledger = (struct ledger){snapshot_retain(snapshot), config, activity};
+    *priced = (struct priced_snapshot){snapshot_retain(snapshot), config, activity};
     activity->slots = memory_new(snapshot->holder_count, sizeof *activity->slots);
     activity->evidence.has_any_usage = has_any_usage(snapshot);
     activity->evidence.map = route_map_new(snapshot);
-    activity->evidence.stoppages = stoppages_new(snapshot, activity->evidence.map);
+    activity->evidence.blockages = blockages_new(snapshot, activity->evidence.map);
     struct arena scratch = {0};
-    struct applicant_maker maker = {.snapshot = snapshot, .arena = &scratch};
+    struct pending_job_maker maker = {.snapshot = snapshot, .arena = &scratch};
     for (size_t i = 0; i < snapshot->job_count; i++) {
         const struct job *job = &snapshot->jobs[i];
-        count_job(ledger, job, job->holder);
-        count_job(ledger, job, job->job_qos);
+        count_job(priced, job, job->holder);
+        count_job(priced, job, job->job_qos);
         if (job->partition_qos != job->job_qos)
-            count_job(ledger, job, job->partition_qos);
-        note_unseen_hold(ledger, job, &maker);
+            count_job(priced, job, job->partition_qos);
+        note_unseen_hold(priced, job, &maker);
     }
     arena_free(&scratch);
-    add_up_tree(ledger);
-    return ledger;
+    add_up_tree(priced);
+    return priced;
 }
 
-void ledger_free(struct ledger *ledger)
+void priced_snapshot_free(struct priced_snapshot *priced)
 {
-    if (!ledger)
+    if (!priced)
         return;
-    for (size_t i = 0; i < ledger->activity->count; i++)
-        free(ledger->activity->jobs[i].burns);
-    stoppages_free(ledger->activity->evidence.stoppages);
-    route_map_free(ledger->activity->evidence.map);
-    free(ledger->activity->jobs);
-    free(ledger->activity->slots);
-    free(ledger->activity);
-    snapshot_release(ledger->snapshot);
-    free(ledger);
+    for (size_t i = 0; i < priced->activity->count; i++)
+        free(priced->activity->jobs[i].burns);
+    blockages_free(priced->activity->evidence.blockages);
+    route_map_free(priced->activity->evidence.map);
+    free(priced->activity->jobs);
+    free(priced->activity->slots);
+    free(priced->activity);
+    snapshot_release(priced->snapshot);
+    free(priced);
 }
 
-static const struct holder_jobs *jobs_of(const struct ledger *ledger, const struct holder *holder)
+static const struct holder_jobs *jobs_of(const struct priced_snapshot *priced,
+                                         const struct holder *holder)
 {
     static const struct holder_jobs none;
-    const int32_t slot = ledger->activity->slots[snapshot_position(ledger->snapshot, holder)];
-    return slot ? &ledger->activity->jobs[slot - 1] : &none;
+    const int32_t slot = priced->activity->slots[snapshot_position(priced->snapshot, holder)];
+    return slot ? &priced->activity->jobs[slot - 1] : &none;
 }
 
 static enum limit_state limit_state_of(const struct holder *holder, const struct counter *counter)
@@ -188,35 +190,35 @@ static bool sees_jobs_of(const struct snapshot *snapshot, const struct holder *h
     return false;
 }
 
-struct balance ledger_balance(const struct ledger *ledger, const struct holder *holder,
-                              const char *tres)
+struct balance balance_of(const struct priced_snapshot *priced, const struct holder *holder,
+                          const char *tres)
 {
     struct balance balance = {.holder = holder, .usage = holder->usage};
-    balance.rate = config_rate(ledger->config, ledger->snapshot, holder);
+    balance.rate = config_rate(priced->config, priced->snapshot, holder);
     balance.is_own_tres = !tres || text_equal(tres, balance.rate.tres);
     if (!balance.is_own_tres)
-        balance.rate = config_rate_of_tres(ledger->config, ledger->snapshot, holder, tres);
+        balance.rate = config_rate_of_tres(priced->config, priced->snapshot, holder, tres);
 
     const struct counter counter = holder_counter(holder, balance.rate.tres);
     balance.limit_state = limit_state_of(holder, &counter);
     balance.limit_minutes = balance.limit_state == LIMIT_SET ? counter.limit_minutes : UNLIMITED;
-    const struct holder_jobs *jobs = jobs_of(ledger, holder);
+    const struct holder_jobs *jobs = jobs_of(priced, holder);
     const struct tres_burn *burn = find_burn(jobs, counter.tres);
     if (holder->usage == KNOWLEDGE_KNOWN) {
         balance.used_minutes = counter.used_seconds / 60;
         balance.promised_minutes =
             burn && burn->is_endless ? UNLIMITED : counter.running_seconds / 60;
     }
-    balance.jobs_known = sees_jobs_of(ledger->snapshot, holder);
+    balance.jobs_known = sees_jobs_of(priced->snapshot, holder);
     if (balance.jobs_known) {
         balance.burn_per_minute = burn ? burn->per_minute : 0;
         balance.running_jobs = jobs->running;
         balance.pending_jobs = jobs->pending;
         balance.held_jobs = jobs->held;
     }
-    struct standing_evidence evidence = ledger->activity->evidence;
+    struct budget_state_evidence evidence = priced->activity->evidence;
     evidence.is_held_by_unseen = jobs->is_held_by_unseen;
-    standing_judge(ledger, evidence, &balance);
+    budget_state_judge(priced, evidence, &balance);
     return balance;
 }
 
@@ -228,10 +230,10 @@ const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,
     return holder;
 }
 
-struct balance ledger_shown_balance(const struct ledger *ledger, const struct balance *balance)
+struct balance balance_shown(const struct priced_snapshot *priced, const struct balance *balance)
 {
     if (!balance->budget_in || balance->limit_state == LIMIT_SET ||
         balance->holder->key.kind != HOLDER_ACCOUNT)
         return *balance;
-    return ledger_balance(ledger, balance->budget_in, NULL);
+    return balance_of(priced, balance->budget_in, NULL);
 }

@@ -8,16 +8,17 @@
 #include "config/config.h"
 #include "rules/enforcement/blockage.h"
 
-struct ledger {
+struct priced_snapshot {
     const struct snapshot *snapshot;
     const struct config *config;
     struct holder_activity *activity; /* private */
 };
 
 /* Retains the snapshot and borrows the configuration. Costs one pass over the jobs. */
-struct ledger *ledger_new(const struct snapshot *snapshot, const struct config *config) NEVER_NULL;
+struct priced_snapshot *priced_snapshot_new(const struct snapshot *snapshot,
+                                            const struct config *config) NEVER_NULL;
 /* NULL is allowed. */
-void ledger_free(struct ledger *ledger);
+void priced_snapshot_free(struct priced_snapshot *priced);
 
 enum limit_state {
     LIMIT_SET,
@@ -26,19 +27,19 @@ enum limit_state {
     LIMIT_UNKNOWN,
 };
 
-/* In rising order of trouble. Only STANDING_FINE may look green; from BLOCKED on, no job starts. */
-enum standing {
-    STANDING_NO_LIMIT,
-    STANDING_FINE,
-    STANDING_UNSEEN,      /* its limit or usage is hidden or unknown */
-    STANDING_NOT_COUNTED, /* it has a limit, on a cluster that counts nothing */
-    STANDING_LOW,         /* 80% or more is spent, here or in `binding` */
-    STANDING_COMMITTED,   /* running jobs may use all that is left, here or in `binding` */
-    STANDING_MASKED,      /* its limit stops no job, spent or not: a QOS's comes first */
-    STANDING_RESTRICTED,  /* `binding` stops some jobs, and others start: see `stoppage` */
-    STANDING_ENDED,       /* its configured period is over, and its jobs still start */
-    STANDING_BLOCKED,     /* by `binding`: an ancestor, a QOS, another TRES, or running jobs */
-    STANDING_SPENT,
+/* In rising order of trouble. Only BUDGET_FINE may look green; from BLOCKED on, no job starts. */
+enum budget_state {
+    BUDGET_NO_LIMIT,
+    BUDGET_FINE,
+    BUDGET_UNSEEN,      /* its limit or usage is hidden or unknown */
+    BUDGET_NOT_COUNTED, /* it has a limit, on a cluster that counts nothing */
+    BUDGET_LOW,         /* 80% or more is spent, here or in `binding` */
+    BUDGET_COMMITTED,   /* running jobs may use all that is left, here or in `binding` */
+    BUDGET_MASKED,      /* its limit stops no job, spent or not: a QOS's comes first */
+    BUDGET_RESTRICTED,  /* `binding` stops some jobs, and others start: see `stoppage` */
+    BUDGET_ENDED,       /* its configured period is over, and its jobs still start */
+    BUDGET_BLOCKED,     /* by `binding`: an ancestor, a QOS, another TRES, or running jobs */
+    BUDGET_SPENT,
 };
 
 /* One TRES of one holder. Pointers are into the ledger's snapshot and configuration. */
@@ -59,20 +60,20 @@ struct balance {
     uint32_t held_jobs; /* pending because of a budget */
 
     /* The verdict. Of the limits on the holder's jobs, `binding` stops them or ends first. */
-    const struct holder *binding; /* NULL if there is no limit anywhere */
-    const char *binding_tres;
-    enum standing standing;
-    struct stoppage stoppage;
+    const struct holder *limited_by; /* NULL if there is no limit anywhere */
+    const char *limiting_tres;
+    enum budget_state budget_state;
+    struct blockage blockage;
     const struct holder *masked_by; /* a QOS, if this limit is masked wherever the jobs go */
     const struct holder *budget_in; /* the usual QOS, if that has the budget instead; or NULL */
 };
 
 /* For `tres`, or for the holder's own TRES if that is NULL. Cheap enough to call while drawing. */
-struct balance ledger_balance(const struct ledger *ledger, const struct holder *holder,
-                              const char *tres);
+struct balance balance_of(const struct priced_snapshot *priced, const struct holder *holder,
+                          const char *tres);
 
 /* The figures for a table's row: those of `budget_in` for an account with none of its own. */
-struct balance ledger_shown_balance(const struct ledger *ledger, const struct balance *balance);
+struct balance balance_shown(const struct priced_snapshot *priced, const struct balance *balance);
 /* The holder or its nearest ancestor whose usage is hidden or unknown; NULL if there is none. */
 const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,
                                            const struct holder *holder);
@@ -95,13 +96,13 @@ bool balance_is_spent(const struct balance *balance);
 /* Whether another limit than this balance's own is nearest its end. */
 bool balance_bound_elsewhere(const struct balance *balance);
 /* "SPENT", "BLOCKED by science", "no GPUs", "low on gres/gpu", "hidden"; "" if all is well. */
-struct short_text balance_standing_text(const struct balance *balance);
+struct short_text balance_state_text(const struct balance *balance);
 /* Of a stoppage that leaves some jobs: "no GPUs", "only free jobs", "only in qos:low". */
-struct short_text stoppage_text(const struct stoppage *stoppage);
+struct short_text blockage_text(const struct blockage *blockage);
 
 /* Words for programs, such as "set", "hidden" and "not_counted". */
 const char *limit_state_word(enum limit_state state);
 const char *knowledge_word(enum knowledge knowledge);
-const char *standing_word(enum standing standing);
+const char *budget_state_word(enum budget_state budget_state);
 
 #endif

@@ -103,7 +103,7 @@ static struct statement_row *holder_row(struct statement *statement, const char 
 static void note_user(struct statement *statement, const char *account, const char *user)
 {
     if (*user && !statement->saw_stranger)
-        statement->saw_stranger = !sight_includes(statement->snapshot, account, user);
+        statement->saw_stranger = !visibility_includes(statement->snapshot, account, user);
 }
 
 void statement_add_history(struct statement *statement, const struct usage_history *history)
@@ -263,7 +263,7 @@ void statement_add_run(struct statement *statement, const struct job_run *run)
     };
     if (!statement->saw_strangers_job)
         statement->saw_strangers_job =
-            !sight_includes(statement->snapshot, run->account, run->user);
+            !visibility_includes(statement->snapshot, run->account, run->user);
     if (!statement_uses_history(statement)) {
         note_user(statement, run->account, run->user);
         add_to_group(statement, run, &extras);
@@ -300,7 +300,7 @@ static bool sees_chosen_accounts(const struct statement *statement)
     for (size_t i = 0; statement->accounts && i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
         if (text_list_has(statement->accounts, holder->name) &&
-            !sight_includes(snapshot, holder->name, ""))
+            !visibility_includes(snapshot, holder->name, ""))
             return false;
     }
     return statement->accounts != NULL;
@@ -310,7 +310,7 @@ bool statement_is_whole(const struct statement *statement)
 {
     const struct snapshot *snapshot = statement->snapshot;
     /* An account's figure is whole or absent, and accounts are not totalled. */
-    return !sight_may_be_limited(snapshot) || statement->grouping == BY_ACCOUNT ||
+    return !visibility_may_be_limited(snapshot) || statement->grouping == BY_ACCOUNT ||
            statement->saw_stranger ||
            (statement->users && text_equal_caseless(statement->users, snapshot->viewer.user)) ||
            sees_chosen_accounts(statement);
@@ -320,8 +320,9 @@ bool statement_knows_charge(const struct statement *statement, const struct stat
 {
     if (!statement->factor_count || !statement_uses_history(statement))
         return true;
-    return !statement->lacks_runs && (statement->saw_strangers_job ||
-                                      sight_includes(statement->snapshot, row->account, row->user));
+    return !statement->lacks_runs &&
+           (statement->saw_strangers_job ||
+            visibility_includes(statement->snapshot, row->account, row->user));
 }
 
 void statement_free(struct statement *statement)

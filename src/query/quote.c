@@ -51,8 +51,8 @@ static bool note_limit(void *context, const struct job_limit *limit)
     double minutes = floor((double)left / per_minute);
     if (minutes < (double)quote->afforded_minutes) {
         quote->afforded_minutes = (uint64_t)minutes;
-        quote->binding = limit->holder;
-        quote->binding_tres = limit->counter.tres;
+        quote->limited_by = limit->holder;
+        quote->limiting_tres = limit->counter.tres;
     }
     return true;
 }
@@ -60,8 +60,8 @@ static bool note_limit(void *context, const struct job_limit *limit)
 static void run_out_at(struct quote *quote, const struct job_limit *limit, uint64_t minutes)
 {
     quote->afforded_minutes = minutes;
-    quote->binding = limit->holder;
-    quote->binding_tres = limit->counter.tres;
+    quote->limited_by = limit->holder;
+    quote->limiting_tres = limit->counter.tres;
 }
 
 static void ask_budgets(const struct snapshot *snapshot, const struct job *job,
@@ -72,26 +72,26 @@ static void ask_budgets(const struct snapshot *snapshot, const struct job *job,
         return;
     }
     enforcement_each_limit(snapshot, job, note_limit, quote);
-    const struct applicant applicant = applicant_as_given(asked, arena);
-    const struct ruling ruling = admission_rule(snapshot, applicant, NULL, arena);
-    if (ruling.hold_count && quote->afforded_minutes >= quote->time_minutes)
-        run_out_at(quote, &ruling.holds[0].limit, ruling.max_time_minutes);
+    const struct pending_job pending_job = pending_job_as_given(asked, arena);
+    const struct admission admission = admission_rule(snapshot, pending_job, NULL, arena);
+    if (admission.hold_count && quote->afforded_minutes >= quote->time_minutes)
+        run_out_at(quote, &admission.holds[0].limit, admission.max_time_minutes);
     /* A job with UsageFactor=0 may start on a spent budget, but is killed like any other. */
     struct job started = *job;
     started.phase = PHASE_RUNNING;
     struct job_limit cause;
-    if (!ruling.hold_count && enforcement_kills(snapshot, &started, &cause))
+    if (!admission.hold_count && enforcement_kills(snapshot, &started, &cause))
         run_out_at(quote, &cause, 0);
 
     const struct holder *row = snapshot_holder_at(snapshot, job->holder);
     const enum quote_verdict if_clear =
-        ruling.sees_all && row && !row->settings.are_unknown ? QUOTE_AFFORDED : QUOTE_UNCERTAIN;
-    const bool is_short = ruling.hold_count || quote->afforded_minutes < quote->time_minutes;
+        admission.sees_all && row && !row->settings.are_unknown ? QUOTE_AFFORDED : QUOTE_UNCERTAIN;
+    const bool is_short = admission.hold_count || quote->afforded_minutes < quote->time_minutes;
     quote->verdict = is_short ? QUOTE_REFUSED : if_clear;
-    quote->starts = ruling.hold_count ? QUOTE_REFUSED : if_clear;
-    quote->starting_jobs = smaller(admission_fewest_tasks(snapshot, applicant, quote->jobs, NULL),
+    quote->starts = admission.hold_count ? QUOTE_REFUSED : if_clear;
+    quote->starting_jobs = smaller(admission_fewest_tasks(snapshot, pending_job, quote->jobs, NULL),
                                    time_limits_fitting_jobs(snapshot, asked));
-    quote->needs_time_min = ruling.needs_time_min;
+    quote->needs_time_min = admission.needs_time_min;
 }
 
 static const char *outsider_text(const struct snapshot *snapshot, const struct holder *account,

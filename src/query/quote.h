@@ -31,13 +31,13 @@ struct quote {
     struct ratio cost;     /* of all, at the time limit; invalid also if there is none */
     const char *obstacle;  /* why Slurm would not start it, whatever is left to spend; else "" */
 
-    enum quote_verdict verdict;   /* on running them all to the time limit */
-    enum quote_verdict starts;    /* on whether Slurm would start the first one now */
-    uint64_t starting_jobs;       /* how many the limits in view let start now */
-    bool needs_time_min;          /* only its --time-min fits, yet Slurm gives it all its time */
-    const char *free_qos;         /* for a job that is not afforded: where it runs free; or NULL */
-    const struct holder *binding; /* whose limit lasts the shortest; NULL if there is no limit */
-    const char *binding_tres;
+    enum quote_verdict verdict; /* on running them all to the time limit */
+    enum quote_verdict starts;  /* on whether Slurm would start the first one now */
+    uint64_t starting_jobs;     /* how many the limits in view let start now */
+    bool needs_time_min;        /* only its --time-min fits, yet Slurm gives it all its time */
+    const char *free_qos;       /* for a job that is not afforded: where it runs free; or NULL */
+    const struct holder *limited_by; /* whose limit lasts the shortest; NULL if there is no limit */
+    const char *limiting_tres;
     uint64_t afforded_minutes; /* the longest --time within it, beside running jobs; or UNLIMITED */
 };
 

@@ -9,7 +9,7 @@
 #include "rules/enforcement/time_to_limit.h"
 
 struct inquiry {
-    const struct ledger *ledger;
+    const struct priced_snapshot *priced;
     struct diagnosis *diagnosis;
     struct job_range starters; /* a pending job's components, as they would be once started */
     const struct job *victim;  /* the one whose limits are being walked */
@@ -17,8 +17,7 @@ struct inquiry {
 
 static struct shortfall *add_shortfall(const struct inquiry *inquiry, const struct job_limit *limit)
 {
-    const struct balance balance =
-        ledger_balance(inquiry->ledger, limit->holder, limit->counter.tres);
+    const struct balance balance = balance_of(inquiry->priced, limit->holder, limit->counter.tres);
     struct diagnosis *diagnosis = inquiry->diagnosis;
     struct shortfall *shortfall = APPEND(diagnosis->shortfalls, diagnosis->shortfall_count);
     *shortfall = (struct shortfall){
@@ -41,22 +40,22 @@ static uint64_t above_limit(const struct job_limit *limit, uint64_t needed_minut
 /* Without `safe` one minute more starts the job, only for Slurm to kill it. */
 static uint64_t raise_to_finish(const struct inquiry *inquiry, const struct shortfall *shortfall)
 {
-    const struct snapshot *snapshot = inquiry->ledger->snapshot;
+    const struct snapshot *snapshot = inquiry->priced->snapshot;
     const struct job_limit *limit = &shortfall->limit;
     if (shortfall->missing_minutes == UNLIMITED)
         return UNLIMITED;
     /* Usage and TRESRunMins are truncated apart, so their sum wavers by a minute. */
     if (!enforcement_can_kill(snapshot, limit))
         return shortfall->missing_minutes + (limit->counter.running_seconds > 0);
-    const uint64_t needed_minutes =
-        runway_needed_minutes(snapshot, limit->holder, limit->counter.tres, inquiry->starters);
+    const uint64_t needed_minutes = time_to_limit_needed_minutes(
+        snapshot, limit->holder, limit->counter.tres, inquiry->starters);
     if (needed_minutes != UNLIMITED)
         return above_limit(limit, needed_minutes);
     /* With a job beside it that has no end, its own cost is all that can be told. */
-    const struct job *job = &inquiry->diagnosis->attempt;
-    const int64_t seconds = runway_job_seconds(snapshot, job);
+    const struct job *job = &inquiry->diagnosis->candidate;
+    const int64_t seconds = time_to_limit_job_seconds(snapshot, job);
     uint64_t own_minutes = 0;
-    if (seconds == RUNWAY_ENDLESS ||
+    if (seconds == NEVER_ENDS ||
         !ratio_to_count(
             job_cost_minutes(snapshot, job, limit->counter.tres, seconds + MINUTE_SECONDS),
             ROUND_UP, &own_minutes) ||
@@ -85,7 +84,7 @@ static bool has_shortfall(const struct diagnosis *diagnosis, const struct job_li
 static bool note_threat(void *context, const struct job_limit *limit)
 {
     const struct inquiry *inquiry = context;
-    const struct snapshot *snapshot = inquiry->ledger->snapshot;
+    const struct snapshot *snapshot = inquiry->priced->snapshot;
     const struct job *victim = inquiry->victim;
     const char *tres = limit->counter.tres;
     if (!enforcement_can_kill(snapshot, limit) || limit->holder->usage != KNOWLEDGE_KNOWN ||
@@ -93,16 +92,16 @@ static bool note_threat(void *context, const struct job_limit *limit)
         has_shortfall(inquiry->diagnosis, limit))
         return true;
     const int64_t seconds =
-        runway_expected_seconds(snapshot, limit->holder, tres, inquiry->starters);
-    if (seconds >= runway_trusted_seconds(snapshot, victim))
+        time_to_limit_expected_seconds(snapshot, limit->holder, tres, inquiry->starters);
+    if (seconds >= time_to_limit_trusted_seconds(snapshot, victim))
         return true;
     struct shortfall *shortfall = add_shortfall(inquiry, limit);
     shortfall->seconds_left = seconds;
     shortfall->is_sure =
         snapshot->policy.is_known &&
         ((wide_int)victim->elapsed_seconds + seconds) / MINUTE_SECONDS < victim->time_limit_minutes;
-    shortfall->missing_minutes =
-        above_limit(limit, runway_needed_minutes(snapshot, limit->holder, tres, inquiry->starters));
+    shortfall->missing_minutes = above_limit(
+        limit, time_to_limit_needed_minutes(snapshot, limit->holder, tres, inquiry->starters));
     shortfall->raise_minutes = shortfall->missing_minutes;
     return true;
 }
@@ -111,10 +110,10 @@ static bool note_threat(void *context, const struct job_limit *limit)
 static void note_threats(struct inquiry *inquiry, const struct job *job, const struct job *first)
 {
     inquiry->victim = job;
-    enforcement_each_limit(inquiry->ledger->snapshot, job, note_threat, inquiry);
+    enforcement_each_limit(inquiry->priced->snapshot, job, note_threat, inquiry);
     inquiry->victim = first;
     if (first != job && job_leader_id(first) == first->id)
-        enforcement_each_limit(inquiry->ledger->snapshot, first, note_threat, inquiry);
+        enforcement_each_limit(inquiry->priced->snapshot, first, note_threat, inquiry);
 }
 
 double job_limit_room_minutes(const struct job_limit *limit)
@@ -143,27 +142,27 @@ static int compare_shortfalls(const void *left_item, const void *right_item)
 
 static void examine_pending(struct inquiry *inquiry)
 {
-    const struct snapshot *snapshot = inquiry->ledger->snapshot;
+    const struct snapshot *snapshot = inquiry->priced->snapshot;
     struct diagnosis *diagnosis = inquiry->diagnosis;
-    struct applicant_maker maker = {.snapshot = snapshot, .arena = &diagnosis->arena};
-    const struct applicant applicant = applicant_of(&maker, diagnosis->job);
-    const struct ruling ruling = admission_rule(snapshot, applicant, NULL, maker.arena);
-    const size_t own = (size_t)(diagnosis->job - applicant.components->job);
-    struct job *started = arena_new(maker.arena, applicant.count, sizeof *started);
-    for (size_t i = 0; i < applicant.count; i++)
-        started[i] = attempt_started(ruling.chosen.components[i].attempts);
-    inquiry->starters = (struct job_range){started, applicant.count};
+    struct pending_job_maker maker = {.snapshot = snapshot, .arena = &diagnosis->arena};
+    const struct pending_job pending_job = pending_job_of(&maker, diagnosis->job);
+    const struct admission admission = admission_rule(snapshot, pending_job, NULL, maker.arena);
+    const size_t own = (size_t)(diagnosis->job - pending_job.components->job);
+    struct job *started = arena_new(maker.arena, pending_job.count, sizeof *started);
+    for (size_t i = 0; i < pending_job.count; i++)
+        started[i] = candidate_started(admission.chosen.components[i].candidates);
+    inquiry->starters = (struct job_range){started, pending_job.count};
 
-    diagnosis->attempt = started[own];
-    diagnosis->max_time_minutes = ruling.max_time_minutes;
-    diagnosis->needs_time_min = ruling.needs_time_min;
-    diagnosis->sees_all = ruling.sees_all;
+    diagnosis->candidate = started[own];
+    diagnosis->max_time_minutes = admission.max_time_minutes;
+    diagnosis->needs_time_min = admission.needs_time_min;
+    diagnosis->sees_all = admission.sees_all;
     const uint64_t tasks = job_tasks(diagnosis->job).count;
     if (tasks > 1)
-        diagnosis->fitting_tasks = admission_fewest_tasks(snapshot, applicant, tasks, NULL);
-    for (size_t i = 0; i < ruling.hold_count; i++)
-        note_hold(inquiry, &ruling.holds[i]);
-    if (ruling.hold_count == 0) {
+        diagnosis->fitting_tasks = admission_fewest_tasks(snapshot, pending_job, tasks, NULL);
+    for (size_t i = 0; i < admission.hold_count; i++)
+        note_hold(inquiry, &admission.holds[i]);
+    if (admission.hold_count == 0) {
         note_threats(inquiry, &started[own], started);
         diagnosis->would_be_killed = diagnosis->shortfall_count > 0;
     }
@@ -192,23 +191,23 @@ static const char *tres_of_reason(const struct job *job)
     return NULL;
 }
 
-struct diagnosis diagnosis_of(const struct ledger *ledger, const struct job *job)
+struct diagnosis diagnosis_of(const struct priced_snapshot *priced, const struct job *job)
 {
-    const struct snapshot *snapshot = ledger->snapshot;
+    const struct snapshot *snapshot = priced->snapshot;
     const struct job_range components = snapshot_components(snapshot, job);
     struct diagnosis diagnosis = {.job = job,
-                                  .attempt = *job,
+                                  .candidate = *job,
                                   .component_count = components.count,
                                   .fitting_tasks = UNLIMITED,
                                   .sees_all = enforcement_sees_all(snapshot, job),
                                   .max_time_minutes = UNLIMITED};
-    struct inquiry inquiry = {.ledger = ledger, .diagnosis = &diagnosis};
+    struct inquiry inquiry = {.priced = priced, .diagnosis = &diagnosis};
     if (job->phase == PHASE_PENDING)
         examine_pending(&inquiry);
     else
         note_threats(&inquiry, job, components.first);
-    diagnosis.cost = job_cost_of(ledger, &diagnosis.attempt);
-    const struct holder *row = snapshot_holder_at(snapshot, diagnosis.attempt.holder);
+    diagnosis.cost = job_cost_of(priced, &diagnosis.candidate);
+    const struct holder *row = snapshot_holder_at(snapshot, diagnosis.candidate.holder);
     diagnosis.sees_all &= row && row->key.kind == HOLDER_USER;
     if (job->phase == PHASE_PENDING)
         diagnosis.cause = cause_of(&diagnosis);
@@ -217,9 +216,9 @@ struct diagnosis diagnosis_of(const struct ledger *ledger, const struct job *job
               compare_shortfalls);
     if (job->phase == PHASE_PENDING && components.count == 1 &&
         (diagnosis.shortfall_count || diagnosis.cause == CAUSE_UNSEEN_BUDGET))
-        diagnosis.free_qos = free_qos_for(snapshot, &diagnosis.attempt);
+        diagnosis.free_qos = free_qos_for(snapshot, &diagnosis.candidate);
     if (diagnosis.cause == CAUSE_UNSEEN_BUDGET)
-        diagnosis.unseen_tres = tres_of_reason(&diagnosis.attempt);
+        diagnosis.unseen_tres = tres_of_reason(&diagnosis.candidate);
     return diagnosis;
 }
 

@@ -32,7 +32,7 @@ struct shortfall {
 /* Pointers are into the ledger and the arena. The caller calls diagnosis_free. */
 struct diagnosis {
     const struct job *job;
-    struct job attempt; /* the job in the partition and QOS where it is nearest to starting */
+    struct job candidate; /* the job in the partition and QOS where it is nearest to starting */
     struct job_cost cost;
     enum wait_cause cause;
     struct shortfall *shortfalls; /* tightest first */
@@ -50,7 +50,7 @@ struct diagnosis {
 
 /* For a job of the ledger. It is at its best with the job's user rows, the partitions and the nodes
  * in the snapshot. */
-struct diagnosis diagnosis_of(const struct ledger *ledger, const struct job *job);
+struct diagnosis diagnosis_of(const struct priced_snapshot *priced, const struct job *job);
 /* A zeroed diagnosis is allowed. */
 void diagnosis_free(struct diagnosis *diagnosis);
 

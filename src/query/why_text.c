@@ -72,15 +72,15 @@ static struct short_text time_limit_text(uint64_t minutes)
 static const char *limit_name(const struct telling *telling, const struct shortfall *shortfall)
 {
     const struct holder *holder = shortfall->limit.holder;
-    const struct job *attempt = &telling->diagnosis->attempt;
+    const struct job *candidate = &telling->diagnosis->candidate;
     const int32_t position = snapshot_position(telling->snapshot, holder);
     const char *relation = "";
-    if (position == attempt->partition_qos && position != attempt->job_qos)
+    if (position == candidate->partition_qos && position != candidate->job_qos)
         relation = ", its partition's QOS";
-    else if (!snapshot_job_counts_for(telling->snapshot, attempt, holder))
+    else if (!snapshot_job_counts_for(telling->snapshot, candidate, holder))
         relation = ", for another of its components";
-    else if (holder->key.kind == HOLDER_ACCOUNT && !text_equal(holder->name, attempt->account))
-        relation = arena_format(telling->arena, ", above %s", attempt->account);
+    else if (holder->key.kind == HOLDER_ACCOUNT && !text_equal(holder->name, candidate->account))
+        relation = arena_format(telling->arena, ", above %s", candidate->account);
     return arena_format(telling->arena, "the %s %s of %s%s", shortfall->rate.tres,
                         shortfall->is_own_tres ? "budget" : "limit", holder->name, relation);
 }
@@ -127,7 +127,7 @@ static const char *headline(const struct telling *telling)
 static void add_request(const struct telling *telling, const struct shortfall *shortfall,
                         struct buffer *text)
 {
-    const struct job *job = &telling->diagnosis->attempt;
+    const struct job *job = &telling->diagnosis->candidate;
     const double factor = enforcement_usage_factor(telling->snapshot, job);
     const struct short_text amount = whole_text(telling, shortfall, shortfall->asked_minutes);
     if (telling->diagnosis->component_count > 1)
@@ -249,35 +249,35 @@ static void tell_free_qos(struct telling *telling)
 
 static void tell_cost(struct telling *telling)
 {
-    const struct job *attempt = &telling->diagnosis->attempt;
+    const struct job *candidate = &telling->diagnosis->candidate;
     const struct job_cost *cost = &telling->diagnosis->cost;
     struct buffer text = {0};
     if (ratio_is_valid(cost->so_far))
         buffer_format(&text, "%s so far, ", value_text(telling, cost->rate, cost->so_far).text);
     buffer_format(&text, "%s an hour", value_text(telling, cost->rate, cost->per_hour).text);
-    if (attempt->time_limit_minutes == UNLIMITED)
+    if (candidate->time_limit_minutes == UNLIMITED)
         buffer_add_text(&text, ", with no time limit");
     else
         buffer_format(&text, ", %s at most in %s",
                       value_text(telling, cost->rate, cost->at_most).text,
-                      time_limit_text(attempt->time_limit_minutes).text);
-    if (attempt->phase == PHASE_SUSPENDED)
+                      time_limit_text(candidate->time_limit_minutes).text);
+    if (candidate->phase == PHASE_SUSPENDED)
         buffer_add_text(&text,
                         "; Slurm charges for time suspended, so that grows until it resumes");
     if (cost->is_at_least)
         buffer_add_text(&text, "; more than that, as it was larger before it was resized");
-    const uint64_t over_minutes = runway_over_time_minutes(telling->snapshot, attempt);
-    if (over_minutes && attempt->time_limit_minutes != UNLIMITED)
+    const uint64_t over_minutes = time_to_limit_over_time_minutes(telling->snapshot, candidate);
+    if (over_minutes && candidate->time_limit_minutes != UNLIMITED)
         buffer_format(&text, "; OverTimeLimit lets it run on, and be charged, for %s",
                       over_minutes == UNLIMITED ? "ever" : time_limit_text(over_minutes).text);
-    if (strchr(attempt->label, '['))
+    if (strchr(candidate->label, '['))
         buffer_add_text(&text, ", for each task");
     add_built(telling, "Cost", &text, false);
 
     buffer_format(&text, "%s=%" PRIu64 " in %s, %s%s", cost->rate.tres,
-                  tres_list_count(attempt->tres, cost->rate.tres), attempt->partition,
+                  tres_list_count(candidate->tres, cost->rate.tres), candidate->partition,
                   rate_has_price(&cost->rate) ? "at " : "with ", rate_price_text(&cost->rate).text);
-    const double factor = enforcement_usage_factor(telling->snapshot, attempt);
+    const double factor = enforcement_usage_factor(telling->snapshot, candidate);
     if (factor != 1)
         buffer_format(&text, ", UsageFactor %g", factor);
     add_built(telling, "Billed as", &text, false);
@@ -293,14 +293,14 @@ static bool keep_tightest(void *context, const struct job_limit *limit)
 }
 
 /* With nothing in its way: the budget nearest its end among those that the job draws on. */
-static void tell_headroom(struct telling *telling, const struct ledger *ledger)
+static void tell_headroom(struct telling *telling, const struct priced_snapshot *priced)
 {
-    const struct job *attempt = &telling->diagnosis->attempt;
+    const struct job *candidate = &telling->diagnosis->candidate;
     struct job_limit tightest = {0};
-    enforcement_each_limit(telling->snapshot, attempt, keep_tightest, &tightest);
+    enforcement_each_limit(telling->snapshot, candidate, keep_tightest, &tightest);
     if (!tightest.holder)
         return;
-    const struct balance balance = ledger_balance(ledger, tightest.holder, tightest.counter.tres);
+    const struct balance balance = balance_of(priced, tightest.holder, tightest.counter.tres);
     const wide_int left = (wide_int)balance.limit_minutes - balance.used_minutes;
     add_line(telling, "Draws on",
              arena_format(telling->arena, "%s, which has %s of %s left", tightest.holder->name,
@@ -362,10 +362,10 @@ static void tell_start(struct telling *telling)
                  false);
 }
 
-struct explanation explanation_of(const struct ledger *ledger, struct diagnosis *diagnosis,
+struct explanation explanation_of(const struct priced_snapshot *priced, struct diagnosis *diagnosis,
                                   bool shows_money)
 {
-    struct telling telling = {ledger->snapshot, diagnosis, &diagnosis->arena, shows_money, {0}};
+    struct telling telling = {priced->snapshot, diagnosis, &diagnosis->arena, shows_money, {0}};
     telling.result.headline = headline(&telling);
     const size_t told = diagnosis->shortfall_count < MAX_SHORTFALLS_TOLD
                             ? diagnosis->shortfall_count
@@ -381,7 +381,7 @@ struct explanation explanation_of(const struct ledger *ledger, struct diagnosis 
         tell_longest_time(&telling);
     tell_cost(&telling);
     if (!told && diagnosis->cause != CAUSE_UNSEEN_BUDGET)
-        tell_headroom(&telling, ledger);
+        tell_headroom(&telling, priced);
     if (diagnosis->cause != CAUSE_NONE && diagnosis->cause != CAUSE_OTHER)
         add_line(&telling, "Slurm says", diagnosis->job->reason, false);
     tell_shortening(&telling);

@@ -20,7 +20,7 @@ struct explanation {
 };
 
 /* Without `shows_money` it speaks in hours even where there is a price. */
-struct explanation explanation_of(const struct ledger *ledger, struct diagnosis *diagnosis,
+struct explanation explanation_of(const struct priced_snapshot *priced, struct diagnosis *diagnosis,
                                   bool shows_money);
 
 #endif

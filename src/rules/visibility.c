@@ -2,15 +2,15 @@
 
 #include "base/text.h"
 
-bool sight_may_be_limited(const struct snapshot *snapshot)
+bool visibility_may_be_limited(const struct snapshot *snapshot)
 {
     return snapshot->viewer.role == ROLE_USER || snapshot->viewer.role == ROLE_COORDINATOR;
 }
 
-bool sight_includes(const struct snapshot *snapshot, const char *account, const char *user)
+bool visibility_includes(const struct snapshot *snapshot, const char *account, const char *user)
 {
     const struct viewer *viewer = &snapshot->viewer;
-    if (!sight_may_be_limited(snapshot) || (*user && text_equal(user, viewer->user)))
+    if (!visibility_may_be_limited(snapshot) || (*user && text_equal(user, viewer->user)))
         return true;
     for (const struct holder *above = snapshot_find_holder(snapshot, account); above;
          above = snapshot_parent(snapshot, above))
@@ -19,9 +19,9 @@ bool sight_includes(const struct snapshot *snapshot, const char *account, const 
     return false;
 }
 
-bool sight_includes_history(const struct snapshot *snapshot, const struct holder *holder)
+bool visibility_includes_history(const struct snapshot *snapshot, const struct holder *holder)
 {
-    if (sight_includes(snapshot, holder->key.account, holder->key.user))
+    if (visibility_includes(snapshot, holder->key.account, holder->key.user))
         return true;
     return holder->key.kind == HOLDER_ACCOUNT &&
            snapshot_find_holder(snapshot,

@@ -10,10 +10,10 @@
 #include "cluster/snapshot.h"
 
 /* Whether the viewer is known to be less than an operator. */
-bool sight_may_be_limited(const struct snapshot *snapshot);
+bool visibility_may_be_limited(const struct snapshot *snapshot);
 /* Her own rows, and all at or under an account that she coordinates. `user` may be "". */
-bool sight_includes(const struct snapshot *snapshot, const char *account, const char *user);
+bool visibility_includes(const struct snapshot *snapshot, const char *account, const char *user);
 /* Whether no history for this holder means no use. An account's members are shown its total. */
-bool sight_includes_history(const struct snapshot *snapshot, const struct holder *holder);
+bool visibility_includes_history(const struct snapshot *snapshot, const struct holder *holder);
 
 #endif

@@ -60,7 +60,7 @@ static void check_priority_weights(const struct checker *checker)
     finding->text = "PriorityWeightTRES is set, but no partition has TRESBillingWeights";
     finding->effect = "PriorityWeightTRES only orders the queue; usage, fair share and budgets "
                       "count CPUs alone";
-    finding->mend = "budgettop weights design";
+    finding->fix = "budgettop weights design";
 }
 
 static void check_syntax(const struct checker *checker)
@@ -74,7 +74,7 @@ static void check_syntax(const struct checker *checker)
     finding->text = arena_text(checker->arena, error.message);
     finding->effect = is_refused ? "slurmctld will not start with it, or will bill nonsense"
                                  : "Slurm takes it, but may not bill what was meant";
-    finding->mend = checker_design_command(checker);
+    finding->fix = checker_design_command(checker);
 }
 
 static void check_tracking(const struct checker *checker)
@@ -125,8 +125,8 @@ static void check_free(const struct checker *checker)
     struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "free-for-all");
     finding->text = "it is free, and open to everyone";
     finding->effect = "anyone can run here without billing against a budget or fair share";
-    finding->mend = arena_format(checker->arena, "PartitionName=%s AllowAccounts=ACCOUNT,...",
-                                 finding->partition);
+    finding->fix = arena_format(checker->arena, "PartitionName=%s AllowAccounts=ACCOUNT,...",
+                                finding->partition);
 }
 
 static void check_mixed_nodes(const struct checker *checker)
@@ -152,7 +152,7 @@ static void check_mixed_nodes(const struct checker *checker)
         shape_text_among(shapes, dearest).text, text_grouped(highest).text);
     finding->effect = "one set of weights prices them all, so a share of a node is billed fairly "
                       "on one shape at most";
-    finding->mend = checker_design_command(checker);
+    finding->fix = checker_design_command(checker);
 }
 
 /* What a CPU bills, with its share of the node where CPUs alone are cheap. */
@@ -175,7 +175,7 @@ static void check_scale(const struct checker *checker, const struct tariff *dear
         dearest->partition->name, ratio_text_trimmed(ratio_from_double(here), 0, 3).text,
         ratio_text_trimmed(ratio_from_double(there), 0, 3).text);
     finding->effect = "a billing unit has one price everywhere, so this partition is almost free";
-    finding->fix.weights = checker_scaled_weights(
+    finding->own_fix.weights = checker_scaled_weights(
         &checker->tariff->weights, pow(10, floor(log10(there / here) + 1e-9)), checker->arena);
 }
 

@@ -25,10 +25,10 @@ struct weight_finding {
     const char *partition; /* "" if it is about the whole cluster */
     const char *code;      /* stable, such as "memory-unbilled"; doc/weights.md lists them */
     enum weight_severity severity;
-    const char *text;      /* what is so; like `effect`, in lower case and with no full stop */
-    const char *effect;    /* what comes of it */
-    const char *mend;      /* the slurm.conf line or the command that mends it */
-    struct weight_fix fix; /* private: what would mend this finding alone */
+    const char *text;          /* what is so; like `effect`, in lower case and with no full stop */
+    const char *effect;        /* what comes of it */
+    const char *fix;           /* the slurm.conf line or the command that mends it */
+    struct weight_fix own_fix; /* private: what would mend this finding alone */
 };
 
 /* The cluster's first, then by partition. Owns its texts. A zeroed list is empty. */

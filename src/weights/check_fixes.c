@@ -11,9 +11,9 @@ static struct weight_fix first_needed_fix(const struct weight_findings *findings
 {
     for (size_t i = 0; i < findings->count; i++) {
         const struct weight_finding *finding = &findings->items[i];
-        if (finding->fix.weights && finding->severity != WEIGHT_NOTE &&
+        if (finding->own_fix.weights && finding->severity != WEIGHT_NOTE &&
             text_equal(finding->partition, partition))
-            return finding->fix;
+            return finding->own_fix;
     }
     return (struct weight_fix){0};
 }
@@ -84,15 +84,15 @@ static void give_lines(const struct checker *checker, struct weight_fix fix, con
     for (size_t i = 0; i < checker->findings->count; i++) {
         struct weight_finding *finding = &checker->findings->items[i];
         const bool is_note = finding->severity == WEIGHT_NOTE;
-        if (finding->mend || !is_about(finding, checker, NULL))
+        if (finding->fix || !is_about(finding, checker, NULL))
             continue;
         if (text_equal(finding->code, "tres-untracked"))
-            finding->mend = tracking;
+            finding->fix = tracking;
         else if (needs_design ||
                  (is_note && (fix.weights || has_finding(checker, "no-default-memory"))))
-            finding->mend = checker_design_command(checker);
+            finding->fix = checker_design_command(checker);
         else
-            finding->mend = line_of(checker, is_note ? finding->fix : fix);
+            finding->fix = line_of(checker, is_note ? finding->own_fix : fix);
     }
 }
 

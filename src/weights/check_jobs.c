@@ -66,12 +66,12 @@ static bool check_smallest_job(const struct checker *checker, const struct node_
             checker->arena, "a job of %s CPU%s comes to %s, which Slurm truncates to 0",
             text_grouped(cpus).text, text_plural(cpus), exact_text(bill.exact).text);
         finding->effect = "small jobs are never charged to a budget";
-        finding->fix = scaling_fix(checker);
+        finding->own_fix = scaling_fix(checker);
     } else {
         struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "cpus-unbilled");
         finding->text = "CPUs are not billed: once there are weights, what has none weighs 0";
         finding->effect = "a job can hold every core of a node and bill 0";
-        finding->fix.weights = weights_billing_all(checker, shape, "cpu", shape->cpus);
+        finding->own_fix.weights = weights_billing_all(checker, shape, "cpu", shape->cpus);
     }
     return false;
 }
@@ -94,7 +94,7 @@ static void check_truncation(const struct checker *checker, const struct node_sh
             exact_text(bill.exact).text, text_grouped(bill.billing).text);
         finding->effect =
             arena_format(checker->arena, "budgets miss %.0f%% of what such jobs use", loss * 100);
-        finding->fix = scaling_fix(checker);
+        finding->own_fix = scaling_fix(checker);
         return;
     }
 }
@@ -127,7 +127,7 @@ static void check_unallocated_memory(const struct checker *checker)
     struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "memory-unallocated");
     finding->text = "memory is not billed despite its weight, as Slurm does not allocate memory";
     finding->effect = "a job pays the same whatever memory it asks for";
-    finding->mend = memory_allocation_line(checker);
+    finding->fix = memory_allocation_line(checker);
 }
 
 static void check_memory(const struct checker *checker, const struct node_shape *shape,
@@ -143,8 +143,9 @@ static void check_memory(const struct checker *checker, const struct node_shape 
         checker->arena, "one core with half a node's memory (%s) bills %s of the node's %s",
         shape_memory_text(shape->memory_mb / 2).text, text_grouped(bill.billing).text,
         text_grouped(tariff_bill_whole(checker->tariff, shape).billing).text);
-    finding->fix = (struct weight_fix){weights_billing_all(checker, shape, "mem", shape->memory_mb),
-                                       .needs_max_tres = checker->tariff->formula == FORMULA_SUM};
+    finding->own_fix =
+        (struct weight_fix){weights_billing_all(checker, shape, "mem", shape->memory_mb),
+                            .needs_max_tres = checker->tariff->formula == FORMULA_SUM};
 }
 
 static void check_default_memory(const struct checker *checker, const struct node_shape *shape,
@@ -180,7 +181,7 @@ static bool check_gpu_billed_once(const struct checker *checker, const char *typ
         arena_format(checker->arena, "a GPU is billed twice, as gres/gpu and as %s", typed);
     finding->effect = arena_format(checker->arena, "the formula adds the two, so each bills %s",
                                    exact_text(untyped + weight_of(checker, typed)).text);
-    finding->fix.weights =
+    finding->own_fix.weights =
         weights_with_item(&checker->tariff->weights, typed, NULL, checker->arena);
     return false;
 }
@@ -192,7 +193,7 @@ static void add_gpu_unbilled(const struct checker *checker, const struct node_sh
         checker_add(checker, severity_of_unbilled(checker, tres), "gpu-unbilled");
     finding->text = arena_format(checker->arena, "its GPUs (%s) are not billed", tres);
     finding->effect = "a job can hold every GPU of a node for the price of one core";
-    finding->fix =
+    finding->own_fix =
         (struct weight_fix){weights_billing_all(checker, shape, tres, shape_gpus(shape)),
                             .needs_max_tres = checker->tariff->formula != FORMULA_MAX_TRES};
 }
@@ -285,7 +286,7 @@ static void check_added_terms(const struct checker *checker, const struct node_s
         arena_format(checker->arena,
                      "a whole node bills %.0f; weights like these are usually meant for MAX_TRES",
                      floor(tariff_bill_whole(checker->tariff, shape).exact));
-    finding->mend = "PriorityFlags=MAX_TRES";
+    finding->fix = "PriorityFlags=MAX_TRES";
 }
 
 static void check_whole_node(const struct checker *checker, const struct node_shape *shape)
@@ -322,7 +323,7 @@ static void check_whole_node(const struct checker *checker, const struct node_sh
                 : arena_format(checker->arena,
                                "a job can block a node by its %s and pay %.0f%% of the node",
                                low->name, floor(100 * low->whole / high->whole));
-    finding->fix.weights =
+    finding->own_fix.weights =
         even_weights(checker, terms, count,
                      is_near || lacks_suffix ? whole_without_memory(terms, count) : high->whole);
 }

@@ -75,7 +75,7 @@ static double median_ms(struct console *console, struct canvas *canvas, const st
         if (trial->key)
             console_type(console, trial->key);
         else
-            console_supply_snapshot(console, console_ledger(console)->snapshot);
+            console_supply_snapshot(console, console_priced_snapshot(console)->snapshot);
         console_draw(console, canvas);
         times[round] = used_ms() - began;
         console_type(console, trial->after);

@@ -28,12 +28,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     char *text = memory_require(strndup((const char *)data, size));
     struct snapshot *snapshot = one_budget();
     struct config *config = config_new();
-    struct ledger *ledger = ledger_new(snapshot, config);
-    const struct balance balance =
-        ledger_balance(ledger, snapshot_find_holder(snapshot, "chem"), NULL);
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
+    const struct balance balance = balance_of(priced, snapshot_find_holder(snapshot, "chem"), NULL);
 
     struct burn_index burns = burn_answer_parse(text);
-    const struct forecast forecast = forecast_of(ledger, &balance, &burns);
+    const struct forecast forecast = forecast_of(priced, &balance, &burns);
     if (forecast.outcome == FORECAST_RUNS_OUT && forecast.runs_out_at < NOW)
         abort();
     (void)forecast_verdict_text(&forecast, &balance.rate);
@@ -47,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     burndown_free(&burndown);
     burndown_answer_free(&answer);
     burn_index_free(&burns);
-    ledger_free(ledger);
+    priced_snapshot_free(priced);
     config_free(config);
     snapshot_release(snapshot);
     free(text);

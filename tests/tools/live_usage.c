@@ -8,20 +8,20 @@
 static void print_holders(const struct snapshot *snapshot, char *const *names)
 {
     struct config *config = config_new();
-    struct ledger *ledger = ledger_new(snapshot, config);
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
     struct live_index *live = live_index_new(snapshot);
     for (; *names; names++) {
         const struct holder *holder = snapshot_find_holder(snapshot, *names);
         if (!holder)
             continue;
-        const struct balance balance = ledger_balance(ledger, holder, "billing");
+        const struct balance balance = balance_of(priced, holder, "billing");
         const struct ratio estimate = live_used_minutes(live, &balance);
         printf("%s %" PRId64 " %" PRIu64 " %s\n", *names, snapshot->cluster.taken_at,
                balance.used_minutes,
                ratio_is_valid(estimate) ? ratio_text(estimate, 0).text : "none");
     }
     live_index_free(live);
-    ledger_free(ledger);
+    priced_snapshot_free(priced);
     config_free(config);
 }
 

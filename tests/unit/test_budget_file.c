@@ -15,7 +15,7 @@ static enum status apply(struct scene *scene, const char *text)
     enum status status =
         budget_file_parse(text, &scene->config->currency, scene->snapshot, &file, &scene->error);
     if (status == STATUS_OK)
-        status = plan_apply(scene_ledger(scene), &file, NULL, &scene->plan, &scene->error);
+        status = plan_apply(scene_priced_snapshot(scene), &file, NULL, &scene->plan, &scene->error);
     budget_file_free(&file);
     return status;
 }

@@ -187,7 +187,7 @@ static bool has_green(const struct canvas *canvas)
 static void test_nothing_is_green_where_jobs_are_blocked_or_not_counted(void **state)
 {
     struct stage *stage = *state;
-    struct snapshot *basic = snapshot_copy(console_ledger(stage->console)->snapshot);
+    struct snapshot *basic = snapshot_copy(console_priced_snapshot(stage->console)->snapshot);
     assert_true(has_green(stage->canvas));
     stage_expect(stage, "/genomics<Enter>", "BLOCKED");
     assert_false(has_green(stage->canvas));
@@ -208,7 +208,7 @@ static void test_the_reserve_outlasts_the_columns_that_need_it(void **state)
     struct error error;
     assert_int_equal(config_parse(stage->config, "[account aero]\nsafety = 0.9\n", "test", &error),
                      STATUS_OK);
-    console_supply_snapshot(stage->console, console_ledger(stage->console)->snapshot);
+    console_supply_snapshot(stage->console, console_priced_snapshot(stage->console)->snapshot);
     stage_type(stage, "/aero<Enter>");
     for (int width = 80; width <= 120; width++) {
         stage_resize(stage, width, 24);
@@ -224,7 +224,7 @@ static void test_a_parent_that_outlasts_the_period_is_no_news(void **state)
     assert_int_equal(
         config_parse(stage->config, "[account aero]\nends = 2027-01-31\n", "test", &error),
         STATUS_OK);
-    console_supply_snapshot(stage->console, console_ledger(stage->console)->snapshot);
+    console_supply_snapshot(stage->console, console_priced_snapshot(stage->console)->snapshot);
     stage_expect(stage, "", "will lapse at the period's end, 31 Jan");
 }
 
@@ -275,7 +275,7 @@ static void test_an_axis_of_cents_has_their_decimals(void **state)
     assert_int_equal(
         config_parse(stage->config, "[account aero]\nprice = 0.0000000005\n", "test", &error),
         STATUS_OK);
-    console_supply_snapshot(stage->console, console_ledger(stage->console)->snapshot);
+    console_supply_snapshot(stage->console, console_priced_snapshot(stage->console)->snapshot);
     stage_expect(stage, "/aero<Enter>2", "$0.0025 ┤");
 }
 
@@ -339,7 +339,7 @@ static void test_a_replay_waits_where_the_console_did_and_forecasts_elsewhere(vo
     struct stage *live = *state;
     struct stage replay;
     struct answer answer;
-    stage_open_replay(&replay, console_ledger(live->console)->snapshot);
+    stage_open_replay(&replay, console_priced_snapshot(live->console)->snapshot);
     for (size_t at = 0; console_answer_at(live->console, at, &answer); at++)
         console_supply_answer(replay.console, &answer);
     stage_type(live, "2");
@@ -359,7 +359,7 @@ static void test_a_restored_view_draws_the_same_screen(void **state)
                                         "<Enter>", "<Ctrl-R>no", "<Esc><Esc>", "G"};
     struct stage *live = *state;
     struct stage replay;
-    stage_open_replay(&replay, console_ledger(live->console)->snapshot);
+    stage_open_replay(&replay, console_priced_snapshot(live->console)->snapshot);
     for (size_t i = 0; i < COUNT_OF(steps); i++) {
         const char *seen = strstr(stage_type(live, steps[i]), "DEMO\n") + strlen("DEMO\n");
         struct answer answer;

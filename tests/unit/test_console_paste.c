@@ -54,7 +54,8 @@ static int set_up(void **state)
     struct terminal *terminal = memory_new(1, sizeof *terminal);
     stage_open(&terminal->stage, NULL, false);
     /* The demo's months of history are slow to add up, and a copy has none. */
-    struct source *copy = sandbox_open(console_ledger(terminal->stage.console)->snapshot, 0, NULL);
+    struct source *copy =
+        sandbox_open(console_priced_snapshot(terminal->stage.console)->snapshot, 0, NULL);
     stage_close(&terminal->stage);
     stage_open(&terminal->stage, copy, false);
     terminal->now_ms = LONG_PAUSE_MS;

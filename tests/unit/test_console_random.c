@@ -106,7 +106,8 @@ static void test_random_keys_never_write_unconfirmed(void **state)
     (void)state;
     struct run run = {.seed = 20261225};
     stage_open(&run.stage, NULL, false);
-    struct source *copy = sandbox_open(console_ledger(run.stage.console)->snapshot, 0, NULL);
+    struct source *copy =
+        sandbox_open(console_priced_snapshot(run.stage.console)->snapshot, 0, NULL);
     press_at_random(&run, DEMO_KEY_COUNT);
     stage_close(&run.stage);
 

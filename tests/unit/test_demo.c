@@ -13,9 +13,9 @@
 #define OPENING INT64_C(1798200000)
 #define SEEDS 12
 
-static struct balance balance_of(const struct ledger *ledger, const char *holder)
+static struct balance named_balance(const struct priced_snapshot *priced, const char *holder)
 {
-    return ledger_balance(ledger, snapshot_find_holder(ledger->snapshot, holder), NULL);
+    return balance_of(priced, snapshot_find_holder(priced->snapshot, holder), NULL);
 }
 
 static size_t jobs_waiting_for(const struct snapshot *snapshot, const char *reason)
@@ -27,24 +27,24 @@ static size_t jobs_waiting_for(const struct snapshot *snapshot, const char *reas
     return count;
 }
 
-static void assert_story(const struct ledger *ledger)
+static void assert_story(const struct priced_snapshot *priced)
 {
-    const struct balance ml = balance_of(ledger, "ml");
+    const struct balance ml = named_balance(priced, "ml");
     const double days_left =
         (double)(ml.limit_minutes - ml.used_minutes) / ml.burn_per_minute / (24 * 60);
 
-    assert_int_equal(balance_of(ledger, "chem").standing, STANDING_FINE);
-    assert_int_equal(balance_of(ledger, "teaching").limit_state, LIMIT_NONE);
-    assert_int_equal(balance_of(ledger, "medicine").standing, STANDING_SPENT);
-    assert_int_equal(balance_of(ledger, "qos:grant").standing, STANDING_SPENT);
-    assert_int_equal(balance_of(ledger, "genomics").standing, STANDING_BLOCKED);
-    assert_string_equal(balance_of(ledger, "genomics").binding->name, "medicine");
-    assert_string_equal(balance_of(ledger, "robotics").binding_tres, "gres/gpu");
+    assert_int_equal(named_balance(priced, "chem").budget_state, BUDGET_FINE);
+    assert_int_equal(named_balance(priced, "teaching").limit_state, LIMIT_NONE);
+    assert_int_equal(named_balance(priced, "medicine").budget_state, BUDGET_SPENT);
+    assert_int_equal(named_balance(priced, "qos:grant").budget_state, BUDGET_SPENT);
+    assert_int_equal(named_balance(priced, "genomics").budget_state, BUDGET_BLOCKED);
+    assert_string_equal(named_balance(priced, "genomics").limited_by->name, "medicine");
+    assert_string_equal(named_balance(priced, "robotics").limiting_tres, "gres/gpu");
     assert_true(days_left > 3 && days_left < 5);
-    assert_int_equal(jobs_waiting_for(ledger->snapshot, "AssocGrpBillingMinutes"), 3);
-    assert_int_equal(jobs_waiting_for(ledger->snapshot, "AssocGrpGRESMinutes"), 1);
-    assert_int_equal(jobs_waiting_for(ledger->snapshot, "QOSGrpBillingMinutes"), 1);
-    assert_int_equal(jobs_waiting_for(ledger->snapshot, "Resources"), 1);
+    assert_int_equal(jobs_waiting_for(priced->snapshot, "AssocGrpBillingMinutes"), 3);
+    assert_int_equal(jobs_waiting_for(priced->snapshot, "AssocGrpGRESMinutes"), 1);
+    assert_int_equal(jobs_waiting_for(priced->snapshot, "QOSGrpBillingMinutes"), 1);
+    assert_int_equal(jobs_waiting_for(priced->snapshot, "Resources"), 1);
 }
 
 static void the_story_is_the_same_for_every_seed_and_date(void **state)
@@ -59,10 +59,10 @@ static void the_story_is_the_same_for_every_seed_and_date(void **state)
 
         assert_int_equal(config_parse(config, rates, "demo", &error), STATUS_OK);
 
-        struct ledger *ledger = ledger_new(snapshot, config);
+        struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
 
-        assert_story(ledger);
-        ledger_free(ledger);
+        assert_story(priced);
+        priced_snapshot_free(priced);
         free(rates);
         config_free(config);
         snapshot_release(snapshot);

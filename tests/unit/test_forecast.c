@@ -30,7 +30,7 @@ struct scene {
     const uint64_t *days; /* minutes, up to yesterday's; then DAYS_END */
 
     struct config *settings;
-    struct ledger *ledger;
+    struct priced_snapshot *priced;
     struct balance balance;
     struct forecast forecast;
 };
@@ -64,8 +64,8 @@ static void play(struct scene *scene)
                                scene->config ? scene->config : "");
     struct snapshot *snapshot = snapshot_of(scene);
     scene->settings = fixture_config(text);
-    scene->ledger = ledger_new(snapshot, scene->settings);
-    scene->balance = ledger_balance(scene->ledger, snapshot_find_holder(snapshot, "chem"), NULL);
+    scene->priced = priced_snapshot_new(snapshot, scene->settings);
+    scene->balance = balance_of(scene->priced, snapshot_find_holder(snapshot, "chem"), NULL);
 
     int count = 0;
     while (scene->days && scene->days[count] != DAYS_END)
@@ -75,7 +75,7 @@ static void play(struct scene *scene)
         *APPEND(history.samples, history.count) = (struct usage_sample){
             "chem", "billing", date_midnight(NOW, i - count), scene->days[i] * 60};
     struct burn_index burns = burn_index_of(burn_window_for(snapshot), &history);
-    scene->forecast = forecast_of(scene->ledger, &scene->balance, &burns);
+    scene->forecast = forecast_of(scene->priced, &scene->balance, &burns);
     burn_index_free(&burns);
     usage_history_free(&history);
     snapshot_release(snapshot);
@@ -84,7 +84,7 @@ static void play(struct scene *scene)
 
 static void end(struct scene *scene)
 {
-    ledger_free(scene->ledger);
+    priced_snapshot_free(scene->priced);
     config_free(scene->settings);
 }
 
@@ -201,13 +201,12 @@ static enum burn_basis basis_without_history(const char *user, enum role role,
     play(&scene);
     struct snapshot *snapshot = snapshot_of(&scene);
     snapshot->viewer = (struct viewer){user, role, coordinates};
-    struct ledger *ledger = ledger_new(snapshot, scene.settings);
-    const struct balance chem =
-        ledger_balance(ledger, snapshot_find_holder(snapshot, "chem"), NULL);
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, scene.settings);
+    const struct balance chem = balance_of(priced, snapshot_find_holder(snapshot, "chem"), NULL);
     struct burn_index burns = {.window = burn_window_for(snapshot)};
     burns.first_day = burns.window.starts;
-    const enum burn_basis basis = forecast_of(ledger, &chem, &burns).basis;
-    ledger_free(ledger);
+    const enum burn_basis basis = forecast_of(priced, &chem, &burns).basis;
+    priced_snapshot_free(priced);
     snapshot_release(snapshot);
     end(&scene);
     return basis;
@@ -250,7 +249,7 @@ static const char *live_text(const char *policy, int64_t running_seconds, struct
                           .used = 150,
                           .running_seconds = running_seconds};
     play(&scene);
-    struct live_index *live = live_index_new(scene.ledger->snapshot);
+    struct live_index *live = live_index_new(scene.priced->snapshot);
     *text = ratio_text(live_used_minutes(live, &scene.balance), 0);
     live_index_free(live);
     end(&scene);
@@ -276,7 +275,7 @@ static struct burndown past_of(struct scene scene, int days)
     for (int i = 0; i < days; i++)
         use.seconds[i] = 6000;
     const struct burndown past =
-        burndown_of(scene.ledger->snapshot, &scene.balance, &scene.forecast, use);
+        burndown_of(scene.priced->snapshot, &scene.balance, &scene.forecast, use);
     assert_int_equal(past.count, days + 1);
     assert_int_equal(lround(burndown_used_minutes_at(&past, NOW)), scene.used);
     free(use.seconds);
@@ -328,7 +327,7 @@ static struct burndown past_with_job(int job_minutes, uint64_t minutes, int used
     play(&scene);
     uint64_t seconds[] = {0, minutes * 60};
     const struct burndown past =
-        burndown_of(scene.ledger->snapshot, &scene.balance, &scene.forecast,
+        burndown_of(scene.priced->snapshot, &scene.balance, &scene.forecast,
                     (struct daily_use){date_midnight(NOW, -1), seconds, 2});
     assert_int_equal(lround(burndown_used_minutes_at(&past, now)), used);
     end(&scene);
@@ -376,9 +375,9 @@ static void a_burn_over_the_period_is_the_same_in_every_time_zone(void **state)
         struct scene scene = {.policy = COUNTS, .config = THIS_WINTER, .limit = 9000, .used = 5900};
         play(&scene);
         struct balance ana = scene.balance;
-        ana.holder = snapshot_find_holder(scene.ledger->snapshot, "chem/ana");
+        ana.holder = snapshot_find_holder(scene.priced->snapshot, "chem/ana");
         const struct burn_index burns = {.window = {midnight - (7 * DAY_SECONDS), midnight, false}};
-        const struct forecast forecast = forecast_of(scene.ledger, &ana, &burns);
+        const struct forecast forecast = forecast_of(scene.priced, &ana, &burns);
         assert_int_equal(forecast.basis, BASIS_PERIOD);
         /* 5,900 minutes in 24 days and 14 hours. */
         assert_string_equal(ratio_text(forecast.minutes_per_day, 2).text, "240.00");
@@ -392,19 +391,18 @@ static struct forecast simulated_forecast(struct source *source)
 {
     struct snapshot *snapshot = simulated_read(source);
     struct config *config = config_new();
-    struct ledger *ledger = ledger_new(snapshot, config);
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
     const struct burn_window window = burn_window_for(snapshot);
     const struct history_request request = {window.starts, window.ends, NULL, window.has_users};
     struct usage_history history = {0};
     struct error error;
     assert_int_equal(source_history(source, &request, &history, &error), STATUS_OK);
     struct burn_index burns = burn_index_of(window, &history);
-    const struct balance balance =
-        ledger_balance(ledger, snapshot_find_holder(snapshot, "chem"), NULL);
-    const struct forecast forecast = forecast_of(ledger, &balance, &burns);
+    const struct balance balance = balance_of(priced, snapshot_find_holder(snapshot, "chem"), NULL);
+    const struct forecast forecast = forecast_of(priced, &balance, &burns);
     burn_index_free(&burns);
     usage_history_free(&history);
-    ledger_free(ledger);
+    priced_snapshot_free(priced);
     config_free(config);
     snapshot_release(snapshot);
     return forecast;

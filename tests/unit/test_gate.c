@@ -140,7 +140,7 @@ static uint64_t undo(struct bench *bench, uint64_t number)
     struct journal_entries entries = {0};
     assert_int_equal(journal_read(bench->journal, &entries, &scene->error), STATUS_OK);
     enum status status =
-        plan_undo(scene_ledger(scene), &entries, number, &scene->plan, &scene->error);
+        plan_undo(scene_priced_snapshot(scene), &entries, number, &scene->plan, &scene->error);
     entries_free(&entries);
     return status == STATUS_OK && pass(bench, (struct gate_order){0}) == STATUS_OK
                ? bench->stored_minutes
@@ -264,8 +264,8 @@ static void test_a_plan_that_has_drifted_is_refused(void **state)
     expect_drift(&bench, "budget of science has changed from $20.00 to $10.00");
     scene_budget(scene, "bio", 900, 0);
     const char *const both[] = {"chem", "bio"};
-    assert_int_equal(plan_adjust(scene_ledger(scene), CHANGE_SET, both, 2, NULL, "9", &scene->plan,
-                                 &scene->error),
+    assert_int_equal(plan_adjust(scene_priced_snapshot(scene), CHANGE_SET, both, 2, NULL, "9",
+                                 &scene->plan, &scene->error),
                      STATUS_OK);
     scene_budget(scene, "bio", 800, 0);
     expect_drift(&bench, "budget of bio has changed");
@@ -308,9 +308,9 @@ static void test_undo_takes_back_what_landed_of_half_a_move(void **state)
     struct scene *scene = *state;
     struct bench bench = bench_of(scene, 2000);
     scene_budget(scene, "bio", 500, 0);
-    assert_int_equal(
-        plan_move(scene_ledger(scene), "chem", "bio", NULL, "1", &scene->plan, &scene->error),
-        STATUS_OK);
+    assert_int_equal(plan_move(scene_priced_snapshot(scene), "chem", "bio", NULL, "1", &scene->plan,
+                               &scene->error),
+                     STATUS_OK);
     assert_int_equal(pass(&bench, (struct gate_order){0}), STATUS_OK);
     assert_int_equal(bench.stored_minutes, 1900);
     struct journal_entry half = {

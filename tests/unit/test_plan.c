@@ -60,8 +60,8 @@ static void test_marked_rows_make_one_plan(void **state)
     scene_budget(scene, "chem", 1000, 0);
     scene_budget(scene, "bio", 2000, 0);
     scene_budget(scene, "arts", 4000, 0);
-    assert_int_equal(plan_adjust(scene_ledger(scene), CHANGE_RAISE, holders, COUNT_OF(holders),
-                                 NULL, "10%", &scene->plan, &scene->error),
+    assert_int_equal(plan_adjust(scene_priced_snapshot(scene), CHANGE_RAISE, holders,
+                                 COUNT_OF(holders), NULL, "10%", &scene->plan, &scene->error),
                      STATUS_OK);
     assert_string_equal(scene_preview(scene, 76),
                         "Raise 3 budgets on lab\n"
@@ -90,7 +90,8 @@ static void test_setting_what_is_displayed_is_no_change(void **state)
 
 static enum status move(struct scene *scene, const char *from, const char *to, const char *amount)
 {
-    return plan_move(scene_ledger(scene), from, to, NULL, amount, &scene->plan, &scene->error);
+    return plan_move(scene_priced_snapshot(scene), from, to, NULL, amount, &scene->plan,
+                     &scene->error);
 }
 
 static void test_moves(void **state)
@@ -162,7 +163,7 @@ static void test_a_coordinator_moves_only_where_slurm_lets_her_raise(void **stat
 
 static enum status roll(struct scene *scene, struct rollover rollover)
 {
-    return plan_rollover(scene_ledger(scene), &rollover, &scene->plan, &scene->error);
+    return plan_rollover(scene_priced_snapshot(scene), &rollover, &scene->plan, &scene->error);
 }
 
 static void test_a_subtree_rolls_over(void **state)
@@ -234,7 +235,7 @@ static void test_no_command_is_shown_that_could_mean_another_row(void **state)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         scene_add(scene, names[i], NULL);
         const char *const pair[] = {"chem", names[i]};
-        assert_int_equal(plan_adjust(scene_ledger(scene), CHANGE_SET, pair, 2, NULL, "5",
+        assert_int_equal(plan_adjust(scene_priced_snapshot(scene), CHANGE_SET, pair, 2, NULL, "5",
                                      &scene->plan, &scene->error),
                          STATUS_OK);
         assert_null(strstr(scene_preview(scene, 100), "sacctmgr"));

@@ -9,7 +9,7 @@ static bool is_whole(struct scene *scene, struct statement statement, const char
 {
     scene->snapshot->viewer =
         (struct viewer){"ana", *coordinates ? ROLE_COORDINATOR : ROLE_USER, coordinates};
-    statement.snapshot = scene_ledger(scene)->snapshot;
+    statement.snapshot = scene_priced_snapshot(scene)->snapshot;
     statement.config = scene->config;
     struct usage_sample sample = {sent, "cpu", 0, 60};
     statement_add_history(&statement, &(struct usage_history){.samples = &sample, .count = 1});
@@ -43,7 +43,7 @@ static struct statement with_cheap_job(struct scene *scene, enum grouping groupi
     const int64_t hour = date_hour_start(scene->snapshot->cluster.taken_at);
     scene->snapshot->cluster.taken_at = hour + (30 * MINUTE_SECONDS);
     scene_holder(scene, "qos:grant")->usage_factor = 0.25;
-    struct statement statement = {.snapshot = scene_ledger(scene)->snapshot,
+    struct statement statement = {.snapshot = scene_priced_snapshot(scene)->snapshot,
                                   .config = scene->config,
                                   .grouping = grouping,
                                   .ends = hour + DAY_SECONDS};

@@ -7,7 +7,7 @@
 
 struct batch {
     struct plan *plan;
-    const struct ledger *ledger;
+    const struct priced_snapshot *priced;
     const struct budget_file *file;
     const char *tres;
     struct wish *wishes;
@@ -152,11 +152,11 @@ static enum status read_row(struct batch *batch, const struct budget_row *row, s
 {
     if (is_word_for_unseen(amount_cell(row)))
         return STATUS_OK;
-    const char *cluster = batch->ledger->snapshot->cluster.name;
+    const char *cluster = batch->priced->snapshot->cluster.name;
     if (!is_for_cluster(row, cluster))
         return fail(error, "it is for the cluster %.40s, and this is %s", row->cluster, cluster);
     struct wish wish = {0};
-    if (plan_find_balance(batch->plan, batch->ledger, row->holder,
+    if (plan_find_balance(batch->plan, batch->priced, row->holder,
                           *row->tres ? row->tres : batch->tres, &wish.balance,
                           error) != STATUS_OK) {
         if (!may_be_total(batch->file, row))
@@ -178,11 +178,11 @@ static enum status read_row(struct batch *batch, const struct budget_row *row, s
     return add_wish(batch, &wish, row->line, error);
 }
 
-enum status batch_wishes(struct plan *plan, const struct ledger *ledger,
+enum status batch_wishes(struct plan *plan, const struct priced_snapshot *priced,
                          const struct budget_file *file, const char *tres, struct wish **wishes,
                          size_t *count, struct error *error)
 {
-    struct batch batch = {.plan = plan, .ledger = ledger, .file = file, .tres = tres};
+    struct batch batch = {.plan = plan, .priced = priced, .file = file, .tres = tres};
     struct buffer other_lines = {0};
     size_t bad_rows = 0;
     for (size_t i = 0; i < file->count && bad_rows <= LINES_IN_MESSAGE; i++) {
@@ -215,13 +215,13 @@ enum status batch_wishes(struct plan *plan, const struct ledger *ledger,
     return bad_rows == 0 ? STATUS_OK : STATUS_FAILED;
 }
 
-enum status plan_apply(const struct ledger *ledger, const struct budget_file *file,
+enum status plan_apply(const struct priced_snapshot *priced, const struct budget_file *file,
                        const char *tres, struct plan **plan, struct error *error)
 {
-    struct plan *draft = plan_begin(ledger, CHANGE_APPLY);
+    struct plan *draft = plan_begin(priced, CHANGE_APPLY);
     struct wish *wishes = NULL;
     size_t count = 0;
-    enum status status = batch_wishes(draft, ledger, file, tres, &wishes, &count, error);
+    enum status status = batch_wishes(draft, priced, file, tres, &wishes, &count, error);
     for (size_t i = 0; i < count && status == STATUS_OK; i++)
         status = plan_add_limit(draft, &wishes[i].balance, wishes[i].minutes, error);
     free(wishes);

@@ -6,7 +6,7 @@
 #include "change/plan.h"
 
 /* Makes each limit what its row says. `tres` is for rows without one; NULL is the holder's own. */
-enum status plan_apply(const struct ledger *ledger, const struct budget_file *file,
+enum status plan_apply(const struct priced_snapshot *priced, const struct budget_file *file,
                        const char *tres, struct plan **plan, struct error *error);
 
 struct missing_holder {
@@ -32,7 +32,7 @@ struct wish {
  * The wishes of a file, each limit once, for a plan under way: it gets notes on rows that were
  * passed over. The caller frees `*wishes`, even after a failure.
  */
-enum status batch_wishes(struct plan *plan, const struct ledger *ledger,
+enum status batch_wishes(struct plan *plan, const struct priced_snapshot *priced,
                          const struct budget_file *file, const char *tres, struct wish **wishes,
                          size_t *count, struct error *error);
 

@@ -12,7 +12,7 @@ static enum status make_adjustment(struct session *session, struct plan_inputs i
     enum change_action action = CHANGE_SET;
     change_action_parse(session->arguments.command->name, &action);
     const char *holder = session_operand(session, 0);
-    return plan_adjust(inputs.ledger, action, &holder, 1, session_value(session, "tres"),
+    return plan_adjust(inputs.priced, action, &holder, 1, session_value(session, "tres"),
                        session_operand(session, 1), plan, error);
 }
 
@@ -24,7 +24,7 @@ static enum status run_adjustment(struct session *session, struct error *error)
 static enum status make_move(struct session *session, struct plan_inputs inputs, struct plan **plan,
                              struct error *error)
 {
-    return plan_move(inputs.ledger, session_operand(session, 0), session_operand(session, 1),
+    return plan_move(inputs.priced, session_operand(session, 0), session_operand(session, 1),
                      session_value(session, "tres"), session_operand(session, 2), plan, error);
 }
 

@@ -31,10 +31,10 @@ static void print_missing_holders(const struct snapshot *snapshot, const struct 
 static enum status make_batch(struct session *session, struct plan_inputs inputs,
                               struct plan **plan, struct error *error)
 {
-    if (plan_apply(inputs.ledger, inputs.file, session_value(session, "tres"), plan, error) ==
+    if (plan_apply(inputs.priced, inputs.file, session_value(session, "tres"), plan, error) ==
         STATUS_OK)
         return STATUS_OK;
-    print_missing_holders(inputs.ledger->snapshot, inputs.file);
+    print_missing_holders(inputs.priced->snapshot, inputs.file);
     return fail_within(error, "%s", session_operand(session, 0));
 }
 

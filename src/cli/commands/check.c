@@ -34,7 +34,7 @@ enum {
 };
 
 struct check {
-    const struct ledger *ledger;
+    const struct priced_snapshot *priced;
     struct ratio warning_percent;
     struct ratio critical_percent;
     uint64_t days;    /* 0: no forecast */
@@ -91,7 +91,7 @@ static void add_performance(struct check *check, const struct balance *balance)
 
 static void judge_forecast(struct check *check, const struct balance *balance)
 {
-    const struct forecast forecast = forecast_of(check->ledger, balance, &check->burns);
+    const struct forecast forecast = forecast_of(check->priced, balance, &check->burns);
     if (forecast.outcome == FORECAST_RUNS_OUT &&
         forecast.runs_out_at - forecast.now < (int64_t)check->days * DAY_SECONDS)
         note(check, LEVEL_WARNING, balance,
@@ -113,15 +113,15 @@ static bool is_above_seen_account(const struct snapshot *snapshot, const struct 
 static struct short_text used_text(const struct balance *balance)
 {
     const struct short_text percent = balance_percent_text(balance);
-    if (!balance_is_spent(balance) || balance->standing >= STANDING_BLOCKED)
+    if (!balance_is_spent(balance) || balance->budget_state >= BUDGET_BLOCKED)
         return percent;
-    return text_short("%s (%s)", percent.text, balance_standing_text(balance).text);
+    return text_short("%s (%s)", percent.text, balance_state_text(balance).text);
 }
 
 static struct short_text block_text(const struct balance *balance)
 {
-    if (balance->binding->key.kind != HOLDER_ACCOUNT)
-        return text_short("is blocked by %s", balance->binding->name);
+    if (balance->limited_by->key.kind != HOLDER_ACCOUNT)
+        return text_short("is blocked by %s", balance->limited_by->name);
     return text_short("is blocked by an account above it");
 }
 
@@ -129,20 +129,20 @@ static void judge(void *context, const struct balance *balance)
 {
     struct check *check = context;
     const bool is_for_this_row =
-        check->is_narrowed && balance->is_own_tres && balance->binding != balance->holder;
-    const bool reports_block = is_for_this_row && balance->standing == STANDING_BLOCKED;
-    const bool reports_restriction = is_for_this_row && balance->standing == STANDING_RESTRICTED;
+        check->is_narrowed && balance->is_own_tres && balance->limited_by != balance->holder;
+    const bool reports_block = is_for_this_row && balance->budget_state == BUDGET_BLOCKED;
+    const bool reports_restriction = is_for_this_row && balance->budget_state == BUDGET_RESTRICTED;
     const bool is_passed_over = balance->limit_state == LIMIT_NONE ||
                                 (balance->limit_state == LIMIT_HIDDEN && !check->is_narrowed &&
-                                 is_above_seen_account(check->ledger->snapshot, balance->holder));
+                                 is_above_seen_account(check->priced->snapshot, balance->holder));
     if (is_passed_over && !reports_block && !reports_restriction)
         return;
 
     const struct ratio percent = balance_percent(balance);
-    const bool is_masked = balance->masked_by && balance->standing < STANDING_RESTRICTED;
+    const bool is_masked = balance->masked_by && balance->budget_state < BUDGET_RESTRICTED;
     check->budget_count += !is_masked;
     check->masked_count += is_masked;
-    check->ended_count += balance->standing == STANDING_ENDED;
+    check->ended_count += balance->budget_state == BUDGET_ENDED;
     if (ratio_is_valid(percent))
         add_performance(check, balance);
     if (is_masked)
@@ -155,8 +155,8 @@ static void judge(void *context, const struct balance *balance)
         note(check, LEVEL_WARNING, balance, used_text(balance).text);
     else if (reports_restriction)
         note(check, LEVEL_WARNING, balance,
-             text_short("is restricted (%s)", balance_standing_text(balance).text).text);
-    else if (!ratio_is_valid(percent) || balance->standing == STANDING_UNSEEN)
+             text_short("is restricted (%s)", balance_state_text(balance).text).text);
+    else if (!ratio_is_valid(percent) || balance->budget_state == BUDGET_UNSEEN)
         note(check, LEVEL_UNKNOWN, balance,
              balance->usage == KNOWLEDGE_HIDDEN ? "is hidden" : "is unknown");
     else if (check->days)
@@ -225,8 +225,8 @@ static enum status examine(struct session *session, struct check *check, struct 
     session->longest_timeout_seconds = PLUGIN_TIMEOUT_SECONDS;
     if (selection_read(session, request, &selection, error) != STATUS_OK)
         return STATUS_FAILED;
-    check->ledger = selection.ledger;
-    if (policy_enforcement(&selection.ledger->snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
+    check->priced = selection.priced;
+    if (policy_enforcement(&selection.priced->snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
         return fail(error,
                     "this cluster counts no usage against budgets; budgettop doctor says why");
     /* A budget that is spent is critical even while the database is away. */

@@ -10,7 +10,7 @@ enum doctor_column {
     SUBJECT,
     TEXT,
     EFFECT,
-    MEND,
+    FIX,
     PLACE
 };
 
@@ -19,7 +19,7 @@ enum doctor_column {
 static const struct column columns[] = {
     [SEVERITY] = {"severity", "SEVERITY", 0, NULL}, [CODE] = {"code", "CODE", 0, NULL},
     [SUBJECT] = {"subject", "SUBJECT", 0, NULL},    [TEXT] = {"text", "FINDING", 0, NULL},
-    [EFFECT] = {"effect", "EFFECT", 0, NULL},       [MEND] = {"mend", "MEND", 0, NULL},
+    [EFFECT] = {"effect", "EFFECT", 0, NULL},       [FIX] = {"mend", "MEND", 0, NULL},
     [PLACE] = {"place", "PLACE", 0, NULL},
 };
 
@@ -32,7 +32,7 @@ static void print_finding(const struct finding *finding)
     paragraph_print("  effect", INDENT, finding->effect);
     if (*finding->place)
         text_print_line(stdout, "%-*sin %s:", INDENT, "  mend", finding->place);
-    paragraph_print_whole(*finding->place ? "" : "  mend", INDENT, finding->mend);
+    paragraph_print_whole(*finding->place ? "" : "  mend", INDENT, finding->fix);
     putchar('\n');
 }
 
@@ -64,7 +64,7 @@ static enum status list_findings(struct session *session, const struct findings 
         listing_text(listing, SUBJECT, finding->subject);
         listing_text(listing, TEXT, finding->text);
         listing_text(listing, EFFECT, finding->effect);
-        listing_text(listing, MEND, finding->mend);
+        listing_text(listing, FIX, finding->fix);
         listing_text(listing, PLACE, finding->place);
         listing_end_row(listing);
     }

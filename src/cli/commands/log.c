@@ -224,14 +224,14 @@ static enum status print_log(struct session *session, const struct changelog *lo
 static enum status read_slurm_log(struct session *session, struct selection *selection,
                                   struct transaction_log *transactions, struct error *error)
 {
-    const struct ledger *ledger = NULL;
+    const struct priced_snapshot *priced = NULL;
     struct source *source = NULL;
     struct read_request request = {.parts = PART_ACCOUNTS | PART_USERS};
-    if (session_read(session, &request, &ledger, error) != STATUS_OK ||
+    if (session_read(session, &request, &priced, error) != STATUS_OK ||
         session_source(session, &source, error) != STATUS_OK)
         return STATUS_FAILED;
-    selection->snapshot = ledger->snapshot;
-    int64_t now = ledger->snapshot->cluster.taken_at;
+    selection->snapshot = priced->snapshot;
+    int64_t now = priced->snapshot->cluster.taken_at;
     int64_t since = cross_check_since(now, session_has(session, "from") ? selection->starts : now);
     return source_transactions(source, since, transactions, error);
 }

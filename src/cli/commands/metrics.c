@@ -43,7 +43,7 @@ enum {
 };
 
 struct metrics {
-    const struct ledger *ledger;
+    const struct priced_snapshot *priced;
     const struct burn_index *burns; /* NULL: no forecast */
     struct buffer samples[FAMILY_COUNT];
     struct buffer labels;
@@ -76,11 +76,11 @@ static void add_balance(void *context, const struct balance *balance)
 {
     struct metrics *metrics = context;
     buffer_truncate(&metrics->labels, 0);
-    add_label(&metrics->labels, "cluster", metrics->ledger->snapshot->cluster.name);
+    add_label(&metrics->labels, "cluster", metrics->priced->snapshot->cluster.name);
     add_label(&metrics->labels, "holder", balance->holder->name);
     add_label(&metrics->labels, "tres", balance->rate.tres);
 
-    const bool is_blocked = balance->standing >= STANDING_BLOCKED;
+    const bool is_blocked = balance->budget_state >= BUDGET_BLOCKED;
     const bool is_unseen =
         balance->usage != KNOWLEDGE_KNOWN || balance->holder->limits != KNOWLEDGE_KNOWN;
     if (balance->limit_state == LIMIT_SET)
@@ -91,18 +91,18 @@ static void add_balance(void *context, const struct balance *balance)
                ratio_round(ratio_divide(balance_percent(balance), ratio_whole(100)), RATIO_DECIMALS,
                            ROUND_DOWN),
                RATIO_DECIMALS);
-    const bool is_restricted = !is_blocked && balance->stoppage.jobs != STOPS_NONE;
+    const bool is_restricted = !is_blocked && balance->blockage.jobs != STOPS_NONE;
     const bool sees_all =
-        !is_unseen && !nearest_unseen_holder(metrics->ledger->snapshot, balance->holder);
+        !is_unseen && !nearest_unseen_holder(metrics->priced->snapshot, balance->holder);
     if (is_blocked || sees_all)
         add_sample(metrics, BLOCKED, ratio_whole(is_blocked), 0);
     if (is_restricted || sees_all)
         add_sample(metrics, RESTRICTED, ratio_whole(is_restricted), 0);
-    if (balance->standing == STANDING_ENDED)
+    if (balance->budget_state == BUDGET_ENDED)
         add_sample(metrics, ENDED, ratio_whole(1), 0);
     add_sample(metrics, UNSEEN, ratio_whole(is_unseen), 0);
     if (metrics->burns) {
-        const struct forecast forecast = forecast_of(metrics->ledger, balance, metrics->burns);
+        const struct forecast forecast = forecast_of(metrics->priced, balance, metrics->burns);
         add_sample(metrics, RUNS_OUT,
                    forecast.runs_out_at ? ratio_whole(forecast.runs_out_at) : RATIO_NONE, 0);
     }
@@ -133,7 +133,7 @@ static void add_cluster_sample(const struct snapshot *snapshot, const char *name
 static void format_metrics(const struct selection *selection, const struct burn_index *burns,
                            struct buffer *text)
 {
-    struct metrics metrics = {.ledger = selection->ledger, .burns = burns};
+    struct metrics metrics = {.priced = selection->priced, .burns = burns};
     selection_each_balance(selection, add_balance, &metrics);
     for (size_t family = 0; family < FAMILY_COUNT; family++) {
         if (metrics.samples[family].length)
@@ -143,7 +143,7 @@ static void format_metrics(const struct selection *selection, const struct burn_
     }
     buffer_free(&metrics.labels);
 
-    const struct snapshot *snapshot = selection->ledger->snapshot;
+    const struct snapshot *snapshot = selection->priced->snapshot;
     const enum enforcement enforcement = policy_enforcement(&snapshot->policy);
     if (enforcement != ENFORCEMENT_UNKNOWN)
         add_cluster_sample(snapshot, "usage_counted", "1 if Slurm counts usage against limits.",

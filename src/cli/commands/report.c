@@ -343,8 +343,8 @@ static enum status run_report(struct session *session, struct error *error)
     if (status != STATUS_OK)
         return status;
 
-    statement.snapshot = snapshot_retain(selection.ledger->snapshot);
-    statement.config = selection.ledger->config;
+    statement.snapshot = snapshot_retain(selection.priced->snapshot);
+    statement.config = selection.priced->config;
     statement.accounts = selection.accounts;
     statement.users = selection.users;
     char *tres = NULL;

@@ -23,7 +23,7 @@ static enum status make_rollover(struct session *session, struct plan_inputs inp
         .carry = session_value(session, "carry"),
         .resets_usage = session_has(session, "reset-usage"),
     };
-    return plan_rollover(inputs.ledger, &rollover, plan, error);
+    return plan_rollover(inputs.priced, &rollover, plan, error);
 }
 
 static enum status run_rollover(struct session *session, struct error *error)

@@ -27,8 +27,8 @@ enum show_column {
     RUNS_OUT,
     FORECAST,
     STATE,
-    BINDING,
-    BINDING_TRES,
+    LIMITED_BY,
+    LIMITING_TRES,
     RESTRICTION,
     BUDGET_IN,
     PROMISED,
@@ -75,8 +75,8 @@ static const struct column usual_columns[COLUMN_COUNT] = {
     [RUNS_OUT] = {"runs_out", "RUNS OUT", ON_REQUEST, NULL},
     [FORECAST] = {"forecast", "FORECAST", ON_REQUEST, NULL},
     [STATE] = {"state", "STATE", COLUMN_IF_FILLED, NULL},
-    [BINDING] = {"binding", "BINDING", ON_REQUEST, NULL},
-    [BINDING_TRES] = {"binding_tres", "BINDING TRES", ON_REQUEST, NULL},
+    [LIMITED_BY] = {"binding", "BINDING", ON_REQUEST, NULL},
+    [LIMITING_TRES] = {"binding_tres", "BINDING TRES", ON_REQUEST, NULL},
     [RESTRICTION] = {"restriction", "RESTRICTION", JSON_ONLY, NULL},
     [BUDGET_IN] = {"budget_in", "BUDGET IN", JSON_ONLY, NULL},
     [PROMISED] = {"promised", "PROMISED", COLUMN_RIGHT | ON_REQUEST, NULL},
@@ -93,7 +93,7 @@ static const struct column usual_columns[COLUMN_COUNT] = {
 
 struct show {
     struct column columns[COLUMN_COUNT];
-    const struct ledger *ledger;
+    const struct priced_snapshot *priced;
     const struct snapshot *snapshot;
     struct listing *listing;
     bool wants_forecast;
@@ -196,7 +196,7 @@ static void put_rate(struct show *show, const struct rate *rate)
 
 static struct short_text state_text(const struct balance *balance)
 {
-    const struct short_text text = balance_standing_text(balance);
+    const struct short_text text = balance_state_text(balance);
     const struct holder *qos =
         balance->holder->key.kind == HOLDER_ACCOUNT ? balance->budget_in : NULL;
     if (!qos || strstr(text.text, qos->name))
@@ -208,10 +208,11 @@ static void put_state(struct show *show, const struct balance *balance)
 {
     struct listing *listing = show->listing;
     listing_text(listing, STATE,
-                 show->is_table ? state_text(balance).text : standing_word(balance->standing));
-    listing_text(listing, BINDING, balance->binding ? balance->binding->name : NULL);
-    listing_text(listing, BINDING_TRES, balance->binding_tres);
-    const struct short_text restriction = stoppage_text(&balance->stoppage);
+                 show->is_table ? state_text(balance).text
+                                : budget_state_word(balance->budget_state));
+    listing_text(listing, LIMITED_BY, balance->limited_by ? balance->limited_by->name : NULL);
+    listing_text(listing, LIMITING_TRES, balance->limiting_tres);
+    const struct short_text restriction = blockage_text(&balance->blockage);
     listing_text(listing, RESTRICTION, *restriction.text ? restriction.text : NULL);
     listing_text(listing, BUDGET_IN, balance->budget_in ? balance->budget_in->name : NULL);
     put_value(show, BURN, balance, balance_burn_per_hour, "hidden");
@@ -231,7 +232,7 @@ static void put_forecast(struct show *show, const struct balance *balance)
         [FORECAST_LASTS] = "lasts",  [FORECAST_RUNS_OUT] = "runs_out",
         [FORECAST_SPENT] = "spent",  [FORECAST_ENDED] = "ended"};
     const struct forecast forecast =
-        forecast_of(show->ledger, balance, show->has_burns ? &show->burns : NULL);
+        forecast_of(show->priced, balance, show->has_burns ? &show->burns : NULL);
     const char *word = balance->limit_state == LIMIT_NONE ? NULL : words[forecast.outcome];
     put_figure(show, PER_DAY, &balance->rate, rate_value(&balance->rate, forecast.minutes_per_day),
                balance->usage == KNOWLEDGE_HIDDEN ? "hidden" : "unknown");
@@ -284,7 +285,7 @@ static void put_row(void *context, const struct balance *balance)
     put_names(show, holder);
     /* Only a table, whose STATE says whose they are, has a QOS's figures in an account's row. */
     const struct balance shown = show->is_table && listing_wants(show->listing, STATE)
-                                     ? ledger_shown_balance(show->ledger, balance)
+                                     ? balance_shown(show->priced, balance)
                                      : *balance;
     put_rate(show, &shown.rate);
     put_budget(show, &shown);
@@ -358,13 +359,13 @@ static enum status run_show(struct session *session, struct error *error)
     if (status != STATUS_OK)
         return status;
 
-    show.ledger = selection.ledger;
-    show.snapshot = selection.ledger->snapshot;
+    show.priced = selection.priced;
+    show.snapshot = selection.priced->snapshot;
     show.is_indented = show.is_table && !selection.accounts && !selection.users;
     struct json_writer *json = session_json(session);
     if (json) {
         json_put_text(json, "cluster", show.snapshot->cluster.name);
-        json_put_text(json, "currency", selection.ledger->config->currency.code);
+        json_put_text(json, "currency", selection.priced->config->currency.code);
     }
     status =
         session_open_listing(session, "budgets", show.columns, COLUMN_COUNT, &show.listing, error);

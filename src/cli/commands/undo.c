@@ -11,7 +11,7 @@ static enum status make_undo(struct session *session, struct plan_inputs inputs,
     struct journal_entries entries = {0};
     enum status status = changing_read_journal(session, &entries, error);
     if (status == STATUS_OK)
-        status = plan_undo(inputs.ledger, &entries, number, plan, error);
+        status = plan_undo(inputs.priced, &entries, number, plan, error);
     struct source *source = NULL;
     if (status == STATUS_OK)
         status = session_source(session, &source, error);

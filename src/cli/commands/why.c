@@ -36,20 +36,21 @@ static enum status find_job(const struct snapshot *snapshot, const char *id, con
 }
 
 /* The first read finds whose job it is, so that the second need not fetch every user's row. */
-static enum status read_job(struct session *session, const char *id, const struct ledger **ledger,
-                            const struct job **job, struct error *error)
+static enum status read_job(struct session *session, const char *id,
+                            const struct priced_snapshot **priced, const struct job **job,
+                            struct error *error)
 {
     struct read_request request = {.parts = PART_JOBS | PART_POLICY | PART_VIEWER};
-    enum status status = session_read(session, &request, ledger, error);
+    enum status status = session_read(session, &request, priced, error);
     if (status == STATUS_OK)
-        status = find_job((*ledger)->snapshot, id, job, error);
+        status = find_job((*priced)->snapshot, id, job, error);
     if (status != STATUS_OK)
         return status;
     char *user = memory_copy_text((*job)->user);
     request = (struct read_request){.parts = PART_ALL & ~PART_USERS, .users = user};
-    status = session_read(session, &request, ledger, error);
+    status = session_read(session, &request, priced, error);
     free(user);
-    return status == STATUS_OK ? find_job((*ledger)->snapshot, id, job, error) : status;
+    return status == STATUS_OK ? find_job((*priced)->snapshot, id, job, error) : status;
 }
 
 static void print_explanation(const struct job *job, const struct explanation *explanation)
@@ -128,9 +129,9 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
 {
     static const char *const states[] = {
         [PHASE_PENDING] = "pending", [PHASE_RUNNING] = "running", [PHASE_SUSPENDED] = "suspended"};
-    const struct job *job = &diagnosis->attempt;
+    const struct job *job = &diagnosis->candidate;
     const struct job_cost *cost = &diagnosis->cost;
-    const struct shortfall *binding =
+    const struct shortfall *limited_by =
         diagnosis->cause == CAUSE_BUDGET ? &diagnosis->shortfalls[0] : NULL;
     const bool is_threatened = diagnosis->cause == CAUSE_NONE && diagnosis->shortfall_count;
     const uint64_t ends_in_seconds =
@@ -142,9 +143,9 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
     json_put_text(json, "state", states[job->phase]);
     json_put_text(json, "reason", job->phase == PHASE_PENDING ? job->reason : NULL);
     json_put_text(json, "cause", wait_cause_word(diagnosis->cause));
-    json_put_text(json, "blocked_by", binding ? binding->limit.holder->name : NULL);
-    json_put_text(json, "tres", binding ? binding->rate.tres : diagnosis->unseen_tres);
-    put_shortfall(json, binding);
+    json_put_text(json, "blocked_by", limited_by ? limited_by->limit.holder->name : NULL);
+    json_put_text(json, "tres", limited_by ? limited_by->rate.tres : diagnosis->unseen_tres);
+    put_shortfall(json, limited_by);
     put_minutes(json, "max_time_minutes",
                 diagnosis->cause == CAUSE_UNSEEN_BUDGET ? UNLIMITED : diagnosis->max_time_minutes);
     put_minutes(json, "time_limit_minutes", job->time_limit_minutes);
@@ -163,7 +164,7 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
 }
 
 /* The answer is worth having even while the database is away. */
-static void correct_for_resizes(struct session *session, const struct ledger *ledger,
+static void correct_for_resizes(struct session *session, const struct priced_snapshot *priced,
                                 struct diagnosis *diagnosis)
 {
     const struct job *job = diagnosis->job;
@@ -173,7 +174,7 @@ static void correct_for_resizes(struct session *session, const struct ledger *le
     if (session_source(session, &source, &error) != STATUS_OK ||
         resizes_read(source, (struct job_range){job, 1}, &resizes, &error) != STATUS_OK)
         session_warn("its size before it was resized is unknown: %s", error.message);
-    job_cost_correct(&diagnosis->cost, ledger->snapshot, job,
+    job_cost_correct(&diagnosis->cost, priced->snapshot, job,
                      resizes_find(buffer_text(&resizes), job, &diagnosis->arena));
     buffer_free(&resizes);
 }
@@ -184,19 +185,19 @@ static enum status run_why(struct session *session, struct error *error)
     if (*id < '0' || *id > '9' || id[strspn(id, "0123456789_+[]-,:%")])
         return fail_usage(error, "\"%s\" is not a job id as squeue shows it, such as 17 or 20_3",
                           id);
-    const struct ledger *ledger = NULL;
+    const struct priced_snapshot *priced = NULL;
     const struct job *job = NULL;
-    const enum status status = read_job(session, id, &ledger, &job, error);
+    const enum status status = read_job(session, id, &priced, &job, error);
     if (status != STATUS_OK)
         return status;
 
-    struct diagnosis diagnosis = diagnosis_of(ledger, job);
-    correct_for_resizes(session, ledger, &diagnosis);
+    struct diagnosis diagnosis = diagnosis_of(priced, job);
+    correct_for_resizes(session, priced, &diagnosis);
     struct json_writer *json = session_json(session);
     if (json) {
         put_diagnosis(json, &diagnosis);
     } else {
-        const struct explanation explanation = explanation_of(ledger, &diagnosis, true);
+        const struct explanation explanation = explanation_of(priced, &diagnosis, true);
         print_explanation(job, &explanation);
     }
     diagnosis_free(&diagnosis);

@@ -33,12 +33,12 @@ static void examine_weights(const struct snapshot *snapshot, bool is_simulated,
     for (size_t i = 0; i < found.count; i++) {
         const struct weight_finding *item = &found.items[i];
         const bool is_command =
-            text_starts_with(item->mend, "budgettop ") || text_starts_with(item->mend, "scontrol ");
+            text_starts_with(item->fix, "budgettop ") || text_starts_with(item->fix, "scontrol ");
         if (item->severity != WEIGHT_NOTE)
             findings_add(
                 findings,
                 (struct finding){item->severity == WEIGHT_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING,
-                                 item->code, item->partition, item->text, item->effect, item->mend,
+                                 item->code, item->partition, item->text, item->effect, item->fix,
                                  is_command ? "" : "slurm.conf"});
     }
     weight_findings_free(&found);
@@ -59,11 +59,11 @@ static bool examine_price(const struct checkup *checkup, const struct snapshot *
     struct arena *arena = &findings->arena;
     const struct ratio limit = ratio_whole(holder_counter(holder, change->rate.tres).limit_minutes);
     const bool has_same_price = ratio_compare(now.price, change->rate.price) == 0;
-    const char *mend = arena_format(
+    const char *fix = arena_format(
         arena, "%s = %s", has_same_price ? "safety" : "price",
         ratio_text_exact(has_same_price ? change->rate.safety : change->rate.price).text);
     if (!text_equal(now.currency->code, change->rate.currency->code))
-        mend = arena_format(arena, "currency = %s", change->rate.currency->code);
+        fix = arena_format(arena, "currency = %s", change->rate.currency->code);
     findings_add(findings,
                  (struct finding){
                      SEVERITY_WARNING, "price-changed", holder->name,
@@ -74,8 +74,7 @@ static bool examine_price(const struct checkup *checkup, const struct snapshot *
                                   "meant, set the budget again",
                                   rate_text(&change->rate, rate_budget(&change->rate, limit)).text,
                                   rate_text(&now, rate_budget(&now, limit)).text),
-                     mend,
-                     *checkup->config->path ? checkup->config->path : config_site_path(NULL)});
+                     fix, *checkup->config->path ? checkup->config->path : config_site_path(NULL)});
     return true;
 }
 

@@ -62,7 +62,7 @@ static void give_the_way(const struct snapshot *snapshot, const struct config *c
         survey->usual.partition ? weights_per_unit(&survey->usual.weights, "cpu") : 0;
     if (is_of_cpus && cpu_weight > 0 && are_weights_usable(snapshot)) {
         const struct ratio price = ratio_divide(rate->price, ratio_from_double(cpu_weight));
-        finding->mend =
+        finding->fix =
             arena_format(arena, "tres = billing (and price = %s), then set each budget again",
                          ratio_text_exact(price).text);
         finding->place = *config->path ? config->path : config_site_path(NULL);
@@ -71,7 +71,7 @@ static void give_the_way(const struct snapshot *snapshot, const struct config *c
     const struct node_shape *shape = shapes_smallest(survey->usual.shapes);
     const struct ratio core_price =
         ratio_multiply(rate->price, ratio_whole(shape ? shape_core_cpus(shape) : 1));
-    finding->mend = arena_format(
+    finding->fix = arena_format(
         arena, "budgettop weights design --core-price %s%s  # gives weights, and tres = billing",
         is_of_cpus ? ratio_text_exact(core_price).text : "PRICE",
         survey->has_gpus ? " --gpu-price PRICE" : "");

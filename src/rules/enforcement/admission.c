@@ -28,11 +28,11 @@ struct weighing_of_limits {
     bool passes;
 };
 
-static struct hearing hearing_of(const struct snapshot *snapshot, struct applicant applicant)
+static struct hearing hearing_of(const struct snapshot *snapshot, struct pending_job pending_job)
 {
     return (struct hearing){
         .snapshot = snapshot,
-        .takes_time_min = applicant.count == 1 && !snapshot->policy.lacks_backfill,
+        .takes_time_min = pending_job.count == 1 && !snapshot->policy.lacks_backfill,
     };
 }
 
@@ -66,13 +66,13 @@ static bool weigh_limit(void *context, const struct job_limit *limit)
     return weighing->holds != NULL;
 }
 
-static bool passes(const struct hearing *hearing, const struct attempt *attempt,
+static bool passes(const struct hearing *hearing, const struct candidate *candidate,
                    struct holds *holds)
 {
-    struct weighing_of_limits weighing = {hearing, attempt->job, holds, true};
+    struct weighing_of_limits weighing = {hearing, candidate->job, holds, true};
     struct job *job = &weighing.job;
     if (hearing->is_hopeful)
-        job->tres = attempt->least_tres;
+        job->tres = candidate->least_tres;
     if (hearing->time_minutes)
         job->time_limit_minutes = hearing->time_minutes;
     else if (hearing->takes_time_min && job->time_min_minutes)
@@ -81,60 +81,60 @@ static bool passes(const struct hearing *hearing, const struct attempt *attempt,
     return weighing.passes;
 }
 
-static void take_room(struct hearing *hearing, const struct attempt *attempt, uint64_t tasks)
+static void take_room(struct hearing *hearing, const struct candidate *candidate, uint64_t tasks)
 {
-    struct job job = attempt_started(attempt);
+    struct job job = candidate_started(candidate);
     if (hearing->is_hopeful)
-        job.tres = attempt->least_tres;
+        job.tres = candidate->least_tres;
     if (hearing->time_minutes)
         job.time_limit_minutes = hearing->time_minutes;
     claims_add_job(&hearing->own, hearing->snapshot, &job, tasks);
 }
 
-static const struct attempt *first_passing(const struct hearing *hearing,
-                                           const struct component *component)
+static const struct candidate *first_passing(const struct hearing *hearing,
+                                             const struct component *component)
 {
-    for (size_t i = 0; i < component->attempt_count; i++)
-        if (passes(hearing, &component->attempts[i], NULL))
-            return &component->attempts[i];
+    for (size_t i = 0; i < component->candidate_count; i++)
+        if (passes(hearing, &component->candidates[i], NULL))
+            return &component->candidates[i];
     return NULL;
 }
 
 /* Slurm tries each component as if those before it had started. */
-static bool all_pass(struct hearing hearing, struct applicant applicant, struct holds *holds)
+static bool all_pass(struct hearing hearing, struct pending_job pending_job, struct holds *holds)
 {
     bool has_passed = true;
     hearing.own = (struct claims){0};
-    for (size_t i = 0; i < applicant.count; i++) {
-        const struct component *component = &applicant.components[i];
-        const struct attempt *attempt = first_passing(&hearing, component);
-        if (!attempt) {
-            attempt = &component->attempts[0];
-            has_passed = passes(&hearing, attempt, holds);
+    for (size_t i = 0; i < pending_job.count; i++) {
+        const struct component *component = &pending_job.components[i];
+        const struct candidate *candidate = first_passing(&hearing, component);
+        if (!candidate) {
+            candidate = &component->candidates[0];
+            has_passed = passes(&hearing, candidate, holds);
         }
-        if (i + 1 < applicant.count)
-            take_room(&hearing, attempt, 1);
+        if (i + 1 < pending_job.count)
+            take_room(&hearing, candidate, 1);
     }
     claims_free(&hearing.own);
     return has_passed;
 }
 
 /* For an applicant with one attempt a component. */
-static uint64_t longest_minutes(struct hearing hearing, struct applicant applicant)
+static uint64_t longest_minutes(struct hearing hearing, struct pending_job pending_job)
 {
     uint64_t low = 0;
     uint64_t high = LONGEST_TIME_MINUTES;
     while (low < high) {
         hearing.time_minutes = high - ((high - low) / 2);
-        if (all_pass(hearing, applicant, NULL))
+        if (all_pass(hearing, pending_job, NULL))
             low = hearing.time_minutes;
         else
             high = hearing.time_minutes - 1;
     }
     if (low == LONGEST_TIME_MINUTES)
         return UNLIMITED;
-    for (size_t i = 0; i < applicant.count; i++)
-        low = smaller(low, applicant.components[i].attempts->max_time_minutes);
+    for (size_t i = 0; i < pending_job.count; i++)
+        low = smaller(low, pending_job.components[i].candidates->max_time_minutes);
     return low;
 }
 
@@ -142,13 +142,13 @@ static uint64_t longest_minutes(struct hearing hearing, struct applicant applica
 static struct component nearest_to_starting(const struct hearing *hearing,
                                             const struct component *component)
 {
-    struct component best = {component->job, component->attempts, 1};
+    struct component best = {component->job, component->candidates, 1};
     bool best_passes = false;
     uint64_t best_minutes = 0;
-    for (size_t i = 0; component->attempt_count > 1 && i < component->attempt_count; i++) {
-        const struct component one = {component->job, &component->attempts[i], 1};
-        const bool one_passes = passes(hearing, one.attempts, NULL);
-        const uint64_t minutes = longest_minutes(*hearing, (struct applicant){&one, 1});
+    for (size_t i = 0; component->candidate_count > 1 && i < component->candidate_count; i++) {
+        const struct component one = {component->job, &component->candidates[i], 1};
+        const bool one_passes = passes(hearing, one.candidates, NULL);
+        const uint64_t minutes = longest_minutes(*hearing, (struct pending_job){&one, 1});
         if (one_passes == best_passes ? minutes > best_minutes : one_passes) {
             best = one;
             best_passes = one_passes;
@@ -158,63 +158,64 @@ static struct component nearest_to_starting(const struct hearing *hearing,
     return best;
 }
 
-struct ruling admission_rule(const struct snapshot *snapshot, struct applicant applicant,
-                             const struct claims *rivals, struct arena *arena)
+struct admission admission_rule(const struct snapshot *snapshot, struct pending_job pending_job,
+                                const struct claims *rivals, struct arena *arena)
 {
-    struct hearing hearing = hearing_of(snapshot, applicant);
+    struct hearing hearing = hearing_of(snapshot, pending_job);
     hearing.rivals = rivals;
-    struct component *chosen = arena_new(arena, applicant.count, sizeof *chosen);
-    struct ruling ruling = {.chosen = {chosen, applicant.count}, .sees_all = true};
-    for (size_t i = 0; i < applicant.count; i++) {
-        chosen[i] = nearest_to_starting(&hearing, &applicant.components[i]);
-        take_room(&hearing, chosen[i].attempts, 1);
-        ruling.sees_all &= enforcement_sees_all(snapshot, &chosen[i].attempts->job);
+    struct component *chosen = arena_new(arena, pending_job.count, sizeof *chosen);
+    struct admission admission = {.chosen = {chosen, pending_job.count}, .sees_all = true};
+    for (size_t i = 0; i < pending_job.count; i++) {
+        chosen[i] = nearest_to_starting(&hearing, &pending_job.components[i]);
+        take_room(&hearing, chosen[i].candidates, 1);
+        admission.sees_all &= enforcement_sees_all(snapshot, &chosen[i].candidates->job);
     }
     claims_free(&hearing.own);
 
     struct holds holds = {0};
-    const bool may_start = all_pass(hearing, ruling.chosen, &holds);
-    ruling.holds =
+    const bool may_start = all_pass(hearing, admission.chosen, &holds);
+    admission.holds =
         may_start ? NULL : arena_copy(arena, holds.items, holds.count, sizeof *holds.items);
-    ruling.hold_count = holds.count;
+    admission.hold_count = holds.count;
     free(holds.items);
-    ruling.max_time_minutes = longest_minutes(hearing, ruling.chosen);
+    admission.max_time_minutes = longest_minutes(hearing, admission.chosen);
     hearing.takes_time_min = false;
-    ruling.needs_time_min = may_start && !all_pass(hearing, ruling.chosen, NULL);
-    return ruling;
+    admission.needs_time_min = may_start && !all_pass(hearing, admission.chosen, NULL);
+    return admission;
 }
 
 /* Whether the attempt still passes once `earlier` more tasks have started by it. */
-static bool passes_after(const struct hearing *hearing, const struct attempt *attempt,
+static bool passes_after(const struct hearing *hearing, const struct candidate *candidate,
                          uint64_t earlier)
 {
     struct hearing later = *hearing;
     later.own = (struct claims){0};
     claims_add(&later.own, &hearing->own);
-    take_room(&later, attempt, earlier);
-    const bool has_passed = passes(&later, attempt, NULL);
+    take_room(&later, candidate, earlier);
+    const bool has_passed = passes(&later, candidate, NULL);
     claims_free(&later.own);
     return has_passed;
 }
 
 /* Each task of an array is admitted alone, and takes room from the next. */
-static uint64_t starting_tasks(struct hearing hearing, struct applicant applicant, uint64_t tasks)
+static uint64_t starting_tasks(struct hearing hearing, struct pending_job pending_job,
+                               uint64_t tasks)
 {
-    if (applicant.count > 1 || tasks == 1)
-        return all_pass(hearing, applicant, NULL);
+    if (pending_job.count > 1 || tasks == 1)
+        return all_pass(hearing, pending_job, NULL);
     uint64_t started = 0;
-    for (size_t i = 0; i < applicant.components->attempt_count; i++) {
-        const struct attempt *attempt = &applicant.components->attempts[i];
+    for (size_t i = 0; i < pending_job.components->candidate_count; i++) {
+        const struct candidate *candidate = &pending_job.components->candidates[i];
         uint64_t low = 0;
         uint64_t high = tasks - started;
         while (low < high) {
             const uint64_t middle = high - ((high - low) / 2);
-            if (passes_after(&hearing, attempt, middle - 1))
+            if (passes_after(&hearing, candidate, middle - 1))
                 low = middle;
             else
                 high = middle - 1;
         }
-        take_room(&hearing, attempt, low);
+        take_room(&hearing, candidate, low);
         started += low;
     }
     claims_free(&hearing.own);
@@ -222,35 +223,35 @@ static uint64_t starting_tasks(struct hearing hearing, struct applicant applican
 }
 
 /* Which attempt Slurm makes first decides how many tasks fit, so each is tried by itself. */
-uint64_t admission_most_tasks(const struct snapshot *snapshot, struct applicant applicant,
+uint64_t admission_most_tasks(const struct snapshot *snapshot, struct pending_job pending_job,
                               uint64_t tasks)
 {
-    struct hearing hearing = hearing_of(snapshot, applicant);
+    struct hearing hearing = hearing_of(snapshot, pending_job);
     hearing.is_hopeful = true;
-    if (applicant.count > 1)
-        return starting_tasks(hearing, applicant, 1);
+    if (pending_job.count > 1)
+        return starting_tasks(hearing, pending_job, 1);
     uint64_t most = 0;
-    for (size_t i = 0; i < applicant.components->attempt_count; i++) {
-        const struct component one = {applicant.components->job, &applicant.components->attempts[i],
-                                      1};
-        most += starting_tasks(hearing, (struct applicant){&one, 1}, tasks);
+    for (size_t i = 0; i < pending_job.components->candidate_count; i++) {
+        const struct component one = {pending_job.components->job,
+                                      &pending_job.components->candidates[i], 1};
+        most += starting_tasks(hearing, (struct pending_job){&one, 1}, tasks);
     }
     return smaller(most, tasks);
 }
 
-uint64_t admission_fewest_tasks(const struct snapshot *snapshot, struct applicant applicant,
+uint64_t admission_fewest_tasks(const struct snapshot *snapshot, struct pending_job pending_job,
                                 uint64_t tasks, const struct claims *rivals)
 {
-    struct hearing hearing = hearing_of(snapshot, applicant);
+    struct hearing hearing = hearing_of(snapshot, pending_job);
     hearing.rivals = rivals;
-    if (applicant.count > 1 || applicant.components->attempt_count == 1)
-        return starting_tasks(hearing, applicant, tasks);
+    if (pending_job.count > 1 || pending_job.components->candidate_count == 1)
+        return starting_tasks(hearing, pending_job, tasks);
     uint64_t low = 0;
     uint64_t high = tasks;
     while (low < high) {
         const uint64_t middle = high - ((high - low) / 2);
-        hearing.own = admission_largest_claims(snapshot, applicant, middle - 1);
-        if (first_passing(&hearing, applicant.components))
+        hearing.own = admission_largest_claims(snapshot, pending_job, middle - 1);
+        if (first_passing(&hearing, pending_job.components))
             low = middle;
         else
             high = middle - 1;
@@ -259,25 +260,25 @@ uint64_t admission_fewest_tasks(const struct snapshot *snapshot, struct applican
     return low;
 }
 
-bool admission_may_pass(const struct snapshot *snapshot, const struct attempt *attempt)
+bool admission_may_pass(const struct snapshot *snapshot, const struct candidate *candidate)
 {
     const struct hearing hearing = {.snapshot = snapshot,
                                     .is_hopeful = true,
                                     .takes_time_min = !snapshot->policy.lacks_backfill};
-    return passes(&hearing, attempt, NULL);
+    return passes(&hearing, candidate, NULL);
 }
 
-struct claims admission_largest_claims(const struct snapshot *snapshot, struct applicant applicant,
-                                       uint64_t tasks)
+struct claims admission_largest_claims(const struct snapshot *snapshot,
+                                       struct pending_job pending_job, uint64_t tasks)
 {
     struct claims total = {0};
-    for (size_t i = 0; i < applicant.count; i++) {
-        const struct component *component = &applicant.components[i];
+    for (size_t i = 0; i < pending_job.count; i++) {
+        const struct component *component = &pending_job.components[i];
         struct claims largest = {0};
-        for (size_t j = 0; j < component->attempt_count; j++) {
+        for (size_t j = 0; j < component->candidate_count; j++) {
             struct hearing hearing = {.snapshot = snapshot};
-            if (admission_may_pass(snapshot, &component->attempts[j]))
-                take_room(&hearing, &component->attempts[j], tasks);
+            if (admission_may_pass(snapshot, &component->candidates[j]))
+                take_room(&hearing, &component->candidates[j], tasks);
             claims_raise_to(&largest, &hearing.own);
             claims_free(&hearing.own);
         }

@@ -7,8 +7,8 @@
 #include "rules/enforcement/pending_job.h"
 
 /* Pointers are into the snapshot, the applicant and the arena. */
-struct ruling {
-    struct applicant chosen; /* with one attempt a component: the nearest to starting */
+struct admission {
+    struct pending_job chosen; /* with one attempt a component: the nearest to starting */
     const struct hold
         *holds; /* every limit that holds it, in Slurm's order; none if it may start */
     size_t hold_count;
@@ -18,20 +18,20 @@ struct ruling {
 };
 
 /* If Slurm tries it once `rivals` have taken their room; or, if that is NULL, at once. */
-struct ruling admission_rule(const struct snapshot *snapshot, struct applicant applicant,
-                             const struct claims *rivals, struct arena *arena);
+struct admission admission_rule(const struct snapshot *snapshot, struct pending_job pending_job,
+                                const struct claims *rivals, struct arena *arena);
 
 /* How many of `tasks` start, at best: ahead of every other job, and on the cheapest nodes. */
-uint64_t admission_most_tasks(const struct snapshot *snapshot, struct applicant applicant,
+uint64_t admission_most_tasks(const struct snapshot *snapshot, struct pending_job pending_job,
                               uint64_t tasks);
 /* At worst: after `rivals` have taken their room, on the dearest nodes. */
-uint64_t admission_fewest_tasks(const struct snapshot *snapshot, struct applicant applicant,
+uint64_t admission_fewest_tasks(const struct snapshot *snapshot, struct pending_job pending_job,
                                 uint64_t tasks, const struct claims *rivals);
 
 /* Whether Slurm could start the job by this attempt, at best. */
-bool admission_may_pass(const struct snapshot *snapshot, const struct attempt *attempt);
+bool admission_may_pass(const struct snapshot *snapshot, const struct candidate *candidate);
 /* The most room that so many tasks can take, wherever they start. The caller frees it. */
-struct claims admission_largest_claims(const struct snapshot *snapshot, struct applicant applicant,
-                                       uint64_t tasks);
+struct claims admission_largest_claims(const struct snapshot *snapshot,
+                                       struct pending_job pending_job, uint64_t tasks);
 
 #endif

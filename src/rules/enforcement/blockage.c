@@ -6,17 +6,17 @@
 
 /* What the routes of one holder come to, whatever lies under it. */
 struct survey {
-    struct stoppage stoppage;
+    struct blockage blockage;
     struct route way; /* if any is open: the first, or the first that is not free */
 };
 
 struct known_holder {
     struct survey survey;
-    struct stoppage with_subtree;
+    struct blockage with_subtree;
     bool has_subtree;
 };
 
-struct stoppages {
+struct blockages {
     const struct snapshot *snapshot;
     struct route_map *map;
     struct known_holder **known; /* by holder; NULL until it is surveyed */
@@ -36,36 +36,36 @@ static bool is_tight(const struct snapshot *snapshot, const struct holder *holde
     return false;
 }
 
-struct stoppages *stoppages_new(const struct snapshot *snapshot, struct route_map *map)
+struct blockages *blockages_new(const struct snapshot *snapshot, struct route_map *map)
 {
-    struct stoppages *stoppages = memory_new(1, sizeof *stoppages);
-    stoppages->snapshot = snapshot;
-    stoppages->map = map;
-    stoppages->known = arena_new(&stoppages->arena, snapshot->holder_count + 1, sizeof(void *));
+    struct blockages *blockages = memory_new(1, sizeof *blockages);
+    blockages->snapshot = snapshot;
+    blockages->map = map;
+    blockages->known = arena_new(&blockages->arena, snapshot->holder_count + 1, sizeof(void *));
     for (size_t i = snapshot->holder_count; i-- > 0 && snapshot->holders[i].key.kind == HOLDER_QOS;)
-        stoppages->has_tight_qos |= is_tight(snapshot, &snapshot->holders[i]);
-    return stoppages;
+        blockages->has_tight_qos |= is_tight(snapshot, &snapshot->holders[i]);
+    return blockages;
 }
 
-void stoppages_free(struct stoppages *stoppages)
+void blockages_free(struct blockages *blockages)
 {
-    arena_free(&stoppages->arena);
-    free(stoppages);
+    arena_free(&blockages->arena);
+    free(blockages);
 }
 
 /* A job with UsageFactor=0 is admitted on a spent budget, only to be killed at the next check. */
-static struct stoppage stoppage_for(const struct snapshot *snapshot, struct job job)
+static struct blockage blockage_for(const struct snapshot *snapshot, struct job job)
 {
     struct hold hold = {.is_spent = true};
     const bool is_held = enforcement_find_hold(snapshot, &job, &hold);
     job.phase = PHASE_RUNNING;
     if (!is_held && !enforcement_kills(snapshot, &job, &hold.limit))
-        return (struct stoppage){STOPS_NONE, NULL, NULL, false, NULL};
+        return (struct blockage){STOPS_NONE, NULL, NULL, false, NULL};
     const struct counter *counter = &hold.limit.counter;
     const bool fits_alone =
         !hold.is_spent &&
         counter->limit_minutes - (counter->used_seconds / 60) >= hold.asked_minutes;
-    return (struct stoppage){STOPS_ALL, hold.limit.holder, counter->tres, fits_alone, NULL};
+    return (struct blockage){STOPS_ALL, hold.limit.holder, counter->tres, fits_alone, NULL};
 }
 
 static bool is_free(const struct route *route)
@@ -74,37 +74,37 @@ static bool is_free(const struct route *route)
 }
 
 /* Words for a limit that stops `closed`, while `open` is not stopped. */
-static struct stoppage leaving_open(const struct snapshot *snapshot, struct stoppage stoppage,
+static struct blockage leaving_open(const struct snapshot *snapshot, struct blockage blockage,
                                     const struct route *closed, const struct route *open)
 {
     const struct holder *qos = snapshot_holder_at(snapshot, open->job_qos);
-    if (is_free(open) && text_equal(stoppage.tres, "billing")) {
-        stoppage.jobs = STOPS_BUT_FREE;
+    if (is_free(open) && text_equal(blockage.tres, "billing")) {
+        blockage.jobs = STOPS_BUT_FREE;
     } else if (qos && (open->job_qos != closed->job_qos || open->partition == closed->partition)) {
-        stoppage.jobs = STOPS_BUT_QOS;
-        stoppage.name = qos->name;
+        blockage.jobs = STOPS_BUT_QOS;
+        blockage.name = qos->name;
     } else {
-        stoppage.jobs = STOPS_BUT_PARTITION;
-        stoppage.name = open->partition ? open->partition->name : "another partition";
+        blockage.jobs = STOPS_BUT_PARTITION;
+        blockage.name = open->partition ? open->partition->name : "another partition";
     }
-    return stoppage;
+    return blockage;
 }
 
 /* The usual way is open. A QOS is named as such, and an association by what is left of it. */
-static struct stoppage beside_usual(const struct snapshot *snapshot, struct stoppage stoppage,
+static struct blockage beside_usual(const struct snapshot *snapshot, struct blockage blockage,
                                     const struct route *closed, const struct route *usual)
 {
-    const int32_t position = snapshot_position(snapshot, stoppage.holder);
+    const int32_t position = snapshot_position(snapshot, blockage.holder);
     if (closed->partition && closed->partition != usual->partition &&
         (closed->job_qos == usual->job_qos || position == closed->partition_qos)) {
-        stoppage.jobs = STOPS_PARTITION;
-        stoppage.name = closed->partition->name;
+        blockage.jobs = STOPS_PARTITION;
+        blockage.name = closed->partition->name;
     } else if (position == closed->job_qos) {
-        stoppage.jobs = STOPS_QOS;
+        blockage.jobs = STOPS_QOS;
     } else {
-        stoppage = leaving_open(snapshot, stoppage, closed, usual);
+        blockage = leaving_open(snapshot, blockage, closed, usual);
     }
-    return stoppage;
+    return blockage;
 }
 
 /* A search for something that jobs can go without, and that none may now have. */
@@ -112,7 +112,7 @@ struct tres_search {
     const struct snapshot *snapshot;
     const struct holder *holder;
     struct routes routes;
-    struct stoppage found;
+    struct blockage found;
 };
 
 static bool is_offered(const struct route *route, const char *tres)
@@ -120,24 +120,24 @@ static bool is_offered(const struct route *route, const char *tres)
     return route->partition && tres_list_count(route->partition->total, tres) > 0;
 }
 
-static struct stoppage stoppage_of_tres(const struct tres_search *search, const char *tres)
+static struct blockage blockage_of_tres(const struct tres_search *search, const char *tres)
 {
     bool is_anywhere = true;
     for (size_t i = 0; i < search->routes.count; i++)
         is_anywhere = is_anywhere && !is_offered(&search->routes.items[i], tres);
     const struct tres_count one = {tres, 1};
-    struct stoppage first = {STOPS_NONE, NULL, NULL, false, NULL};
+    struct blockage first = {STOPS_NONE, NULL, NULL, false, NULL};
     for (size_t i = 0; i < search->routes.count; i++) {
         const struct route *route = &search->routes.items[i];
         if (!is_anywhere && !is_offered(route, tres))
             continue;
         struct job job = route_job(search->snapshot, route, search->holder);
         job.tres = (struct tres_list){&one, 1};
-        const struct stoppage stoppage = stoppage_for(search->snapshot, job);
-        if (stoppage.jobs == STOPS_NONE)
-            return stoppage;
+        const struct blockage blockage = blockage_for(search->snapshot, job);
+        if (blockage.jobs == STOPS_NONE)
+            return blockage;
         if (first.jobs == STOPS_NONE)
-            first = stoppage;
+            first = blockage;
     }
     first.jobs = STOPS_TRES;
     return first;
@@ -152,13 +152,13 @@ static bool seek_stopped_tres(void *context, const struct job_limit *limit)
                              text_starts_with(tres, "license/") || text_starts_with(tres, "bb/");
     if (!is_optional || (search->found.tres && !text_starts_with(search->found.tres, tres)))
         return true;
-    const struct stoppage stoppage = stoppage_of_tres(search, tres);
-    if (stoppage.jobs != STOPS_NONE)
-        search->found = stoppage;
+    const struct blockage blockage = blockage_of_tres(search, tres);
+    if (blockage.jobs != STOPS_NONE)
+        search->found = blockage;
     return true;
 }
 
-static struct stoppage find_stopped_tres(const struct snapshot *snapshot,
+static struct blockage find_stopped_tres(const struct snapshot *snapshot,
                                          const struct holder *holder, struct routes routes)
 {
     struct tres_search search = {snapshot, holder, routes, {STOPS_NONE, NULL, NULL, false, NULL}};
@@ -176,22 +176,22 @@ static struct survey survey_routes(const struct snapshot *snapshot, const struct
 {
     const struct route *open = NULL;
     const struct route *closed = NULL;
-    struct stoppage first = {STOPS_NONE, NULL, NULL, false, NULL};
+    struct blockage first = {STOPS_NONE, NULL, NULL, false, NULL};
     for (size_t i = 0; i < routes.count; i++) {
         const struct route *route = &routes.items[i];
-        const struct stoppage stoppage = stoppage_for(snapshot, route_job(snapshot, route, holder));
-        if (stoppage.jobs == STOPS_NONE && (!open || (is_free(open) && !is_free(route)))) {
+        const struct blockage blockage = blockage_for(snapshot, route_job(snapshot, route, holder));
+        if (blockage.jobs == STOPS_NONE && (!open || (is_free(open) && !is_free(route)))) {
             open = route;
-        } else if (stoppage.jobs != STOPS_NONE && !closed && !(open && route->is_unlisted)) {
+        } else if (blockage.jobs != STOPS_NONE && !closed && !(open && route->is_unlisted)) {
             closed = route;
-            first = stoppage;
+            first = blockage;
         }
     }
     if (!open)
         return (struct survey){first, closed ? *closed : (struct route){0}};
     if (closed && (closed < open || is_free(open)))
         return (struct survey){leaving_open(snapshot, first, closed, open), *open};
-    const struct stoppage of_tres = find_stopped_tres(snapshot, holder, routes);
+    const struct blockage of_tres = find_stopped_tres(snapshot, holder, routes);
     if (!closed || (of_tres.jobs != STOPS_NONE && first.holder->key.kind == HOLDER_QOS))
         return (struct survey){of_tres, *open};
     return (struct survey){beside_usual(snapshot, first, closed, open), *open};
@@ -204,27 +204,27 @@ static bool has_tight_chain(const struct snapshot *snapshot, const struct holder
     return holder != NULL;
 }
 
-static struct known_holder *surveyed(struct stoppages *stoppages, const struct holder *holder)
+static struct known_holder *surveyed(struct blockages *blockages, const struct holder *holder)
 {
-    struct known_holder **known = &stoppages->known[snapshot_position(stoppages->snapshot, holder)];
+    struct known_holder **known = &blockages->known[snapshot_position(blockages->snapshot, holder)];
     if (!*known) {
-        *known = arena_new(&stoppages->arena, 1, sizeof **known);
+        *known = arena_new(&blockages->arena, 1, sizeof **known);
         (*known)->survey =
-            survey_routes(stoppages->snapshot, holder, routes_of(stoppages->map, holder));
+            survey_routes(blockages->snapshot, holder, routes_of(blockages->map, holder));
     }
     return *known;
 }
 
-static bool may_be_stopped(const struct stoppages *stoppages, const struct holder *holder)
+static bool may_be_stopped(const struct blockages *blockages, const struct holder *holder)
 {
-    return stoppages->has_tight_qos || has_tight_chain(stoppages->snapshot, holder);
+    return blockages->has_tight_qos || has_tight_chain(blockages->snapshot, holder);
 }
 
 /* If every user under an account is in view and stopped: the first of its own. Otherwise NULL. */
-static const struct holder *first_of_stopped_users(struct stoppages *stoppages,
+static const struct holder *first_of_stopped_users(struct blockages *blockages,
                                                    const struct holder *account)
 {
-    const struct snapshot *snapshot = stoppages->snapshot;
+    const struct snapshot *snapshot = blockages->snapshot;
     if (account->key.kind != HOLDER_ACCOUNT || account->usage != KNOWLEDGE_KNOWN ||
         !(snapshot->cluster.parts & PART_USERS))
         return NULL;
@@ -233,8 +233,8 @@ static const struct holder *first_of_stopped_users(struct stoppages *stoppages,
          row++) {
         if (row->key.kind != HOLDER_USER)
             continue;
-        if (!may_be_stopped(stoppages, row) ||
-            surveyed(stoppages, row)->survey.stoppage.jobs != STOPS_ALL)
+        if (!may_be_stopped(blockages, row) ||
+            surveyed(blockages, row)->survey.blockage.jobs != STOPS_ALL)
             return NULL;
         if (!first && snapshot_parent(snapshot, row) == account)
             first = row;
@@ -242,26 +242,26 @@ static const struct holder *first_of_stopped_users(struct stoppages *stoppages,
     return first;
 }
 
-struct stoppage stoppage_of(struct stoppages *stoppages, const struct holder *holder)
+struct blockage blockage_of(struct blockages *blockages, const struct holder *holder)
 {
-    const struct snapshot *snapshot = stoppages->snapshot;
+    const struct snapshot *snapshot = blockages->snapshot;
     const int32_t position = snapshot_position(snapshot, holder);
-    if (stoppages->known[position] && stoppages->known[position]->has_subtree)
-        return stoppages->known[position]->with_subtree;
-    const struct holder *user = first_of_stopped_users(stoppages, holder);
-    if (!user && !may_be_stopped(stoppages, holder))
-        return (struct stoppage){STOPS_NONE, NULL, NULL, false, NULL};
-    struct known_holder *known = surveyed(stoppages, holder);
-    struct stoppage stoppage = known->survey.stoppage;
-    if (user && stoppage.jobs != STOPS_ALL)
-        stoppage = surveyed(stoppages, user)->survey.stoppage;
+    if (blockages->known[position] && blockages->known[position]->has_subtree)
+        return blockages->known[position]->with_subtree;
+    const struct holder *user = first_of_stopped_users(blockages, holder);
+    if (!user && !may_be_stopped(blockages, holder))
+        return (struct blockage){STOPS_NONE, NULL, NULL, false, NULL};
+    struct known_holder *known = surveyed(blockages, holder);
+    struct blockage blockage = known->survey.blockage;
+    if (user && blockage.jobs != STOPS_ALL)
+        blockage = surveyed(blockages, user)->survey.blockage;
     for (int32_t below = position + 1;
-         !user && stoppage.jobs == STOPS_ALL && below < holder->subtree_end; below++) {
-        const struct survey *survey = &surveyed(stoppages, &snapshot->holders[below])->survey;
-        if (survey->stoppage.jobs != STOPS_ALL)
-            stoppage = leaving_open(snapshot, stoppage, &known->survey.way, &survey->way);
+         !user && blockage.jobs == STOPS_ALL && below < holder->subtree_end; below++) {
+        const struct survey *survey = &surveyed(blockages, &snapshot->holders[below])->survey;
+        if (survey->blockage.jobs != STOPS_ALL)
+            blockage = leaving_open(snapshot, blockage, &known->survey.way, &survey->way);
     }
-    known->with_subtree = stoppage;
+    known->with_subtree = blockage;
     known->has_subtree = true;
-    return stoppage;
+    return blockage;
 }

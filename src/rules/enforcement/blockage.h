@@ -20,7 +20,7 @@ enum stopped_jobs {
 };
 
 /* Pointers are into the snapshot. */
-struct stoppage {
+struct blockage {
     enum stopped_jobs jobs;
     const struct holder *holder; /* whose limit stops them; NULL with STOPS_NONE */
     const char *tres;
@@ -28,16 +28,16 @@ struct stoppage {
     const char *name;
 };
 
-struct stoppages;
+struct blockages;
 
-/* Borrows both. The caller calls stoppages_free. */
-struct stoppages *stoppages_new(const struct snapshot *snapshot, struct route_map *map) NEVER_NULL;
-void stoppages_free(struct stoppages *stoppages);
+/* Borrows both. The caller calls blockages_free. */
+struct blockages *blockages_new(const struct snapshot *snapshot, struct route_map *map) NEVER_NULL;
+void blockages_free(struct blockages *blockages);
 
 /*
  * An account with users of its own is stopped when every user under it is; any other, when it and
  * every row under it is. Each holder is worked out once.
  */
-struct stoppage stoppage_of(struct stoppages *stoppages, const struct holder *holder);
+struct blockage blockage_of(struct blockages *blockages, const struct holder *holder);
 
 #endif

@@ -153,6 +153,6 @@ uint64_t effect_lowest_safe_minutes(const struct snapshot *snapshot, const struc
                                     const char *tres)
 {
     return holder->usage == KNOWLEDGE_KNOWN
-               ? runway_needed_minutes(snapshot, holder, tres, NO_STARTERS)
+               ? time_to_limit_needed_minutes(snapshot, holder, tres, NO_STARTERS)
                : UNLIMITED;
 }

@@ -47,7 +47,8 @@ static int64_t runway_of(const struct runways *runways, const struct job_limit *
     }
     struct known_runway *known = arena_new(runways->arena, 1, sizeof *known);
     known->tres = limit->counter.tres;
-    known->seconds = runway_seconds(world->snapshot, limit->holder, known->tres, world->starters);
+    known->seconds =
+        time_to_limit_seconds(world->snapshot, limit->holder, known->tres, world->starters);
     known->next = *first;
     *first = known;
     return known->seconds;
@@ -102,7 +103,7 @@ static bool is_surely_spent(const struct snapshot *snapshot, const struct job_li
     double used_seconds = (double)limit->counter.used_seconds;
     double half_life = (double)snapshot->policy.decay_half_life_seconds;
     if (half_life > 0 && !limit->holder->no_decay)
-        used_seconds *= exp2(-(double)runway_calc_period_seconds(snapshot) / half_life);
+        used_seconds *= exp2(-(double)time_to_limit_calc_period_seconds(snapshot) / half_life);
     return used_seconds >= (double)limit->counter.limit_minutes * (double)MINUTE_SECONDS;
 }
 
@@ -115,7 +116,7 @@ struct ending {
 static struct ending first_ending(const struct runways *runways, const struct job *job)
 {
     struct limits limits = killing_limits(runways->world.snapshot, job);
-    struct ending first = {.seconds = RUNWAY_ENDLESS};
+    struct ending first = {.seconds = NEVER_ENDS};
     for (size_t i = 0; i < limits.count; i++) {
         if (limits.items[i].holder->usage != KNOWLEDGE_KNOWN)
             continue;
@@ -133,11 +134,11 @@ static enum fate fate_under_tighter(const struct snapshot *snapshot, const struc
                                     int64_t runway_before)
 {
     if (is_surely_spent(snapshot, limit) && job->phase == PHASE_RUNNING &&
-        runway_job_seconds(snapshot, job) > NEARLY_OVER_SECONDS)
+        time_to_limit_job_seconds(snapshot, job) > NEARLY_OVER_SECONDS)
         return FATE_KILLED;
-    if (runway <= runway_calc_period_seconds(snapshot))
+    if (runway <= time_to_limit_calc_period_seconds(snapshot))
         return FATE_AT_RISK;
-    const bool is_soon = runway <= runway_trusted_seconds(snapshot, job);
+    const bool is_soon = runway <= time_to_limit_trusted_seconds(snapshot, job);
     return runway < runway_before && is_soon ? FATE_AT_RISK : FATE_CUT_SHORT;
 }
 
@@ -176,7 +177,7 @@ static struct job_effect judge_running(const struct runways *before, const struc
         if (room == 0 || (room > 0 && !is_seen))
             continue;
         const int64_t runway = is_seen ? runway_of(after, limit) : 0;
-        if (runway > 0 && runway >= runway_job_seconds(altered, job))
+        if (runway > 0 && runway >= time_to_limit_job_seconds(altered, job))
             continue;
         const enum fate fate = room > 0 ? FATE_CUT_SHORT
                                         : fate_under_tighter(altered, job, limit, runway,
@@ -207,7 +208,7 @@ static struct job_effect judge_crowding(const struct comparison *worlds, const s
     if (worlds->busy_after.world.starters.count == 0)
         return (struct job_effect){0};
     const struct ending ending = first_ending(&worlds->busy_after, job);
-    if (ending.seconds >= runway_trusted_seconds(snapshot, job) ||
+    if (ending.seconds >= time_to_limit_trusted_seconds(snapshot, job) ||
         ending.seconds >= first_ending(&worlds->busy_before, job).seconds)
         return (struct job_effect){0};
     return effect_by(snapshot, job, FATE_CROWDED_OUT, ending, arena);
@@ -240,7 +241,8 @@ static void mark_released(struct effect *effect, const struct runways *busy)
         for (; next < starters.count && starters.first[next].id <= released->job->id; next++) {
             const struct job *job = &starters.first[next];
             if (job->id == released->job->id && fate_is_release(released->fate) &&
-                first_ending(busy, job).seconds < runway_trusted_seconds(busy->world.snapshot, job))
+                first_ending(busy, job).seconds <
+                    time_to_limit_trusted_seconds(busy->world.snapshot, job))
                 released->may_not_finish = true;
         }
         if (job_leader_id(released->job) == released->job->id)

@@ -12,7 +12,7 @@
 #define MOST_ARRAY_TASKS 4000001
 
 struct waiter {
-    struct applicant applicant;
+    struct pending_job pending_job;
     uint64_t tasks; /* that only a budget could keep from starting now */
     bool is_parked; /* by a hold, a dependency or another limit, so it takes no room */
 };
@@ -43,18 +43,18 @@ static uint64_t started_tasks_of_array(const struct snapshot *snapshot, uint32_t
     return count;
 }
 
-static struct waiter waiter_of(struct applicant_maker *maker, const struct job *job)
+static struct waiter waiter_of(struct pending_job_maker *maker, const struct job *job)
 {
     const struct job_tasks tasks = job_tasks(job);
-    struct waiter waiter = {applicant_of(maker, job), tasks.is_cut ? MOST_ARRAY_TASKS : tasks.count,
-                            false};
+    struct waiter waiter = {pending_job_of(maker, job),
+                            tasks.is_cut ? MOST_ARRAY_TASKS : tasks.count, false};
     if (tasks.most_at_once != UNLIMITED) {
         const uint64_t started = started_tasks_of_array(maker->snapshot, job_array_id(job));
         waiter.is_parked = started >= tasks.most_at_once;
         waiter.tasks = smaller(waiter.tasks, waiter.is_parked ? 1 : tasks.most_at_once - started);
     }
-    for (size_t i = 0; i < waiter.applicant.count; i++) {
-        const char *reason = waiter.applicant.components[i].job->reason;
+    for (size_t i = 0; i < waiter.pending_job.count; i++) {
+        const char *reason = waiter.pending_job.components[i].job->reason;
         if (!enforcement_is_mere_queueing(reason) && !enforcement_is_budget_reason(reason))
             waiter.is_parked = true;
     }
@@ -63,7 +63,7 @@ static struct waiter waiter_of(struct applicant_maker *maker, const struct job *
 
 static struct queue queue_of(const struct snapshot *snapshot, struct arena *arena)
 {
-    struct applicant_maker maker = {.snapshot = snapshot, .arena = arena};
+    struct pending_job_maker maker = {.snapshot = snapshot, .arena = arena};
     struct queue queue = {arena_new(arena, snapshot->job_count + 1, sizeof *queue.waiters), 0};
     for (size_t i = 0; i < snapshot->job_count; i++) {
         const struct job *job = &snapshot->jobs[i];
@@ -82,9 +82,9 @@ static struct contest contest_in(const struct snapshot *snapshot, struct queue q
     struct claims *own = arena_new(arena, queue.count + 1, sizeof *own);
     for (size_t i = 0; i < queue.count; i++) {
         const struct waiter *waiter = &queue.waiters[i];
-        contest.odds[i].most = admission_most_tasks(snapshot, waiter->applicant, waiter->tasks);
+        contest.odds[i].most = admission_most_tasks(snapshot, waiter->pending_job, waiter->tasks);
         if (contest.odds[i].most > 0 && !waiter->is_parked && snapshot->policy.is_safe)
-            own[i] = admission_largest_claims(snapshot, waiter->applicant, contest.odds[i].most);
+            own[i] = admission_largest_claims(snapshot, waiter->pending_job, contest.odds[i].most);
         claims_add(&contest.claims, &own[i]);
     }
     for (size_t i = 0; i < queue.count; i++) {
@@ -92,7 +92,7 @@ static struct contest contest_in(const struct snapshot *snapshot, struct queue q
         if (odds->most == 0)
             continue;
         claims_remove(&contest.claims, &own[i]);
-        odds->fewest = admission_fewest_tasks(snapshot, queue.waiters[i].applicant, odds->most,
+        odds->fewest = admission_fewest_tasks(snapshot, queue.waiters[i].pending_job, odds->most,
                                               &contest.claims);
         claims_add(&contest.claims, &own[i]);
         claims_free(&own[i]);
@@ -100,9 +100,10 @@ static struct contest contest_in(const struct snapshot *snapshot, struct queue q
     return contest;
 }
 
-static struct job started_tasks(const struct attempt *attempt, uint64_t tasks, struct arena *arena)
+static struct job started_tasks(const struct candidate *candidate, uint64_t tasks,
+                                struct arena *arena)
 {
-    struct job job = attempt_started(attempt);
+    struct job job = candidate_started(candidate);
     struct tres_count *items = arena_new(arena, job.tres.count + 1, sizeof *items);
     for (size_t i = 0; i < job.tres.count; i++)
         items[i] = (struct tres_count){job.tres.items[i].tres, job.tres.items[i].count * tasks};
@@ -117,13 +118,13 @@ static struct job_range starters_of(const struct contest *contest, struct queue 
     struct job *jobs = NULL;
     size_t count = 0;
     for (size_t i = 0; i < queue.count; i++) {
-        const struct applicant applicant = queue.waiters[i].applicant;
+        const struct pending_job pending_job = queue.waiters[i].pending_job;
         const uint64_t tasks = queue.waiters[i].is_parked ? 0 : contest->odds[i].most;
-        for (size_t j = 0; tasks > 0 && j < applicant.count; j++) {
-            const struct component *component = &applicant.components[j];
-            for (size_t k = 0; k < component->attempt_count; k++)
-                if (admission_may_pass(contest->snapshot, &component->attempts[k]))
-                    *APPEND(jobs, count) = started_tasks(&component->attempts[k], tasks, arena);
+        for (size_t j = 0; tasks > 0 && j < pending_job.count; j++) {
+            const struct component *component = &pending_job.components[j];
+            for (size_t k = 0; k < component->candidate_count; k++)
+                if (admission_may_pass(contest->snapshot, &component->candidates[k]))
+                    *APPEND(jobs, count) = started_tasks(&component->candidates[k], tasks, arena);
         }
     }
     const struct job_range starters = {count ? arena_copy(arena, jobs, count, sizeof *jobs) : NULL,
@@ -132,22 +133,23 @@ static struct job_range starters_of(const struct contest *contest, struct queue 
     return starters;
 }
 
-static wide_int missing_minutes(const struct ruling *ruling)
+static wide_int missing_minutes(const struct admission *admission)
 {
     wide_int sum = 0;
-    for (size_t i = 0; i < ruling->hold_count; i++)
-        sum += ruling->holds[i].needed_limit_minutes - ruling->holds[i].limit.counter.limit_minutes;
+    for (size_t i = 0; i < admission->hold_count; i++)
+        sum += admission->holds[i].needed_limit_minutes -
+               admission->holds[i].limit.counter.limit_minutes;
     return sum;
 }
 
 /* Slurm holds a job that would fit on the cheapest nodes: it has dearer ones in mind. */
 static bool is_eased_on_dear_nodes(const struct contest *before, const struct contest *after,
-                                   struct applicant applicant, struct arena *arena)
+                                   struct pending_job pending_job, struct arena *arena)
 {
-    if (!enforcement_is_budget_reason(applicant.components->job->reason))
+    if (!enforcement_is_budget_reason(pending_job.components->job->reason))
         return false;
-    const struct ruling then = admission_rule(before->snapshot, applicant, NULL, arena);
-    const struct ruling now = admission_rule(after->snapshot, applicant, NULL, arena);
+    const struct admission then = admission_rule(before->snapshot, pending_job, NULL, arena);
+    const struct admission now = admission_rule(after->snapshot, pending_job, NULL, arena);
     return missing_minutes(&now) < missing_minutes(&then);
 }
 
@@ -166,12 +168,13 @@ static bool find_fate(const struct waiter *waiter, struct odds then, struct odds
 }
 
 /* What holds the job by itself, or else once the others and its own first tasks have started. */
-static struct ruling ruling_against(const struct contest *contest, struct applicant applicant,
-                                    struct arena *arena)
+static struct admission ruling_against(const struct contest *contest,
+                                       struct pending_job pending_job, struct arena *arena)
 {
-    const struct ruling alone = admission_rule(contest->snapshot, applicant, NULL, arena);
-    return alone.hold_count ? alone
-                            : admission_rule(contest->snapshot, applicant, &contest->claims, arena);
+    const struct admission alone = admission_rule(contest->snapshot, pending_job, NULL, arena);
+    return alone.hold_count
+               ? alone
+               : admission_rule(contest->snapshot, pending_job, &contest->claims, arena);
 }
 
 static void judge_waiter(struct effect *effect, const struct contest *before,
@@ -179,21 +182,21 @@ static void judge_waiter(struct effect *effect, const struct contest *before,
                          struct arena *scratch)
 {
     const struct waiter *waiter = &queue.waiters[position];
-    const struct applicant applicant = waiter->applicant;
+    const struct pending_job pending_job = waiter->pending_job;
     struct odds then = before->odds[position];
     const struct odds now = after->odds[position];
-    if (then.most > 0 && is_eased_on_dear_nodes(before, after, applicant, scratch))
+    if (then.most > 0 && is_eased_on_dear_nodes(before, after, pending_job, scratch))
         then = (struct odds){0, 0};
     enum fate fate = FATE_HELD;
     if (!find_fate(waiter, then, now, &fate))
         return;
-    const struct ruling ruling =
-        ruling_against(fate_is_release(fate) ? before : after, applicant, scratch);
-    if (fate == FATE_RELEASED && !ruling.sees_all)
+    const struct admission admission =
+        ruling_against(fate_is_release(fate) ? before : after, pending_job, scratch);
+    if (fate == FATE_RELEASED && !admission.sees_all)
         fate = FATE_MAY_BE_RELEASED;
-    for (size_t i = 0; ruling.hold_count && i < applicant.count; i++) {
-        const struct job *job = applicant.components[i].job;
-        const struct job_limit *limit = &ruling.holds[0].limit;
+    for (size_t i = 0; admission.hold_count && i < pending_job.count; i++) {
+        const struct job *job = pending_job.components[i].job;
+        const struct job_limit *limit = &admission.holds[0].limit;
         *APPEND(effect->jobs, effect->job_count) = (struct job_effect){
             .job = job,
             .fate = fate,
@@ -203,7 +206,7 @@ static void judge_waiter(struct effect *effect, const struct contest *before,
             .most_tasks = now.most,
             .needs_time_min =
                 fate_is_release(fate) &&
-                admission_rule(after->snapshot, applicant, NULL, scratch).needs_time_min,
+                admission_rule(after->snapshot, pending_job, NULL, scratch).needs_time_min,
         };
     }
 }

@@ -98,7 +98,7 @@ static struct tres_list billed(const struct tariff *tariff, struct tres_list tre
 
 /* False if no nodes of the partition can hold the job. */
 static bool round_up(const struct snapshot *snapshot, const struct tariff *tariff,
-                     const struct job *job, struct attempt *attempt, struct arena *arena)
+                     const struct job *job, struct candidate *candidate, struct arena *arena)
 {
     if (!tariff->shapes.count)
         return true;
@@ -107,7 +107,7 @@ static bool round_up(const struct snapshot *snapshot, const struct tariff *tarif
     struct error error;
     if (placement_find(snapshot, tariff, &request, arena, &placement, &error) != STATUS_OK)
         return false;
-    struct tres_list *tres = &attempt->job.tres;
+    struct tres_list *tres = &candidate->job.tres;
     const uint64_t nodes = tres_list_count(placement.allocated, "node");
     if (tres_list_count(placement.allocated, "cpu") > tres_list_count(*tres, "cpu") ||
         nodes > tres_list_count(*tres, "node")) {
@@ -118,12 +118,12 @@ static bool round_up(const struct snapshot *snapshot, const struct tariff *tarif
     }
     *tres = with_gpus_of(*tres, placement.asked, arena);
     if (tariff->shapes.count == 1 && request.max_nodes == request.min_nodes)
-        attempt->least_tres = *tres;
-    attempt->held_tres = with_gpus_of(*tres, placement.allocated, arena);
+        candidate->least_tres = *tres;
+    candidate->held_tres = with_gpus_of(*tres, placement.allocated, arena);
     return true;
 }
 
-static const struct tariff *tariff_for(struct applicant_maker *maker,
+static const struct tariff *tariff_for(struct pending_job_maker *maker,
                                        const struct partition *partition)
 {
     const struct snapshot *snapshot = maker->snapshot;
@@ -146,28 +146,28 @@ static bool takes_job(const struct snapshot *snapshot, const struct partition *p
 }
 
 /* False if the partition is closed to the job, or too small. */
-static bool make_attempt(struct applicant_maker *maker, const struct job *job,
-                         const char *partition_name, const char *qos, struct attempt *attempt)
+static bool make_attempt(struct pending_job_maker *maker, const struct job *job,
+                         const char *partition_name, const char *qos, struct candidate *candidate)
 {
     const struct snapshot *snapshot = maker->snapshot;
-    *attempt = (struct attempt){*job, job->tres, job->tres, UNLIMITED};
-    attempt->job.partition = partition_name;
-    attempt->job.qos = qos;
-    snapshot_link_job(snapshot, &attempt->job, partition_name);
+    *candidate = (struct candidate){*job, job->tres, job->tres, UNLIMITED};
+    candidate->job.partition = partition_name;
+    candidate->job.qos = qos;
+    snapshot_link_job(snapshot, &candidate->job, partition_name);
     const struct partition *partition = snapshot_find_partition(snapshot, partition_name);
     if (!partition)
         return true;
     if (partition->max_time_minutes)
-        attempt->max_time_minutes = partition->max_time_minutes;
-    const bool is_taken = takes_job(snapshot, partition, &attempt->job);
+        candidate->max_time_minutes = partition->max_time_minutes;
+    const bool is_taken = takes_job(snapshot, partition, &candidate->job);
 
     const struct tariff *tariff = tariff_for(maker, partition);
     if (!tariff->knows_formula || tariff->kind == TARIFF_INVALID)
         return is_taken;
-    const bool fits = round_up(snapshot, tariff, job, attempt, maker->arena);
-    attempt->job.tres = billed(tariff, attempt->job.tres, maker->arena);
-    attempt->least_tres = billed(tariff, attempt->least_tres, maker->arena);
-    attempt->held_tres = billed(tariff, attempt->held_tres, maker->arena);
+    const bool fits = round_up(snapshot, tariff, job, candidate, maker->arena);
+    candidate->job.tres = billed(tariff, candidate->job.tres, maker->arena);
+    candidate->least_tres = billed(tariff, candidate->least_tres, maker->arena);
+    candidate->held_tres = billed(tariff, candidate->held_tres, maker->arena);
     return is_taken && fits;
 }
 
@@ -191,39 +191,39 @@ static struct names names_of(const char *list, struct arena *arena)
     return names;
 }
 
-static struct component component_of(struct applicant_maker *maker, const struct job *job)
+static struct component component_of(struct pending_job_maker *maker, const struct job *job)
 {
     const struct names partitions = names_of(job->partition, maker->arena);
     const struct names qos = names_of(job->qos, maker->arena);
     const size_t total = partitions.count * qos.count;
-    struct attempt *attempts = arena_new(maker->arena, total, sizeof *attempts);
+    struct candidate *candidates = arena_new(maker->arena, total, sizeof *candidates);
     size_t possible = 0;
     for (size_t i = 0; i < total; i++)
         if (make_attempt(maker, job, partitions.items[i / qos.count], qos.items[i % qos.count],
-                         &attempts[i]))
-            attempts[possible++] = attempts[i];
-    return (struct component){job, attempts, possible ? possible : total};
+                         &candidates[i]))
+            candidates[possible++] = candidates[i];
+    return (struct component){job, candidates, possible ? possible : total};
 }
 
-struct applicant applicant_of(struct applicant_maker *maker, const struct job *job)
+struct pending_job pending_job_of(struct pending_job_maker *maker, const struct job *job)
 {
     const struct job_range jobs = snapshot_components(maker->snapshot, job);
     struct component *components = arena_new(maker->arena, jobs.count, sizeof *components);
     for (size_t i = 0; i < jobs.count; i++)
         components[i] = component_of(maker, &jobs.first[i]);
-    return (struct applicant){components, jobs.count};
+    return (struct pending_job){components, jobs.count};
 }
 
-struct applicant applicant_as_given(const struct job *job, struct arena *arena)
+struct pending_job pending_job_as_given(const struct job *job, struct arena *arena)
 {
-    const struct attempt attempt = {*job, job->tres, job->tres, UNLIMITED};
-    const struct component component = {job, arena_copy(arena, &attempt, 1, sizeof attempt), 1};
-    return (struct applicant){arena_copy(arena, &component, 1, sizeof component), 1};
+    const struct candidate candidate = {*job, job->tres, job->tres, UNLIMITED};
+    const struct component component = {job, arena_copy(arena, &candidate, 1, sizeof candidate), 1};
+    return (struct pending_job){arena_copy(arena, &component, 1, sizeof component), 1};
 }
 
-struct job attempt_started(const struct attempt *attempt)
+struct job candidate_started(const struct candidate *candidate)
 {
-    struct job job = attempt->job;
-    job.tres = attempt->held_tres;
+    struct job job = candidate->job;
+    job.tres = candidate->held_tres;
     return job;
 }

@@ -9,7 +9,7 @@
 
 #include "rules/billing/tariff.h"
 
-struct attempt {
+struct candidate {
     struct job job;              /* in one partition and QOS, on the dearest nodes that fit */
     struct tres_list least_tres; /* what it may come to on other nodes, if they differ */
     struct tres_list held_tres;  /* once started, when its GPUs have a type */
@@ -19,18 +19,18 @@ struct attempt {
 /* Its attempts, of which there is at least one. Slurm starts it by any that passes. */
 struct component {
     const struct job *job;
-    const struct attempt *attempts;
-    size_t attempt_count;
+    const struct candidate *candidates;
+    size_t candidate_count;
 };
 
 /* What Slurm admits as one: a job, a task of an array, or a whole heterogeneous job. */
-struct applicant {
+struct pending_job {
     const struct component *components;
     size_t count;
 };
 
 /* Begin with the first two. Applicants live in the arena, and serve copies of the snapshot too. */
-struct applicant_maker {
+struct pending_job_maker {
     const struct snapshot *snapshot;
     struct arena *arena;
     struct tariff *tariffs; /* private: by partition, each made when first needed */
@@ -40,10 +40,10 @@ struct applicant_maker {
  * For a pending job of the snapshot. Partitions that cannot take it are left out, unless none can.
  * Where the snapshot lacks partitions, nodes or the policy, Slurm's own figures stand.
  */
-struct applicant applicant_of(struct applicant_maker *maker, const struct job *job);
+struct pending_job pending_job_of(struct pending_job_maker *maker, const struct job *job);
 /* For a made-up job that is linked and billed already. */
-struct applicant applicant_as_given(const struct job *job, struct arena *arena);
+struct pending_job pending_job_as_given(const struct job *job, struct arena *arena);
 /* The attempt's job as it is once it has started. */
-struct job attempt_started(const struct attempt *attempt);
+struct job candidate_started(const struct candidate *candidate);
 
 #endif

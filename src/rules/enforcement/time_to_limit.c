@@ -22,7 +22,7 @@ struct load {
     double used_seconds; /* with what Slurm has yet to count */
 };
 
-uint64_t runway_over_time_minutes(const struct snapshot *snapshot, const struct job *job)
+uint64_t time_to_limit_over_time_minutes(const struct snapshot *snapshot, const struct job *job)
 {
     const struct partition *partition = snapshot_find_partition(snapshot, job->partition);
     if (partition && partition->has_over_time)
@@ -34,30 +34,30 @@ static int64_t seconds_left_of(const struct job *job, uint64_t more_minutes)
 {
     const uint64_t far_minutes = FAR_FUTURE_SECONDS / MINUTE_SECONDS;
     if (job->time_limit_minutes > far_minutes || more_minutes > far_minutes)
-        return RUNWAY_ENDLESS;
+        return NEVER_ENDS;
     const int64_t seconds = (int64_t)(job->time_limit_minutes + more_minutes) * MINUTE_SECONDS;
     if (job->elapsed_seconds <= 0)
         return seconds;
     return job->elapsed_seconds < seconds ? seconds - job->elapsed_seconds : 0;
 }
 
-int64_t runway_job_seconds(const struct snapshot *snapshot, const struct job *job)
+int64_t time_to_limit_job_seconds(const struct snapshot *snapshot, const struct job *job)
 {
     if (job->phase == PHASE_SUSPENDED)
-        return RUNWAY_ENDLESS;
-    return seconds_left_of(job, runway_over_time_minutes(snapshot, job));
+        return NEVER_ENDS;
+    return seconds_left_of(job, time_to_limit_over_time_minutes(snapshot, job));
 }
 
-int64_t runway_trusted_seconds(const struct snapshot *snapshot, const struct job *job)
+int64_t time_to_limit_trusted_seconds(const struct snapshot *snapshot, const struct job *job)
 {
-    const int64_t seconds = runway_job_seconds(snapshot, job);
-    if (seconds != RUNWAY_ENDLESS)
+    const int64_t seconds = time_to_limit_job_seconds(snapshot, job);
+    if (seconds != NEVER_ENDS)
         return seconds;
     const int64_t within_limit = seconds_left_of(job, 0);
-    return DAY_SECONDS + (within_limit == RUNWAY_ENDLESS ? 0 : within_limit);
+    return DAY_SECONDS + (within_limit == NEVER_ENDS ? 0 : within_limit);
 }
 
-int64_t runway_calc_period_seconds(const struct snapshot *snapshot)
+int64_t time_to_limit_calc_period_seconds(const struct snapshot *snapshot)
 {
     const struct policy *policy = &snapshot->policy;
     bool is_known = policy->is_known && policy->calc_period_seconds > 0;
@@ -74,7 +74,7 @@ static double add_burner(struct load *load, const struct snapshot *snapshot,
         (double)tres_list_count(job->tres, tres) * enforcement_usage_factor(snapshot, job);
     if (per_second > 0)
         *APPEND(load->burners, load->count) =
-            (struct burner){per_second, runway_job_seconds(snapshot, job)};
+            (struct burner){per_second, time_to_limit_job_seconds(snapshot, job)};
     return per_second;
 }
 
@@ -85,7 +85,7 @@ static struct load load_of(const struct snapshot *snapshot, const struct holder 
     struct load load = {.used_seconds = (double)counter.used_seconds};
     if (policy_enforcement(&snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
         return load;
-    const double period = (double)runway_calc_period_seconds(snapshot);
+    const double period = (double)time_to_limit_calc_period_seconds(snapshot);
     double uncounted = 0;
     double still_to_come = 0;
     bool is_exact = true;
@@ -100,7 +100,7 @@ static struct load load_of(const struct snapshot *snapshot, const struct holder 
         uncounted += per_second * fmin((double)(job->elapsed_seconds + suspended_seconds), period);
         still_to_come += per_second * (double)seconds_left;
         is_exact = is_exact && job->phase == PHASE_RUNNING && suspended_seconds == 0 &&
-                   seconds_left > 0 && seconds_left != RUNWAY_ENDLESS;
+                   seconds_left > 0 && seconds_left != NEVER_ENDS;
     }
     /*
      * TRESRunMins falls only as usage is counted, so its excess is what has not been counted. That
@@ -124,12 +124,12 @@ static double used_after(const struct load *load, int64_t seconds)
     return used;
 }
 
-int64_t runway_seconds(const struct snapshot *snapshot, const struct holder *holder,
-                       const char *tres, struct job_range starters)
+int64_t time_to_limit_seconds(const struct snapshot *snapshot, const struct holder *holder,
+                              const char *tres, struct job_range starters)
 {
     uint64_t limit_minutes = holder_counter(holder, tres).limit_minutes;
     if (limit_minutes == UNLIMITED)
-        return RUNWAY_ENDLESS;
+        return NEVER_ENDS;
     double limit_seconds = (double)limit_minutes * (double)MINUTE_SECONDS;
     struct load load = load_of(snapshot, holder, tres, starters);
     int64_t low = 0;
@@ -142,7 +142,7 @@ int64_t runway_seconds(const struct snapshot *snapshot, const struct holder *hol
             low = middle + 1;
     }
     free(load.burners);
-    return low == FAR_FUTURE_SECONDS ? RUNWAY_ENDLESS : low;
+    return low == FAR_FUTURE_SECONDS ? NEVER_ENDS : low;
 }
 
 static int compare_burners(const void *left_item, const void *right_item)
@@ -177,8 +177,8 @@ static bool run_until(struct course *course, double until)
     return to_limit > span;
 }
 
-int64_t runway_expected_seconds(const struct snapshot *snapshot, const struct holder *holder,
-                                const char *tres, struct job_range starters)
+int64_t time_to_limit_expected_seconds(const struct snapshot *snapshot, const struct holder *holder,
+                                       const char *tres, struct job_range starters)
 {
     const struct policy *policy = &snapshot->policy;
     const int64_t now = snapshot->cluster.taken_at;
@@ -209,17 +209,17 @@ int64_t runway_expected_seconds(const struct snapshot *snapshot, const struct ho
         course.burn -= load.burners[i].per_second;
     }
     free(load.burners);
-    return lasts ? RUNWAY_ENDLESS : (int64_t)ceil(course.at);
+    return lasts ? NEVER_ENDS : (int64_t)ceil(course.at);
 }
 
-uint64_t runway_needed_minutes(const struct snapshot *snapshot, const struct holder *holder,
-                               const char *tres, struct job_range starters)
+uint64_t time_to_limit_needed_minutes(const struct snapshot *snapshot, const struct holder *holder,
+                                      const char *tres, struct job_range starters)
 {
     struct load load = load_of(snapshot, holder, tres, starters);
     double seconds = load.used_seconds;
     for (size_t i = 0; i < load.count; i++) {
         const struct burner *burner = &load.burners[i];
-        if (burner->seconds_left == RUNWAY_ENDLESS)
+        if (burner->seconds_left == NEVER_ENDS)
             seconds = INFINITY;
         else
             seconds += burner->per_second * (double)(burner->seconds_left + OVERRUN_SECONDS);

@@ -22,12 +22,12 @@ static void list_once(struct buffer *list, const char *tres)
 }
 
 /* Only these can have a forecast; recordings are spared the rest. */
-static void list_budgeted_tres(const struct ledger *ledger, struct buffer *list)
+static void list_budgeted_tres(const struct priced_snapshot *priced, struct buffer *list)
 {
-    const struct snapshot *snapshot = ledger->snapshot;
+    const struct snapshot *snapshot = priced->snapshot;
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        list_once(list, config_rate(ledger->config, snapshot, holder).tres);
+        list_once(list, config_rate(priced->config, snapshot, holder).tres);
         for (size_t j = 0; j < holder->counters.count; j++)
             if (holder->counters.items[j].limit_minutes != UNLIMITED)
                 list_once(list, holder->counters.items[j].tres);
@@ -47,11 +47,11 @@ static cJSON *burn_to_json(const struct burn *burn)
     return row;
 }
 
-static void write_burns(const struct ledger *ledger, const struct burn_index *burns,
+static void write_burns(const struct priced_snapshot *priced, const struct burn_index *burns,
                         struct buffer *answer)
 {
     struct buffer budgeted = {0};
-    list_budgeted_tres(ledger, &budgeted);
+    list_budgeted_tres(priced, &budgeted);
     cJSON *object = cJSON_CreateObject();
     cJSON_AddNumberToObject(object, "starts", (double)burns->window.starts);
     cJSON_AddNumberToObject(object, "ends", (double)burns->window.ends);
@@ -67,14 +67,14 @@ static void write_burns(const struct ledger *ledger, const struct burn_index *bu
 enum status burn_answer_work(struct source *source, void *context, struct buffer *answer,
                              struct error *error)
 {
-    const struct ledger *ledger = console_ledger(context);
-    struct burn_window window = burn_window_for(ledger->snapshot);
+    const struct priced_snapshot *priced = console_priced_snapshot(context);
+    struct burn_window window = burn_window_for(priced->snapshot);
     struct usage_history history = {0};
     const enum status status =
-        daily_history_read(source, ledger->snapshot, &window, &history, error);
+        daily_history_read(source, priced->snapshot, &window, &history, error);
     if (status == STATUS_OK) {
         struct burn_index burns = burn_index_of(window, &history);
-        write_burns(ledger, &burns, answer);
+        write_burns(priced, &burns, answer);
         burn_index_free(&burns);
     }
     usage_history_free(&history);

@@ -17,17 +17,17 @@ void console_disconnect(struct console *console)
     task_free(console->writing);
     if (console->feed)
         feed_close(console->feed);
-    outlook_free(console->outlook);
+    forecast_cache_free(console->forecasts);
 
     journal_close(console->journal);
-    ledger_free(console->ledger);
+    priced_snapshot_free(console->priced);
     free(console->focus.sent);
     console->settling = NULL;
     console->writing = NULL;
     console->feed = NULL;
-    console->outlook = NULL;
+    console->forecasts = NULL;
     console->journal = NULL;
-    console->ledger = NULL;
+    console->priced = NULL;
     console->focus.sent = NULL;
     console->prompt.kind = PROMPT_CLOSED;
     console->staleness.message[0] = '\0';
@@ -72,10 +72,10 @@ static void choose_scope(struct console *console, const struct viewer *viewer)
 
 void console_supply_snapshot(struct console *console, const struct snapshot *snapshot)
 {
-    struct ledger *ledger = ledger_new(snapshot, console->connection.config);
-    ledger_free(console->ledger);
-    console->ledger = ledger;
-    console->ledger_serial++;
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, console->connection.config);
+    priced_snapshot_free(console->priced);
+    console->priced = priced;
+    console->snapshot_serial++;
     console->version++;
     choose_scope(console, &snapshot->viewer);
     console_notify(console, (struct console_event){.kind = EVENT_SNAPSHOT});
@@ -127,7 +127,7 @@ void console_watch_accounts(struct console *console, const char *accounts)
 
 void console_send_focus(struct console *console)
 {
-    if (!console->feed || !console->ledger)
+    if (!console->feed || !console->priced)
         return;
     struct buffer accounts = {0};
     const struct holder *holder = console_holder(console);
@@ -243,7 +243,7 @@ static void collect_poll(struct console *console)
         return;
     feed_advance(console->feed);
     const struct feed_state *state = feed_state(console->feed);
-    if (state->snapshot && (!console->ledger || console->ledger->snapshot != state->snapshot))
+    if (state->snapshot && (!console->priced || console->priced->snapshot != state->snapshot))
         console_supply_snapshot(console, state->snapshot);
     const char *staleness = state->is_stale ? state->problem.message : "";
     if (!text_equal(console->staleness.message, staleness)) {
@@ -290,7 +290,7 @@ int console_timeout_ms(const struct console *console)
     int timeout_ms = console->feed ? feed_timeout_ms(console->feed) : -1;
     if (console->writing && task_descriptor(console->writing) < 0)
         return 0;
-    if (console->feed && console->ledger && console->connection.mode == CONSOLE_LIVE) {
+    if (console->feed && console->priced && console->connection.mode == CONSOLE_LIVE) {
         int64_t age_ms = clock_monotonic_ms() - feed_state(console->feed)->received_ms;
         timeout_ms = sooner(timeout_ms, (int)(SECOND_MS - age_ms % SECOND_MS));
     }

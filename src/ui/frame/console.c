@@ -106,7 +106,7 @@ void console_notify(struct console *console, struct console_event event)
 struct pane *console_ready_pane(struct console *console)
 {
     struct pane *pane = &console->panes[console->pane];
-    if (!console->ledger)
+    if (!console->priced)
         return NULL;
     if (pane->seen_version != console->version) {
         pane->type->update(pane->state, console);
@@ -151,14 +151,14 @@ bool console_has_mouse(const struct console *console)
     return console->has_mouse;
 }
 
-const struct ledger *console_ledger(const struct console *console)
+const struct priced_snapshot *console_priced_snapshot(const struct console *console)
 {
-    return console->ledger;
+    return console->priced;
 }
 
-uint64_t console_ledger_serial(const struct console *console)
+uint64_t console_snapshot_serial(const struct console *console)
 {
-    return console->ledger_serial;
+    return console->snapshot_serial;
 }
 
 const struct config *console_config(const struct console *console)
@@ -168,26 +168,26 @@ const struct config *console_config(const struct console *console)
 
 int64_t console_now(const struct console *console)
 {
-    return console->ledger ? console->ledger->snapshot->cluster.taken_at : 0;
+    return console->priced ? console->priced->snapshot->cluster.taken_at : 0;
 }
 
-const struct outlook *console_outlook(struct console *console)
+const struct forecast_cache *console_forecasts(struct console *console)
 {
 
-    if (!console->outlook)
-        console->outlook = outlook_new();
-    if (console->outlook_version != console->version) {
-        outlook_update(console->outlook, console);
-        console->outlook_version = console->version;
+    if (!console->forecasts)
+        console->forecasts = forecast_cache_new();
+    if (console->forecast_cache_version != console->version) {
+        forecast_cache_update(console->forecasts, console);
+        console->forecast_cache_version = console->version;
     }
-    return console->outlook;
+    return console->forecasts;
 }
 
 const struct holder *console_holder(const struct console *console)
 {
-    if (!console->ledger)
+    if (!console->priced)
         return NULL;
-    const struct snapshot *snapshot = console->ledger->snapshot;
+    const struct snapshot *snapshot = console->priced->snapshot;
     if (console->holder[0] != '\0')
         return snapshot_find_holder(snapshot, console->holder);
     for (size_t i = 0; i < snapshot->holder_count; i++) {
@@ -264,9 +264,9 @@ bool console_refuses_changes(const struct console *console, struct error *why)
         error_format(why, "a replay changes nothing");
     else if (console->connection.is_readonly)
         error_format(why, "budgettop was started with --readonly");
-    else if (!console->ledger)
+    else if (!console->priced)
         error_format(why, "the cluster has not answered yet");
-    else if (!permission_to_change_any(console->ledger->snapshot))
+    else if (!permission_to_change_any(console->priced->snapshot))
         error_format(why, "Slurm lets only an administrator, an operator or a coordinator change "
                           "a budget");
     else

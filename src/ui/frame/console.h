@@ -9,18 +9,18 @@
 
 struct console;
 struct journal;
-struct outlook;
+struct forecast_cache;
 struct plan;
 
 /* NULL until the first snapshot has come. */
-const struct ledger *console_ledger(const struct console *console);
+const struct priced_snapshot *console_priced_snapshot(const struct console *console);
 /* Differs whenever the ledger does. */
-uint64_t console_ledger_serial(const struct console *console);
+uint64_t console_snapshot_serial(const struct console *console);
 const struct config *console_config(const struct console *console);
 /* The snapshot's time. A pane that reads any other clock will not replay as it was seen. */
 int64_t console_now(const struct console *console);
 /* Forecasts for the present ledger (ui/frame/forecast_cache.h). */
-const struct outlook *console_outlook(struct console *console);
+const struct forecast_cache *console_forecasts(struct console *console);
 
 /* The holder that is selected in Budgets, and that other panes are about; NULL if there is none. */
 const struct holder *console_holder(const struct console *console);

@@ -108,7 +108,7 @@ void console_restore_view(struct console *console, const cJSON *view);
 enum console_event_kind {
     EVENT_ACTION,   /* after it has been done */
     EVENT_VIEW,     /* the view changed with no key: a write's outcome, data gone stale */
-    EVENT_SNAPSHOT, /* console_ledger has the new one */
+    EVENT_SNAPSHOT, /* console_priced_snapshot has the new one */
     EVENT_ANSWER,
     EVENT_CONNECTED, /* after console_connect */
 };

@@ -120,7 +120,7 @@ void console_begin_undo(struct console *console, uint64_t entry_number)
     if (!may_begin(console))
         return;
     if (journal_read(console->journal, &entries, &error) == STATUS_OK &&
-        plan_undo(console->ledger, &entries, entry_number, &plan, &error) == STATUS_OK)
+        plan_undo(console->priced, &entries, entry_number, &plan, &error) == STATUS_OK)
         console_confirm_plan(console, plan);
     else
         console_say(console, STYLE_WARNING, "Cannot undo: %s", error.message);
@@ -154,9 +154,9 @@ static enum status find_balance(const struct console *console, const char *name,
                                 struct balance *balance, struct error *error)
 {
     const struct holder *holder = NULL;
-    if (snapshot_resolve_holder(console->ledger->snapshot, name, &holder, error) != STATUS_OK)
+    if (snapshot_resolve_holder(console->priced->snapshot, name, &holder, error) != STATUS_OK)
         return STATUS_FAILED;
-    *balance = ledger_balance(console->ledger, holder, tres);
+    *balance = balance_of(console->priced, holder, tres);
     return STATUS_OK;
 }
 
@@ -167,7 +167,7 @@ static enum status introduce(struct console *console, struct balance *first, str
     for (size_t i = 0; i < dialog->holder_count; i++) {
         struct balance balance;
         if (find_balance(console, dialog->holders[i], dialog->tres, &balance, error) != STATUS_OK ||
-            permission_check_limit(console->ledger->snapshot, balance.holder, error) != STATUS_OK)
+            permission_check_limit(console->priced->snapshot, balance.holder, error) != STATUS_OK)
             return STATUS_FAILED;
         if (i == 0)
             *first = balance;
@@ -194,7 +194,7 @@ static void ask_amount(struct dialog *dialog, const struct rate *rate)
 /* Budgets whose names start with what has been typed. */
 static size_t find_targets(const struct console *console, const char **found, size_t most)
 {
-    const struct snapshot *snapshot = console->ledger->snapshot;
+    const struct snapshot *snapshot = console->priced->snapshot;
     const char *typed = console->dialog.editor.text;
     size_t count = 0;
     for (size_t i = 0; i < snapshot->holder_count && count < most; i++) {
@@ -250,9 +250,9 @@ static enum status make_plan(struct console *console, struct error *error)
     struct plan *plan = NULL;
     enum status status =
         dialog->action == ACTION_MOVE
-            ? plan_move(console->ledger, dialog->holders[0], dialog->target, NULL, amount, &plan,
+            ? plan_move(console->priced, dialog->holders[0], dialog->target, NULL, amount, &plan,
                         error)
-            : plan_adjust(console->ledger, wordings[dialog->action].change, dialog->holders,
+            : plan_adjust(console->priced, wordings[dialog->action].change, dialog->holders,
                           dialog->holder_count, dialog->tres, amount, &plan, error);
     if (status == STATUS_OK)
         show_plan(console, plan);
@@ -312,7 +312,7 @@ static bool can_raise(const struct console *console, const struct balance *balan
 {
     struct error unused;
     return balance->limit_state == LIMIT_SET &&
-           permission_check_limit(console->ledger->snapshot, balance->holder, &unused) == STATUS_OK;
+           permission_check_limit(console->priced->snapshot, balance->holder, &unused) == STATUS_OK;
 }
 
 static void begin_raise(struct console *console, const struct balance *chosen,
@@ -362,14 +362,14 @@ static bool offer_stopping_limit(struct console *console, const char *name)
 {
     struct balance own;
     struct error unused;
-    if (!console->ledger || find_balance(console, name, NULL, &own, &unused) != STATUS_OK)
+    if (!console->priced || find_balance(console, name, NULL, &own, &unused) != STATUS_OK)
         return false;
-    const bool is_stopped = own.stoppage.holder && balance_bound_elsewhere(&own);
+    const bool is_stopped = own.blockage.holder && balance_bound_elsewhere(&own);
     if (!is_stopped && !own.budget_in)
         return false;
     const struct balance other =
-        is_stopped ? ledger_balance(console->ledger, own.binding, own.binding_tres)
-                   : ledger_balance(console->ledger, own.budget_in, NULL);
+        is_stopped ? balance_of(console->priced, own.limited_by, own.limiting_tres)
+                   : balance_of(console->priced, own.budget_in, NULL);
     if (!can_raise(console, &other))
         return false;
     if (other.holder == own.holder || own.masked_by || !can_raise(console, &own))
@@ -384,9 +384,9 @@ static const char *shown_holder(struct console *console, const char *name)
 {
     struct balance own;
     struct error unused;
-    if (!console->ledger || find_balance(console, name, NULL, &own, &unused) != STATUS_OK)
+    if (!console->priced || find_balance(console, name, NULL, &own, &unused) != STATUS_OK)
         return name;
-    return ledger_shown_balance(console->ledger, &own).holder->name;
+    return balance_shown(console->priced, &own).holder->name;
 }
 
 void console_begin_changes(struct console *console, enum action action, const char *const *holders,
@@ -417,7 +417,7 @@ void dialog_take_safe_amount(struct console *console)
     struct error error;
     if (!plan_safe_amount(deadly, &amount))
         return;
-    if (plan_adjust(console->ledger, CHANGE_SET, &deadly->changes[0].holder, 1,
+    if (plan_adjust(console->priced, CHANGE_SET, &deadly->changes[0].holder, 1,
                     deadly->changes[0].rate.tres, amount.text, &plan, &error) == STATUS_OK)
         show_plan(console, plan);
     else

@@ -9,7 +9,7 @@
 /* The window moves once a day, and the database's last day is summed soon after midnight. */
 #define HISTORY_MAX_AGE_SECONDS (2 * HOUR_SECONDS)
 
-struct outlook {
+struct forecast_cache {
     const struct console *console;
     struct burn_index burns;
     enum answer_state state;
@@ -17,55 +17,57 @@ struct outlook {
     struct live_index *live;
 };
 
-struct outlook *outlook_new(void)
+struct forecast_cache *forecast_cache_new(void)
 {
-    return memory_new(1, sizeof(struct outlook));
+    return memory_new(1, sizeof(struct forecast_cache));
 }
 
-void outlook_free(struct outlook *outlook)
+void forecast_cache_free(struct forecast_cache *forecasts)
 {
-    if (!outlook)
+    if (!forecasts)
         return;
-    burn_index_free(&outlook->burns);
-    live_index_free(outlook->live);
-    free(outlook);
+    burn_index_free(&forecasts->burns);
+    live_index_free(forecasts->live);
+    free(forecasts);
 }
 
-void outlook_update(struct outlook *outlook, struct console *console)
+void forecast_cache_update(struct forecast_cache *forecasts, struct console *console)
 {
-    outlook->console = console;
-    live_index_free(outlook->live);
-    outlook->live = live_index_new(console_ledger(console)->snapshot);
+    forecasts->console = console;
+    live_index_free(forecasts->live);
+    forecasts->live = live_index_new(console_priced_snapshot(console)->snapshot);
 
     const struct answer answer =
         console_fetch(console, "burn", HISTORY_MAX_AGE_SECONDS, burn_answer_work, console);
-    if (answer.state == outlook->state && answer.serial == outlook->serial)
+    if (answer.state == forecasts->state && answer.serial == forecasts->serial)
         return;
-    outlook->state = answer.state;
-    outlook->serial = answer.serial;
-    burn_index_free(&outlook->burns);
+    forecasts->state = answer.state;
+    forecasts->serial = answer.serial;
+    burn_index_free(&forecasts->burns);
     if (answer.state == ANSWER_READY)
-        outlook->burns = burn_answer_parse(answer.text);
+        forecasts->burns = burn_answer_parse(answer.text);
 }
 
-struct forecast outlook_forecast(const struct outlook *outlook, const struct ledger *ledger,
-                                 const struct balance *balance)
+struct forecast forecast_cache_forecast(const struct forecast_cache *forecasts,
+                                        const struct priced_snapshot *priced,
+                                        const struct balance *balance)
 {
-    return forecast_of(ledger, balance, outlook->state == ANSWER_READY ? &outlook->burns : NULL);
+    return forecast_of(priced, balance,
+                       forecasts->state == ANSWER_READY ? &forecasts->burns : NULL);
 }
 
 /* A budget that lasts is little comfort under a parent that does not. */
-static struct short_text earlier_end_above(const struct outlook *outlook,
-                                           const struct ledger *ledger, const struct holder *holder,
-                                           const struct forecast *own)
+static struct short_text earlier_end_above(const struct forecast_cache *forecasts,
+                                           const struct priced_snapshot *priced,
+                                           const struct holder *holder, const struct forecast *own)
 {
     struct short_text text = {""};
     int64_t earliest = own->runs_out_at ? own->runs_out_at : forecast_horizon(own);
-    while (own->outcome != FORECAST_SPENT && (holder = snapshot_parent(ledger->snapshot, holder))) {
+    while (own->outcome != FORECAST_SPENT && (holder = snapshot_parent(priced->snapshot, holder))) {
         if (!holder_has_limit(holder))
             continue;
-        const struct balance balance = ledger_balance(ledger, holder, NULL);
-        const struct forecast forecast = outlook_forecast(outlook, ledger, &balance);
+        const struct balance balance = balance_of(priced, holder, NULL);
+        const struct forecast forecast = forecast_cache_forecast(forecasts, priced, &balance);
         if (balance.masked_by)
             continue;
         if (forecast.outcome == FORECAST_SPENT)
@@ -79,25 +81,26 @@ static struct short_text earlier_end_above(const struct outlook *outlook,
     return text;
 }
 
-struct prospect outlook_prospect(const struct outlook *outlook, const struct ledger *ledger,
-                                 const struct balance *balance)
+struct prospect forecast_cache_prospect(const struct forecast_cache *forecasts,
+                                        const struct priced_snapshot *priced,
+                                        const struct balance *balance)
 {
-    const struct forecast forecast = outlook_forecast(outlook, ledger, balance);
-    const struct rate rate = console_rate(outlook->console, balance->rate);
+    const struct forecast forecast = forecast_cache_forecast(forecasts, priced, balance);
+    const struct rate rate = console_rate(forecasts->console, balance->rate);
     struct prospect prospect = {
         .minutes_per_day = forecast.minutes_per_day,
         .runs_out_at = forecast.runs_out_at,
         .runs_out = forecast_brief_text(&forecast),
         .is_urgent = forecast_is_urgent(&forecast),
-        .verdict = earlier_end_above(outlook, ledger, balance->holder, &forecast),
+        .verdict = earlier_end_above(forecasts, priced, balance->holder, &forecast),
         .pace = forecast.even_share,
-        .live_minutes = live_used_minutes(outlook->live, balance),
+        .live_minutes = live_used_minutes(forecasts->live, balance),
     };
     if (*prospect.verdict.text)
         return prospect;
-    if (forecast.outcome != FORECAST_TOO_LITTLE_HISTORY || outlook->state == ANSWER_READY)
+    if (forecast.outcome != FORECAST_TOO_LITTLE_HISTORY || forecasts->state == ANSWER_READY)
         prospect.verdict = forecast_verdict_text(&forecast, &rate);
-    else if (outlook->state == ANSWER_FAILED)
+    else if (forecasts->state == ANSWER_FAILED)
         prospect.verdict = text_short("no forecast: the history cannot be read");
     return prospect;
 }

@@ -5,10 +5,10 @@
 #include "money/forecast.h"
 #include "ui/frame/console.h"
 
-struct outlook *outlook_new(void) NEVER_NULL;
-void outlook_free(struct outlook *outlook);
+struct forecast_cache *forecast_cache_new(void) NEVER_NULL;
+void forecast_cache_free(struct forecast_cache *forecasts);
 /* The console calls it before use, whenever the ledger, an answer or the selection has changed. */
-void outlook_update(struct outlook *outlook, struct console *console);
+void forecast_cache_update(struct forecast_cache *forecasts, struct console *console);
 
 /* Minutes are of the balance's TRES. */
 struct prospect {
@@ -22,10 +22,12 @@ struct prospect {
 };
 
 /* Cheap enough to call while drawing, and for every account while sorting. */
-struct prospect outlook_prospect(const struct outlook *outlook, const struct ledger *ledger,
-                                 const struct balance *balance);
+struct prospect forecast_cache_prospect(const struct forecast_cache *forecasts,
+                                        const struct priced_snapshot *priced,
+                                        const struct balance *balance);
 /* All that is behind a prospect. */
-struct forecast outlook_forecast(const struct outlook *outlook, const struct ledger *ledger,
-                                 const struct balance *balance);
+struct forecast forecast_cache_forecast(const struct forecast_cache *forecasts,
+                                        const struct priced_snapshot *priced,
+                                        const struct balance *balance);
 
 #endif

@@ -92,11 +92,11 @@ static void paint_as_practice(struct canvas *canvas, struct rect line)
 void header_draw(const struct console *console, struct canvas *canvas, struct rect line)
 {
     struct pen pen = pen_at(canvas, rect_inset(line, 1, 0), 0);
-    if (console->ledger) {
+    if (console->priced) {
         int end = pen.end;
         draw_clock(console, &pen);
         pen.end = int_min(pen.end - 1, end - CLOCK_COLUMNS);
-        draw_facts(console->ledger->snapshot, &pen);
+        draw_facts(console->priced->snapshot, &pen);
     } else {
         pen_text(&pen, STYLE_STRONG, "budgettop");
     }
@@ -120,13 +120,13 @@ static void draw_badges(const struct console *console, struct pen *pen)
         if (word && pen_right(pen, STYLE_BADGE_DANGER, " %s ", word))
             pen_right(pen, STYLE_NORMAL, " ");
     }
-    if (mode != CONSOLE_REPLAY && console->ledger && console_refuses_changes(console, &why))
+    if (mode != CONSOLE_REPLAY && console->priced && console_refuses_changes(console, &why))
         pen_right(pen, STYLE_DIM, "read-only%s", mode == CONSOLE_LIVE ? " " : "");
 }
 
 static void count_findings(struct console *console)
 {
-    if (console->counts_version == console->version || !console->ledger)
+    if (console->counts_version == console->version || !console->priced)
         return;
     console->counts_version = console->version;
     for (size_t id = 0; id < PANE_COUNT; id++) {

@@ -11,7 +11,7 @@ static bool role_permits(const struct console *console, enum action action)
     struct error why;
     if (!action_info(action)->mutates || action == ACTION_UNDO || console->pane == PANE_JOBS)
         return true;
-    const struct snapshot *snapshot = console->ledger->snapshot;
+    const struct snapshot *snapshot = console->priced->snapshot;
     if (action == ACTION_SET_WEIGHTS)
         return permission_check_weights(snapshot, &why) == STATUS_OK;
     const struct holder *holder = console_holder(console);

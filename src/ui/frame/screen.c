@@ -22,7 +22,7 @@ static void draw_footers(struct console *console, struct canvas *canvas, struct 
 static void draw_staleness(const struct console *console, struct canvas *canvas, struct rect *area)
 {
     const char *cause = console->staleness.message;
-    if (!console->ledger || cause[0] == '\0')
+    if (!console->priced || cause[0] == '\0')
         return;
     int height = int_min(widget_paragraph_height(cause, area->width - 2), MAX_NOTE_LINES);
     struct rect lines = rect_inset(rect_take_top(area, int_min(height, area->height / 3)), 1, 0);

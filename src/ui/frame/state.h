@@ -85,15 +85,15 @@ struct console {
     struct task *settling;
     struct task *writing;
     uint64_t write_count;
-    struct ledger *ledger;
-    uint64_t ledger_serial;
+    struct priced_snapshot *priced;
+    uint64_t snapshot_serial;
     struct answers answers;
     struct error staleness; /* why the data is old; "" while it is fresh */
-    struct outlook *outlook;
+    struct forecast_cache *forecasts;
 
     /* Rises with every change that a pane's `update` must hear of. */
     uint64_t version;
-    uint64_t outlook_version;
+    uint64_t forecast_cache_version;
     uint64_t counts_version;
 
     struct pane panes[PANE_COUNT];

@@ -52,7 +52,7 @@ static bool offers(const void *context, const struct console *console, enum acti
     const struct player *player = context;
 
     if (action == ACTION_PRACTICE)
-        return player->is_practising || console_ledger(console);
+        return player->is_practising || console_priced_snapshot(console);
     return !player->is_practising && action_info(action)->group == GROUP_TRAINING &&
            action != ACTION_RECORD && action != ACTION_CAPTION;
 }

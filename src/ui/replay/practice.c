@@ -104,9 +104,9 @@ static void add_steady_days(struct usage_history *past, struct burn_window windo
 /* A recording has no history but what forecasts made of it, so that is worked backwards. */
 void practice_begin_on_screen(struct practice *practice, struct console *console)
 {
-    const struct outlook *outlook = console_outlook(console);
-    const struct ledger *ledger = console_ledger(console);
-    const struct snapshot *snapshot = ledger->snapshot;
+    const struct forecast_cache *forecasts = console_forecasts(console);
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
+    const struct snapshot *snapshot = priced->snapshot;
     const struct burn_window window = burn_window_for(snapshot);
     struct usage_history past = {0};
 
@@ -115,11 +115,12 @@ void practice_begin_on_screen(struct practice *practice, struct console *console
 
         for (size_t j = 0; j < holder->counters.count; j++) {
             const char *tres = holder->counters.items[j].tres;
-            const struct balance balance = ledger_balance(ledger, holder, tres);
+            const struct balance balance = balance_of(priced, holder, tres);
 
             if (balance.is_own_tres || balance.limit_state == LIMIT_SET)
-                add_steady_days(&past, window, holder, tres,
-                                outlook_prospect(outlook, ledger, &balance).minutes_per_day);
+                add_steady_days(
+                    &past, window, holder, tres,
+                    forecast_cache_prospect(forecasts, priced, &balance).minutes_per_day);
         }
     }
     begin(practice, console, snapshot, &past,

@@ -54,10 +54,10 @@ static void add_answer(struct recorder *recorder, const struct answer *answer)
 
 static void add_snapshot(struct recorder *recorder, const struct console *console)
 {
-    const struct ledger *ledger = console_ledger(console);
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
 
-    if (ledger)
-        writer_add_snapshot(recorder->writer, time_ms(recorder), ledger->snapshot);
+    if (priced)
+        writer_add_snapshot(recorder->writer, time_ms(recorder), priced->snapshot);
 }
 
 static void add_all_data(struct recorder *recorder, const struct console *console)
@@ -219,7 +219,8 @@ static void advance(void *context, struct console *console)
 {
     struct recorder *recorder = context;
 
-    if (recorder->wants_all_panes && console_ledger(console) && !console_is_writing(console)) {
+    if (recorder->wants_all_panes && console_priced_snapshot(console) &&
+        !console_is_writing(console)) {
         recorder->wants_all_panes = false;
         console_update_all_panes(console);
     }

@@ -2,13 +2,13 @@
 
 #include "change/plan.h"
 
-struct ratio worth_of(const struct console *console, struct rate rate, struct ratio minutes)
+struct ratio units_of(const struct console *console, struct rate rate, struct ratio minutes)
 {
     rate = console_rate(console, rate);
     return console_units(console) == UNITS_RAW ? minutes : rate_value(&rate, minutes);
 }
 
-struct short_text worth_text(const struct console *console, struct rate rate, struct ratio minutes)
+struct short_text units_text(const struct console *console, struct rate rate, struct ratio minutes)
 {
     if (console_units(console) == UNITS_RAW && ratio_is_valid(minutes))
         return ratio_text_grouped(minutes, 0);
@@ -16,7 +16,7 @@ struct short_text worth_text(const struct console *console, struct rate rate, st
     return rate_text(&rate, rate_value(&rate, minutes));
 }
 
-struct short_text worth_budget_text(const struct console *console, struct rate rate,
+struct short_text units_budget_text(const struct console *console, struct rate rate,
                                     uint64_t minutes)
 {
     if (minutes != UNLIMITED && console_units(console) == UNITS_RAW)
@@ -25,10 +25,10 @@ struct short_text worth_budget_text(const struct console *console, struct rate r
     return change_budget_text(&rate, minutes);
 }
 
-struct short_text worth_step_text(const struct console *console, struct rate rate,
+struct short_text units_step_text(const struct console *console, struct rate rate,
                                   uint64_t old_minutes, uint64_t new_minutes)
 {
     const bool is_raise = new_minutes > old_minutes;
     const uint64_t minutes = is_raise ? new_minutes - old_minutes : old_minutes - new_minutes;
-    return text_short("%c%s", is_raise ? '+' : '-', worth_budget_text(console, rate, minutes).text);
+    return text_short("%c%s", is_raise ? '+' : '-', units_budget_text(console, rate, minutes).text);
 }

@@ -39,20 +39,20 @@ void widget_bar(struct pen *pen, int width, struct bar bar)
     }
 }
 
-enum style widget_standing_style(enum standing standing)
+enum style widget_state_style(enum budget_state budget_state)
 {
-    switch (standing) {
-    case STANDING_FINE:
+    switch (budget_state) {
+    case BUDGET_FINE:
         return STYLE_GOOD;
-    case STANDING_NOT_COUNTED:
-    case STANDING_LOW:
-    case STANDING_COMMITTED:
-    case STANDING_MASKED:
-    case STANDING_RESTRICTED:
-    case STANDING_ENDED:
+    case BUDGET_NOT_COUNTED:
+    case BUDGET_LOW:
+    case BUDGET_COMMITTED:
+    case BUDGET_MASKED:
+    case BUDGET_RESTRICTED:
+    case BUDGET_ENDED:
         return STYLE_WARNING;
-    case STANDING_BLOCKED:
-    case STANDING_SPENT:
+    case BUDGET_BLOCKED:
+    case BUDGET_SPENT:
         return STYLE_DANGER;
     default:
         return STYLE_DIM;

@@ -16,8 +16,8 @@ struct bar {
 
 /* Anything spent shows, and the bar is full only at 1. */
 void widget_bar(struct pen *pen, int width, struct bar bar);
-/* Green only for STANDING_FINE. */
-enum style widget_standing_style(enum standing standing);
+/* Green only for BUDGET_FINE. */
+enum style widget_state_style(enum budget_state budget_state);
 
 /* A line across the top of `area`, with a title near its left end unless that is "". */
 void widget_rule(struct canvas *canvas, struct rect area, const char *title);

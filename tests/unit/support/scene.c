@@ -50,7 +50,7 @@ int scene_tear_down(void **state)
 {
     struct scene *scene = *state;
     plan_free(scene->plan);
-    ledger_free(scene->ledger);
+    priced_snapshot_free(scene->priced);
     snapshot_release(scene->snapshot);
     config_free(scene->config);
     buffer_free(&scene->text);
@@ -99,22 +99,22 @@ struct job *scene_job(struct scene *scene, uint64_t cpus, uint64_t minutes_left)
     return job;
 }
 
-const struct ledger *scene_ledger(struct scene *scene)
+const struct priced_snapshot *scene_priced_snapshot(struct scene *scene)
 {
     plan_free(scene->plan);
     scene->plan = NULL;
-    ledger_free(scene->ledger);
+    priced_snapshot_free(scene->priced);
     snapshot_finish(scene->snapshot);
     struct snapshot *copy = snapshot_copy(scene->snapshot);
-    scene->ledger = ledger_new(copy, scene->config);
+    scene->priced = priced_snapshot_new(copy, scene->config);
     snapshot_release(copy);
-    return scene->ledger;
+    return scene->priced;
 }
 
 enum status scene_adjust(struct scene *scene, enum change_action action, const char *holder,
                          const char *amount)
 {
-    return plan_adjust(scene_ledger(scene), action, &holder, 1, NULL, amount, &scene->plan,
+    return plan_adjust(scene_priced_snapshot(scene), action, &holder, 1, NULL, amount, &scene->plan,
                        &scene->error);
 }
 

@@ -10,7 +10,7 @@
 struct scene {
     struct snapshot *snapshot;
     struct config *config;
-    struct ledger *ledger;
+    struct priced_snapshot *priced;
     struct plan *plan;
     struct error error;
     struct buffer text;
@@ -31,7 +31,7 @@ void scene_budget(struct scene *scene, const char *name, uint64_t limit_minutes,
 struct job *scene_job(struct scene *scene, uint64_t cpus, uint64_t minutes_left);
 
 /* Of the scene as it now is. Drops the last plan. */
-const struct ledger *scene_ledger(struct scene *scene);
+const struct priced_snapshot *scene_priced_snapshot(struct scene *scene);
 enum status scene_adjust(struct scene *scene, enum change_action action, const char *holder,
                          const char *amount);
 /* The plan's lines. The text lasts until the next call. */

@@ -128,13 +128,13 @@ static enum status read_cluster(struct cloud_run *run, struct error *error)
     enum status status = session_config(run->session, &rates->config, error);
     if (status != STATUS_OK || (run->input && rates->config->section_count == 0))
         return status;
-    const struct ledger *ledger = NULL;
+    const struct priced_snapshot *priced = NULL;
     status =
-        session_read(run->session, &(struct read_request){.parts = PART_ACCOUNTS}, &ledger, error);
+        session_read(run->session, &(struct read_request){.parts = PART_ACCOUNTS}, &priced, error);
     if (status == STATUS_OK)
-        run->options.snapshot = rates->snapshot = ledger->snapshot;
+        run->options.snapshot = rates->snapshot = priced->snapshot;
     if (!run->input)
-        return status == STATUS_OK ? choose_dates(run, ledger->snapshot->cluster.taken_at, error)
+        return status == STATUS_OK ? choose_dates(run, priced->snapshot->cluster.taken_at, error)
                                    : status;
     if (status != STATUS_OK)
         session_warn("the cluster's accounts cannot be read, so one with no section of its own "

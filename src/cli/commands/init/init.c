@@ -55,10 +55,10 @@ static enum status draft_from_cloud(struct draft *draft, struct session *session
                                     struct error *error)
 {
     struct read_request request = {.parts = PART_PARTITIONS | PART_NODES | PART_POLICY};
-    const struct ledger *ledger = NULL;
+    const struct priced_snapshot *priced = NULL;
     const struct snapshot *snapshot = NULL;
-    if (session_read(session, &request, &ledger, error) == STATUS_OK)
-        snapshot = ledger->snapshot;
+    if (session_read(session, &request, &priced, error) == STATUS_OK)
+        snapshot = priced->snapshot;
     else
         session_warn("cannot ask Slurm how many CPUs it counts: %s", error->message);
     if (session_has(session, "instance"))
@@ -122,7 +122,7 @@ static enum status write_new_file(const char *path, const struct buffer *text, s
 static void finish_setup(const struct draft *draft, struct session *session, const char *path)
 {
     const struct config *config = NULL;
-    const struct ledger *ledger = NULL;
+    const struct priced_snapshot *priced = NULL;
     struct error problem;
     (void)fputs(buffer_text(&draft->reasons), stdout);
     if (session_config(session, &config, &problem) == STATUS_OK) {
@@ -133,7 +133,7 @@ static void finish_setup(const struct draft *draft, struct session *session, con
         text_print_line(stdout, "The journal is %s.", draft->journal_path);
     else
         session_warn("the journal is not set up: %s", problem.message);
-    if (session_read(session, &(struct read_request){.parts = PART_POLICY}, &ledger, &problem) !=
+    if (session_read(session, &(struct read_request){.parts = PART_POLICY}, &priced, &problem) !=
         STATUS_OK) {
         session_warn("there is no cluster to examine, so run budgettop doctor later: %s",
                      problem.message);
@@ -150,13 +150,13 @@ static void finish_setup(const struct draft *draft, struct session *session, con
 /* A real run ends with doctor, which says this too. */
 static void warn_of_ignored_weights(struct session *session, struct arena *arena)
 {
-    const struct ledger *ledger = NULL;
+    const struct priced_snapshot *priced = NULL;
     struct finding finding;
     struct error unused;
-    if (session_read(session, &(struct read_request){.parts = WEIGHT_CHECK_PARTS}, &ledger,
+    if (session_read(session, &(struct read_request){.parts = WEIGHT_CHECK_PARTS}, &priced,
                      &unused) == STATUS_OK &&
-        ignored_weights_find(ledger->snapshot, ledger->config, NULL, arena, &finding))
-        session_warn("%s; %s. To mend that: %s", finding.text, finding.effect, finding.mend);
+        ignored_weights_find(priced->snapshot, priced->config, NULL, arena, &finding))
+        session_warn("%s; %s. To mend that: %s", finding.text, finding.effect, finding.fix);
 }
 
 static enum status run_init(struct session *session, struct error *error)

@@ -101,57 +101,57 @@ static struct snapshot *made_up_cluster(const char *partition_name)
     return snapshot;
 }
 
-static void keep_default_partition(struct weighing *weighing)
+static void keep_default_partition(struct weights_input *input)
 {
-    for (size_t i = 0; i < weighing->partition_count; i++) {
-        if (weighing->partitions[i]->is_default) {
-            weighing->partitions[0] = weighing->partitions[i];
-            weighing->partition_count = 1;
+    for (size_t i = 0; i < input->partition_count; i++) {
+        if (input->partitions[i]->is_default) {
+            input->partitions[0] = input->partitions[i];
+            input->partition_count = 1;
         }
     }
 }
 
 /* Staff who ask about an account that they are not in ask on behalf of its members. */
-static const char *usual_user(const struct weighing *weighing)
+static const char *usual_user(const struct weights_input *input)
 {
-    const struct snapshot *snapshot = weighing->snapshot;
+    const struct snapshot *snapshot = input->snapshot;
     const bool is_for_others =
-        weighing->account && snapshot->viewer.role != ROLE_USER &&
-        !snapshot_account_has_user(snapshot, weighing->account, snapshot->viewer.user);
+        input->account && snapshot->viewer.role != ROLE_USER &&
+        !snapshot_account_has_user(snapshot, input->account, snapshot->viewer.user);
     return is_for_others ? "" : snapshot->viewer.user;
 }
 
 /* Someone whose account is root is pricing a job for others. */
-static void take_default_account(const struct session *session, struct weighing *weighing)
+static void take_default_account(const struct session *session, struct weights_input *input)
 {
-    const struct snapshot *snapshot = weighing->snapshot;
+    const struct snapshot *snapshot = input->snapshot;
     const struct holder *account = snapshot_default_account(
         snapshot, session_value_or(session, "user", snapshot->viewer.user));
     if (account && !holder_is_root(account))
-        weighing->account = account;
+        input->account = account;
 }
 
-static struct quote_payer payer_of(const struct session *session, const struct weighing *weighing,
+static struct quote_payer payer_of(const struct session *session, const struct weights_input *input,
                                    const struct job_request *request)
 {
-    const struct snapshot *snapshot = weighing->snapshot;
+    const struct snapshot *snapshot = input->snapshot;
     struct quote_payer payer = {
-        .rate = config_rate(weighing->config, snapshot, weighing->account),
-        .account = weighing->account ? weighing->account->key.account : "",
-        .user = session_value_or(session, "user", usual_user(weighing)),
+        .rate = config_rate(input->config, snapshot, input->account),
+        .account = input->account ? input->account->key.account : "",
+        .user = session_value_or(session, "user", usual_user(input)),
         .qos = request->qos ? request->qos : "",
     };
-    if (ratio_is_valid(weighing->price) || (!weighing->account && !rate_has_price(&payer.rate)))
-        payer.rate = weighing_rate(weighing);
+    if (ratio_is_valid(input->price) || (!input->account && !rate_has_price(&payer.rate)))
+        payer.rate = weights_input_rate(input);
     return payer;
 }
 
-static struct tariff tariff_for(const struct session *session, struct weighing *weighing,
+static struct tariff tariff_for(const struct session *session, struct weights_input *input,
                                 const struct partition *partition)
 {
-    struct tariff tariff = tariff_of(weighing->snapshot, partition, &weighing->arena);
+    struct tariff tariff = tariff_of(input->snapshot, partition, &input->arena);
     if (session_has(session, "weights"))
-        tariff = tariff_reweighted(&tariff, session_value(session, "weights"), &weighing->arena);
+        tariff = tariff_reweighted(&tariff, session_value(session, "weights"), &input->arena);
     if (session_has(session, "max-tres") || session_has(session, "max-tres-gres")) {
         tariff.knows_formula = true;
         tariff.formula =
@@ -160,59 +160,58 @@ static struct tariff tariff_for(const struct session *session, struct weighing *
     return tariff;
 }
 
-static enum status place(const struct session *session, struct weighing *weighing,
+static enum status place(const struct session *session, struct weights_input *input,
                          const struct tariff *tariff, const struct job_request *request,
                          struct placement *placement, struct error *error)
 {
     const char *given = session_value(session, "alloc");
     if (!given)
-        return placement_find(weighing->snapshot, tariff, request, &weighing->arena, placement,
-                              error);
+        return placement_find(input->snapshot, tariff, request, &input->arena, placement, error);
     if (tariff->kind == TARIFF_INVALID || !tariff->knows_formula)
-        return fail(error, "%s", tariff_formula_text(tariff, &weighing->arena));
+        return fail(error, "%s", tariff_formula_text(tariff, &input->arena));
     struct tres_list allocated;
-    if (tres_list_parse(given, &weighing->arena, &allocated, error) != STATUS_OK ||
-        placement_given(tariff, allocated, &weighing->arena, placement, error) != STATUS_OK)
+    if (tres_list_parse(given, &input->arena, &allocated, error) != STATUS_OK ||
+        placement_given(tariff, allocated, &input->arena, placement, error) != STATUS_OK)
         return fail_within(error, "--alloc");
     return STATUS_OK;
 }
 
-static enum status check_qos(const struct weighing *weighing, const char *qos, struct error *error)
+static enum status check_qos(const struct weights_input *input, const char *qos,
+                             struct error *error)
 {
     const struct holder *holder = NULL;
-    if (!qos || !(weighing->snapshot->cluster.parts & PART_ACCOUNTS))
+    if (!qos || !(input->snapshot->cluster.parts & PART_ACCOUNTS))
         return STATUS_OK;
-    return snapshot_resolve_holder(weighing->snapshot, text_short("qos:%s", qos).text, &holder,
-                                   error);
+    return snapshot_resolve_holder(input->snapshot, text_short("qos:%s", qos).text, &holder, error);
 }
 
-static enum status quote_each(struct session *session, struct weighing *weighing,
+static enum status quote_each(struct session *session, struct weights_input *input,
                               const struct job_request *request, struct error *error)
 {
-    struct arena *arena = &weighing->arena;
+    struct arena *arena = &input->arena;
     struct quote_sheet sheet = {.request = request,
-                                .payer = payer_of(session, weighing, request),
-                                .has_accounts = weighing->snapshot->cluster.parts & PART_ACCOUNTS,
-                                .count = weighing->partition_count,
-                                .enforcement = policy_enforcement(&weighing->snapshot->policy)};
+                                .payer = payer_of(session, input, request),
+                                .has_accounts = input->snapshot->cluster.parts & PART_ACCOUNTS,
+                                .count = input->partition_count,
+                                .enforcement = policy_enforcement(&input->snapshot->policy)};
     sheet.rows = arena_new(arena, sheet.count + 1, sizeof *sheet.rows);
     error_format(error, "the cluster has no partitions");
     bool has_any = request->unpriced.count > 0;
     for (size_t i = 0; i < sheet.count; i++) {
         struct quote_row *row = &sheet.rows[i];
-        row->partition = weighing->partitions[i];
+        row->partition = input->partitions[i];
         if (request->unpriced.count > 0)
             continue;
-        struct tariff tariff = tariff_for(session, weighing, row->partition);
+        struct tariff tariff = tariff_for(session, input, row->partition);
         struct placement placement;
-        if (place(session, weighing, &tariff, request, &placement, error) != STATUS_OK) {
+        if (place(session, input, &tariff, request, &placement, error) != STATUS_OK) {
             row->refusal = arena_text(arena, error->message);
             if (*row->partition->name && !session_has(session, "alloc"))
                 error_prefix(error, "cannot quote the job in %s", row->partition->name);
             continue;
         }
-        row->quote = quote_make(weighing->snapshot, row->partition, request, &placement,
-                                &sheet.payer, arena);
+        row->quote =
+            quote_make(input->snapshot, row->partition, request, &placement, &sheet.payer, arena);
         row->is_weighted = *tariff.partition->billing_weights;
         has_any = true;
     }
@@ -220,7 +219,7 @@ static enum status quote_each(struct session *session, struct weighing *weighing
 }
 
 static enum status quote(struct session *session, struct job_request *request,
-                         struct weighing *weighing, struct error *error)
+                         struct weights_input *input, struct error *error)
 {
     const char *weights = session_value(session, "weights");
     if (weights && weights_validate(weights, "", error) != STATUS_OK)
@@ -228,9 +227,9 @@ static enum status quote(struct session *session, struct job_request *request,
     enum status status = read_request(session, request, error);
     if (status != STATUS_OK)
         return status;
-    struct weighing_request wanted = {.more_parts = PART_ACCOUNTS | PART_VIEWER,
-                                      .account = request->account,
-                                      .partitions = request->partitions};
+    struct weights_input_request wanted = {.more_parts = PART_ACCOUNTS | PART_VIEWER,
+                                           .account = request->account,
+                                           .partitions = request->partitions};
     if (weights && session_has(session, "alloc") && !session_has(session, "slurm-conf")) {
         wanted.made_up = made_up_cluster(request->partitions);
         wanted.partitions = NULL;
@@ -239,26 +238,26 @@ static enum status quote(struct session *session, struct job_request *request,
     wanted.user = session_has(session, "user") ? session_value(session, "user")
                   : login                      ? arena_text(&request->arena, login->pw_name)
                                                : NULL;
-    status = weighing_open(session, wanted, weighing, error);
+    status = weights_input_open(session, wanted, input, error);
     if (status == STATUS_OK)
-        status = check_qos(weighing, request->qos, error);
+        status = check_qos(input, request->qos, error);
     if (status == STATUS_OK)
-        status = check_cluster(weighing->snapshot, request, error);
+        status = check_cluster(input->snapshot, request, error);
     if (status != STATUS_OK)
         return status;
     if (!request->account)
-        take_default_account(session, weighing);
+        take_default_account(session, input);
     if (!request->partitions)
-        keep_default_partition(weighing);
-    return quote_each(session, weighing, request, error);
+        keep_default_partition(input);
+    return quote_each(session, input, request, error);
 }
 
 static enum status run(struct session *session, struct error *error)
 {
     struct job_request request = {0};
-    struct weighing weighing = {0};
-    enum status status = quote(session, &request, &weighing, error);
-    weighing_close(&weighing);
+    struct weights_input input = {0};
+    enum status status = quote(session, &request, &input, error);
+    weights_input_close(&input);
     request_free(&request);
     return status;
 }

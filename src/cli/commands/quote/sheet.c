@@ -99,8 +99,8 @@ static void list_quote(struct listing *listing, const struct quote *quote,
     listing_text(listing, QOS, quote->qos);
     listing_number(listing, USAGE_FACTOR, ratio_from_double(quote->usage_factor), 6);
     list_text(listing, AFFORDABLE, quote_verdict_word(quote->verdict));
-    if (quote->binding) {
-        listing_text(listing, LIMITED_BY, quote->binding->name);
+    if (quote->limited_by) {
+        listing_text(listing, LIMITED_BY, quote->limited_by->name);
         listing_count(listing, MAX_TIME, quote->afforded_minutes);
     }
     list_text(listing, NOTE, placement->caveat);
@@ -133,18 +133,18 @@ static void print_budget(const struct quote_sheet *sheet, const struct quote *qu
 {
     if (quote->verdict == QUOTE_NOT_ASKED)
         return;
-    if (quote->binding && quote->afforded_minutes == 0)
+    if (quote->limited_by && quote->afforded_minutes == 0)
         text_print_line(stdout, "  The %s budget of %s has nothing left for it.",
-                        quote->binding_tres, quote->binding->name);
-    else if (quote->binding)
+                        quote->limiting_tres, quote->limited_by->name);
+    else if (quote->limited_by)
         text_print_line(stdout, "  The %s budget of %s lasts for -t %s, beside the running jobs.",
-                        quote->binding_tres, quote->binding->name,
+                        quote->limiting_tres, quote->limited_by->name,
                         quote_time_text(quote->afforded_minutes).text);
     else if (quote->verdict == QUOTE_AFFORDED)
         puts("  No budget limits it.");
     if (quote->verdict == QUOTE_UNCERTAIN)
         puts("  A limit that may apply is hidden or unknown.");
-    else if (quote->binding && sheet->enforcement == ENFORCEMENT_NOT_COUNTED)
+    else if (quote->limited_by && sheet->enforcement == ENFORCEMENT_NOT_COUNTED)
         puts("  This cluster does not enforce budgets.");
 }
 
@@ -267,9 +267,9 @@ enum status quote_sheet_print(struct session *session, const struct quote_sheet 
         listing_end_row(listing);
     }
     session_close_listing(session, listing);
-    if (weighing_is_for_people(session))
+    if (weights_input_is_for_people(session))
         print_footing(sheet);
-    for (size_t i = 0; !weighing_is_for_people(session) && i < unpriced->count; i++)
+    for (size_t i = 0; !weights_input_is_for_people(session) && i < unpriced->count; i++)
         session_warn("no figure: %s", unpriced->items[i]);
     for (size_t i = 0; i < sheet->request->warnings.count; i++)
         session_warn("%s", sheet->request->warnings.items[i]);

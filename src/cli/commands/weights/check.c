@@ -8,7 +8,7 @@ enum {
     CODE,
     TEXT,
     EFFECT,
-    MEND
+    FIX
 };
 
 static const struct column columns[] = {
@@ -17,17 +17,17 @@ static const struct column columns[] = {
     [CODE] = {"code", "CODE", 0, NULL},
     [TEXT] = {"text", "FINDING", 0, NULL},
     [EFFECT] = {"effect", "EFFECT", 0, NULL},
-    [MEND] = {"mend", "MEND", 0, NULL},
+    [FIX] = {"mend", "MEND", 0, NULL},
 };
 
-static void keep_chosen(struct weight_findings *findings, const struct weighing *weighing)
+static void keep_chosen(struct weight_findings *findings, const struct weights_input *input)
 {
     size_t kept = 0;
     for (size_t i = 0; i < findings->count; i++) {
         const struct weight_finding *finding = &findings->items[i];
         bool is_chosen = !*finding->partition;
-        for (size_t j = 0; j < weighing->partition_count && !is_chosen; j++)
-            is_chosen = text_equal(finding->partition, weighing->partitions[j]->name);
+        for (size_t j = 0; j < input->partition_count && !is_chosen; j++)
+            is_chosen = text_equal(finding->partition, input->partitions[j]->name);
         if (is_chosen)
             findings->items[kept++] = *finding;
     }
@@ -41,7 +41,7 @@ static void print_findings(const struct weight_findings *findings, size_t partit
         text_print_line(
             stdout, "%s: %s: %s; %s [%s]", *finding->partition ? finding->partition : "(cluster)",
             weight_severity_word(finding->severity), finding->text, finding->effect, finding->code);
-        text_print_line(stdout, "    mend: %s", finding->mend);
+        text_print_line(stdout, "    mend: %s", finding->fix);
     }
     if (findings->count == 0)
         printf("No findings in %zu partition%s.\n", partition_count, text_plural(partition_count));
@@ -63,7 +63,7 @@ static enum status list_findings(struct session *session, const struct weight_fi
         listing_text(listing, CODE, finding->code);
         listing_text(listing, TEXT, finding->text);
         listing_text(listing, EFFECT, finding->effect);
-        listing_text(listing, MEND, finding->mend);
+        listing_text(listing, FIX, finding->fix);
         listing_end_row(listing);
     }
     session_close_listing(session, listing);
@@ -84,15 +84,15 @@ static void find(struct session *session, const struct snapshot *snapshot,
     snapshot_release(on_file);
 }
 
-static enum status check(struct session *session, const struct weighing *weighing,
+static enum status check(struct session *session, const struct weights_input *input,
                          struct error *error)
 {
     struct weight_findings findings = {0};
-    find(session, weighing->snapshot, &findings);
-    keep_chosen(&findings, weighing);
+    find(session, input->snapshot, &findings);
+    keep_chosen(&findings, input);
     enum status status = STATUS_OK;
-    if (weighing_is_for_people(session))
-        print_findings(&findings, weighing->partition_count);
+    if (weights_input_is_for_people(session))
+        print_findings(&findings, input->partition_count);
     else
         status = list_findings(session, &findings, error);
     for (size_t i = 0; session_has(session, "strict") && i < findings.count; i++) {
@@ -105,12 +105,12 @@ static enum status check(struct session *session, const struct weighing *weighin
 
 static enum status run(struct session *session, struct error *error)
 {
-    struct weighing weighing = {0};
-    struct weighing_request request = {.partitions = session_value(session, "partition")};
-    enum status status = weighing_open(session, request, &weighing, error);
+    struct weights_input input = {0};
+    struct weights_input_request request = {.partitions = session_value(session, "partition")};
+    enum status status = weights_input_open(session, request, &input, error);
     if (status == STATUS_OK)
-        status = check(session, &weighing, error);
-    weighing_close(&weighing);
+        status = check(session, &input, error);
+    weights_input_close(&input);
     return status;
 }
 

@@ -150,7 +150,7 @@ static const char *why_left(const struct session *session, const struct design_s
 }
 
 /* --price; else the configured one if it is fine enough, or prices other partitions; else a new. */
-static struct ratio unit_price(const struct design_sheet *sheet, const struct weighing *weighing,
+static struct ratio unit_price(const struct design_sheet *sheet, const struct weights_input *input,
                                const struct design_settings *settings)
 {
     struct ratio lowest = RATIO_NONE;
@@ -165,7 +165,7 @@ static struct ratio unit_price(const struct design_sheet *sheet, const struct we
             lowest = price;
     }
     struct ratio cheapest_billing = ratio_divide(lowest, sheet->rate.price);
-    if (ratio_is_valid(weighing->price) ||
+    if (ratio_is_valid(input->price) ||
         (rate_has_price(&sheet->rate) && design_sheet_left_partition(sheet)) ||
         ratio_compare(cheapest_billing, ratio_whole(DESIGN_CPU_BILLING)) >= 0)
         return sheet->rate.price;
@@ -244,20 +244,20 @@ static enum status work_out(const struct design_sheet *sheet,
     return STATUS_OK;
 }
 
-static enum status design_all(struct session *session, struct weighing *weighing,
+static enum status design_all(struct session *session, struct weights_input *input,
                               struct design_sheet *sheet, struct error *error)
 {
     struct design_settings settings = {0};
     struct model_brief brief;
     enum status status = read_brief(session, sheet, &brief, error);
     if (status == STATUS_OK)
-        status = design_settings_read(session, weighing, &settings, error);
+        status = design_settings_read(session, input, &settings, error);
     if (status != STATUS_OK)
         return status;
     bool has_any = false;
     for (size_t i = 0; i < sheet->count; i++) {
         struct partition_design *design = &sheet->designs[i];
-        design->present = tariff_of(sheet->snapshot, weighing->partitions[i], sheet->arena);
+        design->present = tariff_of(sheet->snapshot, input->partitions[i], sheet->arena);
         design->brief = brief;
         design->why_left = why_left(session, sheet, &settings, &design->present);
         has_any |= !design->why_left;
@@ -266,32 +266,31 @@ static enum status design_all(struct session *session, struct weighing *weighing
         return fail(error, "there is no partition to design for: %s",
                     sheet->count > 0 ? sheet->designs[0].why_left : "the cluster has none");
     if (sheet->is_from_money)
-        sheet->rate.price = unit_price(sheet, weighing, &settings);
+        sheet->rate.price = unit_price(sheet, input, &settings);
     for (size_t i = 0; i < sheet->count && status == STATUS_OK; i++) {
         if (!sheet->designs[i].why_left)
             status = work_out(sheet, &settings, &sheet->designs[i], error);
     }
-    if (status == STATUS_OK && !sheet->is_from_money && !ratio_is_valid(weighing->price))
+    if (status == STATUS_OK && !sheet->is_from_money && !ratio_is_valid(input->price))
         sheet->rate.price = price_keeping_cores(sheet);
     return status;
 }
 
-static enum status design(struct session *session, struct weighing *weighing, struct error *error)
+static enum status design(struct session *session, struct weights_input *input, struct error *error)
 {
     struct design_sheet sheet = {
-        .snapshot = weighing->snapshot,
-        .config = weighing->config,
-        .rate = weighing_rate(weighing),
-        .configured = prices_billing_rate(weighing->config, weighing->snapshot, NULL),
-        .designs =
-            arena_new(&weighing->arena, weighing->partition_count + 1, sizeof *sheet.designs),
-        .count = weighing->partition_count,
-        .arena = &weighing->arena,
+        .snapshot = input->snapshot,
+        .config = input->config,
+        .rate = weights_input_rate(input),
+        .configured = prices_billing_rate(input->config, input->snapshot, NULL),
+        .designs = arena_new(&input->arena, input->partition_count + 1, sizeof *sheet.designs),
+        .count = input->partition_count,
+        .arena = &input->arena,
     };
     if (!rate_has_price(&sheet.configured))
-        sheet.configured = config_rate(weighing->config, weighing->snapshot, NULL);
+        sheet.configured = config_rate(input->config, input->snapshot, NULL);
     struct ratio price_now = sheet.rate.price;
-    enum status status = design_all(session, weighing, &sheet, error);
+    enum status status = design_all(session, input, &sheet, error);
     if (status != STATUS_OK)
         return status;
     if (ratio_is_valid(price_now) && ratio_compare(price_now, sheet.rate.price) != 0)
@@ -307,12 +306,12 @@ static enum status design(struct session *session, struct weighing *weighing, st
 
 static enum status run(struct session *session, struct error *error)
 {
-    struct weighing weighing = {0};
-    struct weighing_request request = {.partitions = session_value(session, "partition")};
-    enum status status = weighing_open(session, request, &weighing, error);
+    struct weights_input input = {0};
+    struct weights_input_request request = {.partitions = session_value(session, "partition")};
+    enum status status = weights_input_open(session, request, &input, error);
     if (status == STATUS_OK)
-        status = design(session, &weighing, error);
-    weighing_close(&weighing);
+        status = design(session, &input, error);
+    weights_input_close(&input);
     return status;
 }
 

@@ -18,10 +18,10 @@ static bool has_gres(const struct snapshot *snapshot, const char *tres, struct a
     return false;
 }
 
-static enum status read_setting(struct weighing *weighing, const struct given_flag *given,
+static enum status read_setting(struct weights_input *input, const struct given_flag *given,
                                 struct design_setting *setting, struct error *error)
 {
-    struct arena *arena = &weighing->arena;
+    struct arena *arena = &input->arena;
     const char *flag = given->flag->name;
     const char *equals = strchr(given->value, '=');
     const char *figure = equals ? equals + 1 : given->value;
@@ -34,28 +34,27 @@ static enum status read_setting(struct weighing *weighing, const struct given_fl
         ratio_compare(setting->figure, ratio_whole(MAX_FIGURE)) > 0)
         return fail_usage(error, "bad --%s '%s': expected a number above 0, or PARTITION=NUMBER",
                           flag, figure);
-    const bool is_known = !equals || snapshot_find_partition(weighing->snapshot, name);
+    const bool is_known = !equals || snapshot_find_partition(input->snapshot, name);
     if (!text_equal(flag, "gpu-price"))
         return is_known ? STATUS_OK : fail(error, "--%s: there is no partition '%s'", flag, name);
     const char *tres = arena_format(arena, "gres/gpu:%s", name);
     setting->gpu_tres = text_lower(arena_copy(arena, tres, strlen(tres) + 1, 1));
-    if (!is_known && !has_gres(weighing->snapshot, setting->gpu_tres, arena))
+    if (!is_known && !has_gres(input->snapshot, setting->gpu_tres, arena))
         return fail(error, "--%s: there is no partition or type of GPU '%s'", flag, name);
     return STATUS_OK;
 }
 
-enum status design_settings_read(const struct session *session, struct weighing *weighing,
+enum status design_settings_read(const struct session *session, struct weights_input *input,
                                  struct design_settings *settings, struct error *error)
 {
     const struct arguments *arguments = &session->arguments;
-    settings->items =
-        arena_new(&weighing->arena, arguments->flag_count + 1, sizeof *settings->items);
+    settings->items = arena_new(&input->arena, arguments->flag_count + 1, sizeof *settings->items);
     enum status status = STATUS_OK;
     for (size_t i = 0; i < arguments->flag_count && status == STATUS_OK; i++) {
         const struct given_flag *given = &arguments->flags[i];
         if (text_list_has(DESIGN_WORTH_FLAGS "," FREE_FLAGS ",gb-per-cpu,cpus-per-gpu",
                           given->flag->name))
-            status = read_setting(weighing, given, &settings->items[settings->count++], error);
+            status = read_setting(input, given, &settings->items[settings->count++], error);
     }
     return status;
 }

@@ -20,7 +20,7 @@ struct design_settings {
 };
 
 /* The result lives in the weighing's arena. Fails with the flag and the cause. */
-enum status design_settings_read(const struct session *session, struct weighing *weighing,
+enum status design_settings_read(const struct session *session, struct weights_input *input,
                                  struct design_settings *settings, struct error *error);
 /* Of these flags, the target's own last value, else the last for all; NULL if there is none. */
 const struct design_setting *design_settings_find(const struct design_settings *settings,

@@ -5,7 +5,7 @@
 static enum status make_plan(struct session *session, struct plan_inputs inputs, struct plan **plan,
                              struct error *error)
 {
-    return reprice_plan(inputs.ledger, session_operand(session, 0), session_operand(session, 1),
+    return reprice_plan(inputs.priced, session_operand(session, 0), session_operand(session, 1),
                         plan, error);
 }
 

@@ -155,60 +155,60 @@ static void put_heading(struct json_writer *json, const struct policy *policy,
     json_put_text(json, "price", rate_has_price(rate) ? ratio_text_exact(rate->price).text : NULL);
 }
 
-static void say_if_ignored(struct session *session, struct weighing *weighing)
+static void say_if_ignored(struct session *session, struct weights_input *input)
 {
     struct finding finding;
-    const bool is_ignored = ignored_weights_find(weighing->snapshot, weighing->config,
-                                                 weighing->account, &weighing->arena, &finding);
+    const bool is_ignored = ignored_weights_find(input->snapshot, input->config, input->account,
+                                                 &input->arena, &finding);
     if (session_json(session))
         json_put_flag(session_json(session), "ignored_by_budgets", is_ignored);
-    if (is_ignored && weighing_is_for_people(session)) {
+    if (is_ignored && weights_input_is_for_people(session)) {
         putchar('\n');
         paragraph_print("Warning:", sizeof "Warning:",
-                        arena_format(&weighing->arena, "%s; %s.", finding.text, finding.effect));
-        paragraph_print_whole("To mend:", sizeof "Warning:", finding.mend);
+                        arena_format(&input->arena, "%s; %s.", finding.text, finding.effect));
+        paragraph_print_whole("To mend:", sizeof "Warning:", finding.fix);
     } else if (is_ignored) {
         session_warn("%s; see budgettop doctor", finding.text);
     }
 }
 
-static enum status show(struct session *session, struct weighing *weighing, struct error *error)
+static enum status show(struct session *session, struct weights_input *input, struct error *error)
 {
-    struct rate rate = weighing_rate(weighing);
-    struct arena *arena = &weighing->arena;
+    struct rate rate = weights_input_rate(input);
+    struct arena *arena = &input->arena;
     if (session_json(session))
-        put_heading(session_json(session), &weighing->snapshot->policy, &rate);
+        put_heading(session_json(session), &input->snapshot->policy, &rate);
     struct listing *listing = NULL;
     enum status status =
         session_open_listing(session, "partitions", columns, COUNT_OF(columns), &listing, error);
     if (status != STATUS_OK)
         return status;
-    if (weighing_is_for_people(session))
-        print_heading(&weighing->snapshot->policy, &rate);
-    struct tariff *tariffs = arena_new(arena, weighing->partition_count + 1, sizeof *tariffs);
-    for (size_t i = 0; i < weighing->partition_count; i++) {
-        tariffs[i] = tariff_of(weighing->snapshot, weighing->partitions[i], arena);
+    if (weights_input_is_for_people(session))
+        print_heading(&input->snapshot->policy, &rate);
+    struct tariff *tariffs = arena_new(arena, input->partition_count + 1, sizeof *tariffs);
+    for (size_t i = 0; i < input->partition_count; i++) {
+        tariffs[i] = tariff_of(input->snapshot, input->partitions[i], arena);
         if (tariffs[i].shapes.count == 0)
             list_shape(listing, &tariffs[i], NULL, &rate, arena);
         for (size_t j = 0; j < tariffs[i].shapes.count; j++)
             list_shape(listing, &tariffs[i], &tariffs[i].shapes.items[j], &rate, arena);
     }
     session_close_listing(session, listing);
-    for (size_t i = 0; weighing_is_for_people(session) && i < weighing->partition_count; i++)
+    for (size_t i = 0; weights_input_is_for_people(session) && i < input->partition_count; i++)
         print_tariff(&tariffs[i], arena);
-    say_if_ignored(session, weighing);
+    say_if_ignored(session, input);
     return STATUS_OK;
 }
 
 static enum status run(struct session *session, struct error *error)
 {
-    struct weighing weighing = {0};
-    struct weighing_request request = {.account = session_value(session, "account"),
-                                       .partitions = session_value(session, "partition")};
-    enum status status = weighing_open(session, request, &weighing, error);
+    struct weights_input input = {0};
+    struct weights_input_request request = {.account = session_value(session, "account"),
+                                            .partitions = session_value(session, "partition")};
+    enum status status = weights_input_open(session, request, &input, error);
     if (status == STATUS_OK)
-        status = show(session, &weighing, error);
-    weighing_close(&weighing);
+        status = show(session, &input, error);
+    weights_input_close(&input);
     return status;
 }
 

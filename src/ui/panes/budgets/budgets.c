@@ -19,7 +19,7 @@ struct budgets {
     struct last_changes last_changes;
 
     /* What the rows were built for. Moving the selection must not rebuild 60,000 of them. */
-    uint64_t ledger_serial;
+    uint64_t snapshot_serial;
     char *narrowing;
     bool awaits_match; /* the selection has yet to go to what the filter or the scope seeks */
     bool is_restored;
@@ -45,7 +45,7 @@ static void close_budgets(void *state)
 static struct budget_sheet sheet_of(const struct budgets *budgets, struct console *console)
 {
     return (struct budget_sheet){.console = console,
-                                 .outlook = console_outlook(console),
+                                 .forecasts = console_forecasts(console),
                                  .tree = &budgets->tree,
                                  .marks = &budgets->marks};
 }
@@ -71,7 +71,7 @@ static void select_position(struct budgets *budgets, struct console *console, si
 static void rebuild(struct budgets *budgets, struct console *console)
 {
     struct budget_sheet sheet = sheet_of(budgets, console);
-    budget_tree_build(&budgets->tree, console, sheet.outlook);
+    budget_tree_build(&budgets->tree, console, sheet.forecasts);
     struct table_model model = budget_sheet_model(&sheet);
     table_follow(&budgets->table, &model);
 }
@@ -100,7 +100,7 @@ static void select_match(struct budgets *budgets, struct console *console)
 /* Unfolds the way to a holder that was selected in another pane, or that a filter uncovered. */
 static void reveal(struct budgets *budgets, struct console *console, const struct holder *holder)
 {
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     table_set_key(&budgets->table, holder->name);
     rebuild(budgets, console);
     if (!selected_row(budgets) || selected_row(budgets)->holder == holder ||
@@ -141,13 +141,13 @@ static void update_budgets(void *state, struct console *console)
         !budgets->awaits_match)
         reveal(budgets, console, holder);
     else if (is_narrowed_anew || budgets->is_restored ||
-             budgets->ledger_serial != console_ledger_serial(console))
+             budgets->snapshot_serial != console_snapshot_serial(console))
         rebuild(budgets, console);
     if (budgets->awaits_match)
         select_match(budgets, console);
     share_selection(budgets, console);
     last_changes_update(&budgets->last_changes, console);
-    budgets->ledger_serial = console_ledger_serial(console);
+    budgets->snapshot_serial = console_snapshot_serial(console);
     budgets->write_count = console_write_count(console);
     budgets->is_restored = false;
 }
@@ -230,7 +230,7 @@ static void fold(struct budgets *budgets, struct console *console, bool is_folde
 
 static void fold_all(struct budgets *budgets, struct console *console)
 {
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct holder *holder = selected_row(budgets)->holder;
     budget_tree_fold_all(&budgets->tree, (budgets->tree.folding + 1) % FOLDING_COUNT);
     /* If the selected row is folded away, the nearest row above it takes the selection. */

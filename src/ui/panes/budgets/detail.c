@@ -22,30 +22,31 @@ static void add_binding(const struct balance *balance, struct buffer *words)
 {
     if (!balance_bound_elsewhere(balance))
         buffer_add_text(words, "its budget");
-    else if (balance->binding == balance->holder)
-        buffer_format(words, "its %s limit", balance->binding_tres);
-    else if (holder_has_limit(balance->binding) &&
-             !text_equal(balance->binding_tres, balance->rate.tres))
-        buffer_format(words, "the %s limit of %s", balance->binding_tres, balance->binding->name);
-    else if (holder_has_limit(balance->binding))
-        buffer_format(words, "the budget of %s", balance->binding->name);
+    else if (balance->limited_by == balance->holder)
+        buffer_format(words, "its %s limit", balance->limiting_tres);
+    else if (holder_has_limit(balance->limited_by) &&
+             !text_equal(balance->limiting_tres, balance->rate.tres))
+        buffer_format(words, "the %s limit of %s", balance->limiting_tres,
+                      balance->limited_by->name);
+    else if (holder_has_limit(balance->limited_by))
+        buffer_format(words, "the budget of %s", balance->limited_by->name);
     else
-        buffer_format(words, "a hidden budget at or above %s", balance->binding->name);
+        buffer_format(words, "a hidden budget at or above %s", balance->limited_by->name);
 }
 
 static void add_what_binds(const struct console *console, const struct balance *balance,
                            struct buffer *words)
 {
-    struct balance binding =
-        ledger_balance(console_ledger(console), balance->binding, balance->binding_tres);
-    binding.rate = console_rate(console, binding.rate);
+    struct balance limited_by =
+        balance_of(console_priced_snapshot(console), balance->limited_by, balance->limiting_tres);
+    limited_by.rate = console_rate(console, limited_by.rate);
     add_binding(balance, words);
-    if (binding.usage != KNOWLEDGE_KNOWN)
+    if (limited_by.usage != KNOWLEDGE_KNOWN)
         buffer_add_text(words, " has too little for a waiting job.");
     else
         buffer_format(words, " binds first: %s left, %s used.",
-                      rate_text(&binding.rate, balance_left(&binding)).text,
-                      balance_percent_text(&binding).text);
+                      rate_text(&limited_by.rate, balance_left(&limited_by)).text,
+                      balance_percent_text(&limited_by).text);
 }
 
 static void add_why_unseen(const struct snapshot *snapshot, const struct balance *balance,
@@ -68,16 +69,16 @@ static void add_why_unseen(const struct snapshot *snapshot, const struct balance
 static void add_stopping_limit(const struct balance *balance, struct buffer *words)
 {
     add_binding(balance, words);
-    buffer_add_text(words, balance->stoppage.is_by_running_jobs ? " is claimed by running jobs"
+    buffer_add_text(words, balance->blockage.is_by_running_jobs ? " is claimed by running jobs"
                                                                 : " is spent");
 }
 
 static void add_restriction(const struct balance *balance, struct buffer *words)
 {
-    const enum stopped_jobs jobs = balance->stoppage.jobs;
+    const enum stopped_jobs jobs = balance->blockage.jobs;
     const bool names_place = jobs != STOPS_TRES && jobs != STOPS_BUT_FREE;
     buffer_format(words, "%s%s: ", names_place ? "Jobs start, but " : "",
-                  stoppage_text(&balance->stoppage).text);
+                  blockage_text(&balance->blockage).text);
     add_stopping_limit(balance, words);
     buffer_add_text(words, jobs == STOPS_TRES ? ". Other jobs start." : ".");
 }
@@ -86,40 +87,40 @@ static void add_restriction(const struct balance *balance, struct buffer *words)
 static void add_sentence(const struct console *console, const struct balance *balance,
                          struct buffer *words)
 {
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
-    if (balance->standing == STANDING_SPENT) {
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
+    if (balance->budget_state == BUDGET_SPENT) {
         buffer_add_text(words, "Spent: no job starts until the budget is raised.");
-    } else if (balance->standing == STANDING_BLOCKED) {
+    } else if (balance->budget_state == BUDGET_BLOCKED) {
         buffer_add_text(words, "Blocked: ");
         add_stopping_limit(balance, words);
         buffer_add_text(words, ", so no job starts.");
-    } else if (balance->standing == STANDING_ENDED && balance->stoppage.jobs != STOPS_NONE) {
+    } else if (balance->budget_state == BUDGET_ENDED && balance->blockage.jobs != STOPS_NONE) {
         buffer_add_text(words, "Its period has ended. ");
         add_restriction(balance, words);
-    } else if (balance->standing == STANDING_ENDED) {
+    } else if (balance->budget_state == BUDGET_ENDED) {
         buffer_add_text(words, "Its period has ended, but nothing stops its jobs: Slurm knows no "
                                "end date.");
-    } else if (balance->standing == STANDING_RESTRICTED) {
+    } else if (balance->budget_state == BUDGET_RESTRICTED) {
         add_restriction(balance, words);
-    } else if (balance->standing == STANDING_MASKED && balance->masked_by) {
+    } else if (balance->budget_state == BUDGET_MASKED && balance->masked_by) {
         buffer_format(words, "This limit stops no job: Slurm checks that of %s instead.",
                       balance->masked_by->name);
-    } else if (balance->standing == STANDING_MASKED) {
+    } else if (balance->budget_state == BUDGET_MASKED) {
         buffer_format(words, "Spent, but its jobs start: none of them needs %s.",
                       balance->rate.tres);
-    } else if (balance->standing == STANDING_NOT_COUNTED) {
+    } else if (balance->budget_state == BUDGET_NOT_COUNTED) {
         buffer_add_text(words, "This cluster does not enforce the limit. Doctor says what to do.");
-    } else if (balance->standing == STANDING_UNSEEN || balance->usage != KNOWLEDGE_KNOWN) {
+    } else if (balance->budget_state == BUDGET_UNSEEN || balance->usage != KNOWLEDGE_KNOWN) {
         add_why_unseen(snapshot, balance, words);
-    } else if (balance->budget_in && balance->binding == balance->budget_in) {
+    } else if (balance->budget_in && balance->limited_by == balance->budget_in) {
         buffer_format(words, "Its budget is kept in %s.", balance->budget_in->name);
-    } else if (balance->limit_state == LIMIT_NONE && !balance->binding) {
+    } else if (balance->limit_state == LIMIT_NONE && !balance->limited_by) {
         buffer_add_text(words, "No limit: jobs are not held back by a budget here.");
     } else if (balance->limit_state == LIMIT_NONE ||
                (balance_bound_elsewhere(balance) &&
-                (balance->standing >= STANDING_LOW || balance->binding == balance->holder))) {
+                (balance->budget_state >= BUDGET_LOW || balance->limited_by == balance->holder))) {
         add_what_binds(console, balance, words);
-    } else if (balance->standing == STANDING_COMMITTED) {
+    } else if (balance->budget_state == BUDGET_COMMITTED) {
         buffer_add_text(words, "Running jobs may use all that is left.");
     }
 }
@@ -128,8 +129,8 @@ static void draw_sentence(const struct console *console, const struct balance *b
                           const struct prospect *prospect, struct canvas *canvas, struct rect line)
 {
     struct buffer words = {0};
-    enum style style = balance->standing > STANDING_UNSEEN
-                           ? widget_standing_style(balance->standing)
+    enum style style = balance->budget_state > BUDGET_UNSEEN
+                           ? widget_state_style(balance->budget_state)
                            : STYLE_NORMAL;
     add_sentence(console, balance, &words);
     if (words.length == 0 && prospect->verdict.text[0] != '\0') {
@@ -140,7 +141,7 @@ static void draw_sentence(const struct console *console, const struct balance *b
     }
     /* A sentence that begins with a holder's name keeps its spelling. */
     struct short_text first = text_short("%.*s", (int)strcspn(words.bytes, " ,:"), words.bytes);
-    if (!snapshot_find_holder(console_ledger(console)->snapshot, first.text))
+    if (!snapshot_find_holder(console_priced_snapshot(console)->snapshot, first.text))
         words.bytes[0] = (char)toupper((unsigned char)words.bytes[0]);
     widget_paragraph(canvas, &line, style, buffer_text(&words));
     buffer_free(&words);
@@ -240,7 +241,7 @@ static void draw_last_change(const char *last_change, struct pen pen)
 static void draw_rule(const struct console *console, const struct holder *holder,
                       struct canvas *canvas, struct rect area)
 {
-    struct balance priced = ledger_balance(console_ledger(console), holder, NULL);
+    struct balance priced = balance_of(console_priced_snapshot(console), holder, NULL);
     struct pen pen = pen_at(canvas, rect_inset(area, 1, 0), 0);
     widget_rule(canvas, area, holder->name);
     pen_skip(&pen, (int)text_width(holder->name) + 4);
@@ -252,8 +253,8 @@ void budget_detail_draw(struct console *console, const struct holder *holder,
 {
     struct balance balance = budget_balance(console, holder);
     struct balance shown = budget_shown_balance(console, &balance);
-    struct prospect prospect =
-        outlook_prospect(console_outlook(console), console_ledger(console), &shown);
+    struct prospect prospect = forecast_cache_prospect(console_forecasts(console),
+                                                       console_priced_snapshot(console), &shown);
     draw_rule(console, holder, canvas, rect_take_top(&area, 1));
     area = rect_inset(area, 1, 0);
     draw_sentence(console, &balance, &prospect, canvas, rect_take_top(&area, 1));

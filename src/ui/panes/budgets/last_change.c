@@ -59,7 +59,7 @@ static enum status read_last_changes(struct source *source, void *context, struc
 void last_changes_update(struct last_changes *changes, struct console *console)
 {
     struct inquiry inquiry = {console_journal(console),
-                              console_ledger(console)->snapshot->cluster.name};
+                              console_priced_snapshot(console)->snapshot->cluster.name};
     struct answer answer =
         console_fetch(console, "last-changes", MAX_AGE_SECONDS, read_last_changes, &inquiry);
     if (answer.serial == changes->serial)

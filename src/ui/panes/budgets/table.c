@@ -63,17 +63,17 @@ static const struct table_column raw_columns[] = {
 
 struct balance budget_balance(const struct console *console, const struct holder *holder)
 {
-    struct balance balance = ledger_balance(console_ledger(console), holder, NULL);
+    struct balance balance = balance_of(console_priced_snapshot(console), holder, NULL);
     balance.rate = console_rate(console, balance.rate);
     return balance;
 }
 
 struct balance budget_shown_balance(const struct console *console, const struct balance *balance)
 {
-    struct balance shown = ledger_shown_balance(console_ledger(console), balance);
+    struct balance shown = balance_shown(console_priced_snapshot(console), balance);
     if (shown.holder != balance->holder) {
         shown.rate = console_rate(console, shown.rate);
-        shown.standing = balance->standing;
+        shown.budget_state = balance->budget_state;
     }
     return shown;
 }
@@ -120,49 +120,50 @@ static const char *brief_tres(const char *tres)
     return slash ? slash + 1 : tres;
 }
 
-static struct short_text brief_restriction(const struct stoppage *stoppage)
+static struct short_text brief_restriction(const struct blockage *blockage)
 {
-    if (stoppage->jobs == STOPS_TRES && !text_equal(stoppage->tres, "gres/gpu"))
-        return text_short("no %.9s", brief_tres(stoppage->tres));
-    if (stoppage->jobs == STOPS_BUT_FREE)
+    if (blockage->jobs == STOPS_TRES && !text_equal(blockage->tres, "gres/gpu"))
+        return text_short("no %.9s", brief_tres(blockage->tres));
+    if (blockage->jobs == STOPS_BUT_FREE)
         return text_short("free only");
-    return stoppage->jobs == STOPS_TRES ? stoppage_text(stoppage) : text_short("some held");
+    return blockage->jobs == STOPS_TRES ? blockage_text(blockage) : text_short("some held");
 }
 
 /* "" where a date says more, or there is nothing to say. The detail area has the long form. */
 static struct short_text state_text(const struct budget_sheet *sheet, const struct balance *balance)
 {
-    bool is_short_elsewhere = balance->standing >= STANDING_LOW &&
-                              balance->standing <= STANDING_COMMITTED &&
+    bool is_short_elsewhere = balance->budget_state >= BUDGET_LOW &&
+                              balance->budget_state <= BUDGET_COMMITTED &&
                               balance_bound_elsewhere(balance);
-    const bool shows_qos = balance->budget_in && balance->binding == balance->budget_in &&
+    const bool shows_qos = balance->budget_in && balance->limited_by == balance->budget_in &&
                            balance->limit_state != LIMIT_SET;
-    if (balance->standing == STANDING_FINE ||
-        (balance->standing == STANDING_LOW && (!is_short_elsewhere || shows_qos)))
+    if (balance->budget_state == BUDGET_FINE ||
+        (balance->budget_state == BUDGET_LOW && (!is_short_elsewhere || shows_qos)))
         return (struct short_text){""};
     if (sheet->is_roomy)
-        return balance_standing_text(balance);
-    if (balance->standing == STANDING_BLOCKED)
+        return balance_state_text(balance);
+    if (balance->budget_state == BUDGET_BLOCKED)
         return (struct short_text){"BLOCKED"};
-    if (balance->standing == STANDING_MASKED || balance->standing == STANDING_ENDED)
-        return text_short("%s", standing_word(balance->standing));
-    if (balance->standing == STANDING_RESTRICTED)
-        return brief_restriction(&balance->stoppage);
-    if (is_short_elsewhere && balance->binding == balance->holder)
-        return text_short("%.8s low", brief_tres(balance->binding_tres));
+    if (balance->budget_state == BUDGET_MASKED || balance->budget_state == BUDGET_ENDED)
+        return text_short("%s", budget_state_word(balance->budget_state));
+    if (balance->budget_state == BUDGET_RESTRICTED)
+        return brief_restriction(&balance->blockage);
+    if (is_short_elsewhere && balance->limited_by == balance->holder)
+        return text_short("%.8s low", brief_tres(balance->limiting_tres));
     if (is_short_elsewhere)
-        return text_short("%s low", balance->binding->key.kind == HOLDER_QOS ? "QOS" : "parent");
-    return balance_standing_text(balance);
+        return text_short("%s low", balance->limited_by->key.kind == HOLDER_QOS ? "QOS" : "parent");
+    return balance_state_text(balance);
 }
 
 static void fill_fate(const struct budget_sheet *sheet, const struct balance *balance,
                       const struct prospect *prospect, struct table_row *row)
 {
     struct short_text state = state_text(sheet, balance);
-    enum style style = widget_standing_style(balance->standing);
+    enum style style = widget_state_style(balance->budget_state);
     if (state.text[0] != '\0' || prospect->runs_out.text[0] == '\0')
         table_set(row, COLUMN_RUNS_OUT, style, "%s",
-                  state.text[0] == '\0' && balance->standing == STANDING_LOW ? "low" : state.text);
+                  state.text[0] == '\0' && balance->budget_state == BUDGET_LOW ? "low"
+                                                                               : state.text);
     else if (prospect->is_urgent)
         table_set(row, COLUMN_RUNS_OUT, STYLE_WARNING, "%s !", prospect->runs_out.text);
     else
@@ -173,15 +174,15 @@ static void fill_fate(const struct budget_sheet *sheet, const struct balance *ba
 static void fill_bar(const struct balance *balance, double pace, struct table_row *row)
 {
     double limit = (double)balance->limit_minutes;
-    enum style style = widget_standing_style(balance->standing);
+    enum style style = widget_state_style(balance->budget_state);
     table_set_bar(
         row, COLUMN_BAR,
         (struct bar){.spent = limit > 0 ? (double)balance->used_minutes / limit : 1,
                      .promised = limit > 0 ? (double)balance->promised_minutes / limit : 0,
                      .tick = pace,
                      .style = style,
-                     .is_blocked = balance->standing == STANDING_BLOCKED});
-    table_set(row, COLUMN_USED, balance->standing > STANDING_UNSEEN ? style : STYLE_NORMAL, "%s",
+                     .is_blocked = balance->budget_state == BUDGET_BLOCKED});
+    table_set(row, COLUMN_USED, balance->budget_state > BUDGET_UNSEEN ? style : STYLE_NORMAL, "%s",
               balance_percent_text(balance).text);
 }
 
@@ -222,9 +223,9 @@ static void fill_values(const struct balance *balance, double pace, struct table
         table_set(row, COLUMN_LEFT, STYLE_DIM, "%s", unseen_usage);
         return;
     }
-    enum style style = balance->standing == STANDING_SPENT     ? STYLE_DANGER
-                       : balance->standing == STANDING_BLOCKED ? STYLE_DIM
-                                                               : STYLE_STRONG;
+    enum style style = balance->budget_state == BUDGET_SPENT     ? STYLE_DANGER
+                       : balance->budget_state == BUDGET_BLOCKED ? STYLE_DIM
+                                                                 : STYLE_STRONG;
     table_set(row, COLUMN_LEFT, style, "%s", rate_text(rate, balance_left(balance)).text);
     fill_bar(balance, pace, row);
 }
@@ -253,7 +254,7 @@ static void fill_pace(const struct balance *balance, struct ratio minutes_per_da
 static void mark_if_stopped(const struct balance *balance, size_t state_column,
                             struct table_row *row)
 {
-    if (balance->standing >= STANDING_BLOCKED)
+    if (balance->budget_state >= BUDGET_BLOCKED)
         table_set_mark_for(row, state_column, STYLE_DANGER, SYMBOL_BAR_BLOCKED);
 }
 
@@ -264,7 +265,7 @@ static void fill_in_values(const void *context, size_t position, struct table_ro
     struct balance balance = budget_balance(sheet->console, item->holder);
     struct balance shown = budget_shown_balance(sheet->console, &balance);
     struct prospect prospect =
-        outlook_prospect(sheet->outlook, console_ledger(sheet->console), &shown);
+        forecast_cache_prospect(sheet->forecasts, console_priced_snapshot(sheet->console), &shown);
     mark_if_stopped(&balance, COLUMN_RUNS_OUT, row);
     fill_name(sheet, item, shown.holder, row);
     if (!rate_has_price(&shown.rate))
@@ -300,7 +301,7 @@ static void fill_in_raw(const void *context, size_t position, struct table_row *
         table_set(row, RAW_USAGE, STYLE_NORMAL, "%.0f", floor(holder->raw_usage));
     if (!unseen_usage && !isnan(holder->fair_share))
         table_set(row, RAW_FAIR_SHARE, STYLE_NORMAL, "%f", holder->fair_share);
-    table_set(row, RAW_STATE, widget_standing_style(balance.standing), "%s",
+    table_set(row, RAW_STATE, widget_state_style(balance.budget_state), "%s",
               state_text(sheet, &balance).text);
 }
 

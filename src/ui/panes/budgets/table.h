@@ -8,7 +8,7 @@
 /* The caller sets the first five members, which are borrowed. */
 struct budget_sheet {
     const struct console *console;
-    const struct outlook *outlook;
+    const struct forecast_cache *forecasts;
     const struct budget_tree *tree;
     const struct name_list *marks;
     bool is_roomy; /* states may be spelt out */
@@ -22,7 +22,7 @@ struct table_model budget_sheet_model(struct budget_sheet *sheet);
 
 /* A holder's own balance, with its rate in the console's units. */
 struct balance budget_balance(const struct console *console, const struct holder *holder);
-/* As ledger_shown_balance, in those units and with the row's own standing. */
+/* As balance_shown, in those units and with the row's own standing. */
 struct balance budget_shown_balance(const struct console *console, const struct balance *balance);
 /* "$4.10/h"; with no price, what running jobs hold: "64 cpu". */
 struct short_text budget_burn_text(const struct balance *balance);

@@ -20,9 +20,9 @@ struct visit {
 
 struct walk {
     struct budget_tree *tree;
-    const struct ledger *ledger;
+    const struct priced_snapshot *priced;
     const struct snapshot *snapshot;
-    const struct outlook *outlook;
+    const struct forecast_cache *forecasts;
     const struct holder *selected;
     uint8_t *relevance; /* by position; NULL if the list is not narrowed */
     bool has_filter;
@@ -104,9 +104,9 @@ static void seek_scope(struct walk *walk, struct scope scope)
 /* Lower comes first, and NAN (no such figure) last. Doubles are exact enough to sort by. */
 static double sort_key(const struct walk *walk, const struct holder *holder)
 {
-    const struct balance own = ledger_balance(walk->ledger, holder, NULL);
-    struct balance balance = ledger_shown_balance(walk->ledger, &own);
-    balance.standing = own.standing;
+    const struct balance own = balance_of(walk->priced, holder, NULL);
+    struct balance balance = balance_shown(walk->priced, &own);
+    balance.budget_state = own.budget_state;
     bool has_limit = balance.limit_state == LIMIT_SET;
     double limit = has_limit ? (double)balance.limit_minutes : NAN;
     double used = balance.usage == KNOWLEDGE_KNOWN ? (double)balance.used_minutes : NAN;
@@ -115,7 +115,7 @@ static double sort_key(const struct walk *walk, const struct holder *holder)
     int64_t runs_out_at = 0;
     switch (walk->tree->order) {
     case ORDER_TROUBLE:
-        return -(double)balance.standing - (share > 0 ? share / (share + 1) : 0);
+        return -(double)balance.budget_state - (share > 0 ? share / (share + 1) : 0);
     case ORDER_USED:
         return -share;
     case ORDER_LEFT:
@@ -127,10 +127,11 @@ static double sort_key(const struct walk *walk, const struct holder *holder)
     case ORDER_BURN:
         return own.jobs_known ? -own.burn_per_minute * price : NAN;
     default:
-        if (balance.standing >= STANDING_BLOCKED)
+        if (balance.budget_state >= BUDGET_BLOCKED)
             return 0;
         if (has_limit)
-            runs_out_at = outlook_prospect(walk->outlook, walk->ledger, &balance).runs_out_at;
+            runs_out_at =
+                forecast_cache_prospect(walk->forecasts, walk->priced, &balance).runs_out_at;
         return runs_out_at != 0 ? (double)runs_out_at : NAN;
     }
 }
@@ -263,13 +264,13 @@ static void list_by_trouble(struct walk *walk)
 }
 
 void budget_tree_build(struct budget_tree *tree, const struct console *console,
-                       const struct outlook *outlook)
+                       const struct forecast_cache *forecasts)
 {
-    const struct ledger *ledger = console_ledger(console);
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
     struct walk walk = {.tree = tree,
-                        .ledger = ledger,
-                        .snapshot = ledger->snapshot,
-                        .outlook = outlook,
+                        .priced = priced,
+                        .snapshot = priced->snapshot,
+                        .forecasts = forecasts,
                         .selected = console_holder(console),
                         .has_filter = console_filter(console)[0] != '\0'};
     struct scope scope = console_scope(console);

@@ -51,7 +51,7 @@ struct budget_tree {
 };
 
 void budget_tree_build(struct budget_tree *tree, const struct console *console,
-                       const struct outlook *outlook);
+                       const struct forecast_cache *forecasts);
 void budget_tree_fold(struct budget_tree *tree, const char *account, bool is_folded);
 void budget_tree_fold_all(struct budget_tree *tree, enum folding folding);
 void budget_tree_free(struct budget_tree *tree);

@@ -69,9 +69,9 @@ static void fill_row(const void *context, size_t position, struct table_row *row
     else
         table_set(row, NAME, STYLE_DIM, "others");
     table_set(row, SPENT, STYLE_NORMAL, "%s",
-              worth_text(chart->console, chart->balance.rate, minutes).text);
+              units_text(chart->console, chart->balance.rate, minutes).text);
     table_set(row, PER_DAY, STYLE_DIM, "%s",
-              worth_text(chart->console, chart->balance.rate, ratio_divide(minutes, days)).text);
+              units_text(chart->console, chart->balance.rate, ratio_divide(minutes, days)).text);
     table_set_bar(row, SHARE, (struct bar){.spent = share, .style = STYLE_ACCENT});
     table_set(row, PERCENT, STYLE_NORMAL, "%.0f%%", share * 100);
 }
@@ -106,7 +106,7 @@ static size_t range_in_view(const struct burndown_pane *pane)
 
 static void fetch_past(struct burndown_pane *pane, struct console *console)
 {
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct forecast *forecast = &pane->chart.forecast;
     const size_t range = range_in_view(pane);
     const int64_t wanted = ranges[range].days ? date_midnight(forecast->now, -ranges[range].days)
@@ -141,10 +141,10 @@ static void fetch_changes(struct burndown_pane *pane, struct console *console)
         log_answer_parse(&pane->log, answer.text);
         pane->log_serial = answer.serial;
     }
-    const struct ledger *ledger = console_ledger(console);
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
     struct chart *chart = &pane->chart;
     struct changelog log = changelog_merge(&pane->log.entries, &pane->log.transactions,
-                                           ledger->config, ledger->snapshot);
+                                           priced->config, priced->snapshot);
     for (size_t i = 0; i < log.count; i++) {
         const struct changelog_row *row = &log.rows[i];
         const struct change *change = &row->change;
@@ -168,18 +168,18 @@ static void forget_holder(struct burndown_pane *pane)
 static void update(void *state, struct console *console)
 {
     struct burndown_pane *pane = state;
-    const struct ledger *ledger = console_ledger(console);
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
     struct chart *chart = &pane->chart;
     forget_holder(pane);
     pane->holder = console_holder(console);
     if (!pane->holder)
         return;
     chart->console = console;
-    const struct balance own = ledger_balance(ledger, pane->holder, NULL);
-    const struct balance shown = ledger_shown_balance(ledger, &own);
+    const struct balance own = balance_of(priced, pane->holder, NULL);
+    const struct balance shown = balance_shown(priced, &own);
     chart->balance = shown;
     pane->holder = shown.holder;
-    chart->forecast = outlook_forecast(console_outlook(console), ledger, &chart->balance);
+    chart->forecast = forecast_cache_forecast(console_forecasts(console), priced, &chart->balance);
     if (chart->balance.usage != KNOWLEDGE_KNOWN)
         return;
     fetch_past(pane, console);
@@ -189,7 +189,7 @@ static void update(void *state, struct console *console)
     const struct daily_use today = {date_midnight(chart->forecast.now, 0), &no_seconds, 1};
     chart->lacks_past = pane->fetched.state == ANSWER_FAILED && chart_shows_left(chart) &&
                         chart_has_projection(chart);
-    chart->burndown = burndown_of(ledger->snapshot, &chart->balance, &chart->forecast,
+    chart->burndown = burndown_of(priced->snapshot, &chart->balance, &chart->forecast,
                                   chart->lacks_past ? today : pane->past.use);
     const struct table_model model = model_of(pane);
     if (model.row_count)
@@ -204,8 +204,9 @@ static void draw_absence(const struct burndown_pane *pane, struct canvas *canvas
                       "PrivateData=usage shows an account only to its coordinators. An "
                       "administrator can make you one.");
     else if (usage == KNOWLEDGE_UNKNOWN)
-        widget_notice(canvas, area, "This usage is unknown",
-                      console_ledger(pane->chart.console)->snapshot->cluster.unknown_reason);
+        widget_notice(
+            canvas, area, "This usage is unknown",
+            console_priced_snapshot(pane->chart.console)->snapshot->cluster.unknown_reason);
     else if (pane->fetched.state == ANSWER_FAILED)
         widget_notice(canvas, area, "The history cannot be read", pane->fetched.text);
     else
@@ -223,7 +224,7 @@ static void draw_spenders(struct burndown_pane *pane, struct canvas *canvas, str
     const struct ratio minutes = ratio_of(pane->past.total_seconds, MINUTE_SECONDS);
     widget_rule(canvas, rect_take_top(&rows, 1),
                 text_short("%s since %s, in finished hours",
-                           worth_text(pane->chart.console, pane->chart.balance.rate, minutes).text,
+                           units_text(pane->chart.console, pane->chart.balance.rate, minutes).text,
                            date_brief_text(pane->past.use.starts, pane->chart.forecast.now).text)
                     .text);
     table_draw(&pane->table, &model, canvas, rows);
@@ -269,7 +270,7 @@ static void select_holder(struct console *console, const struct holder *holder)
 static bool act(void *state, struct console *console, enum action action)
 {
     struct burndown_pane *pane = state;
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct table_model model = model_of(pane);
     if (!pane->holder)
         return false;

@@ -182,7 +182,7 @@ static struct short_text change_text(const struct chart *chart, const struct lim
         return text_short("cleared");
     if (change->old_minutes == UNLIMITED)
         return text_short("set");
-    return worth_step_text(chart->console, chart->balance.rate, change->old_minutes,
+    return units_step_text(chart->console, chart->balance.rate, change->old_minutes,
                            change->new_minutes);
 }
 
@@ -219,7 +219,7 @@ static void draw_landmarks(const struct drawing *drawing)
     if (drawing->shows_left) {
         const wide_int left = (wide_int)chart->balance.limit_minutes - chart->balance.used_minutes;
         plot_label(plot, forecast->now, value, STYLE_STRONG,
-                   worth_text(chart->console, chart->balance.rate, ratio_whole(left)).text);
+                   units_text(chart->console, chart->balance.rate, ratio_whole(left)).text);
     }
 }
 
@@ -258,7 +258,7 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
     struct drawing drawing = {
         .chart = chart,
         .per_minute =
-            ratio_to_double(worth_of(chart->console, chart->balance.rate, ratio_whole(1))),
+            ratio_to_double(units_of(chart->console, chart->balance.rate, ratio_whole(1))),
         .shows_left = chart_shows_left(chart),
         .plot = {.canvas = canvas, .starts = starts, .ends = last_moment(chart, starts)},
     };

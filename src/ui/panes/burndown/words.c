@@ -11,7 +11,7 @@
 
 static struct short_text minutes_text(const struct chart *chart, struct ratio minutes)
 {
-    return worth_text(chart->console, chart->balance.rate, minutes);
+    return units_text(chart->console, chart->balance.rate, minutes);
 }
 
 static void draw_figure(struct pen *pen, enum style style, const char *figure, const char *words)
@@ -60,16 +60,16 @@ static void draw_prospect(const struct chart *chart, struct console *console, st
 {
     const struct balance *balance = &chart->balance;
     const struct forecast *forecast = &chart->forecast;
-    const struct prospect prospect =
-        outlook_prospect(console_outlook(console), console_ledger(console), balance);
+    const struct prospect prospect = forecast_cache_prospect(
+        console_forecasts(console), console_priced_snapshot(console), balance);
     enum style style = prospect.is_urgent ? STYLE_WARNING : STYLE_NORMAL;
-    if (balance->standing >= STANDING_ENDED)
-        style = widget_standing_style(balance->standing);
-    if (balance->standing == STANDING_BLOCKED || balance->standing == STANDING_NOT_COUNTED ||
-        balance->standing == STANDING_MASKED ||
-        (balance->standing == STANDING_RESTRICTED && balance->stoppage.jobs >= STOPS_BUT_QOS))
-        widget_fact(pen, "", widget_standing_style(balance->standing),
-                    balance_standing_text(balance).text);
+    if (balance->budget_state >= BUDGET_ENDED)
+        style = widget_state_style(balance->budget_state);
+    if (balance->budget_state == BUDGET_BLOCKED || balance->budget_state == BUDGET_NOT_COUNTED ||
+        balance->budget_state == BUDGET_MASKED ||
+        (balance->budget_state == BUDGET_RESTRICTED && balance->blockage.jobs >= STOPS_BUT_QOS))
+        widget_fact(pen, "", widget_state_style(balance->budget_state),
+                    balance_state_text(balance).text);
     else if (*prospect.verdict.text && !widget_fact(pen, "", style, prospect.verdict.text))
         widget_fact(pen, prospect.runs_out_at ? "runs out" : "", style, prospect.runs_out.text);
     if (forecast->basis == BASIS_NONE)

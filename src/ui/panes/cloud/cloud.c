@@ -110,7 +110,7 @@ static void close_pane(void *state)
 static void update(void *state, struct console *console)
 {
     struct cloud_pane *pane = state;
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct holder *holder = console_holder(console);
     pane->account = holder && holder->key.kind != HOLDER_QOS
                         ? snapshot_find_holder(snapshot, holder->key.account)

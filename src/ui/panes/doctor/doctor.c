@@ -74,7 +74,7 @@ static void fetch(struct doctor_pane *pane, struct console *console)
         .journal = console_journal(console),
         .is_readonly = console_is_readonly(console),
         .reads_users =
-            console_ledger(console)->snapshot->holder_count <= MOST_HOLDERS_TO_READ_USERS,
+            console_priced_snapshot(console)->snapshot->holder_count <= MOST_HOLDERS_TO_READ_USERS,
     };
     const struct answer answer =
         console_fetch(console, "doctor", CHECKUP_SECONDS, check_up, &checkup);
@@ -138,7 +138,7 @@ static void draw_detail(struct canvas *canvas, struct rect area, const struct fi
     area = rect_inset(area, 1, 0);
     widget_field(canvas, &area, LABEL_COLUMNS, "Found", STYLE_STRONG, finding->text);
     widget_field(canvas, &area, LABEL_COLUMNS, "Effect", STYLE_NORMAL, finding->effect);
-    widget_field(canvas, &area, LABEL_COLUMNS, "Mend", STYLE_ACCENT, finding->mend);
+    widget_field(canvas, &area, LABEL_COLUMNS, "Mend", STYLE_ACCENT, finding->fix);
     if (*finding->place)
         widget_field(canvas, &area, LABEL_COLUMNS, "In", STYLE_NORMAL, finding->place);
 }
@@ -182,7 +182,7 @@ static bool act(void *state, struct console *console, enum action action)
         return table_act(&pane->table, &model, action);
     const struct finding *finding = finding_at(pane, pane->table.selected);
     const char *subject = finding->subject;
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     if (!is_about_holder(finding) && snapshot_find_partition(snapshot, subject)) {
         console_show_partition(console, subject);
     } else if (snapshot_find_holder(snapshot, subject)) {

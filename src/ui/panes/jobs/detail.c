@@ -54,10 +54,10 @@ static bool draw_line(const struct explanation_line *line, struct canvas *canvas
 void jobs_detail_draw(struct console *console, const struct job_list *list, const struct job *job,
                       struct canvas *canvas, struct rect area)
 {
-    const struct ledger *ledger = console_ledger(console);
-    struct diagnosis diagnosis = job_list_diagnosis(list, ledger, job);
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
+    struct diagnosis diagnosis = job_list_diagnosis(list, priced, job);
     const struct explanation explanation =
-        explanation_of(ledger, &diagnosis, console_units(console) == UNITS_MONEY);
+        explanation_of(priced, &diagnosis, console_units(console) == UNITS_MONEY);
     const struct rect rule = rect_take_top(&area, 1);
     draw_title(canvas, rule, job);
     draw_offer(console, &diagnosis, canvas, rule);

@@ -90,7 +90,7 @@ static void fill_row(const void *context, size_t position, struct table_row *row
     const struct jobs_pane *pane = context;
     const struct job *job = pane->list.items[position].job;
     struct diagnosis diagnosis =
-        job_list_diagnosis(&pane->list, console_ledger(pane->console), job);
+        job_list_diagnosis(&pane->list, console_priced_snapshot(pane->console), job);
     const struct job_cost *cost = &diagnosis.cost;
     const enum style style = job->phase == PHASE_RUNNING ? STYLE_NORMAL : STYLE_DIM;
     table_set(row, ID, STYLE_NORMAL, "%s", job->label);
@@ -99,15 +99,15 @@ static void fill_row(const void *context, size_t position, struct table_row *row
     table_set(row, NAME, STYLE_DIM, "%s", job->name);
     table_set(row, PARTITION, STYLE_DIM, "%s", job->partition);
     table_set(row, PER_HOUR, style, "%s",
-              worth_text(pane->console, cost->rate, cost->per_hour).text);
+              units_text(pane->console, cost->rate, cost->per_hour).text);
     if (job->phase != PHASE_PENDING) {
         table_set(row, ELAPSED, STYLE_DIM, "%s", duration_text(job->elapsed_seconds).text);
         table_set(row, SO_FAR, style, "%s%s", cost->is_at_least ? ">" : "",
-                  worth_text(pane->console, cost->rate, cost->so_far).text);
+                  units_text(pane->console, cost->rate, cost->so_far).text);
     }
     if (ratio_is_valid(cost->at_most))
         table_set(row, AT_MOST, style, "%s",
-                  worth_text(pane->console, cost->rate, cost->at_most).text);
+                  units_text(pane->console, cost->rate, cost->at_most).text);
     else
         table_set(row, AT_MOST, STYLE_DIM, "no limit");
     fill_state(row, &diagnosis);
@@ -136,7 +136,7 @@ static struct table_model model_of(const struct jobs_pane *pane)
 static void update(void *state, struct console *console)
 {
     struct jobs_pane *pane = state;
-    const enum role role = console_ledger(console)->snapshot->viewer.role;
+    const enum role role = console_priced_snapshot(console)->snapshot->viewer.role;
     if (!pane->has_chosen_scope)
         pane->choice.scope =
             role == ROLE_USER || role == ROLE_COORDINATOR ? SCOPE_HOLDER : SCOPE_ALL;
@@ -157,7 +157,7 @@ static const struct job *selected_job(const struct jobs_pane *pane)
 static void draw_summary(const struct jobs_pane *pane, struct pen *pen)
 {
     const struct console *console = pane->console;
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct holder *holder = console_holder(console);
     const struct job_list *list = &pane->list;
     if (pane->choice.scope == SCOPE_HOLDER && holder)
@@ -184,7 +184,7 @@ static void draw_summary(const struct jobs_pane *pane, struct pen *pen)
 static void draw_empty(const struct jobs_pane *pane, struct canvas *canvas, struct rect area)
 {
     const struct console *console = pane->console;
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct short_text hint =
         text_short("%s lists other jobs.", console_key_name(console, ACTION_VIEW).text);
     if (!(snapshot->cluster.parts & PART_JOBS))
@@ -218,7 +218,7 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
 /* A key about a budget means the one that stands in the job's way, or else its account's. */
 static void act_on_budget(struct console *console, const struct job *job, enum action action)
 {
-    struct diagnosis diagnosis = diagnosis_of(console_ledger(console), job);
+    struct diagnosis diagnosis = diagnosis_of(console_priced_snapshot(console), job);
     const struct shortfall *first = diagnosis.shortfall_count ? diagnosis.shortfalls : NULL;
     const char *holder = first ? first->limit.holder->name : job->account;
     if (action == ACTION_OPEN) {

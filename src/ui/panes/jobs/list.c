@@ -19,7 +19,7 @@ static bool is_in_scope(const struct console *console, enum job_scope scope, con
 {
     const struct holder *holder = scope == SCOPE_HOLDER ? console_holder(console) : NULL;
     if (holder)
-        return snapshot_job_counts_for(console_ledger(console)->snapshot, job, holder);
+        return snapshot_job_counts_for(console_priced_snapshot(console)->snapshot, job, holder);
     return scope != SCOPE_HELD || job_is_held(job);
 }
 
@@ -42,7 +42,7 @@ static int state_rank(const struct job *job)
 static double dearest_first(const struct console *console, const struct job_cost *cost,
                             struct ratio minutes, double if_absent)
 {
-    const double value = ratio_to_double(worth_of(console, cost->rate, minutes));
+    const double value = ratio_to_double(units_of(console, cost->rate, minutes));
     return isnan(value) ? -if_absent : -value;
 }
 
@@ -91,7 +91,7 @@ static void count_job(struct job_list *list, const struct job *job, const struct
 static enum status read_resizes(struct source *source, void *context, struct buffer *answer,
                                 struct error *error)
 {
-    const struct snapshot *snapshot = console_ledger(context)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(context)->snapshot;
     return resizes_read(source, (struct job_range){snapshot->jobs, snapshot->job_count}, answer,
                         error);
 }
@@ -99,7 +99,7 @@ static enum status read_resizes(struct source *source, void *context, struct buf
 /* The database learns of a resize a moment later, so the answer is renewed often at first. */
 static const char *fetch_resizes(struct console *console)
 {
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     int64_t latest = 0;
     for (size_t i = 0; i < snapshot->job_count; i++)
         if (job_was_resized(&snapshot->jobs[i]))
@@ -112,11 +112,11 @@ static const char *fetch_resizes(struct console *console)
     return answer.state == ANSWER_READY ? answer.text : "";
 }
 
-struct diagnosis job_list_diagnosis(const struct job_list *list, const struct ledger *ledger,
-                                    const struct job *job)
+struct diagnosis job_list_diagnosis(const struct job_list *list,
+                                    const struct priced_snapshot *priced, const struct job *job)
 {
-    struct diagnosis diagnosis = diagnosis_of(ledger, job);
-    job_cost_correct(&diagnosis.cost, ledger->snapshot, job,
+    struct diagnosis diagnosis = diagnosis_of(priced, job);
+    job_cost_correct(&diagnosis.cost, priced->snapshot, job,
                      resizes_find(list->resizes, job, &diagnosis.arena));
     return diagnosis;
 }
@@ -124,17 +124,17 @@ struct diagnosis job_list_diagnosis(const struct job_list *list, const struct le
 struct job_list job_list_of(struct console *console, struct job_choice choice)
 {
     struct arena scratch = {0};
-    const struct ledger *ledger = console_ledger(console);
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
     struct job_list list = {.items =
-                                memory_new(ledger->snapshot->job_count + 1, sizeof *list.items),
+                                memory_new(priced->snapshot->job_count + 1, sizeof *list.items),
                             .money_per_hour = ratio_whole(0),
                             .resizes = fetch_resizes(console)};
-    for (size_t i = 0; i < ledger->snapshot->job_count; i++) {
-        const struct job *job = &ledger->snapshot->jobs[i];
+    for (size_t i = 0; i < priced->snapshot->job_count; i++) {
+        const struct job *job = &priced->snapshot->jobs[i];
         if (!is_in_scope(console, choice.scope, job) || !passes_filter(console, job))
             continue;
-        struct job_cost cost = job_cost_of(ledger, job);
-        job_cost_correct(&cost, ledger->snapshot, job, resizes_find(list.resizes, job, &scratch));
+        struct job_cost cost = job_cost_of(priced, job);
+        job_cost_correct(&cost, priced->snapshot, job, resizes_find(list.resizes, job, &scratch));
         list.items[list.count++] = sort_key(console, job, &cost, choice.order);
         count_job(&list, job, &cost);
     }

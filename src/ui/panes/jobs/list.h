@@ -51,7 +51,7 @@ struct job_list {
 /* The caller frees `items`. */
 struct job_list job_list_of(struct console *console, struct job_choice choice);
 /* diagnosis_of, with the cost of a resized job put right. */
-struct diagnosis job_list_diagnosis(const struct job_list *list, const struct ledger *ledger,
-                                    const struct job *job);
+struct diagnosis job_list_diagnosis(const struct job_list *list,
+                                    const struct priced_snapshot *priced, const struct job *job);
 
 #endif

@@ -69,7 +69,7 @@ static struct short_text change_text(const struct console *console, const struct
         bool is_set = change->kind == WRITE_LIMIT && change->new_minutes != UNLIMITED;
         return is_set ? text_short("set") : change_brief_text(change);
     }
-    return worth_step_text(console, change->rate, change->old_minutes, change->new_minutes);
+    return units_step_text(console, change->rate, change->old_minutes, change->new_minutes);
 }
 
 static void fill_row(const void *context, size_t position, struct table_row *cells)
@@ -94,7 +94,7 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
               change_text(pane->console, row).text);
     if (change->kind == WRITE_LIMIT)
         table_set(cells, AFTER, style, "%s",
-                  worth_budget_text(pane->console, change->rate, change->new_minutes).text);
+                  units_budget_text(pane->console, change->rate, change->new_minutes).text);
     const struct rate rate = console_rate(pane->console, change->rate);
     if (change->kind == WRITE_LIMIT && !rate_has_price(&rate))
         table_set(cells, TRES, STYLE_DIM, "%s", rate.tres);
@@ -162,11 +162,11 @@ static void update(void *state, struct console *console)
         pane->serial = answer.serial;
     }
 
-    const struct ledger *ledger = console_ledger(console);
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
     pane->console = console;
     changelog_free(&pane->log);
-    pane->log = changelog_merge(&pane->answer.entries, &pane->answer.transactions, ledger->config,
-                                ledger->snapshot);
+    pane->log = changelog_merge(&pane->answer.entries, &pane->answer.transactions, priced->config,
+                                priced->snapshot);
     list_rows(pane);
     struct table_model model = model_of(pane);
     if (pane->shown_count == 0)

@@ -194,7 +194,7 @@ static void go_to_wanted_partition(struct weights_pane *pane)
 static void update(void *state, struct console *console)
 {
     struct weights_pane *pane = state;
-    const struct snapshot *snapshot = console_ledger(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     forget_rows(pane);
     struct error error;
     if (script_parse_options(pane->sample, &pane->request, &error) != STATUS_OK) {
@@ -240,7 +240,7 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
 {
     struct weights_pane *pane = state;
     if (pane->row_count == 0) {
-        bool has_nodes = console_ledger(console)->snapshot->cluster.parts & PART_NODES;
+        bool has_nodes = console_priced_snapshot(console)->snapshot->cluster.parts & PART_NODES;
         widget_notice(canvas, area,
                       !has_nodes                 ? "The nodes have not been read yet"
                       : *console_filter(console) ? "No partition matches the filter"
@@ -300,7 +300,7 @@ static enum status submit(void *state, struct console *console, const char *prom
         return submit_sample(pane, console, text, error);
     struct plan *plan = NULL;
     enum status status =
-        reprice_plan(console_ledger(console), pane->edited_partition, text, &plan, error);
+        reprice_plan(console_priced_snapshot(console), pane->edited_partition, text, &plan, error);
     if (status == STATUS_OK)
         console_confirm_plan(console, plan);
     return status;

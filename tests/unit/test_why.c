@@ -52,9 +52,9 @@ static struct finding examine(const char *policy, int used_minutes, const char *
 {
     struct snapshot *snapshot = snapshot_of((struct scene){policy, used_minutes, job});
     struct config *config = fixture_config("[money]\ntres = billing\nprice = 60\n");
-    struct ledger *ledger = ledger_new(snapshot, config);
-    struct diagnosis diagnosis = diagnosis_of(ledger, &snapshot->jobs[0]);
-    const struct explanation explanation = explanation_of(ledger, &diagnosis, true);
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
+    struct diagnosis diagnosis = diagnosis_of(priced, &snapshot->jobs[0]);
+    const struct explanation explanation = explanation_of(priced, &diagnosis, true);
     struct finding finding = {.cause = diagnosis.cause,
                               .max_time_minutes = diagnosis.max_time_minutes};
     if (diagnosis.shortfall_count)
@@ -66,7 +66,7 @@ static struct finding examine(const char *policy, int used_minutes, const char *
     snprintf(finding.text, sizeof finding.text, "%s", buffer_text(&text));
     buffer_free(&text);
     diagnosis_free(&diagnosis);
-    ledger_free(ledger);
+    priced_snapshot_free(priced);
     config_free(config);
     snapshot_release(snapshot);
     return finding;

@@ -40,15 +40,15 @@ static int free_cluster(void **state)
     return 0;
 }
 
-static void assert_standing(const struct snapshot *snapshot, int32_t position, const char *word,
-                            const char *text)
+static void assert_budget_state(const struct snapshot *snapshot, int32_t position, const char *word,
+                                const char *text)
 {
     struct config *config = config_new();
-    struct ledger *ledger = ledger_new(snapshot, config);
-    const struct balance balance = ledger_balance(ledger, &snapshot->holders[position], "billing");
-    assert_string_equal(standing_word(balance.standing), word);
-    assert_string_equal(balance_standing_text(&balance).text, text);
-    ledger_free(ledger);
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
+    const struct balance balance = balance_of(priced, &snapshot->holders[position], "billing");
+    assert_string_equal(budget_state_word(balance.budget_state), word);
+    assert_string_equal(balance_state_text(&balance).text, text);
+    priced_snapshot_free(priced);
     config_free(config);
 }
 
@@ -86,13 +86,13 @@ static void burn_adds_up_the_tree_with_the_usage_factor(void **state)
 {
     const struct snapshot *snapshot = *state;
     struct config *config = config_new();
-    struct ledger *ledger = ledger_new(snapshot, config);
-    const struct balance science = ledger_balance(ledger, &snapshot->holders[SCIENCE], NULL);
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
+    const struct balance science = balance_of(priced, &snapshot->holders[SCIENCE], NULL);
     assert_true(science.burn_per_minute == 8);
     assert_int_equal(science.used_minutes, 183);
     assert_int_equal(science.held_jobs, 1);
-    assert_int_equal(ledger_balance(ledger, &snapshot->holders[GRANT], NULL).pending_jobs, 0);
-    ledger_free(ledger);
+    assert_int_equal(balance_of(priced, &snapshot->holders[GRANT], NULL).pending_jobs, 0);
+    priced_snapshot_free(priced);
     config_free(config);
 }
 
@@ -101,11 +101,11 @@ static void a_suspended_job_burns_but_does_not_run(void **state)
     struct snapshot *snapshot = snapshot_copy(*state);
     snapshot->jobs[0].phase = PHASE_SUSPENDED;
     struct config *config = config_new();
-    struct ledger *ledger = ledger_new(snapshot, config);
-    const struct balance chem = ledger_balance(ledger, &snapshot->holders[CHEM], NULL);
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
+    const struct balance chem = balance_of(priced, &snapshot->holders[CHEM], NULL);
     assert_true(chem.burn_per_minute == 8);
     assert_int_equal(chem.running_jobs, 0);
-    ledger_free(ledger);
+    priced_snapshot_free(priced);
     config_free(config);
     snapshot_release(snapshot);
 }
@@ -113,26 +113,26 @@ static void a_suspended_job_burns_but_does_not_run(void **state)
 static void nothing_blocked_uncounted_or_unseen_is_fine(void **state)
 {
     struct snapshot *snapshot = *state;
-    assert_standing(snapshot, CHEM, "fine", "");
+    assert_budget_state(snapshot, CHEM, "fine", "");
     enforcement_set_limit(snapshot, CHEM, "gres/gpu", 5);
-    assert_standing(snapshot, CHEM, "restricted", "no GPUs");
+    assert_budget_state(snapshot, CHEM, "restricted", "no GPUs");
     enforcement_set_limit(snapshot, CHEM, "gres/gpu", UNLIMITED);
     enforcement_set_limit(snapshot, SCIENCE, "billing", 183);
-    assert_standing(snapshot, SCIENCE, "spent", "SPENT");
-    assert_standing(snapshot, ANA, "blocked", "BLOCKED by science");
+    assert_budget_state(snapshot, SCIENCE, "spent", "SPENT");
+    assert_budget_state(snapshot, ANA, "blocked", "BLOCKED by science");
     enforcement_set_limit(snapshot, SCIENCE, "billing", 184);
-    assert_standing(snapshot, CHEM, "low", "science low");
+    assert_budget_state(snapshot, CHEM, "low", "science low");
 
     snapshot->policy.is_multifactor = false;
-    assert_standing(snapshot, CHEM, "not_counted", "not counted");
+    assert_budget_state(snapshot, CHEM, "not_counted", "not counted");
     snapshot->policy.is_multifactor = true;
     snapshot->holders[SCIENCE].counters.count = 0;
     snapshot->holders[SCIENCE].usage = snapshot->holders[SCIENCE].limits = KNOWLEDGE_HIDDEN;
-    assert_standing(snapshot, SCIENCE, "unseen", "hidden");
-    assert_standing(snapshot, CHEM, "blocked", "BLOCKED by science");
+    assert_budget_state(snapshot, SCIENCE, "unseen", "hidden");
+    assert_budget_state(snapshot, CHEM, "blocked", "BLOCKED by science");
     snapshot->policy.is_safe = true;
     snapshot->jobs[1].time_limit_minutes = 1;
-    assert_standing(snapshot, CHEM, "low", "science low");
+    assert_budget_state(snapshot, CHEM, "low", "science low");
 }
 
 static void under_safe_a_job_must_fit_beside_the_running_ones(void **state)
@@ -143,13 +143,13 @@ static void under_safe_a_job_must_fit_beside_the_running_ones(void **state)
     assert_false(enforcement_find_hold(snapshot, job, &hold));
     snapshot->policy.is_safe = true;
     struct arena arena = {0};
-    const struct ruling ruling =
-        admission_rule(snapshot, applicant_as_given(job, &arena), NULL, &arena);
-    assert_int_equal(ruling.hold_count, 1);
-    assert_false(ruling.holds[0].is_spent);
-    assert_int_equal(ruling.max_time_minutes, 79);
-    assert_int_equal(ruling.holds[0].needed_limit_minutes, 100183);
-    assert_string_equal(enforcement_reason(&ruling.holds[0].limit).text, job->reason);
+    const struct admission admission =
+        admission_rule(snapshot, pending_job_as_given(job, &arena), NULL, &arena);
+    assert_int_equal(admission.hold_count, 1);
+    assert_false(admission.holds[0].is_spent);
+    assert_int_equal(admission.max_time_minutes, 79);
+    assert_int_equal(admission.holds[0].needed_limit_minutes, 100183);
+    assert_string_equal(enforcement_reason(&admission.holds[0].limit).text, job->reason);
     job->time_limit_minutes = 79;
     assert_false(enforcement_find_hold(snapshot, job, &hold));
     arena_free(&arena);

@@ -65,13 +65,12 @@ static struct short_text state_under(const char *settings, const struct snapshot
                                      const char *name)
 {
     struct config *config = fixture_config(settings);
-    struct ledger *ledger = ledger_new(snapshot, config);
-    const struct balance balance =
-        ledger_balance(ledger, snapshot_find_holder(snapshot, name), NULL);
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
+    const struct balance balance = balance_of(priced, snapshot_find_holder(snapshot, name), NULL);
     const struct short_text text = text_short(
-        "%s: %s%s%s", standing_word(balance.standing), balance_standing_text(&balance).text,
+        "%s: %s%s%s", budget_state_word(balance.budget_state), balance_state_text(&balance).text,
         balance.budget_in ? " @" : "", balance.budget_in ? balance.budget_in->name : "");
-    ledger_free(ledger);
+    priced_snapshot_free(priced);
     config_free(config);
     return text;
 }
@@ -230,10 +229,10 @@ static void count_job(const struct snapshot *snapshot, struct job job, uint64_t 
         FORMULA_SUM, snapshot_find_partition(snapshot, job.partition)->billing_weights,
         (struct tres_list){held, 4});
     job.tres = (struct tres_list){held, COUNT_OF(held)};
-    const struct ruling ruling =
-        admission_rule(snapshot, applicant_as_given(&job, &arena), NULL, &arena);
+    const struct admission admission =
+        admission_rule(snapshot, pending_job_as_given(&job, &arena), NULL, &arena);
     job.phase = PHASE_RUNNING;
-    const bool runs = ruling.hold_count == 0 && !enforcement_kills(snapshot, &job, NULL);
+    const bool runs = admission.hold_count == 0 && !enforcement_kills(snapshot, &job, NULL);
     census->admitted += runs;
     census->admitted_with_gpus += runs && gpus > 0;
     census->smallest_refused +=
@@ -291,23 +290,23 @@ static void a_row_is_stopped_exactly_when_the_rules_admit_no_job(void **state)
     uint64_t seed = 12;
     for (int round = 0; round < 1000; round++) {
         struct snapshot *snapshot = random_cluster(*state, &seed);
-        struct ledger *ledger = ledger_new(snapshot, config);
+        struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
         for (int32_t at = 0; snapshot->holders[at].key.kind != HOLDER_QOS; at++) {
             const struct holder *row = &snapshot->holders[at];
-            const struct balance balance = ledger_balance(ledger, row, NULL);
-            const enum stopped_jobs stopped = balance.stoppage.jobs;
+            const struct balance balance = balance_of(priced, row, NULL);
+            const enum stopped_jobs stopped = balance.blockage.jobs;
             const struct census own = census_of(snapshot, row);
             const bool admits_none = admits_no_job(snapshot, row);
-            if ((balance.standing >= STANDING_BLOCKED) != admits_none ||
-                (balance.standing == STANDING_RESTRICTED) !=
+            if ((balance.budget_state >= BUDGET_BLOCKED) != admits_none ||
+                (balance.budget_state == BUDGET_RESTRICTED) !=
                     (stopped != STOPS_NONE && !admits_none) ||
                 (stopped == STOPS_NONE && own.smallest_refused > 0) ||
                 (stopped == STOPS_TRES && own.admitted_with_gpus > 0))
                 fail_msg("round %d: %s is \"%s\", with %zu jobs admitted", round, row->name,
-                         balance_standing_text(&balance).text, own.admitted);
+                         balance_state_text(&balance).text, own.admitted);
             seen[stopped]++;
         }
-        ledger_free(ledger);
+        priced_snapshot_free(priced);
         snapshot_release(snapshot);
     }
     for (size_t i = 0; i < COUNT_OF(seen); i++)
