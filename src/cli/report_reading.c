@@ -10,31 +10,6 @@ struct run_reading {
     const struct holder *qos; /* NULL for all */
 };
 
-bool report_names_qos(const char *holders)
-{
-    return holders && strcasestr(holders, "qos:");
-}
-
-/* Slurm's filters leave out sub-accounts, so they are named too. The caller frees the list. */
-static char *accounts_and_below(const struct statement *statement)
-{
-    if (report_names_qos(statement->accounts))
-        return NULL;
-    struct buffer list = {0};
-    const struct snapshot *snapshot = statement->snapshot;
-    int32_t chosen_until = 0;
-    for (int32_t i = 0; statement->accounts && (size_t)i < snapshot->holder_count; i++) {
-        const struct holder *holder = &snapshot->holders[i];
-        if (i >= chosen_until && text_list_has(statement->accounts, holder->name))
-            chosen_until = holder->subtree_end;
-        if (i < chosen_until && holder->key.kind == HOLDER_ACCOUNT) {
-            buffer_separate(&list, ",");
-            buffer_add_text(&list, holder->name);
-        }
-    }
-    return buffer_take(&list);
-}
-
 static void restore_removed(struct statement *statement, const struct usage_history *history)
 {
     const struct snapshot *restored = usage_history_restore_removed(history, statement->snapshot);
@@ -56,22 +31,23 @@ static enum status read_removed(struct source *source, bool wants_users,
 }
 
 /* Job records are read without a history, so they need the removed accounts in any case. */
-static enum status find_holders(struct source *source, const struct selection *selection,
+static enum status find_holders(struct source *source, const struct budget_list *list,
                                 struct statement *statement, struct error *error)
 {
     struct error why;
-    const enum status found = selection_check(selection, statement->snapshot, error);
+    const enum status found = selection_check(&list->selection, statement->snapshot, error);
     if (found == STATUS_USAGE || (found == STATUS_OK && statement_uses_history(statement)))
         return found;
-    if (read_removed(source, found != STATUS_OK && selection->users, statement, &why) != STATUS_OK)
+    if (read_removed(source, found != STATUS_OK && list->selection.users, statement, &why) !=
+        STATUS_OK)
         session_warn("removed accounts are not known, nor priced as their own: %s", why.message);
-    return selection_check(selection, statement->snapshot, error);
+    return selection_check(&list->selection, statement->snapshot, error);
 }
 
 static enum status read_history(struct source *source, struct statement *statement,
                                 struct usage_history *history, struct error *error)
 {
-    char *accounts = accounts_and_below(statement);
+    char *accounts = selection_account_filter(&statement->selection, statement->snapshot);
     const struct history_request request = {statement->starts, statement->ends, accounts,
                                             statement->grouping != BY_ACCOUNT};
     const enum status status = source_history(source, &request, history, error);
@@ -91,12 +67,13 @@ static enum status add_run(void *context, const struct job_run *run, struct erro
 
 static enum status read_runs(struct source *source, struct run_reading reading, struct error *error)
 {
-    char *accounts = accounts_and_below(reading.statement);
+    char *accounts =
+        selection_account_filter(&reading.statement->selection, reading.statement->snapshot);
     const struct job_run_request request = {
         .starts = reading.statement->starts,
         .ends = reading.statement->ends,
         .accounts = accounts,
-        .users = reading.statement->users,
+        .users = reading.statement->selection.users,
         .qos_id = reading.qos ? reading.qos->id : 0,
     };
     const enum status status = source_job_runs(source, &request, add_run, &reading, error);
@@ -116,12 +93,12 @@ static void read_factors(struct source *source, struct statement *statement)
         session_warn("cannot tell what UsageFactor changes: %s", why.message);
 }
 
-enum status report_read(struct source *source, const struct selection *selection,
+enum status report_read(struct source *source, const struct budget_list *list,
                         struct statement *statement, struct error *error)
 {
     const bool uses_history = statement_uses_history(statement);
     struct usage_history history = {0};
-    enum status status = find_holders(source, selection, statement, error);
+    enum status status = find_holders(source, list, statement, error);
     if (status == STATUS_OK && uses_history)
         status = read_history(source, statement, &history, error);
     statement_begin(statement);

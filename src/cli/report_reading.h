@@ -2,15 +2,14 @@
 #ifndef BUDGETTOP_CLI_REPORT_READING_H
 #define BUDGETTOP_CLI_REPORT_READING_H
 
-#include "cli/selection.h"
+#include "cli/budget_list.h"
 #include "money/statement.h"
 
-bool report_names_qos(const char *holders);
 /*
  * Checks the selection's names, then fills and finishes the statement. Its snapshot must be a
  * reference of the caller's own: it is exchanged for one that also has the removed holders.
  */
-enum status report_read(struct source *source, const struct selection *selection,
+enum status report_read(struct source *source, const struct budget_list *list,
                         struct statement *statement, struct error *error);
 
 #endif

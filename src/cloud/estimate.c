@@ -218,8 +218,8 @@ static void add_job(void *context, const struct cloud_job *job)
     const struct estimate_options *options = &estimate->options;
     estimate->jobs_seen++;
     estimate->ended_jobs_seen += job->state < RUN_PENDING && !job->never_started;
-    if ((options->accounts && !account_set_has(options->accounts, job->account)) ||
-        (options->users && !text_list_has(options->users, job->user)))
+    if (!selection_has_account(&options->selection, options->snapshot, job->account) ||
+        !selection_has_user(&options->selection, job->user))
         return;
     if (!options->include_failed && job->state != RUN_COMPLETED && job->state < RUN_PENDING) {
         estimate->left_out_failed++;

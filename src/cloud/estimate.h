@@ -2,8 +2,8 @@
 #ifndef BUDGETTOP_CLOUD_ESTIMATE_H
 #define BUDGETTOP_CLOUD_ESTIMATE_H
 
-#include "cloud/account_set.h"
 #include "cloud/fit.h"
+#include "cluster/selection.h"
 #include "cluster/snapshot.h"
 
 /* A cost is an hourly price times minutes, undivided, so that sums are exact. */
@@ -31,9 +31,8 @@ struct estimate_options {
     bool any_nodes;
     bool include_failed;
     bool customer_facing;
-    const struct account_set *accounts; /* whose jobs count; NULL for all */
-    const char *users;                  /* likewise, with commas */
-    const struct snapshot *snapshot;    /* for each QOS's UsageFactor; may be NULL */
+    struct selection selection;      /* whose jobs count */
+    const struct snapshot *snapshot; /* for the tree, and each QOS's UsageFactor; may be NULL */
 
     /* The TRES that the cluster charges an account for, or NULL. Asked once for each account. */
     const char *(*charged_tres)(void *context, const char *account);

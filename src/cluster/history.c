@@ -4,6 +4,14 @@
 
 #include "base/counts.h"
 
+bool run_within(int64_t start_time, int64_t end_time, struct time_range range,
+                struct time_range *part)
+{
+    *part = (struct time_range){signed_larger(start_time, range.starts),
+                                end_time ? signed_smaller(end_time, range.ends) : range.ends};
+    return start_time && part->starts < part->ends;
+}
+
 void measured_memory_add_step(struct measured_memory *memory, uint64_t task_kb, uint64_t tasks,
                               uint64_t nodes)
 {

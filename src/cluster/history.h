@@ -53,6 +53,16 @@ struct transaction_log {
 
 void transaction_log_free(struct transaction_log *log);
 
+/* From `starts` up to `ends`. */
+struct time_range {
+    int64_t starts;
+    int64_t ends;
+};
+
+/* The part of a run in `range`, of which `end_time` is 0 while it lasts. False if there is none. */
+bool run_within(int64_t start_time, int64_t end_time, struct time_range range,
+                struct time_range *part);
+
 /* What a job's steps used, with every task of a step taken to be its largest. 0 if not measured. */
 struct measured_memory {
     uint64_t step_kb;    /* the largest MaxRSS × NTasks of a step */

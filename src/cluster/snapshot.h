@@ -117,6 +117,11 @@ int32_t snapshot_position(const struct snapshot *snapshot, const struct holder *
 /* Whether `holder` is `ancestor` or lies under it. */
 bool snapshot_is_within(const struct snapshot *snapshot, const struct holder *holder,
                         const struct holder *ancestor);
+/* Whether `holder`, which may be NULL, is one of `accounts` (with commas) or lies under one. */
+bool snapshot_is_within_any(const struct snapshot *snapshot, const struct holder *holder,
+                            const char *accounts);
+/* Whether the viewer coordinates the holder's account, or one above it. NULL is allowed. */
+bool snapshot_viewer_coordinates(const struct snapshot *snapshot, const struct holder *holder);
 /* Whether the user has a row in the account itself, if only for some partition. */
 bool snapshot_account_has_user(const struct snapshot *snapshot, const struct holder *account,
                                const char *user);

@@ -108,6 +108,19 @@ bool snapshot_job_counts_for(const struct snapshot *snapshot, const struct job *
     return job->holder >= position && job->holder < holder->subtree_end;
 }
 
+bool snapshot_is_within_any(const struct snapshot *snapshot, const struct holder *holder,
+                            const char *accounts)
+{
+    while (holder && !(*holder->key.account && text_list_has(accounts, holder->key.account)))
+        holder = snapshot_parent(snapshot, holder);
+    return holder != NULL;
+}
+
+bool snapshot_viewer_coordinates(const struct snapshot *snapshot, const struct holder *holder)
+{
+    return snapshot_is_within_any(snapshot, holder, snapshot->viewer.coordinates);
+}
+
 bool snapshot_account_has_user(const struct snapshot *snapshot, const struct holder *account,
                                const char *user)
 {

@@ -184,10 +184,7 @@ static bool sees_jobs_of(const struct snapshot *snapshot, const struct holder *h
     if (!snapshot->policy.private_jobs || viewer->role >= ROLE_OPERATOR ||
         (*viewer->user && text_equal(holder->key.user, viewer->user)))
         return true;
-    for (; holder; holder = snapshot_parent(snapshot, holder))
-        if (*holder->key.account && text_list_has(viewer->coordinates, holder->key.account))
-            return true;
-    return false;
+    return snapshot_viewer_coordinates(snapshot, holder);
 }
 
 struct balance balance_of(const struct priced_snapshot *priced, const struct holder *holder,

@@ -28,31 +28,6 @@ bool statement_uses_history(const struct statement *statement)
     return statement->grouping != BY_QOS && statement->grouping != BY_PARTITION;
 }
 
-static bool has_chosen_user(const struct statement *statement, const char *user)
-{
-    return !statement->users || text_list_has(statement->users, user);
-}
-
-static bool has_chosen_qos(const struct statement *statement, const char *qos)
-{
-    char *name = memory_format("qos:%s", qos);
-    const bool is_chosen = statement->accounts && text_list_has(statement->accounts, name);
-    free(name);
-    return is_chosen;
-}
-
-static bool has_chosen_account(const struct statement *statement, const char *account)
-{
-    if (!statement->accounts || text_list_has(statement->accounts, account))
-        return true;
-    const struct snapshot *snapshot = statement->snapshot;
-    for (const struct holder *above = snapshot_find_holder(snapshot, account); above;
-         above = snapshot_parent(snapshot, above))
-        if (text_list_has(statement->accounts, above->name))
-            return true;
-    return false;
-}
-
 /* The row for one name in one TRES. `blank` is used if it is new, and its texts are copied. */
 static struct statement_row *row_for(struct statement *statement, struct statement_row blank)
 {
@@ -82,7 +57,8 @@ static struct statement_row *holder_row(struct statement *statement, const char 
                                         const char *user)
 {
     if (statement->grouping == (*user ? BY_ACCOUNT : BY_USER) ||
-        !has_chosen_user(statement, user) || !has_chosen_account(statement, account))
+        !selection_has_user(&statement->selection, user) ||
+        !selection_has_account(&statement->selection, statement->snapshot, account))
         return NULL;
     const struct snapshot *snapshot = statement->snapshot;
     const struct holder *holder = snapshot_find_holder(snapshot, account);
@@ -141,10 +117,11 @@ static struct ratio share_within(const struct statement *statement, const struct
                                  int64_t ends)
 {
     const int64_t end = end_of(statement, run);
-    const int64_t from = run->start_time > statement->starts ? run->start_time : statement->starts;
-    const int64_t until = signed_smaller(end, signed_smaller(ends, statement->ends));
-    return run->start_time && from < until ? ratio_of(until - from, end - run->start_time)
-                                           : RATIO_NONE;
+    const struct time_range range = {statement->starts, signed_smaller(ends, statement->ends)};
+    struct time_range part;
+    return run_within(run->start_time, end, range, &part)
+               ? ratio_of(part.ends - part.starts, end - run->start_time)
+               : RATIO_NONE;
 }
 
 /* Like sreport, this takes time suspended off CPUs alone. It is spread evenly over the run. */
@@ -254,8 +231,9 @@ static struct ratio note_factor(struct statement *statement, const struct job_ru
 void statement_add_run(struct statement *statement, const struct job_run *run)
 {
     const struct ratio share = share_within(statement, run, statement->ends);
-    if (!ratio_is_valid(share) || !has_chosen_user(statement, run->user) ||
-        !(has_chosen_account(statement, run->account) || has_chosen_qos(statement, run->qos)))
+    if (!ratio_is_valid(share) || !selection_has_user(&statement->selection, run->user) ||
+        !(selection_has_account(&statement->selection, statement->snapshot, run->account) ||
+          selection_names_qos(&statement->selection, run->qos)))
         return;
     const struct run_extras extras = {
         (double)run->energy_joules * ratio_to_double(share),
@@ -297,13 +275,13 @@ void statement_finish(struct statement *statement)
 static bool sees_chosen_accounts(const struct statement *statement)
 {
     const struct snapshot *snapshot = statement->snapshot;
-    for (size_t i = 0; statement->accounts && i < snapshot->holder_count; i++) {
+    for (size_t i = 0; statement->selection.accounts && i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        if (text_list_has(statement->accounts, holder->name) &&
+        if (text_list_has(statement->selection.accounts, holder->name) &&
             !visibility_includes(snapshot, holder->name, ""))
             return false;
     }
-    return statement->accounts != NULL;
+    return statement->selection.accounts != NULL;
 }
 
 bool statement_is_whole(const struct statement *statement)
@@ -312,7 +290,8 @@ bool statement_is_whole(const struct statement *statement)
     /* An account's figure is whole or absent, and accounts are not totalled. */
     return !visibility_may_be_limited(snapshot) || statement->grouping == BY_ACCOUNT ||
            statement->saw_stranger ||
-           (statement->users && text_equal_caseless(statement->users, snapshot->viewer.user)) ||
+           (statement->selection.users &&
+            text_equal_caseless(statement->selection.users, snapshot->viewer.user)) ||
            sees_chosen_accounts(statement);
 }
 

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "cluster/history.h"
+#include "cluster/selection.h"
 #include "config/config.h"
 
 enum grouping {
@@ -47,8 +48,7 @@ struct statement {
     const char *tres; /* NULL: each holder's own */
     int64_t starts;
     int64_t ends;
-    const char *accounts; /* with commas, or NULL for all: with what lies under them; or a QOS */
-    const char *users;    /* with commas, or NULL for all */
+    struct selection selection; /* with subtrees */
 
     struct statement_row *rows;
     size_t count;

@@ -19,17 +19,6 @@ static enum status require_admin(const struct snapshot *snapshot, const char *de
                 deed);
 }
 
-static bool coordinates_above(const struct snapshot *snapshot, const struct holder *holder)
-{
-    for (const struct holder *above = snapshot_parent(snapshot, holder); above;
-         above = snapshot_parent(snapshot, above)) {
-        if (above->key.kind == HOLDER_ACCOUNT &&
-            text_list_has(snapshot->viewer.coordinates, above->key.account))
-            return true;
-    }
-    return false;
-}
-
 enum status permission_check_limit(const struct snapshot *snapshot, const struct holder *holder,
                                    struct error *error)
 {
@@ -41,7 +30,8 @@ enum status permission_check_limit(const struct snapshot *snapshot, const struct
                     "%s may not change budgets: Slurm allows that to administrators, operators "
                     "and account coordinators",
                     viewer->user);
-    if (viewer->role == ROLE_COORDINATOR && !coordinates_above(snapshot, holder))
+    if (viewer->role == ROLE_COORDINATOR &&
+        !snapshot_viewer_coordinates(snapshot, snapshot_parent(snapshot, holder)))
         return fail(error,
                     "%s may not change %s: a coordinator may change only the users and "
                     "sub-accounts under %s",

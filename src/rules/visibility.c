@@ -12,11 +12,7 @@ bool visibility_includes(const struct snapshot *snapshot, const char *account, c
     const struct viewer *viewer = &snapshot->viewer;
     if (!visibility_may_be_limited(snapshot) || (*user && text_equal(user, viewer->user)))
         return true;
-    for (const struct holder *above = snapshot_find_holder(snapshot, account); above;
-         above = snapshot_parent(snapshot, above))
-        if (text_list_has(viewer->coordinates, above->name))
-            return true;
-    return false;
+    return snapshot_viewer_coordinates(snapshot, snapshot_find_holder(snapshot, account));
 }
 
 bool visibility_includes_history(const struct snapshot *snapshot, const struct holder *holder)

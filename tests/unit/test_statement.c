@@ -29,8 +29,8 @@ static void test_only_a_strangers_usage_proves_the_database_open(void **state)
 
 static void test_her_own_usage_is_never_withheld(void **state)
 {
-    const struct statement hers = {.grouping = BY_USER, .users = "ana"};
-    const struct statement bio = {.grouping = BY_USER, .accounts = "bio"};
+    const struct statement hers = {.grouping = BY_USER, .selection = {NULL, "ana", true}};
+    const struct statement bio = {.grouping = BY_USER, .selection = {"bio", NULL, true}};
     assert_true(is_whole(*state, hers, "", "chem/ana"));
     assert_true(is_whole(*state, bio, "science", "bio/ben"));
     assert_false(is_whole(*state, bio, "chem", "chem/ana"));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "cli/selection.h"
+#include "cli/budget_list.h"
 #include "money/forecast.h"
 
 /* In rising order of gravity, which is not the order of their exit statuses. */
@@ -221,24 +221,23 @@ static enum status examine(struct session *session, struct check *check, struct 
 {
     const struct read_request request = {.parts = VERDICT_PARTS |
                                                   (check->days ? PART_JOBS | PART_VIEWER : 0)};
-    struct selection selection;
+    struct budget_list list;
     session->longest_timeout_seconds = PLUGIN_TIMEOUT_SECONDS;
-    if (selection_read(session, request, &selection, error) != STATUS_OK)
+    if (budget_list_read(session, request, &list, error) != STATUS_OK)
         return STATUS_FAILED;
-    check->priced = selection.priced;
-    if (policy_enforcement(&selection.priced->snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
+    check->priced = list.priced;
+    if (policy_enforcement(&list.priced->snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
         return fail(error,
                     "this cluster counts no usage against budgets; budgettop doctor says why");
     /* A budget that is spent is critical even while the database is away. */
-    if (check->days &&
-        selection_read_burns(session, &selection, &check->burns, error) != STATUS_OK) {
+    if (check->days && budget_list_read_burns(session, &list, &check->burns, error) != STATUS_OK) {
         check->counts[LEVEL_UNKNOWN]++;
         buffer_add_text(&check->named[LEVEL_UNKNOWN], "no forecast, as the history cannot be read");
         session_warn("%s", error->message);
     }
-    check->is_narrowed = selection.accounts || selection.users;
-    selection.has_qos_budgets = true;
-    selection_each_balance(&selection, judge, check);
+    check->is_narrowed = list.selection.accounts || list.selection.users;
+    list.has_qos_budgets = true;
+    budget_list_each_balance(&list, judge, check);
     session->exit_status = levels[print_result(check)].exit_status;
     return STATUS_OK;
 }

@@ -68,7 +68,7 @@ static const struct column columns[] = {
     [DISPUTE] = {"dispute", "DISPUTE", COLUMN_IF_FILLED, NULL},
 };
 
-struct selection {
+struct log_filter {
     int64_t starts;
     int64_t ends;
     const char *name;            /* NULL for all */
@@ -168,39 +168,38 @@ static void put_row(struct listing *listing, const struct changelog_row *row)
     listing_end_row(listing);
 }
 
-static bool is_selected(const struct selection *selection, const struct changelog_row *row)
+static bool is_selected(const struct log_filter *filter, const struct changelog_row *row)
 {
-    if (row->time < selection->starts || row->time >= selection->ends)
+    if (row->time < filter->starts || row->time >= filter->ends)
         return false;
-    if (!selection->name || text_equal_caseless(row->change.holder, selection->name))
+    if (!filter->name || text_equal_caseless(row->change.holder, filter->name))
         return true;
-    const struct holder *holder =
-        selection->holder && row->change.kind != WRITE_WEIGHTS
-            ? snapshot_find_holder(selection->snapshot, row->change.holder)
-            : NULL;
-    return holder && snapshot_is_within(selection->snapshot, holder, selection->holder);
+    const struct holder *holder = filter->holder && row->change.kind != WRITE_WEIGHTS
+                                      ? snapshot_find_holder(filter->snapshot, row->change.holder)
+                                      : NULL;
+    return holder && snapshot_is_within(filter->snapshot, holder, filter->holder);
 }
 
 /* A holder that has been deleted still has its history. */
-static enum status find_holder(struct selection *selection, const struct changelog *log,
+static enum status find_holder(struct log_filter *filter, const struct changelog *log,
                                struct error *error)
 {
-    if (!selection->name || !selection->snapshot ||
-        snapshot_resolve_holder(selection->snapshot, selection->name, &selection->holder, error) ==
+    if (!filter->name || !filter->snapshot ||
+        snapshot_resolve_holder(filter->snapshot, filter->name, &filter->holder, error) ==
             STATUS_OK)
         return STATUS_OK;
-    selection->holder = NULL;
+    filter->holder = NULL;
     for (size_t i = 0; i < log->count; i++) {
-        if (text_equal_caseless(log->rows[i].change.holder, selection->name))
+        if (text_equal_caseless(log->rows[i].change.holder, filter->name))
             return STATUS_OK;
     }
     return STATUS_FAILED;
 }
 
 static enum status print_log(struct session *session, const struct changelog *log,
-                             struct selection *selection, struct error *error)
+                             struct log_filter *filter, struct error *error)
 {
-    if (find_holder(selection, log, error) != STATUS_OK)
+    if (find_holder(filter, log, error) != STATUS_OK)
         return STATUS_FAILED;
     struct listing *listing = NULL;
     enum status status =
@@ -209,7 +208,7 @@ static enum status print_log(struct session *session, const struct changelog *lo
         return status;
     size_t disputed = 0;
     for (size_t i = 0; i < log->count; i++) {
-        if (!is_selected(selection, &log->rows[i]))
+        if (!is_selected(filter, &log->rows[i]))
             continue;
         put_row(listing, &log->rows[i]);
         disputed += log->rows[i].dispute != NULL;
@@ -221,7 +220,7 @@ static enum status print_log(struct session *session, const struct changelog *lo
     return STATUS_OK;
 }
 
-static enum status read_slurm_log(struct session *session, struct selection *selection,
+static enum status read_slurm_log(struct session *session, struct log_filter *filter,
                                   struct transaction_log *transactions, struct error *error)
 {
     const struct priced_snapshot *priced = NULL;
@@ -230,23 +229,23 @@ static enum status read_slurm_log(struct session *session, struct selection *sel
     if (session_read(session, &request, &priced, error) != STATUS_OK ||
         session_source(session, &source, error) != STATUS_OK)
         return STATUS_FAILED;
-    selection->snapshot = priced->snapshot;
+    filter->snapshot = priced->snapshot;
     int64_t now = priced->snapshot->cluster.taken_at;
-    int64_t since = cross_check_since(now, session_has(session, "from") ? selection->starts : now);
+    int64_t since = cross_check_since(now, session_has(session, "from") ? filter->starts : now);
     return source_transactions(source, since, transactions, error);
 }
 
 /* Either half is worth showing when the other cannot be had. */
-static enum status read_both(struct session *session, struct selection *selection,
+static enum status read_both(struct session *session, struct log_filter *filter,
                              struct journal_entries *entries, struct transaction_log *transactions,
                              struct error *error)
 {
     struct error journal_problem;
     enum status journal_status = changing_read_journal(session, entries, &journal_problem);
-    enum status slurm_status = read_slurm_log(session, selection, transactions, error);
+    enum status slurm_status = read_slurm_log(session, filter, transactions, error);
     if (slurm_status != STATUS_OK && journal_status != STATUS_OK)
         return fail(error, "%s; %s", journal_problem.message, error->message);
-    if (slurm_status != STATUS_OK && entries->count == 0 && !selection->snapshot)
+    if (slurm_status != STATUS_OK && entries->count == 0 && !filter->snapshot)
         return STATUS_FAILED;
     if (journal_status != STATUS_OK)
         session_warn("showing Slurm's log alone: %s", journal_problem.message);
@@ -263,13 +262,13 @@ static enum status read_both(struct session *session, struct selection *selectio
 
 static enum status run_log(struct session *session, struct error *error)
 {
-    struct selection selection = {.ends = INT64_MAX, .name = session_operand(session, 0)};
+    struct log_filter filter = {.ends = INT64_MAX, .name = session_operand(session, 0)};
     const char *from = session_value(session, "from");
     const char *to = session_value(session, "to");
-    if ((from && date_parse(from, &selection.starts, NULL, error) != STATUS_OK) ||
-        (to && date_parse_end(to, &selection.ends, error) != STATUS_OK))
+    if ((from && date_parse(from, &filter.starts, NULL, error) != STATUS_OK) ||
+        (to && date_parse_end(to, &filter.ends, error) != STATUS_OK))
         return STATUS_USAGE;
-    if (from && to && selection.starts >= selection.ends)
+    if (from && to && filter.starts >= filter.ends)
         return fail_usage(error, "--from %s is after --to %s", from, to);
     const struct config *config = NULL;
     enum status status = session_config(session, &config, error);
@@ -278,10 +277,10 @@ static enum status run_log(struct session *session, struct error *error)
 
     struct journal_entries entries = {0};
     struct transaction_log transactions = {0};
-    status = read_both(session, &selection, &entries, &transactions, error);
+    status = read_both(session, &filter, &entries, &transactions, error);
     if (status == STATUS_OK) {
-        struct changelog log = changelog_merge(&entries, &transactions, config, selection.snapshot);
-        status = print_log(session, &log, &selection, error);
+        struct changelog log = changelog_merge(&entries, &transactions, config, filter.snapshot);
+        status = print_log(session, &log, &filter, error);
         changelog_free(&log);
     }
     entries_free(&entries);

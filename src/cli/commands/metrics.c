@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
-#include "cli/selection.h"
+#include "cli/budget_list.h"
 #include "money/forecast.h"
 
 enum family {
@@ -130,11 +130,11 @@ static void add_cluster_sample(const struct snapshot *snapshot, const char *name
     buffer_free(&labels);
 }
 
-static void format_metrics(const struct selection *selection, const struct burn_index *burns,
+static void format_metrics(const struct budget_list *list, const struct burn_index *burns,
                            struct buffer *text)
 {
-    struct metrics metrics = {.priced = selection->priced, .burns = burns};
-    selection_each_balance(selection, add_balance, &metrics);
+    struct metrics metrics = {.priced = list->priced, .burns = burns};
+    budget_list_each_balance(list, add_balance, &metrics);
     for (size_t family = 0; family < FAMILY_COUNT; family++) {
         if (metrics.samples[family].length)
             add_heading(text, families[family].name, families[family].help);
@@ -143,7 +143,7 @@ static void format_metrics(const struct selection *selection, const struct burn_
     }
     buffer_free(&metrics.labels);
 
-    const struct snapshot *snapshot = selection->priced->snapshot;
+    const struct snapshot *snapshot = list->priced->snapshot;
     const enum enforcement enforcement = policy_enforcement(&snapshot->policy);
     if (enforcement != ENFORCEMENT_UNKNOWN)
         add_cluster_sample(snapshot, "usage_counted", "1 if Slurm counts usage against limits.",
@@ -158,21 +158,21 @@ static enum status run_metrics(struct session *session, struct error *error)
     const bool forecasts = session_has(session, "forecast");
     const struct read_request request = {.parts = VERDICT_PARTS |
                                                   (forecasts ? PART_JOBS | PART_VIEWER : 0)};
-    struct selection selection;
-    enum status status = selection_read(session, request, &selection, error);
+    struct budget_list list;
+    enum status status = budget_list_read(session, request, &list, error);
     if (status != STATUS_OK)
         return status;
-    selection.has_qos_budgets = true;
+    list.has_qos_budgets = true;
 
     /* The controller's figures are worth having even while the database is away. */
     struct burn_index burns = {0};
     const bool has_burns =
-        forecasts && selection_read_burns(session, &selection, &burns, error) == STATUS_OK;
+        forecasts && budget_list_read_burns(session, &list, &burns, error) == STATUS_OK;
     if (forecasts && !has_burns)
         session_warn("no forecast: %s", error->message);
 
     struct buffer text = {0};
-    format_metrics(&selection, has_burns ? &burns : NULL, &text);
+    format_metrics(&list, has_burns ? &burns : NULL, &text);
     const char *path = session_value(session, "output");
     if (path)
         status = file_replace(path, buffer_text(&text), text.length, error);

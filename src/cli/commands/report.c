@@ -48,7 +48,8 @@ static const char *const grouping_words[] = {
 static enum status read_grouping(const struct session *session, enum grouping *grouping,
                                  struct error *error)
 {
-    const bool has_qos = report_names_qos(session_value(session, "accounts"));
+    const bool has_qos = selection_names_any_qos(
+        &(struct selection){.accounts = session_value(session, "accounts")});
     const char *word = session_value_or(session, "by", has_qos ? "qos" : "tree");
     size_t at = 0;
     while (at < COUNT_OF(grouping_words) && !text_equal_caseless(word, grouping_words[at]))
@@ -136,7 +137,8 @@ static void put_row(const struct statement *statement, const struct statement_ro
 {
     const struct config *config = statement->config;
     const bool is_table = listing_format(listing) == OUTPUT_TABLE;
-    const bool is_indented = is_table && statement->grouping <= BY_ACCOUNT && !statement->users;
+    const bool is_indented =
+        is_table && statement->grouping <= BY_ACCOUNT && !statement->selection.users;
     char *name = memory_format("%*s%s", is_indented ? indent : 0, "", row->name);
     listing_text(listing, HOLDER, name);
     free(name);
@@ -322,7 +324,7 @@ static enum status print_statement(struct session *session, const struct stateme
 static enum status check_choices(const struct statement *statement, struct error *error)
 {
     const struct cluster_facts *cluster = &statement->snapshot->cluster;
-    if (statement->users && statement->grouping == BY_ACCOUNT)
+    if (statement->selection.users && statement->grouping == BY_ACCOUNT)
         return fail_usage(error, "-u picks users, so it does not go with --by account");
     if (statement->tres && *cluster->tres_names &&
         !text_list_has(cluster->tres_names, statement->tres))
@@ -334,19 +336,19 @@ static enum status check_choices(const struct statement *statement, struct error
 static enum status run_report(struct session *session, struct error *error)
 {
     struct statement statement = {0};
-    struct selection selection;
+    struct budget_list list;
     struct source *source = NULL;
     enum status status = read_grouping(session, &statement.grouping, error);
     if (status == STATUS_OK)
-        status = selection_read_unchecked(
-            session, (struct read_request){.parts = PART_POLICY | PART_VIEWER}, &selection, error);
+        status = budget_list_read_unchecked(
+            session, (struct read_request){.parts = PART_POLICY | PART_VIEWER}, &list, error);
     if (status != STATUS_OK)
         return status;
 
-    statement.snapshot = snapshot_retain(selection.priced->snapshot);
-    statement.config = selection.priced->config;
-    statement.accounts = selection.accounts;
-    statement.users = selection.users;
+    statement.snapshot = snapshot_retain(list.priced->snapshot);
+    statement.config = list.priced->config;
+    statement.selection = list.selection;
+    statement.selection.has_subtrees = true;
     char *tres = NULL;
     if (session_has(session, "tres"))
         statement.tres = tres = text_lower(memory_copy_text(session_value(session, "tres")));
@@ -356,7 +358,7 @@ static enum status run_report(struct session *session, struct error *error)
     if (status == STATUS_OK)
         status = session_source(session, &source, error);
     if (status == STATUS_OK)
-        status = report_read(source, &selection, &statement, error);
+        status = report_read(source, &list, &statement, error);
     if (status == STATUS_OK)
         status = print_statement(session, &statement, error);
     statement_free(&statement);

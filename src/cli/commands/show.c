@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "cli/selection.h"
+#include "cli/budget_list.h"
 #include "money/forecast.h"
 
 enum show_column {
@@ -350,32 +350,32 @@ static void explain_gaps(const struct show *show)
 static enum status run_show(struct session *session, struct error *error)
 {
     struct read_request request = {0};
-    struct selection selection;
+    struct budget_list list;
     struct show show = {.is_table = session_output(session)->format == OUTPUT_TABLE};
     choose_columns(session, &show);
     enum status status = plan_read(session, &show, &request, error);
     if (status == STATUS_OK)
-        status = selection_read(session, request, &selection, error);
+        status = budget_list_read(session, request, &list, error);
     if (status != STATUS_OK)
         return status;
 
-    show.priced = selection.priced;
-    show.snapshot = selection.priced->snapshot;
-    show.is_indented = show.is_table && !selection.accounts && !selection.users;
+    show.priced = list.priced;
+    show.snapshot = list.priced->snapshot;
+    show.is_indented = show.is_table && !list.selection.accounts && !list.selection.users;
     struct json_writer *json = session_json(session);
     if (json) {
         json_put_text(json, "cluster", show.snapshot->cluster.name);
-        json_put_text(json, "currency", selection.priced->config->currency.code);
+        json_put_text(json, "currency", list.priced->config->currency.code);
     }
     status =
         session_open_listing(session, "budgets", show.columns, COLUMN_COUNT, &show.listing, error);
     if (status != STATUS_OK)
         return status;
     show.has_burns = show.wants_forecast &&
-                     selection_read_burns(session, &selection, &show.burns, error) == STATUS_OK;
+                     budget_list_read_burns(session, &list, &show.burns, error) == STATUS_OK;
     if (show.wants_forecast && !show.has_burns)
         session_warn("no forecast: %s", error->message);
-    selection_each_balance(&selection, put_row, &show);
+    budget_list_each_balance(&list, put_row, &show);
     session_close_listing(session, show.listing);
     buffer_free(&show.scratch);
     burn_index_free(&show.burns);

@@ -208,10 +208,9 @@ static void add_sample(struct rollup *rollup, const char *holder, const char *tr
 static void roll_up_run(struct rollup *rollup, const struct finished_run *run, int64_t starts,
                         int64_t ends)
 {
-    const int64_t from = signed_larger(run->start_time, starts);
-    const int64_t to = run->end_time != 0 && run->end_time < ends ? run->end_time : ends;
+    struct time_range part;
 
-    if (to <= from)
+    if (!run_within(run->start_time, run->end_time, (struct time_range){starts, ends}, &part))
         return;
     for (const struct holder *holder = snapshot_holder_at(rollup->state, run->workload->job.holder);
          holder; holder = snapshot_parent(rollup->state, holder)) {
@@ -219,11 +218,12 @@ static void roll_up_run(struct rollup *rollup, const struct finished_run *run, i
             continue;
         for (size_t i = 0; i < run->allocated.count; i++) {
             const struct tres_count *item = &run->allocated.items[i];
-            const int64_t until = text_equal(item->tres, "cpu") ? ran_until(run, to) : to;
+            const int64_t until =
+                text_equal(item->tres, "cpu") ? ran_until(run, part.ends) : part.ends;
 
-            if (until > from)
+            if (until > part.starts)
                 add_sample(rollup, holder->name, item->tres,
-                           item->count * (uint64_t)(until - from));
+                           item->count * (uint64_t)(until - part.starts));
         }
     }
 }

@@ -1,4 +1,5 @@
 /* budgettop cloud: what the job history would cost on AWS or Azure. */
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -12,7 +13,6 @@ struct cloud_run {
     const char *input; /* NULL for the database */
     uint32_t lists;    /* enum cloud_list */
     struct catalog catalogs[ESTIMATE_CATALOGS];
-    struct account_set accounts;
     struct estimate_options options;
     struct summary summary;
     struct job_lines lines;
@@ -142,37 +142,29 @@ static enum status read_cluster(struct cloud_run *run, struct error *error)
     return STATUS_OK;
 }
 
-static enum status add_account_tree(struct cloud_run *run, const char *name, struct error *error)
+static const char *trimmed_list(const char *typed, struct arena *arena)
 {
-    const struct snapshot *snapshot = run->summary.rates.snapshot;
-    const struct holder *top = NULL;
-    if (snapshot_resolve_holder(snapshot, name, &top, error) != STATUS_OK)
-        return STATUS_FAILED;
-    if (top->key.kind != HOLDER_ACCOUNT)
-        return fail_usage(error, "-A takes accounts, and %s is not one", top->name);
-    account_set_add_tree(&run->accounts, snapshot, top);
-    return STATUS_OK;
+    const char *list = NULL;
+    for (struct span rest = span_of(typed ? typed : ""); rest.length > 0;) {
+        const struct span name = span_trim(span_take(&rest, ','));
+        list = arena_format(arena, "%s%s%.*s", list ? list : "", list ? "," : "", (int)name.length,
+                            name.start);
+    }
+    return list;
 }
 
+/* A file may be of another cluster, so its accounts go by their names alone. */
 static enum status choose_jobs(struct cloud_run *run, struct error *error)
 {
-    run->options.users = session_value(run->session, "users");
-    if (!session_has(run->session, "accounts"))
+    const struct selection accounts = {
+        .accounts = trimmed_list(session_value(run->session, "accounts"), &run->arena)};
+    run->options.selection =
+        (struct selection){accounts.accounts, session_value(run->session, "users"), !run->input};
+    if (run->input)
         return STATUS_OK;
-    run->options.accounts = &run->accounts;
-    enum status status = STATUS_OK;
-    struct span rest = span_of(session_value(run->session, "accounts"));
-    while (status == STATUS_OK && rest.length > 0) {
-        struct span typed = span_trim(span_take(&rest, ','));
-        char *name = arena_new(&run->arena, typed.length + 1, 1);
-        memcpy(name, typed.start, typed.length);
-        text_lower(name);
-        if (run->input)
-            account_set_add(&run->accounts, name);
-        else
-            status = add_account_tree(run, name, error);
-    }
-    return status;
+    if (selection_names_any_qos(&accounts))
+        return fail_usage(error, "-A takes accounts here, and no QOS");
+    return selection_check(&accounts, run->summary.rates.snapshot, error);
 }
 
 static const char *charged_tres(void *context, const char *account)
@@ -190,21 +182,24 @@ static void print_job(void *context, const struct priced_job *priced)
 
 static enum status read_jobs(struct cloud_run *run, struct estimate *estimate, struct error *error)
 {
+    const struct selection *selection = &run->options.selection;
     if (!run->input) {
+        char *accounts = selection_account_filter(selection, run->summary.rates.snapshot);
         struct job_run_request request = {
             .starts = run->summary.starts,
             .ends = run->summary.ends,
-            .accounts = buffer_text(&run->accounts.list),
-            .users = run->options.users,
+            .accounts = accounts,
+            .users = selection->users,
             .wants_steps = true,
         };
-        return input_read_database(run->session, &request, estimate, error);
+        const enum status status = input_read_database(run->session, &request, estimate, error);
+        free(accounts);
+        return status;
     }
     struct sacct_options options = {
         .columns = session_value(run->session, "columns"),
         .delimiter = session_value(run->session, "delimiter"),
-        .fatal_gaps =
-            (run->options.accounts ? GAP_ACCOUNT : 0U) | (run->options.users ? GAP_USER : 0U),
+        .fatal_gaps = (selection->accounts ? GAP_ACCOUNT : 0U) | (selection->users ? GAP_USER : 0U),
     };
     enum status status = input_read_file(run->input, &options, estimate, &run->summary.gaps, error);
     if (status != STATUS_OK || estimate->ended_jobs_seen > 0 || !estimate->first_misread)
@@ -267,7 +262,6 @@ static enum status run_cloud(struct session *session, struct error *error)
         status = steps[i](&run, error);
     for (size_t i = 0; i < ESTIMATE_CATALOGS; i++)
         catalog_free(&run.catalogs[i]);
-    account_set_free(&run.accounts);
     arena_free(&run.arena);
     return status;
 }

@@ -122,18 +122,18 @@ static enum status add_run(void *context, const struct job_run *run, struct erro
     const struct burndown_question *question = tally->question;
     const char *qos = question->holder->key.qos;
     const struct partition *partition = snapshot_find_partition(question->snapshot, run->partition);
-    if (!run->start_time ||
+    const struct time_range range = {question->starts, date_hour_start(tally->now)};
+    struct time_range part;
+    if (!run_within(run->start_time, run->end_time, range, &part) ||
         !(text_equal(run->qos, qos) || (partition && text_equal(partition->qos, qos))))
         return STATUS_OK;
 
     const uint64_t count = tres_list_count(run->allocated, question->tres);
-    const int64_t last_hour = date_hour_start(tally->now);
-    const int64_t ends = run->end_time && run->end_time < last_hour ? run->end_time : last_hour;
     char *spender = memory_format("%s/%s", run->account, run->user);
-    for (int64_t from = run->start_time > question->starts ? run->start_time : question->starts;
-         count && from < ends;) {
+    for (int64_t from = part.starts; count && from < part.ends;) {
         const int64_t midnight = date_midnight(from, 1);
-        const uint64_t seconds = count * (uint64_t)((midnight < ends ? midnight : ends) - from);
+        const uint64_t seconds =
+            count * (uint64_t)((midnight < part.ends ? midnight : part.ends) - from);
         add_to_day(tally, from, seconds);
         add_to_spender(tally, spender, seconds);
         from = midnight;

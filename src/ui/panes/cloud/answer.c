@@ -78,11 +78,11 @@ enum status cloud_answer_work(struct source *source, void *question, struct buff
                               struct error *error)
 {
     const struct cloud_question *asked = question;
-    struct account_set accounts = {0};
-    account_set_add_tree(&accounts, asked->snapshot, asked->account);
+    const struct selection selection = {.accounts = asked->account->name, .has_subtrees = true};
+    char *accounts = selection_account_filter(&selection, asked->snapshot);
     struct catalog catalogs[PROVIDER_COUNT] = {{0}};
     struct estimate_options options = {
-        .accounts = &accounts,
+        .selection = selection,
         .snapshot = asked->snapshot,
         .charged_tres = charged_tres,
         .context = question,
@@ -96,7 +96,7 @@ enum status cloud_answer_work(struct source *source, void *question, struct buff
     struct job_run_request request = {
         .starts = date_midnight(now, -asked->days),
         .ends = now + 1,
-        .accounts = buffer_text(&accounts.list),
+        .accounts = accounts,
         .wants_steps = true,
     };
     enum status status = source_job_runs(source, &request, visit_run, &sink, error);
@@ -106,7 +106,7 @@ enum status cloud_answer_work(struct source *source, void *question, struct buff
     estimate_free(estimate);
     for (int provider = 0; provider < PROVIDER_COUNT; provider++)
         catalog_free(&catalogs[provider]);
-    account_set_free(&accounts);
+    free(accounts);
     return status;
 }
 
