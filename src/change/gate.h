@@ -39,7 +39,7 @@ struct gate_receipt {
 enum status gate_apply(struct source *source, const struct gate_order *order,
                        struct gate_receipt *receipt, struct error *error);
 
-/* The part of that which no consent can mend, so that nobody is asked in vain. */
+/* The part of that which no consent can fix, so that nobody is asked in vain. */
 enum status gate_check_order(const struct gate_order *order, struct error *error);
 
 /*

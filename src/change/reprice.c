@@ -43,14 +43,14 @@ static void add_warnings(struct plan *plan, const struct partition *partition, c
     changed.billing_weights = weights;
     struct snapshot *copy = snapshot_copy(plan->snapshot);
     copy->partitions[partition - plan->snapshot->partitions] = changed;
-    struct weight_findings findings = {0};
+    struct findings findings = {0};
     weight_check(copy, NULL, &findings);
     for (size_t i = 0; i < findings.count; i++) {
-        const struct weight_finding *finding = &findings.items[i];
-        if (finding->severity != WEIGHT_NOTE && text_equal(finding->partition, partition->name))
+        const struct finding *finding = &findings.items[i];
+        if (finding->severity != SEVERITY_NOTE && text_equal(finding->subject, partition->name))
             plan_add_note(plan, LINE_WARNING, "Afterwards, %s.", finding->text);
     }
-    weight_findings_free(&findings);
+    findings_free(&findings);
     snapshot_release(copy);
 }
 

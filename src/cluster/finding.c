@@ -8,7 +8,7 @@
 #member, FIELD_TEXT, offsetof(struct finding, member), NULL, NULL \
     }
 
-static const char *const severity_words[] = {"error", "warning", NULL};
+static const char *const severity_words[] = {"error", "warning", "note", NULL};
 
 static const struct field finding_fields[] = {
     {"severity", FIELD_ENUM, offsetof(struct finding, severity), severity_words, NULL},

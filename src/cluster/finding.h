@@ -1,4 +1,5 @@
-/* Something that doctor found wrong: what is so, what comes of it, and the line that mends it. */
+/* Something that doctor or the check of weights found wrong: what is so, what comes of it, and the
+ * line that fixes it. */
 #ifndef BUDGETTOP_CLUSTER_FINDING_H
 #define BUDGETTOP_CLUSTER_FINDING_H
 
@@ -11,17 +12,18 @@
 enum severity {
     SEVERITY_ERROR,   /* budgets are not kept, or budgettop cannot do its work */
     SEVERITY_WARNING, /* budgets do not mean what they seem to */
+    SEVERITY_NOTE,    /* worth knowing, though it may well be meant; doctor leaves these out */
 };
 
 /* Sentences start in lower case and have no full stop. */
 struct finding {
     enum severity severity;
-    const char *code;    /* stable; doc/doctor.md lists them */
+    const char *code;    /* stable; doc/doctor.md and doc/weights.md list them */
     const char *subject; /* a holder, a partition or a file; "" for the whole cluster */
     const char *text;
     const char *effect;
     const char *fix;   /* a line for the file `place`, or a command */
-    const char *place; /* "" if `mend` is a command */
+    const char *place; /* "" if `fix` is a command */
 };
 
 extern const struct schema schema_finding;
@@ -38,7 +40,7 @@ void findings_add(struct findings *findings, struct finding finding);
 size_t findings_count(const struct findings *findings, enum severity severity);
 void findings_free(struct findings *findings);
 
-/* "error", "warning" */
+/* "error", "warning", "note" */
 const char *severity_word(enum severity severity);
 
 #endif

@@ -93,9 +93,17 @@ enum status journal_read(const struct journal *journal, struct journal_entries *
     return status;
 }
 
+static enum status check_access(const char *path, struct error *error)
+{
+    struct buffer fix = {0};
+    const enum status status = journal_access_check(path, &fix, error);
+    buffer_free(&fix);
+    return status;
+}
+
 enum status journal_check(const struct journal *journal, struct error *error)
 {
-    return journal->path ? journal_access_check(journal->path, error) : STATUS_OK;
+    return journal->path ? check_access(journal->path, error) : STATUS_OK;
 }
 
 /* A new file's name is on the disk only once its folder is synced. */
@@ -110,7 +118,7 @@ static void sync_folder(const char *folder)
 
 static enum status open_for_adding(const char *path, int *descriptor, struct error *error)
 {
-    if (journal_access_check(path, error) != STATUS_OK)
+    if (check_access(path, error) != STATUS_OK)
         return STATUS_FAILED;
     *descriptor = open(path, O_RDWR | O_APPEND | OPEN_FLAGS);
     if (*descriptor >= 0)

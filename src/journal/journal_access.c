@@ -76,11 +76,11 @@ static void add_sharing_steps(struct buffer *script, const char *user, const cha
 }
 
 /*
- * No cure replaces a file, since it may be run late; and none lets anyone write in a folder that
+ * No fix replaces a file, since it may be run late; and none lets anyone write in a folder that
  * exists, since that may be /var/log.
  */
-static void add_cure(struct buffer *cure, const char *path, const char *nearest,
-                     const struct stat *facts)
+static void add_fix(struct buffer *fix, const char *path, const char *nearest,
+                    const struct stat *facts)
 {
     struct short_text user = journal_access_name(geteuid());
     char *folder = folder_of(path);
@@ -97,20 +97,20 @@ static void add_cure(struct buffer *cure, const char *path, const char *nearest,
         add_step(&script, "install -d -o", user.text, folder);
     }
     if (strstr(buffer_text(&script), " && ")) {
-        buffer_add_text(cure, "sudo sh -c ");
-        text_add_shell_word(cure, buffer_text(&script));
+        buffer_add_text(fix, "sudo sh -c ");
+        text_add_shell_word(fix, buffer_text(&script));
     } else {
-        buffer_format(cure, "sudo %s", buffer_text(&script));
+        buffer_format(fix, "sudo %s", buffer_text(&script));
     }
     if (!is_missing)
-        buffer_add_text(cure, "  # then log in again");
+        buffer_add_text(fix, "  # then log in again");
     buffer_free(&script);
     free(folder);
 }
 
 /* `nearest` is the journal itself or, if that cannot be seen, the nearest folder that can. */
 static enum status check_nearest(const char *path, const char *nearest, const struct stat *facts,
-                                 struct error *error)
+                                 struct buffer *fix, struct error *error)
 {
     bool is_file = text_equal(path, nearest);
     if (is_file && !S_ISREG(facts->st_mode))
@@ -122,21 +122,19 @@ static enum status check_nearest(const char *path, const char *nearest, const st
     if (errno != EACCES)
         return fail(error, "cannot write the journal %s: %s", path, strerror(errno));
 
-    struct buffer cure = {0};
-    add_cure(&cure, path, nearest, facts);
+    add_fix(fix, path, nearest, facts);
     error_format(error,
-                 "you cannot write the journal %s, and no change is made without it; to mend "
+                 "you cannot write the journal %s, and no change is made without it; to fix "
                  "that: %s",
-                 path, buffer_text(&cure));
-    buffer_free(&cure);
+                 path, buffer_text(fix));
     return STATUS_FAILED;
 }
 
-enum status journal_access_check(const char *path, struct error *error)
+enum status journal_access_check(const char *path, struct buffer *fix, struct error *error)
 {
     struct stat facts;
     if (lstat(path, &facts) == 0)
-        return check_nearest(path, path, &facts, error);
+        return check_nearest(path, path, &facts, fix, error);
     char *nearest = folder_of(path);
     while (stat(nearest, &facts) != 0) {
         char *above = folder_of(nearest);
@@ -148,7 +146,7 @@ enum status journal_access_check(const char *path, struct error *error)
             return fail(error, "cannot write the journal %s: no folder above it can be seen", path);
         }
     }
-    enum status status = check_nearest(path, nearest, &facts, error);
+    enum status status = check_nearest(path, nearest, &facts, fix, error);
     free(nearest);
     return status;
 }

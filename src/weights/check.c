@@ -11,15 +11,22 @@
 /* GPU nodes cost tens of times as much for each CPU; beyond this, the unit must be another. */
 #define SCALE_GAP 100
 
-struct weight_finding *checker_add(const struct checker *checker, enum weight_severity severity,
-                                   const char *code)
+struct finding *checker_add(const struct checker *checker, enum severity severity, const char *code)
 {
-    struct weight_finding *finding = APPEND(checker->findings->items, checker->findings->count);
-    finding->partition =
-        arena_text(checker->arena, checker->tariff ? checker->tariff->partition->name : "");
-    finding->code = code;
-    finding->severity = severity;
+    struct finding *finding = &APPEND(checker->findings->items, checker->findings->count)->finding;
+    *finding = (struct finding){
+        .severity = severity,
+        .code = code,
+        .subject =
+            arena_text(checker->arena, checker->tariff ? checker->tariff->partition->name : ""),
+        .place = "slurm.conf",
+    };
     return finding;
+}
+
+void checker_suggest(const struct checker *checker, struct weight_fix fix)
+{
+    checker->findings->items[checker->findings->count - 1].own_fix = fix;
 }
 
 const char *checker_scaled_weights(const struct weights *weights, double factor,
@@ -41,10 +48,11 @@ const char *checker_scaled_weights(const struct weights *weights, double factor,
     return scaled;
 }
 
-const char *checker_design_command(const struct checker *checker)
+void checker_advise_design(const struct checker *checker, struct finding *finding)
 {
-    return arena_format(checker->arena, "budgettop weights design -p %s",
-                        checker->tariff->partition->name);
+    finding->fix = arena_format(checker->arena, "budgettop weights design%s%s",
+                                *finding->subject ? " -p " : "", finding->subject);
+    finding->place = "";
 }
 
 static void check_priority_weights(const struct checker *checker)
@@ -56,11 +64,11 @@ static void check_priority_weights(const struct checker *checker)
         if (*snapshot->partitions[i].billing_weights)
             return;
     }
-    struct weight_finding *finding = checker_add(checker, WEIGHT_NOTE, "priority-weights-only");
+    struct finding *finding = checker_add(checker, SEVERITY_NOTE, "priority-weights-only");
     finding->text = "PriorityWeightTRES is set, but no partition has TRESBillingWeights";
     finding->effect = "PriorityWeightTRES only orders the queue; usage, fair share and budgets "
                       "count CPUs alone";
-    finding->fix = "budgettop weights design";
+    checker_advise_design(checker, finding);
 }
 
 static void check_syntax(const struct checker *checker)
@@ -69,12 +77,12 @@ static void check_syntax(const struct checker *checker)
     if (weights_validate(checker->tariff->partition->billing_weights, "", &error) == STATUS_OK)
         return;
     bool is_refused = checker->tariff->kind == TARIFF_INVALID;
-    struct weight_finding *finding =
-        checker_add(checker, is_refused ? WEIGHT_ERROR : WEIGHT_WARNING, "bad-weight");
+    struct finding *finding =
+        checker_add(checker, is_refused ? SEVERITY_ERROR : SEVERITY_WARNING, "bad-weight");
     finding->text = arena_text(checker->arena, error.message);
     finding->effect = is_refused ? "slurmctld will not start with it, or will bill nonsense"
                                  : "Slurm takes it, but may not bill what was meant";
-    finding->fix = checker_design_command(checker);
+    checker_advise_design(checker, finding);
 }
 
 static void check_tracking(const struct checker *checker)
@@ -87,8 +95,8 @@ static void check_tracking(const struct checker *checker)
     for (size_t i = 0; i < weights->count; i++)
         is_weighted |= text_list_has(buffer_text(&missing), weights->items[i].tres);
     if (missing.length > 0) {
-        struct weight_finding *finding =
-            checker_add(checker, is_weighted ? WEIGHT_ERROR : WEIGHT_WARNING, "tres-untracked");
+        struct finding *finding =
+            checker_add(checker, is_weighted ? SEVERITY_ERROR : SEVERITY_WARNING, "tres-untracked");
         finding->text =
             arena_format(checker->arena, "AccountingStorageTRES lacks %s", buffer_text(&missing));
         finding->effect = is_weighted ? "slurmctld will not start with a weight on it"
@@ -112,7 +120,7 @@ static void check_against_file(const struct checker *checker, const struct snaps
         tariff_reweighted(checker->tariff, written->billing_weights, checker->arena);
     if (kept.kind != TARIFF_INVALID && weights_equal(&kept.weights, &checker->tariff->weights))
         return;
-    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "differs-from-file");
+    struct finding *finding = checker_add(checker, SEVERITY_WARNING, "differs-from-file");
     finding->text = arena_format(checker->arena, "the live weights are %s, but slurm.conf has %s",
                                  or_none(live->billing_weights), or_none(written->billing_weights));
     finding->effect = "the next reconfigure or restart changes prices to those of slurm.conf";
@@ -122,11 +130,11 @@ static void check_free(const struct checker *checker)
 {
     if (checker->tariff->kind != TARIFF_FREE)
         return;
-    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "free-for-all");
+    struct finding *finding = checker_add(checker, SEVERITY_WARNING, "free-for-all");
     finding->text = "it is free, and open to everyone";
     finding->effect = "anyone can run here without billing against a budget or fair share";
     finding->fix = arena_format(checker->arena, "PartitionName=%s AllowAccounts=ACCOUNT,...",
-                                finding->partition);
+                                finding->subject);
 }
 
 static void check_mixed_nodes(const struct checker *checker)
@@ -144,7 +152,7 @@ static void check_mixed_nodes(const struct checker *checker)
             dearest = &shapes.items[i];
         }
     }
-    struct weight_finding *finding = checker_add(checker, WEIGHT_NOTE, "mixed-nodes");
+    struct finding *finding = checker_add(checker, SEVERITY_NOTE, "mixed-nodes");
     finding->text = arena_format(
         checker->arena, "it mixes %zu node shapes: one of %s bills %s, one of %s bills %s",
         shapes.count, shape_text_among(shapes, smallest).text,
@@ -152,7 +160,7 @@ static void check_mixed_nodes(const struct checker *checker)
         shape_text_among(shapes, dearest).text, text_grouped(highest).text);
     finding->effect = "one set of weights prices them all, so a share of a node is billed fairly "
                       "on one shape at most";
-    finding->fix = checker_design_command(checker);
+    checker_advise_design(checker, finding);
 }
 
 /* What a CPU bills, with its share of the node where CPUs alone are cheap. */
@@ -169,14 +177,16 @@ static void check_scale(const struct checker *checker, const struct tariff *dear
     double there = weights_per_unit(&dearest->weights, "cpu");
     if (here <= 0 || here >= DESIGN_CPU_BILLING || here * SCALE_GAP > there)
         return;
-    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "scales-differ");
+    struct finding *finding = checker_add(checker, SEVERITY_WARNING, "scales-differ");
     finding->text = arena_format(
         checker->arena, "its scale is not that of %s: a CPU's share bills %s here and %s there",
         dearest->partition->name, ratio_text_trimmed(ratio_from_double(here), 0, 3).text,
         ratio_text_trimmed(ratio_from_double(there), 0, 3).text);
     finding->effect = "a billing unit has one price everywhere, so this partition is almost free";
-    finding->own_fix.weights = checker_scaled_weights(
-        &checker->tariff->weights, pow(10, floor(log10(there / here) + 1e-9)), checker->arena);
+    checker_suggest(checker, (struct weight_fix){.weights = checker_scaled_weights(
+                                                     &checker->tariff->weights,
+                                                     pow(10, floor(log10(there / here) + 1e-9)),
+                                                     checker->arena)});
 }
 
 static const struct tariff *dearest_cpu(const struct tariff *tariffs, size_t count)
@@ -201,10 +211,10 @@ void checker_try_prices(const struct checker *checker, const struct tariff *dear
 }
 
 void weight_check(const struct snapshot *snapshot, const struct snapshot *on_file,
-                  struct weight_findings *findings)
+                  struct findings *findings)
 {
-    struct checker checker = {
-        .snapshot = snapshot, .findings = findings, .arena = &findings->arena};
+    struct draft_findings drafts = {0};
+    struct checker checker = {.snapshot = snapshot, .findings = &drafts, .arena = &findings->arena};
     struct arena scratch = {0};
     struct tariff *tariffs = arena_new(&scratch, snapshot->partition_count + 1, sizeof *tariffs);
     for (size_t i = 0; i < snapshot->partition_count; i++)
@@ -221,19 +231,8 @@ void weight_check(const struct snapshot *snapshot, const struct snapshot *on_fil
         checker_try_prices(&checker, dearest);
     }
     checker_join_fixes(&checker, tariffs, dearest);
+    for (size_t i = 0; i < drafts.count; i++)
+        *APPEND(findings->items, findings->count) = drafts.items[i].finding;
+    free(drafts.items);
     arena_free(&scratch);
-}
-
-void weight_findings_free(struct weight_findings *findings)
-{
-    free(findings->items);
-    arena_free(&findings->arena);
-    *findings = (struct weight_findings){0};
-}
-
-const char *weight_severity_word(enum weight_severity severity)
-{
-    static const char *const words[] = {
-        [WEIGHT_NOTE] = "note", [WEIGHT_WARNING] = "warning", [WEIGHT_ERROR] = "error"};
-    return words[severity];
 }

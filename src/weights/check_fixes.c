@@ -1,19 +1,21 @@
 /* One line for each partition, and one for AccountingStorageTRES, in place of many that conflict.
  */
+#include <stdlib.h>
+
 #include "weights/checker.h"
 #include "weights/design.h"
 
-/* Each round mends one finding, and a partition has few kinds of them. */
+/* Each round fixes one finding, and a partition has few kinds of them. */
 #define MOST_ROUNDS 12
 
-static struct weight_fix first_needed_fix(const struct weight_findings *findings,
+static struct weight_fix first_needed_fix(const struct draft_findings *findings,
                                           const char *partition)
 {
     for (size_t i = 0; i < findings->count; i++) {
-        const struct weight_finding *finding = &findings->items[i];
-        if (finding->own_fix.weights && finding->severity != WEIGHT_NOTE &&
-            text_equal(finding->partition, partition))
-            return finding->own_fix;
+        const struct finding *finding = &findings->items[i].finding;
+        if (findings->items[i].own_fix.weights && finding->severity != SEVERITY_NOTE &&
+            text_equal(finding->subject, partition))
+            return findings->items[i].own_fix;
     }
     return (struct weight_fix){0};
 }
@@ -27,7 +29,7 @@ static struct tariff with_fix(const struct tariff *tariff, struct weight_fix fix
     return fixed;
 }
 
-/* Mends a finding and checks again, until the weights give no warning. */
+/* Fixes a finding and checks again, until the weights give no warning. */
 static struct weight_fix whole_fix(const struct checker *checker, const struct tariff *tariff,
                                    const struct tariff *dearest)
 {
@@ -38,11 +40,11 @@ static struct weight_fix whole_fix(const struct checker *checker, const struct t
         whole = (struct weight_fix){next.weights, whole.needs_max_tres || next.needs_max_tres,
                                     whole.scales_all || next.scales_all};
         const struct tariff fixed = with_fix(tariff, whole, checker->arena);
-        struct weight_findings remaining = {0};
+        struct draft_findings remaining = {0};
         checker_try_prices(&(struct checker){checker->snapshot, &fixed, &remaining, checker->arena},
                            dearest);
         next = first_needed_fix(&remaining, name);
-        weight_findings_free(&remaining);
+        free(remaining.items);
     }
     return whole;
 }
@@ -59,17 +61,16 @@ static const char *line_of(const struct checker *checker, struct weight_fix fix)
         fix.scales_all ? "  # scale every partition, billing limit and price to match" : "");
 }
 
-static bool is_about(const struct weight_finding *finding, const struct checker *checker,
-                     const char *code)
+static bool is_about(const struct finding *finding, const struct checker *checker, const char *code)
 {
-    return text_equal(finding->partition, checker->tariff->partition->name) &&
+    return text_equal(finding->subject, checker->tariff->partition->name) &&
            (!code || text_equal(finding->code, code));
 }
 
 static bool has_finding(const struct checker *checker, const char *code)
 {
     for (size_t i = 0; i < checker->findings->count; i++) {
-        if (is_about(&checker->findings->items[i], checker, code))
+        if (is_about(&checker->findings->items[i].finding, checker, code))
             return true;
     }
     return false;
@@ -82,17 +83,17 @@ static void give_lines(const struct checker *checker, struct weight_fix fix, con
         fix.weights = checker->tariff->partition->billing_weights;
     const bool needs_design = has_finding(checker, "bad-weight");
     for (size_t i = 0; i < checker->findings->count; i++) {
-        struct weight_finding *finding = &checker->findings->items[i];
-        const bool is_note = finding->severity == WEIGHT_NOTE;
+        struct finding *finding = &checker->findings->items[i].finding;
+        const bool is_note = finding->severity == SEVERITY_NOTE;
         if (finding->fix || !is_about(finding, checker, NULL))
             continue;
         if (text_equal(finding->code, "tres-untracked"))
             finding->fix = tracking;
         else if (needs_design ||
                  (is_note && (fix.weights || has_finding(checker, "no-default-memory"))))
-            finding->fix = checker_design_command(checker);
+            checker_advise_design(checker, finding);
         else
-            finding->fix = line_of(checker, is_note ? finding->own_fix : fix);
+            finding->fix = line_of(checker, is_note ? checker->findings->items[i].own_fix : fix);
     }
 }
 

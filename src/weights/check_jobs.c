@@ -37,9 +37,9 @@ static const char *weights_billing_all(const struct checker *checker,
 }
 
 /* A weight of 0 that is written out is meant. */
-static enum weight_severity severity_of_unbilled(const struct checker *checker, const char *tres)
+static enum severity severity_of_unbilled(const struct checker *checker, const char *tres)
 {
-    return weights_name(&checker->tariff->weights, tres) ? WEIGHT_NOTE : WEIGHT_WARNING;
+    return weights_name(&checker->tariff->weights, tres) ? SEVERITY_NOTE : SEVERITY_WARNING;
 }
 
 static struct short_text exact_text(double exact)
@@ -61,17 +61,18 @@ static bool check_smallest_job(const struct checker *checker, const struct node_
     if (bill.billing > 0)
         return true;
     if (weight_of(checker, "cpu") > 0) {
-        struct weight_finding *finding = checker_add(checker, WEIGHT_ERROR, "truncates-to-zero");
+        struct finding *finding = checker_add(checker, SEVERITY_ERROR, "truncates-to-zero");
         finding->text = arena_format(
             checker->arena, "a job of %s CPU%s comes to %s, which Slurm truncates to 0",
             text_grouped(cpus).text, text_plural(cpus), exact_text(bill.exact).text);
         finding->effect = "small jobs are never charged to a budget";
-        finding->own_fix = scaling_fix(checker);
+        checker_suggest(checker, scaling_fix(checker));
     } else {
-        struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "cpus-unbilled");
+        struct finding *finding = checker_add(checker, SEVERITY_WARNING, "cpus-unbilled");
         finding->text = "CPUs are not billed: once there are weights, what has none weighs 0";
         finding->effect = "a job can hold every core of a node and bill 0";
-        finding->own_fix.weights = weights_billing_all(checker, shape, "cpu", shape->cpus);
+        checker_suggest(checker, (struct weight_fix){.weights = weights_billing_all(
+                                                         checker, shape, "cpu", shape->cpus)});
     }
     return false;
 }
@@ -87,14 +88,14 @@ static void check_truncation(const struct checker *checker, const struct node_sh
         double loss = 1 - (double)bill.billing / bill.exact;
         if (loss < NOTABLE_LOSS || memory_mb > shape->memory_mb)
             continue;
-        struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "truncation-loss");
+        struct finding *finding = checker_add(checker, SEVERITY_WARNING, "truncation-loss");
         finding->text = arena_format(
             checker->arena, "a job of %s CPU%s and %s comes to %s, which Slurm truncates to %s",
             text_grouped(cpus).text, text_plural(cpus), shape_memory_text(memory_mb).text,
             exact_text(bill.exact).text, text_grouped(bill.billing).text);
         finding->effect =
             arena_format(checker->arena, "budgets miss %.0f%% of what such jobs use", loss * 100);
-        finding->own_fix = scaling_fix(checker);
+        checker_suggest(checker, scaling_fix(checker));
         return;
     }
 }
@@ -124,7 +125,7 @@ static void check_unallocated_memory(const struct checker *checker)
 {
     if (weight_of(checker, "mem") <= 0)
         return;
-    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "memory-unallocated");
+    struct finding *finding = checker_add(checker, SEVERITY_WARNING, "memory-unallocated");
     finding->text = "memory is not billed despite its weight, as Slurm does not allocate memory";
     finding->effect = "a job pays the same whatever memory it asks for";
     finding->fix = memory_allocation_line(checker);
@@ -136,16 +137,16 @@ static void check_memory(const struct checker *checker, const struct node_shape 
     if (weight_of(checker, "mem") > 0 || !shape_has_memory(shape) || cpus >= shape->cpus)
         return;
     struct bill bill = tariff_bill_part(checker->tariff, shape, cpus, shape->memory_mb / 2, 0);
-    struct weight_finding *finding =
+    struct finding *finding =
         checker_add(checker, severity_of_unbilled(checker, "mem"), "memory-unbilled");
     finding->text = "memory is not billed";
     finding->effect = arena_format(
         checker->arena, "one core with half a node's memory (%s) bills %s of the node's %s",
         shape_memory_text(shape->memory_mb / 2).text, text_grouped(bill.billing).text,
         text_grouped(tariff_bill_whole(checker->tariff, shape).billing).text);
-    finding->own_fix =
-        (struct weight_fix){weights_billing_all(checker, shape, "mem", shape->memory_mb),
-                            .needs_max_tres = checker->tariff->formula == FORMULA_SUM};
+    checker_suggest(
+        checker, (struct weight_fix){weights_billing_all(checker, shape, "mem", shape->memory_mb),
+                                     .needs_max_tres = checker->tariff->formula == FORMULA_SUM});
 }
 
 static void check_default_memory(const struct checker *checker, const struct node_shape *shape,
@@ -155,7 +156,7 @@ static void check_default_memory(const struct checker *checker, const struct nod
     if (weight_of(checker, "mem") <= 0 || default_mb == 0 || cpus >= shape->cpus)
         return;
     const struct tariff *tariff = checker->tariff;
-    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "no-default-memory");
+    struct finding *finding = checker_add(checker, SEVERITY_WARNING, "no-default-memory");
     const uint64_t node_mb = first_set(tariff->partition->default_mem_per_node_mb,
                                        checker->snapshot->policy.default_mem_per_node_mb);
     finding->text =
@@ -176,26 +177,27 @@ static bool check_gpu_billed_once(const struct checker *checker, const char *typ
     if (checker->tariff->formula == FORMULA_MAX_TRES || untyped <= 0 ||
         weight_of(checker, typed) <= 0)
         return true;
-    struct weight_finding *finding = checker_add(checker, WEIGHT_WARNING, "gpu-billed-twice");
+    struct finding *finding = checker_add(checker, SEVERITY_WARNING, "gpu-billed-twice");
     finding->text =
         arena_format(checker->arena, "a GPU is billed twice, as gres/gpu and as %s", typed);
     finding->effect = arena_format(checker->arena, "the formula adds the two, so each bills %s",
                                    exact_text(untyped + weight_of(checker, typed)).text);
-    finding->own_fix.weights =
-        weights_with_item(&checker->tariff->weights, typed, NULL, checker->arena);
+    checker_suggest(checker,
+                    (struct weight_fix){.weights = weights_with_item(&checker->tariff->weights,
+                                                                     typed, NULL, checker->arena)});
     return false;
 }
 
 static void add_gpu_unbilled(const struct checker *checker, const struct node_shape *shape,
                              const char *tres)
 {
-    struct weight_finding *finding =
+    struct finding *finding =
         checker_add(checker, severity_of_unbilled(checker, tres), "gpu-unbilled");
     finding->text = arena_format(checker->arena, "its GPUs (%s) are not billed", tres);
     finding->effect = "a job can hold every GPU of a node for the price of one core";
-    finding->own_fix =
-        (struct weight_fix){weights_billing_all(checker, shape, tres, shape_gpus(shape)),
-                            .needs_max_tres = checker->tariff->formula != FORMULA_MAX_TRES};
+    checker_suggest(checker, (struct weight_fix){
+                                 weights_billing_all(checker, shape, tres, shape_gpus(shape)),
+                                 .needs_max_tres = checker->tariff->formula != FORMULA_MAX_TRES});
 }
 
 /* False after the first finding: one says enough about a partition. */
@@ -248,15 +250,15 @@ static size_t list_terms(const struct checker *checker, const struct node_shape 
 static const char *even_weights(const struct checker *checker, const struct term *terms,
                                 size_t count, double whole)
 {
-    struct tariff mended = *checker->tariff;
+    struct tariff fixed = *checker->tariff;
     struct ratio billing = ratio_round(ratio_from_double(fmax(whole, 1)), 0, ROUND_NEAREST);
-    const char *text = mended.partition->billing_weights;
+    const char *text = fixed.partition->billing_weights;
     for (size_t i = 0; i < count; i++) {
         if (floor(terms[i].whole) == ratio_to_double(billing))
             continue;
         const char *item = design_item(terms[i].tres, terms[i].count, billing, checker->arena);
-        text = weights_with_item(&mended.weights, terms[i].tres, item, checker->arena);
-        mended = tariff_reweighted(&mended, text, checker->arena);
+        text = weights_with_item(&fixed.weights, terms[i].tres, item, checker->arena);
+        fixed = tariff_reweighted(&fixed, text, checker->arena);
     }
     return text;
 }
@@ -277,7 +279,7 @@ static void check_added_terms(const struct checker *checker, const struct node_s
 {
     if (low == high || low->whole < high->whole * NEARLY_EVEN)
         return;
-    struct weight_finding *finding = checker_add(checker, WEIGHT_NOTE, "terms-added");
+    struct finding *finding = checker_add(checker, SEVERITY_NOTE, "terms-added");
     finding->text = arena_format(
         checker->arena,
         "all of a node's cores bill %.0f, and so does its memory, but the sum adds them",
@@ -311,9 +313,8 @@ static void check_whole_node(const struct checker *checker, const struct node_sh
     bool lacks_suffix = high->whole >= whole_without_memory(terms, count) * SUFFIX_GAP;
     bool by_halves = floor(low->whole / 2) != floor(high->whole / 2);
     double part = by_halves ? 0.5 : 1;
-    struct weight_finding *finding =
-        checker_add(checker, lacks_suffix ? WEIGHT_WARNING : WEIGHT_NOTE,
-                    is_near ? "share-short" : "node-uneven");
+    struct finding *finding = checker_add(checker, lacks_suffix ? SEVERITY_WARNING : SEVERITY_NOTE,
+                                          is_near ? "share-short" : "node-uneven");
     finding->text =
         arena_format(checker->arena, "a node does not add up: %s its %s bills %.0f, %s its %s %.0f",
                      by_halves ? "half of" : "all of", low->name, floor(low->whole * part),
@@ -323,9 +324,11 @@ static void check_whole_node(const struct checker *checker, const struct node_sh
                 : arena_format(checker->arena,
                                "a job can block a node by its %s and pay %.0f%% of the node",
                                low->name, floor(100 * low->whole / high->whole));
-    finding->own_fix.weights =
-        even_weights(checker, terms, count,
-                     is_near || lacks_suffix ? whole_without_memory(terms, count) : high->whole);
+    checker_suggest(checker, (struct weight_fix){
+                                 .weights = even_weights(checker, terms, count,
+                                                         is_near || lacks_suffix
+                                                             ? whole_without_memory(terms, count)
+                                                             : high->whole)});
 }
 
 void checker_try_jobs(const struct checker *checker)

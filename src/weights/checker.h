@@ -5,23 +5,44 @@
 #include "rules/billing/tariff.h"
 #include "weights/check.h"
 
+/* A change to one partition's weights. */
+struct weight_fix {
+    const char *weights; /* NULL if there is none */
+    bool needs_max_tres;
+    bool scales_all; /* it is a part of multiplying every partition's */
+};
+
+/* Findings while they are being made, each with what would fix it alone. */
+struct draft_finding {
+    struct finding finding;
+    struct weight_fix own_fix;
+};
+
+struct draft_findings {
+    struct draft_finding *items;
+    size_t count;
+};
+
 struct checker {
     const struct snapshot *snapshot;
     const struct tariff *tariff; /* of the partition being checked; NULL for the whole cluster */
-    struct weight_findings *findings;
+    struct draft_findings *findings;
     struct arena *arena;
 };
 
 /* The caller fills in the texts, before it adds another. */
-struct weight_finding *checker_add(const struct checker *checker, enum weight_severity severity,
-                                   const char *code) NEVER_NULL;
+struct finding *checker_add(const struct checker *checker, enum severity severity,
+                            const char *code) NEVER_NULL;
 const char *checker_scaled_weights(const struct weights *weights, double factor,
                                    struct arena *arena);
-const char *checker_design_command(const struct checker *checker);
+/* Sets what would fix the finding that was added last. */
+void checker_suggest(const struct checker *checker, struct weight_fix fix);
+/* Makes `weights design` the finding's fix. */
+void checker_advise_design(const struct checker *checker, struct finding *finding);
 
 /* The checks of what a partition that is billed charges, beside the one whose CPUs bill most. */
 void checker_try_prices(const struct checker *checker, const struct tariff *dearest);
-/* Gives a mend to each finding that has none yet. `tariffs` are the snapshot's partitions'. */
+/* Gives a fix to each finding that has none yet. `tariffs` are the snapshot's partitions'. */
 void checker_join_fixes(const struct checker *checker, const struct tariff *tariffs,
                         const struct tariff *dearest);
 

@@ -500,7 +500,7 @@ def test_no_change_is_made_without_the_journal(cluster, budgettop, place):
     cluster.set_limits("bio", "cpu=1")
     with changes_only(cluster, {}):
         refusal = budgettop("set", "bio", "77", "--yes", user="labadmin", status=1).stderr
-    cluster.run("sh", "-c", refusal.partition("to mend that: sudo ")[2])
+    cluster.run("sh", "-c", refusal.partition("to fix that: sudo ")[2])
     budgettop("set", "bio", "77", "--yes", user="labadmin", status=0)
     assert (folder / place).stat().st_mode & 0o777 == 0o660
     assert (folder.stat().st_mode, folder.stat().st_gid) == (before.st_mode, before.st_gid)
@@ -520,7 +520,7 @@ def test_admins_share_the_journal_through_a_group(cluster, budgettop):
     ]
     cluster.sacctmgr("add coordinator account=bio names=ana")
     refusal = budgettop("set", "bio/ben", "1", "--yes", user="ana", status=1).stderr
-    assert "to mend that: sudo usermod -aG labadmin ana " in refusal
+    assert "to fix that: sudo usermod -aG labadmin ana " in refusal
     assert (cluster.limits("bio"), cluster.limits("bio/ben")) == ({"cpu": 100}, {})
 
 

@@ -135,8 +135,8 @@ def test_init_and_doctor_say_that_a_cpu_price_ignores_gpus_and_weights(cluster, 
     assert words in init(budgettop, "--price", "0.05", "--dry-run").stderr
     assert words in " ".join(init(budgettop, "--price", "0.05").stdout.split())
     findings = budgettop("doctor", "--json").json()["findings"]
-    (mend,) = [found["mend"] for found in findings if found["code"] == "tres-ignores-weights"]
-    command = mend.partition("#")[0].replace("PRICE", "2").split()[1:]
+    (fix,) = [found["mend"] for found in findings if found["code"] == "tres-ignores-weights"]
+    command = fix.partition("#")[0].replace("PRICE", "2").split()[1:]
     assert "tres = billing" in budgettop(*command, status=0).stdout
     budgettop.configure("[money]\ntres = billing\nprice = 0.00005")
     assert "tres-ignores-weights" not in budgettop("doctor", "--json").stdout

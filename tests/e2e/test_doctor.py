@@ -30,7 +30,7 @@ def findings(budgettop, status=0, **options):
     return {(item["code"], item["subject"]): item for item in document["findings"]}
 
 
-def mend(budgettop, finding):
+def fix(budgettop, finding):
     budgettop(*shlex.split(finding["mend"])[1:], "--yes", status=0)
     assert findings(budgettop) == {}
 
@@ -52,7 +52,7 @@ def test_a_masked_limit_is_found_and_mended(clean, budgettop, console):
     screen.wait_for("Doctor(1)")
     screen.keys("6")
     screen.wait_for("budgettop clear qos:grant --tres billing")
-    mend(budgettop, found["masked-by-qos", "qos:grant"])
+    fix(budgettop, found["masked-by-qos", "qos:grant"])
 
 
 def test_children_over_their_parent_and_mixed_rates(clean, budgettop):
@@ -60,7 +60,7 @@ def test_children_over_their_parent_and_mixed_rates(clean, budgettop):
     found = findings(budgettop)
     assert list(found) == [("children-over-parent", "science")]
     assert "$50.00, more than its own $1.00" in found["children-over-parent", "science"]["text"]
-    mend(budgettop, found["children-over-parent", "science"])
+    fix(budgettop, found["children-over-parent", "science"])
 
     budgettop.configure(MONEY + "[account bio]\nprice = 0.0001\n")
     assert findings(budgettop)["mixed-rates", "bio"]["mend"] == "price = 0.00005"

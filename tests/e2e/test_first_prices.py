@@ -152,8 +152,8 @@ def test_a_default_of_a_whole_nodes_memory(run):
     conf += "TRESBillingWeights=CPU=1000,Mem=250G"
     (problem,) = problems(run, conf)
     assert (problem["code"], problem["mend"][-17:]) == ("no-default-memory", "DefMemPerCPU=4096")
-    mended = with_lines(conf, [problem["mend"]])
-    assert run(mended, "quote", "--json").json()["quotes"][0]["billing"] == 1000
+    fixed = with_lines(conf, [problem["mend"]])
+    assert run(fixed, "quote", "--json").json()["quotes"][0]["billing"] == 1000
 
 
 def test_one_partition_on_another_scale_shows_its_new_price(budgettop, run):
@@ -176,11 +176,11 @@ def test_a_partition_gets_one_line_that_mends_all_its_findings(run):
             AccountingStorageTRES=gres/gpu,gres/gpu:a100,gres/gpu:v100{NODES}
             PartitionName=p Nodes={rng.choice(["c1", "a1", "a1,v1"])}"""
         conf = settings.merge(conf + f' TRESBillingWeights="{random_weights(rng)}"')
-        mends = [problem["mend"] for problem in problems(run, conf)]
-        assert len(set(mends)) <= 1, conf
-        joined += len(mends) > 1
-        mends += ["PriorityFlags=MAX_TRES"] if "MAX_TRES" in "".join(mends) else []
-        assert not problems(run, with_lines(conf, mends)), (conf, mends)
+        fixes = [problem["mend"] for problem in problems(run, conf)]
+        assert len(set(fixes)) <= 1, conf
+        joined += len(fixes) > 1
+        fixes += ["PriorityFlags=MAX_TRES"] if "MAX_TRES" in "".join(fixes) else []
+        assert not problems(run, with_lines(conf, fixes)), (conf, fixes)
     assert joined >= 15
 
 
@@ -188,8 +188,8 @@ def test_all_partitions_get_the_same_line_for_what_slurm_must_track(run):
     conf = f"""{NODES}
         PartitionName=a Nodes=a1 TRESBillingWeights=CPU=1,GRES/gpu:a100=9
         PartitionName=v Nodes=v1 TRESBillingWeights=CPU=1,GRES/gpu:v100=9"""
-    mends = [found["mend"] for found in problems(run, conf) if found["code"] == "tres-untracked"]
-    assert mends == ["AccountingStorageTRES=gres/gpu,gres/gpu:a100,gres/gpu:v100"] * 2
+    fixes = [found["mend"] for found in problems(run, conf) if found["code"] == "tres-untracked"]
+    assert fixes == ["AccountingStorageTRES=gres/gpu,gres/gpu:a100,gres/gpu:v100"] * 2
 
 
 def test_memory_without_its_suffix_is_a_warning(run):

@@ -107,18 +107,18 @@ def test_each_finding_and_its_mend(weights, code, conf, words):
     (finding,) = findings
     assert finding["code"] == code
     assert words in f"{finding['text']} {finding['effect']}"
-    if mended := re.search('TRESBillingWeights="[^"]*"', finding["mend"]):
-        after = weights(f"{conf.rstrip()} {mended[0]}", "check", "-P", "-n", "-o", "code").stdout
+    if fixed := re.search('TRESBillingWeights="[^"]*"', finding["mend"]):
+        after = weights(f"{conf.rstrip()} {fixed[0]}", "check", "-P", "-n", "-o", "code").stdout
         assert code not in after.split()
 
 
 def test_mends_keep_what_is_right(weights):
-    def mend(weighted):
+    def fix(weighted):
         return weights(partition(weighted), "check", "-P", "-n", "-o", "mend").stdout.strip()
 
-    assert mend("CPU=1000,Mem=184000T").endswith(f'"{THIN}"')
+    assert fix("CPU=1000,Mem=184000T").endswith(f'"{THIN}"')
     tracking = "AccountingStorageTRES=gres/gpu,gres/gpu:titanrtx,license/x"
-    assert mend(f"{THIN},License/x=1") == tracking
+    assert fix(f"{THIN},License/x=1") == tracking
 
 
 def test_memory_that_slurm_does_not_allocate_has_no_price(weights):
@@ -129,9 +129,9 @@ def test_memory_that_slurm_does_not_allocate_has_no_price(weights):
 
 
 def test_a_finding_is_a_line_with_the_partition_first(weights):
-    line, mend = weights(partition("CPU=1000"), "check", "--strict", status=1).stdout.splitlines()
+    line, fix = weights(partition("CPU=1000"), "check", "--strict", status=1).stdout.splitlines()
     assert line.startswith("p: warning: memory is not billed;")
-    assert mend == f'    mend: PartitionName=p TRESBillingWeights="{THIN}"'
+    assert fix == f'    fix: PartitionName=p TRESBillingWeights="{THIN}"'
 
 
 @pytest.mark.parametrize("kept", ["AllowAccounts=a", "AllowQos=q", "DenyAccounts=a", "DenyQos=q"])

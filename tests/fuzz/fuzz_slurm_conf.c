@@ -28,9 +28,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     buffer_add(&text, data, size);
     /* With no path, Include reads no file. */
     if (slurm_conf_parse(buffer_text(&text), NULL, &snapshot, &error) == STATUS_OK) {
-        struct weight_findings findings = {0};
+        struct findings findings = {0};
         weight_check(snapshot, NULL, &findings);
-        weight_findings_free(&findings);
+        findings_free(&findings);
         design_each(snapshot);
         snapshot_release(snapshot);
     }

@@ -31,8 +31,8 @@ static void print_finding(const struct finding *finding)
     free(headline);
     paragraph_print("  effect", INDENT, finding->effect);
     if (*finding->place)
-        text_print_line(stdout, "%-*sin %s:", INDENT, "  mend", finding->place);
-    paragraph_print_whole(*finding->place ? "" : "  mend", INDENT, finding->fix);
+        text_print_line(stdout, "%-*sin %s:", INDENT, "  fix", finding->place);
+    paragraph_print_whole(*finding->place ? "" : "  fix", INDENT, finding->fix);
     putchar('\n');
 }
 
@@ -115,7 +115,7 @@ static enum status run_doctor(struct session *session, struct error *error)
 const struct command command_doctor = {
     .name = "doctor",
     .operands = "",
-    .summary = "find what keeps budgets from working, and how to mend it",
+    .summary = "find what keeps budgets from working, and how to fix it",
     .groups = FLAGS_FORMAT,
     .run = run_doctor,
 };

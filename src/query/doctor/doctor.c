@@ -1,10 +1,10 @@
 #include "query/doctor/doctor.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "journal/cross_check.h"
+#include "journal/journal_access.h"
 #include "query/doctor/checks.h"
 #include "rules/permission.h"
 #include "weights/check.h"
@@ -28,20 +28,13 @@ static void examine_weights(const struct snapshot *snapshot, bool is_simulated,
                             struct findings *findings)
 {
     struct snapshot *on_file = is_simulated ? NULL : slurm_conf_of_cluster(snapshot);
-    struct weight_findings found = {0};
+    struct findings found = {0};
     weight_check(snapshot, on_file, &found);
     for (size_t i = 0; i < found.count; i++) {
-        const struct weight_finding *item = &found.items[i];
-        const bool is_command =
-            text_starts_with(item->fix, "budgettop ") || text_starts_with(item->fix, "scontrol ");
-        if (item->severity != WEIGHT_NOTE)
-            findings_add(
-                findings,
-                (struct finding){item->severity == WEIGHT_ERROR ? SEVERITY_ERROR : SEVERITY_WARNING,
-                                 item->code, item->partition, item->text, item->effect, item->fix,
-                                 is_command ? "" : "slurm.conf"});
+        if (found.items[i].severity != SEVERITY_NOTE)
+            findings_add(findings, found.items[i]);
     }
-    weight_findings_free(&found);
+    findings_free(&found);
     snapshot_release(on_file);
 }
 
@@ -104,17 +97,17 @@ static void examine_prices(const struct checkup *checkup, const struct snapshot 
 static void note_unusable_journal(const struct checkup *checkup, const struct error *cause,
                                   struct findings *findings)
 {
-    /* Its messages end in the command that mends the fault, where there is one. */
-    static const char lead_in[] = "to mend that: ";
-    const char *cure = strstr(cause->message, lead_in);
-    struct buffer look = {0};
-    buffer_add_text(&look, "namei -l ");
-    text_add_shell_word(&look, checkup->config->journal_path);
-    findings_add(findings,
-                 (struct finding){SEVERITY_ERROR, "journal", "", cause->message,
-                                  "every change is refused, since none could be recorded",
-                                  cure ? cure + strlen(lead_in) : buffer_text(&look), ""});
-    buffer_free(&look);
+    const char *path = checkup->config->journal_path;
+    struct buffer fix = {0};
+    struct error again;
+    if (journal_access_check(path, &fix, &again) == STATUS_OK || fix.length == 0) {
+        buffer_add_text(&fix, "namei -l ");
+        text_add_shell_word(&fix, path);
+    }
+    findings_add(findings, (struct finding){SEVERITY_ERROR, "journal", "", cause->message,
+                                            "every change is refused, since none could be recorded",
+                                            buffer_text(&fix), ""});
+    buffer_free(&fix);
 }
 
 /* It names no user, since an anonymised recording could not know that for a name. */

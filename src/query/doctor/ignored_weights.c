@@ -43,13 +43,13 @@ static struct survey survey_of(const struct snapshot *snapshot, struct arena *ar
 /* Whether the weights could carry the budgets as they are. */
 static bool are_weights_usable(const struct snapshot *snapshot)
 {
-    struct weight_findings findings = {0};
+    struct findings findings = {0};
     weight_check(snapshot, NULL, &findings);
     bool are_usable = snapshot->policy.is_known;
     for (size_t i = 0; i < findings.count; i++)
-        are_usable &= findings.items[i].severity == WEIGHT_NOTE ||
+        are_usable &= findings.items[i].severity == SEVERITY_NOTE ||
                       text_list_has("free-for-all,no-default-memory", findings.items[i].code);
-    weight_findings_free(&findings);
+    findings_free(&findings);
     return are_usable;
 }
 

@@ -156,7 +156,7 @@ static void warn_of_ignored_weights(struct session *session, struct arena *arena
     if (session_read(session, &(struct read_request){.parts = WEIGHT_CHECK_PARTS}, &priced,
                      &unused) == STATUS_OK &&
         ignored_weights_find(priced->snapshot, priced->config, NULL, arena, &finding))
-        session_warn("%s; %s. To mend that: %s", finding.text, finding.effect, finding.fix);
+        session_warn("%s; %s. To fix that: %s", finding.text, finding.effect, finding.fix);
 }
 
 static enum status run_init(struct session *session, struct error *error)

@@ -20,34 +20,34 @@ static const struct column columns[] = {
     [FIX] = {"mend", "MEND", 0, NULL},
 };
 
-static void keep_chosen(struct weight_findings *findings, const struct weights_input *input)
+static void keep_chosen(struct findings *findings, const struct weights_input *input)
 {
     size_t kept = 0;
     for (size_t i = 0; i < findings->count; i++) {
-        const struct weight_finding *finding = &findings->items[i];
-        bool is_chosen = !*finding->partition;
+        const struct finding *finding = &findings->items[i];
+        bool is_chosen = !*finding->subject;
         for (size_t j = 0; j < input->partition_count && !is_chosen; j++)
-            is_chosen = text_equal(finding->partition, input->partitions[j]->name);
+            is_chosen = text_equal(finding->subject, input->partitions[j]->name);
         if (is_chosen)
             findings->items[kept++] = *finding;
     }
     findings->count = kept;
 }
 
-static void print_findings(const struct weight_findings *findings, size_t partition_count)
+static void print_findings(const struct findings *findings, size_t partition_count)
 {
     for (size_t i = 0; i < findings->count; i++) {
-        const struct weight_finding *finding = &findings->items[i];
+        const struct finding *finding = &findings->items[i];
         text_print_line(
-            stdout, "%s: %s: %s; %s [%s]", *finding->partition ? finding->partition : "(cluster)",
-            weight_severity_word(finding->severity), finding->text, finding->effect, finding->code);
-        text_print_line(stdout, "    mend: %s", finding->fix);
+            stdout, "%s: %s: %s; %s [%s]", *finding->subject ? finding->subject : "(cluster)",
+            severity_word(finding->severity), finding->text, finding->effect, finding->code);
+        text_print_line(stdout, "    fix: %s", finding->fix);
     }
     if (findings->count == 0)
         printf("No findings in %zu partition%s.\n", partition_count, text_plural(partition_count));
 }
 
-static enum status list_findings(struct session *session, const struct weight_findings *findings,
+static enum status list_findings(struct session *session, const struct findings *findings,
                                  struct error *error)
 {
     struct listing *listing = NULL;
@@ -56,10 +56,10 @@ static enum status list_findings(struct session *session, const struct weight_fi
     if (status != STATUS_OK)
         return status;
     for (size_t i = 0; i < findings->count; i++) {
-        const struct weight_finding *finding = &findings->items[i];
-        if (*finding->partition)
-            listing_text(listing, PARTITION, finding->partition);
-        listing_text(listing, SEVERITY, weight_severity_word(finding->severity));
+        const struct finding *finding = &findings->items[i];
+        if (*finding->subject)
+            listing_text(listing, PARTITION, finding->subject);
+        listing_text(listing, SEVERITY, severity_word(finding->severity));
         listing_text(listing, CODE, finding->code);
         listing_text(listing, TEXT, finding->text);
         listing_text(listing, EFFECT, finding->effect);
@@ -71,7 +71,7 @@ static enum status list_findings(struct session *session, const struct weight_fi
 }
 
 static void find(struct session *session, const struct snapshot *snapshot,
-                 struct weight_findings *findings)
+                 struct findings *findings)
 {
     bool is_live = !session_has(session, "slurm-conf") && !session->is_demo;
     struct snapshot *on_file = is_live ? slurm_conf_of_cluster(snapshot) : NULL;
@@ -87,7 +87,7 @@ static void find(struct session *session, const struct snapshot *snapshot,
 static enum status check(struct session *session, const struct weights_input *input,
                          struct error *error)
 {
-    struct weight_findings findings = {0};
+    struct findings findings = {0};
     find(session, input->snapshot, &findings);
     keep_chosen(&findings, input);
     enum status status = STATUS_OK;
@@ -96,10 +96,10 @@ static enum status check(struct session *session, const struct weights_input *in
     else
         status = list_findings(session, &findings, error);
     for (size_t i = 0; session_has(session, "strict") && i < findings.count; i++) {
-        if (findings.items[i].severity != WEIGHT_NOTE)
+        if (findings.items[i].severity != SEVERITY_NOTE)
             session->exit_status = STATUS_FAILED;
     }
-    weight_findings_free(&findings);
+    findings_free(&findings);
     return status;
 }
 

@@ -99,7 +99,7 @@ static const char *untracked_tres(const struct design_sheet *sheet)
 }
 
 /* Fills a zeroed list with what would still be wrong once every line is in place. */
-static void check_outcome(const struct design_sheet *sheet, struct weight_findings *findings)
+static void check_outcome(const struct design_sheet *sheet, struct findings *findings)
 {
     struct snapshot *after = snapshot_copy(sheet->snapshot);
     after->policy.formula = sheet->formula;
@@ -121,7 +121,7 @@ static void check_outcome(const struct design_sheet *sheet, struct weight_findin
     snapshot_release(after);
     size_t kept = 0;
     for (size_t i = 0; i < findings->count; i++) {
-        if (findings->items[i].severity != WEIGHT_NOTE)
+        if (findings->items[i].severity != SEVERITY_NOTE)
             findings->items[kept++] = findings->items[i];
     }
     findings->count = kept;
@@ -372,9 +372,9 @@ static void print_price(const struct design_sheet *sheet)
     puts("# Slurm keeps limits and usage in minutes, so set every budget again afterwards.");
 }
 
-static const char *finding_text(const struct weight_finding *finding, struct arena *arena)
+static const char *finding_text(const struct finding *finding, struct arena *arena)
 {
-    return arena_format(arena, "%s: %s", finding->partition, finding->text);
+    return arena_format(arena, "%s: %s", finding->subject, finding->text);
 }
 
 void design_sheet_print(const struct design_sheet *sheet)
@@ -384,13 +384,13 @@ void design_sheet_print(const struct design_sheet *sheet)
     for (size_t i = 0; i < sheet->count; i++)
         print_design(sheet, &sheet->designs[i]);
     print_price(sheet);
-    struct weight_findings findings = {0};
+    struct findings findings = {0};
     check_outcome(sheet, &findings);
     if (findings.count > 0)
         puts("\n# With all of that in place, doctor will still warn:");
     for (size_t i = 0; i < findings.count; i++)
         text_print_line(stdout, "#   %s", finding_text(&findings.items[i], sheet->arena));
-    weight_findings_free(&findings);
+    findings_free(&findings);
 }
 
 static void put_proof(const struct tariff *tariff, const struct node_shape *shape,
@@ -444,13 +444,13 @@ void design_sheet_put(const struct design_sheet *sheet, struct json_writer *json
     json_put_text(json, "price",
                   rate_has_price(&sheet->rate) ? ratio_text_exact(sheet->rate.price).text : NULL);
     json_put_flag(json, "price_must_change", must_change_price(sheet));
-    struct weight_findings findings = {0};
+    struct findings findings = {0};
     check_outcome(sheet, &findings);
     json_begin_array(json, "warnings");
     for (size_t i = 0; i < findings.count; i++)
         json_put_text(json, NULL, finding_text(&findings.items[i], sheet->arena));
     json_end_array(json);
-    weight_findings_free(&findings);
+    findings_free(&findings);
     json_begin_array(json, "designs");
     for (size_t i = 0; i < sheet->count; i++) {
         if (!sheet->designs[i].why_left)

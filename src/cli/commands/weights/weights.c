@@ -166,7 +166,7 @@ static void say_if_ignored(struct session *session, struct weights_input *input)
         putchar('\n');
         paragraph_print("Warning:", sizeof "Warning:",
                         arena_format(&input->arena, "%s; %s.", finding.text, finding.effect));
-        paragraph_print_whole("To mend:", sizeof "Warning:", finding.fix);
+        paragraph_print_whole("To fix:", sizeof "Warning:", finding.fix);
     } else if (is_ignored) {
         session_warn("%s; see budgettop doctor", finding.text);
     }

@@ -138,7 +138,7 @@ static void draw_detail(struct canvas *canvas, struct rect area, const struct fi
     area = rect_inset(area, 1, 0);
     widget_field(canvas, &area, LABEL_COLUMNS, "Found", STYLE_STRONG, finding->text);
     widget_field(canvas, &area, LABEL_COLUMNS, "Effect", STYLE_NORMAL, finding->effect);
-    widget_field(canvas, &area, LABEL_COLUMNS, "Mend", STYLE_ACCENT, finding->fix);
+    widget_field(canvas, &area, LABEL_COLUMNS, "Fix", STYLE_ACCENT, finding->fix);
     if (*finding->place)
         widget_field(canvas, &area, LABEL_COLUMNS, "In", STYLE_NORMAL, finding->place);
 }

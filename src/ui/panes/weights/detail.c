@@ -88,25 +88,24 @@ static void draw_sample(const struct weights_row *row, const struct rate *rate,
     buffer_free(&text);
 }
 
-static void draw_findings(const char *partition, const struct weight_findings *findings,
+static void draw_findings(const char *partition, const struct findings *findings,
                           struct canvas *canvas, struct rect *area)
 {
     static const char *const labels[] = {
-        [WEIGHT_NOTE] = "Note", [WEIGHT_WARNING] = "Warning", [WEIGHT_ERROR] = "Error"};
-    static const enum style styles[] = {[WEIGHT_NOTE] = STYLE_NORMAL,
-                                        [WEIGHT_WARNING] = STYLE_WARNING,
-                                        [WEIGHT_ERROR] = STYLE_DANGER};
+        [SEVERITY_NOTE] = "Note", [SEVERITY_WARNING] = "Warning", [SEVERITY_ERROR] = "Error"};
+    static const enum style styles[] = {[SEVERITY_NOTE] = STYLE_NORMAL,
+                                        [SEVERITY_WARNING] = STYLE_WARNING,
+                                        [SEVERITY_ERROR] = STYLE_DANGER};
     for (size_t i = 0; i < findings->count; i++) {
-        const struct weight_finding *finding = &findings->items[i];
-        if (!*finding->partition || text_equal(finding->partition, partition))
+        const struct finding *finding = &findings->items[i];
+        if (!*finding->subject || text_equal(finding->subject, partition))
             widget_field(canvas, area, LABEL_WIDTH, labels[finding->severity],
                          styles[finding->severity], finding->text);
     }
 }
 
 void weights_detail_draw(const struct weights_row *row, const struct rate *rate,
-                         const struct weight_findings *findings, struct canvas *canvas,
-                         struct rect area)
+                         const struct findings *findings, struct canvas *canvas, struct rect area)
 {
     const struct tariff *tariff = row->tariff;
     const char *weights = tariff->partition->billing_weights;

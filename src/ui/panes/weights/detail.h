@@ -19,7 +19,6 @@ struct weights_row {
 #define WEIGHTS_DETAIL_HEIGHT 11
 
 void weights_detail_draw(const struct weights_row *row, const struct rate *rate,
-                         const struct weight_findings *findings, struct canvas *canvas,
-                         struct rect area);
+                         const struct findings *findings, struct canvas *canvas, struct rect area);
 
 #endif

@@ -22,7 +22,7 @@ struct weights_pane {
     struct rate rate;
     struct weights_row *rows;
     size_t row_count;
-    struct weight_findings findings;
+    struct findings findings;
     struct job_request request;
     struct arena arena;
 };
@@ -95,8 +95,8 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
     table_set(cells, DECIDED_BY, row->refusal ? STYLE_DIM : STYLE_NORMAL, "%s", deciding_word(row));
     table_set(cells, SHAPE, STYLE_DIM, "%s", row->shape ? shape_text(row->shape).text : "no nodes");
     for (size_t i = 0; i < pane->findings.count; i++) {
-        const struct weight_finding *finding = &pane->findings.items[i];
-        if (finding->severity != WEIGHT_NOTE && text_equal(finding->partition, name))
+        const struct finding *finding = &pane->findings.items[i];
+        if (finding->severity != SEVERITY_NOTE && text_equal(finding->subject, name))
             table_set_mark(cells, STYLE_WARNING, SYMBOL_BULLET);
     }
 }
@@ -132,7 +132,7 @@ static void *open_pane(void)
 static void forget_rows(struct weights_pane *pane)
 {
     pane->row_count = 0;
-    weight_findings_free(&pane->findings);
+    findings_free(&pane->findings);
     request_free(&pane->request);
     arena_free(&pane->arena);
 }
