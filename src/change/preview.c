@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "change/page.h"
+#include "output/page.h"
 #include "change/preview_effect.h"
 #include "change/same_as.h"
 

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "change/page.h"
+#include "output/page.h"
 
 void preview_add_dying_jobs(struct page *page, const struct plan *plan, bool offers_tab);
 /* Jobs held or released, and children over their parent. */

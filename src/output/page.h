@@ -1,6 +1,6 @@
 /* Lays a preview's sentences and small tables out to a width. Nothing is ever cut off. */
-#ifndef BUDGETTOP_CHANGE_PAGE_H
-#define BUDGETTOP_CHANGE_PAGE_H
+#ifndef BUDGETTOP_OUTPUT_PAGE_H
+#define BUDGETTOP_OUTPUT_PAGE_H
 
 #include <stddef.h>
 

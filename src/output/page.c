@@ -1,4 +1,4 @@
-#include "change/page.h"
+#include "output/page.h"
 
 #include <stdlib.h>
 #include <string.h>
