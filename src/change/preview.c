@@ -5,14 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "output/page.h"
 #include "change/preview_effect.h"
 #include "change/same_as.h"
+#include "output/page.h"
 
 /* More changes than this are shown as a table, without their commands. */
 #define DETAILED_CHANGES 2
 #define LABEL_COLUMNS 26
-#define FIGURE_COLUMNS 12
+#define FIGURE_COLUMNS 10
 #define WIDE_FIGURES_COLUMNS 36
 
 static const char *const style_words[] = {"plain", "title", "dim", "good", "warning", "danger"};
@@ -138,8 +138,8 @@ static void add_details(struct page *page, const struct plan *plan, size_t count
         add_detail_rows(page, plan, &plan->changes[i]);
     }
     page_end_table(page, (struct table_shape){.left_cells = 1,
-                                              .first_columns = LABEL_COLUMNS,
-                                              .other_columns = FIGURE_COLUMNS});
+                                              .first_width = LABEL_COLUMNS,
+                                              .other_width = FIGURE_COLUMNS});
 }
 
 static struct plan_line direction_mark(const struct change *change)
@@ -164,7 +164,7 @@ static void add_table(struct page *page, const struct plan *plan, size_t count)
                        minutes_text(page, change->old_minutes),
                        minutes_text(page, change->new_minutes)));
     }
-    page_end_table(page, (struct table_shape){.left_cells = 2, .spare_cells = 2});
+    page_end_table(page, (struct table_shape){.left_cells = 2, .optional_cells = 2});
 }
 
 static void add_prices(struct page *page, const struct plan *plan, size_t count)
@@ -225,7 +225,7 @@ static void add_commands(struct page *page, const struct plan *plan, bool is_wra
         if (is_wrapped)
             page_line(page, LINE_DIM, lines[i]);
         else
-            page_whole_line(page, LINE_DIM, lines[i]);
+            page_unwrapped_line(page, LINE_DIM, lines[i]);
     }
 }
 
@@ -277,12 +277,15 @@ struct preview preview_of(const struct plan *plan, struct preview_options option
         buffer_free(&summary);
         add_notes(&page, plan);
     }
-    return (struct preview){page.lines, page.line_count, page.arena};
+    struct plan_line *lines = arena_new(&page.arena, page.line_count, sizeof *lines);
+    for (size_t i = 0; i < page.line_count; i++)
+        lines[i] = (struct plan_line){(enum line_style)page.lines[i].style, page.lines[i].text};
+    free(page.lines);
+    return (struct preview){lines, page.line_count, page.arena};
 }
 
 void preview_free(struct preview *preview)
 {
-    free(preview->lines);
     arena_free(&preview->arena);
     *preview = (struct preview){0};
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 
+#include "change/plan.h"
 #include "output/page.h"
 
 void preview_add_dying_jobs(struct page *page, const struct plan *plan, bool offers_tab);

@@ -1,5 +1,5 @@
 /*
- * One cell of a listing, already in its format's spelling. There may be tens of millions, and
+ * One cell of a listing, already escaped for its format. There may be tens of millions, and
  * nearly all are short, so those need no allocation and are copied as one block of fixed size.
  */
 #ifndef BUDGETTOP_OUTPUT_CELL_H
@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
-#include "output/decimal.h"
+#include "output/listing.h"
 
 enum {
     CELL_BLOCK_BYTES = 32
@@ -25,9 +25,11 @@ struct output_cell {
     struct buffer overflow;
 };
 
-void cell_set(struct output_cell *cell, const char *spelled);
-/* False unless the text is short and is spelled as it is in every format. */
-bool cell_set_plain(struct output_cell *cell, const char *text, bool is_quoted);
+/* Copies `text` as it is. */
+void cell_set(struct output_cell *cell, const char *text);
+/* Copies `text`, escaped and quoted as `format` needs. Overwrites `scratch`. */
+void cell_set_text(struct output_cell *cell, const char *text, enum output_format format,
+                   struct buffer *scratch);
 void cell_set_count(struct output_cell *cell, uint64_t count, bool is_grouped);
 void cell_set_decimal(struct output_cell *cell, const struct decimal *value);
 void cell_free(struct output_cell *cell);

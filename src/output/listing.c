@@ -4,11 +4,12 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "output/aligned.h"
 #include "output/cell.h"
+#include "output/layout.h"
 
 enum {
-    FLUSH_BYTES = 64 * 1024
+    FLUSH_BYTES = 64 * 1024,
+    MAX_HELD_ROWS = 100000,
 };
 
 struct listing {
@@ -16,26 +17,30 @@ struct listing {
     enum output_format format;
     FILE *stream;
     struct json_writer *json;
-    struct aligned_table *table;
 
-    size_t *chosen; /* the column printed at each place */
+    size_t *chosen; /* the columns that are printed, in order; the next three are in that order */
     size_t chosen_count;
-    struct output_cell *cells; /* by place */
-    struct output_cell
-        *leads; /* by place: the separator, or the JSON key, that goes before a cell */
+    struct output_cell *cells;
+    struct output_cell *prefixes; /* the separator, or the JSON key, that goes before each cell */
+    struct layout_column *layout;
     struct output_cell **cell_of; /* by column; NULL if it is not printed */
-    struct buffer spelled;        /* scratch */
+    struct buffer scratch;
     struct buffer pending;
+
+    /* A table holds its first rows back, to learn the widths. */
+    bool is_holding;
+    struct buffer held; /* cells, each with a NUL after it */
+    size_t held_rows;
 };
 
-static bool is_called(const struct column *column, const char *name)
+static bool has_name(const struct column *column, const char *name)
 {
     return text_equal_caseless(column->key, name) ||
            (column->alias && text_equal_caseless(column->alias, name));
 }
 
-static enum status refuse_field(const struct column *columns, size_t count, const char *name,
-                                struct error *error)
+static enum status fail_unknown_field(const struct column *columns, size_t count, const char *name,
+                                      struct error *error)
 {
     struct buffer known = {0};
     for (size_t i = 0; i < count; i++) {
@@ -63,25 +68,25 @@ static enum status choose_named(struct listing *listing, size_t count, const cha
     enum status status = STATUS_OK;
     for (char *name = strtok_r(copy, ", ", &rest); name && status == STATUS_OK;
          name = strtok_r(NULL, ", ", &rest)) {
-        name[strcspn(name, "%")] = '\0'; /* sshare's widths: nothing is cut here */
+        name[strcspn(name, "%")] = '\0'; /* sshare's %WIDTH is accepted and ignored */
         bool is_known = false;
         for (size_t i = 0; i < count; i++) {
             if (text_equal_caseless(name, "all") ||
-                (!is_known && is_called(&listing->columns[i], name))) {
+                (!is_known && has_name(&listing->columns[i], name))) {
                 choose(listing, i);
                 is_known = true;
             }
         }
         if (!is_known)
-            status = refuse_field(listing->columns, count, name, error);
+            status = fail_unknown_field(listing->columns, count, name, error);
     }
     free(copy);
     return status == STATUS_OK && !listing->chosen_count
-               ? refuse_field(listing->columns, count, fields, error)
+               ? fail_unknown_field(listing->columns, count, fields, error)
                : status;
 }
 
-static void choose_usual(struct listing *listing, size_t count)
+static void choose_defaults(struct listing *listing, size_t count)
 {
     static const uint32_t left_out[] = {
         [OUTPUT_TABLE] = COLUMN_NOT_TABLE,
@@ -92,36 +97,6 @@ static void choose_usual(struct listing *listing, size_t count)
     for (size_t i = 0; i < count; i++)
         if (!(listing->columns[i].flags & left_out[listing->format]))
             choose(listing, i);
-}
-
-static void begin_table(struct listing *listing, const struct output_options *options)
-{
-    struct aligned_column *columns = memory_new(listing->chosen_count, sizeof *columns);
-    for (size_t i = 0; i < listing->chosen_count; i++) {
-        const struct column *column = &listing->columns[listing->chosen[i]];
-        columns[i] = (struct aligned_column){
-            column->title ? column->title : column->key, column->flags & COLUMN_RIGHT,
-            (column->flags & COLUMN_IF_FILLED) && !options->fields};
-    }
-    listing->table =
-        aligned_new(columns, listing->chosen_count, !options->no_header, listing->stream);
-    free(columns);
-}
-
-static void set_leads(struct listing *listing)
-{
-    struct buffer *lead = &listing->spelled;
-    for (size_t i = 0; i < listing->chosen_count; i++) {
-        buffer_truncate(lead, 0);
-        if (listing->format == OUTPUT_JSON) {
-            buffer_add_text(lead, i ? ", " : "{");
-            text_add_json(lead, listing->columns[listing->chosen[i]].key);
-            buffer_add_text(lead, ": ");
-        } else if (i) {
-            buffer_add_char(lead, listing->format == OUTPUT_CSV ? ',' : '|');
-        }
-        cell_set(&listing->leads[i], buffer_text(lead));
-    }
 }
 
 static void clear_cell(const struct listing *listing, struct output_cell *cell)
@@ -137,6 +112,47 @@ static void clear_cells(struct listing *listing)
         clear_cell(listing, &listing->cells[i]);
 }
 
+static void hold_row(struct listing *listing)
+{
+    for (size_t i = 0; i < listing->chosen_count; i++) {
+        const struct output_cell *cell = &listing->cells[i];
+        layout_measure(&listing->layout[i], cell->width);
+        buffer_add(&listing->held, cell->bytes, cell->length);
+        buffer_add_char(&listing->held, '\0');
+    }
+    listing->held_rows++;
+}
+
+static void begin_table(struct listing *listing, const struct output_options *options)
+{
+    for (size_t i = 0; i < listing->chosen_count; i++) {
+        const struct column *column = &listing->columns[listing->chosen[i]];
+        listing->layout[i].is_right_aligned = column->flags & COLUMN_RIGHT;
+        listing->layout[i].is_shown = !(column->flags & COLUMN_IF_FILLED) || options->fields;
+        cell_set(&listing->cells[i], column->title ? column->title : column->key);
+    }
+    listing->is_holding = true;
+    if (!options->no_header)
+        hold_row(listing);
+    clear_cells(listing);
+}
+
+static void set_prefixes(struct listing *listing)
+{
+    struct buffer *prefix = &listing->scratch;
+    for (size_t i = 0; i < listing->chosen_count; i++) {
+        buffer_truncate(prefix, 0);
+        if (listing->format == OUTPUT_JSON) {
+            buffer_add_text(prefix, i ? ", " : "{");
+            text_add_json(prefix, listing->columns[listing->chosen[i]].key);
+            buffer_add_text(prefix, ": ");
+        } else if (i) {
+            buffer_add_char(prefix, listing->format == OUTPUT_CSV ? ',' : '|');
+        }
+        cell_set(&listing->prefixes[i], buffer_text(prefix));
+    }
+}
+
 enum status listing_open(const struct column *columns, size_t column_count,
                          const struct output_options *options, FILE *stream,
                          struct json_writer *json, struct listing **listing, struct error *error)
@@ -149,16 +165,17 @@ enum status listing_open(const struct column *columns, size_t column_count,
         .json = json,
         .chosen = memory_new(column_count, sizeof *opened->chosen),
         .cells = memory_new(column_count, sizeof *opened->cells),
-        .leads = memory_new(column_count, sizeof *opened->leads),
+        .prefixes = memory_new(column_count, sizeof *opened->prefixes),
+        .layout = memory_new(column_count, sizeof *opened->layout),
         .cell_of = memory_new(column_count, sizeof(struct output_cell *)),
     };
     if (!options->fields) {
-        choose_usual(opened, column_count);
+        choose_defaults(opened, column_count);
     } else if (choose_named(opened, column_count, options->fields, error) != STATUS_OK) {
         listing_discard(opened);
         return STATUS_USAGE;
     }
-    set_leads(opened);
+    set_prefixes(opened);
     clear_cells(opened);
     if (opened->format == OUTPUT_TABLE) {
         begin_table(opened, options);
@@ -181,60 +198,6 @@ enum output_format listing_format(const struct listing *listing)
     return listing->format;
 }
 
-/* Whether a spreadsheet would run the text. */
-static bool is_formula(const char *text)
-{
-    while (*text == ' ')
-        text++;
-    return *text == '=' || *text == '+' || *text == '-' || *text == '@';
-}
-
-/* Readers of CSV drop these unless the cell is quoted. */
-static bool has_outer_space(const char *text)
-{
-    return *text == ' ' || (*text && text[strlen(text) - 1] == ' ');
-}
-
-static void add_csv_text(struct buffer *spelled, const char *text)
-{
-    struct buffer safe = {0};
-    buffer_add_text(&safe, is_formula(text) ? "'" : "");
-    text_add_safe_utf8(&safe, text);
-    const char *quote = strpbrk(text, "\",;") || has_outer_space(safe.bytes) ? "\"" : "";
-    buffer_add_text(spelled, quote);
-    for (const char *byte = safe.bytes; *byte; byte++) {
-        if (*byte == '"')
-            buffer_add_char(spelled, '"');
-        buffer_add_char(spelled, *byte);
-    }
-    buffer_add_text(spelled, quote);
-    buffer_free(&safe);
-}
-
-/* Kept out of line, so that a plain text does not pay for its stack frame. */
-__attribute__((noinline)) static const char *spell_text(struct listing *listing, const char *text)
-{
-    struct buffer *spelled = &listing->spelled;
-    buffer_truncate(spelled, 0);
-    switch (listing->format) {
-    case OUTPUT_TABLE:
-        text_add_safe(spelled, text);
-        break;
-    case OUTPUT_PARSABLE:
-        text_add_safe_utf8(spelled, text);
-        for (char *bar = spelled->bytes; (bar = strchr(bar, '|'));)
-            *bar = '?';
-        break;
-    case OUTPUT_CSV:
-        add_csv_text(spelled, text);
-        break;
-    case OUTPUT_JSON:
-        text_add_json(spelled, text);
-        break;
-    }
-    return buffer_text(spelled);
-}
-
 void listing_text(struct listing *listing, size_t column, const char *text)
 {
     struct output_cell *cell = listing->cell_of[column];
@@ -242,9 +205,8 @@ void listing_text(struct listing *listing, size_t column, const char *text)
         return;
     if (!text)
         clear_cell(listing, cell);
-    else if ((listing->format == OUTPUT_CSV && (is_formula(text) || has_outer_space(text))) ||
-             !cell_set_plain(cell, text, listing->format == OUTPUT_JSON))
-        cell_set(cell, spell_text(listing, text));
+    else
+        cell_set_text(cell, text, listing->format, &listing->scratch);
 }
 
 static void set_verbatim(struct listing *listing, size_t column, const char *text)
@@ -311,25 +273,57 @@ static void flush_pending(struct listing *listing)
     buffer_truncate(&listing->pending, 0);
 }
 
+/* For every format but the table. */
 static void add_row(const struct listing *listing, struct buffer *lines, char last)
 {
-    const struct output_cell *leads = listing->leads;
+    const struct output_cell *prefixes = listing->prefixes;
     const struct output_cell *cells = listing->cells;
     const size_t count = listing->chosen_count;
-    size_t most_bytes = CELL_BLOCK_BYTES;
+    size_t max_bytes = CELL_BLOCK_BYTES;
     for (size_t i = 0; i < count; i++)
-        most_bytes += leads[i].length + cells[i].length;
-    char *end = buffer_room(lines, most_bytes);
+        max_bytes += prefixes[i].length + cells[i].length;
+    char *end = buffer_room(lines, max_bytes);
     for (size_t i = 0; i < count; i++)
-        end = cell_copy(cell_copy(end, &leads[i]), &cells[i]);
+        end = cell_copy(cell_copy(end, &prefixes[i]), &cells[i]);
     *end++ = last;
     buffer_keep(lines, end);
+}
+
+static void print_held_rows(struct listing *listing)
+{
+    for (const char *next = buffer_text(&listing->held); listing->held_rows; listing->held_rows--) {
+        for (size_t i = 0; i < listing->chosen_count; i++) {
+            cell_set(&listing->cells[i], next);
+            next += listing->cells[i].length + 1;
+        }
+        layout_add_row(listing->layout, listing->chosen_count, listing->cells, &listing->pending);
+        if (listing->pending.length > FLUSH_BYTES)
+            flush_pending(listing);
+    }
+    buffer_free(&listing->held);
+    listing->is_holding = false;
+    flush_pending(listing);
+}
+
+static void add_table_row(struct listing *listing)
+{
+    if (!listing->is_holding) {
+        layout_add_row(listing->layout, listing->chosen_count, listing->cells, &listing->pending);
+        return;
+    }
+    hold_row(listing);
+    /* Past the limit every column is shown, since a later row may fill it. */
+    const bool is_at_limit = listing->held_rows >= MAX_HELD_ROWS;
+    for (size_t i = 0; i < listing->chosen_count; i++)
+        listing->layout[i].is_shown |= listing->cells[i].length > 0 || is_at_limit;
+    if (is_at_limit)
+        print_held_rows(listing);
 }
 
 void listing_end_row(struct listing *listing)
 {
     if (listing->format == OUTPUT_TABLE)
-        aligned_add_row(listing->table, listing->cells);
+        add_table_row(listing);
     else if (listing->format == OUTPUT_JSON)
         add_row(listing, json_begin_element(listing->json), '}');
     else
@@ -341,9 +335,7 @@ void listing_end_row(struct listing *listing)
 
 void listing_close(struct listing *listing)
 {
-    if (listing->table)
-        aligned_flush(listing->table);
-    flush_pending(listing);
+    print_held_rows(listing);
     listing_discard(listing);
 }
 
@@ -353,13 +345,14 @@ void listing_discard(struct listing *listing)
         return;
     for (size_t i = 0; i < listing->chosen_count; i++) {
         cell_free(&listing->cells[i]);
-        cell_free(&listing->leads[i]);
+        cell_free(&listing->prefixes[i]);
     }
-    buffer_free(&listing->spelled);
-    aligned_free(listing->table);
+    buffer_free(&listing->scratch);
+    buffer_free(&listing->held);
     buffer_free(&listing->pending);
     free(listing->cell_of);
-    free(listing->leads);
+    free(listing->layout);
+    free(listing->prefixes);
     free(listing->cells);
     free(listing->chosen);
     free(listing);

@@ -7,7 +7,6 @@
 #include <stdio.h>
 
 #include "base/money.h"
-#include "output/decimal.h"
 #include "output/json_writer.h"
 
 enum output_format {
@@ -37,6 +36,15 @@ struct column {
     const char *title; /* over a table */
     uint32_t flags;    /* enum column_flag */
     const char *alias; /* another name for -o, such as sshare's; may be NULL */
+};
+
+/* A figure in fixed point, for listings so long that formatting ratios would be too slow. */
+struct decimal {
+    uint64_t digits;
+    int decimals;    /* how many of the digits follow the point; 9 at most */
+    bool is_grouped; /* with commas between thousands */
+    char before;     /* a sign or a mark in ASCII; 0 for none */
+    char after;
 };
 
 struct listing;

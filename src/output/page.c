@@ -3,101 +3,116 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define GAP_COLUMNS 2
-#define HANGING_COLUMNS 2
-#define NARROWEST_COLUMNS 16
+#include "base/text.h"
+#include "output/cell.h"
+#include "output/layout.h"
+
+#define HANGING_INDENT 2
+#define MIN_COLUMNS 16
 
 struct page_row {
-    enum line_style style;
+    int style;
     struct page_cells cells;
 };
 
-void page_whole_line(struct page *page, enum line_style style, const char *text)
+void page_unwrapped_line(struct page *page, int style, const char *text)
 {
     struct buffer safe = {0};
     text_add_safe(&safe, text);
     *APPEND(page->lines, page->line_count) =
-        (struct plan_line){style, arena_text(&page->arena, buffer_text(&safe))};
+        (struct page_line){style, arena_text(&page->arena, buffer_text(&safe))};
     buffer_free(&safe);
 }
 
-void page_line(struct page *page, enum line_style style, const char *text)
+void page_line(struct page *page, int style, const char *text)
 {
-    size_t columns = page->columns < NARROWEST_COLUMNS ? NARROWEST_COLUMNS : page->columns;
+    size_t columns = page->columns < MIN_COLUMNS ? MIN_COLUMNS : page->columns;
     if (text_width(text) <= columns) {
-        page_whole_line(page, style, text);
+        page_unwrapped_line(page, style, text);
         return;
     }
     size_t first_indent = strspn(text, " ");
     text += first_indent;
     if (first_indent > columns / 4)
         first_indent = columns / 4;
-    for (size_t indent = first_indent; *text; indent = first_indent + HANGING_COLUMNS) {
+    for (size_t indent = first_indent; *text; indent = first_indent + HANGING_INDENT) {
         size_t length = text_wrap(text, columns - indent);
         size_t shown = length;
         while (shown > 0 && text[shown - 1] == ' ')
             shown--;
-        page_whole_line(page, style, page_text(page, "%*s%.*s", (int)indent, "", (int)shown, text));
+        page_unwrapped_line(page, style,
+                            page_text(page, "%*s%.*s", (int)indent, "", (int)shown, text));
         text += length;
         text += strspn(text, " ");
     }
 }
 
-void page_row(struct page *page, enum line_style style, struct page_cells cells)
+void page_row(struct page *page, int style, struct page_cells cells)
 {
     *APPEND(page->rows, page->row_count) = (struct page_row){style, cells};
 }
 
-static size_t table_columns(const size_t widths[], size_t count)
+static bool is_heading(const struct page_row *row)
 {
-    size_t total = 0;
-    for (size_t i = 0; i < count; i++)
-        total += widths[i] + (i > 0 ? GAP_COLUMNS : 0);
-    return total;
+    return !row->cells.texts[1];
 }
 
-/* Gives the number of cells to show. */
-static size_t measure(const struct page *page, struct table_shape shape, size_t widths[])
+static void measure_rows(const struct page *page, struct layout_column *columns)
 {
-    size_t count = 0;
-    for (size_t row = 0; row < page->row_count; row++) {
-        const char *const *texts = page->rows[row].cells.texts;
-        for (size_t i = 0; texts[1] && i < PAGE_MAX_CELLS && texts[i]; i++) {
-            size_t width = text_width(texts[i]);
-            widths[i] = width > widths[i] ? width : widths[i];
-            count = i + 1 > count ? i + 1 : count;
+    for (size_t position = 0; position < page->row_count; position++) {
+        const struct page_row *row = &page->rows[position];
+        for (size_t i = 0; !is_heading(row) && i < PAGE_MAX_CELLS && row->cells.texts[i]; i++) {
+            layout_measure(&columns[i], text_width(row->cells.texts[i]));
+            columns[i].is_shown = true;
         }
     }
-    size_t roomy[PAGE_MAX_CELLS] = {0};
-    for (size_t i = 0; i < count; i++) {
-        size_t wanted = i == 0 ? shape.first_columns : shape.other_columns - GAP_COLUMNS;
-        roomy[i] = shape.first_columns > 0 && wanted > widths[i] ? wanted : widths[i];
+}
+
+/* False if the table is too wide even without its optional cells. */
+static bool fit_columns(struct layout_column *columns, struct table_shape shape, size_t width)
+{
+    struct layout_column padded[PAGE_MAX_CELLS];
+    size_t count = 0;
+    for (; count < PAGE_MAX_CELLS && columns[count].is_shown; count++) {
+        columns[count].is_right_aligned = count >= shape.left_cells;
+        padded[count] = columns[count];
+        layout_measure(&padded[count], count == 0 ? shape.first_width : shape.other_width);
     }
-    if (table_columns(roomy, count) <= page->columns)
-        memcpy(widths, roomy, sizeof roomy);
-    bool is_too_wide = table_columns(widths, count) > page->columns;
-    return is_too_wide && count > shape.spare_cells ? count - shape.spare_cells : count;
+    if (layout_width(padded, count) <= width)
+        memcpy(columns, padded, count * sizeof *padded);
+    if (layout_width(columns, count) > width)
+        for (size_t i = 0; i < shape.optional_cells; i++)
+            layout_drop_column(columns, count);
+    return layout_width(columns, count) <= width;
+}
+
+static void add_row(struct page *page, const struct page_row *row, struct layout_column *columns)
+{
+    struct output_cell cells[PAGE_MAX_CELLS] = {0};
+    struct buffer line = {0};
+    for (size_t i = 0; i < PAGE_MAX_CELLS && row->cells.texts[i]; i++)
+        cell_set(&cells[i], row->cells.texts[i]);
+    layout_add_row(columns, PAGE_MAX_CELLS, cells, &line);
+    buffer_truncate(&line, line.length - strlen("\n"));
+    page_line(page, row->style, buffer_text(&line));
+    buffer_free(&line);
+    for (size_t i = 0; i < PAGE_MAX_CELLS; i++)
+        cell_free(&cells[i]);
 }
 
 void page_end_table(struct page *page, struct table_shape shape)
 {
-    size_t widths[PAGE_MAX_CELLS] = {0};
-    size_t count = measure(page, shape, widths);
-    bool is_aligned = table_columns(widths, count) <= page->columns;
+    struct layout_column columns[PAGE_MAX_CELLS] = {0};
+    measure_rows(page, columns);
+    const bool fits = fit_columns(columns, shape, page->columns);
     for (size_t row = 0; row < page->row_count; row++) {
-        const char *const *texts = page->rows[row].cells.texts;
-        struct buffer line = {0};
-        for (size_t i = 0; i < count && texts[i]; i++) {
-            size_t width = text_width(texts[i]);
-            int padding = is_aligned && widths[i] > width ? (int)(widths[i] - width) : 0;
-            bool is_left = i < shape.left_cells;
-            buffer_format(&line, "%*s%s%*s", (i > 0 ? GAP_COLUMNS : 0) + (is_left ? 0 : padding),
-                          "", texts[i], is_left ? padding : 0, "");
-        }
-        while (line.length > 0 && line.bytes[line.length - 1] == ' ')
-            buffer_truncate(&line, line.length - 1);
-        page_line(page, page->rows[row].style, buffer_text(&line));
-        buffer_free(&line);
+        /* Rows that will be wrapped get no padding. */
+        for (size_t i = 0; !fits && i < PAGE_MAX_CELLS; i++)
+            columns[i].width = 0;
+        if (is_heading(&page->rows[row]))
+            page_line(page, page->rows[row].style, page->rows[row].cells.texts[0]);
+        else
+            add_row(page, &page->rows[row], columns);
     }
     free(page->rows);
     page->rows = NULL;

@@ -1,13 +1,14 @@
+/* Lays a table out and draws it. Its selection is in table.c. */
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "base/counts.h"
+#include "output/layout.h"
 #include "ui/widgets/table.h"
 
-#define GAP 2
 #define CELL_MAX_BYTES 1024
 #define BAR_MAX_WIDTH 50
-/* Widths are measured over whole blocks of rows, so that they hold still while scrolling. */
+/* Widths are measured over whole blocks of rows, so that they do not change while scrolling. */
 #define BLOCK_ROWS 32
 
 struct table_cell {
@@ -23,14 +24,13 @@ struct table_row {
     struct table_cell cells[TABLE_MAX_COLUMNS];
     const char *mark;
     enum style mark_style;
-    size_t mark_stands_in_for; /* 0 if it always shows */
+    size_t mark_replaces; /* the mark shows only if this column is dropped; 0: always */
 };
 
 struct layout {
     const struct table_model *model;
-    bool is_shown[TABLE_MAX_COLUMNS];
-    int content[TABLE_MAX_COLUMNS]; /* the widest cell */
-    int widths[TABLE_MAX_COLUMNS];
+    struct layout_column columns[TABLE_MAX_COLUMNS];
+    size_t text_widths[TABLE_MAX_COLUMNS]; /* of each column's widest text */
 };
 
 void table_set(struct table_row *row, size_t column, enum style style, const char *format, ...)
@@ -52,7 +52,7 @@ void table_set_mark_for(struct table_row *row, size_t column, enum style style, 
 {
     row->mark = canvas_symbol(row->canvas, symbol);
     row->mark_style = style;
-    row->mark_stands_in_for = column;
+    row->mark_replaces = column;
 }
 
 void table_set_mark(struct table_row *row, enum style style, enum symbol symbol)
@@ -70,116 +70,82 @@ static bool is_sorted_by(const struct table_model *model, size_t column)
     return model->sorted_by && text_equal(model->sorted_by, model->columns[column].title);
 }
 
-static int title_width(const struct table_model *model, size_t column)
+static size_t title_width(const struct table_model *model, size_t column)
 {
-    return (int)text_width(model->columns[column].title) + is_sorted_by(model, column);
+    return text_width(model->columns[column].title) + is_sorted_by(model, column);
 }
 
 static void measure(struct layout *layout, const struct table_row *rows, size_t row_count)
 {
     for (size_t column = 0; column < layout->model->column_count; column++) {
         const struct table_column *spec = &layout->model->columns[column];
+        struct layout_column *measured = &layout->columns[column];
         bool has_bar = false;
         for (size_t i = 0; i < row_count; i++) {
             const struct table_cell *cell = &rows[i].cells[column];
             has_bar |= cell->has_bar;
             if (cell->text)
-                layout->content[column] =
-                    int_max(layout->content[column], (int)text_width(cell->text));
+                layout_measure(measured, text_width(cell->text));
         }
-        layout->is_shown[column] =
-            spec->title && (!spec->hides_if_empty || has_bar || layout->content[column] > 0);
+        layout->text_widths[column] = measured->width;
+        measured->drop_rank = spec->drop_rank;
+        measured->is_shown =
+            spec->title && (!spec->hides_if_empty || has_bar || measured->width > 0);
     }
 }
 
-static bool needs_stand_in(const struct layout *layout, size_t column)
+/* Whether to show what replaces `column` when that is dropped. Column 0 means always. */
+static bool shows_replacement(const struct layout *layout, size_t column)
 {
-    return column == 0 || !layout->is_shown[column];
+    return column == 0 || !layout->columns[column].is_shown;
 }
 
 static bool shows_text(const struct layout *layout, size_t column)
 {
-    return needs_stand_in(layout, layout->model->columns[column].stands_in_for);
+    return shows_replacement(layout, layout->model->columns[column].stands_in_for);
 }
 
-/* How far a bar's text may run on into the next column. */
-static int overrun(const struct layout *layout, size_t column)
+/* How far the text in a column of bars may run on into the next column. */
+static size_t overflow_width(const struct layout *layout, size_t column)
 {
     const struct table_model *model = layout->model;
     if (model->columns[column].stands_in_for == 0 || column + 1 == model->column_count ||
-        !layout->is_shown[column + 1])
+        !layout->columns[column + 1].is_shown)
         return 0;
-    return GAP + int_max(layout->content[column + 1], title_width(model, column + 1));
+    return LAYOUT_GAP + larger(layout->text_widths[column + 1], title_width(model, column + 1));
 }
 
-static int full_width(const struct layout *layout, size_t column)
+/* Makes each shown column as narrow as it may be, and lets those of text grow back. */
+static void set_min_widths(struct layout *layout)
 {
-    const struct table_column *spec = &layout->model->columns[column];
-    int content =
-        shows_text(layout, column) ? layout->content[column] - overrun(layout, column) : 0;
-    int least = spec->kind == TABLE_TEXT ? 0 : spec->min_width;
-    return int_max(int_max(content, least), title_width(layout->model, column));
-}
-
-static int least_width(const struct layout *layout, size_t column)
-{
-    const struct table_column *spec = &layout->model->columns[column];
-    int full = full_width(layout, column);
-    if (spec->kind != TABLE_TEXT)
-        return full;
-    return int_min(full, int_max(spec->min_width, title_width(layout->model, column)));
-}
-
-/* Gives every shown column its least width, and returns their sum with the gaps. */
-static int squeeze(struct layout *layout)
-{
-    int total = -GAP;
-    for (size_t column = 0; column < layout->model->column_count; column++) {
-        layout->widths[column] = layout->is_shown[column] ? least_width(layout, column) : 0;
-        total += layout->is_shown[column] ? layout->widths[column] + GAP : 0;
+    for (size_t i = 0; i < layout->model->column_count; i++) {
+        const struct table_column *spec = &layout->model->columns[i];
+        struct layout_column *column = &layout->columns[i];
+        if (!column->is_shown)
+            continue;
+        size_t text = shows_text(layout, i) ? layout->text_widths[i] : 0;
+        text -= smaller(text, overflow_width(layout, i));
+        const size_t min_width = (size_t)spec->min_width;
+        const bool can_be_cut = spec->kind == TABLE_TEXT;
+        column->width = can_be_cut ? smaller(text, min_width) : larger(text, min_width);
+        column->max_width = can_be_cut ? text : 0;
+        layout_measure(column, title_width(layout->model, i));
     }
-    return total;
 }
 
-/* Of equal ranks the rightmost goes. The first column stays, so 0 means that none went. */
-static size_t drop_column(struct layout *layout)
+/* Drops columns until the rest fit. Spare room goes to text first, and then to bars. */
+static void fit(struct layout *layout, size_t width)
 {
-    const struct table_column *columns = layout->model->columns;
-    size_t worst = 0;
-    for (size_t column = 1; column < layout->model->column_count; column++) {
-        if (layout->is_shown[column] &&
-            (worst == 0 || columns[column].drop_rank >= columns[worst].drop_rank))
-            worst = column;
-    }
-    if (worst != 0)
-        layout->is_shown[worst] = false;
-    return worst;
-}
-
-/* Shares out spare room evenly among the columns of one kind, and returns what is left. */
-static int widen(struct layout *layout, enum table_column_kind kind, int spare)
-{
-    for (int before = 0; spare > 0 && spare != before;) {
-        before = spare;
-        for (size_t column = 0; column < layout->model->column_count && spare > 0; column++) {
-            if (!layout->is_shown[column] || layout->model->columns[column].kind != kind)
-                continue;
-            int most = kind == TABLE_BAR ? BAR_MAX_WIDTH : full_width(layout, column);
-            if (layout->widths[column] < most) {
-                layout->widths[column]++;
-                spare--;
-            }
-        }
-    }
-    return spare;
-}
-
-static void fit(struct layout *layout, int width)
-{
-    int total = squeeze(layout);
-    while (total > width && drop_column(layout) != 0)
-        total = squeeze(layout);
-    widen(layout, TABLE_BAR, widen(layout, TABLE_TEXT, width - total));
+    const size_t count = layout->model->column_count;
+    do
+        set_min_widths(layout);
+    while (layout_width(layout->columns, count) > width &&
+           layout_drop_column(layout->columns, count));
+    layout_widen(layout->columns, count, width);
+    for (size_t i = 0; i < count; i++)
+        if (layout->model->columns[i].kind == TABLE_BAR)
+            layout->columns[i].max_width = BAR_MAX_WIDTH;
+    layout_widen(layout->columns, count, width);
 }
 
 static void draw_cell(const struct layout *layout, size_t column, const struct table_cell *cell,
@@ -202,19 +168,20 @@ static void draw_row(const struct layout *layout, const struct table_row *row, b
                      struct canvas *canvas, struct rect line)
 {
     struct pen margin = pen_at(canvas, line, 0);
-    if (row->mark && needs_stand_in(layout, row->mark_stands_in_for))
+    if (row->mark && shows_replacement(layout, row->mark_replaces))
         pen_text(&margin, row->mark_style, row->mark);
     line = rect_inset(line, 1, 0);
     for (size_t column = 0; column < layout->model->column_count; column++) {
-        if (!layout->is_shown[column])
+        if (!layout->columns[column].is_shown)
             continue;
         const struct table_cell *cell = &row->cells[column];
-        struct pen pen = pen_at(canvas, rect_take_left(&line, layout->widths[column]), 0);
+        struct pen pen =
+            pen_at(canvas, rect_take_left(&line, (int)layout->columns[column].width), 0);
         if (!cell->has_bar && pen_room(&pen) > 0)
-            pen.end += overrun(layout, column);
+            pen.end += (int)overflow_width(layout, column);
         if (is_titles || cell->has_bar || shows_text(layout, column))
             draw_cell(layout, column, cell, pen);
-        rect_take_left(&line, GAP);
+        rect_take_left(&line, LAYOUT_GAP);
     }
 }
 
@@ -225,7 +192,7 @@ static void draw_titles(const struct layout *layout, struct arena *arena, struct
     const char *arrow = canvas_symbol(canvas, model->is_descending ? SYMBOL_DOWN : SYMBOL_UP);
     struct table_row titles = {.canvas = canvas, .arena = arena};
     for (size_t column = 0; column < model->column_count; column++) {
-        if (!layout->is_shown[column])
+        if (!layout->columns[column].is_shown)
             continue;
         bool is_sorted = is_sorted_by(model, column);
         table_set(&titles, column, is_sorted ? STYLE_KEY : STYLE_HEADING, "%s%s",
@@ -273,7 +240,7 @@ void table_draw(struct table *table, const struct table_model *model, struct can
     }
     struct layout layout = {.model = model};
     measure(&layout, rows, end - first);
-    fit(&layout, area.width - 2);
+    fit(&layout, (size_t)int_max(0, area.width - 2));
 
     draw_titles(&layout, &arena, canvas, titles);
     struct rect lines = area;
