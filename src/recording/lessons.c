@@ -9,10 +9,11 @@
 
 #define SUFFIX ".jsonl"
 
+/* NULL if the lessons are not installed. */
 static char *lesson_path(const char *name)
 {
     char *folder = file_data_path("lessons");
-    char *path = memory_format("%s/%s" SUFFIX, folder, name);
+    char *path = folder ? memory_format("%s/%s" SUFFIX, folder, name) : NULL;
 
     free(folder);
     return path;
@@ -25,15 +26,14 @@ static int is_lesson(const struct dirent *file)
     return suffix && text_equal(suffix, SUFFIX);
 }
 
-static enum status visit_lesson(char *file_name, lesson_visitor visit, void *context,
-                                struct error *error)
+static enum status visit_lesson(const char *folder, char *file_name, lesson_visitor visit,
+                                void *context, struct error *error)
 {
-    file_name[strlen(file_name) - strlen(SUFFIX)] = '\0';
-
-    char *path = lesson_path(file_name);
+    char *path = memory_format("%s/%s", folder, file_name);
     struct recording *lesson = NULL;
     const enum status status = recording_open(path, &lesson, error);
 
+    file_name[strlen(file_name) - strlen(SUFFIX)] = '\0';
     if (status == STATUS_OK)
         visit(context, file_name, lesson);
     recording_free(lesson);
@@ -44,6 +44,10 @@ static enum status visit_lesson(char *file_name, lesson_visitor visit, void *con
 enum status lessons_each(lesson_visitor visit, void *context, struct error *error)
 {
     char *folder = file_data_path("lessons");
+
+    if (!folder)
+        return fail(error, "the lessons are not installed: make install puts them in place");
+
     struct dirent **files = NULL;
     const int count = scandir(folder, &files, is_lesson, alphasort);
     enum status status = STATUS_OK;
@@ -52,7 +56,7 @@ enum status lessons_each(lesson_visitor visit, void *context, struct error *erro
         status = fail(error, "there are no lessons in %s", folder);
     for (int i = 0; i < count; i++) {
         if (status == STATUS_OK)
-            status = visit_lesson(files[i]->d_name, visit, context, error);
+            status = visit_lesson(folder, files[i]->d_name, visit, context, error);
         free(files[i]);
     }
     free((void *)files);
@@ -65,7 +69,7 @@ enum status lessons_open_file_or_lesson(const char *name, struct recording **rec
 {
     char *path = lesson_path(name);
     const bool is_lesson_name =
-        !strchr(name, '/') && access(name, F_OK) != 0 && access(path, F_OK) == 0;
+        path && !strchr(name, '/') && access(name, F_OK) != 0 && access(path, F_OK) == 0;
     const enum status status = recording_open(is_lesson_name ? path : name, recording, error);
 
     free(path);

@@ -3,10 +3,11 @@
 import json
 import re
 import resource
+import shutil
 import subprocess
 
 import pytest
-from harness import TOP, tool
+from harness import PROGRAM, TOP, tool
 
 DEMO = {"BUDGETTOP_DEMO": "seed=7,time=1798200000,speed=0"}
 FORMAT_1 = TOP / "tests/data/recording-format-1.jsonl"
@@ -223,6 +224,17 @@ def test_the_lessons_are_listed(budgettop):
         ("2-why", "Find out why a job waits"),
         ("3-lower", "Lower a budget without killing jobs"),
     ]
+
+
+def test_a_program_without_its_lessons_says_so(budgettop):
+    copy = shutil.copy(PROGRAM, budgettop.folder)
+    listed = budgettop("replay", program=copy)
+    if "1-raise" in listed.stdout:
+        pytest.skip("budgettop is installed on this machine")
+    assert listed.returncode == 1 and "the lessons are not installed" in listed.stderr
+    assert "cannot read 1-raise" in budgettop("replay", "1-raise", program=copy, status=1).stderr
+    (budgettop.folder / "lessons").mkdir()
+    assert "there are no lessons in" in budgettop("replay", program=copy, status=1).stderr
 
 
 def test_the_lessons_are_what_their_scripts_do_today(budgettop):
