@@ -101,6 +101,17 @@ def test_themes_come_from_the_users_file_and_cycle(budgettop, demo):
     assert "38;5;196m" in screen.screen(colours=True)
 
 
+def test_themes_are_read_before_the_console_starts(budgettop, demo):
+    user_file(budgettop, "budgettop/themes/mine.theme", 'theme[main_fg]="#ff0000"')
+    user_file(budgettop, "budgettop/themes/broken.theme", "no theme")
+    (mine,) = budgettop.home().rglob("mine.theme")
+    os.mkfifo(mine.with_name("a-pipe.theme"))
+    screen = demo("--theme", budgettop.write("other.theme", 'theme[main_fg]="#00ff00"'))
+    mine.unlink()
+    screen.keys("C")
+    screen.wait_for("Theme: mine")
+
+
 def test_keys_can_be_rebound(budgettop, demo):
     user_file(budgettop, "budgettop/budgettop.conf", "[keys]\nraise = a")
     screen = demo()

@@ -9,6 +9,7 @@
 #include "base/clock.h"
 #include "ui/terminal/bracketed_paste.h"
 #include "ui/terminal/painter.h"
+#include "ui/terminal/theme_search.h"
 
 /* So that a long paste cannot keep the screen from being painted. */
 #define KEYS_PER_FRAME 256
@@ -149,6 +150,7 @@ static void run(struct console *console, struct painter *painter)
 enum status terminal_run(struct console *console, struct error *error)
 {
     struct painter *painter = NULL;
+    theme_cycle_open();
     must_end = 0;
     /* Before curses starts, which then leaves these signals alone. */
     for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
@@ -162,6 +164,7 @@ enum status terminal_run(struct console *console, struct error *error)
     }
     for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
         set_handler(caught_signals[i], SIG_DFL);
+    theme_cycle_close();
     if (status == STATUS_OK && console_is_writing(console))
         return fail_uncertain(error, "a change was still being written: budgettop log shows how it "
                                      "ended");

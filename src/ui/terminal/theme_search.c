@@ -3,21 +3,26 @@
 #include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 
 #define SUFFIX ".theme"
 
-struct shelved_theme {
+struct theme_file {
     const char *name;
     const char *path;
 };
 
-struct shelf {
-    struct shelved_theme *themes;
+struct theme_files {
+    struct theme_file *items;
     size_t count;
     struct arena arena;
 };
+
+/* Between theme_cycle_open and theme_cycle_close. */
+static struct theme *cycle;
+static size_t cycle_count;
 
 static bool has_suffix(const char *name)
 {
@@ -33,50 +38,51 @@ static const char *name_of(const char *path, struct arena *arena)
     return arena_format(arena, "%.*s", (int)length, file);
 }
 
-static size_t shelf_position(const struct shelf *shelf, const char *name)
+/* `files->count` if there is none of that name. */
+static size_t find_file(const struct theme_files *files, const char *name)
 {
     size_t position = 0;
-    while (position < shelf->count && !text_equal_caseless(shelf->themes[position].name, name))
+    while (position < files->count && !text_equal_caseless(files->items[position].name, name))
         position++;
     return position;
 }
 
-static void shelf_add_folder(struct shelf *shelf, const char *folder)
+static void add_folder(struct theme_files *files, const char *folder)
 {
-    struct dirent **files = NULL;
-    int count = folder ? scandir(folder, &files, NULL, alphasort) : 0;
+    struct dirent **entries = NULL;
+    int count = folder ? scandir(folder, &entries, NULL, alphasort) : 0;
     for (int i = 0; i < count; i++) {
-        const char *file = files[i]->d_name;
-        const char *name = name_of(file, &shelf->arena);
-        if (has_suffix(file) && shelf_position(shelf, name) == shelf->count)
-            *APPEND(shelf->themes, shelf->count) =
-                (struct shelved_theme){name, arena_format(&shelf->arena, "%s/%s", folder, file)};
-        free(files[i]);
+        const char *file = entries[i]->d_name;
+        const char *name = name_of(file, &files->arena);
+        if (has_suffix(file) && find_file(files, name) == files->count)
+            *APPEND(files->items, files->count) =
+                (struct theme_file){name, arena_format(&files->arena, "%s/%s", folder, file)};
+        free(entries[i]);
     }
-    free((void *)files);
+    free((void *)entries);
 }
 
-static struct shelf shelf_open(void)
+static struct theme_files list_files(void)
 {
-    struct shelf shelf = {0};
+    struct theme_files files = {0};
     char *folders[] = {file_user_config_path("budgettop/themes"), file_data_path("themes"),
                        file_user_config_path("btop/themes")};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
-        shelf_add_folder(&shelf, folders[i]);
+        add_folder(&files, folders[i]);
         free(folders[i]);
     }
-    shelf_add_folder(&shelf, "/usr/local/share/btop/themes");
-    shelf_add_folder(&shelf, "/usr/share/btop/themes");
-    return shelf;
+    add_folder(&files, "/usr/local/share/btop/themes");
+    add_folder(&files, "/usr/share/btop/themes");
+    return files;
 }
 
-static void shelf_close(struct shelf *shelf)
+static void free_files(struct theme_files *files)
 {
-    free(shelf->themes);
-    arena_free(&shelf->arena);
+    free(files->items);
+    arena_free(&files->arena);
 }
 
-static enum status load_file(struct shelved_theme file, struct theme *theme, struct error *error)
+static enum status load_file(struct theme_file file, struct theme *theme, struct error *error)
 {
     struct buffer content = {0};
     struct theme loaded;
@@ -91,12 +97,13 @@ static enum status load_file(struct shelved_theme file, struct theme *theme, str
     return status;
 }
 
-static enum status refuse_name(const struct shelf *shelf, const char *name, struct error *error)
+static enum status fail_unknown_theme(const struct theme_files *files, const char *name,
+                                      struct error *error)
 {
     struct buffer names = {0};
-    for (size_t i = 0; i < shelf->count; i++) {
+    for (size_t i = 0; i < files->count; i++) {
         buffer_separate(&names, ", ");
-        buffer_add_text(&names, shelf->themes[i].name);
+        buffer_add_text(&names, files->items[i].name);
     }
     error_format(error, "there is no theme \"%s\"; found: %s", name,
                  names.length > 0 ? buffer_text(&names) : "default");
@@ -106,30 +113,49 @@ static enum status refuse_name(const struct shelf *shelf, const char *name, stru
 
 enum status theme_load(const char *name, struct theme *theme, struct error *error)
 {
-    struct shelf shelf = shelf_open();
-    size_t position = shelf_position(&shelf, name);
+    struct theme_files files = list_files();
+    size_t position = find_file(&files, name);
     enum status status = STATUS_OK;
     if (strchr(name, '/') || has_suffix(name))
-        status = load_file((struct shelved_theme){name_of(name, &shelf.arena), name}, theme, error);
-    else if (position < shelf.count)
-        status = load_file(shelf.themes[position], theme, error);
+        status = load_file((struct theme_file){name_of(name, &files.arena), name}, theme, error);
+    else if (position < files.count)
+        status = load_file(files.items[position], theme, error);
     else if (text_equal_caseless(name, "default"))
         theme_set_default(theme);
     else
-        status = refuse_name(&shelf, name, error);
-    shelf_close(&shelf);
+        status = fail_unknown_theme(&files, name, error);
+    free_files(&files);
     return status;
+}
+
+void theme_cycle_open(void)
+{
+    struct theme_files files = list_files();
+    struct error ignored;
+    struct stat facts;
+    cycle = memory_new(files.count + 1, sizeof *cycle);
+    for (size_t i = 0; i < files.count; i++) {
+        /* Opening a named pipe would keep the console from starting. */
+        if (stat(files.items[i].path, &facts) == 0 && S_ISREG(facts.st_mode) &&
+            load_file(files.items[i], &cycle[cycle_count], &ignored) == STATUS_OK)
+            cycle_count++;
+    }
+    free_files(&files);
+}
+
+void theme_cycle_close(void)
+{
+    free(cycle);
+    cycle = NULL;
+    cycle_count = 0;
 }
 
 void theme_load_next(struct theme *theme)
 {
-    struct shelf shelf = shelf_open();
-    size_t position = shelf_position(&shelf, theme->name);
-    size_t next = position < shelf.count ? position + 1 : 0;
-    struct error unreadable;
-    for (size_t i = 0; i < shelf.count; i++) {
-        if (load_file(shelf.themes[(next + i) % shelf.count], theme, &unreadable) == STATUS_OK)
-            break;
-    }
-    shelf_close(&shelf);
+    size_t next = 0;
+    for (size_t i = 0; i + 1 < cycle_count; i++)
+        if (text_equal_caseless(cycle[i].name, theme->name))
+            next = i + 1;
+    if (cycle_count > 0)
+        *theme = cycle[next];
 }

@@ -6,7 +6,11 @@
 
 /* By name, or by path if it has a slash or ends in .theme. "default" needs no file. */
 enum status theme_load(const char *name, struct theme *theme, struct error *error);
-/* Replaces `theme` by the next on the shelf that can be read. */
+
+/* Reads every theme that can be found and parsed, so that the console's loop need read no file. */
+void theme_cycle_open(void);
+void theme_cycle_close(void);
+/* Replaces `theme` by the next of those, if there are any. */
 void theme_load_next(struct theme *theme);
 
 #endif
