@@ -1,6 +1,5 @@
 #include "recording/record.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>

@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "cluster/json.h"
 #include "recording/difference.h"
 
@@ -176,12 +177,11 @@ static enum status index_lines(struct recording *recording, char *next, struct e
 enum status recording_parse(struct buffer *content, const char *path, struct recording **recording,
                             struct error *error)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
     struct recording *opened = memory_new(1, sizeof *opened);
 
     buffer_add_text(content, "");
-    if (text_starts_with(content->bytes, byte_order_mark))
-        buffer_consume(content, strlen(byte_order_mark));
+    if (text_starts_with(content->bytes, FILE_BYTE_ORDER_MARK))
+        buffer_consume(content, strlen(FILE_BYTE_ORDER_MARK));
     opened->content = *content;
     *content = (struct buffer){0};
     opened->path = arena_text(&opened->arena, path);
@@ -223,8 +223,6 @@ struct scene recording_scene(const struct recording *recording, size_t position)
             scene.snapshot = record;
         if (record->has_view)
             scene.view = record;
-        if (record->kind == RECORD_ACTION)
-            scene.action = record;
         if (record->kind == RECORD_CAPTION)
             scene.caption = record;
     }

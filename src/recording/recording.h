@@ -48,7 +48,6 @@ struct scene {
     const struct record *source;
     const struct record *snapshot; /* a frame or a change */
     const struct record *view;
-    const struct record *action;
     const struct record *caption;
 };
 

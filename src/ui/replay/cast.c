@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "ui/replay/ansi.h"
-#include "ui/replay/footer.h"
+#include "ui/replay/playback.h"
+#include "ui/terminal/theme.h"
 
 /* Data that changes faster than this is not drawn each time; an action always is. */
 #define SHORTEST_FRAME_MS 100
@@ -17,20 +17,69 @@ static int64_t recorded_clock(const void *playback)
 
 static int cast_footer_height(const void *playback, int width)
 {
-    return footer_height(playback, width);
+    return playback_footer_height(playback, width);
 }
 
 static void draw_footer(void *playback, struct console *console, struct canvas *canvas,
                         struct rect area)
 {
     (void)console;
-    footer_draw(playback, "Replay", canvas, area);
+    playback_draw_footer(playback, "Replay", canvas, area);
 }
 
 static void close_playback(void *playback)
 {
     playback_close(playback);
     free(playback);
+}
+
+static void add_color(struct color color, uint32_t base, struct buffer *text)
+{
+    if (color.kind == INK_PALETTE)
+        buffer_format(text, ";%u", base + color.value);
+    else if (color.kind == INK_RGB)
+        buffer_format(text, ";%u;2;%u;%u;%u", base + 8, color.value >> 16, color.value >> 8 & 0xff,
+                      color.value & 0xff);
+}
+
+static void add_look(struct look look, struct buffer *text)
+{
+    buffer_format(text, "\033[0%s%s%s", look.is_bold ? ";1" : "", look.is_dim ? ";2" : "",
+                  look.is_reversed ? ";7" : "");
+    add_color(look.foreground, 30, text);
+    add_color(look.background, 40, text);
+    buffer_add_char(text, 'm');
+}
+
+static void add_line(const struct theme *theme, const struct canvas *canvas, int y,
+                     struct buffer *text)
+{
+    const struct cell *cells = canvas_cell(canvas, 0, y);
+    buffer_format(text, "\033[%d;1H", y + 1);
+    for (int x = 0; x < canvas->width; x++) {
+        const struct cell *cell = &cells[x];
+        if (x == 0 || cell->style != cell[-1].style || cell->is_selected != cell[-1].is_selected)
+            add_look(theme_look(theme, DEPTH_TRUE, cell->style, cell->is_selected), text);
+        cell_add_text(cell, text);
+    }
+    buffer_add_text(text, "\033[0m");
+}
+
+/* Adds escape sequences for the lines that differ from `before`, or for all if that is NULL. */
+static void add_screen(const struct theme *theme, const struct canvas *canvas,
+                       const struct canvas *before, struct buffer *text)
+{
+    size_t start = text->length;
+    for (int y = 0; y < canvas->height; y++) {
+        if (!before || !canvas_line_equal(canvas, before, y))
+            add_line(theme, canvas, y, text);
+    }
+    if (before && text->length == start && before->cursor_x == canvas->cursor_x)
+        return;
+    if (canvas->cursor_x < 0)
+        buffer_add_text(text, "\033[?25l");
+    else
+        buffer_format(text, "\033[%d;%dH\033[?25h", canvas->cursor_y + 1, canvas->cursor_x + 1);
 }
 
 static void write_event(FILE *output, int64_t play_ms, char code, const char *text)
@@ -63,14 +112,14 @@ static struct canvas *write_screen(FILE *output, struct console *console, int64_
                                    struct rect size, struct canvas *before)
 {
     struct canvas *screen = canvas_new(size.width, size.height, console_is_ascii(console));
-    struct buffer painting = {0};
+    struct buffer escapes = {0};
 
     console_advance(console);
     console_draw(console, screen);
-    ansi_add_painting(console_theme(console), screen, before, &painting);
-    if (painting.length > 0)
-        write_event(output, play_ms, 'o', painting.bytes);
-    buffer_free(&painting);
+    add_screen(console_theme(console), screen, before, &escapes);
+    if (escapes.length > 0)
+        write_event(output, play_ms, 'o', escapes.bytes);
+    buffer_free(&escapes);
     canvas_free(before);
     return screen;
 }

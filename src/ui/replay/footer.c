@@ -1,6 +1,6 @@
-#include "ui/replay/footer.h"
-
+/* The lines under a replay: the caption, the timeline and the keys that were pressed. */
 #include "base/clock.h"
+#include "ui/replay/playback.h"
 #include "ui/widgets/widgets.h"
 
 #define CAPTION_MAX_LINES 3
@@ -9,7 +9,7 @@
 #define TRACK_MIN_COLUMNS 8
 #define KEYS_SHOWN_MS 3000
 
-int footer_height(const struct playback *playback, int width)
+int playback_footer_height(const struct playback *playback, int width)
 {
     const struct recording *recording = playback->recording;
     int lines = playback->damage.message[0] != '\0' ? 2 : 0;
@@ -92,8 +92,8 @@ static void draw_timeline(const struct playback *playback, const char *state, st
         draw_track(playback, canvas, (struct rect){pen.x, pen.y, pen_room(&pen), 1});
 }
 
-void footer_draw(const struct playback *playback, const char *state, struct canvas *canvas,
-                 struct rect area)
+void playback_draw_footer(const struct playback *playback, const char *state, struct canvas *canvas,
+                          struct rect area)
 {
     draw_timeline(playback, state, canvas, rect_take_top(&area, 1));
     area = rect_inset(area, 1, 0);

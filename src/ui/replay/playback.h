@@ -32,4 +32,10 @@ const char *playback_simulation(const struct playback *playback);
 /* The recorded time, in seconds since the epoch; 0 for a simulation, which has its own clock. */
 int64_t playback_clock(const struct playback *playback);
 
+/* These are in footer.c. The height is the same all through a recording, so the pane stays put. */
+int playback_footer_height(const struct playback *playback, int width);
+/* `state` is shown before the timeline: "Paused". */
+void playback_draw_footer(const struct playback *playback, const char *state, struct canvas *canvas,
+                          struct rect area);
+
 #endif

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "ui/replay/footer.h"
+#include "ui/replay/playback.h"
 #include "ui/replay/practice.h"
 
 #define FRAME_MS 50
@@ -146,7 +146,7 @@ static int player_footer_height(const void *context, int width)
 {
     const struct player *player = context;
 
-    return player->is_practising ? 0 : footer_height(&player->playback, width);
+    return player->is_practising ? 0 : playback_footer_height(&player->playback, width);
 }
 
 static void draw_footer(void *context, struct console *console, struct canvas *canvas,
@@ -160,7 +160,7 @@ static void draw_footer(void *context, struct console *console, struct canvas *c
     (void)console;
     if (player->is_paused)
         state = text_short("%s", is_at_end(player) ? "The end" : "Paused");
-    footer_draw(&player->playback, state.text, canvas, area);
+    playback_draw_footer(&player->playback, state.text, canvas, area);
 }
 
 static void close_player(void *context)

@@ -1,7 +1,7 @@
-#include "ui/terminal/color.h"
-
+/* Arithmetic on colours: the nearest that a terminal has, blends and contrast. */
 #include <math.h>
-#include <stdbool.h>
+
+#include "ui/terminal/theme.h"
 
 #define CHANNELS 3
 #define CUBE_START 16

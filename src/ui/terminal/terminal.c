@@ -2,12 +2,12 @@
 #include "ui/terminal/terminal.h"
 
 #include <signal.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "ui/terminal/bracketed_paste.h"
 #include "ui/terminal/painter.h"
 #include "ui/terminal/theme_search.h"
 
@@ -34,6 +34,46 @@ static void set_handler(int number, void (*handler)(int))
 {
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
     sigaction(number, &action, NULL);
+}
+
+/* These end the program at once, so their handler must switch bracketed paste off. */
+static const int fatal_signals[] = {SIGABRT, SIGALRM, SIGBUS,  SIGFPE,  SIGILL,  SIGPIPE,
+                                    SIGSEGV, SIGSYS,  SIGTRAP, SIGUSR1, SIGUSR2, SIGXCPU};
+
+static struct sigaction old_actions[NSIG];
+
+/*
+ * Bracketed paste has the terminal mark where pasted text starts and ends. Not set through
+ * terminfo, which has it only since ncurses 6.4. Terminals that lack it ignore the sequences.
+ */
+static void bracketed_paste_set(bool is_on)
+{
+    const char *sequence = is_on ? "\033[?2004h" : "\033[?2004l";
+    (void)!write(STDOUT_FILENO, sequence, strlen(sequence));
+}
+
+static void on_fatal_signal(int number)
+{
+    bracketed_paste_set(false);
+    sigaction(number, &old_actions[number], NULL);
+    (void)raise(number);
+}
+
+static void bracketed_paste_open(void)
+{
+    const struct sigaction action = {.sa_handler = on_fatal_signal, .sa_flags = SA_ONSTACK};
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++) {
+        struct sigaction *old = &old_actions[fatal_signals[i]];
+        if (sigaction(fatal_signals[i], NULL, old) == 0 && old->sa_handler != SIG_IGN)
+            sigaction(fatal_signals[i], &action, NULL);
+    }
+}
+
+static void bracketed_paste_close(void)
+{
+    bracketed_paste_set(false);
+    for (size_t i = 0; i < COUNT_OF(fatal_signals); i++)
+        sigaction(fatal_signals[i], &old_actions[fatal_signals[i]], NULL);
 }
 
 bool terminal_is_present(void)

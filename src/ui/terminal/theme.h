@@ -3,8 +3,33 @@
 #define BUDGETTOP_UI_TERMINAL_THEME_H
 
 #include "base/text.h"
-#include "ui/terminal/color.h"
 #include "ui/widgets/canvas.h"
+
+enum color_kind {
+    INK_DEFAULT, /* the terminal's own foreground or background */
+    INK_PALETTE, /* one of the terminal's numbered colours */
+    INK_RGB,
+};
+
+struct color {
+    enum color_kind kind;
+    uint32_t value; /* the number, or 0xRRGGBB */
+};
+
+enum color_depth {
+    DEPTH_NONE,
+    DEPTH_8,
+    DEPTH_16,
+    DEPTH_256,
+    DEPTH_TRUE,
+};
+
+/* These three are in color.c. The nearest colour that a terminal of that depth has. */
+struct color color_reduce(struct color color, enum color_depth depth);
+/* Half way between two RGB colours; otherwise `from`. */
+struct color color_blend(struct color from, struct color to);
+/* WCAG's ratio, from 1 to 21. Unless both are RGB it cannot be known, and is given as 21. */
+double color_contrast(struct color one, struct color other);
 
 /* The keys of a theme file that budgettop uses. */
 enum theme_key {

@@ -83,7 +83,7 @@ void canvas_select(struct canvas *canvas, struct rect area);
 /* Dims what is already drawn there. */
 void canvas_fade(struct canvas *canvas, struct rect area);
 void canvas_add_target(struct canvas *canvas, struct rect area, enum action action, int repeats);
-/* Adds every line, without its trailing spaces. For colours see ui/replay/ansi.h. */
+/* Adds every line, without its trailing spaces. */
 void canvas_add_text(const struct canvas *canvas, struct buffer *text);
 /* Adds one cell's characters, in the locale's encoding. */
 void cell_add_text(const struct cell *cell, struct buffer *text);
