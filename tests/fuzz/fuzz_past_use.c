@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "fuzz.h"
-#include "ui/frame/burn_answer.h"
-#include "ui/panes/burndown/answer.h"
+#include "query/recent_use.h"
+#include "query/burndown.h"
 
 #define NOW 1798200000
 

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "money/live_usage.h"
-#include "ui/frame/burn_answer.h"
+#include "query/recent_use.h"
 
 /* The window moves once a day, and the database's last day is summed soon after midnight. */
 #define HISTORY_MAX_AGE_SECONDS (2 * HOUR_SECONDS)

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "cli/commands/cloud/input.h"
 #include "cli/commands/cloud/job_lines.h"
-#include "cli/commands/cloud/summary.h"
+#include "cli/commands/cloud/cloud.h"
 #include "cloud/stream.h"
 
 struct cloud_run {

@@ -1,4 +1,4 @@
-#include "cli/commands/cloud/summary.h"
+#include "cli/commands/cloud/cloud.h"
 
 enum totals_column {
     STATE_COLUMN,

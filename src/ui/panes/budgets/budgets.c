@@ -3,7 +3,7 @@
 
 #include "ui/frame/pane.h"
 #include "ui/panes/budgets/detail.h"
-#include "ui/panes/budgets/last_change.h"
+#include "query/last_change.h"
 #include "ui/panes/budgets/table.h"
 
 #define ROOMY_WIDTH 120

@@ -2,7 +2,7 @@
 #ifndef BUDGETTOP_UI_PANES_BUDGETS_TABLE_H
 #define BUDGETTOP_UI_PANES_BUDGETS_TABLE_H
 
-#include "ui/panes/budgets/tree.h"
+#include "ui/panes/budgets/budgets.h"
 #include "ui/widgets/table.h"
 
 /* The caller sets the first five members, which are borrowed. */

@@ -1,4 +1,4 @@
-#include "ui/panes/budgets/tree.h"
+#include "ui/panes/budgets/budgets.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -8,10 +8,10 @@
 #include "journal/changelog.h"
 #include "ui/frame/forecast_cache.h"
 #include "ui/frame/pane.h"
-#include "ui/panes/burndown/answer.h"
+#include "query/burndown.h"
 #include "ui/panes/burndown/chart.h"
 #include "ui/panes/burndown/words.h"
-#include "ui/panes/log/answer.h"
+#include "query/log.h"
 #include "ui/widgets/table.h"
 #include "ui/widgets/units.h"
 

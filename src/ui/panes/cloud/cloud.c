@@ -5,7 +5,7 @@
 #include "cloud/estimate.h"
 #include "cluster/json.h"
 #include "ui/frame/pane.h"
-#include "ui/panes/cloud/answer.h"
+#include "query/cloud.h"
 #include "ui/widgets/table.h"
 
 enum {

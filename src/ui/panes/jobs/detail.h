@@ -2,7 +2,7 @@
 #ifndef BUDGETTOP_UI_PANES_JOBS_DETAIL_H
 #define BUDGETTOP_UI_PANES_JOBS_DETAIL_H
 
-#include "ui/panes/jobs/list.h"
+#include "ui/panes/jobs/jobs.h"
 #include "ui/widgets/canvas.h"
 
 void jobs_detail_draw(struct console *console, const struct job_list *list, const struct job *job,

@@ -5,7 +5,7 @@
 #include "cluster/json.h"
 #include "ui/frame/pane.h"
 #include "ui/panes/jobs/detail.h"
-#include "ui/panes/jobs/list.h"
+#include "ui/panes/jobs/jobs.h"
 #include "ui/widgets/table.h"
 #include "ui/widgets/units.h"
 

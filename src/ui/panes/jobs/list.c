@@ -1,4 +1,4 @@
-#include "ui/panes/jobs/list.h"
+#include "ui/panes/jobs/jobs.h"
 
 #include <math.h>
 #include <stdlib.h>

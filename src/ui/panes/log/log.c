@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "journal/changelog.h"
 #include "ui/frame/pane.h"
-#include "ui/panes/log/answer.h"
+#include "query/log.h"
 #include "ui/widgets/table.h"
 #include "ui/widgets/units.h"
 

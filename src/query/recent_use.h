@@ -1,6 +1,6 @@
 /* Every holder's recent use, fetched in the background and kept in recordings. */
-#ifndef BUDGETTOP_UI_FRAME_BURN_ANSWER_H
-#define BUDGETTOP_UI_FRAME_BURN_ANSWER_H
+#ifndef BUDGETTOP_QUERY_RECENT_USE_H
+#define BUDGETTOP_QUERY_RECENT_USE_H
 
 #include "money/burn.h"
 #include "source/task.h"

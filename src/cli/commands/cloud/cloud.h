@@ -1,6 +1,6 @@
 /* All that `cloud` prints after the jobs: totals, and what they rest on. */
-#ifndef BUDGETTOP_CLI_COMMANDS_CLOUD_SUMMARY_H
-#define BUDGETTOP_CLI_COMMANDS_CLOUD_SUMMARY_H
+#ifndef BUDGETTOP_CLI_COMMANDS_CLOUD_CLOUD_H
+#define BUDGETTOP_CLI_COMMANDS_CLOUD_CLOUD_H
 
 #include "cli/commands/cloud/charge.h"
 #include "cli/session.h"

@@ -1,4 +1,4 @@
-#include "ui/panes/cloud/answer.h"
+#include "query/cloud.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

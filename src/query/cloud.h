@@ -1,6 +1,6 @@
 /* The Cloud pane's figures: worked out in the background, and kept in recordings as JSON. */
-#ifndef BUDGETTOP_UI_PANES_CLOUD_ANSWER_H
-#define BUDGETTOP_UI_PANES_CLOUD_ANSWER_H
+#ifndef BUDGETTOP_QUERY_CLOUD_H
+#define BUDGETTOP_QUERY_CLOUD_H
 
 #include "base/ratio.h"
 #include "cloud/provider.h"

@@ -1,4 +1,4 @@
-#include "ui/frame/burn_answer.h"
+#include "query/recent_use.h"
 
 #include "cluster/json.h"
 #include "source/daily_history.h"

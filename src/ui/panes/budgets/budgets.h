@@ -1,6 +1,6 @@
 /* Which holders the Budgets pane lists, and in what order. */
-#ifndef BUDGETTOP_UI_PANES_BUDGETS_TREE_H
-#define BUDGETTOP_UI_PANES_BUDGETS_TREE_H
+#ifndef BUDGETTOP_UI_PANES_BUDGETS_BUDGETS_H
+#define BUDGETTOP_UI_PANES_BUDGETS_BUDGETS_H
 
 #include "ui/frame/console.h"
 #include "ui/widgets/name_list.h"

@@ -1,6 +1,6 @@
 /* Which jobs the Jobs pane lists, and in what order. */
-#ifndef BUDGETTOP_UI_PANES_JOBS_LIST_H
-#define BUDGETTOP_UI_PANES_JOBS_LIST_H
+#ifndef BUDGETTOP_UI_PANES_JOBS_JOBS_H
+#define BUDGETTOP_UI_PANES_JOBS_JOBS_H
 
 #include "query/why.h"
 #include "ui/frame/console.h"

@@ -1,4 +1,4 @@
-#include "ui/panes/budgets/last_change.h"
+#include "query/last_change.h"
 
 #include "base/clock.h"
 #include "cluster/json.h"

@@ -1,4 +1,4 @@
-#include "ui/panes/log/answer.h"
+#include "query/log.h"
 
 #include <inttypes.h>
 

@@ -3,8 +3,8 @@
  * {"journal": [its lines], "transactions": [rows], "complete_since": their time,
  *  "problem": "what is missing, if anything"}
  */
-#ifndef BUDGETTOP_UI_PANES_LOG_ANSWER_H
-#define BUDGETTOP_UI_PANES_LOG_ANSWER_H
+#ifndef BUDGETTOP_QUERY_LOG_H
+#define BUDGETTOP_QUERY_LOG_H
 
 #include "journal/journal.h"
 

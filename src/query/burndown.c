@@ -1,4 +1,4 @@
-#include "ui/panes/burndown/answer.h"
+#include "query/burndown.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Each holder's last change, from the journal, fetched in the background. */
-#ifndef BUDGETTOP_UI_PANES_BUDGETS_LAST_CHANGE_H
-#define BUDGETTOP_UI_PANES_BUDGETS_LAST_CHANGE_H
+#ifndef BUDGETTOP_QUERY_LAST_CHANGE_H
+#define BUDGETTOP_QUERY_LAST_CHANGE_H
 
 #include <cjson/cJSON.h>
 

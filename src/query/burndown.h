@@ -1,6 +1,6 @@
 /* One holder's past from the accounting database: by day, and by who spent it. */
-#ifndef BUDGETTOP_UI_PANES_BURNDOWN_ANSWER_H
-#define BUDGETTOP_UI_PANES_BURNDOWN_ANSWER_H
+#ifndef BUDGETTOP_QUERY_BURNDOWN_H
+#define BUDGETTOP_QUERY_BURNDOWN_H
 
 #include "money/burndown.h"
 #include "source/task.h"
