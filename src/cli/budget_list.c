@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "source/daily_history.h"
+#include "query/recent_use.h"
 
 /* sshare's way to ask for no user rows is -u " ". */
 static const char *list_of(const struct session *session, const char *flag)
@@ -109,15 +109,11 @@ enum status budget_list_read_burns(struct session *session, const struct budget_
 {
     struct burn_window window = burn_window_for(list->priced->snapshot);
     window.has_users = list->selection.users || list->has_all_users;
-    struct usage_history history = {0};
     struct source *source = NULL;
-    enum status status = session_source(session, &source, error);
-    if (status == STATUS_OK)
-        status = daily_history_read(source, list->priced->snapshot, &window, &history, error);
-    if (status == STATUS_OK)
-        *burns = burn_index_of(window, &history);
-    usage_history_free(&history);
-    return status;
+    const enum status status = session_source(session, &source, error);
+    return status == STATUS_OK
+               ? recent_use_read(source, list->priced->snapshot, window, burns, error)
+               : status;
 }
 
 static bool has_member(const struct snapshot *snapshot, const struct holder *account,

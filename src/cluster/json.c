@@ -70,6 +70,10 @@ static cJSON *field_to_json(const struct field *field, const void *row)
     case FIELD_DOUBLE:
         return isfinite(*(const double *)value) ? cJSON_CreateNumber(*(const double *)value)
                                                 : cJSON_CreateNull();
+    case FIELD_OBJECT:
+        return row_to_json(field->item, value, NULL);
+    case FIELD_JSON:
+        return cJSON_CreateRaw(*(const char *const *)value);
     case FIELD_LIST:
         break;
     }
@@ -79,10 +83,13 @@ static cJSON *field_to_json(const struct field *field, const void *row)
 
 cJSON *row_to_json(const struct schema *schema, const void *row, const void *base)
 {
+    if (!schema->fields[0].name)
+        return memory_require(field_to_json(schema->fields, row));
+    base = base ? base : schema->blank;
     cJSON *object = memory_require(cJSON_CreateObject());
     for (size_t i = 0; i < schema->field_count; i++) {
         const struct field *field = &schema->fields[i];
-        if (!schema_field_equal(field, row, base ? base : schema->blank))
+        if (!base || !schema_field_equal(field, row, base))
             cJSON_AddItemToObjectCS(object, field->name, memory_require(field_to_json(field, row)));
     }
     return object;
@@ -116,8 +123,7 @@ static bool list_from_json(const struct schema *schema, const cJSON *array, void
     struct field_list list = {row, 0};
     for (const cJSON *item = array->child; item;
          item = item->next, row += schema->size, list.count++)
-        if (row_from_json(schema, item, memcpy(row, schema->blank, schema->size), arena, error) !=
-            STATUS_OK)
+        if (row_from_json(schema, item, schema_clear(schema, row), arena, error) != STATUS_OK)
             return false;
     memcpy(value, &list, sizeof list);
     return true;
@@ -150,6 +156,10 @@ static bool field_from_json(const struct field *field, const cJSON *item, void *
         return cJSON_IsNumber(item) || cJSON_IsNull(item);
     case FIELD_LIST:
         return list_from_json(field->item, item, value, arena, error);
+    case FIELD_OBJECT:
+        return row_from_json(field->item, item, value, arena, error) == STATUS_OK;
+    case FIELD_JSON:
+        return true;
     }
     return false;
 }
@@ -157,10 +167,15 @@ static bool field_from_json(const struct field *field, const cJSON *item, void *
 enum status row_from_json(const struct schema *schema, const cJSON *object, void *row,
                           struct arena *arena, struct error *error)
 {
+    const struct field *first = schema->fields;
+    if (!first->name)
+        return object && field_from_json(first, object, (char *)row + first->offset, arena, error)
+                   ? STATUS_OK
+                   : fail(error, "a value is not valid");
     if (!cJSON_IsObject(object))
         return fail(error, "a row is not a JSON object");
     for (const cJSON *item = object->child; item; item = item->next) {
-        const struct field *field = schema->fields;
+        const struct field *field = first;
         const struct field *end = field + schema->field_count;
         while (field < end && !text_equal(field->name, item->string))
             field++;
@@ -177,7 +192,7 @@ enum status rows_from_json(const struct schema *schema, const cJSON *array, void
         return fail(error, "a list of rows is not a JSON array");
     for (const cJSON *item = array ? array->child : NULL; item; item = item->next) {
         *rows = memory_grow(*rows, *count, schema->size);
-        void *row = memcpy((char *)*rows + (*count)++ * schema->size, schema->blank, schema->size);
+        void *row = schema_clear(schema, (char *)*rows + (*count)++ * schema->size);
         if (row_from_json(schema, item, row, arena, error) != STATUS_OK)
             return STATUS_FAILED;
     }

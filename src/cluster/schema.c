@@ -6,6 +6,9 @@
 
 #include "base/text.h"
 
+const struct schema schema_count = {&(const struct field){.type = FIELD_UINT64}, 1,
+                                    sizeof(uint64_t), NULL};
+
 const void *schema_field_in(const struct field *field, const void *row)
 {
     return (const char *)row + field->offset;
@@ -21,6 +24,22 @@ struct field_list schema_field_list(const struct field *field, const void *row)
 const void *schema_row_at(const struct schema *schema, const void *rows, size_t position)
 {
     return (const char *)rows + position * schema->size;
+}
+
+void *schema_clear(const struct schema *schema, void *row)
+{
+    if (schema->blank)
+        return memcpy(row, schema->blank, schema->size);
+    memset(row, 0, schema->size);
+    for (size_t i = 0; i < schema->field_count; i++) {
+        const struct field *field = &schema->fields[i];
+        void *value = (char *)row + field->offset;
+        if (field->type == FIELD_TEXT || field->type == FIELD_JSON)
+            *(const char **)value = "";
+        else if (field->type == FIELD_OBJECT)
+            schema_clear(field->item, value);
+    }
+    return row;
 }
 
 void schema_adopt(const struct schema *schema, void *row, struct arena *arena)
@@ -64,6 +83,7 @@ bool schema_field_equal(const struct field *field, const void *left_row, const v
     const void *right = schema_field_in(field, right_row);
     switch (field->type) {
     case FIELD_TEXT:
+    case FIELD_JSON:
         return text_equal(*(const char *const *)left, *(const char *const *)right);
     case FIELD_BOOL:
         return *(const bool *)left == *(const bool *)right;
@@ -78,6 +98,8 @@ bool schema_field_equal(const struct field *field, const void *left_row, const v
     case FIELD_LIST:
         return lists_equal(field->item, schema_field_list(field, left_row),
                            schema_field_list(field, right_row));
+    case FIELD_OBJECT:
+        return schema_equal(field->item, left, right);
     }
     return false;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "cluster/json.h"
+#include "base/counts.h"
 
 /* The database reads a record for each association below the holder, day and TRES. */
 #define ACCOUNT_DAYS_LIMIT 70000
@@ -15,9 +15,23 @@
 struct tally {
     const struct burndown_question *question;
     int64_t now;
-    struct burndown_answer sums;
+    struct daily_use use;
+    struct spender *spenders;
+    size_t spender_count;
     struct name_index spenders_by_name;
+    struct arena *arena;
 };
+
+static const struct field spender_fields[] = {FIELD(spender, holder), FIELD(spender, seconds)};
+static const struct schema spender_schema = SCHEMA_OF(spender, spender_fields);
+
+static const struct field fields[] = {
+    FIELD(burndown_answer, tres),
+    FIELD_AS("starts", burndown_answer, use.starts),
+    FIELD_NESTED(FIELD_LIST, "days", burndown_answer, use.seconds, &schema_count),
+    FIELD_NESTED(FIELD_LIST, "spenders", burndown_answer, spenders, &spender_schema),
+};
+static const struct schema schema = SCHEMA_OF(burndown_answer, fields);
 
 int burndown_day_limit(const struct snapshot *snapshot, const struct holder *holder)
 {
@@ -41,7 +55,7 @@ static int64_t day_number(int64_t first_midnight, int64_t moment)
 
 static void add_to_day(struct tally *tally, int64_t moment, uint64_t seconds)
 {
-    struct daily_use *use = &tally->sums.use;
+    struct daily_use *use = &tally->use;
     const int64_t day = day_number(use->starts, moment);
     if (day >= 0 && (size_t)day < use->day_count)
         use->seconds[day] += seconds;
@@ -49,14 +63,13 @@ static void add_to_day(struct tally *tally, int64_t moment, uint64_t seconds)
 
 static void add_to_spender(struct tally *tally, const char *holder, uint64_t seconds)
 {
-    struct burndown_answer *sums = &tally->sums;
     int32_t at = name_index_get(&tally->spenders_by_name, holder);
-    if (at == NO_INDEX || !sums->spenders) {
-        at = (int32_t)sums->spender_count;
-        APPEND(sums->spenders, sums->spender_count)->holder = arena_text(&sums->arena, holder);
-        name_index_put(&tally->spenders_by_name, sums->spenders[at].holder, at);
+    if (at == NO_INDEX || !tally->spenders) {
+        at = (int32_t)tally->spender_count;
+        APPEND(tally->spenders, tally->spender_count)->holder = arena_text(tally->arena, holder);
+        name_index_put(&tally->spenders_by_name, tally->spenders[at].holder, at);
     }
-    sums->spenders[at].seconds += seconds;
+    tally->spenders[at].seconds += seconds;
 }
 
 static bool is_member(const struct burndown_question *question, const char *name)
@@ -172,85 +185,107 @@ static int compare_spenders(const void *left_item, const void *right_item)
     return strcmp(left->holder, right->holder);
 }
 
-static void write_sums(struct burndown_answer *sums, struct buffer *text)
-{
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddStringToObject(object, "tres", sums->tres);
-    cJSON_AddNumberToObject(object, "starts", (double)sums->use.starts);
-    cJSON *days = cJSON_AddArrayToObject(object, "days");
-    for (size_t i = 0; i < sums->use.day_count; i++)
-        cJSON_AddItemToArray(days, json_from_uint64(sums->use.seconds[i]));
-    cJSON *spenders = cJSON_AddArrayToObject(object, "spenders");
-    if (sums->spender_count)
-        qsort(sums->spenders, sums->spender_count, sizeof *sums->spenders, compare_spenders);
-    for (size_t i = 0; i < sums->spender_count && i < MAX_SPENDERS; i++) {
-        cJSON *row = cJSON_CreateObject();
-        cJSON_AddStringToObject(row, "holder", sums->spenders[i].holder);
-        cJSON_AddItemToObject(row, "seconds", json_from_uint64(sums->spenders[i].seconds));
-        cJSON_AddItemToArray(spenders, row);
-    }
-    json_add_and_delete(object, text);
-}
-
-enum status burndown_answer_work(struct source *source, void *context, struct buffer *answer,
-                                 struct error *error)
+static enum status run(struct source *source, const void *context, struct query_answer *answer,
+                       struct error *error)
 {
     const struct burndown_question *question = context;
-    struct tally tally = {.question = question, .now = question->snapshot->cluster.taken_at};
+    struct burndown_answer *sums = answer->value;
+    struct tally tally = {
+        .question = question, .now = question->snapshot->cluster.taken_at, .arena = &answer->arena};
     const size_t day_count = (size_t)day_number(question->starts, tally.now) + 1;
-    tally.sums.tres = question->tres;
-    tally.sums.use =
-        (struct daily_use){question->starts, memory_new(day_count, sizeof(uint64_t)), day_count};
+    tally.use = (struct daily_use){question->starts,
+                                   arena_new(tally.arena, day_count, sizeof(uint64_t)), day_count};
     const enum status status = question->holder->key.kind == HOLDER_QOS
                                    ? tally_jobs(&tally, source, error)
                                    : tally_history(&tally, source, error);
-    if (status == STATUS_OK)
-        write_sums(&tally.sums, answer);
+    if (tally.spender_count)
+        qsort(tally.spenders, tally.spender_count, sizeof *tally.spenders, compare_spenders);
+    sums->tres = question->tres;
+    sums->use = tally.use;
+    sums->spender_count = smaller(tally.spender_count, MAX_SPENDERS);
+    sums->spenders =
+        arena_copy(tally.arena, tally.spenders, sums->spender_count, sizeof *sums->spenders);
+    free(tally.spenders);
     name_index_free(&tally.spenders_by_name);
-    burndown_answer_free(&tally.sums);
     return status;
 }
 
-static void parse_spenders(struct burndown_answer *answer, const cJSON *rows)
+/* Adds up the days, drops those who spent nothing, and gives what is left over a row of its own. */
+static bool finish(struct query_answer *answer, const cJSON *json)
 {
-    uint64_t unnamed_seconds = answer->total_seconds;
-    for (const cJSON *row = rows ? rows->child : NULL; row; row = row->next) {
-        uint64_t seconds = 0;
-        if (!json_to_uint64(cJSON_GetObjectItem(row, "seconds"), &seconds) || !seconds)
-            continue;
-        *APPEND(answer->spenders, answer->spender_count) =
-            (struct spender){arena_text(&answer->arena, json_text(row, "holder")), seconds};
-        unnamed_seconds -= seconds < unnamed_seconds ? seconds : unnamed_seconds;
+    (void)json;
+    struct burndown_answer *sums = answer->value;
+    for (size_t i = 0; i < sums->use.day_count; i++)
+        sums->total_seconds += sums->use.seconds[i];
+    struct spender *rows = arena_new(&answer->arena, sums->spender_count + 1, sizeof *rows);
+    size_t count = 0;
+    uint64_t unnamed_seconds = sums->total_seconds;
+    for (size_t i = 0; i < sums->spender_count; i++) {
+        if (sums->spenders[i].seconds)
+            rows[count++] = sums->spenders[i];
+        unnamed_seconds -= smaller(sums->spenders[i].seconds, unnamed_seconds);
     }
-    if (answer->spender_count && unnamed_seconds)
-        *APPEND(answer->spenders, answer->spender_count) = (struct spender){"", unnamed_seconds};
+    if (count && unnamed_seconds)
+        rows[count++] = (struct spender){"", unnamed_seconds};
+    sums->spenders = rows;
+    sums->spender_count = count;
+    return (uint64_t)sums->use.starts <= UINT32_MAX && sums->use.day_count <= BURNDOWN_MAX_DAYS + 1;
 }
 
-void burndown_answer_parse(struct burndown_answer *answer, const char *text)
+const struct query query_burndown = {.schema = &schema, .run = run, .finish = finish};
+
+struct ratio spender_minutes_per_day(const struct burndown_answer *answer,
+                                     const struct spender *spender, int64_t now)
 {
-    cJSON *object = cJSON_Parse(text);
-    struct daily_use *use = &answer->use;
-    answer->tres = arena_text(&answer->arena, json_text(object, "tres"));
-    const cJSON *days = cJSON_GetObjectItem(object, "days");
-    uint64_t starts = 0;
-    if (days && json_to_uint64(cJSON_GetObjectItem(object, "starts"), &starts) &&
-        starts <= UINT32_MAX) {
-        use->starts = (int64_t)starts;
-        for (const cJSON *day = days->child; day && use->day_count <= BURNDOWN_MAX_DAYS;
-             day = day->next) {
-            uint64_t *seconds = APPEND(use->seconds, use->day_count);
-            if (json_to_uint64(day, seconds))
-                answer->total_seconds += *seconds;
-        }
-        parse_spenders(answer, cJSON_GetObjectItem(object, "spenders"));
-    }
-    cJSON_Delete(object);
+    return ratio_divide(ratio_of(spender->seconds, MINUTE_SECONDS),
+                        ratio_of(now - answer->use.starts, DAY_SECONDS));
 }
 
-void burndown_answer_free(struct burndown_answer *answer)
+struct limit_history limit_history_of(const struct log_answer *log,
+                                      const struct priced_snapshot *priced,
+                                      const struct balance *balance)
 {
-    free(answer->use.seconds);
-    free(answer->spenders);
-    arena_free(&answer->arena);
-    *answer = (struct burndown_answer){0};
+    struct limit_history history = {.present_minutes = balance->limit_minutes,
+                                    .now = priced->snapshot->cluster.taken_at};
+    struct changelog merged =
+        changelog_merge(&log->entries, &log->transactions, priced->config, priced->snapshot);
+    for (size_t i = 0; i < merged.count; i++) {
+        const struct changelog_row *row = &merged.rows[i];
+        const struct change *change = &row->change;
+        if (change->kind == WRITE_LIMIT && text_equal(change->holder, balance->holder->name) &&
+            text_equal(change->rate.tres, balance->rate.tres) && changelog_row_happened(row) &&
+            change->old_minutes != change->new_minutes)
+            *APPEND(history.changes, history.count) =
+                (struct limit_change){row->time, change->old_minutes, change->new_minutes};
+    }
+    changelog_free(&merged);
+    return history;
+}
+
+uint64_t limit_history_at(const struct limit_history *history, int64_t moment)
+{
+    for (size_t i = 0; i < history->count && moment < history->now; i++)
+        if (history->changes[i].time > moment)
+            return history->changes[i].old_minutes;
+    return history->present_minutes;
+}
+
+uint64_t limit_history_next_known(const struct limit_history *history, int64_t moment)
+{
+    for (size_t i = 0; i < history->count && moment < history->now; i++)
+        if (history->changes[i].time > moment && history->changes[i].old_minutes != UNLIMITED)
+            return history->changes[i].old_minutes;
+    return history->present_minutes;
+}
+
+double burndown_projected_minutes(const struct forecast *forecast, const struct balance *balance,
+                                  int64_t moment)
+{
+    const double limit = (double)balance->limit_minutes;
+    double used = forecast_used_minutes_at(forecast, balance, moment);
+    if (forecast->is_by_running_jobs && forecast->runs_out_at > forecast->now)
+        used = limit -
+               ((limit - (double)balance->used_minutes) * (double)(forecast->runs_out_at - moment) /
+                (double)(forecast->runs_out_at - forecast->now));
+    return fmin(used, limit);
 }

@@ -1,9 +1,9 @@
-/* One holder's past from the accounting database: by day, and by who spent it. */
+/* The past of one account, user or QOS: its use by day and by who spent it, and its limit. */
 #ifndef BUDGETTOP_QUERY_BURNDOWN_H
 #define BUDGETTOP_QUERY_BURNDOWN_H
 
 #include "money/burndown.h"
-#include "source/task.h"
+#include "query/log.h"
 
 #define BURNDOWN_MAX_DAYS 1830
 
@@ -19,23 +19,46 @@ struct spender {
     uint64_t seconds;
 };
 
-/* A zeroed answer is empty. */
 struct burndown_answer {
     const char *tres;
     struct daily_use use;
-    uint64_t total_seconds;
     struct spender *spenders; /* most first */
     size_t spender_count;
-    struct arena arena;
+    uint64_t total_seconds;
 };
 
-/* The most days that it is fair to ask the database for: fewer for a large tree. */
+/* Question: a struct burndown_question. Answer: a struct burndown_answer. */
+extern const struct query query_burndown;
+
+/* The most days to ask the database for: fewer for a large tree. */
 int burndown_day_limit(const struct snapshot *snapshot, const struct holder *holder);
-/* A task_work whose context is a burndown_question. */
-enum status burndown_answer_work(struct source *source, void *context, struct buffer *answer,
-                                 struct error *error);
-/* Fills a zeroed answer. What is damaged is left out. */
-void burndown_answer_parse(struct burndown_answer *answer, const char *text);
-void burndown_answer_free(struct burndown_answer *answer);
+/* On average, since the answer's first day. */
+struct ratio spender_minutes_per_day(const struct burndown_answer *answer,
+                                     const struct spender *spender, int64_t now);
+
+struct limit_change {
+    int64_t time;
+    uint64_t old_minutes; /* UNLIMITED if there was no limit, or it is not known */
+    uint64_t new_minutes;
+};
+
+/* The past of one limit. The caller frees `changes`. */
+struct limit_history {
+    struct limit_change *changes; /* oldest first */
+    size_t count;
+    uint64_t present_minutes;
+    int64_t now;
+};
+
+struct limit_history limit_history_of(const struct log_answer *log,
+                                      const struct priced_snapshot *priced,
+                                      const struct balance *balance);
+/* UNLIMITED where there was no limit, or the log does not tell. */
+uint64_t limit_history_at(const struct limit_history *history, int64_t moment);
+/* The same, but with the next limit that is known in place of UNLIMITED. */
+uint64_t limit_history_next_known(const struct limit_history *history, int64_t moment);
+/* What will have been used by a future moment; never more than the limit. */
+double burndown_projected_minutes(const struct forecast *forecast, const struct balance *balance,
+                                  int64_t moment);
 
 #endif

@@ -1,30 +1,32 @@
 #include "query/last_change.h"
 
+#include <stdlib.h>
+
 #include "base/clock.h"
-#include "cluster/json.h"
-#include "journal/journal.h"
 
-#define MAX_AGE_SECONDS 60
-
-struct inquiry {
-    const struct journal *journal;
-    const char *cluster;
+struct last_change {
+    const char *holder;
+    const char *tres;
+    uint32_t time;
+    uint64_t new_minutes;
+    const char *brief;
 };
 
-static cJSON *describe(const struct journal_entry *entry, const struct change *change)
-{
-    cJSON *item = cJSON_CreateObject();
-    cJSON_AddStringToObject(item, "holder", change->holder);
-    cJSON_AddStringToObject(item, "tres", change->rate.tres);
-    cJSON_AddItemToObject(item, "time", json_from_uint64((uint64_t)entry->time));
-    cJSON_AddItemToObject(item, "new_minutes", json_from_uint64(change->new_minutes));
-    cJSON_AddStringToObject(item, "brief", change_brief_text(change).text);
-    return item;
-}
+static const struct field row_fields[] = {
+    FIELD(last_change, holder),      FIELD(last_change, tres),  FIELD(last_change, time),
+    FIELD(last_change, new_minutes), FIELD(last_change, brief),
+};
+static const struct schema row_schema = SCHEMA_OF(last_change, row_fields);
+static const struct field fields[] = {
+    FIELD_NESTED(FIELD_LIST, NULL, last_changes, items, &row_schema)};
+static const struct schema schema = SCHEMA_OF(last_changes, fields);
 
-static void list_newest(const struct journal_entries *entries, const char *cluster, cJSON *list)
+static struct last_changes newest_of(const struct journal_entries *entries, const char *cluster,
+                                     struct arena *arena)
 {
     struct name_index seen = {0};
+    struct last_change *rows = NULL;
+    size_t count = 0;
     for (size_t i = entries->count; i-- > 0;) {
         const struct journal_entry *entry = &entries->items[i];
         if (entry->outcome != OUTCOME_APPLIED || !text_equal(entry->cluster, cluster))
@@ -34,63 +36,43 @@ static void list_newest(const struct journal_entries *entries, const char *clust
             if (change->kind != WRITE_LIMIT || name_index_get(&seen, change->holder) != NO_INDEX)
                 continue;
             name_index_put(&seen, change->holder, 0);
-            cJSON_AddItemToArray(list, describe(entry, change));
+            *APPEND(rows, count) = (struct last_change){
+                arena_text(arena, change->holder), arena_text(arena, change->rate.tres),
+                (uint32_t)entry->time, change->new_minutes,
+                arena_text(arena, change_brief_text(change).text)};
         }
     }
+    const struct last_changes changes = {arena_copy(arena, rows, count, sizeof *rows), count};
+    free(rows);
     name_index_free(&seen);
+    return changes;
 }
 
-static enum status read_last_changes(struct source *source, void *context, struct buffer *answer,
-                                     struct error *error)
+static enum status run(struct source *source, const void *question, struct query_answer *answer,
+                       struct error *error)
 {
     (void)source;
-    const struct inquiry *inquiry = context;
+    const struct last_change_question *asked = question;
     struct journal_entries entries = {0};
-    enum status status = journal_read(inquiry->journal, &entries, error);
-    if (status == STATUS_OK) {
-        cJSON *list = memory_require(cJSON_CreateArray());
-        list_newest(&entries, inquiry->cluster, list);
-        json_add_and_delete(list, answer);
-    }
+    const enum status status = journal_read(asked->journal, &entries, error);
+    *(struct last_changes *)answer->value = newest_of(&entries, asked->cluster, &answer->arena);
     entries_free(&entries);
     return status;
 }
 
-void last_changes_update(struct last_changes *changes, struct console *console)
-{
-    struct inquiry inquiry = {console_journal(console),
-                              console_priced_snapshot(console)->snapshot->cluster.name};
-    struct answer answer =
-        console_fetch(console, "last-changes", MAX_AGE_SECONDS, read_last_changes, &inquiry);
-    if (answer.serial == changes->serial)
-        return;
-    cJSON_Delete(changes->list);
-    changes->list = answer.state == ANSWER_READY ? cJSON_Parse(answer.text) : NULL;
-    changes->serial = answer.serial;
-}
-
-void last_changes_free(struct last_changes *changes)
-{
-    cJSON_Delete(changes->list);
-}
+const struct query query_last_changes = {.schema = &schema, .run = run};
 
 struct short_text last_change_text(const struct last_changes *changes, const struct holder *holder,
                                    int64_t now)
 {
-    const cJSON *item = NULL;
-    cJSON_ArrayForEach(item, changes->list)
-    {
-        uint64_t time = 0;
-        uint64_t minutes = 0;
-        if (!text_equal(json_text(item, "holder"), holder->name) ||
-            !json_to_uint64(cJSON_GetObjectItem(item, "time"), &time) || time > UINT32_MAX ||
-            !json_to_uint64(cJSON_GetObjectItem(item, "new_minutes"), &minutes))
+    for (size_t i = 0; i < changes->count; i++) {
+        const struct last_change *change = &changes->items[i];
+        if (!text_equal(change->holder, holder->name))
             continue;
         if (holder->limits == KNOWLEDGE_KNOWN &&
-            holder_counter(holder, json_text(item, "tres")).limit_minutes != minutes)
+            holder_counter(holder, change->tres).limit_minutes != change->new_minutes)
             return (struct short_text){"see the log"};
-        return text_short("%s, %s", date_brief_text((int64_t)time, now).text,
-                          json_text(item, "brief"));
+        return text_short("%s, %s", date_brief_text(change->time, now).text, change->brief);
     }
     return (struct short_text){""};
 }

@@ -1,11 +1,17 @@
 #include "query/log.h"
 
-#include <inttypes.h>
+#include "base/counts.h"
+#include "cluster/selection.h"
 
-#include "cluster/json.h"
-#include "journal/cross_check.h"
+#define MAX_ROWS 2000
 
-#define MOST_ROWS 2000
+static const struct field fields[] = {
+    FIELD_NESTED(FIELD_JSON, "journal", log_answer, journal_json, NULL),
+    FIELD_NESTED(FIELD_LIST, "transactions", log_answer, transactions.entries, &schema_transaction),
+    FIELD_AS("complete_since", log_answer, transactions.complete_since),
+    FIELD(log_answer, problem),
+};
+static const struct schema schema = SCHEMA_OF(log_answer, fields);
 
 static void add_record(struct buffer *records, const struct journal_entry *entry,
                        void (*format)(const struct journal_entry *, struct buffer *))
@@ -15,11 +21,12 @@ static void add_record(struct buffer *records, const struct journal_entry *entry
     buffer_truncate(records, records->length - 1);
 }
 
-/* The newest entries. Gives the time from which they are complete. */
-static int64_t add_entries(const struct journal_entries *entries, struct buffer *answer)
+/* Formats the newest entries. Returns the time from which they are complete; 0 if all fit. */
+static int64_t format_entries(struct log_answer *log, struct arena *arena)
 {
+    const struct journal_entries *entries = &log->entries;
     size_t first = entries->count;
-    for (size_t rows = 0; first > 0 && rows < MOST_ROWS; first--)
+    for (size_t rows = 0; first > 0 && rows < MAX_ROWS; first--)
         rows += entries->items[first - 1].change_count;
     struct buffer records = {0};
     for (size_t i = first; i < entries->count; i++) {
@@ -32,81 +39,75 @@ static int64_t add_entries(const struct journal_entries *entries, struct buffer 
         if (entry.outcome_time > 0)
             add_record(&records, &entry, entry_format_outcome);
     }
-    buffer_format(answer, "\"journal\":[%s]", buffer_text(&records));
+    log->journal_json = arena_format(arena, "[%s]", buffer_text(&records));
     buffer_free(&records);
     return first > 0 && first < entries->count ? entries->items[first].time : 0;
 }
 
-/* The newest of a log that was read from `cut_at`, or 0, to go with the entries. */
-static void add_transactions(const struct transaction_log *log, int64_t cut_at,
-                             struct buffer *answer)
+/* Keeps the newest of a log that was read from `cut_at`, or 0, to go with the entries. */
+static void trim_transactions(struct transaction_log *log, int64_t cut_at)
 {
-    size_t count = log->count < MOST_ROWS ? log->count : MOST_ROWS;
-    const struct transaction *first = count > 0 ? &log->entries[log->count - count] : NULL;
-    buffer_add_text(answer, "\"transactions\":");
-    json_add_and_delete(rows_to_json(&schema_transaction, first, count), answer);
-    int64_t complete_since = log->complete_since;
-    if (first && count < log->count && first[-1].time > cut_at)
-        cut_at = first[-1].time;
+    if (log->count > MAX_ROWS) {
+        const size_t dropped = log->count - MAX_ROWS;
+        cut_at = signed_larger(cut_at, log->entries[dropped - 1].time);
+        log->entries += dropped;
+        log->count = MAX_ROWS;
+    }
     /* An entry just after a cut may have its transaction just before it. */
-    if (complete_since != 0 && cut_at != 0 && complete_since < cut_at + CROSS_CHECK_SKEW_SECONDS)
-        complete_since = cut_at + CROSS_CHECK_SKEW_SECONDS;
-    buffer_format(answer, ",\"complete_since\":%" PRId64, complete_since);
+    if (log->complete_since != 0 && cut_at != 0)
+        log->complete_since = signed_larger(log->complete_since, cut_at + CROSS_CHECK_SKEW_SECONDS);
 }
 
-enum status log_answer_work(struct source *source, void *question, struct buffer *answer,
-                            struct error *error)
+static enum status run(struct source *source, const void *question, struct query_answer *answer,
+                       struct error *error)
 {
     const struct log_question *asked = question;
-    struct log_answer found = {0};
-    bool has_journal = journal_read(asked->journal, &found.entries, error) == STATUS_OK;
+    struct log_answer *log = answer->value;
+    const bool has_journal = journal_read(asked->journal, &log->entries, error) == STATUS_OK;
     if (!has_journal)
-        error_format(&found.problem, "Slurm's log alone: %s", error->message);
-    buffer_add_char(answer, '{');
-    int64_t complete_since = add_entries(&found.entries, answer);
+        log->problem = arena_format(&answer->arena, "Slurm's log alone: %s", error->message);
+    const int64_t cut_at = format_entries(log, &answer->arena);
 
-    int64_t since = cross_check_since(asked->now, asked->now);
-    since = complete_since > since ? complete_since : since;
-    bool has_log = source_transactions(source, since, &found.transactions, error) == STATUS_OK;
+    const int64_t since = signed_larger(cut_at, cross_check_since(asked->now, asked->now));
+    struct transaction_log all = {0};
+    const bool has_log = source_transactions(source, since, &all, error) == STATUS_OK;
     if (!has_log)
-        error_format(&found.problem, "The journal alone: %s", error->message);
-    buffer_add_char(answer, ',');
-    add_transactions(&found.transactions, complete_since, answer);
-    buffer_add_text(answer, ",\"problem\":");
-    text_add_json(answer, found.problem.message);
-    buffer_add_char(answer, '}');
-    log_answer_free(&found);
+        log->problem = arena_format(&answer->arena, "The journal alone: %s", error->message);
+    log->transactions = (struct transaction_log){
+        .entries = all.entries, .count = all.count, .complete_since = all.complete_since};
+    trim_transactions(&log->transactions, cut_at);
+    schema_adopt(&schema, log, &answer->arena);
+    transaction_log_free(&all);
     return has_journal || has_log ? STATUS_OK : STATUS_FAILED;
 }
 
-void log_answer_parse(struct log_answer *answer, const char *text)
+static bool finish(struct query_answer *answer, const cJSON *json)
 {
-    cJSON *document = cJSON_Parse(text);
-    const cJSON *records = cJSON_GetObjectItemCaseSensitive(document, "journal");
+    struct log_answer *log = answer->value;
+    const cJSON *records = cJSON_GetObjectItemCaseSensitive(json, "journal");
     for (const cJSON *record = records ? records->child : NULL; record; record = record->next)
-        entries_add_record(&answer->entries, record);
-
-    struct transaction_log *log = &answer->transactions;
-    void *rows = NULL;
-    if (rows_from_json(&schema_transaction,
-                       cJSON_GetObjectItemCaseSensitive(document, "transactions"), &rows,
-                       &log->count, &log->arena, &answer->problem) == STATUS_OK)
-        error_format(&answer->problem, "%s", json_text(document, "problem"));
-    else
-        log->count = 0;
-    log->entries = rows;
-    uint64_t complete_since = 0;
-    if (answer->problem.message[0] == '\0' &&
-        json_to_uint64(cJSON_GetObjectItemCaseSensitive(document, "complete_since"),
-                       &complete_since) &&
-        complete_since <= INT64_MAX)
-        log->complete_since = (int64_t)complete_since;
-    cJSON_Delete(document);
+        entries_add_record(&log->entries, record);
+    /* With a half missing, Slurm's log can dispute nothing. */
+    if (log->problem[0] != '\0')
+        log->transactions.complete_since = 0;
+    return log->transactions.complete_since >= 0;
 }
 
-void log_answer_free(struct log_answer *answer)
+static void release(void *value)
 {
-    entries_free(&answer->entries);
-    transaction_log_free(&answer->transactions);
-    *answer = (struct log_answer){0};
+    entries_free(&((struct log_answer *)value)->entries);
+}
+
+const struct query query_log = {&schema, run, finish, release};
+
+bool log_row_is_within(const struct changelog_row *row, const struct snapshot *snapshot,
+                       const struct holder *holder)
+{
+    const struct holder *changed = row->change.kind == WRITE_WEIGHTS
+                                       ? NULL
+                                       : snapshot_find_holder(snapshot, row->change.holder);
+    if (!changed || holder->key.kind != HOLDER_ACCOUNT || changed->key.kind == HOLDER_QOS)
+        return changed == holder;
+    const struct selection subtree = {.accounts = holder->name, .has_subtrees = true};
+    return selection_has_account(&subtree, snapshot, changed->key.account);
 }

@@ -1,10 +1,8 @@
 #include "query/recent_use.h"
 
-#include "cluster/json.h"
 #include "source/daily_history.h"
-#include "ui/frame/console.h"
 
-/* The places in the array "use" of an answer's row. */
+/* The positions in a row's `use`. */
 enum use_figure {
     USE_SECONDS,
     USE_FIRST_DAY,
@@ -12,6 +10,40 @@ enum use_figure {
     USE_ACTIVE_DAYS,
     USE_COUNT
 };
+
+struct recent_use_row {
+    const char *holder;
+    const char *tres;
+    const uint64_t *use;
+    size_t use_count;
+};
+
+static const struct field row_fields[] = {
+    FIELD(recent_use_row, holder),
+    FIELD(recent_use_row, tres),
+    FIELD_NESTED(FIELD_LIST, "use", recent_use_row, use, &schema_count),
+};
+static const struct schema row_schema = SCHEMA_OF(recent_use_row, row_fields);
+
+static const struct field fields[] = {
+    FIELD_AS("starts", recent_use, burns.window.starts),
+    FIELD_AS("ends", recent_use, burns.window.ends),
+    FIELD_AS("has_users", recent_use, burns.window.has_users),
+    FIELD_NESTED(FIELD_LIST, "burns", recent_use, rows, &row_schema),
+};
+static const struct schema schema = SCHEMA_OF(recent_use, fields);
+
+enum status recent_use_read(struct source *source, const struct snapshot *snapshot,
+                            struct burn_window window, struct burn_index *burns,
+                            struct error *error)
+{
+    struct usage_history history = {0};
+    const enum status status = daily_history_read(source, snapshot, &window, &history, error);
+    if (status == STATUS_OK)
+        *burns = burn_index_of(window, &history);
+    usage_history_free(&history);
+    return status;
+}
 
 static void list_once(struct buffer *list, const char *tres)
 {
@@ -21,7 +53,7 @@ static void list_once(struct buffer *list, const char *tres)
     buffer_add_text(list, tres);
 }
 
-/* Only these can have a forecast; recordings are spared the rest. */
+/* Only these can have a forecast, so the others are left out of recordings. */
 static void list_budgeted_tres(const struct priced_snapshot *priced, struct buffer *list)
 {
     const struct snapshot *snapshot = priced->snapshot;
@@ -34,82 +66,102 @@ static void list_budgeted_tres(const struct priced_snapshot *priced, struct buff
     }
 }
 
-static cJSON *burn_to_json(const struct burn *burn)
+static enum status run(struct source *source, const void *question, struct query_answer *answer,
+                       struct error *error)
 {
-    cJSON *row = cJSON_CreateObject();
-    cJSON_AddStringToObject(row, "holder", burn->holder);
-    cJSON_AddStringToObject(row, "tres", burn->tres);
-    cJSON *use = cJSON_AddArrayToObject(row, "use");
-    const uint64_t figures[USE_COUNT] = {burn->seconds, (uint64_t)burn->first_day,
-                                         burn->first_day_seconds, burn->active_days};
-    for (size_t i = 0; i < USE_COUNT; i++)
-        cJSON_AddItemToArray(use, json_from_uint64(figures[i]));
-    return row;
-}
-
-static void write_burns(const struct priced_snapshot *priced, const struct burn_index *burns,
-                        struct buffer *answer)
-{
+    const struct priced_snapshot *priced = question;
+    struct recent_use *recent = answer->value;
+    const enum status status = recent_use_read(
+        source, priced->snapshot, burn_window_for(priced->snapshot), &recent->burns, error);
+    struct recent_use_row *rows = arena_new(&answer->arena, recent->burns.count, sizeof *rows);
     struct buffer budgeted = {0};
     list_budgeted_tres(priced, &budgeted);
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddNumberToObject(object, "starts", (double)burns->window.starts);
-    cJSON_AddNumberToObject(object, "ends", (double)burns->window.ends);
-    cJSON_AddBoolToObject(object, "has_users", burns->window.has_users);
-    cJSON *rows = cJSON_AddArrayToObject(object, "burns");
-    for (size_t i = 0; i < burns->count; i++)
-        if (text_list_has(buffer_text(&budgeted), burns->burns[i].tres))
-            cJSON_AddItemToArray(rows, burn_to_json(&burns->burns[i]));
-    json_add_and_delete(object, answer);
-    buffer_free(&budgeted);
-}
-
-enum status burn_answer_work(struct source *source, void *context, struct buffer *answer,
-                             struct error *error)
-{
-    const struct priced_snapshot *priced = console_priced_snapshot(context);
-    struct burn_window window = burn_window_for(priced->snapshot);
-    struct usage_history history = {0};
-    const enum status status =
-        daily_history_read(source, priced->snapshot, &window, &history, error);
-    if (status == STATUS_OK) {
-        struct burn_index burns = burn_index_of(window, &history);
-        write_burns(priced, &burns, answer);
-        burn_index_free(&burns);
+    for (size_t i = 0; i < recent->burns.count; i++) {
+        const struct burn *burn = &recent->burns.burns[i];
+        const uint64_t use[USE_COUNT] = {burn->seconds, (uint64_t)burn->first_day,
+                                         burn->first_day_seconds, burn->active_days};
+        if (text_list_has(buffer_text(&budgeted), burn->tres))
+            rows[recent->row_count++] = (struct recent_use_row){
+                burn->holder, burn->tres, arena_copy(&answer->arena, use, USE_COUNT, sizeof *use),
+                USE_COUNT};
     }
-    usage_history_free(&history);
+    recent->rows = rows;
+    buffer_free(&budgeted);
     return status;
 }
 
-/* 0 for whatever is not a count of 32 bits, as a damaged recording may hold. */
-static uint32_t small_count(const cJSON *item)
+static bool finish(struct query_answer *answer, const cJSON *json)
 {
-    uint64_t count = 0;
-    return json_to_uint64(item, &count) && count <= UINT32_MAX ? (uint32_t)count : 0;
+    (void)json;
+    struct recent_use *recent = answer->value;
+    for (size_t i = 0; i < recent->row_count; i++) {
+        const struct recent_use_row *row = &recent->rows[i];
+        if (row->use_count < USE_COUNT || row->use[USE_FIRST_DAY] > UINT32_MAX ||
+            row->use[USE_ACTIVE_DAYS] > UINT32_MAX)
+            return false;
+        burn_index_add(&recent->burns, (struct burn){
+                                           .holder = row->holder,
+                                           .tres = row->tres,
+                                           .seconds = row->use[USE_SECONDS],
+                                           .first_day = (int64_t)row->use[USE_FIRST_DAY],
+                                           .first_day_seconds = row->use[USE_FIRST_DAY_SECONDS],
+                                           .active_days = (uint32_t)row->use[USE_ACTIVE_DAYS],
+                                       });
+    }
+    const struct burn_window *window = &recent->burns.window;
+    return (uint64_t)window->starts <= UINT32_MAX && (uint64_t)window->ends <= UINT32_MAX;
 }
 
-struct burn_index burn_answer_parse(const char *text)
+static void release(void *value)
 {
-    cJSON *object = cJSON_Parse(text);
-    struct burn_index burns = {
-        .window = {
-            .starts = small_count(cJSON_GetObjectItem(object, "starts")),
-            .ends = small_count(cJSON_GetObjectItem(object, "ends")),
-            .has_users = cJSON_IsTrue(cJSON_GetObjectItem(object, "has_users")),
-        }};
-    const cJSON *rows = cJSON_GetObjectItem(object, "burns");
-    for (const cJSON *row = rows ? rows->child : NULL; row; row = row->next) {
-        const cJSON *use = cJSON_GetObjectItem(row, "use");
-        struct burn burn = {
-            .holder = json_text(row, "holder"),
-            .tres = json_text(row, "tres"),
-            .first_day = small_count(cJSON_GetArrayItem(use, USE_FIRST_DAY)),
-            .active_days = small_count(cJSON_GetArrayItem(use, USE_ACTIVE_DAYS)),
-        };
-        if (json_to_uint64(cJSON_GetArrayItem(use, USE_SECONDS), &burn.seconds) &&
-            json_to_uint64(cJSON_GetArrayItem(use, USE_FIRST_DAY_SECONDS), &burn.first_day_seconds))
-            burn_index_add(&burns, burn);
+    burn_index_free(&((struct recent_use *)value)->burns);
+}
+
+const struct query query_recent_use = {&schema, run, finish, release};
+
+/* Names the parent whose budget runs out before this one; "" if none does. */
+static struct short_text earlier_end_above(const struct forecast_inputs *inputs,
+                                           const struct holder *holder, const struct forecast *own)
+{
+    const struct priced_snapshot *priced = inputs->priced;
+    struct short_text text = {""};
+    int64_t earliest = own->runs_out_at ? own->runs_out_at : forecast_horizon(own);
+    while (own->outcome != FORECAST_SPENT && (holder = snapshot_parent(priced->snapshot, holder))) {
+        if (!holder_has_limit(holder))
+            continue;
+        const struct balance balance = balance_of(priced, holder, NULL);
+        const struct forecast forecast = forecast_of(priced, &balance, inputs->burns);
+        if (balance.masked_by)
+            continue;
+        if (forecast.outcome == FORECAST_SPENT)
+            return text_short("%s, above it, is spent", holder->name);
+        if (forecast.runs_out_at && (!earliest || forecast.runs_out_at < earliest)) {
+            earliest = forecast.runs_out_at;
+            text = text_short("%s, above it, runs out first: %s", holder->name,
+                              forecast_brief_text(&forecast).text);
+        }
     }
-    cJSON_Delete(object);
-    return burns;
+    return text;
+}
+
+struct forecast_summary forecast_summary_of(const struct forecast_inputs *inputs,
+                                            const struct balance *balance, const struct rate *rate)
+{
+    const struct forecast forecast = forecast_of(inputs->priced, balance, inputs->burns);
+    struct forecast_summary summary = {
+        .minutes_per_day = forecast.minutes_per_day,
+        .runs_out_at = forecast.runs_out_at,
+        .runs_out = forecast_brief_text(&forecast),
+        .is_urgent = forecast_is_urgent(&forecast),
+        .verdict = earlier_end_above(inputs, balance->holder, &forecast),
+        .pace = forecast.even_share,
+        .live_minutes = live_used_minutes(inputs->live, balance),
+    };
+    if (*summary.verdict.text)
+        return summary;
+    if (forecast.outcome != FORECAST_TOO_LITTLE_HISTORY || inputs->burns)
+        summary.verdict = forecast_verdict_text(&forecast, rate);
+    else if (inputs->has_history_failed)
+        summary.verdict = text_short("no forecast: the history cannot be read");
+    return summary;
 }

@@ -1,8 +1,12 @@
 """The folder boundaries of doc/architecture.md."""
 
+import graphlib
 import re
+import subprocess
 
-from harness import TOP
+import pytest
+
+from harness import PROGRAM, TOP
 
 SOURCES = {
     str(path.relative_to(TOP / "src")): path.read_text() for path in (TOP / "src").rglob("*.[ch]")
@@ -60,3 +64,23 @@ def test_only_main_exits():
 def test_arithmetic_reads_no_clock_and_prints_nothing():
     impure = files_with(r"\b(clock_now|time|printf|fprintf|fopen|file_read_text)\(")
     assert [name for name in impure if re.match(r"rules/|money/|weights/(?!readers)", name)] == []
+
+
+def symbols(path, *options):
+    listing = subprocess.run(["nm", *options, path], capture_output=True, text=True, check=True)
+    return {line.split()[-1] for line in listing.stdout.splitlines()}
+
+
+def test_calls_within_the_frame_go_one_way():
+    objects = {
+        name: PROGRAM.parent / "obj/src" / (name[:-1] + "o")
+        for name in SOURCES
+        if re.fullmatch(r"ui/frame/.*\.c", name)
+    }
+    if not (PROGRAM.parent / "obj").is_dir():
+        pytest.skip("the program under test is not in its build folder")
+    defined = {name: symbols(path, "--defined-only", "-g") for name, path in objects.items()}
+    used = {name: symbols(path, "-u") for name, path in objects.items()}
+    calls = {name: {other for other in objects if used[name] & defined[other]} for name in objects}
+    assert "ui/frame/console.c" in calls["ui/frame/connection.c"]
+    graphlib.TopologicalSorter(calls).prepare()  # raises CycleError, naming the files

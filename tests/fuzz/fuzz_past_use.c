@@ -4,8 +4,8 @@
 
 #include "base/clock.h"
 #include "fuzz.h"
-#include "query/recent_use.h"
 #include "query/burndown.h"
+#include "query/recent_use.h"
 
 #define NOW 1798200000
 
@@ -31,21 +31,25 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
     const struct balance balance = balance_of(priced, snapshot_find_holder(snapshot, "chem"), NULL);
 
-    struct burn_index burns = burn_answer_parse(text);
-    const struct forecast forecast = forecast_of(priced, &balance, &burns);
+    struct query_answer recent;
+    struct error error;
+    (void)query_parse(&query_recent_use, text, &recent, &error);
+    const struct forecast forecast =
+        forecast_of(priced, &balance, &((struct recent_use *)recent.value)->burns);
     if (forecast.outcome == FORECAST_RUNS_OUT && forecast.runs_out_at < NOW)
         abort();
     (void)forecast_verdict_text(&forecast, &balance.rate);
 
-    struct burndown_answer answer = {0};
-    burndown_answer_parse(&answer, text);
+    struct query_answer past;
+    (void)query_parse(&query_burndown, text, &past, &error);
+    const struct burndown_answer *answer = past.value;
     struct burndown burndown = {0};
-    if (answer.use.starts > NOW - (BURNDOWN_MAX_DAYS * DAY_SECONDS))
-        burndown = burndown_of(snapshot, &balance, &forecast, answer.use);
+    if (answer->use.starts > NOW - (BURNDOWN_MAX_DAYS * DAY_SECONDS))
+        burndown = burndown_of(snapshot, &balance, &forecast, answer->use);
 
     burndown_free(&burndown);
-    burndown_answer_free(&answer);
-    burn_index_free(&burns);
+    query_answer_free(&query_burndown, &past);
+    query_answer_free(&query_recent_use, &recent);
     priced_snapshot_free(priced);
     config_free(config);
     snapshot_release(snapshot);

@@ -290,7 +290,7 @@ static void test_no_job_means_no_raise(void **state)
 static void test_no_key_for_looking_is_dead(void **state)
 {
     struct stage *stage = *state;
-    for (enum pane_id pane = PANE_BUDGETS; pane < PANE_COUNT; pane++) {
+    for (enum pane_id pane = 0; pane < PANE_COUNT; pane++) {
         for (enum action action = ACTION_UP; action <= ACTION_QUIT; action++) {
             console_show_pane(stage->console, pane);
             if (action_info(action)->group != GROUP_LOOKING ||
@@ -400,7 +400,7 @@ static void test_read_only_has_no_way_to_write(void **state)
     stage_open(&stage, NULL, true);
     assert_null(strstr(stage_type(&stage, ""), "Raise"));
     stage_expect(&stage, "+", "Read-only");
-    for (enum pane_id pane = PANE_BUDGETS; pane < PANE_COUNT; pane++) {
+    for (enum pane_id pane = 0; pane < PANE_COUNT; pane++) {
         for (enum action action = ACTION_UP; action <= ACTION_QUIT; action++) {
             console_show_pane(stage.console, pane);
             console_act(stage.console, action);

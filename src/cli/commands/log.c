@@ -1,6 +1,7 @@
+/* budgettop log: the changes of budgets, from the journal and from Slurm's transaction log. */
+#include "query/log.h"
 #include "base/clock.h"
 #include "cli/changing.h"
-#include "journal/changelog.h"
 
 enum {
     ENTRY,
@@ -174,13 +175,10 @@ static bool is_selected(const struct log_filter *filter, const struct changelog_
         return false;
     if (!filter->name || text_equal_caseless(row->change.holder, filter->name))
         return true;
-    const struct holder *holder = filter->holder && row->change.kind != WRITE_WEIGHTS
-                                      ? snapshot_find_holder(filter->snapshot, row->change.holder)
-                                      : NULL;
-    return holder && snapshot_is_within(filter->snapshot, holder, filter->holder);
+    return filter->holder && log_row_is_within(row, filter->snapshot, filter->holder);
 }
 
-/* A holder that has been deleted still has its history. */
+/* An account, user or QOS that has been deleted still has its history. */
 static enum status find_holder(struct log_filter *filter, const struct changelog *log,
                                struct error *error)
 {

@@ -4,24 +4,21 @@
 
 #include "base/text.h"
 
-#define ALL IN_ALL_PANES
-#define BUDGETS IN_PANE(PANE_BUDGETS)
-#define BURNDOWN IN_PANE(PANE_BURNDOWN)
-#define JOBS IN_PANE(PANE_JOBS)
-#define WEIGHTS IN_PANE(PANE_WEIGHTS)
-#define LOG IN_PANE(PANE_LOG)
-#define DOCTOR IN_PANE(PANE_DOCTOR)
-#define CLOUD IN_PANE(PANE_CLOUD)
+/* In which panes an action applies. A pane gets it first (`act`), then ui/frame/input.c. */
+#define ALL true
+#define SOME false
 
 /* clang-format off */
 #define PLAIN(name, keys, help, group, panes) {name, keys, help, group, panes, NULL, 0, false}
 #define IN_BAR(name, keys, help, group, panes, label, rank) \
     {name, keys, help, group, panes, label, rank, false}
-#define CHANGE(name, keys, help, panes, label, rank) \
-    {name, keys, help, GROUP_CHANGING, panes, label, rank, true}
+#define CHANGE(name, keys, help, label, rank) \
+    {name, keys, help, GROUP_CHANGING, SOME, label, rank, true}
 #define TRAINING(name, keys, help, label, rank) \
     {name, keys, help, GROUP_TRAINING, ALL, label, rank, false}
-#define DIALOG(name) {name, "", "", GROUP_DIALOG, 0, NULL, 0, false}
+#define SHOW_PANE(id, type, name, title, keys, help, has_tab) \
+    [ACTION_SHOW(id)] = {name, keys, help, GROUP_PANES, has_tab, (has_tab) ? NULL : (title), 8, false},
+#define DIALOG(name) {name, "", "", GROUP_DIALOG, false, NULL, 0, false}
 
 static const struct action_info actions[ACTION_COUNT] = {
     [ACTION_NONE] = DIALOG(""),
@@ -37,45 +34,30 @@ static const struct action_info actions[ACTION_COUNT] = {
     [ACTION_OPEN] = PLAIN("open", "Enter", "drill in", GROUP_MOVING, ALL),
     [ACTION_BACK] = PLAIN("back", "Esc", "back out", GROUP_MOVING, ALL),
 
-    [ACTION_BUDGETS] = PLAIN("budgets", "1", "budgets", GROUP_PANES, ALL),
-    [ACTION_BURNDOWN] = PLAIN("burndown", "2", "burn-down chart", GROUP_PANES, ALL),
-    [ACTION_JOBS] = PLAIN("jobs", "3", "jobs, and why they wait", GROUP_PANES, ALL),
-    [ACTION_WEIGHTS] = PLAIN("weights", "4", "billing weights", GROUP_PANES, ALL),
-    [ACTION_LOG] = PLAIN("log", "5", "log of changes", GROUP_PANES, ALL),
-    [ACTION_DOCTOR] = PLAIN("doctor", "6", "doctor", GROUP_PANES, ALL),
-    [ACTION_CLOUD] = IN_BAR("cloud", "c", "cost in the cloud", GROUP_PANES, BUDGETS | BURNDOWN,
-                            "Cloud", 8),
+    PANE_TABLE(SHOW_PANE)
     [ACTION_NEXT_PANE] = PLAIN("next-pane", "Tab", "next pane", GROUP_PANES, ALL),
     [ACTION_PREVIOUS_PANE] = PLAIN("previous-pane", "Shift-Tab", "previous pane", GROUP_PANES, ALL),
 
-    [ACTION_FILTER] = IN_BAR("filter", "/ F4", "filter by name", GROUP_LOOKING,
-                             BUDGETS | JOBS | WEIGHTS | LOG | DOCTOR, "Filter", 3),
-    [ACTION_SORT_NEXT] = IN_BAR("sort-next", "> F6", "next order", GROUP_LOOKING, BUDGETS | JOBS,
-                                "Sort", 7),
-    [ACTION_SORT_PREVIOUS] = PLAIN("sort-previous", "<", "previous order", GROUP_LOOKING,
-                                   BUDGETS | JOBS),
-    [ACTION_SORT_REVERSE] = PLAIN("sort-reverse", "I", "reverse the order", GROUP_LOOKING,
-                                  BUDGETS | JOBS),
-    [ACTION_FOLD_ALL] = PLAIN("fold-all", "*", "unfold or fold all", GROUP_LOOKING, BUDGETS),
-    [ACTION_UNITS] = IN_BAR("units", "U", "money, hours or raw", GROUP_LOOKING,
-                            BUDGETS | BURNDOWN | JOBS | WEIGHTS | LOG, "Units", 6),
-    [ACTION_RANGE] = IN_BAR("range", "z", "next span of dates", GROUP_LOOKING, BURNDOWN | CLOUD,
-                            "Range", 3),
-    [ACTION_VIEW] = IN_BAR("view", "v", "next view", GROUP_LOOKING, BURNDOWN | JOBS | CLOUD,
-                           "View", 3),
-    [ACTION_EDIT_SAMPLE] = IN_BAR("edit-sample", "e", "edit the sample job", GROUP_LOOKING, WEIGHTS,
+    [ACTION_FILTER] = IN_BAR("filter", "/ F4", "filter by name", GROUP_LOOKING, SOME, "Filter", 3),
+    [ACTION_SORT_NEXT] = IN_BAR("sort-next", "> F6", "next order", GROUP_LOOKING, SOME, "Sort", 7),
+    [ACTION_SORT_PREVIOUS] = PLAIN("sort-previous", "<", "previous order", GROUP_LOOKING, SOME),
+    [ACTION_SORT_REVERSE] = PLAIN("sort-reverse", "I", "reverse the order", GROUP_LOOKING, SOME),
+    [ACTION_FOLD_ALL] = PLAIN("fold-all", "*", "unfold or fold all", GROUP_LOOKING, SOME),
+    [ACTION_UNITS] = IN_BAR("units", "U", "money, hours or raw", GROUP_LOOKING, SOME, "Units", 6),
+    [ACTION_RANGE] = IN_BAR("range", "z", "next span of dates", GROUP_LOOKING, SOME, "Range", 3),
+    [ACTION_VIEW] = IN_BAR("view", "v", "next view", GROUP_LOOKING, SOME, "View", 3),
+    [ACTION_EDIT_SAMPLE] = IN_BAR("edit-sample", "e", "edit the sample job", GROUP_LOOKING, SOME,
                                   "Sample job", 2),
 
-    [ACTION_RAISE] = CHANGE("raise", "+ F8", "raise a budget", BUDGETS | BURNDOWN | JOBS,
-                            "Raise", 2),
-    [ACTION_LOWER] = CHANGE("lower", "- F7", "lower a budget", BUDGETS | BURNDOWN, "Lower", 2),
-    [ACTION_SET] = CHANGE("set", "=", "set a budget", BUDGETS | BURNDOWN, "Set", 2),
-    [ACTION_MOVE] = CHANGE("move", "m", "move money to another", BUDGETS | BURNDOWN, "Move", 4),
-    [ACTION_UNDO] = CHANGE("undo", "u", "undo a change", BUDGETS | BURNDOWN | WEIGHTS | LOG,
-                           "Undo", 4),
-    [ACTION_CLEAR] = CHANGE("clear", "x", "remove the limit", BUDGETS, NULL, 0),
-    [ACTION_MARK] = CHANGE("mark", "Space", "mark, to change several", BUDGETS, "Mark", 9),
-    [ACTION_SET_WEIGHTS] = CHANGE("set-weights", "w", "try new weights", WEIGHTS, "Set weights", 2),
+    [ACTION_RAISE] = CHANGE("raise", "+ F8", "raise a budget", "Raise", 2),
+    [ACTION_LOWER] = CHANGE("lower", "- F7", "lower a budget", "Lower", 2),
+    [ACTION_SET] = CHANGE("set", "=", "set a budget", "Set", 2),
+    [ACTION_MOVE] = CHANGE("move", "m", "move money to another", "Move", 4),
+    /* See ui/frame/undo.c. */
+    [ACTION_UNDO] = CHANGE("undo", "u", "undo a change", "Undo", 4),
+    [ACTION_CLEAR] = CHANGE("clear", "x", "remove the limit", NULL, 0),
+    [ACTION_MARK] = CHANGE("mark", "Space", "mark, to change several", "Mark", 9),
+    [ACTION_SET_WEIGHTS] = CHANGE("set-weights", "w", "try new weights", "Set weights", 2),
 
     [ACTION_RECORD] = TRAINING("record", "R", "start or stop recording", "Record", 10),
     [ACTION_CAPTION] = TRAINING("caption", "N Ctrl-N", "add a caption", "Caption", 5),

@@ -3,7 +3,8 @@
 #define BUDGETTOP_UI_FRAME_ACTION_H
 
 #include <stdbool.h>
-#include <stdint.h>
+
+#include "ui/panes/list.h"
 
 enum action {
     ACTION_NONE,
@@ -19,13 +20,8 @@ enum action {
     ACTION_OPEN,
     ACTION_BACK,
 
-    ACTION_BUDGETS, /* these seven in the order of enum pane_id */
-    ACTION_BURNDOWN,
-    ACTION_JOBS,
-    ACTION_WEIGHTS,
-    ACTION_LOG,
-    ACTION_DOCTOR,
-    ACTION_CLOUD,
+    ACTION_FIRST_PANE, /* one for each pane: see ACTION_SHOW */
+    ACTION_LAST_PANE = ACTION_FIRST_PANE + PANE_COUNT - 1,
     ACTION_NEXT_PANE,
     ACTION_PREVIOUS_PANE,
 
@@ -80,40 +76,28 @@ enum action {
     ACTION_COUNT,
 };
 
-enum pane_id {
-    PANE_BUDGETS,
-    PANE_BURNDOWN,
-    PANE_JOBS,
-    PANE_WEIGHTS,
-    PANE_LOG,
-    PANE_DOCTOR,
-    PANE_CLOUD, /* has no number, and a tab only while it is in view */
-    PANE_COUNT,
-};
+/* The action that brings a pane into view. */
+#define ACTION_SHOW(pane) ((enum action)(ACTION_FIRST_PANE + (pane)))
 
 enum action_group {
     GROUP_MOVING,
     GROUP_PANES,
     GROUP_LOOKING,
     GROUP_CHANGING,
-    GROUP_TRAINING, /* applies only where a companion (ui/frame/control.h) offers it, and then wins
-                       a key */
+    GROUP_TRAINING, /* only while a companion (ui/frame/control.h) offers it; wins a shared key */
     GROUP_PROGRAM,
     GROUP_DIALOG,
 };
-
-#define IN_PANE(pane) (1U << (pane))
-#define IN_ALL_PANES (IN_PANE(PANE_COUNT) - 1)
 
 struct action_info {
     const char *name; /* in [keys] and in recordings, so it never changes */
     const char *keys; /* the default: names of keys, with spaces */
     const char *help;
     enum action_group group;
-    uint32_t panes;    /* where it applies: IN_PANE bits */
-    const char *label; /* in the bottom bar; NULL if it is never there */
-    int bar_rank;      /* when the bar is short, the highest goes first */
-    bool mutates;      /* leads to a write, so read-only mode has no such action */
+    bool is_in_every_pane; /* or else only in those that list it among their `actions` */
+    const char *label;     /* in the bottom bar; NULL if it is never there */
+    int bar_rank;          /* when the bar is short, the highest goes first */
+    bool mutates;          /* leads to a write, so read-only mode has no such action */
 };
 
 const struct action_info *action_info(enum action action);

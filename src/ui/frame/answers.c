@@ -74,7 +74,32 @@ static bool is_due(const struct stored_answer *stored, const struct fetch *fetch
     return fetch->now - stored->asked_at > fetch->max_age_seconds && waited_ms > LEAST_PAUSE_MS;
 }
 
-struct answer answers_fetch(struct answers *answers, const struct fetch *fetch)
+static enum status run_query(struct source *source, void *context, struct buffer *json,
+                             struct error *error)
+{
+    const struct fetch *fetch = context;
+    return query_run_to_json(fetch->query, source, fetch->question, json, error);
+}
+
+static struct query_result parsed_result(struct stored_answer *stored, const struct query *query)
+{
+    if (stored->query != query || stored->parsed_serial != stored->serial) {
+        query_answer_free(stored->query, &stored->parsed);
+        stored->query = query;
+        stored->parsed_serial = stored->serial;
+        const char *json = stored->state == ANSWER_READY ? stored->text : NULL;
+        struct error error;
+        stored->parse_error = query_parse(query, json, &stored->parsed, &error) == STATUS_OK
+                                  ? NULL
+                                  : arena_text(&stored->parsed.arena, error.message);
+    }
+    if (stored->parse_error)
+        return (struct query_result){ANSWER_FAILED, stored->parsed.value, stored->parse_error};
+    return (struct query_result){stored->state, stored->parsed.value,
+                                 stored->state == ANSWER_FAILED ? stored->text : ""};
+}
+
+struct query_result answers_fetch(struct answers *answers, const struct fetch *fetch)
 {
     struct stored_answer *stored = find_or_add(answers, fetch->name);
     stored->last_use = ++answers->counter;
@@ -83,10 +108,11 @@ struct answer answers_fetch(struct answers *answers, const struct fetch *fetch)
         stored->is_expired = false;
         stored->asked_at = fetch->now;
         stored->asked_ms = clock_monotonic_ms();
-        stored->task = task_start(fetch->source, TASK_READS, fetch->work, fetch->context);
+        struct fetch context = *fetch;
+        stored->task = task_start(fetch->source, TASK_READS, run_query, &context);
         collect(answers, stored);
     }
-    return view_of(stored);
+    return parsed_result(stored, fetch->query);
 }
 
 void answers_put(struct answers *answers, const struct answer *answer)
@@ -116,6 +142,7 @@ void answers_expire(struct answers *answers)
 static void drop(struct answers *answers, struct stored_answer *stored)
 {
     task_free(stored->task);
+    query_answer_free(stored->query, &stored->parsed);
     free(stored->name);
     free(stored->text);
     *stored = answers->items[--answers->count];

@@ -1,9 +1,10 @@
-/* The answers of background fetches, by name, with the tasks that are refreshing them. */
+/* The console's cache of query answers, by name, with the tasks that are refreshing them. */
 #ifndef BUDGETTOP_UI_FRAME_ANSWERS_H
 #define BUDGETTOP_UI_FRAME_ANSWERS_H
 
 #include <poll.h>
 
+#include "source/task.h"
 #include "ui/frame/console.h"
 
 #define ANSWERS_MAX_TASKS 4
@@ -18,6 +19,12 @@ struct stored_answer {
     int64_t asked_ms; /* on clock_monotonic_ms */
     bool is_expired;
     struct task *task;
+
+    /* `text` as data, parsed when it is first asked for. `query` is NULL before that. */
+    const struct query *query;
+    struct query_answer parsed;
+    uint64_t parsed_serial;
+    const char *parse_error; /* in the arena of `parsed`; NULL if there was none */
 };
 
 /* Called when a fetch has ended; `answer` is NULL if that brought nothing new. */
@@ -26,26 +33,26 @@ typedef void (*answer_listener)(void *context, const struct answer *answer);
 struct answers {
     struct stored_answer *items;
     size_t count;
-    uint64_t counter; /* for serials and uses */
+    uint64_t counter; /* for `serial` and `last_use` */
     answer_listener listener;
     void *context;
 };
 
 struct fetch {
     const char *name;
-    struct source *source; /* NULL: no work is started */
+    struct source *source; /* NULL: no query is run */
     int64_t now;
     int64_t max_age_seconds;
-    task_work work;
-    void *context;
+    const struct query *query;
+    const void *question;
 };
 
-struct answer answers_fetch(struct answers *answers, const struct fetch *fetch);
+struct query_result answers_fetch(struct answers *answers, const struct fetch *fetch);
 void answers_put(struct answers *answers, const struct answer *answer);
 bool answers_at(const struct answers *answers, size_t position, struct answer *answer);
 /* Each is fetched again when it is next asked for. */
 void answers_expire(struct answers *answers);
-/* Drops the longest unused of too many. True if any went. */
+/* Drops the least recently used answers if there are too many. True if any went. */
 bool answers_trim(struct answers *answers);
 void answers_clear(struct answers *answers);
 

@@ -1,13 +1,8 @@
 /* The steps of a change, from the key that begins it to the consent. */
-#include "ui/frame/dialog.h"
-
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "change/preview.h"
-#include "change/undo.h"
-#include "journal/journal.h"
 #include "rules/permission.h"
 #include "ui/frame/state.h"
 
@@ -25,43 +20,7 @@ static const struct wording {
     [ACTION_CLEAR] = {CHANGE_CLEAR, "Clear", ""},
 };
 
-void dialog_close(struct dialog *dialog)
-{
-    plan_free(dialog->plan);
-    free(dialog->lines);
-    arena_free(&dialog->arena);
-    *dialog = (struct dialog){0};
-}
-
-void dialog_enter_stage(struct dialog *dialog, enum dialog_stage stage)
-{
-    dialog->stage = stage;
-    dialog->question = dialog->hint = dialog->problem = "";
-    dialog->is_seen = false;
-    editor_set(&dialog->editor, "");
-}
-
-void dialog_open(struct dialog *dialog, enum dialog_stage stage)
-{
-    dialog_close(dialog);
-    dialog_enter_stage(dialog, stage);
-    dialog->title = dialog->reason = dialog->name_to_type = "";
-}
-
-void dialog_add_line(struct dialog *dialog, enum line_style style, const char *text)
-{
-    *APPEND(dialog->lines, dialog->line_count) =
-        (struct plan_line){style, arena_text(&dialog->arena, text)};
-}
-
-void dialog_show_failure(struct dialog *dialog, const char *title, const char *message)
-{
-    dialog_open(dialog, STAGE_FAILURE);
-    dialog->title = title;
-    dialog_add_line(dialog, LINE_PLAIN, message);
-}
-
-static bool may_begin(struct console *console)
+bool console_may_begin_change(struct console *console)
 {
     struct error why;
     if (console_refuses_changes(console, &why))
@@ -104,27 +63,12 @@ static void show_plan(struct console *console, struct plan *plan)
 
 void console_confirm_plan(struct console *console, struct plan *plan)
 {
-    if (!may_begin(console)) {
+    if (!console_may_begin_change(console)) {
         plan_free(plan);
         return;
     }
     dialog_open(&console->dialog, STAGE_PLAN);
     show_plan(console, plan);
-}
-
-void console_begin_undo(struct console *console, uint64_t entry_number)
-{
-    struct journal_entries entries = {0};
-    struct plan *plan = NULL;
-    struct error error;
-    if (!may_begin(console))
-        return;
-    if (journal_read(console->journal, &entries, &error) == STATUS_OK &&
-        plan_undo(console->priced, &entries, entry_number, &plan, &error) == STATUS_OK)
-        console_confirm_plan(console, plan);
-    else
-        console_say(console, STYLE_WARNING, "Cannot undo: %s", error.message);
-    entries_free(&entries);
 }
 
 static void add_balance_line(struct dialog *dialog, const struct balance *balance)
@@ -273,7 +217,7 @@ static void begin(struct console *console, enum action action, const char *const
 {
     struct dialog *dialog = &console->dialog;
     struct arena *arena = &dialog->arena;
-    if (holder_count == 0 || !may_begin(console))
+    if (holder_count == 0 || !console_may_begin_change(console))
         return;
     dialog_open(dialog, STAGE_TARGET);
     dialog->action = action;

@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "change/gate.h"
 #include "journal/settle.h"
-#include "ui/frame/forecast_cache.h"
 #include "ui/frame/state.h"
 
 #define SECOND_MS 1000
@@ -17,15 +16,14 @@ void console_disconnect(struct console *console)
     task_free(console->writing);
     if (console->feed)
         feed_close(console->feed);
-    forecast_cache_free(console->forecasts);
-
+    live_index_free(console->live_usage);
     journal_close(console->journal);
     priced_snapshot_free(console->priced);
     free(console->focus.sent);
     console->settling = NULL;
     console->writing = NULL;
     console->feed = NULL;
-    console->forecasts = NULL;
+    console->live_usage = NULL;
     console->journal = NULL;
     console->priced = NULL;
     console->focus.sent = NULL;
@@ -53,11 +51,6 @@ const struct connection *console_connection(const struct console *console)
     return &console->connection;
 }
 
-struct journal *console_journal(const struct console *console)
-{
-    return console->journal;
-}
-
 /* Someone who does not run the cluster starts on their own accounts. */
 static void choose_scope(struct console *console, const struct viewer *viewer)
 {
@@ -79,20 +72,6 @@ void console_supply_snapshot(struct console *console, const struct snapshot *sna
     console->version++;
     choose_scope(console, &snapshot->viewer);
     console_notify(console, (struct console_event){.kind = EVENT_SNAPSHOT});
-}
-
-struct answer console_fetch(struct console *console, const char *name, int64_t max_age_seconds,
-                            task_work work, void *context)
-{
-    struct fetch fetch = {
-        name, console->connection.source, console_now(console), max_age_seconds, work, context};
-    struct answer answer = answers_fetch(&console->answers, &fetch);
-    /* In a recorded view it was on its way. Anywhere else nobody had asked for it. */
-    if (answer.state == ANSWER_AWAITED && !fetch.source && console->is_exploring) {
-        answer.state = ANSWER_FAILED;
-        answer.text = "it had not been opened by this point of the recording";
-    }
-    return answer;
 }
 
 void console_supply_answer(struct console *console, const struct answer *answer)
@@ -118,11 +97,6 @@ void console_refresh(struct console *console)
     feed_refresh(console->feed);
     answers_expire(&console->answers);
     console->version++;
-}
-
-void console_watch_accounts(struct console *console, const char *accounts)
-{
-    console_set_text(&console->focus.watched_accounts, accounts);
 }
 
 void console_send_focus(struct console *console)
@@ -214,11 +188,6 @@ bool console_shows_writing(const struct console *console)
     return console->connection.source ? console->writing != NULL : console->was_recorded_writing;
 }
 
-uint64_t console_write_count(const struct console *console)
-{
-    return console->write_count;
-}
-
 static void collect_settlement(struct console *console)
 {
     if (!console->settling || !task_advance(console->settling))
@@ -257,6 +226,8 @@ void console_advance(struct console *console)
     collect_write(console);
     collect_settlement(console);
     collect_poll(console);
+    if (console_collect_undo(console))
+        console_notify(console, (struct console_event){.kind = EVENT_VIEW});
     answers_advance(&console->answers);
     /* A replay is given only what a live console kept, and cannot fetch it again. */
     if (console->feed && answers_trim(&console->answers))
@@ -277,6 +248,9 @@ size_t console_descriptors(const struct console *console, struct pollfd *descrip
         descriptors[count++] = (struct pollfd){task_descriptor(console->settling), POLLIN, 0};
     if (console->writing)
         descriptors[count++] = (struct pollfd){task_descriptor(console->writing), POLLIN, 0};
+    if (console->dialog.journal_read)
+        descriptors[count++] =
+            (struct pollfd){task_descriptor(console->dialog.journal_read), POLLIN, 0};
     return count;
 }
 

@@ -1,97 +1,21 @@
-/* A console's life, and what it gives its panes. */
+/* What the console gives its panes and the rest of this folder: its state, and background queries.
+ */
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "rules/permission.h"
-#include "ui/frame/forecast_cache.h"
 #include "ui/frame/state.h"
-#include "ui/terminal/theme_search.h"
 
-#define USUAL_WIDTH 80
-
-static const struct pane_type *const pane_types[PANE_COUNT] = {
-    [PANE_BUDGETS] = &pane_budgets, [PANE_BURNDOWN] = &pane_burndown, [PANE_JOBS] = &pane_jobs,
-    [PANE_WEIGHTS] = &pane_weights, [PANE_LOG] = &pane_log,           [PANE_DOCTOR] = &pane_doctor,
-    [PANE_CLOUD] = &pane_cloud,
-};
-
-static void hear_of_answer(void *context, const struct answer *answer)
-{
-    struct console *console = context;
-    console->version++;
-    if (answer)
-        console_notify(console, (struct console_event){.kind = EVENT_ANSWER, .answer = answer});
-}
-
-static enum status apply_settings(struct console *console, const struct console_settings *settings,
-                                  struct error *error)
-{
-    const struct display_settings *display = &settings->config->display;
-    const char *theme = settings->theme ? settings->theme : display->theme;
-    console->is_ascii = settings->is_ascii || display->ascii;
-    console->has_mouse = settings->has_mouse || display->mouse;
-    theme_set_default(&console->theme);
-    if (theme[0] != '\0' && theme_load(theme, &console->theme, error) != STATUS_OK)
-        return STATUS_FAILED;
-    return keymap_load(&console->keymap, settings->config, error);
-}
-
-enum status console_new(const struct console_settings *settings, struct console **made,
-                        struct error *error)
-{
-    struct console *console = memory_new(1, sizeof *console);
-    if (apply_settings(console, settings, error) != STATUS_OK) {
-        free(console);
-        return STATUS_FAILED;
-    }
-    console->answers = (struct answers){.listener = hear_of_answer, .context = console};
-    console->version = 1;
-    console->screen_width = USUAL_WIDTH;
-    console_set_text(&console->holder, "");
-    console_set_text(&console->scope_accounts, "");
-    console_set_text(&console->scope_users, "");
-    console_set_text(&console->focus.watched_accounts, "");
-    for (size_t id = 0; id < PANE_COUNT; id++) {
-        console->panes[id].type = pane_types[id];
-        console->panes[id].state = pane_types[id]->open();
-    }
-    *made = console;
-    return STATUS_OK;
-}
-
-void console_free(struct console *console)
-{
-    if (!console)
-        return;
-    /* A companion may own the source, which the feed borrows. */
-    console_disconnect(console);
-    while (console->companion_count > 0) {
-        const struct companion *companion = &console->companions[--console->companion_count];
-        if (companion->type->close)
-            companion->type->close(companion->context);
-    }
-    for (size_t id = 0; id < PANE_COUNT; id++)
-        console->panes[id].type->close(console->panes[id].state);
-    free(console->companions);
-    free(console->holder);
-    free(console->scope_accounts);
-    free(console->scope_users);
-    free(console->focus.watched_accounts);
-    free(console);
-}
+/* The window moves once a day, and the database's last day is summed soon after midnight. */
+#define RECENT_USE_MAX_AGE_SECONDS (2 * HOUR_SECONDS)
 
 void console_set_text(char **field, const char *text)
 {
     char *copy = memory_copy_text(text ? text : "");
     free(*field);
     *field = copy;
-}
-
-void console_add_companion(struct console *console, const struct companion_type *type,
-                           void *context)
-{
-    *APPEND(console->companions, console->companion_count) = (struct companion){type, context};
 }
 
 void console_notify(struct console *console, struct console_event event)
@@ -108,47 +32,11 @@ struct pane *console_ready_pane(struct console *console)
     struct pane *pane = &console->panes[console->pane];
     if (!console->priced)
         return NULL;
-    if (pane->seen_version != console->version) {
+    if (pane->type->update && pane->seen_version != console->version) {
         pane->type->update(pane->state, console);
         pane->seen_version = console->version;
     }
     return pane;
-}
-
-void console_update_all_panes(struct console *console)
-{
-    enum pane_id in_view = console->pane;
-    console_ready_pane(console);
-    /* Budgets would move the selection, and the cloud's query is too heavy to run unasked. */
-    for (enum pane_id id = PANE_BURNDOWN; id < PANE_CLOUD; id++) {
-        /* Its first update picks a row, which by the time it is opened would be an old one. */
-        struct pane *pane = &console->panes[id];
-        if (id == in_view)
-            continue;
-        cJSON *view = memory_require(cJSON_CreateObject());
-        pane->type->save(pane->state, view);
-        console->pane = id;
-        console_ready_pane(console);
-        pane->type->restore(pane->state, view);
-        pane->seen_version = 0;
-        cJSON_Delete(view);
-    }
-    console->pane = in_view;
-}
-
-const struct theme *console_theme(const struct console *console)
-{
-    return &console->theme;
-}
-
-bool console_is_ascii(const struct console *console)
-{
-    return console->is_ascii;
-}
-
-bool console_has_mouse(const struct console *console)
-{
-    return console->has_mouse;
 }
 
 const struct priced_snapshot *console_priced_snapshot(const struct console *console)
@@ -169,18 +57,6 @@ const struct config *console_config(const struct console *console)
 int64_t console_now(const struct console *console)
 {
     return console->priced ? console->priced->snapshot->cluster.taken_at : 0;
-}
-
-const struct forecast_cache *console_forecasts(struct console *console)
-{
-
-    if (!console->forecasts)
-        console->forecasts = forecast_cache_new();
-    if (console->forecast_cache_version != console->version) {
-        forecast_cache_update(console->forecasts, console);
-        console->forecast_cache_version = console->version;
-    }
-    return console->forecasts;
 }
 
 const struct holder *console_holder(const struct console *console)
@@ -288,7 +164,7 @@ bool console_allows(const struct console *console, enum action action)
 {
     const struct action_info *info = action_info(action);
     struct error why;
-    if (!(info->panes & IN_PANE(console->pane)))
+    if (!pane_has_action(console->pane, action))
         return false;
     if (info->group == GROUP_TRAINING)
         return companions_offer(console, action);
@@ -311,7 +187,7 @@ bool console_offers(const struct console *console, enum action action)
 {
     const struct action_info *info = action_info(action);
     if (info->mutates)
-        return (info->panes & IN_PANE(console->pane)) && !console_is_readonly(console);
+        return pane_has_action(console->pane, action) && !console_is_readonly(console);
     return console_allows(console, action);
 }
 
@@ -340,4 +216,52 @@ void console_prompt(struct console *console, const char *name, const char *label
         prompt.companion = (size_t)(console->acting - console->companions);
     editor_set(&prompt.editor, initial_text);
     console->prompt = prompt;
+}
+
+struct journal *console_journal(const struct console *console)
+{
+    return console->journal;
+}
+
+uint64_t console_write_count(const struct console *console)
+{
+    return console->write_count;
+}
+
+void console_watch_accounts(struct console *console, const char *accounts)
+{
+    console_set_text(&console->focus.watched_accounts, accounts);
+}
+
+struct query_result console_ask(struct console *console, const struct query *query,
+                                const char *name, int64_t max_age_seconds, const void *question)
+{
+    const struct fetch fetch = {
+        name, console->connection.source, console_now(console), max_age_seconds, query, question};
+    struct query_result result = answers_fetch(&console->answers, &fetch);
+    /* In a recorded view it was on its way. Anywhere else nobody had asked for it. */
+    if (result.state == ANSWER_AWAITED && !fetch.source && console->is_exploring) {
+        result.state = ANSWER_FAILED;
+        result.problem = "it had not been opened by this point of the recording";
+    }
+    return result;
+}
+
+const struct forecast_inputs *console_forecasts(struct console *console)
+{
+    if (console->forecasts_version == console->version)
+        return &console->forecasts;
+    const struct query_result result = console_ask(console, &query_recent_use, "burn",
+                                                   RECENT_USE_MAX_AGE_SECONDS, console->priced);
+    const struct recent_use *recent = result.answer;
+    live_index_free(console->live_usage);
+    console->live_usage = live_index_new(console->priced->snapshot);
+    console->forecasts = (struct forecast_inputs){
+        .priced = console->priced,
+        .burns = result.state == ANSWER_READY ? &recent->burns : NULL,
+        .has_history_failed = result.state == ANSWER_FAILED,
+        .live = console->live_usage,
+    };
+    console->forecasts_version = console->version;
+    return &console->forecasts;
 }

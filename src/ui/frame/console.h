@@ -3,13 +3,12 @@
 #define BUDGETTOP_UI_FRAME_CONSOLE_H
 
 #include "money/priced_snapshot.h"
-#include "source/task.h"
+#include "query/recent_use.h"
 #include "ui/frame/action.h"
 #include "ui/widgets/style.h"
 
 struct console;
 struct journal;
-struct forecast_cache;
 struct plan;
 
 /* NULL until the first snapshot has come. */
@@ -19,8 +18,8 @@ uint64_t console_snapshot_serial(const struct console *console);
 const struct config *console_config(const struct console *console);
 /* The snapshot's time. A pane that reads any other clock will not replay as it was seen. */
 int64_t console_now(const struct console *console);
-/* Forecasts for the present ledger (ui/frame/forecast_cache.h). */
-const struct forecast_cache *console_forecasts(struct console *console);
+/* For forecast_summary_of. It starts the background read of recent use, if that is due. */
+const struct forecast_inputs *console_forecasts(struct console *console);
 
 /* The holder that is selected in Budgets, and that other panes are about; NULL if there is none. */
 const struct holder *console_holder(const struct console *console);
@@ -78,25 +77,31 @@ enum answer_state {
     ANSWER_FAILED,
 };
 
-/* What a background fetch gave. Recordings keep it, so its text is JSON of a stable form. */
+/* A query's answer as recordings keep it. */
 struct answer {
     const char *name;
     enum answer_state state;
-    const char *text; /* if ready: what the work wrote; if failed: the cause; else "" */
+    const char *text; /* if ready: its JSON; if failed: the cause; else "" */
     uint64_t serial;  /* differs whenever the text does, so that it is parsed only once */
 };
 
+struct query_result {
+    enum answer_state state;
+    const void *answer;  /* of the query's own type; blank unless it is ready, and never NULL */
+    const char *problem; /* if it failed; else "" */
+};
+
 /*
- * The answer called `name`, at once. Starts `work` in the background if there is none yet, or it is
- * older than `max_age_seconds` on the snapshots' clock, or a change has been written since; the
- * old answer stands meanwhile. `context` is needed during this call only. A replay runs no work.
- * Call it from `update`: the text lasts until the next one.
+ * The answer called `name`, at once. Runs the query in the background if there is no answer yet, or
+ * it is older than `max_age_seconds` on the snapshots' clock, or a change has been written since;
+ * the old answer is given meanwhile. `question` is needed during this call only. A replay runs no
+ * query. Call it from `update`: the console owns the result, which lasts until the next one.
  *
- * A name is a kind, then for one account or holder a colon and its name: "log", "cloud:chem".
+ * A name is a kind, then for one account, user or QOS a colon and its name: "log", "cloud:chem".
  */
-struct answer console_fetch(struct console *console, const char *name, int64_t max_age_seconds,
-                            task_work work, void *context);
-/* For work that reads the journal; NULL in a replay, where no work runs. */
+struct query_result console_ask(struct console *console, const struct query *query,
+                                const char *name, int64_t max_age_seconds, const void *question);
+/* For queries that read the journal; NULL in a replay. */
 struct journal *console_journal(const struct console *console);
 
 /*

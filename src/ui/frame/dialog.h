@@ -5,6 +5,7 @@
 #include <cjson/cJSON.h>
 
 #include "change/plan.h"
+#include "source/task.h"
 #include "ui/frame/console.h"
 #include "ui/widgets/editor.h"
 
@@ -42,7 +43,8 @@ struct dialog {
     const char *tres; /* NULL for each holder's own */
     const char *target;
     struct plan *plan;
-    const char *other_holder; /* of a raise: the limit that Tab turns to, or NULL */
+    struct task *journal_read; /* of an undo, until there is a plan */
+    const char *other_holder;  /* of a raise: the limit that Tab turns to, or NULL */
     const char *other_tres;
 
     bool is_seen; /* this stage has been shown, and every key from before that has been read */
@@ -59,19 +61,8 @@ void dialog_show_failure(struct dialog *dialog, const char *title, const char *m
 /* With nothing typed and nothing asked yet. */
 void dialog_enter_stage(struct dialog *dialog, enum dialog_stage stage);
 
-/* The steps of the console's dialog. A failure becomes its `problem`. */
-void dialog_accept(struct console *console);
-void dialog_suggest_targets(struct console *console);
-void dialog_complete_target(struct console *console);
-void dialog_turn_to_other_limit(struct console *console);
-void dialog_take_safe_amount(struct console *console);
-
 /* Whether it has a line to type in. */
 bool dialog_has_field(const struct dialog *dialog);
-/* Whether this key would apply its plan. */
-bool dialog_is_consent(const struct dialog *dialog, int32_t key);
-/* Gives a key to the console's open dialog, and returns the action that it stood for. */
-enum action dialog_press(struct console *console, int32_t key);
 /* The columns that a dialog's lines may have on a screen so wide. */
 int dialog_columns(int screen_width);
 /* `badge` is "" for a real cluster. */

@@ -1,3 +1,4 @@
+/* Draws a dialog: its lines, its text field and its keys. */
 #include <stdlib.h>
 
 #include "ui/frame/dialog.h"
@@ -62,6 +63,8 @@ static void draw_keys(const struct dialog *dialog, struct pen pen)
     } else if (dialog->stage == STAGE_REASON) {
         widget_hint(&pen, "Enter", "Keep");
         widget_hint(&pen, "Esc", "Back");
+    } else if (dialog->stage == STAGE_PLAN && dialog->line_count == 0) {
+        widget_hint(&pen, "Esc", "Cancel");
     } else if (dialog->stage == STAGE_PLAN) {
         widget_hint(&pen, needs_name(dialog) ? "Enter" : "y", "Apply");
         widget_hint(&pen, "Esc", "Cancel");

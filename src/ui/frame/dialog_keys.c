@@ -22,7 +22,7 @@ static enum action scroll(struct dialog *dialog, int32_t key)
 
 bool dialog_is_consent(const struct dialog *dialog, int32_t key)
 {
-    if (dialog->stage != STAGE_PLAN)
+    if (dialog->stage != STAGE_PLAN || !dialog->plan)
         return false;
     if (dialog->name_to_type[0] == '\0')
         return key == 'y' || key == 'Y';
@@ -43,6 +43,10 @@ static enum action press_in_plan(struct console *console, int32_t key)
 {
     struct dialog *dialog = &console->dialog;
     bool needs_name = dialog->name_to_type[0] != '\0';
+    if (dialog->journal_read) {
+        dialog->problem = "Keys sent before this plan was shown are ignored.";
+        return key == 'y' || key == 'Y' ? ACTION_TYPE : cancel(console);
+    }
     if (dialog_is_consent(dialog, key)) {
         console_write(console, needs_name);
         return ACTION_CONFIRM;

@@ -55,7 +55,7 @@ static struct short_text release_text(const char *release)
     return text_short("%s%.*s", length > 0 ? "Slurm " : "", length, release);
 }
 
-static void draw_facts(const struct snapshot *snapshot, struct pen *pen)
+static void draw_cluster_facts(const struct snapshot *snapshot, struct pen *pen)
 {
     static const char label[] = "at the limit:";
     enum enforcement enforcement = policy_enforcement(&snapshot->policy);
@@ -96,7 +96,7 @@ void header_draw(const struct console *console, struct canvas *canvas, struct re
         int end = pen.end;
         draw_clock(console, &pen);
         pen.end = int_min(pen.end - 1, end - CLOCK_COLUMNS);
-        draw_facts(console->priced->snapshot, &pen);
+        draw_cluster_facts(console->priced->snapshot, &pen);
     } else {
         pen_text(&pen, STYLE_STRONG, "budgettop");
     }
@@ -124,7 +124,7 @@ static void draw_badges(const struct console *console, struct pen *pen)
         pen_right(pen, STYLE_DIM, "read-only%s", mode == CONSOLE_LIVE ? " " : "");
 }
 
-static void count_findings(struct console *console)
+static void update_tab_counts(struct console *console)
 {
     if (console->counts_version == console->version || !console->priced)
         return;
@@ -141,12 +141,12 @@ static int draw_tab(const struct console *console, enum pane_id id, bool has_tit
 {
     const struct pane *pane = &console->panes[id];
     bool is_in_view = id == console->pane;
-    if (id == PANE_CLOUD && !is_in_view)
+    if (!all_panes[id].has_tab && !is_in_view)
         return 0;
-    enum action action = (enum action)(ACTION_BUDGETS + id);
+    enum action action = ACTION_SHOW(id);
     struct short_text key = console_key_name(console, action);
     struct short_text title =
-        has_titles || is_in_view ? text_short(" %s", pane->type->title) : (struct short_text){""};
+        has_titles || is_in_view ? text_short(" %s", all_panes[id].title) : (struct short_text){""};
     struct short_text count =
         pane->count > 0 ? text_short("(%zu)", pane->count) : (struct short_text){""};
     int width = (int)(text_width(key.text) + text_width(title.text) + text_width(count.text)) + 2;
@@ -162,12 +162,12 @@ static int draw_tab(const struct console *console, enum pane_id id, bool has_tit
 void header_draw_tabs(struct console *console, struct canvas *canvas, struct rect line)
 {
     struct pen pen = pen_at(canvas, line, 0);
-    count_findings(console);
+    update_tab_counts(console);
     draw_badges(console, &pen);
     int width = 0;
-    for (enum pane_id id = PANE_BUDGETS; id < PANE_COUNT; id++)
+    for (enum pane_id id = 0; id < PANE_COUNT; id++)
         width += draw_tab(console, id, true, NULL);
     bool has_titles = width <= pen_room(&pen);
-    for (enum pane_id id = PANE_BUDGETS; id < PANE_COUNT; id++)
+    for (enum pane_id id = 0; id < PANE_COUNT; id++)
         draw_tab(console, id, has_titles, &pen);
 }

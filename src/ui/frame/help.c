@@ -120,7 +120,7 @@ void help_draw(struct console *console, struct canvas *canvas, struct rect area)
     gather(&help, console, canvas);
     int columns = int_max(1, int_min(MAX_COLUMNS, (area.width - 4) / COLUMN_WIDTH));
     int height = break_columns(&help, columns, starts);
-    struct short_text title = text_short("Keys in %s", console->panes[console->pane].type->title);
+    struct short_text title = text_short("Keys in %s", all_panes[console->pane].title);
     struct rect inside =
         widget_dialog(canvas, area, columns * COLUMN_WIDTH, height, STYLE_ACCENT, title.text);
     console->help_top = int_max(0, int_min(console->help_top, height - inside.height));

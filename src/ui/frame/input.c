@@ -27,11 +27,21 @@ static void go_back(struct console *console)
         console_narrow(console, NULL, NULL);
 }
 
+/* From a pane with no tab, it steps as if from the first. */
 static void step_pane(struct console *console, int step)
 {
-    int numbered = PANE_CLOUD;
-    int from = console->pane == PANE_CLOUD ? PANE_BUDGETS : (int)console->pane;
-    console_show_pane(console, (enum pane_id)((from + step + numbered) % numbered));
+    int pane = all_panes[console->pane].has_tab ? (int)console->pane : 0;
+    do
+        pane = (pane + step + PANE_COUNT) % PANE_COUNT;
+    while (!all_panes[pane].has_tab);
+    console_show_pane(console, (enum pane_id)pane);
+}
+
+/* False if the pane leaves the action to the console. */
+static bool act_on_pane(struct console *console, enum action action)
+{
+    struct pane *pane = console_ready_pane(console);
+    return pane && pane->type->act && pane->type->act(pane->state, console, action);
 }
 
 static void quit(struct console *console)
@@ -84,7 +94,7 @@ static void act_on_console(struct console *console, enum action action)
         change_selected(console, action);
         break;
     case ACTION_UNDO:
-        console_begin_undo(console, 0);
+        console_begin_undo(console, 0); /* in undo.c */
         break;
     case ACTION_THEME:
         theme_load_next(&console->theme);
@@ -105,8 +115,8 @@ static void act_on_console(struct console *console, enum action action)
         quit(console);
         break;
     default:
-        if (action >= ACTION_BUDGETS && action <= ACTION_CLOUD)
-            console_show_pane(console, (enum pane_id)(action - ACTION_BUDGETS));
+        if (action >= ACTION_FIRST_PANE && action <= ACTION_LAST_PANE)
+            console_show_pane(console, (enum pane_id)(action - ACTION_FIRST_PANE));
     }
 }
 
@@ -157,8 +167,7 @@ static void act_on_view(struct console *console, enum action action)
     if (console->shows_help && (action != ACTION_QUIT || console->connection.source)) {
         act_on_help(console, action);
     } else if (console_allows(console, action)) {
-        struct pane *pane = console_ready_pane(console);
-        if (!pane || !pane->type->act(pane->state, console, action))
+        if (!act_on_pane(console, action))
             act_on_console(console, action);
     } else if (action_info(action)->mutates && console_refuses_changes(console, &why)) {
         console_say(console, STYLE_WARNING, "Read-only: %s.", why.message);
@@ -275,9 +284,7 @@ static enum action press_in_prompt(struct console *console, int32_t key)
     if (prompt->kind == PROMPT_FILTER && is_edit) {
         set_filter(console, prompt->editor.text);
     } else if (prompt->kind == PROMPT_FILTER && (key == PRESS_UP || key == PRESS_DOWN)) {
-        struct pane *pane = console_ready_pane(console);
-        if (pane)
-            pane->type->act(pane->state, console, key == PRESS_UP ? ACTION_UP : ACTION_DOWN);
+        act_on_pane(console, key == PRESS_UP ? ACTION_UP : ACTION_DOWN);
     }
     return ACTION_TYPE;
 }

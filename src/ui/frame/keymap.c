@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "ui/frame/pane.h"
+
 /* Ctrl-C and Ctrl-Z belong to the terminal. */
 static enum status check_key(int32_t key, const char *name, struct error *error)
 {
@@ -66,7 +68,11 @@ static bool can_clash(enum action left, enum action right)
     bool right_plays = right >= ACTION_PAUSE && right <= ACTION_SLOWER;
     if ((left_plays && action_info(right)->mutates) || (right_plays && action_info(left)->mutates))
         return false;
-    return left != right && (action_info(left)->panes & action_info(right)->panes) != 0;
+    for (enum pane_id pane = 0; pane < PANE_COUNT; pane++) {
+        if (pane_has_action(pane, left) && pane_has_action(pane, right))
+            return left != right;
+    }
+    return false;
 }
 
 static enum status claim_keys(struct keymap *keymap, enum action action, const bool *is_rebound,

@@ -1,6 +1,6 @@
 /*
- * What the console asks of a pane. `state` is what `open` returned. From `update` on, the console
- * has a ledger. Operations marked optional may be NULL.
+ * What the console asks of a pane. Only `draw` is required; any other member may be left out.
+ * From `update` on, the console has a snapshot. ui/panes/list.h lists the panes.
  */
 #ifndef BUDGETTOP_UI_FRAME_PANE_H
 #define BUDGETTOP_UI_FRAME_PANE_H
@@ -11,18 +11,23 @@
 #include "ui/widgets/canvas.h"
 
 struct pane_type {
-    const char *name;      /* in recordings, so it never changes: "burndown" */
-    const char *title;     /* on its tab: "Burn-down" */
+    /* Its actions beyond those of every pane, such as ACTION_FILTER. ACTION_NONE ends the list. */
+    const enum action *actions;
     const char *view_help; /* what ACTION_VIEW does here, if it applies */
     uint32_t parts; /* enum snapshot_part: what it needs beyond every poll's, such as nodes */
 
-    void *(*open)(void);
+    /* Otherwise it is also updated out of view, so that a recording holds its answers. */
+    bool updates_only_in_view;
+
+    /* The console allocates a zeroed `state` of this size, and frees it after `close`. */
+    size_t state_size;
+    void (*open)(void *state);
     void (*close)(void *state);
     /*
-     * Runs before any operation below but `select`, `count`, `save` and `restore`, if the ledger,
+     * Runs before any operation below but `select`, `count`, `save` and `restore`, if the snapshot,
      * an answer, the selected holder, the filter or the units have changed, or the pane was
-     * restored or has just come into view. Pointers into the earlier ledger and answers are dead by
-     * then.
+     * restored or has just come into view. Pointers into the earlier snapshot and answers are
+     * invalid by then.
      */
     void (*update)(void *state, struct console *console);
     /* `area` is blank, has the screen's whole width, and may be of any size down to 1 by 1. */
@@ -32,12 +37,12 @@ struct pane_type {
      * set, move, clear), undoes the last change, or goes back (the filter, then to Budgets).
      */
     bool (*act)(void *state, struct console *console, enum action action);
-    /* Optional: the text of console_prompt. A failure is shown, and the prompt stays open. */
+    /* The text of console_prompt. A failure is shown, and the prompt stays open. */
     enum status (*submit)(void *state, struct console *console, const char *prompt_name,
                           const char *text, struct error *error);
-    /* Optional: from the next `update` on, the row about this name is to be selected. */
+    /* From the next `update` on, the row about this name is to be selected. */
     void (*select)(void *state, const char *name);
-    /* Optional: the number on its tab, 0 for none. It is asked in view or not. */
+    /* The number on its tab, 0 for none. It is asked in view or not. */
     size_t (*count)(void *state, struct console *console);
 
     /* All that the user chose here, as keys of the object `view`: names, never positions. */
@@ -50,7 +55,20 @@ struct pane_type {
 unsigned pane_word_position(const cJSON *view, const char *key, const char *const *words,
                             unsigned count);
 
-extern const struct pane_type pane_budgets, pane_burndown, pane_jobs, pane_weights, pane_log,
-    pane_doctor, pane_cloud;
+#define PANE_DECLARATION(id, type, ...) extern const struct pane_type type;
+PANE_TABLE(PANE_DECLARATION)
+
+/* A row of ui/panes/list.h. */
+struct pane_info {
+    const struct pane_type *type;
+    const char *name;
+    const char *title;
+    bool has_tab;
+};
+
+extern const struct pane_info all_panes[PANE_COUNT];
+
+/* Whether the action applies in that pane, read-only mode aside. */
+bool pane_has_action(enum pane_id pane, enum action action);
 
 #endif

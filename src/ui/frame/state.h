@@ -1,4 +1,8 @@
-/* The inside of a console, for the files of this folder alone. */
+/*
+ * The inside of a console, for the files of this folder alone. Their calls go one way, which
+ * tests/e2e/test_layout.py checks. A key passes paste_guard.c, input.c and then a pane or
+ * dialog_keys.c; below those are connection.c, undo.c, change_dialog.c and last console.c.
+ */
 #ifndef BUDGETTOP_UI_FRAME_STATE_H
 #define BUDGETTOP_UI_FRAME_STATE_H
 
@@ -89,11 +93,12 @@ struct console {
     uint64_t snapshot_serial;
     struct answers answers;
     struct error staleness; /* why the data is old; "" while it is fresh */
-    struct forecast_cache *forecasts;
+    struct forecast_inputs forecasts;
+    struct live_index *live_usage;
 
     /* Rises with every change that a pane's `update` must hear of. */
     uint64_t version;
-    uint64_t forecast_cache_version;
+    uint64_t forecasts_version;
     uint64_t counts_version;
 
     struct pane panes[PANE_COUNT];
@@ -135,6 +140,26 @@ bool console_allows(const struct console *console, enum action action);
 /* Whether it is allowed, and bound to a key. */
 bool console_has_key_for(const struct console *console, enum action action);
 
+/* change_dialog.c */
+/* If not, it tells the user why. */
+bool console_may_begin_change(struct console *console);
+/* The steps of the console's dialog. A failure becomes its `problem`. */
+void dialog_accept(struct console *console);
+void dialog_suggest_targets(struct console *console);
+void dialog_complete_target(struct console *console);
+void dialog_turn_to_other_limit(struct console *console);
+void dialog_take_safe_amount(struct console *console);
+
+/* undo.c */
+/* Shows the plan or the failure once the journal has been read. True if it did. */
+bool console_collect_undo(struct console *console);
+
+/* dialog_keys.c */
+/* Whether this key would apply its plan. */
+bool dialog_is_consent(const struct dialog *dialog, int32_t key);
+/* Gives a key to the console's open dialog, and returns the action that it stood for. */
+enum action dialog_press(struct console *console, int32_t key);
+
 /* input.c */
 /* Whether the key is a character that would do nothing at all. */
 bool console_is_stray_key(const struct console *console, int32_t key);
@@ -160,11 +185,9 @@ void header_draw_tabs(struct console *console, struct canvas *canvas, struct rec
 const char *header_mode_word(enum console_mode mode);
 
 /* key_bar.c */
-
 void key_bar_draw(const struct console *console, struct canvas *canvas, struct rect line);
 
 /* help.c */
-
 void help_draw(struct console *console, struct canvas *canvas, struct rect area);
 
 #endif

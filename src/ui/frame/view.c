@@ -13,16 +13,6 @@ static const char *const style_words[] = {
     [STYLE_ACCENT] = "accent", [STYLE_GOOD] = "good", [STYLE_WARNING] = "warning",
     [STYLE_DANGER] = "danger"};
 
-unsigned pane_word_position(const cJSON *view, const char *key, const char *const *words,
-                            unsigned count)
-{
-    for (unsigned i = 0; i < count; i++) {
-        if (words[i] && text_equal(words[i], json_text(view, key)))
-            return i;
-    }
-    return 0;
-}
-
 static void put_text(cJSON *object, const char *key, const char *text)
 {
     if (text && text[0] != '\0')
@@ -101,9 +91,10 @@ static void save_panes(const struct console *console, cJSON *panes)
 {
     for (size_t id = 0; id < PANE_COUNT; id++) {
         const struct pane *pane = &console->panes[id];
-        cJSON *view = cJSON_AddObjectToObject(panes, pane->type->name);
+        cJSON *view = cJSON_AddObjectToObject(panes, all_panes[id].name);
         put_text(view, "filter", pane->filter.text);
-        pane->type->save(pane->state, view);
+        if (pane->type->save)
+            pane->type->save(pane->state, view);
     }
 }
 
@@ -131,7 +122,7 @@ static void save_notes(const struct console *console, cJSON *view)
 cJSON *console_save_view(const struct console *console)
 {
     cJSON *view = memory_require(cJSON_CreateObject());
-    put_text(view, "pane", console->panes[console->pane].type->name);
+    put_text(view, "pane", all_panes[console->pane].name);
     put_text(view, "holder", console->holder);
     put_text(view, "units", unit_words[console->units]);
     put_text(view, "accounts", console->scope_accounts);
@@ -149,12 +140,13 @@ cJSON *console_save_view(const struct console *console)
 static void restore_panes(struct console *console, const cJSON *panes, const char *in_view)
 {
     console->pane = PANE_BUDGETS;
-    for (enum pane_id id = PANE_BUDGETS; id < PANE_COUNT; id++) {
+    for (enum pane_id id = 0; id < PANE_COUNT; id++) {
         struct pane *pane = &console->panes[id];
-        const cJSON *view = cJSON_GetObjectItem(panes, pane->type->name);
+        const cJSON *view = cJSON_GetObjectItem(panes, all_panes[id].name);
         editor_set(&pane->filter, json_text(view, "filter"));
-        pane->type->restore(pane->state, view);
-        if (text_equal(pane->type->name, in_view))
+        if (pane->type->restore)
+            pane->type->restore(pane->state, view);
+        if (text_equal(all_panes[id].name, in_view))
             console->pane = id;
     }
 }

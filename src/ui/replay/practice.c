@@ -5,7 +5,6 @@
 #include "base/clock.h"
 #include "source/daily_history.h"
 #include "source/sandbox/sandbox.h"
-#include "ui/frame/forecast_cache.h"
 #include "ui/widgets/widgets.h"
 
 struct practice {
@@ -104,7 +103,7 @@ static void add_steady_days(struct usage_history *past, struct burn_window windo
 /* A recording has no history but what forecasts made of it, so that is worked backwards. */
 void practice_begin_on_screen(struct practice *practice, struct console *console)
 {
-    const struct forecast_cache *forecasts = console_forecasts(console);
+    const struct forecast_inputs *forecasts = console_forecasts(console);
     const struct priced_snapshot *priced = console_priced_snapshot(console);
     const struct snapshot *snapshot = priced->snapshot;
     const struct burn_window window = burn_window_for(snapshot);
@@ -120,7 +119,7 @@ void practice_begin_on_screen(struct practice *practice, struct console *console
             if (balance.is_own_tres || balance.limit_state == LIMIT_SET)
                 add_steady_days(
                     &past, window, holder, tres,
-                    forecast_cache_prospect(forecasts, priced, &balance).minutes_per_day);
+                    forecast_summary_of(forecasts, &balance, &balance.rate).minutes_per_day);
         }
     }
     begin(practice, console, snapshot, &past,

@@ -3,8 +3,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "cli/commands/cloud/input.h"
-#include "cli/commands/cloud/job_lines.h"
 #include "cli/commands/cloud/cloud.h"
 #include "cloud/stream.h"
 
@@ -43,7 +41,7 @@ static enum status choose_lists(struct cloud_run *run, struct error *error)
     return STATUS_OK;
 }
 
-static enum status choose_rule(struct cloud_run *run, struct error *error)
+static enum status choose_fit(struct cloud_run *run, struct error *error)
 {
     const char *rule = session_value_or(run->session, "fit", "cheapest");
     if (!text_equal_caseless(rule, "cheapest") && !text_equal_caseless(rule, "family"))
@@ -184,17 +182,8 @@ static enum status read_jobs(struct cloud_run *run, struct estimate *estimate, s
 {
     const struct selection *selection = &run->options.selection;
     if (!run->input) {
-        char *accounts = selection_account_filter(selection, run->summary.rates.snapshot);
-        struct job_run_request request = {
-            .starts = run->summary.starts,
-            .ends = run->summary.ends,
-            .accounts = accounts,
-            .users = selection->users,
-            .wants_steps = true,
-        };
-        const enum status status = input_read_database(run->session, &request, estimate, error);
-        free(accounts);
-        return status;
+        const struct time_range range = {run->summary.starts, run->summary.ends};
+        return input_read_database(run->session, range, estimate, error);
     }
     struct sacct_options options = {
         .columns = session_value(run->session, "columns"),
@@ -253,7 +242,7 @@ static enum status price_and_print(struct cloud_run *run, struct error *error)
 static enum status run_cloud(struct session *session, struct error *error)
 {
     static enum status (*const steps[])(struct cloud_run *, struct error *) = {
-        choose_lists, choose_rule, choose_input,    choose_catalogs,
+        choose_lists, choose_fit,  choose_input,    choose_catalogs,
         read_cluster, choose_jobs, price_and_print,
     };
     struct cloud_run run = {.session = session};

@@ -1,9 +1,36 @@
-/* All that `cloud` prints after the jobs: totals, and what they rest on. */
+/* What the files of the `cloud` command share. */
 #ifndef BUDGETTOP_CLI_COMMANDS_CLOUD_CLOUD_H
 #define BUDGETTOP_CLI_COMMANDS_CLOUD_CLOUD_H
 
-#include "cli/commands/cloud/charge.h"
 #include "cli/session.h"
+#include "cloud/sacct/reader.h"
+#include "query/cloud.h"
+
+/* input.c: where the jobs come from. Both show their progress on a terminal if they take long. */
+
+/* `gaps` becomes the enum sacct_gap bits of the input. */
+enum status input_read_file(const char *path, const struct sacct_options *options,
+                            struct estimate *estimate, uint32_t *gaps, struct error *error);
+enum status input_read_database(struct session *session, struct time_range range,
+                                struct estimate *estimate, struct error *error);
+
+/* job_lines.c: a line for each job. */
+
+/* Zeroed, it is closed. */
+struct job_lines {
+    struct listing *listing;
+    const struct currency *currency;
+    uint64_t cost_per_digit; /* the cost that is 1 in the currency's last decimal */
+    bool has_ascii_sign;
+    bool is_table;
+};
+
+/* Borrows the currency. The caller closes or discards `lines->listing`. */
+enum status job_lines_open(struct job_lines *lines, struct session *session,
+                           const struct currency *currency, struct error *error);
+void job_lines_add(const struct job_lines *lines, const struct priced_job *priced);
+
+/* summary_tables.c and summary_notes.c: the totals after the jobs, and their assumptions. */
 
 struct summary {
     const struct estimate *estimate;

@@ -1,4 +1,5 @@
-#include "cli/commands/cloud/input.h"
+/* Where `cloud` takes its jobs from: a file that sacct wrote, or the database. */
+#include "cli/commands/cloud/cloud.h"
 
 #include <inttypes.h>
 #include <sys/stat.h>
@@ -14,7 +15,6 @@ enum {
 
 struct input {
     const struct estimate *estimate;
-    struct job_sink sink;
     struct sacct_reader *reader;
     uint64_t bytes_read;
     uint64_t file_bytes;     /* 0 if not known */
@@ -26,7 +26,6 @@ static struct input begin_input(struct estimate *estimate)
 {
     return (struct input){
         .estimate = estimate,
-        .sink = estimate_sink(estimate),
         .progress_due_ms =
             isatty(STDERR_FILENO) ? clock_monotonic_ms() + PROGRESS_DELAY_MS : INT64_MAX,
     };
@@ -39,8 +38,9 @@ static void clear_progress(struct input *input)
     input->shown_columns = 0;
 }
 
-static void show_progress(struct input *input)
+static void show_progress(void *context)
 {
+    struct input *input = context;
     if (input->progress_due_ms == INT64_MAX || clock_monotonic_ms() < input->progress_due_ms)
         return;
     input->progress_due_ms = clock_monotonic_ms() + PROGRESS_PAUSE_MS;
@@ -68,7 +68,8 @@ enum status input_read_file(const char *path, const struct sacct_options *option
     struct stat file;
     if (!text_equal(path, "-") && stat(path, &file) == 0 && S_ISREG(file.st_mode))
         input.file_bytes = (uint64_t)file.st_size;
-    input.reader = sacct_reader_new(options, &input.sink);
+    struct job_sink sink = estimate_sink(estimate);
+    input.reader = sacct_reader_new(options, &sink);
     enum status status = stream_file(path, feed_reader, &input, error);
     clear_progress(&input);
     if (status == STATUS_OK && sacct_reader_finish(input.reader, error) != STATUS_OK)
@@ -78,23 +79,14 @@ enum status input_read_file(const char *path, const struct sacct_options *option
     return status;
 }
 
-static enum status visit_run(void *context, const struct job_run *run, struct error *error)
-{
-    struct input *input = context;
-    (void)error;
-    job_sink_add_run(&input->sink, run);
-    show_progress(input);
-    return STATUS_OK;
-}
-
-enum status input_read_database(struct session *session, const struct job_run_request *request,
+enum status input_read_database(struct session *session, struct time_range range,
                                 struct estimate *estimate, struct error *error)
 {
     struct input input = begin_input(estimate);
     struct source *source = NULL;
     enum status status = session_source(session, &source, error);
     if (status == STATUS_OK)
-        status = source_job_runs(source, request, visit_run, &input, error);
+        status = cloud_read_database(source, estimate, range, show_progress, &input, error);
     clear_progress(&input);
     return status;
 }

@@ -1,4 +1,5 @@
-#include "cli/commands/cloud/job_lines.h"
+/* The line that `cloud` prints for each job. There may be millions, so it avoids ratios. */
+#include "cli/commands/cloud/cloud.h"
 
 enum job_column {
     ID_COLUMN,

@@ -1,3 +1,4 @@
+/* What `cloud` says of its catalogues, its assumptions and the jobs that it could not price. */
 #include "cli/commands/cloud/cloud.h"
 
 #include <inttypes.h>

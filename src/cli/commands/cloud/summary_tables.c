@@ -1,3 +1,4 @@
+/* The tables that `cloud` prints after the jobs: totals, instances and accounts. */
 #include "cli/commands/cloud/cloud.h"
 
 enum totals_column {
@@ -108,8 +109,8 @@ static struct groups groups_of(const struct estimate *estimate)
 }
 
 /* For people the figures run down the page, with a column for each group. */
-static enum status print_totals_turned(const struct summary *summary, struct destination *to,
-                                       struct error *error)
+static enum status print_totals_transposed(const struct summary *summary, struct destination *to,
+                                           struct error *error)
 {
     struct groups groups = groups_of(summary->estimate);
     struct column columns[RUN_STATE_COUNT + 2] = {totals_columns[STATE_COLUMN]};
@@ -133,7 +134,7 @@ static enum status print_totals(const struct summary *summary, struct destinatio
                                 struct error *error)
 {
     if (to->options.format == OUTPUT_TABLE && !to->options.fields)
-        return print_totals_turned(summary, to, error);
+        return print_totals_transposed(summary, to, error);
     struct groups groups = groups_of(summary->estimate);
     enum status status = open_table(to, "totals", totals_columns, TOTALS_COLUMN_COUNT, error);
     if (status != STATUS_OK)

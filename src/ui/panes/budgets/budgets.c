@@ -1,12 +1,12 @@
 /* The Budgets pane: the account tree, with the QOS budgets after it. */
 #include <stdlib.h>
 
-#include "ui/frame/pane.h"
-#include "ui/panes/budgets/detail.h"
 #include "query/last_change.h"
-#include "ui/panes/budgets/table.h"
+#include "ui/frame/pane.h"
+#include "ui/panes/budgets/budgets.h"
 
 #define ROOMY_WIDTH 120
+#define LAST_CHANGES_MAX_AGE_SECONDS 60
 
 static const char *const order_words[ORDER_COUNT] = {"name",   "trouble", "used", "left",
                                                      "budget", "spent",   "burn", "runs-out"};
@@ -16,7 +16,7 @@ struct budgets {
     struct budget_tree tree;
     struct table table;
     struct name_list marks;
-    struct last_changes last_changes;
+    const struct last_changes *last_changes;
 
     /* What the rows were built for. Moving the selection must not rebuild 60,000 of them. */
     uint64_t snapshot_serial;
@@ -26,20 +26,13 @@ struct budgets {
     uint64_t write_count;
 };
 
-static void *open_budgets(void)
-{
-    return memory_new(1, sizeof(struct budgets));
-}
-
 static void close_budgets(void *state)
 {
     struct budgets *budgets = state;
     budget_tree_free(&budgets->tree);
     table_free(&budgets->table);
     name_list_clear(&budgets->marks);
-    last_changes_free(&budgets->last_changes);
     free(budgets->narrowing);
-    free(budgets);
 }
 
 static struct budget_sheet sheet_of(const struct budgets *budgets, struct console *console)
@@ -83,7 +76,7 @@ static void select_match(struct budgets *budgets, struct console *console)
     const char *filter = console_filter(console);
     size_t best = tree->row_count;
     for (size_t i = 0; i < tree->row_count; i++) {
-        if (!tree->rows[i].is_sought)
+        if (!tree->rows[i].is_match)
             continue;
         bool is_exact = text_equal_caseless(tree->rows[i].holder->name, filter);
         if (best == tree->row_count || is_exact)
@@ -126,6 +119,15 @@ static bool note_narrowing(struct budgets *budgets, const struct console *consol
     return has_changed;
 }
 
+static const struct last_changes *ask_last_changes(struct console *console)
+{
+    const struct last_change_question question = {
+        console_journal(console), console_priced_snapshot(console)->snapshot->cluster.name};
+    return console_ask(console, &query_last_changes, "last-changes", LAST_CHANGES_MAX_AGE_SECONDS,
+                       &question)
+        .answer;
+}
+
 static void update_budgets(void *state, struct console *console)
 {
     struct budgets *budgets = state;
@@ -146,7 +148,7 @@ static void update_budgets(void *state, struct console *console)
     if (budgets->awaits_match)
         select_match(budgets, console);
     share_selection(budgets, console);
-    last_changes_update(&budgets->last_changes, console);
+    budgets->last_changes = ask_last_changes(console);
     budgets->snapshot_serial = console_snapshot_serial(console);
     budgets->write_count = console_write_count(console);
     budgets->is_restored = false;
@@ -197,7 +199,7 @@ static void draw_budgets(void *state, struct console *console, struct canvas *ca
     struct table_model model = budget_sheet_model(&sheet);
     table_draw(&budgets->table, &model, canvas, area);
     budget_detail_draw(console, holder,
-                       last_change_text(&budgets->last_changes, holder, console_now(console)).text,
+                       last_change_text(budgets->last_changes, holder, console_now(console)).text,
                        canvas, detail);
     watch_users_in_view(budgets, console);
 }
@@ -362,10 +364,26 @@ static void restore_budgets(void *state, const cJSON *view)
     budgets->is_restored = true;
 }
 
+static const enum action actions[] = {ACTION_SHOW(PANE_CLOUD),
+                                      ACTION_FILTER,
+                                      ACTION_SORT_NEXT,
+                                      ACTION_SORT_PREVIOUS,
+                                      ACTION_SORT_REVERSE,
+                                      ACTION_FOLD_ALL,
+                                      ACTION_UNITS,
+                                      ACTION_RAISE,
+                                      ACTION_LOWER,
+                                      ACTION_SET,
+                                      ACTION_MOVE,
+                                      ACTION_UNDO,
+                                      ACTION_CLEAR,
+                                      ACTION_MARK,
+                                      ACTION_NONE};
+
 const struct pane_type pane_budgets = {
-    .name = "budgets",
-    .title = "Budgets",
-    .open = open_budgets,
+    .actions = actions,
+    .updates_only_in_view = true, /* an update moves the selection */
+    .state_size = sizeof(struct budgets),
     .close = close_budgets,
     .update = update_budgets,
     .draw = draw_budgets,

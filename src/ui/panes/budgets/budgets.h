@@ -1,22 +1,13 @@
-/* Which holders the Budgets pane lists, and in what order. */
+/* What the files of the Budgets pane share. */
 #ifndef BUDGETTOP_UI_PANES_BUDGETS_BUDGETS_H
 #define BUDGETTOP_UI_PANES_BUDGETS_BUDGETS_H
 
+#include "query/budget_order.h"
 #include "ui/frame/console.h"
 #include "ui/widgets/name_list.h"
+#include "ui/widgets/table.h"
 
-/* Siblings are sorted within the tree; by trouble it becomes one flat list of budgets. */
-enum budget_order {
-    ORDER_NAME,
-    ORDER_TROUBLE,
-    ORDER_USED,
-    ORDER_LEFT,
-    ORDER_BUDGET,
-    ORDER_SPENT,
-    ORDER_BURN,
-    ORDER_RUNS_OUT,
-    ORDER_COUNT,
-};
+/* tree.c: which accounts, users and QOS are listed, and in what order. */
 
 enum folding {
     FOLDING_USUAL, /* accounts that have sub-accounts are unfolded, and the viewer's own */
@@ -35,28 +26,63 @@ struct budget_row {
     const struct holder *holder;
     int indent;
     enum branch branch;
-    bool is_sought; /* by the filter or the scope */
+    bool is_match; /* for the filter or the scope */
 };
 
 /* A zeroed tree is empty, in the usual order. */
 struct budget_tree {
-    enum budget_order order;
+    enum budget_order order; /* among siblings; ORDER_TROUBLE makes one flat list */
     bool is_reversed;
     enum folding folding;
     struct name_list unfolded; /* these two overrule `folding` */
     struct name_list folded;
 
-    struct budget_row *rows; /* into the ledger that it was last built from */
+    struct budget_row *rows; /* into the snapshot that it was last built from */
     size_t row_count;
 };
 
 void budget_tree_build(struct budget_tree *tree, const struct console *console,
-                       const struct forecast_cache *forecasts);
+                       const struct forecast_inputs *forecasts);
 void budget_tree_fold(struct budget_tree *tree, const char *account, bool is_folded);
 void budget_tree_fold_all(struct budget_tree *tree, enum folding folding);
 void budget_tree_free(struct budget_tree *tree);
 
 /* The last part of a holder's name: "ana" of chem/ana, but "ana/gpu" and "qos:grant". */
 const char *budget_own_name(const struct holder *holder);
+
+/* table.c: the rows as a table. */
+
+/* The caller sets the first five members, which are borrowed. */
+struct budget_sheet {
+    const struct console *console;
+    const struct forecast_inputs *forecasts;
+    const struct budget_tree *tree;
+    const struct name_list *marks;
+    bool is_roomy; /* states may be spelt out */
+
+    struct table_column columns[TABLE_MAX_COLUMNS];
+    struct short_text day_title;
+};
+
+/* It lasts as long as the sheet. */
+struct table_model budget_sheet_model(struct budget_sheet *sheet);
+
+/* A holder's own balance, with its rate in the console's units. */
+struct balance budget_balance(const struct console *console, const struct holder *holder);
+/* As balance_shown, in those units and with the row's own state. */
+struct balance budget_shown_balance(const struct console *console, const struct balance *balance);
+/* "$4.10/h"; with no price, what running jobs hold: "64 cpu". */
+struct short_text budget_burn_text(const struct balance *balance);
+/* In place of a figure: "hidden" or "unknown"; NULL if the figure is known. */
+const char *budget_unseen_limit(const struct balance *balance);
+const char *budget_unseen_usage(const struct balance *balance);
+
+/* detail.c: the selected row, below the table. */
+
+/* Its share of a pane of this size; 0 if there is no room for it. */
+int budget_detail_height(struct rect pane);
+/* `last_change` may be "". */
+void budget_detail_draw(struct console *console, const struct holder *holder,
+                        const char *last_change, struct canvas *canvas, struct rect area);
 
 #endif

@@ -1,11 +1,9 @@
-#include "ui/panes/budgets/detail.h"
-
+/* Below the table: the selected budget in words, in figures, and as Slurm keeps it. */
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
-#include "ui/frame/forecast_cache.h"
-#include "ui/panes/budgets/table.h"
+#include "ui/panes/budgets/budgets.h"
 
 #define FULL_HEIGHT 6
 #define BRIEF_HEIGHT 3
@@ -126,16 +124,17 @@ static void add_sentence(const struct console *console, const struct balance *ba
 }
 
 static void draw_sentence(const struct console *console, const struct balance *balance,
-                          const struct prospect *prospect, struct canvas *canvas, struct rect line)
+                          const struct forecast_summary *summary, struct canvas *canvas,
+                          struct rect line)
 {
     struct buffer words = {0};
     enum style style = balance->budget_state > BUDGET_UNSEEN
                            ? widget_state_style(balance->budget_state)
                            : STYLE_NORMAL;
     add_sentence(console, balance, &words);
-    if (words.length == 0 && prospect->verdict.text[0] != '\0') {
-        buffer_format(&words, "%s.", prospect->verdict.text);
-        style = prospect->is_urgent ? STYLE_WARNING : style;
+    if (words.length == 0 && summary->verdict.text[0] != '\0') {
+        buffer_format(&words, "%s.", summary->verdict.text);
+        style = summary->is_urgent ? STYLE_WARNING : style;
     } else if (words.length == 0) {
         buffer_format(&words, "%s of the budget is spent.", balance_percent_text(balance).text);
     }
@@ -156,7 +155,7 @@ static void draw_value(struct pen *pen, const char *label, const struct rate *ra
         widget_fact(pen, label, STYLE_NORMAL, rate_text(rate, value).text);
 }
 
-static void draw_values(const struct balance *balance, const struct prospect *prospect,
+static void draw_values(const struct balance *balance, const struct forecast_summary *summary,
                         struct pen pen)
 {
     const struct rate *rate = &balance->rate;
@@ -164,8 +163,8 @@ static void draw_values(const struct balance *balance, const struct prospect *pr
     draw_value(&pen, "Spent", rate, balance_spent(balance), budget_unseen_usage(balance));
     draw_value(&pen, "Left", rate, balance_left(balance), NULL);
     draw_value(&pen, "Reserve", rate, balance_reserve(balance), NULL);
-    struct short_text by_now = rate_text(rate, rate_value(rate, prospect->live_minutes));
-    if (ratio_is_valid(prospect->live_minutes) &&
+    struct short_text by_now = rate_text(rate, rate_value(rate, summary->live_minutes));
+    if (ratio_is_valid(summary->live_minutes) &&
         !text_equal(by_now.text, rate_text(rate, balance_spent(balance)).text))
         widget_fact(&pen, "Spent by now", STYLE_NORMAL, text_short("~%s", by_now.text).text);
 }
@@ -253,12 +252,12 @@ void budget_detail_draw(struct console *console, const struct holder *holder,
 {
     struct balance balance = budget_balance(console, holder);
     struct balance shown = budget_shown_balance(console, &balance);
-    struct prospect prospect = forecast_cache_prospect(console_forecasts(console),
-                                                       console_priced_snapshot(console), &shown);
+    struct forecast_summary summary =
+        forecast_summary_of(console_forecasts(console), &shown, &shown.rate);
     draw_rule(console, holder, canvas, rect_take_top(&area, 1));
     area = rect_inset(area, 1, 0);
-    draw_sentence(console, &balance, &prospect, canvas, rect_take_top(&area, 1));
-    draw_values(&shown, &prospect, pen_at(canvas, area, 0));
+    draw_sentence(console, &balance, &summary, canvas, rect_take_top(&area, 1));
+    draw_values(&shown, &summary, pen_at(canvas, area, 0));
     draw_jobs(&balance, pen_at(canvas, area, 1));
     struct pen limits = pen_at(canvas, area, 2);
     struct pen usage = pen_at(canvas, area, 3);

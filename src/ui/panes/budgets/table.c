@@ -1,10 +1,9 @@
-#include "ui/panes/budgets/table.h"
+/* The Budgets pane's rows as a table, in money, hours or sshare's raw figures. */
+#include "ui/panes/budgets/budgets.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-#include "ui/frame/forecast_cache.h"
 
 #define MAX_INDENT 8
 
@@ -156,19 +155,19 @@ static struct short_text state_text(const struct budget_sheet *sheet, const stru
 }
 
 static void fill_fate(const struct budget_sheet *sheet, const struct balance *balance,
-                      const struct prospect *prospect, struct table_row *row)
+                      const struct forecast_summary *summary, struct table_row *row)
 {
     struct short_text state = state_text(sheet, balance);
     enum style style = widget_state_style(balance->budget_state);
-    if (state.text[0] != '\0' || prospect->runs_out.text[0] == '\0')
+    if (state.text[0] != '\0' || summary->runs_out.text[0] == '\0')
         table_set(row, COLUMN_RUNS_OUT, style, "%s",
                   state.text[0] == '\0' && balance->budget_state == BUDGET_LOW ? "low"
                                                                                : state.text);
-    else if (prospect->is_urgent)
-        table_set(row, COLUMN_RUNS_OUT, STYLE_WARNING, "%s !", prospect->runs_out.text);
+    else if (summary->is_urgent)
+        table_set(row, COLUMN_RUNS_OUT, STYLE_WARNING, "%s !", summary->runs_out.text);
     else
-        table_set(row, COLUMN_RUNS_OUT, prospect->runs_out_at != 0 ? STYLE_NORMAL : STYLE_DIM, "%s",
-                  prospect->runs_out.text);
+        table_set(row, COLUMN_RUNS_OUT, summary->runs_out_at != 0 ? STYLE_NORMAL : STYLE_DIM, "%s",
+                  summary->runs_out.text);
 }
 
 static void fill_bar(const struct balance *balance, double pace, struct table_row *row)
@@ -264,16 +263,14 @@ static void fill_in_values(const void *context, size_t position, struct table_ro
     const struct budget_row *item = &sheet->tree->rows[position];
     struct balance balance = budget_balance(sheet->console, item->holder);
     struct balance shown = budget_shown_balance(sheet->console, &balance);
-    struct prospect prospect =
-        forecast_cache_prospect(sheet->forecasts, console_priced_snapshot(sheet->console), &shown);
+    struct forecast_summary summary = forecast_summary_of(sheet->forecasts, &shown, &shown.rate);
     mark_if_stopped(&balance, COLUMN_RUNS_OUT, row);
     fill_name(sheet, item, shown.holder, row);
     if (!rate_has_price(&shown.rate))
         table_set(row, COLUMN_TRES, STYLE_DIM, "%s", shown.rate.tres);
-    fill_values(&shown, prospect.pace, row);
-    fill_pace(&balance, shown.holder == balance.holder ? prospect.minutes_per_day : RATIO_NONE,
-              row);
-    fill_fate(sheet, &balance, &prospect, row);
+    fill_values(&shown, summary.pace, row);
+    fill_pace(&balance, shown.holder == balance.holder ? summary.minutes_per_day : RATIO_NONE, row);
+    fill_fate(sheet, &balance, &summary, row);
 }
 
 static void set_minutes(struct table_row *row, size_t column, const char *unseen, uint64_t minutes)

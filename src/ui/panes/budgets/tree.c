@@ -1,14 +1,15 @@
+/* Which accounts, users and QOS the Budgets pane lists, and in what order. */
 #include "ui/panes/budgets/budgets.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "ui/frame/forecast_cache.h"
+#include "cluster/selection.h"
 
 enum relevance {
-    SOUGHT = 1 << 0,
-    LEADS_TO_SOUGHT = 1 << 1,
+    MATCHES = 1 << 0,
+    LEADS_TO_MATCH = 1 << 1,
 };
 
 struct visit {
@@ -20,9 +21,8 @@ struct visit {
 
 struct walk {
     struct budget_tree *tree;
-    const struct priced_snapshot *priced;
     const struct snapshot *snapshot;
-    const struct forecast_cache *forecasts;
+    const struct forecast_inputs *forecasts;
     const struct holder *selected;
     uint8_t *relevance; /* by position; NULL if the list is not narrowed */
     bool has_filter;
@@ -36,17 +36,17 @@ const char *budget_own_name(const struct holder *holder)
     return slash ? slash + 1 : holder->name;
 }
 
-static void seek(struct walk *walk, int32_t position)
+static void mark_match(struct walk *walk, int32_t position)
 {
     if (position == NO_INDEX)
         return;
     if (!walk->relevance)
         walk->relevance = memory_new(walk->snapshot->holder_count, 1);
-    walk->relevance[position] |= SOUGHT;
+    walk->relevance[position] |= MATCHES;
     for (int32_t above = walk->snapshot->holders[position].parent;
-         above != NO_INDEX && !(walk->relevance[above] & LEADS_TO_SOUGHT);
+         above != NO_INDEX && !(walk->relevance[above] & LEADS_TO_MATCH);
          above = walk->snapshot->holders[above].parent)
-        walk->relevance[above] |= LEADS_TO_SOUGHT;
+        walk->relevance[above] |= LEADS_TO_MATCH;
 }
 
 static bool has_relevance(const struct walk *walk, int32_t position, enum relevance relevance)
@@ -54,86 +54,54 @@ static bool has_relevance(const struct walk *walk, int32_t position, enum releva
     return walk->relevance && position != NO_INDEX && (walk->relevance[position] & relevance);
 }
 
-static void seek_filter(struct walk *walk, const struct console *console)
+static void match_filter(struct walk *walk, const struct console *console)
 {
     bool is_path = strchr(console_filter(console), '/') != NULL;
     walk->relevance = memory_new(walk->snapshot->holder_count + 1, 1);
     for (size_t i = 0; i < walk->snapshot->holder_count; i++) {
         const struct holder *holder = &walk->snapshot->holders[i];
         if (console_filter_matches(console, is_path ? holder->name : budget_own_name(holder)))
-            seek(walk, (int32_t)i);
+            mark_match(walk, (int32_t)i);
     }
 }
 
-static void seek_qos_budget(struct walk *walk, const struct holder *qos)
+static void match_qos_budget(struct walk *walk, const struct holder *qos)
 {
     if (qos && holder_has_limit(qos))
-        seek(walk, snapshot_position(walk->snapshot, qos));
+        mark_match(walk, snapshot_position(walk->snapshot, qos));
 }
 
 /* The accounts in scope, and the QOS budgets that they draw on. */
-static void seek_scope(struct walk *walk, struct scope scope)
+static void match_scope(struct walk *walk, struct scope scope)
 {
     const struct snapshot *snapshot = walk->snapshot;
+    const struct selection selection = {.accounts = scope.accounts, .users = scope.users};
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        if (holder->key.kind == HOLDER_ACCOUNT && text_list_has(scope.accounts, holder->name))
-            seek(walk, (int32_t)i);
-        else if (holder->key.kind == HOLDER_USER && text_list_has(scope.users, holder->key.user))
-            seek(walk, holder->parent);
+        if (holder->key.kind == HOLDER_ACCOUNT &&
+            selection_has_account(&selection, snapshot, holder->name))
+            mark_match(walk, (int32_t)i);
+        else if (holder->key.kind == HOLDER_USER &&
+                 selection_has_user(&selection, holder->key.user))
+            mark_match(walk, holder->parent);
         else
             continue;
-        seek_qos_budget(
+        match_qos_budget(
             walk, snapshot_find_holder(snapshot,
                                        text_short("qos:%s", holder->settings.default_qos).text));
     }
     for (size_t i = 0; i < snapshot->job_count && walk->relevance; i++) {
         const struct job *job = &snapshot->jobs[i];
         const struct holder *holder = snapshot_holder_at(snapshot, job->holder);
-        if (has_relevance(walk, job->holder, SOUGHT) ||
-            (holder && has_relevance(walk, holder->parent, SOUGHT))) {
-            seek_qos_budget(walk, snapshot_holder_at(snapshot, job->job_qos));
-            seek_qos_budget(walk, snapshot_holder_at(snapshot, job->partition_qos));
+        if (has_relevance(walk, job->holder, MATCHES) ||
+            (holder && has_relevance(walk, holder->parent, MATCHES))) {
+            match_qos_budget(walk, snapshot_holder_at(snapshot, job->job_qos));
+            match_qos_budget(walk, snapshot_holder_at(snapshot, job->partition_qos));
         }
     }
     /* Someone with no account of their own is shown the rest; a name that was typed must match. */
     if (!walk->relevance && !scope.is_own)
         walk->relevance = memory_new(snapshot->holder_count + 1, 1);
-}
-
-/* Lower comes first, and NAN (no such figure) last. Doubles are exact enough to sort by. */
-static double sort_key(const struct walk *walk, const struct holder *holder)
-{
-    const struct balance own = balance_of(walk->priced, holder, NULL);
-    struct balance balance = balance_shown(walk->priced, &own);
-    balance.budget_state = own.budget_state;
-    bool has_limit = balance.limit_state == LIMIT_SET;
-    double limit = has_limit ? (double)balance.limit_minutes : NAN;
-    double used = balance.usage == KNOWLEDGE_KNOWN ? (double)balance.used_minutes : NAN;
-    double share = limit == 0 ? 1 : used / limit;
-    double price = rate_has_price(&balance.rate) ? ratio_to_double(balance.rate.price) : 1;
-    int64_t runs_out_at = 0;
-    switch (walk->tree->order) {
-    case ORDER_TROUBLE:
-        return -(double)balance.budget_state - (share > 0 ? share / (share + 1) : 0);
-    case ORDER_USED:
-        return -share;
-    case ORDER_LEFT:
-        return (limit - used) * price;
-    case ORDER_BUDGET:
-        return -ratio_to_double(balance_budget(&balance));
-    case ORDER_SPENT:
-        return -used * price;
-    case ORDER_BURN:
-        return own.jobs_known ? -own.burn_per_minute * price : NAN;
-    default:
-        if (balance.budget_state >= BUDGET_BLOCKED)
-            return 0;
-        if (has_limit)
-            runs_out_at =
-                forecast_cache_prospect(walk->forecasts, walk->priced, &balance).runs_out_at;
-        return runs_out_at != 0 ? (double)runs_out_at : NAN;
-    }
 }
 
 /* Backwards, because the stack gives its last visit first. */
@@ -150,12 +118,14 @@ static int compare_visits(const void *left_item, const void *right_item)
 
 static void push(struct walk *walk, int32_t position, int indent, bool is_listed)
 {
-    if (!is_listed && !has_relevance(walk, position, SOUGHT | LEADS_TO_SOUGHT))
+    if (!is_listed && !has_relevance(walk, position, MATCHES | LEADS_TO_MATCH))
         return;
     const struct holder *holder = &walk->snapshot->holders[position];
-    double key = walk->tree->order == ORDER_NAME ? (double)position : sort_key(walk, holder);
+    double key = walk->tree->order == ORDER_NAME
+                     ? (double)position
+                     : budget_sort_key(walk->forecasts, holder, walk->tree->order);
     *APPEND(walk->stack, walk->depth) =
-        (struct visit){position, indent, is_listed || has_relevance(walk, position, SOUGHT),
+        (struct visit){position, indent, is_listed || has_relevance(walk, position, MATCHES),
                        walk->tree->is_reversed ? -key : key};
 }
 
@@ -170,7 +140,7 @@ static bool is_worth_a_row(const struct walk *walk, int32_t position)
 {
     const struct holder *holder = &walk->snapshot->holders[position];
     return holder_has_limit(holder) || holder == walk->selected ||
-           walk->tree->folding == FOLDING_NONE || has_relevance(walk, position, SOUGHT);
+           walk->tree->folding == FOLDING_NONE || has_relevance(walk, position, MATCHES);
 }
 
 static bool has_sub_accounts(const struct snapshot *snapshot, const struct holder *account)
@@ -190,7 +160,7 @@ static bool is_unfolded(const struct walk *walk, int32_t position)
     if (tree->folding != FOLDING_USUAL)
         return tree->folding == FOLDING_NONE;
     return has_sub_accounts(walk->snapshot, account) ||
-           (!walk->has_filter && has_relevance(walk, position, SOUGHT));
+           (!walk->has_filter && has_relevance(walk, position, MATCHES));
 }
 
 static void push_children(struct walk *walk, struct visit parent, bool has_row, bool lists_all)
@@ -209,7 +179,7 @@ static void add_row(struct walk *walk, struct visit visit, enum branch branch)
 {
     *APPEND(walk->tree->rows, walk->tree->row_count) =
         (struct budget_row){&walk->snapshot->holders[visit.position], visit.indent, branch,
-                            has_relevance(walk, visit.position, SOUGHT)};
+                            has_relevance(walk, visit.position, MATCHES)};
 }
 
 static void take_visit(struct walk *walk, struct visit visit)
@@ -225,7 +195,7 @@ static void take_visit(struct walk *walk, struct visit visit)
         push_children(walk, visit, false, visit.is_listed);
     } else {
         bool lists_all = visit.is_listed && is_unfolded(walk, visit.position);
-        bool is_open = lists_all || has_relevance(walk, visit.position, LEADS_TO_SOUGHT);
+        bool is_open = lists_all || has_relevance(walk, visit.position, LEADS_TO_MATCH);
         add_row(walk, visit, is_open ? BRANCH_UNFOLDED : BRANCH_FOLDED);
         if (is_open)
             push_children(walk, visit, true, lists_all);
@@ -251,11 +221,11 @@ static void list_by_trouble(struct walk *walk)
     int32_t listed_end = walk->relevance ? 0 : INT32_MAX;
     for (int32_t position = 0; position < (int32_t)walk->snapshot->holder_count; position++) {
         const struct holder *holder = &walk->snapshot->holders[position];
-        bool is_sought = has_relevance(walk, position, SOUGHT);
-        if (is_sought && holder->subtree_end > listed_end)
+        bool is_match = has_relevance(walk, position, MATCHES);
+        if (is_match && holder->subtree_end > listed_end)
             listed_end = holder->subtree_end;
         bool is_account = holder->key.kind == HOLDER_ACCOUNT && !holder_is_root(holder);
-        if (position < listed_end && (is_account || is_sought || holder_has_limit(holder)))
+        if (position < listed_end && (is_account || is_match || holder_has_limit(holder)))
             push(walk, position, 0, true);
     }
     sort_pushed(walk, 0);
@@ -264,20 +234,19 @@ static void list_by_trouble(struct walk *walk)
 }
 
 void budget_tree_build(struct budget_tree *tree, const struct console *console,
-                       const struct forecast_cache *forecasts)
+                       const struct forecast_inputs *forecasts)
 {
-    const struct priced_snapshot *priced = console_priced_snapshot(console);
     struct walk walk = {.tree = tree,
-                        .priced = priced,
-                        .snapshot = priced->snapshot,
+
+                        .snapshot = forecasts->priced->snapshot,
                         .forecasts = forecasts,
                         .selected = console_holder(console),
                         .has_filter = console_filter(console)[0] != '\0'};
     struct scope scope = console_scope(console);
     if (walk.has_filter)
-        seek_filter(&walk, console);
+        match_filter(&walk, console);
     else if (scope.accounts[0] != '\0' || scope.users[0] != '\0')
-        seek_scope(&walk, scope);
+        match_scope(&walk, scope);
     tree->row_count = 0;
     if (tree->order == ORDER_TROUBLE) {
         list_by_trouble(&walk);

@@ -1,17 +1,12 @@
-/* The Burn-down pane: the selected holder's money over time, and who spent it. */
+/* The Burn-down pane: the selected budget's money over time, and who spent it. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "cluster/json.h"
-#include "journal/changelog.h"
-#include "ui/frame/forecast_cache.h"
 #include "ui/frame/pane.h"
-#include "query/burndown.h"
 #include "ui/panes/burndown/chart.h"
-#include "ui/panes/burndown/words.h"
-#include "query/log.h"
 #include "ui/widgets/table.h"
 #include "ui/widgets/units.h"
 
@@ -48,10 +43,8 @@ struct burndown_pane {
 
     const struct holder *holder;
     bool is_range_cut;
-    struct answer fetched;
-    struct burndown_answer past;
-    uint64_t log_serial;
-    struct log_answer log;
+    struct query_result result;
+    struct burndown_answer past; /* zeroed, or borrowed from `result` */
     struct chart chart;
 };
 
@@ -62,7 +55,7 @@ static void fill_row(const void *context, size_t position, struct table_row *row
     const struct spender *spender = &pane->past.spenders[position];
     const char *slash = pane->holder->key.kind == HOLDER_QOS ? NULL : strchr(spender->holder, '/');
     const struct ratio minutes = ratio_of(spender->seconds, MINUTE_SECONDS);
-    const struct ratio days = ratio_of(chart->forecast.now - pane->past.use.starts, DAY_SECONDS);
+    const struct ratio per_day = spender_minutes_per_day(&pane->past, spender, chart->forecast.now);
     const double share = fmin(1, (double)spender->seconds / (double)pane->past.total_seconds);
     if (*spender->holder)
         table_set(row, NAME, STYLE_NORMAL, "%s", slash ? slash + 1 : spender->holder);
@@ -71,7 +64,7 @@ static void fill_row(const void *context, size_t position, struct table_row *row
     table_set(row, SPENT, STYLE_NORMAL, "%s",
               units_text(chart->console, chart->balance.rate, minutes).text);
     table_set(row, PER_DAY, STYLE_DIM, "%s",
-              units_text(chart->console, chart->balance.rate, ratio_divide(minutes, days)).text);
+              units_text(chart->console, chart->balance.rate, per_day).text);
     table_set_bar(row, SHARE, (struct bar){.spent = share, .style = STYLE_ACCENT});
     table_set(row, PERCENT, STYLE_NORMAL, "%.0f%%", share * 100);
 }
@@ -118,50 +111,29 @@ static void fetch_past(struct burndown_pane *pane, struct console *console)
     struct burndown_question question = {snapshot, pane->holder, pane->chart.balance.rate.tres,
                                          pane->is_range_cut ? earliest : wanted};
     char *name = memory_format("past-%s:%s", ranges[range].name, pane->holder->name);
-    pane->fetched =
-        console_fetch(console, name, HISTORY_MAX_AGE_SECONDS, burndown_answer_work, &question);
+    pane->result = console_ask(console, &query_burndown, name, HISTORY_MAX_AGE_SECONDS, &question);
     free(name);
-    if (pane->fetched.state == ANSWER_READY)
-        burndown_answer_parse(&pane->past, pane->fetched.text);
 
-    /* An older answer stands while a new one is fetched, but not for another TRES or era. */
+    /* An older answer is shown while a new one is fetched, unless its TRES or dates are wrong. */
+    const struct burndown_answer *past = pane->result.answer;
     const int64_t oldest = date_midnight(forecast->now, -2 * BURNDOWN_MAX_DAYS);
-    if (pane->past.tres &&
-        (pane->past.use.starts < oldest || !text_equal(pane->past.tres, question.tres)))
-        burndown_answer_free(&pane->past);
+    if (past->use.starts >= oldest && text_equal(past->tres, question.tres))
+        pane->past = *past;
 }
 
-static void fetch_changes(struct burndown_pane *pane, struct console *console)
+static void fetch_limits(struct chart *chart, struct console *console)
 {
-    struct log_question question = {console_journal(console), console_now(console)};
-    const struct answer answer =
-        console_fetch(console, "log", LOG_MAX_AGE_SECONDS, log_answer_work, &question);
-    if (answer.state == ANSWER_READY && answer.serial != pane->log_serial) {
-        log_answer_free(&pane->log);
-        log_answer_parse(&pane->log, answer.text);
-        pane->log_serial = answer.serial;
-    }
-    const struct priced_snapshot *priced = console_priced_snapshot(console);
-    struct chart *chart = &pane->chart;
-    struct changelog log = changelog_merge(&pane->log.entries, &pane->log.transactions,
-                                           priced->config, priced->snapshot);
-    for (size_t i = 0; i < log.count; i++) {
-        const struct changelog_row *row = &log.rows[i];
-        const struct change *change = &row->change;
-        if (change->kind == WRITE_LIMIT && text_equal(change->holder, pane->holder->name) &&
-            text_equal(change->rate.tres, chart->balance.rate.tres) &&
-            changelog_row_happened(row) && change->old_minutes != change->new_minutes)
-            *APPEND(chart->changes, chart->change_count) =
-                (struct limit_change){row->time, change->old_minutes, change->new_minutes};
-    }
-    changelog_free(&log);
+    const struct log_question question = {console_journal(console), console_now(console)};
+    const struct log_answer *log =
+        console_ask(console, &query_log, "log", LOG_MAX_AGE_SECONDS, &question).answer;
+    chart->limits = limit_history_of(log, console_priced_snapshot(console), &chart->balance);
 }
 
 static void forget_holder(struct burndown_pane *pane)
 {
-    burndown_answer_free(&pane->past);
+    pane->past = (struct burndown_answer){0};
     burndown_free(&pane->chart.burndown);
-    free(pane->chart.changes);
+    free(pane->chart.limits.changes);
     pane->chart = (struct chart){0};
 }
 
@@ -176,18 +148,17 @@ static void update(void *state, struct console *console)
         return;
     chart->console = console;
     const struct balance own = balance_of(priced, pane->holder, NULL);
-    const struct balance shown = balance_shown(priced, &own);
-    chart->balance = shown;
-    pane->holder = shown.holder;
-    chart->forecast = forecast_cache_forecast(console_forecasts(console), priced, &chart->balance);
+    chart->balance = balance_shown(priced, &own);
+    pane->holder = chart->balance.holder;
+    chart->forecast = forecast_of(priced, &chart->balance, console_forecasts(console)->burns);
     if (chart->balance.usage != KNOWLEDGE_KNOWN)
         return;
     fetch_past(pane, console);
-    fetch_changes(pane, console);
+    fetch_limits(chart, console);
     /* A recording may lack this holder's past, and still has its forecast. */
     uint64_t no_seconds = 0;
     const struct daily_use today = {date_midnight(chart->forecast.now, 0), &no_seconds, 1};
-    chart->lacks_past = pane->fetched.state == ANSWER_FAILED && chart_shows_left(chart) &&
+    chart->lacks_past = pane->result.state == ANSWER_FAILED && chart_shows_left(chart) &&
                         chart_has_projection(chart);
     chart->burndown = burndown_of(priced->snapshot, &chart->balance, &chart->forecast,
                                   chart->lacks_past ? today : pane->past.use);
@@ -196,7 +167,8 @@ static void update(void *state, struct console *console)
         table_follow(&pane->table, &model);
 }
 
-static void draw_absence(const struct burndown_pane *pane, struct canvas *canvas, struct rect area)
+static void draw_why_no_chart(const struct burndown_pane *pane, struct canvas *canvas,
+                              struct rect area)
 {
     const enum knowledge usage = pane->chart.balance.usage;
     if (usage == KNOWLEDGE_HIDDEN)
@@ -207,8 +179,8 @@ static void draw_absence(const struct burndown_pane *pane, struct canvas *canvas
         widget_notice(
             canvas, area, "This usage is unknown",
             console_priced_snapshot(pane->chart.console)->snapshot->cluster.unknown_reason);
-    else if (pane->fetched.state == ANSWER_FAILED)
-        widget_notice(canvas, area, "The history cannot be read", pane->fetched.text);
+    else if (pane->result.state == ANSWER_FAILED)
+        widget_notice(canvas, area, "The history cannot be read", pane->result.problem);
     else
         widget_notice(canvas, area, "Reading the history from Slurm's database", "");
 }
@@ -245,18 +217,18 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
         widget_notice(canvas, area, "No budget is selected", "Select one in Budgets.");
         return;
     }
-    words_draw_heading(&pane->chart, console, canvas, &area, range_text(pane).text);
+    chart_draw_heading(&pane->chart, console, canvas, &area, range_text(pane).text);
     if (!pane->chart.burndown.count) {
-        draw_absence(pane, canvas, area);
+        draw_why_no_chart(pane, canvas, area);
         return;
     }
     draw_spenders(pane, canvas, &area);
     if (pane->chart.lacks_past) {
-        char *note = memory_format("The past is not drawn: %s", pane->fetched.text);
+        char *note = memory_format("The past is not drawn: %s", pane->result.problem);
         widget_footnote(canvas, &area, STYLE_DIM, note);
         free(note);
     } else {
-        words_draw_mismatch(&pane->chart, canvas, &area);
+        chart_draw_mismatch(&pane->chart, canvas, &area);
     }
     chart_draw(&pane->chart, canvas, rect_inset(area, 1, 0));
 }
@@ -289,18 +261,11 @@ static bool act(void *state, struct console *console, enum action action)
     return true;
 }
 
-static void *open_pane(void)
-{
-    return memory_new(1, sizeof(struct burndown_pane));
-}
-
 static void close_pane(void *state)
 {
     struct burndown_pane *pane = state;
     forget_holder(pane);
-    log_answer_free(&pane->log);
     table_free(&pane->table);
-    free(pane);
 }
 
 static void save(const void *state, cJSON *view)
@@ -322,11 +287,21 @@ static void restore(void *state, const cJSON *view)
     table_restore(&pane->table, view);
 }
 
+static const enum action actions[] = {ACTION_SHOW(PANE_CLOUD),
+                                      ACTION_UNITS,
+                                      ACTION_RANGE,
+                                      ACTION_VIEW,
+                                      ACTION_RAISE,
+                                      ACTION_LOWER,
+                                      ACTION_SET,
+                                      ACTION_MOVE,
+                                      ACTION_UNDO,
+                                      ACTION_NONE};
+
 const struct pane_type pane_burndown = {
-    .name = "burndown",
-    .title = "Burn-down",
+    .actions = actions,
     .view_help = "show or hide who spent it",
-    .open = open_pane,
+    .state_size = sizeof(struct burndown_pane),
     .close = close_pane,
     .update = update,
     .draw = draw,

@@ -11,10 +11,10 @@
 #define MAX_FUTURE_SECONDS (3653 * DAY_SECONDS)
 
 /* An overdraft below this share of the top is not worth a row. */
-static const double hairline_share = 0.02;
+static const double negligible_share = 0.02;
 
 enum {
-    DOUBTFUL_PAST,
+    UNCERTAIN_PAST,
     PAST,
     PROJECTION,
     PACE,
@@ -28,23 +28,6 @@ struct drawing {
     struct plot plot;
     struct plot_line lines[LINE_COUNT];
 };
-
-/* Going back from today's; UNLIMITED where there was none, or the log does not tell. */
-static uint64_t limit_at(const struct chart *chart, int64_t moment)
-{
-    for (size_t i = 0; i < chart->change_count && moment < chart->forecast.now; i++)
-        if (chart->changes[i].time > moment)
-            return chart->changes[i].old_minutes;
-    return chart->balance.limit_minutes;
-}
-
-static uint64_t next_known_limit(const struct chart *chart, int64_t moment)
-{
-    for (size_t i = 0; i < chart->change_count && moment < chart->forecast.now; i++)
-        if (chart->changes[i].time > moment && chart->changes[i].old_minutes != UNLIMITED)
-            return chart->changes[i].old_minutes;
-    return chart->balance.limit_minutes;
-}
 
 static double height_of(const struct drawing *drawing, uint64_t limit_minutes, double used_minutes)
 {
@@ -60,32 +43,26 @@ static double past_at(const void *context, int64_t moment)
     double used = burndown_used_minutes_at(burndown, moment);
     if (!drawing->shows_left && burndown->days[0].opening_minutes < 0)
         used -= burndown->days[0].opening_minutes;
-    return height_of(drawing, next_known_limit(chart, moment), used);
+    return height_of(drawing, limit_history_next_known(&chart->limits, moment), used);
 }
 
-/* Not where the counter cannot have been what the history implies, or the limit was another. */
+/* NAN where the history holds more than the counter can have, or the limit is not known. */
 static double certain_past_at(const void *context, int64_t moment)
 {
     const struct drawing *drawing = context;
     const struct chart *chart = drawing->chart;
-    const bool is_doubtful = limit_at(chart, moment) == UNLIMITED ||
-                             (chart->burndown.mismatch == MISMATCH_HISTORY_MORE &&
-                              burndown_used_minutes_at(&chart->burndown, moment) < 0);
-    return drawing->shows_left && is_doubtful ? NAN : past_at(context, moment);
+    const bool is_uncertain = limit_history_at(&chart->limits, moment) == UNLIMITED ||
+                              (chart->burndown.mismatch == MISMATCH_HISTORY_MORE &&
+                               burndown_used_minutes_at(&chart->burndown, moment) < 0);
+    return drawing->shows_left && is_uncertain ? NAN : past_at(context, moment);
 }
 
 static double projection_at(const void *context, int64_t moment)
 {
     const struct drawing *drawing = context;
     const struct balance *balance = &drawing->chart->balance;
-    const struct forecast *forecast = &drawing->chart->forecast;
-    const double limit = (double)balance->limit_minutes;
-    double used = forecast_used_minutes_at(forecast, balance, moment);
-    if (forecast->is_by_running_jobs && forecast->runs_out_at > forecast->now)
-        used = limit -
-               ((limit - (double)balance->used_minutes) * (double)(forecast->runs_out_at - moment) /
-                (double)(forecast->runs_out_at - forecast->now));
-    return height_of(drawing, balance->limit_minutes, fmin(used, limit));
+    return height_of(drawing, balance->limit_minutes,
+                     burndown_projected_minutes(&drawing->chart->forecast, balance, moment));
 }
 
 static double pace_at(const void *context, int64_t moment)
@@ -93,7 +70,7 @@ static double pace_at(const void *context, int64_t moment)
     const struct drawing *drawing = context;
     const struct forecast *forecast = &drawing->chart->forecast;
     const int64_t horizon = forecast_horizon(forecast);
-    return height_of(drawing, next_known_limit(drawing->chart, moment), 0) *
+    return height_of(drawing, limit_history_next_known(&drawing->chart->limits, moment), 0) *
            (double)(horizon - moment) / (double)(horizon - forecast_origin(forecast));
 }
 
@@ -127,7 +104,7 @@ static void choose_lines(struct drawing *drawing)
     const int64_t starts = drawing->plot.starts;
     const int64_t ends = earlier_of(drawing->plot.ends, forecast_horizon(forecast));
     const int64_t origin = forecast_origin(forecast);
-    enum style outlook_style = forecast_is_urgent(forecast) ? STYLE_WARNING : STYLE_ACCENT;
+    enum style projection_style = forecast_is_urgent(forecast) ? STYLE_WARNING : STYLE_ACCENT;
     drawing->lines[PACE] = (struct plot_line){STROKE_DOTTED,
                                               STYLE_DIM,
                                               origin > starts ? origin : starts,
@@ -136,12 +113,12 @@ static void choose_lines(struct drawing *drawing)
                                               drawing};
     drawing->lines[PROJECTION] = (struct plot_line){
         STROKE_DASHED,
-        outlook_style,
+        projection_style,
         forecast->now,
         chart_has_projection(drawing->chart) ? earlier_of(ends, forecast->runs_out_at) : 0,
         projection_at,
         drawing};
-    drawing->lines[DOUBTFUL_PAST] =
+    drawing->lines[UNCERTAIN_PAST] =
         (struct plot_line){STROKE_FILLED, STYLE_DIM, starts, forecast->now, past_at, drawing};
     drawing->lines[PAST] = (struct plot_line){STROKE_FILLED, STYLE_ACCENT,    starts,
                                               forecast->now, certain_past_at, drawing};
@@ -154,7 +131,7 @@ static void choose_scale(struct drawing *drawing)
     plot->low = plot->high = 0;
     for (size_t i = 0; i < LINE_COUNT; i++)
         plot_include(plot, &drawing->lines[i]);
-    if (plot->low < 0 && -plot->low < hairline_share * plot->high)
+    if (plot->low < 0 && -plot->low < negligible_share * plot->high)
         plot->low = 0;
     if (!(plot->high - plot->low >= 0.01))
         plot->high = plot->low + 1;
@@ -191,9 +168,9 @@ static bool draw_changes(const struct drawing *drawing)
 {
     const struct chart *chart = drawing->chart;
     bool is_any = false;
-    for (size_t i = chart->change_count;
-         i-- > 0 && chart->changes[i].time > drawing->plot.starts;) {
-        const struct limit_change *change = &chart->changes[i];
+    for (size_t i = chart->limits.count;
+         i-- > 0 && chart->limits.changes[i].time > drawing->plot.starts;) {
+        const struct limit_change *change = &chart->limits.changes[i];
         const double value = past_at(drawing, change->time);
         plot_mark_axis(&drawing->plot, change->time, STYLE_KEY, SYMBOL_DIAMOND);
         if (drawing->shows_left && !isnan(value))
@@ -204,7 +181,7 @@ static bool draw_changes(const struct drawing *drawing)
     return is_any;
 }
 
-static void draw_landmarks(const struct drawing *drawing)
+static void draw_now_and_run_out(const struct drawing *drawing)
 {
     const struct chart *chart = drawing->chart;
     const struct forecast *forecast = &chart->forecast;
@@ -269,7 +246,7 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
         return;
     for (size_t i = 0; i < LINE_COUNT; i++)
         plot_draw_line(&drawing.plot, &drawing.lines[i]);
-    draw_landmarks(&drawing);
+    draw_now_and_run_out(&drawing);
     const bool has_changes = draw_changes(&drawing);
     if (drawing.plot.ends > chart->forecast.now)
         plot_draw_upright(&drawing.plot, chart->forecast.now);

@@ -2,23 +2,16 @@
 #ifndef BUDGETTOP_UI_PANES_BURNDOWN_CHART_H
 #define BUDGETTOP_UI_PANES_BURNDOWN_CHART_H
 
-#include "money/burndown.h"
+#include "query/burndown.h"
 #include "ui/frame/console.h"
 #include "ui/widgets/canvas.h"
-
-struct limit_change {
-    int64_t time;
-    uint64_t old_minutes; /* UNLIMITED if there was no limit, or it is not known */
-    uint64_t new_minutes;
-};
 
 struct chart {
     const struct console *console;
     struct balance balance;
     struct forecast forecast;
     struct burndown burndown;
-    struct limit_change *changes; /* oldest first */
-    size_t change_count;
+    struct limit_history limits;
     bool spans_period;
     bool lacks_past; /* the burn-down has today alone */
 };
@@ -29,5 +22,13 @@ bool chart_has_projection(const struct chart *chart);
 
 /* With its legend. The burn-down must not be empty. */
 void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect area);
+
+/* heading.c: the lines above and below the chart. Each call takes its rows off `area`. */
+
+/* The budget's name, what it has left, its daily use and its forecast. */
+void chart_draw_heading(const struct chart *chart, struct console *console, struct canvas *canvas,
+                        struct rect *area, const char *range);
+/* Where the history and the counter differ: by how much, and what can cause that. */
+void chart_draw_mismatch(const struct chart *chart, struct canvas *canvas, struct rect *area);
 
 #endif

@@ -1,9 +1,8 @@
-#include "ui/panes/burndown/words.h"
-
+/* The lines of text above and below the Burn-down chart. */
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "ui/frame/forecast_cache.h"
+#include "ui/panes/burndown/chart.h"
 #include "ui/widgets/units.h"
 #include "ui/widgets/widgets.h"
 
@@ -56,13 +55,14 @@ static void draw_unit(const struct chart *chart, struct pen *pen)
                         .text);
 }
 
-static void draw_prospect(const struct chart *chart, struct console *console, struct pen *pen)
+static void draw_forecast(const struct chart *chart, struct console *console, struct pen *pen)
 {
     const struct balance *balance = &chart->balance;
     const struct forecast *forecast = &chart->forecast;
-    const struct prospect prospect = forecast_cache_prospect(
-        console_forecasts(console), console_priced_snapshot(console), balance);
-    enum style style = prospect.is_urgent ? STYLE_WARNING : STYLE_NORMAL;
+    const struct rate rate = console_rate(console, balance->rate);
+    const struct forecast_summary summary =
+        forecast_summary_of(console_forecasts(console), balance, &rate);
+    enum style style = summary.is_urgent ? STYLE_WARNING : STYLE_NORMAL;
     if (balance->budget_state >= BUDGET_ENDED)
         style = widget_state_style(balance->budget_state);
     if (balance->budget_state == BUDGET_BLOCKED || balance->budget_state == BUDGET_NOT_COUNTED ||
@@ -70,8 +70,8 @@ static void draw_prospect(const struct chart *chart, struct console *console, st
         (balance->budget_state == BUDGET_RESTRICTED && balance->blockage.jobs >= STOPS_BUT_QOS))
         widget_fact(pen, "", widget_state_style(balance->budget_state),
                     balance_state_text(balance).text);
-    else if (*prospect.verdict.text && !widget_fact(pen, "", style, prospect.verdict.text))
-        widget_fact(pen, prospect.runs_out_at ? "runs out" : "", style, prospect.runs_out.text);
+    else if (*summary.verdict.text && !widget_fact(pen, "", style, summary.verdict.text))
+        widget_fact(pen, summary.runs_out_at ? "runs out" : "", style, summary.runs_out.text);
     if (forecast->basis == BASIS_NONE)
         return;
     const struct short_text burn = minutes_text(chart, forecast->minutes_per_day);
@@ -79,7 +79,7 @@ static void draw_prospect(const struct chart *chart, struct console *console, st
         pen_right(pen, STYLE_DIM, "%s a day", burn.text);
 }
 
-void words_draw_heading(const struct chart *chart, struct console *console, struct canvas *canvas,
+void chart_draw_heading(const struct chart *chart, struct console *console, struct canvas *canvas,
                         struct rect *area, const char *range)
 {
     const struct rect lines = rect_inset(rect_take_top(area, 2), 1, 0);
@@ -91,7 +91,7 @@ void words_draw_heading(const struct chart *chart, struct console *console, stru
     if (chart->burndown.count && !chart->lacks_past)
         pen_right(&pen, STYLE_DIM, "%s", range);
     pen = pen_at(canvas, lines, 1);
-    draw_prospect(chart, console, &pen);
+    draw_forecast(chart, console, &pen);
 }
 
 static struct short_text cause_text(const struct chart *chart)
@@ -123,7 +123,7 @@ static char *mismatch_text(const struct chart *chart)
                          ends_at_counter ? "ends at the counter" : "is the history's");
 }
 
-void words_draw_mismatch(const struct chart *chart, struct canvas *canvas, struct rect *area)
+void chart_draw_mismatch(const struct chart *chart, struct canvas *canvas, struct rect *area)
 {
     if (area->height < ROWS_WORTH_A_NOTE)
         return;

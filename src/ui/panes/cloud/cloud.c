@@ -2,10 +2,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cloud/estimate.h"
 #include "cluster/json.h"
-#include "ui/frame/pane.h"
 #include "query/cloud.h"
+#include "ui/frame/pane.h"
 #include "ui/widgets/table.h"
 
 enum {
@@ -27,9 +26,8 @@ struct cloud_pane {
     const struct holder *account; /* NULL if a QOS, or nothing, is selected */
     struct rate rate;
     struct currency dollars;
-    struct answer fetched;
-    bool has_answer;
-    struct cloud_answer answer;
+    struct query_result result;
+    struct cloud_answer answer; /* zeroed, or borrowed from `result` */
 };
 
 enum usage_column {
@@ -63,13 +61,14 @@ static void fill_usage(const void *context, size_t position, struct table_row *r
     const struct cloud_pane *pane = context;
     const struct cloud_quote *quote = &pane->answer.quotes[pane->provider];
     const struct cloud_usage *usage = &quote->usage[position];
-    double share = share_of(usage->cost, quote->cost);
+    double share = share_of(cloud_figure(usage->cost), cloud_figure(quote->cost));
     table_set(row, INSTANCE_COLUMN, STYLE_NORMAL, "%s", usage->instance);
     table_set(row, COUNT_COLUMN, STYLE_NORMAL, "%" PRIu64, usage->count);
     table_set(row, JOBS_COLUMN, STYLE_NORMAL, "%s", text_grouped(usage->jobs).text);
     table_set(row, HOURS_COLUMN, STYLE_NORMAL, "%s",
               ratio_text_grouped(ratio_of(usage->minutes, 60), 1).text);
-    table_set(row, COST_COLUMN, STYLE_NORMAL, "%s", money_text(&pane->dollars, usage->cost).text);
+    table_set(row, COST_COLUMN, STYLE_NORMAL, "%s",
+              money_text(&pane->dollars, cloud_figure(usage->cost)).text);
     table_set(row, SHARE_COLUMN, STYLE_DIM, "%.0f%%", share * 100);
     table_set_bar(row, BAR_COLUMN, (struct bar){.spent = share, .style = STYLE_ACCENT});
 }
@@ -92,19 +91,15 @@ static struct table_model model_of(const struct cloud_pane *pane)
     };
 }
 
-static void *open_pane(void)
+static void open_pane(void *state)
 {
-    struct cloud_pane *pane = memory_new(1, sizeof *pane);
-    currency_from_code("USD", &pane->dollars);
-    return pane;
+    currency_from_code("USD", &((struct cloud_pane *)state)->dollars);
 }
 
 static void close_pane(void *state)
 {
     struct cloud_pane *pane = state;
-    cloud_answer_free(&pane->answer);
     table_free(&pane->table);
-    free(pane);
 }
 
 static void update(void *state, struct console *console)
@@ -115,8 +110,7 @@ static void update(void *state, struct console *console)
     pane->account = holder && holder->key.kind != HOLDER_QOS
                         ? snapshot_find_holder(snapshot, holder->key.account)
                         : NULL;
-    cloud_answer_free(&pane->answer);
-    pane->has_answer = false;
+    pane->answer = (struct cloud_answer){0};
     if (!pane->account)
         return;
     pane->rate = config_rate(console_config(console), snapshot, pane->account);
@@ -126,44 +120,37 @@ static void update(void *state, struct console *console)
     char *name = pane->range == 0
                      ? memory_format("cloud:%s", pane->account->name)
                      : memory_format("cloud-%d:%s", question.days, pane->account->name);
-    pane->fetched = console_fetch(console, name, MAX_AGE_SECONDS, cloud_answer_work, &question);
+    pane->result = console_ask(console, &query_cloud, name, MAX_AGE_SECONDS, &question);
     free(name);
-    if (pane->fetched.state == ANSWER_READY)
-        pane->has_answer = cloud_answer_parse(pane->fetched.text, &pane->answer);
+    pane->answer = *(const struct cloud_answer *)pane->result.answer;
     struct table_model model = model_of(pane);
-    if (pane->has_answer)
+    if (pane->result.state == ANSWER_READY)
         table_follow(&pane->table, &model);
-}
-
-/* In money, or in TRES-hours where there is no price. */
-static struct ratio own_charge(const struct cloud_pane *pane)
-{
-    if (!text_equal(pane->answer.tres, pane->rate.tres))
-        return RATIO_NONE;
-    return rate_value(&pane->rate, pane->answer.charged_minutes);
 }
 
 /* Invalid unless it is in the clouds' currency. */
 static struct ratio comparable_charge(const struct cloud_pane *pane)
 {
     return rate_has_price(&pane->rate) && text_equal(pane->rate.currency->code, pane->dollars.code)
-               ? own_charge(pane)
+               ? cloud_cluster_charge(&pane->answer, &pane->rate)
                : RATIO_NONE;
 }
 
-static struct ratio dearest_of(const struct cloud_pane *pane)
+static struct ratio highest_cost(const struct cloud_pane *pane)
 {
-    struct ratio dearest = comparable_charge(pane);
-    for (int provider = 0; provider < PROVIDER_COUNT; provider++)
-        if (ratio_compare(pane->answer.quotes[provider].cost, dearest) > 0)
-            dearest = pane->answer.quotes[provider].cost;
-    return dearest;
+    struct ratio highest = comparable_charge(pane);
+    for (int provider = 0; provider < PROVIDER_COUNT; provider++) {
+        const struct ratio cost = cloud_figure(pane->answer.quotes[provider].cost);
+        if (ratio_compare(cost, highest) > 0)
+            highest = cost;
+    }
+    return highest;
 }
 
 struct comparison_line {
     const char *name;
     struct short_text figure;
-    struct ratio share; /* of the dearest; invalid if it cannot be compared */
+    struct ratio share; /* of the highest cost; invalid if it cannot be compared */
     struct short_text remark;
     enum style bar_style;
 };
@@ -188,24 +175,26 @@ static void draw_comparison_line(struct pen pen, const struct comparison_line *l
 
 static void draw_comparison(const struct cloud_pane *pane, struct canvas *canvas, struct rect area)
 {
-    struct ratio dearest = dearest_of(pane);
+    struct ratio highest = highest_cost(pane);
     struct ratio here = comparable_charge(pane);
-    draw_comparison_line(pen_at(canvas, area, 0),
-                         &(struct comparison_line){"This cluster",
-                                                   rate_text(&pane->rate, own_charge(pane)),
-                                                   ratio_divide(here, dearest),
-                                                   rate_price_text(&pane->rate), STYLE_NORMAL});
+    draw_comparison_line(
+        pen_at(canvas, area, 0),
+        &(struct comparison_line){
+            "This cluster",
+            rate_text(&pane->rate, cloud_cluster_charge(&pane->answer, &pane->rate)),
+            ratio_divide(here, highest), rate_price_text(&pane->rate), STYLE_NORMAL});
     for (int provider = 0; provider < PROVIDER_COUNT; provider++) {
         const struct cloud_quote *quote = &pane->answer.quotes[provider];
-        struct ratio times = ratio_divide(quote->cost, here);
+        const struct ratio cost = cloud_figure(quote->cost);
+        struct ratio times = ratio_divide(cost, here);
         struct short_text remark = text_short("%s, %s", quote->region, quote->date);
         if (ratio_is_valid(times))
             remark = text_short("%s%s  %s", ratio_text(times, 1).text,
                                 canvas_symbol(canvas, SYMBOL_TIMES), remark.text);
         draw_comparison_line(pen_at(canvas, area, 1 + provider),
                              &(struct comparison_line){provider_title((enum provider)provider),
-                                                       money_text(&pane->dollars, quote->cost),
-                                                       ratio_divide(quote->cost, dearest), remark,
+                                                       money_text(&pane->dollars, cost),
+                                                       ratio_divide(cost, highest), remark,
                                                        STYLE_ACCENT});
     }
 }
@@ -236,7 +225,7 @@ static void draw_title(const struct cloud_pane *pane, struct canvas *canvas, str
     pen_text(&pen, STYLE_STRONG, pane->account->name);
     pen_skip(&pen, 2);
     pen_whole(&pen, STYLE_DIM, "last %d days", ranges_in_days[pane->range]);
-    if (pane->has_answer)
+    if (pane->result.state == ANSWER_READY)
         pen_whole(&pen, STYLE_DIM, " %s %s %s job%s%s", canvas_symbol(canvas, SYMBOL_SEPARATOR),
                   text_grouped(pane->answer.jobs).text,
                   pane->answer.includes_failed ? "ended" : "completed",
@@ -247,16 +236,15 @@ static void draw_title(const struct cloud_pane *pane, struct canvas *canvas, str
 /* False if there is something to compare. */
 static bool draw_notice(const struct cloud_pane *pane, struct canvas *canvas, struct rect area)
 {
-    if (pane->fetched.state == ANSWER_AWAITED)
+    if (pane->result.state == ANSWER_AWAITED)
         widget_notice(canvas, area, "Reading the job history",
                       "The console stays usable meanwhile.");
-    else if (!pane->has_answer)
-        widget_notice(canvas, area, "The job history cannot be read",
-                      pane->fetched.state == ANSWER_FAILED ? pane->fetched.text : "");
+    else if (pane->result.state == ANSWER_FAILED)
+        widget_notice(canvas, area, "The job history cannot be read", pane->result.problem);
     else if (pane->answer.jobs == 0)
         widget_notice(canvas, area, "No completed jobs to compare",
                       "None that you may see ran in these days and completed.");
-    return !pane->has_answer || pane->answer.jobs == 0;
+    return pane->answer.jobs == 0;
 }
 
 static void draw(void *state, struct console *console, struct canvas *canvas, struct rect area)
@@ -317,10 +305,13 @@ static void restore(void *state, const cJSON *view)
     table_restore(&pane->table, view);
 }
 
+static const enum action actions[] = {ACTION_RANGE, ACTION_VIEW, ACTION_NONE};
+
 const struct pane_type pane_cloud = {
-    .name = "cloud",
-    .title = "Cloud",
+    .actions = actions,
     .view_help = "AWS or Azure",
+    .updates_only_in_view = true, /* its query is too heavy to run unasked */
+    .state_size = sizeof(struct cloud_pane),
     .open = open_pane,
     .close = close_pane,
     .update = update,

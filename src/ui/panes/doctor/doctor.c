@@ -1,9 +1,8 @@
-/* The Doctor pane: a list of findings, with the effect and the cure of the selected one. */
+/* The Doctor pane: a list of findings, with the effect and the fix of the selected one. */
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "cluster/json.h"
-#include "query/doctor/doctor.h"
+#include "query/findings.h"
 #include "ui/frame/pane.h"
 #include "ui/widgets/table.h"
 
@@ -15,20 +14,18 @@ enum doctor_column {
 };
 
 enum {
-    CHECKUP_SECONDS = 15 * MINUTE_SECONDS,
-    MOST_HOLDERS_TO_READ_USERS = 1000,
+    MAX_AGE_SECONDS = 15 * MINUTE_SECONDS,
+    MAX_HOLDERS_TO_READ_USERS = 1000,
     LABEL_COLUMNS = 8,
-    LEAST_LIST_ROWS = 4,
+    MIN_LIST_ROWS = 4,
     USUAL_DETAIL_ROWS = 9,
 };
 
 struct doctor_pane {
-    struct findings findings;
+    struct query_result result;
+    const struct findings *findings;
     size_t *shown; /* those that pass the filter */
     size_t shown_count;
-    uint64_t serial;
-    enum answer_state state;
-    struct error problem;
     struct table table;
 };
 
@@ -38,35 +35,6 @@ static const struct table_column columns[COLUMN_COUNT] = {
     [FINDING] = {"FINDING", TABLE_TEXT, .min_width = 20},
 };
 
-static enum status check_up(struct source *source, void *context, struct buffer *answer,
-                            struct error *error)
-{
-    (void)error;
-    struct findings findings = {0};
-    checkup_run(context, source, &findings);
-    json_add_and_delete(rows_to_json(&schema_finding, findings.items, findings.count), answer);
-    findings_free(&findings);
-    return STATUS_OK;
-}
-
-static void take_answer(struct doctor_pane *pane, struct answer answer)
-{
-    pane->serial = answer.serial;
-    pane->state = answer.state;
-    pane->shown_count = 0;
-    findings_free(&pane->findings);
-    error_format(&pane->problem, "%s", answer.text);
-    if (answer.state != ANSWER_READY)
-        return;
-    cJSON *array = cJSON_Parse(answer.text);
-    void *rows = NULL;
-    if (rows_from_json(&schema_finding, array, &rows, &pane->findings.count, &pane->findings.arena,
-                       &pane->problem) != STATUS_OK)
-        pane->state = ANSWER_FAILED;
-    pane->findings.items = rows;
-    cJSON_Delete(array);
-}
-
 static void fetch(struct doctor_pane *pane, struct console *console)
 {
     struct checkup checkup = {
@@ -74,17 +42,15 @@ static void fetch(struct doctor_pane *pane, struct console *console)
         .journal = console_journal(console),
         .is_readonly = console_is_readonly(console),
         .reads_users =
-            console_priced_snapshot(console)->snapshot->holder_count <= MOST_HOLDERS_TO_READ_USERS,
+            console_priced_snapshot(console)->snapshot->holder_count <= MAX_HOLDERS_TO_READ_USERS,
     };
-    const struct answer answer =
-        console_fetch(console, "doctor", CHECKUP_SECONDS, check_up, &checkup);
-    if (answer.serial != pane->serial || answer.state != pane->state)
-        take_answer(pane, answer);
+    pane->result = console_ask(console, &query_findings, "doctor", MAX_AGE_SECONDS, &checkup);
+    pane->findings = pane->result.answer;
 }
 
 static const struct finding *finding_at(const struct doctor_pane *pane, size_t position)
 {
-    return &pane->findings.items[pane->shown[position]];
+    return &pane->findings->items[pane->shown[position]];
 }
 
 static enum style style_of(const struct finding *finding)
@@ -121,8 +87,8 @@ static void update(void *state, struct console *console)
     struct doctor_pane *pane = state;
     fetch(pane, console);
     pane->shown_count = 0;
-    for (size_t i = 0; i < pane->findings.count; i++) {
-        const struct finding *finding = &pane->findings.items[i];
+    for (size_t i = 0; i < pane->findings->count; i++) {
+        const struct finding *finding = &pane->findings->items[i];
         if (console_filter_matches(console, finding->subject) ||
             console_filter_matches(console, finding->text) ||
             console_filter_matches(console, finding->code))
@@ -147,11 +113,11 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
 {
     (void)console;
     struct doctor_pane *pane = state;
-    if (pane->state == ANSWER_AWAITED) {
+    if (pane->result.state == ANSWER_AWAITED) {
         widget_notice(canvas, area, "Examining the cluster", "");
-    } else if (pane->state == ANSWER_FAILED) {
-        widget_notice(canvas, area, "The cluster could not be examined", pane->problem.message);
-    } else if (!pane->findings.count) {
+    } else if (pane->result.state == ANSWER_FAILED) {
+        widget_notice(canvas, area, "The cluster could not be examined", pane->result.problem);
+    } else if (!pane->findings->count) {
         widget_notice(
             canvas, area, "No findings",
             "Usage is counted, limits are enforced, and the weights and the journal are sound.");
@@ -160,7 +126,7 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
     } else {
         const struct table_model model = model_of(pane);
         const struct rect detail = rect_take_bottom(
-            &area, int_max(0, int_min(USUAL_DETAIL_ROWS, area.height - LEAST_LIST_ROWS)));
+            &area, int_max(0, int_min(USUAL_DETAIL_ROWS, area.height - MIN_LIST_ROWS)));
         table_draw(&pane->table, &model, canvas, area);
         draw_detail(canvas, detail, finding_at(pane, pane->table.selected));
     }
@@ -196,21 +162,14 @@ static size_t count(void *state, struct console *console)
 {
     struct doctor_pane *pane = state;
     fetch(pane, console);
-    return pane->findings.count;
-}
-
-static void *open_pane(void)
-{
-    return memory_new(1, sizeof(struct doctor_pane));
+    return pane->findings->count;
 }
 
 static void close_pane(void *state)
 {
     struct doctor_pane *pane = state;
-    findings_free(&pane->findings);
     table_free(&pane->table);
     free(pane->shown);
-    free(pane);
 }
 
 static void save(const void *state, cJSON *view)
@@ -223,10 +182,11 @@ static void restore(void *state, const cJSON *view)
     table_restore(&((struct doctor_pane *)state)->table, view);
 }
 
+static const enum action actions[] = {ACTION_FILTER, ACTION_NONE};
+
 const struct pane_type pane_doctor = {
-    .name = "doctor",
-    .title = "Doctor",
-    .open = open_pane,
+    .actions = actions,
+    .state_size = sizeof(struct doctor_pane),
     .close = close_pane,
     .update = update,
     .draw = draw,

@@ -1,8 +1,8 @@
-#include "ui/panes/jobs/detail.h"
-
+/* The Jobs pane's lower part: why the selected job waits, or what it costs. */
 #include <stdlib.h>
 
 #include "query/why_text.h"
+#include "ui/panes/jobs/jobs.h"
 #include "ui/widgets/widgets.h"
 
 #define LABEL_COLUMNS 14
@@ -11,8 +11,8 @@ enum style jobs_detail_style(const struct diagnosis *diagnosis)
 {
     const bool is_held =
         diagnosis->cause == CAUSE_BUDGET || diagnosis->cause == CAUSE_UNSEEN_BUDGET;
-    const bool is_doomed = diagnosis->cause == CAUSE_NONE && diagnosis->shortfall_count;
-    return is_held || is_doomed ? STYLE_DANGER : STYLE_NORMAL;
+    const bool will_be_killed = diagnosis->cause == CAUSE_NONE && diagnosis->shortfall_count;
+    return is_held || will_be_killed ? STYLE_DANGER : STYLE_NORMAL;
 }
 
 static void draw_title(struct canvas *canvas, struct rect line, const struct job *job)
@@ -23,8 +23,8 @@ static void draw_title(struct canvas *canvas, struct rect line, const struct job
 }
 
 /* At the right end of the rule, where it takes no line from the explanation. */
-static void draw_offer(struct console *console, const struct diagnosis *diagnosis,
-                       struct canvas *canvas, struct rect line)
+static void draw_raise_hint(struct console *console, const struct diagnosis *diagnosis,
+                            struct canvas *canvas, struct rect line)
 {
     if (!diagnosis->shortfall_count || diagnosis->shortfalls[0].raise_minutes == UNLIMITED ||
         !console_offers(console, ACTION_RAISE))
@@ -60,7 +60,7 @@ void jobs_detail_draw(struct console *console, const struct job_list *list, cons
         explanation_of(priced, &diagnosis, console_units(console) == UNITS_MONEY);
     const struct rect rule = rect_take_top(&area, 1);
     draw_title(canvas, rule, job);
-    draw_offer(console, &diagnosis, canvas, rule);
+    draw_raise_hint(console, &diagnosis, canvas, rule);
     area = rect_inset(area, 1, 0);
     widget_paragraph(canvas, &area, jobs_detail_style(&diagnosis),
                      arena_format(&diagnosis.arena, "It %s.", explanation.headline));

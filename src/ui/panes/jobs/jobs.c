@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "cluster/json.h"
 #include "ui/frame/pane.h"
-#include "ui/panes/jobs/detail.h"
 #include "ui/panes/jobs/jobs.h"
 #include "ui/widgets/table.h"
 #include "ui/widgets/units.h"
@@ -159,7 +158,7 @@ static void draw_summary(const struct jobs_pane *pane, struct pen *pen)
     const struct console *console = pane->console;
     const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct holder *holder = console_holder(console);
-    const struct job_list *list = &pane->list;
+    const struct job_counts *counts = &pane->list.counts;
     if (pane->choice.scope == SCOPE_HOLDER && holder)
         pen_format(pen, STYLE_STRONG, "Jobs of %s", holder->name);
     else if (pane->choice.scope == SCOPE_HELD)
@@ -168,17 +167,17 @@ static void draw_summary(const struct jobs_pane *pane, struct pen *pen)
         pen_text(pen, STYLE_STRONG, *console_filter(console) ? "Matching jobs" : "All jobs");
     if (snapshot->policy.private_jobs && snapshot->viewer.role < ROLE_OPERATOR)
         pen_whole(pen, STYLE_DIM, " that you may see");
-    if (list->running)
-        pen_whole(pen, STYLE_NORMAL, "  %s running", text_grouped(list->running).text);
-    if (list->running && ratio_is_valid(list->money_per_hour) &&
+    if (counts->running)
+        pen_whole(pen, STYLE_NORMAL, "  %s running", text_grouped(counts->running).text);
+    if (counts->running && ratio_is_valid(counts->money_per_hour) &&
         console_units(console) == UNITS_MONEY)
         pen_whole(pen, STYLE_DIM, " at %s an hour",
-                  money_text(&console_config(console)->currency, list->money_per_hour).text);
-    if (list->held)
-        pen_whole(pen, STYLE_DANGER, "  %s held by a budget", text_grouped(list->held).text);
-    if (list->pending > list->held)
-        pen_whole(pen, STYLE_DIM, "  %s %s", text_grouped(list->pending - list->held).text,
-                  list->held ? "more pending" : "pending");
+                  money_text(&console_config(console)->currency, counts->money_per_hour).text);
+    if (counts->held)
+        pen_whole(pen, STYLE_DANGER, "  %s held by a budget", text_grouped(counts->held).text);
+    if (counts->pending > counts->held)
+        pen_whole(pen, STYLE_DIM, "  %s %s", text_grouped(counts->pending - counts->held).text,
+                  counts->held ? "more pending" : "pending");
 }
 
 static void draw_empty(const struct jobs_pane *pane, struct canvas *canvas, struct rect area)
@@ -274,17 +273,11 @@ static bool act(void *state, struct console *console, enum action action)
     return job && table_act(&pane->table, &model, action);
 }
 
-static void *open_pane(void)
-{
-    return memory_new(1, sizeof(struct jobs_pane));
-}
-
 static void close_pane(void *state)
 {
     struct jobs_pane *pane = state;
     table_free(&pane->table);
     free(pane->list.items);
-    free(pane);
 }
 
 static void save(const void *state, cJSON *view)
@@ -310,12 +303,15 @@ static void restore(void *state, const cJSON *view)
     table_restore(&pane->table, view);
 }
 
+static const enum action actions[] = {ACTION_FILTER,       ACTION_SORT_NEXT, ACTION_SORT_PREVIOUS,
+                                      ACTION_SORT_REVERSE, ACTION_UNITS,     ACTION_VIEW,
+                                      ACTION_RAISE,        ACTION_NONE};
+
 const struct pane_type pane_jobs = {
-    .name = "jobs",
-    .title = "Jobs",
+    .actions = actions,
     .view_help = "all, one budget's, or held",
     .parts = PART_USERS | PART_PARTITIONS | PART_NODES,
-    .open = open_pane,
+    .state_size = sizeof(struct jobs_pane),
     .close = close_pane,
     .update = update,
     .draw = draw,

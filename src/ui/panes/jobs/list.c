@@ -1,3 +1,4 @@
+/* Which jobs the Jobs pane lists, and in what order. */
 #include "ui/panes/jobs/jobs.h"
 
 #include <math.h>
@@ -5,15 +6,8 @@
 #include <string.h>
 
 #include "base/counts.h"
-#include "money/job_cost.h"
-#include "rules/enforcement/enforcement.h"
 #include "source/resizes.h"
 #include "ui/widgets/units.h"
-
-static bool job_is_held(const struct job *job)
-{
-    return job->phase == PHASE_PENDING && enforcement_is_budget_reason(job->reason);
-}
 
 static bool is_in_scope(const struct console *console, enum job_scope scope, const struct job *job)
 {
@@ -39,7 +33,7 @@ static int state_rank(const struct job *job)
     return job_is_held(job) ? 0 : ranks[job->phase];
 }
 
-static double dearest_first(const struct console *console, const struct job_cost *cost,
+static double highest_first(const struct console *console, const struct job_cost *cost,
                             struct ratio minutes, double if_absent)
 {
     const double value = ratio_to_double(units_of(console, cost->rate, minutes));
@@ -53,11 +47,11 @@ static struct listed_job sort_key(const struct console *console, const struct jo
     if (order == ORDER_STATE)
         listed.rank = state_rank(job);
     if (order == ORDER_STATE || order == ORDER_PER_HOUR)
-        listed.figure = dearest_first(console, cost, cost->per_hour, 0);
+        listed.figure = highest_first(console, cost, cost->per_hour, 0);
     else if (order == ORDER_SO_FAR)
-        listed.figure = dearest_first(console, cost, cost->so_far, -1);
+        listed.figure = highest_first(console, cost, cost->so_far, -1);
     else if (order == ORDER_AT_MOST)
-        listed.figure = dearest_first(console, cost, cost->at_most, INFINITY);
+        listed.figure = highest_first(console, cost, cost->at_most, INFINITY);
     else if (order != ORDER_ID)
         listed.name = order == ORDER_USER ? job->user : job->account;
     return listed;
@@ -75,27 +69,6 @@ static int compare_jobs(const void *left_item, const void *right_item)
     return (left->job->id > right->job->id) - (left->job->id < right->job->id);
 }
 
-static void count_job(struct job_list *list, const struct job *job, const struct job_cost *cost)
-{
-    list->pending += job->phase == PHASE_PENDING;
-    list->held += job_is_held(job);
-    if (job->phase != PHASE_RUNNING)
-        return;
-    list->running++;
-    list->money_per_hour =
-        rate_has_price(&cost->rate)
-            ? ratio_add(list->money_per_hour, rate_value(&cost->rate, cost->per_hour))
-            : RATIO_NONE;
-}
-
-static enum status read_resizes(struct source *source, void *context, struct buffer *answer,
-                                struct error *error)
-{
-    const struct snapshot *snapshot = console_priced_snapshot(context)->snapshot;
-    return resizes_read(source, (struct job_range){snapshot->jobs, snapshot->job_count}, answer,
-                        error);
-}
-
 /* The database learns of a resize a moment later, so the answer is renewed often at first. */
 static const char *fetch_resizes(struct console *console)
 {
@@ -107,9 +80,9 @@ static const char *fetch_resizes(struct console *console)
     if (!latest)
         return "";
     const int64_t max_age_seconds = signed_larger(1, (snapshot->cluster.taken_at - latest) / 2);
-    const struct answer answer =
-        console_fetch(console, "resizes", max_age_seconds, read_resizes, console);
-    return answer.state == ANSWER_READY ? answer.text : "";
+    const struct resizes_answer *resizes =
+        console_ask(console, &query_resizes, "resizes", max_age_seconds, snapshot).answer;
+    return resizes->json;
 }
 
 struct diagnosis job_list_diagnosis(const struct job_list *list,
@@ -127,7 +100,7 @@ struct job_list job_list_of(struct console *console, struct job_choice choice)
     const struct priced_snapshot *priced = console_priced_snapshot(console);
     struct job_list list = {.items =
                                 memory_new(priced->snapshot->job_count + 1, sizeof *list.items),
-                            .money_per_hour = ratio_whole(0),
+                            .counts = {.money_per_hour = ratio_whole(0)},
                             .resizes = fetch_resizes(console)};
     for (size_t i = 0; i < priced->snapshot->job_count; i++) {
         const struct job *job = &priced->snapshot->jobs[i];
@@ -136,7 +109,7 @@ struct job_list job_list_of(struct console *console, struct job_choice choice)
         struct job_cost cost = job_cost_of(priced, job);
         job_cost_correct(&cost, priced->snapshot, job, resizes_find(list.resizes, job, &scratch));
         list.items[list.count++] = sort_key(console, job, &cost, choice.order);
-        count_job(&list, job, &cost);
+        job_counts_add(&list.counts, job, &cost);
     }
     arena_free(&scratch);
     qsort(list.items, list.count, sizeof *list.items, compare_jobs);

@@ -3,13 +3,12 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "journal/changelog.h"
-#include "ui/frame/pane.h"
 #include "query/log.h"
+#include "ui/frame/pane.h"
 #include "ui/widgets/table.h"
 #include "ui/widgets/units.h"
 
-#define REFETCH_SECONDS 60
+#define MAX_AGE_SECONDS 60
 #define DETAIL_ROWS 4
 #define ROWS_WORTH_A_DETAIL 9
 
@@ -47,8 +46,7 @@ struct shown_row {
 struct log_pane {
     struct table table;
     enum answer_state state;
-    uint64_t serial;
-    struct log_answer answer;
+    const char *problem;
     struct changelog log;
     struct shown_row *shown;
     size_t shown_count;
@@ -56,7 +54,7 @@ struct log_pane {
     const struct console *console;
 };
 
-static bool is_step(const struct changelog_row *row)
+static bool is_raise_or_lowering(const struct changelog_row *row)
 {
     return row->change.kind == WRITE_LIMIT && row->has_old_value &&
            row->change.old_minutes != UNLIMITED && row->change.new_minutes != UNLIMITED;
@@ -65,7 +63,7 @@ static bool is_step(const struct changelog_row *row)
 static struct short_text change_text(const struct console *console, const struct changelog_row *row)
 {
     const struct change *change = &row->change;
-    if (!is_step(row)) {
+    if (!is_raise_or_lowering(row)) {
         bool is_set = change->kind == WRITE_LIMIT && change->new_minutes != UNLIMITED;
         return is_set ? text_short("set") : change_brief_text(change);
     }
@@ -77,8 +75,8 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
     const struct log_pane *pane = context;
     const struct changelog_row *row = pane->shown[position].row;
     const struct change *change = &row->change;
-    bool is_void = row->undone_by || row->outcome == OUTCOME_FAILED || row->dispute;
-    enum style style = is_void ? STYLE_DIM : STYLE_NORMAL;
+    bool is_not_in_force = row->undone_by || row->outcome == OUTCOME_FAILED || row->dispute;
+    enum style style = is_not_in_force ? STYLE_DIM : STYLE_NORMAL;
     enum style step_style = change->new_minutes > change->old_minutes ? STYLE_GOOD : STYLE_WARNING;
     if (row->entry) {
         table_set(cells, ENTRY, STYLE_DIM, "%" PRIu64, row->entry->number);
@@ -90,8 +88,8 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
     table_set(cells, WHO, style, "%s", row->entry ? entry_author(row->entry) : row->user);
     table_set(cells, ACTION, row->entry ? style : STYLE_DIM, "%s", changelog_action_word(row));
     table_set(cells, HOLDER, style, "%s", change->holder);
-    table_set(cells, CHANGE, is_step(row) && !is_void ? step_style : style, "%s",
-              change_text(pane->console, row).text);
+    table_set(cells, CHANGE, is_raise_or_lowering(row) && !is_not_in_force ? step_style : style,
+              "%s", change_text(pane->console, row).text);
     if (change->kind == WRITE_LIMIT)
         table_set(cells, AFTER, style, "%s",
                   units_budget_text(pane->console, change->rate, change->new_minutes).text);
@@ -149,24 +147,17 @@ static void list_rows(struct log_pane *pane)
 static void update(void *state, struct console *console)
 {
     struct log_pane *pane = state;
-    struct log_question question = {console_journal(console), console_now(console)};
-    struct answer answer =
-        console_fetch(console, "log", REFETCH_SECONDS, log_answer_work, &question);
-    if (answer.state != pane->state || answer.serial != pane->serial) {
-        log_answer_free(&pane->answer);
-        if (answer.state == ANSWER_READY)
-            log_answer_parse(&pane->answer, answer.text);
-        else
-            error_format(&pane->answer.problem, "%s", answer.text);
-        pane->state = answer.state;
-        pane->serial = answer.serial;
-    }
-
+    const struct log_question question = {console_journal(console), console_now(console)};
+    const struct query_result result =
+        console_ask(console, &query_log, "log", MAX_AGE_SECONDS, &question);
+    const struct log_answer *answer = result.answer;
     const struct priced_snapshot *priced = console_priced_snapshot(console);
     pane->console = console;
+    pane->state = result.state;
+    pane->problem = result.state == ANSWER_FAILED ? result.problem : answer->problem;
     changelog_free(&pane->log);
-    pane->log = changelog_merge(&pane->answer.entries, &pane->answer.transactions, priced->config,
-                                priced->snapshot);
+    pane->log =
+        changelog_merge(&answer->entries, &answer->transactions, priced->config, priced->snapshot);
     list_rows(pane);
     struct table_model model = model_of(pane);
     if (pane->shown_count == 0)
@@ -211,7 +202,7 @@ static void draw_values(struct pen *pen, const struct changelog_row *row)
     }
 }
 
-static void draw_circumstances(struct pen *pen, const struct changelog_row *row)
+static void draw_who_and_when(struct pen *pen, const struct changelog_row *row)
 {
     const struct journal_entry *entry = row->entry;
     widget_fact(pen, "by", STYLE_NORMAL, changelog_who_text(row).text);
@@ -239,7 +230,7 @@ static void draw_detail(struct canvas *canvas, struct rect area, const struct ch
     struct pen pen = pen_at(canvas, area, 0);
     draw_values(&pen, row);
     pen = pen_at(canvas, area, 1);
-    draw_circumstances(&pen, row);
+    draw_who_and_when(&pen, row);
     pen = pen_at(canvas, area, 2);
     if (!entry)
         pen_text(&pen, STYLE_DIM,
@@ -256,15 +247,14 @@ static void draw_detail(struct canvas *canvas, struct rect area, const struct ch
 
 static void draw_empty(const struct log_pane *pane, struct canvas *canvas, struct rect area)
 {
-    const char *problem = pane->answer.problem.message;
     if (pane->state == ANSWER_AWAITED)
         widget_notice(canvas, area, "Reading the journal and Slurm's log", "");
     else if (pane->state == ANSWER_FAILED)
-        widget_notice(canvas, area, "The log cannot be read", problem);
+        widget_notice(canvas, area, "The log cannot be read", pane->problem);
     else if (pane->log.count > 0)
         widget_notice(canvas, area, "No change matches the filter", "");
     else
-        widget_notice(canvas, area, "No recent change of a budget", problem);
+        widget_notice(canvas, area, "No recent change of a budget", pane->problem);
 }
 
 static void draw(void *state, struct console *console, struct canvas *canvas, struct rect area)
@@ -279,7 +269,7 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
     if (area.height >= ROWS_WORTH_A_DETAIL)
         draw_detail(canvas, rect_take_bottom(&area, DETAIL_ROWS), row);
     if (area.height >= ROWS_WORTH_A_DETAIL - DETAIL_ROWS)
-        widget_footnote(canvas, &area, STYLE_WARNING, pane->answer.problem.message);
+        widget_footnote(canvas, &area, STYLE_WARNING, pane->problem);
     struct table_model model = model_of(pane);
     table_draw(&pane->table, &model, canvas, area);
 }
@@ -309,19 +299,12 @@ static bool act(void *state, struct console *console, enum action action)
     return true;
 }
 
-static void *open_pane(void)
-{
-    return memory_new(1, sizeof(struct log_pane));
-}
-
 static void close_pane(void *state)
 {
     struct log_pane *pane = state;
     table_free(&pane->table);
-    log_answer_free(&pane->answer);
     changelog_free(&pane->log);
     free(pane->shown);
-    free(pane);
 }
 
 static void save(const void *state, cJSON *view)
@@ -336,10 +319,11 @@ static void restore(void *state, const cJSON *view)
     pane->is_restored = true;
 }
 
+static const enum action actions[] = {ACTION_FILTER, ACTION_UNITS, ACTION_UNDO, ACTION_NONE};
+
 const struct pane_type pane_log = {
-    .name = "log",
-    .title = "Log",
-    .open = open_pane,
+    .actions = actions,
+    .state_size = sizeof(struct log_pane),
     .close = close_pane,
     .update = update,
     .draw = draw,

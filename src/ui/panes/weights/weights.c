@@ -122,11 +122,9 @@ static void replace_text(char **text, const char *with)
     *text = memory_copy_text(with);
 }
 
-static void *open_pane(void)
+static void open_pane(void *state)
 {
-    struct weights_pane *pane = memory_new(1, sizeof *pane);
-    pane->sample = memory_copy_text(DEFAULT_SAMPLE);
-    return pane;
+    ((struct weights_pane *)state)->sample = memory_copy_text(DEFAULT_SAMPLE);
 }
 
 static void forget_rows(struct weights_pane *pane)
@@ -146,7 +144,6 @@ static void close_pane(void *state)
     free(pane->sample);
     free(pane->edited_partition);
     free(pane->wanted_partition);
-    free(pane);
 }
 
 static void add_row(struct weights_pane *pane, const struct snapshot *snapshot,
@@ -321,10 +318,13 @@ static void restore(void *state, const cJSON *view)
                  cJSON_HasObjectItem(view, "sample") ? json_text(view, "sample") : DEFAULT_SAMPLE);
 }
 
+static const enum action actions[] = {ACTION_FILTER, ACTION_UNITS,       ACTION_EDIT_SAMPLE,
+                                      ACTION_UNDO,   ACTION_SET_WEIGHTS, ACTION_NONE};
+
 const struct pane_type pane_weights = {
-    .name = "weights",
-    .title = "Weights",
+    .actions = actions,
     .parts = PART_NODES,
+    .state_size = sizeof(struct weights_pane),
     .open = open_pane,
     .close = close_pane,
     .update = update,

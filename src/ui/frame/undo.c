@@ -1,0 +1,77 @@
+/*
+ * The undo key, `u`: shows for confirmation the plan that takes back a journal entry
+ * (change/undo.h). That is the last change still in force or, in the Log pane, the selected one.
+ *
+ * The journal may be on a slow file system, so a child reads it while an empty plan dialog is open.
+ */
+#include "change/undo.h"
+#include "journal/journal.h"
+#include "ui/frame/state.h"
+
+struct undo_request {
+    const struct console *console;
+    uint64_t entry_number;
+};
+
+/* Answers with the entry's lines of the journal, or fails with the reason it cannot be undone. */
+static enum status find_entry(struct source *source, void *context, struct buffer *answer,
+                              struct error *error)
+{
+    (void)source;
+    const struct undo_request *request = context;
+    struct journal_entries entries = {0};
+    struct plan *plan = NULL;
+    enum status status = journal_read(request->console->journal, &entries, error);
+    if (status == STATUS_OK)
+        status = plan_undo(request->console->priced, &entries, request->entry_number, &plan, error);
+    if (status == STATUS_OK) {
+        const struct journal_entry *entry = entries_find(&entries, plan->undoes);
+        entry_format_intent(entry, answer);
+        entry_format_outcome(entry, answer);
+        plan_free(plan);
+    }
+    entries_free(&entries);
+    return status;
+}
+
+/* A plan cannot cross the pipe, so it is made again here, on the newest snapshot. */
+static enum status plan_from_answer(const struct console *console, struct plan **plan,
+                                    struct error *error)
+{
+    const struct buffer *lines = NULL;
+    if (task_result(console->dialog.journal_read, &lines, error) != STATUS_OK)
+        return STATUS_FAILED;
+    struct journal_entries entries = {0};
+    entries_parse(&entries, buffer_text(lines), lines->length);
+    const enum status status = plan_undo(console->priced, &entries,
+                                         entries.count ? entries.items[0].number : 0, plan, error);
+    entries_free(&entries);
+    return status;
+}
+
+bool console_collect_undo(struct console *console)
+{
+    if (!console->dialog.journal_read || !task_advance(console->dialog.journal_read))
+        return false;
+    struct plan *plan = NULL;
+    struct error error;
+    const enum status status = plan_from_answer(console, &plan, &error);
+    dialog_close(&console->dialog);
+    if (status == STATUS_OK)
+        console_confirm_plan(console, plan);
+    else
+        console_say(console, STYLE_WARNING, "Cannot undo: %s", error.message);
+    return true;
+}
+
+void console_begin_undo(struct console *console, uint64_t entry_number)
+{
+    if (!console_may_begin_change(console))
+        return;
+    struct undo_request request = {console, entry_number};
+    dialog_open(&console->dialog, STAGE_PLAN);
+    console->dialog.title = "Reading the journal";
+    console->dialog.journal_read =
+        task_start(console->connection.source, TASK_READS, find_entry, &request);
+    console_collect_undo(console);
+}
