@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "cli/report_reading.h"
+#include "query/statement.h"
 
 enum report_column {
     HOLDER,

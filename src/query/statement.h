@@ -1,6 +1,6 @@
 /* Asks Slurm's database for what goes into a statement. */
-#ifndef BUDGETTOP_CLI_REPORT_READING_H
-#define BUDGETTOP_CLI_REPORT_READING_H
+#ifndef BUDGETTOP_QUERY_STATEMENT_H
+#define BUDGETTOP_QUERY_STATEMENT_H
 
 #include "cli/budget_list.h"
 #include "money/statement.h"

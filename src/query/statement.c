@@ -1,4 +1,4 @@
-#include "cli/report_reading.h"
+#include "query/statement.h"
 
 #include <stdlib.h>
 #include <string.h>
