@@ -1,7 +1,6 @@
 #include "query/statement.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 
@@ -17,7 +16,8 @@ static void restore_removed(struct statement *statement, const struct usage_hist
     statement->snapshot = restored;
 }
 
-/* Removed holders come with any history, and that of the present hour is empty. */
+/* Any history lists the removed accounts and users, so ask for the present hour's, which is empty.
+ */
 static enum status read_removed(struct source *source, bool wants_users,
                                 struct statement *statement, struct error *error)
 {
@@ -31,17 +31,17 @@ static enum status read_removed(struct source *source, bool wants_users,
 }
 
 /* Job records are read without a history, so they need the removed accounts in any case. */
-static enum status find_holders(struct source *source, const struct budget_list *list,
-                                struct statement *statement, struct error *error)
+static enum status check_selection(struct source *source, struct statement *statement,
+                                   statement_warner warn, struct error *error)
 {
     struct error why;
-    const enum status found = selection_check(&list->selection, statement->snapshot, error);
+    const enum status found = selection_check(&statement->selection, statement->snapshot, error);
     if (found == STATUS_USAGE || (found == STATUS_OK && statement_uses_history(statement)))
         return found;
-    if (read_removed(source, found != STATUS_OK && list->selection.users, statement, &why) !=
+    if (read_removed(source, found != STATUS_OK && statement->selection.users, statement, &why) !=
         STATUS_OK)
-        session_warn("removed accounts are not known, nor priced as their own: %s", why.message);
-    return selection_check(&list->selection, statement->snapshot, error);
+        warn("removed accounts are not known, nor priced as their own: %s", why.message);
+    return selection_check(&statement->selection, statement->snapshot, error);
 }
 
 static enum status read_history(struct source *source, struct statement *statement,
@@ -81,8 +81,8 @@ static enum status read_runs(struct source *source, struct run_reading reading, 
     return status;
 }
 
-/* The history's own figures stand without these, so a failure is only a warning. */
-static void read_factors(struct source *source, struct statement *statement)
+/* The history's own figures are valid without these, so a failure is only a warning. */
+static void read_factors(struct source *source, struct statement *statement, statement_warner warn)
 {
     struct error why;
     for (size_t i = 0; i < statement->factor_count && !statement->lacks_runs; i++) {
@@ -90,15 +90,15 @@ static void read_factors(struct source *source, struct statement *statement)
         statement->lacks_runs = read_runs(source, reading, &why) != STATUS_OK;
     }
     if (statement->lacks_runs)
-        session_warn("cannot tell what UsageFactor changes: %s", why.message);
+        warn("cannot tell what UsageFactor changes: %s", why.message);
 }
 
-enum status report_read(struct source *source, const struct budget_list *list,
-                        struct statement *statement, struct error *error)
+enum status statement_read(struct source *source, struct statement *statement,
+                           statement_warner warn, struct error *error)
 {
     const bool uses_history = statement_uses_history(statement);
     struct usage_history history = {0};
-    enum status status = find_holders(source, list, statement, error);
+    enum status status = check_selection(source, statement, warn, error);
     if (status == STATUS_OK && uses_history)
         status = read_history(source, statement, &history, error);
     statement_begin(statement);
@@ -107,7 +107,7 @@ enum status report_read(struct source *source, const struct budget_list *list,
     if (status == STATUS_OK && (!uses_history || ratio_is_valid(statement->config->energy_price)))
         status = read_runs(source, (struct run_reading){statement, NULL}, error);
     else if (status == STATUS_OK && statement->count)
-        read_factors(source, statement);
+        read_factors(source, statement, warn);
     statement_finish(statement);
     return status;
 }

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "cli/budget_list.h"
 #include "query/statement.h"
 
 enum report_column {
@@ -358,7 +359,7 @@ static enum status run_report(struct session *session, struct error *error)
     if (status == STATUS_OK)
         status = session_source(session, &source, error);
     if (status == STATUS_OK)
-        status = report_read(source, &list, &statement, error);
+        status = statement_read(source, &statement, session_warn, error);
     if (status == STATUS_OK)
         status = print_statement(session, &statement, error);
     statement_free(&statement);
