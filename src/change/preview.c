@@ -125,11 +125,11 @@ static void add_details(struct page *page, const struct plan *plan, size_t count
         count == 1 && plan->action != CHANGE_UNDO && plan->action != CHANGE_APPLY;
     const char *title = title_text(page, plan);
     size_t title_columns = text_width(title);
-    bool crowds_figures =
+    bool title_needs_own_line =
         title_columns > LABEL_COLUMNS && title_columns + WIDE_FIGURES_COLUMNS > page->columns;
-    if (crowds_figures)
+    if (title_needs_own_line)
         page_line(page, LINE_TITLE, title);
-    page_row(page, LINE_TITLE, CELLS(crowds_figures ? "" : title, "NOW", "AFTER"));
+    page_row(page, LINE_TITLE, CELLS(title_needs_own_line ? "" : title, "NOW", "AFTER"));
     for (size_t i = 0; i < count; i++) {
         const char *start = plan->action != CHANGE_MOVE ? "" : i == 0 ? "from " : "to ";
         if (!title_has_holder)
@@ -209,7 +209,7 @@ static bool can_be_shown(const char *text)
     return is_intact;
 }
 
-/* All or none, since half of a move is not the same. */
+/* Shows every sacctmgr command or none: someone who ran only part would get another result. */
 static void add_commands(struct page *page, const struct plan *plan, bool is_wrapped)
 {
     const char **lines = (const char **)arena_new(&page->arena, plan->change_count, sizeof *lines);
@@ -253,7 +253,7 @@ static void add_body(struct page *page, const struct plan *plan, bool is_dialog)
                   page_text(page, "  %zu other%s as asked already", plan->unchanged_count,
                             plan->unchanged_count == 1 ? " is" : "s are"));
 
-    preview_add_dying_jobs(page, plan, is_dialog);
+    preview_add_killed_jobs(page, plan, is_dialog);
     add_notes(page, plan);
     if (is_weights)
         page_line(page, LINE_WARNING,

@@ -23,7 +23,7 @@ struct preview {
 struct preview preview_of(const struct plan *plan, struct preview_options options);
 void preview_free(struct preview *preview);
 
-/* Adds what was done, on one line: "chem: $1,000.00 -> $1,250.00", "12 budgets changed". */
+/* Adds what was done, on one line: "chem $1,000.00 -> $1,250.00", "12 budgets changed". */
 void preview_add_summary(const struct plan *plan, struct buffer *text);
 
 /* For stored lines: "plain", "title", "dim", "good", "warning", "danger". Unknown is plain. */

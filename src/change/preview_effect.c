@@ -14,41 +14,42 @@ static const char *when_text(struct page *page, const struct job_effect *effect)
                      is_suspended ? ", if resumed" : "");
 }
 
-/* For the started jobs of one fate. */
-static const char *phase_text(const struct effect *effect, enum fate fate)
+/* The adjective for the started jobs that have this outcome. */
+static const char *phase_text(const struct effect *effect, enum fate outcome)
 {
     size_t suspended = 0;
     for (size_t i = 0; i < effect->job_count; i++)
-        suspended += effect->jobs[i].fate == fate && effect->jobs[i].job->phase == PHASE_SUSPENDED;
+        suspended +=
+            effect->jobs[i].fate == outcome && effect->jobs[i].job->phase == PHASE_SUSPENDED;
     if (suspended == 0)
         return "running";
-    return suspended == effect_count(effect, fate) ? "suspended" : "started";
+    return suspended == effect_count(effect, outcome) ? "suspended" : "started";
 }
 
-static void add_job_table(struct page *page, const struct plan *plan, enum fate fate)
+static void add_job_table(struct page *page, const struct plan *plan, enum fate outcome)
 {
     for (size_t i = 0; i < plan->effect.job_count; i++) {
         const struct job_effect *effect = &plan->effect.jobs[i];
-        if (effect->fate != fate)
+        if (effect->fate != outcome)
             continue;
         const struct job *job = effect->job;
         uint64_t cpus = tres_list_count(job->tres, "cpu");
-        bool is_obvious =
+        bool is_changed_budget =
             plan->change_count == 1 && text_equal(effect->holder->name, plan->changes[0].holder);
-        const char *cause = is_obvious ? "" : page_text(page, "by %s", effect->holder->name);
+        const char *cause = is_changed_budget ? "" : page_text(page, "by %s", effect->holder->name);
         if (effect->dies_with)
             cause = page_text(page, "with %s", effect->dies_with->label);
-        page_row(page, fate == FATE_KILLED ? LINE_DANGER : LINE_WARNING,
+        page_row(page, outcome == FATE_KILLED ? LINE_DANGER : LINE_WARNING,
                  CELLS(page_text(page, "  %s", job->label), job->user,
                        page_text(page, "%s CPU%s", text_grouped(cpus).text, cpus == 1 ? " " : "s"),
                        page_text(page, "%s", duration_text(job->elapsed_seconds).text),
-                       fate == FATE_KILLED ? cause : when_text(page, effect),
-                       fate == FATE_KILLED ? NULL : cause));
+                       outcome == FATE_KILLED ? cause : when_text(page, effect),
+                       outcome == FATE_KILLED ? NULL : cause));
     }
     page_end_table(page, (struct table_shape){.left_cells = 2});
 }
 
-static void add_why_none_is_safe(struct page *page, const struct plan *plan)
+static void add_why_no_budget_is_safe(struct page *page, const struct plan *plan)
 {
     for (size_t i = 0; effect_is_deadly(&plan->effect) && i < plan->effect.job_count; i++) {
         const struct job *job = plan->effect.jobs[i].job;
@@ -65,7 +66,7 @@ static void add_why_none_is_safe(struct page *page, const struct plan *plan)
     }
 }
 
-static bool is_any_killed_by_another(const struct plan *plan)
+static bool is_any_killed_by_other_budget(const struct plan *plan)
 {
     for (size_t i = 0; i < plan->effect.job_count; i++)
         if (plan->effect.jobs[i].fate == FATE_KILLED &&
@@ -74,18 +75,19 @@ static bool is_any_killed_by_another(const struct plan *plan)
     return false;
 }
 
-static void add_way_out(struct page *page, const struct plan *plan, bool offers_tab)
+static void add_safe_budget(struct page *page, const struct plan *plan, bool offers_tab)
 {
     struct short_text amount;
     if (!plan_safe_amount(plan, &amount)) {
-        add_why_none_is_safe(page, plan);
+        add_why_no_budget_is_safe(page, plan);
         return;
     }
     const struct rate *rate = &plan->changes[0].rate;
     struct ratio budget = RATIO_NONE;
     struct short_text shown = ratio_parse(amount.text, &budget) ? rate_text(rate, budget) : amount;
-    const char *whose =
-        is_any_killed_by_another(plan) ? page_text(page, " of %s", plan->changes[0].holder) : "";
+    const char *whose = is_any_killed_by_other_budget(plan)
+                            ? page_text(page, " of %s", plan->changes[0].holder)
+                            : "";
     page_line(page, LINE_PLAIN,
               page_text(page, "Lowest budget%s that lets them finish: %s%s", whose, shown.text,
                         offers_tab ? " (Tab takes it)" : ""));
@@ -94,7 +96,7 @@ static void add_way_out(struct page *page, const struct plan *plan, bool offers_
                   "It leaves out slurm.conf's OverTimeLimit, which is unknown here.");
 }
 
-void preview_add_dying_jobs(struct page *page, const struct plan *plan, bool offers_tab)
+void preview_add_killed_jobs(struct page *page, const struct plan *plan, bool offers_tab)
 {
     size_t killed = effect_count(&plan->effect, FATE_KILLED);
     size_t at_risk = effect_count(&plan->effect, FATE_AT_RISK);
@@ -117,7 +119,7 @@ void preview_add_dying_jobs(struct page *page, const struct plan *plan, bool off
     }
     if (plan->effect.is_blind)
         page_line(page, LINE_DANGER, "This may kill running jobs that you cannot see.");
-    add_way_out(page, plan, offers_tab);
+    add_safe_budget(page, plan, offers_tab);
 }
 
 /* "17", "20_[1-9] (4 tasks can start)". */
@@ -143,21 +145,21 @@ static void add_label(struct buffer *labels, const struct job_effect *effect)
 }
 
 /* "2 pending jobs will be held: 17, 18". */
-static void add_job_list(struct page *page, const struct plan *plan, enum fate fate,
-                         enum line_style style, const char *prospect)
+static void add_job_list(struct page *page, const struct plan *plan, enum fate outcome,
+                         enum line_style style, const char *consequence)
 {
-    size_t count = effect_count(&plan->effect, fate);
+    size_t count = effect_count(&plan->effect, outcome);
     if (count == 0)
         return;
     struct buffer labels = {0};
     for (size_t i = 0; i < plan->effect.job_count; i++) {
-        if (plan->effect.jobs[i].fate == fate)
+        if (plan->effect.jobs[i].fate == outcome)
             add_label(&labels, &plan->effect.jobs[i]);
     }
     page_line(page, style,
               page_text(page, "%zu %s job%s %s: %s", count,
-                        fate < FATE_HELD ? phase_text(&plan->effect, fate) : "pending",
-                        text_plural(count), prospect, buffer_text(&labels)));
+                        outcome < FATE_HELD ? phase_text(&plan->effect, outcome) : "pending",
+                        text_plural(count), consequence, buffer_text(&labels)));
     buffer_free(&labels);
 }
 
@@ -195,15 +197,15 @@ static void add_cut_short(struct page *page, const struct plan *plan)
     }
     if (soonest == INT64_MAX)
         return;
-    const char *prospect =
+    const char *consequence =
         soonest == 0
             ? "may still be killed at any moment, as the budget stays spent"
             : page_text(page, "will be killed if still running when the budget ends, in about %s",
                         duration_brief_text(soonest).text);
-    add_job_list(page, plan, FATE_CUT_SHORT, LINE_WARNING, prospect);
+    add_job_list(page, plan, FATE_CUT_SHORT, LINE_WARNING, consequence);
 }
 
-static void add_reassurance(struct page *page, const struct plan *plan)
+static void add_enforcement_note(struct page *page, const struct plan *plan)
 {
     enum enforcement enforcement = policy_enforcement(&plan->snapshot->policy);
     if (enforcement == ENFORCEMENT_NOT_COUNTED)
@@ -218,7 +220,7 @@ static void add_reassurance(struct page *page, const struct plan *plan)
 }
 
 /* Decay takes usage off the counter, so a limit caps the pace of spending and not its total. */
-static void add_refill(struct page *page, const struct plan *plan)
+static void add_decay_warning(struct page *page, const struct plan *plan)
 {
     const struct policy *policy = &plan->snapshot->policy;
     const enum enforcement enforcement = policy_enforcement(policy);
@@ -241,7 +243,7 @@ static void add_refill(struct page *page, const struct plan *plan)
 
 void preview_add_other_effects(struct page *page, const struct plan *plan)
 {
-    add_reassurance(page, plan);
+    add_enforcement_note(page, plan);
     add_cut_short(page, plan);
     add_job_list(page, plan, FATE_CROWDED_OUT, LINE_WARNING,
                  "may be killed if waiting jobs start and spend the same budget");
@@ -250,7 +252,7 @@ void preview_add_other_effects(struct page *page, const struct plan *plan)
     add_job_list(page, plan, FATE_RELEASED, LINE_GOOD, "will be released");
     add_job_list(page, plan, FATE_MAY_BE_RELEASED, LINE_PLAIN, "may be released, as Slurm chooses");
     add_warning_on_released(page, plan);
-    add_refill(page, plan);
+    add_decay_warning(page, plan);
     for (size_t i = 0; i < plan->effect.overcommitment_count; i++) {
         const struct overcommitment *over = &plan->effect.overcommitments[i];
         struct rate rate =

@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 #define LINE_COLUMNS 79
-#define LEAST_TEXT_COLUMNS 39
+#define MIN_TEXT_COLUMNS 39
 
 static void print_line(const char *label, size_t indent, const char *text, size_t length)
 {
@@ -17,7 +17,7 @@ static void print_line(const char *label, size_t indent, const char *text, size_
 void paragraph_print(const char *label, size_t indent, const char *text)
 {
     const size_t columns =
-        indent + LEAST_TEXT_COLUMNS < LINE_COLUMNS ? LINE_COLUMNS - indent : LEAST_TEXT_COLUMNS;
+        indent + MIN_TEXT_COLUMNS < LINE_COLUMNS ? LINE_COLUMNS - indent : MIN_TEXT_COLUMNS;
     do {
         const size_t length = text_wrap(text, columns);
         print_line(label, indent, text, length);

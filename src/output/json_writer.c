@@ -5,7 +5,7 @@
 enum {
     DOCUMENT_VERSION = 1,
     FLUSH_BYTES = 64 * 1024,
-    DEEPEST_OWN_LINE = 2, /* so that each row of a listing is one line */
+    MAX_INDENTED_DEPTH = 2, /* so that each row of a listing is one line */
 };
 
 static void flush(struct json_writer *json)
@@ -25,7 +25,7 @@ static void begin_value(struct json_writer *json, const char *key)
         flush(json);
     if (json->needs_comma)
         buffer_add_char(&json->pending, ',');
-    if (json->depth <= DEEPEST_OWN_LINE)
+    if (json->depth <= MAX_INDENTED_DEPTH)
         new_line(json);
     else if (json->needs_comma)
         buffer_add_char(&json->pending, ' ');
@@ -46,7 +46,7 @@ static void open_bracket(struct json_writer *json, char bracket)
 static void close_bracket(struct json_writer *json, char bracket)
 {
     json->depth--;
-    if (json->needs_comma && json->depth < DEEPEST_OWN_LINE)
+    if (json->needs_comma && json->depth < MAX_INDENTED_DEPTH)
         new_line(json);
     buffer_add_char(&json->pending, bracket);
     json->needs_comma = true;

@@ -38,9 +38,9 @@ void json_put_flag(struct json_writer *json, const char *key, bool flag);
 /* A decimal string; null if invalid. */
 void json_put_money(struct json_writer *json, const char *key, const struct currency *currency,
                     struct ratio amount);
-/* A number or null, already spelled as JSON. */
+/* A number or null, already formatted as JSON. */
 void json_put_literal(struct json_writer *json, const char *key, const char *literal);
-/* Begins an element of an array, which the caller spells and adds to the returned buffer. */
+/* Begins an element of an array, which the caller formats and adds to the returned buffer. */
 struct buffer *json_begin_element(struct json_writer *json);
 
 #endif

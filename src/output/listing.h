@@ -19,7 +19,7 @@ enum output_format {
 struct output_options {
     enum output_format format;
     bool no_header;
-    /* -o: keys or aliases with commas, in any case; "all"; NULL for the usual */
+    /* -o: keys or aliases with commas, in any case; "all"; NULL for the defaults */
     const char *fields;
 };
 
@@ -51,7 +51,7 @@ struct listing;
 
 /*
  * Borrows its arguments. With OUTPUT_JSON the rows become objects in the array that the caller has
- * begun in `json`; otherwise `json` is unused. STATUS_USAGE for an unknown field, with the known.
+ * begun in `json`; otherwise `json` is unused. An unknown field is STATUS_USAGE.
  */
 enum status listing_open(const struct column *columns, size_t column_count,
                          const struct output_options *options, FILE *stream,
@@ -78,7 +78,7 @@ void listing_end_row(struct listing *listing);
 
 /*
  * Prints what is held back, and frees. A table waits for its first 100,000 rows to set its widths;
- * no cell is ever cut. The other formats hold nothing back for long.
+ * no cell is ever cut. The other formats are printed as their rows come.
  */
 void listing_close(struct listing *listing);
 /* Frees without printing, after a failure. NULL is allowed. */

@@ -9,21 +9,21 @@
 
 /* A longer name is replaced where it stands alone, but is not looked for in a sentence. */
 #define PHRASE_MAX_BYTES 256
-/* A shorter fragment says nothing, and is too often a word of its own. */
-#define TELLING_BYTES 3
+/* A shorter typed fragment gives no name away, and is too often an ordinary word. */
+#define MIN_FRAGMENT_BYTES 3
 #define TYPED_SEPARATORS " ,/:=;"
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 
-/* Slurm's own words. They are all over a recording, even if a partition is also called so. */
-#define VOCABULARY "root,qos,cpu,mem,node,billing,gres"
-/* Also Slurm's, but where an account or a partition has such a name, a sentence means that. */
-#define RARER_VOCABULARY "energy,gpu"
+/* Slurm's own words, which are kept in a sentence even if a partition has the same name. */
+#define SLURM_WORDS "root,qos,cpu,mem,node,billing,gres"
+/* Also Slurm's, but replaced in a sentence if an account or a partition has such a name. */
+#define AMBIGUOUS_SLURM_WORDS "energy,gpu"
 
 struct alias {
     const char *name;
     enum name_kind kind;
-    const char *stand_in;
+    const char *replacement;
 };
 
 static const char *const kind_words[NAME_KIND_COUNT] = {
@@ -69,7 +69,7 @@ static bool is_amount(const char *word)
     return unit[0] == '\0' || (unit > word && text_list_has("k,h,m,mi,min,g,t", unit));
 }
 
-/* Of sbatch, in a sample job: -n, -n4, --mem. In lower case. */
+/* An option of sbatch, in a sample job: -n, -n4, --mem. `word` is in lower case. */
 static bool is_option(const char *word)
 {
     if (text_starts_with(word, "--"))
@@ -83,7 +83,7 @@ static bool could_be_part_of(const char *fragment, const struct alias *alias)
     if (!is_amount(fragment))
         return strcasestr(alias->name, fragment) != NULL;
     /* Some sites number their accounts. */
-    return alias->kind <= NAME_USER && strlen(fragment) >= TELLING_BYTES &&
+    return alias->kind <= NAME_USER && strlen(fragment) >= MIN_FRAGMENT_BYTES &&
            text_starts_with(alias->name, fragment);
 }
 
@@ -93,7 +93,7 @@ static void learn_fragment(struct aliases *aliases, const char *fragment)
 
     if (name_index_get(&aliases->by_typed, fragment) != NO_INDEX ||
         name_index_get(&aliases->by_name, fragment) != NO_INDEX ||
-        text_list_has(VOCABULARY "," RARER_VOCABULARY, fragment) || is_option(fragment))
+        text_list_has(SLURM_WORDS "," AMBIGUOUS_SLURM_WORDS, fragment) || is_option(fragment))
         return;
     for (int32_t i = 0; (size_t)i < aliases->count; i++)
         if ((best == NO_INDEX || aliases->items[i].kind < aliases->items[best].kind) &&
@@ -124,9 +124,9 @@ void aliases_assign(struct aliases *aliases)
         struct alias *alias = &aliases->items[i];
 
         do
-            alias->stand_in = arena_format(&aliases->arena, "%s%zu", kind_words[alias->kind],
-                                           ++numbers[alias->kind]);
-        while (name_index_get(&aliases->by_name, alias->stand_in) != NO_INDEX);
+            alias->replacement = arena_format(&aliases->arena, "%s%zu", kind_words[alias->kind],
+                                              ++numbers[alias->kind]);
+        while (name_index_get(&aliases->by_name, alias->replacement) != NO_INDEX);
     }
 }
 
@@ -142,17 +142,18 @@ const char *aliases_of_name(const struct aliases *aliases, const char *name)
 {
     const int32_t position = name_index_get(&aliases->by_name, name);
 
-    return position != NO_INDEX ? aliases->items[position].stand_in : name;
+    return position != NO_INDEX ? aliases->items[position].replacement : name;
 }
 
 /* The alias of a name or a typed fragment, in any letter case. It lowers `word`. */
-static const struct alias *find(const struct aliases *aliases, char *word, size_t fragment_bytes)
+static const struct alias *find(const struct aliases *aliases, char *word,
+                                size_t min_fragment_bytes)
 {
     int32_t position = name_index_get(&aliases->by_name, word);
 
     if (position == NO_INDEX)
         position = name_index_get(&aliases->by_name, text_lower(word));
-    if (position == NO_INDEX && strlen(word) >= fragment_bytes)
+    if (position == NO_INDEX && strlen(word) >= min_fragment_bytes)
         position = name_index_get(&aliases->by_typed, word);
     return position != NO_INDEX ? &aliases->items[position] : NULL;
 }
@@ -179,9 +180,9 @@ static const struct alias *find_phrase(const struct aliases *aliases, const char
         memcpy(phrase, prose, *length);
         phrase[*length] = '\0';
 
-        const struct alias *alias = find(aliases, phrase, TELLING_BYTES);
+        const struct alias *alias = find(aliases, phrase, MIN_FRAGMENT_BYTES);
 
-        if (alias && !text_list_has(VOCABULARY, phrase) &&
+        if (alias && !text_list_has(SLURM_WORDS, phrase) &&
             (alias->kind <= NAME_USER || !is_amount(phrase)))
             return alias;
     }
@@ -199,7 +200,7 @@ static bool is_generic_gpu(const char *prose, size_t at, size_t length)
            (at >= lead && strncasecmp(prose + at - lead, "gres", lead - 1) == 0);
 }
 
-/* Gaps between columns make up for stand-ins of another length, so that a plan stays aligned. */
+/* Gaps between columns make up for aliases of another length, so that a plan stays aligned. */
 static void replace_names(const struct aliases *aliases, const char *prose, struct buffer *text)
 {
     for (size_t at = 0; prose[at] != '\0';) {
@@ -210,7 +211,7 @@ static void replace_names(const struct aliases *aliases, const char *prose, stru
                                         : NULL;
 
         if (alias && !is_generic_gpu(prose, at, length)) {
-            buffer_add_text(text, alias->stand_in);
+            buffer_add_text(text, alias->replacement);
             at += length;
         } else if (gap >= 2) {
             at += gap;
@@ -271,7 +272,7 @@ void aliases_add_typed(const struct aliases *aliases, const char *typed, struct 
         const struct alias *alias = find(aliases, word, 1);
 
         if (alias && (alias->kind <= NAME_USER || !is_amount(word)))
-            buffer_add_text(text, alias->stand_in);
+            buffer_add_text(text, alias->replacement);
         else if (text_starts_with(word, "--"))
             replace_names(aliases, word, text);
         else

@@ -1,5 +1,5 @@
 /*
- * Steady stand-ins for names: chem is account3 wherever it occurs. First learn every name, then all
+ * Replacements for names: chem is account3 wherever it occurs. First learn every name, then all
  * that was typed, then call aliases_assign. A zeroed table is empty.
  */
 #ifndef BUDGETTOP_RECORDING_ALIASES_H
@@ -11,7 +11,7 @@
 #include "base/memory.h"
 #include "base/name_index.h"
 
-/* In the order in which a fragment is taken for a part of one. */
+/* A typed fragment that is part of several names goes to the kind that comes first here. */
 enum name_kind {
     NAME_ACCOUNT,
     NAME_QOS,
@@ -39,11 +39,11 @@ void aliases_learn_typed(struct aliases *aliases, const char *typed);
 void aliases_assign(struct aliases *aliases);
 void aliases_free(struct aliases *aliases);
 
-/* "" and "root" stand for themselves. */
+/* "", "root" and names that were not learnt come back unchanged. */
 const char *aliases_of_name(const struct aliases *aliases, const char *name);
-/* Adds a sentence, with stand-ins for the names in it, and without paths and addresses. */
+/* Adds a sentence, with aliases for the names in it, and without paths and addresses. */
 void aliases_add_prose(const struct aliases *aliases, const char *prose, struct buffer *text);
-/* Adds what was typed: amounts stay, and a fragment of a name becomes that name's stand-in. */
+/* Adds what was typed: amounts stay, and a fragment of a name becomes that name's alias. */
 void aliases_add_typed(const struct aliases *aliases, const char *typed, struct buffer *text);
 
 #endif

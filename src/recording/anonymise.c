@@ -1,6 +1,6 @@
 /*
- * Every string is treated by its key. A key that is not known here is taken for prose, so what a
- * later pane adds to its view or its answer still loses its names.
+ * A string's JSON key picks its rule. A key with no rule is treated as prose, so names are also
+ * replaced in whatever a new pane adds to its view or its answer.
  */
 #include "recording/anonymise.h"
 
@@ -18,8 +18,8 @@ enum treatment {
     TREAT_NAMES, /* with commas */
     TREAT_HOLDER,
     TREAT_TYPED,
-    TREAT_NOTE,  /* a person's own words */
-    TREAT_FAULT, /* another program's words, which may name any host or file */
+    TREAT_NOTE,       /* a person's own words */
+    TREAT_ERROR_TEXT, /* another program's words, which may name any host or file */
     TREAT_DROP,
     TREAT_RATES,
     TREAT_ANSWER_NAME,
@@ -27,8 +27,8 @@ enum treatment {
 };
 
 struct rule {
-    const char
-        *within; /* the key of the enclosing object or list, or a kind of record; NULL: any */
+    /* The key of the enclosing object or list, or a kind of record; NULL for any. */
+    const char *within;
     const char *keys;
     enum treatment treatment;
     enum name_kind kind;
@@ -48,9 +48,9 @@ static const struct rule rules[] = {
     {"caption", "text", TREAT_NOTE, 0},
     {"answer", "name", TREAT_ANSWER_NAME, 0},
     {"answer", "text", TREAT_ANSWER, 0},
-    {"fetched", "message,problem", TREAT_FAULT, 0},
-    {"journal", "message", TREAT_FAULT, 0},
-    {"failure", "text", TREAT_FAULT, 0},
+    {"fetched", "message,problem", TREAT_ERROR_TEXT, 0},
+    {"journal", "message", TREAT_ERROR_TEXT, 0},
+    {"failure", "text", TREAT_ERROR_TEXT, 0},
     {NULL, "account,parent_account,coordinates,allow_accounts,deny_accounts,accounts", TREAT_NAMES,
      NAME_ACCOUNT},
     {NULL, "user,users,sudo_user,actor", TREAT_NAMES, NAME_USER},
@@ -63,7 +63,7 @@ static const struct rule rules[] = {
     {NULL, "holder,name_to_type", TREAT_HOLDER, 0},
     {NULL, "filter,typed", TREAT_TYPED, 0},
     {NULL, "reason", TREAT_NOTE, 0},
-    {NULL, "failure,unknown_reason,stale", TREAT_FAULT, 0},
+    {NULL, "failure,unknown_reason,stale", TREAT_ERROR_TEXT, 0},
     {NULL, "slurm_conf_path", TREAT_DROP, 0},
     {NULL,
      "kind,limits,usage,phase,role,formula,reset_period,release,tres,tres_names,gres,"
@@ -179,7 +179,7 @@ static void treat_typed(struct anonymiser *anonymiser, const char *typed, struct
 static void treat_value(struct anonymiser *anonymiser, cJSON *value, const char *within,
                         const char *key);
 
-/* An answer is lines of JSON. Any other line cannot be vouched for, and is left out. */
+/* An answer is lines of JSON. Any other line cannot be checked for names, and is left out. */
 static void treat_answer(struct anonymiser *anonymiser, const char *answer, struct buffer *text)
 {
     while (*answer != '\0') {
@@ -224,7 +224,7 @@ static void treat_string(struct anonymiser *anonymiser, const struct rule *rule,
     case TREAT_NOTE:
         treat_prose(anonymiser, anonymiser->keeps_notes ? string : "", text);
         break;
-    case TREAT_FAULT:
+    case TREAT_ERROR_TEXT:
         buffer_add_text(text, "the cause is withheld");
         break;
     case TREAT_DROP:
@@ -246,7 +246,7 @@ static void replace_string(cJSON *string, const char *text)
     memory_require(cJSON_SetValuestring(string, text));
 }
 
-/* The items of a list go by the list's own key. cJSON bounds the depth. */
+/* The items of a list use the list's key. cJSON limits how deep this recurses. */
 static void treat_value(struct anonymiser *anonymiser, cJSON *value, const char *within,
                         const char *key)
 {

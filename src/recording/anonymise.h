@@ -5,7 +5,7 @@
 #include "recording/recording.h"
 
 /*
- * Adds the copy's lines to `copy`. With `keeps_notes`, reasons and captions stay, with stand-ins
+ * Adds the copy's lines to `copy`. With `keeps_notes`, reasons and captions stay, with aliases
  * for the names that the recording knows. Fails at a damaged line.
  */
 enum status anonymise_recording(const struct recording *recording, bool keeps_notes,

@@ -7,8 +7,8 @@
 #include "base/text.h"
 #include "cluster/json.h"
 
-/* What cJSON prints and reads exactly. */
-#define LARGEST_STEP INT64_C(999999999999999)
+/* The largest number that cJSON prints and reads exactly. */
+#define MAX_EXACT_NUMBER INT64_C(999999999999999)
 #define COUNTED_KEY "counted"
 
 struct single_part {
@@ -63,10 +63,10 @@ static const char *row_name(const struct list_part *part, struct rows rows, size
     return *(const char *const *)(const void *)(row + part->name_offset);
 }
 
-/* A running job ages with the clock, which is therefore no difference. */
+/* A running job's elapsed time grows with the clock, so that growth need not be recorded. */
 static void age_job(struct job *job, int64_t seconds)
 {
-    if (job->phase == PHASE_RUNNING && llabs(job->elapsed_seconds + seconds) <= LARGEST_STEP)
+    if (job->phase == PHASE_RUNNING && llabs(job->elapsed_seconds + seconds) <= MAX_EXACT_NUMBER)
         job->elapsed_seconds += seconds;
 }
 
@@ -76,11 +76,11 @@ static bool add_step(cJSON *steps, uint64_t before, uint64_t after)
 
     cJSON_AddItemToArray(steps, memory_require(cJSON_CreateNumber(
                                     after >= before ? (double)distance : -(double)distance)));
-    return distance <= LARGEST_STEP;
+    return distance <= MAX_EXACT_NUMBER;
 }
 
 /* How far each counter has moved; NULL if none has, or if they differ in more than that. */
-static cJSON *counted_between(struct counter_list before, struct counter_list after)
+static cJSON *counter_steps(struct counter_list before, struct counter_list after)
 {
     bool has_moved = false;
 
@@ -108,7 +108,7 @@ static cJSON *counted_between(struct counter_list before, struct counter_list af
     return steps;
 }
 
-/* NULL if there is none. */
+/* The fields that changed; NULL if none did. */
 static cJSON *row_difference(const struct schema *schema, const void *before, const void *after,
                              int64_t seconds)
 {
@@ -124,7 +124,7 @@ static cJSON *row_difference(const struct schema *schema, const void *before, co
         const struct counter_list counters = ((const struct holder *)after)->counters;
 
         counted = *(const struct holder *)before;
-        steps = counted_between(counted.counters, counters);
+        steps = counter_steps(counted.counters, counters);
         if (steps)
             counted.counters = counters;
         before = &counted;
@@ -159,7 +159,7 @@ static void add_drop(struct edits *edits, size_t count)
         add_edit(edits, cJSON_CreateNumber(-(double)count));
 }
 
-static void add_alteration(struct edits *edits, cJSON *fields)
+static void add_changed_fields(struct edits *edits, cJSON *fields)
 {
     if (!fields) {
         edits->kept++;
@@ -206,9 +206,9 @@ static cJSON *list_difference(const struct list_part *part, struct rows before, 
             continue;
         }
         add_drop(&edits, (size_t)found - next);
-        add_alteration(&edits,
-                       row_difference(schema, schema_row_at(schema, before.items, (size_t)found),
-                                      row, seconds));
+        add_changed_fields(
+            &edits, row_difference(schema, schema_row_at(schema, before.items, (size_t)found), row,
+                                   seconds));
         next = (size_t)found + 1;
     }
     add_drop(&edits, before.count - next);
@@ -242,24 +242,25 @@ cJSON *difference_between(const struct snapshot *before, const struct snapshot *
     return difference;
 }
 
-static bool read_whole(const cJSON *item, int64_t *value)
+static bool read_integer(const cJSON *item, int64_t *value)
 {
-    if (!cJSON_IsNumber(item) || !(fabs(item->valuedouble) <= (double)LARGEST_STEP))
+    if (!cJSON_IsNumber(item) || !(fabs(item->valuedouble) <= (double)MAX_EXACT_NUMBER))
         return false;
     *value = (int64_t)item->valuedouble;
     return true;
 }
 
-static enum status apply_counted(struct holder *holder, const cJSON *steps, struct error *error)
+static enum status apply_counter_steps(struct holder *holder, const cJSON *steps,
+                                       struct error *error)
 {
-    /* A draft's lists are its own. */
+    /* The cast is safe: a draft shares its lists with no other snapshot. */
     struct counter *counters = (struct counter *)holder->counters.items;
     const cJSON *step = steps->child;
 
     for (size_t i = 0; i < 2 * holder->counters.count; i++, step = step->next) {
         int64_t distance = 0;
 
-        if (!read_whole(step, &distance))
+        if (!read_integer(step, &distance))
             return fail(error, "\"" COUNTED_KEY "\" does not have two numbers for each counter");
         if (i % 2 == 0)
             counters[i / 2].used_seconds += (uint64_t)distance;
@@ -269,8 +270,8 @@ static enum status apply_counted(struct holder *holder, const cJSON *steps, stru
     return STATUS_OK;
 }
 
-/* One list on its way from `before` to `after`, which has room for all that can come. */
-struct editing {
+/* Applies edits to one list. `after` has room for every row that they can add. */
+struct list_editor {
     const struct schema *schema;
     struct rows before;
     size_t next;
@@ -278,59 +279,60 @@ struct editing {
     struct arena *arena;
 };
 
-static enum status pass_rows(struct editing *editing, size_t count, bool keeps, struct error *error)
+static enum status keep_or_drop_rows(struct list_editor *editor, size_t count, bool keeps,
+                                     struct error *error)
 {
-    const size_t size = editing->schema->size;
+    const size_t size = editor->schema->size;
 
-    if (count > editing->before.count - editing->next)
+    if (count > editor->before.count - editor->next)
         return fail(error, "an edit goes past the last row");
     if (keeps && count > 0) {
-        memcpy(editing->after.items + (editing->after.count * size),
-               editing->before.items + (editing->next * size), count * size);
-        editing->after.count += count;
+        memcpy(editor->after.items + (editor->after.count * size),
+               editor->before.items + (editor->next * size), count * size);
+        editor->after.count += count;
     }
-    editing->next += count;
+    editor->next += count;
     return STATUS_OK;
 }
 
-static enum status apply_edit(struct editing *editing, const cJSON *edit, struct error *error)
+static enum status apply_edit(struct list_editor *editor, const cJSON *edit, struct error *error)
 {
-    const struct schema *schema = editing->schema;
-    void *row = editing->after.items + (editing->after.count * schema->size);
+    const struct schema *schema = editor->schema;
+    void *row = editor->after.items + (editor->after.count * schema->size);
     int64_t count = 0;
 
-    if (read_whole(edit, &count))
-        return pass_rows(editing, (size_t)llabs(count), count > 0, error);
+    if (read_integer(edit, &count))
+        return keep_or_drop_rows(editor, (size_t)llabs(count), count > 0, error);
     if (!cJSON_IsArray(edit)) {
-        editing->after.count++;
-        return row_from_json(schema, edit, memcpy(row, schema->blank, schema->size), editing->arena,
+        editor->after.count++;
+        return row_from_json(schema, edit, memcpy(row, schema->blank, schema->size), editor->arena,
                              error);
     }
-    if (pass_rows(editing, 1, true, error) != STATUS_OK ||
-        row_from_json(schema, edit->child, row, editing->arena, error) != STATUS_OK)
+    if (keep_or_drop_rows(editor, 1, true, error) != STATUS_OK ||
+        row_from_json(schema, edit->child, row, editor->arena, error) != STATUS_OK)
         return STATUS_FAILED;
 
     const cJSON *steps = cJSON_GetObjectItemCaseSensitive(edit->child, COUNTED_KEY);
 
-    return steps && schema == &schema_holder ? apply_counted(row, steps, error) : STATUS_OK;
+    return steps && schema == &schema_holder ? apply_counter_steps(row, steps, error) : STATUS_OK;
 }
 
 static enum status apply_list(struct snapshot *draft, const struct list_part *part,
                               const cJSON *edits, struct error *error)
 {
-    struct editing editing = {part->schema, rows_of(draft, part), 0, {NULL, 0}, &draft->arena};
+    struct list_editor editor = {part->schema, rows_of(draft, part), 0, {NULL, 0}, &draft->arena};
     enum status status = cJSON_IsArray(edits) ? STATUS_OK : fail(error, "not a list of edits");
 
-    editing.after.items = memory_resize(
-        NULL, editing.before.count + (size_t)cJSON_GetArraySize(edits) + 1, part->schema->size);
+    editor.after.items = memory_resize(
+        NULL, editor.before.count + (size_t)cJSON_GetArraySize(edits) + 1, part->schema->size);
     for (const cJSON *edit = edits->child; edit && status == STATUS_OK; edit = edit->next)
-        status = apply_edit(&editing, edit, error);
+        status = apply_edit(&editor, edit, error);
     if (status == STATUS_OK)
-        status = pass_rows(&editing, editing.before.count - editing.next, true, error);
-    free(editing.before.items);
-    memcpy((char *)draft + part->rows_offset, (const void *)&editing.after.items,
-           sizeof editing.after.items);
-    memcpy((char *)draft + part->count_offset, &editing.after.count, sizeof editing.after.count);
+        status = keep_or_drop_rows(&editor, editor.before.count - editor.next, true, error);
+    free(editor.before.items);
+    memcpy((char *)draft + part->rows_offset, (const void *)&editor.after.items,
+           sizeof editor.after.items);
+    memcpy((char *)draft + part->count_offset, &editor.after.count, sizeof editor.after.count);
     return status;
 }
 

@@ -6,11 +6,11 @@
 
 #include "cluster/snapshot.h"
 
-/* Both are finished. An empty object if they are equal. The caller deletes it. */
+/* Both have had snapshot_finish. An empty object if they are equal. The caller deletes it. */
 cJSON *difference_between(const struct snapshot *before, const struct snapshot *after) NEVER_NULL;
 
 /*
- * Alters the rows of `draft`, a snapshot that is never finished: finish a copy of it instead.
+ * Alters the rows of `draft`, which must never get snapshot_finish: call that on a copy.
  * snapshot_to_json's form is the difference from snapshot_new. After a failure `draft` is only
  * good for releasing.
  */

@@ -4,7 +4,7 @@
 
 #include "recording/recording.h"
 
-/* The recording, which lasts for the call only, and what `replay` calls it. */
+/* `name` is what `budgettop replay` takes. The lesson lasts only for the call. */
 typedef void (*lesson_visitor)(void *context, const char *name, const struct recording *lesson);
 
 /* In the order of their names. Fails if there are none, or one cannot be read. */

@@ -41,8 +41,8 @@ void record_format(struct buffer *line, int64_t time_ms, enum record_kind kind, 
     buffer_add_text(line, "]\n");
 }
 
-/* What follows the next character but white space, if that is `wanted`. NULL is passed on. */
-static const char *after(const char *text, char wanted)
+/* Skips blanks and then `wanted`. NULL if another character comes, or if `text` is NULL. */
+static const char *skip_past(const char *text, char wanted)
 {
     if (!text)
         return NULL;
@@ -52,13 +52,13 @@ static const char *after(const char *text, char wanted)
 
 const char *record_parse_start(const char *line, int64_t *time_ms, enum record_kind *kind)
 {
-    const char *digits = after(line, '[');
+    const char *digits = skip_past(line, '[');
     const size_t digit_count = digits ? strspn(digits, "0123456789") : 0;
 
     if (digit_count == 0 || digit_count > MAX_TIME_DIGITS)
         return NULL;
 
-    const char *word = after(after(digits + digit_count, ','), '"');
+    const char *word = skip_past(skip_past(digits + digit_count, ','), '"');
 
     if (!word)
         return NULL;
@@ -70,7 +70,7 @@ const char *record_parse_start(const char *line, int64_t *time_ms, enum record_k
     for (size_t i = 0; i < COUNT_OF(kind_words); i++)
         if (strncmp(kind_words[i], word, length) == 0 && kind_words[i][length] == '\0')
             *kind = (enum record_kind)i;
-    return after(after(word + length, '"'), ',');
+    return skip_past(skip_past(word + length, '"'), ',');
 }
 
 bool record_is_too_large(const char *text)

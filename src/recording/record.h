@@ -23,7 +23,7 @@ enum record_kind {
     RECORD_ACTION,
     RECORD_CAPTION,
     RECORD_END,
-    RECORD_UNKNOWN, /* added by a later release, and passed over */
+    RECORD_UNKNOWN, /* added by a later release, and skipped */
 };
 
 /* Of any kind but RECORD_UNKNOWN. */
@@ -33,7 +33,7 @@ const char *record_kind_word(enum record_kind kind);
 void record_format_header(struct buffer *line, int64_t started);
 void record_format(struct buffer *line, int64_t time_ms, enum record_kind kind, const cJSON *body);
 
-/* Reads `[time,"kind",` and gives where the body starts, or NULL if the line is no record. */
+/* Reads `[time,"kind",` and gives where the body starts, or NULL if the line is not a record. */
 const char *record_parse_start(const char *line, int64_t *time_ms, enum record_kind *kind);
 /* Whether the first line of `text` has over RECORD_MAX_VALUES values. */
 bool record_is_too_large(const char *text);

@@ -12,7 +12,7 @@
 #include "recording/difference.h"
 
 #define HEADER_START "{\"format\":\"" RECORDING_FORMAT "\""
-#define LATEST_START UINT64_C(99999999999)
+#define MAX_START_SECONDS UINT64_C(99999999999)
 
 static enum status fail_too_large(const char *path, struct error *error)
 {
@@ -72,7 +72,7 @@ static enum status read_header(struct recording *recording, const char *line, st
     const bool is_recording = text_equal(json_text(header, "format"), RECORDING_FORMAT);
     uint64_t version = 0;
     uint64_t started = 0;
-    const bool is_whole =
+    const bool has_all_fields =
         json_to_uint64(cJSON_GetObjectItemCaseSensitive(header, "version"), &version) &&
         json_to_uint64(cJSON_GetObjectItemCaseSensitive(header, "started"), &started);
 
@@ -83,7 +83,7 @@ static enum status read_header(struct recording *recording, const char *line, st
     if (is_recording && version > RECORDING_VERSION)
         return fail(error, "%s is of format %" PRIu64 ", which needs a later budgettop",
                     recording->path, version);
-    if (!is_recording || !is_whole || started > LATEST_START)
+    if (!is_recording || !has_all_fields || started > MAX_START_SECONDS)
         return fail(error, "%s is not a budgettop recording", recording->path);
     recording->started = (int64_t)started;
     return STATUS_OK;
@@ -100,8 +100,8 @@ static cJSON *parse_body(const struct record *record)
     return NULL;
 }
 
-/* Snapshots, which are nearly all of a file, are left for later. */
-static bool describe_record(struct recording *recording, struct record *record)
+/* False if the line is damaged. Snapshots, nearly all of a file, are parsed only when shown. */
+static bool read_name_and_key(struct recording *recording, struct record *record)
 {
     static const char *const name_keys[RECORD_UNKNOWN + 1] = {
         [RECORD_SOURCE] = "mode", [RECORD_ANSWER] = "name",  [RECORD_VIEW] = "",
@@ -122,34 +122,34 @@ static bool describe_record(struct recording *recording, struct record *record)
     return true;
 }
 
-/* What the lines so far allow the next one to be. */
-struct progress {
+/* What has been read so far, for checking the next line. */
+struct index_state {
     uint32_t line;
     int64_t time_ms;
     bool has_frame; /* since the last source */
-    bool had_frame;
+    bool has_any_frame;
     bool has_ended;
 };
 
-static bool add_record(struct recording *recording, const char *line, struct progress *progress)
+static bool add_record(struct recording *recording, const char *line, struct index_state *state)
 {
-    struct record record = {.line = progress->line, .name = "", .key = ""};
+    struct record record = {.line = state->line, .name = "", .key = ""};
 
     record.body = record_parse_start(line, &record.time_ms, &record.kind);
-    if (!record.body || !describe_record(recording, &record))
+    if (!record.body || !read_name_and_key(recording, &record))
         return false;
     if (record.kind == RECORD_UNKNOWN)
         return true;
     if ((recording->record_count == 0 && record.kind != RECORD_SOURCE) ||
-        (record.kind == RECORD_CHANGE && !progress->has_frame))
+        (record.kind == RECORD_CHANGE && !state->has_frame))
         return false;
-    if (record.time_ms < progress->time_ms)
-        record.time_ms = progress->time_ms;
-    progress->time_ms = record.time_ms;
+    if (record.time_ms < state->time_ms)
+        record.time_ms = state->time_ms;
+    state->time_ms = record.time_ms;
     if (record.kind == RECORD_SOURCE || record.kind == RECORD_FRAME)
-        progress->has_frame = record.kind == RECORD_FRAME;
-    progress->had_frame |= progress->has_frame;
-    progress->has_ended = record.kind == RECORD_END;
+        state->has_frame = record.kind == RECORD_FRAME;
+    state->has_any_frame |= state->has_frame;
+    state->has_ended = record.kind == RECORD_END;
     *APPEND(recording->records, recording->record_count) = record;
     return true;
 }
@@ -157,21 +157,20 @@ static bool add_record(struct recording *recording, const char *line, struct pro
 /* `next` is the line after the header, or NULL. A last line with no line break is left out. */
 static enum status index_lines(struct recording *recording, char *next, struct error *error)
 {
-    struct progress progress = {.line = 1};
+    struct index_state state = {.line = 1};
 
-    for (char *end = NULL; !progress.has_ended && next && (end = strchr(next, '\n'));
-         next = end + 1) {
+    for (char *end = NULL; !state.has_ended && next && (end = strchr(next, '\n')); next = end + 1) {
         *end = '\0';
-        if (++progress.line > RECORDING_MAX_LINES)
+        if (++state.line > RECORDING_MAX_LINES)
             return fail_too_large(recording->path, error);
-        if (next[strspn(next, " \t\r")] != '\0' && !add_record(recording, next, &progress)) {
-            recording->flaw = text_short("is damaged at line %" PRIu32, progress.line);
+        if (next[strspn(next, " \t\r")] != '\0' && !add_record(recording, next, &state)) {
+            recording->flaw = text_short("is damaged at line %" PRIu32, state.line);
             break;
         }
     }
-    if (progress.has_ended)
+    if (state.has_ended)
         recording->flaw.text[0] = '\0';
-    return progress.had_frame ? STATUS_OK : fail_before_first_frame(recording, error);
+    return state.has_any_frame ? STATUS_OK : fail_before_first_frame(recording, error);
 }
 
 enum status recording_parse(struct buffer *content, const char *path, struct recording **recording,
@@ -209,24 +208,24 @@ void recording_free(struct recording *recording)
     free(recording);
 }
 
-struct scene recording_scene(const struct recording *recording, size_t position)
+struct active_records recording_active_records(const struct recording *recording, size_t position)
 {
-    struct scene scene = {.source = recording->records};
+    struct active_records active = {.source = recording->records};
 
     for (const struct record *record = recording->records; record < recording->records + position;
          record++) {
         if (record->kind == RECORD_SOURCE) {
-            scene.source = record;
-            scene.snapshot = NULL;
+            active.source = record;
+            active.snapshot = NULL;
         }
         if (record->kind == RECORD_FRAME || record->kind == RECORD_CHANGE)
-            scene.snapshot = record;
+            active.snapshot = record;
         if (record->has_view)
-            scene.view = record;
+            active.view = record;
         if (record->kind == RECORD_CAPTION)
-            scene.caption = record;
+            active.caption = record;
     }
-    return scene;
+    return active;
 }
 
 static enum status fail_at(const struct recording *recording, const struct record *record,
@@ -268,12 +267,12 @@ enum status recording_rates(const struct recording *recording, const struct reco
     return STATUS_OK;
 }
 
-static enum status draft_record(struct recording *recording, const struct record *record,
-                                struct error *error)
+static enum status apply_to_draft(struct recording *recording, const struct record *record,
+                                  struct error *error)
 {
     cJSON *body = NULL;
 
-    recording->drafted = NULL;
+    recording->last_applied = NULL;
     if (recording_body(recording, record, &body, error) != STATUS_OK)
         return STATUS_FAILED;
     if (record->kind == RECORD_FRAME) {
@@ -286,7 +285,7 @@ static enum status draft_record(struct recording *recording, const struct record
     cJSON_Delete(body);
     if (status != STATUS_OK)
         return fail_at(recording, record, error);
-    recording->drafted = record;
+    recording->last_applied = record;
     return STATUS_OK;
 }
 
@@ -295,13 +294,13 @@ enum status recording_snapshot(struct recording *recording, const struct record 
 {
     const struct record *next = record;
 
-    while (next != recording->drafted && next->kind != RECORD_FRAME)
+    while (next != recording->last_applied && next->kind != RECORD_FRAME)
         next--;
-    if (next == recording->drafted)
+    if (next == recording->last_applied)
         next++;
     for (; next <= record; next++)
         if ((next->kind == RECORD_FRAME || next->kind == RECORD_CHANGE) &&
-            draft_record(recording, next, error) != STATUS_OK)
+            apply_to_draft(recording, next, error) != STATUS_OK)
             return STATUS_FAILED;
     *snapshot = snapshot_copy(recording->draft);
     snapshot_finish(*snapshot);

@@ -13,7 +13,7 @@ struct record {
     enum record_kind kind;
     bool has_view;
     uint32_t line;
-    int64_t time_ms;  /* never falls */
+    int64_t time_ms;  /* never less than that of the record before */
     const char *body; /* as text: see recording_body */
     const char *name; /* a source's mode, an answer's or action's name, a caption's text; or "" */
     const char *key;  /* that caused an action; or "" */
@@ -30,11 +30,11 @@ struct recording {
     struct buffer content;
     struct arena arena;
     struct snapshot *draft;
-    const struct record *drafted;
+    const struct record *last_applied;
 };
 
 /*
- * A file that is cut or damaged opens up to that point. Fails if it is no recording, is of a later
+ * A cut or damaged file opens up to that point. Fails if it is not a recording, is of a later
  * format, is too large, or stops before its first frame. The caller frees it; NULL is allowed.
  */
 enum status recording_open(const char *path, struct recording **recording, struct error *error);
@@ -43,15 +43,15 @@ enum status recording_parse(struct buffer *content, const char *path, struct rec
                             struct error *error);
 void recording_free(struct recording *recording);
 
-/* The records that are in force at a position. All but the source may be NULL. */
-struct scene {
+/* The latest record of each kind at a position. All but the source may be NULL. */
+struct active_records {
     const struct record *source;
     const struct record *snapshot; /* a frame or a change */
     const struct record *view;
     const struct record *caption;
 };
 
-struct scene recording_scene(const struct recording *recording, size_t position);
+struct active_records recording_active_records(const struct recording *recording, size_t position);
 
 /* These fail, naming the line, if it is damaged. The caller deletes, frees or releases. */
 enum status recording_body(const struct recording *recording, const struct record *record,

@@ -3,34 +3,35 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* After the user has done something, time runs as it did for this long. */
-#define LINGER_MS 3000
+/* After an action or a caption, playback stays in real time for this long. */
+#define REAL_TIME_MS 3000
 #define READING_MS_PER_BYTE 60
 /* The rest of a pause, however long it was, takes no more than this. */
-#define RUSH_MS 1500
+#define MAX_IDLE_PLAY_MS 1500
 /* What comes this soon after the first frame belongs to the first screen. */
-#define OPENING_MS 1000
+#define FIRST_SCREEN_MS 1000
 /* A slow cluster may take this long to answer an action. */
 #define OUTCOME_MS 30000
 
-static bool is_users_doing(const struct record *record)
+static bool is_user_event(const struct record *record)
 {
     return record->kind == RECORD_ACTION || record->kind == RECORD_CAPTION;
 }
 
-/* Paces the records after `from` up to `to`, between which the user did nothing. */
-static void pace_pause(struct timeline *timeline, size_t from, size_t to)
+/* Sets the play time of the records after `from` up to `to`, between which the user did nothing. */
+static void time_pause(struct timeline *timeline, size_t from, size_t to)
 {
     const struct record *records = timeline->recording->records;
-    const size_t to_read = records[from].kind == RECORD_CAPTION ? strlen(records[from].name) : 0;
-    const int64_t linger_ms = LINGER_MS + ((int64_t)to_read * READING_MS_PER_BYTE);
-    const int64_t idle_ms = records[to].time_ms - records[from].time_ms - linger_ms;
+    const size_t caption_bytes =
+        records[from].kind == RECORD_CAPTION ? strlen(records[from].name) : 0;
+    const int64_t real_time_ms = REAL_TIME_MS + ((int64_t)caption_bytes * READING_MS_PER_BYTE);
+    const int64_t idle_ms = records[to].time_ms - records[from].time_ms - real_time_ms;
 
     for (size_t i = from + 1; i <= to; i++) {
         int64_t since_ms = records[i].time_ms - records[from].time_ms;
 
-        if (since_ms > linger_ms && idle_ms > RUSH_MS)
-            since_ms = linger_ms + ((since_ms - linger_ms) * RUSH_MS / idle_ms);
+        if (since_ms > real_time_ms && idle_ms > MAX_IDLE_PLAY_MS)
+            since_ms = real_time_ms + ((since_ms - real_time_ms) * MAX_IDLE_PLAY_MS / idle_ms);
         timeline->play_ms[i] = timeline->play_ms[from] + since_ms;
     }
 }
@@ -46,14 +47,14 @@ void timeline_open(struct timeline *timeline, const struct recording *recording)
         from++;
     timeline->first_position = from + 1;
     for (size_t to = from + 1; to < count; to++) {
-        if (is_users_doing(&recording->records[to]) || to == count - 1) {
-            pace_pause(timeline, from, to);
+        if (is_user_event(&recording->records[to]) || to == count - 1) {
+            time_pause(timeline, from, to);
             from = to;
         }
     }
     timeline->length_ms = timeline->play_ms[count - 1];
     while (timeline->first_position < count &&
-           timeline->play_ms[timeline->first_position] < OPENING_MS &&
+           timeline->play_ms[timeline->first_position] < FIRST_SCREEN_MS &&
            recording->records[timeline->first_position].kind != RECORD_ACTION)
         timeline->first_position++;
 }
@@ -94,13 +95,13 @@ int64_t timeline_recorded_at(const struct timeline *timeline, size_t position, i
 }
 
 /* The position after a record and, if that is an action, after its outcome. */
-static size_t settled_after(const struct recording *recording, size_t record)
+static size_t position_after_outcome(const struct recording *recording, size_t record)
 {
     const struct record *records = recording->records;
     size_t position = record + 1;
 
     while (records[record].kind == RECORD_ACTION && position < recording->record_count &&
-           !is_users_doing(&records[position]) &&
+           !is_user_event(&records[position]) &&
            records[position].time_ms - records[record].time_ms <= OUTCOME_MS)
         position++;
     return position;
@@ -114,11 +115,11 @@ size_t timeline_next(const struct timeline *timeline, size_t position, enum reco
     if (direction > 0) {
         for (size_t i = position; i < recording->record_count; i++)
             if (recording->records[i].kind == kind)
-                return settled_after(recording, i);
+                return position_after_outcome(recording, i);
         return recording->record_count;
     }
     for (size_t i = position; i-- > timeline->first_position;)
-        if (recording->records[i].kind == kind && settled_after(recording, i) < position)
-            return settled_after(recording, i);
+        if (recording->records[i].kind == kind && position_after_outcome(recording, i) < position)
+            return position_after_outcome(recording, i);
     return timeline->first_position;
 }

@@ -1,6 +1,6 @@
 /*
- * The pace at which a recording plays: as it happened while the user was busy, and in a rush
- * through the idle time between. "Play time" is in milliseconds at normal speed.
+ * The pace at which a recording plays: in real time while the user was busy, and sped up
+ * through idle time. "Play time" is in milliseconds at normal speed.
  */
 #ifndef BUDGETTOP_RECORDING_TIMELINE_H
 #define BUDGETTOP_RECORDING_TIMELINE_H
@@ -25,7 +25,7 @@ int64_t timeline_recorded_at(const struct timeline *timeline, size_t position, i
 
 /*
  * The nearest position after `position`, or before it if `direction` is negative, that follows a
- * record of this kind, and an action's outcome. Failing that, the end or the start.
+ * record of this kind (for an action, its outcome too). If there is none, the end or the start.
  */
 size_t timeline_next(const struct timeline *timeline, size_t position, enum record_kind kind,
                      int direction);

@@ -13,7 +13,7 @@
 #include "recording/record.h"
 
 /*
- * A new frame is due when the changes since the last one outweigh it so many times. That bounds
+ * A new frame is written when the changes since the last are this many times its size. That limits
  * both the share of frames in a file and the work of a seek, whatever the cluster's size.
  */
 #define CHANGES_PER_FRAME 4
@@ -93,7 +93,7 @@ enum status writer_open(const char *path, int64_t started, struct writer **write
         return fail(error, "%s exists, and a recording never replaces a file", path);
     if (descriptor < 0)
         return fail(error, "cannot create %s: %s", path, strerror(errno));
-    /* `ulimit -f` is to end the recording, like a full disk, and not the program. */
+    /* Reaching `ulimit -f` must end the recording, as a full disk does, and not the program. */
     (void)signal(SIGXFSZ, SIG_IGN);
     *writer = memory_new(1, sizeof **writer);
     (*writer)->descriptor = descriptor;
@@ -115,7 +115,7 @@ void writer_sync(struct writer *writer)
     writer->needs_sync = false;
 }
 
-static void forget_written(struct writer *writer)
+static void clear_last_written(struct writer *writer)
 {
     snapshot_release(writer->snapshot);
     writer->snapshot = NULL;
@@ -138,7 +138,7 @@ enum status writer_close(struct writer *writer, int64_t time_ms, struct error *e
     const enum status status =
         !writer_problem(writer) ? STATUS_OK : fail(error, "%s", writer->problem.message);
 
-    forget_written(writer);
+    clear_last_written(writer);
     free(writer->answers);
     free(writer->path);
     free(writer);
@@ -155,7 +155,7 @@ void writer_add_source(struct writer *writer, int64_t time_ms, const char *mode,
     cJSON_AddStringToObject(body, "rates", buffer_text(&rates));
     buffer_free(&rates);
     put_record(writer, time_ms, RECORD_SOURCE, body);
-    forget_written(writer);
+    clear_last_written(writer);
 }
 
 void writer_add_snapshot(struct writer *writer, int64_t time_ms, const struct snapshot *snapshot)
@@ -176,8 +176,8 @@ void writer_add_snapshot(struct writer *writer, int64_t time_ms, const struct sn
     writer->snapshot = snapshot;
 }
 
-/* Whether `text` is news; if so, `*written` becomes a copy of it. */
-static bool remember(char **written, const char *text)
+/* Whether `text` differs from `*written`, which then becomes a copy of it. */
+static bool store_if_changed(char **written, const char *text)
 {
     if (*written && text_equal(*written, text))
         return false;
@@ -195,7 +195,7 @@ void writer_add_answer(struct writer *writer, int64_t time_ms, const char *name,
         at++;
     if (at == writer->answer_count)
         APPEND(writer->answers, writer->answer_count)->name = memory_copy_text(name);
-    if (!remember(&writer->answers[at].text, text))
+    if (!store_if_changed(&writer->answers[at].text, text))
         return;
 
     cJSON *body = object_with("name", name);
@@ -210,7 +210,7 @@ static bool add_view_if_new(struct writer *writer, cJSON *body, const cJSON *vie
 
     record_add_json(&text, view);
 
-    const bool is_new = remember(&writer->view, buffer_text(&text));
+    const bool is_new = store_if_changed(&writer->view, buffer_text(&text));
 
     if (is_new)
         cJSON_AddRawToObject(body, "view", buffer_text(&text));

@@ -1,6 +1,6 @@
 /*
  * Writes a recording. Each line is in the file when its call returns. After a failure the calls do
- * nothing: writer_problem tells of it. Times are in milliseconds since `started`.
+ * nothing: writer_problem gives the message. Times are in milliseconds since `started`.
  */
 #ifndef BUDGETTOP_RECORDING_WRITER_H
 #define BUDGETTOP_RECORDING_WRITER_H
@@ -23,7 +23,7 @@ const char *writer_problem(const struct writer *writer);
 bool writer_needs_sync(const struct writer *writer);
 void writer_sync(struct writer *writer);
 
-/* Comes first, and whenever the data starts to come from elsewhere. Only money is kept. */
+/* Call it first, and when the source changes. Of `config`, only the rates are recorded. */
 void writer_add_source(struct writer *writer, int64_t time_ms, const char *mode,
                        const struct config *config);
 /* These three leave out what has not changed. */

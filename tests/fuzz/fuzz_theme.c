@@ -11,8 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct error error;
     if (theme_parse(text, &theme, &error) == STATUS_OK) {
         for (enum style style = STYLE_NORMAL; style < STYLE_COUNT; style++) {
-            struct look look = theme_look(&theme, DEPTH_16, style, size % 2);
-            if (look.foreground.value >= 16 || look.background.value >= 16)
+            struct appearance appearance = theme_appearance(&theme, DEPTH_16, style, size % 2);
+            if (appearance.foreground.value >= 16 || appearance.background.value >= 16)
                 abort();
         }
     }

@@ -61,7 +61,8 @@ static void assert_shows(struct recording *recording, size_t position,
     struct snapshot *found = NULL;
     struct error error;
 
-    assert_int_equal(recording_snapshot(recording, recording_scene(recording, position).snapshot,
+    assert_int_equal(recording_snapshot(recording,
+                                        recording_active_records(recording, position).snapshot,
                                         &found, &error),
                      STATUS_OK);
 

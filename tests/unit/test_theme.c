@@ -20,12 +20,12 @@ static void test_every_spelling_of_btop_is_read(void **state)
                                  "theme[cpu_end]=\"#204060\"#no line break",
                                  &theme, &error),
                      STATUS_OK);
-    assert_int_equal(theme.colors[THEME_MAIN_BG].kind, INK_DEFAULT);
+    assert_int_equal(theme.colors[THEME_MAIN_BG].kind, COLOR_KIND_DEFAULT);
     assert_int_equal(theme.colors[THEME_MAIN_FG].value, 0xc0c0c0);
     assert_int_equal(theme.colors[THEME_TITLE].value, 0x0102ff);
     assert_int_equal(theme.colors[THEME_METER_BG].value, 0x102030);
     assert_int_equal(theme.colors[THEME_CPU_MID].value, 0x102030);
-    assert_int_equal(theme.colors[THEME_HI_FG].kind, INK_PALETTE);
+    assert_int_equal(theme.colors[THEME_HI_FG].kind, COLOR_KIND_PALETTE);
 }
 
 static void test_what_is_no_theme_is_refused(void **state)
@@ -43,13 +43,13 @@ static void test_what_is_no_theme_is_refused(void **state)
 static void test_colours_fall_back(void **state)
 {
     (void)state;
-    struct color pale_red = {INK_RGB, 0xf47272};
+    struct color pale_red = {COLOR_KIND_RGB, 0xf47272};
     assert_int_equal(color_reduce(pale_red, DEPTH_TRUE).value, 0xf47272);
     assert_int_equal(color_reduce(pale_red, DEPTH_256).value, 203);
     assert_int_equal(color_reduce(pale_red, DEPTH_16).value, 9);
     assert_int_equal(color_reduce(pale_red, DEPTH_8).value, 1);
-    assert_int_equal(color_reduce(pale_red, DEPTH_NONE).kind, INK_DEFAULT);
-    assert_int_equal(color_reduce((struct color){INK_RGB, 0x808080}, DEPTH_256).value, 244);
+    assert_int_equal(color_reduce(pale_red, DEPTH_NONE).kind, COLOR_KIND_DEFAULT);
+    assert_int_equal(color_reduce((struct color){COLOR_KIND_RGB, 0x808080}, DEPTH_256).value, 244);
 }
 
 static bool is_same(struct color one, struct color other)
@@ -65,12 +65,14 @@ static void expect_usable(const char *path)
     if (theme_load(path, &theme, &error) != STATUS_OK)
         fail_msg("%s", error.message);
     for (enum color_depth depth = DEPTH_NONE; depth <= DEPTH_TRUE; depth++) {
-        struct look plain = theme_look(&theme, depth, STYLE_NORMAL, false);
-        struct look selected = theme_look(&theme, depth, STYLE_NORMAL, true);
+        struct appearance plain = theme_appearance(&theme, depth, STYLE_NORMAL, false);
+        struct appearance selected = theme_appearance(&theme, depth, STYLE_NORMAL, true);
         assert_true(selected.is_reversed || !is_same(plain.background, selected.background));
         for (int i = 0; i < 2 * STYLE_COUNT; i++) {
-            struct look look = theme_look(&theme, depth, (enum style)(i / 2), i % 2);
-            if (look.foreground.kind != INK_DEFAULT && is_same(look.foreground, look.background))
+            struct appearance appearance =
+                theme_appearance(&theme, depth, (enum style)(i / 2), i % 2);
+            if (appearance.foreground.kind != COLOR_KIND_DEFAULT &&
+                is_same(appearance.foreground, appearance.background))
                 fail_msg("%s: style %d is invisible at depth %d", path, i / 2, depth);
         }
     }

@@ -35,19 +35,19 @@ static void close_playback(void *playback)
 
 static void add_color(struct color color, uint32_t base, struct buffer *text)
 {
-    if (color.kind == INK_PALETTE)
+    if (color.kind == COLOR_KIND_PALETTE)
         buffer_format(text, ";%u", base + color.value);
-    else if (color.kind == INK_RGB)
+    else if (color.kind == COLOR_KIND_RGB)
         buffer_format(text, ";%u;2;%u;%u;%u", base + 8, color.value >> 16, color.value >> 8 & 0xff,
                       color.value & 0xff);
 }
 
-static void add_look(struct look look, struct buffer *text)
+static void add_appearance(struct appearance appearance, struct buffer *text)
 {
-    buffer_format(text, "\033[0%s%s%s", look.is_bold ? ";1" : "", look.is_dim ? ";2" : "",
-                  look.is_reversed ? ";7" : "");
-    add_color(look.foreground, 30, text);
-    add_color(look.background, 40, text);
+    buffer_format(text, "\033[0%s%s%s", appearance.is_bold ? ";1" : "",
+                  appearance.is_dim ? ";2" : "", appearance.is_reversed ? ";7" : "");
+    add_color(appearance.foreground, 30, text);
+    add_color(appearance.background, 40, text);
     buffer_add_char(text, 'm');
 }
 
@@ -59,7 +59,8 @@ static void add_line(const struct theme *theme, const struct canvas *canvas, int
     for (int x = 0; x < canvas->width; x++) {
         const struct cell *cell = &cells[x];
         if (x == 0 || cell->style != cell[-1].style || cell->is_selected != cell[-1].is_selected)
-            add_look(theme_look(theme, DEPTH_TRUE, cell->style, cell->is_selected), text);
+            add_appearance(theme_appearance(theme, DEPTH_TRUE, cell->style, cell->is_selected),
+                           text);
         cell_add_text(cell, text);
     }
     buffer_add_text(text, "\033[0m");

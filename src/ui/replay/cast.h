@@ -8,8 +8,8 @@
 #include "ui/frame/control.h"
 
 /*
- * Plays the recording in a new console, which takes it over, on a screen of that size. Captions
- * become chapter marks. Fails at a damaged line, after writing what came before it.
+ * Plays the recording in a new console, on a screen of that size; console_free frees it.
+ * Captions become chapter marks. Fails at a damaged line, after writing what came before it.
  */
 enum status cast_export(struct console *console, struct recording *recording, int width, int height,
                         FILE *output, struct error *error);

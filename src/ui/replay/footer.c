@@ -99,6 +99,6 @@ void playback_draw_footer(const struct playback *playback, const char *state, st
     area = rect_inset(area, 1, 0);
     if (playback->damage.message[0] != '\0')
         widget_paragraph(canvas, &area, STYLE_DANGER, playback->damage.message);
-    else if (playback->scene.caption)
-        widget_paragraph(canvas, &area, STYLE_STRONG, playback->scene.caption->name);
+    else if (playback->active.caption)
+        widget_paragraph(canvas, &area, STYLE_STRONG, playback->active.caption->name);
 }

@@ -12,7 +12,7 @@ static enum status show_source(struct playback *playback, struct console *consol
     console_connect(console, &(struct connection){CONSOLE_REPLAY, rates, NULL, true});
     config_free(playback->rates);
     playback->rates = rates;
-    playback->scene = (struct scene){.source = source};
+    playback->active = (struct active_records){.source = source};
     playback->position = 0;
     return STATUS_OK;
 }
@@ -58,7 +58,7 @@ static bool has_answer_between(const struct recording *recording, size_t from, s
     return false;
 }
 
-/* Gives the console the last answer of each name, of those that it does not have. */
+/* Gives the console the last answer of each name, unless it has it already. */
 static enum status show_answers(const struct playback *playback, struct console *console,
                                 size_t position, struct error *error)
 {
@@ -96,34 +96,35 @@ static enum status show_view(const struct playback *playback, struct console *co
     return STATUS_OK;
 }
 
-static enum status show_scene(struct playback *playback, struct console *console,
-                              const struct scene *scene, size_t position, struct error *error)
+static enum status show_records(struct playback *playback, struct console *console,
+                                const struct active_records *active, size_t position,
+                                struct error *error)
 {
-    const struct scene *shown = &playback->scene;
+    const struct active_records *shown = &playback->active;
 
-    if ((scene->source != shown->source || (!scene->snapshot && shown->snapshot)) &&
-        show_source(playback, console, scene->source, error) != STATUS_OK)
+    if ((active->source != shown->source || (!active->snapshot && shown->snapshot)) &&
+        show_source(playback, console, active->source, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (scene->snapshot != shown->snapshot &&
-        show_snapshot(playback, console, scene->snapshot, error) != STATUS_OK)
+    if (active->snapshot != shown->snapshot &&
+        show_snapshot(playback, console, active->snapshot, error) != STATUS_OK)
         return STATUS_FAILED;
     if (show_answers(playback, console, position, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (scene->view != shown->view && scene->view)
-        return show_view(playback, console, scene->view, error);
+    if (active->view != shown->view && active->view)
+        return show_view(playback, console, active->view, error);
     return STATUS_OK;
 }
 
 void playback_go_to(struct playback *playback, struct console *console, size_t position)
 {
-    const struct scene scene = recording_scene(playback->recording, position);
+    const struct active_records active = recording_active_records(playback->recording, position);
 
-    if (show_scene(playback, console, &scene, position, &playback->damage) == STATUS_OK) {
+    if (show_records(playback, console, &active, position, &playback->damage) == STATUS_OK) {
         playback->damage.message[0] = '\0';
-        playback->scene = scene;
+        playback->active = active;
     } else {
-        /* Figures from before the damage must not pass for those of this moment. */
-        playback_forget_all(playback);
+        /* Figures from before the damage must not be shown as those of this position. */
+        playback_invalidate_all(playback);
         if (playback->rates)
             console_connect(console,
                             &(struct connection){CONSOLE_REPLAY, playback->rates, NULL, true});
@@ -137,26 +138,26 @@ void playback_go_to_time(struct playback *playback, struct console *console, int
     const int64_t length_ms = playback->timeline.length_ms;
     const size_t position = timeline_position_at(&playback->timeline, play_ms);
 
-    if (position != playback->position || !playback->scene.view)
+    if (position != playback->position || !playback->active.view)
         playback_go_to(playback, console, position);
     if (play_ms < 0)
         play_ms = 0;
     playback->play_ms = play_ms < length_ms ? play_ms : length_ms;
 }
 
-void playback_forget_view(struct playback *playback)
+void playback_invalidate_view(struct playback *playback)
 {
-    playback->scene.view = NULL;
+    playback->active.view = NULL;
 }
 
-void playback_forget_all(struct playback *playback)
+void playback_invalidate_all(struct playback *playback)
 {
-    playback->scene = (struct scene){0};
+    playback->active = (struct active_records){0};
 }
 
 const char *playback_simulation(const struct playback *playback)
 {
-    const struct record *source = playback->scene.source;
+    const struct record *source = playback->active.source;
 
     return source && text_list_has("demo,practice", source->name) ? source->name : NULL;
 }

@@ -10,23 +10,23 @@ struct playback {
     struct timeline timeline;
     size_t position;
     int64_t play_ms;
-    struct scene scene;   /* what the console has been given */
-    struct config *rates; /* of the scene's source */
-    struct error damage;  /* why the last position could not be shown whole; else "" */
+    struct active_records active; /* what the console has been given */
+    struct config *rates;         /* of the active source */
+    struct error damage;          /* why the position cannot be shown; else "" */
 };
 
 /* Takes over the recording, and connects the console. Close it even after a failure. */
 enum status playback_open(struct playback *playback, struct recording *recording,
                           struct console *console, struct error *error);
-/* Only when the console has no more use for the rates. */
+/* Frees `rates`, which the console borrows, so disconnect the console first. */
 void playback_close(struct playback *playback);
 
 void playback_go_to(struct playback *playback, struct console *console, size_t position);
 void playback_go_to_time(struct playback *playback, struct console *console, int64_t play_ms);
-/* The user has looked around: the next move puts the recorded view back. */
-void playback_forget_view(struct playback *playback);
-/* The console has been connected elsewhere: the next move gives it everything again. */
-void playback_forget_all(struct playback *playback);
+/* Call when the user has changed the view: the next move restores the recorded one. */
+void playback_invalidate_view(struct playback *playback);
+/* Call after connecting the console elsewhere: the next move supplies all data again. */
+void playback_invalidate_all(struct playback *playback);
 /* "demo" or "practice" if that is what was recorded; else NULL. */
 const char *playback_simulation(const struct playback *playback);
 /* The recorded time, in seconds since the epoch; 0 for a simulation, which has its own clock. */

@@ -8,16 +8,16 @@
 
 #define FRAME_MS 50
 #define SEEK_MS 10000
-#define NORMAL_QUARTERS 4
-#define FASTEST_QUARTERS 64
+#define NORMAL_SPEED_QUARTERS 4
+#define MAX_SPEED_QUARTERS 64
 
 struct player {
     struct playback playback;
     struct practice *practice;
     bool is_practising;
     bool is_paused;
-    int quarters;     /* the speed, in quarters of the normal one */
-    int64_t moved_ms; /* on clock_monotonic_ms */
+    int speed_quarters;     /* the speed, in quarters of the normal one */
+    int64_t advanced_at_ms; /* on clock_monotonic_ms */
 };
 
 static bool is_at_end(const struct player *player)
@@ -41,9 +41,9 @@ static void advance(void *context, struct console *console)
     if (player->is_paused)
         return;
     playback_go_to_time(playback, console,
-                        playback->play_ms +
-                            ((now_ms - player->moved_ms) * player->quarters / NORMAL_QUARTERS));
-    player->moved_ms = now_ms;
+                        playback->play_ms + ((now_ms - player->advanced_at_ms) *
+                                             player->speed_quarters / NORMAL_SPEED_QUARTERS));
+    player->advanced_at_ms = now_ms;
     player->is_paused = is_at_end(player) || playback->damage.message[0] != '\0';
 }
 
@@ -62,7 +62,7 @@ static void toggle_pause(struct player *player, struct console *console)
     if (player->is_paused && is_at_end(player))
         playback_go_to(&player->playback, console, player->playback.timeline.first_position);
     player->is_paused = !player->is_paused;
-    player->moved_ms = clock_monotonic_ms();
+    player->advanced_at_ms = clock_monotonic_ms();
 }
 
 static void toggle_practice(struct player *player, struct console *console)
@@ -74,7 +74,7 @@ static void toggle_practice(struct player *player, struct console *console)
     if (player->is_practising) {
         practice_begin_on_screen(player->practice, console);
     } else {
-        playback_forget_all(playback);
+        playback_invalidate_all(playback);
         playback_go_to_time(playback, console, playback->play_ms);
     }
 }
@@ -92,10 +92,10 @@ static void seek(struct player *player, struct console *console, enum action act
 {
     struct playback *playback = &player->playback;
     const int64_t tenth_ms = playback->timeline.length_ms / 10;
-    const int64_t stride_ms = tenth_ms < SEEK_MS ? tenth_ms + 1 : SEEK_MS;
+    const int64_t step_ms = tenth_ms < SEEK_MS ? tenth_ms + 1 : SEEK_MS;
 
     /* Even where the recorded view stays the same, the key may have closed its dialog. */
-    playback_forget_view(playback);
+    playback_invalidate_view(playback);
     if (action == ACTION_STEP_FORWARD || action == ACTION_STEP_BACK) {
         player->is_paused = true;
         jump(player, console, RECORD_ACTION, action == ACTION_STEP_FORWARD ? 1 : -1);
@@ -107,7 +107,7 @@ static void seek(struct player *player, struct console *console, enum action act
     } else {
         playback_go_to_time(playback, console,
                             playback->play_ms +
-                                (action == ACTION_SEEK_FORWARD ? stride_ms : -stride_ms));
+                                (action == ACTION_SEEK_FORWARD ? step_ms : -step_ms));
     }
 }
 
@@ -118,7 +118,7 @@ static bool act(void *context, struct console *console, enum action action)
     if (!offers(player, console, action)) {
         if (!player->is_practising && action != ACTION_THEME && action != ACTION_REDRAW) {
             player->is_paused = true;
-            playback_forget_view(&player->playback);
+            playback_invalidate_view(&player->playback);
         }
         return false;
     }
@@ -127,9 +127,9 @@ static bool act(void *context, struct console *console, enum action action)
     else if (action == ACTION_PRACTICE)
         toggle_practice(player, console);
     else if (action == ACTION_FASTER)
-        player->quarters = int_min(player->quarters * 2, FASTEST_QUARTERS);
+        player->speed_quarters = int_min(player->speed_quarters * 2, MAX_SPEED_QUARTERS);
     else if (action == ACTION_SLOWER)
-        player->quarters = int_max(player->quarters / 2, 1);
+        player->speed_quarters = int_max(player->speed_quarters / 2, 1);
     else
         seek(player, console, action);
     return true;
@@ -153,9 +153,9 @@ static void draw_footer(void *context, struct console *console, struct canvas *c
                         struct rect area)
 {
     const struct player *player = context;
-    struct short_text state =
-        text_short("%s %g%s", canvas_symbol(canvas, SYMBOL_PLAY),
-                   (double)player->quarters / NORMAL_QUARTERS, canvas_symbol(canvas, SYMBOL_TIMES));
+    struct short_text state = text_short("%s %g%s", canvas_symbol(canvas, SYMBOL_PLAY),
+                                         (double)player->speed_quarters / NORMAL_SPEED_QUARTERS,
+                                         canvas_symbol(canvas, SYMBOL_TIMES));
 
     (void)console;
     if (player->is_paused)
@@ -188,8 +188,8 @@ enum status player_attach(struct console *console, struct recording *recording, 
     const enum status status = playback_open(&player->playback, recording, console, error);
 
     player->is_paused = is_paused;
-    player->quarters = NORMAL_QUARTERS;
-    player->moved_ms = clock_monotonic_ms();
+    player->speed_quarters = NORMAL_SPEED_QUARTERS;
+    player->advanced_at_ms = clock_monotonic_ms();
     console_add_companion(console, &type, player);
     player->practice = practice_attach(console);
     return status;

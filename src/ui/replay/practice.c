@@ -9,7 +9,7 @@
 
 struct practice {
     struct source *sandbox; /* NULL while it is idle */
-    struct short_text origin;
+    struct short_text cluster_name;
     struct buffer assumptions; /* shown until the first key */
 };
 
@@ -20,14 +20,14 @@ static void end_practice(struct practice *practice)
     buffer_free(&practice->assumptions);
 }
 
-/* Takes over `past`, and says `about_past` among its assumptions. */
+/* Takes over `history`, and adds `history_note` to the assumptions on screen. */
 static void begin(struct practice *practice, struct console *console,
-                  const struct snapshot *snapshot, struct usage_history *past,
-                  const char *about_past)
+                  const struct snapshot *snapshot, struct usage_history *history,
+                  const char *history_note)
 {
     const struct connection *before = console_connection(console);
     struct buffer assumptions = {0};
-    const struct short_text origin = text_short("%s", snapshot->cluster.name);
+    const struct short_text cluster_name = text_short("%s", snapshot->cluster.name);
     const struct connection connection = {
         .mode = CONSOLE_PRACTICE,
         .config = before->config,
@@ -35,24 +35,24 @@ static void begin(struct practice *practice, struct console *console,
         .is_readonly = before->mode != CONSOLE_REPLAY && before->is_readonly,
     };
 
-    sandbox_inherit_history(connection.source, past);
-    buffer_add_text(&assumptions, about_past);
+    sandbox_inherit_history(connection.source, history);
+    buffer_add_text(&assumptions, history_note);
     console_connect(console, &connection);
-    *practice = (struct practice){connection.source, origin, assumptions};
+    *practice = (struct practice){connection.source, cluster_name, assumptions};
 }
 
-/* The copy keeps the viewer's time, so each of the cluster's days becomes one of the viewer's. */
-static enum status read_days(struct source *source, const struct snapshot *snapshot,
-                             struct burn_window viewers, struct usage_history *past,
-                             struct error *error)
+/* The sandbox uses the viewer's time zone, so each day's usage moves to the viewer's midnight. */
+static enum status read_history(struct source *source, const struct snapshot *snapshot,
+                                struct burn_window viewer_days, struct usage_history *history,
+                                struct error *error)
 {
-    struct burn_window clusters = viewers;
-    const enum status status = daily_history_read(source, snapshot, &clusters, past, error);
+    struct burn_window cluster_days = viewer_days;
+    const enum status status = daily_history_read(source, snapshot, &cluster_days, history, error);
 
-    for (size_t i = 0; clusters.starts != viewers.starts && i < past->count; i++) {
-        const int day = (int)((past->samples[i].starts - clusters.starts) / DAY_SECONDS);
+    for (size_t i = 0; cluster_days.starts != viewer_days.starts && i < history->count; i++) {
+        const int day = (int)((history->samples[i].starts - cluster_days.starts) / DAY_SECONDS);
 
-        past->samples[i].starts = date_midnight(viewers.starts, day);
+        history->samples[i].starts = date_midnight(viewer_days.starts, day);
     }
     return status;
 }
@@ -62,27 +62,27 @@ enum status practice_begin_on_source(struct practice *practice, struct console *
 {
     struct source *source = console_connection(console)->source;
     struct snapshot *snapshot = NULL;
-    struct usage_history past = {0};
+    struct usage_history history = {0};
 
     if (source_read(source, &(struct read_request){.parts = PART_ALL}, &snapshot, error) !=
         STATUS_OK)
         return fail_within(error, "cannot copy the cluster for practice");
 
     const struct burn_window window = burn_window_for(snapshot);
-    struct short_text about_past =
+    struct short_text history_note =
         text_short("History begins on %s.", date_brief_text(window.starts, window.ends).text);
 
-    if (read_days(source, snapshot, window, &past, error) != STATUS_OK) {
-        usage_history_free(&past);
-        past = (struct usage_history){0};
-        about_past = text_short("The cluster's history could not be read, so it begins today.");
+    if (read_history(source, snapshot, window, &history, error) != STATUS_OK) {
+        usage_history_free(&history);
+        history = (struct usage_history){0};
+        history_note = text_short("The cluster's history could not be read, so it begins today.");
     }
-    begin(practice, console, snapshot, &past, about_past.text);
+    begin(practice, console, snapshot, &history, history_note.text);
     snapshot_release(snapshot);
     return STATUS_OK;
 }
 
-static void add_steady_days(struct usage_history *past, struct burn_window window,
+static void add_steady_days(struct usage_history *history, struct burn_window window,
                             const struct holder *holder, const char *tres, struct ratio minutes)
 {
     uint64_t seconds = 0;
@@ -91,23 +91,23 @@ static void add_steady_days(struct usage_history *past, struct burn_window windo
         seconds == 0)
         return;
 
-    struct usage_sample sample = {arena_text(&past->arena, holder->name),
-                                  arena_text(&past->arena, tres), 0, seconds};
+    struct usage_sample sample = {arena_text(&history->arena, holder->name),
+                                  arena_text(&history->arena, tres), 0, seconds};
 
     for (int day = 0; day < burn_window_days(&window); day++) {
         sample.starts = date_midnight(window.starts, day);
-        *APPEND(past->samples, past->count) = sample;
+        *APPEND(history->samples, history->count) = sample;
     }
 }
 
-/* A recording has no history but what forecasts made of it, so that is worked backwards. */
+/* A recording keeps forecasts but no history, so history is made up from each daily rate. */
 void practice_begin_on_screen(struct practice *practice, struct console *console)
 {
     const struct forecast_inputs *forecasts = console_forecasts(console);
     const struct priced_snapshot *priced = console_priced_snapshot(console);
     const struct snapshot *snapshot = priced->snapshot;
     const struct burn_window window = burn_window_for(snapshot);
-    struct usage_history past = {0};
+    struct usage_history history = {0};
 
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
@@ -118,11 +118,11 @@ void practice_begin_on_screen(struct practice *practice, struct console *console
 
             if (balance.is_own_tres || balance.limit_state == LIMIT_SET)
                 add_steady_days(
-                    &past, window, holder, tres,
+                    &history, window, holder, tres,
                     forecast_summary_of(forecasts, &balance, &balance.rate).minutes_per_day);
         }
     }
-    begin(practice, console, snapshot, &past,
+    begin(practice, console, snapshot, &history,
           text_short("History is made up: steady use at the recorded pace since %s.",
                      date_brief_text(window.starts, window.ends).text)
               .text);
@@ -168,7 +168,7 @@ static void draw_footer(void *context, struct console *console, struct canvas *c
     widget_paragraph(canvas, &notes, STYLE_WARNING, buffer_text(&practice->assumptions));
     canvas_fill(canvas, band, STYLE_BADGE_WARNING, " ");
     pen_format(&pen, STYLE_BADGE_WARNING, " PRACTICE on a copy of %s: nothing here is real.",
-               practice->origin.text);
+               practice->cluster_name.text);
     pen_right(&pen, STYLE_BADGE_WARNING, " %s a second ", duration_brief_text(SANDBOX_SPEED).text);
 }
 

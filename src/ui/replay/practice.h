@@ -14,7 +14,7 @@ struct practice *practice_attach(struct console *console) NEVER_NULL;
  */
 enum status practice_begin_on_source(struct practice *practice, struct console *console,
                                      struct error *error);
-/* Connects the console to a copy of the ledger that it shows, which it must have. */
+/* Connects the console to a copy of the snapshot on screen. There must be one. */
 void practice_begin_on_screen(struct practice *practice, struct console *console);
 
 #endif

@@ -7,13 +7,13 @@
 #include "base/file.h"
 #include "recording/writer.h"
 
-#define SYNC_PAUSE_MS 1000
+#define SYNC_INTERVAL_MS 1000
 #define FILE_PROMPT "record"
 #define CAPTION_PROMPT "caption"
 
 struct recorder {
     recorder_clock clock;
-    int64_t epoch_offset_ms; /* of the real clock, from clock_monotonic_ms */
+    int64_t epoch_offset_ms; /* added to clock_monotonic_ms to give the real time */
     struct writer *writer;   /* NULL while it is idle */
     char *path;
     int64_t started_ms;
@@ -87,7 +87,7 @@ static enum status stop(struct recorder *recorder, struct error *error)
     return writer ? writer_close(writer, time_ms(recorder), error) : STATUS_OK;
 }
 
-static void stop_and_say(struct recorder *recorder, struct console *console)
+static void stop_and_report(struct recorder *recorder, struct console *console)
 {
     struct error error;
 
@@ -147,7 +147,7 @@ static bool offers(const void *context, const struct console *console, enum acti
     return action == ACTION_RECORD || (action == ACTION_CAPTION && recorder->writer);
 }
 
-static struct short_text usual_file_name(const struct recorder *recorder)
+static struct short_text default_file_name(const struct recorder *recorder)
 {
     const time_t now = (time_t)(now_ms(recorder) / 1000);
     struct tm local = {0};
@@ -157,10 +157,10 @@ static struct short_text usual_file_name(const struct recorder *recorder)
     return name;
 }
 
-static void start_and_say(struct recorder *recorder, struct console *console)
+static void start_and_report(struct recorder *recorder, struct console *console)
 {
     struct error error;
-    if (recorder_start(recorder, console, usual_file_name(recorder).text, &error) == STATUS_OK)
+    if (recorder_start(recorder, console, default_file_name(recorder).text, &error) == STATUS_OK)
         console_say(console, STYLE_DIM, "Recording to %s", recorder->path);
     else
         console_say(console, STYLE_DANGER, "%s", error.message);
@@ -175,13 +175,13 @@ static bool act(void *context, struct console *console, enum action action)
         recorder->is_prompting = true;
         console_prompt(console, CAPTION_PROMPT, "Caption", "");
     } else if (recorder->writer) {
-        stop_and_say(recorder, console);
+        stop_and_report(recorder, console);
     } else if (console_connection(console)->is_readonly) {
-        /* It may be a login with no shell, which must not get to write a file that one reads. */
-        start_and_say(recorder, console);
+        /* No prompt: a login with no shell must not get to choose a name such as .bashrc. */
+        start_and_report(recorder, console);
     } else {
         recorder->is_prompting = true;
-        console_prompt(console, FILE_PROMPT, "Record to", usual_file_name(recorder).text);
+        console_prompt(console, FILE_PROMPT, "Record to", default_file_name(recorder).text);
     }
     return true;
 }
@@ -210,7 +210,7 @@ static int timeout_ms(const void *context)
     if (!recorder->writer || !writer_needs_sync(recorder->writer))
         return -1;
 
-    const int64_t wait_ms = recorder->synced_ms + SYNC_PAUSE_MS - now_ms(recorder);
+    const int64_t wait_ms = recorder->synced_ms + SYNC_INTERVAL_MS - now_ms(recorder);
 
     return wait_ms > 0 && !writer_problem(recorder->writer) ? (int)wait_ms : 0;
 }
@@ -232,7 +232,7 @@ static void advance(void *context, struct console *console)
     writer_sync(recorder->writer);
     recorder->synced_ms = now_ms(recorder);
     if (writer_problem(recorder->writer))
-        stop_and_say(recorder, console);
+        stop_and_report(recorder, console);
 }
 
 static const char *badge(const void *context)

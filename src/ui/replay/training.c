@@ -6,7 +6,7 @@
 enum status training_attach(struct console *console, const char *record_path,
                             bool starts_in_practice, struct error *error)
 {
-    /* No key leads back: who came to practise must never find herself on the real cluster. */
+    /* No key leaves --practice, so that a trainee cannot end up on the real cluster. */
     if (starts_in_practice &&
         practice_begin_on_source(practice_attach(console), console, error) != STATUS_OK)
         return STATUS_FAILED;

@@ -1,4 +1,4 @@
-/* What the console offers for training: recording a session, and practice on a copy. */
+/* What the console offers for training: recording what is done, and practice on a copy. */
 #ifndef BUDGETTOP_UI_REPLAY_TRAINING_H
 #define BUDGETTOP_UI_REPLAY_TRAINING_H
 

@@ -67,22 +67,23 @@ static uint32_t nearest_of_16(uint32_t rgb)
 struct color color_reduce(struct color color, enum color_depth depth)
 {
     if (depth == DEPTH_NONE)
-        return (struct color){INK_DEFAULT, 0};
-    if (color.kind != INK_RGB || depth == DEPTH_TRUE)
+        return (struct color){COLOR_KIND_DEFAULT, 0};
+    if (color.kind != COLOR_KIND_RGB || depth == DEPTH_TRUE)
         return color;
     if (depth == DEPTH_256)
-        return (struct color){INK_PALETTE, nearest_of_256(color.value)};
-    return (struct color){INK_PALETTE, nearest_of_16(color.value) % (depth == DEPTH_8 ? 8 : 16)};
+        return (struct color){COLOR_KIND_PALETTE, nearest_of_256(color.value)};
+    return (struct color){COLOR_KIND_PALETTE,
+                          nearest_of_16(color.value) % (depth == DEPTH_8 ? 8 : 16)};
 }
 
 struct color color_blend(struct color from, struct color to)
 {
-    if (from.kind != INK_RGB || to.kind != INK_RGB)
+    if (from.kind != COLOR_KIND_RGB || to.kind != COLOR_KIND_RGB)
         return from;
     uint32_t rgb = 0;
     for (int which = 0; which < CHANNELS; which++)
         rgb = rgb << 8 | (uint32_t)(channel(from.value, which) + channel(to.value, which)) / 2;
-    return (struct color){INK_RGB, rgb};
+    return (struct color){COLOR_KIND_RGB, rgb};
 }
 
 static double luminance(uint32_t rgb)
@@ -99,7 +100,7 @@ static double luminance(uint32_t rgb)
 
 double color_contrast(struct color one, struct color other)
 {
-    if (one.kind != INK_RGB || other.kind != INK_RGB)
+    if (one.kind != COLOR_KIND_RGB || other.kind != COLOR_KIND_RGB)
         return 21;
     double ratio = (luminance(one.value) + 0.05) / (luminance(other.value) + 0.05);
     return ratio < 1 ? 1 / ratio : ratio;

@@ -18,7 +18,7 @@
 #define KEY_PASTE_START (KEY_MAX + 1000) /* past the codes that curses gives to terminfo's keys */
 #define KEY_PASTE_END (KEY_PASTE_START + 1)
 
-struct ink {
+struct curses_style {
     attr_t attributes;
     int pair;
 };
@@ -27,12 +27,12 @@ struct painter {
     SCREEN *screen;
     enum color_depth depth;
     bool has_default_colors;
-    struct ink inks[STYLE_COUNT][2]; /* plain, selected */
+    struct curses_style styles[STYLE_COUNT][2]; /* plain, selected */
     struct canvas *next;
     struct canvas *shown;
 };
 
-/* COLORTERM tells of true colour, but curses believes only terminfo, which has NAME-direct. */
+/* Curses ignores COLORTERM, so for true colour this tries terminfo's entry NAME-direct. */
 static SCREEN *open_screen(void)
 {
     static const char suffix[] = "-256color";
@@ -136,22 +136,25 @@ const struct canvas *painter_shown_canvas(const struct painter *painter)
 
 static int color_number(const struct painter *painter, struct color color, int fallback)
 {
-    if (color.kind == INK_DEFAULT)
+    if (color.kind == COLOR_KIND_DEFAULT)
         return painter->has_default_colors ? -1 : fallback;
-    return color.kind == INK_RGB ? int_max((int)color.value, PALETTE_IN_DIRECT) : (int)color.value;
+    return color.kind == COLOR_KIND_RGB ? int_max((int)color.value, PALETTE_IN_DIRECT)
+                                        : (int)color.value;
 }
 
-static void mix_inks(struct painter *painter, const struct theme *theme)
+static void define_styles(struct painter *painter, const struct theme *theme)
 {
     for (int i = 0; i < 2 * STYLE_COUNT; i++) {
-        struct look look = theme_look(theme, painter->depth, (enum style)(i / 2), i % 2);
-        struct ink *ink = &painter->inks[i / 2][i % 2];
-        ink->attributes = (look.is_bold ? A_BOLD : 0) | (look.is_dim ? A_DIM : 0) |
-                          (look.is_reversed ? A_REVERSE : 0);
-        ink->pair = painter->depth == DEPTH_NONE ? 0 : i + 1;
-        if (ink->pair != 0)
-            init_extended_pair(ink->pair, color_number(painter, look.foreground, COLOR_WHITE),
-                               color_number(painter, look.background, COLOR_BLACK));
+        struct appearance appearance =
+            theme_appearance(theme, painter->depth, (enum style)(i / 2), i % 2);
+        struct curses_style *style = &painter->styles[i / 2][i % 2];
+        style->attributes = (appearance.is_bold ? A_BOLD : 0) | (appearance.is_dim ? A_DIM : 0) |
+                            (appearance.is_reversed ? A_REVERSE : 0);
+        style->pair = painter->depth == DEPTH_NONE ? 0 : i + 1;
+        if (style->pair != 0)
+            init_extended_pair(style->pair,
+                               color_number(painter, appearance.foreground, COLOR_WHITE),
+                               color_number(painter, appearance.background, COLOR_BLACK));
     }
 }
 
@@ -161,25 +164,25 @@ static void paint_line(const struct painter *painter, const struct canvas *canva
     for (int x = 0; x < canvas->width; x++) {
         if (cells[x].columns == 0)
             continue;
-        const struct ink *ink = &painter->inks[cells[x].style][cells[x].is_selected];
+        const struct curses_style *style = &painter->styles[cells[x].style][cells[x].is_selected];
         wchar_t characters[CELL_CHARACTERS + 1] = {0};
         cchar_t character;
         memcpy(characters, cells[x].characters, sizeof cells[x].characters);
-        setcchar(&character, characters, ink->attributes, (short)ink->pair, NULL);
+        setcchar(&character, characters, style->attributes, (short)style->pair, NULL);
         mvadd_wch(y, x, &character);
     }
 }
 
-void painter_paint(struct painter *painter, const struct theme *theme, bool is_afresh)
+void painter_paint(struct painter *painter, const struct theme *theme, bool is_full_redraw)
 {
     struct canvas *canvas = painter->next;
-    if (is_afresh || !painter->shown) {
-        is_afresh = true;
-        mix_inks(painter, theme);
+    if (is_full_redraw || !painter->shown) {
+        is_full_redraw = true;
+        define_styles(painter, theme);
         clear();
     }
     for (int y = 0; y < canvas->height; y++) {
-        if (is_afresh || !canvas_line_equal(canvas, painter->shown, y))
+        if (is_full_redraw || !canvas_line_equal(canvas, painter->shown, y))
             paint_line(painter, canvas, y);
     }
     /* A terminal that cannot hide its cursor gets it in a corner. */

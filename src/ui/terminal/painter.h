@@ -1,4 +1,4 @@
-/* The one place that speaks to curses: it paints canvases and reads keys. */
+/* The only module that calls curses: it paints canvases and reads keys. */
 #ifndef BUDGETTOP_UI_TERMINAL_PAINTER_H
 #define BUDGETTOP_UI_TERMINAL_PAINTER_H
 
@@ -14,8 +14,8 @@ void painter_suspend(struct painter *painter);
 
 /* A canvas of the terminal's present size, to draw the next frame on. The painter keeps it. */
 struct canvas *painter_next_canvas(struct painter *painter, bool is_ascii) NEVER_NULL;
-/* Shows that canvas. With `is_afresh` nothing is assumed of the screen or the theme. */
-void painter_paint(struct painter *painter, const struct theme *theme, bool is_afresh);
+/* Shows that canvas. With `is_full_redraw` it sets the colours and paints every line. */
+void painter_paint(struct painter *painter, const struct theme *theme, bool is_full_redraw);
 /* The canvas that is on the screen; NULL before the first paint. */
 const struct canvas *painter_shown_canvas(const struct painter *painter);
 

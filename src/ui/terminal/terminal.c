@@ -17,13 +17,13 @@
 static const int caught_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGCONT, SIGWINCH};
 
 static volatile sig_atomic_t must_end;
-static volatile sig_atomic_t must_stop;
+static volatile sig_atomic_t must_suspend;
 static volatile sig_atomic_t must_repaint;
 
 static void note_signal(int number)
 {
     if (number == SIGTSTP)
-        must_stop = 1;
+        must_suspend = 1;
     else if (number == SIGCONT || number == SIGWINCH)
         must_repaint = 1;
     else
@@ -82,14 +82,14 @@ bool terminal_is_present(void)
 }
 
 /* `target` is as for kill(): Ctrl-Z stops the whole job, as the terminal itself would. */
-static void stop_until_continued(struct painter *painter, pid_t target)
+static void suspend_until_continued(struct painter *painter, pid_t target)
 {
     bracketed_paste_set(false);
     painter_suspend(painter);
     set_handler(SIGTSTP, SIG_DFL);
     kill(target, SIGTSTP);
     set_handler(SIGTSTP, note_signal);
-    must_stop = 0;
+    must_suspend = 0;
 }
 
 static bool is_terminal_lost(short events)
@@ -100,15 +100,15 @@ static bool is_terminal_lost(short events)
     return (events & POLLIN) && ioctl(STDIN_FILENO, FIONREAD, &waiting) != 0;
 }
 
-/* Signals are let in only while waiting, so that none can come between the check and the wait. */
+/* Signals are blocked until ppoll, so that none is missed between the check and the wait. */
 static void wait_for_work(const struct console *console)
 {
     struct pollfd descriptors[CONSOLE_MAX_DESCRIPTORS + 1] = {{STDIN_FILENO, POLLIN, 0}};
     size_t count = 1 + console_descriptors(console, descriptors + 1);
     int timeout_ms = console_timeout_ms(console);
-    int silence_ms = console_silence_timeout_ms(console, clock_monotonic_ms());
-    if (silence_ms >= 0 && (timeout_ms < 0 || silence_ms < timeout_ms))
-        timeout_ms = silence_ms;
+    int pause_ms = console_silence_timeout_ms(console, clock_monotonic_ms());
+    if (pause_ms >= 0 && (timeout_ms < 0 || pause_ms < timeout_ms))
+        timeout_ms = pause_ms;
     struct timespec timeout = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
     sigset_t caught;
     sigset_t usual;
@@ -116,7 +116,7 @@ static void wait_for_work(const struct console *console)
     for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
         sigaddset(&caught, caught_signals[i]);
     sigprocmask(SIG_BLOCK, &caught, &usual);
-    if (!must_end && !must_stop && !must_repaint)
+    if (!must_end && !must_suspend && !must_repaint)
         ppoll(descriptors, count, timeout_ms < 0 ? NULL : &timeout, &usual);
     sigprocmask(SIG_SETMASK, &usual, NULL);
     if (is_terminal_lost(descriptors[0].revents))
@@ -129,7 +129,7 @@ static bool has_waiting_bytes(void)
     return ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0;
 }
 
-/* Curses reports bytes that are no character as no input, which would pass for a pause. */
+/* Curses reports invalid bytes as no input, which would be mistaken for the end of a paste. */
 static struct input read_input(void)
 {
     bool has_bytes = has_waiting_bytes();
@@ -137,7 +137,7 @@ static struct input read_input(void)
     return input.kind == INPUT_NONE && has_bytes ? (struct input){.kind = INPUT_KEY} : input;
 }
 
-/* False if there may be more. */
+/* Handles the keys that are waiting. False if there may be more. */
 static bool take_keys(struct console *console, struct painter *painter)
 {
     for (int i = 0; i < KEYS_PER_FRAME; i++) {
@@ -151,7 +151,7 @@ static bool take_keys(struct console *console, struct painter *painter)
         if (input.key == CONTROL_KEY('C') && !is_text)
             must_end = 1;
         else if (input.key == CONTROL_KEY('Z') && !is_text)
-            stop_until_continued(painter, 0);
+            suspend_until_continued(painter, 0);
         else if (input.kind == INPUT_CLICK && !is_text && painter_shown_canvas(painter))
             console_click(console, painter_shown_canvas(painter), input.x, input.y);
         else
@@ -167,21 +167,21 @@ static void run(struct console *console, struct painter *painter)
 {
     for (bool is_idle = false; !must_end && !console_has_quit(console);) {
         console_advance(console);
-        bool is_afresh =
+        bool is_full_redraw =
             console_take_redraw(console) || must_repaint || !painter_shown_canvas(painter);
         must_repaint = 0;
         console_draw(console, painter_next_canvas(painter, console_is_ascii(console)));
-        /* A shell that has had the terminal in the meantime leaves it off. */
-        if (is_afresh)
+        /* After Ctrl-Z the shell leaves bracketed paste off. */
+        if (is_full_redraw)
             bracketed_paste_set(true);
-        /* Asked before the paint: a key that waits after it may be the answer to it. */
+        /* Checked before painting: only a key that is already waiting was typed ahead. */
         if (is_idle && !has_waiting_bytes())
             console_note_shown(console);
-        painter_paint(painter, console_theme(console), is_afresh);
+        painter_paint(painter, console_theme(console), is_full_redraw);
         if (is_idle)
             wait_for_work(console);
-        if (must_stop)
-            stop_until_continued(painter, getpid());
+        if (must_suspend)
+            suspend_until_continued(painter, getpid());
         else if (!must_end)
             is_idle = take_keys(console, painter);
     }

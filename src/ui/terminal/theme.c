@@ -16,22 +16,22 @@ enum palette {
 
 static const struct {
     const char *name;
-    struct color missing;
+    struct color fallback;
 } theme_keys[THEME_KEY_COUNT] = {
-    [THEME_MAIN_BG] = {"main_bg", {INK_DEFAULT, 0}},
-    [THEME_MAIN_FG] = {"main_fg", {INK_DEFAULT, 0}},
-    [THEME_TITLE] = {"title", {INK_DEFAULT, 0}},
-    [THEME_HI_FG] = {"hi_fg", {INK_PALETTE, PALETTE_CYAN}},
-    [THEME_SELECTED_BG] = {"selected_bg", {INK_DEFAULT, 0}},
-    [THEME_SELECTED_FG] = {"selected_fg", {INK_DEFAULT, 0}},
-    [THEME_INACTIVE_FG] = {"inactive_fg", {INK_DEFAULT, 0}},
-    [THEME_GRAPH_TEXT] = {"graph_text", {INK_DEFAULT, 0}},
-    [THEME_METER_BG] = {"meter_bg", {INK_DEFAULT, 0}},
-    [THEME_PROC_MISC] = {"proc_misc", {INK_PALETTE, PALETTE_CYAN}},
-    [THEME_DIV_LINE] = {"div_line", {INK_DEFAULT, 0}},
-    [THEME_CPU_START] = {"cpu_start", {INK_PALETTE, PALETTE_GREEN}},
-    [THEME_CPU_MID] = {"cpu_mid", {INK_PALETTE, PALETTE_YELLOW}},
-    [THEME_CPU_END] = {"cpu_end", {INK_PALETTE, PALETTE_RED}},
+    [THEME_MAIN_BG] = {"main_bg", {COLOR_KIND_DEFAULT, 0}},
+    [THEME_MAIN_FG] = {"main_fg", {COLOR_KIND_DEFAULT, 0}},
+    [THEME_TITLE] = {"title", {COLOR_KIND_DEFAULT, 0}},
+    [THEME_HI_FG] = {"hi_fg", {COLOR_KIND_PALETTE, PALETTE_CYAN}},
+    [THEME_SELECTED_BG] = {"selected_bg", {COLOR_KIND_DEFAULT, 0}},
+    [THEME_SELECTED_FG] = {"selected_fg", {COLOR_KIND_DEFAULT, 0}},
+    [THEME_INACTIVE_FG] = {"inactive_fg", {COLOR_KIND_DEFAULT, 0}},
+    [THEME_GRAPH_TEXT] = {"graph_text", {COLOR_KIND_DEFAULT, 0}},
+    [THEME_METER_BG] = {"meter_bg", {COLOR_KIND_DEFAULT, 0}},
+    [THEME_PROC_MISC] = {"proc_misc", {COLOR_KIND_PALETTE, PALETTE_CYAN}},
+    [THEME_DIV_LINE] = {"div_line", {COLOR_KIND_DEFAULT, 0}},
+    [THEME_CPU_START] = {"cpu_start", {COLOR_KIND_PALETTE, PALETTE_GREEN}},
+    [THEME_CPU_MID] = {"cpu_mid", {COLOR_KIND_PALETTE, PALETTE_YELLOW}},
+    [THEME_CPU_END] = {"cpu_end", {COLOR_KIND_PALETTE, PALETTE_RED}},
 };
 
 static bool parse_hexadecimal(const char *digits, uint32_t *rgb)
@@ -61,7 +61,7 @@ static bool parse_decimal(const char *text, uint32_t *rgb)
 
 static bool parse_color(const char *text, struct color *color)
 {
-    *color = (struct color){text[0] == '\0' ? INK_DEFAULT : INK_RGB, 0};
+    *color = (struct color){text[0] == '\0' ? COLOR_KIND_DEFAULT : COLOR_KIND_RGB, 0};
     if (text[0] == '#')
         return parse_hexadecimal(text + 1, &color->value);
     return text[0] == '\0' || parse_decimal(text, &color->value);
@@ -106,17 +106,17 @@ static enum status parse_line(char *line, struct theme *theme, bool *is_set, str
     return STATUS_OK;
 }
 
-/* As in btop: what a theme leaves out follows from what it has. */
-static void complete(struct theme *theme, const bool *is_set)
+/* As in btop, some missing colours are derived from others. */
+static void fill_in_missing_colors(struct theme *theme, const bool *is_set)
 {
     struct color *colors = theme->colors;
     if (!is_set[THEME_METER_BG])
         colors[THEME_METER_BG] = colors[THEME_INACTIVE_FG];
     if (!is_set[THEME_GRAPH_TEXT])
         colors[THEME_GRAPH_TEXT] = colors[THEME_INACTIVE_FG];
-    if (colors[THEME_CPU_END].kind == INK_DEFAULT)
+    if (colors[THEME_CPU_END].kind == COLOR_KIND_DEFAULT)
         colors[THEME_CPU_MID] = colors[THEME_CPU_END] = colors[THEME_CPU_START];
-    if (colors[THEME_CPU_MID].kind == INK_DEFAULT)
+    if (colors[THEME_CPU_MID].kind == COLOR_KIND_DEFAULT)
         colors[THEME_CPU_MID] = color_blend(colors[THEME_CPU_START], colors[THEME_CPU_END]);
 }
 
@@ -124,7 +124,7 @@ void theme_set_default(struct theme *theme)
 {
     *theme = (struct theme){.name = "default"};
     for (size_t key = 0; key < THEME_KEY_COUNT; key++)
-        theme->colors[key] = theme_keys[key].missing;
+        theme->colors[key] = theme_keys[key].fallback;
 }
 
 enum status theme_parse(const char *text, struct theme *theme, struct error *error)
@@ -141,6 +141,6 @@ enum status theme_parse(const char *text, struct theme *theme, struct error *err
     free(copy);
     if (status == STATUS_OK && !memchr(is_set, true, sizeof is_set))
         return fail(error, "not a theme: it has no line such as theme[main_fg]=\"#c0c0c0\"");
-    complete(theme, is_set);
+    fill_in_missing_colors(theme, is_set);
     return status;
 }

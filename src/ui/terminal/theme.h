@@ -6,9 +6,9 @@
 #include "ui/widgets/canvas.h"
 
 enum color_kind {
-    INK_DEFAULT, /* the terminal's own foreground or background */
-    INK_PALETTE, /* one of the terminal's numbered colours */
-    INK_RGB,
+    COLOR_KIND_DEFAULT, /* the terminal's own foreground or background */
+    COLOR_KIND_PALETTE, /* one of the terminal's numbered colours */
+    COLOR_KIND_RGB,
 };
 
 struct color {
@@ -62,7 +62,7 @@ void theme_set_default(struct theme *theme);
 /* Fails, naming the line, on a colour that cannot be read, and if no line sets a colour. */
 enum status theme_parse(const char *text, struct theme *theme, struct error *error);
 
-struct look {
+struct appearance {
     struct color foreground;
     struct color background;
     bool is_bold;
@@ -70,8 +70,8 @@ struct look {
     bool is_reversed;
 };
 
-/* With only such colours as `depth` has. */
-struct look theme_look(const struct theme *theme, enum color_depth depth, enum style style,
-                       bool is_selected);
+/* Uses only colours that a terminal of this depth has. */
+struct appearance theme_appearance(const struct theme *theme, enum color_depth depth,
+                                   enum style style, bool is_selected);
 
 #endif

@@ -246,8 +246,8 @@ static void write_bytes(struct pen *pen, enum style style, const char *text, siz
     }
 }
 
-/* Part of a figure reads as a smaller one, so a cut that falls inside it moves to its start. */
-static size_t before_figure(const char *text, size_t cut)
+/* A number cut short would read as a smaller one, so a cut inside it moves to its start. */
+static size_t cut_before_number(const char *text, size_t cut)
 {
     const char *next = text + cut + (text[cut] == ',' || text[cut] == '.');
     if (!isdigit((unsigned char)*next))
@@ -268,7 +268,7 @@ void pen_text(struct pen *pen, enum style style, const char *text)
         return;
     }
     const char *ellipsis = canvas_symbol(pen->canvas, SYMBOL_ELLIPSIS);
-    write_bytes(pen, style, text, before_figure(text, text_fit(text, room - 1)));
+    write_bytes(pen, style, text, cut_before_number(text, text_fit(text, room - 1)));
     write_bytes(pen, style, ellipsis, strlen(ellipsis));
 }
 

@@ -47,7 +47,7 @@ struct cell {
     bool is_selected;
 };
 
-/* What a click there stands for: the action, so many times. */
+/* A click in `area` does `action`, `repeats` times. */
 struct click_target {
     struct rect area;
     enum action action;
@@ -76,7 +76,7 @@ bool canvas_line_equal(const struct canvas *left, const struct canvas *right, in
 
 /* `text` is one character, one column wide. */
 void canvas_fill(struct canvas *canvas, struct rect area, enum style style, const char *text);
-/* One narrow character by its code, such as a braille pattern; mind `is_ascii`. */
+/* One narrow character by its code, such as a braille pattern. The caller checks `is_ascii`. */
 void canvas_put(struct canvas *canvas, int x, int y, enum style style, wchar_t character);
 /* Shows what is already drawn there as selected. */
 void canvas_select(struct canvas *canvas, struct rect area);
@@ -100,12 +100,12 @@ struct pen {
 struct pen pen_at(struct canvas *canvas, struct rect area, int row);
 int pen_room(const struct pen *pen);
 void pen_skip(struct pen *pen, int columns);
-/* Text that does not fit ends in an ellipsis, which never stands inside a figure. */
+/* Text that does not fit ends in an ellipsis, which never splits a number. */
 void pen_text(struct pen *pen, enum style style, const char *text);
 void pen_format(struct pen *pen, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
-/* For text with a figure in it: all or nothing. False if it did not fit. */
+/* For text with a number in it. Draws nothing, and returns false, unless all of it fits. */
 bool pen_whole(struct pen *pen, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
-/* All or nothing, against the right end, which then moves to the left of it. */
+/* The same, aligned right. The pen's `end` then moves to where the text starts. */
 bool pen_right(struct pen *pen, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
 
 enum symbol {

@@ -1,4 +1,4 @@
-/* A set of names that the user has picked out, in the order picked. A zeroed list is empty. */
+/* A set of names that the user has marked or folded, in that order. A zeroed list is empty. */
 #ifndef BUDGETTOP_UI_WIDGETS_NAME_LIST_H
 #define BUDGETTOP_UI_WIDGETS_NAME_LIST_H
 

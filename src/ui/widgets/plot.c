@@ -64,13 +64,15 @@ static double fit_scale(struct plot *plot, int rows)
 {
     static const double round_steps[] = {1, 2, 2.5, 3, 4, 5, 10, 20, 25, 30, 40, 50};
     const double span_rows = rows - (1.0 / DOT_ROWS);
-    const int closest = rows < 5 ? 1 : 2 + (rows / 20);
-    const double power = pow(10, floor(log10((plot->high - plot->low) / span_rows * closest)));
+    const int min_rows_apart = rows < 5 ? 1 : 2 + (rows / 20);
+    const double power =
+        pow(10, floor(log10((plot->high - plot->low) / span_rows * min_rows_apart)));
     double best_step = 100 * power;
-    double best_per_row = best_step / closest;
-    for (int apart = closest; apart <= int_max(closest, (rows - 1) / 2); apart++) {
-        for (size_t i = 0; i < COUNT_OF(round_steps) && apart <= 2 * closest; i++) {
-            const double per_row = round_steps[i] * power / apart;
+    double best_per_row = best_step / min_rows_apart;
+    for (int rows_apart = min_rows_apart; rows_apart <= int_max(min_rows_apart, (rows - 1) / 2);
+         rows_apart++) {
+        for (size_t i = 0; i < COUNT_OF(round_steps) && rows_apart <= 2 * min_rows_apart; i++) {
+            const double per_row = round_steps[i] * power / rows_apart;
             if (per_row < best_per_row &&
                 (floor(plot->low / per_row) + span_rows) * per_row >= plot->high) {
                 best_per_row = per_row;
@@ -83,8 +85,8 @@ static double fit_scale(struct plot *plot, int rows)
     return best_step;
 }
 
-static void draw_values(const struct plot *plot, struct rect margin, double step,
-                        plot_labeller label, const void *context)
+static void draw_value_labels(const struct plot *plot, struct rect margin, double step,
+                              plot_labeller label, const void *context)
 {
     const double first = ceil((plot->low / step) - 1e-6);
     for (int i = 0; i < plot->area.height && (first + i) * step <= plot->high; i++) {
@@ -96,14 +98,14 @@ static void draw_values(const struct plot *plot, struct rect margin, double step
     }
 }
 
-/* Days back from today, or the firsts of months. */
+/* The date of label `number`, counted from today: a midnight, or the first of a month. */
 static int64_t date_tick(int64_t now, int step_days, int number)
 {
     return step_days < 30 ? date_midnight(now, number * step_days)
                           : date_month_start(now, number * (step_days / 30));
 }
 
-static void draw_dates(const struct plot *plot, struct rect line, int64_t now)
+static void draw_date_labels(const struct plot *plot, struct rect line, int64_t now)
 {
     static const int steps_days[] = {1, 2, 4, 7, 14, 30, 60, 90, 180, 360, 720, 1800};
     const double days_per_column =
@@ -133,7 +135,7 @@ bool plot_draw_axes(struct plot *plot, struct rect area, int64_t now, plot_label
 {
     struct canvas *canvas = plot->canvas;
     const struct rect dates = rect_take_bottom(&area, 1);
-    struct rect axis = rect_take_bottom(&area, 1);
+    struct rect date_axis = rect_take_bottom(&area, 1);
     if (area.height < MIN_ROWS)
         return false;
     const double step = fit_scale(plot, area.height);
@@ -142,17 +144,17 @@ bool plot_draw_axes(struct plot *plot, struct rect area, int64_t now, plot_label
                 (int)text_width(label(context, ceil(plot->low / step) * step, step).text));
     const struct rect margin = rect_take_left(&area, label_columns);
     rect_take_left(&area, 1);
-    const struct rect upright = rect_take_left(&area, 1);
+    const struct rect value_axis = rect_take_left(&area, 1);
     plot->area = area;
     if (area.width < MIN_COLUMNS)
         return false;
 
-    rect_take_left(&axis, upright.x - axis.x);
-    canvas_fill(canvas, upright, STYLE_BORDER, canvas_symbol(canvas, SYMBOL_VERTICAL));
-    canvas_fill(canvas, axis, STYLE_BORDER, canvas_symbol(canvas, SYMBOL_HORIZONTAL));
-    put_symbol(plot, axis.x, axis.y, STYLE_BORDER, SYMBOL_BOTTOM_LEFT);
-    draw_values(plot, margin, step, label, context);
-    draw_dates(plot, dates, now);
+    rect_take_left(&date_axis, value_axis.x - date_axis.x);
+    canvas_fill(canvas, value_axis, STYLE_BORDER, canvas_symbol(canvas, SYMBOL_VERTICAL));
+    canvas_fill(canvas, date_axis, STYLE_BORDER, canvas_symbol(canvas, SYMBOL_HORIZONTAL));
+    put_symbol(plot, date_axis.x, date_axis.y, STYLE_BORDER, SYMBOL_BOTTOM_LEFT);
+    draw_value_labels(plot, margin, step, label, context);
+    draw_date_labels(plot, dates, now);
     return true;
 }
 
@@ -163,34 +165,34 @@ static wchar_t ascii_mark(enum stroke stroke)
     return marks[stroke];
 }
 
-/* `travelled` counts the dots along the line. */
-static bool is_inked(enum stroke stroke, int travelled)
+/* `dots_passed` counts from the start of the line. */
+static bool has_dot(enum stroke stroke, int dots_passed)
 {
     if (stroke == STROKE_DASHED)
-        return travelled % 4 < 3;
-    return stroke != STROKE_DOTTED || travelled % 2 == 0;
+        return dots_passed % 4 < 3;
+    return stroke != STROKE_DOTTED || dots_passed % 2 == 0;
 }
 
-static void ink(const struct plot *plot, uint8_t *cells, int x, int y)
+static void set_dot(const struct plot *plot, uint8_t *cells, int x, int y)
 {
     cells[((y / DOT_ROWS) * plot->area.width) + (x / DOT_COLUMNS)] |=
         dot_bits[x % DOT_COLUMNS][y % DOT_ROWS];
 }
 
 /* From the line to zero, or to the nearest edge. */
-static void fill(const struct plot *plot, uint8_t *cells, int x, int y)
+static void fill_to_zero(const struct plot *plot, uint8_t *cells, int x, int y)
 {
     const int zero = dot_y(plot, 0);
     for (int at = int_min(y, zero); at <= int_max(y, zero); at++)
-        ink(plot, cells, x, at);
+        set_dot(plot, cells, x, at);
 }
 
-static void trace(const struct plot *plot, const struct plot_line *line, uint8_t *cells)
+static void trace_line(const struct plot *plot, const struct plot_line *line, uint8_t *cells)
 {
     const int first = dot_x(plot, line->from);
     const int last = dot_x(plot, line->to);
     int previous = -1;
-    int travelled = 0;
+    int dots_passed = 0;
     for (int x = first; x <= last; x++) {
         const int64_t moment =
             line->to - ((line->to - line->from) * (last - x) / int_max(1, last - first));
@@ -198,13 +200,13 @@ static void trace(const struct plot *plot, const struct plot_line *line, uint8_t
         const int target = isnan(value) ? -1 : dot_y(plot, value);
         for (int y = previous < 0 ? target : previous; target >= 0;) {
             y += (target > y) - (target < y);
-            if (is_inked(line->stroke, travelled++))
-                ink(plot, cells, x, y);
+            if (has_dot(line->stroke, dots_passed++))
+                set_dot(plot, cells, x, y);
             if (y == target)
                 break;
         }
         if (target >= 0 && line->stroke == STROKE_FILLED && !plot->canvas->is_ascii)
-            fill(plot, cells, x, target);
+            fill_to_zero(plot, cells, x, target);
         previous = target;
     }
 }
@@ -238,7 +240,7 @@ void plot_draw_line(const struct plot *plot, const struct plot_line *line)
     const struct rect area = plot->area;
     uint8_t *cells = memory_new((size_t)area.width * (size_t)area.height, sizeof *cells);
     if (line->from <= line->to)
-        trace(plot, line, cells);
+        trace_line(plot, line, cells);
     for (int i = 0; i < area.width * area.height; i++)
         if (cells[i])
             put_dots(plot, line, area.x + (i % area.width), area.y + (i / area.width), cells[i]);
@@ -264,7 +266,7 @@ void plot_mark_axis(const struct plot *plot, int64_t moment, enum style style, e
     put_symbol(plot, column_of(plot, moment), plot->area.y + plot->area.height, style, symbol);
 }
 
-/* With a blank cell at each side, unless that is outside the plot. */
+/* Whether the cells are blank, and so is one more at each side that is inside the plot. */
 static bool has_room(const struct plot *plot, int x, int y, int width)
 {
     const struct rect area = plot->area;
@@ -303,7 +305,7 @@ void plot_draw_key(struct pen *pen, enum stroke stroke, enum style style, const 
     for (int column = 0; column < KEY_COLUMNS; column++) {
         wchar_t dots = BRAILLE;
         for (int i = 0; i < DOT_COLUMNS; i++)
-            dots += is_inked(stroke, (column * DOT_COLUMNS) + i) ? dot_bits[i][2] : 0;
+            dots += has_dot(stroke, (column * DOT_COLUMNS) + i) ? dot_bits[i][2] : 0;
         if (stroke == STROKE_FILLED)
             dots = L'⣶';
         canvas_put(pen->canvas, pen->x + column, pen->y, style,

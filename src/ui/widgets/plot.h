@@ -43,10 +43,10 @@ void plot_draw_upright(const struct plot *plot, int64_t moment);
 void plot_mark(const struct plot *plot, int64_t moment, double value, enum style style,
                enum symbol symbol);
 void plot_mark_axis(const struct plot *plot, int64_t moment, enum style style, enum symbol symbol);
-/* In blank cells near a point. False if there are none. */
+/* Writes `text` in blank cells near a point. False if there are none. */
 bool plot_label(const struct plot *plot, int64_t moment, double value, enum style style,
                 const char *text);
-/* A short piece of such a line and its name, for a legend: all or nothing. */
+/* A short piece of such a line and its name, for a legend. Nothing unless both fit. */
 void plot_draw_key(struct pen *pen, enum stroke stroke, enum style style, const char *name);
 
 #endif

@@ -1,6 +1,6 @@
 /*
  * A scrolling table. Only the rows in and near view are asked for. Columns are as wide as their
- * content; when they do not fit, whole columns go, so that no figure is ever cut.
+ * content; when they do not fit, whole columns are dropped, so that no figure is cut.
  */
 #ifndef BUDGETTOP_UI_WIDGETS_TABLE_H
 #define BUDGETTOP_UI_WIDGETS_TABLE_H
@@ -14,17 +14,17 @@
 enum table_column_kind {
     TABLE_FIGURE, /* aligned right, never cut */
     TABLE_WORD,   /* aligned left, never cut */
-    TABLE_TEXT,   /* aligned left, and cut down to `min_width` before a column goes */
+    TABLE_TEXT,   /* aligned left, and cut down to `min_width` before a column is dropped */
     TABLE_BAR,    /* grows from `min_width` into spare room */
 };
 
 struct table_column {
     const char *title; /* in capitals; NULL leaves the column out */
     enum table_column_kind kind;
-    int drop_rank; /* the highest goes first; 0 goes last */
+    int drop_rank; /* the highest is dropped first, and 0 last */
     int min_width;
     bool hides_if_empty;
-    /* Of a bar: its cells' text shows only once that column has gone, and runs on over the next. */
+    /* For TABLE_BAR: text in its cells shows only if this other column is dropped; 0: always. */
     size_t stands_in_for;
 };
 
@@ -63,7 +63,7 @@ struct table {
 };
 
 void table_free(struct table *table);
-/* Call when the rows have changed: finds the selected key again, or else stays near its place. */
+/* Call when the rows have changed: finds the selected key again, or else keeps the position. */
 void table_follow(struct table *table, const struct table_model *model);
 /* Takes effect at the next table_follow. NULL is the first row. */
 void table_set_key(struct table *table, const char *key);

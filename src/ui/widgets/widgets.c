@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define NOTICE_WIDTH 64
-#define LEAST_BACKDROP 8
+#define NOTICE_COLUMNS 64
+#define MIN_BACKDROP_COLUMNS 8
 #define MAX_FOOTNOTE_LINES 3
 #define GAP "  "
 
-/* A share that is neither none nor all is never drawn as either. */
+/* Rounds so that only a share of 0 is drawn empty, and only one of 1 is drawn full. */
 static int cells_of(double share, int width)
 {
     if (!(share > 0))
@@ -82,8 +82,8 @@ static void draw_edge(struct canvas *canvas, struct rect line, enum style style,
 }
 
 /* Blanks `area` and frames it. Returns the inside, less a margin at each side. */
-static struct rect widget_box(struct canvas *canvas, struct rect area, enum style style,
-                              const char *title)
+static struct rect draw_box(struct canvas *canvas, struct rect area, enum style style,
+                            const char *title)
 {
     struct rect inside = area;
     draw_edge(canvas, rect_take_top(&inside, 1), style, SYMBOL_TOP_LEFT, SYMBOL_TOP_RIGHT);
@@ -101,11 +101,11 @@ struct rect widget_dialog(struct canvas *canvas, struct rect within, int width, 
     struct rect box = {0, 0, int_min(width + 4, within.width), int_min(height + 2, within.height)};
     box.x = within.x + (within.width - box.width) / 2;
     box.y = within.y + (within.height - box.height) / 2;
-    /* A sliver of what lies behind is only noise. */
+    /* Beside the box, a margin too narrow to read the pane in is blanked. */
     int margin = box.x - within.x;
-    canvas_fill(canvas, rect_inset(box, margin < LEAST_BACKDROP ? -margin - 1 : -1, 0),
+    canvas_fill(canvas, rect_inset(box, margin < MIN_BACKDROP_COLUMNS ? -margin - 1 : -1, 0),
                 STYLE_NORMAL, " ");
-    return widget_box(canvas, box, style, title);
+    return draw_box(canvas, box, style, title);
 }
 
 char *widget_take_line(const char **text, int width)
@@ -178,7 +178,7 @@ static void draw_centred(struct canvas *canvas, struct rect *area, enum style st
 
 void widget_notice(struct canvas *canvas, struct rect area, const char *title, const char *detail)
 {
-    area = rect_inset(area, int_max(1, (area.width - NOTICE_WIDTH) / 2), 0);
+    area = rect_inset(area, int_max(1, (area.width - NOTICE_COLUMNS) / 2), 0);
     int height = widget_paragraph_height(title, area.width) + 1 +
                  widget_paragraph_height(detail, area.width);
     rect_take_top(&area, (area.height - height) / 2);

@@ -8,8 +8,8 @@
 /* Shares of the whole, from 0 to 1. */
 struct bar {
     double spent;
-    double promised; /* on top of `spent` */
-    double tick;     /* 0 for none */
+    double promised; /* what running jobs may yet spend, on top of `spent` */
+    double tick;     /* where to draw a mark, such as the even pace; 0 for none */
     enum style style;
     bool is_blocked; /* what is free cannot be used */
 };
@@ -33,16 +33,16 @@ void widget_field(struct canvas *canvas, struct rect *area, int label_columns, c
                   enum style style, const char *text);
 /* The same in up to three lines, with margins, taken off the bottom of `area`. "" takes none. */
 void widget_footnote(struct canvas *canvas, struct rect *area, enum style style, const char *text);
-/* The first of those lines, which the caller frees. Moves `text` past it. */
+/* The first line of `text` when wrapped, which the caller frees. Moves `text` past it. */
 char *widget_take_line(const char **text, int width) NEVER_NULL;
 /* In the middle of an otherwise empty area: why there is nothing to show. `detail` may be "". */
 void widget_notice(struct canvas *canvas, struct rect area, const char *title, const char *detail);
 
-/* A dim label, its value and a gap: all or nothing. Either may be "". */
+/* A dim label, its value and a gap; false, with nothing drawn, if they do not fit. */
 bool widget_fact(struct pen *pen, const char *label, enum style style, const char *value);
-/* A key, what it does and a gap: all or nothing. */
+/* The same for a key and what it does. In both, either text may be "". */
 bool widget_hint(struct pen *pen, const char *key, const char *label);
-/* Down the column `track`, unless all `total` lines are in view. */
+/* Draws down the column `track`, unless all `total` lines are in view. */
 void widget_scroll_bar(struct canvas *canvas, struct rect track, size_t top, size_t total);
 
 #endif
