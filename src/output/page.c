@@ -11,11 +11,11 @@
 #define MIN_COLUMNS 16
 
 struct page_row {
-    int style;
+    unsigned style;
     struct page_cells cells;
 };
 
-void page_unwrapped_line(struct page *page, int style, const char *text)
+void page_unwrapped_line(struct page *page, unsigned style, const char *text)
 {
     struct buffer safe = {0};
     text_add_safe(&safe, text);
@@ -24,7 +24,7 @@ void page_unwrapped_line(struct page *page, int style, const char *text)
     buffer_free(&safe);
 }
 
-void page_line(struct page *page, int style, const char *text)
+void page_line(struct page *page, unsigned style, const char *text)
 {
     size_t columns = page->columns < MIN_COLUMNS ? MIN_COLUMNS : page->columns;
     if (text_width(text) <= columns) {
@@ -47,7 +47,7 @@ void page_line(struct page *page, int style, const char *text)
     }
 }
 
-void page_row(struct page *page, int style, struct page_cells cells)
+void page_row(struct page *page, unsigned style, struct page_cells cells)
 {
     *APPEND(page->rows, page->row_count) = (struct page_row){style, cells};
 }

@@ -22,7 +22,7 @@ struct table_shape {
 };
 
 struct page_line {
-    int style; /* the caller's own code, which the page only passes on */
+    unsigned style; /* the caller's own code, which the page only passes on */
     const char *text;
 };
 
@@ -40,11 +40,11 @@ struct page {
 #define page_text(page, ...) arena_format(&(page)->arena, __VA_ARGS__)
 
 /* Both copy the text, with unsafe characters replaced. The first wraps it. */
-void page_line(struct page *page, int style, const char *text);
-void page_unwrapped_line(struct page *page, int style, const char *text);
+void page_line(struct page *page, unsigned style, const char *text);
+void page_unwrapped_line(struct page *page, unsigned style, const char *text);
 
 /* The texts must last until the table ends. */
-void page_row(struct page *page, int style, struct page_cells cells);
+void page_row(struct page *page, unsigned style, struct page_cells cells);
 void page_end_table(struct page *page, struct table_shape shape);
 
 #endif
