@@ -262,6 +262,15 @@ static void a_damaged_row_is_no_remark(void **state)
     }
 }
 
+static void a_short_row_of_a_job_named_sacct_is_no_remark(void **state)
+{
+    (void)state;
+    expect("JobName|JobID|State|Elapsed|NCPUS|Account\n"
+           "sacct -a|701|COMPLETED|01:00:00|4|chem\n"
+           "sacct report|702|COMPLETED\n",
+           "line 3: it has too few cel; 701 chem COMPLETED 3600s 4c 0g 0n rss=0 req=0");
+}
+
 static void without_a_state_the_end_tells_a_running_job(void **state)
 {
     (void)state;
@@ -331,6 +340,7 @@ int main(void)
         cmocka_unit_test(a_pasted_table_keeps_its_columns),
         cmocka_unit_test(remarks_may_stand_before_and_between_rows),
         cmocka_unit_test(a_damaged_row_is_no_remark),
+        cmocka_unit_test(a_short_row_of_a_job_named_sacct_is_no_remark),
         cmocka_unit_test(without_a_state_the_end_tells_a_running_job),
         cmocka_unit_test(cells_are_found_at_every_offset),
         cmocka_unit_test(a_duration_is_checked_in_every_place),

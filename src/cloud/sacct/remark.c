@@ -43,6 +43,14 @@ static bool has_cells(struct span line)
     return false;
 }
 
+/* The prompt tells a pasted command from a row whose JobName starts with "sacct ". */
+static bool is_typed_command(struct span line)
+{
+    const char *command = memmem(line.start, line.length, " sacct ", strlen(" sacct "));
+    return command && command > line.start && is_among(command[-1], "$#%>") &&
+           !has_cells((struct span){line.start, (size_t)(command - line.start)});
+}
+
 bool remark_is_harmless(struct span line)
 {
     if (remark_is_comment(line))
@@ -50,9 +58,8 @@ bool remark_is_harmless(struct span line)
     /* Its own complaint may mean that jobs are missing. */
     if (span_starts_with(line, "sacct: "))
         return false;
-    const char *command = memmem(line.start, line.length, "sacct ", strlen("sacct "));
-    if (command)
-        return !has_cells((struct span){line.start, (size_t)(command - line.start)});
+    if (is_typed_command(line))
+        return true;
     /* A spreadsheet pads a title with empty cells. */
     while (line.length > 0 && is_among(line.start[line.length - 1], USUAL_DELIMITERS " "))
         line.length--;
