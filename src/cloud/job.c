@@ -32,10 +32,6 @@ bool run_state_parse(struct span text, enum run_state *state)
     enum {
         SHORTEST_DISTINCT = 3
     };
-    if (span_is(text, "COMPLETED")) {
-        *state = RUN_COMPLETED;
-        return true;
-    }
     struct span word = span_take(&text, ' ');
     bool is_cut = span_is_cut(word);
     size_t length = is_cut ? word.length - 1 : word.length;
@@ -50,16 +46,6 @@ bool run_state_parse(struct span text, enum run_state *state)
     return false;
 }
 
-/* As span_take up to a comma, but quicker for the few bytes of a count. */
-static inline struct span take_value(struct span *rest)
-{
-    struct span value = {rest->start, 0};
-    while (value.length < rest->length && value.start[value.length] != ',')
-        value.length++;
-    *rest = span_after(*rest, value.length + (value.length < rest->length));
-    return value;
-}
-
 bool job_size_parse(struct span tres, struct job_size *size)
 {
     uint64_t all_gpus = 0;
@@ -67,28 +53,25 @@ bool job_size_parse(struct span tres, struct job_size *size)
     bool is_valid = !span_is_cut(tres);
     *size = (struct job_size){0};
     while (is_valid && tres.length > 0) {
+        struct span value = span_take(&tres, ',');
+        const struct span name = span_take(&value, '=');
         uint64_t count = 0;
-        if (span_skip(&tres, "cpu=")) {
-            is_valid = span_to_count(take_value(&tres), &size->cpus);
-        } else if (span_skip(&tres, "node=")) {
-            is_valid = span_to_count(take_value(&tres), &size->nodes);
-        } else if (span_skip(&tres, "mem=")) {
-            is_valid = span_to_kb(take_value(&tres), KILO * KILO, &size->memory_kb);
-        } else if (span_skip(&tres, "billing=")) {
-            is_valid = take_value(&tres).length > 0;
-        } else if (span_skip(&tres, "gres/gpu=")) {
-            is_valid = span_to_count(take_value(&tres), &all_gpus);
-        } else {
-            struct span item = span_take(&tres, ',');
-            struct span name = span_take(&item, '=');
-            is_valid = span_starts_with(name, "gres/gpu:")
-                           ? span_to_count(item, &count) &&
-                                 !__builtin_add_overflow(typed_gpus, count, &typed_gpus)
-                           : item.length > 0;
-        }
+        if (span_is(name, "cpu"))
+            is_valid = span_to_count(value, &size->cpus);
+        else if (span_is(name, "node"))
+            is_valid = span_to_count(value, &size->nodes);
+        else if (span_is(name, "mem"))
+            is_valid = span_to_kb(value, KILO * KILO, &size->memory_kb);
+        else if (span_is(name, "gres/gpu"))
+            is_valid = span_to_count(value, &all_gpus);
+        else if (span_starts_with(name, "gres/gpu:"))
+            is_valid = span_to_count(value, &count) &&
+                       !__builtin_add_overflow(typed_gpus, count, &typed_gpus);
+        else
+            is_valid = value.length > 0;
     }
     /* The untyped count, where the cluster tracks it, includes the typed ones. */
-    size->gpus = all_gpus > typed_gpus ? all_gpus : typed_gpus;
+    size->gpus = larger(all_gpus, typed_gpus);
     return is_valid;
 }
 

@@ -1,6 +1,6 @@
 #include "cloud/span.h"
 
-#include <limits.h>
+#include <ctype.h>
 #include <strings.h>
 
 #include "base/clock.h"
@@ -28,7 +28,7 @@ bool span_is_caseless(struct span text, const char *word)
 }
 
 /* Appends the leading digits of `rest` to `value`, and gives how many there were. */
-static inline size_t take_digits(struct span *rest, uint64_t *value)
+static size_t take_digits(struct span *rest, uint64_t *value)
 {
     size_t count = 0;
     uint64_t sum = *value;
@@ -43,61 +43,38 @@ static inline size_t take_digits(struct span *rest, uint64_t *value)
     return count;
 }
 
-/* 0 for a letter that is no unit. */
+/* 1024 for K, 1024 * 1024 for M, and so on; 0 for a letter that is no unit. */
 static uint64_t suffix_factor(char suffix)
 {
-    static const uint8_t powers[UCHAR_MAX + 1] = {
-        ['K'] = 1, ['M'] = 2, ['G'] = 3, ['T'] = 4, ['P'] = 5,
-        ['k'] = 1, ['m'] = 2, ['g'] = 3, ['t'] = 4, ['p'] = 5,
-    };
-    unsigned power = powers[(unsigned char)suffix];
-    return power > 0 ? UINT64_C(1) << (10 * power) : 0;
+    static const char units[] = "KMGTP";
+    const char *unit = memchr(units, toupper((unsigned char)suffix), strlen(units));
+    return unit ? UINT64_C(1) << (10 * (unit - units + 1)) : 0;
 }
 
-/* `rest` follows the `digits` of `value`: a point, the decimals and perhaps a suffix. */
-static bool scale_fraction(struct span rest, uint64_t value, size_t digits, uint64_t bare_factor,
-                           uint64_t *result)
-{
-    rest = span_after(rest, 1);
-    size_t decimals = take_digits(&rest, &value);
-    if (digits + decimals > MAX_DIGITS || rest.length > 1)
-        return false;
-    uint64_t factor = rest.length == 1 ? suffix_factor(rest.start[0]) : bare_factor;
-    uint64_t divisor = 1;
-    for (size_t i = 0; i < decimals; i++)
-        divisor *= 10;
-    wide_int scaled = ((wide_int)value * factor + divisor - 1) / divisor;
-    *result = (uint64_t)scaled;
-    return factor != 0 && scaled <= INT64_MAX;
-}
-
-/* A decimal number times its suffix, or times `bare_factor`, rounded up. */
-static inline bool scaled_number(struct span text, uint64_t bare_factor, uint64_t *result)
+/* A decimal number times its suffix, or times `bare_factor` if it has none, rounded up. */
+static bool scaled_number(struct span text, uint64_t bare_factor, uint64_t *result)
 {
     uint64_t value = 0;
-    size_t digits = take_digits(&text, &value);
-    if (digits == 0 || digits > MAX_DIGITS)
+    const size_t digits = take_digits(&text, &value);
+    const size_t decimals = span_skip(&text, ".") ? take_digits(&text, &value) : 0;
+    const uint64_t factor = text.length > 0 ? suffix_factor(text.start[0]) : bare_factor;
+    if (digits == 0 || digits + decimals > MAX_DIGITS || text.length > 1 || factor == 0)
         return false;
-    if (text.length > 0 && text.start[0] == '.')
-        return scale_fraction(text, value, digits, bare_factor, result);
-    uint64_t factor = text.length > 0 ? suffix_factor(text.start[0]) : bare_factor;
-    return text.length <= 1 && factor != 0 && !__builtin_mul_overflow(value, factor, result) &&
-           *result <= INT64_MAX;
+    wide_int scaled = (wide_int)value * factor;
+    for (size_t i = 0; i < decimals; i++)
+        scaled = (scaled + 9) / 10;
+    *result = (uint64_t)scaled;
+    return scaled <= INT64_MAX;
 }
 
 bool span_to_count(struct span text, uint64_t *count)
 {
+    /* Only an abbreviation, such as 1.50K, has a fraction that is not zero. */
     struct span rest = text;
-    *count = 0;
-    size_t digits = take_digits(&rest, count);
-    if (rest.length == 0)
-        return digits > 0 && digits <= MAX_DIGITS;
-    /* Only an abbreviation has a fraction that is not zero. */
     uint64_t fraction = 0;
-    if (span_skip(&rest, ".") && take_digits(&rest, &fraction) > 0 && rest.length == 0 &&
-        fraction != 0)
-        return false;
-    return scaled_number(text, 1, count);
+    span_take(&rest, '.');
+    take_digits(&rest, &fraction);
+    return (fraction == 0 || rest.length > 0) && scaled_number(text, 1, count);
 }
 
 bool span_to_kb(struct span text, uint64_t bare_bytes, uint64_t *kb)
@@ -109,37 +86,15 @@ bool span_to_kb(struct span text, uint64_t bare_bytes, uint64_t *kb)
     return true;
 }
 
-static inline bool take_duration_part(struct span *rest, uint64_t *part)
+static bool take_duration_part(struct span *rest, uint64_t *part)
 {
     *part = 0;
     size_t digits = take_digits(rest, part);
     return digits > 0 && digits <= MAX_DURATION_DIGITS;
 }
 
-/* 100 or more unless they are two digits. */
-static inline unsigned two_digits(const char *text)
-{
-    const unsigned tens = (unsigned char)(text[0] - '0');
-    const unsigned ones = (unsigned char)(text[1] - '0');
-    return ones < 10 ? tens * 10 + ones : 100;
-}
-
-/* The form that nearly every duration has. */
-static bool read_clock_time(struct span text, uint64_t *seconds)
-{
-    if (text.length != strlen("HH:MM:SS") || text.start[2] != ':' || text.start[5] != ':')
-        return false;
-    const unsigned hour = two_digits(text.start);
-    const unsigned minute = two_digits(text.start + 3);
-    const unsigned second = two_digits(text.start + 6);
-    *seconds = ((uint64_t)hour * MINUTE_SECONDS + minute) * MINUTE_SECONDS + second;
-    return hour < 100 && minute < MINUTE_SECONDS && second < MINUTE_SECONDS;
-}
-
 bool span_to_seconds(struct span text, uint64_t *seconds)
 {
-    if (read_clock_time(text, seconds))
-        return true;
     uint64_t days = 0;
     uint64_t total = 0;
     if (!take_duration_part(&text, &total))

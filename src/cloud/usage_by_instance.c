@@ -56,8 +56,6 @@ static struct type_usage *type_of(struct usage_by_instance *usage, const struct 
 
 static struct instance_totals *totals_of(struct type_usage *type, uint64_t count)
 {
-    if (type->total_count > 0 && type->totals[0].count == count)
-        return type->totals;
     size_t low = 0;
     for (size_t high = type->total_count; low < high;) {
         size_t middle = (low + high) / 2;

@@ -1,4 +1,5 @@
-#include "cloud/sacct/fields.h"
+/* Reads the state, time and resources of a job from the fields of its row. */
+#include "cloud/sacct/row.h"
 
 #include "base/clock.h"
 
@@ -21,7 +22,7 @@ static bool refuse(const struct span *fields, enum sacct_field field, struct sho
 }
 
 /* Leaves a count that is known already as it is. */
-static inline bool fill_count(const struct span *fields, enum sacct_field field, uint64_t *count,
+static bool fill_count(const struct span *fields, enum sacct_field field, uint64_t *count,
                               struct short_text *problem)
 {
     return *count > 0 || fields[field].length == 0 || span_to_count(fields[field], count) ||
@@ -64,9 +65,11 @@ static bool read_elapsed(const struct span *fields, const struct layout *layout,
  * The columns that Slurm had before 20.11: "gpu:4" or "gpu:v100:4" for the whole job, with the
  * plugin's number 7696487 for "gpu" in some releases, and "PER_NODE:" in front in others.
  */
-static bool read_gres_gpus(const struct span *fields, enum sacct_field field, struct cloud_job *job,
+static bool fill_gres_gpus(const struct span *fields, enum sacct_field field, struct cloud_job *job,
                            struct short_text *problem)
 {
+    if (job->gpus > 0)
+        return true;
     for (struct span rest = fields[field]; rest.length > 0;) {
         struct span item = span_take(&rest, ',');
         struct span name = span_take(&item, ':');
@@ -82,13 +85,6 @@ static bool read_gres_gpus(const struct span *fields, enum sacct_field field, st
             return refuse(fields, field, problem);
     }
     return !span_is_cut(fields[field]) || refuse(fields, field, problem);
-}
-
-static inline bool fill_gres_gpus(const struct span *fields, enum sacct_field field,
-                                  struct cloud_job *job, struct short_text *problem)
-{
-    return job->gpus > 0 || fields[field].length == 0 ||
-           read_gres_gpus(fields, field, job, problem);
 }
 
 /* Before Slurm 21.08 it ends in n (for each node), c (for each CPU) or ? (not known). */
@@ -128,15 +124,15 @@ static bool read_resources(const struct span *fields, struct cloud_job *job,
     if (!fill_count(fields, SACCT_CPUS, &given.cpus, problem) ||
         !fill_count(fields, SACCT_NODES, &given.nodes, problem))
         return false;
-    job->cpus = given.cpus > 0 ? given.cpus : asked.cpus;
-    job->nodes = given.nodes > 0 ? given.nodes : asked.nodes;
+    job->cpus = first_set(given.cpus, asked.cpus);
+    job->nodes = first_set(given.nodes, asked.nodes);
     job->gpus = given.gpus;
-    job->requested_kb = asked.memory_kb > 0 ? asked.memory_kb : given.memory_kb;
+    job->requested_kb = first_set(asked.memory_kb, given.memory_kb);
     if (!fill_count(fields, SACCT_REQ_CPUS, &job->cpus, problem) ||
         !fill_count(fields, SACCT_REQ_NODES, &job->nodes, problem) ||
         !fill_gres_gpus(fields, SACCT_GRES, job, problem))
         return false;
-    job->gpus = job->gpus > 0 ? job->gpus : asked.gpus;
+    job->gpus = first_set(job->gpus, asked.gpus);
     return fill_gres_gpus(fields, SACCT_REQ_GRES, job, problem) &&
            read_requested_memory(fields, job, problem);
 }

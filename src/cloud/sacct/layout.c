@@ -199,8 +199,7 @@ static struct span header_delimiter(struct span header)
     return padded.length > 0 ? padded : (struct span){between.start, between.length > 0};
 }
 
-/* Removes and gives what precedes the delimiter. `rest->start` becomes NULL after the last cell. */
-static struct span take_cell(struct span *rest, const struct layout *layout)
+struct span layout_take_cell(const struct layout *layout, struct span *rest)
 {
     struct span cell = *rest;
     const char *end = memmem(cell.start, cell.length, layout->delimiter, layout->delimiter_length);
@@ -229,7 +228,7 @@ enum status layout_from_header(struct layout *layout, struct span header, const 
     enum status status = begin(layout, between, error);
     note_quoting(layout, header);
     while (status == STATUS_OK && header.start)
-        status = add_column(layout, find_column(take_cell(&header, layout)), 0, error);
+        status = add_column(layout, find_column(layout_take_cell(layout, &header)), 0, error);
     return status == STATUS_OK ? check_columns(layout, error) : status;
 }
 
@@ -293,7 +292,7 @@ static bool has_closing_delimiter(const struct layout *layout, struct span row)
     size_t cells = 0;
     struct span last = row;
     for (; row.start; cells++)
-        last = take_cell(&row, layout);
+        last = layout_take_cell(layout, &row);
     return cells == layout->column_count + 1 && last.length == 0;
 }
 

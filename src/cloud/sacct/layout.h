@@ -80,6 +80,13 @@ static inline bool layout_has(const struct layout *layout, enum sacct_field fiel
 bool layout_is_header(struct span line);
 /* The dashes under a fixed-width header. */
 bool layout_is_rule(struct span line);
+/* In remark.c. Whether it starts with #, and that is not the whole of a first cell. */
+bool remark_is_comment(struct span line);
+/*
+ * For a line that cannot be read as a row: whether it is a comment, a title or a shell's prompt.
+ * False if in doubt, so that no job is lost without a warning.
+ */
+bool remark_is_harmless(struct span line);
 
 /* Each fails, naming what to ask sacct for, if the columns are too few to price a job. */
 
@@ -92,6 +99,8 @@ enum status layout_from_rule(struct layout *layout, struct span header, struct s
 enum status layout_from_names(struct layout *layout, const char *names, const char *delimiter,
                               struct span first_row, struct error *error);
 
+/* Removes and returns the text up to the delimiter. `rest->start` is NULL after the last cell. */
+struct span layout_take_cell(const struct layout *layout, struct span *rest);
 /* The name of the field's usual column. */
 const char *sacct_field_name(enum sacct_field field);
 

@@ -4,9 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "cloud/sacct/json.h"
-#include "cloud/sacct/remark.h"
 #include "cloud/sacct/row.h"
+#include "cloud/sacct/runs.h"
 #include "http/json_rows.h"
 
 enum {
@@ -39,7 +38,7 @@ struct sacct_reader {
     struct row row;
 };
 
-static const struct json_rows_path json_path = {"jobs", sacct_json_visit_job, NULL};
+static const struct json_rows_path json_path = {"jobs", runs_add_json_job, NULL};
 
 struct sacct_reader *sacct_reader_new(const struct sacct_options *options,
                                       const struct job_sink *sink)
@@ -87,7 +86,6 @@ static enum status begin_rows(struct sacct_reader *reader, struct error *error)
     reader->has_rows = true;
     reader->gaps |= layout_gaps(&reader->layout);
     buffer_truncate(&reader->held, 0);
-    row_reset(&reader->row);
     uint32_t fatal = reader->gaps & reader->options->fatal_gaps;
     if (fatal != 0)
         return fail(error, "there is no column %s to choose jobs by",
@@ -209,7 +207,6 @@ static enum status fit_columns(struct sacct_reader *reader, struct span line, st
     struct row *row = &reader->row;
     if (layout_from_names(layout, options->columns, options->delimiter, line, error) != STATUS_OK)
         return STATUS_FAILED;
-    row_reset(row);
     row_split(row, layout, line);
     if (layout->delimiter_length == 0) {
         if (line.length > layout->columns[LAYOUT_FEWEST_COLUMNS - 1].start && starts_row(reader))
@@ -325,8 +322,7 @@ static enum status feed_text(struct sacct_reader *reader, struct span rest, stru
         }
         if (read_line(reader, line, error) != STATUS_OK)
             return STATUS_FAILED;
-        if (unfinished->length > 0)
-            buffer_truncate(unfinished, 0);
+        buffer_truncate(unfinished, 0);
     }
     buffer_add(unfinished, rest.start, rest.length);
     return unfinished->length > ROW_MAX_BYTES ? fail_too_long(reader, error) : STATUS_OK;

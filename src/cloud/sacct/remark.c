@@ -1,8 +1,7 @@
-#include "cloud/sacct/remark.h"
+/* Tells the titles, comments and shell prompts that people add to sacct's text from damaged rows. */
+#include "cloud/sacct/layout.h"
 
 #include <ctype.h>
-
-#include "cloud/sacct/layout.h"
 
 #define USUAL_DELIMITERS "|,;\t"
 

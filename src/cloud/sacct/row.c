@@ -2,98 +2,30 @@
 
 #include <ctype.h>
 
-#include "cloud/job.h"
-
 enum {
     MAX_STRAY_DELIMITERS = 1000
 };
 
-void row_reset(struct row *row)
-{
-    for (size_t field = 0; field < SACCT_FIELD_COUNT; field++)
-        row->fields[field] = span_of("");
-}
-
-/* `bounds` are the starts of a cell and of the next, which `gap` bytes set apart. */
-static inline struct span cell_within(struct span text, const uint32_t *bounds, size_t gap)
-{
-    size_t end = bounds[1] - gap < text.length ? bounds[1] - gap : text.length;
-    if (bounds[0] >= end)
-        return (struct span){text.start, 0};
-    struct span cell = {text.start + bounds[0], end - bounds[0]};
-    bool may_be_wrapped = cell.start[0] <= '"' || cell.start[cell.length - 1] <= '"';
-    return may_be_wrapped ? span_trim(cell) : cell;
-}
-
-static size_t gap_of(const struct layout *layout)
-{
-    return layout->delimiter_length > 0 ? layout->delimiter_length : 1;
-}
-
 static struct span cell_at(const struct row *row, const struct layout *layout, size_t position)
 {
-    return cell_within(row->text, &row->starts[position], gap_of(layout));
+    /* Fixed-width columns have one space between them. */
+    const size_t gap = larger(layout->delimiter_length, 1);
+    const size_t end = smaller(row->starts[position + 1] - gap, row->text.length);
+    const size_t start = smaller(row->starts[position], end);
+    return span_trim((struct span){row->text.start + start, end - start});
 }
 
-typedef unsigned char byte_block __attribute__((vector_size(16)));
-typedef uint64_t word_block __attribute__((vector_size(16)));
-
-/* Bit i says whether byte i of the block is `wanted`. */
-static inline uint64_t match_block(const char *bytes, char wanted)
-{
-    const byte_block bits = {1, 2, 4, 8, 16, 32, 64, 128, 1, 2, 4, 8, 16, 32, 64, 128};
-    const uint64_t byte_adder = UINT64_C(0x0101010101010101);
-    byte_block block;
-    memcpy(&block, bytes, sizeof block);
-    const word_block found = (word_block)((byte_block)(block == (unsigned char)wanted) & bits);
-    return found[0] * byte_adder >> 56 | found[1] * byte_adder >> 56 << 8;
-}
-
-static inline size_t add_starts(uint32_t *starts, size_t count, size_t offset, uint64_t matches)
-{
-    for (; matches != 0; matches &= matches - 1)
-        starts[count++] = (uint32_t)offset + (uint32_t)__builtin_ctzll(matches) + 1;
-    return count;
-}
-
-/* The path that nearly every row takes. */
-static size_t split_at_byte(uint32_t *starts, struct span text, char delimiter)
-{
-    const size_t block = sizeof(byte_block);
-    size_t count = 1;
-    size_t done = 0;
-    while (text.length - done >= block) {
-        const size_t blocks = text.length - done < 64 ? (text.length - done) / block : 64 / block;
-        uint64_t matches = 0;
-        for (size_t i = blocks; i-- > 0;)
-            matches = matches << block | match_block(text.start + done + block * i, delimiter);
-        count = add_starts(starts, count, done, matches);
-        done += block * blocks;
-    }
-    /* The last block overlaps the one before it. */
-    if (done > 0)
-        return add_starts(starts, count, done,
-                          match_block(text.start + text.length - block, delimiter) >>
-                              (done + block - text.length));
-    for (; done < text.length; done++)
-        count = add_starts(starts, count, done, text.start[done] == delimiter);
-    return count;
-}
-
-static size_t split_at_text(uint32_t *starts, struct span text, const struct layout *layout)
+/* Both split_ functions note where each cell after the first starts, and return the cell count. */
+static size_t split_at_delimiter(uint32_t *starts, struct span text, const struct layout *layout)
 {
     size_t count = 1;
-    const char *end = text.start + text.length;
-    const char *next = text.start;
-    while ((next = memmem(next, (size_t)(end - next), layout->delimiter,
-                          layout->delimiter_length)) != NULL) {
-        next += layout->delimiter_length;
-        starts[count++] = (uint32_t)(next - text.start);
-    }
+    struct span rest = text;
+    for (layout_take_cell(layout, &rest); rest.start; layout_take_cell(layout, &rest))
+        starts[count++] = (uint32_t)(rest.start - text.start);
     return count;
 }
 
-static size_t split_with_quotes(uint32_t *starts, struct span text, char delimiter)
+static size_t split_with_quotes(uint32_t *starts, struct span text, const struct layout *layout)
 {
     size_t count = 1;
     bool is_quoted = false;
@@ -106,14 +38,14 @@ static size_t split_with_quotes(uint32_t *starts, struct span text, char delimit
             is_quoted = !is_quoted;
         }
         is_leading = is_leading && character == ' ';
-        if (character == delimiter && !is_quoted) {
+        if (character == layout->delimiter[0] && !is_quoted) {
             starts[count++] = i + 1;
             began_with_quote = false;
             is_leading = true;
         }
     }
     /* sacct itself quotes nothing, so a lone quote is a user's text. */
-    return is_quoted ? split_at_byte(starts, text, delimiter) : count;
+    return is_quoted ? split_at_delimiter(starts, text, layout) : count;
 }
 
 /* Whether `item` is a "name=count" for a name that `list` does not have yet. */
@@ -159,15 +91,11 @@ void row_split(struct row *row, const struct layout *layout, struct span text)
             row->starts[i] = layout->columns[i].start;
         return;
     }
-    if (layout->delimiter_length > 1)
-        row->cell_count = split_at_text(row->starts, text, layout);
-    else if (layout->has_quotes && memchr(text.start, '"', text.length) != NULL)
-        row->cell_count = split_with_quotes(row->starts, text, layout->delimiter[0]);
-    else
-        row->cell_count = split_at_byte(row->starts, text, layout->delimiter[0]);
+    row->cell_count = layout->has_quotes && memchr(text.start, '"', text.length)
+                          ? split_with_quotes(row->starts, text, layout)
+                          : split_at_delimiter(row->starts, text, layout);
     row->starts[row->cell_count] = (uint32_t)(text.length + layout->delimiter_length);
-    if (row->cell_count > layout->column_count && layout->delimiter_length == 1 &&
-        layout->delimiter[0] == ',')
+    if (row->cell_count > layout->column_count && text_equal(layout->delimiter, ","))
         rejoin_tres_lists(row, layout);
 }
 
@@ -223,14 +151,12 @@ bool row_is_plausible(const struct row *row, const struct layout *layout)
     return columns_fit(row, layout, 0, end, 0);
 }
 
-static inline void take_fields(struct row *row, const struct layout *layout, size_t first,
+static void take_fields(struct row *row, const struct layout *layout, size_t first,
                                size_t end, size_t shift)
 {
-    const struct span text = row->text;
-    const size_t gap = gap_of(layout);
     for (size_t i = first; i < end; i++)
         if (layout->columns[i].field != SACCT_FIELD_COUNT)
-            row->fields[layout->columns[i].field] = cell_within(text, &row->starts[i + shift], gap);
+            row->fields[layout->columns[i].field] = cell_at(row, layout, i + shift);
 }
 
 /* Raises `shift` to the only value, up to `extra`, at which these columns are plausible. */
@@ -238,10 +164,13 @@ static bool find_shift(const struct row *row, const struct layout *layout, size_
                        size_t *shift)
 {
     size_t extra = row->cell_count - layout->column_count;
+    /* The last columns of a row have every extra cell before them. */
+    if (end == layout->column_count) {
+        *shift = extra;
+        return columns_fit(row, layout, first, end, extra);
+    }
     size_t matches = 0;
-    for (size_t tried = end == layout->column_count ? extra : *shift;
-         tried <= extra && tried <= (end == layout->column_count ? extra : MAX_STRAY_DELIMITERS);
-         tried++) {
+    for (size_t tried = *shift; tried <= smaller(extra, MAX_STRAY_DELIMITERS); tried++) {
         if (columns_fit(row, layout, first, end, tried)) {
             matches++;
             *shift = tried;
@@ -295,6 +224,8 @@ static bool is_aligned(const struct row *row, const struct layout *layout)
 
 const char *row_find_fields(struct row *row, const struct layout *layout)
 {
+    for (size_t field = 0; field < SACCT_FIELD_COUNT; field++)
+        row->fields[field] = span_of("");
     if (layout->delimiter_length == 0 && !is_aligned(row, layout))
         return "it is misaligned with the fixed-width columns; use sacct -P";
     if (row->cell_count < layout->read_count)

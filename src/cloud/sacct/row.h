@@ -2,6 +2,8 @@
 #ifndef BUDGETTOP_CLOUD_SACCT_ROW_H
 #define BUDGETTOP_CLOUD_SACCT_ROW_H
 
+#include "base/text.h"
+#include "cloud/job.h"
 #include "cloud/sacct/layout.h"
 
 #define ROW_MAX_BYTES ((size_t)1 << 20)
@@ -13,8 +15,6 @@ struct row {
     uint32_t starts[ROW_MAX_BYTES + 2];    /* of each cell, and of one after the last */
 };
 
-/* Call when the layout has changed. */
-void row_reset(struct row *row);
 /* Finds the cells of a text of at most ROW_MAX_BYTES. */
 void row_split(struct row *row, const struct layout *layout, struct span text);
 /*
@@ -27,5 +27,16 @@ bool row_is_plausible(const struct row *row, const struct layout *layout);
 
 /* 17, 20_3, 20_[4-9], 31+1, or any of them with a step: 17.batch. */
 bool row_is_job_id(struct span text);
+
+/*
+ * In fields.c. `fields` is a row's. Each returns false with a `problem` that names the cell which
+ * cannot be read.
+ */
+
+/* Sets the state, time and resources of a job in which they are still zero. */
+bool fields_read_job(const struct span *fields, const struct layout *layout, struct cloud_job *job,
+                     struct short_text *problem);
+/* Raises the job's measured memory to this step's, if that is larger. */
+bool fields_read_step(const struct span *fields, struct cloud_job *job, struct short_text *problem);
 
 #endif

@@ -1,17 +1,17 @@
 #include "cloud/sacct/runs.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
-#include "base/memory.h"
-#include "cloud/sacct/fields.h"
+#include "cloud/sacct/row.h"
+#include "cluster/slurm_json.h"
 
 static void reject_line(struct runs *runs, uint64_t line, const char *reason)
 {
     runs->sink->reject(runs->sink->context, line, "", reason);
 }
 
-bool runs_reject_repeat(struct runs *runs, uint64_t key, uint64_t line, const char *id)
+/* Notes a key from seen_key. If it is known already, rejects the run and returns true. */
+static bool reject_repeat(struct runs *runs, uint64_t key, uint64_t line, const char *id)
 {
     if (seen_add(&runs->seen, key))
         return false;
@@ -25,40 +25,16 @@ void runs_flush(struct runs *runs)
         runs->sink->reject(runs->sink->context, runs->problem_line, runs->job.id,
                            runs->problem.text);
     else if (runs->is_open &&
-             (runs->key == 0 || !runs_reject_repeat(runs, runs->key, runs->job.line, runs->job.id)))
+             (runs->key == 0 || !reject_repeat(runs, runs->key, runs->job.line, runs->job.id)))
         runs->sink->job(runs->sink->context, &runs->job);
     runs->is_open = false;
 }
 
-static const char *keep_text(char **next, struct span text)
+static const char *keep_text(struct buffer *kept, struct span text)
 {
-    char *kept = *next;
-    memcpy(kept, text.start, text.length);
-    kept[text.length] = '\0';
-    *next += text.length + 1;
-    return kept;
-}
-
-/* Copies the texts, as the row is gone by the time that the job is passed on. */
-static void begin_job(struct runs *runs, const struct span *fields, struct span id, uint64_t line)
-{
-    enum {
-        TEXT_COUNT = 5
-    };
-    size_t size = id.length + fields[SACCT_ACCOUNT].length + fields[SACCT_USER].length +
-                  fields[SACCT_QOS].length + fields[SACCT_TRES].length + TEXT_COUNT;
-    if (size > runs->texts_capacity) {
-        runs->texts = memory_resize(runs->texts, size, 1);
-        runs->texts_capacity = size;
-    }
-    char *next = runs->texts;
-    runs->job = (struct cloud_job){.line = line};
-    runs->job.id = keep_text(&next, id);
-    runs->job.account = keep_text(&next, fields[SACCT_ACCOUNT]);
-    runs->job.user = keep_text(&next, fields[SACCT_USER]);
-    runs->job.qos = keep_text(&next, fields[SACCT_QOS]);
-    runs->job.tres = (struct span){keep_text(&next, fields[SACCT_TRES]), fields[SACCT_TRES].length};
-    runs->id = (struct span){runs->job.id, id.length};
+    buffer_truncate(kept, 0);
+    buffer_add(kept, text.start, text.length);
+    return kept->bytes;
 }
 
 /* A moment that differs between the runs of one job; empty if the row has none. */
@@ -74,7 +50,14 @@ static void open_run(struct runs *runs, const struct layout *layout, const struc
 {
     runs_flush(runs);
     runs->is_open = true;
-    begin_job(runs, fields, id, line);
+    runs->job = (struct cloud_job){
+        .id = keep_text(&runs->id, id),
+        .account = keep_text(&runs->account, fields[SACCT_ACCOUNT]),
+        .user = keep_text(&runs->user, fields[SACCT_USER]),
+        .qos = keep_text(&runs->qos, fields[SACCT_QOS]),
+        .tres = span_of(keep_text(&runs->tres, fields[SACCT_TRES])),
+        .line = line,
+    };
     runs->problem_line = fields_read_job(fields, layout, &runs->job, &runs->problem) ? 0 : line;
     struct span moment = run_moment(fields);
     bool has_run = runs->job.state < RUN_PENDING && !runs->job.never_started;
@@ -85,7 +68,7 @@ static void open_run(struct runs *runs, const struct layout *layout, const struc
 static bool is_step_of_open_run(const struct runs *runs, struct span id)
 {
     size_t length = runs->id.length;
-    return runs->is_open && id.length > length && memcmp(id.start, runs->id.start, length) == 0 &&
+    return runs->is_open && id.length > length && memcmp(id.start, runs->id.bytes, length) == 0 &&
            (id.start[length] == '.' || (id.length == length + 1 && span_is_cut(id)));
 }
 
@@ -109,18 +92,13 @@ void runs_reject_text(struct runs *runs, struct span text, uint64_t line, const 
     runs->problem = text_short("%s", reason);
 }
 
-static bool has_step(struct span id)
-{
-    return memchr(id.start, '.', id.length) != NULL;
-}
-
 void runs_add_row(struct runs *runs, const struct layout *layout, const struct span *fields,
                   struct span id, uint64_t line)
 {
     if (is_step_of_open_run(runs, id)) {
         if (runs->problem_line == 0 && !fields_read_step(fields, &runs->job, &runs->problem))
             runs->problem_line = line;
-    } else if (has_step(id)) {
+    } else if (memchr(id.start, '.', id.length)) {
         reject_line(runs, line, "it is a step, and its job's row does not come before it");
     } else if (span_is_cut(id) && !memchr(id.start, '[', id.length)) {
         runs_flush(runs);
@@ -130,8 +108,29 @@ void runs_add_row(struct runs *runs, const struct layout *layout, const struct s
     }
 }
 
+enum status runs_add_json_job(void *runs, const char *key, const cJSON *row, struct error *error)
+{
+    (void)key;
+    struct runs *receiver = runs;
+    struct arena arena = {0};
+    struct job_run run;
+    enum status status = slurm_json_job_run(row, &arena, &run, error);
+    if (status == STATUS_OK) {
+        struct span start = {(const char *)&run.start_time, sizeof run.start_time};
+        uint64_t run_key = seen_key(span_of(run.label), start, (uint64_t)run.elapsed_seconds);
+        if (run.start_time == 0 || !reject_repeat(receiver, run_key, 0, run.label))
+            job_sink_add_run(receiver->sink, &run);
+    }
+    arena_free(&arena);
+    return status;
+}
+
 void runs_free(struct runs *runs)
 {
     seen_free(&runs->seen);
-    free(runs->texts);
+    buffer_free(&runs->id);
+    buffer_free(&runs->account);
+    buffer_free(&runs->user);
+    buffer_free(&runs->qos);
+    buffer_free(&runs->tres);
 }

@@ -2,6 +2,8 @@
 #ifndef BUDGETTOP_CLOUD_SACCT_RUNS_H
 #define BUDGETTOP_CLOUD_SACCT_RUNS_H
 
+#include <cjson/cJSON.h>
+
 #include "base/buffer.h"
 #include "base/text.h"
 #include "cloud/job.h"
@@ -16,9 +18,8 @@ struct runs {
     /* The run whose steps may still come. */
     bool is_open;
     struct cloud_job job;
-    char *texts; /* the job's */
-    size_t texts_capacity;
-    struct span id;
+    /* The job's texts are copied, as its row is gone by the time that the job is passed on. */
+    struct buffer id, account, user, qos, tres;
     uint64_t key;          /* 0 if nothing tells it from another run of the same job */
     uint64_t problem_line; /* 0 if all its rows could be read */
     struct short_text problem;
@@ -29,8 +30,8 @@ void runs_add_row(struct runs *runs, const struct layout *layout, const struct s
                   struct span id, uint64_t line);
 /* A row that cannot be read. If it is a step of the open run, that run is rejected with it. */
 void runs_reject_text(struct runs *runs, struct span text, uint64_t line, const char *reason);
-/* Notes a key from seen_key. If it is known already, rejects the run and returns true. */
-bool runs_reject_repeat(struct runs *runs, uint64_t key, uint64_t line, const char *id);
+/* A json_row_visitor for one element of "jobs" in sacct --json, of any release since 21.08. */
+enum status runs_add_json_job(void *runs, const char *key, const cJSON *row, struct error *error);
 /* Passes on the open run. */
 void runs_flush(struct runs *runs);
 void runs_free(struct runs *runs);

@@ -5,8 +5,7 @@
 #include "base/memory.h"
 
 enum {
-    FIRST_CAPACITY = 64,
-    IDS_PER_SHARD = 2048,
+    FIRST_CAPACITY = 64
 };
 
 static uint64_t mix(uint64_t hash, uint64_t word)
@@ -15,63 +14,21 @@ static uint64_t mix(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 32);
 }
 
-static inline uint64_t word_at(const char *bytes)
+static uint64_t mix_text(uint64_t hash, struct span text)
 {
-    uint64_t word = 0;
-    memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
-static inline uint64_t mix_text(uint64_t hash, struct span text)
-{
-    const size_t word_bytes = sizeof hash;
-    uint64_t word = text.length;
-    if (text.length < word_bytes) {
-        for (size_t i = 0; i < text.length; i++)
-            word = word << 8 | (unsigned char)text.start[i];
-        return mix(hash, word);
-    }
-    hash = mix(hash, word);
-    /* The last word overlaps the one before it. */
-    for (size_t at = 0; at + word_bytes < text.length; at += word_bytes)
-        hash = mix(hash, word_at(text.start + at));
-    return mix(hash, word_at(text.start + text.length - word_bytes));
-}
-
-static size_t shard_of(uint64_t key)
-{
-    return key >> (64 - SEEN_SHARD_BITS);
-}
-
-static size_t home_of(const struct seen_shard *shard, uint64_t key)
-{
-    return (size_t)(((key & UINT32_MAX) * shard->capacity) >> 32);
-}
-
-static uint64_t take_number(struct span *text)
-{
-    uint64_t number = 0;
-    size_t digits = 0;
-    for (; digits < text->length && (unsigned)(text->start[digits] - '0') <= 9; digits++)
-        number = number * 10 + (uint64_t)(text->start[digits] - '0');
-    *text = span_after(*text, digits);
-    return number;
+    for (size_t i = 0; i < text.length; i++)
+        hash = mix(hash, (unsigned char)text.start[i]);
+    return mix(hash, text.length);
 }
 
 uint64_t seen_key(struct span id, struct span moment, uint64_t elapsed_seconds)
 {
-    struct span rest = id;
-    uint64_t number = take_number(&rest);
-    /* The tasks of a large array spread over shards as so many jobs would. */
-    if (span_skip(&rest, "_"))
-        number += take_number(&rest);
-    uint64_t hash = mix(mix_text(mix_text(0, id), moment), elapsed_seconds);
-    return number / IDS_PER_SHARD << (64 - SEEN_SHARD_BITS) | hash >> SEEN_SHARD_BITS | 1;
+    return mix(mix_text(mix_text(0, id), moment), elapsed_seconds) | 1;
 }
 
-static bool place(struct seen_shard *shard, uint64_t key)
+static bool insert(struct seen_shard *shard, uint64_t key)
 {
-    size_t slot = home_of(shard, key);
+    size_t slot = (key >> 1) % shard->capacity;
     for (; shard->keys[slot] != 0; slot = slot + 1 < shard->capacity ? slot + 1 : 0)
         if (shard->keys[slot] == key)
             return false;
@@ -80,26 +37,23 @@ static bool place(struct seen_shard *shard, uint64_t key)
     return true;
 }
 
-static void grow(struct seen_shard *shard, size_t expected_count)
+static void grow(struct seen_shard *shard)
 {
-    struct seen_shard grown = {.capacity = expected_count * 3 / 2 + FIRST_CAPACITY};
+    struct seen_shard grown = {.capacity = shard->capacity * 3 / 2 + FIRST_CAPACITY};
     grown.keys = memory_new(grown.capacity, sizeof *grown.keys);
     for (size_t slot = 0; slot < shard->capacity; slot++)
         if (shard->keys[slot] != 0)
-            place(&grown, shard->keys[slot]);
+            insert(&grown, shard->keys[slot]);
     free(shard->keys);
     *shard = grown;
 }
 
 bool seen_add(struct seen_runs *seen, uint64_t key)
 {
-    struct seen_shard *shard = &seen->shards[shard_of(key)];
-    /* Ids come in order, so a new shard will be about as full as the one before it. */
-    if (shard->capacity == 0)
-        grow(shard, shard != seen->shards ? shard[-1].count : 0);
-    else if (shard->count * 5 >= shard->capacity * 4)
-        grow(shard, shard->capacity);
-    return place(shard, key);
+    struct seen_shard *shard = &seen->shards[key >> (64 - SEEN_SHARD_BITS)];
+    if (shard->count * 5 >= shard->capacity * 4)
+        grow(shard);
+    return insert(shard, key);
 }
 
 void seen_free(struct seen_runs *seen)

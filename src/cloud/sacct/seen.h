@@ -5,14 +5,10 @@
 #include "cloud/span.h"
 
 enum {
-    SEEN_SHARD_BITS = 12
+    SEEN_SHARD_BITS = 6
 };
 
-/*
- * A zeroed set is empty. Neighbouring job ids share a shard, which so stays in the CPU's cache
- * while sacct's rows go by; and shards grow one at a time, so growth never doubles the memory in
- * use.
- */
+/* A hash set, empty when zeroed. Shards grow one at a time, so growth needs little extra memory. */
 struct seen_runs {
     struct seen_shard {
         uint64_t *keys;
