@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "change/import/budget_header.h"
 #include "change/import/exported_names.h"
-#include "change/import/figure.h"
+#include "base/spreadsheet.h"
 
 #define FILE_MAX_BYTES ((size_t)32 << 20)
 #define MAX_ROWS 200000

@@ -1,4 +1,4 @@
-#include "change/import/figure.h"
+#include "base/spreadsheet.h"
 
 #include <stdbool.h>
 #include <string.h>
