@@ -1,3 +1,4 @@
+/* Turns a number with any country's decimal and thousands marks into a plain decimal. */
 #include "base/spreadsheet.h"
 
 #include <stdbool.h>
@@ -36,7 +37,7 @@ static void add_with_plain_spaces(struct buffer *plain, const char *text, size_t
     }
 }
 
-/* Gives the bytes taken. */
+/* Copies the digits and marks at the start of `text`. Returns how many bytes it read. */
 static size_t take_figure(const char *text, struct buffer *figure)
 {
     size_t taken = 0;
@@ -81,7 +82,7 @@ static void add_digits(struct buffer *plain, const char *figure, size_t length)
 }
 
 /* Where the decimal mark would be, if the figure can be read as having one; else 0. */
-static size_t decimal_mark(const char *figure, char separator)
+static size_t decimal_mark(const char *figure)
 {
     size_t mark = strlen(figure);
     while (mark > 0 && strchr(DIGITS, figure[mark - 1]))
@@ -90,34 +91,32 @@ static size_t decimal_mark(const char *figure, char separator)
         return 0;
     mark--;
     bool is_repeated = strchr(figure, figure[mark]) != figure + mark;
-    if (figure[mark] == BLANK || is_repeated || !is_whole_number(figure, mark))
-        return 0;
-    /* Where commas separate cells, "12,00" is as likely a slip for 12,000. */
-    bool is_doubtful = figure[mark] == ',' && separator == ',' && mark <= 3 && figure[0] != '0';
-    return is_doubtful ? 0 : mark;
+    return figure[mark] == BLANK || is_repeated || !is_whole_number(figure, mark) ? 0 : mark;
 }
 
-static enum status add_figure(struct buffer *plain, const char *figure, char separator,
+static enum status add_figure(struct buffer *plain, const char *figure, struct number_style style,
                               struct error *error)
 {
     size_t length = strlen(figure);
-    size_t mark = decimal_mark(figure, separator);
+    size_t mark = decimal_mark(figure);
     bool is_whole = is_whole_number(figure, length);
     if (is_whole && mark > 0) {
-        bool is_point = figure[mark] == '.';
-        if (separator == ';' || (is_point && separator != ','))
+        is_whole = strchr(style.thousands_marks, figure[mark]) != NULL;
+        if (!is_whole && !strchr(style.decimal_marks, figure[mark]))
             return fail(error,
                         "%s could mean %.*s%s or %.*s.%s: write it without the separator, or "
                         "with two decimals",
                         figure, (int)mark, figure, figure + mark + 1, (int)mark, figure,
                         figure + mark + 1);
-        is_whole = !is_point;
     }
+    /* Where commas separate cells, "12,00" is as likely a typo for 12,000. */
+    if (figure[mark] == ',' && style.separator == ',' && mark <= 3 && figure[0] != '0')
+        mark = 0;
     if (is_whole) {
         add_digits(plain, figure, length);
     } else if (mark > 0) {
         add_digits(plain, figure, mark);
-        /* The file has settled that 1.200 is 1.2, which by itself would be in doubt. */
+        /* Drops trailing zeros, or amount_parse would refuse 1.200 as ambiguous. */
         while (length > mark + 2 && figure[length - 1] == '0')
             length--;
         buffer_format(plain, ".%.*s", (int)(length - mark - 1), figure + mark + 1);
@@ -128,14 +127,13 @@ static enum status add_figure(struct buffer *plain, const char *figure, char sep
     return STATUS_OK;
 }
 
-enum status figure_add_plain(struct buffer *plain, const char *cell, char separator,
-                             struct error *error)
+enum status spreadsheet_add_plain_number(struct buffer *plain, const char *cell, struct number_style style, struct error *error)
 {
     size_t before = strcspn(cell, DIGITS ".,");
     add_with_plain_spaces(plain, cell, before);
     struct buffer figure = {0};
     const char *after = cell + before + take_figure(cell + before, &figure);
-    enum status status = add_figure(plain, buffer_text(&figure), separator, error);
+    enum status status = add_figure(plain, buffer_text(&figure), style, error);
     add_with_plain_spaces(plain, after, strlen(after));
     buffer_free(&figure);
     return status;

@@ -4,10 +4,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cloud/span.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     PIECE_BYTES = 64 << 10
@@ -22,7 +21,7 @@ enum status stream_descriptor(int descriptor, http_sink sink, void *context, str
             return length == 0 ? STATUS_OK : fail(error, "%s", strerror(errno));
         struct span piece = {bytes, (size_t)length};
         if (is_first)
-            span_skip(&piece, BYTE_ORDER_MARK);
+            span_skip(&piece, FILE_BYTE_ORDER_MARK);
         enum status status = sink(context, piece.start, piece.length, error);
         if (status != STATUS_OK)
             return status;

@@ -10,12 +10,12 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/file.h"
 #include "base/text.h"
 
 #define WORD_MAX_BYTES 400 /* the largest double, written without an exponent, fits */
 #define LARGEST_EXACT_INTEGER "9007199254740992"
 #define CJSON_NUMBER_MAX_BYTES 63
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 enum lexer_state {
     BETWEEN_TOKENS,
@@ -318,7 +318,7 @@ static enum status scan_outside(struct json_rows *rows, char byte, uint64_t offs
 {
     if (rows->has_begun && !rows->visit_document)
         return fail(error, "more text follows the end of the JSON");
-    if (offset < sizeof BYTE_ORDER_MARK - 1 && byte == BYTE_ORDER_MARK[offset])
+    if (offset < sizeof FILE_BYTE_ORDER_MARK - 1 && byte == FILE_BYTE_ORDER_MARK[offset])
         return STATUS_OK;
     if (byte == '"' && rows->visit_document) {
         rows->has_begun = true;

@@ -169,6 +169,24 @@ static void thousands_are_read_only_where_they_are_certain(void **state)
     }
 }
 
+static void a_price_may_have_three_decimals(void **state)
+{
+    (void)state;
+    static const char *const files[] = {
+        "name,price,cpus,ram_gib\na,1.024,2,4\n",
+        "name;price;cpus;ram_gib\na;1,024;2;4\n",
+        "name;price;cpus;ram_gib\na;1.024;2;4\n",
+        "name\tprice\tcpus\tram_gib\na\t1.024\t2\t4\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        struct catalog catalog = {0};
+        struct error error;
+        assert_int_equal(catalog_parse(files[i], &catalog, &error), STATUS_OK);
+        assert_int_equal(catalog.instances[0].hourly, PRICE_SCALE / 1000 * 1024);
+        catalog_free(&catalog);
+    }
+}
+
 static void a_bad_catalogue_is_refused_with_its_cause(void **state)
 {
     (void)state;
@@ -199,6 +217,7 @@ int main(void)
         cmocka_unit_test(the_family_fit_is_the_calculators_search),
         cmocka_unit_test(a_catalogue_is_read_as_people_save_it),
         cmocka_unit_test(thousands_are_read_only_where_they_are_certain),
+        cmocka_unit_test(a_price_may_have_three_decimals),
         cmocka_unit_test(a_bad_catalogue_is_refused_with_its_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,58 +1,36 @@
 #include "change/import/budget_file.h"
 
-#include <csv.h>
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
-#include "change/import/budget_header.h"
-#include "change/import/exported_names.h"
 #include "base/spreadsheet.h"
+#include "change/import/budget_header.h"
 
 #define FILE_MAX_BYTES ((size_t)32 << 20)
 #define MAX_ROWS 200000
-#define MAX_COLUMNS 1000
-#define MAX_CELL_BYTES 65536
 #define MAX_LINES_ABOVE_HEADER 100
 #define DIGITS "0123456789"
-#define NO_BREAK_SPACE "\xc2\xa0"
-
-/* The row most like a header, while none has been found. */
-struct nearest_header {
-    size_t cell_count;
-    struct error lack;
-};
+#define SEVERAL_HOLDERS INT32_MAX
 
 struct reader {
     const struct currency *currency;
+    const struct snapshot *snapshot;
     struct budget_file *file;
-    struct exported_names names;
-    char separator;
-    size_t line;
-
-    /* The row under way. */
-    const char *cells[MAX_COLUMNS];
-    const char *untrimmed_cells[MAX_COLUMNS];
-    size_t cell_count;
-    size_t row_line;
-    struct arena row_arena;
-
-    size_t header_cells; /* 0 until the header is found */
+    struct name_index altered_names; /* the holders that an export writes with a ? in them */
+    const struct spreadsheet_row *row;
     struct budget_header header;
-    struct nearest_header *nearest;
-    enum status status;
+    size_t header_cells;
+    /* Of the row that came closest to being a header, to explain why there is none. */
+    size_t near_header_cells;
+    struct error near_header_problem;
     struct error *error;
 };
 
-static const char *cell_at(const struct reader *reader, size_t column)
-{
-    return column < reader->cell_count ? reader->cells[column] : "";
-}
-
 static const char *cell_of(const struct reader *reader, enum role_of_column role)
 {
-    return cell_at(reader, reader->header.columns[role]);
+    return spreadsheet_cell(reader->row, reader->header.columns[role]);
 }
 
 static enum status check_currency(const struct reader *reader, const char *name)
@@ -63,20 +41,45 @@ static enum status check_currency(const struct reader *reader, const char *name)
                 reader->currency->code);
 }
 
-static enum status try_header(struct reader *reader)
+/* An export writes ? for a character that cannot be printed, and with -P for a |. */
+static void index_altered_names(struct reader *reader, char separator)
 {
-    const struct title_row row = {reader->cells, reader->cell_count};
+    const struct snapshot *snapshot = reader->snapshot;
+    struct buffer written = {0};
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        buffer_truncate(&written, 0);
+        text_add_safe_utf8(&written, snapshot->holders[i].name);
+        for (size_t at = 0; separator == '|' && at < written.length; at++) {
+            if (written.bytes[at] == '|')
+                written.bytes[at] = '?';
+        }
+        if (text_equal(buffer_text(&written), snapshot->holders[i].name))
+            continue;
+        const char *name = arena_text(&reader->file->arena, buffer_text(&written));
+        bool is_taken = snapshot_find_holder(snapshot, name) ||
+                        name_index_get(&reader->altered_names, name) != NO_INDEX;
+        name_index_put(&reader->altered_names, name, is_taken ? SEVERAL_HOLDERS : (int32_t)i);
+    }
+    buffer_free(&written);
+}
+
+static enum status try_header(void *context, const struct spreadsheet_row *cells, bool *is_header,
+                              struct error *error)
+{
+    struct reader *reader = context;
+    const struct title_row row = {cells->cells, cells->count};
     const struct budget_header *header = &reader->header;
-    struct nearest_header *nearest = reader->nearest;
     reader->header = budget_header_of(row, reader->currency);
     const size_t needs_met = budget_header_needs_met(header);
-    if (needs_met == 1 && row.count > nearest->cell_count &&
-        budget_header_check(header, row, reader->currency, &nearest->lack) != STATUS_OK) {
-        nearest->cell_count = row.count;
-        error_prefix(&nearest->lack, "line %zu", reader->row_line);
+    if (needs_met == 1 && row.count > reader->near_header_cells &&
+        budget_header_check(header, row, reader->currency, &reader->near_header_problem) != STATUS_OK) {
+        reader->near_header_cells = row.count;
+        error_prefix(&reader->near_header_problem, "line %zu", cells->line);
     }
-    if (needs_met < 2)
+    *is_header = needs_met == 2;
+    if (!*is_header)
         return STATUS_OK;
+    index_altered_names(reader, cells->separator);
     struct budget_file *file = reader->file;
     struct buffer ignored = {0};
     budget_header_list_ignored(header, row, &ignored);
@@ -85,23 +88,23 @@ static enum status try_header(struct reader *reader)
     file->amount_title = arena_text(&file->arena, row.titles[header->amount_column]);
     file->counted_tres = header->counted_tres;
     reader->header_cells = row.count;
-    return budget_header_check(header, row, reader->currency, reader->error);
+    return budget_header_check(header, row, reader->currency, error);
 }
 
 /* A first column of ticket numbers, such as #17, makes no comments. */
 static bool is_comment(const struct reader *reader)
 {
     const char *holder = cell_of(reader, reader->header.name_role);
-    return *cell_at(reader, 0) == '#' && (*holder == '#' || reader->cell_count == 1);
+    return *spreadsheet_cell(reader->row, 0) == '#' && (*holder == '#' || reader->row->count == 1);
 }
 
 static bool is_header_again(const struct reader *reader)
 {
     /* The test that nearly every row stops at. */
-    if (isdigit((unsigned char)*cell_at(reader, reader->header.amount_column)))
+    if (isdigit((unsigned char)*spreadsheet_cell(reader->row, reader->header.amount_column)))
         return false;
     const struct budget_header again =
-        budget_header_of((struct title_row){reader->cells, reader->cell_count}, reader->currency);
+        budget_header_of((struct title_row){reader->row->cells, reader->row->count}, reader->currency);
     return memcmp(again.columns, reader->header.columns, sizeof again.columns) == 0 &&
            text_equal(again.counted_tres, reader->header.counted_tres);
 }
@@ -119,11 +122,11 @@ static bool reads_as_one_figure(const char *first, const char *second)
 static enum status check_budget_is_whole(const struct reader *reader)
 {
     size_t column = reader->header.amount_column;
-    if (reader->separator != ',')
+    if (reader->row->separator != ',')
         return STATUS_OK;
-    const char *budget = cell_at(reader, column);
-    const char *next = cell_at(reader, column + 1);
-    bool is_out_of_place = reader->cell_count < reader->header_cells || *next == '0' ||
+    const char *budget = spreadsheet_cell(reader->row, column);
+    const char *next = spreadsheet_cell(reader->row, column + 1);
+    bool is_out_of_place = reader->row->count < reader->header_cells || *next == '0' ||
                            reader->header.columns[NOTE_COLUMN] != NO_COLUMN;
     if (!is_out_of_place || !reads_as_one_figure(budget, next))
         return STATUS_OK;
@@ -135,34 +138,42 @@ static enum status check_budget_is_whole(const struct reader *reader)
 static enum status check_cell_count(const struct reader *reader)
 {
     bool has_extra = false;
-    for (size_t i = reader->header_cells; i < reader->cell_count; i++)
-        has_extra = has_extra || *reader->cells[i];
+    for (size_t i = reader->header_cells; i < reader->row->count; i++)
+        has_extra = has_extra || *reader->row->cells[i];
     size_t budget = reader->header.amount_column;
-    bool is_split = reader->separator == ',' && reader->cell_count > reader->header_cells &&
-                    isdigit((unsigned char)*cell_at(reader, budget + 1));
+    bool is_split = reader->row->separator == ',' && reader->row->count > reader->header_cells &&
+                    isdigit((unsigned char)*spreadsheet_cell(reader->row, budget + 1));
     if (!has_extra && !is_split)
         return check_budget_is_whole(reader);
-    return fail(reader->error, "it has %zu cells, and the header %zu%s", reader->cell_count,
+    return fail(reader->error, "it has %zu cells, and the header %zu%s", reader->row->count,
                 reader->header_cells, is_split ? "; put an amount with a comma in quotes" : "");
 }
 
-static const char *untrimmed_cell_of(const struct reader *reader, enum role_of_column role)
+/* The cell less only the apostrophe that an export puts before what looks like a formula. */
+static const char *exported_cell_of(const struct reader *reader, enum role_of_column role)
 {
     size_t column = reader->header.columns[role];
-    return column < reader->cell_count ? reader->untrimmed_cells[column] : "";
+    const char *cell = column < reader->row->count ? reader->row->untrimmed_cells[column] : "";
+    bool has_apostrophe = *cell == '\'' && strspn(cell + 1 + strspn(cell + 1, " "), "=+-@") > 0;
+    return cell + has_apostrophe;
 }
 
 /* The holder that the row names to the letter, as an export does; else NULL. */
 static enum status find_exported_holder(struct reader *reader, const struct holder **holder)
 {
-    const char *name = untrimmed_cell_of(reader, reader->header.name_role);
-    const char *user = untrimmed_cell_of(reader, USER_COLUMN);
-    const char *partition = untrimmed_cell_of(reader, PARTITION_COLUMN);
+    const char *name = exported_cell_of(reader, reader->header.name_role);
+    const char *user = exported_cell_of(reader, USER_COLUMN);
+    const char *partition = exported_cell_of(reader, PARTITION_COLUMN);
     bool is_whole = reader->header.name_role == HOLDER_COLUMN && strchr(name, '/');
     if (!is_whole && (*user || *partition))
-        name = arena_format(&reader->row_arena, "%s/%s%s%s", name, user, *partition ? "/" : "",
+        name = arena_format(&reader->file->arena, "%s/%s%s%s", name, user, *partition ? "/" : "",
                             partition);
-    return exported_names_find(&reader->names, name, holder, reader->error);
+    int32_t position = name_index_get(&reader->altered_names, name);
+    if (position == SEVERAL_HOLDERS)
+        return fail(reader->error, "%.80s stands for several holders, whose names cannot be printed", name);
+    *holder = position == NO_INDEX ? snapshot_find_holder(reader->snapshot, name)
+                                   : snapshot_holder_at(reader->snapshot, position);
+    return STATUS_OK;
 }
 
 static const char *holder_of(const struct reader *reader)
@@ -191,16 +202,20 @@ static enum status check_qos(const struct reader *reader, const char *holder)
 static enum status take_figure(const struct reader *reader, enum role_of_column role,
                                const char **figure)
 {
+    const char separator = reader->row->separator;
+    /* Semicolons come from countries with a decimal comma, and tabs from anywhere. */
+    const struct number_style style = {.separator = separator, .decimal_marks = separator == ',' ? "." : "", .thousands_marks = separator == ';' ? "" : ","};
     struct buffer plain = {0};
-    enum status status =
-        figure_add_plain(&plain, cell_of(reader, role), reader->separator, reader->error);
+    enum status status = spreadsheet_add_plain_number(&plain, cell_of(reader, role), style, reader->error);
     *figure = plain.length > 0 ? arena_text(&reader->file->arena, text_trim(plain.bytes)) : "";
     buffer_free(&plain);
     return status;
 }
 
-static enum status take_row(struct reader *reader)
+static enum status take_row(void *context, const struct spreadsheet_row *cells, struct error *error)
 {
+    struct reader *reader = context;
+    reader->row = cells;
     struct budget_file *file = reader->file;
     const struct holder *exported = NULL;
     if (is_header_again(reader))
@@ -208,10 +223,10 @@ static enum status take_row(struct reader *reader)
     if (find_exported_holder(reader, &exported) != STATUS_OK)
         return STATUS_FAILED;
     if (!exported && is_comment(reader)) {
-        file->commented_rows += reader->cell_count == reader->header_cells;
+        file->commented_rows += reader->row->count == reader->header_cells;
         return STATUS_OK;
     }
-    struct budget_row row = {.line = reader->row_line};
+    struct budget_row row = {.line = cells->line};
     if (check_cell_count(reader) != STATUS_OK ||
         check_currency(reader, cell_of(reader, CURRENCY_COLUMN)) != STATUS_OK ||
         take_figure(reader, BUDGET_COLUMN, &row.budget) != STATUS_OK ||
@@ -224,128 +239,30 @@ static enum status take_row(struct reader *reader)
     if (check_qos(reader, row.holder) != STATUS_OK)
         return STATUS_FAILED;
     if (!*row.holder)
-        return fail(reader->error, "it has an amount, but no holder");
+        return fail(error, "it has an amount, but no holder");
     if (file->count == MAX_ROWS)
-        return fail(reader->error, "the file has more than %d rows; apply it in parts", MAX_ROWS);
+        return fail(error, "the file has more than %d rows; apply it in parts", MAX_ROWS);
     row.cluster = arena_text(&file->arena, cell_of(reader, CLUSTER_COLUMN));
     row.tres = arena_text(&file->arena, cell_of(reader, TRES_COLUMN));
     *APPEND(file->rows, file->count) = row;
     return STATUS_OK;
 }
 
-/* Names pasted from a web page or a mail bring no-break spaces. */
-static char *trim_cell(char *cell)
-{
-    const size_t width = strlen(NO_BREAK_SPACE);
-    cell = text_trim(cell);
-    while (text_starts_with(cell, NO_BREAK_SPACE))
-        cell += width;
-    for (size_t end = strlen(cell); end >= width && text_equal(cell + end - width, NO_BREAK_SPACE);
-         end -= width)
-        cell[end - width] = '\0';
-    return text_trim(cell);
-}
-
-static void on_cell(void *bytes, size_t length, void *context)
-{
-    struct reader *reader = context;
-    if (reader->status != STATUS_OK)
-        return;
-    if (reader->cell_count == MAX_COLUMNS) {
-        reader->status = fail(reader->error, "it has more than %d cells", MAX_COLUMNS);
-        return;
-    }
-    char *cell = arena_new(&reader->row_arena, length + 1, 1);
-    if (length > 0)
-        memcpy(cell, bytes, length);
-    reader->untrimmed_cells[reader->cell_count] =
-        exported_names_unguard(arena_text(&reader->row_arena, cell));
-    cell = trim_cell(cell);
-    /* An apostrophe keeps a spreadsheet from reading the cell as a formula. */
-    reader->cells[reader->cell_count++] = cell + (*cell == '\'');
-}
-
-static void on_row_end(int terminator, void *context)
-{
-    (void)terminator;
-    struct reader *reader = context;
-    if (reader->status == STATUS_OK && reader->cell_count > 0)
-        reader->status = reader->header_cells > 0 ? take_row(reader) : try_header(reader);
-    if (reader->status == STATUS_OK)
-        reader->row_line = reader->line + 1;
-    reader->cell_count = 0;
-    arena_free(&reader->row_arena);
-}
-
-static int is_space(unsigned char byte)
-{
-    return byte == ' ';
-}
-
-static int is_line_end(unsigned char byte)
-{
-    return byte == '\n';
-}
-
-static void feed(struct reader *reader, struct csv_parser *parser, const char *bytes, size_t length)
-{
-    for (size_t done = 0; done < length && reader->status == STATUS_OK; done += MAX_CELL_BYTES) {
-        size_t part = length - done < MAX_CELL_BYTES ? length - done : MAX_CELL_BYTES;
-        if (csv_parse(parser, bytes + done, part, on_cell, on_row_end, reader) != part)
-            reader->status = fail(reader->error, "%s", csv_strerror(csv_error(parser)));
-        else if (csv_get_buffer_size(parser) > 2 * (size_t)MAX_CELL_BYTES)
-            reader->status = fail(reader->error, "a cell is longer than %d bytes; is a quote open?",
-                                  MAX_CELL_BYTES);
-    }
-}
-
-/* Line by line, so that rows know their line whichever way lines end. */
-static void read_lines(struct reader *reader, const char *text)
-{
-    struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL);
-    csv_set_delim(&parser, (unsigned char)reader->separator);
-    csv_set_space_func(&parser, is_space);
-    csv_set_term_func(&parser, is_line_end);
-    csv_set_blk_size(&parser, MAX_CELL_BYTES);
-    reader->row_line = 1;
-    for (reader->line = 1; *text && reader->status == STATUS_OK; reader->line++) {
-        if (reader->header_cells == 0 && reader->line > MAX_LINES_ABOVE_HEADER)
-            break;
-        size_t length = strcspn(text, "\r\n");
-        feed(reader, &parser, text, length);
-        feed(reader, &parser, "\n", 1);
-        text += length;
-        text += text_starts_with(text, "\r\n") ? 2 : *text != '\0';
-    }
-    if (reader->status == STATUS_OK && reader->row_line != reader->line)
-        reader->status = fail(reader->error, "a quote is never closed");
-    csv_free(&parser);
-    arena_free(&reader->row_arena);
-}
-
 enum status budget_file_parse(const char *text, const struct currency *currency,
                               const struct snapshot *snapshot, struct budget_file *file,
                               struct error *error)
 {
-    struct nearest_header nearest = {0};
-    for (const char *separator = ",;\t|"; *separator; separator++) {
-        struct reader reader = {.currency = currency,
-                                .file = file,
-                                .separator = *separator,
-                                .nearest = &nearest,
-                                .error = error};
-        reader.names = exported_names_of(snapshot, *separator);
-        read_lines(&reader, text);
-        exported_names_free(&reader.names);
-        if (reader.header_cells == 0)
-            continue;
-        if (reader.status != STATUS_OK)
-            return fail_within(error, "line %zu", reader.row_line);
+    static const struct spreadsheet_visitor visitor = {try_header, take_row, MAX_LINES_ABOVE_HEADER};
+    struct reader reader = {.currency = currency, .snapshot = snapshot, .file = file, .error = error};
+    bool has_header = false;
+    const enum status status = spreadsheet_read(text, &visitor, &reader, &has_header, error);
+    name_index_free(&reader.altered_names);
+    if (status != STATUS_OK)
+        return status;
+    if (has_header)
         return file->count > 0 ? STATUS_OK : fail(error, "it has a header, but no budgets");
-    }
-    if (nearest.cell_count > 0)
-        return fail(error, "%s", nearest.lack.message);
+    if (reader.near_header_cells > 0)
+        return fail(error, "%s", reader.near_header_problem.message);
     return fail(error,
                 "no header in its first %d lines names the columns \"holder\" (or \"account\") "
                 "and \"budget\"",
