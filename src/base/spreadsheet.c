@@ -65,8 +65,10 @@ static void on_row_end(int terminator, void *context)
     const struct spreadsheet_visitor *visitor = reader->visitor;
     struct spreadsheet_row *row = &reader->row;
     if (reader->status == STATUS_OK && row->count > 0)
-        reader->status = reader->has_header ? visitor->take_row(reader->context, row, reader->error)
-            : visitor->try_header(reader->context, row, &reader->has_header, reader->error);
+        reader->status =
+            reader->has_header
+                ? visitor->take_row(reader->context, row, reader->error)
+                : visitor->try_header(reader->context, row, &reader->has_header, reader->error);
     if (reader->status == STATUS_OK)
         row->line = reader->line + 1;
     row->count = 0;

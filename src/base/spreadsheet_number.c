@@ -127,7 +127,8 @@ static enum status add_figure(struct buffer *plain, const char *figure, struct n
     return STATUS_OK;
 }
 
-enum status spreadsheet_add_plain_number(struct buffer *plain, const char *cell, struct number_style style, struct error *error)
+enum status spreadsheet_add_plain_number(struct buffer *plain, const char *cell,
+                                         struct number_style style, struct error *error)
 {
     size_t before = strcspn(cell, DIGITS ".,");
     add_with_plain_spaces(plain, cell, before);

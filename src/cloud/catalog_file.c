@@ -103,9 +103,8 @@ static enum status read_figure(const struct catalog_reader *reader, enum catalog
     if (status != STATUS_OK)
         return fail(error, "%s \"%s\" may be in thousands; write it with no separator",
                     column_name(column).text, cell(reader, column));
-    if (!is_number ||
-        !ratio_to_count(ratio_multiply(value, ratio_whole(scale)),
-                        column == PRICE_COLUMN ? ROUND_NEAREST : ROUND_DOWN, figure))
+    if (!is_number || !ratio_to_count(ratio_multiply(value, ratio_whole(scale)),
+                                      column == PRICE_COLUMN ? ROUND_NEAREST : ROUND_DOWN, figure))
         return fail(error, "%s \"%s\" is not a plain number up to a million, such as 1.5",
                     column_name(column).text, cell(reader, column));
     return STATUS_OK;
@@ -126,7 +125,8 @@ static bool is_restricted(const struct catalog_reader *reader, uint64_t cpus)
     uint64_t base_cpus = 0;
     struct error ignored;
     return text_list_has("arm64,aarch64", cell(reader, ARCH_COLUMN)) ||
-(read_figure(reader, BASE_CPUS_COLUMN, 1, &base_cpus, &ignored) == STATUS_OK && base_cpus < cpus);
+           (read_figure(reader, BASE_CPUS_COLUMN, 1, &base_cpus, &ignored) == STATUS_OK &&
+            base_cpus < cpus);
 }
 
 /* A fact of the whole catalogue, which every row that states it must agree on. */
@@ -155,7 +155,8 @@ static enum status read_instance(struct catalog_reader *reader, struct error *er
     }
     if (read_figure(reader, CPUS_COLUMN, 1, &instance.cpus, error) != STATUS_OK ||
         read_figure(reader, MEMORY_COLUMN, KILO, &instance.memory_mb, error) != STATUS_OK ||
-        (has_gpus(reader) && read_figure(reader, GPUS_COLUMN, 1, &instance.gpus, error) != STATUS_OK) ||
+        (has_gpus(reader) &&
+         read_figure(reader, GPUS_COLUMN, 1, &instance.gpus, error) != STATUS_OK) ||
         read_fact(reader, REGION_COLUMN, &catalog->region, error) != STATUS_OK ||
         read_fact(reader, DATE_COLUMN, &catalog->date, error) != STATUS_OK ||
         read_fact(reader, CURRENCY_COLUMN, &reader->currency, error) != STATUS_OK)
@@ -224,7 +225,8 @@ enum status catalog_parse(const char *text, struct catalog *catalog, struct erro
         return fail(error, "no header names the columns instance, price_hour, vcpus and ram_gib");
     if (catalog->count == 0)
         return fail(error, "no instance has a price");
-    if (!currency_from_code(reader.currency[0] != '\0' ? reader.currency : "USD", &catalog->currency))
+    if (!currency_from_code(reader.currency[0] != '\0' ? reader.currency : "USD",
+                            &catalog->currency))
         return fail(error, "\"%s\" is not a currency code", reader.currency);
     return STATUS_OK;
 }

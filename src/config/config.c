@@ -6,7 +6,6 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "config/parser.h"
 
 enum {
     MAX_FILE_BYTES = 16 << 20,

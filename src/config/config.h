@@ -62,6 +62,11 @@ struct config {
     struct name_index sections_by_holder;
 };
 
+enum config_owner {
+    CONFIG_OF_SITE,
+    CONFIG_OF_USER,
+};
+
 /* The defaults. The caller frees it with config_free, which allows NULL. */
 struct config *config_new(void) NEVER_NULL;
 void config_free(struct config *config);
@@ -75,6 +80,9 @@ enum status config_load_user(struct config *config, struct error *error);
 /* Reads `text` as a site file that is called `path`. */
 enum status config_parse(struct config *config, const char *text, const char *path,
                          struct error *error);
+/* The same for the site's file or a user's. After a failure `config` is fit only to be freed. */
+enum status config_parse_as(struct config *config, enum config_owner owner, const char *text,
+                            const char *path, struct error *error);
 /* Adds the money settings alone, in the form that config_parse reads. */
 void config_format_rates(const struct config *config, struct buffer *text);
 

@@ -1,4 +1,5 @@
-#include "config/parser.h"
+/* Reads the text of a configuration file. */
+#include "config/config.h"
 
 #include <ini.h>
 #include <stdlib.h>

@@ -31,7 +31,6 @@ struct http_request {
     const char *ca_file; /* trusted in place of the system's authorities */
     const struct http_signing *signing;
     int64_t timeout_seconds; /* for the whole exchange */
-    int64_t stall_seconds;   /* for a long download: the longest time without progress */
     uint64_t max_bytes;      /* of the reply's body, once decompressed */
     http_sink sink;          /* gets the body of a 2xx reply, which is then not kept */
     void *context;

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "check.h"
-#include "config/parser.h"
+#include "config/config.h"
 #include "support/fixture.h"
 
 static const char tree[] =

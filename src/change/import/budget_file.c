@@ -72,7 +72,8 @@ static enum status try_header(void *context, const struct spreadsheet_row *cells
     reader->header = budget_header_of(row, reader->currency);
     const size_t needs_met = budget_header_needs_met(header);
     if (needs_met == 1 && row.count > reader->near_header_cells &&
-        budget_header_check(header, row, reader->currency, &reader->near_header_problem) != STATUS_OK) {
+        budget_header_check(header, row, reader->currency, &reader->near_header_problem) !=
+            STATUS_OK) {
         reader->near_header_cells = row.count;
         error_prefix(&reader->near_header_problem, "line %zu", cells->line);
     }
@@ -103,8 +104,8 @@ static bool is_header_again(const struct reader *reader)
     /* The test that nearly every row stops at. */
     if (isdigit((unsigned char)*spreadsheet_cell(reader->row, reader->header.amount_column)))
         return false;
-    const struct budget_header again =
-        budget_header_of((struct title_row){reader->row->cells, reader->row->count}, reader->currency);
+    const struct budget_header again = budget_header_of(
+        (struct title_row){reader->row->cells, reader->row->count}, reader->currency);
     return memcmp(again.columns, reader->header.columns, sizeof again.columns) == 0 &&
            text_equal(again.counted_tres, reader->header.counted_tres);
 }
@@ -170,7 +171,8 @@ static enum status find_exported_holder(struct reader *reader, const struct hold
                             partition);
     int32_t position = name_index_get(&reader->altered_names, name);
     if (position == SEVERAL_HOLDERS)
-        return fail(reader->error, "%.80s stands for several holders, whose names cannot be printed", name);
+        return fail(reader->error,
+                    "%.80s stands for several holders, whose names cannot be printed", name);
     *holder = position == NO_INDEX ? snapshot_find_holder(reader->snapshot, name)
                                    : snapshot_holder_at(reader->snapshot, position);
     return STATUS_OK;
@@ -204,9 +206,12 @@ static enum status take_figure(const struct reader *reader, enum role_of_column 
 {
     const char separator = reader->row->separator;
     /* Semicolons come from countries with a decimal comma, and tabs from anywhere. */
-    const struct number_style style = {.separator = separator, .decimal_marks = separator == ',' ? "." : "", .thousands_marks = separator == ';' ? "" : ","};
+    const struct number_style style = {.separator = separator,
+                                       .decimal_marks = separator == ',' ? "." : "",
+                                       .thousands_marks = separator == ';' ? "" : ","};
     struct buffer plain = {0};
-    enum status status = spreadsheet_add_plain_number(&plain, cell_of(reader, role), style, reader->error);
+    enum status status =
+        spreadsheet_add_plain_number(&plain, cell_of(reader, role), style, reader->error);
     *figure = plain.length > 0 ? arena_text(&reader->file->arena, text_trim(plain.bytes)) : "";
     buffer_free(&plain);
     return status;
@@ -252,8 +257,10 @@ enum status budget_file_parse(const char *text, const struct currency *currency,
                               const struct snapshot *snapshot, struct budget_file *file,
                               struct error *error)
 {
-    static const struct spreadsheet_visitor visitor = {try_header, take_row, MAX_LINES_ABOVE_HEADER};
-    struct reader reader = {.currency = currency, .snapshot = snapshot, .file = file, .error = error};
+    static const struct spreadsheet_visitor visitor = {try_header, take_row,
+                                                       MAX_LINES_ABOVE_HEADER};
+    struct reader reader = {
+        .currency = currency, .snapshot = snapshot, .file = file, .error = error};
     bool has_header = false;
     const enum status status = spreadsheet_read(text, &visitor, &reader, &has_header, error);
     name_index_free(&reader.altered_names);

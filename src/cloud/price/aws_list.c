@@ -1,5 +1,5 @@
 /* AWS's prices in their three forms: replies of GetProducts, their elements, an offer file. */
-#include "cloud/price/aws.h"
+#include "cloud/price/offers.h"
 
 #include <string.h>
 
@@ -251,9 +251,4 @@ enum status aws_read_list(struct offers *offers, const struct buffer *page, stru
     json_rows_free(rows);
     forget_kept_rows(&reader);
     return status;
-}
-
-enum status aws_read_file(struct offers *offers, struct error *error)
-{
-    return aws_read_list(offers, NULL, error);
 }

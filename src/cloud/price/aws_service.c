@@ -1,5 +1,5 @@
 /* GetProducts of AWS's Price List: signed here with keys from the environment, or by `aws`. */
-#include "cloud/price/aws.h"
+#include "cloud/price/offers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cloud/price/service.h"
 #include "cloud/stream.h"
 
 static const char *variable(const char *name)
@@ -149,23 +148,10 @@ static enum status fetch_by_command(const struct price_query *query, const char 
     return status;
 }
 
-enum status aws_ask(struct offers *offers, struct error *error)
+enum status aws_fetch_page(const struct price_query *query, const char *next_page,
+                           struct buffer *page, struct error *error)
 {
     bool has_keys =
         variable("AWS_ACCESS_KEY_ID")[0] != '\0' && variable("AWS_SECRET_ACCESS_KEY")[0] != '\0';
-    const struct buffer *token = &offers->next_page;
-    struct buffer page = {0};
-    enum status status = STATUS_OK;
-    for (int pages = 0; status == STATUS_OK && (pages == 0 || token->length > 0); pages++) {
-        buffer_truncate(&page, 0);
-        if (pages == SERVICE_MAX_PAGES)
-            status = fail(error, "its pages do not end");
-        else
-            status = (has_keys ? fetch_signed : fetch_by_command)(offers->query, buffer_text(token),
-                                                                  &page, error);
-        if (status == STATUS_OK)
-            status = aws_read_list(offers, &page, error);
-    }
-    buffer_free(&page);
-    return status;
+    return (has_keys ? fetch_signed : fetch_by_command)(query, next_page, page, error);
 }

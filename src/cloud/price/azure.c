@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "cloud/price/service.h"
 #include "cluster/json.h"
 
 #define PRICES_PATH "/api/retail/prices"
@@ -107,8 +106,7 @@ static enum status visit_saved(void *context, const char *key, const cJSON *valu
     return STATUS_OK;
 }
 
-/* Reads `page` or, if that is NULL, the query's file. */
-static enum status read_list(struct offers *offers, const struct buffer *page, struct error *error)
+enum status azure_read_list(struct offers *offers, const struct buffer *page, struct error *error)
 {
     static const struct json_rows_path paths[] = {
         {"Items", visit_item, names_instance},
@@ -120,11 +118,6 @@ static enum status read_list(struct offers *offers, const struct buffer *page, s
     enum status status = offers_read_json(offers, page, rows, error);
     json_rows_free(rows);
     return status;
-}
-
-enum status azure_read_file(struct offers *offers, struct error *error)
-{
-    return read_list(offers, NULL, error);
 }
 
 static size_t origin_length(const char *url)
@@ -164,29 +157,20 @@ static void add_first_url(const char *endpoint, const struct price_query *query,
     buffer_free(&filter);
 }
 
-enum status azure_ask(struct offers *offers, struct error *error)
+enum status azure_fetch_page(const struct price_query *query, const char *next_page,
+                             struct buffer *page, struct error *error)
 {
-    const struct price_query *query = offers->query;
     const char *endpoint = query->endpoint ? query->endpoint : "https://prices.azure.com";
     struct buffer url = {0};
-    struct buffer page = {0};
-    add_first_url(endpoint, query, &url);
+    if (next_page[0] == '\0')
+        add_first_url(endpoint, query, &url);
+    for (const char *link = next_page; *link != '\0'; link++)
+        buffer_add(&url, *link == ' ' ? "%20" : link, *link == ' ' ? strlen("%20") : 1);
     enum status status = STATUS_OK;
-    for (int pages = 0; status == STATUS_OK && url.length > 0; pages++) {
-        buffer_truncate(&page, 0);
-        if (pages == SERVICE_MAX_PAGES)
-            status = fail(error, "its pages do not end");
-        else if (!is_same_origin(buffer_text(&url), endpoint))
-            status = fail(error, "its next page is on another server: %s", buffer_text(&url));
-        else
-            status = service_fetch((struct http_request){.url = buffer_text(&url)}, &page, error);
-        if (status == STATUS_OK)
-            status = read_list(offers, &page, error);
-        buffer_truncate(&url, 0);
-        for (const char *link = buffer_text(&offers->next_page); *link != '\0'; link++)
-            buffer_add(&url, *link == ' ' ? "%20" : link, *link == ' ' ? strlen("%20") : 1);
-    }
+    if (is_same_origin(buffer_text(&url), endpoint))
+        status = service_fetch((struct http_request){.url = buffer_text(&url)}, page, error);
+    else
+        status = fail(error, "its next page is on another server: %s", buffer_text(&url));
     buffer_free(&url);
-    buffer_free(&page);
     return status;
 }

@@ -4,7 +4,10 @@
 
 #include "base/memory.h"
 #include "cloud/price/price.h"
+#include "http/client.h"
 #include "http/json_rows.h"
+
+#define SERVICE_MAX_PAGE_BYTES ((size_t)32 << 20)
 
 /* Texts are never NULL. */
 struct offer {
@@ -47,10 +50,27 @@ enum status offers_choose(const struct offers *offers, struct instance_price *pr
                           struct error *error);
 void offers_free(struct offers *offers);
 
-/* Each adds all that its provider has for the query: from the query's file, or the service. */
-enum status aws_read_file(struct offers *offers, struct error *error);
-enum status aws_ask(struct offers *offers, struct error *error);
-enum status azure_read_file(struct offers *offers, struct error *error);
-enum status azure_ask(struct offers *offers, struct error *error);
+/* Adds the offers in `page` or, if that is NULL, in the query's file. */
+typedef enum status (*price_list_reader)(struct offers *offers, const struct buffer *page,
+                                         struct error *error);
+/* Fills the empty `page` with the one that `next_page` names or, if that is "", with the first. */
+typedef enum status (*page_fetcher)(const struct price_query *query, const char *next_page,
+                                    struct buffer *page, struct error *error);
+
+enum status aws_read_list(struct offers *offers, const struct buffer *page, struct error *error);
+enum status aws_fetch_page(const struct price_query *query, const char *next_page,
+                           struct buffer *page, struct error *error);
+enum status azure_read_list(struct offers *offers, const struct buffer *page, struct error *error);
+enum status azure_fetch_page(const struct price_query *query, const char *next_page,
+                             struct buffer *page, struct error *error);
+
+/* Adds the offers of every page that the service has for the query. */
+enum status service_read_pages(struct offers *offers, page_fetcher fetch_page,
+                               price_list_reader read_list, struct error *error);
+/*
+ * Sets the request's limits, and tries again while the service is throttling or failing. The body
+ * of a successful reply goes into the empty `body`. A failure has the service's own message.
+ */
+enum status service_fetch(struct http_request request, struct buffer *body, struct error *error);
 
 #endif

@@ -6,12 +6,15 @@
 #include <strings.h>
 
 #include "base/clock.h"
-#include "cloud/price/cache.h"
+#include "base/file.h"
 #include "cloud/price/offers.h"
 #include "cloud/stream.h"
+#include "cluster/json.h"
 
 enum {
-    MAX_NAME_BYTES = 60
+    MAX_NAME_BYTES = 60,
+    CACHE_VERSION = 2,
+    MAX_CACHE_BYTES = 1 << 16,
 };
 
 static const char *service_name(enum provider provider)
@@ -81,11 +84,13 @@ static enum status read_offers(const struct price_query *query, struct instance_
                                struct error *error)
 {
     struct offers offers = {.query = query, .now = clock_now()};
-    bool is_aws = query->provider == PROVIDER_AWS;
+    const bool is_aws = query->provider == PROVIDER_AWS;
+    const price_list_reader read_list = is_aws ? aws_read_list : azure_read_list;
     enum status status = STATUS_OK;
     if (query->file)
-        status = (is_aws ? aws_read_file : azure_read_file)(&offers, error);
-    else if ((is_aws ? aws_ask : azure_ask)(&offers, error) != STATUS_OK)
+        status = read_list(&offers, NULL, error);
+    else if (service_read_pages(&offers, is_aws ? aws_fetch_page : azure_fetch_page, read_list,
+                                error) != STATUS_OK)
         status = fail_within(error, "cannot ask %s", service_name(query->provider));
     if (status == STATUS_OK)
         status = offers_choose(&offers, price, error);
@@ -93,11 +98,95 @@ static enum status read_offers(const struct price_query *query, struct instance_
     return status;
 }
 
+/* The query must have passed check_query. NULL with no home folder. The caller frees it. */
+static char *cache_path(const struct price_query *query)
+{
+    char *name = memory_format("prices/%s-%s-%s%s.json", provider_word(query->provider),
+                               query->region, query->instance, query->is_spot ? "-spot" : "");
+    char *path = file_user_cache_path(name);
+    free(name);
+    return path;
+}
+
+static const char *endpoint_of(const struct price_query *query)
+{
+    return query->endpoint ? query->endpoint : "";
+}
+
+static bool read_entry(const cJSON *entry, const struct price_query *query,
+                       struct instance_price *price)
+{
+    uint64_t version = 0;
+    uint64_t fetched_at = 0;
+    uint64_t changes_at = 0;
+    *price = (struct instance_price){
+        .instance = text_short("%s", json_text(entry, "instance")),
+        .region = text_short("%s", json_text(entry, "region")),
+        .currency = text_short("%s", json_text(entry, "currency")),
+        .effective = text_short("%s", json_text(entry, "effective")),
+        .is_cached = true,
+    };
+    bool is_sound = json_to_uint64(cJSON_GetObjectItem(entry, "version"), &version) &&
+                    json_to_uint64(cJSON_GetObjectItem(entry, "fetched_at"), &fetched_at) &&
+                    json_to_uint64(cJSON_GetObjectItem(entry, "changes_at"), &changes_at) &&
+                    json_to_uint64(cJSON_GetObjectItem(entry, "vcpus"), &price->vcpus) &&
+                    ratio_parse(json_text(entry, "hourly"), &price->hourly);
+    price->fetched_at = fetched_at <= UINT32_MAX ? (int64_t)fetched_at : 0;
+    price->changes_at = changes_at <= UINT32_MAX ? (int64_t)changes_at : 0;
+    return is_sound && version == CACHE_VERSION && price->fetched_at > 0 &&
+           ratio_sign(price->hourly) > 0 &&
+           text_equal(json_text(entry, "endpoint"), endpoint_of(query));
+}
+
+/* Of any age. False if there is none, or it is damaged or from another endpoint. */
+static bool cache_load(const struct price_query *query, struct instance_price *price)
+{
+    char *path = cache_path(query);
+    struct buffer content = {0};
+    struct error ignored;
+    cJSON *entry = NULL;
+    if (path && file_read_text(path, MAX_CACHE_BYTES, &content, &ignored) == STATUS_OK)
+        entry = cJSON_Parse(buffer_text(&content));
+    bool is_loaded = entry && read_entry(entry, query, price);
+    cJSON_Delete(entry);
+    buffer_free(&content);
+    free(path);
+    return is_loaded;
+}
+
+/* A failure is ignored: the price is fetched again next time. */
+static void cache_store(const struct price_query *query, const struct instance_price *price)
+{
+    char *path = cache_path(query);
+    if (!path)
+        return;
+    cJSON *entry = memory_require(cJSON_CreateObject());
+    cJSON_AddNumberToObject(entry, "version", CACHE_VERSION);
+    cJSON_AddStringToObject(entry, "endpoint", endpoint_of(query));
+    cJSON_AddStringToObject(entry, "instance", price->instance.text);
+    cJSON_AddStringToObject(entry, "region", price->region.text);
+    cJSON_AddStringToObject(entry, "currency", price->currency.text);
+    cJSON_AddStringToObject(entry, "effective", price->effective.text);
+    cJSON_AddStringToObject(entry, "hourly", ratio_text_exact(price->hourly).text);
+    cJSON_AddItemToObject(entry, "vcpus", json_from_uint64(price->vcpus));
+    cJSON_AddItemToObject(entry, "fetched_at", json_from_uint64((uint64_t)price->fetched_at));
+    cJSON_AddItemToObject(entry, "changes_at", json_from_uint64((uint64_t)price->changes_at));
+    char *text = memory_require(cJSON_Print(entry));
+    char *folder = memory_format("%.*s", (int)(strrchr(path, '/') - path), path);
+    struct error ignored;
+    if (file_make_folder(folder, &ignored) == STATUS_OK)
+        file_replace(path, text, strlen(text), &ignored);
+    free(folder);
+    cJSON_free(text);
+    cJSON_Delete(entry);
+    free(path);
+}
+
 static enum status ask_or_recall(const struct price_query *query, struct instance_price *price,
                                  struct error *error)
 {
     struct instance_price cached;
-    bool is_cached = price_cache_load(query, &cached);
+    bool is_cached = cache_load(query, &cached);
     int64_t now = clock_now();
     if (is_cached && !query->skips_cache && cached.fetched_at <= now &&
         now - cached.fetched_at < DAY_SECONDS &&
@@ -107,7 +196,7 @@ static enum status ask_or_recall(const struct price_query *query, struct instanc
     }
     if (read_offers(query, price, error) == STATUS_OK) {
         price->fetched_at = now;
-        price_cache_store(query, price);
+        cache_store(query, price);
         return STATUS_OK;
     }
     if (is_cached)

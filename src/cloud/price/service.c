@@ -1,4 +1,5 @@
-#include "cloud/price/service.h"
+/* Fetches the pages of a price service, with retries. */
+#include "cloud/price/offers.h"
 
 #include <poll.h>
 #include <string.h>
@@ -6,6 +7,7 @@
 #include "cluster/json.h"
 
 enum {
+    MAX_PAGES = 200,
     MAX_TRIES = 6,
     FIRST_PAUSE_MS = 250,
     MAX_PAUSE_SECONDS = 60,
@@ -62,4 +64,20 @@ enum status service_fetch(struct http_request request, struct buffer *body, stru
             return status;
         poll(NULL, 0, asked_ms > 0 ? (int)asked_ms : FIRST_PAUSE_MS << (tries - 1));
     }
+}
+
+enum status service_read_pages(struct offers *offers, page_fetcher fetch_page,
+                               price_list_reader read_list, struct error *error)
+{
+    for (int pages = 0; pages < MAX_PAGES; pages++) {
+        struct buffer page = {0};
+        enum status status =
+            fetch_page(offers->query, buffer_text(&offers->next_page), &page, error);
+        if (status == STATUS_OK)
+            status = read_list(offers, &page, error);
+        buffer_free(&page);
+        if (status != STATUS_OK || offers->next_page.length == 0)
+            return status;
+    }
+    return fail(error, "its pages do not end");
 }

@@ -23,7 +23,7 @@ static bool refuse(const struct span *fields, enum sacct_field field, struct sho
 
 /* Leaves a count that is known already as it is. */
 static bool fill_count(const struct span *fields, enum sacct_field field, uint64_t *count,
-                              struct short_text *problem)
+                       struct short_text *problem)
 {
     return *count > 0 || fields[field].length == 0 || span_to_count(fields[field], count) ||
            refuse(fields, field, problem);

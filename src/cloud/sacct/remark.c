@@ -1,4 +1,5 @@
-/* Tells the titles, comments and shell prompts that people add to sacct's text from damaged rows. */
+/* Tells the titles, comments and shell prompts that people add to sacct's text from damaged rows.
+ */
 #include "cloud/sacct/layout.h"
 
 #include <ctype.h>

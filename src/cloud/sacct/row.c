@@ -151,8 +151,8 @@ bool row_is_plausible(const struct row *row, const struct layout *layout)
     return columns_fit(row, layout, 0, end, 0);
 }
 
-static void take_fields(struct row *row, const struct layout *layout, size_t first,
-                               size_t end, size_t shift)
+static void take_fields(struct row *row, const struct layout *layout, size_t first, size_t end,
+                        size_t shift)
 {
     for (size_t i = first; i < end; i++)
         if (layout->columns[i].field != SACCT_FIELD_COUNT)
