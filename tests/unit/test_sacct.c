@@ -316,6 +316,14 @@ static void seen_runs_survive_growth(void **state)
     seen_free(&seen);
 }
 
+static void a_large_array_is_spread_over_shards(void **state)
+{
+    (void)state;
+    uint64_t first = seen_key(span_of("7_1"), span_of("now"), 1);
+    uint64_t later = seen_key(span_of("7_100000"), span_of("now"), 1);
+    assert_int_not_equal(first >> (64 - SEEN_SHARD_BITS), later >> (64 - SEEN_SHARD_BITS));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -337,6 +345,7 @@ int main(void)
         cmocka_unit_test(cells_are_found_at_every_offset),
         cmocka_unit_test(a_duration_is_checked_in_every_place),
         cmocka_unit_test(seen_runs_survive_growth),
+        cmocka_unit_test(a_large_array_is_spread_over_shards),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,7 +5,8 @@
 #include "base/memory.h"
 
 enum {
-    FIRST_CAPACITY = 64
+    FIRST_CAPACITY = 64,
+    IDS_PER_SHARD = 2048,
 };
 
 static uint64_t mix(uint64_t hash, uint64_t word)
@@ -21,9 +22,25 @@ static uint64_t mix_text(uint64_t hash, struct span text)
     return mix(hash, text.length);
 }
 
+static uint64_t take_number(struct span *text)
+{
+    uint64_t number = 0;
+    size_t digits = 0;
+    for (; digits < text->length && (unsigned)(text->start[digits] - '0') <= 9; digits++)
+        number = number * 10 + (uint64_t)(text->start[digits] - '0');
+    *text = span_after(*text, digits);
+    return number;
+}
+
 uint64_t seen_key(struct span id, struct span moment, uint64_t elapsed_seconds)
 {
-    return mix(mix_text(mix_text(0, id), moment), elapsed_seconds) | 1;
+    struct span rest = id;
+    uint64_t number = take_number(&rest);
+    /* Adding the task number spreads a large job array over shards. */
+    if (span_skip(&rest, "_"))
+        number += take_number(&rest);
+    uint64_t hash = mix(mix_text(mix_text(0, id), moment), elapsed_seconds);
+    return number / IDS_PER_SHARD << (64 - SEEN_SHARD_BITS) | hash >> SEEN_SHARD_BITS | 1;
 }
 
 static bool insert(struct seen_shard *shard, uint64_t key)
@@ -37,9 +54,9 @@ static bool insert(struct seen_shard *shard, uint64_t key)
     return true;
 }
 
-static void grow(struct seen_shard *shard)
+static void grow(struct seen_shard *shard, size_t expected_count)
 {
-    struct seen_shard grown = {.capacity = shard->capacity * 3 / 2 + FIRST_CAPACITY};
+    struct seen_shard grown = {.capacity = expected_count * 3 / 2 + FIRST_CAPACITY};
     grown.keys = memory_new(grown.capacity, sizeof *grown.keys);
     for (size_t slot = 0; slot < shard->capacity; slot++)
         if (shard->keys[slot] != 0)
@@ -51,8 +68,11 @@ static void grow(struct seen_shard *shard)
 bool seen_add(struct seen_runs *seen, uint64_t key)
 {
     struct seen_shard *shard = &seen->shards[key >> (64 - SEEN_SHARD_BITS)];
-    if (shard->count * 5 >= shard->capacity * 4)
-        grow(shard);
+    /* Ids come in order, so a new shard will be about as full as the one before it. */
+    if (shard->capacity == 0)
+        grow(shard, shard != seen->shards ? shard[-1].count : 0);
+    else if (shard->count * 5 >= shard->capacity * 4)
+        grow(shard, shard->capacity);
     return insert(shard, key);
 }
 

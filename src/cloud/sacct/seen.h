@@ -5,10 +5,13 @@
 #include "cloud/span.h"
 
 enum {
-    SEEN_SHARD_BITS = 6
+    SEEN_SHARD_BITS = 12
 };
 
-/* A hash set, empty when zeroed. Shards grow one at a time, so growth needs little extra memory. */
+/*
+ * A hash set, empty when zeroed. Neighbouring job ids share a shard, so that it stays in the CPU's
+ * cache. Shards grow one at a time, so growth needs little extra memory.
+ */
 struct seen_runs {
     struct seen_shard {
         uint64_t *keys;
@@ -17,7 +20,7 @@ struct seen_runs {
     } shards[1 << SEEN_SHARD_BITS];
 };
 
-/* Never 0. */
+/* `moment` tells the runs of a requeued job apart. The key is never 0. */
 uint64_t seen_key(struct span id, struct span moment, uint64_t elapsed_seconds);
 /* False if the key was there already. */
 bool seen_add(struct seen_runs *seen, uint64_t key);
