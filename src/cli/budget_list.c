@@ -34,7 +34,8 @@ static bool has_spent_qos(const struct priced_snapshot *priced)
 
 /*
  * Users with QOS lists of their own may start jobs in an account that seems to be stopped, or be
- * stopped in one that seems open. A login message is not worth a read of every user.
+ * stopped in one that seems open. Reading every user is too slow for a login message, so only these
+ * are read.
  */
 static enum status read_users_of_stopped(struct session *session, struct read_request request,
                                          struct budget_list *list, struct error *error)
@@ -144,7 +145,7 @@ static bool is_selected(const struct budget_list *list, const struct holder *hol
 void budget_list_each_balance(const struct budget_list *list, balance_visitor visit, void *context)
 {
     const struct snapshot *snapshot = list->priced->snapshot;
-    /* The QOS stand after every association. */
+    /* The QOS come after every association. */
     bool *keeps_budget = memory_new(snapshot->holder_count + 1, sizeof *keeps_budget);
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];

@@ -1,4 +1,5 @@
-/* Which holders -a, -A, --subtree and -u pick, for the commands that list budgets. */
+/* Which accounts, users and QOS -a, -A, --subtree and -u pick, for the commands that list budgets.
+ */
 #ifndef BUDGETTOP_CLI_BUDGET_LIST_H
 #define BUDGETTOP_CLI_BUDGET_LIST_H
 
@@ -8,7 +9,7 @@
 #include "cluster/selection.h"
 #include "money/burn.h"
 
-/* What the state of a row rests on. */
+/* What must be read to know a row's state. */
 #define VERDICT_PARTS (PART_POLICY | PART_PARTITIONS)
 
 #define SUBTREE_FLAG                                                \
@@ -23,11 +24,12 @@ struct budget_list {
     const struct priced_snapshot *priced; /* the session's */
 };
 
-/* Reads those holders, with `request`'s other parts. Fails on a name that the cluster lacks. */
+/* Reads them, with `request`'s other parts. Fails on a name that the cluster lacks. */
 enum status budget_list_read(struct session *session, struct read_request request,
                              struct budget_list *list, struct error *error);
 
-/* Without that check, for a command that also knows holders that the cluster no longer has. */
+/* Without that check, for a command that also knows accounts and users that the cluster no longer
+ * has. */
 enum status budget_list_read_unchecked(struct session *session, struct read_request request,
                                        struct budget_list *list, struct error *error);
 

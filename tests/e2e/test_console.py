@@ -48,6 +48,28 @@ def test_raise_set_and_undo_by_key(cluster, budgettop, console):
     assert cluster.limits("pcdefault") == {"cpu": 572640}
 
 
+def test_undo_reads_the_journal_in_the_background(cluster, budgettop, console):
+    budgettop.configure(CENT_A_MINUTE)
+    cluster.set_limits("paid", "cpu=10000")
+    screen = open_on(console, "paid")
+    screen.type("u")
+    screen.wait_for("Cannot undo: there is nothing to undo")
+    for _ in range(2):
+        budgettop("raise", "paid", "10", "--yes", status=0)
+    screen.type("r")
+    screen.wait_for("Budget $120.00")
+
+    # Text that ends in the key is caught although its plan comes later.
+    screen.type("@@u")
+    screen.wait_for("That looked like pasted text")
+    for entry, budget in ((2, "$110.00"), (1, "$100.00")):
+        screen.type("u")
+        screen.wait_for(f"Takes back entry {entry}")
+        screen.confirm()
+        screen.wait_for("Done", f"Budget {budget}")
+    cluster.set_limits("paid", "cpu=-1")
+
+
 def test_a_colleagues_change_appears_and_is_not_overwritten(cluster, budgettop, console):
     budgettop.configure(CENT_A_MINUTE)
     screen = open_on(console, "paid")

@@ -1,3 +1,4 @@
+/* budgettop doctor: prints the findings of query/doctor/doctor.h. */
 #include <stdlib.h>
 
 #include "cli/commands/doctor.h"
@@ -72,8 +73,8 @@ static enum status list_findings(struct session *session, const struct findings 
     return STATUS_OK;
 }
 
-static enum status examine(struct session *session, bool skips_weights, struct findings *findings,
-                           struct error *error)
+static enum status collect_findings(struct session *session, bool skips_weights,
+                                    struct findings *findings, struct error *error)
 {
     const struct config *config = NULL;
     struct source *source = NULL;
@@ -96,7 +97,7 @@ static enum status examine(struct session *session, bool skips_weights, struct f
 enum status doctor_run(struct session *session, bool skips_weights, struct error *error)
 {
     struct findings findings = {0};
-    enum status status = examine(session, skips_weights, &findings, error);
+    enum status status = collect_findings(session, skips_weights, &findings, error);
     const struct output_options *output = session_output(session);
     if (status == STATUS_OK && output->format == OUTPUT_TABLE && !output->fields)
         print_findings(&findings);

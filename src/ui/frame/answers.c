@@ -7,9 +7,9 @@
 #define MAX_KEPT 64
 #define RETRY_MS 15000
 /* A simulated clock can run so fast that every answer is old at once. */
-#define LEAST_PAUSE_MS 1000
+#define MIN_PAUSE_MS 1000
 
-static struct answer view_of(const struct stored_answer *stored)
+static struct answer as_recorded(const struct stored_answer *stored)
 {
     return (struct answer){stored->name, stored->state, stored->text ? stored->text : "",
                            stored->serial};
@@ -30,7 +30,7 @@ static struct stored_answer *find_or_add(struct answers *answers, const char *na
 static void store(struct answers *answers, struct stored_answer *stored, enum answer_state state,
                   const char *text)
 {
-    if (stored->state == state && text_equal(view_of(stored).text, text)) {
+    if (stored->state == state && text_equal(as_recorded(stored).text, text)) {
         answers->listener(answers->context, NULL);
         return;
     }
@@ -39,7 +39,7 @@ static void store(struct answers *answers, struct stored_answer *stored, enum an
     stored->text = copy;
     stored->state = state;
     stored->serial = ++answers->counter;
-    struct answer answer = view_of(stored);
+    struct answer answer = as_recorded(stored);
     answers->listener(answers->context, &answer);
 }
 
@@ -71,7 +71,7 @@ static bool is_due(const struct stored_answer *stored, const struct fetch *fetch
     int64_t waited_ms = clock_monotonic_ms() - stored->asked_ms;
     if (stored->is_expired || (stored->state == ANSWER_FAILED && waited_ms > RETRY_MS))
         return true;
-    return fetch->now - stored->asked_at > fetch->max_age_seconds && waited_ms > LEAST_PAUSE_MS;
+    return fetch->now - stored->asked_at > fetch->max_age_seconds && waited_ms > MIN_PAUSE_MS;
 }
 
 static enum status run_query(struct source *source, void *context, struct buffer *json,
@@ -126,7 +126,7 @@ bool answers_at(const struct answers *answers, size_t position, struct answer *a
 {
     for (size_t i = 0; i < answers->count; i++) {
         if (answers->items[i].state != ANSWER_AWAITED && position-- == 0) {
-            *answer = view_of(&answers->items[i]);
+            *answer = as_recorded(&answers->items[i]);
             return true;
         }
     }

@@ -1,4 +1,4 @@
-/* The steps of a change, from the key that begins it to the consent. */
+/* The steps of a change, from the key that begins it to the plan that is to be confirmed. */
 #include <string.h>
 #include <strings.h>
 
@@ -104,8 +104,9 @@ static enum status find_balance(const struct console *console, const char *name,
     return STATUS_OK;
 }
 
-/* Lists the holders, and gives the first one's balance. Fails if one may not be changed. */
-static enum status introduce(struct console *console, struct balance *first, struct error *error)
+/* Lists the budgets to be changed, and gives the first one's balance. Fails if one may not be
+ * changed. */
+static enum status list_budgets(struct console *console, struct balance *first, struct error *error)
 {
     struct dialog *dialog = &console->dialog;
     for (size_t i = 0; i < dialog->holder_count; i++) {
@@ -232,7 +233,7 @@ static void begin(struct console *console, enum action action, const char *const
                                      : text_short("%zu marked budgets", holder_count).text);
     struct balance first = {0};
     struct error error;
-    if (introduce(console, &first, &error) != STATUS_OK ||
+    if (list_budgets(console, &first, &error) != STATUS_OK ||
         (action == ACTION_CLEAR && make_plan(console, &error) != STATUS_OK)) {
         dialog_close(dialog);
         console_say(console, STYLE_WARNING, "%s", error.message);
@@ -275,12 +276,12 @@ static void begin_raise(struct console *console, const struct balance *chosen,
     dialog->other_holder = arena_text(&dialog->arena, other->holder->name);
     dialog->other_tres = arena_text(&dialog->arena, other->rate.tres);
     dialog_add_line(dialog, balance_is_spent(other) ? LINE_WARNING : LINE_DIM,
-                    arena_format(&dialog->arena, "Tab turns to %s%s.",
+                    arena_format(&dialog->arena, "Tab switches to %s%s.",
                                  limit_name(other, &dialog->arena),
                                  balance_is_spent(other) ? ", which is spent" : ""));
 }
 
-void dialog_turn_to_other_limit(struct console *console)
+void dialog_switch_to_other_limit(struct console *console)
 {
     const struct dialog *dialog = &console->dialog;
     struct balance present;
@@ -299,10 +300,10 @@ void dialog_turn_to_other_limit(struct console *console)
 }
 
 /*
- * Offers the limit that stops a row's jobs, or the QOS that keeps its budget. Someone else's comes
- * first only if the row has none that binds. False if there is no such limit to raise.
+ * Offers the limit that stops a row's jobs, or the QOS that keeps its budget. Another holder's
+ * limit comes first only if the row has none in force. False if there is no such limit to raise.
  */
-static bool offer_stopping_limit(struct console *console, const char *name)
+static bool offer_blocking_limit(struct console *console, const char *name)
 {
     struct balance own;
     struct error unused;
@@ -340,7 +341,7 @@ void console_begin_changes(struct console *console, enum action action, const ch
         const char *shown = shown_holder(console, holders[0]);
         begin(console, action, &shown, 1, NULL);
     } else if (action != ACTION_RAISE || holder_count != 1 ||
-               !offer_stopping_limit(console, holders[0])) {
+               !offer_blocking_limit(console, holders[0])) {
         begin(console, action, holders, holder_count, NULL);
     }
 }
@@ -355,14 +356,14 @@ void console_begin_change(struct console *console, enum action action, const cha
 
 void dialog_take_safe_amount(struct console *console)
 {
-    const struct plan *deadly = console->dialog.plan;
+    const struct plan *unsafe = console->dialog.plan;
     struct short_text amount;
     struct plan *plan = NULL;
     struct error error;
-    if (!plan_safe_amount(deadly, &amount))
+    if (!plan_safe_amount(unsafe, &amount))
         return;
-    if (plan_adjust(console->priced, CHANGE_SET, &deadly->changes[0].holder, 1,
-                    deadly->changes[0].rate.tres, amount.text, &plan, &error) == STATUS_OK)
+    if (plan_adjust(console->priced, CHANGE_SET, &unsafe->changes[0].holder, 1,
+                    unsafe->changes[0].rate.tres, amount.text, &plan, &error) == STATUS_OK)
         show_plan(console, plan);
     else
         console->dialog.problem = arena_text(&console->dialog.arena, error.message);

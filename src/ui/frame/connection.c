@@ -1,4 +1,4 @@
-/* All that passes between a console and its source: polls, fetches and writes. */
+/* A console's traffic with its source: polls, writes, and collecting what has finished. */
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -19,14 +19,14 @@ void console_disconnect(struct console *console)
     live_index_free(console->live_usage);
     journal_close(console->journal);
     priced_snapshot_free(console->priced);
-    free(console->focus.sent);
+    free(console->poll_request.sent);
     console->settling = NULL;
     console->writing = NULL;
     console->feed = NULL;
     console->live_usage = NULL;
     console->journal = NULL;
     console->priced = NULL;
-    console->focus.sent = NULL;
+    console->poll_request.sent = NULL;
     console->prompt.kind = PROMPT_CLOSED;
     console->staleness.message[0] = '\0';
     console->version++;
@@ -99,13 +99,13 @@ void console_refresh(struct console *console)
     console->version++;
 }
 
-void console_send_focus(struct console *console)
+void console_send_poll_request(struct console *console)
 {
     if (!console->feed || !console->priced)
         return;
     struct buffer accounts = {0};
     const struct holder *holder = console_holder(console);
-    buffer_add_text(&accounts, console->focus.watched_accounts);
+    buffer_add_text(&accounts, console->poll_request.watched_accounts);
     /* In Budgets the selection moves with every key, and unfolding says whose users are wanted. */
     if (console->pane != PANE_BUDGETS && holder && holder->key.kind != HOLDER_QOS &&
         !text_list_has(buffer_text(&accounts), holder->key.account)) {
@@ -117,14 +117,14 @@ void console_send_focus(struct console *console)
                                    console->units == UNITS_RAW};
     char *text = memory_format("%u %d %s %s", request.parts, request.wants_fair_share,
                                request.users, request.users_of_accounts);
-    if (!console->focus.sent || !text_equal(console->focus.sent, text))
+    if (!console->poll_request.sent || !text_equal(console->poll_request.sent, text))
         feed_focus(console->feed, &request);
-    free(console->focus.sent);
-    console->focus.sent = text;
+    free(console->poll_request.sent);
+    console->poll_request.sent = text;
     buffer_free(&accounts);
 }
 
-static void show_write_trouble(struct console *console, const char *title, const char *message)
+static void show_write_failure(struct console *console, const char *title, const char *message)
 {
     console_say(console, STYLE_NORMAL, "%s", "");
     console->prompt.kind = PROMPT_CLOSED;
@@ -144,27 +144,27 @@ static void collect_write(struct console *console)
     const char *unrecorded = receipt.unrecorded.message;
     console->write_count += status == STATUS_OK;
     if (status == STATUS_UNCERTAIN)
-        show_write_trouble(console, "The outcome is not known", error.message);
+        show_write_failure(console, "The outcome is not known", error.message);
     else if (status != STATUS_OK)
-        show_write_trouble(console, "Nothing was changed", error.message);
+        show_write_failure(console, "Nothing was changed", error.message);
     else if (*unrecorded)
-        show_write_trouble(console, "Done, but not journalled", summary);
+        show_write_failure(console, "Done, but not journalled", summary);
     else
         console_say(console, STYLE_GOOD, "Done: %s", summary);
     if (*unrecorded)
         dialog_add_line(&console->dialog, LINE_WARNING, unrecorded);
-    /* So that the Log pane shows which rows landed, and undo can take them back. */
+    /* So that the Log pane shows which rows were applied, and undo can take them back. */
     if (status == STATUS_UNCERTAIN && !console->settling)
         console->settling =
             task_start(console->connection.source, TASK_READS, settle_task, console->journal);
     task_free(console->writing);
     console->writing = NULL;
-    console->was_told_of_write = false;
+    console->was_warned_of_write = false;
     console_refresh(console);
     console_notify(console, (struct console_event){.kind = EVENT_VIEW});
 }
 
-void console_write(struct console *console, bool is_named)
+void console_write(struct console *console, bool is_name_typed)
 {
     struct error why;
     const struct dialog *dialog = &console->dialog;
@@ -172,8 +172,8 @@ void console_write(struct console *console, bool is_named)
                                .journal = console->journal,
                                .reason = dialog->reason[0] != '\0' ? dialog->reason : NULL,
                                .is_readonly = console_refuses_changes(console, &why),
-                               .allows_kills = is_named,
-                               .allows_reset = is_named};
+                               .allows_kills = is_name_typed,
+                               .allows_reset = is_name_typed};
     console->writing = task_start(console->connection.source, TASK_WRITES, gate_task, &order);
     dialog_close(&console->dialog);
 }
@@ -192,13 +192,13 @@ static void collect_settlement(struct console *console)
 {
     if (!console->settling || !task_advance(console->settling))
         return;
-    const struct buffer *news = NULL;
+    const struct buffer *report = NULL;
     struct error error;
-    if (task_result(console->settling, &news, &error) != STATUS_OK) {
+    if (task_result(console->settling, &report, &error) != STATUS_OK) {
         console_say(console, STYLE_WARNING,
                     "An earlier change is still unsettled; budgettop log says why.");
-    } else if (news->length > 0) {
-        console_say(console, STYLE_WARNING, "%s", buffer_text(news));
+    } else if (report->length > 0) {
+        console_say(console, STYLE_WARNING, "%s", buffer_text(report));
         console_refresh(console);
     }
     task_free(console->settling);

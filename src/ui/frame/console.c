@@ -198,12 +198,12 @@ struct short_text console_key_name(const struct console *console, enum action ac
 
 void console_say(struct console *console, enum style style, const char *format, ...)
 {
-    struct error words;
+    struct error text;
     va_list values;
     va_start(values, format);
-    (void)vsnprintf(words.message, sizeof words.message, format, values);
+    (void)vsnprintf(text.message, sizeof text.message, format, values);
     va_end(values);
-    console->message = (struct message){style, words, console->message.serial + 1};
+    console->message = (struct message){style, text, console->message.serial + 1};
 }
 
 void console_prompt(struct console *console, const char *name, const char *label,
@@ -230,7 +230,7 @@ uint64_t console_write_count(const struct console *console)
 
 void console_watch_accounts(struct console *console, const char *accounts)
 {
-    console_set_text(&console->focus.watched_accounts, accounts);
+    console_set_text(&console->poll_request.watched_accounts, accounts);
 }
 
 struct query_result console_ask(struct console *console, const struct query *query,

@@ -13,7 +13,7 @@ struct plan;
 
 /* NULL until the first snapshot has come. */
 const struct priced_snapshot *console_priced_snapshot(const struct console *console);
-/* Differs whenever the ledger does. */
+/* Changes with every new snapshot. */
 uint64_t console_snapshot_serial(const struct console *console);
 const struct config *console_config(const struct console *console);
 /* The snapshot's time. A pane that reads any other clock will not replay as it was seen. */
@@ -21,7 +21,7 @@ int64_t console_now(const struct console *console);
 /* For forecast_summary_of. It starts the background read of recent use, if that is due. */
 const struct forecast_inputs *console_forecasts(struct console *console);
 
-/* The holder that is selected in Budgets, and that other panes are about; NULL if there is none. */
+/* The account, user or QOS selected in Budgets, which other panes are about; NULL if none. */
 const struct holder *console_holder(const struct console *console);
 void console_select_holder(struct console *console, const char *name);
 void console_show_pane(struct console *console, enum pane_id pane);
@@ -37,7 +37,7 @@ struct scope {
 
 /* Both lists are "" once the user has asked for everything. */
 struct scope console_scope(const struct console *console);
-/* Has every poll bring the user rows of these accounts (with commas), as well as the selected. */
+/* Makes every poll read the users of these accounts (with commas), besides the selected one's. */
 void console_watch_accounts(struct console *console, const char *accounts);
 /* How many changes this console has written. */
 uint64_t console_write_count(const struct console *console);
@@ -49,7 +49,7 @@ enum units {
 };
 
 enum units console_units(const struct console *console);
-/* `rate` as the units ask: without its price and reserve, unless they are money. */
+/* `rate` for the present units: without its price and reserve, unless they are money. */
 struct rate console_rate(const struct console *console, struct rate rate);
 
 /* The filter of the pane in view; "" for none. The console edits and shows it. */
@@ -113,7 +113,7 @@ void console_begin_change(struct console *console, enum action action, const cha
 /* The same for several holders at once; also for ACTION_CLEAR, and ACTION_MOVE from the first. */
 void console_begin_changes(struct console *console, enum action action, const char *const *holders,
                            size_t holder_count);
-/* The same for undoing a journal entry; 0 is the last change. */
+/* The same for undoing a journal entry, in undo.c; 0 is the last change. */
 void console_begin_undo(struct console *console, uint64_t entry_number);
 /* Shows a plan for confirmation, and takes it over. */
 void console_confirm_plan(struct console *console, struct plan *plan);

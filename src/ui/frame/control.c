@@ -41,7 +41,7 @@ enum status console_new(const struct console_settings *settings, struct console 
     console_set_text(&console->holder, "");
     console_set_text(&console->scope_accounts, "");
     console_set_text(&console->scope_users, "");
-    console_set_text(&console->focus.watched_accounts, "");
+    console_set_text(&console->poll_request.watched_accounts, "");
     for (size_t id = 0; id < PANE_COUNT; id++) {
         struct pane *pane = &console->panes[id];
         pane->type = all_panes[id].type;
@@ -73,7 +73,7 @@ void console_free(struct console *console)
     free(console->holder);
     free(console->scope_accounts);
     free(console->scope_users);
-    free(console->focus.watched_accounts);
+    free(console->poll_request.watched_accounts);
     free(console);
 }
 

@@ -21,7 +21,8 @@ enum console_mode {
     CONSOLE_REPLAY,
 };
 
-/* What the console looks at. It borrows all of it until the next console_connect, or its end. */
+/* Where the console's data comes from. It borrows all of it until the next console_connect, or its
+ * end. */
 struct connection {
     enum console_mode mode;
     const struct config *config; /* for money */
@@ -41,15 +42,16 @@ enum status console_new(const struct console_settings *settings, struct console 
                         struct error *error);
 /* Closes the companions, last first. NULL is allowed. */
 void console_free(struct console *console);
-/* Drops the ledger, all answers and any dialog; the panes keep their views. */
+/* Drops the snapshot, all answers and any dialog; the panes keep their views. */
 void console_connect(struct console *console, const struct connection *connection);
 const struct connection *console_connection(const struct console *console);
 /* Shows only these accounts, or these users', until Esc. Lists have commas, or are NULL. */
 void console_narrow(struct console *console, const char *accounts, const char *users);
 
 /*
- * A key from a terminal, where it may be part of a paste or have been typed ahead of a plan. Those
- * that a person meant are pressed. Times are on any clock that never steps back.
+ * A key from a terminal, where it may be part of a paste or have been typed ahead of a plan. Only
+ * those that a person meant are acted on (paste_guard.c). Times are on any clock that never steps
+ * back.
  */
 void console_receive(struct console *console, int32_t key, int64_t now_ms);
 /* Tells it that no key is waiting. */
@@ -82,12 +84,13 @@ bool console_take_redraw(struct console *console);
 /* For poll(): fills in what to watch and returns how many; and the longest wait, or -1. */
 size_t console_descriptors(const struct console *console, struct pollfd *descriptors);
 int console_timeout_ms(const struct console *console);
-/* Takes in whatever has arrived, and never waits. Call it after every wake-up. */
+/* Collects the polls, answers and outcomes that have arrived, and never waits. Call it after every
+ * wake-up. */
 void console_advance(struct console *console);
 /* Whether a write has been confirmed and its outcome has not come yet. */
 bool console_is_writing(const struct console *console);
 
-/* Has every pane ask for its answers, in view or not, so that a recording holds them. */
+/* Makes every pane ask for its answers, in view or not, so that a recording holds them. */
 void console_update_all_panes(struct console *console);
 
 /* For a replay. The snapshot is retained; texts are copied. */
@@ -98,11 +101,12 @@ void console_forget_answers(struct console *console);
 bool console_answer_at(const struct console *console, size_t position, struct answer *answer);
 
 /*
- * All that the user has chosen and been told: the pane, each pane's view and filter, the units, a
+ * The state of the screen: the pane, each pane's view and filter, the units, a
  * prompt, a dialog with its lines, the message, and why the data is stale. The caller deletes it.
  */
 cJSON *console_save_view(const struct console *console);
-/* Accepts any JSON. A restored dialog is only a picture: it has no plan, and any key closes it. */
+/* Accepts any JSON. A restored dialog is for display only: it has no plan, and any key closes it.
+ */
 void console_restore_view(struct console *console, const cJSON *view);
 
 enum console_event_kind {
@@ -125,7 +129,7 @@ struct companion_type {
     void (*observe)(void *context, struct console *console, const struct console_event *event);
     /* Which actions of GROUP_TRAINING it takes just now. */
     bool (*offers)(const void *context, const struct console *console, enum action action);
-    /* Sees every action outside a live dialog or prompt before the pane does; true keeps it. */
+    /* Gets every action outside a live dialog or prompt before the pane does; true if handled. */
     bool (*act)(void *context, struct console *console, enum action action);
     /* The text of a console_prompt that its `act` opened. */
     enum status (*submit)(void *context, struct console *console, const char *prompt_name,

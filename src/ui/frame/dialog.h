@@ -1,4 +1,4 @@
-/* The change dialog: whom, how much, the plan, the consent; and a failure's cause. */
+/* A dialog: it asks for a target and an amount, shows a plan to confirm, or shows a failure. */
 #ifndef BUDGETTOP_UI_FRAME_DIALOG_H
 #define BUDGETTOP_UI_FRAME_DIALOG_H
 
@@ -35,8 +35,8 @@ struct dialog {
     bool has_safe_amount;
     struct editor editor;
 
-    /* What it is about. A picture, restored from a recording, has none of this. */
-    bool is_picture;
+    /* What it is about. One that was restored from a recording has none of this. */
+    bool is_restored;
     enum action action;
     const char **holders;
     size_t holder_count;
@@ -44,7 +44,7 @@ struct dialog {
     const char *target;
     struct plan *plan;
     struct task *journal_read; /* of an undo, until there is a plan */
-    const char *other_holder;  /* of a raise: the limit that Tab turns to, or NULL */
+    const char *other_holder;  /* of a raise: the limit that Tab switches to, or NULL */
     const char *other_tres;
 
     bool is_seen; /* this stage has been shown, and every key from before that has been read */

@@ -4,13 +4,13 @@
 #include "ui/frame/dialog.h"
 #include "ui/widgets/widgets.h"
 
-#define LEAST_COLUMNS 52
-#define MOST_COLUMNS 100
+#define MIN_COLUMNS 52
+#define MAX_COLUMNS 100
 #define MAX_PROBLEM_LINES 4
 
 int dialog_columns(int screen_width)
 {
-    return int_max(20, int_min(screen_width - 6, MOST_COLUMNS));
+    return int_max(20, int_min(screen_width - 6, MAX_COLUMNS));
 }
 
 static enum style style_of(enum line_style style)
@@ -29,11 +29,11 @@ static bool needs_name(const struct dialog *dialog)
 static int content_width(const struct dialog *dialog, int screen_width)
 {
     int most = dialog_columns(screen_width);
-    int width = int_max(LEAST_COLUMNS, (int)text_width(dialog->title) + 14);
+    int width = int_max(MIN_COLUMNS, (int)text_width(dialog->title) + 14);
     for (size_t i = 0; i < dialog->line_count && width < most; i++)
         width = int_max(width, (int)text_width(dialog->lines[i].text));
     if (dialog->name_to_type[0] != '\0')
-        width = int_max(width, LEAST_COLUMNS + 12);
+        width = int_max(width, MIN_COLUMNS + 12);
     return int_min(width, most);
 }
 
@@ -146,8 +146,8 @@ static void draw_body(struct dialog *dialog, struct canvas *canvas, struct rect 
 void dialog_draw(struct dialog *dialog, struct canvas *canvas, struct rect area, const char *badge)
 {
     bool is_practice = text_equal(badge, "PRACTICE");
-    bool is_grave = dialog->stage == STAGE_FAILURE || dialog->name_to_type[0] != '\0';
-    enum style frame = is_grave ? STYLE_DANGER : is_practice ? STYLE_WARNING : STYLE_ACCENT;
+    bool is_dangerous = dialog->stage == STAGE_FAILURE || dialog->name_to_type[0] != '\0';
+    enum style frame = is_dangerous ? STYLE_DANGER : is_practice ? STYLE_WARNING : STYLE_ACCENT;
     int width = int_min(content_width(dialog, area.width), area.width - 4);
     size_t total = draw_lines(dialog, canvas, (struct rect){0, 0, width, 0});
     int body = total < (size_t)area.height ? (int)total + 1 : area.height;

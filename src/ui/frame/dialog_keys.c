@@ -1,4 +1,4 @@
-/* What each key does in a dialog. This is the only place where a plan gets its consent. */
+/* What each key does in a dialog. This is the only place where a plan is confirmed. */
 #include "ui/frame/state.h"
 
 static enum action cancel(struct console *console)
@@ -20,7 +20,7 @@ static enum action scroll(struct dialog *dialog, int32_t key)
     return ACTION_UP;
 }
 
-bool dialog_is_consent(const struct dialog *dialog, int32_t key)
+bool dialog_is_confirmation(const struct dialog *dialog, int32_t key)
 {
     if (dialog->stage != STAGE_PLAN || !dialog->plan)
         return false;
@@ -47,7 +47,7 @@ static enum action press_in_plan(struct console *console, int32_t key)
         dialog->problem = "Keys sent before this plan was shown are ignored.";
         return key == 'y' || key == 'Y' ? ACTION_TYPE : cancel(console);
     }
-    if (dialog_is_consent(dialog, key)) {
+    if (dialog_is_confirmation(dialog, key)) {
         console_write(console, needs_name);
         return ACTION_CONFIRM;
     }
@@ -88,7 +88,7 @@ static enum action press_in_question(struct console *console, int32_t key)
         return ACTION_ACCEPT;
     }
     if (key == PRESS_TAB && dialog->other_holder) {
-        dialog_turn_to_other_limit(console);
+        dialog_switch_to_other_limit(console);
         return ACTION_TYPE;
     }
     editor_press(&dialog->editor, key);

@@ -71,7 +71,8 @@ static void add_legend(struct help *help, const struct canvas *canvas)
     add_line(help, canvas_symbol(canvas, SYMBOL_BAR_TICK), "today, at an even pace");
 }
 
-static void gather(struct help *help, const struct console *console, const struct canvas *canvas)
+static void collect_lines(struct help *help, const struct console *console,
+                          const struct canvas *canvas)
 {
     add_group(help, console, GROUP_CHANGING, "Changing (you confirm first)");
     add_group(help, console, GROUP_TRAINING, "Training");
@@ -117,7 +118,7 @@ void help_draw(struct console *console, struct canvas *canvas, struct rect area)
 {
     struct help help = {0};
     int starts[MAX_COLUMNS + 1] = {0};
-    gather(&help, console, canvas);
+    collect_lines(&help, console, canvas);
     int columns = int_max(1, int_min(MAX_COLUMNS, (area.width - 4) / COLUMN_WIDTH));
     int height = break_columns(&help, columns, starts);
     struct short_text title = text_short("Keys in %s", all_panes[console->pane].title);

@@ -1,4 +1,4 @@
-/* From a key to an action, and from an action to whoever takes it. */
+/* From a key to an action, which goes to a companion, else the pane, else act_on_console. */
 #include <string.h>
 
 #include "ui/frame/state.h"
@@ -8,7 +8,7 @@
 
 static void clear_message(struct console *console)
 {
-    console->message.words.message[0] = '\0';
+    console->message.text.message[0] = '\0';
 }
 
 static void set_filter(struct console *console, const char *text)
@@ -46,8 +46,8 @@ static bool act_on_pane(struct console *console, enum action action)
 
 static void quit(struct console *console)
 {
-    console->has_quit = !console->writing || console->was_told_of_write;
-    console->was_told_of_write = console->writing != NULL;
+    console->has_quit = !console->writing || console->was_warned_of_write;
+    console->was_warned_of_write = console->writing != NULL;
     if (!console->has_quit)
         console_say(console, STYLE_WARNING,
                     "A change is still being written. %s again quits without its outcome.",
@@ -144,14 +144,13 @@ static bool act_on_companions(struct console *console, enum action action)
     return is_taken;
 }
 
-/* A recorded dialog or prompt gives way to the viewer's first key. */
-static bool close_pictures(struct console *console)
+/* In a replay, the viewer's first key closes a recorded dialog or prompt. */
+static bool close_restored_dialogs(struct console *console)
 {
-    bool had_picture =
-        console->dialog.stage != STAGE_CLOSED || console->prompt.kind != PROMPT_CLOSED;
+    bool was_open = console->dialog.stage != STAGE_CLOSED || console->prompt.kind != PROMPT_CLOSED;
     dialog_close(&console->dialog);
     console->prompt.kind = PROMPT_CLOSED;
-    return had_picture;
+    return was_open;
 }
 
 static void act_on_view(struct console *console, enum action action)
@@ -162,7 +161,7 @@ static void act_on_view(struct console *console, enum action action)
         console->is_exploring = true;
         console->version++;
     }
-    if (close_pictures(console) && action == ACTION_BACK)
+    if (close_restored_dialogs(console) && action == ACTION_BACK)
         return;
     if (console->shows_help && (action != ACTION_QUIT || console->connection.source)) {
         act_on_help(console, action);
@@ -174,7 +173,7 @@ static void act_on_view(struct console *console, enum action action)
     }
 }
 
-static void report(struct console *console, enum action action, int32_t key)
+static void notify_of_action(struct console *console, enum action action, int32_t key)
 {
     /* So that observers find the selection where the next frame will show it. */
     console_ready_pane(console);
@@ -185,22 +184,22 @@ static void perform(struct console *console, enum action action, int32_t key)
 {
     if (action == ACTION_NONE || !act_on_companions(console, action))
         act_on_view(console, action);
-    report(console, action == ACTION_NONE ? ACTION_CANCEL : action, key);
+    notify_of_action(console, action == ACTION_NONE ? ACTION_CANCEL : action, key);
 }
 
 static bool has_open_prompt(const struct console *console)
 {
-    return console->prompt.kind != PROMPT_CLOSED && !console->prompt.is_picture;
+    return console->prompt.kind != PROMPT_CLOSED && !console->prompt.is_restored;
 }
 
 /* A prompt can lie over a dialog, and then has the keys. */
 static bool has_open_dialog(const struct console *console)
 {
-    return console->dialog.stage != STAGE_CLOSED && !console->dialog.is_picture &&
+    return console->dialog.stage != STAGE_CLOSED && !console->dialog.is_restored &&
            !has_open_prompt(console);
 }
 
-static bool is_asking(const struct console *console)
+static bool has_prompt_or_dialog(const struct console *console)
 {
     return has_open_prompt(console) || has_open_dialog(console);
 }
@@ -220,7 +219,7 @@ void console_warn(struct console *console, const char *words)
 
 void console_act(struct console *console, enum action action)
 {
-    if (!is_asking(console))
+    if (!has_prompt_or_dialog(console))
         perform(console, action, console->keymap.keys[action][0]);
 }
 
@@ -238,7 +237,7 @@ static enum action action_of_key(const struct console *console, int32_t key)
 
 bool console_is_stray_key(const struct console *console, int32_t key)
 {
-    return key_is_printable(key) && !is_asking(console) &&
+    return key_is_printable(key) && !has_prompt_or_dialog(console) &&
            !console_allows(console, action_of_key(console, key));
 }
 
@@ -293,18 +292,18 @@ void console_press(struct console *console, int32_t key)
 {
     if (console->feed)
         feed_note_activity(console->feed);
-    if (!is_asking(console)) {
+    if (!has_prompt_or_dialog(console)) {
         perform(console, action_of_key(console, key), key);
     } else if (key == CONTROL_KEY('L')) {
         console->wants_redraw = true;
     } else if (has_open_prompt(console)) {
-        report(console, press_in_prompt(console, key), key);
+        notify_of_action(console, press_in_prompt(console, key), key);
     } else if (!key_is_printable(key) && keymap_binds(&console->keymap, ACTION_CAPTION, key) &&
                console_allows(console, ACTION_CAPTION)) {
         act_on_companions(console, ACTION_CAPTION);
-        report(console, ACTION_CAPTION, key);
+        notify_of_action(console, ACTION_CAPTION, key);
     } else {
-        report(console, dialog_press(console, key), key);
+        notify_of_action(console, dialog_press(console, key), key);
     }
 }
 
@@ -320,7 +319,7 @@ bool console_fill_field(struct console *console, const char *text)
         else
             dialog_press(console, (int32_t)glyph.character);
     }
-    report(console, ACTION_TYPE, PRESS_NONE);
+    notify_of_action(console, ACTION_TYPE, PRESS_NONE);
     return true;
 }
 

@@ -1,10 +1,10 @@
 /*
- * Tells what a person means from text that only reads as keys: "see the proxy" marks a row, plans
- * to clear its limit and says yes.
+ * Keeps pasted text from acting as keys. Taken as keys, "see the proxy" would mark a row, plan to
+ * clear its limit and confirm.
  *
  * A paste in brackets goes into a text field or nowhere. Without brackets it can come in pieces,
- * with any pause between them, so no wait would make its last `y` safe. Instead a plan does not
- * outlive the sight of text, and one that stays on the screen takes a `y` at once.
+ * with any pause between them, so no wait would make its last `y` safe. Instead a plan is cancelled
+ * as soon as the keys look like text, and one that stays on the screen accepts a `y` at once.
  */
 #include "ui/frame/state.h"
 
@@ -16,13 +16,13 @@
 #define STRAY_KEYS_OF_TEXT 2
 #define BURST_KEYS_OF_TEXT 32
 
-static const char pasting_words[] = "Taking pasted text. Keys work again a second after its end.";
+static const char pasting_message[] = "Taking pasted text. Keys work again a second after its end.";
 
 static void begin_paste(struct console *console, enum keyboard_mode mode)
 {
     struct keyboard *keyboard = &console->keyboard;
     *keyboard = (struct keyboard){.mode = mode, .last_key_ms = keyboard->last_key_ms};
-    console_warn(console, pasting_words);
+    console_warn(console, pasting_message);
 }
 
 /* Line breaks and tabs become one space between words, and other control keys nothing. */
@@ -62,22 +62,22 @@ static void cancel_plan_and_drop_text(struct console *console)
     begin_paste(console, KEYBOARD_DROPPING);
 }
 
-static void take_in_plan(struct console *console, int32_t key)
+static void receive_in_plan(struct console *console, int32_t key)
 {
     const struct dialog *dialog = &console->dialog;
     if (!dialog->is_seen && console->keyboard.burst_keys >= BURST_KEYS_OF_TEXT) {
         cancel_plan_and_drop_text(console);
     } else if (!dialog->is_seen) {
         console_warn(console, "Keys sent before this plan was shown are ignored.");
-    } else if (dialog_is_consent(dialog, key)) {
-        console->keyboard.mode = KEYBOARD_CONSENTING;
-        console->keyboard.consent = key;
+    } else if (dialog_is_confirmation(dialog, key)) {
+        console->keyboard.mode = KEYBOARD_CONFIRMING;
+        console->keyboard.confirming_key = key;
     } else {
         console_press(console, key);
     }
 }
 
-static void take_typed(struct console *console, int32_t key, int64_t now_ms)
+static void receive_typed(struct console *console, int32_t key, int64_t now_ms)
 {
     struct keyboard *keyboard = &console->keyboard;
     keyboard->burst_keys = int_min(keyboard->burst_keys + 1, BURST_KEYS_OF_TEXT);
@@ -86,7 +86,7 @@ static void take_typed(struct console *console, int32_t key, int64_t now_ms)
         keyboard->stray_ms = now_ms;
     }
     if (console_has_open_plan(console))
-        take_in_plan(console, key);
+        receive_in_plan(console, key);
     else
         console_press(console, key);
     if (console_has_open_plan(console) && keyboard->stray_keys >= STRAY_KEYS_OF_TEXT)
@@ -104,11 +104,11 @@ void console_receive(struct console *console, int32_t key, int64_t now_ms)
         if (key == PRESS_PASTE_START)
             begin_paste(console, KEYBOARD_PASTING);
         else if (key != PRESS_NONE && key != PRESS_PASTE_END)
-            take_typed(console, key, now_ms);
+            receive_typed(console, key, now_ms);
         break;
-    case KEYBOARD_CONSENTING:
+    case KEYBOARD_CONFIRMING:
         /* A person's `y` may bounce, or bring an Enter with it out of habit. */
-        if (key != keyboard->consent && key != PRESS_ENTER)
+        if (key != keyboard->confirming_key && key != PRESS_ENTER)
             cancel_plan_and_drop_text(console);
         break;
     case KEYBOARD_PASTING:
@@ -128,16 +128,17 @@ bool console_is_amid_paste(const struct console *console, int64_t now_ms)
     return keyboard->mode == KEYBOARD_PASTING && now_ms - keyboard->last_key_ms < BURST_GAP_MS;
 }
 
-/* When a silence starts to mean something; 0 if it never will. */
+/* When the present mode or the count of stray keys expires if no key comes; 0 for never. */
 static int64_t deadline_ms(const struct keyboard *keyboard)
 {
     if (keyboard->mode == KEYBOARD_TYPING)
         return keyboard->stray_keys > 0 ? keyboard->stray_ms + PASTE_GAP_MS : 0;
     return keyboard->last_key_ms +
-           (keyboard->mode == KEYBOARD_CONSENTING ? BURST_GAP_MS : PASTE_GAP_MS);
+           (keyboard->mode == KEYBOARD_CONFIRMING ? BURST_GAP_MS : PASTE_GAP_MS);
 }
 
-/* Only here does time run out: a slow paint between two keys of a paste is no pause. */
+/* Deadlines are checked only here, so that a slow repaint within a paste does not count as a pause.
+ */
 void console_note_silence(struct console *console, int64_t now_ms)
 {
     struct keyboard *keyboard = &console->keyboard;
@@ -145,9 +146,9 @@ void console_note_silence(struct console *console, int64_t now_ms)
     if (now_ms < deadline_ms(keyboard))
         return;
     keyboard->stray_keys = 0;
-    if (keyboard->mode == KEYBOARD_CONSENTING) {
+    if (keyboard->mode == KEYBOARD_CONFIRMING) {
         keyboard->mode = KEYBOARD_TYPING;
-        console_press(console, keyboard->consent);
+        console_press(console, keyboard->confirming_key);
     } else if (keyboard->mode != KEYBOARD_TYPING) {
         /* A paste may only have stalled, and its rest will then come as keys. */
         if (console_has_open_plan(console))

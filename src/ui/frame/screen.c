@@ -29,7 +29,7 @@ static void draw_staleness(const struct console *console, struct canvas *canvas,
     widget_paragraph(canvas, &lines, STYLE_DANGER, cause);
 }
 
-static void draw_narrowing(const struct console *console, struct pen *pen)
+static void draw_filter_or_scope(const struct console *console, struct pen *pen)
 {
     const char *accounts = console->scope_accounts;
     const char *users = console->scope_users;
@@ -65,8 +65,8 @@ static void draw_status(const struct console *console, struct canvas *canvas, st
         rect_take_bottom(&area, 1);
     }
     /* A long message covers the pane's last lines, so that the pane does not move. */
-    if (console->message.words.message[0] != '\0')
-        widget_footnote(canvas, &area, console->message.style, console->message.words.message);
+    if (console->message.text.message[0] != '\0')
+        widget_footnote(canvas, &area, console->message.style, console->message.text.message);
     else if (prompt->kind != PROMPT_CLOSED)
         return;
     else if (console_shows_writing(console))
@@ -76,7 +76,7 @@ static void draw_status(const struct console *console, struct canvas *canvas, st
         pen_format(&pen, STYLE_WARNING, "Polls cost this cluster too much to repeat: %s refreshes.",
                    console_key_name(console, ACTION_REFRESH).text);
     else
-        draw_narrowing(console, &pen);
+        draw_filter_or_scope(console, &pen);
 }
 
 static void draw_pane(struct console *console, struct canvas *canvas, struct rect area)
@@ -100,12 +100,12 @@ static void draw_pane(struct console *console, struct canvas *canvas, struct rec
 static void draw_bottom_bar(const struct console *console, struct canvas *canvas, struct rect line)
 {
     struct pen pen = pen_at(canvas, rect_inset(line, 1, 0), 0);
-    if (console->prompt.kind != PROMPT_CLOSED && !console->prompt.is_picture) {
+    if (console->prompt.kind != PROMPT_CLOSED && !console->prompt.is_restored) {
         widget_hint(&pen, "Enter", console->prompt.kind == PROMPT_FILTER ? "Keep" : "Accept");
         widget_hint(&pen, "Esc", "Cancel");
     } else if (console->shows_help && console->connection.source) {
         widget_hint(&pen, console_key_name(console, ACTION_BACK).text, "Close");
-    } else if (console->dialog.stage == STAGE_CLOSED || console->dialog.is_picture) {
+    } else if (console->dialog.stage == STAGE_CLOSED || console->dialog.is_restored) {
         key_bar_draw(console, canvas, line);
     }
 }
@@ -147,5 +147,5 @@ void console_draw(struct console *console, struct canvas *canvas)
     if (console->prompt.kind != PROMPT_CLOSED ||
         (!console->shows_help && console->dialog.stage == STAGE_CLOSED))
         draw_status(console, canvas, area);
-    console_send_focus(console);
+    console_send_poll_request(console);
 }

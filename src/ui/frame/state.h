@@ -36,7 +36,7 @@ enum prompt_kind {
 
 struct prompt {
     enum prompt_kind kind;
-    bool is_picture;  /* restored from a recording */
+    bool is_restored; /* from a recording, and so for display only */
     size_t companion; /* whose it is */
     struct short_text name;
     struct short_text label;
@@ -45,19 +45,19 @@ struct prompt {
 
 struct message {
     enum style style;
-    struct error words; /* "" for none */
+    struct error text; /* "" for none */
     uint64_t serial;
 };
 
-/* What polls are asked to bring besides the usual. */
-struct focus {
+/* What polls are asked to read besides the usual. */
+struct poll_request {
     char *watched_accounts;
     char *sent; /* the last request as text, so that it is not sent twice */
 };
 
 enum keyboard_mode {
     KEYBOARD_TYPING,
-    KEYBOARD_CONSENTING, /* a plan's consent has come, and waits to see whether text follows it */
+    KEYBOARD_CONFIRMING, /* a plan's `y` has come, and is held back to see whether text follows */
     KEYBOARD_PASTING,    /* between a terminal's brackets */
     KEYBOARD_DROPPING,   /* text without brackets has reached a plan */
 };
@@ -65,9 +65,9 @@ enum keyboard_mode {
 struct keyboard {
     enum keyboard_mode mode;
     int64_t last_key_ms;
-    int32_t consent;
+    int32_t confirming_key;
     int burst_keys; /* read since the last silence */
-    int stray_keys; /* characters that did nothing, which is the mark of text */
+    int stray_keys; /* characters that did nothing, which suggests pasted text */
     int64_t stray_ms;
     struct editor pasted;
     bool has_line_break; /* since the last character in `pasted` */
@@ -84,7 +84,7 @@ struct console {
 
     struct connection connection;
     struct feed *feed;
-    struct focus focus;
+    struct poll_request poll_request;
     struct journal *journal;
     struct task *settling;
     struct task *writing;
@@ -96,7 +96,7 @@ struct console {
     struct forecast_inputs forecasts;
     struct live_index *live_usage;
 
-    /* Rises with every change that a pane's `update` must hear of. */
+    /* Rises with every change that a pane must be updated for. */
     uint64_t version;
     uint64_t forecasts_version;
     uint64_t counts_version;
@@ -122,14 +122,14 @@ struct console {
     int screen_width;
 
     const struct companion *acting; /* during its `act` or `submit` */
-    bool was_told_of_write;         /* on trying to quit */
+    bool was_warned_of_write;       /* on trying to quit */
     bool has_quit;
     bool wants_redraw;
 };
 
 /* console.c */
 void console_notify(struct console *console, struct console_event event);
-/* The pane in view, brought up to date; NULL while there is no ledger. */
+/* The pane in view, brought up to date; NULL while there is no snapshot. */
 struct pane *console_ready_pane(struct console *console);
 /* Frees the old text. NULL is "". */
 void console_set_text(char **field, const char *text);
@@ -147,7 +147,7 @@ bool console_may_begin_change(struct console *console);
 void dialog_accept(struct console *console);
 void dialog_suggest_targets(struct console *console);
 void dialog_complete_target(struct console *console);
-void dialog_turn_to_other_limit(struct console *console);
+void dialog_switch_to_other_limit(struct console *console);
 void dialog_take_safe_amount(struct console *console);
 
 /* undo.c */
@@ -156,7 +156,7 @@ bool console_collect_undo(struct console *console);
 
 /* dialog_keys.c */
 /* Whether this key would apply its plan. */
-bool dialog_is_consent(const struct dialog *dialog, int32_t key);
+bool dialog_is_confirmation(const struct dialog *dialog, int32_t key);
 /* Gives a key to the console's open dialog, and returns the action that it stood for. */
 enum action dialog_press(struct console *console, int32_t key);
 
@@ -173,9 +173,9 @@ void console_warn(struct console *console, const char *words);
 /* connection.c */
 void console_disconnect(struct console *console);
 void console_refresh(struct console *console);
-void console_send_focus(struct console *console);
-/* Hands the dialog's plan to the gate. `is_named`: the holder's name was typed. */
-void console_write(struct console *console, bool is_named);
+void console_send_poll_request(struct console *console);
+/* Hands the dialog's plan to the gate. `is_name_typed`: the user typed the name to confirm. */
+void console_write(struct console *console, bool is_name_typed);
 bool console_shows_writing(const struct console *console);
 
 /* header.c */

@@ -33,8 +33,8 @@ static bool get_flag(const cJSON *object, const char *key)
 static size_t get_count(const cJSON *object, const char *key)
 {
     uint64_t count = 0;
-    bool is_sound = json_to_uint64(cJSON_GetObjectItem(object, key), &count) && count < INT_MAX / 2;
-    return is_sound ? (size_t)count : 0;
+    bool is_valid = json_to_uint64(cJSON_GetObjectItem(object, key), &count) && count < INT_MAX / 2;
+    return is_valid ? (size_t)count : 0;
 }
 
 /* NULL if it is closed. */
@@ -74,7 +74,7 @@ static void dialog_restore(struct dialog *dialog, const cJSON *view)
         dialog_add_line(dialog, line_style_parse(json_text(line, "style")),
                         json_text(line, "text"));
     }
-    dialog->is_picture = true;
+    dialog->is_restored = true;
     dialog->title = arena_text(arena, json_text(view, "title"));
     dialog->top = get_count(view, "top");
     dialog->question = arena_text(arena, json_text(view, "question"));
@@ -98,7 +98,7 @@ static void save_panes(const struct console *console, cJSON *panes)
     }
 }
 
-static void save_notes(const struct console *console, cJSON *view)
+static void save_prompt_and_messages(const struct console *console, cJSON *view)
 {
     const struct prompt *prompt = &console->prompt;
     const struct message *message = &console->message;
@@ -108,11 +108,11 @@ static void save_notes(const struct console *console, cJSON *view)
         put_text(object, "label", prompt->label.text);
         put_text(object, "typed", prompt->editor.text);
     }
-    if (message->words.message[0] != '\0') {
+    if (message->text.message[0] != '\0') {
         cJSON *object = cJSON_AddObjectToObject(view, "message");
         if ((size_t)message->style < COUNT_OF(style_words))
             put_text(object, "style", style_words[message->style]);
-        put_text(object, "text", message->words.message);
+        put_text(object, "text", message->text.message);
     }
     if (console->shows_help)
         cJSON_AddNumberToObject(view, "help", console->help_top);
@@ -131,7 +131,7 @@ cJSON *console_save_view(const struct console *console)
     put_flag(view, "writable", !console_is_readonly(console));
     put_flag(view, "writing", console_shows_writing(console));
     save_panes(console, cJSON_AddObjectToObject(view, "panes"));
-    save_notes(console, view);
+    save_prompt_and_messages(console, view);
     if (console->dialog.stage != STAGE_CLOSED)
         cJSON_AddItemToObject(view, "dialog", dialog_save(&console->dialog));
     return view;
@@ -151,7 +151,7 @@ static void restore_panes(struct console *console, const cJSON *panes, const cha
     }
 }
 
-static void restore_notes(struct console *console, const cJSON *view)
+static void restore_prompt_and_messages(struct console *console, const cJSON *view)
 {
     const cJSON *prompt = cJSON_GetObjectItem(view, "prompt");
     if (!prompt)
@@ -159,7 +159,7 @@ static void restore_notes(struct console *console, const cJSON *view)
     const cJSON *message = cJSON_GetObjectItem(view, "message");
     if (console->prompt.kind != PROMPT_COMPANION) {
         console->prompt = (struct prompt){.kind = prompt ? PROMPT_PANE : PROMPT_CLOSED,
-                                          .is_picture = true,
+                                          .is_restored = true,
                                           .label = text_short("%s", json_text(prompt, "label"))};
         editor_set(&console->prompt.editor, json_text(prompt, "typed"));
     }
@@ -180,6 +180,6 @@ void console_restore_view(struct console *console, const cJSON *view)
     console->was_recorded_writable = get_flag(view, "writable");
     console->was_recorded_writing = get_flag(view, "writing");
     console->is_exploring = false;
-    restore_notes(console, view);
+    restore_prompt_and_messages(console, view);
     dialog_restore(&console->dialog, cJSON_GetObjectItem(view, "dialog"));
 }

@@ -20,8 +20,8 @@ struct budgets {
 
     /* What the rows were built for. Moving the selection must not rebuild 60,000 of them. */
     uint64_t snapshot_serial;
-    char *narrowing;
-    bool awaits_match; /* the selection has yet to go to what the filter or the scope seeks */
+    char *filter_and_scope;
+    bool awaits_match; /* the selection has yet to move to a match for them */
     bool is_restored;
     uint64_t write_count;
 };
@@ -32,12 +32,12 @@ static void close_budgets(void *state)
     budget_tree_free(&budgets->tree);
     table_free(&budgets->table);
     name_list_clear(&budgets->marks);
-    free(budgets->narrowing);
+    free(budgets->filter_and_scope);
 }
 
-static struct budget_sheet sheet_of(const struct budgets *budgets, struct console *console)
+static struct budget_table table_of(const struct budgets *budgets, struct console *console)
 {
-    return (struct budget_sheet){.console = console,
+    return (struct budget_table){.console = console,
                                  .forecasts = console_forecasts(console),
                                  .tree = &budgets->tree,
                                  .marks = &budgets->marks};
@@ -48,7 +48,7 @@ static const struct budget_row *selected_row(const struct budgets *budgets)
     return budgets->tree.row_count > 0 ? &budgets->tree.rows[budgets->table.selected] : NULL;
 }
 
-static void share_selection(const struct budgets *budgets, struct console *console)
+static void publish_selection(const struct budgets *budgets, struct console *console)
 {
     if (selected_row(budgets))
         console_select_holder(console, selected_row(budgets)->holder->name);
@@ -56,20 +56,20 @@ static void share_selection(const struct budgets *budgets, struct console *conso
 
 static void select_position(struct budgets *budgets, struct console *console, size_t position)
 {
-    struct budget_sheet sheet = sheet_of(budgets, console);
-    struct table_model model = budget_sheet_model(&sheet);
+    struct budget_table table = table_of(budgets, console);
+    struct table_model model = budget_table_model(&table);
     table_select(&budgets->table, &model, position);
 }
 
 static void rebuild(struct budgets *budgets, struct console *console)
 {
-    struct budget_sheet sheet = sheet_of(budgets, console);
-    budget_tree_build(&budgets->tree, console, sheet.forecasts);
-    struct table_model model = budget_sheet_model(&sheet);
+    struct budget_table table = table_of(budgets, console);
+    budget_tree_build(&budgets->tree, console, table.forecasts);
+    struct table_model model = budget_table_model(&table);
     table_follow(&budgets->table, &model);
 }
 
-/* The row whose name is the filter, if there is one; else the first that is sought. */
+/* The row whose name is the filter, if there is one; else the first match. */
 static void select_match(struct budgets *budgets, struct console *console)
 {
     const struct budget_tree *tree = &budgets->tree;
@@ -106,16 +106,17 @@ static void reveal(struct budgets *budgets, struct console *console, const struc
     rebuild(budgets, console);
 }
 
-static bool note_narrowing(struct budgets *budgets, const struct console *console)
+static bool note_filter_and_scope(struct budgets *budgets, const struct console *console)
 {
     struct scope scope = console_scope(console);
-    char *narrowing =
+    char *filter_and_scope =
         memory_format("%s\n%s\n%s", console_filter(console), scope.accounts, scope.users);
-    bool has_changed = !budgets->narrowing || !text_equal(budgets->narrowing, narrowing);
-    free(budgets->narrowing);
-    budgets->narrowing = narrowing;
+    bool has_changed =
+        !budgets->filter_and_scope || !text_equal(budgets->filter_and_scope, filter_and_scope);
+    free(budgets->filter_and_scope);
+    budgets->filter_and_scope = filter_and_scope;
     if (has_changed)
-        budgets->awaits_match = !text_equal(narrowing, "\n\n");
+        budgets->awaits_match = !text_equal(filter_and_scope, "\n\n");
     return has_changed;
 }
 
@@ -133,21 +134,21 @@ static void update_budgets(void *state, struct console *console)
     struct budgets *budgets = state;
     const struct holder *holder = console_holder(console);
     const char *key = budgets->table.selected_key;
-    bool is_narrowed_anew = note_narrowing(budgets, console);
+    bool has_new_filter = note_filter_and_scope(budgets, console);
     if (budgets->is_restored)
         budgets->awaits_match = false;
     else if (budgets->write_count != console_write_count(console))
         name_list_clear(&budgets->marks);
 
-    if (holder && key && (is_narrowed_anew || !text_equal(holder->name, key)) &&
+    if (holder && key && (has_new_filter || !text_equal(holder->name, key)) &&
         !budgets->awaits_match)
         reveal(budgets, console, holder);
-    else if (is_narrowed_anew || budgets->is_restored ||
+    else if (has_new_filter || budgets->is_restored ||
              budgets->snapshot_serial != console_snapshot_serial(console))
         rebuild(budgets, console);
     if (budgets->awaits_match)
         select_match(budgets, console);
-    share_selection(budgets, console);
+    publish_selection(budgets, console);
     budgets->last_changes = ask_last_changes(console);
     budgets->snapshot_serial = console_snapshot_serial(console);
     budgets->write_count = console_write_count(console);
@@ -173,7 +174,7 @@ static void watch_users_in_view(const struct budgets *budgets, struct console *c
     buffer_free(&accounts);
 }
 
-static void draw_emptiness(const struct console *console, struct canvas *canvas, struct rect area)
+static void draw_empty(const struct console *console, struct canvas *canvas, struct rect area)
 {
     struct scope scope = console_scope(console);
     if (console_filter(console)[0] != '\0' || scope.accounts[0] != '\0' || scope.users[0] != '\0')
@@ -189,14 +190,14 @@ static void draw_budgets(void *state, struct console *console, struct canvas *ca
 {
     struct budgets *budgets = state;
     if (!selected_row(budgets)) {
-        draw_emptiness(console, canvas, area);
+        draw_empty(console, canvas, area);
         return;
     }
     const struct holder *holder = selected_row(budgets)->holder;
     struct rect detail = rect_take_bottom(&area, budget_detail_height(area));
-    struct budget_sheet sheet = sheet_of(budgets, console);
-    sheet.is_roomy = area.width >= ROOMY_WIDTH;
-    struct table_model model = budget_sheet_model(&sheet);
+    struct budget_table table = table_of(budgets, console);
+    table.is_roomy = area.width >= ROOMY_WIDTH;
+    struct table_model model = budget_table_model(&table);
     table_draw(&budgets->table, &model, canvas, area);
     budget_detail_draw(console, holder,
                        last_change_text(budgets->last_changes, holder, console_now(console)).text,
@@ -286,8 +287,8 @@ static bool change_marked(struct budgets *budgets, struct console *console, enum
 
 static bool act_on_row(struct budgets *budgets, struct console *console, enum action action)
 {
-    struct budget_sheet sheet = sheet_of(budgets, console);
-    struct table_model model = budget_sheet_model(&sheet);
+    struct budget_table table = table_of(budgets, console);
+    struct table_model model = budget_table_model(&table);
     switch (action) {
     case ACTION_LEFT:
     case ACTION_RIGHT:
@@ -333,7 +334,7 @@ static bool act_on_budgets(void *state, struct console *console, enum action act
         return action_info(action)->mutates && action != ACTION_UNDO;
     bool is_taken = act_on_row(budgets, console, action);
     budgets->awaits_match &= !is_taken;
-    share_selection(budgets, console);
+    publish_selection(budgets, console);
     return is_taken;
 }
 

@@ -52,8 +52,8 @@ const char *budget_own_name(const struct holder *holder);
 
 /* table.c: the rows as a table. */
 
-/* The caller sets the first five members, which are borrowed. */
-struct budget_sheet {
+/* The caller sets the members above the blank line, which are borrowed. */
+struct budget_table {
     const struct console *console;
     const struct forecast_inputs *forecasts;
     const struct budget_tree *tree;
@@ -64,8 +64,8 @@ struct budget_sheet {
     struct short_text day_title;
 };
 
-/* It lasts as long as the sheet. */
-struct table_model budget_sheet_model(struct budget_sheet *sheet);
+/* It lasts as long as the table. */
+struct table_model budget_table_model(struct budget_table *table);
 
 /* A holder's own balance, with its rate in the console's units. */
 struct balance budget_balance(const struct console *console, const struct holder *holder);
@@ -74,8 +74,8 @@ struct balance budget_shown_balance(const struct console *console, const struct 
 /* "$4.10/h"; with no price, what running jobs hold: "64 cpu". */
 struct short_text budget_burn_text(const struct balance *balance);
 /* In place of a figure: "hidden" or "unknown"; NULL if the figure is known. */
-const char *budget_unseen_limit(const struct balance *balance);
-const char *budget_unseen_usage(const struct balance *balance);
+const char *budget_missing_limit_word(const struct balance *balance);
+const char *budget_missing_usage_word(const struct balance *balance);
 
 /* detail.c: the selected row, below the table. */
 

@@ -16,7 +16,7 @@ int budget_detail_height(struct rect pane)
 }
 
 /* "its gres/gpu limit", "the billing limit of science". */
-static void add_binding(const struct balance *balance, struct buffer *words)
+static void add_limit_name(const struct balance *balance, struct buffer *words)
 {
     if (!balance_bound_elsewhere(balance))
         buffer_add_text(words, "its budget");
@@ -32,22 +32,24 @@ static void add_binding(const struct balance *balance, struct buffer *words)
         buffer_format(words, "a hidden budget at or above %s", balance->limited_by->name);
 }
 
-static void add_what_binds(const struct console *console, const struct balance *balance,
+static void add_limited_by(const struct console *console, const struct balance *balance,
                            struct buffer *words)
 {
     struct balance limited_by =
         balance_of(console_priced_snapshot(console), balance->limited_by, balance->limiting_tres);
     limited_by.rate = console_rate(console, limited_by.rate);
-    add_binding(balance, words);
+    if (limited_by.usage == KNOWLEDGE_KNOWN)
+        buffer_add_text(words, "Limited by ");
+    add_limit_name(balance, words);
     if (limited_by.usage != KNOWLEDGE_KNOWN)
         buffer_add_text(words, " has too little for a waiting job.");
     else
-        buffer_format(words, " binds first: %s left, %s used.",
+        buffer_format(words, ": %s left, %s used.",
                       rate_text(&limited_by.rate, balance_left(&limited_by)).text,
                       balance_percent_text(&limited_by).text);
 }
 
-static void add_why_unseen(const struct snapshot *snapshot, const struct balance *balance,
+static void add_why_hidden(const struct snapshot *snapshot, const struct balance *balance,
                            struct buffer *words)
 {
     const struct holder_key *key = &balance->holder->key;
@@ -64,9 +66,9 @@ static void add_why_unseen(const struct snapshot *snapshot, const struct balance
 }
 
 /* ": its gres/gpu limit is spent" */
-static void add_stopping_limit(const struct balance *balance, struct buffer *words)
+static void add_blocking_limit(const struct balance *balance, struct buffer *words)
 {
-    add_binding(balance, words);
+    add_limit_name(balance, words);
     buffer_add_text(words, balance->blockage.is_by_running_jobs ? " is claimed by running jobs"
                                                                 : " is spent");
 }
@@ -77,11 +79,12 @@ static void add_restriction(const struct balance *balance, struct buffer *words)
     const bool names_place = jobs != STOPS_TRES && jobs != STOPS_BUT_FREE;
     buffer_format(words, "%s%s: ", names_place ? "Jobs start, but " : "",
                   blockage_text(&balance->blockage).text);
-    add_stopping_limit(balance, words);
+    add_blocking_limit(balance, words);
     buffer_add_text(words, jobs == STOPS_TRES ? ". Other jobs start." : ".");
 }
 
-/* What the state means for the people who submit jobs. */
+/* What the state (money/budget_state.c) means for the people who submit jobs: why a row is blocked.
+ */
 static void add_sentence(const struct console *console, const struct balance *balance,
                          struct buffer *words)
 {
@@ -90,7 +93,7 @@ static void add_sentence(const struct console *console, const struct balance *ba
         buffer_add_text(words, "Spent: no job starts until the budget is raised.");
     } else if (balance->budget_state == BUDGET_BLOCKED) {
         buffer_add_text(words, "Blocked: ");
-        add_stopping_limit(balance, words);
+        add_blocking_limit(balance, words);
         buffer_add_text(words, ", so no job starts.");
     } else if (balance->budget_state == BUDGET_ENDED && balance->blockage.jobs != STOPS_NONE) {
         buffer_add_text(words, "Its period has ended. ");
@@ -109,7 +112,7 @@ static void add_sentence(const struct console *console, const struct balance *ba
     } else if (balance->budget_state == BUDGET_NOT_COUNTED) {
         buffer_add_text(words, "This cluster does not enforce the limit. Doctor says what to do.");
     } else if (balance->budget_state == BUDGET_UNSEEN || balance->usage != KNOWLEDGE_KNOWN) {
-        add_why_unseen(snapshot, balance, words);
+        add_why_hidden(snapshot, balance, words);
     } else if (balance->budget_in && balance->limited_by == balance->budget_in) {
         buffer_format(words, "Its budget is kept in %s.", balance->budget_in->name);
     } else if (balance->limit_state == LIMIT_NONE && !balance->limited_by) {
@@ -117,7 +120,7 @@ static void add_sentence(const struct console *console, const struct balance *ba
     } else if (balance->limit_state == LIMIT_NONE ||
                (balance_bound_elsewhere(balance) &&
                 (balance->budget_state >= BUDGET_LOW || balance->limited_by == balance->holder))) {
-        add_what_binds(console, balance, words);
+        add_limited_by(console, balance, words);
     } else if (balance->budget_state == BUDGET_COMMITTED) {
         buffer_add_text(words, "Running jobs may use all that is left.");
     }
@@ -147,10 +150,10 @@ static void draw_sentence(const struct console *console, const struct balance *b
 }
 
 static void draw_value(struct pen *pen, const char *label, const struct rate *rate,
-                       struct ratio value, const char *unseen)
+                       struct ratio value, const char *missing)
 {
-    if (unseen)
-        widget_fact(pen, label, STYLE_DIM, unseen);
+    if (missing)
+        widget_fact(pen, label, STYLE_DIM, missing);
     else if (ratio_is_valid(value))
         widget_fact(pen, label, STYLE_NORMAL, rate_text(rate, value).text);
 }
@@ -159,8 +162,8 @@ static void draw_values(const struct balance *balance, const struct forecast_sum
                         struct pen pen)
 {
     const struct rate *rate = &balance->rate;
-    draw_value(&pen, "Budget", rate, balance_budget(balance), budget_unseen_limit(balance));
-    draw_value(&pen, "Spent", rate, balance_spent(balance), budget_unseen_usage(balance));
+    draw_value(&pen, "Budget", rate, balance_budget(balance), budget_missing_limit_word(balance));
+    draw_value(&pen, "Spent", rate, balance_spent(balance), budget_missing_usage_word(balance));
     draw_value(&pen, "Left", rate, balance_left(balance), NULL);
     draw_value(&pen, "Reserve", rate, balance_reserve(balance), NULL);
     struct short_text by_now = rate_text(rate, rate_value(rate, summary->live_minutes));
@@ -203,28 +206,28 @@ static void draw_counter(struct pen *pen, const char *tres, uint64_t minutes, bo
 static void draw_raw(const struct balance *balance, struct pen *limits, struct pen *usage)
 {
     const struct holder *holder = balance->holder;
-    const char *unseen_limit = budget_unseen_limit(balance);
-    const char *unseen_usage = budget_unseen_usage(balance);
+    const char *missing_limit = budget_missing_limit_word(balance);
+    const char *missing_usage = budget_missing_usage_word(balance);
     bool has_limits = balance->limit_state == LIMIT_SET;
     pen_text(limits, STYLE_DIM, "GrpTRESMins ");
     pen_text(usage, STYLE_DIM, "GrpTRESRaw  ");
     if (has_limits)
         draw_counter(limits, balance->rate.tres, balance->limit_minutes, true);
-    if (unseen_usage)
-        pen_text(usage, STYLE_DIM, unseen_usage);
+    if (missing_usage)
+        pen_text(usage, STYLE_DIM, missing_usage);
     else
         draw_counter(usage, balance->rate.tres, balance->used_minutes, true);
-    for (size_t i = 0; i < holder->counters.count && !unseen_limit; i++) {
+    for (size_t i = 0; i < holder->counters.count && !missing_limit; i++) {
         const struct counter *counter = &holder->counters.items[i];
         if (counter->limit_minutes == UNLIMITED || text_equal(counter->tres, balance->rate.tres))
             continue;
         draw_counter(limits, counter->tres, counter->limit_minutes, !has_limits);
-        if (!unseen_usage)
+        if (!missing_usage)
             draw_counter(usage, counter->tres, counter->used_seconds / 60, false);
         has_limits = true;
     }
     if (!has_limits)
-        pen_text(limits, STYLE_DIM, unseen_limit ? unseen_limit : "none");
+        pen_text(limits, STYLE_DIM, missing_limit ? missing_limit : "none");
 }
 
 static void draw_last_change(const char *last_change, struct pen pen)
@@ -240,11 +243,11 @@ static void draw_last_change(const char *last_change, struct pen pen)
 static void draw_rule(const struct console *console, const struct holder *holder,
                       struct canvas *canvas, struct rect area)
 {
-    struct balance priced = balance_of(console_priced_snapshot(console), holder, NULL);
+    struct balance balance = balance_of(console_priced_snapshot(console), holder, NULL);
     struct pen pen = pen_at(canvas, rect_inset(area, 1, 0), 0);
     widget_rule(canvas, area, holder->name);
     pen_skip(&pen, (int)text_width(holder->name) + 4);
-    pen_right(&pen, STYLE_DIM, " %s ", rate_price_text(&priced.rate).text);
+    pen_right(&pen, STYLE_DIM, " %s ", rate_price_text(&balance.rate).text);
 }
 
 void budget_detail_draw(struct console *console, const struct holder *holder,

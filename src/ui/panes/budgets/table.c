@@ -77,13 +77,13 @@ struct balance budget_shown_balance(const struct console *console, const struct 
     return shown;
 }
 
-const char *budget_unseen_limit(const struct balance *balance)
+const char *budget_missing_limit_word(const struct balance *balance)
 {
     bool is_seen = balance->limit_state == LIMIT_SET || balance->limit_state == LIMIT_NONE;
     return is_seen ? NULL : limit_state_word(balance->limit_state);
 }
 
-const char *budget_unseen_usage(const struct balance *balance)
+const char *budget_missing_usage_word(const struct balance *balance)
 {
     return balance->usage == KNOWLEDGE_KNOWN ? NULL : knowledge_word(balance->usage);
 }
@@ -96,13 +96,13 @@ struct short_text budget_burn_text(const struct balance *balance)
     return text_short("%s %s", ratio_text_grouped(per_hour, 0).text, balance->rate.tres);
 }
 
-/* `shown` is whose figures the row has. */
-static void fill_name(const struct budget_sheet *sheet, const struct budget_row *item,
+/* `shown` is the holder whose figures the row has: its own, or the QOS that keeps its budget. */
+static void fill_name(const struct budget_table *table, const struct budget_row *item,
                       const struct holder *shown, struct table_row *row)
 {
     const struct holder *holder = item->holder;
     enum symbol fold = item->branch == BRANCH_FOLDED ? SYMBOL_FOLDED : SYMBOL_UNFOLDED;
-    bool is_marked = name_list_has(sheet->marks, holder->name);
+    bool is_marked = name_list_has(table->marks, holder->name);
     table_set(row, COLUMN_NAME, is_marked ? STYLE_KEY : STYLE_NORMAL, "%*s%s %s%s",
               2 * int_min(item->indent, MAX_INDENT), "",
               item->branch == BRANCH_LEAF ? " " : canvas_symbol(table_row_canvas(row), fold),
@@ -129,7 +129,7 @@ static struct short_text brief_restriction(const struct blockage *blockage)
 }
 
 /* "" where a date says more, or there is nothing to say. The detail area has the long form. */
-static struct short_text state_text(const struct budget_sheet *sheet, const struct balance *balance)
+static struct short_text state_text(const struct budget_table *table, const struct balance *balance)
 {
     bool is_short_elsewhere = balance->budget_state >= BUDGET_LOW &&
                               balance->budget_state <= BUDGET_COMMITTED &&
@@ -139,7 +139,7 @@ static struct short_text state_text(const struct budget_sheet *sheet, const stru
     if (balance->budget_state == BUDGET_FINE ||
         (balance->budget_state == BUDGET_LOW && (!is_short_elsewhere || shows_qos)))
         return (struct short_text){""};
-    if (sheet->is_roomy)
+    if (table->is_roomy)
         return balance_state_text(balance);
     if (balance->budget_state == BUDGET_BLOCKED)
         return (struct short_text){"BLOCKED"};
@@ -154,10 +154,10 @@ static struct short_text state_text(const struct budget_sheet *sheet, const stru
     return balance_state_text(balance);
 }
 
-static void fill_fate(const struct budget_sheet *sheet, const struct balance *balance,
-                      const struct forecast_summary *summary, struct table_row *row)
+static void fill_runs_out(const struct budget_table *table, const struct balance *balance,
+                          const struct forecast_summary *summary, struct table_row *row)
 {
-    struct short_text state = state_text(sheet, balance);
+    struct short_text state = state_text(table, balance);
     enum style style = widget_state_style(balance->budget_state);
     if (state.text[0] != '\0' || summary->runs_out.text[0] == '\0')
         table_set(row, COLUMN_RUNS_OUT, style, "%s",
@@ -199,18 +199,18 @@ static struct short_text other_limit_text(const struct holder *holder)
 static void fill_values(const struct balance *balance, double pace, struct table_row *row)
 {
     const struct rate *rate = &balance->rate;
-    const char *unseen_limit = budget_unseen_limit(balance);
-    const char *unseen_usage = budget_unseen_usage(balance);
+    const char *missing_limit = budget_missing_limit_word(balance);
+    const char *missing_usage = budget_missing_usage_word(balance);
     struct short_text spent = rate_text(rate, balance_spent(balance));
-    table_set(row, COLUMN_SPENT, unseen_usage ? STYLE_DIM : STYLE_NORMAL, "%s",
-              unseen_usage ? unseen_usage : spent.text);
+    table_set(row, COLUMN_SPENT, missing_usage ? STYLE_DIM : STYLE_NORMAL, "%s",
+              missing_usage ? missing_usage : spent.text);
     if (balance->limit_state != LIMIT_SET) {
         table_set(row, COLUMN_BUDGET, STYLE_DIM, "%s",
-                  unseen_limit ? unseen_limit : other_limit_text(balance->holder).text);
-        if (!unseen_usage)
+                  missing_limit ? missing_limit : other_limit_text(balance->holder).text);
+        if (!missing_usage)
             table_set(row, COLUMN_BAR, STYLE_DIM, "%s spent", spent.text);
-        else if (!unseen_limit)
-            table_set(row, COLUMN_BAR, STYLE_DIM, "usage %s", unseen_usage);
+        else if (!missing_limit)
+            table_set(row, COLUMN_BAR, STYLE_DIM, "usage %s", missing_usage);
         return;
     }
     table_set(row, COLUMN_BUDGET, STYLE_NORMAL, "%s",
@@ -218,8 +218,8 @@ static void fill_values(const struct balance *balance, double pace, struct table
     if (rate_has_reserve(rate))
         table_set(row, COLUMN_RESERVE, STYLE_DIM, "%s",
                   rate_text(rate, balance_reserve(balance)).text);
-    if (unseen_usage) {
-        table_set(row, COLUMN_LEFT, STYLE_DIM, "%s", unseen_usage);
+    if (missing_usage) {
+        table_set(row, COLUMN_LEFT, STYLE_DIM, "%s", missing_usage);
         return;
     }
     enum style style = balance->budget_state == BUDGET_SPENT     ? STYLE_DANGER
@@ -229,8 +229,8 @@ static void fill_values(const struct balance *balance, double pace, struct table
     fill_bar(balance, pace, row);
 }
 
-static void fill_pace(const struct balance *balance, struct ratio minutes_per_day,
-                      struct table_row *row)
+static void fill_jobs_and_burn(const struct balance *balance, struct ratio minutes_per_day,
+                               struct table_row *row)
 {
     const struct rate *rate = &balance->rate;
     if (balance->running_jobs > 0)
@@ -249,7 +249,7 @@ static void fill_pace(const struct balance *balance, struct ratio minutes_per_da
                                        : rate_text(rate, per_day).text);
 }
 
-/* So that colour is not all that tells, once the state's column has gone. */
+/* So that a blocked row is not shown by colour alone when the state's column does not fit. */
 static void mark_if_stopped(const struct balance *balance, size_t state_column,
                             struct table_row *row)
 {
@@ -259,56 +259,57 @@ static void mark_if_stopped(const struct balance *balance, size_t state_column,
 
 static void fill_in_values(const void *context, size_t position, struct table_row *row)
 {
-    const struct budget_sheet *sheet = context;
-    const struct budget_row *item = &sheet->tree->rows[position];
-    struct balance balance = budget_balance(sheet->console, item->holder);
-    struct balance shown = budget_shown_balance(sheet->console, &balance);
-    struct forecast_summary summary = forecast_summary_of(sheet->forecasts, &shown, &shown.rate);
+    const struct budget_table *table = context;
+    const struct budget_row *item = &table->tree->rows[position];
+    struct balance balance = budget_balance(table->console, item->holder);
+    struct balance shown = budget_shown_balance(table->console, &balance);
+    struct forecast_summary summary = forecast_summary_of(table->forecasts, &shown, &shown.rate);
     mark_if_stopped(&balance, COLUMN_RUNS_OUT, row);
-    fill_name(sheet, item, shown.holder, row);
+    fill_name(table, item, shown.holder, row);
     if (!rate_has_price(&shown.rate))
         table_set(row, COLUMN_TRES, STYLE_DIM, "%s", shown.rate.tres);
     fill_values(&shown, summary.pace, row);
-    fill_pace(&balance, shown.holder == balance.holder ? summary.minutes_per_day : RATIO_NONE, row);
-    fill_fate(sheet, &balance, &summary, row);
+    fill_jobs_and_burn(&balance,
+                       shown.holder == balance.holder ? summary.minutes_per_day : RATIO_NONE, row);
+    fill_runs_out(table, &balance, &summary, row);
 }
 
-static void set_minutes(struct table_row *row, size_t column, const char *unseen, uint64_t minutes)
+static void set_minutes(struct table_row *row, size_t column, const char *missing, uint64_t minutes)
 {
-    if (unseen || minutes == UNLIMITED)
-        table_set(row, column, STYLE_DIM, "%s", unseen ? unseen : "no limit");
+    if (missing || minutes == UNLIMITED)
+        table_set(row, column, STYLE_DIM, "%s", missing ? missing : "no limit");
     else
         table_set(row, column, STYLE_NORMAL, "%" PRIu64, minutes);
 }
 
 static void fill_in_raw(const void *context, size_t position, struct table_row *row)
 {
-    const struct budget_sheet *sheet = context;
-    const struct holder *holder = sheet->tree->rows[position].holder;
-    struct balance balance = budget_balance(sheet->console, holder);
-    const char *unseen_usage = budget_unseen_usage(&balance);
+    const struct budget_table *table = context;
+    const struct holder *holder = table->tree->rows[position].holder;
+    struct balance balance = budget_balance(table->console, holder);
+    const char *missing_usage = budget_missing_usage_word(&balance);
     mark_if_stopped(&balance, RAW_STATE, row);
-    fill_name(sheet, &sheet->tree->rows[position], holder, row);
+    fill_name(table, &table->tree->rows[position], holder, row);
     table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
-    set_minutes(row, RAW_LIMIT, budget_unseen_limit(&balance), balance.limit_minutes);
-    set_minutes(row, RAW_USED, unseen_usage, balance.used_minutes);
-    set_minutes(row, RAW_RUNNING, unseen_usage,
+    set_minutes(row, RAW_LIMIT, budget_missing_limit_word(&balance), balance.limit_minutes);
+    set_minutes(row, RAW_USED, missing_usage, balance.used_minutes);
+    set_minutes(row, RAW_RUNNING, missing_usage,
                 holder_counter(holder, balance.rate.tres).running_seconds / 60);
-    if (!unseen_usage && !isnan(holder->raw_usage))
+    if (!missing_usage && !isnan(holder->raw_usage))
         table_set(row, RAW_USAGE, STYLE_NORMAL, "%.0f", floor(holder->raw_usage));
-    if (!unseen_usage && !isnan(holder->fair_share))
+    if (!missing_usage && !isnan(holder->fair_share))
         table_set(row, RAW_FAIR_SHARE, STYLE_NORMAL, "%f", holder->fair_share);
     table_set(row, RAW_STATE, widget_state_style(balance.budget_state), "%s",
-              state_text(sheet, &balance).text);
+              state_text(table, &balance).text);
 }
 
 static const char *key_of(const void *context, size_t position)
 {
-    const struct budget_sheet *sheet = context;
-    return sheet->tree->rows[position].holder->name;
+    const struct budget_table *table = context;
+    return table->tree->rows[position].holder->name;
 }
 
-static void show_order(struct budget_sheet *sheet, struct table_model *model)
+static void show_order(struct budget_table *table, struct table_model *model)
 {
     static const struct {
         enum value_column column;
@@ -319,8 +320,8 @@ static void show_order(struct budget_sheet *sheet, struct table_model *model)
         [ORDER_BUDGET] = {COLUMN_BUDGET, true}, [ORDER_SPENT] = {COLUMN_SPENT, true},
         [ORDER_BURN] = {COLUMN_BURN, true},     [ORDER_RUNS_OUT] = {COLUMN_RUNS_OUT, false},
     };
-    const struct budget_tree *tree = sheet->tree;
-    struct table_column *column = &sheet->columns[orders[tree->order].column];
+    const struct budget_tree *tree = table->tree;
+    struct table_column *column = &table->columns[orders[tree->order].column];
     if (tree->order == ORDER_NAME && !tree->is_reversed)
         return;
     if (tree->order == ORDER_TROUBLE)
@@ -339,26 +340,26 @@ static bool config_has_a_price(const struct config *config)
     return ratio_is_valid(config->money.price);
 }
 
-struct table_model budget_sheet_model(struct budget_sheet *sheet)
+struct table_model budget_table_model(struct budget_table *table)
 {
-    const struct console *console = sheet->console;
+    const struct console *console = table->console;
     struct table_model model = {
-        .row_count = sheet->tree->row_count, .context = sheet, .key = key_of};
+        .row_count = table->tree->row_count, .context = table, .key = key_of};
     if (console_units(console) == UNITS_RAW) {
         model.columns = raw_columns;
         model.column_count = COUNT_OF(raw_columns);
         model.fill = fill_in_raw;
         return model;
     }
-    memcpy(sheet->columns, value_columns, sizeof value_columns);
+    memcpy(table->columns, value_columns, sizeof value_columns);
     const struct config *config = console_config(console);
     if (console_units(console) == UNITS_MONEY && config_has_a_price(config)) {
-        sheet->day_title = text_short("%s/DAY", currency_label(&config->currency));
-        sheet->columns[COLUMN_PER_DAY].title = sheet->day_title.text;
+        table->day_title = text_short("%s/DAY", currency_label(&config->currency));
+        table->columns[COLUMN_PER_DAY].title = table->day_title.text;
     }
-    model.columns = sheet->columns;
+    model.columns = table->columns;
     model.column_count = COUNT_OF(value_columns);
     model.fill = fill_in_values;
-    show_order(sheet, &model);
+    show_order(table, &model);
     return model;
 }

@@ -7,7 +7,7 @@
 
 #include "cluster/selection.h"
 
-enum relevance {
+enum match_flag {
     MATCHES = 1 << 0,
     LEADS_TO_MATCH = 1 << 1,
 };
@@ -15,7 +15,7 @@ enum relevance {
 struct visit {
     int32_t position;
     int indent;
-    bool is_listed; /* for its own sake, and not only on the way to something sought */
+    bool is_listed; /* even if no match is below it */
     double key;
 };
 
@@ -24,7 +24,7 @@ struct walk {
     const struct snapshot *snapshot;
     const struct forecast_inputs *forecasts;
     const struct holder *selected;
-    uint8_t *relevance; /* by position; NULL if the list is not narrowed */
+    uint8_t *match_flags; /* by position; NULL if the list is not narrowed */
     bool has_filter;
     struct visit *stack;
     size_t depth;
@@ -40,24 +40,24 @@ static void mark_match(struct walk *walk, int32_t position)
 {
     if (position == NO_INDEX)
         return;
-    if (!walk->relevance)
-        walk->relevance = memory_new(walk->snapshot->holder_count, 1);
-    walk->relevance[position] |= MATCHES;
+    if (!walk->match_flags)
+        walk->match_flags = memory_new(walk->snapshot->holder_count, 1);
+    walk->match_flags[position] |= MATCHES;
     for (int32_t above = walk->snapshot->holders[position].parent;
-         above != NO_INDEX && !(walk->relevance[above] & LEADS_TO_MATCH);
+         above != NO_INDEX && !(walk->match_flags[above] & LEADS_TO_MATCH);
          above = walk->snapshot->holders[above].parent)
-        walk->relevance[above] |= LEADS_TO_MATCH;
+        walk->match_flags[above] |= LEADS_TO_MATCH;
 }
 
-static bool has_relevance(const struct walk *walk, int32_t position, enum relevance relevance)
+static bool has_match_flag(const struct walk *walk, int32_t position, enum match_flag flag)
 {
-    return walk->relevance && position != NO_INDEX && (walk->relevance[position] & relevance);
+    return walk->match_flags && position != NO_INDEX && (walk->match_flags[position] & flag);
 }
 
 static void match_filter(struct walk *walk, const struct console *console)
 {
     bool is_path = strchr(console_filter(console), '/') != NULL;
-    walk->relevance = memory_new(walk->snapshot->holder_count + 1, 1);
+    walk->match_flags = memory_new(walk->snapshot->holder_count + 1, 1);
     for (size_t i = 0; i < walk->snapshot->holder_count; i++) {
         const struct holder *holder = &walk->snapshot->holders[i];
         if (console_filter_matches(console, is_path ? holder->name : budget_own_name(holder)))
@@ -90,18 +90,18 @@ static void match_scope(struct walk *walk, struct scope scope)
             walk, snapshot_find_holder(snapshot,
                                        text_short("qos:%s", holder->settings.default_qos).text));
     }
-    for (size_t i = 0; i < snapshot->job_count && walk->relevance; i++) {
+    for (size_t i = 0; i < snapshot->job_count && walk->match_flags; i++) {
         const struct job *job = &snapshot->jobs[i];
         const struct holder *holder = snapshot_holder_at(snapshot, job->holder);
-        if (has_relevance(walk, job->holder, MATCHES) ||
-            (holder && has_relevance(walk, holder->parent, MATCHES))) {
+        if (has_match_flag(walk, job->holder, MATCHES) ||
+            (holder && has_match_flag(walk, holder->parent, MATCHES))) {
             match_qos_budget(walk, snapshot_holder_at(snapshot, job->job_qos));
             match_qos_budget(walk, snapshot_holder_at(snapshot, job->partition_qos));
         }
     }
     /* Someone with no account of their own is shown the rest; a name that was typed must match. */
-    if (!walk->relevance && !scope.is_own)
-        walk->relevance = memory_new(snapshot->holder_count + 1, 1);
+    if (!walk->match_flags && !scope.is_own)
+        walk->match_flags = memory_new(snapshot->holder_count + 1, 1);
 }
 
 /* Backwards, because the stack gives its last visit first. */
@@ -118,14 +118,14 @@ static int compare_visits(const void *left_item, const void *right_item)
 
 static void push(struct walk *walk, int32_t position, int indent, bool is_listed)
 {
-    if (!is_listed && !has_relevance(walk, position, MATCHES | LEADS_TO_MATCH))
+    if (!is_listed && !has_match_flag(walk, position, MATCHES | LEADS_TO_MATCH))
         return;
     const struct holder *holder = &walk->snapshot->holders[position];
     double key = walk->tree->order == ORDER_NAME
                      ? (double)position
                      : budget_sort_key(walk->forecasts, holder, walk->tree->order);
     *APPEND(walk->stack, walk->depth) =
-        (struct visit){position, indent, is_listed || has_relevance(walk, position, MATCHES),
+        (struct visit){position, indent, is_listed || has_match_flag(walk, position, MATCHES),
                        walk->tree->is_reversed ? -key : key};
 }
 
@@ -135,12 +135,13 @@ static void sort_pushed(struct walk *walk, size_t first)
         qsort(walk->stack + first, walk->depth - first, sizeof *walk->stack, compare_visits);
 }
 
-/* Root and a QOS are in every cluster, and are worth a row only as budgets. */
-static bool is_worth_a_row(const struct walk *walk, int32_t position)
+/* Root and a QOS are in every cluster, so they are listed only if they have a limit or are asked
+ * for. */
+static bool needs_row(const struct walk *walk, int32_t position)
 {
     const struct holder *holder = &walk->snapshot->holders[position];
     return holder_has_limit(holder) || holder == walk->selected ||
-           walk->tree->folding == FOLDING_NONE || has_relevance(walk, position, MATCHES);
+           walk->tree->folding == FOLDING_NONE || has_match_flag(walk, position, MATCHES);
 }
 
 static bool has_sub_accounts(const struct snapshot *snapshot, const struct holder *account)
@@ -160,7 +161,7 @@ static bool is_unfolded(const struct walk *walk, int32_t position)
     if (tree->folding != FOLDING_USUAL)
         return tree->folding == FOLDING_NONE;
     return has_sub_accounts(walk->snapshot, account) ||
-           (!walk->has_filter && has_relevance(walk, position, MATCHES));
+           (!walk->has_filter && has_match_flag(walk, position, MATCHES));
 }
 
 static void push_children(struct walk *walk, struct visit parent, bool has_row, bool lists_all)
@@ -169,7 +170,7 @@ static void push_children(struct walk *walk, struct visit parent, bool has_row, 
     size_t first = walk->depth;
     for (int32_t child = parent.position + 1; child < holders[parent.position].subtree_end;
          child = holders[child].subtree_end) {
-        if (has_row || holders[child].key.kind == HOLDER_ACCOUNT || is_worth_a_row(walk, child))
+        if (has_row || holders[child].key.kind == HOLDER_ACCOUNT || needs_row(walk, child))
             push(walk, child, parent.indent + has_row, lists_all);
     }
     sort_pushed(walk, first);
@@ -179,10 +180,10 @@ static void add_row(struct walk *walk, struct visit visit, enum branch branch)
 {
     *APPEND(walk->tree->rows, walk->tree->row_count) =
         (struct budget_row){&walk->snapshot->holders[visit.position], visit.indent, branch,
-                            has_relevance(walk, visit.position, MATCHES)};
+                            has_match_flag(walk, visit.position, MATCHES)};
 }
 
-static void take_visit(struct walk *walk, struct visit visit)
+static void visit_holder(struct walk *walk, struct visit visit)
 {
     const struct holder *holder = &walk->snapshot->holders[visit.position];
     bool is_childless =
@@ -191,11 +192,11 @@ static void take_visit(struct walk *walk, struct visit visit)
     if (is_childless) {
         add_row(walk, visit, BRANCH_LEAF);
     } else if (holder_is_root(holder) && has_sub_accounts(walk->snapshot, holder) &&
-               !is_worth_a_row(walk, visit.position)) {
+               !needs_row(walk, visit.position)) {
         push_children(walk, visit, false, visit.is_listed);
     } else {
         bool lists_all = visit.is_listed && is_unfolded(walk, visit.position);
-        bool is_open = lists_all || has_relevance(walk, visit.position, LEADS_TO_MATCH);
+        bool is_open = lists_all || has_match_flag(walk, visit.position, LEADS_TO_MATCH);
         add_row(walk, visit, is_open ? BRANCH_UNFOLDED : BRANCH_FOLDED);
         if (is_open)
             push_children(walk, visit, true, lists_all);
@@ -209,19 +210,18 @@ static void push_tops(struct walk *walk, bool are_qos)
     size_t first = walk->depth;
     for (int32_t top = 0; top < (int32_t)walk->snapshot->holder_count;
          top = holders[top].subtree_end) {
-        if ((holders[top].key.kind == HOLDER_QOS) == are_qos &&
-            (!are_qos || is_worth_a_row(walk, top)))
-            push(walk, top, 0, !walk->relevance);
+        if ((holders[top].key.kind == HOLDER_QOS) == are_qos && (!are_qos || needs_row(walk, top)))
+            push(walk, top, 0, !walk->match_flags);
     }
     sort_pushed(walk, first);
 }
 
 static void list_by_trouble(struct walk *walk)
 {
-    int32_t listed_end = walk->relevance ? 0 : INT32_MAX;
+    int32_t listed_end = walk->match_flags ? 0 : INT32_MAX;
     for (int32_t position = 0; position < (int32_t)walk->snapshot->holder_count; position++) {
         const struct holder *holder = &walk->snapshot->holders[position];
-        bool is_match = has_relevance(walk, position, MATCHES);
+        bool is_match = has_match_flag(walk, position, MATCHES);
         if (is_match && holder->subtree_end > listed_end)
             listed_end = holder->subtree_end;
         bool is_account = holder->key.kind == HOLDER_ACCOUNT && !holder_is_root(holder);
@@ -255,9 +255,9 @@ void budget_tree_build(struct budget_tree *tree, const struct console *console,
         push_tops(&walk, false);
     }
     while (walk.depth > 0)
-        take_visit(&walk, walk.stack[--walk.depth]);
+        visit_holder(&walk, walk.stack[--walk.depth]);
     free(walk.stack);
-    free(walk.relevance);
+    free(walk.match_flags);
 }
 
 void budget_tree_fold(struct budget_tree *tree, const char *account, bool is_folded)

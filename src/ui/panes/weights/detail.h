@@ -1,4 +1,5 @@
-/* The lower half of the Weights pane: one partition's weights, and a map of what decides. */
+/* The lower half of the Weights pane: one partition's weights, and a map of which TRES is billed.
+ */
 #ifndef BUDGETTOP_UI_PANES_WEIGHTS_DETAIL_H
 #define BUDGETTOP_UI_PANES_WEIGHTS_DETAIL_H
 

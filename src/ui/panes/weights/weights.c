@@ -116,7 +116,7 @@ static struct table_model model_of(const struct weights_pane *pane)
                                 .key = row_key};
 }
 
-static void replace_text(char **text, const char *with)
+static void set_text(char **text, const char *with)
 {
     free(*text);
     *text = memory_copy_text(with);
@@ -173,7 +173,7 @@ static void add_row(struct weights_pane *pane, const struct snapshot *snapshot,
 
 static void select_partition(void *state, const char *name)
 {
-    replace_text(&((struct weights_pane *)state)->wanted_partition, name);
+    set_text(&((struct weights_pane *)state)->wanted_partition, name);
 }
 
 static void go_to_wanted_partition(struct weights_pane *pane)
@@ -196,7 +196,7 @@ static void update(void *state, struct console *console)
     struct error error;
     if (script_parse_options(pane->sample, &pane->request, &error) != STATUS_OK) {
         /* Only a damaged recording can hold a sample that does not parse. */
-        replace_text(&pane->sample, "");
+        set_text(&pane->sample, "");
         request_free(&pane->request);
     }
     if (!(snapshot->cluster.parts & PART_NODES))
@@ -266,7 +266,7 @@ static bool act(void *state, struct console *console, enum action action)
     }
     if (action == ACTION_SET_WEIGHTS && pane->row_count > 0) {
         const struct partition *partition = pane->rows[pane->table.selected].tariff->partition;
-        replace_text(&pane->edited_partition, partition->name);
+        set_text(&pane->edited_partition, partition->name);
         console_prompt(console, "weights", text_short("Weights of %s", partition->name).text,
                        partition->billing_weights);
         return true;
@@ -283,7 +283,7 @@ static enum status submit_sample(struct weights_pane *pane, struct console *cons
         status = fail(error, "%s", request.unpriced.items[0]);
     request_free(&request);
     if (status == STATUS_OK) {
-        replace_text(&pane->sample, text);
+        set_text(&pane->sample, text);
         update(pane, console);
     }
     return status;
@@ -314,8 +314,8 @@ static void restore(void *state, const cJSON *view)
 {
     struct weights_pane *pane = state;
     table_restore(&pane->table, view);
-    replace_text(&pane->sample,
-                 cJSON_HasObjectItem(view, "sample") ? json_text(view, "sample") : DEFAULT_SAMPLE);
+    set_text(&pane->sample,
+             cJSON_HasObjectItem(view, "sample") ? json_text(view, "sample") : DEFAULT_SAMPLE);
 }
 
 static const enum action actions[] = {ACTION_FILTER, ACTION_UNITS,       ACTION_EDIT_SAMPLE,
