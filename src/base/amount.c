@@ -62,7 +62,7 @@ static bool commas_mark_thousands(const char *figure)
     return true;
 }
 
-/* No one pads cents with a third decimal, but half the world writes a thousand as 1.000. */
+/* Money rarely has a third decimal of 0, but many countries write a thousand as 1.000. */
 static bool point_may_mark_thousands(const char *figure, const struct currency *currency)
 {
     const size_t whole_length = strcspn(figure, ".");

@@ -16,7 +16,7 @@ void buffer_add(struct buffer *buffer, const void *bytes, size_t length);
 void buffer_add_text(struct buffer *buffer, const char *text);
 void buffer_add_char(struct buffer *buffer, char byte);
 void buffer_format(struct buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
-/* To write in place: room for `length` more bytes, of which buffer_keep adds those to `end`. */
+/* To write in place: buffer_room reserves `length` bytes; buffer_keep accepts them up to `end`. */
 char *buffer_room(struct buffer *buffer, size_t length);
 void buffer_keep(struct buffer *buffer, char *end);
 /* Adds `separator` unless the buffer is empty: for building lists. */

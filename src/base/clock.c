@@ -53,10 +53,10 @@ static bool is_real_day(const struct tm *fields)
            normalised.tm_mday == fields->tm_mday;
 }
 
-static bool read_spelling(const char *text, const char *spelling, int64_t *moment, bool *has_time)
+static bool parse_with_format(const char *text, const char *format, int64_t *moment, bool *has_time)
 {
     struct tm fields = {0};
-    const char *rest = strptime(text, spelling, &fields);
+    const char *rest = strptime(text, format, &fields);
     if (!rest || !is_real_day(&fields))
         return false;
     *has_time = *rest == 'T' || *rest == ' ';
@@ -72,21 +72,21 @@ static bool read_spelling(const char *text, const char *spelling, int64_t *momen
 
 enum status date_parse(const char *text, int64_t *moment, bool *has_time, struct error *error)
 {
-    static const char *const spellings[] = {
+    static const char *const formats[] = {
         "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y",
         "%b %d %Y", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y",
     };
     bool found = false;
-    for (size_t i = 0; i < COUNT_OF(spellings); i++) {
-        int64_t reading = 0;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        int64_t parsed = 0;
         bool with_time = false;
-        if (!read_spelling(text, spellings[i], &reading, &with_time))
+        if (!parse_with_format(text, formats[i], &parsed, &with_time))
             continue;
-        if (found && reading != *moment)
+        if (found && parsed != *moment)
             return fail(error, "'%s' is ambiguous: write %s or %s", text, date_text(*moment).text,
-                        date_text(reading).text);
+                        date_text(parsed).text);
         found = true;
-        *moment = reading;
+        *moment = parsed;
         if (has_time)
             *has_time = with_time;
     }

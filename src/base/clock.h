@@ -37,7 +37,7 @@ struct short_text date_time_text(int64_t moment);
 /* "1 Jul", or "1 Jul 2028" more than 300 days from `now`. */
 struct short_text date_brief_text(int64_t moment, int64_t now);
 
-/* Slurm's spellings: M, M:S, H:M:S, D-H, D-H:M, D-H:M:S. */
+/* Slurm's formats: M, M:S, H:M:S, D-H, D-H:M, D-H:M:S. */
 bool duration_parse(const char *text, int64_t *seconds);
 /* As squeue writes it: "40:31", "11:02:10", "2-00:00:00". */
 struct short_text duration_text(int64_t seconds);

@@ -35,7 +35,7 @@ static inline uint64_t first_set(uint64_t preferred, uint64_t otherwise)
     return preferred > 0 ? preferred : otherwise;
 }
 
-/* A figure that overflows stays too large to be priced. */
+/* UINT64_MAX on overflow. */
 static inline uint64_t saturated_product(uint64_t left, uint64_t right)
 {
     uint64_t product = 0;

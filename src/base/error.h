@@ -10,7 +10,7 @@ enum status {
     STATUS_UNCERTAIN = 3, /* a write's outcome is partial or unknown */
 };
 
-/* The message starts in lower case, has no full stop, names the cause and, if it can, the cure. */
+/* The message starts in lower case, has no full stop, names the cause and, if it can, the fix. */
 struct error {
     char message[1024];
 };

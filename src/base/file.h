@@ -16,7 +16,7 @@
  */
 enum status file_read_text(const char *path, size_t max_bytes, struct buffer *content,
                            struct error *error);
-/* The same, but the mark stays. */
+/* The same, but keeps a byte order mark. */
 enum status file_read_as_it_is(const char *path, size_t max_bytes, struct buffer *content,
                                struct error *error);
 
@@ -29,7 +29,7 @@ enum status file_make_folder(const char *path, struct error *error);
 /* Carries on after short writes and signals. On false, errno says why. */
 bool file_write_all(int descriptor, const void *bytes, size_t length);
 
-/* A path typed where no shell reads it, with $HOME for the ~ of "~/". The caller frees it. */
+/* Expands a leading "~/", for a path typed in the console. The caller frees it. */
 char *file_typed_path(const char *typed);
 /* `name` under $XDG_CONFIG_HOME or $XDG_CACHE_HOME, or NULL with no home. The caller frees it. */
 char *file_user_config_path(const char *name);

@@ -27,7 +27,7 @@ void memory_on_exhaustion(void (*handler)(void))
     exhaustion_handler = handler;
 }
 
-static _Noreturn void give_up(void)
+static _Noreturn void out_of_memory(void)
 {
     exhaustion_handler();
     abort();
@@ -36,7 +36,7 @@ static _Noreturn void give_up(void)
 void *memory_require(void *block)
 {
     if (!block)
-        give_up();
+        out_of_memory();
     return block;
 }
 
@@ -45,7 +45,7 @@ static size_t total_bytes(size_t count, size_t size)
 {
     size_t total = 0;
     if (__builtin_mul_overflow(count, size, &total) || total > PTRDIFF_MAX)
-        give_up();
+        out_of_memory();
     return total ? total : 1;
 }
 
@@ -68,7 +68,7 @@ char *memory_format_list(const char *format, va_list values)
 {
     char *text = NULL;
     if (vasprintf(&text, format, values) < 0)
-        give_up();
+        out_of_memory();
     return text;
 }
 

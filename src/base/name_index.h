@@ -1,4 +1,4 @@
-/* Finds a position by name. A zeroed index is empty. The names must outlive it. */
+/* A hash table from names to array positions. Empty when zeroed. The names must outlive it. */
 #ifndef BUDGETTOP_BASE_NAME_INDEX_H
 #define BUDGETTOP_BASE_NAME_INDEX_H
 

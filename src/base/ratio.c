@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-/* Parts stay below this, so that negating one, or multiplying it by ten, cannot overflow. */
+/* Numerators and denominators stay below this, so that multiplying one by ten cannot overflow. */
 #define PART_LIMIT ((wide_int)1 << 123)
 
 enum {
@@ -25,7 +25,7 @@ static wide_int common_divisor(wide_int left, wide_int right)
     }
     if (!right)
         return left;
-    /* Nearly always reached at once, and several times faster. */
+    /* Nearly all values fit 64 bits, where division is several times faster. */
     uint64_t larger = (uint64_t)left;
     uint64_t smaller = (uint64_t)right;
     while (smaller) {
@@ -246,7 +246,7 @@ static int take_last_digit(wide_int *units)
     return (int)(narrow % 10);
 }
 
-static struct short_text spell(struct ratio value, int decimals, bool grouped)
+static struct short_text format_decimal(struct ratio value, int decimals, bool grouped)
 {
     struct short_text result = {""};
     wide_int units = 0;
@@ -271,15 +271,15 @@ static struct short_text spell(struct ratio value, int decimals, bool grouped)
 
 struct short_text ratio_text(struct ratio value, int decimals)
 {
-    return spell(value, decimals, false);
+    return format_decimal(value, decimals, false);
 }
 
 struct short_text ratio_text_grouped(struct ratio value, int decimals)
 {
-    return spell(value, decimals, true);
+    return format_decimal(value, decimals, true);
 }
 
-/* The fewest decimals from `least` on that spell the value exactly, or else `most`. */
+/* The fewest decimals from `least` on that write the value exactly, or else `most`. */
 static int decimals_needed(struct ratio value, int least, int most)
 {
     while (least < most && ratio_is_valid(value) && power_of_ten(least) % value.denominator != 0)

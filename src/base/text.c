@@ -28,7 +28,7 @@ static bool is_printable_ascii(char byte)
     return byte >= ' ' && byte <= '~';
 }
 
-/* These would let one cell reorder the figures beside it. */
+/* Bidirectional controls would let one cell reorder the figures beside it. */
 static bool changes_direction(wchar_t character)
 {
     return character == 0x061C || character == 0x200E || character == 0x200F ||

@@ -1,4 +1,4 @@
-/* Other people's text: measuring it, comparing it, and keeping it text wherever it goes. */
+/* Text from Slurm, files and users: measuring it, comparing it, and escaping it for output. */
 #ifndef BUDGETTOP_BASE_TEXT_H
 #define BUDGETTOP_BASE_TEXT_H
 

@@ -28,7 +28,8 @@ struct series {
     uint8_t multiples[MAX_SIZES];
 };
 
-struct single {
+/* A size that is no multiple of another. */
+struct single_size {
     const char *name;
     const char *series;
     uint32_t cpus;
@@ -38,16 +39,16 @@ struct single {
     uint32_t gpu_multiple; /* 0 outside the family fit */
 };
 
-struct edition {
+struct builtin_catalog {
     const char *name;
     enum provider provider;
     const char *date;
     const char *region;
     struct series series[6];
-    struct single singles[12];
+    struct single_size singles[12];
 };
 
-static const struct edition editions[] = {
+static const struct builtin_catalog builtin_catalogs[] = {
     {"current",
      PROVIDER_AWS,
      "July 2026",
@@ -146,7 +147,7 @@ static void add_series(struct catalog *catalog, const struct series *series)
     }
 }
 
-static void add_single(struct catalog *catalog, const struct single *single)
+static void add_single(struct catalog *catalog, const struct single_size *single)
 {
     *APPEND(catalog->instances, catalog->count) = (struct instance){
         .name = single->name,
@@ -162,16 +163,16 @@ static void add_single(struct catalog *catalog, const struct single *single)
 
 bool catalog_builtin(const char *name, enum provider provider, struct catalog *catalog)
 {
-    for (size_t i = 0; i < COUNT_OF(editions); i++) {
-        const struct edition *edition = &editions[i];
-        if (edition->provider != provider || !text_equal_caseless(edition->name, name))
+    for (size_t i = 0; i < COUNT_OF(builtin_catalogs); i++) {
+        const struct builtin_catalog *builtin = &builtin_catalogs[i];
+        if (builtin->provider != provider || !text_equal_caseless(builtin->name, name))
             continue;
-        catalog->name = edition->name;
-        catalog->date = edition->date;
-        catalog->region = edition->region;
-        for (const struct series *series = edition->series; series->name; series++)
+        catalog->name = builtin->name;
+        catalog->date = builtin->date;
+        catalog->region = builtin->region;
+        for (const struct series *series = builtin->series; series->name; series++)
             add_series(catalog, series);
-        for (const struct single *single = edition->singles; single->name; single++)
+        for (const struct single_size *single = builtin->singles; single->name; single++)
             add_single(catalog, single);
         return currency_from_code("USD", &catalog->currency);
     }

@@ -12,7 +12,7 @@
 /* Prices are whole billionths of the currency an hour, so that a job's cost is an exact integer. */
 #define PRICE_SCALE INT64_C(1000000000)
 
-/* The three series of the family fit. */
+/* The three series that --fit family chooses from. */
 enum family {
     FAMILY_NONE,
     FAMILY_COMPUTE,
@@ -32,7 +32,7 @@ struct instance {
     bool is_restricted; /* Arm, or its CPUs are burstable or partly disabled */
 };
 
-/* A zeroed catalogue is empty. The members of a family stand together, smallest first. */
+/* A zeroed catalogue is empty. The members of a family are adjacent, smallest first. */
 struct catalog {
     const char *name;
     const char *date; /* "" if it is not stated, as for the region */
@@ -49,11 +49,11 @@ bool catalog_builtin(const char *name, enum provider provider, struct catalog *c
 /* These two fill an empty catalogue from CSV. The caller frees it even after a failure. */
 enum status catalog_load(const char *path, struct catalog *catalog, struct error *error);
 enum status catalog_parse(const char *text, struct catalog *catalog, struct error *error);
-/* Drops the sizes that the family fit never takes, so that they have no place in its names. */
+/* Drops the sizes that --fit family never uses, so that --customer-facing does not count them. */
 void catalog_keep_families(struct catalog *catalog);
 void catalog_free(struct catalog *catalog);
 
-/* "Compute(small)", "GPU(large)": its kind, and its place among the sizes of its series. */
+/* The name for --customer-facing, such as "GPU(large)": its kind, and its rank in its series. */
 struct short_text catalog_customer_name(const struct catalog *catalog,
                                         const struct instance *instance);
 

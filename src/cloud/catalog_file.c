@@ -12,7 +12,7 @@ enum {
     MAX_FILE_BYTES = 16 << 20,
     MAX_INSTANCES = 10000,
     MAX_EXPONENT = 20,
-    MAX_FIGURE = 1000000, /* of CPUs, GPUs, GB, or money an hour */
+    MAX_NUMBER = 1000000, /* of CPUs, GPUs, GB, or money an hour */
 };
 
 enum catalog_column {
@@ -85,11 +85,11 @@ static bool parse_decimal(const char *text, struct ratio *value)
         return false;
     for (; places > 0; places--)
         *value = (*exponent == '-' ? ratio_divide : ratio_multiply)(*value, ratio_whole(10));
-    return ratio_is_valid(*value) && ratio_compare(*value, ratio_whole(MAX_FIGURE)) <= 0;
+    return ratio_is_valid(*value) && ratio_compare(*value, ratio_whole(MAX_NUMBER)) <= 0;
 }
 
-static enum status read_figure(const struct catalog_reader *reader, enum catalog_column column,
-                               uint64_t scale, uint64_t *figure, struct error *error)
+static enum status read_number(const struct catalog_reader *reader, enum catalog_column column,
+                               uint64_t scale, uint64_t *number, struct error *error)
 {
     /* Three decimals are usual in a price, but with semicolons 1.024 GB is as likely to be 1024. */
     struct number_style style = {reader->row->separator, ".", ""};
@@ -104,7 +104,7 @@ static enum status read_figure(const struct catalog_reader *reader, enum catalog
         return fail(error, "%s \"%s\" may be in thousands; write it with no separator",
                     column_name(column).text, cell(reader, column));
     if (!is_number || !ratio_to_count(ratio_multiply(value, ratio_whole(scale)),
-                                      column == PRICE_COLUMN ? ROUND_NEAREST : ROUND_DOWN, figure))
+                                      column == PRICE_COLUMN ? ROUND_NEAREST : ROUND_DOWN, number))
         return fail(error, "%s \"%s\" is not a plain number up to a million, such as 1.5",
                     column_name(column).text, cell(reader, column));
     return STATUS_OK;
@@ -125,20 +125,20 @@ static bool is_restricted(const struct catalog_reader *reader, uint64_t cpus)
     uint64_t base_cpus = 0;
     struct error ignored;
     return text_list_has("arm64,aarch64", cell(reader, ARCH_COLUMN)) ||
-           (read_figure(reader, BASE_CPUS_COLUMN, 1, &base_cpus, &ignored) == STATUS_OK &&
+           (read_number(reader, BASE_CPUS_COLUMN, 1, &base_cpus, &ignored) == STATUS_OK &&
             base_cpus < cpus);
 }
 
-/* A fact of the whole catalogue, which every row that states it must agree on. */
-static enum status read_fact(struct catalog_reader *reader, enum catalog_column column,
-                             const char **fact, struct error *error)
+/* Reads a value of the whole catalogue, such as its region. All rows that give it must agree. */
+static enum status read_common_value(struct catalog_reader *reader, enum catalog_column column,
+                                     const char **common, struct error *error)
 {
     const char *text = cell(reader, column);
-    if ((*fact)[0] == '\0' && !is_absent(text))
-        *fact = arena_text(&reader->catalog->arena, text);
-    if (!is_absent(text) && !text_equal_caseless(*fact, text))
+    if ((*common)[0] == '\0' && !is_absent(text))
+        *common = arena_text(&reader->catalog->arena, text);
+    if (!is_absent(text) && !text_equal_caseless(*common, text))
         return fail(error, "%s is \"%s\" here and \"%s\" above; a catalogue has one",
-                    column_name(column).text, text, *fact);
+                    column_name(column).text, text, *common);
     return STATUS_OK;
 }
 
@@ -147,19 +147,19 @@ static enum status read_instance(struct catalog_reader *reader, struct error *er
     struct catalog *catalog = reader->catalog;
     struct instance instance = {0};
     if (!is_absent(cell(reader, PRICE_COLUMN)) &&
-        read_figure(reader, PRICE_COLUMN, PRICE_SCALE, &instance.hourly, error) != STATUS_OK)
+        read_number(reader, PRICE_COLUMN, PRICE_SCALE, &instance.hourly, error) != STATUS_OK)
         return STATUS_FAILED;
     if (instance.hourly == 0) {
         catalog->unpriced_rows++;
         return STATUS_OK;
     }
-    if (read_figure(reader, CPUS_COLUMN, 1, &instance.cpus, error) != STATUS_OK ||
-        read_figure(reader, MEMORY_COLUMN, KILO, &instance.memory_mb, error) != STATUS_OK ||
+    if (read_number(reader, CPUS_COLUMN, 1, &instance.cpus, error) != STATUS_OK ||
+        read_number(reader, MEMORY_COLUMN, KILO, &instance.memory_mb, error) != STATUS_OK ||
         (has_gpus(reader) &&
-         read_figure(reader, GPUS_COLUMN, 1, &instance.gpus, error) != STATUS_OK) ||
-        read_fact(reader, REGION_COLUMN, &catalog->region, error) != STATUS_OK ||
-        read_fact(reader, DATE_COLUMN, &catalog->date, error) != STATUS_OK ||
-        read_fact(reader, CURRENCY_COLUMN, &reader->currency, error) != STATUS_OK)
+         read_number(reader, GPUS_COLUMN, 1, &instance.gpus, error) != STATUS_OK) ||
+        read_common_value(reader, REGION_COLUMN, &catalog->region, error) != STATUS_OK ||
+        read_common_value(reader, DATE_COLUMN, &catalog->date, error) != STATUS_OK ||
+        read_common_value(reader, CURRENCY_COLUMN, &reader->currency, error) != STATUS_OK)
         return STATUS_FAILED;
     if (cell(reader, NAME_COLUMN)[0] == '\0' || instance.cpus == 0 || instance.memory_mb == 0)
         return fail(error, "an instance needs a name, CPUs and memory");

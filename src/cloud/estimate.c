@@ -82,7 +82,7 @@ static void reject_row(void *context, uint64_t line, const char *id, const char 
     add_unpriced(estimate, line, id, reason);
 }
 
-static bool is_denser(const struct demand *left, const struct demand *right)
+static bool has_more_memory_per_cpu(const struct demand *left, const struct demand *right)
 {
     return right->cpus == 0 ||
            (wide_int)left->memory * right->cpus > (wide_int)right->memory * left->cpus;
@@ -99,7 +99,7 @@ static void add_totals(struct job_totals *sum, const struct job_totals *part)
     sum->more_node_jobs += part->more_node_jobs;
     if (part->largest_memory > sum->largest_memory)
         sum->largest_memory = part->largest_memory;
-    if (is_denser(&part->densest, &sum->densest))
+    if (has_more_memory_per_cpu(&part->densest, &sum->densest))
         sum->densest = part->densest;
 }
 
@@ -204,7 +204,7 @@ static const char *price_job(struct estimate *estimate, const struct cloud_job *
     if (job->cpus == 0)
         return "it has no CPUs";
     if (!fit_demand(estimate->options.rule, job, &priced.demand))
-        return "its size or its time is beyond belief";
+        return "its size or its time is too large to be real";
     struct fit fit = fitter_fit(estimate->work->fitters[0], &priced.demand);
     if (!fit.instance)
         return why_nothing_fits(estimate->options.catalogs[0], job);

@@ -24,7 +24,7 @@ struct priced_job {
     wide_int cost;
 };
 
-/* All is borrowed. */
+/* Pointers are borrowed. */
 struct estimate_options {
     const struct catalog *catalogs[ESTIMATE_CATALOGS]; /* the second may be NULL */
     enum fit_rule rule;
@@ -45,7 +45,7 @@ struct job_totals {
     uint64_t jobs;
     uint64_t minutes;
     wide_int cpus;
-    wide_int memory; /* in MEMORY_SCALE, as are the next two */
+    wide_int memory; /* in MEMORY_SCALE, as is largest_memory */
     uint64_t largest_memory;
     struct demand densest; /* the job with the most memory for each CPU */
     wide_int cost;
@@ -87,7 +87,7 @@ struct estimate {
     struct job_totals by_state[RUN_STATE_COUNT];
     struct account_totals *accounts; /* by name */
     size_t account_count;
-    struct instance_totals *instances[ESTIMATE_CATALOGS]; /* the dearest first */
+    struct instance_totals *instances[ESTIMATE_CATALOGS]; /* the most costly first */
     size_t instance_counts[ESTIMATE_CATALOGS];
 
     uint64_t jobs_seen;
@@ -97,7 +97,7 @@ struct estimate {
     uint64_t unpriced_count;
     struct unpriced_rows *unpriced;
     size_t unpriced_entry_count;
-    uint64_t requested_memory_jobs; /* priced by their request, for want of a measurement */
+    uint64_t requested_memory_jobs; /* priced by their request, as none was measured */
     uint64_t unknown_memory_jobs;
     uint64_t restricted_jobs; /* on an instance that is_restricted */
     uint64_t split_task_jobs; /* with a task too large for the family fit's instance */
@@ -109,7 +109,7 @@ struct estimate {
 /* The caller frees it; NULL is allowed. */
 struct estimate *estimate_new(const struct estimate_options *options) NEVER_NULL;
 void estimate_free(struct estimate *estimate);
-/* For a reader. */
+/* The sink to give a reader of jobs. */
 struct job_sink estimate_sink(struct estimate *estimate);
 /* Call once, after the last job. */
 void estimate_finish(struct estimate *estimate);

@@ -12,23 +12,23 @@
 
 enum {
     HASH_BITS = 15,
-    REMEMBERED_FITS = 8192,
+    CACHE_SIZE = 8192,
     FAMILY_MB_PER_GB = 1000,
     FAMILY_COMPUTE_MB_PER_CPU = 2000,
     FAMILY_SCALE_PER_KB = 11, /* K / 1000 × 1.1, in MEMORY_SCALE */
 };
 
-struct sizes {
+struct family_sizes {
     const struct instance *smallest;
     size_t count;
 };
 
 struct cheapest_fits {
-    struct fit split; /* over any number of instances */
-    struct fit kept;  /* one instance a node, or as few more as the catalogue allows */
+    struct fit split;    /* over any number of instances */
+    struct fit per_node; /* one instance a node, or as few more as the catalogue allows */
 };
 
-struct remembered_fit {
+struct cached_fit {
     struct demand demand;
     struct cheapest_fits fits;
 };
@@ -36,15 +36,18 @@ struct remembered_fit {
 struct fitter {
     enum fit_rule rule;
     bool any_nodes;
-    struct sizes families[FAMILY_GPU + 1];
+    struct family_sizes families[FAMILY_GPU + 1];
     const struct instance **candidates; /* cheapest first */
     size_t candidate_count;
-    /* A power of two that divides every candidate's memory, so demands round up to it freely. */
+    /*
+     * A power of two that divides every candidate's memory. Rounding a demand up to it changes no
+     * fit, and lets more jobs share a cache entry.
+     */
     uint64_t memory_step_mb;
-    /* Filled in turn, and not by hash, so that the usual few shapes share pages and cache. */
-    struct remembered_fit remembered[REMEMBERED_FITS];
-    size_t remembered_count;
-    uint16_t places_by_hash[1 << HASH_BITS];
+    /* Filled in order, not by hash, so that the few common job sizes are close in memory. */
+    struct cached_fit cache[CACHE_SIZE];
+    size_t cached_count;
+    uint16_t cache_slots_by_hash[1 << HASH_BITS];
 };
 
 bool fit_demand(enum fit_rule rule, const struct cloud_job *job, struct demand *demand)
@@ -79,13 +82,13 @@ static uint64_t instances_needed(const struct instance *instance, uint64_t memor
                   demand->gpus > 0 ? divide_up(demand->gpus, instance->gpus) : 0);
 }
 
-static wide_int hourly_of(struct fit fit)
+static wide_int hourly_cost(struct fit fit)
 {
     return (wide_int)fit.count * fit.instance->hourly;
 }
 
 /* The fewest instances, `least` or more, that make exactly `units` base instances. */
-static struct fit spread_over(struct sizes sizes, uint64_t units, uint64_t least)
+static struct fit spread_over(struct family_sizes sizes, uint64_t units, uint64_t least)
 {
     for (size_t i = sizes.count; i-- > 0;) {
         uint64_t multiple = sizes.smallest[i].multiple;
@@ -95,7 +98,7 @@ static struct fit spread_over(struct sizes sizes, uint64_t units, uint64_t least
     return (struct fit){sizes.smallest, least, false};
 }
 
-static struct fit keep_on_one(struct sizes sizes, uint64_t units)
+static struct fit fit_on_one(struct family_sizes sizes, uint64_t units)
 {
     for (size_t i = 0; i < sizes.count; i++)
         if (sizes.smallest[i].multiple >= units)
@@ -114,20 +117,20 @@ static enum family family_of(const struct demand *demand)
 
 static struct fit fit_family(const struct fitter *fitter, const struct demand *demand)
 {
-    struct sizes sizes = fitter->families[family_of(demand)];
+    struct family_sizes sizes = fitter->families[family_of(demand)];
     if (sizes.count == 0)
         return (struct fit){0};
     const struct instance *base = sizes.smallest;
     uint64_t units = instances_needed(base, base->memory_mb / KILO * FAMILY_MB_PER_GB, demand);
     struct fit fit = !fitter->any_nodes && demand->nodes == 1
-                         ? keep_on_one(sizes, units)
+                         ? fit_on_one(sizes, units)
                          : spread_over(sizes, units, fitter->any_nodes ? 1 : demand->nodes);
-    fit.is_larger = hourly_of(fit) > (wide_int)units * base->hourly;
+    fit.is_larger = hourly_cost(fit) > (wide_int)units * base->hourly;
     return fit;
 }
 
-/* A job that no type holds is split anyway, and a wider split is cheaper than idle GPUs. */
-static bool keeps_nodes_better(struct fit fit, struct fit best, const struct demand *demand)
+/* Fewer instances are better, but a job that must be split anyway should not get idle GPUs. */
+static bool is_better_per_node_fit(struct fit fit, struct fit best, const struct demand *demand)
 {
     if (!best.instance)
         return true;
@@ -161,14 +164,14 @@ static struct cheapest_fits search_cheapest(const struct fitter *fitter,
         struct fit fit = {instance, instances_for_whole_tasks(instance, demand), false};
         if (fit.count == 0)
             continue;
-        if (!best.split.instance || hourly_of(fit) < hourly_of(best.split) ||
-            (hourly_of(fit) == hourly_of(best.split) && fit.count < best.split.count))
+        if (!best.split.instance || hourly_cost(fit) < hourly_cost(best.split) ||
+            (hourly_cost(fit) == hourly_cost(best.split) && fit.count < best.split.count))
             best.split = fit;
         const uint64_t for_fullest_node =
             larger(divide_up(demand->node_mb, instance->memory_mb), 1);
         fit.count = larger(fit.count, demand->nodes - 1 + for_fullest_node);
-        if (keeps_nodes_better(fit, best.kept, demand))
-            best.kept = fit;
+        if (is_better_per_node_fit(fit, best.per_node, demand))
+            best.per_node = fit;
     }
     return best;
 }
@@ -178,8 +181,8 @@ static uint64_t round_up_to_step(const struct fitter *fitter, uint64_t memory_mb
     return (memory_mb + fitter->memory_step_mb - 1) & -fitter->memory_step_mb;
 }
 
-/* Leaves out how tasks pack into instances, which depends on memory that is not rounded. */
-static struct cheapest_fits recall_cheapest(struct fitter *fitter, const struct demand *demand)
+/* Ignores how tasks pack into instances, which needs the exact memory: the caller checks it. */
+static struct cheapest_fits cached_cheapest(struct fitter *fitter, const struct demand *demand)
 {
     const struct demand key = {
         .cpus = demand->cpus,
@@ -193,12 +196,12 @@ static struct cheapest_fits recall_cheapest(struct fitter *fitter, const struct 
     uint64_t hash = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         hash = (hash + parts[i]) * UINT64_C(0x9e3779b97f4a7c15);
-    uint16_t *place = &fitter->places_by_hash[hash >> (64 - HASH_BITS)];
-    if (memcmp(&fitter->remembered[*place].demand, &key, sizeof key) != 0) {
-        *place = (uint16_t)(fitter->remembered_count++ % REMEMBERED_FITS);
-        fitter->remembered[*place] = (struct remembered_fit){key, search_cheapest(fitter, &key)};
+    uint16_t *slot = &fitter->cache_slots_by_hash[hash >> (64 - HASH_BITS)];
+    if (memcmp(&fitter->cache[*slot].demand, &key, sizeof key) != 0) {
+        *slot = (uint16_t)(fitter->cached_count++ % CACHE_SIZE);
+        fitter->cache[*slot] = (struct cached_fit){key, search_cheapest(fitter, &key)};
     }
-    return fitter->remembered[*place].fits;
+    return fitter->cache[*slot].fits;
 }
 
 static bool splits_a_task(struct fit fit, const struct demand *demand)
@@ -211,13 +214,13 @@ struct fit fitter_fit(struct fitter *fitter, const struct demand *demand)
 {
     if (fitter->rule == FIT_FAMILY)
         return fit_family(fitter, demand);
-    struct cheapest_fits fits = recall_cheapest(fitter, demand);
-    if (splits_a_task(fits.split, demand) || splits_a_task(fits.kept, demand))
+    struct cheapest_fits fits = cached_cheapest(fitter, demand);
+    if (splits_a_task(fits.split, demand) || splits_a_task(fits.per_node, demand))
         fits = search_cheapest(fitter, demand);
-    if (fitter->any_nodes || !fits.kept.instance || !fits.split.instance)
+    if (fitter->any_nodes || !fits.per_node.instance || !fits.split.instance)
         return fits.split;
-    fits.kept.is_larger = hourly_of(fits.kept) > hourly_of(fits.split);
-    return fits.kept;
+    fits.per_node.is_larger = hourly_cost(fits.per_node) > hourly_cost(fits.split);
+    return fits.per_node;
 }
 
 static int compare_prices(const void *left_item, const void *right_item)
@@ -231,7 +234,7 @@ static int compare_prices(const void *left_item, const void *right_item)
     return (left > right) - (left < right);
 }
 
-static bool is_outdone(const struct fitter *fitter, const struct instance *instance)
+static bool has_cheaper_substitute(const struct fitter *fitter, const struct instance *instance)
 {
     for (size_t i = 0; i < fitter->candidate_count; i++) {
         const struct instance *cheaper = fitter->candidates[i];
@@ -251,7 +254,7 @@ static void choose_candidates(struct fitter *fitter, const struct catalog *catal
     uint64_t memory_bits = 0;
     for (size_t i = 0; i < catalog->count; i++) {
         const struct instance *instance = fitter->candidates[i];
-        if (is_outdone(fitter, instance))
+        if (has_cheaper_substitute(fitter, instance))
             continue;
         fitter->candidates[fitter->candidate_count++] = instance;
         memory_bits |= instance->memory_mb;
@@ -266,7 +269,7 @@ struct fitter *fitter_new(const struct catalog *catalog, enum fit_rule rule, boo
     fitter->any_nodes = any_nodes;
     choose_candidates(fitter, catalog);
     for (size_t i = 0; i < catalog->count; i++) {
-        struct sizes *sizes = &fitter->families[catalog->instances[i].family];
+        struct family_sizes *sizes = &fitter->families[catalog->instances[i].family];
         if (sizes->count++ == 0)
             sizes->smallest = &catalog->instances[i];
     }

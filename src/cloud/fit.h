@@ -30,10 +30,10 @@ struct demand {
 struct fit {
     const struct instance *instance; /* NULL if the catalogue has nothing that can run the job */
     uint64_t count;
-    bool is_larger; /* it costs more than the job's needs do when split at will */
+    bool is_larger; /* it costs more than it would with --any-nodes */
 };
 
-/* False if the job is too large to be real, and so for exact arithmetic. */
+/* False if the job is too large to be real, which would overflow the arithmetic. */
 bool fit_demand(enum fit_rule rule, const struct cloud_job *job, struct demand *demand);
 
 struct fitter;

@@ -15,7 +15,7 @@ struct fleet_member {
     const char *capacity; /* "on-demand", "spot" or "capacity-block"; "" if not stated */
 };
 
-/* A zeroed fleet is empty. The members of a queue stand together. */
+/* A zeroed fleet is empty. The members of a queue are adjacent. */
 struct fleet {
     struct fleet_member *members;
     size_t count;

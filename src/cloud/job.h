@@ -73,7 +73,7 @@ bool job_size_parse(struct span tres, struct job_size *size);
 /* How much of a TRES the job held, memory in MB. False if the input does not say. */
 bool cloud_job_tres_count(const struct cloud_job *job, const char *tres, uint64_t *count);
 
-/* Passes on a run from the database. */
+/* Converts a run from slurmdbd or sacct --json, and passes it to the sink. */
 void job_sink_add_run(const struct job_sink *sink, const struct job_run *run);
 
 #endif

@@ -27,7 +27,7 @@ bool span_is_caseless(struct span text, const char *word)
     return text.length == strlen(word) && strncasecmp(text.start, word, text.length) == 0;
 }
 
-/* Appends the leading digits of `rest` to `value`, and gives how many there were. */
+/* Appends the leading digits of `rest` to `value`, and returns how many there were. */
 static size_t take_digits(struct span *rest, uint64_t *value)
 {
     size_t count = 0;

@@ -1,4 +1,4 @@
-/* A piece of a larger text, read where it lies, and the figures that sacct writes into one. */
+/* A piece of a larger text, not copied or terminated, and parsers for sacct's numbers. */
 #ifndef BUDGETTOP_CLOUD_SPAN_H
 #define BUDGETTOP_CLOUD_SPAN_H
 
@@ -49,7 +49,7 @@ static inline bool span_is_cut(struct span text)
     return text.length > 0 && text.start[text.length - 1] == '+';
 }
 
-/* Removes from `rest` what precedes the first `separator`, and the separator; gives the former. */
+/* Returns the text before the first `separator`, and removes both from `rest`. */
 static inline struct span span_take(struct span *rest, char separator)
 {
     const char *found = rest->length > 0 ? memchr(rest->start, separator, rest->length) : NULL;
@@ -62,6 +62,8 @@ static inline struct span span_take(struct span *rest, char separator)
 /* Without the spaces, and then the double quotes, around it. */
 struct span span_trim(struct span text);
 bool span_is_caseless(struct span text, const char *word);
+
+/* These return false on bad input. */
 
 /* "16", or "2K" as sacct abbreviates 2048. */
 bool span_to_count(struct span text, uint64_t *count);

@@ -1,4 +1,4 @@
-/* Passes a file or a pipe of any size to a reader, piece by piece. */
+/* Passes a file or a pipe of any size to a callback, piece by piece. */
 #ifndef BUDGETTOP_CLOUD_STREAM_H
 #define BUDGETTOP_CLOUD_STREAM_H
 

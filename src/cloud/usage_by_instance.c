@@ -4,8 +4,8 @@
 
 struct type_usage {
     const char *name;
-    struct type_usage *owner;       /* the first type that was used under this name */
-    struct instance_totals *totals; /* by count */
+    struct type_usage *first_of_name; /* the first type that was used under this name */
+    struct instance_totals *totals;   /* sorted by count */
     size_t total_count;
 };
 
@@ -13,7 +13,7 @@ struct usage_by_instance {
     const struct catalog *catalog;
     bool customer_facing;
     struct type_usage *types; /* in the catalogue's order */
-    struct name_index owners_by_name;
+    struct name_index types_by_name;
     struct arena arena;
 };
 
@@ -33,7 +33,7 @@ void usage_by_instance_free(struct usage_by_instance *usage)
     for (size_t i = 0; i < usage->catalog->count; i++)
         free(usage->types[i].totals);
     free(usage->types);
-    name_index_free(&usage->owners_by_name);
+    name_index_free(&usage->types_by_name);
     arena_free(&usage->arena);
     free(usage);
 }
@@ -42,16 +42,16 @@ static struct type_usage *type_of(struct usage_by_instance *usage, const struct 
 {
     int32_t position = (int32_t)(instance - usage->catalog->instances);
     struct type_usage *type = &usage->types[position];
-    if (type->owner)
-        return type->owner;
+    if (type->first_of_name)
+        return type->first_of_name;
     type->name =
         usage->customer_facing
             ? arena_text(&usage->arena, catalog_customer_name(usage->catalog, instance).text)
             : instance->name;
-    if (name_index_get(&usage->owners_by_name, type->name) == NO_INDEX)
-        name_index_put(&usage->owners_by_name, type->name, position);
-    type->owner = &usage->types[name_index_get(&usage->owners_by_name, type->name)];
-    return type->owner;
+    if (name_index_get(&usage->types_by_name, type->name) == NO_INDEX)
+        name_index_put(&usage->types_by_name, type->name, position);
+    type->first_of_name = &usage->types[name_index_get(&usage->types_by_name, type->name)];
+    return type->first_of_name;
 }
 
 static struct instance_totals *totals_of(struct type_usage *type, uint64_t count)

@@ -12,10 +12,10 @@ struct usage_by_instance *usage_by_instance_new(const struct catalog *catalog,
 /* NULL is allowed. */
 void usage_by_instance_free(struct usage_by_instance *usage);
 
-/* Gives the name to show for the instance, which lasts as long as `usage`. */
+/* Returns the name to show for the instance, which lasts as long as `usage`. */
 const char *usage_by_instance_add(struct usage_by_instance *usage, struct fit fit, uint64_t minutes,
                                   wide_int cost);
-/* The dearest first. The caller frees the array. */
+/* The most costly first. The caller frees the array. */
 struct instance_totals *usage_by_instance_list(const struct usage_by_instance *usage,
                                                size_t *count) NEVER_NULL;
 

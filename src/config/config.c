@@ -50,13 +50,13 @@ const char *config_site_path(const char *named)
     return variable && *variable ? variable : default_site_path;
 }
 
-static enum status load(struct config *config, enum config_owner owner, const char *path,
+static enum status load(struct config *config, enum config_scope scope, const char *path,
                         struct error *error)
 {
     struct buffer content = {0};
     enum status status = file_read_text(path, MAX_FILE_BYTES, &content, error);
     if (status == STATUS_OK)
-        status = config_parse_as(config, owner, buffer_text(&content), path, error);
+        status = config_parse_as(config, scope, buffer_text(&content), path, error);
     buffer_free(&content);
     return status;
 }

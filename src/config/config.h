@@ -1,4 +1,4 @@
-/* The site's configuration, with the user's display settings and credentials laid over it. */
+/* The site's configuration, with the user's display settings and credentials applied on top. */
 #ifndef BUDGETTOP_CONFIG_CONFIG_H
 #define BUDGETTOP_CONFIG_CONFIG_H
 
@@ -62,7 +62,7 @@ struct config {
     struct name_index sections_by_holder;
 };
 
-enum config_owner {
+enum config_scope {
     CONFIG_OF_SITE,
     CONFIG_OF_USER,
 };
@@ -81,7 +81,7 @@ enum status config_load_user(struct config *config, struct error *error);
 enum status config_parse(struct config *config, const char *text, const char *path,
                          struct error *error);
 /* The same for the site's file or a user's. After a failure `config` is fit only to be freed. */
-enum status config_parse_as(struct config *config, enum config_owner owner, const char *text,
+enum status config_parse_as(struct config *config, enum config_scope scope, const char *text,
                             const char *path, struct error *error);
 /* Adds the money settings alone, in the form that config_parse reads. */
 void config_format_rates(const struct config *config, struct buffer *text);

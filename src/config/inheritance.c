@@ -8,7 +8,7 @@ struct section_walk {
     const struct config *config;
     const struct snapshot *snapshot;
     const struct holder *holder;
-    bool is_over;
+    bool is_done;
 };
 
 static const struct rate_section *next_section(struct section_walk *walk)
@@ -23,9 +23,9 @@ static const struct rate_section *next_section(struct section_walk *walk)
         if (position != NO_INDEX)
             return &walk->config->sections[position];
     }
-    if (walk->is_over)
+    if (walk->is_done)
         return NULL;
-    walk->is_over = true;
+    walk->is_done = true;
     return &walk->config->money;
 }
 
@@ -72,7 +72,7 @@ struct rate config_rate(const struct config *config, const struct snapshot *snap
             break;
         if (!ratio_is_valid(safety))
             safety = section->safety;
-        /* A price is of one TRES: the price of a CPU-hour must never be put on a GPU-hour. */
+        /* A price is for one TRES: a GPU-hour must never inherit a CPU-hour's. */
         const char *priced_tres =
             !rate_has_price(&rate) && ratio_is_valid(section->price) ? configured_tres(here) : NULL;
         if (priced_tres && text_equal(priced_tres, tres))

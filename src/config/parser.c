@@ -15,11 +15,11 @@ static const char plain_sections[] = "money,journal,slurm,rest,display,keys";
  */
 struct parser {
     struct config *config;
-    enum config_owner owner;
+    enum config_scope scope;
     const char *path;
     const char *rest;
-    const char *whole_line; /* in the text, with any comment; it ends at a line break */
-    bool seeks_currency;    /* a first pass, since prices above that key may carry its sign */
+    const char *whole_line;   /* in the text, with any comment; it ends at a line break */
+    bool reads_only_currency; /* a first pass, as prices above that key may have its symbol */
     int line;
     const char *section;       /* its first word; NULL before the first heading */
     struct rate_section *rate; /* if the section is one */
@@ -145,7 +145,7 @@ static char *copy_value(const struct parser *parser, const struct setting *setti
 
 static enum status apply(struct parser *parser, const struct setting *setting, const char *value)
 {
-    if (setting->is_site_only && parser->owner == CONFIG_OF_USER)
+    if (setting->is_site_only && parser->scope == CONFIG_OF_USER)
         return fail(parser->error,
                     "'%s' belongs in the site's file, so that it is the same for everyone",
                     setting->key);
@@ -192,23 +192,23 @@ static int on_pair(void *context, const char *section, const char *key, const ch
 {
     (void)section;
     struct parser *parser = context;
-    if (parser->seeks_currency && !text_equal_caseless(key, "currency"))
+    if (parser->reads_only_currency && !text_equal_caseless(key, "currency"))
         return true;
     parser->status = take_pair(parser, key, value ? value : "");
     return parser->status == STATUS_OK;
 }
 
-enum status config_parse_as(struct config *config, enum config_owner owner, const char *text,
+enum status config_parse_as(struct config *config, enum config_scope scope, const char *text,
                             const char *path, struct error *error)
 {
     struct parser parser = {.config = config,
-                            .owner = owner,
+                            .scope = scope,
                             .path = arena_text(&config->arena, path),
                             .rest = text,
                             .error = error};
-    /* Whatever stops the first pass is met again by the second. */
+    /* The first pass's errors are ignored, as the second finds them again. */
     struct parser first = parser;
-    first.seeks_currency = true;
+    first.reads_only_currency = true;
     (void)ini_parse_stream(next_line, &first, on_pair, &first);
     name_index_free(&first.lines_by_key);
 

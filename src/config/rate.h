@@ -23,6 +23,7 @@ struct period {
 };
 
 bool rate_has_price(const struct rate *rate);
+/* Whether a safety factor below 1 keeps part of the budget out of the limit. */
 bool rate_has_reserve(const struct rate *rate);
 bool rate_equal(const struct rate *left, const struct rate *right);
 
@@ -30,7 +31,7 @@ bool rate_equal(const struct rate *left, const struct rate *right);
 
 /* What so many minutes cost: spent, left, burn. Minutes may be negative. */
 struct ratio rate_value(const struct rate *rate, struct ratio minutes);
-/* The budget that a limit stands for: its value with the reserve. */
+/* The budget that a limit stands for: its value divided by the safety factor. */
 struct ratio rate_budget(const struct rate *rate, struct ratio limit_minutes);
 /* The decimals that a value is shown with. */
 int rate_decimals(const struct rate *rate);

@@ -1,4 +1,4 @@
-/* Every key of the configuration: where it may stand and how its value is read. */
+/* Every key of the configuration: the sections that take it and how its value is read. */
 #ifndef BUDGETTOP_CONFIG_SETTINGS_H
 #define BUDGETTOP_CONFIG_SETTINGS_H
 
@@ -32,7 +32,7 @@ struct setting {
 extern const struct setting all_settings[];
 extern const size_t setting_count;
 
-/* Stores `value` in `target`, a config or a rate section. Fails with the value's fault. */
+/* Stores `value` in `target`, a config or a rate section. A failure says what is wrong. */
 enum status setting_apply(const struct setting *setting, const char *value, struct config *config,
                           void *target, struct error *error);
 

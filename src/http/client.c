@@ -12,7 +12,7 @@
 #define RECEIVE_BUFFER_BYTES (256L << 10)
 #define ERROR_BODY_MAX_BYTES ((size_t)1 << 20)
 
-struct exchange {
+struct transfer {
     CURL *curl;
     const struct http_request *request;
     struct http_reply *reply;
@@ -34,20 +34,20 @@ static int reply_status(CURL *curl)
     return (int)status;
 }
 
-static enum http_fault take_body(struct exchange *exchange, const char *bytes, size_t length)
+static enum http_fault take_body(struct transfer *transfer, const char *bytes, size_t length)
 {
-    const struct http_request *request = exchange->request;
-    struct http_reply *reply = exchange->reply;
-    bool is_success = http_status_is_success(reply_status(exchange->curl));
+    const struct http_request *request = transfer->request;
+    struct http_reply *reply = transfer->reply;
+    bool is_success = http_status_is_success(reply_status(transfer->curl));
 
     reply->body_bytes += length;
     if (reply->body_bytes > request->max_bytes) {
-        error_format(exchange->error, "the reply is larger than the limit of %s bytes",
+        error_format(transfer->error, "the reply is larger than the limit of %s bytes",
                      text_grouped(request->max_bytes).text);
         return HTTP_FAULT_TOO_LARGE;
     }
     if (is_success && request->sink) {
-        enum status status = request->sink(request->context, bytes, length, exchange->error);
+        enum status status = request->sink(request->context, bytes, length, transfer->error);
         return status == STATUS_OK ? HTTP_FAULT_NONE : HTTP_FAULT_SINK;
     }
     if (is_success || reply->body.length < ERROR_BODY_MAX_BYTES)
@@ -57,55 +57,55 @@ static enum http_fault take_body(struct exchange *exchange, const char *bytes, s
 
 static size_t on_body(char *bytes, size_t size, size_t count, void *context)
 {
-    struct exchange *exchange = context;
+    struct transfer *transfer = context;
 
-    exchange->reply->fault = take_body(exchange, bytes, size * count);
-    return exchange->reply->fault == HTTP_FAULT_NONE ? size * count : 0;
+    transfer->reply->fault = take_body(transfer, bytes, size * count);
+    return transfer->reply->fault == HTTP_FAULT_NONE ? size * count : 0;
 }
 
-static enum status add_header(struct exchange *exchange, const char *header)
+static enum status add_header(struct transfer *transfer, const char *header)
 {
     if (strpbrk(header, "\r\n"))
-        return fail(exchange->error, "the value of %.*s holds a line break",
+        return fail(transfer->error, "the value of %.*s holds a line break",
                     (int)strcspn(header, ":"), header);
-    exchange->headers = memory_require(curl_slist_append(exchange->headers, header));
+    transfer->headers = memory_require(curl_slist_append(transfer->headers, header));
     return STATUS_OK;
 }
 
-static enum status set_signing(struct exchange *exchange, const struct http_signing *signing)
+static enum status set_signing(struct transfer *transfer, const struct http_signing *signing)
 {
     char *scope = memory_format("aws:amz:%s:%s", signing->region, signing->service);
-    CURLcode code = curl_easy_setopt(exchange->curl, CURLOPT_AWS_SIGV4, scope);
+    CURLcode code = curl_easy_setopt(transfer->curl, CURLOPT_AWS_SIGV4, scope);
 
     free(scope);
     if (code != CURLE_OK)
-        return fail(exchange->error, "this libcurl cannot sign requests to AWS");
-    curl_easy_setopt(exchange->curl, CURLOPT_USERNAME, signing->access_key);
-    curl_easy_setopt(exchange->curl, CURLOPT_PASSWORD, signing->secret_key);
+        return fail(transfer->error, "this libcurl cannot sign requests to AWS");
+    curl_easy_setopt(transfer->curl, CURLOPT_USERNAME, signing->access_key);
+    curl_easy_setopt(transfer->curl, CURLOPT_PASSWORD, signing->secret_key);
     if (!is_given(signing->session_token))
         return STATUS_OK;
 
     char *header = memory_format("X-Amz-Security-Token: %s", signing->session_token);
-    enum status status = add_header(exchange, header);
+    enum status status = add_header(transfer, header);
     free(header);
     return status;
 }
 
-static enum status set_headers(struct exchange *exchange)
+static enum status set_headers(struct transfer *transfer)
 {
-    const struct http_request *request = exchange->request;
+    const struct http_request *request = transfer->request;
 
     for (size_t i = 0; request->headers && request->headers[i]; i++) {
-        if (add_header(exchange, request->headers[i]) != STATUS_OK)
+        if (add_header(transfer, request->headers[i]) != STATUS_OK)
             return STATUS_FAILED;
     }
-    if (request->signing && set_signing(exchange, request->signing) != STATUS_OK)
+    if (request->signing && set_signing(transfer, request->signing) != STATUS_OK)
         return STATUS_FAILED;
-    curl_easy_setopt(exchange->curl, CURLOPT_HTTPHEADER, exchange->headers);
+    curl_easy_setopt(transfer->curl, CURLOPT_HTTPHEADER, transfer->headers);
     return STATUS_OK;
 }
 
-static void set_route(CURL *curl, const struct http_request *request)
+static void set_destination(CURL *curl, const struct http_request *request)
 {
     curl_easy_setopt(curl, CURLOPT_URL, request->url);
 #if CURL_AT_LEAST_VERSION(7, 85, 0)
@@ -123,18 +123,18 @@ static void set_route(CURL *curl, const struct http_request *request)
     }
 }
 
-static void set_transfer(struct exchange *exchange)
+static void set_options(struct transfer *transfer)
 {
-    CURL *curl = exchange->curl;
-    const struct http_request *request = exchange->request;
+    CURL *curl = transfer->curl;
+    const struct http_request *request = transfer->request;
 
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, exchange->detail);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->detail);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "budgettop");
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, RECEIVE_BUFFER_BYTES);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, exchange);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)request->timeout_seconds);
     if (is_given(request->body))
@@ -164,16 +164,16 @@ static enum http_fault fault_of(CURLcode code)
     }
 }
 
-static enum status perform(struct exchange *exchange)
+static enum status perform(struct transfer *transfer)
 {
-    struct http_reply *reply = exchange->reply;
-    CURLcode code = curl_easy_perform(exchange->curl);
+    struct http_reply *reply = transfer->reply;
+    CURLcode code = curl_easy_perform(transfer->curl);
     curl_off_t retry_after_seconds = 0;
     long sent_bytes = 0;
 
-    curl_easy_getinfo(exchange->curl, CURLINFO_RETRY_AFTER, &retry_after_seconds);
-    curl_easy_getinfo(exchange->curl, CURLINFO_REQUEST_SIZE, &sent_bytes);
-    reply->status = reply_status(exchange->curl);
+    curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &retry_after_seconds);
+    curl_easy_getinfo(transfer->curl, CURLINFO_REQUEST_SIZE, &sent_bytes);
+    reply->status = reply_status(transfer->curl);
     reply->retry_after_seconds = retry_after_seconds;
     reply->was_sent = sent_bytes > 0;
     if (reply->fault != HTTP_FAULT_NONE)
@@ -181,15 +181,15 @@ static enum status perform(struct exchange *exchange)
     if (code == CURLE_OK)
         return STATUS_OK;
     reply->fault = fault_of(code);
-    return fail(exchange->error, "%s",
-                exchange->detail[0] != '\0' ? exchange->detail : curl_easy_strerror(code));
+    return fail(transfer->error, "%s",
+                transfer->detail[0] != '\0' ? transfer->detail : curl_easy_strerror(code));
 }
 
 enum status http_send(const struct http_request *request, struct http_reply *reply,
                       struct error *error)
 {
     /* A new connection each time: on a reused one that has died, libcurl sends a request again. */
-    struct exchange exchange = {
+    struct transfer transfer = {
         .curl = memory_require(curl_easy_init()),
         .request = request,
         .reply = reply,
@@ -197,15 +197,15 @@ enum status http_send(const struct http_request *request, struct http_reply *rep
     };
 
     *reply = (struct http_reply){0};
-    set_route(exchange.curl, request);
-    set_transfer(&exchange);
-    enum status status = set_headers(&exchange);
+    set_destination(transfer.curl, request);
+    set_options(&transfer);
+    enum status status = set_headers(&transfer);
     if (status == STATUS_OK)
-        status = perform(&exchange);
+        status = perform(&transfer);
     else
         reply->fault = HTTP_FAULT_OTHER;
-    curl_easy_cleanup(exchange.curl);
-    curl_slist_free_all(exchange.headers);
+    curl_easy_cleanup(transfer.curl);
+    curl_slist_free_all(transfer.headers);
     return status;
 }
 

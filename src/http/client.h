@@ -1,4 +1,4 @@
-/* One HTTP or HTTPS exchange. TLS is verified, and a redirect is a reply like any other. */
+/* One HTTP or HTTPS request and its reply. TLS is verified, and redirects are not followed. */
 #ifndef BUDGETTOP_HTTP_CLIENT_H
 #define BUDGETTOP_HTTP_CLIENT_H
 
@@ -9,7 +9,7 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/* Takes the next piece of a body. A failure ends the exchange and is passed on. */
+/* Takes the next piece of a body. A failure ends the transfer and is passed on. */
 typedef enum status (*http_sink)(void *context, const char *bytes, size_t length,
                                  struct error *error);
 
@@ -22,7 +22,7 @@ struct http_signing {
     const char *session_token; /* NULL or "" for none */
 };
 
-/* All is borrowed. Apart from `url` and `max_bytes`, NULL, "" or 0 leaves a member out. */
+/* Pointers are borrowed. Apart from `url` and `max_bytes`, NULL, "" or 0 leaves a member out. */
 struct http_request {
     const char *url;
     const char *body;           /* makes it a POST */
@@ -30,7 +30,7 @@ struct http_request {
     const char *unix_socket;
     const char *ca_file; /* trusted in place of the system's authorities */
     const struct http_signing *signing;
-    int64_t timeout_seconds; /* for the whole exchange */
+    int64_t timeout_seconds; /* for the whole transfer */
     uint64_t max_bytes;      /* of the reply's body, once decompressed */
     http_sink sink;          /* gets the body of a 2xx reply, which is then not kept */
     void *context;

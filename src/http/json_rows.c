@@ -90,7 +90,7 @@ static struct piece *current_piece(struct json_rows *rows)
     return rows->splitting ? &rows->row : &rows->remainder;
 }
 
-static bool is_passing_over(const struct json_rows *rows)
+static bool is_skipping_rows(const struct json_rows *rows)
 {
     return rows->splitting && !rows->splitting->visit;
 }
@@ -100,7 +100,7 @@ static enum status emit(struct json_rows *rows, const char *bytes, size_t length
 {
     struct piece *piece = current_piece(rows);
 
-    if (is_passing_over(rows))
+    if (is_skipping_rows(rows))
         return STATUS_OK;
     if (piece->text.length + length > JSON_ROW_MAX_BYTES)
         return fail(error, "a part of the JSON is larger than %zu MiB", JSON_ROW_MAX_BYTES >> 20);
@@ -154,7 +154,7 @@ static enum status end_row(struct json_rows *rows, bool at_comma, struct error *
     enum status status;
 
     rows->follows_comma = at_comma;
-    if (is_passing_over(rows))
+    if (is_skipping_rows(rows))
         return STATUS_OK;
     if (rows->row.text.length == 0)
         return is_required ? malformed(error) : STATUS_OK;
@@ -227,7 +227,7 @@ static enum status take_colon(struct json_rows *rows, struct error *error)
     if (!rows->splitting) {
         level->key_start = rows->string_start;
         level->key_length = rows->remainder.text.length - rows->string_start;
-    } else if (is_between_rows(rows) && !is_passing_over(rows)) {
+    } else if (is_between_rows(rows) && !is_skipping_rows(rows)) {
         if (rows->row_value_start != 0)
             return malformed(error);
         rows->row_value_start = rows->row.text.length + 1;

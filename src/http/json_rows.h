@@ -27,7 +27,7 @@ typedef bool (*json_row_filter)(void *context, const char *key, const char *text
 
 struct json_rows_path {
     const char *path; /* keys joined by dots, "terms.OnDemand"; "": a document that is an array */
-    json_row_visitor visit; /* NULL: the rows are passed over, at any size */
+    json_row_visitor visit; /* NULL: the rows are skipped, at any size */
     json_row_filter wants;  /* NULL: every row */
 };
 

@@ -87,7 +87,8 @@ static void test_what_is_ambiguous_is_refused_with_its_line(void **state)
         {"Account,Allocation (EUR)\nchem,5\n", "call it \"budget\" for USD"},
         {"Account,CPU hours used\nchem,5\n", "no column is known to hold the amounts"},
         {"Account,CPU/GPU hours\nchem,5\n", "no column is known to hold the amounts"},
-        {"Project,CPU Hours\nchem,5\n", "no column names the holders: call it \"account\""},
+        {"Project,CPU Hours\nchem,5\n",
+         "no column names the accounts, users or QOS: call it \"account\""},
         {"Account,CPU Hours,GPU Hours\nchem,5,6\n", "could each be the amounts"},
         {"Account,GPU hours\nchem,5\n", "the budget of chem is kept in cpu: give --tres gres/gpu"},
         {"Account,TRES,CPU hours\nchem,billing,5\n", "counts cpu, but the TRES given is billing"},
@@ -103,7 +104,7 @@ static void test_what_is_ambiguous_is_refused_with_its_line(void **state)
         {"account,budget,Budget\nchem,5,6\n", "two columns"},
         {"account,budget\nchem,5\nbio,1\nChem,6\n", "line 4: chem has another budget on line 2"},
         {"account,budget\nx,5\nbio,1\ny,6\nz,1\n", "(and see lines 4, 5)"},
-        {"account,budget\n,5\n", "line 2: it has an amount, but no holder"},
+        {"account,budget\n,5\n", "line 2: it has an amount, but no account, user or QOS"},
         {"account,budget\nchem,5\nbio,\"6\narts,7\n", "line 3: a quote is never closed"},
         {"account,hours\nchem,$5\n", "not a number of hours"},
         {"account,budget\n", "no budgets"},
@@ -236,7 +237,8 @@ static void test_every_export_applies_again_whole(void **state)
     }
     assert_string_equal(changes(scene, "holder|limit_minutes\na?b|5\n"), "a|b=5");
     scene_add(scene, "bad\x9c", NULL);
-    scene_expect_refusal(scene, apply(scene, "holder,budget\nbad?,5\n"), "several holders");
+    scene_expect_refusal(scene, apply(scene, "holder,budget\nbad?,5\n"),
+                         "several accounts, users or QOS");
 }
 
 static uint64_t checksum(const struct scene *scene, const char *text)

@@ -82,11 +82,11 @@ static void a_command_reaches_its_shell_whole(void **state)
     }
 }
 
-static void assert_refused(enum config_owner owner, const char *text, const char *cause)
+static void assert_refused(enum config_scope scope, const char *text, const char *cause)
 {
     struct config *config = config_new();
     struct error error = {""};
-    if (config_parse_as(config, owner, text, "f", &error) == STATUS_OK ||
+    if (config_parse_as(config, scope, text, "f", &error) == STATUS_OK ||
         !strstr(error.message, cause))
         fail_msg("expected '%s', got '%s'", cause, error.message);
     config_free(config);

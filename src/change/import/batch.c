@@ -10,20 +10,20 @@ struct batch {
     const struct priced_snapshot *priced;
     const struct budget_file *file;
     const char *tres;
-    struct wish *wishes;
+    struct wish *limits;
     size_t count;
-    size_t *lines; /* of each wish */
+    size_t *lines; /* on which each limit is asked for */
     size_t line_count;
     struct name_index by_limit;
     size_t blank_rows;
 };
 
-static bool is_word_for_no_limit(const char *cell)
+static bool is_unlimited(const char *cell)
 {
     return text_equal_caseless(cell, "unlimited");
 }
 
-static bool is_word_for_unseen(const char *cell)
+static bool is_hidden_or_unknown(const char *cell)
 {
     return text_equal_caseless(cell, "hidden") || text_equal_caseless(cell, "unknown");
 }
@@ -51,14 +51,14 @@ static bool cell_shows(const char *cell, enum amount_unit unit, const struct rat
     struct amount amount;
     struct error ignored;
     if (minutes == UNLIMITED)
-        return is_word_for_no_limit(cell);
+        return is_unlimited(cell);
     return parse_cell(cell, unit, rate, &amount, &ignored) == STATUS_OK &&
            rate_displays_as(rate, minutes, amount);
 }
 
 /*
- * The first of budget, hours and minutes that is filled decides. An export has all three, and its
- * minutes tell more: which cell was edited, and the exact limit behind a rounded figure.
+ * The first filled cell among budget, hours and minutes decides. An export has all three: its exact
+ * minutes show which of the other cells was edited.
  */
 static enum status wanted_minutes(struct plan *plan, const struct budget_row *row,
                                   const struct balance *balance, uint64_t *minutes,
@@ -66,7 +66,7 @@ static enum status wanted_minutes(struct plan *plan, const struct budget_row *ro
 {
     const struct rate *rate = &balance->rate;
     uint64_t exported = UNLIMITED;
-    bool is_export = text_to_count(row->minutes, &exported) || is_word_for_no_limit(row->minutes);
+    bool is_export = text_to_count(row->minutes, &exported) || is_unlimited(row->minutes);
     bool has_other_hours =
         is_export && *row->hours && !cell_shows(row->hours, AMOUNT_HOURS, rate, exported);
     bool budget_decides =
@@ -79,12 +79,11 @@ static enum status wanted_minutes(struct plan *plan, const struct budget_row *ro
     if (cell_shows(cell, unit, rate, balance->limit_minutes)) {
         if (budget_decides && has_other_hours)
             plan_add_note(plan, LINE_WARNING,
-                          "Line %zu: the budget decides, so limit_minutes is passed over.",
-                          row->line);
+                          "Line %zu: the budget decides, so limit_minutes is ignored.", row->line);
         *minutes = balance->limit_minutes;
         return STATUS_OK;
     }
-    if (is_word_for_no_limit(cell)) {
+    if (is_unlimited(cell)) {
         *minutes = UNLIMITED;
         return STATUS_OK;
     }
@@ -97,17 +96,17 @@ static enum status wanted_minutes(struct plan *plan, const struct budget_row *ro
                           amount, minutes, error);
 }
 
-static enum status add_wish(struct batch *batch, const struct wish *wish, size_t line,
-                            struct error *error)
+static enum status add_limit(struct batch *batch, const struct wish *limit, size_t line,
+                             struct error *error)
 {
-    const char *holder = wish->balance.holder->name;
-    const char *key = arena_format(&batch->plan->arena, "%s %s", holder, wish->balance.rate.tres);
+    const char *holder = limit->balance.holder->name;
+    const char *key = arena_format(&batch->plan->arena, "%s %s", holder, limit->balance.rate.tres);
     int32_t earlier = name_index_get(&batch->by_limit, key);
-    if (earlier != NO_INDEX && batch->wishes && batch->wishes[earlier].minutes != wish->minutes)
+    if (earlier != NO_INDEX && batch->limits && batch->limits[earlier].minutes != limit->minutes)
         return fail(error, "%s has another budget on line %zu", holder, batch->lines[earlier]);
     if (earlier == NO_INDEX) {
         name_index_put(&batch->by_limit, key, (int32_t)batch->count);
-        *APPEND(batch->wishes, batch->count) = *wish;
+        *APPEND(batch->limits, batch->count) = *limit;
         *APPEND(batch->lines, batch->line_count) = line;
     }
     return STATUS_OK;
@@ -129,8 +128,7 @@ static bool may_be_total(const struct budget_file *file, const struct budget_row
            text_list_has("total,total:,totals,sum,grand total", row->holder);
 }
 
-/* A CPU-hour is not a billing-hour, and a second limit beside the budget is rarely what is meant.
- */
+/* Refuses "CPU Hours" for a budget kept in billing: a second limit is rarely what is meant. */
 static enum status check_counted_tres(const struct batch *batch, const struct budget_row *row,
                                       const struct balance *balance, struct error *error)
 {
@@ -150,36 +148,36 @@ static enum status check_counted_tres(const struct batch *batch, const struct bu
 
 static enum status read_row(struct batch *batch, const struct budget_row *row, struct error *error)
 {
-    if (is_word_for_unseen(amount_cell(row)))
+    if (is_hidden_or_unknown(amount_cell(row)))
         return STATUS_OK;
     const char *cluster = batch->priced->snapshot->cluster.name;
     if (!is_for_cluster(row, cluster))
         return fail(error, "it is for the cluster %.40s, and this is %s", row->cluster, cluster);
-    struct wish wish = {0};
+    struct wish limit = {0};
     if (plan_find_balance(batch->plan, batch->priced, row->holder,
-                          *row->tres ? row->tres : batch->tres, &wish.balance,
+                          *row->tres ? row->tres : batch->tres, &limit.balance,
                           error) != STATUS_OK) {
         if (!may_be_total(batch->file, row))
             return STATUS_FAILED;
-        plan_add_note(batch->plan, LINE_DIM, "Line %zu is a total, and is passed over.", row->line);
+        plan_add_note(batch->plan, LINE_DIM, "Line %zu is a total, and is ignored.", row->line);
         return STATUS_OK;
     }
     if (!*amount_cell(row)) {
         batch->blank_rows++;
         return STATUS_OK;
     }
-    if (check_counted_tres(batch, row, &wish.balance, error) != STATUS_OK)
+    if (check_counted_tres(batch, row, &limit.balance, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (wanted_minutes(batch->plan, row, &wish.balance, &wish.minutes, error) != STATUS_OK)
-        return fail_within(error, "%s", wish.balance.holder->name);
-    if (wish.minutes != wish.balance.limit_minutes &&
-        plan_check_balance(batch->plan, &wish.balance, error) != STATUS_OK)
+    if (wanted_minutes(batch->plan, row, &limit.balance, &limit.minutes, error) != STATUS_OK)
+        return fail_within(error, "%s", limit.balance.holder->name);
+    if (limit.minutes != limit.balance.limit_minutes &&
+        plan_check_balance(batch->plan, &limit.balance, error) != STATUS_OK)
         return STATUS_FAILED;
-    return add_wish(batch, &wish, row->line, error);
+    return add_limit(batch, &limit, row->line, error);
 }
 
 enum status batch_wishes(struct plan *plan, const struct priced_snapshot *priced,
-                         const struct budget_file *file, const char *tres, struct wish **wishes,
+                         const struct budget_file *file, const char *tres, struct wish **limits,
                          size_t *count, struct error *error)
 {
     struct batch batch = {.plan = plan, .priced = priced, .file = file, .tres = tres};
@@ -203,14 +201,14 @@ enum status batch_wishes(struct plan *plan, const struct priced_snapshot *priced
                       text_plural(batch.blank_rows), batch.blank_rows == 1 ? "it is" : "they are");
     if (file->commented_rows > 0)
         plan_add_note(plan, LINE_WARNING,
-                      "%zu row%s with a leading # and no such holder: taken for comment.",
+                      "%zu row%s with a leading # and no such account, user or QOS: ignored.",
                       file->commented_rows, text_plural(file->commented_rows));
     if (*file->ignored_columns)
         plan_add_note(plan, LINE_WARNING, "Columns ignored: %s.", file->ignored_columns);
     buffer_free(&other_lines);
     name_index_free(&batch.by_limit);
     free(batch.lines);
-    *wishes = batch.wishes;
+    *limits = batch.limits;
     *count = batch.count;
     return bad_rows == 0 ? STATUS_OK : STATUS_FAILED;
 }
@@ -219,16 +217,16 @@ enum status plan_apply(const struct priced_snapshot *priced, const struct budget
                        const char *tres, struct plan **plan, struct error *error)
 {
     struct plan *draft = plan_begin(priced, CHANGE_APPLY);
-    struct wish *wishes = NULL;
+    struct wish *limits = NULL;
     size_t count = 0;
-    enum status status = batch_wishes(draft, priced, file, tres, &wishes, &count, error);
+    enum status status = batch_wishes(draft, priced, file, tres, &limits, &count, error);
     for (size_t i = 0; i < count && status == STATUS_OK; i++)
-        status = plan_add_limit(draft, &wishes[i].balance, wishes[i].minutes, error);
-    free(wishes);
+        status = plan_add_limit(draft, &limits[i].balance, limits[i].minutes, error);
+    free(limits);
     return plan_end(draft, status, plan);
 }
 
-/* Names are kept in lower case, as holders are found in any. False if it was known already. */
+/* Adds the name in lower case, as Slurm ignores case. False if it was there already. */
 static bool add_name(struct name_index *known, const char *name, struct arena *arena)
 {
     const char *lower = text_lower(arena_copy(arena, name, strlen(name) + 1, 1));
@@ -250,8 +248,9 @@ struct missing_holder *batch_missing_holders(const struct snapshot *snapshot,
         const struct budget_row *row = &file->rows[i];
         struct holder_key key;
         struct error ignored;
-        if (is_word_for_unseen(amount_cell(row)) || !is_for_cluster(row, snapshot->cluster.name) ||
-            may_be_total(file, row) || snapshot_find_holder(snapshot, row->holder) ||
+        if (is_hidden_or_unknown(amount_cell(row)) ||
+            !is_for_cluster(row, snapshot->cluster.name) || may_be_total(file, row) ||
+            snapshot_find_holder(snapshot, row->holder) ||
             holder_key_parse(row->holder, arena, &key, &ignored) != STATUS_OK)
             continue;
         if (key.kind == HOLDER_USER && add_name(&known, key.account, arena))

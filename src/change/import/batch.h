@@ -1,4 +1,4 @@
-/* Plans from the rows of a budget file. One bad row fails the whole, naming its line. */
+/* Makes a plan from the rows of a budget file. One bad row fails it all, naming its line. */
 #ifndef BUDGETTOP_CHANGE_IMPORT_BATCH_H
 #define BUDGETTOP_CHANGE_IMPORT_BATCH_H
 
@@ -22,18 +22,18 @@ struct missing_holder *batch_missing_holders(const struct snapshot *snapshot,
                                              const struct budget_file *file, struct arena *arena,
                                              size_t *count);
 
-/* What one row asks for. */
+/* The limit that one row asks for. */
 struct wish {
     struct balance balance;
     uint64_t minutes; /* or UNLIMITED */
 };
 
 /*
- * The wishes of a file, each limit once, for a plan under way: it gets notes on rows that were
- * passed over. The caller frees `*wishes`, even after a failure.
+ * The limits that a file asks for, each once. Adds notes to `plan` about the rows that were
+ * ignored. The caller frees `*limits`, even after a failure.
  */
 enum status batch_wishes(struct plan *plan, const struct priced_snapshot *priced,
-                         const struct budget_file *file, const char *tres, struct wish **wishes,
+                         const struct budget_file *file, const char *tres, struct wish **limits,
                          size_t *count, struct error *error);
 
 #endif

@@ -28,7 +28,7 @@ struct reader {
     struct error *error;
 };
 
-static const char *cell_of(const struct reader *reader, enum role_of_column role)
+static const char *cell_of(const struct reader *reader, enum column_role role)
 {
     return spreadsheet_cell(reader->row, reader->header.columns[role]);
 }
@@ -70,14 +70,14 @@ static enum status try_header(void *context, const struct spreadsheet_row *cells
     const struct title_row row = {cells->cells, cells->count};
     const struct budget_header *header = &reader->header;
     reader->header = budget_header_of(row, reader->currency);
-    const size_t needs_met = budget_header_needs_met(header);
-    if (needs_met == 1 && row.count > reader->near_header_cells &&
+    const size_t required_found = budget_header_required_found(header);
+    if (required_found == 1 && row.count > reader->near_header_cells &&
         budget_header_check(header, row, reader->currency, &reader->near_header_problem) !=
             STATUS_OK) {
         reader->near_header_cells = row.count;
         error_prefix(&reader->near_header_problem, "line %zu", cells->line);
     }
-    *is_header = needs_met == 2;
+    *is_header = required_found == 2;
     if (!*is_header)
         return STATUS_OK;
     index_altered_names(reader, cells->separator);
@@ -92,16 +92,16 @@ static enum status try_header(void *context, const struct spreadsheet_row *cells
     return budget_header_check(header, row, reader->currency, error);
 }
 
-/* A first column of ticket numbers, such as #17, makes no comments. */
+/* A row is not a comment just because its first column holds a ticket number, such as #17. */
 static bool is_comment(const struct reader *reader)
 {
     const char *holder = cell_of(reader, reader->header.name_role);
     return *spreadsheet_cell(reader->row, 0) == '#' && (*holder == '#' || reader->row->count == 1);
 }
 
-static bool is_header_again(const struct reader *reader)
+static bool is_repeated_header(const struct reader *reader)
 {
-    /* The test that nearly every row stops at. */
+    /* A shortcut: nearly every row has a number here. */
     if (isdigit((unsigned char)*spreadsheet_cell(reader->row, reader->header.amount_column)))
         return false;
     const struct budget_header again = budget_header_of(
@@ -111,7 +111,7 @@ static bool is_header_again(const struct reader *reader)
 }
 
 /* Whether two cells, with the comma between them, read as 1,200 or $1,200.50. */
-static bool reads_as_one_figure(const char *first, const char *second)
+static bool reads_as_one_number(const char *first, const char *second)
 {
     first += strcspn(first, DIGITS);
     size_t digits = strspn(first, DIGITS);
@@ -119,8 +119,8 @@ static bool reads_as_one_figure(const char *first, const char *second)
            strspn(second, DIGITS) == 3 && (!second[3] || second[3] == '.');
 }
 
-/* The tail of a split figure can also fill a cell that the row leaves out. */
-static enum status check_budget_is_whole(const struct reader *reader)
+/* An unquoted 1,200 also gives the right cell count if the row leaves out its last cell. */
+static enum status check_amount_not_split(const struct reader *reader)
 {
     size_t column = reader->header.amount_column;
     if (reader->row->separator != ',')
@@ -129,7 +129,7 @@ static enum status check_budget_is_whole(const struct reader *reader)
     const char *next = spreadsheet_cell(reader->row, column + 1);
     bool is_out_of_place = reader->row->count < reader->header_cells || *next == '0' ||
                            reader->header.columns[NOTE_COLUMN] != NO_COLUMN;
-    if (!is_out_of_place || !reads_as_one_figure(budget, next))
+    if (!is_out_of_place || !reads_as_one_number(budget, next))
         return STATUS_OK;
     return fail(reader->error, "%.20s,%.20s could be one amount: write %.20s%.20s or %.20s.00",
                 budget, next, budget, next, budget);
@@ -145,13 +145,13 @@ static enum status check_cell_count(const struct reader *reader)
     bool is_split = reader->row->separator == ',' && reader->row->count > reader->header_cells &&
                     isdigit((unsigned char)*spreadsheet_cell(reader->row, budget + 1));
     if (!has_extra && !is_split)
-        return check_budget_is_whole(reader);
+        return check_amount_not_split(reader);
     return fail(reader->error, "it has %zu cells, and the header %zu%s", reader->row->count,
                 reader->header_cells, is_split ? "; put an amount with a comma in quotes" : "");
 }
 
 /* The cell less only the apostrophe that an export puts before what looks like a formula. */
-static const char *exported_cell_of(const struct reader *reader, enum role_of_column role)
+static const char *exported_cell_of(const struct reader *reader, enum column_role role)
 {
     size_t column = reader->header.columns[role];
     const char *cell = column < reader->row->count ? reader->row->untrimmed_cells[column] : "";
@@ -159,7 +159,7 @@ static const char *exported_cell_of(const struct reader *reader, enum role_of_co
     return cell + has_apostrophe;
 }
 
-/* The holder that the row names to the letter, as an export does; else NULL. */
+/* Finds the holder whose name the row has exactly as an export writes it; else sets NULL. */
 static enum status find_exported_holder(struct reader *reader, const struct holder **holder)
 {
     const char *name = exported_cell_of(reader, reader->header.name_role);
@@ -171,8 +171,9 @@ static enum status find_exported_holder(struct reader *reader, const struct hold
                             partition);
     int32_t position = name_index_get(&reader->altered_names, name);
     if (position == SEVERAL_HOLDERS)
-        return fail(reader->error,
-                    "%.80s stands for several holders, whose names cannot be printed", name);
+        return fail(
+            reader->error,
+            "%.80s stands for several accounts, users or QOS, whose names cannot be printed", name);
     *holder = position == NO_INDEX ? snapshot_find_holder(reader->snapshot, name)
                                    : snapshot_holder_at(reader->snapshot, position);
     return STATUS_OK;
@@ -195,14 +196,15 @@ static enum status check_qos(const struct reader *reader, const char *holder)
     const char *qos = cell_of(reader, QOS_COLUMN);
     if (!*qos || text_equal_caseless(holder, text_short("qos:%s", qos).text))
         return STATUS_OK;
-    return fail(reader->error,
-                "it names the QOS %.40s: for that budget write qos:%.40s as the holder, and for "
-                "an account's empty the cell",
-                qos, qos);
+    return fail(
+        reader->error,
+        "it names the QOS %.40s: for that budget write qos:%.40s in place of the account, and for "
+        "an account's budget leave the QOS empty",
+        qos, qos);
 }
 
-static enum status take_figure(const struct reader *reader, enum role_of_column role,
-                               const char **figure)
+static enum status read_amount_cell(const struct reader *reader, enum column_role role,
+                                    const char **figure)
 {
     const char separator = reader->row->separator;
     /* Semicolons come from countries with a decimal comma, and tabs from anywhere. */
@@ -223,7 +225,7 @@ static enum status take_row(void *context, const struct spreadsheet_row *cells, 
     reader->row = cells;
     struct budget_file *file = reader->file;
     const struct holder *exported = NULL;
-    if (is_header_again(reader))
+    if (is_repeated_header(reader))
         return STATUS_OK;
     if (find_exported_holder(reader, &exported) != STATUS_OK)
         return STATUS_FAILED;
@@ -234,9 +236,9 @@ static enum status take_row(void *context, const struct spreadsheet_row *cells, 
     struct budget_row row = {.line = cells->line};
     if (check_cell_count(reader) != STATUS_OK ||
         check_currency(reader, cell_of(reader, CURRENCY_COLUMN)) != STATUS_OK ||
-        take_figure(reader, BUDGET_COLUMN, &row.budget) != STATUS_OK ||
-        take_figure(reader, HOURS_COLUMN, &row.hours) != STATUS_OK ||
-        take_figure(reader, MINUTES_COLUMN, &row.minutes) != STATUS_OK)
+        read_amount_cell(reader, BUDGET_COLUMN, &row.budget) != STATUS_OK ||
+        read_amount_cell(reader, HOURS_COLUMN, &row.hours) != STATUS_OK ||
+        read_amount_cell(reader, MINUTES_COLUMN, &row.minutes) != STATUS_OK)
         return STATUS_FAILED;
     row.holder = exported ? arena_text(&file->arena, exported->name) : holder_of(reader);
     if (!*row.holder && !*row.budget && !*row.hours && !*row.minutes)
@@ -244,7 +246,7 @@ static enum status take_row(void *context, const struct spreadsheet_row *cells, 
     if (check_qos(reader, row.holder) != STATUS_OK)
         return STATUS_FAILED;
     if (!*row.holder)
-        return fail(error, "it has an amount, but no holder");
+        return fail(error, "it has an amount, but no account, user or QOS");
     if (file->count == MAX_ROWS)
         return fail(error, "the file has more than %d rows; apply it in parts", MAX_ROWS);
     row.cluster = arena_text(&file->arena, cell_of(reader, CLUSTER_COLUMN));

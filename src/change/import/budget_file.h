@@ -42,7 +42,7 @@ enum status budget_file_parse(const char *text, const struct currency *currency,
                               struct error *error);
 void budget_file_free(struct budget_file *file);
 
-/* Of what the rows say, however the file was saved. Journals keep it, so it must never change. */
+/* Of the rows' cells, whatever the file's format. Journals keep it, so it must never change. */
 uint64_t budget_file_checksum(const struct budget_file *file);
 
 #endif

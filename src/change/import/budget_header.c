@@ -9,7 +9,7 @@ enum {
     MAX_TITLES_IN_MESSAGE = 8
 };
 
-static const char *const column_names[COLUMN_ROLES] = {
+static const char *const column_names[COLUMN_ROLE_COUNT] = {
     [HOLDER_COLUMN] = "holder",
     [ACCOUNT_COLUMN] = "account",
     [ACCOUNT_NAME_COLUMN] = "accountname",
@@ -27,26 +27,37 @@ static const char *const column_names[COLUMN_ROLES] = {
 
 /* What a title, or a word of one, says of amounts. */
 struct amount_meaning {
-    enum role_of_column unit; /* COLUMN_ROLES if it does not say */
-    const char *tres;         /* likewise NULL */
+    enum column_role unit; /* COLUMN_ROLE_COUNT if it does not say */
+    const char *tres;      /* likewise NULL */
 };
 
-/* A word stands before the shorter ones that it starts with. */
+/* A word must come before any shorter one that it starts with. */
 static const struct amount_word {
     const char *letters;
     struct amount_meaning meaning;
 } amount_words[] = {
-    {"allocation", {COLUMN_ROLES, NULL}}, {"allocated", {COLUMN_ROLES, NULL}},
-    {"awarded", {COLUMN_ROLES, NULL}},    {"award", {COLUMN_ROLES, NULL}},
-    {"granted", {COLUMN_ROLES, NULL}},    {"grant", {COLUMN_ROLES, NULL}},
-    {"amount", {COLUMN_ROLES, NULL}},     {"budget", {COLUMN_ROLES, NULL}},
-    {"limit", {COLUMN_ROLES, NULL}},      {"quota", {COLUMN_ROLES, NULL}},
-    {"in", {COLUMN_ROLES, NULL}},         {"cpu", {COLUMN_ROLES, "cpu"}},
-    {"core", {COLUMN_ROLES, "cpu"}},      {"gpu", {COLUMN_ROLES, "gres/gpu"}},
-    {"node", {COLUMN_ROLES, "node"}},     {"billing", {COLUMN_ROLES, "billing"}},
-    {"hours", {HOURS_COLUMN, NULL}},      {"hour", {HOURS_COLUMN, NULL}},
-    {"hrs", {HOURS_COLUMN, NULL}},        {"hr", {HOURS_COLUMN, NULL}},
-    {"h", {HOURS_COLUMN, NULL}},          {"minutes", {MINUTES_COLUMN, NULL}},
+    {"allocation", {COLUMN_ROLE_COUNT, NULL}},
+    {"allocated", {COLUMN_ROLE_COUNT, NULL}},
+    {"awarded", {COLUMN_ROLE_COUNT, NULL}},
+    {"award", {COLUMN_ROLE_COUNT, NULL}},
+    {"granted", {COLUMN_ROLE_COUNT, NULL}},
+    {"grant", {COLUMN_ROLE_COUNT, NULL}},
+    {"amount", {COLUMN_ROLE_COUNT, NULL}},
+    {"budget", {COLUMN_ROLE_COUNT, NULL}},
+    {"limit", {COLUMN_ROLE_COUNT, NULL}},
+    {"quota", {COLUMN_ROLE_COUNT, NULL}},
+    {"in", {COLUMN_ROLE_COUNT, NULL}},
+    {"cpu", {COLUMN_ROLE_COUNT, "cpu"}},
+    {"core", {COLUMN_ROLE_COUNT, "cpu"}},
+    {"gpu", {COLUMN_ROLE_COUNT, "gres/gpu"}},
+    {"node", {COLUMN_ROLE_COUNT, "node"}},
+    {"billing", {COLUMN_ROLE_COUNT, "billing"}},
+    {"hours", {HOURS_COLUMN, NULL}},
+    {"hour", {HOURS_COLUMN, NULL}},
+    {"hrs", {HOURS_COLUMN, NULL}},
+    {"hr", {HOURS_COLUMN, NULL}},
+    {"h", {HOURS_COLUMN, NULL}},
+    {"minutes", {MINUTES_COLUMN, NULL}},
     {"mins", {MINUTES_COLUMN, NULL}},
 };
 
@@ -69,11 +80,11 @@ static struct short_text letters_of(const char *title, const char *ends)
  */
 static struct amount_meaning meaning_of(const char *title, const struct currency *currency)
 {
-    static const struct amount_meaning none = {COLUMN_ROLES, NULL};
+    static const struct amount_meaning none = {COLUMN_ROLE_COUNT, NULL};
     const struct short_text letters = letters_of(title, "");
     struct amount_meaning sum = none;
     for (const char *rest = letters.text; *rest;) {
-        if (rest != letters.text && sum.unit == COLUMN_ROLES && !sum.tres &&
+        if (rest != letters.text && sum.unit == COLUMN_ROLE_COUNT && !sum.tres &&
             currency_is_called(currency, rest))
             return (struct amount_meaning){BUDGET_COLUMN, NULL};
         size_t found = 0;
@@ -83,10 +94,10 @@ static struct amount_meaning meaning_of(const char *title, const struct currency
         if (found == COUNT_OF(amount_words))
             return none;
         const struct amount_meaning *word = &amount_words[found].meaning;
-        if ((word->unit != COLUMN_ROLES && sum.unit != COLUMN_ROLES) ||
+        if ((word->unit != COLUMN_ROLE_COUNT && sum.unit != COLUMN_ROLE_COUNT) ||
             (word->tres && sum.tres && !text_equal(word->tres, sum.tres)))
             return none;
-        sum.unit = word->unit != COLUMN_ROLES ? word->unit : sum.unit;
+        sum.unit = word->unit != COLUMN_ROLE_COUNT ? word->unit : sum.unit;
         sum.tres = word->tres ? word->tres : sum.tres;
         rest += strlen(amount_words[found].letters);
     }
@@ -94,30 +105,29 @@ static struct amount_meaning meaning_of(const char *title, const struct currency
 }
 
 /* "Limit_Minutes" and "Budget (USD)" are known by their letters before any bracket. */
-static enum role_of_column role_of(const char *title, const struct currency *currency)
+static enum column_role role_of(const char *title, const struct currency *currency)
 {
     const struct short_text letters = letters_of(title, "([");
     size_t found = 0;
-    while (found < COLUMN_ROLES && !text_list_has(column_names[found], letters.text))
+    while (found < COLUMN_ROLE_COUNT && !text_list_has(column_names[found], letters.text))
         found++;
-    const enum role_of_column role = (enum role_of_column)found;
+    const enum column_role role = (enum column_role)found;
     if (!strpbrk(title, "(["))
         return role;
-    const enum role_of_column unit =
-        role == BUDGET_COLUMN ? meaning_of(title, currency).unit : role;
-    return unit == HOURS_COLUMN || unit == MINUTES_COLUMN ? COLUMN_ROLES : role;
+    const enum column_role unit = role == BUDGET_COLUMN ? meaning_of(title, currency).unit : role;
+    return unit == HOURS_COLUMN || unit == MINUTES_COLUMN ? COLUMN_ROLE_COUNT : role;
 }
 
-static size_t next_described_amount(struct title_row row, size_t first,
-                                    const struct currency *currency)
+static size_t next_amount_by_title(struct title_row row, size_t first,
+                                   const struct currency *currency)
 {
     for (size_t i = first; i < row.count; i++)
-        if (meaning_of(row.titles[i], currency).unit != COLUMN_ROLES)
+        if (meaning_of(row.titles[i], currency).unit != COLUMN_ROLE_COUNT)
             return i;
     return NO_COLUMN;
 }
 
-/* Beside a column with one of our own names, "CPU Hours" is as likely to be what was used. */
+/* "budget", "hours" and "limit_minutes" win: beside them, "CPU Hours" may well be usage. */
 static void find_amounts(struct budget_header *header, struct title_row row,
                          const struct currency *currency)
 {
@@ -126,7 +136,7 @@ static void find_amounts(struct budget_header *header, struct title_row row,
         if (header->amount_column != NO_COLUMN)
             return;
     }
-    header->amount_column = next_described_amount(row, 0, currency);
+    header->amount_column = next_amount_by_title(row, 0, currency);
     if (header->amount_column == NO_COLUMN)
         return;
     const struct amount_meaning meaning = meaning_of(row.titles[header->amount_column], currency);
@@ -137,10 +147,10 @@ static void find_amounts(struct budget_header *header, struct title_row row,
 struct budget_header budget_header_of(struct title_row row, const struct currency *currency)
 {
     struct budget_header header = {.name_role = HOLDER_COLUMN, .counted_tres = ""};
-    for (size_t role = 0; role < COLUMN_ROLES; role++)
+    for (size_t role = 0; role < COLUMN_ROLE_COUNT; role++)
         header.columns[role] = NO_COLUMN;
     for (size_t i = 0; i < row.count; i++) {
-        const enum role_of_column role = role_of(row.titles[i], currency);
+        const enum column_role role = role_of(row.titles[i], currency);
         if (role < NOTE_COLUMN && header.columns[role] == NO_COLUMN)
             header.columns[role] = i;
     }
@@ -155,7 +165,7 @@ struct budget_header budget_header_of(struct title_row row, const struct currenc
     return header;
 }
 
-size_t budget_header_needs_met(const struct budget_header *header)
+size_t budget_header_required_found(const struct budget_header *header)
 {
     return (size_t)(header->columns[header->name_role] != NO_COLUMN) +
            (size_t)(header->amount_column != NO_COLUMN);
@@ -196,7 +206,8 @@ static enum status fail_for_missing_column(const struct budget_header *header, s
     struct buffer others = {0};
     list_ignored(header, row, MAX_TITLES_IN_MESSAGE, &others);
     if (header->amount_column != NO_COLUMN)
-        error_format(error, "no column names the holders: call it \"account\" or \"holder\"");
+        error_format(
+            error, "no column names the accounts, users or QOS: call it \"account\" or \"holder\"");
     else
         error_format(error,
                      "no column is known to hold the amounts: call it \"budget\" for %s, \"hours\" "
@@ -225,22 +236,22 @@ static enum status check_budget_title(const char *title, const struct currency *
 enum status budget_header_check(const struct budget_header *header, struct title_row row,
                                 const struct currency *currency, struct error *error)
 {
-    if (budget_header_needs_met(header) < 2)
+    if (budget_header_required_found(header) < 2)
         return fail_for_missing_column(header, row, currency, error);
     for (size_t i = 0; i < row.count; i++) {
-        const enum role_of_column role = role_of(row.titles[i], currency);
+        const enum column_role role = role_of(row.titles[i], currency);
         if (role < NOTE_COLUMN && header->columns[role] != i)
             return fail(error, "two columns mean \"%.40s\"; keep one", row.titles[i]);
     }
     const char *title = row.titles[header->amount_column];
-    const enum role_of_column role = role_of(title, currency);
-    if (role != COLUMN_ROLES)
+    const enum column_role role = role_of(title, currency);
+    if (role != COLUMN_ROLE_COUNT)
         return role == BUDGET_COLUMN ? check_budget_title(title, currency, error) : STATUS_OK;
-    const size_t rival = next_described_amount(row, header->amount_column + 1, currency);
-    if (rival == NO_COLUMN)
+    const size_t other_amount = next_amount_by_title(row, header->amount_column + 1, currency);
+    if (other_amount == NO_COLUMN)
         return STATUS_OK;
     return fail(error,
                 "\"%.40s\" and \"%.40s\" could each be the amounts: keep one, or give each limit a "
                 "row, with the columns \"tres\" and \"hours\"",
-                title, row.titles[rival]);
+                title, row.titles[other_amount]);
 }

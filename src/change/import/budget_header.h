@@ -1,4 +1,4 @@
-/* What the titles in a row of a budget file say of its columns. */
+/* Recognises the header row of a budget file, and what each of its columns holds. */
 #ifndef BUDGETTOP_CHANGE_IMPORT_BUDGET_HEADER_H
 #define BUDGETTOP_CHANGE_IMPORT_BUDGET_HEADER_H
 
@@ -10,7 +10,7 @@
 
 #define NO_COLUMN SIZE_MAX
 
-enum role_of_column {
+enum column_role {
     HOLDER_COLUMN,
     ACCOUNT_COLUMN,
     ACCOUNT_NAME_COLUMN,
@@ -24,7 +24,7 @@ enum role_of_column {
     HOURS_COLUMN,
     MINUTES_COLUMN,
     NOTE_COLUMN,
-    COLUMN_ROLES,
+    COLUMN_ROLE_COUNT,
 };
 
 /* Borrowed, and trimmed. */
@@ -34,15 +34,15 @@ struct title_row {
 };
 
 struct budget_header {
-    size_t columns[COLUMN_ROLES]; /* of notes, only one right after the amount */
-    enum role_of_column name_role;
-    size_t amount_column;     /* the budget's, else that of hours, else that of minutes */
+    size_t columns[COLUMN_ROLE_COUNT]; /* or NO_COLUMN; a note counts only next to the amount */
+    enum column_role name_role;        /* the column that names the account, user or QOS */
+    size_t amount_column;              /* the budget's, else that of hours, else that of minutes */
     const char *counted_tres; /* that the amounts' title names, as CPU Hours does; else "" */
 };
 
 struct budget_header budget_header_of(struct title_row row, const struct currency *currency);
 /* How many it has of the two columns that a header needs: the holders and the amounts. */
-size_t budget_header_needs_met(const struct budget_header *header);
+size_t budget_header_required_found(const struct budget_header *header);
 
 /* Each takes the row that the header was made from. */
 

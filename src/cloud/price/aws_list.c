@@ -14,7 +14,7 @@ struct aws_reader {
     bool has_products;
     cJSON *products; /* of an offer file: the instance's, by SKU */
     struct name_index skus;
-    cJSON *loose_terms; /* of a lone element, whose product may come after them */
+    cJSON *unmatched_terms; /* that came before their product */
     size_t kept_rows;
 };
 
@@ -49,8 +49,8 @@ static const char *region_of(const cJSON *attributes)
     return location;
 }
 
-/* The first attribute that is there and is not the plain instance's. */
-static const char *objection_to(const cJSON *attributes)
+/* The first attribute that differs from a shared, on-demand Linux instance's; else "". */
+static const char *skip_reason_of(const cJSON *attributes)
 {
     static const char *const plain[][2] = {
         {"operatingSystem", "Linux"},
@@ -89,9 +89,9 @@ static enum status add_term(struct offers *offers, const cJSON *attributes, cons
         struct offer offer = {
             .instance = json_text(attributes, "instanceType"),
             .region = region_of(attributes),
-            .objection = unit[0] == '\0' || text_list_has("Hrs,Hours", unit)
-                             ? objection_to(attributes)
-                             : unit,
+            .skip_reason = unit[0] == '\0' || text_list_has("Hrs,Hours", unit)
+                               ? skip_reason_of(attributes)
+                               : unit,
             .currency = price ? price->string : "",
             .effective = json_text(term, "effectiveDate"),
         };
@@ -120,7 +120,7 @@ static enum status add_product(struct offers *offers, const cJSON *product, cons
     return STATUS_OK;
 }
 
-static bool names_instance(void *context, const char *key, const char *text)
+static bool mentions_instance(void *context, const char *key, const char *text)
 {
     (void)key;
     const struct aws_reader *reader = context;
@@ -146,7 +146,7 @@ static enum status visit_element(void *context, const char *key, const cJSON *ro
 static bool wants_product(void *context, const char *key, const char *text)
 {
     ((struct aws_reader *)context)->has_products = true;
-    return key && names_instance(context, key, text);
+    return key && mentions_instance(context, key, text);
 }
 
 static enum status keep_row(struct aws_reader *reader, cJSON **object, const char *key,
@@ -185,13 +185,13 @@ static enum status visit_terms(void *context, const char *key, const cJSON *row,
 {
     struct aws_reader *reader = context;
     if (!reader->has_products)
-        return keep_row(reader, &reader->loose_terms, key, row, error);
+        return keep_row(reader, &reader->unmatched_terms, key, row, error);
     return add_product(reader->offers, member(reader->products, key), row, error);
 }
 
 /* People save pages or their elements, one after another or in an array. */
-static enum status visit_saved(void *context, const char *key, const cJSON *value,
-                               struct error *error)
+static enum status visit_saved_value(void *context, const char *key, const cJSON *value,
+                                     struct error *error)
 {
     struct aws_reader *reader = context;
     if (cJSON_IsString(value) || member(value, "product"))
@@ -212,25 +212,25 @@ static void forget_kept_rows(struct aws_reader *reader)
 {
     name_index_free(&reader->skus);
     cJSON_Delete(reader->products);
-    cJSON_Delete(reader->loose_terms);
+    cJSON_Delete(reader->unmatched_terms);
     *reader = (struct aws_reader){.offers = reader->offers};
 }
 
-/* The document is without its rows, and those that had to wait for it have been kept. */
+/* Called at the end of each document, whose rows have been visited. Matches up the rows kept. */
 static enum status visit_document(void *context, const char *key, const cJSON *document,
                                   struct error *error)
 {
     struct aws_reader *reader = context;
     enum status status = STATUS_OK;
     if (member(document, "product"))
-        status =
-            add_product(reader->offers, member(document, "product"), reader->loose_terms, error);
+        status = add_product(reader->offers, member(document, "product"), reader->unmatched_terms,
+                             error);
     else if (!member(document, "products"))
-        status = visit_saved(reader, key, document, error);
+        status = visit_saved_value(reader, key, document, error);
     for (const cJSON *product = reader->products ? reader->products->child : NULL;
          product && status == STATUS_OK; product = product->next)
-        status = add_product(reader->offers, product, member(reader->loose_terms, product->string),
-                             error);
+        status = add_product(reader->offers, product,
+                             member(reader->unmatched_terms, product->string), error);
     forget_kept_rows(reader);
     return status;
 }
@@ -238,11 +238,11 @@ static enum status visit_document(void *context, const char *key, const cJSON *d
 enum status aws_read_list(struct offers *offers, const struct buffer *page, struct error *error)
 {
     static const struct json_rows_path paths[] = {
-        {"PriceList", visit_element, names_instance},
+        {"PriceList", visit_element, mentions_instance},
         {"products", visit_product, wants_product},
         {"terms.OnDemand", visit_terms, wants_terms},
         {"terms.Reserved", NULL, NULL},
-        {"", visit_saved, NULL},
+        {"", visit_saved_value, NULL},
     };
     struct aws_reader reader = {.offers = offers};
     struct json_rows *rows = json_rows_new(paths, COUNT_OF(paths), &reader);

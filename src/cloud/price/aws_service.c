@@ -1,4 +1,4 @@
-/* GetProducts of AWS's Price List: signed here with keys from the environment, or by `aws`. */
+/* Fetches from AWS's Price List API: with keys from the environment, or else through `aws`. */
 #include "cloud/price/offers.h"
 
 #include <errno.h>
@@ -11,7 +11,7 @@
 
 #include "cloud/stream.h"
 
-static const char *variable(const char *name)
+static const char *environment_text(const char *name)
 {
     const char *value = getenv(name);
     return value ? value : "";
@@ -50,9 +50,9 @@ static enum status fetch_signed(const struct price_query *query, const char *tok
 {
     static const char *const headers[] = {"Content-Type: application/x-amz-json-1.1",
                                           "X-Amz-Target: AWSPriceListService.GetProducts", NULL};
-    struct http_signing signing = {service_region(query), "pricing", variable("AWS_ACCESS_KEY_ID"),
-                                   variable("AWS_SECRET_ACCESS_KEY"),
-                                   variable("AWS_SESSION_TOKEN")};
+    struct http_signing signing = {
+        service_region(query), "pricing", environment_text("AWS_ACCESS_KEY_ID"),
+        environment_text("AWS_SECRET_ACCESS_KEY"), environment_text("AWS_SESSION_TOKEN")};
     struct buffer body = {0};
     buffer_add_text(&body, "{\"ServiceCode\":\"AmazonEC2\",\"FormatVersion\":\"aws_v1\","
                            "\"MaxResults\":100,\"Filters\":");
@@ -67,7 +67,7 @@ static enum status fetch_signed(const struct price_query *query, const char *tok
                                   : "https://api.pricing.us-east-1.amazonaws.com/",
         .body = buffer_text(&body),
         .headers = headers,
-        .ca_file = variable("AWS_CA_BUNDLE"),
+        .ca_file = environment_text("AWS_CA_BUNDLE"),
         .signing = &signing,
     };
     if (query->endpoint)
@@ -105,15 +105,16 @@ static enum status run_aws(const char *const *words, struct buffer *output, stru
                     "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY are not both set, and the aws "
                     "command cannot be run (%s); provide either, or give a price list with --from",
                     strerror(problem));
-    int ending = 0;
-    if ((TEMP_FAILURE_RETRY(waitpid(child, &ending, 0)) < 0 || ending != 0) && status == STATUS_OK)
+    int wait_status = 0;
+    if ((TEMP_FAILURE_RETRY(waitpid(child, &wait_status, 0)) < 0 || wait_status != 0) &&
+        status == STATUS_OK)
         return fail(error, "aws pricing get-products failed; it needs pricing:GetProducts");
     return status;
 }
 
 /* The command follows pages and tries again by itself, and knows profiles and instance roles. */
-static enum status fetch_by_command(const struct price_query *query, const char *token,
-                                    struct buffer *page, struct error *error)
+static enum status fetch_with_aws_cli(const struct price_query *query, const char *token,
+                                      struct buffer *page, struct error *error)
 {
     enum {
         FIXED_WORDS = 11,
@@ -151,7 +152,7 @@ static enum status fetch_by_command(const struct price_query *query, const char 
 enum status aws_fetch_page(const struct price_query *query, const char *next_page,
                            struct buffer *page, struct error *error)
 {
-    bool has_keys =
-        variable("AWS_ACCESS_KEY_ID")[0] != '\0' && variable("AWS_SECRET_ACCESS_KEY")[0] != '\0';
-    return (has_keys ? fetch_signed : fetch_by_command)(query, next_page, page, error);
+    bool has_keys = environment_text("AWS_ACCESS_KEY_ID")[0] != '\0' &&
+                    environment_text("AWS_SECRET_ACCESS_KEY")[0] != '\0';
+    return (has_keys ? fetch_signed : fetch_with_aws_cli)(query, next_page, page, error);
 }

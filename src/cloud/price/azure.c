@@ -9,7 +9,7 @@
 #define PRICES_PATH "/api/retail/prices"
 
 /* The service lists other products under the names of its virtual machines. */
-static const char *objection_to(const cJSON *row, bool wants_spot)
+static const char *skip_reason_of(const cJSON *row, bool wants_spot)
 {
     static const char *const other_products[][2] = {
         {" Win", "Windows"},
@@ -40,12 +40,12 @@ static const char *objection_to(const cJSON *row, bool wants_spot)
 }
 
 /* The list keeps a price that has ended beside its successor, and announces new ones. */
-static struct short_text objection_to_dates(const cJSON *row, int64_t now, int64_t *changes_at)
+static struct short_text skip_reason_of_dates(const cJSON *row, int64_t now, int64_t *changes_at)
 {
     const char *start = json_text(row, "effectiveStartDate");
     const char *end = json_text(row, "effectiveEndDate");
-    const int64_t starts = offer_moment(start, 0);
-    const int64_t ends = offer_moment(end, DAY_SECONDS);
+    const int64_t starts = offer_parse_time(start, 0);
+    const int64_t ends = offer_parse_time(end, DAY_SECONDS);
     *changes_at = starts > now ? starts : ends;
     if (starts > now)
         return text_short("not in effect until %.10s", start);
@@ -55,7 +55,7 @@ static struct short_text objection_to_dates(const cJSON *row, int64_t now, int64
                                          : (struct short_text){""};
 }
 
-static bool names_instance(void *offers, const char *key, const char *text)
+static bool mentions_instance(void *offers, const char *key, const char *text)
 {
     (void)key;
     return strcasestr(text, ((struct offers *)offers)->query->instance) != NULL;
@@ -70,15 +70,15 @@ static enum status visit_item(void *offers, const char *key, const cJSON *row, s
     struct offer offer = {
         .instance = json_text(row, "armSkuName"),
         .region = json_text(row, "armRegionName"),
-        .objection = objection_to(row, query->is_spot),
+        .skip_reason = skip_reason_of(row, query->is_spot),
         .currency =
             json_text(row, "currencyCode")[0] != '\0' ? json_text(row, "currencyCode") : "USD",
         .effective = json_text(row, "effectiveStartDate"),
     };
-    struct short_text untimely;
-    if (offer.objection[0] == '\0') {
-        untimely = objection_to_dates(row, ((struct offers *)offers)->now, &offer.changes_at);
-        offer.objection = untimely.text;
+    struct short_text date_reason;
+    if (offer.skip_reason[0] == '\0') {
+        date_reason = skip_reason_of_dates(row, ((struct offers *)offers)->now, &offer.changes_at);
+        offer.skip_reason = date_reason.text;
     }
     offer.is_in_region = !query->region || text_equal_caseless(offer.region, query->region);
     /* The list's six decimals at most come back from a double unchanged. */
@@ -88,8 +88,8 @@ static enum status visit_item(void *offers, const char *key, const cJSON *row, s
 }
 
 /* People save pages or their rows, one after another or in an array. */
-static enum status visit_saved(void *context, const char *key, const cJSON *value,
-                               struct error *error)
+static enum status visit_saved_value(void *context, const char *key, const cJSON *value,
+                                     struct error *error)
 {
     struct offers *offers = context;
     if (cJSON_GetObjectItemCaseSensitive(value, "armSkuName"))
@@ -109,12 +109,12 @@ static enum status visit_saved(void *context, const char *key, const cJSON *valu
 enum status azure_read_list(struct offers *offers, const struct buffer *page, struct error *error)
 {
     static const struct json_rows_path paths[] = {
-        {"Items", visit_item, names_instance},
-        {"items", visit_item, names_instance},
-        {"", visit_saved, NULL},
+        {"Items", visit_item, mentions_instance},
+        {"items", visit_item, mentions_instance},
+        {"", visit_saved_value, NULL},
     };
     struct json_rows *rows = json_rows_new(paths, COUNT_OF(paths), offers);
-    json_rows_expect_several(rows, visit_saved);
+    json_rows_expect_several(rows, visit_saved_value);
     enum status status = offers_read_json(offers, page, rows, error);
     json_rows_free(rows);
     return status;

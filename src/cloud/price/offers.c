@@ -14,7 +14,7 @@ enum {
     PRICE_DECIMALS = 10,
 };
 
-int64_t offer_moment(const char *text, int64_t bare_date_seconds)
+int64_t offer_parse_time(const char *text, int64_t bare_date_seconds)
 {
     struct tm parts = {0};
     const char *rest = strptime(text, "%Y-%m-%d", &parts);
@@ -28,10 +28,10 @@ int64_t offer_moment(const char *text, int64_t bare_date_seconds)
     return (int64_t)timegm(&parts) - zone.tm_gmtoff;
 }
 
-/* "" if the text is no moment. */
+/* "" if the text is not a date. */
 static struct short_text date_in_utc(const char *text)
 {
-    const time_t moment = (time_t)offer_moment(text, 0);
+    const time_t moment = (time_t)offer_parse_time(text, 0);
     struct short_text date = {""};
     struct tm parts;
     if (moment != 0 && gmtime_r(&moment, &parts))
@@ -52,7 +52,7 @@ enum status offers_add(struct offers *offers, const struct offer *offer, struct 
     *kept = *offer;
     kept->instance = keep(offers, offer->instance);
     kept->region = keep(offers, offer->region);
-    kept->objection = keep(offers, offer->objection);
+    kept->skip_reason = keep(offers, offer->skip_reason);
     kept->currency = keep(offers, offer->currency);
     kept->effective = keep(offers, offer->effective);
     return STATUS_OK;
@@ -87,7 +87,7 @@ void offers_note_next_page(struct offers *offers, const cJSON *page, const char 
 
 static bool is_wanted(const struct offer *offer)
 {
-    return offer->is_in_region && offer->objection[0] == '\0' && ratio_sign(offer->hourly) > 0;
+    return offer->is_in_region && offer->skip_reason[0] == '\0' && ratio_sign(offer->hourly) > 0;
 }
 
 static bool differ(const struct offer *left, const struct offer *right)
@@ -109,8 +109,8 @@ static void list_offers(const struct offers *offers, bool only_wanted, struct bu
                           ? ratio_text_trimmed(offer->hourly, 2, PRICE_DECIMALS).text
                           : "no figure",
                       offer->currency, offer->region);
-        if (offer->objection[0] != '\0')
-            buffer_format(list, " (%s)", offer->objection);
+        if (offer->skip_reason[0] != '\0')
+            buffer_format(list, " (%s)", offer->skip_reason);
     }
     if (listed > MAX_LISTED)
         buffer_format(list, "; and %zu more", listed - MAX_LISTED);
@@ -133,7 +133,7 @@ static enum status fail_with_list(const struct offers *offers, bool are_several,
     return STATUS_FAILED;
 }
 
-static int64_t first_change(const struct offers *offers)
+static int64_t next_price_change(const struct offers *offers)
 {
     int64_t first = 0;
     for (size_t i = 0; i < offers->count; i++) {
@@ -164,7 +164,7 @@ enum status offers_choose(const struct offers *offers, struct instance_price *pr
         .effective = date_in_utc(chosen->effective),
         .hourly = chosen->hourly,
         .vcpus = chosen->vcpus,
-        .changes_at = first_change(offers),
+        .changes_at = next_price_change(offers),
         .warning =
             offers->next_page.length > 0 ? MISSING_PAGES ", which may have another price" : NULL,
     };

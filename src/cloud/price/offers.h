@@ -1,4 +1,4 @@
-/* The rows that a price list has for one instance type, and the choice of the right one. */
+/* Private to price/: reads a price list's rows ("offers") for one instance type, and picks one. */
 #ifndef BUDGETTOP_CLOUD_PRICE_OFFERS_H
 #define BUDGETTOP_CLOUD_PRICE_OFFERS_H
 
@@ -13,8 +13,8 @@
 struct offer {
     const char *instance;
     const char *region;
-    bool is_in_region;     /* or no region was asked for */
-    const char *objection; /* what makes it the wrong kind of row, such as "Windows"; else "" */
+    bool is_in_region;       /* or no region was asked for */
+    const char *skip_reason; /* why it is not the price wanted, such as "Windows"; else "" */
     const char *currency;
     const char *effective;
     int64_t changes_at; /* when a row of the right kind comes into effect, or ends; else 0 */
@@ -34,9 +34,9 @@ struct offers {
 
 /*
  * "2026-07-01T00:00:00Z", in UTC unless it has an offset. A bare date is given `bare_date_seconds`.
- * 0 if the text is no moment.
+ * 0 if the text is not a date.
  */
-int64_t offer_moment(const char *text, int64_t bare_date_seconds);
+int64_t offer_parse_time(const char *text, int64_t bare_date_seconds);
 
 /* Copies the offer. Fails past a number that no real list reaches. */
 enum status offers_add(struct offers *offers, const struct offer *offer, struct error *error);
@@ -45,7 +45,7 @@ enum status offers_read_json(struct offers *offers, const struct buffer *page,
                              struct json_rows *rows, struct error *error);
 /* Keeps the page's member `key` as `next_page`. */
 void offers_note_next_page(struct offers *offers, const cJSON *page, const char *key);
-/* The one price above 0 that has no objection. */
+/* Takes the one price above 0 that has no skip_reason. Fails, listing them, for none or several. */
 enum status offers_choose(const struct offers *offers, struct instance_price *price,
                           struct error *error);
 void offers_free(struct offers *offers);

@@ -25,14 +25,14 @@ static const char *service_name(enum provider provider)
 /* Names go into a filter, a command line and a file's name. */
 static enum status check_name(const char *name, const char *what, struct error *error)
 {
-    bool is_sound = isalnum((unsigned char)name[0]) && strlen(name) <= MAX_NAME_BYTES;
+    bool is_valid = isalnum((unsigned char)name[0]) && strlen(name) <= MAX_NAME_BYTES;
     for (const char *next = name; *next != '\0'; next++)
-        is_sound = is_sound && (isalnum((unsigned char)*next) || strchr("._- ", *next));
-    return is_sound ? STATUS_OK : fail_usage(error, "\"%s\" is not the name of %s", name, what);
+        is_valid = is_valid && (isalnum((unsigned char)*next) || strchr("._- ", *next));
+    return is_valid ? STATUS_OK : fail_usage(error, "\"%s\" is not the name of %s", name, what);
 }
 
 /* In lower case and without spaces, so that Azure's "East US" is eastus. */
-static struct short_text plain_name(const char *typed)
+static struct short_text normalised_name(const char *typed)
 {
     struct short_text plain = {""};
     for (size_t length = 0; *typed != '\0'; typed++)
@@ -126,14 +126,14 @@ static bool read_entry(const cJSON *entry, const struct price_query *query,
         .effective = text_short("%s", json_text(entry, "effective")),
         .is_cached = true,
     };
-    bool is_sound = json_to_uint64(cJSON_GetObjectItem(entry, "version"), &version) &&
+    bool is_valid = json_to_uint64(cJSON_GetObjectItem(entry, "version"), &version) &&
                     json_to_uint64(cJSON_GetObjectItem(entry, "fetched_at"), &fetched_at) &&
                     json_to_uint64(cJSON_GetObjectItem(entry, "changes_at"), &changes_at) &&
                     json_to_uint64(cJSON_GetObjectItem(entry, "vcpus"), &price->vcpus) &&
                     ratio_parse(json_text(entry, "hourly"), &price->hourly);
     price->fetched_at = fetched_at <= UINT32_MAX ? (int64_t)fetched_at : 0;
     price->changes_at = changes_at <= UINT32_MAX ? (int64_t)changes_at : 0;
-    return is_sound && version == CACHE_VERSION && price->fetched_at > 0 &&
+    return is_valid && version == CACHE_VERSION && price->fetched_at > 0 &&
            ratio_sign(price->hourly) > 0 &&
            text_equal(json_text(entry, "endpoint"), endpoint_of(query));
 }
@@ -182,8 +182,8 @@ static void cache_store(const struct price_query *query, const struct instance_p
     free(path);
 }
 
-static enum status ask_or_recall(const struct price_query *query, struct instance_price *price,
-                                 struct error *error)
+static enum status cached_or_fetched_price(const struct price_query *query,
+                                           struct instance_price *price, struct error *error)
 {
     struct instance_price cached;
     bool is_cached = cache_load(query, &cached);
@@ -215,12 +215,12 @@ enum status price_find(const struct price_query *query, struct instance_price *p
     enum status status = check_query(&plain, error);
     if (status != STATUS_OK)
         return status;
-    struct short_text instance =
-        query->provider == PROVIDER_AWS ? plain_name(query->instance) : azure_size(query->instance);
-    struct short_text region = plain_name(query->region ? query->region : "");
+    struct short_text instance = query->provider == PROVIDER_AWS ? normalised_name(query->instance)
+                                                                 : azure_size(query->instance);
+    struct short_text region = normalised_name(query->region ? query->region : "");
     plain.instance = instance.text;
     plain.region = query->region ? region.text : NULL;
-    return (plain.file ? read_offers : ask_or_recall)(&plain, price, error);
+    return (plain.file ? read_offers : cached_or_fetched_price)(&plain, price, error);
 }
 
 char *price_origin(const struct price_query *query, const struct instance_price *price)

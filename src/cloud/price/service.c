@@ -18,7 +18,7 @@ enum {
 };
 
 /* AWS throttles with status 400 and the exception's name. */
-static bool is_passing(const struct http_reply *reply)
+static bool is_transient(const struct http_reply *reply)
 {
     return reply->status == HTTP_TOO_MANY_REQUESTS || reply->status >= HTTP_SERVER_ERROR ||
            (reply->status == HTTP_BAD_REQUEST &&
@@ -56,7 +56,7 @@ enum status service_fetch(struct http_request request, struct buffer *body, stru
         else if (status == STATUS_OK)
             status = fail_with_reply(&reply, tries, error);
         bool tries_again = status != STATUS_OK && tries < MAX_TRIES &&
-                           (is_passing(&reply) || reply.fault == HTTP_FAULT_CUT) &&
+                           (is_transient(&reply) || reply.fault == HTTP_FAULT_CUT) &&
                            reply.retry_after_seconds <= MAX_PAUSE_SECONDS;
         int64_t asked_ms = tries_again ? reply.retry_after_seconds * 1000 : 0;
         http_reply_free(&reply);

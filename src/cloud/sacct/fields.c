@@ -3,7 +3,8 @@
 
 #include "base/clock.h"
 
-static bool refuse(const struct span *fields, enum sacct_field field, struct short_text *problem)
+static bool reject_cell(const struct span *fields, enum sacct_field field,
+                        struct short_text *problem)
 {
     enum {
         SHOWN_BYTES = 32
@@ -21,24 +22,24 @@ static bool refuse(const struct span *fields, enum sacct_field field, struct sho
     return false;
 }
 
-/* Leaves a count that is known already as it is. */
+/* Reads the field into `count`, unless that is set already. */
 static bool fill_count(const struct span *fields, enum sacct_field field, uint64_t *count,
                        struct short_text *problem)
 {
     return *count > 0 || fields[field].length == 0 || span_to_count(fields[field], count) ||
-           refuse(fields, field, problem);
+           reject_cell(fields, field, problem);
 }
 
 /* As a date, or as seconds since the epoch where SLURM_TIME_FORMAT is %s. */
-static bool read_moment(struct span cell, int64_t *moment)
+static bool read_time(struct span cell, int64_t *timestamp)
 {
     uint64_t seconds = 0;
     struct error ignored;
     if (span_to_count(cell, &seconds)) {
-        *moment = (int64_t)seconds;
+        *timestamp = (int64_t)seconds;
         return true;
     }
-    return date_parse(text_short("%.*s", (int)cell.length, cell.start).text, moment, NULL,
+    return date_parse(text_short("%.*s", (int)cell.length, cell.start).text, timestamp, NULL,
                       &ignored) == STATUS_OK;
 }
 
@@ -47,16 +48,16 @@ static bool read_elapsed(const struct span *fields, const struct layout *layout,
 {
     if (layout_has(layout, SACCT_RAW_ELAPSED))
         return span_to_count(fields[SACCT_RAW_ELAPSED], seconds) ||
-               refuse(fields, SACCT_RAW_ELAPSED, problem);
+               reject_cell(fields, SACCT_RAW_ELAPSED, problem);
     if (layout_has(layout, SACCT_ELAPSED))
         return span_to_seconds(fields[SACCT_ELAPSED], seconds) ||
-               refuse(fields, SACCT_ELAPSED, problem);
+               reject_cell(fields, SACCT_ELAPSED, problem);
     int64_t start = 0;
     int64_t end = 0;
-    if (!read_moment(fields[SACCT_START], &start) || start < 0)
-        return refuse(fields, SACCT_START, problem);
-    if (!read_moment(fields[SACCT_END], &end) || end < start)
-        return refuse(fields, SACCT_END, problem);
+    if (!read_time(fields[SACCT_START], &start) || start < 0)
+        return reject_cell(fields, SACCT_START, problem);
+    if (!read_time(fields[SACCT_END], &end) || end < start)
+        return reject_cell(fields, SACCT_END, problem);
     *seconds = (uint64_t)(end - start);
     return true;
 }
@@ -82,9 +83,9 @@ static bool fill_gres_gpus(const struct span *fields, enum sacct_field field, st
         for (uint64_t number = 0; item.length > 0;)
             count = span_to_count(span_take(&item, ':'), &number) ? number : 1;
         if (__builtin_add_overflow(job->gpus, saturated_product(count, times), &job->gpus))
-            return refuse(fields, field, problem);
+            return reject_cell(fields, field, problem);
     }
-    return !span_is_cut(fields[field]) || refuse(fields, field, problem);
+    return !span_is_cut(fields[field]) || reject_cell(fields, field, problem);
 }
 
 /* Before Slurm 21.08 it ends in n (for each node), c (for each CPU) or ? (not known). */
@@ -102,23 +103,23 @@ static bool read_requested_memory(const struct span *fields, struct cloud_job *j
     }
     uint64_t kb = 0;
     if (!span_to_kb(cell, KILO * KILO, &kb))
-        return refuse(fields, SACCT_REQ_MEM, problem);
+        return reject_cell(fields, SACCT_REQ_MEM, problem);
     if (kb > 0)
         job->requested_kb = saturated_product(kb, times > 0 ? times : 1);
     return true;
 }
 
-/* What was allocated, and where the input does not say, what was asked for. */
+/* Takes what was allocated, or where the input lacks that, what was requested. */
 static bool read_resources(const struct span *fields, struct cloud_job *job,
                            struct short_text *problem)
 {
     struct job_size given;
     struct job_size asked = {0};
     if (!job_size_parse(fields[SACCT_TRES], &given))
-        return refuse(fields, SACCT_TRES, problem);
+        return reject_cell(fields, SACCT_TRES, problem);
     if (fields[SACCT_REQ_TRES].length > 0 && !job_size_parse(fields[SACCT_REQ_TRES], &asked)) {
         if (fields[SACCT_TRES].length == 0)
-            return refuse(fields, SACCT_REQ_TRES, problem);
+            return reject_cell(fields, SACCT_REQ_TRES, problem);
         asked = (struct job_size){0};
     }
     if (!fill_count(fields, SACCT_CPUS, &given.cpus, problem) ||
@@ -141,10 +142,10 @@ bool fields_read_job(const struct span *fields, const struct layout *layout, str
                      struct short_text *problem)
 {
     if (layout_has(layout, SACCT_STATE) && !run_state_parse(fields[SACCT_STATE], &job->state))
-        return refuse(fields, SACCT_STATE, problem);
+        return reject_cell(fields, SACCT_STATE, problem);
     job->never_started =
         span_is(fields[SACCT_START], "None") || span_is(fields[SACCT_START], "Unknown");
-    /* Without a State, the end says whether the job has one. */
+    /* Without a State column, End is "Unknown" for a job that has not ended. */
     if (!layout_has(layout, SACCT_STATE) && span_is(fields[SACCT_END], "Unknown"))
         job->state = job->never_started ? RUN_PENDING : RUN_RUNNING;
     if (job->state >= RUN_PENDING || job->never_started)
@@ -158,7 +159,7 @@ bool fields_read_job(const struct span *fields, const struct layout *layout, str
     return fields_read_step(fields, job, problem);
 }
 
-/* The job's own count stands in where the row has none, or a fixed width has cut its list. */
+/* Falls back on the job's nodes if the step's row has no count, or its AllocTRES is cut short. */
 static uint64_t step_nodes(const struct span *fields, const struct cloud_job *job)
 {
     struct job_size size;
@@ -177,7 +178,7 @@ bool fields_read_step(const struct span *fields, struct cloud_job *job, struct s
     if (fields[SACCT_MAX_RSS].length == 0)
         return true;
     if (!span_to_kb(fields[SACCT_MAX_RSS], 1, &kb))
-        return refuse(fields, SACCT_MAX_RSS, problem);
+        return reject_cell(fields, SACCT_MAX_RSS, problem);
     if (!fill_count(fields, SACCT_TASKS, &tasks, problem))
         return false;
     measured_memory_add_step(&job->measured, kb, tasks, tasks > 1 ? step_nodes(fields, job) : 1);

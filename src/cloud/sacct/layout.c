@@ -16,23 +16,23 @@ struct known_column {
     const char *name;
     enum sacct_field field;
     enum cell_kind kind;
-    uint32_t usual_width;
+    uint32_t default_width;
 };
 
-/* Columns that are not read are here to place the others, in rows that have stray delimiters. */
+/* The NOT_READ columns help to find the others in a row whose free text contains the delimiter. */
 static const struct known_column known_columns[] = {
     {"JobID", SACCT_ID, CELL_ID, 12},
     {"JobIDRaw", SACCT_RAW_ID, CELL_ID, 12},
     {"State", SACCT_STATE, CELL_STATE, 10},
     {"Elapsed", SACCT_ELAPSED, CELL_DURATION, 10},
-    {"ElapsedRaw", SACCT_RAW_ELAPSED, CELL_FILLED_COUNT, 10},
-    {"Start", SACCT_START, CELL_MOMENT, 19},
-    {"End", SACCT_END, CELL_MOMENT, 19},
-    {"Submit", SACCT_SUBMIT, CELL_MOMENT, 19},
-    {"AllocCPUS", SACCT_CPUS, CELL_FILLED_COUNT, 10},
-    {"NCPUS", SACCT_CPUS, CELL_FILLED_COUNT, 10},
-    {"ReqCPUS", SACCT_REQ_CPUS, CELL_FILLED_COUNT, 8},
-    {"NNodes", SACCT_NODES, CELL_FILLED_COUNT, 8},
+    {"ElapsedRaw", SACCT_RAW_ELAPSED, CELL_REQUIRED_COUNT, 10},
+    {"Start", SACCT_START, CELL_DATE, 19},
+    {"End", SACCT_END, CELL_DATE, 19},
+    {"Submit", SACCT_SUBMIT, CELL_DATE, 19},
+    {"AllocCPUS", SACCT_CPUS, CELL_REQUIRED_COUNT, 10},
+    {"NCPUS", SACCT_CPUS, CELL_REQUIRED_COUNT, 10},
+    {"ReqCPUS", SACCT_REQ_CPUS, CELL_REQUIRED_COUNT, 8},
+    {"NNodes", SACCT_NODES, CELL_REQUIRED_COUNT, 8},
     {"AllocNodes", SACCT_NODES, CELL_COUNT, 10},
     {"ReqNodes", SACCT_REQ_NODES, CELL_COUNT, 8},
     {"AllocTRES", SACCT_TRES, CELL_TRES, 10},
@@ -58,13 +58,13 @@ static const struct known_column known_columns[] = {
     {"StdIn", NOT_READ, CELL_FREE_TEXT, 20},
     {"StdOut", NOT_READ, CELL_FREE_TEXT, 20},
     {"NodeList", NOT_READ, CELL_FREE_TEXT, 15},
-    {"Eligible", NOT_READ, CELL_MOMENT, 19},
+    {"Eligible", NOT_READ, CELL_DATE, 19},
     {"CPUTime", NOT_READ, CELL_DURATION, 10},
     {"TotalCPU", NOT_READ, CELL_DURATION, 10},
     {"UserCPU", NOT_READ, CELL_DURATION, 10},
     {"SystemCPU", NOT_READ, CELL_DURATION, 10},
     {"Suspended", NOT_READ, CELL_DURATION, 10},
-    {"CPUTimeRAW", NOT_READ, CELL_FILLED_COUNT, 10},
+    {"CPUTimeRAW", NOT_READ, CELL_REQUIRED_COUNT, 10},
     {"UID", NOT_READ, CELL_COUNT, 6},
     {"GID", NOT_READ, CELL_COUNT, 6},
     {"MaxVMSize", NOT_READ, CELL_MEMORY, 10},
@@ -98,11 +98,11 @@ static bool is_name_character(char character)
     return isalnum((unsigned char)character) != 0;
 }
 
-/* Removes and gives the leading letters and digits, or the leading other characters. */
-static struct span take_run(struct span *rest, bool of_name)
+/* Removes and returns the leading letters and digits, or without `is_word` the other characters. */
+static struct span take_word_or_gap(struct span *rest, bool is_word)
 {
     struct span run = {rest->start, 0};
-    while (run.length < rest->length && is_name_character(run.start[run.length]) == of_name)
+    while (run.length < rest->length && is_name_character(run.start[run.length]) == is_word)
         run.length++;
     *rest = span_after(*rest, run.length);
     return run;
@@ -116,8 +116,8 @@ bool layout_is_header(struct span line)
     size_t names = 0;
     size_t known = 0;
     bool has_id = false;
-    for (take_run(&line, false); line.length > 0; take_run(&line, false)) {
-        struct span name = take_run(&line, true);
+    for (take_word_or_gap(&line, false); line.length > 0; take_word_or_gap(&line, false)) {
+        struct span name = take_word_or_gap(&line, true);
         if (isdigit((unsigned char)name.start[0]) || ++names > LAYOUT_MAX_COLUMNS * (size_t)2)
             return false;
         const struct known_column *column = find_column(name);
@@ -127,7 +127,7 @@ bool layout_is_header(struct span line)
     return known >= (has_id ? 2 : 3);
 }
 
-bool layout_is_rule(struct span line)
+bool layout_is_dashes(struct span line)
 {
     for (size_t i = 0; i < line.length; i++)
         if (line.start[i] != '-' && line.start[i] != ' ')
@@ -135,7 +135,7 @@ bool layout_is_rule(struct span line)
     return memchr(line.start, '-', line.length) != NULL;
 }
 
-static enum status begin(struct layout *layout, struct span delimiter, struct error *error)
+static enum status init_layout(struct layout *layout, struct span delimiter, struct error *error)
 {
     *layout = (struct layout){.first_free_text = LAYOUT_MAX_COLUMNS};
     for (size_t field = 0; field < SACCT_FIELD_COUNT; field++)
@@ -163,7 +163,7 @@ static enum status add_column(struct layout *layout, const struct known_column *
     if (known->field != NOT_READ && !layout_has(layout, known->field)) {
         column->field = known->field;
         layout->positions[known->field] = position;
-        layout->read_count = position + 1;
+        layout->needed_count = position + 1;
     }
     if (known->kind == CELL_FREE_TEXT && position < layout->first_free_text)
         layout->first_free_text = position;
@@ -192,9 +192,9 @@ static enum status check_columns(const struct layout *layout, struct error *erro
 /* What stands between the first two names, without quotes or padding. */
 static struct span header_delimiter(struct span header)
 {
-    take_run(&header, false);
-    take_run(&header, true);
-    struct span between = take_run(&header, false);
+    take_word_or_gap(&header, false);
+    take_word_or_gap(&header, true);
+    struct span between = take_word_or_gap(&header, false);
     struct span padded = span_trim(span_trim(between));
     return padded.length > 0 ? padded : (struct span){between.start, between.length > 0};
 }
@@ -225,21 +225,21 @@ enum status layout_from_header(struct layout *layout, struct span header, const 
     if (span_is(between, " ") && memmem(header.start, header.length, "  ", 2))
         return fail(error,
                     "a fixed-width header needs the line of dashes that sacct puts under it");
-    enum status status = begin(layout, between, error);
+    enum status status = init_layout(layout, between, error);
     note_quoting(layout, header);
     while (status == STATUS_OK && header.start)
         status = add_column(layout, find_column(layout_take_cell(layout, &header)), 0, error);
     return status == STATUS_OK ? check_columns(layout, error) : status;
 }
 
-enum status layout_from_rule(struct layout *layout, struct span header, struct span rule,
-                             struct error *error)
+enum status layout_from_dashes(struct layout *layout, struct span header, struct span dashes,
+                               struct error *error)
 {
-    enum status status = begin(layout, span_of(""), error);
+    enum status status = init_layout(layout, span_of(""), error);
     bool lacks_name = false;
-    while (status == STATUS_OK && rule.length > 0) {
-        size_t width = span_take(&rule, ' ').length;
-        /* Names go by their order, as a pasted header has often lost its leading spaces. */
+    while (status == STATUS_OK && dashes.length > 0) {
+        size_t width = span_take(&dashes, ' ').length;
+        /* Match names to columns by order: a pasted header has often lost its leading spaces. */
         header = span_trim(header);
         struct span name = width > 0 ? span_take(&header, ' ') : span_of("");
         lacks_name = lacks_name || (width > 0 && name.length == 0);
@@ -258,7 +258,7 @@ static size_t count_of(struct span text, char wanted)
     return count;
 }
 
-/* The first usual delimiter that could give about so many cells; "" for fixed widths. */
+/* The first common delimiter that gives at least half the columns; "" for fixed widths. */
 static const char *row_delimiter(struct span row, size_t column_count)
 {
     static const char *const usual[] = {"|", "\t", ";", ","};
@@ -274,7 +274,7 @@ static enum status add_named_column(struct layout *layout, struct span item, str
 {
     struct span name = span_take(&item, '%');
     const struct known_column *known = find_column(name);
-    uint64_t width = known->usual_width;
+    uint64_t width = known->default_width;
     span_skip(&item, "-");
     if (item.length > 0 && (!span_to_count(span_trim(item), &width) || width > MAX_WIDTH))
         return fail(error, "the width of %.*s is not a number", (int)name.length, name.start);
@@ -303,7 +303,7 @@ enum status layout_from_names(struct layout *layout, const char *names, const ch
     char separator = strchr(names, '|') ? '|' : ',';
     if (!delimiter)
         delimiter = row_delimiter(first_row, count_of(rest, separator) + 1);
-    enum status status = begin(layout, span_of(delimiter), error);
+    enum status status = init_layout(layout, span_of(delimiter), error);
     note_quoting(layout, first_row);
     while (status == STATUS_OK && rest.length > 0)
         status = add_named_column(layout, span_take(&rest, separator), error);

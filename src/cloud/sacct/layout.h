@@ -1,4 +1,4 @@
-/* Which column of sacct's text holds what, and how the columns are set apart. */
+/* Which column of sacct's text holds which field, and what separates the columns. */
 #ifndef BUDGETTOP_CLOUD_SACCT_LAYOUT_H
 #define BUDGETTOP_CLOUD_SACCT_LAYOUT_H
 
@@ -9,7 +9,7 @@
 #include "cloud/span.h"
 
 enum {
-    LAYOUT_FEWEST_COLUMNS = 3, /* an id, a time and a count of CPUs */
+    LAYOUT_MIN_COLUMNS = 3, /* an id, a time and a count of CPUs */
     LAYOUT_MAX_COLUMNS = 256,
     LAYOUT_MAX_DELIMITER = 15,
 };
@@ -49,8 +49,8 @@ enum cell_kind {
     CELL_STATE,
     CELL_DURATION,
     CELL_COUNT,
-    CELL_FILLED_COUNT, /* never empty */
-    CELL_MOMENT,
+    CELL_REQUIRED_COUNT, /* never empty */
+    CELL_DATE,
     CELL_MEMORY,
     CELL_TRES,
 };
@@ -67,7 +67,7 @@ struct layout {
     bool has_quotes; /* saved by a spreadsheet: a cell in double quotes may hold the delimiter */
     struct layout_column columns[LAYOUT_MAX_COLUMNS + 1]; /* and where the last one ends */
     size_t column_count;
-    size_t read_count;                   /* the columns after these are not needed */
+    size_t needed_count;                 /* the columns after these are not needed */
     size_t first_free_text;              /* LAYOUT_MAX_COLUMNS if there is none */
     size_t positions[SACCT_FIELD_COUNT]; /* LAYOUT_MAX_COLUMNS for a missing field */
 };
@@ -79,7 +79,7 @@ static inline bool layout_has(const struct layout *layout, enum sacct_field fiel
 
 bool layout_is_header(struct span line);
 /* The dashes under a fixed-width header. */
-bool layout_is_rule(struct span line);
+bool layout_is_dashes(struct span line);
 /* In remark.c. Whether it starts with #, and that is not the whole of a first cell. */
 bool remark_is_comment(struct span line);
 /*
@@ -93,8 +93,8 @@ bool remark_is_harmless(struct span line);
 /* `delimiter` is NULL to take it from the header. */
 enum status layout_from_header(struct layout *layout, struct span header, const char *delimiter,
                                struct error *error);
-enum status layout_from_rule(struct layout *layout, struct span header, struct span rule,
-                             struct error *error);
+enum status layout_from_dashes(struct layout *layout, struct span header, struct span dashes,
+                               struct error *error);
 /* `names` is as for sacct's --format. `delimiter` is NULL to take it from the first row. */
 enum status layout_from_names(struct layout *layout, const char *names, const char *delimiter,
                               struct span first_row, struct error *error);

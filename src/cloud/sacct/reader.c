@@ -17,7 +17,7 @@ enum stage {
     STAGE_UNDECIDED, /* nothing but white space has come */
     STAGE_JSON,
     STAGE_TITLE,
-    STAGE_HEADER, /* the header is held, until the next line shows whether it has a rule */
+    STAGE_HEADER, /* the header is pending, until the next line shows if dashes follow it */
     STAGE_ROWS,
 };
 
@@ -25,14 +25,14 @@ struct sacct_reader {
     const struct sacct_options *options;
     enum stage stage;
     struct json_rows *json;
-    struct buffer unfinished; /* the start of a line whose end has not come */
+    struct buffer partial_line; /* the start of a line whose end has not come */
     uint64_t line;
-    struct buffer held; /* the header, or the lines so far of a row with line breaks in it */
-    uint64_t held_line;
+    struct buffer pending; /* the header, or the lines so far of a row with line breaks in it */
+    uint64_t pending_line;
     uint32_t gaps;
     bool has_rows;
-    uint64_t misfit_lines; /* before the first row: no remarks, and not of the columns given */
-    struct error first_misfit;
+    uint64_t bad_leading_lines; /* before the first row: neither remarks nor rows of --columns */
+    struct error first_bad_line;
     struct layout layout;
     struct runs runs;
     struct row row;
@@ -52,8 +52,8 @@ struct sacct_reader *sacct_reader_new(const struct sacct_options *options,
 void sacct_reader_free(struct sacct_reader *reader)
 {
     json_rows_free(reader->json);
-    buffer_free(&reader->unfinished);
-    buffer_free(&reader->held);
+    buffer_free(&reader->partial_line);
+    buffer_free(&reader->pending);
     runs_free(&reader->runs);
     free(reader);
 }
@@ -68,7 +68,7 @@ static struct span buffer_span(const struct buffer *buffer)
     return (struct span){buffer_text(buffer), buffer->length};
 }
 
-static uint32_t layout_gaps(const struct layout *layout)
+static uint32_t missing_columns(const struct layout *layout)
 {
     bool has_tres = layout_has(layout, SACCT_TRES) || layout_has(layout, SACCT_REQ_TRES);
     bool has_gres = layout_has(layout, SACCT_GRES) || layout_has(layout, SACCT_REQ_GRES);
@@ -84,8 +84,8 @@ static enum status begin_rows(struct sacct_reader *reader, struct error *error)
 {
     reader->stage = STAGE_ROWS;
     reader->has_rows = true;
-    reader->gaps |= layout_gaps(&reader->layout);
-    buffer_truncate(&reader->held, 0);
+    reader->gaps |= missing_columns(&reader->layout);
+    buffer_truncate(&reader->pending, 0);
     uint32_t fatal = reader->gaps & reader->options->fatal_gaps;
     if (fatal != 0)
         return fail(error, "there is no column %s to choose jobs by",
@@ -93,11 +93,11 @@ static enum status begin_rows(struct sacct_reader *reader, struct error *error)
     return STATUS_OK;
 }
 
-static void hold(struct sacct_reader *reader, struct span line)
+static void keep_pending(struct sacct_reader *reader, struct span line)
 {
-    buffer_truncate(&reader->held, 0);
-    buffer_add(&reader->held, line.start, line.length);
-    reader->held_line = reader->line;
+    buffer_truncate(&reader->pending, 0);
+    buffer_add(&reader->pending, line.start, line.length);
+    reader->pending_line = reader->line;
 }
 
 static struct span id_field(const struct sacct_reader *reader)
@@ -109,18 +109,18 @@ static struct span id_field(const struct sacct_reader *reader)
     return fields[is_raw ? SACCT_RAW_ID : SACCT_ID];
 }
 
-/* Whether the split line, which is no row, can be the rest of free text at either end of one. */
-static bool is_stray_text(const struct sacct_reader *reader)
+/* Whether a line that is not a row may be part of multi-line text in the first or last column. */
+static bool is_rest_of_free_text(const struct sacct_reader *reader)
 {
     const struct layout *layout = &reader->layout;
     const struct row *row = &reader->row;
-    bool has_open_end = layout->columns[0].kind == CELL_FREE_TEXT ||
-                        layout->columns[layout->column_count - 1].kind == CELL_FREE_TEXT;
-    return has_open_end && row->cell_count * 2 <= layout->read_count &&
-           (row->cell_count == 1 || !row_is_plausible(row, layout));
+    bool has_free_text_at_an_end = layout->columns[0].kind == CELL_FREE_TEXT ||
+                                   layout->columns[layout->column_count - 1].kind == CELL_FREE_TEXT;
+    return has_free_text_at_an_end && row->cell_count * 2 <= layout->needed_count &&
+           (row->cell_count == 1 || !row_matches_columns(row, layout));
 }
 
-/* Uses the row that has been split. False if it is the header of a further export. */
+/* Passes on or rejects the split row. False if it is the header of a further export. */
 static bool use_row(struct sacct_reader *reader, uint64_t line)
 {
     struct row *row = &reader->row;
@@ -129,7 +129,7 @@ static bool use_row(struct sacct_reader *reader, uint64_t line)
         runs_add_row(&reader->runs, &reader->layout, row->fields, id_field(reader), line);
         return true;
     }
-    if (is_stray_text(reader))
+    if (is_rest_of_free_text(reader))
         return true;
     if (row->cell_count > 1 && layout_is_header(row->text))
         return false;
@@ -138,12 +138,12 @@ static bool use_row(struct sacct_reader *reader, uint64_t line)
     return true;
 }
 
-static void use_held_row(struct sacct_reader *reader)
+static void use_pending_row(struct sacct_reader *reader)
 {
-    row_split(&reader->row, &reader->layout, buffer_span(&reader->held));
-    if (!use_row(reader, reader->held_line))
-        runs_reject_text(&reader->runs, reader->row.text, reader->held_line, "it has no job id");
-    buffer_truncate(&reader->held, 0);
+    row_split(&reader->row, &reader->layout, buffer_span(&reader->pending));
+    if (!use_row(reader, reader->pending_line))
+        runs_reject_text(&reader->runs, reader->row.text, reader->pending_line, "it has no job id");
+    buffer_truncate(&reader->pending, 0);
 }
 
 /* Whether the line that has been split is a row, or the start of one, and not the rest of one. */
@@ -153,18 +153,18 @@ static bool starts_row(struct sacct_reader *reader)
     const struct layout *layout = &reader->layout;
     if (row->cell_count >= layout->column_count)
         return !row_find_fields(row, layout) && row_is_job_id(id_field(reader));
-    return row->cell_count >= layout->read_count && row_is_plausible(row, layout);
+    return row->cell_count >= layout->needed_count && row_matches_columns(row, layout);
 }
 
-static void continue_held_row(struct sacct_reader *reader, struct span line)
+static void continue_pending_row(struct sacct_reader *reader, struct span line)
 {
-    buffer_add_char(&reader->held, '\n');
-    buffer_add(&reader->held, line.start, line.length);
+    buffer_add_char(&reader->pending, '\n');
+    buffer_add(&reader->pending, line.start, line.length);
     if (reader->row.cell_count == 1)
         return;
-    row_split(&reader->row, &reader->layout, buffer_span(&reader->held));
+    row_split(&reader->row, &reader->layout, buffer_span(&reader->pending));
     if (reader->row.cell_count >= reader->layout.column_count)
-        use_held_row(reader);
+        use_pending_row(reader);
 }
 
 static void read_row(struct sacct_reader *reader, struct span line)
@@ -172,23 +172,23 @@ static void read_row(struct sacct_reader *reader, struct span line)
     struct row *row = &reader->row;
     const struct layout *layout = &reader->layout;
     row_split(row, layout, line);
-    if (reader->held.length > 0) {
-        if (!starts_row(reader) && reader->held.length + line.length < ROW_MAX_BYTES &&
-            reader->line - reader->held_line < MAX_ROW_LINES) {
-            continue_held_row(reader, line);
+    if (reader->pending.length > 0) {
+        if (!starts_row(reader) && reader->pending.length + line.length < ROW_MAX_BYTES &&
+            reader->line - reader->pending_line < MAX_ROW_LINES) {
+            continue_pending_row(reader, line);
             return;
         }
-        use_held_row(reader);
+        use_pending_row(reader);
         row_split(row, layout, line);
     }
     if (remark_is_comment(line) && layout->first_free_text > 0 && !starts_row(reader))
         return;
     if (row->cell_count < layout->column_count && row->cell_count > layout->first_free_text &&
-        (row->cell_count > layout->first_free_text + 1 || row_is_plausible(row, layout)) &&
+        (row->cell_count > layout->first_free_text + 1 || row_matches_columns(row, layout)) &&
         !layout_is_header(line)) {
-        hold(reader, line);
+        keep_pending(reader, line);
     } else if (!use_row(reader, reader->line)) {
-        hold(reader, line);
+        keep_pending(reader, line);
         reader->stage = STAGE_HEADER;
     }
 }
@@ -199,8 +199,9 @@ static enum status fail_without_header(struct error *error)
                        "list as --columns");
 }
 
-/* Sets the layout of the columns given, if the line is a row of them or the start of one. */
-static enum status fit_columns(struct sacct_reader *reader, struct span line, struct error *error)
+/* Sets the layout from --columns. Fails unless the line is such a row, or the start of one. */
+static enum status try_given_columns(struct sacct_reader *reader, struct span line,
+                                     struct error *error)
 {
     const struct sacct_options *options = reader->options;
     struct layout *layout = &reader->layout;
@@ -209,20 +210,20 @@ static enum status fit_columns(struct sacct_reader *reader, struct span line, st
         return STATUS_FAILED;
     row_split(row, layout, line);
     if (layout->delimiter_length == 0) {
-        if (line.length > layout->columns[LAYOUT_FEWEST_COLUMNS - 1].start && starts_row(reader))
+        if (line.length > layout->columns[LAYOUT_MIN_COLUMNS - 1].start && starts_row(reader))
             return STATUS_OK;
         return fail(error, "it has no delimiter, and is misaligned with these columns: give "
                            "--delimiter, or the widths that sacct was given");
     }
-    if (starts_row(reader) || (row->cell_count > 1 && row_is_plausible(row, layout)))
+    if (starts_row(reader) || (row->cell_count > 1 && row_matches_columns(row, layout)))
         return STATUS_OK;
     return fail(error, "its cells are not those that --columns names");
 }
 
 static enum status fail_without_rows(const struct sacct_reader *reader, struct error *error)
 {
-    if (reader->misfit_lines > 0)
-        return fail(error, "%s", reader->first_misfit.message);
+    if (reader->bad_leading_lines > 0)
+        return fail(error, "%s", reader->first_bad_line.message);
     return fail(error, "no line is a row of the columns that --columns names");
 }
 
@@ -230,8 +231,8 @@ static enum status fail_without_rows(const struct sacct_reader *reader, struct e
 static enum status read_headerless(struct sacct_reader *reader, struct span line,
                                    struct error *error)
 {
-    struct error misfit;
-    if (fit_columns(reader, line, &misfit) == STATUS_OK) {
+    struct error problem;
+    if (try_given_columns(reader, line, &problem) == STATUS_OK) {
         if (begin_rows(reader, error) != STATUS_OK)
             return STATUS_FAILED;
         read_row(reader, line);
@@ -239,10 +240,12 @@ static enum status read_headerless(struct sacct_reader *reader, struct span line
     }
     if (remark_is_harmless(line))
         return STATUS_OK;
-    runs_reject_text(&reader->runs, line, reader->line, misfit.message);
-    if (reader->misfit_lines++ == 0)
-        error_format(&reader->first_misfit, "line %" PRIu64 ": %s", reader->line, misfit.message);
-    return reader->misfit_lines > MAX_TITLE_LINES ? fail_without_rows(reader, error) : STATUS_OK;
+    runs_reject_text(&reader->runs, line, reader->line, problem.message);
+    if (reader->bad_leading_lines++ == 0)
+        error_format(&reader->first_bad_line, "line %" PRIu64 ": %s", reader->line,
+                     problem.message);
+    return reader->bad_leading_lines > MAX_TITLE_LINES ? fail_without_rows(reader, error)
+                                                       : STATUS_OK;
 }
 
 static enum status read_title(struct sacct_reader *reader, struct span line, struct error *error)
@@ -253,7 +256,7 @@ static enum status read_title(struct sacct_reader *reader, struct span line, str
     if (span_starts_with(line, "%YAML"))
         return fail(error, "it is YAML; give sacct --json or -P in place of --yaml");
     if (!remark_is_comment(line) && layout_is_header(line)) {
-        hold(reader, line);
+        keep_pending(reader, line);
         reader->stage = STAGE_HEADER;
         return STATUS_OK;
     }
@@ -265,21 +268,21 @@ static enum status read_title(struct sacct_reader *reader, struct span line, str
 static enum status read_after_header(struct sacct_reader *reader, struct span line,
                                      struct error *error)
 {
-    struct span header = buffer_span(&reader->held);
-    bool is_rule = layout_is_rule(line);
+    struct span header = buffer_span(&reader->pending);
+    bool is_dashes = layout_is_dashes(line);
     struct error problem;
-    enum status status =
-        is_rule ? layout_from_rule(&reader->layout, header, line, &problem)
-                : layout_from_header(&reader->layout, header, reader->options->delimiter, &problem);
-    /* With the columns given, it was a title that speaks of them. */
-    if (status != STATUS_OK && reader->options->columns && !is_rule) {
+    enum status status = is_dashes ? layout_from_dashes(&reader->layout, header, line, &problem)
+                                   : layout_from_header(&reader->layout, header,
+                                                        reader->options->delimiter, &problem);
+    /* With --columns, what looked like a header was a title that mentions some columns. */
+    if (status != STATUS_OK && reader->options->columns && !is_dashes) {
         reader->stage = STAGE_TITLE;
-        buffer_truncate(&reader->held, 0);
+        buffer_truncate(&reader->pending, 0);
         return read_title(reader, line, error);
     }
     if (status != STATUS_OK || begin_rows(reader, &problem) != STATUS_OK)
-        return fail(error, "line %" PRIu64 ": %s", reader->held_line, problem.message);
-    if (!is_rule)
+        return fail(error, "line %" PRIu64 ": %s", reader->pending_line, problem.message);
+    if (!is_dashes)
         read_row(reader, line);
     return STATUS_OK;
 }
@@ -309,26 +312,26 @@ static enum status read_line(struct sacct_reader *reader, struct span line, stru
 
 static enum status feed_text(struct sacct_reader *reader, struct span rest, struct error *error)
 {
-    struct buffer *unfinished = &reader->unfinished;
+    struct buffer *partial_line = &reader->partial_line;
     if (memchr(rest.start, '\0', rest.length))
         return fail(error, "it has NUL bytes, so it is not sacct's text; if it is compressed or in "
                            "UTF-16, pipe it through zcat or iconv");
     for (const char *end; (end = memchr(rest.start, '\n', rest.length));) {
         struct span line = {rest.start, (size_t)(end - rest.start)};
         rest = span_after(rest, line.length + 1);
-        if (unfinished->length > 0) {
-            buffer_add(unfinished, line.start, line.length);
-            line = buffer_span(unfinished);
+        if (partial_line->length > 0) {
+            buffer_add(partial_line, line.start, line.length);
+            line = buffer_span(partial_line);
         }
         if (read_line(reader, line, error) != STATUS_OK)
             return STATUS_FAILED;
-        buffer_truncate(unfinished, 0);
+        buffer_truncate(partial_line, 0);
     }
-    buffer_add(unfinished, rest.start, rest.length);
-    return unfinished->length > ROW_MAX_BYTES ? fail_too_long(reader, error) : STATUS_OK;
+    buffer_add(partial_line, rest.start, rest.length);
+    return partial_line->length > ROW_MAX_BYTES ? fail_too_long(reader, error) : STATUS_OK;
 }
 
-static void choose_form(struct sacct_reader *reader, struct span text)
+static void detect_format(struct sacct_reader *reader, struct span text)
 {
     for (size_t i = 0; i < text.length && reader->stage == STAGE_UNDECIDED; i++)
         if (!isspace((unsigned char)text.start[i]))
@@ -339,12 +342,12 @@ static void choose_form(struct sacct_reader *reader, struct span text)
 
 enum status sacct_reader_feed(void *reader, const char *bytes, size_t length, struct error *error)
 {
-    struct sacct_reader *fed = reader;
-    if (fed->stage == STAGE_UNDECIDED)
-        choose_form(fed, (struct span){bytes, length});
-    if (fed->stage == STAGE_JSON)
-        return json_rows_feed(fed->json, bytes, length, error);
-    return feed_text(fed, (struct span){bytes, length}, error);
+    struct sacct_reader *self = reader;
+    if (self->stage == STAGE_UNDECIDED)
+        detect_format(self, (struct span){bytes, length});
+    if (self->stage == STAGE_JSON)
+        return json_rows_feed(self->json, bytes, length, error);
+    return feed_text(self, (struct span){bytes, length}, error);
 }
 
 static enum status finish_json(struct sacct_reader *reader, struct error *error)
@@ -366,15 +369,15 @@ enum status sacct_reader_finish(struct sacct_reader *reader, struct error *error
         return reader->options->columns ? STATUS_OK : fail(error, "it is empty");
     if (reader->stage == STAGE_JSON)
         return finish_json(reader, error);
-    if (read_line(reader, buffer_span(&reader->unfinished), error) != STATUS_OK)
+    if (read_line(reader, buffer_span(&reader->partial_line), error) != STATUS_OK)
         return STATUS_FAILED;
     if (reader->stage == STAGE_HEADER && read_after_header(reader, span_of(""), error) != STATUS_OK)
         return STATUS_FAILED;
     if (!reader->has_rows)
         return reader->options->columns ? fail_without_rows(reader, error)
                                         : fail_without_header(error);
-    if (reader->held.length > 0)
-        use_held_row(reader);
+    if (reader->pending.length > 0)
+        use_pending_row(reader);
     runs_flush(&reader->runs);
     return STATUS_OK;
 }

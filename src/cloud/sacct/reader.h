@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "cloud/job.h"
 
-/* Bits: what the input's columns do not say. */
+/* Bits for the columns that the input lacks. */
 enum sacct_gap {
     GAP_STATE = 1 << 0, /* every job is taken as completed */
     GAP_GPUS = 1 << 1,
@@ -20,8 +20,8 @@ enum sacct_gap {
 
 struct sacct_options {
     const char *columns;   /* as for sacct's --format, where there is no header; else NULL */
-    const char *delimiter; /* NULL to find it out */
-    uint32_t fatal_gaps;   /* GAP_ACCOUNT and GAP_USER, where jobs are chosen by them */
+    const char *delimiter; /* NULL to detect it */
+    uint32_t fatal_gaps;   /* bits for columns that must be there, to select jobs by */
 };
 
 struct sacct_reader;
@@ -38,7 +38,7 @@ void sacct_reader_free(struct sacct_reader *reader);
 enum status sacct_reader_feed(void *reader, const char *bytes, size_t length, struct error *error);
 enum status sacct_reader_finish(struct sacct_reader *reader, struct error *error);
 
-/* enum sacct_gap */
+/* Bits of enum sacct_gap. */
 uint32_t sacct_reader_gaps(const struct sacct_reader *reader);
 
 #endif

@@ -19,20 +19,20 @@ bool remark_is_comment(struct span line)
            (line.length == 0 || !is_among(line.start[0], USUAL_DELIMITERS));
 }
 
-/* A date, a time or a step's id counts as one. */
-static size_t count_figures(struct span line)
+/* A date, a time or a step's id counts as one number. */
+static size_t count_numbers(struct span line)
 {
-    size_t figures = 0;
+    size_t numbers = 0;
     bool is_in_word = false;
     for (size_t i = 0; i < line.length; i++) {
         const unsigned char character = (unsigned char)line.start[i];
-        figures += !is_in_word && isdigit(character);
+        numbers += !is_in_word && isdigit(character);
         is_in_word = isalnum(character) || (is_in_word && is_among(line.start[i], ":-./_+"));
     }
-    return figures;
+    return numbers;
 }
 
-/* In prose, a space follows a comma, and spaces come singly. */
+/* Whether it looks like a row. In prose, a space follows a comma, and spaces come singly. */
 static bool has_cells(struct span line)
 {
     for (size_t i = 0; i + 1 < line.length; i++) {
@@ -55,7 +55,7 @@ bool remark_is_harmless(struct span line)
 {
     if (remark_is_comment(line))
         return true;
-    /* Its own complaint may mean that jobs are missing. */
+    /* sacct's own error message may mean that jobs are missing. */
     if (span_starts_with(line, "sacct: "))
         return false;
     if (is_typed_command(line))
@@ -64,8 +64,8 @@ bool remark_is_harmless(struct span line)
     while (line.length > 0 && is_among(line.start[line.length - 1], USUAL_DELIMITERS " "))
         line.length--;
     line = span_trim(line);
-    const size_t figures = count_figures(line);
-    return figures == 0 ||
-           (figures < LAYOUT_FEWEST_COLUMNS && !has_cells(line) &&
+    const size_t numbers = count_numbers(line);
+    return numbers == 0 ||
+           (numbers < LAYOUT_MIN_COLUMNS && !has_cells(line) &&
             (memchr(line.start, ' ', line.length) || !isdigit((unsigned char)line.start[0])));
 }

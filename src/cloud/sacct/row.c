@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 enum {
-    MAX_STRAY_DELIMITERS = 1000
+    MAX_EXTRA_DELIMITERS = 1000
 };
 
 static struct span cell_at(const struct row *row, const struct layout *layout, size_t position)
@@ -108,7 +108,7 @@ bool row_is_job_id(struct span text)
                           text.start[digits] == '_' || text.start[digits] == '+');
 }
 
-static bool is_of_kind(struct span cell, enum cell_kind kind)
+static bool looks_like(struct span cell, enum cell_kind kind)
 {
     uint64_t figure = 0;
     enum run_state state = RUN_COMPLETED;
@@ -122,9 +122,9 @@ static bool is_of_kind(struct span cell, enum cell_kind kind)
         return span_to_seconds(span_take(&cell, '.'), &figure);
     case CELL_COUNT:
         return cell.length == 0 || span_to_count(cell, &figure);
-    case CELL_FILLED_COUNT:
+    case CELL_REQUIRED_COUNT:
         return span_to_count(cell, &figure);
-    case CELL_MOMENT:
+    case CELL_DATE:
         return is_numeric || span_is(cell, "Unknown") || span_is(cell, "None");
     case CELL_MEMORY:
         return is_numeric && !memchr(cell.start, ':', cell.length);
@@ -135,17 +135,17 @@ static bool is_of_kind(struct span cell, enum cell_kind kind)
     }
 }
 
-/* Whether the columns from `first` up to `end` are plausible `shift` cells further on. */
+/* Whether the columns from `first` up to `end` match the cells `shift` places to their right. */
 static bool columns_fit(const struct row *row, const struct layout *layout, size_t first,
                         size_t end, size_t shift)
 {
     for (size_t i = first; i < end; i++)
-        if (!is_of_kind(cell_at(row, layout, i + shift), layout->columns[i].kind))
+        if (!looks_like(cell_at(row, layout, i + shift), layout->columns[i].kind))
             return false;
     return true;
 }
 
-bool row_is_plausible(const struct row *row, const struct layout *layout)
+bool row_matches_columns(const struct row *row, const struct layout *layout)
 {
     size_t end = row->cell_count < layout->column_count ? row->cell_count : layout->column_count;
     return columns_fit(row, layout, 0, end, 0);
@@ -159,7 +159,7 @@ static void take_fields(struct row *row, const struct layout *layout, size_t fir
             row->fields[layout->columns[i].field] = cell_at(row, layout, i + shift);
 }
 
-/* Raises `shift` to the only value, up to `extra`, at which these columns are plausible. */
+/* Raises `shift` until these columns match their cells. False unless exactly one shift does. */
 static bool find_shift(const struct row *row, const struct layout *layout, size_t first, size_t end,
                        size_t *shift)
 {
@@ -170,7 +170,7 @@ static bool find_shift(const struct row *row, const struct layout *layout, size_
         return columns_fit(row, layout, first, end, extra);
     }
     size_t matches = 0;
-    for (size_t tried = *shift; tried <= smaller(extra, MAX_STRAY_DELIMITERS); tried++) {
+    for (size_t tried = *shift; tried <= smaller(extra, MAX_EXTRA_DELIMITERS); tried++) {
         if (columns_fit(row, layout, first, end, tried)) {
             matches++;
             *shift = tried;
@@ -179,18 +179,22 @@ static bool find_shift(const struct row *row, const struct layout *layout, size_
     return matches == 1;
 }
 
-/* Each stretch of columns between two of free text has moved by the stray delimiters before it. */
+/*
+ * A delimiter inside free text, such as JobName, adds a cell and shifts all later columns. So each
+ * group of columns between two of free text is searched for separately.
+ */
 static const char *realign_fields(struct row *row, const struct layout *layout)
 {
     size_t shift = 0;
     take_fields(row, layout, 0, layout->first_free_text, 0);
-    for (size_t first = layout->first_free_text + 1; first < layout->read_count;) {
+    for (size_t first = layout->first_free_text + 1; first < layout->needed_count;) {
         size_t end = first;
         bool is_read = false;
         for (; end < layout->column_count && layout->columns[end].kind != CELL_FREE_TEXT; end++)
             is_read = is_read || layout->columns[end].field != SACCT_FIELD_COUNT;
         if (is_read && !find_shift(row, layout, first, end, &shift))
-            return "text in it has the delimiter, which hides its cells; use a rarer --delimiter";
+            return "text in it has the delimiter, so its cells are ambiguous; use a rarer "
+                   "--delimiter";
         take_fields(row, layout, first, end, shift);
         first = end + 1;
     }
@@ -228,7 +232,7 @@ const char *row_find_fields(struct row *row, const struct layout *layout)
         row->fields[field] = span_of("");
     if (layout->delimiter_length == 0 && !is_aligned(row, layout))
         return "it is misaligned with the fixed-width columns; use sacct -P";
-    if (row->cell_count < layout->read_count)
+    if (row->cell_count < layout->needed_count)
         return "it has too few cells";
     if (row->cell_count > layout->column_count) {
         if (layout->first_free_text != LAYOUT_MAX_COLUMNS)
@@ -237,6 +241,6 @@ const char *row_find_fields(struct row *row, const struct layout *layout)
             if (cell_at(row, layout, i).length > 0)
                 return "it has too many cells";
     }
-    take_fields(row, layout, 0, layout->read_count, 0);
+    take_fields(row, layout, 0, layout->needed_count, 0);
     return NULL;
 }

@@ -1,4 +1,4 @@
-/* Cuts a row of sacct's text into the fields that are read, where it lies. */
+/* Splits a row of sacct's text into fields, which point into that text, and reads them. */
 #ifndef BUDGETTOP_CLOUD_SACCT_ROW_H
 #define BUDGETTOP_CLOUD_SACCT_ROW_H
 
@@ -23,7 +23,7 @@ void row_split(struct row *row, const struct layout *layout, struct span text);
  */
 const char *row_find_fields(struct row *row, const struct layout *layout);
 /* Whether each cell of a split row, as far as it goes, looks as its column's should. */
-bool row_is_plausible(const struct row *row, const struct layout *layout);
+bool row_matches_columns(const struct row *row, const struct layout *layout);
 
 /* 17, 20_3, 20_[4-9], 31+1, or any of them with a step: 17.batch. */
 bool row_is_job_id(struct span text);

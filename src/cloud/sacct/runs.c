@@ -37,8 +37,8 @@ static const char *keep_text(struct buffer *kept, struct span text)
     return kept->bytes;
 }
 
-/* A moment that differs between the runs of one job; empty if the row has none. */
-static struct span run_moment(const struct span *fields)
+/* A time that differs between the runs of a requeued job; empty if the row has none. */
+static struct span run_timestamp(const struct span *fields)
 {
     if (fields[SACCT_START].length > 0)
         return fields[SACCT_START];
@@ -59,9 +59,10 @@ static void open_run(struct runs *runs, const struct layout *layout, const struc
         .line = line,
     };
     runs->problem_line = fields_read_job(fields, layout, &runs->job, &runs->problem) ? 0 : line;
-    struct span moment = run_moment(fields);
+    struct span timestamp = run_timestamp(fields);
     bool has_run = runs->job.state < RUN_PENDING && !runs->job.never_started;
-    runs->key = has_run && moment.length > 0 ? seen_key(id, moment, runs->job.elapsed_seconds) : 0;
+    runs->key =
+        has_run && timestamp.length > 0 ? seen_key(id, timestamp, runs->job.elapsed_seconds) : 0;
 }
 
 /* Whether the id is the open run's with a step's name after it, or with that cut off. */

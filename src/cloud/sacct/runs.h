@@ -20,7 +20,7 @@ struct runs {
     struct cloud_job job;
     /* The job's texts are copied, as its row is gone by the time that the job is passed on. */
     struct buffer id, account, user, qos, tres;
-    uint64_t key;          /* 0 if nothing tells it from another run of the same job */
+    uint64_t key;          /* from seen_key; 0 if a repeat could not be recognised */
     uint64_t problem_line; /* 0 if all its rows could be read */
     struct short_text problem;
 };

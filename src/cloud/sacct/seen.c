@@ -32,14 +32,14 @@ static uint64_t take_number(struct span *text)
     return number;
 }
 
-uint64_t seen_key(struct span id, struct span moment, uint64_t elapsed_seconds)
+uint64_t seen_key(struct span id, struct span timestamp, uint64_t elapsed_seconds)
 {
     struct span rest = id;
     uint64_t number = take_number(&rest);
     /* Adding the task number spreads a large job array over shards. */
     if (span_skip(&rest, "_"))
         number += take_number(&rest);
-    uint64_t hash = mix(mix_text(mix_text(0, id), moment), elapsed_seconds);
+    uint64_t hash = mix(mix_text(mix_text(0, id), timestamp), elapsed_seconds);
     return number / IDS_PER_SHARD << (64 - SEEN_SHARD_BITS) | hash >> SEEN_SHARD_BITS | 1;
 }
 

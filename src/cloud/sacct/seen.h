@@ -21,7 +21,7 @@ struct seen_runs {
 };
 
 /* `moment` tells the runs of a requeued job apart. The key is never 0. */
-uint64_t seen_key(struct span id, struct span moment, uint64_t elapsed_seconds);
+uint64_t seen_key(struct span id, struct span timestamp, uint64_t elapsed_seconds);
 /* False if the key was there already. */
 bool seen_add(struct seen_runs *seen, uint64_t key);
 void seen_free(struct seen_runs *seen);
