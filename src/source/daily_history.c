@@ -5,10 +5,8 @@
  */
 #include "source/daily_history.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/clock.h"
+#include "source/convert.h"
 
 static enum status read_window(struct source *source, const struct burn_window *window,
                                struct usage_history *history, struct error *error)
@@ -82,31 +80,13 @@ static enum status find_midnight(struct source *source, const struct usage_sampl
     return STATUS_OK;
 }
 
-static int compare_samples(const void *left_sample, const void *right_sample)
-{
-    const struct usage_sample *left = left_sample;
-    const struct usage_sample *right = right_sample;
-    if (left->starts != right->starts)
-        return left->starts < right->starts ? -1 : 1;
-    const int order = strcmp(left->holder, right->holder);
-    return order ? order : strcmp(left->tres, right->tres);
-}
-
 /* Hours still come where slurmdbd's clocks were changed within the window. */
 static void sum_into_days(const struct burn_window *window, struct usage_history *history)
 {
     struct usage_sample *samples = history->samples;
     for (size_t i = 0; i < history->count; i++)
         samples[i].starts -= (samples[i].starts - window->starts) % DAY_SECONDS;
-    qsort(samples, history->count, sizeof *samples, compare_samples);
-    size_t kept = 0;
-    for (size_t i = 0; i < history->count; i++) {
-        if (kept && compare_samples(&samples[kept - 1], &samples[i]) == 0)
-            samples[kept - 1].seconds += samples[i].seconds;
-        else
-            samples[kept++] = samples[i];
-    }
-    history->count = kept;
+    samples_merge(history, 0);
 }
 
 enum status daily_history_read(struct source *source, const struct snapshot *snapshot,

@@ -28,7 +28,7 @@ static struct source *open_libslurm_as_helper(const struct source_settings *sett
     struct error unused;
     if (libslurm_open(&libslurm, &unused) != STATUS_OK)
         return NULL;
-    return isolated_wrap_reads(libslurm, (settings->timeout_seconds + 2) / 3);
+    return isolated_wrap(libslurm, (settings->timeout_seconds + 2) / 3);
 }
 
 static enum status open_rest(const struct source_settings *settings, struct source **source,

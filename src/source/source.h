@@ -49,8 +49,11 @@ struct job_run_request {
 
 struct source;
 
-/* All but `read` and `close` may be NULL; the source_ calls below then fail with the reason. */
+/* All but `read` and `close` may be NULL: the source_ call of that name then fails, and says why.
+ */
 struct source_operations {
+    /* Optional. Runs before each call except `close`, to connect or to start a library. */
+    enum status (*prepare)(struct source *source, struct error *error);
     enum status (*read)(struct source *source, const struct read_request *request,
                         struct snapshot **snapshot, struct error *error);
     enum status (*history)(struct source *source, const struct history_request *request,

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "../unit/support/sandbox_load.h"
 #include "base/clock.h"
 #include "source/sandbox/sandbox.h"
 #include "ui/replay/playback.h"

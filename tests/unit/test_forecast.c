@@ -7,6 +7,7 @@
 #include "money/burndown.h"
 #include "money/live_usage.h"
 #include "support/fixture.h"
+#include "support/sandbox_load.h"
 #include "support/simulated.h"
 
 /* Noon on 25 December 2026, in UTC. */

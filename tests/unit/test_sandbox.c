@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "check.h"
 #include "support/fixture.h"
+#include "support/sandbox_load.h"
 #include "support/simulated.h"
 
 /* Wednesday 23 December 2026, 00:00 UTC. */

@@ -13,8 +13,8 @@
 #include "cluster/schema.h"
 #include "source/feed.h"
 #include "source/task.h"
+#include "source/worker/child.h"
 #include "source/worker/isolated.h"
-#include "source/worker/progress.h"
 
 #define ACCOUNTS 2500
 #define USERS 3

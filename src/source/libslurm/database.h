@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "cluster/holder.h"
 #include "source/libslurm/support.h"
+#include "source/source.h"
 
 struct database {
     void *connection;
@@ -53,5 +53,13 @@ uint32_t database_tres_id(const struct database *database, const char *name);
 /* Leaves out the TRES that have no count. Names are copied to `arena`. */
 struct tres_list database_tres_list(const struct database *database, const char *stored,
                                     struct arena *arena);
+
+/* The operations of source.h that only read the database, each in the file of its name. */
+enum status libslurm_history(struct source *source, const struct history_request *request,
+                             struct usage_history *history, struct error *error);
+enum status libslurm_job_runs(struct source *source, const struct job_run_request *request,
+                              job_run_visitor visit, void *context, struct error *error);
+enum status libslurm_transactions(struct source *source, int64_t since, struct transaction_log *log,
+                                  struct error *error);
 
 #endif

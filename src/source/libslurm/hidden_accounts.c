@@ -6,7 +6,7 @@
 
 #include "base/clock.h"
 #include "cluster/schema.h"
-#include "source/hidden.h"
+#include "source/convert.h"
 #include "source/libslurm/database.h"
 #include "source/libslurm/reader.h"
 #include "source/worker/call.h"

@@ -1,17 +1,6 @@
 /* Past usage, from the database's roll-ups. */
-#include <stdlib.h>
-
+#include "source/convert.h"
 #include "source/libslurm/database.h"
-#include "source/libslurm/operations.h"
-
-static int by_start_and_tres(const void *left_slot, const void *right_slot)
-{
-    const slurmdb_accounting_rec_t *left = *(void *const *)left_slot;
-    const slurmdb_accounting_rec_t *right = *(void *const *)right_slot;
-    if (left->period_start != right->period_start)
-        return left->period_start < right->period_start ? -1 : 1;
-    return (left->tres_rec.id > right->tres_rec.id) - (left->tres_rec.id < right->tres_rec.id);
-}
 
 /* An account's row has a record for each of its descendants in each period. */
 static void add_samples(const struct database *database, const slurmdb_assoc_rec_t *association,
@@ -21,22 +10,15 @@ static void add_samples(const struct database *database, const slurmdb_assoc_rec
     struct records records = records_of(association->accounting_list, &scratch);
     struct holder_key key = association_key(association);
     const char *holder = records.count ? holder_key_name(&key, &history->arena) : "";
-    if (records.count)
-        qsort((void *)records.items, records.count, sizeof(void *), by_start_and_tres);
-    struct usage_sample *sample = NULL;
+    const size_t first = history->count;
     for (size_t i = 0; i < records.count; i++) {
         const slurmdb_accounting_rec_t *record = records.items[i];
         const char *tres = id_names_get(database->tres, record->tres_rec.id);
-        if (!tres)
-            continue;
-        if (!sample || by_start_and_tres((const void *)&records.items[i - 1],
-                                         (const void *)&records.items[i])) {
-            sample = APPEND(history->samples, history->count);
-            *sample = (struct usage_sample){holder, arena_text(&history->arena, tres),
-                                            record->period_start, 0};
-        }
-        sample->seconds += record->alloc_secs;
+        if (tres)
+            *APPEND(history->samples, history->count) =
+                (struct usage_sample){holder, tres, record->period_start, record->alloc_secs};
     }
+    samples_merge(history, first);
     arena_free(&scratch);
 }
 
@@ -96,9 +78,10 @@ static enum status query(struct database *database, const struct history_request
     return add_removed(database, records, request->wants_users, history, error);
 }
 
-enum status libslurm_history(const struct history_request *request, struct usage_history *history,
-                             struct error *error)
+enum status libslurm_history(struct source *source, const struct history_request *request,
+                             struct usage_history *history, struct error *error)
 {
+    (void)source;
     if (request->ends <= request->starts)
         return STATUS_OK;
     struct database database;

@@ -8,7 +8,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "source/libslurm/database.h"
-#include "source/libslurm/operations.h"
 #include "source/stored_text.h"
 
 #define SHORTEST_SLICE_SECONDS (10 * MINUTE_SECONDS)
@@ -216,9 +215,10 @@ static struct xlist *uids_of(const char *users, struct arena *arena)
     return uids;
 }
 
-enum status libslurm_job_runs(const struct job_run_request *request, job_run_visitor visit,
-                              void *context, struct error *error)
+enum status libslurm_job_runs(struct source *source, const struct job_run_request *request,
+                              job_run_visitor visit, void *context, struct error *error)
 {
+    (void)source;
     struct listing listing = {.request = request, .visit = visit, .context = context};
     enum status status = database_open(&listing.database, error);
     listing.condition = (slurmdb_job_cond_t){

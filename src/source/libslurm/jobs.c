@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <inttypes.h>
 
-#include "source/gpu_options.h"
+#include "source/convert.h"
 #include "source/libslurm/reader.h"
 
 static const char *label_of(const slurm_job_info_t *record, struct arena *arena)

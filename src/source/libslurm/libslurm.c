@@ -3,15 +3,21 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
-#include "source/libslurm/munge_check.h"
-#include "source/libslurm/operations.h"
+#include "base/text.h"
+#include "source/libslurm/database.h"
 #include "source/libslurm/reader.h"
+#include "source/libslurm/write.h"
 
 #define CONFIGLESS_CACHE "/run/slurm/conf/slurm.conf"
+#define DEFAULT_MUNGE_SOCKET "/run/munge/munge.socket.2"
+#define SOCKET_KEY "socket="
 
 struct libslurm {
     struct source source;
@@ -47,7 +53,39 @@ static enum status find_configuration(const char **path, struct error *error)
     return STATUS_OK;
 }
 
-static enum status get_ready(struct source *source, struct error *error)
+/* AuthInfo is a list of options or, in its old form, the path alone. */
+static struct sockaddr_un munge_address(const char *auth_info)
+{
+    const char *option = strstr(auth_info, SOCKET_KEY);
+    const char *path = auth_info[0] == '/' ? auth_info : DEFAULT_MUNGE_SOCKET;
+    if (option)
+        path = option + strlen(SOCKET_KEY);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    (void)snprintf(address.sun_path, sizeof address.sun_path, "%.*s", (int)strcspn(path, ","),
+                   path);
+    return address;
+}
+
+/* With munged dead, libslurm would retry its socket for most of a minute without a message. */
+static enum status munge_check(struct error *error)
+{
+    if (!text_equal(text_or_empty(slurm_conf.authtype), "auth/munge"))
+        return STATUS_OK;
+    struct sockaddr_un address = munge_address(text_or_empty(slurm_conf.authinfo));
+    /* Of the wrong type, so the kernel answers for a live munged, which has nothing to log. */
+    int probe = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    if (probe < 0)
+        return STATUS_OK;
+    bool is_dead =
+        connect(probe, (struct sockaddr *)&address, sizeof address) != 0 && errno == ECONNREFUSED;
+    close(probe);
+    if (!is_dead)
+        return STATUS_OK;
+    fault_describe_munge("munged has died", error);
+    return STATUS_FAILED;
+}
+
+static enum status prepare(struct source *source, struct error *error)
 {
     static bool is_started;
     struct libslurm *libslurm = (struct libslurm *)source;
@@ -68,49 +106,7 @@ static enum status get_ready(struct source *source, struct error *error)
 static enum status read_cluster(struct source *source, const struct read_request *request,
                                 struct snapshot **snapshot, struct error *error)
 {
-    if (get_ready(source, error) != STATUS_OK)
-        return STATUS_FAILED;
     return reader_read(&((struct libslurm *)source)->reader, request, snapshot, error);
-}
-
-static enum status read_history(struct source *source, const struct history_request *request,
-                                struct usage_history *history, struct error *error)
-{
-    if (get_ready(source, error) != STATUS_OK)
-        return STATUS_FAILED;
-    return libslurm_history(request, history, error);
-}
-
-static enum status read_job_runs(struct source *source, const struct job_run_request *request,
-                                 job_run_visitor visit, void *context, struct error *error)
-{
-    if (get_ready(source, error) != STATUS_OK)
-        return STATUS_FAILED;
-    return libslurm_job_runs(request, visit, context, error);
-}
-
-static enum status read_transactions(struct source *source, int64_t since,
-                                     struct transaction_log *log, struct error *error)
-{
-    if (get_ready(source, error) != STATUS_OK)
-        return STATUS_FAILED;
-    return libslurm_transactions(since, log, error);
-}
-
-static enum status read_stored_values(struct source *source, struct write_request *request,
-                                      struct arena *arena, struct error *error)
-{
-    if (get_ready(source, error) != STATUS_OK)
-        return STATUS_FAILED;
-    return libslurm_stored_values(request, arena, error);
-}
-
-static enum status write_cluster(struct source *source, struct write_request *request,
-                                 struct error *error)
-{
-    if (get_ready(source, error) != STATUS_OK)
-        return STATUS_FAILED;
-    return libslurm_write(request, error);
 }
 
 static void close_source(struct source *source)
@@ -120,12 +116,13 @@ static void close_source(struct source *source)
 }
 
 static const struct source_operations operations = {
+    .prepare = prepare,
     .read = read_cluster,
-    .history = read_history,
-    .job_runs = read_job_runs,
-    .transactions = read_transactions,
-    .stored_values = read_stored_values,
-    .write = write_cluster,
+    .history = libslurm_history,
+    .job_runs = libslurm_job_runs,
+    .transactions = libslurm_transactions,
+    .stored_values = libslurm_stored_values,
+    .write = libslurm_write,
     .close = close_source,
 };
 

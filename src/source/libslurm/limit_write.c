@@ -3,7 +3,7 @@
  * restart of slurmdbd drops the earlier changes and their locks, later calls still succeed, and the
  * commit returns 0. So every step is checked by reading, and never on the writer's word alone.
  */
-#include "source/libslurm/limit_write.h"
+#include "source/libslurm/write.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,5 @@
-#include "source/libslurm/rows.h"
+/* Reads, locks and modifies the database rows that a write names. */
+#include "source/libslurm/write.h"
 
 #include <errno.h>
 #include <inttypes.h>

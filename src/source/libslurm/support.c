@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "source/hidden.h"
-#include "source/worker/fault.h"
+#include "source/convert.h"
 
 struct records records_of(struct xlist *list, struct arena *arena)
 {

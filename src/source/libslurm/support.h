@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/memory.h"
 #include "source/libslurm/compat.h"
-#include "source/worker/progress.h"
+#include "source/worker/child.h"
 
 struct records {
     void **items;

@@ -6,7 +6,6 @@
 #include "base/name_index.h"
 #include "base/text.h"
 #include "source/libslurm/database.h"
-#include "source/libslurm/operations.h"
 #include "source/stored_text.h"
 
 /* Each id is a term of one SQL query. */
@@ -198,8 +197,10 @@ static enum status find_changes(struct decoding *decoding, int64_t since, struct
     return STATUS_OK;
 }
 
-enum status libslurm_transactions(int64_t since, struct transaction_log *log, struct error *error)
+enum status libslurm_transactions(struct source *source, int64_t since, struct transaction_log *log,
+                                  struct error *error)
 {
+    (void)source;
     struct decoding decoding = {0};
     enum status status = database_open(&decoding.database, error);
     if (status == STATUS_OK)

@@ -1,4 +1,5 @@
-#include "source/libslurm/usage_reset.h"
+/* Zeroes usage counters in the controller, as `sacctmgr ... RawUsage=0` does. */
+#include "source/libslurm/write.h"
 
 #include <errno.h>
 #include <stdlib.h>

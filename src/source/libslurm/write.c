@@ -3,10 +3,8 @@
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "source/libslurm/limit_write.h"
-#include "source/libslurm/operations.h"
 #include "source/libslurm/reader.h"
-#include "source/libslurm/usage_reset.h"
+#include "source/libslurm/write.h"
 
 static enum status check_cluster(const struct write_request *request, struct error *error)
 {
@@ -98,8 +96,10 @@ static enum status write_holders(const struct write_request *request, struct are
     return STATUS_UNCERTAIN;
 }
 
-enum status libslurm_write(struct write_request *request, struct error *error)
+enum status libslurm_write(struct source *source, struct write_request *request,
+                           struct error *error)
 {
+    (void)source;
     if (check_cluster(request, error) != STATUS_OK)
         return STATUS_FAILED;
     struct arena arena = {0};
@@ -110,9 +110,10 @@ enum status libslurm_write(struct write_request *request, struct error *error)
     return status;
 }
 
-enum status libslurm_stored_values(struct write_request *request, struct arena *arena,
-                                   struct error *error)
+enum status libslurm_stored_values(struct source *source, struct write_request *request,
+                                   struct arena *arena, struct error *error)
 {
+    (void)source;
     if (check_cluster(request, error) != STATUS_OK)
         return STATUS_FAILED;
     for (struct write_item *item = request->items; item < request->items + request->count; item++)

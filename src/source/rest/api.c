@@ -6,7 +6,7 @@
 
 #include "http/client.h"
 #include "source/rest/fault.h"
-#include "source/worker/progress.h"
+#include "source/worker/child.h"
 
 #define HTTP_NOT_MODIFIED 304
 #define PROBE_TIMEOUT_SECONDS 2

@@ -79,4 +79,18 @@ void api_add_parameter(struct buffer *path, const char *prefix, const char *valu
 enum status api_send(struct api *api, const struct api_request *request, struct api_reply *reply,
                      struct error *error);
 
+/* The starts of queries whose replies are small on any cluster. */
+#define QUERY_FEW_ASSOCIATIONS "associations?account=root&user=root"
+#define QUERY_NO_JOBS "jobs?start_time=uts1000000&end_time=uts1000001"
+
+/* Each list of flags ends with NULL. Adds "&FLAG=true" for each. */
+void query_flags_add(struct buffer *path, const char *const *flags);
+
+/*
+ * Fails unless slurmrestd reads every flag when it is added to `query`. `consequence` ends the
+ * message: what cannot be done, and what to do.
+ */
+enum status query_flags_check(struct api *api, const char *query, const char *const *flags,
+                              const char *consequence, struct error *error);
+
 #endif

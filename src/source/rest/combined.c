@@ -4,11 +4,12 @@
 #include "cluster/schema.h"
 #include "source/rest/rest.h"
 #include "source/rest/rest_source.h"
+#include "source/worker/isolated.h"
 
 struct combined {
     struct source source;
     struct rest_source *rest;
-    struct source *libslurm;
+    struct source *libslurm; /* isolated: reads get a child of their own, other calls do not */
 };
 
 /* Many clusters are called "cluster" or "linux", so their partitions must agree too. */
@@ -159,7 +160,7 @@ static struct source *choose(struct source *source, struct error *error)
         return NULL;
 
     struct snapshot *local = read_local(combined, remote, (struct read_request){0}, &reason);
-    struct source *chosen = local ? combined->libslurm : &combined->rest->source;
+    struct source *chosen = local ? isolated_inner(combined->libslurm) : &combined->rest->source;
     snapshot_release(local);
     snapshot_release(remote);
     return chosen;
@@ -202,7 +203,7 @@ static enum status combined_write(struct source *source, struct write_request *r
 {
     struct source *chosen = choose(source, error);
 
-    return chosen ? chosen->operations->write(chosen, request, error) : STATUS_FAILED;
+    return chosen ? source_write(chosen, request, error) : STATUS_FAILED;
 }
 
 static void combined_close(struct source *source)

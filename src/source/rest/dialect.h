@@ -43,7 +43,7 @@ enum api_feature {
     API_CONFIGURATION = 1 << 4, /* slurm.conf's settings, and which partition is the default */
     API_PARTITION_WRITES = 1 << 5,
     API_JOB_SHARING = 1 << 6, /* whether a job is --exclusive; v0.0.45 dropped it */
-    API_FLAG_CHECK = 1 << 7,  /* it can be asked whether it reads a flag: see query_flags.h */
+    API_FLAG_CHECK = 1 << 7,  /* it can be asked whether it reads a flag: see query_flags.c */
 };
 
 struct dialect {

@@ -1,11 +1,10 @@
-#include "source/rest/history.h"
+/* Past usage and past jobs, from the accounting database. */
+#include "source/rest/rest_source.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "cluster/slurm_json.h"
-#include "source/rest/query_flags.h"
+#include "source/convert.h"
 #include "source/rest/stored_row.h"
 
 /* Slurm reads "uts" and a number as a moment, in every version and any time zone; from here on. */
@@ -35,32 +34,6 @@ static void add_moment(struct buffer *path, const char *name, int64_t moment)
                   moment > EARLIEST_MOMENT ? moment : EARLIEST_MOMENT);
 }
 
-static int compare_samples(const void *left_sample, const void *right_sample)
-{
-    const struct usage_sample *left = left_sample;
-    const struct usage_sample *right = right_sample;
-
-    if (left->starts != right->starts)
-        return left->starts < right->starts ? -1 : 1;
-    return strcmp(left->tres, right->tres);
-}
-
-/* An account's row has a record for each association under it. */
-static void add_summed(struct usage_history *history, struct usage_sample *records, size_t count)
-{
-    qsort(records, count, sizeof *records, compare_samples);
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0 && compare_samples(&records[i - 1], &records[i]) == 0) {
-            history->samples[history->count - 1].seconds += records[i].seconds;
-        } else {
-            struct usage_sample *sample = APPEND(history->samples, history->count);
-
-            *sample = records[i];
-            sample->tres = arena_text(&history->arena, sample->tres);
-        }
-    }
-}
-
 static enum status take_usage(void *context, const char *key, const cJSON *row, struct error *error)
 {
     const struct usage_reading *reading = context;
@@ -80,25 +53,25 @@ static enum status take_usage(void *context, const char *key, const cJSON *row, 
         return STATUS_OK;
 
     const char *name = holder_key_name(&holder, &reading->history->arena);
-    struct usage_sample *records =
-        arena_new(&scratch, (size_t)cJSON_GetArraySize(accounting), sizeof *records);
-    size_t count = 0;
+    const size_t first = reading->history->count;
+    /* An account's row has a record for each association under it. */
     for (const cJSON *record = accounting->child; record; record = record->next) {
-        records[count++] = (struct usage_sample){
+        *APPEND(reading->history->samples, reading->history->count) = (struct usage_sample){
             .holder = name,
             .tres = slurm_json_tres_name(slurm_json_at(record, "TRES"), &scratch),
             .starts = (int64_t)slurm_json_finite(record, "start"),
             .seconds = slurm_json_finite(record, "allocated.seconds"),
         };
     }
-    add_summed(reading->history, records, count);
+    samples_merge(reading->history, first);
     arena_free(&scratch);
     return STATUS_OK;
 }
 
-enum status history_read_usage(struct api *api, const struct history_request *request,
-                               struct usage_history *history, struct error *error)
+enum status rest_history(struct source *source, const struct history_request *request,
+                         struct usage_history *history, struct error *error)
 {
+    struct api *api = rest_api(source);
     const char *const *flags = api->dialect->history_flags;
     struct usage_reading reading = {request, history};
     struct buffer path = {0};
@@ -149,9 +122,10 @@ static enum status take_run(void *context, const char *key, const cJSON *row, st
     return status;
 }
 
-enum status history_read_job_runs(struct api *api, const struct job_run_request *request,
-                                  job_run_visitor visit, void *context, struct error *error)
+enum status rest_job_runs(struct source *source, const struct job_run_request *request,
+                          job_run_visitor visit, void *context, struct error *error)
 {
+    struct api *api = rest_api(source);
     /* Older versions do all this unasked. Without the last, 23.11 omits every job that ran. */
     static const char *const flags[] = {"show_duplicates", "disable_truncate_usage_time",
                                         "scheduler_unset", NULL};

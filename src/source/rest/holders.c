@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "cluster/slurm_json.h"
-#include "source/hidden.h"
+#include "source/convert.h"
 #include "source/rest/fault.h"
-#include "source/rest/read.h"
+#include "source/rest/rest_source.h"
 #include "source/rest/stored_row.h"
 
 static const cJSON *first_of(const cJSON *row, const char *path)
@@ -131,6 +131,57 @@ static enum status take_association(void *context, const char *key, const cJSON 
     take_settings(snapshot, holder, row);
     holder->usage = KNOWLEDGE_UNKNOWN;
     return take_limits(holder, row, &snapshot->arena, error);
+}
+
+static enum status take_lineage(void *context, const char *key, const cJSON *row,
+                                struct error *error)
+{
+    (void)key;
+    (void)error;
+    hidden_add_lineage(((struct reading *)context)->snapshot, slurm_json_text(row, "lineage"));
+    return STATUS_OK;
+}
+
+bool shows_whole_tree(const struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        if (holder_is_root(&snapshot->holders[i]) &&
+            snapshot->holders[i].limits != KNOWLEDGE_HIDDEN)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Under PrivateData=usage, /shares omits the accounts above the viewer's own rows, though any of
+ * them may block her jobs. The database's lineage of those rows names them. If the database does
+ * not answer, the accounts stay at the top of the tree.
+ */
+static void read_hidden_accounts(struct api *api, struct snapshot *snapshot)
+{
+    struct buffer accounts = {0};
+    struct buffer path = {0};
+    struct error ignored;
+
+    if (shows_whole_tree(snapshot))
+        return;
+    snapshot_finish(snapshot);
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *parent = snapshot_parent(snapshot, &snapshot->holders[i]);
+
+        /* The database may hide the hidden account too, but not the row below it. */
+        if (parent && parent->usage == KNOWLEDGE_HIDDEN) {
+            buffer_separate(&accounts, ",");
+            buffer_add_text(&accounts, snapshot->holders[i].key.account);
+        }
+    }
+    api_add_parameter(&path, "associations?cluster=", api->cluster);
+    api_add_parameter(&path, "&account=", buffer_text(&accounts));
+    if (accounts.length > 0)
+        read_rows(api, SERVICE_DATABASE, path.bytes, "associations", take_lineage, snapshot,
+                  &ignored);
+    buffer_free(&accounts);
+    buffer_free(&path);
 }
 
 enum status read_associations(struct api *api, struct snapshot *snapshot, struct error *error)

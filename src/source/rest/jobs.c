@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "cluster/slurm_json.h"
-#include "source/gpu_options.h"
+#include "source/convert.h"
 #include "source/rest/fault.h"
-#include "source/rest/read.h"
+#include "source/rest/rest_source.h"
 
 struct job_reading {
     const struct snapshot *partitions;

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "cluster/slurm_json.h"
-#include "source/rest/read.h"
+#include "source/rest/rest_source.h"
 
 #define PER_CPU_TAG (UINT64_C(1) << 63)
 

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "cluster/slurm_json.h"
-#include "source/rest/read.h"
+#include "source/rest/rest_source.h"
 
 static enum reset_period reset_period(const cJSON *conf)
 {

@@ -1,10 +1,11 @@
-#include "source/rest/read.h"
+/* Requests and field readers that the parts of a snapshot share. */
+#include "source/rest/rest_source.h"
 
 #include <string.h>
 
 #include "base/clock.h"
 #include "cluster/slurm_json.h"
-#include "source/worker/progress.h"
+#include "source/worker/child.h"
 
 #define HTTP_GATEWAY_TIMEOUT 504
 /* libcurl's clock may call time a moment before ours. */

@@ -5,13 +5,16 @@
 
 #include "base/clock.h"
 #include "http/client.h"
-#include "source/rest/history.h"
 #include "source/rest/rest_source.h"
-#include "source/rest/write.h"
 
-static struct api *api_of(struct source *source)
+struct api *rest_api(struct source *source)
 {
     return &((struct rest_source *)source)->api;
+}
+
+static enum status rest_prepare(struct source *source, struct error *error)
+{
+    return api_connect(rest_api(source), error);
 }
 
 enum status rest_source_begin(struct rest_source *rest, struct snapshot **snapshot,
@@ -108,38 +111,6 @@ static enum status rest_read(struct source *source, const struct read_request *r
     return STATUS_OK;
 }
 
-static enum status rest_history(struct source *source, const struct history_request *request,
-                                struct usage_history *history, struct error *error)
-{
-    if (api_connect(api_of(source), error) != STATUS_OK)
-        return STATUS_FAILED;
-    return history_read_usage(api_of(source), request, history, error);
-}
-
-static enum status rest_job_runs(struct source *source, const struct job_run_request *request,
-                                 job_run_visitor visit, void *context, struct error *error)
-{
-    if (api_connect(api_of(source), error) != STATUS_OK)
-        return STATUS_FAILED;
-    return history_read_job_runs(api_of(source), request, visit, context, error);
-}
-
-static enum status rest_stored_values(struct source *source, struct write_request *request,
-                                      struct arena *arena, struct error *error)
-{
-    if (api_connect(api_of(source), error) != STATUS_OK)
-        return STATUS_FAILED;
-    return rest_write_find_stored(api_of(source), request, arena, error);
-}
-
-static enum status rest_write(struct source *source, struct write_request *request,
-                              struct error *error)
-{
-    if (api_connect(api_of(source), error) != STATUS_OK)
-        return STATUS_FAILED;
-    return rest_write_apply(api_of(source), request, error);
-}
-
 static void rest_close(struct source *source)
 {
     struct rest_source *rest = (struct rest_source *)source;
@@ -153,6 +124,7 @@ enum status rest_open(const struct source_settings *settings, struct source **so
                       struct error *error)
 {
     static const struct source_operations operations = {
+        .prepare = rest_prepare,
         .read = rest_read,
         .history = rest_history,
         .job_runs = rest_job_runs,

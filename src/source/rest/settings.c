@@ -1,7 +1,7 @@
 /* Associations' QOS and time limits. The shares lack them, so the database is asked as well. */
 #include "cluster/slurm_json.h"
 #include "source/rest/fault.h"
-#include "source/rest/read.h"
+#include "source/rest/rest_source.h"
 #include "source/rest/stored_row.h"
 
 /* slurmdbd's cost grows faster than the rows: 0.2 s for 1,200 of them, and 19 s for 60,000. */

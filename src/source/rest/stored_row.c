@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cluster/slurm_json.h"
-#include "source/rest/query_flags.h"
 
 struct search {
     const struct api *api;

@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "cluster/slurm_json.h"
-#include "source/rest/token_command.h"
 
 #define RENEWAL_MARGIN_SECONDS 30
 /* Anything shorter is no secret, and would be found within ordinary words. */

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/buffer.h"
 #include "source/source.h"
 
 #define TOKEN_MAX_BYTES 65536
@@ -32,5 +33,12 @@ bool token_discard(struct token *token);
 bool token_has_expired(const struct token *token);
 /* Overwrites the token wherever `text` has it. */
 void token_redact(const struct token *token, char *text);
+
+/*
+ * Adds what the command prints to `output`. It has no terminal, and is ended with all that it
+ * started after the time-out. A message quotes neither it nor its output: both may hold secrets.
+ */
+enum status token_command_run(const char *command, int64_t timeout_seconds, struct buffer *output,
+                              struct error *error);
 
 #endif

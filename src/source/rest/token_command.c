@@ -1,5 +1,4 @@
-#include "source/rest/token_command.h"
-
+/* Runs token_command, the shell command that prints a token. */
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>

@@ -3,7 +3,7 @@
  * before those that gain, so that a plan which stops half way has not made money. If a row is
  * refused, those before it are put back in the opposite order.
  */
-#include "source/rest/write.h"
+#include "source/rest/rest_source.h"
 
 #include <stdlib.h>
 
@@ -48,9 +48,10 @@ static enum status find_stored(struct api *api, struct write_item *item, struct 
     return STATUS_OK;
 }
 
-enum status rest_write_find_stored(struct api *api, struct write_request *request,
-                                   struct arena *arena, struct error *error)
+enum status rest_stored_values(struct source *source, struct write_request *request,
+                               struct arena *arena, struct error *error)
 {
+    struct api *api = rest_api(source);
     enum status status = check_cluster(api, request, error);
 
     for (size_t i = 0; i < request->count && status == STATUS_OK; i++)
@@ -235,8 +236,9 @@ static struct write_item *losses_first(const struct write_request *request)
     return ordered;
 }
 
-enum status rest_write_apply(struct api *api, struct write_request *request, struct error *error)
+enum status rest_write(struct source *source, struct write_request *request, struct error *error)
 {
+    struct api *api = rest_api(source);
     enum status status = check_cluster(api, request, error);
 
     for (size_t i = 0; i < request->count && status == STATUS_OK; i++)

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "source/sandbox/demo_past.h"
 #include "source/sandbox/sandbox.h"
 #include "source/sandbox/university.h"
 

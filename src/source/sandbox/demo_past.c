@@ -1,5 +1,4 @@
-#include "source/sandbox/demo_past.h"
-
+/* Makes up the months before the demo opens: limits, finished jobs, usage and the queue. */
 #include <math.h>
 #include <stdlib.h>
 

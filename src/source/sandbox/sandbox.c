@@ -192,33 +192,3 @@ void sandbox_advance(struct source *source, int64_t seconds)
 {
     simulation_advance(present(source), seconds);
 }
-
-enum status sandbox_submit(struct source *source, const struct sandbox_load *load,
-                           struct error *error)
-{
-    struct sandbox *sandbox = present(source);
-    struct snapshot *state = sandbox->state;
-    struct job job = *(const struct job *)schema_job.blank;
-    const struct holder *holder = NULL;
-
-    if (snapshot_resolve_holder(state, load->holder, &holder, error) != STATUS_OK ||
-        tres_list_parse(load->tres, &state->arena, &job.tres, error) != STATUS_OK)
-        return STATUS_FAILED;
-    if (!snapshot_find_partition(state, load->partition))
-        return fail(error, "there is no partition %s", load->partition);
-    job.name = "load";
-    job.user = holder->key.user;
-    job.account = holder->key.account;
-    job.partition = load->partition;
-    job.qos = load->qos ? load->qos : "";
-    job.time_limit_minutes = load->time_limit_minutes;
-
-    struct workload *workload = scheduler_add_workload(sandbox, &job);
-
-    workload->run_seconds = load->run_seconds;
-    workload->repeats = load->is_steady;
-    for (uint32_t i = 0; i < load->jobs; i++)
-        scheduler_submit(sandbox, workload, sandbox->now);
-    scheduler_run(sandbox);
-    return STATUS_OK;
-}

@@ -35,20 +35,4 @@ void sandbox_inherit_history(struct source *source, struct usage_history *days);
 /* Moves the clock on, with all that happens meanwhile. */
 void sandbox_advance(struct source *source, int64_t seconds);
 
-/* Jobs to submit now. Texts are copied. */
-struct sandbox_load {
-    const char *holder; /* the user's row: "chem/ana" */
-    const char *partition;
-    const char *qos;  /* NULL for none */
-    const char *tres; /* "cpu=4,mem=8G"; billing is added by the partition's weights */
-    uint64_t time_limit_minutes;
-    int64_t run_seconds; /* how long each job takes; 0 for its time limit */
-    uint32_t jobs;
-    bool is_steady; /* each job that ends is submitted again at once */
-};
-
-/* Fails for an unknown holder or partition, or a TRES list that cannot be read. */
-enum status sandbox_submit(struct source *source, const struct sandbox_load *load,
-                           struct error *error);
-
 #endif

@@ -79,7 +79,7 @@ struct queued_job *scheduler_submit(struct sandbox *sandbox, const struct worklo
     return queued;
 }
 
-struct queued_job *scheduler_adopt(struct sandbox *sandbox, const struct job *job)
+void scheduler_adopt(struct sandbox *sandbox, const struct job *job)
 {
     const struct workload *workload = scheduler_add_workload(sandbox, job);
     struct queued_job *queued = APPEND(sandbox->queue, sandbox->queue_count);
@@ -97,7 +97,6 @@ struct queued_job *scheduler_adopt(struct sandbox *sandbox, const struct job *jo
     if (job->phase != PHASE_PENDING)
         meters_promise(sandbox, queued);
     sandbox->needs_scheduling = true;
-    return queued;
 }
 
 void scheduler_start(struct sandbox *sandbox, struct queued_job *queued, int64_t start_time)

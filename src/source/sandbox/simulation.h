@@ -102,11 +102,11 @@ void meters_reset(struct sandbox *sandbox, int32_t holder);
 struct workload *scheduler_add_workload(struct sandbox *sandbox, const struct job *job) NEVER_NULL;
 /* The job's TRES with the billing that its partition's weights give now. */
 struct tres_list scheduler_bill(struct sandbox *sandbox, const struct job *job);
-/* The pointers that these two give last until the queue changes. */
+/* The pointer is valid until the queue changes. */
 struct queued_job *scheduler_submit(struct sandbox *sandbox, const struct workload *workload,
                                     int64_t submit_time) NEVER_NULL;
 /* Takes a job over as it is, with its id, running or not. */
-struct queued_job *scheduler_adopt(struct sandbox *sandbox, const struct job *job) NEVER_NULL;
+void scheduler_adopt(struct sandbox *sandbox, const struct job *job);
 void scheduler_start(struct sandbox *sandbox, struct queued_job *queued, int64_t start_time);
 /* Brings a running or suspended job's usage into the counters. */
 void scheduler_count(struct sandbox *sandbox, struct queued_job *queued, int64_t until);

@@ -2,6 +2,8 @@
 #ifndef BUDGETTOP_SOURCE_SANDBOX_UNIVERSITY_H
 #define BUDGETTOP_SOURCE_SANDBOX_UNIVERSITY_H
 
+#include "source/sandbox/simulation.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -57,5 +59,12 @@ extern const struct demo_holder demo_holders[];
 extern const struct demo_grant demo_grants[];
 extern const struct demo_workload demo_workloads[];
 extern const size_t demo_partition_count, demo_holder_count, demo_grant_count, demo_workload_count;
+
+/*
+ * Gives the empty university its limits, finished runs, usage and queue. The runs are laid along
+ * each workload's spending curve, not simulated: that takes a millisecond, and tells the same
+ * story for every seed and date. Fails only if university.c's tables are wrong.
+ */
+enum status demo_past_invent(struct sandbox *sandbox, struct error *error);
 
 #endif

@@ -13,12 +13,14 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "source/worker/fault.h"
 
 #define LOG_BYTES 4096
 
 /* In a child, its own end of the channel, which its children must not hold open. */
 static int own_descriptor = -1;
+
+/* In a child, the progress record that it shares with its parent. */
+static struct progress *own_progress;
 
 /* Children that had not yet exited when they were let go. */
 static pid_t unreaped[64];
@@ -75,7 +77,7 @@ static struct channel become_child(const struct child *child, int descriptor)
     close(descriptor);
     redirect_streams(child->log);
     unreaped_count = 0;
-    progress_attach(child->progress);
+    own_progress = child->progress;
     (void)atexit(exit_at_once);
     return (struct channel){.descriptor = own_descriptor};
 }
@@ -218,4 +220,24 @@ void child_let_go(struct child *child)
         unreaped[unreaped_count++] = child->pid;
     reap_the_departed();
     release(child);
+}
+
+void progress_await(enum daemon daemon)
+{
+    if (!own_progress)
+        return;
+    own_progress->awaited = daemon;
+    own_progress->since_ms = clock_monotonic_ms();
+}
+
+void progress_note_change(bool may_have_changed)
+{
+    if (own_progress)
+        own_progress->may_have_changed = may_have_changed;
+}
+
+void progress_note_overrun(void)
+{
+    if (own_progress)
+        own_progress->has_overrun = true;
 }

@@ -5,13 +5,23 @@
 #ifndef BUDGETTOP_SOURCE_WORKER_CHILD_H
 #define BUDGETTOP_SOURCE_WORKER_CHILD_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 
 #include "base/error.h"
 #include "source/worker/channel.h"
-#include "source/worker/progress.h"
+#include "source/worker/fault.h"
+
+/* What a child is doing. It is in shared memory, so the parent can read it after a hang or crash.
+ */
+struct progress {
+    _Atomic int64_t since_ms; /* on clock_monotonic_ms */
+    _Atomic enum daemon awaited;
+    atomic_bool may_have_changed;
+    atomic_bool has_overrun;
+};
 
 /* Zeroed, it is not running. */
 struct child {
@@ -44,5 +54,14 @@ void child_explain_silence(const struct child *child, struct error *error);
 void child_bury(struct child *child, struct error *error);
 void child_kill(struct child *child);
 void child_let_go(struct child *child);
+
+/* These update the progress record from inside a child. Elsewhere they do nothing. */
+
+/* Call before each request. The time-out starts anew, and names this daemon if it runs out. */
+void progress_await(enum daemon daemon);
+/* Whether the cluster might be left changed if this process ended now. */
+void progress_note_change(bool may_have_changed);
+/* A large request ran out of time though Slurm answers small ones, so asking again is costly. */
+void progress_note_overrun(void);
 
 #endif

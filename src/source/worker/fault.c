@@ -1,5 +1,6 @@
 #include "source/worker/fault.h"
 
+#include <stdbool.h>
 #include <string.h>
 #include <sys/wait.h>
 

@@ -3,7 +3,14 @@
 #define BUDGETTOP_SOURCE_WORKER_FAULT_H
 
 #include "base/error.h"
-#include "source/worker/progress.h"
+
+enum daemon {
+    DAEMON_NONE,
+    DAEMON_SLURMCTLD,
+    DAEMON_SLURMDBD,
+    DAEMON_SLURMRESTD,
+    DAEMON_BOTH, /* slurmdbd answers a commit only once slurmctld has taken the change */
+};
 
 /* "DAEMON `what`; how to check it". */
 void fault_describe(enum daemon daemon, const char *what, struct error *error);

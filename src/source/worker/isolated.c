@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "source/worker/call.h"
-#include "source/worker/progress.h"
+#include "source/worker/child.h"
 #include "source/worker/wire.h"
 
 #define UNWRAPPED_TIMEOUT_SECONDS 30
@@ -13,13 +13,7 @@ struct isolated {
     struct source source;
     struct source *inner;
     int64_t timeout_seconds;
-    bool isolates_only_reads;
 };
-
-static bool passes_through(const struct source *source)
-{
-    return ((const struct isolated *)source)->isolates_only_reads;
-}
 
 static enum status run(const struct source *source, struct call call, struct error *error)
 {
@@ -95,8 +89,6 @@ static enum status take_history(struct frame *frame, void *context, struct error
 static enum status isolated_history(struct source *source, const struct history_request *request,
                                     struct usage_history *history, struct error *error)
 {
-    if (passes_through(source))
-        return source_history(isolated_inner(source), request, history, error);
     struct history_query query = {isolated_inner(source), request, history};
     struct call call = {.work = send_history, .take = take_history, .context = &query};
     return run(source, call, error);
@@ -136,8 +128,6 @@ static enum status take_log(struct frame *frame, void *context, struct error *er
 static enum status isolated_transactions(struct source *source, int64_t since,
                                          struct transaction_log *log, struct error *error)
 {
-    if (passes_through(source))
-        return source_transactions(isolated_inner(source), since, log, error);
     struct log_query query = {isolated_inner(source), since, log};
     return run(source, (struct call){.work = send_log, .take = take_log, .context = &query}, error);
 }
@@ -180,8 +170,6 @@ static enum status take_runs(struct frame *frame, void *context, struct error *e
 static enum status isolated_job_runs(struct source *source, const struct job_run_request *request,
                                      job_run_visitor visit, void *context, struct error *error)
 {
-    if (passes_through(source))
-        return source_job_runs(isolated_inner(source), request, visit, context, error);
     struct run_query query = {isolated_inner(source), request, visit, context};
     struct call call = {.work = send_runs, .take = take_runs, .context = &query};
     return run(source, call, error);
@@ -233,8 +221,6 @@ static enum status send_stored(const struct channel *channel, void *context, str
 static enum status isolated_stored_values(struct source *source, struct write_request *request,
                                           struct arena *arena, struct error *error)
 {
-    if (passes_through(source))
-        return source_stored_values(isolated_inner(source), request, arena, error);
     struct writing writing = {.source = isolated_inner(source), .request = request, .arena = arena};
     struct call call = {.work = send_stored, .take = take_items, .context = &writing};
     return run(source, call, error);
@@ -269,8 +255,6 @@ static enum status do_write(const struct channel *channel, void *context, struct
 static enum status isolated_write(struct source *source, struct write_request *request,
                                   struct error *error)
 {
-    if (passes_through(source))
-        return source_write(isolated_inner(source), request, error);
     struct writing writing = {.source = isolated_inner(source), .request = request};
     struct call call = {.work = do_write, .take = take_items, .context = &writing, .writes = true};
     return run(source, call, error);
@@ -295,16 +279,9 @@ static const struct source_operations operations = {
 struct source *isolated_wrap(struct source *inner, int64_t timeout_seconds)
 {
     struct isolated *isolated = memory_new(1, sizeof *isolated);
-    *isolated = (struct isolated){*inner, inner, timeout_seconds, false};
+    *isolated = (struct isolated){*inner, inner, timeout_seconds};
     isolated->source.operations = &operations;
     return &isolated->source;
-}
-
-struct source *isolated_wrap_reads(struct source *inner, int64_t timeout_seconds)
-{
-    struct source *source = isolated_wrap(inner, timeout_seconds);
-    ((struct isolated *)source)->isolates_only_reads = true;
-    return source;
 }
 
 struct source *isolated_inner(struct source *source)

@@ -8,8 +8,6 @@
 
 /* Owns `inner`, which is never called in this process but to close it. */
 struct source *isolated_wrap(struct source *inner, int64_t timeout_seconds) NEVER_NULL;
-/* For use inside a child: only reads get a child of their own. */
-struct source *isolated_wrap_reads(struct source *inner, int64_t timeout_seconds) NEVER_NULL;
 
 /* For a caller that has a child of its own. A source that is not wrapped is its own inner one. */
 struct source *isolated_inner(struct source *source);

@@ -1,11 +1,10 @@
-/* The database rows that the items of a write name: reading, locking and modifying them. */
-#ifndef BUDGETTOP_SOURCE_LIBSLURM_ROWS_H
-#define BUDGETTOP_SOURCE_LIBSLURM_ROWS_H
+/* Writing through libslurm. Statuses mean what they do for source_write. */
+#ifndef BUDGETTOP_SOURCE_LIBSLURM_WRITE_H
+#define BUDGETTOP_SOURCE_LIBSLURM_WRITE_H
 
 #include <stddef.h>
 #include <stdint.h>
 
-#include "cluster/write.h"
 #include "source/libslurm/database.h"
 
 struct target {
@@ -27,6 +26,8 @@ struct row {
     const char *limits; /* GrpTRESMins by TRES id */
 };
 
+/* rows.c: reading, locking and modifying the database rows that a write names. */
+
 /* The items of one kind, in the order in which every writer locks rows. */
 struct targets targets_of(const struct write_request *request, enum write_kind kind,
                           struct arena *arena);
@@ -44,5 +45,27 @@ enum status rows_lock(struct database *database, struct targets targets, struct 
  * two changes to a row in one transaction, slurmdbd keeps both, but slurmctld only the first.
  */
 enum status row_modify(struct database *database, struct targets of_row, struct error *error);
+
+/* limit_write.c: changing GrpTRESMins by compare-and-set, in one transaction. */
+
+/* Announces `request`, of which the targets are items, before it changes anything. */
+enum status limits_write(const struct write_request *request, struct targets targets,
+                         struct error *error);
+/* Waits for any write under way to these rows, and sets each item's old_minutes. */
+enum status limits_read_settled(struct targets targets, struct error *error);
+
+/* usage_reset.c: zeroing usage counters in the controller, as `sacctmgr ... RawUsage=0` does. */
+
+/* Whether the rows exist and the controller would let this user reset them. Changes nothing. */
+enum status usage_reset_check(struct targets targets, struct error *error);
+/* STATUS_UNCERTAIN if the request was sent and the counters were not seen to fall. */
+enum status usage_reset(struct targets targets, struct error *error);
+
+/* write.c: the two operations of source.h. */
+
+enum status libslurm_stored_values(struct source *source, struct write_request *request,
+                                   struct arena *arena, struct error *error);
+enum status libslurm_write(struct source *source, struct write_request *request,
+                           struct error *error);
 
 #endif
