@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-const char hidden_from_stranger[] =
+const char no_association_message[] =
     "Slurm keeps usage private (PrivateData) and has no association for you; an administrator can "
     "add you with `sacctmgr add user`";
 

@@ -9,11 +9,11 @@
  * copy their texts, leave visible accounts alone, and need a snapshot_finish afterwards.
  */
 void hidden_add_account(struct snapshot *snapshot, const char *account, const char *parent);
-/* A lineage is "/science/chem/" or, of a user, "/science/chem/0-ana/" and maybe a partition. */
+/* A lineage is "/science/chem/", or for a user "/science/chem/0-ana/" and maybe a partition. */
 void hidden_add_lineage(struct snapshot *snapshot, const char *lineage);
 
-/* Why someone whom Slurm does not know is shown no rows at all. */
-extern const char hidden_from_stranger[];
+/* The message for a user who has no association, and so is shown no rows at all. */
+extern const char no_association_message[];
 
 /* A job's GPU options. Each is like "gres/gpu:3" ("gres:gpu:3" in older releases), or "". */
 void gpu_options_read(const char *cpus_per_tres, const char *tres_per_node,

@@ -1,7 +1,8 @@
 /*
- * slurmdbd answers in days if both ends of a range are its own midnights, and else in hours. So an
- * answer in hours shows that it is in another zone, and asking for the 24 hours around one known
- * sample, from each hour in turn, shows which.
+ * slurmdbd answers in days if both ends of a range are its own midnights, and otherwise in hours.
+ * An answer in hours therefore means that it is in another time zone. To find which, we take one
+ * known hourly sample and ask for the 24-hour ranges that contain it, until one comes back as a
+ * day.
  */
 #include "source/daily_history.h"
 
@@ -28,9 +29,9 @@ static bool is_in_viewers_days(const struct burn_window *window,
     return matched == history->count;
 }
 
-/* The latest whose day is over, of an account with little below it; NULL if there is none. */
-static const struct usage_sample *choose_witness(const struct snapshot *snapshot,
-                                                 const struct usage_history *history)
+/* The latest sample over a day old, preferring a small account (cheap to query); or NULL. */
+static const struct usage_sample *choose_known_sample(const struct snapshot *snapshot,
+                                                      const struct usage_history *history)
 {
     const struct usage_sample *best = NULL;
     int32_t best_size = 0;
@@ -59,28 +60,29 @@ static bool has_sample_at(const struct usage_history *history, int64_t starts)
 }
 
 /*
- * The witness's hour is missing from an answer that has summed it into a day. The first question is
- * for that hour alone: less than an hour from slurmdbd's zone, the witness is itself a day.
+ * If an answer lacks the known sample's hour, slurmdbd summed it into a day, so the range began at
+ * its midnight. The first query is for that hour alone: if the zones differ by under an hour, the
+ * known sample is itself a day.
  */
-static enum status find_midnight(struct source *source, const struct usage_sample *witness,
+static enum status find_midnight(struct source *source, const struct usage_sample *known,
                                  int64_t *midnight, struct error *error)
 {
     for (int64_t back = 0; back < DAY_SECONDS; back += HOUR_SECONDS) {
-        *midnight = witness->starts - back;
+        *midnight = known->starts - back;
         const struct history_request request = {
-            *midnight, *midnight + (back ? DAY_SECONDS : HOUR_SECONDS), witness->holder, false};
+            *midnight, *midnight + (back ? DAY_SECONDS : HOUR_SECONDS), known->holder, false};
         struct usage_history answer = {0};
         const enum status status = source_history(source, &request, &answer, error);
-        const bool has_hour = has_sample_at(&answer, witness->starts);
+        const bool has_hour = has_sample_at(&answer, known->starts);
         usage_history_free(&answer);
         if (status != STATUS_OK || !has_hour)
             return status;
     }
-    *midnight = witness->starts;
+    *midnight = known->starts;
     return STATUS_OK;
 }
 
-/* Hours still come where slurmdbd's clocks were changed within the window. */
+/* The answer is still in hours if daylight saving time began or ended within the window. */
 static void sum_into_days(const struct burn_window *window, struct usage_history *history)
 {
     struct usage_sample *samples = history->samples;
@@ -96,12 +98,12 @@ enum status daily_history_read(struct source *source, const struct snapshot *sna
     enum status status = read_window(source, window, history, error);
     if (status != STATUS_OK || is_in_viewers_days(window, history))
         return status;
-    const struct usage_sample *witness = choose_witness(snapshot, history);
-    if (witness) {
+    const struct usage_sample *known = choose_known_sample(snapshot, history);
+    if (known) {
         const int64_t now = snapshot->cluster.taken_at;
         const int days = burn_window_days(window);
         int64_t midnight = 0;
-        status = find_midnight(source, witness, &midnight, error);
+        status = find_midnight(source, known, &midnight, error);
         if (status != STATUS_OK)
             return status;
         window->ends = now - ((now - midnight) % DAY_SECONDS);

@@ -1,6 +1,6 @@
 /*
- * Usage by slurmdbd's own days, which are the same for every viewer. They begin at midnight in its
- * time zone, which Slurm does not tell.
+ * Daily usage, with days that begin at midnight in slurmdbd's time zone, so that every viewer gets
+ * the same figures. Slurm does not report that zone, so it has to be detected.
  */
 #ifndef BUDGETTOP_SOURCE_DAILY_HISTORY_H
 #define BUDGETTOP_SOURCE_DAILY_HISTORY_H
@@ -9,8 +9,8 @@
 #include "source/source.h"
 
 /*
- * Takes a window of burn_window_for, and moves it to slurmdbd's midnights if they are not the
- * viewer's. Fills a zeroed history with its days, which the caller frees even after a failure.
+ * `window` comes from burn_window_for, and is moved to slurmdbd's midnights if those differ from
+ * the viewer's. Fills a zeroed history, which the caller frees even after a failure.
  */
 enum status daily_history_read(struct source *source, const struct snapshot *snapshot,
                                struct burn_window *window, struct usage_history *history,

@@ -1,7 +1,7 @@
 /*
- * Keeps the console supplied with snapshots without ever making it wait. A worker process polls a
- * real cluster, paced by what each poll costs, and is replaced if it dies or sticks. A simulated
- * source is read in this process.
+ * Supplies the console with snapshots without blocking it. A worker process polls a real cluster,
+ * less often the more a poll costs, and is replaced if it dies or hangs. A simulated source is read
+ * in this process.
  */
 #ifndef BUDGETTOP_SOURCE_FEED_H
 #define BUDGETTOP_SOURCE_FEED_H
@@ -33,13 +33,13 @@ bool feed_advance(struct feed *feed);
 const struct feed_state *feed_state(const struct feed *feed);
 
 /*
- * Every poll has accounts, QOS, jobs, partitions, policy and viewer. This adds the user rows that
- * are in view, nodes or fair share; other user rows are swept rarely. The request is copied.
+ * Every poll reads accounts, QOS, jobs, partitions, policy and viewer. This adds the user rows on
+ * screen, nodes or fair share; the other user rows are read only now and then. Copies `request`.
  */
 void feed_focus(struct feed *feed, const struct read_request *request);
 /* Polls as soon as possible. */
 void feed_refresh(struct feed *feed);
-/* Someone pressed a key. After long without one, polls slow down. */
+/* Call on a key press. Polling slows down when there has been none for a while. */
 void feed_note_activity(struct feed *feed);
 
 #endif

@@ -18,11 +18,11 @@ static enum status libslurm_open(struct source **source, struct error *error)
 }
 #endif
 
-/* Lets an HTTP request's own time-out, which can say more, come first. */
+/* Lets the HTTP request time out first, since its message is more specific. */
 #define HTTP_GRACE_SECONDS 2
 
-/* Beside slurmrestd, a libslurm that sticks or exits must cost only what it would have added. */
-static struct source *open_libslurm_as_helper(const struct source_settings *settings)
+/* When libslurm only supplements slurmrestd, its hanging or exiting must not fail the read. */
+static struct source *open_libslurm_for_rest(const struct source_settings *settings)
 {
     struct source *libslurm = NULL;
     struct error unused;
@@ -44,7 +44,7 @@ static enum status open_rest(const struct source_settings *settings, struct sour
         text_print_line(stderr, "budgettop: warning: slurmrestd is on another host and the URL is "
                                 "plain http, so the token crosses the network unencrypted");
     if (settings->choice == SOURCE_AUTOMATIC)
-        *source = rest_combine(*source, open_libslurm_as_helper(settings));
+        *source = rest_combine(*source, open_libslurm_for_rest(settings));
     return STATUS_OK;
 }
 

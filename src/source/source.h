@@ -14,9 +14,10 @@
 #include "cluster/write.h"
 
 /*
- * Lists have commas; NULL or "" is no restriction. A source may give more than was asked for. It
- * gives less where PrivateData hides a part that is only wanted to judge jobs or budgets by: nodes
- * beside jobs, or partitions beside accounts. The snapshot's `parts` tell.
+ * Lists are comma-separated; NULL or "" means no filter. A source may return more than was asked
+ * for. It leaves out nodes (when jobs are asked for) or partitions (when accounts are) if
+ * PrivateData hides them, since they are only supporting data. The snapshot's `parts` say what it
+ * holds.
  */
 struct read_request {
     uint32_t parts; /* enum snapshot_part */
@@ -37,7 +38,7 @@ struct history_request {
     bool wants_users; /* user rows too */
 };
 
-/* The runs that overlap the range, whole, in sacct's order. */
+/* Asks for the runs that overlap the range, not cut to it, in sacct's order. */
 struct job_run_request {
     int64_t starts;
     int64_t ends;
@@ -49,8 +50,7 @@ struct job_run_request {
 
 struct source;
 
-/* All but `read` and `close` may be NULL: the source_ call of that name then fails, and says why.
- */
+/* All but `read` and `close` may be NULL. The source_ call of that name then fails, saying why. */
 struct source_operations {
     /* Optional. Runs before each call except `close`, to connect or to start a library. */
     enum status (*prepare)(struct source *source, struct error *error);
@@ -94,9 +94,9 @@ struct source_settings {
 };
 
 /*
- * A real cluster. Its calls run in child processes, so nothing that libslurm prints, or its exit,
- * reaches the caller, and each gives up after the time-out. Fails at once, suggesting --demo, if
- * this host has no Slurm configuration and there is no URL.
+ * Opens a real cluster. Calls run in child processes, so libslurm cannot print to the caller's
+ * terminal or exit it, and each call has a time-out. Fails at once, suggesting --demo, if this host
+ * has no Slurm configuration and there is no URL.
  */
 enum status source_open(const struct source_settings *settings, struct source **source,
                         struct error *error);
@@ -115,16 +115,17 @@ enum status source_job_runs(struct source *source, const struct job_run_request 
                             job_run_visitor visit, void *context, struct error *error);
 
 /*
- * Sets each item's old_minutes (or old_weights, in `arena`) to what is stored now, once any write
- * under way to that row has ended. It changes nothing: it settles a write whose outcome was lost.
+ * Sets each item's old_minutes (or old_weights, in `arena`) to the stored value, after waiting for
+ * any write in progress on that row. Changes nothing. Used to find out whether an interrupted write
+ * took effect.
  */
 enum status source_stored_values(struct source *source, struct write_request *request,
                                  struct arena *arena, struct error *error);
 
 /*
- * For the gate in change/ alone. Locks, compares, writes and reads back; never retries. STATUS_OK:
- * all was read back, and the items hold the values written. STATUS_FAILED: nothing changed.
- * STATUS_UNCERTAIN: the outcome is partial or unknown.
+ * Only the gate in change/ may call this. Locks, compares, writes and reads back; never retries.
+ * STATUS_OK: every change was read back, and the items hold the values written. STATUS_FAILED:
+ * nothing changed. STATUS_UNCERTAIN: the outcome is partial or unknown.
  */
 enum status source_write(struct source *source, struct write_request *request, struct error *error);
 

@@ -1,4 +1,4 @@
-/* Reads the texts that Slurm's database keeps in place of numbers. Any text is safe to give. */
+/* Parses strings from Slurm's database: TRES lists, logged SQL, task masks. Safe on any input. */
 #ifndef BUDGETTOP_SOURCE_STORED_TEXT_H
 #define BUDGETTOP_SOURCE_STORED_TEXT_H
 
@@ -13,13 +13,13 @@ struct stored_count {
 };
 
 /*
- * Steps through "1=4,5=600", which may be NULL and ends at a quote too. Passes over entries whose
- * count is one of Slurm's marks for "none".
+ * Steps through "1=4,5=600", which may be NULL and also ends at a quote. Skips entries whose count
+ * is a special value of Slurm's (INFINITE64, NO_VAL64, NO_CONSUME_VAL64).
  */
 bool stored_next_count(const char **rest, struct stored_count *count);
 uint64_t stored_count_of(const char *stored, uint32_t id, uint64_t if_absent);
 
-/* An assignment to GrpTRESMins in the SQL that a transaction's entry keeps. */
+/* An assignment to GrpTRESMins in the SQL of an entry in Slurm's transaction log. */
 struct stored_assignment {
     bool is_of_qos;
     uint32_t id;        /* of the row; 0 if the entry adds a row, and names it elsewhere */

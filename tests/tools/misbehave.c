@@ -1,4 +1,4 @@
-/* Commits the named fault in a child and exits 0, so that only the harness can notice it. */
+/* Causes the named fault in a child and exits 0, so that only the harness can notice it. */
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,14 +6,14 @@
 #include <unistd.h>
 
 enum {
-    HOARD_BYTES = 100 << 20
+    LARGE_BYTES = 100 << 20
 };
 
-static int commit(const char *fault)
+static int cause_fault(const char *fault)
 {
-    size_t size = strcmp(fault, "hoard") == 0 ? HOARD_BYTES : 1;
+    size_t size = strcmp(fault, "hoard") == 0 ? LARGE_BYTES : 1;
     char *volatile memory = malloc(size);
-    if (memory && size == HOARD_BYTES) {
+    if (memory && size == LARGE_BYTES) {
         memset(memory, 1, size);
         pause();
     }
@@ -33,7 +33,7 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
 #endif
     if (fork() == 0)
-        _exit(commit(argv[1]));
+        _exit(cause_fault(argv[1]));
     wait(NULL);
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* The demo tells its story for every seed and date, and its past agrees with its counters. */
+/* The demo has the same states for every seed and date, and its past agrees with its counters. */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -27,7 +27,7 @@ static size_t jobs_waiting_for(const struct snapshot *snapshot, const char *reas
     return count;
 }
 
-static void assert_story(const struct priced_snapshot *priced)
+static void assert_budget_states(const struct priced_snapshot *priced)
 {
     const struct balance ml = named_balance(priced, "ml");
     const double days_left =
@@ -47,7 +47,7 @@ static void assert_story(const struct priced_snapshot *priced)
     assert_int_equal(jobs_waiting_for(priced->snapshot, "Resources"), 1);
 }
 
-static void the_story_is_the_same_for_every_seed_and_date(void **state)
+static void budget_states_are_the_same_for_every_seed_and_date(void **state)
 {
     (void)state;
     for (int seed = 0; seed < SEEDS; seed++) {
@@ -61,7 +61,7 @@ static void the_story_is_the_same_for_every_seed_and_date(void **state)
 
         struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
 
-        assert_story(priced);
+        assert_budget_states(priced);
         priced_snapshot_free(priced);
         free(rates);
         config_free(config);
@@ -194,7 +194,7 @@ static void a_wrong_setting_is_named(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(the_story_is_the_same_for_every_seed_and_date),
+        cmocka_unit_test(budget_states_are_the_same_for_every_seed_and_date),
         cmocka_unit_test(history_and_job_runs_add_up_to_the_counters),
         cmocka_unit_test(no_past_limit_was_overrun_and_the_last_is_in_force),
         cmocka_unit_test(the_gpu_group_runs_dry_and_a_seed_repeats_itself),

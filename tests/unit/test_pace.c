@@ -114,10 +114,10 @@ static void accounts_come_first_and_a_refresh_ends_in_a_sweep(void **state)
     assert_int_equal(tally.now_ms, START_MS);
 
     tally.now_ms += 60000;
-    pace_hurry(&pace, true, tally.now_ms);
+    pace_request_poll(&pace, true, tally.now_ms);
     assert_int_equal(poll_once(&pace, national, &tally), POLL_ORDINARY);
     assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);
-    pace_hurry(&pace, true, tally.now_ms);
+    pace_request_poll(&pace, true, tally.now_ms);
     assert_int_equal(poll_once(&pace, national, &tally), POLL_ORDINARY);
     assert_true(pace_due_ms(&pace, tally.now_ms) > tally.now_ms);
 }
@@ -141,7 +141,7 @@ static void a_costly_whole_read_waits_for_a_request(void **state)
     assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);
     assert_true(pace_is_on_request(&pace));
     assert_true(pace_due_ms(&pace, START_MS) == PACE_NEVER);
-    pace_hurry(&pace, true, START_MS);
+    pace_request_poll(&pace, true, START_MS);
     assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);
     assert_true(pace_due_ms(&pace, START_MS) == PACE_NEVER);
 }
@@ -164,7 +164,7 @@ static void a_read_that_overruns_is_tried_once_more_and_then_on_request(void **s
     pace_overran(&pace, thirty_seconds, START_MS);
     assert_true(pace_due_ms(&pace, START_MS) == PACE_NEVER);
 
-    pace_hurry(&pace, true, START_MS);
+    pace_request_poll(&pace, true, START_MS);
     poll_once(&pace, small, &tally);
     assert_int_equal(pace_due_ms(&pace, START_MS), START_MS + 3000);
 }

@@ -308,8 +308,8 @@ static void practice_carries_on_and_says_what_it_assumes(void **state)
                   &assumptions);
 
     assert_non_null(strstr(assumptions.bytes, "policy is unknown"));
-    assert_non_null(strstr(assumptions.bytes, "limits, of 1 holder, count as none"));
-    assert_non_null(strstr(assumptions.bytes, "usage, of 1 holder, starts at zero"));
+    assert_non_null(strstr(assumptions.bytes, "limits count as none (1 account,"));
+    assert_non_null(strstr(assumptions.bytes, "usage starts at zero (1 account,"));
     buffer_free(&assumptions);
     assert_queue(source, "R Dependency");
     sandbox_advance(source, 900);

@@ -23,39 +23,39 @@
 enum behaviour {
     ANSWERS,
     EXITS,
-    STICKS
+    HANGS
 };
 
 /* Shared with the children. */
-static struct world {
+static struct fake_cluster {
     enum behaviour behaviour;
     uint64_t used_seconds;
     int users_of_a7;
-} * world;
+} * fake;
 
 static void misbehave(void)
 {
     progress_await(DAEMON_SLURMCTLD);
-    if (world->behaviour == EXITS) {
+    if (fake->behaviour == EXITS) {
         (void)fputs("budgettop: fatal: out of luck\n", stderr);
         exit(EXIT_FAILURE);
     }
-    while (world->behaviour == STICKS)
+    while (fake->behaviour == HANGS)
         pause();
 }
 
 static void add_holder(struct snapshot *snapshot, const char *account, const char *user)
 {
     struct holder *holder = snapshot_add_holder(snapshot, user[0] ? HOLDER_USER : HOLDER_ACCOUNT);
-    struct counter counter = {"cpu", UNLIMITED, world->used_seconds, 0};
+    struct counter counter = {"cpu", UNLIMITED, fake->used_seconds, 0};
     holder->key.account = account;
     holder->key.user = user;
     holder->counters.items = arena_copy(&snapshot->arena, &counter, 1, sizeof counter);
     holder->counters.count = 1;
 }
 
-static enum status read_world(struct source *source, const struct read_request *request,
-                              struct snapshot **result, struct error *error)
+static enum status read_fake(struct source *source, const struct read_request *request,
+                             struct snapshot **result, struct error *error)
 {
     (void)source;
     (void)error;
@@ -68,7 +68,7 @@ static enum status read_world(struct source *source, const struct read_request *
         bool has_users =
             (request->parts & PART_USERS) ||
             (request->users_of_accounts && text_list_has(request->users_of_accounts, account));
-        for (int u = 0; has_users && u < (a == 7 ? world->users_of_a7 : USERS); u++)
+        for (int u = 0; has_users && u < (a == 7 ? fake->users_of_a7 : USERS); u++)
             add_holder(snapshot, account, arena_format(&snapshot->arena, "u%d", u));
     }
     if (request->parts & PART_JOBS) {
@@ -81,8 +81,8 @@ static enum status read_world(struct source *source, const struct read_request *
     return STATUS_OK;
 }
 
-static enum status write_world(struct source *source, struct write_request *request,
-                               struct error *error)
+static enum status write_fake(struct source *source, struct write_request *request,
+                              struct error *error)
 {
     (void)source;
     request->items[0].new_minutes = 42;
@@ -91,25 +91,25 @@ static enum status write_world(struct source *source, struct write_request *requ
     return status;
 }
 
-static void close_world(struct source *source)
+static void close_fake(struct source *source)
 {
     (void)source;
 }
 
 static const struct source_operations operations = {
-    .read = read_world, .write = write_world, .close = close_world};
-static struct source inner = {.operations = &operations, .name = "world", .reads_in_parts = true};
+    .read = read_fake, .write = write_fake, .close = close_fake};
+static struct source inner = {.operations = &operations, .name = "fake", .reads_in_parts = true};
 
-static struct source *open_world(enum behaviour behaviour)
+static struct source *open_fake(enum behaviour behaviour)
 {
-    *world = (struct world){behaviour, 1, USERS};
-    return isolated_wrap(&inner, behaviour == STICKS ? 1 : PATIENCE_MS / 1000);
+    *fake = (struct fake_cluster){behaviour, 1, USERS};
+    return isolated_wrap(&inner, behaviour == HANGS ? 1 : PATIENCE_MS / 1000);
 }
 
 static void a_snapshot_arrives_whole_and_finished(void **state)
 {
     (void)state;
-    struct source *source = open_world(ANSWERS);
+    struct source *source = open_fake(ANSWERS);
     struct read_request request = {.parts = PART_ALL};
     struct snapshot *here;
     struct snapshot *sent;
@@ -131,9 +131,9 @@ static void a_snapshot_arrives_whole_and_finished(void **state)
 static void a_fault_fails_a_read_and_leaves_a_write_uncertain(void **state)
 {
     (void)state;
-    static const char *const causes[] = {[EXITS] = "out of luck", [STICKS] = "timed out"};
-    for (enum behaviour behaviour = EXITS; behaviour <= STICKS; behaviour++) {
-        struct source *source = open_world(behaviour);
+    static const char *const causes[] = {[EXITS] = "out of luck", [HANGS] = "timed out"};
+    for (enum behaviour behaviour = EXITS; behaviour <= HANGS; behaviour++) {
+        struct source *source = open_fake(behaviour);
         struct snapshot *snapshot;
         struct error error;
         assert_int_equal(source_read(source, &(struct read_request){0}, &snapshot, &error),
@@ -142,7 +142,7 @@ static void a_fault_fails_a_read_and_leaves_a_write_uncertain(void **state)
         struct write_item item = {0};
         struct write_request request = {.items = &item, .count = 1};
         assert_int_equal(source_write(source, &request, &error), STATUS_UNCERTAIN);
-        assert_true(behaviour == STICKS || item.new_minutes == 42);
+        assert_true(behaviour == HANGS || item.new_minutes == 42);
         source_close(source);
     }
 }
@@ -158,7 +158,7 @@ static enum status answer_at_length(struct source *source, void *context, struct
     return fail_usage(error, "as asked");
 }
 
-static void a_task_brings_its_answer_or_the_news_of_its_death(void **state)
+static void a_task_gives_its_answer_or_reports_a_dead_child(void **state)
 {
     (void)state;
     struct task *tasks[] = {task_start(&inner, TASK_READS, answer_at_length, NULL),
@@ -194,23 +194,23 @@ static uint64_t used_by(const struct snapshot *snapshot, const char *name)
     return holder_counter(snapshot_find_holder(snapshot, name), "cpu").used_seconds;
 }
 
-static void the_feed_renews_what_matters_and_carries_the_rest_over(void **state)
+static void the_feed_rereads_focused_rows_and_carries_the_rest_over(void **state)
 {
     (void)state;
-    struct source *source = open_world(ANSWERS);
+    struct source *source = open_fake(ANSWERS);
     struct feed *feed = feed_open(source, 1000);
     assert_int_equal(next_state(feed)->snapshot->holder_count, ACCOUNTS);
     assert_int_equal(next_state(feed)->snapshot->job_count, 1);
     assert_int_equal(next_state(feed)->snapshot->holder_count, ACCOUNTS * (1 + USERS));
 
     /* The worker dies, and the one that replaces it goes on from the same rows. */
-    *world = (struct world){EXITS, 2, USERS - 1};
+    *fake = (struct fake_cluster){EXITS, 2, USERS - 1};
     feed_focus(feed, &(struct read_request){.parts = PART_NODES, .users_of_accounts = "a7"});
     const struct feed_state *now = next_state(feed);
     assert_true(now->is_stale);
     assert_non_null(strstr(now->problem.message, "out of luck"));
     assert_int_equal(used_by(now->snapshot, "a1"), 1);
-    world->behaviour = ANSWERS;
+    fake->behaviour = ANSWERS;
     while (now->is_stale)
         now = next_state(feed);
 
@@ -226,12 +226,12 @@ static void the_feed_renews_what_matters_and_carries_the_rest_over(void **state)
 
 int main(void)
 {
-    world = mmap(NULL, sizeof *world, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    fake = mmap(NULL, sizeof *fake, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_snapshot_arrives_whole_and_finished),
         cmocka_unit_test(a_fault_fails_a_read_and_leaves_a_write_uncertain),
-        cmocka_unit_test(a_task_brings_its_answer_or_the_news_of_its_death),
-        cmocka_unit_test(the_feed_renews_what_matters_and_carries_the_rest_over),
+        cmocka_unit_test(a_task_gives_its_answer_or_reports_a_dead_child),
+        cmocka_unit_test(the_feed_rereads_focused_rows_and_carries_the_rest_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -32,7 +32,7 @@ int slurmdb_send_accounting_update(struct xlist *updates, char *cluster, char *h
 #define compat_free_conf slurm_free_ctl_conf
 #endif
 
-/* In no public header either, and renamed in 24.05: the linker finds the one that there is. */
+/* Also undeclared, and renamed in 24.05: weak symbols let the linker take whichever exists. */
 __attribute__((weak)) const char *slurm_job_state_reason_string(enum job_state_reason reason);
 __attribute__((weak)) char *slurm_job_reason_string(enum job_state_reason reason);
 
@@ -96,7 +96,7 @@ static inline const char *compat_reason_text(enum job_state_reason reason)
 #define COMPAT_SELECT_ONE_TASK_PER_CORE CR_ONE_TASK_PER_CORE
 #endif
 
-/* What a query for associations wants besides the rows' own values. */
+/* What an association query should include besides the rows' own values. */
 struct association_options {
     bool with_usage;
     bool with_deleted;

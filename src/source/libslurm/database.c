@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "source/libslurm/prompt_tcp.h"
 #include "source/stored_text.h"
 
 void database_begin(void)
@@ -26,7 +25,7 @@ enum status database_open(struct database *database, struct error *error)
     if (!database->connection || errno != SLURM_SUCCESS)
         return fail_slurm(error, DAEMON_SLURMDBD, errno);
     database->is_broken = false;
-    prompt_tcp_enable(slurm_conf.accounting_storage_port);
+    tcp_no_delay(slurm_conf.accounting_storage_port);
     return STATUS_OK;
 }
 
@@ -39,7 +38,7 @@ void database_forget_replies(struct database *database)
 void database_close(struct database *database)
 {
     database_begin();
-    /* A broken connection is left to the end of the process, when slurmdbd rolls back. */
+    /* Closing a broken connection would crash. slurmdbd rolls back when this process exits. */
     if (database->connection && !database->is_broken)
         slurmdb_connection_close(&database->connection);
     database_forget_replies(database);
@@ -48,7 +47,7 @@ void database_close(struct database *database)
     *database = (struct database){0};
 }
 
-enum status database_take(struct database *database, struct xlist *reply, int number,
+enum status database_take(struct database *database, struct xlist *reply, int slurm_errno,
                           struct records *records, struct error *error)
 {
     *records = records_of(reply, &database->arena);
@@ -57,7 +56,7 @@ enum status database_take(struct database *database, struct xlist *reply, int nu
         return STATUS_OK;
     }
     database->is_broken = true;
-    return fail_slurm(error, DAEMON_SLURMDBD, number);
+    return fail_slurm(error, DAEMON_SLURMDBD, slurm_errno);
 }
 
 enum status database_commit(struct database *database, bool keeps_changes, struct error *error)
@@ -65,11 +64,11 @@ enum status database_commit(struct database *database, bool keeps_changes, struc
     database_begin();
     if (keeps_changes)
         progress_await(DAEMON_BOTH);
-    int number = slurmdb_connection_commit(database->connection, keeps_changes);
-    if (number == SLURM_SUCCESS)
+    int slurm_errno = slurmdb_connection_commit(database->connection, keeps_changes);
+    if (slurm_errno == SLURM_SUCCESS)
         return STATUS_OK;
     database->is_broken = true;
-    return fail_slurm(error, DAEMON_SLURMDBD, number == SLURM_ERROR ? errno : number);
+    return fail_slurm(error, DAEMON_SLURMDBD, slurm_errno == SLURM_ERROR ? errno : slurm_errno);
 }
 
 void association_condition_free(slurmdb_assoc_cond_t *condition)
@@ -89,9 +88,9 @@ enum status database_associations(struct database *database, slurmdb_assoc_cond_
     compat_set_options(condition, options);
     database_begin();
     struct xlist *reply = slurmdb_associations_get(database->connection, condition);
-    int number = errno;
+    int slurm_errno = errno;
     association_condition_free(condition);
-    return database_take(database, reply, number, records, error);
+    return database_take(database, reply, slurm_errno, records, error);
 }
 
 enum status database_qos(struct database *database, slurmdb_qos_cond_t *condition,
@@ -99,9 +98,9 @@ enum status database_qos(struct database *database, slurmdb_qos_cond_t *conditio
 {
     database_begin();
     struct xlist *reply = slurmdb_qos_get(database->connection, condition);
-    int number = errno;
+    int slurm_errno = errno;
     list_release(condition->name_list);
-    return database_take(database, reply, number, records, error);
+    return database_take(database, reply, slurm_errno, records, error);
 }
 
 enum status database_qos_names(struct database *database, struct id_names *names,
@@ -125,9 +124,9 @@ enum status database_transactions(struct database *database, slurmdb_txn_cond_t 
 {
     database_begin();
     struct xlist *reply = slurmdb_txn_get(database->connection, condition);
-    int number = errno;
+    int slurm_errno = errno;
     list_release(condition->id_list);
-    return database_take(database, reply, number, records, error);
+    return database_take(database, reply, slurm_errno, records, error);
 }
 
 struct holder_key association_key(const slurmdb_assoc_rec_t *record)

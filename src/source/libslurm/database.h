@@ -1,4 +1,4 @@
-/* One connection to slurmdbd, about this cluster only. Open one for a job and then close it. */
+/* One connection to slurmdbd, limited to this cluster. Open it for one task, then close it. */
 #ifndef BUDGETTOP_SOURCE_LIBSLURM_DATABASE_H
 #define BUDGETTOP_SOURCE_LIBSLURM_DATABASE_H
 
@@ -21,10 +21,10 @@ struct database {
 enum status database_open(struct database *database, struct error *error);
 void database_close(struct database *database);
 
-/* Call before a request. */
+/* Call before each request: it clears errno and restarts the time-out. */
 void database_begin(void);
-/* Takes over the reply to a request, with the errno that it left. */
-enum status database_take(struct database *database, struct xlist *reply, int number,
+/* Takes ownership of a request's reply. `slurm_errno` explains a NULL reply. */
+enum status database_take(struct database *database, struct xlist *reply, int slurm_errno,
                           struct records *records, struct error *error);
 /* Frees the replies so far. */
 void database_forget_replies(struct database *database);
@@ -36,7 +36,7 @@ enum status database_associations(struct database *database, slurmdb_assoc_cond_
                                   struct error *error);
 enum status database_qos(struct database *database, slurmdb_qos_cond_t *condition,
                          struct records *records, struct error *error);
-/* Of every QOS that there has been. */
+/* Includes deleted QOS. */
 enum status database_qos_names(struct database *database, struct id_names *names,
                                struct error *error);
 /* Frees the condition's list of ids. */
@@ -61,5 +61,8 @@ enum status libslurm_job_runs(struct source *source, const struct job_run_reques
                               job_run_visitor visit, void *context, struct error *error);
 enum status libslurm_transactions(struct source *source, int64_t since, struct transaction_log *log,
                                   struct error *error);
+
+/* Turns off TCP's delays on this process's open connections to `port`. Takes over SIGIO. */
+void tcp_no_delay(uint16_t port);
 
 #endif

@@ -12,10 +12,10 @@
 #include "source/worker/call.h"
 #include "source/worker/wire.h"
 
-/* Reading must go on while slurmdbd is away, so it is asked seldom, and briefly. */
-#define ASK_AGAIN_MS 600000
-#define ASK_SECONDS 3
-#define DEEPEST_TREE 64
+/* Reads must keep working while slurmdbd is down, so it is asked rarely, with a short time-out. */
+#define CACHE_MS 600000
+#define TIMEOUT_SECONDS 3
+#define MAX_TREE_DEPTH 64
 
 static void add_from_lineages(struct snapshot *snapshot, const char *lineages)
 {
@@ -27,14 +27,14 @@ static void add_from_lineages(struct snapshot *snapshot, const char *lineages)
     buffer_free(&copy);
 }
 
-static bool lacks_place(const struct holder *holder)
+static bool lacks_parent(const struct holder *holder)
 {
     return holder->key.kind == HOLDER_ACCOUNT && holder->usage == KNOWLEDGE_HIDDEN &&
            !holder->parent_account[0] && !holder_is_root(holder);
 }
 
 /* Sends the accounts named, and replaces the names with those of their parents. */
-static enum status send_generation(struct database *database, struct wire_writer *writer,
+static enum status send_tree_level(struct database *database, struct wire_writer *writer,
                                    struct xlist **accounts, struct error *error)
 {
     slurmdb_assoc_cond_t condition = {.acct_list = *accounts, .user_list = names_of_one("")};
@@ -63,14 +63,14 @@ static enum status send_ancestry(const struct channel *channel, void *context, s
     const struct snapshot *snapshot = ((struct query *)context)->snapshot;
     struct xlist *accounts = names_new();
     for (size_t i = 0; i < snapshot->holder_count; i++)
-        if (lacks_place(&snapshot->holders[i]))
+        if (lacks_parent(&snapshot->holders[i]))
             names_add(accounts, snapshot->holders[i].name);
     struct wire_writer writer = {.channel = channel, .type = FRAME_HOLDERS};
     struct database database;
     enum status status = database_open(&database, error);
-    for (int depth = 0; status == STATUS_OK && depth < DEEPEST_TREE && slurm_list_count(accounts);
+    for (int depth = 0; status == STATUS_OK && depth < MAX_TREE_DEPTH && slurm_list_count(accounts);
          depth++)
-        status = send_generation(&database, &writer, &accounts, error);
+        status = send_tree_level(&database, &writer, &accounts, error);
     wire_finish(&writer);
     database_close(&database);
     list_release(accounts);
@@ -84,16 +84,16 @@ static enum status take_ancestry(struct frame *frame, void *context, struct erro
     return STATUS_OK;
 }
 
-/* Where the database will not tell, the accounts stay at the top of the tree. */
-static void add_from_database(struct remembered *known, struct snapshot *snapshot)
+/* If the database does not answer, the accounts stay at the top of the tree. */
+static void add_from_database(struct cached_part *known, struct snapshot *snapshot)
 {
-    if (!known->rows || clock_monotonic_ms() - known->loaded_ms >= ASK_AGAIN_MS) {
+    if (!known->rows || clock_monotonic_ms() - known->loaded_ms >= CACHE_MS) {
         struct query query = {snapshot, snapshot_new()};
-        struct call call = {send_ancestry, take_ancestry, &query, ASK_SECONDS, false};
+        struct call call = {send_ancestry, take_ancestry, &query, TIMEOUT_SECONDS, false};
         struct error unused;
         (void)call_run(&call, &unused);
         snapshot_release(known->rows);
-        *known = (struct remembered){.rows = query.answer, .loaded_ms = clock_monotonic_ms()};
+        *known = (struct cached_part){.rows = query.answer, .loaded_ms = clock_monotonic_ms()};
     }
     for (size_t i = 0; i < known->rows->holder_count; i++) {
         const struct holder *row = &known->rows->holders[i];
@@ -101,12 +101,12 @@ static void add_from_database(struct remembered *known, struct snapshot *snapsho
     }
 }
 
-void hidden_accounts_place(struct remembered *known, const char *lineages,
+void hidden_accounts_place(struct cached_part *known, const char *lineages,
                            struct snapshot *snapshot)
 {
     bool is_needed = false;
     for (size_t i = 0; i < snapshot->holder_count && !is_needed; i++)
-        is_needed = lacks_place(&snapshot->holders[i]);
+        is_needed = lacks_parent(&snapshot->holders[i]);
     if (!is_needed)
         return;
     if (lineages[0])

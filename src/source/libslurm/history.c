@@ -22,7 +22,7 @@ static void add_samples(const struct database *database, const slurmdb_assoc_rec
     arena_free(&scratch);
 }
 
-/* Accounts are asked for again, since a query with parents costs more for every row. */
+/* Deleted accounts get a second query, since asking for parents slows every row of the first. */
 static enum status add_removed(struct database *database, struct records records, bool wants_users,
                                struct usage_history *history, struct error *error)
 {

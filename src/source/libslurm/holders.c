@@ -8,9 +8,9 @@
 #include "base/text.h"
 #include "source/libslurm/reader.h"
 
-/* The controller compares every row with every name, which past this costs more than all rows. */
+/* slurmctld compares every row with every name, so beyond this many it is cheaper to read all. */
 #define MOST_NAMES 200
-/* Above this a count is one of Slurm's marks: no limit, no value, not consumed. */
+/* Larger counts are Slurm's special values: INFINITE64, NO_VAL64, NO_CONSUME_VAL64. */
 #define LARGEST_COUNT (UINT64_MAX - 3)
 
 struct conversion {
@@ -26,7 +26,7 @@ struct conversion {
     const char *last_allowed_qos; /* most rows share it with the one before */
 };
 
-/* Takes both lists over. An empty one is no restriction; a list of users spares account rows. */
+/* Frees both lists. An empty one does not filter, and `users` does not filter account rows. */
 static enum status load(const slurm_conf_t *conf, uint32_t flags, struct xlist *accounts,
                         struct xlist *users, assoc_mgr_info_msg_t **reply, struct error *error)
 {
@@ -35,16 +35,16 @@ static enum status load(const slurm_conf_t *conf, uint32_t flags, struct xlist *
     *reply = NULL;
     progress_await(DAEMON_SLURMCTLD);
     int result = slurm_load_assoc_mgr_info(&request, reply);
-    int number = errno;
+    int slurm_errno = errno;
     list_release(accounts);
     list_release(users);
-    /* Up to 23.11 a stranger gets an empty reply, where later releases send this error. */
+    /* Up to 23.11 a user with no association gets an empty reply; later ones send this error. */
     bool is_private = (conf->private_data & (PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS)) != 0;
-    if (is_private && (number == SLURM_ERROR || number == SLURM_SUCCESS ||
-                       number == ESLURM_PROTOCOL_INCOMPLETE_PACKET))
-        number = ESLURM_USER_ID_MISSING;
+    if (is_private && (slurm_errno == SLURM_ERROR || slurm_errno == SLURM_SUCCESS ||
+                       slurm_errno == ESLURM_PROTOCOL_INCOMPLETE_PACKET))
+        slurm_errno = ESLURM_USER_ID_MISSING;
     if (result != SLURM_SUCCESS || !*reply)
-        return fail_slurm(error, DAEMON_SLURMCTLD, number);
+        return fail_slurm(error, DAEMON_SLURMCTLD, slurm_errno);
     return STATUS_OK;
 }
 
@@ -103,7 +103,7 @@ static void take_tres_names(struct conversion *conversion, const assoc_mgr_info_
     buffer_free(&all);
 }
 
-/* Truncated as sshare does it. A reset can leave an ancestor a hair under zero. */
+/* Truncates as sshare does. A reset can leave an ancestor slightly below zero. */
 static uint64_t whole_seconds(long double seconds)
 {
     if (!(seconds > 0))
@@ -210,7 +210,7 @@ static const char *parent_of(const slurmdb_assoc_rec_t *record, struct records a
     return record->parent_acct;
 }
 
-/* The controller keeps the ids, with what is inherited worked in. */
+/* slurmctld lists QOS ids, inherited ones included. */
 static const char *allowed_qos_of(struct conversion *conversion, const slurmdb_assoc_rec_t *record)
 {
     struct records ids = records_of(record->qos_list, &conversion->scratch);
@@ -290,7 +290,7 @@ static size_t name_count(const char *list)
     return count;
 }
 
-/* The viewer's own rows always come: under PrivateData they are all that names her accounts. */
+/* Always reads the viewer's own rows: under PrivateData only they name her accounts. */
 static enum status add_chosen_rows(struct conversion *conversion,
                                    const struct read_request *request, struct error *error)
 {

@@ -1,4 +1,4 @@
-/* Runs of jobs from the database, a slice of time at once so that memory stays bounded. */
+/* Past jobs from the database, read in slices of time so that memory stays bounded. */
 #include <errno.h>
 #include <inttypes.h>
 #include <pwd.h>
@@ -15,14 +15,14 @@
 #define LONGEST_SLICE_SECONDS (7 * DAY_SECONDS)
 #define RUNS_IN_A_SLICE ((size_t)10000)
 
-struct listing {
+struct run_query {
     const struct job_run_request *request;
     job_run_visitor visit;
     void *context;
     struct database database;
     slurmdb_job_cond_t condition;
     struct id_names qos;
-    /* The runs of the slice before, in order: a long run comes again in each slice it spans. */
+    /* Sorted db_index values of the previous slice: a long run is in every slice it spans. */
     uint64_t *seen;
     size_t seen_count;
 };
@@ -77,7 +77,7 @@ static struct measured_memory memory_of_steps(const slurmdb_job_rec_t *record, s
     return memory;
 }
 
-static enum status visit_record(struct listing *listing, const slurmdb_job_rec_t *record,
+static enum status visit_record(struct run_query *query, const slurmdb_job_rec_t *record,
                                 struct arena *arena, struct error *error)
 {
     struct job_run run = {
@@ -85,10 +85,10 @@ static enum status visit_record(struct listing *listing, const slurmdb_job_rec_t
         .user = text_or_empty(record->user)[0] ? record->user : user_name_of(record->uid, arena),
         .account = text_or_empty(record->account),
         .partition = text_or_empty(record->partition),
-        .qos = text_or_empty(id_names_get(listing->qos, record->qosid)),
+        .qos = text_or_empty(id_names_get(query->qos, record->qosid)),
         .state = state_text(record->state),
         .end_time = record->end,
-        .allocated = database_tres_list(&listing->database, record->tres_alloc_str, arena),
+        .allocated = database_tres_list(&query->database, record->tres_alloc_str, arena),
         .requested_mem_mb = stored_count_of(record->tres_req_str, COMPAT_TRES_MEM, 0),
         .measured = memory_of_steps(record, arena),
         .energy_joules = stored_count_of(record->tres_alloc_str, COMPAT_TRES_ENERGY, 0),
@@ -98,10 +98,10 @@ static enum status visit_record(struct listing *listing, const slurmdb_job_rec_t
         run.start_time = record->start;
         run.elapsed_seconds = record->elapsed;
     }
-    const char *users = text_or_empty(listing->request->users);
+    const char *users = text_or_empty(query->request->users);
     if (users[0] && !text_list_has(users, run.user))
         return STATUS_OK;
-    return listing->visit(listing->context, &run, error);
+    return query->visit(query->context, &run, error);
 }
 
 static int by_index(const void *left_slot, const void *right_slot)
@@ -127,7 +127,7 @@ static int by_submission(const void *left_slot, const void *right_slot)
     return by_index(&left->db_index, &right->db_index);
 }
 
-static enum status visit_new_runs(struct listing *listing, struct records records,
+static enum status visit_new_runs(struct run_query *query, struct records records,
                                   size_t *new_count, struct error *error)
 {
     uint64_t *seen = memory_new(records.count + 1, sizeof *seen);
@@ -138,32 +138,32 @@ static enum status visit_new_runs(struct listing *listing, struct records record
     for (size_t i = 0; status == STATUS_OK && i < records.count; i++) {
         const slurmdb_job_rec_t *record = records.items[i];
         seen[i] = record->db_index;
-        if (listing->seen_count &&
-            bsearch(&seen[i], listing->seen, listing->seen_count, sizeof *seen, by_index))
+        if (query->seen_count &&
+            bsearch(&seen[i], query->seen, query->seen_count, sizeof *seen, by_index))
             continue;
         ++*new_count;
-        status = visit_record(listing, record, &arena, error);
+        status = visit_record(query, record, &arena, error);
     }
     arena_free(&arena);
     qsort(seen, records.count, sizeof *seen, by_index);
-    free(listing->seen);
-    listing->seen = seen;
-    listing->seen_count = records.count;
+    free(query->seen);
+    query->seen = seen;
+    query->seen_count = records.count;
     return status;
 }
 
-static enum status visit_slice(struct listing *listing, int64_t starts, int64_t ends,
+static enum status visit_slice(struct run_query *query, int64_t starts, int64_t ends,
                                size_t *new_count, struct error *error)
 {
-    struct database *database = &listing->database;
-    listing->condition.usage_start = starts;
-    listing->condition.usage_end = ends;
+    struct database *database = &query->database;
+    query->condition.usage_start = starts;
+    query->condition.usage_end = ends;
     database_begin();
-    struct xlist *reply = slurmdb_jobs_get(database->connection, &listing->condition);
+    struct xlist *reply = slurmdb_jobs_get(database->connection, &query->condition);
     struct records records;
     enum status status = database_take(database, reply, errno, &records, error);
     if (status == STATUS_OK)
-        status = visit_new_runs(listing, records, new_count, error);
+        status = visit_new_runs(query, records, new_count, error);
     database_forget_replies(database);
     return status;
 }
@@ -177,16 +177,16 @@ static int64_t next_slice_seconds(int64_t seconds, size_t new_count)
     return seconds;
 }
 
-static enum status visit_slices(struct listing *listing, struct error *error)
+static enum status visit_slices(struct run_query *query, struct error *error)
 {
     /* Slurm takes a start of 0 for "midnight". */
-    int64_t starts = listing->request->starts > 0 ? listing->request->starts : 1;
+    int64_t starts = query->request->starts > 0 ? query->request->starts : 1;
     int64_t soon = clock_now() + HOUR_SECONDS;
-    int64_t ends = listing->request->ends < soon ? listing->request->ends : soon;
+    int64_t ends = query->request->ends < soon ? query->request->ends : soon;
     for (int64_t seconds = FIRST_SLICE_SECONDS; starts < ends;) {
         int64_t slice_ends = starts + seconds < ends ? starts + seconds : ends;
         size_t new_count = 0;
-        enum status status = visit_slice(listing, starts, slice_ends, &new_count, error);
+        enum status status = visit_slice(query, starts, slice_ends, &new_count, error);
         if (status != STATUS_OK)
             return status;
         starts = slice_ends;
@@ -195,7 +195,7 @@ static enum status visit_slices(struct listing *listing, struct error *error)
     return STATUS_OK;
 }
 
-/* NULL unless this host knows every name: the database then sends all, and names are compared. */
+/* NULL if this host does not know a name. All jobs are then fetched, and filtered by name here. */
 static struct xlist *uids_of(const char *users, struct arena *arena)
 {
     struct xlist *names = names_new();
@@ -219,31 +219,31 @@ enum status libslurm_job_runs(struct source *source, const struct job_run_reques
                               job_run_visitor visit, void *context, struct error *error)
 {
     (void)source;
-    struct listing listing = {.request = request, .visit = visit, .context = context};
-    enum status status = database_open(&listing.database, error);
-    listing.condition = (slurmdb_job_cond_t){
+    struct run_query query = {.request = request, .visit = visit, .context = context};
+    enum status status = database_open(&query.database, error);
+    query.condition = (slurmdb_job_cond_t){
         .acct_list = names_new(),
         .cluster_list = names_of_one(slurm_conf.cluster_name),
-        .userid_list = uids_of(request->users, &listing.database.arena),
+        .userid_list = uids_of(request->users, &query.database.arena),
         .db_flags = SLURMDB_JOB_FLAG_NOTSET,
         .flags = JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC,
     };
     if (request->qos_id)
-        listing.condition.qos_list = names_of_one(text_short("%" PRIu32, request->qos_id).text);
+        query.condition.qos_list = names_of_one(text_short("%" PRIu32, request->qos_id).text);
     if (!request->wants_steps)
-        listing.condition.flags |= JOBCOND_FLAG_NO_STEP;
-    names_add_all(listing.condition.acct_list, request->accounts);
+        query.condition.flags |= JOBCOND_FLAG_NO_STEP;
+    names_add_all(query.condition.acct_list, request->accounts);
     if (status == STATUS_OK)
-        status = database_load_tres(&listing.database, error);
+        status = database_load_tres(&query.database, error);
     if (status == STATUS_OK)
-        status = database_qos_names(&listing.database, &listing.qos, error);
+        status = database_qos_names(&query.database, &query.qos, error);
     if (status == STATUS_OK)
-        status = visit_slices(&listing, error);
-    list_release(listing.condition.acct_list);
-    list_release(listing.condition.cluster_list);
-    list_release(listing.condition.qos_list);
-    list_release(listing.condition.userid_list);
-    free(listing.seen);
-    database_close(&listing.database);
+        status = visit_slices(&query, error);
+    list_release(query.condition.acct_list);
+    list_release(query.condition.cluster_list);
+    list_release(query.condition.qos_list);
+    list_release(query.condition.userid_list);
+    free(query.seen);
+    database_close(&query.database);
     return status;
 }

@@ -1,4 +1,4 @@
-/* Finds Slurm's configuration, starts the library at the first call, and hands each call on. */
+/* The libslurm source: finds slurm.conf, starts the library at the first call, checks munged. */
 #include "source/libslurm/libslurm.h"
 
 #include <errno.h>
@@ -25,7 +25,7 @@ struct libslurm {
     struct reader reader;
 };
 
-/* libslurm would wait a minute for a file that is missing, and with none named ask DNS. */
+/* libslurm would wait a minute for a missing file, and query DNS if none is named. */
 static enum status find_configuration(const char **path, struct error *error)
 {
     const char *named = getenv("SLURM_CONF");
@@ -72,7 +72,7 @@ static enum status munge_check(struct error *error)
     if (!text_equal(text_or_empty(slurm_conf.authtype), "auth/munge"))
         return STATUS_OK;
     struct sockaddr_un address = munge_address(text_or_empty(slurm_conf.authinfo));
-    /* Of the wrong type, so the kernel answers for a live munged, which has nothing to log. */
+    /* The wrong socket type on purpose: the kernel rejects it, so a live munged logs nothing. */
     int probe = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
     if (probe < 0)
         return STATUS_OK;
@@ -90,7 +90,7 @@ static enum status prepare(struct source *source, struct error *error)
     static bool is_started;
     struct libslurm *libslurm = (struct libslurm *)source;
     if (!is_started) {
-        /* That token is meant for slurmrestd, but libslurm would give up munge for it. */
+        /* SLURM_JWT is meant for slurmrestd, but would make libslurm use JWT instead of munge. */
         unsetenv("SLURM_JWT");
         if (!libslurm->conf_path)
             unsetenv("SLURM_CONF");
@@ -111,7 +111,7 @@ static enum status read_cluster(struct source *source, const struct read_request
 
 static void close_source(struct source *source)
 {
-    reader_forget(&((struct libslurm *)source)->reader);
+    reader_clear(&((struct libslurm *)source)->reader);
     free(source);
 }
 

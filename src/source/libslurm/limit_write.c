@@ -1,7 +1,10 @@
 /*
- * Slurm gives no sign when it loses a transaction: a deadlock, a modify that matches nothing or a
- * restart of slurmdbd drops the earlier changes and their locks, later calls still succeed, and the
- * commit returns 0. So every step is checked by reading, and never on the writer's word alone.
+ * Changes GrpTRESMins by compare-and-set, in one transaction: lock the rows, read and compare them,
+ * modify, check that the transaction is still alive, commit, and read back on a new connection.
+ *
+ * Slurm does not report a lost transaction. A deadlock, a modify that matches nothing or a restart
+ * of slurmdbd drops the earlier changes and their locks, yet later calls succeed and the commit
+ * returns 0. So every step is verified by reading, and never only through the writer's connection.
  */
 #include "source/libslurm/write.h"
 
@@ -12,15 +15,15 @@
 #include "source/stored_text.h"
 
 #define MOST_LOCK_ATTEMPTS 200
-/* As far as munge lets the clocks of two hosts differ. */
+/* The most that munge lets two hosts' clocks differ. */
 #define CLOCK_SKEW_SECONDS 300
 
-struct writing {
+struct limit_write {
     struct targets targets;
     struct database writer;
-    struct database witness; /* holds no lock, and so sees what is committed */
-    struct row *found;       /* under the locks */
-    uint32_t receipt;        /* the id of this transaction's last entry in Slurm's log */
+    struct database observer; /* holds no lock, and so sees what is committed */
+    struct row *found;        /* the committed rows, as read while the locks are held */
+    uint32_t log_entry_id;    /* this transaction's last entry in Slurm's log; 0 if not found */
 };
 
 static bool is_changed(const struct target *target)
@@ -28,23 +31,24 @@ static bool is_changed(const struct target *target)
     return target->item->old_minutes != target->item->new_minutes;
 }
 
-/* A connection goes on seeing the database as it was at its first read, until it rolls back. */
-static enum status read_committed(struct writing *writing, struct row **rows, struct error *error)
+/* Rolls back first: until then a connection sees the database as of its first read. */
+static enum status read_committed(struct limit_write *writing, struct row **rows,
+                                  struct error *error)
 {
-    if (database_commit(&writing->witness, false, error) != STATUS_OK ||
-        rows_read(&writing->witness, writing->targets, rows, error) != STATUS_OK)
+    if (database_commit(&writing->observer, false, error) != STATUS_OK ||
+        rows_read(&writing->observer, writing->targets, rows, error) != STATUS_OK)
         return STATUS_FAILED;
     return rows_require(writing->targets, *rows, error);
 }
 
-static enum status connect_both(struct writing *writing, struct error *error)
+static enum status connect_both(struct limit_write *writing, struct error *error)
 {
-    if (database_open(&writing->witness, error) != STATUS_OK ||
-        database_load_tres(&writing->witness, error) != STATUS_OK)
+    if (database_open(&writing->observer, error) != STATUS_OK ||
+        database_load_tres(&writing->observer, error) != STATUS_OK)
         return STATUS_FAILED;
     for (size_t i = 0; i < writing->targets.count; i++) {
         struct target *target = &writing->targets.items[i];
-        target->tres_id = database_tres_id(&writing->witness, target->item->tres);
+        target->tres_id = database_tres_id(&writing->observer, target->item->tres);
         if (!target->tres_id)
             return fail(error, "Slurm does not track a TRES named %s", target->item->tres);
     }
@@ -53,7 +57,7 @@ static enum status connect_both(struct writing *writing, struct error *error)
     return database_open(&writing->writer, error);
 }
 
-static enum status check_targets(const struct writing *writing, struct error *error)
+static enum status check_targets(const struct limit_write *writing, struct error *error)
 {
     for (size_t i = 0; i < writing->targets.count; i++) {
         const struct target *target = &writing->targets.items[i];
@@ -70,8 +74,11 @@ static enum status check_targets(const struct writing *writing, struct error *er
     return STATUS_OK;
 }
 
-/* Slurm merges a change into a QOS as the writer saw it before its wait for the lock. */
-static enum status is_writer_up_to_date(struct writing *writing, bool *is_up_to_date,
+/*
+ * slurmdbd merges a QOS change into a value that it read before taking the lock. If another writer
+ * committed in between, the merge would undo that change, so the caller rolls back and locks again.
+ */
+static enum status is_writer_up_to_date(struct limit_write *writing, bool *is_up_to_date,
                                         struct error *error)
 {
     struct row *seen = NULL;
@@ -87,7 +94,7 @@ static enum status is_writer_up_to_date(struct writing *writing, bool *is_up_to_
     return STATUS_OK;
 }
 
-static enum status lock_and_read(struct writing *writing, struct error *error)
+static enum status lock_and_read(struct limit_write *writing, struct error *error)
 {
     for (int attempt = 0; attempt < MOST_LOCK_ATTEMPTS; attempt++) {
         bool is_up_to_date;
@@ -103,13 +110,16 @@ static enum status lock_and_read(struct writing *writing, struct error *error)
     return fail(error, "others keep changing the same QOS; try again");
 }
 
-static enum status fail_lost(struct error *error)
+static enum status fail_transaction_lost(struct error *error)
 {
     return fail(error, "slurmdbd lost the transaction, in a restart or a deadlock; try again");
 }
 
-/* The writer must still see every change, and nobody else may have got in while it was at work. */
-static enum status check_intact(struct writing *writing, struct error *error)
+/*
+ * Fails if the transaction was lost: the writer no longer sees its own changes, or another writer
+ * has committed to a row that should be locked.
+ */
+static enum status check_transaction_alive(struct limit_write *writing, struct error *error)
 {
     struct row *own;
     struct row *committed;
@@ -120,7 +130,7 @@ static enum status check_intact(struct writing *writing, struct error *error)
         const struct target *target = &writing->targets.items[i];
         if (!text_equal(committed[i].limits, writing->found[i].limits) ||
             (is_changed(target) && row_limit_minutes(&own[i], target) != target->item->new_minutes))
-            return fail_lost(error);
+            return fail_transaction_lost(error);
     }
     return STATUS_OK;
 }
@@ -137,8 +147,11 @@ static bool is_entry_for(const slurmdb_txn_rec_t *entry, const struct target *ta
     return false;
 }
 
-/* A value read back cannot show a commit, as a colleague may change it next. This entry can. */
-static enum status find_receipt(struct writing *writing, size_t last, struct error *error)
+/*
+ * Finds this transaction's entry in Slurm's log. Seeing that entry later proves the commit, which
+ * the limit itself cannot: someone else may change it again before it is read back.
+ */
+static enum status find_log_entry(struct limit_write *writing, size_t last, struct error *error)
 {
     struct records entries;
     slurmdb_txn_cond_t recent = {.time_start = clock_now() - CLOCK_SKEW_SECONDS};
@@ -146,15 +159,16 @@ static enum status find_receipt(struct writing *writing, size_t last, struct err
         return STATUS_FAILED;
     for (size_t i = 0; i < entries.count; i++) {
         const slurmdb_txn_rec_t *entry = entries.items[i];
-        if (entry->id > writing->receipt &&
+        if (entry->id > writing->log_entry_id &&
             is_entry_for(entry, &writing->targets.items[last], &writing->found[last]))
-            writing->receipt = entry->id;
+            writing->log_entry_id = entry->id;
     }
     return STATUS_OK;
 }
 
-static enum status compare_and_modify(struct writing *writing, const struct write_request *request,
-                                      bool *has_changes, struct error *error)
+static enum status compare_and_modify(struct limit_write *writing,
+                                      const struct write_request *request, bool *has_changes,
+                                      struct error *error)
 {
     struct targets targets = writing->targets;
     for (size_t i = 0; i < targets.count; i++) {
@@ -178,34 +192,35 @@ static enum status compare_and_modify(struct writing *writing, const struct writ
             return STATUS_FAILED;
         first = i + 1;
     }
-    if (*has_changes && find_receipt(writing, last, error) != STATUS_OK)
+    if (*has_changes && find_log_entry(writing, last, error) != STATUS_OK)
         return STATUS_FAILED;
-    return check_intact(writing, error);
+    return check_transaction_alive(writing, error);
 }
 
 struct read_back {
-    bool has_receipt;
-    size_t new_count; /* of changed rows that hold the new value */
+    bool has_log_entry;
+    size_t new_count; /* how many of the changed limits hold the new value */
     size_t old_count;
     size_t changed_count;
 };
 
-static enum status read_receipt(struct database *database, uint32_t id, struct records *entries,
-                                struct error *error)
+static enum status read_log_entry(struct database *database, uint32_t id, struct records *entries,
+                                  struct error *error)
 {
     slurmdb_txn_cond_t condition = {.id_list = names_of_one(text_short("%" PRIu32, id).text)};
     return database_transactions(database, &condition, entries, error);
 }
 
-static enum status read_back_on(struct database *fresh, const struct writing *writing,
+static enum status read_back_on(struct database *fresh, const struct limit_write *writing,
                                 struct read_back *seen, struct error *error)
 {
     struct row *rows;
     struct records entries = {0};
     if (rows_read(fresh, writing->targets, &rows, error) != STATUS_OK ||
-        (writing->receipt && read_receipt(fresh, writing->receipt, &entries, error) != STATUS_OK))
+        (writing->log_entry_id &&
+         read_log_entry(fresh, writing->log_entry_id, &entries, error) != STATUS_OK))
         return STATUS_FAILED;
-    *seen = (struct read_back){.has_receipt = entries.count == 1};
+    *seen = (struct read_back){.has_log_entry = entries.count == 1};
     for (size_t i = 0; i < writing->targets.count; i++) {
         const struct target *target = &writing->targets.items[i];
         if (!is_changed(target))
@@ -217,7 +232,7 @@ static enum status read_back_on(struct database *fresh, const struct writing *wr
     return STATUS_OK;
 }
 
-static enum status read_back(const struct writing *writing, bool waits_for_commit,
+static enum status read_back(const struct limit_write *writing, bool waits_for_commit,
                              struct read_back *seen, struct error *error)
 {
     struct database fresh;
@@ -232,38 +247,38 @@ static enum status read_back(const struct writing *writing, bool waits_for_commi
     return status;
 }
 
-static enum status commit_and_read_back(struct writing *writing, struct error *error)
+static enum status commit_and_read_back(struct limit_write *writing, struct error *error)
 {
     progress_note_change(true);
-    /* After a commit that failed, slurmdbd may still be carrying it out. */
+    /* slurmdbd may still be carrying out a commit that failed, so then wait for its locks. */
     bool has_failed = database_commit(&writing->writer, true, error) != STATUS_OK;
     struct read_back seen;
     if (read_back(writing, has_failed, &seen, error) != STATUS_OK) {
         error_prefix(error, "the change was sent, but could not be read back");
         return STATUS_UNCERTAIN;
     }
-    if (writing->receipt ? seen.has_receipt : seen.new_count == seen.changed_count)
+    if (writing->log_entry_id ? seen.has_log_entry : seen.new_count == seen.changed_count)
         return STATUS_OK;
-    if (!writing->receipt && seen.old_count != seen.changed_count)
+    if (!writing->log_entry_id && seen.old_count != seen.changed_count)
         return fail_uncertain(error, "the limits that were read back are neither the old ones nor "
                                      "the new");
     progress_note_change(false);
-    return fail_lost(error);
+    return fail_transaction_lost(error);
 }
 
-/* A slurmdbd that failed one connection may have dropped the other. */
-static void disconnect(struct writing *writing)
+/* If one connection broke, slurmdbd may have dropped the other too. */
+static void disconnect(struct limit_write *writing)
 {
-    if (writing->writer.is_broken || writing->witness.is_broken)
-        writing->writer.is_broken = writing->witness.is_broken = true;
+    if (writing->writer.is_broken || writing->observer.is_broken)
+        writing->writer.is_broken = writing->observer.is_broken = true;
     database_close(&writing->writer);
-    database_close(&writing->witness);
+    database_close(&writing->observer);
 }
 
 enum status limits_write(const struct write_request *request, struct targets targets,
                          struct error *error)
 {
-    struct writing writing = {.targets = targets};
+    struct limit_write writing = {.targets = targets};
     bool has_changes = false;
     enum status status = connect_both(&writing, error);
     if (status == STATUS_OK)
@@ -274,16 +289,16 @@ enum status limits_write(const struct write_request *request, struct targets tar
         status = compare_and_modify(&writing, request, &has_changes, error);
     if (status == STATUS_OK && has_changes) {
         status = commit_and_read_back(&writing, error);
-        /* Nothing is left to roll back, and a restart since must not cost a known outcome. */
+        /* Skip closing it: if slurmdbd has restarted, that would crash and lose the outcome. */
         writing.writer.is_broken = true;
     }
     disconnect(&writing);
     return status;
 }
 
-enum status limits_read_settled(struct targets targets, struct error *error)
+enum status limits_read_locked(struct targets targets, struct error *error)
 {
-    struct writing writing = {.targets = targets};
+    struct limit_write writing = {.targets = targets};
     enum status status = connect_both(&writing, error);
     if (status == STATUS_OK)
         status = rows_lock(&writing.writer, targets, error);

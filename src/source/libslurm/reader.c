@@ -5,27 +5,27 @@
 
 #include "base/clock.h"
 
-/* Not every change moves the controller's update time. */
-#define TRUST_UNCHANGED_MS 300000
+/* The cache expires, because not every change advances slurmctld's update time. */
+#define CACHE_MAX_AGE_MS 300000
 
-static void forget(struct remembered *remembered)
+static void clear_cache(struct cached_part *cache)
 {
-    snapshot_release(remembered->rows);
-    *remembered = (struct remembered){0};
+    snapshot_release(cache->rows);
+    *cache = (struct cached_part){0};
 }
 
-void reader_forget(struct reader *reader)
+void reader_clear(struct reader *reader)
 {
     if (reader->conf)
         compat_free_conf(reader->conf);
     reader->conf = NULL;
-    forget(&reader->jobs);
-    forget(&reader->partitions);
-    forget(&reader->nodes);
-    forget(&reader->hidden_accounts);
+    clear_cache(&reader->jobs);
+    clear_cache(&reader->partitions);
+    clear_cache(&reader->nodes);
+    clear_cache(&reader->hidden_accounts);
 }
 
-static enum status renew_conf(struct reader *reader, struct error *error)
+static enum status refresh_conf(struct reader *reader, struct error *error)
 {
     slurm_conf_t *conf = NULL;
     progress_await(DAEMON_SLURMCTLD);
@@ -35,42 +35,42 @@ static enum status renew_conf(struct reader *reader, struct error *error)
                    : fail_slurm(error, DAEMON_SLURMCTLD, errno);
     if (!conf)
         return fail_slurm(error, DAEMON_SLURMCTLD, SLURM_ERROR);
-    reader_forget(reader);
+    reader_clear(reader);
     reader->conf = conf;
     return STATUS_OK;
 }
 
-/* Gives Slurm's error number. */
-static int renew(struct remembered *remembered, part_loader load)
+/* Returns Slurm's error number. */
+static int refresh_part(struct cached_part *cache, part_loader load)
 {
-    bool is_trusted = clock_monotonic_ms() - remembered->loaded_ms < TRUST_UNCHANGED_MS;
-    time_t update_time = is_trusted ? remembered->update_time : 0;
+    bool is_trusted = clock_monotonic_ms() - cache->loaded_ms < CACHE_MAX_AGE_MS;
+    time_t update_time = is_trusted ? cache->update_time : 0;
     struct snapshot *rows = snapshot_new();
     rows->cluster.taken_at = clock_now();
     progress_await(DAEMON_SLURMCTLD);
-    int number = load(&update_time, rows);
-    if (number != SLURM_SUCCESS) {
+    int slurm_errno = load(&update_time, rows);
+    if (slurm_errno != SLURM_SUCCESS) {
         snapshot_release(rows);
-        return remembered->rows && number == SLURM_NO_CHANGE_IN_DATA ? SLURM_SUCCESS : number;
+        return cache->rows && slurm_errno == SLURM_NO_CHANGE_IN_DATA ? SLURM_SUCCESS : slurm_errno;
     }
-    forget(remembered);
-    *remembered = (struct remembered){rows, update_time, clock_monotonic_ms()};
+    clear_cache(cache);
+    *cache = (struct cached_part){rows, update_time, clock_monotonic_ms()};
     return SLURM_SUCCESS;
 }
 
-static bool can_go_without(uint32_t parts, enum snapshot_part part)
+static bool is_optional(uint32_t parts, enum snapshot_part part)
 {
     if (parts & PART_JOBS)
         return part != PART_JOBS;
     return (parts & PART_ACCOUNTS) && !(parts & PART_NODES);
 }
 
-static enum status read_remembered_parts(struct reader *reader, struct snapshot *snapshot,
-                                         struct error *error)
+static enum status read_cached_parts(struct reader *reader, struct snapshot *snapshot,
+                                     struct error *error)
 {
     const struct {
         enum snapshot_part part;
-        struct remembered *remembered;
+        struct cached_part *cache;
         part_loader load;
     } parts[] = {
         {PART_JOBS, &reader->jobs, jobs_load},
@@ -80,14 +80,14 @@ static enum status read_remembered_parts(struct reader *reader, struct snapshot 
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (!(snapshot->cluster.parts & parts[i].part))
             continue;
-        const int number = renew(parts[i].remembered, parts[i].load);
-        if (number == SLURM_SUCCESS)
-            snapshot_carry_over(snapshot, parts[i].remembered->rows);
-        else if (number == ESLURM_ACCESS_DENIED &&
-                 can_go_without(snapshot->cluster.parts, parts[i].part))
+        const int slurm_errno = refresh_part(parts[i].cache, parts[i].load);
+        if (slurm_errno == SLURM_SUCCESS)
+            snapshot_carry_over(snapshot, parts[i].cache->rows);
+        else if (slurm_errno == ESLURM_ACCESS_DENIED &&
+                 is_optional(snapshot->cluster.parts, parts[i].part))
             snapshot->cluster.parts &= ~(uint32_t)parts[i].part;
         else
-            return fail_slurm(error, DAEMON_SLURMCTLD, number);
+            return fail_slurm(error, DAEMON_SLURMCTLD, slurm_errno);
     }
     return STATUS_OK;
 }
@@ -123,7 +123,7 @@ static enum status fill(struct reader *reader, const struct read_request *reques
     if (status == STATUS_OK && (parts & PART_ACCOUNTS))
         status = holders_read(reader->conf, request, snapshot, &lineages, error);
     if (status == STATUS_OK)
-        status = read_remembered_parts(reader, snapshot, error);
+        status = read_cached_parts(reader, snapshot, error);
     if (status == STATUS_OK)
         snapshot_finish(snapshot);
     if (status == STATUS_OK && (parts & PART_ACCOUNTS) && snapshot->policy.private_usage)
@@ -136,10 +136,10 @@ enum status reader_read(struct reader *reader, const struct read_request *reques
                         struct snapshot **snapshot, struct error *error)
 {
     struct snapshot *fresh = snapshot_new();
-    if (renew_conf(reader, error) != STATUS_OK ||
+    if (refresh_conf(reader, error) != STATUS_OK ||
         fill(reader, request, fresh, error) != STATUS_OK) {
         snapshot_release(fresh);
-        reader_forget(reader);
+        reader_clear(reader);
         return STATUS_FAILED;
     }
     *snapshot = fresh;

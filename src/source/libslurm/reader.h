@@ -1,4 +1,4 @@
-/* Reads snapshots from the controller, and asks again only for what has changed since. */
+/* Reads snapshots from slurmctld, caching the parts that have not changed. */
 #ifndef BUDGETTOP_SOURCE_LIBSLURM_READER_H
 #define BUDGETTOP_SOURCE_LIBSLURM_READER_H
 
@@ -7,29 +7,29 @@
 #include "source/libslurm/support.h"
 #include "source/source.h"
 
-/* The last answer to one kind of request. */
-struct remembered {
+/* The last reply for one part of a snapshot. */
+struct cached_part {
     struct snapshot *rows; /* unfinished; NULL if there is none */
     time_t update_time;    /* on the controller's clock */
     int64_t loaded_ms;
 };
 
-/* Zeroed, it is ready for use. */
+/* A zeroed reader is ready for use. */
 struct reader {
     slurm_conf_t *conf;
-    struct remembered jobs;
-    struct remembered partitions;
-    struct remembered nodes;
-    struct remembered hidden_accounts;
+    struct cached_part jobs;
+    struct cached_part partitions;
+    struct cached_part nodes;
+    struct cached_part hidden_accounts;
 };
 
 enum status reader_read(struct reader *reader, const struct read_request *request,
                         struct snapshot **snapshot, struct error *error);
-void reader_forget(struct reader *reader);
+void reader_clear(struct reader *reader);
 
 /*
- * The parts. A loader adds rows to `rows` and moves `update_time` on. It gives Slurm's error
- * number, which is SLURM_NO_CHANGE_IN_DATA if nothing has changed since a time other than 0.
+ * A loader adds one part's rows to `rows` and advances `update_time`. It returns Slurm's error
+ * number: SLURM_NO_CHANGE_IN_DATA if `update_time` is not 0 and nothing has changed since.
  */
 typedef int (*part_loader)(time_t *update_time, struct snapshot *rows);
 int jobs_load(time_t *update_time, struct snapshot *rows);
@@ -37,13 +37,13 @@ int partitions_load(time_t *update_time, struct snapshot *rows);
 int nodes_load(time_t *update_time, struct snapshot *rows);
 void policy_from_conf(const slurm_conf_t *conf, struct snapshot *snapshot);
 
-/* Sets the viewer's role; its name is there already. */
+/* Sets the viewer's role. The viewer's name must be set already. */
 enum status viewer_read(const slurm_conf_t *conf, struct snapshot *snapshot, struct error *error);
-/* `lineages` gets the paths from root, "/science/chem/", of the rows where Slurm gives one. */
+/* `lineages` gets a line for each row's path from root ("/science/chem/"), if Slurm sends it. */
 enum status holders_read(const slurm_conf_t *conf, const struct read_request *request,
                          struct snapshot *snapshot, struct buffer *lineages, struct error *error);
 /* Gives the accounts that PrivateData hides in a finished snapshot their place in the tree. */
-void hidden_accounts_place(struct remembered *known, const char *lineages,
+void hidden_accounts_place(struct cached_part *known, const char *lineages,
                            struct snapshot *snapshot);
 
 #endif

@@ -74,7 +74,7 @@ static enum status get_qos(struct database *database, struct targets targets,
     return STATUS_OK;
 }
 
-/* Unlike a holder's name, it tells the account a/b from the user b of the account a. */
+/* A lookup key. Unlike a holder's name, it tells the account "a/b" from user b of account a. */
 static const char *identity_of(const struct holder_key *key, struct arena *arena)
 {
     if (key->kind == HOLDER_QOS)
@@ -137,9 +137,9 @@ uint64_t row_limit_minutes(const struct row *row, const struct target *target)
 }
 
 static struct xlist *modify_association(struct database *database, const struct holder_key *key,
-                                        char *limits, int *number)
+                                        char *limits, int *slurm_errno)
 {
-    /* Without a list Slurm would take every cluster, and every partition's row of a user. */
+    /* Without these lists Slurm would match every cluster, and all of a user's partition rows. */
     slurmdb_assoc_cond_t condition = {
         .cluster_list = names_of_one(slurm_conf.cluster_name),
         .acct_list = names_of_one(key->account),
@@ -153,13 +153,13 @@ static struct xlist *modify_association(struct database *database, const struct 
     change.grp_tres_mins = limits;
     database_begin();
     struct xlist *changed = slurmdb_associations_modify(database->connection, &condition, &change);
-    *number = errno;
+    *slurm_errno = errno;
     association_condition_free(&condition);
     return changed;
 }
 
 static struct xlist *modify_qos(struct database *database, const struct holder_key *key,
-                                char *limits, int *number)
+                                char *limits, int *slurm_errno)
 {
     slurmdb_qos_cond_t condition = {.name_list = names_of_one(key->qos)};
     slurmdb_qos_rec_t change;
@@ -167,7 +167,7 @@ static struct xlist *modify_qos(struct database *database, const struct holder_k
     change.grp_tres_mins = limits;
     database_begin();
     struct xlist *changed = slurmdb_qos_modify(database->connection, &condition, &change);
-    *number = errno;
+    *slurm_errno = errno;
     list_release(condition.name_list);
     return changed;
 }
@@ -181,35 +181,37 @@ static const char *who_may_change(const struct holder_key *key)
     return "that takes an operator, an administrator or a coordinator of an account above it";
 }
 
-static enum status explain_refusal(const struct target *target, int number, struct error *error)
+static enum status explain_refusal(const struct target *target, int slurm_errno,
+                                   struct error *error)
 {
-    const char *cure = who_may_change(&target->item->holder);
-    if (number == ESLURM_ACCESS_DENIED)
-        return fail(error, "Slurm denied you permission to change %s: %s", target->name, cure);
-    if (number == COMPAT_COORDINATOR_MAY_NOT_RAISE)
+    const char *fix = who_may_change(&target->item->holder);
+    if (slurm_errno == ESLURM_ACCESS_DENIED)
+        return fail(error, "Slurm denied you permission to change %s: %s", target->name, fix);
+    if (slurm_errno == COMPAT_COORDINATOR_MAY_NOT_RAISE)
         return fail(error,
                     "Slurm denied you permission to raise %s: this release lets a coordinator "
                     "only set or lower a limit, so ask an operator or an administrator",
                     target->name);
-    /* Slurm answers so to a plain user about her own row, and to the loser of a deadlock. */
-    if (number == SLURM_NO_CHANGE_IN_DATA || number == SLURM_SUCCESS || number == EINTR)
+    /* Slurm gives these to a plain user changing her own row, and to a deadlock's victim. */
+    if (slurm_errno == SLURM_NO_CHANGE_IN_DATA || slurm_errno == SLURM_SUCCESS ||
+        slurm_errno == EINTR)
         return fail(error,
                     "Slurm did not take the change to %s: another writer was in the way, or you "
                     "lack permission (%s)",
-                    target->name, cure);
-    describe_slurm_error(DAEMON_SLURMDBD, number, error);
+                    target->name, fix);
+    describe_slurm_error(DAEMON_SLURMDBD, slurm_errno, error);
     return fail_within(error, "%s", target->name);
 }
 
-/* Anything but one row means that Slurm has silently rolled back, or is about to do too much. */
+/* Exactly one row must match. With none, Slurm has silently rolled back the transaction. */
 static enum status modify(struct database *database, const struct target *target, char *limits,
                           struct error *error)
 {
     const struct holder_key *key = &target->item->holder;
-    int number;
+    int slurm_errno;
     struct xlist *changed = key->kind == HOLDER_QOS
-                                ? modify_qos(database, key, limits, &number)
-                                : modify_association(database, key, limits, &number);
+                                ? modify_qos(database, key, limits, &slurm_errno)
+                                : modify_association(database, key, limits, &slurm_errno);
     int count = changed ? slurm_list_count(changed) : 0;
     list_release(changed);
     if (count == 1)
@@ -217,7 +219,7 @@ static enum status modify(struct database *database, const struct target *target
     if (count > 1)
         return fail(error, "%s matches %d rows of Slurm's database", target->name, count);
     database->is_broken = true;
-    return explain_refusal(target, number, error);
+    return explain_refusal(target, slurm_errno, error);
 }
 
 enum status rows_lock(struct database *database, struct targets targets, struct error *error)
@@ -234,7 +236,7 @@ enum status row_modify(struct database *database, struct targets of_row, struct 
     struct buffer limits = {0};
     for (size_t i = 0; i < of_row.count; i++) {
         const struct target *target = &of_row.items[i];
-        /* UNLIMITED goes as its digits: from 25.11 on, -1 would subtract a minute. */
+        /* UNLIMITED is sent as its digits: from 25.11 on, -1 would subtract a minute. */
         if (target->item->old_minutes != target->item->new_minutes)
             buffer_format(&limits, "%s%" PRIu32 "=%" PRIu64, limits.length ? "," : "",
                           target->tres_id, target->item->new_minutes);

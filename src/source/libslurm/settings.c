@@ -119,9 +119,9 @@ static void add_partition(const partition_info_t *record, struct snapshot *rows)
     partition->default_mem_per_node_mb = per_node_mb(record->def_mem_per_cpu);
     partition->default_mem_per_gpu_mb = job_default(record->job_defaults_list, JOB_DEF_MEM_PER_GPU);
     partition->default_cpus_per_gpu = job_default(record->job_defaults_list, JOB_DEF_CPU_PER_GPU);
-    const bool lifts_limit =
+    const bool has_no_limit =
         record->max_mem_per_cpu == MEM_PER_CPU || record->max_mem_per_cpu == INFINITE64;
-    partition->max_mem_per_cpu_mb = lifts_limit ? UNLIMITED : per_cpu_mb(record->max_mem_per_cpu);
+    partition->max_mem_per_cpu_mb = has_no_limit ? UNLIMITED : per_cpu_mb(record->max_mem_per_cpu);
     partition->max_mem_per_node_mb = per_node_mb(record->max_mem_per_cpu);
     struct error unused;
     if (tres_list_parse(record->tres_fmt_str, arena, &partition->total, &unused) != STATUS_OK)
@@ -139,9 +139,9 @@ static int load_partitions(time_t update_time, partition_info_msg_t **reply)
 int partitions_load(time_t *update_time, struct snapshot *rows)
 {
     partition_info_msg_t *reply = NULL;
-    int number = load_partitions(*update_time, &reply);
-    if (number != SLURM_SUCCESS)
-        return number;
+    int slurm_errno = load_partitions(*update_time, &reply);
+    if (slurm_errno != SLURM_SUCCESS)
+        return slurm_errno;
     *update_time = reply->last_update;
     for (uint32_t i = 0; i < reply->record_count; i++)
         add_partition(&reply->partition_array[i], rows);
@@ -171,8 +171,8 @@ int nodes_load(time_t *update_time, struct snapshot *rows)
         return errno ? errno : SLURM_ERROR;
     *update_time = reply->last_update;
     partition_info_msg_t *partitions = NULL;
-    int number = load_partitions(0, &partitions);
-    if (number == SLURM_SUCCESS) {
+    int slurm_errno = load_partitions(0, &partitions);
+    if (slurm_errno == SLURM_SUCCESS) {
         slurm_populate_node_partitions(reply, partitions);
         slurm_free_partition_info_msg(partitions);
         for (uint32_t i = 0; i < reply->record_count; i++)
@@ -180,5 +180,5 @@ int nodes_load(time_t *update_time, struct snapshot *rows)
                 add_node(&reply->node_array[i], rows);
     }
     slurm_free_node_info_msg(reply);
-    return number;
+    return slurm_errno;
 }

@@ -104,11 +104,11 @@ const char *user_name_of(uint32_t uid, struct arena *arena)
     return arena_text(arena, known[slot].name);
 }
 
-void describe_slurm_error(enum daemon daemon, int number, struct error *error)
+void describe_slurm_error(enum daemon daemon, int slurm_errno, struct error *error)
 {
-    switch (number) {
+    switch (slurm_errno) {
     case SLURM_PROTOCOL_AUTHENTICATION_ERROR:
-        fault_describe_munge(slurm_strerror(number), error);
+        fault_describe_munge(slurm_strerror(slurm_errno), error);
         break;
     case ECONNREFUSED:
     case EHOSTUNREACH:
@@ -119,11 +119,11 @@ void describe_slurm_error(enum daemon daemon, int number, struct error *error)
         break;
     case ETIMEDOUT:
     case SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT:
-    case SLURM_UNEXPECTED_MSG_ERROR: /* what 23.02 makes of a reply that never came */
+    case SLURM_UNEXPECTED_MSG_ERROR: /* how 23.02 reports a missing reply */
         fault_describe(daemon, "is not answering", error);
         break;
     case ESLURM_USER_ID_MISSING:
-        error_format(error, "%s", hidden_from_stranger);
+        error_format(error, "%s", no_association_message);
         break;
     case SLURM_PROTOCOL_VERSION_ERROR:
         error_format(error, "this budgettop was built for a release of Slurm that the cluster does "
@@ -138,7 +138,7 @@ void describe_slurm_error(enum daemon daemon, int number, struct error *error)
         fault_describe(daemon, "failed without saying why", error);
         break;
     default:
-        error_format(error, "failed (%s)", slurm_strerror(number));
+        error_format(error, "failed (%s)", slurm_strerror(slurm_errno));
         fault_describe(daemon, error->message, error);
         break;
     }

@@ -27,7 +27,7 @@ void names_add_all(struct xlist *names, const char *list);
 /* For any list of libslurm's. NULL is allowed. */
 void list_release(struct xlist *list);
 
-/* Names by Slurm's id, which is a small number. Zeroed, it is empty. It borrows the names. */
+/* A table of borrowed names, indexed by Slurm's (small) ids. A zeroed table is empty. */
 struct id_names {
     const char **names;
     size_t capacity;
@@ -39,15 +39,15 @@ const char *id_names_get(struct id_names table, uint32_t id);
 
 const char *text_or_empty(const char *text);
 
-/* One field holds an amount for each CPU, marked by its top bit, or for each node; else 0. */
+/* Slurm keeps both in one field, with the top bit set for per-CPU. The other kind gives 0. */
 uint64_t per_cpu_mb(uint64_t memory);
 uint64_t per_node_mb(uint64_t memory);
-/* The number itself if this host does not know it. */
+/* The uid as text if this host does not know the user. */
 const char *user_name_of(uint32_t uid, struct arena *arena);
 
 /* Puts one of Slurm's error numbers, from a request to `daemon`, in plain words. */
-void describe_slurm_error(enum daemon daemon, int number, struct error *error);
-#define fail_slurm(error, daemon, number) \
-    (describe_slurm_error((daemon), (number), (error)), STATUS_FAILED)
+void describe_slurm_error(enum daemon daemon, int slurm_errno, struct error *error);
+#define fail_slurm(error, daemon, slurm_errno) \
+    (describe_slurm_error((daemon), (slurm_errno), (error)), STATUS_FAILED)
 
 #endif

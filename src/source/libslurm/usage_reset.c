@@ -26,7 +26,7 @@ static enum status read_counters(struct targets targets, struct snapshot **snaps
                                    .users_of_accounts = buffer_text(&accounts)};
     struct reader reader = {0};
     enum status status = reader_read(&reader, &request, snapshot, error);
-    reader_forget(&reader);
+    reader_clear(&reader);
     buffer_free(&accounts);
     return status;
 }
@@ -53,10 +53,10 @@ static enum status find_controller(struct database *database, slurmdb_cluster_re
     condition.cluster_list = names_of_one(slurm_conf.cluster_name);
     database_begin();
     struct xlist *reply = slurmdb_clusters_get(database->connection, &condition);
-    int number = errno;
+    int slurm_errno = errno;
     list_release(condition.cluster_list);
     struct records records;
-    if (database_take(database, reply, number, &records, error) != STATUS_OK)
+    if (database_take(database, reply, slurm_errno, &records, error) != STATUS_OK)
         return STATUS_FAILED;
     *controller = records.count == 1 ? records.items[0] : NULL;
     if (!*controller || !(*controller)->control_port)
@@ -89,12 +89,12 @@ static int send_reset(slurmdb_cluster_rec_t *controller, struct targets targets,
     int result =
         slurmdb_send_accounting_update(updates, controller->name, controller->control_host,
                                        (uint16_t)controller->control_port, controller->rpc_version);
-    int number = result == SLURM_ERROR && errno ? errno : result;
+    int slurm_errno = result == SLURM_ERROR && errno ? errno : result;
     list_release(updates);
     list_release(associations.objects);
     list_release(qos.objects);
     free(copies);
-    return number;
+    return slurm_errno;
 }
 
 static enum status request_reset(struct targets targets, struct error *error)
@@ -109,10 +109,10 @@ static enum status request_reset(struct targets targets, struct error *error)
         status = rows_read(&database, targets, &rows, error);
     if (status == STATUS_OK)
         status = rows_require(targets, rows, error);
-    int number = status == STATUS_OK ? send_reset(controller, targets, rows) : SLURM_SUCCESS;
-    if (number != SLURM_SUCCESS) {
-        describe_slurm_error(DAEMON_SLURMCTLD, number, error);
-        status = number == EACCES ? STATUS_FAILED : STATUS_UNCERTAIN;
+    int slurm_errno = status == STATUS_OK ? send_reset(controller, targets, rows) : SLURM_SUCCESS;
+    if (slurm_errno != SLURM_SUCCESS) {
+        describe_slurm_error(DAEMON_SLURMCTLD, slurm_errno, error);
+        status = slurm_errno == EACCES ? STATUS_FAILED : STATUS_UNCERTAIN;
     }
     database_close(&database);
     return status;
@@ -127,7 +127,7 @@ static double total_usage(const struct snapshot *snapshot, const char *name)
     return total;
 }
 
-/* Running jobs may add to a counter at once, so a fall is all that can be asked for. */
+/* Running jobs may add usage right after a reset, so test for a decrease rather than for zero. */
 static const char *first_not_reset(struct targets targets, const struct snapshot *before,
                                    const struct snapshot *after)
 {

@@ -1,4 +1,4 @@
-/* Takes a write's items by kind: limits and then usage resets, or one partition's weights. */
+/* Dispatches a write: limits followed by usage resets, or one partition's weights. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -20,16 +20,16 @@ static enum status read_weights(const char *name, struct arena *arena, const cha
 {
     struct snapshot *rows = snapshot_new();
     progress_await(DAEMON_SLURMCTLD);
-    int number = partitions_load(&(time_t){0}, rows);
+    int slurm_errno = partitions_load(&(time_t){0}, rows);
     const struct partition *partition = snapshot_find_partition(rows, name);
     *weights = partition ? arena_text(arena, partition->billing_weights) : NULL;
     snapshot_release(rows);
-    if (number != SLURM_SUCCESS)
-        return fail_slurm(error, DAEMON_SLURMCTLD, number);
+    if (slurm_errno != SLURM_SUCCESS)
+        return fail_slurm(error, DAEMON_SLURMCTLD, slurm_errno);
     return *weights ? STATUS_OK : fail(error, "there is no partition %s", name);
 }
 
-/* STATUS_FAILED only for a refusal: after any other fault the change may have been made. */
+/* STATUS_FAILED only if Slurm refused. After any other error the change may have been made. */
 static enum status send_weights(const struct write_item *item, struct error *error)
 {
     update_part_msg_t update;
@@ -37,21 +37,21 @@ static enum status send_weights(const struct write_item *item, struct error *err
     update.name = memory_copy_text(item->partition);
     update.billing_weights_str = memory_copy_text(item->new_weights);
     progress_await(DAEMON_SLURMCTLD);
-    int number = slurm_update_partition(&update) == SLURM_SUCCESS ? SLURM_SUCCESS : errno;
+    int slurm_errno = slurm_update_partition(&update) == SLURM_SUCCESS ? SLURM_SUCCESS : errno;
     free(update.name);
     free(update.billing_weights_str);
-    if (number == ESLURM_USER_ID_MISSING || number == ESLURM_ACCESS_DENIED)
+    if (slurm_errno == ESLURM_USER_ID_MISSING || slurm_errno == ESLURM_ACCESS_DENIED)
         return fail(error, "Slurm denied you permission to change a partition: only an "
                            "administrator may");
-    if (number == ESLURM_INVALID_TRES_BILLING_WEIGHTS)
+    if (slurm_errno == ESLURM_INVALID_TRES_BILLING_WEIGHTS)
         return fail(error, "Slurm does not accept the weights \"%s\"", item->new_weights);
-    if (number == SLURM_SUCCESS)
+    if (slurm_errno == SLURM_SUCCESS)
         return STATUS_OK;
-    describe_slurm_error(DAEMON_SLURMCTLD, number, error);
+    describe_slurm_error(DAEMON_SLURMCTLD, slurm_errno, error);
     return STATUS_UNCERTAIN;
 }
 
-/* The controller has no lock to take: the comparison is as late as it can be. */
+/* slurmctld offers no lock, so the old weights are compared just before the update. */
 static enum status write_weights(const struct write_request *request, struct arena *arena,
                                  struct error *error)
 {
@@ -121,5 +121,5 @@ enum status libslurm_stored_values(struct source *source, struct write_request *
             read_weights(item->partition, arena, &item->old_weights, error) != STATUS_OK)
             return STATUS_FAILED;
     struct targets limits = targets_of(request, WRITE_LIMIT, arena);
-    return limits.count ? limits_read_settled(limits, error) : STATUS_OK;
+    return limits.count ? limits_read_locked(limits, error) : STATUS_OK;
 }

@@ -32,7 +32,7 @@ struct row {
 struct targets targets_of(const struct write_request *request, enum write_kind kind,
                           struct arena *arena);
 
-/* Gives a row for each target. */
+/* Gives one row for each target, in `database`'s arena. rows_require fails if any is missing. */
 enum status rows_read(struct database *database, struct targets targets, struct row **rows,
                       struct error *error);
 enum status rows_require(struct targets targets, const struct row *rows, struct error *error);
@@ -41,22 +41,22 @@ uint64_t row_limit_minutes(const struct row *row, const struct target *target);
 /* Waits for other writers. The locks last until the connection commits, rolls back or closes. */
 enum status rows_lock(struct database *database, struct targets targets, struct error *error);
 /*
- * Sets each TRES whose item changes it, and leaves the row's others alone. Call it once a row: of
- * two changes to a row in one transaction, slurmdbd keeps both, but slurmctld only the first.
+ * Sets the limits that the items change, and keeps the row's others. Call it once per row: given
+ * two changes to a row in one transaction, slurmdbd keeps both but slurmctld only the first.
  */
 enum status row_modify(struct database *database, struct targets of_row, struct error *error);
 
 /* limit_write.c: changing GrpTRESMins by compare-and-set, in one transaction. */
 
-/* Announces `request`, of which the targets are items, before it changes anything. */
+/* `targets` are items of `request`, whose before_change hook runs before anything is modified. */
 enum status limits_write(const struct write_request *request, struct targets targets,
                          struct error *error);
-/* Waits for any write under way to these rows, and sets each item's old_minutes. */
-enum status limits_read_settled(struct targets targets, struct error *error);
+/* Waits for any write in progress on these rows, then sets each item's old_minutes. */
+enum status limits_read_locked(struct targets targets, struct error *error);
 
 /* usage_reset.c: zeroing usage counters in the controller, as `sacctmgr ... RawUsage=0` does. */
 
-/* Whether the rows exist and the controller would let this user reset them. Changes nothing. */
+/* Fails unless the rows exist and this user may reset them. Changes nothing. */
 enum status usage_reset_check(struct targets targets, struct error *error);
 /* STATUS_UNCERTAIN if the request was sent and the counters were not seen to fall. */
 enum status usage_reset(struct targets targets, struct error *error);

@@ -30,7 +30,7 @@ static bool has_scheme(const char *url, const char *scheme)
     return strncasecmp(url, scheme, strlen(scheme)) == 0;
 }
 
-static enum status locate(struct api *api, const char *url, struct error *error)
+static enum status parse_url(struct api *api, const char *url, struct error *error)
 {
     if (has_scheme(url, "unix:/")) {
         api->unix_socket = url + strlen(has_scheme(url, "unix:///") ? "unix://" : "unix:");
@@ -42,7 +42,7 @@ static enum status locate(struct api *api, const char *url, struct error *error)
                                  "in SLURM_JWT, token_file or token_command");
     if (!has_scheme(url, "http://") && !has_scheme(url, "https://"))
         return fail_usage(error, "the URL %s should start with http://, https:// or unix:/", url);
-    /* Without one, the first word of a request's path would be taken for the host. */
+    /* Without a host, the first word of a request's path would be taken for one. */
     if (strchr("/:", strstr(url, "//")[2]))
         return fail_usage(error, "the URL %s names no host", url);
 
@@ -57,7 +57,7 @@ enum status api_open(struct api *api, const struct source_settings *settings, st
 {
     *api = (struct api){.settings = *settings};
 
-    enum status status = locate(api, settings->url, error);
+    enum status status = parse_url(api, settings->url, error);
     if (status == STATUS_OK)
         token_init(&api->token, &api->settings);
     return status;
@@ -136,9 +136,9 @@ static enum status transfer(const struct api *api, struct exchange *exchange,
     return status;
 }
 
-/* For a reply that arrived whole. */
-static enum fault interpret(const struct api *api, struct exchange *exchange,
-                            struct json_rows *rows, struct error *error)
+/* Classifies a reply that arrived complete. */
+static enum fault classify_reply(const struct api *api, struct exchange *exchange,
+                                 struct json_rows *rows, struct error *error)
 {
     struct http_reply *http = &exchange->http;
     cJSON **document = &exchange->reply.document;
@@ -154,14 +154,14 @@ static enum fault interpret(const struct api *api, struct exchange *exchange,
     return fault != FAULT_NONE ? fault : fault_of_contents(exchange->request, *document, error);
 }
 
-/* Leaves the bare cause of a fault in `error`. */
-static void attempt(struct api *api, struct exchange *exchange, struct error *error)
+/* Sends the request once. On failure `error` holds only the cause; fault_explain adds advice. */
+static void send_once(struct api *api, struct exchange *exchange, struct error *error)
 {
     const struct json_rows_path path = {.path = exchange->request->rows, .visit = visit_row};
     struct json_rows *rows = json_rows_new(&path, path.path ? 1 : 0, exchange);
 
     if (transfer(api, exchange, rows, error) == STATUS_OK)
-        exchange->fault = interpret(api, exchange, rows, error);
+        exchange->fault = classify_reply(api, exchange, rows, error);
     else
         exchange->fault = fault_of_transfer(&exchange->http);
     exchange->reply.status = exchange->http.status;
@@ -175,7 +175,7 @@ static void attempt(struct api *api, struct exchange *exchange, struct error *er
     json_rows_free(rows);
 }
 
-/* A refused token explains more than the fault that led here, so its cause replaces that one. */
+/* A small diagnostic request. If its token is refused, that replaces the original `cause`. */
 static struct probe_result probe_version(struct api *api, int version, enum api_service service,
                                          const char *path, struct error *cause)
 {
@@ -184,7 +184,7 @@ static struct probe_result probe_version(struct api *api, int version, enum api_
         .request = &request, .version = version, .timeout_seconds = PROBE_TIMEOUT_SECONDS};
     struct error found;
 
-    attempt(api, &exchange, &found);
+    send_once(api, &exchange, &found);
     cJSON_Delete(exchange.reply.document);
     if (exchange.fault == FAULT_TOKEN)
         *cause = found;
@@ -198,35 +198,35 @@ static enum fault probe(struct api *api, enum api_service service, const char *p
 }
 
 /*
- * On most releases slurmdbd's refusal of a token reads like its death, so slurmctld is asked too.
- * It turns a bad token away at once, while a dead one is tried for longer than a probe waits.
+ * On most releases a token refused by slurmdbd looks the same as a dead slurmdbd, so ask slurmctld
+ * too. It refuses a bad token at once, whereas a dead slurmctld makes the probe time out.
  */
-static enum fault blame_database_or_token(struct api *api, struct error *cause)
+static enum fault diagnose_database_or_token(struct api *api, struct error *cause)
 {
     /* Not "licenses": in v0.0.38 that crashes slurmrestd when slurmctld refuses it. */
     static const char path[] = "node/no-such-node";
     struct probe_result result = probe_version(api, api->version, SERVICE_CONTROLLER, path, cause);
     /* Up to 24.05, slurmctld hangs up without a reason. */
-    bool is_turned_away = result.fault == FAULT_SILENT && result.has_reply;
+    bool is_refused = result.fault == FAULT_SILENT && result.has_reply;
 
     /* 23.02 and 23.11 need slurmdbd for every request but those of their oldest version. */
     if (result.fault == FAULT_DATABASE) {
         result = probe_version(api, DIALECT_OLDEST, SERVICE_CONTROLLER, path, cause);
         if (result.fault == FAULT_NO_SUCH_PATH)
             return token_has_expired(&api->token) ? FAULT_TOKEN : FAULT_DATABASE_OR_TOKEN;
-        is_turned_away = result.fault == FAULT_VAGUE;
+        is_refused = result.fault == FAULT_UNSPECIFIED;
     }
-    if (is_turned_away)
-        error_format(cause, "both slurmdbd and slurmctld turn it away");
-    return is_turned_away || result.fault == FAULT_TOKEN ? FAULT_TOKEN : FAULT_DATABASE;
+    if (is_refused)
+        error_format(cause, "both slurmdbd and slurmctld refuse it");
+    return is_refused || result.fault == FAULT_TOKEN ? FAULT_TOKEN : FAULT_DATABASE;
 }
 
 /*
- * Newer releases ask slurmdbd too before they answer for the controller, and on older ones only
- * slurmdbd says that a token is bad. So a small request to it tells whose fault it was.
+ * Finds which daemon, or the token, caused a failure. Newer releases contact slurmdbd even for
+ * slurmctld's requests, and on older ones only slurmdbd reports a bad token, so a small request to
+ * slurmdbd decides.
  */
-static enum fault assign_blame(struct api *api, const struct exchange *exchange,
-                               struct error *cause)
+static enum fault diagnose(struct api *api, const struct exchange *exchange, struct error *cause)
 {
     enum fault fault = exchange->fault;
     bool timed_out = exchange->http.fault == HTTP_FAULT_TIMEOUT && fault == FAULT_SILENT;
@@ -234,34 +234,35 @@ static enum fault assign_blame(struct api *api, const struct exchange *exchange,
     if (timed_out && probe(api, SERVICE_CONTROLLER, "no-such-path", cause) == FAULT_SILENT)
         return FAULT_SILENT;
     if (fault == FAULT_DATABASE)
-        return blame_database_or_token(api, cause);
+        return diagnose_database_or_token(api, cause);
     if (exchange->request->service == SERVICE_DATABASE)
         return fault == FAULT_SILENT ? FAULT_DATABASE : fault;
-    if (fault != FAULT_SILENT && fault != FAULT_VAGUE && fault != FAULT_REJECTED)
+    if (fault != FAULT_SILENT && fault != FAULT_UNSPECIFIED && fault != FAULT_REJECTED)
         return fault;
 
     enum fault database = probe(api, SERVICE_DATABASE, "tres", cause);
     if (database == FAULT_TOKEN)
         return FAULT_TOKEN;
     if (database == FAULT_DATABASE)
-        return blame_database_or_token(api, cause);
+        return diagnose_database_or_token(api, cause);
     if (timed_out)
         return database == FAULT_SILENT ? FAULT_DATABASE : FAULT_SLOW;
     return fault == FAULT_REJECTED ? fault : FAULT_CONTROLLER;
 }
 
-static enum status exchange_once(struct api *api, struct exchange *exchange, struct error *error)
+static enum status send_and_diagnose(struct api *api, struct exchange *exchange,
+                                     struct error *error)
 {
     *exchange = (struct exchange){.request = exchange->request,
                                   .version = api->version,
                                   .timeout_seconds = api->settings.timeout_seconds};
     if (token_prepare(&api->token, error) != STATUS_OK)
         return STATUS_FAILED;
-    attempt(api, exchange, error);
-    exchange->fault = assign_blame(api, exchange, error);
+    send_once(api, exchange, error);
+    exchange->fault = diagnose(api, exchange, error);
     if (exchange->fault == FAULT_NONE || exchange->fault == FAULT_NOTHING_FOUND)
         return STATUS_OK;
-    /* After an upgrade, another version may be the one to speak. */
+    /* Slurm may have been upgraded, so find the API version again. */
     if (exchange->fault == FAULT_NO_SUCH_PATH)
         api->is_connected = false;
     fault_explain(api, exchange->request, exchange->fault, error);
@@ -272,14 +273,14 @@ enum status api_send(struct api *api, const struct api_request *request, struct 
                      struct error *error)
 {
     struct exchange exchange = {.request = request};
-    enum status status = exchange_once(api, &exchange, error);
+    enum status status = send_and_diagnose(api, &exchange, error);
     bool may_be_token = exchange.fault == FAULT_TOKEN || exchange.fault == FAULT_DATABASE_OR_TOKEN;
     bool has_new_token = may_be_token && token_discard(&api->token);
     /* Under load, the slurmrestd of 22.05 now and then drops a connection. */
-    bool was_dropped = exchange.fault == FAULT_CUT && exchange.reply.status == 0;
+    bool was_dropped = exchange.fault == FAULT_TRUNCATED && exchange.reply.status == 0;
 
     if ((has_new_token || was_dropped) && !request->body && exchange.reply.row_count == 0)
-        status = exchange_once(api, &exchange, error);
+        status = send_and_diagnose(api, &exchange, error);
     if (reply)
         *reply = exchange.reply;
     else

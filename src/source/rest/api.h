@@ -11,7 +11,7 @@
 #include "source/rest/token.h"
 
 #define API_MAX_REPLY_BYTES (UINT64_C(2) << 30)
-/* Of a reply whose rows are all kept. */
+/* The limit for replies whose rows are all kept in memory. */
 #define API_MAX_ROWS 1000000
 
 struct api {
@@ -39,16 +39,16 @@ struct api_request {
     const char *path;       /* after the version, with its query: "jobs?update_time=1" */
     const char *body;       /* makes it a POST */
     const char *rows;       /* the path of the list that the reply must have; NULL for none */
-    json_row_visitor visit; /* gets those rows; NULL passes over them */
+    json_row_visitor visit; /* called for each of those rows; NULL skips them */
     void *context;
-    bool has_any_length; /* the rows are not kept, so there may be any number */
+    bool has_any_length; /* the rows are not kept, so API_MAX_ROWS does not apply */
 };
 
-/* What became of a request. */
+/* Whether a request took effect. */
 enum api_outcome {
-    OUTCOME_REFUSED,  /* it was not sent, or was turned away before it could do anything */
-    OUTCOME_OPEN,     /* it was sent, and may take effect even now */
-    OUTCOME_REJECTED, /* Slurm is done with it, and reported an error */
+    OUTCOME_REFUSED,  /* not sent, or refused before it could change anything */
+    OUTCOME_IN_DOUBT, /* sent, and may have taken effect or still do so */
+    OUTCOME_REJECTED, /* Slurm processed it, and reported an error */
     OUTCOME_ACCEPTED,
 };
 
@@ -66,20 +66,21 @@ void api_close(struct api *api);
 /* Finds the version, the release and the cluster's name, unless they are known already. */
 enum status api_connect(struct api *api, struct error *error);
 bool api_has(const struct api *api, enum api_feature feature);
-/* Whom Slurm takes the requests to come from; "" if that is not known. */
+/* The user that requests are made as; "" if that is not known. */
 const char *api_user(const struct api *api);
 
 /* Adds `prefix` and the escaped value to a path; nothing if the value is NULL or "". */
 void api_add_parameter(struct buffer *path, const char *prefix, const char *value);
 
 /*
- * A failure's message gives the cause and the cure. A GET whose token is refused is repeated once
- * with a new one; a POST never is. `reply` may be NULL; else the caller deletes its document.
+ * A failure's message gives the cause and the fix. A GET whose token is refused is retried once
+ * with a new token; a POST is never retried. `reply` may be NULL; otherwise the caller deletes its
+ * document.
  */
 enum status api_send(struct api *api, const struct api_request *request, struct api_reply *reply,
                      struct error *error);
 
-/* The starts of queries whose replies are small on any cluster. */
+/* Queries whose replies are small on any cluster, for query_flags_check. */
 #define QUERY_FEW_ASSOCIATIONS "associations?account=root&user=root"
 #define QUERY_NO_JOBS "jobs?start_time=uts1000000&end_time=uts1000001"
 
@@ -87,8 +88,8 @@ enum status api_send(struct api *api, const struct api_request *request, struct 
 void query_flags_add(struct buffer *path, const char *const *flags);
 
 /*
- * Fails unless slurmrestd reads every flag when it is added to `query`. `consequence` ends the
- * message: what cannot be done, and what to do.
+ * Fails if slurmrestd ignores any of the flags when they are added to `query`. `consequence` ends
+ * the message: what cannot be done, and what to do instead.
  */
 enum status query_flags_check(struct api *api, const char *query, const char *const *flags,
                               const char *consequence, struct error *error);

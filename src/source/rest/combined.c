@@ -19,17 +19,17 @@ static bool is_same_cluster(const struct snapshot *remote, const struct snapshot
 
     for (size_t i = 0; i < remote->partition_count; i++) {
         const struct partition *partition = &remote->partitions[i];
-        const struct partition *namesake = snapshot_find_partition(local, partition->name);
+        const struct partition *local_partition = snapshot_find_partition(local, partition->name);
 
-        if (namesake && !text_equal(namesake->nodes, partition->nodes))
+        if (local_partition && !text_equal(local_partition->nodes, partition->nodes))
             return false;
-        shared += namesake != NULL;
+        shared += local_partition != NULL;
     }
     return text_equal_caseless(remote->cluster.name, local->cluster.name) &&
            (shared > 0 || remote->partition_count == 0);
 }
 
-/* What libslurm reads, or NULL with the reason if it fails or reaches another cluster. */
+/* Reads through libslurm. NULL, with the reason, if that fails or reaches another cluster. */
 static struct snapshot *read_local(struct combined *combined, const struct snapshot *remote,
                                    struct read_request request, struct error *reason)
 {
@@ -45,7 +45,7 @@ static struct snapshot *read_local(struct combined *combined, const struct snaps
     return NULL;
 }
 
-/* The viewer is libslurm's, because the writes will be. */
+/* The viewer comes from libslurm, because writes will go through it. */
 static struct read_request local_request(const struct api *api, const struct read_request *request)
 {
     uint32_t parts = request->parts & (PART_POLICY | PART_VIEWER);
@@ -57,7 +57,7 @@ static struct read_request local_request(const struct api *api, const struct rea
         local.parts = parts | (request->parts & HOLDER_PARTS);
         return local;
     }
-    /* For the QOS, and for the settings of each row of the shares. */
+    /* All rows are needed for the QOS, and for the association settings that /shares lacks. */
     return (struct read_request){.parts =
                                      parts | (request->parts & HOLDER_PARTS ? HOLDER_PARTS : 0)};
 }
@@ -86,7 +86,7 @@ static void adopt_local(struct snapshot *snapshot, const struct snapshot *local,
     snapshot->cluster.parts |= local->cluster.parts;
 }
 
-/* The shares lack them. */
+/* /shares lacks the associations' settings, so copy libslurm's. */
 static void adopt_settings(struct snapshot *snapshot, const struct snapshot *local)
 {
     struct arena names = {0};
@@ -150,7 +150,7 @@ static enum status combined_read(struct source *source, const struct read_reques
 }
 
 /* libslurm if it reaches the same cluster now, else slurmrestd; NULL if that does not answer. */
-static struct source *choose(struct source *source, struct error *error)
+static struct source *choose_source(struct source *source, struct error *error)
 {
     struct combined *combined = (struct combined *)source;
     struct snapshot *remote;
@@ -169,7 +169,7 @@ static struct source *choose(struct source *source, struct error *error)
 static enum status combined_history(struct source *source, const struct history_request *request,
                                     struct usage_history *history, struct error *error)
 {
-    struct source *chosen = choose(source, error);
+    struct source *chosen = choose_source(source, error);
 
     return chosen ? source_history(chosen, request, history, error) : STATUS_FAILED;
 }
@@ -185,7 +185,7 @@ static enum status combined_job_runs(struct source *source, const struct job_run
 static enum status combined_transactions(struct source *source, int64_t since,
                                          struct transaction_log *log, struct error *error)
 {
-    struct source *chosen = choose(source, error);
+    struct source *chosen = choose_source(source, error);
 
     return chosen ? source_transactions(chosen, since, log, error) : STATUS_FAILED;
 }
@@ -193,7 +193,7 @@ static enum status combined_transactions(struct source *source, int64_t since,
 static enum status combined_stored_values(struct source *source, struct write_request *request,
                                           struct arena *arena, struct error *error)
 {
-    struct source *chosen = choose(source, error);
+    struct source *chosen = choose_source(source, error);
 
     return chosen ? source_stored_values(chosen, request, arena, error) : STATUS_FAILED;
 }
@@ -201,7 +201,7 @@ static enum status combined_stored_values(struct source *source, struct write_re
 static enum status combined_write(struct source *source, struct write_request *request,
                                   struct error *error)
 {
-    struct source *chosen = choose(source, error);
+    struct source *chosen = choose_source(source, error);
 
     return chosen ? source_write(chosen, request, error) : STATUS_FAILED;
 }

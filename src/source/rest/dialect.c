@@ -57,22 +57,23 @@ static const struct memory_paths nested_memory = {
     .max_per_node = "maximums.partition_memory_per_node",
 };
 
-static const char *const terse_history[] = {"with_usage", "with_sub_accts", "with_deleted", NULL};
-static const char *const wordy_history[] = {"Include usage", "Include sub acct information",
-                                            "Include deleted associations", NULL};
+static const char *const history_flags_40[] = {"with_usage", "with_sub_accts", "with_deleted",
+                                               NULL};
+static const char *const history_flags_42[] = {"Include usage", "Include sub acct information",
+                                               "Include deleted associations", NULL};
 
 #define HAS_SINCE_38 API_JOB_SHARING
 #define HAS_SINCE_40 (HAS_SINCE_38 | API_SHARES | API_QUERY_FLAGS)
 #define HAS_SINCE_42 (HAS_SINCE_40 | API_QOS_LIMITS | API_SAFE_WRITES | API_FLAG_CHECK)
 #define HAS_SINCE_45 ((HAS_SINCE_42 ^ API_JOB_SHARING) | API_CONFIGURATION | API_PARTITION_WRITES)
 
-/* Each row holds until the next. */
+/* Each row applies from its version up to the next row's. */
 static const struct dialect dialects[] = {
     {38, HAS_SINCE_38, "meta.Slurm", "QOS", NULL, &flat_partition, &flat_memory},
     {39, HAS_SINCE_38, "meta.Slurm", "qos", NULL, &nested_partition, &tagged_memory},
-    {40, HAS_SINCE_40, "meta.slurm", "qos", terse_history, &nested_partition, &nested_memory},
-    {42, HAS_SINCE_42, "meta.slurm", "qos", wordy_history, &nested_partition, &nested_memory},
-    {45, HAS_SINCE_45, "meta.slurm", "qos", wordy_history, &nested_partition, &nested_memory},
+    {40, HAS_SINCE_40, "meta.slurm", "qos", history_flags_40, &nested_partition, &nested_memory},
+    {42, HAS_SINCE_42, "meta.slurm", "qos", history_flags_42, &nested_partition, &nested_memory},
+    {45, HAS_SINCE_45, "meta.slurm", "qos", history_flags_42, &nested_partition, &nested_memory},
 };
 
 const struct dialect *dialect_of(int version)

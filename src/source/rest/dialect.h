@@ -1,4 +1,4 @@
-/* What differs between the versions of slurmrestd's API, beyond the shapes of values. */
+/* A "dialect" is a version's features and field paths in slurmrestd's API (v0.0.N). */
 #ifndef BUDGETTOP_SOURCE_REST_DIALECT_H
 #define BUDGETTOP_SOURCE_REST_DIALECT_H
 
@@ -34,7 +34,7 @@ struct memory_paths {
     bool is_tagged; /* one field serves for both kinds, and its top bit means "per CPU" */
 };
 
-/* Bits. */
+/* Bit flags. */
 enum api_feature {
     API_SHARES = 1 << 0,        /* usage, by TRES */
     API_QUERY_FLAGS = 1 << 1,   /* queries take flags such as ALL, and jobs have a last_update */
@@ -43,7 +43,7 @@ enum api_feature {
     API_CONFIGURATION = 1 << 4, /* slurm.conf's settings, and which partition is the default */
     API_PARTITION_WRITES = 1 << 5,
     API_JOB_SHARING = 1 << 6, /* whether a job is --exclusive; v0.0.45 dropped it */
-    API_FLAG_CHECK = 1 << 7,  /* it can be asked whether it reads a flag: see query_flags.c */
+    API_FLAG_CHECK = 1 << 7,  /* ignored query flags can be detected: see query_flags.c */
 };
 
 struct dialect {
@@ -56,7 +56,7 @@ struct dialect {
     const struct memory_paths *memory;
 };
 
-/* A version past the newest is given the newest's. */
+/* Versions newer than DIALECT_NEWEST get its dialect. */
 const struct dialect *dialect_of(int version);
 
 #endif

@@ -1,4 +1,4 @@
-/* api_connect: which version to speak, and which cluster answers. */
+/* api_connect: finds the API version to use, and the cluster's name. */
 #include <stdlib.h>
 
 #include "cluster/slurm_json.h"

@@ -57,7 +57,7 @@ enum fault fault_of_transfer(const struct http_reply *reply)
     case HTTP_FAULT_TIMEOUT:
         return reply->was_sent ? FAULT_SILENT : FAULT_UNREACHABLE;
     case HTTP_FAULT_CUT:
-        return FAULT_CUT;
+        return FAULT_TRUNCATED;
     case HTTP_FAULT_TOO_LARGE:
     case HTTP_FAULT_SINK:
         return FAULT_UNREADABLE;
@@ -66,7 +66,7 @@ enum fault fault_of_transfer(const struct http_reply *reply)
     }
 }
 
-/* The token goes before the text is shortened, which could leave half of it. */
+/* Masks the token before shortening the text, or half of it could be left. */
 static void quote(const struct token *token, int status, const char *words, struct error *cause)
 {
     char *text = memory_copy_text(words);
@@ -87,7 +87,7 @@ static enum fault fault_of_error(const cJSON *entry)
     if (strstr(slurm_json_text(entry, "description"), "authentication error"))
         return FAULT_TOKEN;
     return look_up(slurm_errors, COUNT_OF(slurm_errors), number,
-                   number == 0 ? FAULT_VAGUE : FAULT_REJECTED);
+                   number == 0 ? FAULT_UNSPECIFIED : FAULT_REJECTED);
 }
 
 enum fault fault_of_errors(const struct token *token, int status, const cJSON *document,
@@ -122,7 +122,7 @@ enum fault fault_of_refusal(const struct token *token, struct http_reply *reply,
         bool is_slurm = slurm_json_at(document, "meta") != NULL;
 
         quote(token, reply->status, is_page ? "an HTML page" : document ? "" : body, cause);
-        fault = fault_of_status(reply->status, is_slurm ? FAULT_VAGUE : FAULT_FOREIGN);
+        fault = fault_of_status(reply->status, is_slurm ? FAULT_UNSPECIFIED : FAULT_NOT_SLURMRESTD);
     }
     cJSON_Delete(document);
     return fault;
@@ -145,17 +145,17 @@ enum fault fault_of_contents(const struct api_request *request, const cJSON *doc
     const cJSON *rows = slurm_json_at(document, request->rows);
     const char *ignored = fault_find_warning(document, "Ignoring unknown field");
 
-    /* 23.02 and 23.11 answer so when slurmctld does not. */
+    /* 23.02 and 23.11 reply like this when slurmctld does not answer. */
     if (request->rows && request->service == SERVICE_CONTROLLER &&
         slurm_json_at(document, "meta") && (!rows || cJSON_IsNull(rows))) {
         error_format(cause, "a reply without %s", request->rows);
-        return FAULT_VAGUE;
+        return FAULT_UNSPECIFIED;
     }
     if (request->rows && !rows) {
         error_format(cause, "it has no \"%s\"", request->rows);
         return FAULT_UNREADABLE;
     }
-    /* The reply is then to another question. A write is judged by reading the row back. */
+    /* An ignored parameter makes a read's answer wrong. A write is checked by its read-back. */
     if (ignored && !request->body) {
         error_format(cause, "it does not know a part of the query (%.*s)", QUOTED_MAX_BYTES,
                      ignored);
@@ -178,14 +178,14 @@ enum api_outcome fault_outcome(enum fault fault)
     case FAULT_REJECTED:
         return OUTCOME_REJECTED;
     default:
-        return OUTCOME_OPEN;
+        return OUTCOME_IN_DOUBT;
     }
 }
 
 static void explain_token(const struct token *token, struct error *error)
 {
-    static const char cure[] = "get a new one with `export $(scontrol token)`, or set "
-                               "token_command in [rest]";
+    static const char fix[] = "get a new one with `export $(scontrol token)`, or set "
+                              "token_command in [rest]";
 
     if (!token->secret)
         error_format(error,
@@ -194,16 +194,16 @@ static void explain_token(const struct token *token, struct error *error)
                      error->message);
     else if (token_has_expired(token))
         error_format(error, "the token from %s expired at %s; %s", token->origin,
-                     date_time_text(token->expires_at).text, cure);
+                     date_time_text(token->expires_at).text, fix);
     else
         error_format(error, "Slurm does not accept the token from %s (%s); %s", token->origin,
-                     error->message, cure);
+                     error->message, fix);
 }
 
-/* For each fault that needs no more words: what happened, and what to do. */
+/* What happened and what to do, for the faults whose message is fixed. */
 static const struct advice {
     const char *what;
-    const char *cure;
+    const char *fix;
     bool names_url;
 } advice[] = {
     [FAULT_UNREACHABLE] = {"cannot reach slurmrestd at", "check the URL, and that it runs", true},
@@ -214,11 +214,11 @@ static const struct advice {
                       true},
     [FAULT_SLOW] = {"slurmctld does not answer in time",
                     "check `scontrol ping`, or on a large cluster raise timeout in [slurm]", false},
-    [FAULT_CUT] = {"slurmrestd's reply was cut short", "see its log, and any proxy's", false},
+    [FAULT_TRUNCATED] = {"slurmrestd's reply was cut short", "see its log, and any proxy's", false},
     [FAULT_REDIRECT] = {"the token does not follow the redirect from", "give slurmrestd's own URL",
                         true},
-    [FAULT_FOREIGN] = {"something other than slurmrestd answers at", "check the URL, and any proxy",
-                       true},
+    [FAULT_NOT_SLURMRESTD] = {"something other than slurmrestd answers at",
+                              "check the URL, and any proxy", true},
     [FAULT_PERMISSION] = {"Slurm denies permission", "ask an operator or an administrator", false},
     [FAULT_CONTROLLER] = {"slurmctld does not answer slurmrestd", "check `scontrol ping`", false},
     [FAULT_DATABASE] = {"slurmdbd does not answer slurmrestd",
@@ -227,7 +227,7 @@ static const struct advice {
         {"slurmdbd does not answer slurmrestd, or does not accept the token",
          "try a new one from `scontrol token`, then check slurmdbd", false},
     [FAULT_REJECTED] = {"Slurm rejects the request", "see slurmrestd's log", false},
-    [FAULT_VAGUE] = {"the request failed", "see slurmrestd's log", false},
+    [FAULT_UNSPECIFIED] = {"the request failed", "see slurmrestd's log", false},
 };
 
 void fault_explain(const struct api *api, const struct api_request *request, enum fault fault,
@@ -248,6 +248,6 @@ void fault_explain(const struct api *api, const struct api_request *request, enu
         error_prefix(error, "cannot read the %.*s from %s", name_length, request->path, url);
     else
         error_format(error, "%s%s%s (%s); %s", given->what, given->names_url ? " " : "",
-                     given->names_url ? url : "", error->message, given->cure);
+                     given->names_url ? url : "", error->message, given->fix);
     token_redact(&api->token, error->message);
 }

@@ -1,4 +1,4 @@
-/* What went wrong with a request, and what to do about it. */
+/* Classifies a failed request to slurmrestd, and words the message for it. */
 #ifndef BUDGETTOP_SOURCE_REST_FAULT_H
 #define BUDGETTOP_SOURCE_REST_FAULT_H
 
@@ -13,25 +13,28 @@ enum fault {
     FAULT_NOTHING_FOUND, /* an empty list, which some versions report as an error */
     FAULT_UNREACHABLE,
     FAULT_TLS,
-    FAULT_SILENT, /* slurmrestd or a daemon behind it, until that is looked into */
-    FAULT_SLOW,   /* the controller's answer took too long, though the others answer */
-    FAULT_CUT,
+    FAULT_SILENT, /* no answer from slurmrestd or a daemon behind it */
+    FAULT_SLOW,   /* slurmctld timed out, though slurmrestd and slurmdbd answer */
+    FAULT_TRUNCATED,
     FAULT_UNREADABLE,
     FAULT_REDIRECT,
     FAULT_NO_SUCH_PATH,
-    FAULT_FOREIGN, /* an error page that is not slurmrestd's */
+    FAULT_NOT_SLURMRESTD, /* an error page that is not slurmrestd's */
     FAULT_TOKEN,
     FAULT_PERMISSION,
     FAULT_CONTROLLER,
     FAULT_DATABASE,
-    FAULT_DATABASE_OR_TOKEN, /* they read alike, and this slurmrestd offers no way to tell */
-    FAULT_REJECTED,          /* Slurm gave a reason that has no cure here */
-    FAULT_VAGUE,             /* Slurm's "Unspecified error" */
+    FAULT_DATABASE_OR_TOKEN, /* this slurmrestd reports both in the same way */
+    FAULT_REJECTED,          /* an error number for which we have no advice */
+    FAULT_UNSPECIFIED,       /* Slurm's "Unspecified error" */
 };
 
-/* For an exchange that http_send failed. */
+/* For a request on which http_send failed. */
 enum fault fault_of_transfer(const struct http_reply *reply);
-/* These two leave the server's own words, without the token, in `cause`. */
+/*
+ * For an HTTP error status, and for a reply's "errors" list. Both put the server's message in
+ * `cause`, with the token masked.
+ */
 enum fault fault_of_refusal(const struct token *token, struct http_reply *reply,
                             struct error *cause);
 enum fault fault_of_errors(const struct token *token, int status, const cJSON *document,
@@ -45,7 +48,7 @@ const char *fault_find_warning(const cJSON *document, const char *words);
 
 /* For a request that was sent. */
 enum api_outcome fault_outcome(enum fault fault);
-/* Turns the bare cause in `error` into a message for a person. */
+/* Turns the cause in `error` into a full message, with advice. */
 void fault_explain(const struct api *api, const struct api_request *request, enum fault fault,
                    struct error *error);
 

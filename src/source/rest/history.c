@@ -7,8 +7,8 @@
 #include "source/convert.h"
 #include "source/rest/stored_row.h"
 
-/* Slurm reads "uts" and a number as a moment, in every version and any time zone; from here on. */
-#define EARLIEST_MOMENT INT64_C(1000000)
+/* Slurm reads "utsN" as a Unix time in every version and time zone, if N is at least this. */
+#define EARLIEST_UTS INT64_C(1000000)
 
 struct usage_reading {
     const struct history_request *request;
@@ -28,10 +28,9 @@ static bool is_restricted(const char *list)
     return list && list[0] != '\0';
 }
 
-static void add_moment(struct buffer *path, const char *name, int64_t moment)
+static void add_time_parameter(struct buffer *path, const char *name, int64_t moment)
 {
-    buffer_format(path, "&%s=uts%" PRId64, name,
-                  moment > EARLIEST_MOMENT ? moment : EARLIEST_MOMENT);
+    buffer_format(path, "&%s=uts%" PRId64, name, moment > EARLIEST_UTS ? moment : EARLIEST_UTS);
 }
 
 static enum status take_usage(void *context, const char *key, const cJSON *row, struct error *error)
@@ -88,8 +87,8 @@ enum status rest_history(struct source *source, const struct history_request *re
     api_add_parameter(&path, "associations?cluster=", api->cluster);
     api_add_parameter(&path, "&account=", request->accounts);
     query_flags_add(&path, flags);
-    add_moment(&path, "usage_start", request->starts);
-    add_moment(&path, "usage_end", request->ends);
+    add_time_parameter(&path, "usage_start", request->starts);
+    add_time_parameter(&path, "usage_end", request->ends);
 
     const struct api_request query = {
         .service = SERVICE_DATABASE,
@@ -126,7 +125,7 @@ enum status rest_job_runs(struct source *source, const struct job_run_request *r
                           job_run_visitor visit, void *context, struct error *error)
 {
     struct api *api = rest_api(source);
-    /* Older versions do all this unasked. Without the last, 23.11 omits every job that ran. */
+    /* Older versions do all this by default. Without the last, 23.11 omits every job that ran. */
     static const char *const flags[] = {"show_duplicates", "disable_truncate_usage_time",
                                         "scheduler_unset", NULL};
     struct run_reading reading = {.request = request, .visit = visit, .context = context};
@@ -138,11 +137,11 @@ enum status rest_job_runs(struct source *source, const struct job_run_request *r
         return STATUS_FAILED;
     api_add_parameter(&path, "jobs?cluster=", api->cluster);
     api_add_parameter(&path, "&account=", request->accounts);
-    /* The id, which every version takes; v0.0.38 does not look a name up. */
+    /* By id, since v0.0.38 does not accept a QOS name. */
     if (request->qos_id != 0)
         buffer_format(&path, "&qos=%" PRIu32, request->qos_id);
-    add_moment(&path, "start_time", request->starts);
-    add_moment(&path, "end_time", request->ends);
+    add_time_parameter(&path, "start_time", request->starts);
+    add_time_parameter(&path, "end_time", request->ends);
     if (!request->wants_steps)
         buffer_add_text(&path, "&skip_steps=true");
     if (api_has(api, API_QUERY_FLAGS))

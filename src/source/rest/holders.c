@@ -195,12 +195,12 @@ enum status read_associations(struct api *api, struct snapshot *snapshot, struct
         const enum status status = read_large(api, &request, &reply, error);
 
         cJSON_Delete(reply.document);
-        /* Every cluster has a root account, so no rows are rows withheld. */
+        /* Every cluster has a root account, so an empty list means that rows are hidden. */
         if (status == STATUS_OK && reply.row_count == 0)
-            return fail(error, "%s", hidden_from_stranger);
+            return fail(error, "%s", no_association_message);
         if (status == STATUS_OK)
             read_hidden_accounts(api, snapshot);
-        /* A proxy may well keep back so costly a path. The database still has the limits. */
+        /* A proxy may block this expensive path. The database still has the limits. */
         if (reply.status != HTTP_NOT_FOUND)
             return status;
         snapshot->cluster.unknown_reason = "usage comes from /shares, which answers HTTP 404";

@@ -122,9 +122,9 @@ static bool says_unchanged(const struct api_reply *reply)
     return fault_find_warning(reply->document, "changes since") != NULL;
 }
 
-/* `is_settled` is false if the reply was empty and did not say why. */
+/* `is_current` is false if the reply was empty without saying why; the caller then asks again. */
 static enum status fetch(struct api *api, struct job_cache *cache, const struct snapshot *snapshot,
-                         bool *is_settled, struct error *error)
+                         bool *is_current, struct error *error)
 {
     uint64_t since = cache->updated_at;
     /* 23.11 and 24.05 fail on a bare number. */
@@ -142,7 +142,7 @@ static enum status fetch(struct api *api, struct job_cache *cache, const struct 
 
     enum status status = read_large(api, &request, &reply, error);
     bool is_whole_list = status == STATUS_OK && (since == 0 || reply.row_count > 0);
-    *is_settled = is_whole_list || (status == STATUS_OK && says_unchanged(&reply));
+    *is_current = is_whole_list || (status == STATUS_OK && says_unchanged(&reply));
     if (is_whole_list) {
         snapshot_release(cache->jobs);
         cache->jobs = reading.jobs;
@@ -150,7 +150,7 @@ static enum status fetch(struct api *api, struct job_cache *cache, const struct 
     } else {
         snapshot_release(reading.jobs);
     }
-    if (!*is_settled)
+    if (!*is_current)
         cache->updated_at = 0;
     cJSON_Delete(reply.document);
     return status;
@@ -159,8 +159,8 @@ static enum status fetch(struct api *api, struct job_cache *cache, const struct 
 enum status read_jobs(struct api *api, struct job_cache *cache, struct snapshot *snapshot,
                       struct error *error)
 {
-    for (bool is_settled = false; !is_settled;) {
-        if (fetch(api, cache, snapshot, &is_settled, error) != STATUS_OK)
+    for (bool is_current = false; !is_current;) {
+        if (fetch(api, cache, snapshot, &is_current, error) != STATUS_OK)
             return STATUS_FAILED;
     }
     snapshot_carry_over(snapshot, cache->jobs);

@@ -19,8 +19,8 @@ static uint64_t memory_mb(const cJSON *row, const struct memory_paths *paths, co
     return (tagged & PER_CPU_TAG) == tag ? tagged & ~PER_CPU_TAG : 0;
 }
 
-/* MaxMemPerCPU=0, or UNLIMITED for either key, which has the tag among its bits. */
-static bool lifts_memory_limit(const cJSON *row, const struct memory_paths *paths)
+/* True for MaxMemPerCPU=0, or UNLIMITED for either key (whose value includes the per-CPU bit). */
+static bool has_no_memory_limit(const cJSON *row, const struct memory_paths *paths)
 {
     uint64_t mb = 0;
 
@@ -48,7 +48,7 @@ static void take_defaults(struct partition *partition, const cJSON *row,
     partition->default_mem_per_cpu_mb =
         memory_mb(row, memory, memory->default_per_cpu, PER_CPU_TAG);
     partition->default_mem_per_node_mb = memory_mb(row, memory, memory->default_per_node, 0);
-    partition->max_mem_per_cpu_mb = lifts_memory_limit(row, memory)
+    partition->max_mem_per_cpu_mb = has_no_memory_limit(row, memory)
                                         ? UNLIMITED
                                         : memory_mb(row, memory, memory->max_per_cpu, PER_CPU_TAG);
     partition->max_mem_per_node_mb = memory_mb(row, memory, memory->max_per_node, 0);
@@ -112,7 +112,7 @@ static enum status take_partition(void *context, const char *key, const cJSON *r
 
 enum status read_partitions(struct api *api, struct snapshot *snapshot, struct error *error)
 {
-    /* ALL includes the hidden ones, as older versions do unasked. */
+    /* ALL includes hidden partitions, as older versions do by default. */
     const char *path = api_has(api, API_QUERY_FLAGS) ? "partitions?flags=ALL" : "partitions";
 
     return read_rows(api, SERVICE_CONTROLLER, path, "partitions", take_partition, snapshot, error);
@@ -125,11 +125,11 @@ static enum status take_node(void *context, const char *key, const cJSON *row, s
     (void)key;
     if (!slurm_json_at(row, "name"))
         return fail(error, "a row lacks its name");
-    /* The places of nodes that are hidden or were deleted are sent without a name. */
+    /* Hidden and deleted nodes are sent as rows with an empty name. */
     if (slurm_json_text(row, "name")[0] == '\0')
         return STATUS_OK;
 
-    /* Less the cores that are set aside for the system; v0.0.38 does not say. */
+    /* Excludes the cores reserved for the system. v0.0.38 lacks this field. */
     uint64_t usable_cpus = slurm_json_finite(row, "effective_cpus");
     *snapshot_add_node(snapshot) = (struct node){
         .name = read_text(snapshot, row, "name"),

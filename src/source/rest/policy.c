@@ -118,7 +118,7 @@ static bool lists_others_jobs(const struct snapshot *snapshot)
     return false;
 }
 
-static bool charges_others_jobs(const struct snapshot *snapshot)
+static bool counts_others_running_jobs(const struct snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
@@ -142,10 +142,11 @@ void infer_privacy(struct snapshot *snapshot)
     if (policy->is_known || !(snapshot->cluster.parts & PART_ACCOUNTS))
         return;
     policy->private_usage = !shows_whole_tree(snapshot);
-    /* A part of the queue must not pass for the whole, so doubt counts as privacy. */
-    policy->private_jobs =
-        (snapshot->cluster.parts & PART_JOBS) && (role == ROLE_USER || role == ROLE_COORDINATOR) &&
-        !lists_others_jobs(snapshot) && (policy->private_usage || charges_others_jobs(snapshot));
+    /* If in doubt, assume that jobs are private: a partial queue must not look complete. */
+    policy->private_jobs = (snapshot->cluster.parts & PART_JOBS) &&
+                           (role == ROLE_USER || role == ROLE_COORDINATOR) &&
+                           !lists_others_jobs(snapshot) &&
+                           (policy->private_usage || counts_others_running_jobs(snapshot));
 }
 
 static enum status take_user(void *context, const char *key, const cJSON *row, struct error *error)

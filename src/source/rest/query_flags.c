@@ -1,10 +1,11 @@
 /*
- * slurmrestd answers a query whether or not it has read its flags: 26.05.0 to 26.05.3 skip every
- * flag with a space in its name, and say nothing. So a flag that decides a figure or a write is
- * first sent twice, which makes its value a list. A server that reads the flag complains of that.
+ * Detects query flags that slurmrestd silently ignores: 26.05.0 to 26.05.3 skip every flag with a
+ * space in its name. A flag that affects a figure or a write is first sent twice in a test query,
+ * which makes its value a list. A server that reads the flag warns about that; one that ignores it
+ * does not.
  *
- * Before v0.0.42 that is not tried: early 23.11 takes the last of two values. There, and for other
- * parameters, api_send fails if slurmrestd warns of a name that it does not know.
+ * This is not tried before v0.0.42, since early 23.11 just takes the last value. There, and for
+ * other parameters, api_send fails if slurmrestd warns of an unknown name.
  */
 #include "http/client.h"
 #include "source/rest/fault.h"

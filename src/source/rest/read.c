@@ -8,10 +8,10 @@
 #include "source/worker/child.h"
 
 #define HTTP_GATEWAY_TIMEOUT 504
-/* libcurl's clock may call time a moment before ours. */
+/* libcurl may time out slightly before our own clock does. */
 #define TIMEOUT_SLACK_MS 100
 
-/* A refusal is an answer too. */
+/* A refusal counts as an answer. */
 static bool is_answered(struct api *api, enum api_service service, const char *path)
 {
     const struct api_request request = {.service = service, .path = path};
@@ -20,7 +20,7 @@ static bool is_answered(struct api *api, enum api_service service, const char *p
 
     (void)api_send(api, &request, &reply, &ignored);
     cJSON_Delete(reply.document);
-    return reply.status != 0 && reply.outcome != OUTCOME_OPEN;
+    return reply.status != 0 && reply.outcome != OUTCOME_IN_DOUBT;
 }
 
 enum status read_large(struct api *api, const struct api_request *request, struct api_reply *reply,
@@ -31,10 +31,10 @@ enum status read_large(struct api *api, const struct api_request *request, struc
     if (api_send(api, request, reply, error) == STATUS_OK)
         return STATUS_OK;
 
-    const bool is_proxys = reply->status == HTTP_GATEWAY_TIMEOUT;
-    const bool timed_out = is_proxys || clock_monotonic_ms() >= due_ms - TIMEOUT_SLACK_MS;
+    const bool is_proxy_timeout = reply->status == HTTP_GATEWAY_TIMEOUT;
+    const bool timed_out = is_proxy_timeout || clock_monotonic_ms() >= due_ms - TIMEOUT_SLACK_MS;
     /* A paused daemon times out in the same way, but then for small requests too. */
-    if (!timed_out || reply->outcome != OUTCOME_OPEN ||
+    if (!timed_out || reply->outcome != OUTCOME_IN_DOUBT ||
         !is_answered(api, SERVICE_CONTROLLER, "partitions") ||
         !is_answered(api, SERVICE_DATABASE, "tres"))
         return STATUS_FAILED;
@@ -42,8 +42,9 @@ enum status read_large(struct api *api, const struct api_request *request, struc
     return fail(error,
                 "the request for %.*s timed out%s, though Slurm answers small ones; raise %s, or "
                 "use --source libslurm",
-                (int)strcspn(request->path, "?"), request->path, is_proxys ? " (HTTP 504)" : "",
-                is_proxys ? "the proxy's time-out" : "timeout in [slurm]");
+                (int)strcspn(request->path, "?"), request->path,
+                is_proxy_timeout ? " (HTTP 504)" : "",
+                is_proxy_timeout ? "the proxy's time-out" : "timeout in [slurm]");
 }
 
 enum status read_rows(struct api *api, enum api_service service, const char *path, const char *rows,

@@ -45,7 +45,7 @@ enum status rest_source_fill(struct rest_source *rest, uint32_t parts, struct sn
     struct api *api = &rest->api;
     enum status status = STATUS_OK;
 
-    /* The small replies come first: a fault then costs slurmrestd no large one. */
+    /* Small requests first, so that a failure does not waste a large one. */
     if (parts & PART_VIEWER)
         status = read_viewer(api, snapshot, error);
     if (status == STATUS_OK && (parts & PART_POLICY))
@@ -68,7 +68,7 @@ enum status rest_source_fill(struct rest_source *rest, uint32_t parts, struct sn
     return status;
 }
 
-static const char *what_is_lacking(const struct api *api)
+static const char *missing_data(const struct api *api)
 {
     if (!api_has(api, API_SHARES))
         return "usage, QOS limits or policy";
@@ -90,7 +90,7 @@ enum status rest_source_fill_alone(struct rest_source *rest, const struct read_r
     const char *other = snapshot->cluster.unknown_reason;
     snapshot->cluster.unknown_reason =
         arena_format(&snapshot->arena, "%s%sslurmrestd v0.0.%d does not give %s", other,
-                     other[0] != '\0' ? "; " : "", rest->api.version, what_is_lacking(&rest->api));
+                     other[0] != '\0' ? "; " : "", rest->api.version, missing_data(&rest->api));
     return STATUS_OK;
 }
 

@@ -6,7 +6,7 @@
 
 #define HOLDER_PARTS (PART_ACCOUNTS | PART_USERS)
 
-/* What a reader gives its row visitor. */
+/* The context that read_rows gives to its visitor. */
 struct reading {
     const struct api *api;
     struct snapshot *snapshot;
@@ -27,15 +27,15 @@ struct rest_source {
 struct api *rest_api(struct source *source);
 
 /*
- * Connects, and starts a snapshot with the cluster's facts and partitions: of all replies, theirs
- * says best what is wrong with the controller or the token. The caller releases the snapshot.
+ * Connects, and starts a snapshot with the cluster's facts and partitions. Partitions come first
+ * because that reply best shows a problem with slurmctld or the token. The caller releases it.
  */
 enum status rest_source_begin(struct rest_source *rest, struct snapshot **snapshot,
                               struct error *error);
-/* Adds `parts` (enum snapshot_part), but for the QOS. It does not finish the snapshot. */
+/* Adds `parts` (enum snapshot_part), except the QOS. Does not finish the snapshot. */
 enum status rest_source_fill(struct rest_source *rest, uint32_t parts, struct snapshot *snapshot,
                              struct error *error);
-/* The same with the QOS, and with the reason for what stays unknown. */
+/* For use without libslurm: also reads the QOS, and sets the reason for what stays unknown. */
 enum status rest_source_fill_alone(struct rest_source *rest, const struct read_request *request,
                                    struct snapshot *snapshot, struct error *error);
 
@@ -52,31 +52,31 @@ enum status rest_write(struct source *source, struct write_request *request, str
 
 /* Accounts and users: with their usage where the API has it. */
 enum status read_associations(struct api *api, struct snapshot *snapshot, struct error *error);
-/* False if Slurm keeps root, and so perhaps more, from this viewer. */
+/* False if PrivateData hides the root account, and so perhaps others, from this viewer. */
 bool shows_whole_tree(const struct snapshot *snapshot);
 /*
- * After the associations. On a large cluster, only of the users and accounts that the request
- * names. They stay unknown where the path is not served.
+ * Call after read_associations. On a large cluster it reads only the users and accounts that the
+ * request names. The settings stay unknown if the path is not served.
  */
 enum status read_settings(struct api *api, const struct read_request *request,
                           struct snapshot *snapshot, struct error *error);
-/* From the holder's row in the database, which has what it inherits worked in. */
+/* From the holder's row in the database, which includes inherited values. */
 void take_settings(struct snapshot *snapshot, struct holder *holder, const cJSON *row);
 enum status read_qos(struct api *api, struct snapshot *snapshot, struct error *error);
 /* Leaves the names unknown where the path is not served. */
 enum status read_tres_names(struct api *api, struct snapshot *snapshot, struct error *error);
 enum status read_partitions(struct api *api, struct snapshot *snapshot, struct error *error);
 enum status read_nodes(struct api *api, struct snapshot *snapshot, struct error *error);
-/* After the partitions, whose time limit a job may have. */
+/* Call after read_partitions: a job may take its partition's time limit. */
 enum status read_jobs(struct api *api, struct job_cache *cache, struct snapshot *snapshot,
                       struct error *error);
 /* Leaves the policy unknown where the API lacks it. */
 enum status read_policy(struct api *api, struct snapshot *snapshot, struct error *error);
-/* After all else is read: takes PrivateData from what is missing, where the policy is unknown. */
+/* Call last. If the policy is unknown, infers PrivateData from what is missing. */
 void infer_privacy(struct snapshot *snapshot);
 enum status read_viewer(struct api *api, struct snapshot *snapshot, struct error *error);
 
-/* api_send for a reply that grows with the cluster: it also tells the console of an overrun. */
+/* api_send for a reply that grows with the cluster. A time-out due to size is an overrun. */
 enum status read_large(struct api *api, const struct api_request *request, struct api_reply *reply,
                        struct error *error);
 /* Hands the list `rows` of the reply to `visit`, whose context is a struct reading. */

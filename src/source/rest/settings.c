@@ -1,4 +1,4 @@
-/* Associations' QOS and time limits. The shares lack them, so the database is asked as well. */
+/* Associations' QOS lists and time limits. /shares lacks them, so they come from the database. */
 #include "cluster/slurm_json.h"
 #include "source/rest/fault.h"
 #include "source/rest/rest_source.h"

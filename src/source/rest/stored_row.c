@@ -128,8 +128,8 @@ static bool may_show_inherited_limit(const cJSON *row)
     return false;
 }
 
-enum status stored_row_check_own(struct api *api, const cJSON *row, const struct write_item *item,
-                                 struct error *error)
+enum status stored_row_check_not_inherited(struct api *api, const cJSON *row,
+                                           const struct write_item *item, struct error *error)
 {
     if (item->kind == WRITE_WEIGHTS || item->holder.kind == HOLDER_QOS ||
         !may_show_inherited_limit(row))
@@ -158,7 +158,7 @@ static cJSON *find_tres(const cJSON *list, const char *tres)
     return entry;
 }
 
-/* The rows here are all this module's callers' own, so they may be altered. */
+/* Casts const away: every row here is the caller's own copy. */
 static cJSON *limits_of(const cJSON *row, const struct write_item *item)
 {
     return (cJSON *)slurm_json_at(row, stored_row_limits_path(item->holder.kind));
@@ -195,7 +195,7 @@ static void make_counts_exact(cJSON *tree)
         make_counts_exact(child);
 }
 
-/* The object at `path`, made if need be; its last key is left in `*key`. */
+/* Sets `*key` to `path`'s last key, and returns the object for it, created if needed. */
 static cJSON *make_parent(cJSON *object, const char *path, const char **key)
 {
     for (const char *dot; (dot = strchr(path, '.')); path = dot + 1) {
@@ -251,7 +251,7 @@ static void set_limit(cJSON *change, const struct write_item *item)
 static cJSON *make_change(const struct api *api, const cJSON *row, const struct write_item *item)
 {
     static const char *const partition[] = {"name", NULL};
-    /* Omitted flags and preempt modes are cleared. With an id, a missing QOS is not created. */
+    /* slurmrestd clears omitted flags and preempt modes. The id stops it from creating a QOS. */
     static const char *const qos[] = {
         "id", "name", "flags", "preempt.mode", "limits.max.tres.minutes.total", NULL,
     };
@@ -268,7 +268,7 @@ static cJSON *make_change(const struct api *api, const cJSON *row, const struct 
     }
 
     cJSON *change = copy_of(row, item->holder.kind == HOLDER_QOS ? qos : association);
-    /* An empty list is "no change". With none, slurmrestd pins the inherited QOS on the row. */
+    /* [] means "no change". If "qos" is omitted, the inherited list is stored as the row's own. */
     if (item->holder.kind != HOLDER_QOS)
         put(change, "qos", cJSON_CreateArray());
     set_limit(change, item);
@@ -278,7 +278,7 @@ static cJSON *make_change(const struct api *api, const cJSON *row, const struct 
 enum api_outcome stored_row_post(struct api *api, const cJSON *row, const struct write_item *item,
                                  struct error *error)
 {
-    if (stored_row_check_own(api, row, item, error) != STATUS_OK)
+    if (stored_row_check_not_inherited(api, row, item, error) != STATUS_OK)
         return OUTCOME_REFUSED;
 
     const char *list = item->kind == WRITE_WEIGHTS       ? "partitions"

@@ -36,8 +36,8 @@ void token_free(struct token *token)
     free(token->from_environment);
 }
 
-/* Up to the first byte that is not base64url. */
-static void decode(const char *text, struct buffer *bytes)
+/* Decodes base64url, up to the first byte that is not part of it. */
+static void base64url_decode(const char *text, struct buffer *bytes)
 {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
     size_t length = strspn(text, digits);
@@ -62,7 +62,7 @@ static void read_claims(struct token *token)
 
     if (!dot)
         return;
-    decode(dot + 1, &payload);
+    base64url_decode(dot + 1, &payload);
 
     cJSON *claims = cJSON_Parse(buffer_text(&payload));
     const char *user = slurm_json_text(claims, slurm_json_at(claims, "sun") ? "sun" : "username");
@@ -74,7 +74,7 @@ static void read_claims(struct token *token)
 }
 
 /* Takes a bare token, or a line as `scontrol token` prints it or a shell would read it. */
-static enum status adopt(struct token *token, char *text, struct error *error)
+static enum status parse_token(struct token *token, char *text, struct error *error)
 {
     static const char assignment[] = "SLURM_JWT=";
     char *assigned = strstr(text, assignment);
@@ -117,7 +117,7 @@ static enum status fetch(struct token *token, struct error *error)
     }
     buffer_add_char(&text, '\n');
     if (status == STATUS_OK)
-        status = adopt(token, text.bytes, error);
+        status = parse_token(token, text.bytes, error);
     buffer_free(&text);
     return status;
 }

@@ -1,6 +1,6 @@
 /*
- * The JSON web token for slurmrestd: from SLURM_JWT and, without that or once it has failed, from
- * token_file or token_command. No message holds any of it.
+ * The JSON web token for slurmrestd. It comes from SLURM_JWT or, if that is unset or has been
+ * refused, from token_file or token_command. No message ever contains any part of it.
  */
 #ifndef BUDGETTOP_SOURCE_REST_TOKEN_H
 #define BUDGETTOP_SOURCE_REST_TOKEN_H
@@ -15,9 +15,9 @@
 
 struct token {
     const struct source_settings *settings;
-    char *from_environment; /* NULL if it was not set, or has given way to another origin */
+    char *from_environment; /* SLURM_JWT; NULL if it is unset or has been discarded */
     char *secret;           /* NULL until token_prepare, and if there is no origin */
-    char *user;             /* whom the token names; NULL if it does not say */
+    char *user;             /* the token's user claim; NULL if it has none */
     int64_t expires_at;     /* 0 if it does not say */
     const char *origin;     /* "SLURM_JWT", "token_file" or "token_command" */
 };
@@ -28,15 +28,15 @@ void token_free(struct token *token);
 
 /* Fetches a token if there is none, or if it is about to expire and can be renewed. */
 enum status token_prepare(struct token *token, struct error *error);
-/* Makes the next token_prepare fetch another. False, and nothing is done, if there is no other. */
+/* Makes the next token_prepare fetch a new token. False, doing nothing, if none can be had. */
 bool token_discard(struct token *token);
 bool token_has_expired(const struct token *token);
 /* Overwrites the token wherever `text` has it. */
 void token_redact(const struct token *token, char *text);
 
 /*
- * Adds what the command prints to `output`. It has no terminal, and is ended with all that it
- * started after the time-out. A message quotes neither it nor its output: both may hold secrets.
+ * Adds the command's output to `output`. The command has no terminal, and its process group is
+ * killed at the time-out. Messages quote neither the command nor its output: both may hold secrets.
  */
 enum status token_command_run(const char *command, int64_t timeout_seconds, struct buffer *output,
                               struct error *error);

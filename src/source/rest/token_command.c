@@ -44,7 +44,7 @@ static bool read_available(int input, struct buffer *output)
     return false;
 }
 
-static enum status judge_exit(int wait_status, struct error *error)
+static enum status check_exit_status(int wait_status, struct error *error)
 {
     if (WIFSIGNALED(wait_status))
         return fail(error, "token_command was ended by signal %d", WTERMSIG(wait_status));
@@ -69,7 +69,7 @@ static enum status collect(pid_t child, int input, int64_t timeout_seconds, stru
         if (!read_available(input, output))
             watched.fd = -1;
         if (has_ended)
-            return judge_exit(wait_status, error);
+            return check_exit_status(wait_status, error);
     }
     kill(-child, SIGKILL);
     kill(child, SIGKILL);

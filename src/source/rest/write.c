@@ -1,7 +1,8 @@
 /*
- * Every row is compared first. Then the rows are changed one at a time, those that lose minutes
- * before those that gain, so that a plan which stops half way has not made money. If a row is
- * refused, those before it are put back in the opposite order.
+ * Writes through slurmrestd, which has no locks or transactions. Every row is first compared with
+ * the value that the user confirmed. Then the rows are changed and read back one at a time,
+ * lowerings before raises, so that a plan which stops half way has not increased the total. If a
+ * change is refused, the earlier ones are undone in reverse order.
  */
 #include "source/rest/rest_source.h"
 
@@ -11,7 +12,8 @@
 
 #define NAMES_IN_MESSAGE 5
 
-static enum status name_item(const struct write_item *item, enum status status, struct error *error)
+static enum status prefix_item_name(const struct write_item *item, enum status status,
+                                    struct error *error)
 {
     struct arena scratch = {0};
 
@@ -39,7 +41,7 @@ static enum status find_stored(struct api *api, struct write_item *item, struct 
     if (item->kind == WRITE_USAGE_RESET)
         return STATUS_OK;
     if (stored_row_fetch(api, item, &row, error) != STATUS_OK)
-        return name_item(item, STATUS_FAILED, error);
+        return prefix_item_name(item, STATUS_FAILED, error);
     if (item->kind == WRITE_WEIGHTS)
         item->old_weights = arena_text(arena, stored_row_weights(api, row));
     else
@@ -62,20 +64,20 @@ enum status rest_stored_values(struct source *source, struct write_request *requ
 static enum status check_supported(const struct api *api, const struct write_item *item,
                                    struct error *error)
 {
-    static const char cure[] =
+    static const char fix[] =
         "run budgettop on a host with Slurm's commands, without --source rest";
 
     if (item->kind == WRITE_USAGE_RESET)
-        return fail(error, "slurmrestd cannot reset usage; %s", cure);
+        return fail(error, "slurmrestd cannot reset usage; %s", fix);
     if (item->kind == WRITE_WEIGHTS && !api_has(api, API_PARTITION_WRITES))
         return fail(error,
                     "slurmrestd cannot change weights before v0.0.45, and this is v0.0.%d; %s",
-                    api->version, cure);
+                    api->version, fix);
     if (!api_has(api, API_SAFE_WRITES))
         return fail(error,
                     "slurmrestd cannot change one limit safely before v0.0.42, and this is "
                     "v0.0.%d; %s",
-                    api->version, cure);
+                    api->version, fix);
     return STATUS_OK;
 }
 
@@ -94,11 +96,11 @@ static enum status compare(struct api *api, struct write_item *item, struct erro
     if (check_supported(api, item, error) != STATUS_OK)
         return STATUS_FAILED;
     if (stored_row_fetch(api, item, &row, error) != STATUS_OK)
-        return name_item(item, STATUS_FAILED, error);
+        return prefix_item_name(item, STATUS_FAILED, error);
 
     enum status status = compare_row(api, row, item, error);
-    if (status == STATUS_OK && stored_row_check_own(api, row, item, error) != STATUS_OK)
-        status = name_item(item, STATUS_FAILED, error);
+    if (status == STATUS_OK && stored_row_check_not_inherited(api, row, item, error) != STATUS_OK)
+        status = prefix_item_name(item, STATUS_FAILED, error);
     cJSON_Delete(row);
     return status;
 }
@@ -117,10 +119,10 @@ static bool has_old_value(const struct api *api, const cJSON *row, const struct 
     return stored_row_limit(row, item) == item->old_minutes;
 }
 
-/* What the row shows after a request. If that failed, `error` holds its message. */
-static enum status judge(const struct api *api, cJSON *before, cJSON *after,
-                         const struct write_item *item, enum api_outcome outcome,
-                         struct error *error)
+/* Decides the outcome from the row as read back. If the POST failed, `error` holds its message. */
+static enum status outcome_from_read_back(const struct api *api, cJSON *before, cJSON *after,
+                                          const struct write_item *item, enum api_outcome outcome,
+                                          struct error *error)
 {
     if (has_new_value(api, after, item)) {
         const char *key = stored_row_difference(api, before, after, item);
@@ -128,7 +130,7 @@ static enum status judge(const struct api *api, cJSON *before, cJSON *after,
         if (!key)
             return STATUS_OK;
         return fail_uncertain(error,
-                              "it was changed, but its \"%s\" is no longer the same either; "
+                              "it was changed, but its \"%s\" changed too; "
                               "check the row by hand",
                               key);
     }
@@ -156,39 +158,40 @@ static enum status post_and_read_back(struct api *api, cJSON *before, const stru
         return fail_uncertain(error, "the change was sent, but cannot be read back: %s",
                               unread.message);
 
-    enum status status = judge(api, before, after, item, outcome, error);
+    enum status status = outcome_from_read_back(api, before, after, item, outcome, error);
     cJSON_Delete(after);
     return status;
 }
 
-/* Reads the row once more: the request repeats its other limits, so they must be fresh. */
+/* Reads the row again first: the POST repeats the row's other limits, so they must be current. */
 static enum status change(struct api *api, struct write_item item, struct error *error)
 {
     cJSON *row;
 
     item.is_relative = false;
     if (stored_row_fetch(api, &item, &row, error) != STATUS_OK)
-        return name_item(&item, STATUS_FAILED, error);
+        return prefix_item_name(&item, STATUS_FAILED, error);
 
     enum status status = compare_row(api, row, &item, error);
     if (status == STATUS_OK && !has_new_value(api, row, &item)) {
         status = post_and_read_back(api, row, &item, error);
         if (status != STATUS_OK)
-            name_item(&item, status, error);
+            prefix_item_name(&item, status, error);
     }
     cJSON_Delete(row);
     return status;
 }
 
-/* Adds to the message of a plan that stopped half way. */
-static enum status name_landed(const struct write_item *landed, size_t count, struct error *error)
+/* Adds the changes that did take effect to the message of a plan that stopped half way. */
+static enum status report_applied(const struct write_item *applied, size_t count,
+                                  struct error *error)
 {
     struct arena scratch = {0};
     struct buffer names = {0};
 
     for (size_t i = 0; i < count && i < NAMES_IN_MESSAGE; i++) {
         buffer_separate(&names, ", ");
-        buffer_add_text(&names, holder_key_name(&landed[i].holder, &scratch));
+        buffer_add_text(&names, holder_key_name(&applied[i].holder, &scratch));
     }
     if (count > NAMES_IN_MESSAGE)
         buffer_format(&names, " and %zu more", count - NAMES_IN_MESSAGE);
@@ -200,7 +203,7 @@ static enum status name_landed(const struct write_item *landed, size_t count, st
     return STATUS_UNCERTAIN;
 }
 
-/* `error` says why the plan stopped. */
+/* Undoes the first `count` changes, last first. On entry `error` says why the plan stopped. */
 static enum status undo(struct api *api, const struct write_item *done, size_t count,
                         struct error *error)
 {
@@ -214,7 +217,7 @@ static enum status undo(struct api *api, const struct write_item *done, size_t c
             continue;
         error_format(error, "%s; and %zu earlier change%s could not be put back: %s",
                      error->message, left, text_plural(left), cause.message);
-        return name_landed(done, left, error);
+        return report_applied(done, left, error);
     }
     if (count == 0)
         return STATUS_FAILED;
@@ -222,14 +225,14 @@ static enum status undo(struct api *api, const struct write_item *done, size_t c
 }
 
 /* The caller frees the copy. */
-static struct write_item *losses_first(const struct write_request *request)
+static struct write_item *lowerings_first(const struct write_request *request)
 {
     struct write_item *ordered = memory_new(request->count, sizeof *ordered);
     size_t count = 0;
 
-    for (int gains = 0; gains <= 1; gains++) {
+    for (int raises = 0; raises <= 1; raises++) {
         for (size_t i = 0; i < request->count; i++) {
-            if ((request->items[i].new_minutes > request->items[i].old_minutes) == gains)
+            if ((request->items[i].new_minutes > request->items[i].old_minutes) == raises)
                 ordered[count++] = request->items[i];
         }
     }
@@ -246,14 +249,17 @@ enum status rest_write(struct source *source, struct write_request *request, str
     if (status != STATUS_OK || write_request_announce(request, error) != STATUS_OK)
         return STATUS_FAILED;
 
-    struct write_item *ordered = losses_first(request);
+    struct write_item *ordered = lowerings_first(request);
     for (size_t i = 0; i < request->count && status == STATUS_OK; i++) {
         status = change(api, ordered[i], error);
-        /* After an uncertain gain, putting the losses back could make money. */
+        /*
+         * Undo only after a definite failure. If a raise may have been applied, undoing the
+         * lowerings could increase the total.
+         */
         if (status == STATUS_FAILED)
             status = undo(api, ordered, i, error);
         else if (status == STATUS_UNCERTAIN)
-            status = name_landed(ordered, i, error);
+            status = report_applied(ordered, i, error);
     }
     free(ordered);
     return status;

@@ -1,3 +1,4 @@
+/* The sandbox's slurmdbd: usage history, past jobs and the transaction log. */
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -6,19 +7,19 @@
 #include "cluster/schema.h"
 #include "source/sandbox/simulation.h"
 
-/* Where use is measured, a job touches this share of the memory that it asked for. */
+/* Jobs with measured usage use this share of the memory that they asked for. */
 #define MEMORY_USE_PERCENT 60
 
 void accounting_log_limits(struct sandbox *sandbox, int32_t holder, int64_t time)
 {
-    const struct meter *meter = &sandbox->meters[holder];
-    struct tres_count *limits = arena_new(&sandbox->state->arena, meter->count, sizeof *limits);
+    const struct holder_usage *usage = &sandbox->usage[holder];
+    struct tres_count *limits = arena_new(&sandbox->state->arena, usage->count, sizeof *limits);
     size_t count = 0;
 
-    for (size_t i = 0; i < meter->count; i++)
-        if (meter->counters[i].limit_minutes != UNLIMITED)
+    for (size_t i = 0; i < usage->count; i++)
+        if (usage->counters[i].limit_minutes != UNLIMITED)
             limits[count++] =
-                (struct tres_count){meter->counters[i].tres, meter->counters[i].limit_minutes};
+                (struct tres_count){usage->counters[i].tres, usage->counters[i].limit_minutes};
 
     struct transaction *entry = APPEND(sandbox->transactions, sandbox->transaction_count);
 
@@ -58,7 +59,7 @@ static int compare_runs(const void *left_run, const void *right_run)
     return (left->id > right->id) - (left->id < right->id);
 }
 
-/* The runs that overlap the range, by id, those still going with no end. The caller frees them. */
+/* The runs that overlap the range, by id; unfinished ones have no end. The caller frees them. */
 static struct finished_run *runs_within(const struct sandbox *sandbox, int64_t starts, int64_t ends,
                                         size_t *count)
 {
@@ -139,31 +140,31 @@ enum status accounting_job_runs(const struct sandbox *sandbox,
     return status;
 }
 
-enum grain {
-    GRAIN_HOUR,
-    GRAIN_DAY,
-    GRAIN_MONTH,
+enum granularity {
+    BY_HOUR,
+    BY_DAY,
+    BY_MONTH,
 };
 
 /* The start of the period that is `later` periods after the one that holds `moment`. */
-static int64_t period_start(enum grain grain, int64_t moment, int later)
+static int64_t period_start(enum granularity granularity, int64_t moment, int later)
 {
-    if (grain == GRAIN_MONTH)
+    if (granularity == BY_MONTH)
         return date_month_start(moment, later);
-    if (grain == GRAIN_DAY)
+    if (granularity == BY_DAY)
         return date_midnight(moment, later);
     return date_hour_start(moment) + (later * HOUR_SECONDS);
 }
 
-static enum grain grain_of(const struct history_request *request)
+static enum granularity granularity_of(const struct history_request *request)
 {
-    static const enum grain coarse[] = {GRAIN_MONTH, GRAIN_DAY};
+    static const enum granularity coarse[] = {BY_MONTH, BY_DAY};
 
     for (size_t i = 0; i < COUNT_OF(coarse); i++)
         if (period_start(coarse[i], request->starts, 0) == request->starts &&
             period_start(coarse[i], request->ends, 0) == request->ends)
             return coarse[i];
-    return GRAIN_HOUR;
+    return BY_HOUR;
 }
 
 /* The samples of one period, as they are summed. */
@@ -186,7 +187,7 @@ static bool is_reported(const struct rollup *rollup, const struct holder *holder
     return false;
 }
 
-/* Until the end, samples point to the state's own texts, so that equal holders are one pointer. */
+/* Samples borrow the state's texts until the end, so holders can be compared by pointer. */
 static void add_sample(struct rollup *rollup, const char *holder, const char *tres,
                        uint64_t seconds)
 {
@@ -204,7 +205,7 @@ static void add_sample(struct rollup *rollup, const char *holder, const char *tr
         (struct usage_sample){holder, tres, rollup->starts, seconds};
 }
 
-/* The database takes time suspended off CPUs alone. */
+/* slurmdbd subtracts suspended time from the cpu TRES only. */
 static void roll_up_run(struct rollup *rollup, const struct finished_run *run, int64_t starts,
                         int64_t ends)
 {
@@ -229,9 +230,9 @@ static void roll_up_run(struct rollup *rollup, const struct finished_run *run, i
 }
 
 static void roll_up_inherited(struct rollup *rollup, const struct usage_history *days,
-                              enum grain grain, int64_t ends)
+                              enum granularity granularity, int64_t ends)
 {
-    for (size_t i = 0; i < days->count && grain != GRAIN_HOUR; i++) {
+    for (size_t i = 0; i < days->count && granularity != BY_HOUR; i++) {
         const struct usage_sample *day = &days->samples[i];
 
         if (day->starts < rollup->starts || day->starts >= ends)
@@ -240,7 +241,7 @@ static void roll_up_inherited(struct rollup *rollup, const struct usage_history 
         const struct holder *holder = snapshot_find_holder(rollup->state, day->holder);
 
         /* A day has each sample once, so there is no earlier one to look for. */
-        if (grain == GRAIN_DAY)
+        if (granularity == BY_DAY)
             rollup->first_sample = rollup->history->count;
         if (holder && is_reported(rollup, holder))
             add_sample(rollup, holder->name, day->tres, day->seconds);
@@ -265,20 +266,21 @@ static int64_t earliest_use(const struct sandbox *sandbox)
 void accounting_history(const struct sandbox *sandbox, const struct history_request *request,
                         struct usage_history *history)
 {
-    const enum grain grain = grain_of(request);
-    const int64_t rolled_up = period_start(GRAIN_HOUR, sandbox->now, 0);
+    const enum granularity granularity = granularity_of(request);
+    const int64_t rolled_up = period_start(BY_HOUR, sandbox->now, 0);
     const int64_t ends = signed_smaller(request->ends, rolled_up);
     size_t count = 0;
     struct finished_run *runs = runs_within(sandbox, request->starts, ends, &count);
     struct rollup rollup = {sandbox->state, request, history, 0, 0};
 
-    rollup.starts = period_start(grain, signed_larger(earliest_use(sandbox), request->starts), 0);
+    rollup.starts =
+        period_start(granularity, signed_larger(earliest_use(sandbox), request->starts), 0);
     while (rollup.starts < ends) {
-        const int64_t next = period_start(grain, rollup.starts, 1);
+        const int64_t next = period_start(granularity, rollup.starts, 1);
         const int64_t until = signed_smaller(next, ends);
 
         rollup.first_sample = history->count;
-        roll_up_inherited(&rollup, &sandbox->inherited, grain, until);
+        roll_up_inherited(&rollup, &sandbox->inherited, granularity, until);
         for (size_t i = 0; i < count; i++)
             roll_up_run(&rollup, &runs[i], signed_larger(rollup.starts, sandbox->runs_known_from),
                         until);

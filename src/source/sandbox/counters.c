@@ -1,3 +1,4 @@
+/* The sandbox's limits and usage counters, kept as slurmctld keeps them. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -5,23 +6,23 @@
 #include "rules/enforcement/enforcement.h"
 #include "source/sandbox/simulation.h"
 
-/* Slurm promises a job with no time limit its "infinite" number of minutes. */
+/* For a job with no time limit, Slurm adds INFINITE minutes to TRESRunMins. */
 #define ENDLESS_SECONDS ((int64_t)UINT32_MAX * MINUTE_SECONDS)
 
 static size_t counter_position(struct sandbox *sandbox, int32_t holder, const char *tres)
 {
-    struct meter *meter = &sandbox->meters[holder];
+    struct holder_usage *usage = &sandbox->usage[holder];
 
-    for (size_t i = 0; i < meter->count; i++)
-        if (text_equal(meter->counters[i].tres, tres))
+    for (size_t i = 0; i < usage->count; i++)
+        if (text_equal(usage->counters[i].tres, tres))
             return i;
-    meter->used_seconds = memory_grow(meter->used_seconds, meter->count, sizeof(long double));
-    *APPEND(meter->counters, meter->count) = (struct counter){
+    usage->used_seconds = memory_grow(usage->used_seconds, usage->count, sizeof(long double));
+    *APPEND(usage->counters, usage->count) = (struct counter){
         .tres = arena_text(&sandbox->state->arena, tres),
         .limit_minutes = UNLIMITED,
     };
-    sandbox->state->holders[holder].counters = (struct counter_list){meter->counters, meter->count};
-    return meter->count - 1;
+    sandbox->state->holders[holder].counters = (struct counter_list){usage->counters, usage->count};
+    return usage->count - 1;
 }
 
 static uint64_t whole_seconds(long double seconds)
@@ -31,63 +32,63 @@ static uint64_t whole_seconds(long double seconds)
     return seconds < (long double)INT64_MAX ? (uint64_t)seconds : INT64_MAX;
 }
 
-static void set_used(struct meter *meter, size_t position, long double seconds)
+static void set_used(struct holder_usage *usage, size_t position, long double seconds)
 {
-    meter->used_seconds[position] = seconds > 0 ? seconds : 0;
-    meter->counters[position].used_seconds = whole_seconds(seconds);
+    usage->used_seconds[position] = seconds > 0 ? seconds : 0;
+    usage->counters[position].used_seconds = whole_seconds(seconds);
 }
 
 static void add_used(struct sandbox *sandbox, int32_t holder, const char *tres, long double seconds)
 {
     const size_t position = counter_position(sandbox, holder, tres);
-    struct meter *meter = &sandbox->meters[holder];
+    struct holder_usage *usage = &sandbox->usage[holder];
 
-    set_used(meter, position, meter->used_seconds[position] + seconds);
+    set_used(usage, position, usage->used_seconds[position] + seconds);
 }
 
 static void scale_used(struct sandbox *sandbox, size_t holder, double factor)
 {
-    struct meter *meter = &sandbox->meters[holder];
+    struct holder_usage *usage = &sandbox->usage[holder];
 
-    for (size_t i = 0; i < meter->count; i++)
-        set_used(meter, i, meter->used_seconds[i] * factor);
+    for (size_t i = 0; i < usage->count; i++)
+        set_used(usage, i, usage->used_seconds[i] * factor);
     sandbox->state->holders[holder].raw_usage *= factor;
 }
 
-void meters_open(struct sandbox *sandbox)
+void counters_open(struct sandbox *sandbox)
 {
     struct snapshot *state = sandbox->state;
 
-    sandbox->meters = memory_new(state->holder_count, sizeof *sandbox->meters);
+    sandbox->usage = memory_new(state->holder_count, sizeof *sandbox->usage);
     for (int32_t holder = 0; (size_t)holder < state->holder_count; holder++) {
         const struct counter_list given = state->holders[holder].counters;
 
         for (size_t i = 0; i < given.count; i++) {
-            meters_set_limit(sandbox, holder, given.items[i].tres, given.items[i].limit_minutes);
+            counters_set_limit(sandbox, holder, given.items[i].tres, given.items[i].limit_minutes);
             add_used(sandbox, holder, given.items[i].tres, given.items[i].used_seconds);
         }
     }
 }
 
-void meters_free(struct sandbox *sandbox)
+void counters_free(struct sandbox *sandbox)
 {
     for (size_t i = 0; i < sandbox->state->holder_count; i++) {
-        free(sandbox->meters[i].counters);
-        free(sandbox->meters[i].used_seconds);
+        free(sandbox->usage[i].counters);
+        free(sandbox->usage[i].used_seconds);
     }
-    free(sandbox->meters);
+    free(sandbox->usage);
 }
 
-void meters_set_limit(struct sandbox *sandbox, int32_t holder, const char *tres, uint64_t minutes)
+void counters_set_limit(struct sandbox *sandbox, int32_t holder, const char *tres, uint64_t minutes)
 {
     const size_t position = counter_position(sandbox, holder, tres);
 
-    sandbox->meters[holder].counters[position].limit_minutes = minutes;
+    sandbox->usage[holder].counters[position].limit_minutes = minutes;
 }
 
 /* The positions of the job's QOS, association and ancestors. Returns how many there are. */
-static size_t meters_charged_holders(const struct snapshot *state, const struct job *job,
-                                     int32_t holders[CHARGED_HOLDERS_MAX])
+static size_t charged_holders(const struct snapshot *state, const struct job *job,
+                              int32_t holders[CHARGED_HOLDERS_MAX])
 {
     size_t count = 0;
 
@@ -114,11 +115,11 @@ static double decay_over(const struct policy *policy, int64_t seconds)
     return pow(1 - (0.693 / (double)policy->decay_half_life_seconds), (double)seconds);
 }
 
-void meters_charge(struct sandbox *sandbox, const struct job *job, int64_t seconds)
+void counters_charge(struct sandbox *sandbox, const struct job *job, int64_t seconds)
 {
     struct snapshot *state = sandbox->state;
     int32_t holders[CHARGED_HOLDERS_MAX];
-    const size_t count = counts_usage(sandbox) ? meters_charged_holders(state, job, holders) : 0;
+    const size_t count = counts_usage(sandbox) ? charged_holders(state, job, holders) : 0;
     const double scaled = (double)seconds * enforcement_usage_factor(state, job);
     const double decayed = scaled * decay_over(&state->policy, seconds);
 
@@ -133,8 +134,8 @@ void meters_charge(struct sandbox *sandbox, const struct job *job, int64_t secon
     }
 }
 
-/* Slurm runs the promise down from the job's start, also while a suspension puts its end off. */
-static double promised_seconds(const struct queued_job *queued)
+/* The job's part of TRESRunMins. Slurm counts it down from the start, even while suspended. */
+static double remaining_seconds(const struct queued_job *queued)
 {
     const struct job *job = &queued->job;
 
@@ -144,39 +145,38 @@ static double promised_seconds(const struct queued_job *queued)
            ((double)queued->counted_until - (double)job->start_time);
 }
 
-/* The same figure is added and later taken off, so sums that wrap around come back exactly. */
-static void change_promise(struct sandbox *sandbox, const struct queued_job *queued, bool adds)
+/* The same figure is added and later subtracted, so a sum that overflows is restored exactly. */
+static void change_run_mins(struct sandbox *sandbox, const struct queued_job *queued, bool adds)
 {
     const struct job *job = &queued->job;
     int32_t holders[CHARGED_HOLDERS_MAX];
-    const size_t count =
-        counts_usage(sandbox) ? meters_charged_holders(sandbox->state, job, holders) : 0;
+    const size_t count = counts_usage(sandbox) ? charged_holders(sandbox->state, job, holders) : 0;
     const long double scaled =
-        promised_seconds(queued) * enforcement_usage_factor(sandbox->state, job);
+        remaining_seconds(queued) * enforcement_usage_factor(sandbox->state, job);
 
     for (size_t j = 0; j < job->tres.count; j++) {
-        const uint64_t promised = whole_seconds(scaled * job->tres.items[j].count);
+        const uint64_t reserved = whole_seconds(scaled * job->tres.items[j].count);
 
         for (size_t i = 0; i < count; i++) {
             const size_t position = counter_position(sandbox, holders[i], job->tres.items[j].tres);
 
-            sandbox->meters[holders[i]].counters[position].running_seconds +=
-                adds ? promised : -promised;
+            sandbox->usage[holders[i]].counters[position].running_seconds +=
+                adds ? reserved : -reserved;
         }
     }
 }
 
-void meters_promise(struct sandbox *sandbox, const struct queued_job *queued)
+void counters_add_run_mins(struct sandbox *sandbox, const struct queued_job *queued)
 {
-    change_promise(sandbox, queued, true);
+    change_run_mins(sandbox, queued, true);
 }
 
-void meters_withdraw(struct sandbox *sandbox, const struct queued_job *queued)
+void counters_remove_run_mins(struct sandbox *sandbox, const struct queued_job *queued)
 {
-    change_promise(sandbox, queued, false);
+    change_run_mins(sandbox, queued, false);
 }
 
-void meters_decay(struct sandbox *sandbox, int64_t seconds)
+void counters_decay(struct sandbox *sandbox, int64_t seconds)
 {
     const struct snapshot *state = sandbox->state;
     const double factor = decay_over(&state->policy, seconds);
@@ -188,20 +188,20 @@ void meters_decay(struct sandbox *sandbox, int64_t seconds)
             scale_used(sandbox, i, factor);
 }
 
-void meters_reset_all(struct sandbox *sandbox)
+void counters_reset_all(struct sandbox *sandbox)
 {
     for (size_t i = 0; i < sandbox->state->holder_count; i++)
         scale_used(sandbox, i, 0);
 }
 
-void meters_reset(struct sandbox *sandbox, int32_t holder)
+void counters_reset(struct sandbox *sandbox, int32_t holder)
 {
     struct holder *holders = sandbox->state->holders;
-    const struct meter *meter = &sandbox->meters[holder];
+    const struct holder_usage *usage = &sandbox->usage[holder];
 
     for (int32_t above = holders[holder].parent; above != NO_INDEX; above = holders[above].parent) {
-        for (size_t i = 0; i < meter->count; i++)
-            add_used(sandbox, above, meter->counters[i].tres, -meter->used_seconds[i]);
+        for (size_t i = 0; i < usage->count; i++)
+            add_used(sandbox, above, usage->counters[i].tres, -usage->used_seconds[i]);
         if (holders[above].raw_usage >= holders[holder].raw_usage)
             holders[above].raw_usage -= holders[holder].raw_usage;
     }

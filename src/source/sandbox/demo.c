@@ -193,8 +193,8 @@ enum status sandbox_open_demo(struct source **source, struct error *error)
     struct sandbox *sandbox =
         simulation_new(empty_university((int64_t)settings.time), (int64_t)settings.speed);
 
-    sandbox->chance = settings.seed;
-    if (demo_past_invent(sandbox, error) != STATUS_OK) {
+    sandbox->random_state = settings.seed;
+    if (demo_past_generate(sandbox, error) != STATUS_OK) {
         simulation_free(sandbox);
         return STATUS_FAILED;
     }

@@ -35,7 +35,7 @@ static enum status grant_limits(struct sandbox *sandbox, struct error *error)
 
         const int32_t position = snapshot_position(sandbox->state, holder);
 
-        meters_set_limit(sandbox, position, grant->tres, hours * 60);
+        counters_set_limit(sandbox, position, grant->tres, hours * 60);
         accounting_log_limits(sandbox, position, time);
     }
     return STATUS_OK;
@@ -53,7 +53,7 @@ static enum status add_workload(struct sandbox *sandbox, const struct demo_workl
     job.account = given->account;
     job.partition = given->partition;
     job.qos = given->qos;
-    job.reason = given->stuck_for ? given->stuck_for : "None";
+    job.reason = given->pending_reason ? given->pending_reason : "None";
     job.time_limit_minutes = given->limit_hours * UINT64_C(60);
     job.tres = scheduler_bill(sandbox, &job);
 
@@ -95,13 +95,13 @@ static int64_t start_running(struct sandbox *sandbox, const struct workload *wor
         struct queued_job *queued = scheduler_submit(sandbox, workload, sandbox->now - elapsed);
 
         scheduler_start(sandbox, queued, queued->job.submit_time);
-        scheduler_count(sandbox, queued, sandbox->now);
+        scheduler_charge(sandbox, queued, sandbox->now);
         total += elapsed;
     }
     return total;
 }
 
-/* Work comes in waves: for some weeks a group is ahead of its curve, then behind. */
+/* Adds a wave to the curve, so that a group spends faster in some weeks than in others. */
 static void add_finished_runs(struct sandbox *sandbox, const struct workload *workload,
                               const struct curve *curve, int64_t run_seconds, const char *last)
 {
@@ -128,10 +128,10 @@ static void add_finished_runs(struct sandbox *sandbox, const struct workload *wo
             .state = done == run_seconds ? last : "COMPLETED",
         };
     }
-    meters_charge(sandbox, &workload->job, run_seconds);
+    counters_charge(sandbox, &workload->job, run_seconds);
 }
 
-/* The pause after each job that carries the curve on at its last slope. */
+/* The pause between jobs that keeps spending at the curve's final rate. */
 static int64_t pause_seconds(const struct workload *workload, const struct curve *curve,
                              uint32_t jobs)
 {
@@ -141,8 +141,8 @@ static int64_t pause_seconds(const struct workload *workload, const struct curve
     return (int64_t)((double)workload->run_seconds * fmax(0, (jobs / busy_jobs) - 1));
 }
 
-static void live_through(struct sandbox *sandbox, const struct demo_workload *given,
-                         struct workload *workload)
+static void add_past_jobs(struct sandbox *sandbox, const struct demo_workload *given,
+                          struct workload *workload)
 {
     const uint64_t billing = tres_list_count(workload->job.tres, "billing");
     const bool has_stopped = given->stopped_days_ago > 0;
@@ -233,7 +233,7 @@ static void rank_users(struct snapshot *state)
     }
 }
 
-enum status demo_past_invent(struct sandbox *sandbox, struct error *error)
+enum status demo_past_generate(struct sandbox *sandbox, struct error *error)
 {
     if (grant_limits(sandbox, error) != STATUS_OK)
         return STATUS_FAILED;
@@ -242,7 +242,7 @@ enum status demo_past_invent(struct sandbox *sandbox, struct error *error)
 
         if (add_workload(sandbox, &demo_workloads[i], &workload, error) != STATUS_OK)
             return STATUS_FAILED;
-        live_through(sandbox, &demo_workloads[i], workload);
+        add_past_jobs(sandbox, &demo_workloads[i], workload);
     }
     number_jobs(sandbox);
     rank_users(sandbox->state);

@@ -1,4 +1,4 @@
-/* A sandbox that carries on from a moment of a real cluster. */
+/* Practice mode: a sandbox that continues from a snapshot of a real cluster. */
 #include "base/clock.h"
 #include "source/sandbox/sandbox.h"
 #include "source/sandbox/simulation.h"
@@ -24,7 +24,7 @@ static void assume_policy(struct policy *policy, struct buffer *assumptions)
     policy->private_users = false;
 }
 
-static void forget_unseen_figures(struct holder *holder, struct arena *arena)
+static void clear_unknown_figures(struct holder *holder, struct arena *arena)
 {
     struct counter *counters =
         arena_copy(arena, holder->counters.items, holder->counters.count, sizeof *counters);
@@ -40,6 +40,11 @@ static void forget_unseen_figures(struct holder *holder, struct arena *arena)
     holder->usage = KNOWLEDGE_KNOWN;
 }
 
+static const char *row_kinds(size_t count)
+{
+    return count == 1 ? "account, user or QOS" : "accounts, users or QOS";
+}
+
 static void assume_figures(struct snapshot *state, struct buffer *assumptions)
 {
     size_t unseen_limits = 0;
@@ -51,14 +56,14 @@ static void assume_figures(struct snapshot *state, struct buffer *assumptions)
         unseen_limits += holder->limits != KNOWLEDGE_KNOWN;
         unseen_usage += holder->usage != KNOWLEDGE_KNOWN;
         if (holder->limits != KNOWLEDGE_KNOWN || holder->usage != KNOWLEDGE_KNOWN)
-            forget_unseen_figures(holder, &state->arena);
+            clear_unknown_figures(holder, &state->arena);
     }
     if (unseen_limits > 0)
-        buffer_format(assumptions, "Hidden or unknown limits, of %zu holder%s, count as none.\n",
-                      unseen_limits, text_plural(unseen_limits));
+        buffer_format(assumptions, "Hidden or unknown limits count as none (%zu %s).\n",
+                      unseen_limits, row_kinds(unseen_limits));
     if (unseen_usage > 0)
-        buffer_format(assumptions, "Hidden or unknown usage, of %zu holder%s, starts at zero.\n",
-                      unseen_usage, text_plural(unseen_usage));
+        buffer_format(assumptions, "Hidden or unknown usage starts at zero (%zu %s).\n",
+                      unseen_usage, row_kinds(unseen_usage));
     state->cluster.unknown_reason = "";
 }
 

@@ -8,11 +8,11 @@
 #include "source/sandbox/simulation.h"
 
 /* Every operation first lets the simulation catch up with the real clock. */
-static struct sandbox *present(struct source *source)
+static struct sandbox *caught_up(struct source *source)
 {
     struct sandbox *sandbox = (struct sandbox *)source;
 
-    simulation_follow_real_time(sandbox);
+    simulation_catch_up(sandbox);
     return sandbox;
 }
 
@@ -32,7 +32,7 @@ static void add_job(const struct sandbox *sandbox, const struct queued_job *queu
 static enum status read_snapshot(struct source *source, const struct read_request *request,
                                  struct snapshot **snapshot, struct error *error)
 {
-    const struct sandbox *sandbox = present(source);
+    const struct sandbox *sandbox = caught_up(source);
     struct snapshot *copy = snapshot_copy(sandbox->state);
 
     (void)request;
@@ -51,21 +51,21 @@ static enum status read_history(struct source *source, const struct history_requ
                                 struct usage_history *history, struct error *error)
 {
     (void)error;
-    accounting_history(present(source), request, history);
+    accounting_history(caught_up(source), request, history);
     return STATUS_OK;
 }
 
 static enum status read_job_runs(struct source *source, const struct job_run_request *request,
                                  job_run_visitor visit, void *context, struct error *error)
 {
-    return accounting_job_runs(present(source), request, visit, context, error);
+    return accounting_job_runs(caught_up(source), request, visit, context, error);
 }
 
 static enum status read_transactions(struct source *source, int64_t since,
                                      struct transaction_log *log, struct error *error)
 {
     (void)error;
-    accounting_transactions(present(source), since, log);
+    accounting_transactions(caught_up(source), since, log);
     return STATUS_OK;
 }
 
@@ -96,7 +96,7 @@ static enum status find_row(const struct snapshot *state, const struct write_ite
 static enum status read_stored_values(struct source *source, struct write_request *request,
                                       struct arena *arena, struct error *error)
 {
-    const struct snapshot *state = present(source)->state;
+    const struct snapshot *state = caught_up(source)->state;
 
     for (size_t i = 0; i < request->count; i++) {
         struct write_item *item = &request->items[i];
@@ -140,11 +140,11 @@ static void apply_item(struct sandbox *sandbox, const struct write_item *item)
         return;
     switch (item->kind) {
     case WRITE_LIMIT:
-        meters_set_limit(sandbox, row, item->tres, item->new_minutes);
+        counters_set_limit(sandbox, row, item->tres, item->new_minutes);
         accounting_log_limits(sandbox, row, sandbox->now);
         break;
     case WRITE_USAGE_RESET:
-        meters_reset(sandbox, row);
+        counters_reset(sandbox, row);
         break;
     case WRITE_WEIGHTS:
         state->partitions[row].billing_weights = arena_text(&state->arena, item->new_weights);
@@ -155,7 +155,7 @@ static void apply_item(struct sandbox *sandbox, const struct write_item *item)
 static enum status write_items(struct source *source, struct write_request *request,
                                struct error *error)
 {
-    struct sandbox *sandbox = present(source);
+    struct sandbox *sandbox = caught_up(source);
 
     if (!text_equal(request->cluster, sandbox->state->cluster.name))
         return fail(error, "the change is for cluster %s, but this is %s", request->cluster,
@@ -190,5 +190,5 @@ const struct source_operations sandbox_operations = {
 
 void sandbox_advance(struct source *source, int64_t seconds)
 {
-    simulation_advance(present(source), seconds);
+    simulation_advance(caught_up(source), seconds);
 }

@@ -12,14 +12,14 @@
 /* The money settings of the demo, as the text of a configuration file. The caller frees it. */
 char *sandbox_demo_config(void);
 /*
- * The demo university. BUDGETTOP_DEMO="seed=7,time=1798200000,speed=0" (any subset) fixes its
- * chance, its opening time and its speed; a wrong value there is the only failure.
+ * Opens the demo university. BUDGETTOP_DEMO="seed=7,time=1798200000,speed=0" (any subset) sets its
+ * random seed, opening time and speed. It fails only for a bad value there.
  */
 enum status sandbox_open_demo(struct source **source, struct error *error);
 
 /*
- * Carries on from a copy of `snapshot`, with the viewer as administrator. Speed 0 stands still.
- * Adds to `assumptions`, which may be NULL, one line for each thing that it had to assume.
+ * Simulates onward from a copy of `snapshot`, with the viewer as administrator. Speed 0 stops the
+ * clock. Adds one line to `assumptions`, which may be NULL, for each thing that it had to assume.
  */
 struct source *sandbox_open(const struct snapshot *snapshot, int64_t speed,
                             struct buffer *assumptions) NEVER_NULL;

@@ -1,3 +1,4 @@
+/* The sandbox's queue: submits, starts, holds, kills and ends jobs. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,7 +96,7 @@ void scheduler_adopt(struct sandbox *sandbox, const struct job *job)
     if (job->id >= sandbox->next_job_id)
         sandbox->next_job_id = job->id + 1;
     if (job->phase != PHASE_PENDING)
-        meters_promise(sandbox, queued);
+        counters_add_run_mins(sandbox, queued);
     sandbox->needs_scheduling = true;
 }
 
@@ -117,29 +118,29 @@ void scheduler_start(struct sandbox *sandbox, struct queued_job *queued, int64_t
     if (run_seconds > 0 && start_time + run_seconds < queued->finishes_at)
         queued->finishes_at = start_time + run_seconds;
     queued->counted_until = start_time;
-    meters_promise(sandbox, queued);
+    counters_add_run_mins(sandbox, queued);
 }
 
-void scheduler_count(struct sandbox *sandbox, struct queued_job *queued, int64_t until)
+void scheduler_charge(struct sandbox *sandbox, struct queued_job *queued, int64_t until)
 {
     const int64_t seconds = until - queued->counted_until;
 
-    meters_withdraw(sandbox, queued);
-    meters_charge(sandbox, &queued->job, seconds);
+    counters_remove_run_mins(sandbox, queued);
+    counters_charge(sandbox, &queued->job, seconds);
     if (queued->job.phase == PHASE_RUNNING)
         queued->job.elapsed_seconds += seconds;
     queued->counted_until = until;
-    meters_promise(sandbox, queued);
+    counters_add_run_mins(sandbox, queued);
 }
 
-/* The jobs after `position` move up, and a repeat of the job goes to the back. */
+/* Removes the job from the queue. If its workload repeats, submits the next one. */
 static void end_job(struct sandbox *sandbox, size_t position, int64_t end_time, const char *state)
 {
     struct queued_job *queued = &sandbox->queue[position];
     const struct workload *workload = queued->workload;
 
-    scheduler_count(sandbox, queued, end_time);
-    meters_withdraw(sandbox, queued);
+    scheduler_charge(sandbox, queued, end_time);
+    counters_remove_run_mins(sandbox, queued);
     *APPEND(sandbox->runs, sandbox->run_count) = (struct finished_run){
         .workload = workload,
         .label = queued->job.label,
@@ -232,7 +233,7 @@ static struct pool *measure_pools(const struct sandbox *sandbox, struct arena *a
     return pools;
 }
 
-/* Holds, dependencies and limits of other kinds are not simulated: such a job waits on. */
+/* Holds, dependencies and other kinds of limit are not simulated: such a job stays pending. */
 static bool may_be_scheduled(const struct job *job)
 {
     return job->phase == PHASE_PENDING && job->id != 0 &&

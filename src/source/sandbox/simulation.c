@@ -22,14 +22,14 @@ struct sandbox *simulation_new(struct snapshot *state, int64_t speed)
     sandbox->next_step = sandbox->now + STEP_SECONDS;
     sandbox->last_tick = sandbox->now;
     sandbox->speed = speed;
-    sandbox->followed_ms = clock_monotonic_ms();
-    meters_open(sandbox);
+    sandbox->caught_up_ms = clock_monotonic_ms();
+    counters_open(sandbox);
     return sandbox;
 }
 
 void simulation_free(struct sandbox *sandbox)
 {
-    meters_free(sandbox);
+    counters_free(sandbox);
     snapshot_release(sandbox->state);
     free(sandbox->queue);
     free(sandbox->runs);
@@ -51,11 +51,11 @@ static bool is_reset_due(const struct sandbox *sandbox)
 static void tick(struct sandbox *sandbox)
 {
     if (is_reset_due(sandbox))
-        meters_reset_all(sandbox);
-    meters_decay(sandbox, sandbox->now - sandbox->last_tick);
+        counters_reset_all(sandbox);
+    counters_decay(sandbox, sandbox->now - sandbox->last_tick);
     for (size_t i = 0; i < sandbox->queue_count; i++)
         if (sandbox->queue[i].job.phase != PHASE_PENDING)
-            scheduler_count(sandbox, &sandbox->queue[i], sandbox->now);
+            scheduler_charge(sandbox, &sandbox->queue[i], sandbox->now);
     sandbox->last_tick = sandbox->now;
     sandbox->needs_scheduling = true;
 }
@@ -83,20 +83,21 @@ void simulation_advance(struct sandbox *sandbox, int64_t seconds)
     sandbox->now = until;
 }
 
-void simulation_follow_real_time(struct sandbox *sandbox)
+void simulation_catch_up(struct sandbox *sandbox)
 {
     const int64_t now_ms = clock_monotonic_ms();
     const int64_t speed = sandbox->speed;
 
-    simulation_advance(sandbox, (now_ms * speed / 1000) - (sandbox->followed_ms * speed / 1000));
-    sandbox->followed_ms = now_ms;
+    simulation_advance(sandbox, (now_ms * speed / 1000) - (sandbox->caught_up_ms * speed / 1000));
+    sandbox->caught_up_ms = now_ms;
 }
 
 int64_t simulation_vary(struct sandbox *sandbox, int64_t mean, double spread)
 {
     /* Knuth's 64-bit linear congruential generator, of which only the high bits are good. */
-    sandbox->chance = (sandbox->chance * UINT64_C(6364136223846793005)) + 1442695040888963407U;
-    const double draw = (double)(sandbox->chance >> 40) / (1 << 23) - 1;
+    sandbox->random_state =
+        (sandbox->random_state * UINT64_C(6364136223846793005)) + 1442695040888963407U;
+    const double draw = (double)(sandbox->random_state >> 40) / (1 << 23) - 1;
 
     return mean + (int64_t)((double)mean * spread * draw);
 }

@@ -7,13 +7,13 @@
 
 #include "source/source.h"
 
-/* What a job is, however often it is submitted. It lives in the state's arena. */
+/* A template from which jobs are submitted. It lives in the state's arena. */
 struct workload {
     struct job job;
     int64_t run_seconds;   /* 0: to its time limit */
     int64_t pause_seconds; /* between a job's end and the next submission */
     bool repeats;
-    bool varies;    /* the two times above are means */
+    bool varies;    /* the two times above are randomised around these means */
     uint32_t watts; /* 0: neither energy nor memory use is measured */
 };
 
@@ -31,12 +31,12 @@ struct finished_run {
     uint32_t id;
     int64_t start_time;
     int64_t end_time;
-    int64_t suspended_at; /* 0 unless it still is */
+    int64_t suspended_at; /* 0 unless it is suspended now */
     const char *state;
 };
 
 /* A holder's counters, with the fractions of a second that decay leaves. */
-struct meter {
+struct holder_usage {
     struct counter *counters;
     long double *used_seconds;
     size_t count;
@@ -44,26 +44,26 @@ struct meter {
 
 struct sandbox {
     struct source source;
-    struct snapshot *state; /* without jobs; its holders' counters are the meters' */
-    struct meter *meters;   /* one for each holder */
+    struct snapshot *state;     /* without jobs; its holders' counters point into `usage` */
+    struct holder_usage *usage; /* one for each holder */
 
     struct queued_job *queue; /* in order of submission */
     size_t queue_count;
     struct finished_run *runs;
     size_t run_count;
     int64_t runs_known_from;        /* a midnight; 0 if there were no earlier runs */
-    struct usage_history inherited; /* of the days before that */
+    struct usage_history inherited; /* the real cluster's daily usage before that */
     struct transaction *transactions;
     size_t transaction_count;
     uint32_t next_job_id;
-    uint64_t chance;
+    uint64_t random_state;
 
     int64_t now;
     int64_t next_step;
     int64_t last_tick;
     bool needs_scheduling;
     int64_t speed;
-    int64_t followed_ms; /* on clock_monotonic_ms: how much real time `now` has taken in */
+    int64_t caught_up_ms; /* on clock_monotonic_ms: when `now` last caught up */
 };
 
 /* simulation.c: the clock. */
@@ -72,27 +72,28 @@ struct sandbox {
 struct sandbox *simulation_new(struct snapshot *state, int64_t speed) NEVER_NULL;
 void simulation_free(struct sandbox *sandbox);
 void simulation_advance(struct sandbox *sandbox, int64_t seconds);
-void simulation_follow_real_time(struct sandbox *sandbox);
-/* Evenly spread within `spread` (0 to 1) of `mean`. */
+void simulation_catch_up(struct sandbox *sandbox);
+/* A uniform random value within the fraction `spread` (0 to 1) of `mean`. */
 int64_t simulation_vary(struct sandbox *sandbox, int64_t mean, double spread);
 
 /* sandbox.c */
 extern const struct source_operations sandbox_operations;
 
-/* meters.c: limits and usage. */
+/* counters.c: limits and usage. */
 
-void meters_open(struct sandbox *sandbox);
-void meters_free(struct sandbox *sandbox);
-void meters_set_limit(struct sandbox *sandbox, int32_t holder, const char *tres, uint64_t minutes);
-/* Adds `seconds` of the job's running to each holder that it counts for. */
-void meters_charge(struct sandbox *sandbox, const struct job *job, int64_t seconds);
+void counters_open(struct sandbox *sandbox);
+void counters_free(struct sandbox *sandbox);
+void counters_set_limit(struct sandbox *sandbox, int32_t holder, const char *tres,
+                        uint64_t minutes);
+/* Charges `seconds` of the job's run time to its association, the accounts above, and its QOS. */
+void counters_charge(struct sandbox *sandbox, const struct job *job, int64_t seconds);
 /* Adds what the job may still use to TRESRunMins, or takes it off again. */
-void meters_promise(struct sandbox *sandbox, const struct queued_job *queued);
-void meters_withdraw(struct sandbox *sandbox, const struct queued_job *queued);
-void meters_decay(struct sandbox *sandbox, int64_t seconds);
-void meters_reset_all(struct sandbox *sandbox);
-/* As RawUsage=0 does: with the descendants, and off the ancestors. */
-void meters_reset(struct sandbox *sandbox, int32_t holder);
+void counters_add_run_mins(struct sandbox *sandbox, const struct queued_job *queued);
+void counters_remove_run_mins(struct sandbox *sandbox, const struct queued_job *queued);
+void counters_decay(struct sandbox *sandbox, int64_t seconds);
+void counters_reset_all(struct sandbox *sandbox);
+/* Like RawUsage=0: zeroes the descendants too, and subtracts from the ancestors. */
+void counters_reset(struct sandbox *sandbox, int32_t holder);
 
 #define CHARGED_HOLDERS_MAX 256
 
@@ -105,11 +106,11 @@ struct tres_list scheduler_bill(struct sandbox *sandbox, const struct job *job);
 /* The pointer is valid until the queue changes. */
 struct queued_job *scheduler_submit(struct sandbox *sandbox, const struct workload *workload,
                                     int64_t submit_time) NEVER_NULL;
-/* Takes a job over as it is, with its id, running or not. */
+/* Adds a real cluster's job as it is, keeping its id and state. */
 void scheduler_adopt(struct sandbox *sandbox, const struct job *job);
 void scheduler_start(struct sandbox *sandbox, struct queued_job *queued, int64_t start_time);
-/* Brings a running or suspended job's usage into the counters. */
-void scheduler_count(struct sandbox *sandbox, struct queued_job *queued, int64_t until);
+/* Charges a running or suspended job for its usage up to `until`. */
+void scheduler_charge(struct sandbox *sandbox, struct queued_job *queued, int64_t until);
 /* Ends the jobs whose time has come, and notices new submissions. */
 void scheduler_end_finished(struct sandbox *sandbox);
 void scheduler_kill_over_limit(struct sandbox *sandbox);

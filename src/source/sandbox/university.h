@@ -1,4 +1,4 @@
-/* The demo's university, as tables. demo.c brings it to life. */
+/* The demo's university as tables, from which demo.c and demo_past.c build the sandbox. */
 #ifndef BUDGETTOP_SOURCE_SANDBOX_UNIVERSITY_H
 #define BUDGETTOP_SOURCE_SANDBOX_UNIVERSITY_H
 
@@ -26,7 +26,7 @@ struct demo_partition {
 struct demo_holder {
     const char *name;
     const char *parent;
-    int months_left; /* of its funding, the present one included; 0 as its parent */
+    int months_left; /* of its funding, this month included; 0 for its parent's */
 };
 
 /* A limit that was set. Oldest first. */
@@ -47,11 +47,11 @@ struct demo_workload {
     uint32_t hours;       /* that a job takes, roughly */
     uint32_t limit_hours; /* that it asks for */
     uint32_t spent_dollars;
-    double growth;         /* spending so far follows time to this power */
-    uint32_t running;      /* jobs when the demo opens */
-    uint32_t waiting;      /* likewise */
-    int stopped_days_ago;  /* if a limit has stopped it */
-    const char *stuck_for; /* the reason of a job that waits for ever; else NULL */
+    double growth;              /* spending so far follows time to this power */
+    uint32_t running;           /* jobs when the demo opens */
+    uint32_t waiting;           /* likewise */
+    int stopped_days_ago;       /* if a limit has stopped it */
+    const char *pending_reason; /* the reason of a job that waits for ever; else NULL */
 };
 
 extern const struct demo_partition demo_partitions[];
@@ -61,10 +61,10 @@ extern const struct demo_workload demo_workloads[];
 extern const size_t demo_partition_count, demo_holder_count, demo_grant_count, demo_workload_count;
 
 /*
- * Gives the empty university its limits, finished runs, usage and queue. The runs are laid along
- * each workload's spending curve, not simulated: that takes a millisecond, and tells the same
- * story for every seed and date. Fails only if university.c's tables are wrong.
+ * Gives the empty university its limits, finished jobs, usage and queue. The jobs are placed along
+ * each workload's spending curve instead of being simulated: that takes a millisecond, and gives
+ * the same budget states for every seed and date. Fails only if the tables are wrong.
  */
-enum status demo_past_invent(struct sandbox *sandbox, struct error *error);
+enum status demo_past_generate(struct sandbox *sandbox, struct error *error);
 
 #endif

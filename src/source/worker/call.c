@@ -16,11 +16,11 @@ static void run_work(struct channel *channel, void *context)
 static enum status report_death(const struct call *call, struct child *child, struct error *error)
 {
     bool may_have_changed = call->writes && child->progress->may_have_changed;
-    child_bury(child, error);
+    child_explain_exit(child, error);
     return may_have_changed ? STATUS_UNCERTAIN : STATUS_FAILED;
 }
 
-static enum status give_up(const struct call *call, struct child *child, struct error *error)
+static enum status fail_timed_out(const struct call *call, struct child *child, struct error *error)
 {
     child_explain_silence(child, error);
     error_prefix(error, "timed out after %" PRId64 " s", call->timeout_seconds);
@@ -28,12 +28,12 @@ static enum status give_up(const struct call *call, struct child *child, struct 
     return call->writes ? STATUS_UNCERTAIN : STATUS_FAILED;
 }
 
-/* Waiting for the exit puts the child's time and memory on this process's account. */
-static void see_out(struct child *child)
+/* Reaping the child makes its time and memory count in this process's resource usage. */
+static void await_exit(struct child *child)
 {
     channel_wait(&child->channel, LONGEST_WAIT_MS);
     child_receive(child);
-    child_let_go(child);
+    child_detach(child);
 }
 
 static enum status collect(const struct call *call, struct child *child, struct error *error)
@@ -42,7 +42,7 @@ static enum status collect(const struct call *call, struct child *child, struct 
         struct frame *frame = child_receive(child);
         if (frame && frame->head.type == FRAME_OUTCOME) {
             enum status status = frame_outcome(frame, error);
-            see_out(child);
+            await_exit(child);
             return status;
         }
         if (frame) {
@@ -56,7 +56,7 @@ static enum status collect(const struct call *call, struct child *child, struct 
             return report_death(call, child, error);
         int64_t left_ms = call->timeout_seconds * 1000 - child_silence_ms(child);
         if (left_ms <= 0)
-            return give_up(call, child, error);
+            return fail_timed_out(call, child, error);
         channel_wait(&child->channel, left_ms < LONGEST_WAIT_MS ? (int)left_ms : LONGEST_WAIT_MS);
     }
 }

@@ -1,4 +1,4 @@
-/* Does one piece of work in a child and waits for it, but not for ever. */
+/* Runs one piece of work in a child process and waits for it, with a time-out. */
 #ifndef BUDGETTOP_SOURCE_WORKER_CALL_H
 #define BUDGETTOP_SOURCE_WORKER_CALL_H
 
@@ -19,7 +19,7 @@ struct call {
 };
 
 /*
- * Gives the work's own status, or STATUS_FAILED if its child sticks or dies. For a write that is
+ * Returns the work's status, or STATUS_FAILED if the child hangs or dies. For a write that is
  * STATUS_UNCERTAIN instead, unless the child died before it could have changed anything.
  */
 enum status call_run(const struct call *call, struct error *error);

@@ -1,6 +1,6 @@
 /*
- * Frames over the socket between a child and its parent. Both ends are one program, so structures
- * travel as they lie in memory, and the format is private.
+ * Frames over the socket between a child and its parent. Both ends are the same program, so
+ * structures are sent as raw memory, and the format is private.
  */
 #ifndef BUDGETTOP_SOURCE_WORKER_CHANNEL_H
 #define BUDGETTOP_SOURCE_WORKER_CHANNEL_H
@@ -15,7 +15,7 @@
 #define FRAME_BYTES ((size_t)64 * 1024)
 
 enum frame_type {
-    FRAME_SNAPSHOT, /* no payload; the count is of the holders to come */
+    FRAME_SNAPSHOT, /* no payload; the count is the number of holders to follow */
     FRAME_FACTS,
     FRAME_POLICY,
     FRAME_VIEWER,
@@ -45,7 +45,7 @@ struct frame {
     char *payload; /* the receiver may alter it */
 };
 
-/* The receiving state of one end. Start it zeroed but for the descriptor. */
+/* One end's receiving state. Zero it and set the descriptor. */
 struct channel {
     int descriptor;
     bool is_closed; /* by the other end */

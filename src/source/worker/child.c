@@ -22,11 +22,11 @@ static int own_descriptor = -1;
 /* In a child, the progress record that it shares with its parent. */
 static struct progress *own_progress;
 
-/* Children that had not yet exited when they were let go. */
+/* Children that were still running when they were detached. */
 static pid_t unreaped[64];
 static size_t unreaped_count;
 
-static void reap_the_departed(void)
+static void reap_detached(void)
 {
     size_t kept = 0;
     for (size_t i = 0; i < unreaped_count; i++)
@@ -116,7 +116,7 @@ static bool prepare(struct child *child, int ends[2])
 enum status child_start(struct child *child, enum child_kind kind, child_main run, void *context,
                         struct error *error)
 {
-    reap_the_departed();
+    reap_detached();
     pid_t parent = getpid();
     int ends[2] = {-1, -1};
     sigset_t all;
@@ -157,7 +157,7 @@ struct frame *child_receive(struct child *child)
 
 void child_begin_request(struct child *child)
 {
-    reap_the_departed();
+    reap_detached();
     if (ftruncate(child->log, 0) == 0)
         lseek(child->log, 0, SEEK_SET);
     child->progress->has_overrun = false;
@@ -191,7 +191,7 @@ static int reap(const struct child *child)
     return wait_status;
 }
 
-void child_bury(struct child *child, struct error *error)
+void child_explain_exit(struct child *child, struct error *error)
 {
     int wait_status = reap(child);
     char log[LOG_BYTES];
@@ -204,13 +204,13 @@ void child_kill(struct child *child)
 {
     if (!child_is_running(child))
         return;
-    /* Its group too, for a token command; but it may not have made that group yet. */
+    /* Kill its process group too, for a token command. It may not have created that group yet. */
     kill(-child->pid, SIGKILL);
     kill(child->pid, SIGKILL);
-    child_let_go(child);
+    child_detach(child);
 }
 
-void child_let_go(struct child *child)
+void child_detach(struct child *child)
 {
     if (!child_is_running(child))
         return;
@@ -218,7 +218,7 @@ void child_let_go(struct child *child)
         reap(child);
     else if (unreaped_count < COUNT_OF(unreaped))
         unreaped[unreaped_count++] = child->pid;
-    reap_the_departed();
+    reap_detached();
     release(child);
 }
 

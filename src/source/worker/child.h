@@ -1,6 +1,6 @@
 /*
  * A forked process for work that may block, print or exit. It has no terminal and none of its
- * parent's signal handlers, and what it prints is kept to explain a fault.
+ * parent's signal handlers. Its standard error is captured, to explain a failure.
  */
 #ifndef BUDGETTOP_SOURCE_WORKER_CHILD_H
 #define BUDGETTOP_SOURCE_WORKER_CHILD_H
@@ -14,8 +14,7 @@
 #include "source/worker/channel.h"
 #include "source/worker/fault.h"
 
-/* What a child is doing. It is in shared memory, so the parent can read it after a hang or crash.
- */
+/* What a child is doing, in shared memory so that the parent can read it after a hang or crash. */
 struct progress {
     _Atomic int64_t since_ms; /* on clock_monotonic_ms */
     _Atomic enum daemon awaited;
@@ -23,7 +22,7 @@ struct progress {
     atomic_bool has_overrun;
 };
 
-/* Zeroed, it is not running. */
+/* A zeroed child is not running. */
 struct child {
     pid_t pid;
     struct channel channel;
@@ -42,26 +41,26 @@ enum status child_start(struct child *child, enum child_kind kind, child_main ru
                         struct error *error);
 bool child_is_running(const struct child *child);
 
-/* As channel_receive. A frame counts as a sign of life. */
+/* Like channel_receive. A frame restarts the time-out. */
 struct frame *child_receive(struct child *child);
-/* Forgets what the child has printed or noted, and how long it has been silent. */
+/* Clears the child's captured output and its overrun flag, and restarts the time-out. */
 void child_begin_request(struct child *child);
 int64_t child_silence_ms(const struct child *child);
 void child_explain_silence(const struct child *child, struct error *error);
 
 /* Each of these leaves the child not running. None waits for a process that is still at work. */
-/* For a child whose channel closed before its outcome came: says why. */
-void child_bury(struct child *child, struct error *error);
+/* For a child that exited without sending its outcome: reaps it and explains why. */
+void child_explain_exit(struct child *child, struct error *error);
 void child_kill(struct child *child);
-void child_let_go(struct child *child);
+void child_detach(struct child *child);
 
 /* These update the progress record from inside a child. Elsewhere they do nothing. */
 
-/* Call before each request. The time-out starts anew, and names this daemon if it runs out. */
+/* Call before each request. Restarts the time-out, whose message will name this daemon. */
 void progress_await(enum daemon daemon);
 /* Whether the cluster might be left changed if this process ended now. */
 void progress_note_change(bool may_have_changed);
-/* A large request ran out of time though Slurm answers small ones, so asking again is costly. */
+/* A large request timed out although small ones work, so repeating it is expensive. */
 void progress_note_overrun(void);
 
 #endif

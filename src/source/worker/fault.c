@@ -36,7 +36,7 @@ void fault_describe_munge(const char *detail, struct error *error)
 }
 
 /* The first error that libslurm printed is the cause, and the later ones follow from it. */
-static struct line telling_line(const char *log)
+static struct line first_error_line(const char *log)
 {
     static const char *const levels[] = {"error: ", "fatal: "};
     const char *start = log + strspn(log, "\n");
@@ -57,7 +57,7 @@ static bool blames_munge(const char *log)
 
 void fault_explain_silence(enum daemon awaited, const char *log, struct error *error)
 {
-    struct line line = telling_line(log);
+    struct line line = first_error_line(log);
     if (blames_munge(log)) {
         fault_describe_munge("munge does not answer", error);
     } else if (line.length) {
@@ -70,7 +70,7 @@ void fault_explain_silence(enum daemon awaited, const char *log, struct error *e
 
 void fault_explain_death(enum daemon awaited, const char *log, int wait_status, struct error *error)
 {
-    struct line line = telling_line(log);
+    struct line line = first_error_line(log);
     if (WIFSIGNALED(wait_status))
         error_format(error, "the process that talks to Slurm was ended by signal %d (%s)",
                      WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
@@ -78,7 +78,7 @@ void fault_explain_death(enum daemon awaited, const char *log, int wait_status, 
         fault_describe_munge("munge does not answer", error);
     else if ((awaited == DAEMON_SLURMDBD || awaited == DAEMON_BOTH) &&
              strstr(log, "undefined symbol: slurmdbd_"))
-        /* libslurm's way of reporting a dropped connection needs a function that it lacks. */
+        /* When slurmdbd drops the connection, libslurm dies on a symbol that it lacks. */
         fault_describe(DAEMON_SLURMDBD, "dropped the connection", error);
     else if (line.length)
         error_format(error, "libslurm gave up: %.*s", line.length, line.start);

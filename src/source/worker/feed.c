@@ -13,7 +13,7 @@
 #define SLICE_MS 2
 #define LONGEST_WAIT_MS 60000
 #define SIMULATED_PAUSE_MS 500
-/* With fewer accounts the whole cluster follows so soon that a partial screen would only flash. */
+/* On a smaller cluster the full poll follows so soon that a partial screen would only flash. */
 #define FEWEST_HOLDERS_SHOWN_EARLY 100
 
 #define FIRST_PARTS (PART_ACCOUNTS | PART_POLICY | PART_VIEWER)
@@ -27,7 +27,7 @@ struct feed {
     struct arena focus_arena;
     struct child worker;
 
-    /* Of the poll under way. */
+    /* The poll in progress. */
     bool is_polling;
     enum poll_kind kind;
     struct snapshot *arriving;
@@ -44,7 +44,7 @@ static void publish(struct feed *feed, const struct snapshot *snapshot)
     };
 }
 
-/* The cause is in the state already. */
+/* The caller has already set state.problem. */
 static void abandon_poll(struct feed *feed)
 {
     snapshot_release(feed->arriving);
@@ -69,7 +69,8 @@ static void end_in_overrun(struct feed *feed)
         return;
     feed->state.is_on_request = pace_is_on_request(&feed->pace);
     if (!feed->state.is_on_request)
-        error_format(problem, "%s; a try is costly, so the next waits %s", problem->message,
+        error_format(problem, "%s; the request is expensive, so the next try is in %s",
+                     problem->message,
                      duration_brief_text(feed->pace.overrun_pause_ms / 1000).text);
 }
 
@@ -136,17 +137,18 @@ static int64_t timeout_ms(const struct feed *feed)
     return isolated_timeout_seconds(feed->source) * 1000;
 }
 
-/* The length of silence at which the state next changes: to stale, and then to failed. */
-static int64_t bearable_silence_ms(const struct feed *feed)
+/* How long the worker may be silent before the data turns stale, or if it is, the poll fails. */
+static int64_t allowed_silence_ms(const struct feed *feed)
 {
-    int64_t patience_ms = pace_patience_ms(&feed->pace, feed->kind);
-    return feed->state.is_stale || patience_ms > timeout_ms(feed) ? timeout_ms(feed) : patience_ms;
+    int64_t stale_after_ms = pace_stale_after_ms(&feed->pace, feed->kind);
+    return feed->state.is_stale || stale_after_ms > timeout_ms(feed) ? timeout_ms(feed)
+                                                                     : stale_after_ms;
 }
 
-static bool judge_silence(struct feed *feed)
+static bool check_silence(struct feed *feed)
 {
     int64_t silence_ms = child_silence_ms(&feed->worker);
-    if (silence_ms < bearable_silence_ms(feed))
+    if (silence_ms < allowed_silence_ms(feed))
         return false;
     child_explain_silence(&feed->worker, &feed->state.problem);
     feed->state.is_stale = true;
@@ -168,8 +170,8 @@ static bool continue_poll(struct feed *feed)
             return false;
     }
     if (!feed->worker.channel.is_closed)
-        return judge_silence(feed);
-    child_bury(&feed->worker, &feed->state.problem);
+        return check_silence(feed);
+    child_explain_exit(&feed->worker, &feed->state.problem);
     end_in_failure(feed);
     return true;
 }
@@ -182,14 +184,14 @@ static void read_simulation(struct feed *feed)
         publish(feed, snapshot);
     else
         feed->state.is_stale = true;
-    feed->pace.is_hurried = false;
+    feed->pace.is_poll_requested = false;
     feed->pace.polled_at_ms = clock_monotonic_ms();
 }
 
 static int64_t wait_for_next_poll_ms(const struct feed *feed)
 {
     int64_t now_ms = clock_monotonic_ms();
-    if (feed->source->is_simulated && !feed->pace.is_hurried)
+    if (feed->source->is_simulated && !feed->pace.is_poll_requested)
         return feed->pace.polled_at_ms + SIMULATED_PAUSE_MS - now_ms;
     return pace_due_ms(&feed->pace, now_ms) - now_ms;
 }
@@ -202,7 +204,7 @@ struct feed *feed_open(struct source *source, int64_t poll_seconds)
         .shortest_ms = poll_seconds * 1000,
         .reads_in_parts = source->reads_in_parts,
         .active_at_ms = clock_monotonic_ms(),
-        .is_hurried = true,
+        .is_poll_requested = true,
     };
     if (!source->is_simulated)
         begin_poll(feed);
@@ -227,7 +229,7 @@ int feed_descriptor(const struct feed *feed)
 
 int feed_timeout_ms(const struct feed *feed)
 {
-    int64_t wait_ms = feed->is_polling ? bearable_silence_ms(feed) - child_silence_ms(&feed->worker)
+    int64_t wait_ms = feed->is_polling ? allowed_silence_ms(feed) - child_silence_ms(&feed->worker)
                                        : wait_for_next_poll_ms(feed);
     if (wait_ms < 0)
         return 0;
@@ -235,11 +237,11 @@ int feed_timeout_ms(const struct feed *feed)
 }
 
 /* A worker that dies between polls has lost nothing: the next poll starts another. */
-static void check_resting_worker(struct feed *feed)
+static void check_idle_worker(struct feed *feed)
 {
     if (child_is_running(&feed->worker) && !child_receive(&feed->worker) &&
         feed->worker.channel.is_closed)
-        child_let_go(&feed->worker);
+        child_detach(&feed->worker);
 }
 
 bool feed_advance(struct feed *feed)
@@ -248,7 +250,7 @@ bool feed_advance(struct feed *feed)
     if (feed->is_polling)
         has_changed = continue_poll(feed);
     else
-        check_resting_worker(feed);
+        check_idle_worker(feed);
     if (feed->is_polling || wait_for_next_poll_ms(feed) > 0)
         return has_changed;
     if (feed->source->is_simulated)
@@ -265,7 +267,7 @@ const struct feed_state *feed_state(const struct feed *feed)
 
 void feed_focus(struct feed *feed, const struct read_request *request)
 {
-    /* User rows need no hurry: the last sweep has them, and the next poll renews them. */
+    /* User rows need no extra poll: the last sweep has them, and the next poll updates them. */
     bool needs_more = (request->parts & ~feed->focus.parts & PART_NODES) ||
                       (request->wants_fair_share && !feed->focus.wants_fair_share);
     struct arena arena = {0};
@@ -276,12 +278,12 @@ void feed_focus(struct feed *feed, const struct read_request *request)
     feed->focus = focus;
     feed->focus_arena = arena;
     if (needs_more && !pace_is_on_request(&feed->pace))
-        pace_hurry(&feed->pace, false, clock_monotonic_ms());
+        pace_request_poll(&feed->pace, false, clock_monotonic_ms());
 }
 
 void feed_refresh(struct feed *feed)
 {
-    pace_hurry(&feed->pace, true, clock_monotonic_ms());
+    pace_request_poll(&feed->pace, true, clock_monotonic_ms());
 }
 
 void feed_note_activity(struct feed *feed)

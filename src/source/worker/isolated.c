@@ -226,7 +226,7 @@ static enum status isolated_stored_values(struct source *source, struct write_re
     return run(source, call, error);
 }
 
-/* The items go back now too, so that the caller has them even if this process never reports. */
+/* Sends the items now too, so that the parent has them even if this child dies mid-write. */
 static enum status announce(void *context, const struct write_request *request, struct error *error)
 {
     const struct writing *writing = context;

@@ -2,13 +2,13 @@
 
 #include "base/counts.h"
 
-/* Up to this many holders and jobs, a sweep costs too little to be worth timing. */
+/* Up to this many holders and jobs, every poll is a sweep and its cost is ignored. */
 #define SMALL_ROWS 2000
 #define SMALL_ROWS_READ_WHOLE 200
 /* A whole read of more holders than this makes slurmrestd grow by about a gigabyte. */
 #define MOST_HOLDERS_READ_WHOLE 5000
 
-/* Pauses as multiples of a cost. The controller's part of a read is at most two thirds of it. */
+/* Pauses, as multiples of a poll's cost. slurmctld's CPU time is at most 2/3 of a read's time. */
 #define PAUSE_PER_READ 120
 #define PAUSE_PER_WHOLE_READ 20
 #define PAUSE_PER_SWEEP 250
@@ -23,9 +23,9 @@
 #define ACTIVE_FOR_MS 5000
 #define IDLE_AFTER_MS 900000
 #define IDLE_SLOWDOWN 4
-/* The first may be a hiccup. */
+/* One overrun may be chance. */
 #define MOST_OVERRUNS 2
-#define PATIENCE_MS 4000
+#define STALE_AFTER_MS 4000
 
 static bool is_small(const struct pace *pace)
 {
@@ -39,7 +39,7 @@ static int64_t pause_for_cost_ms(const struct pace *pace)
     return is_small(pace) ? 0 : pace->ordinary.read_us * per_read / 1000;
 }
 
-/* Someone who is pressing keys wants fresh figures more than a quiet process. */
+/* Limits our own CPU use, except while the user is pressing keys. */
 static int64_t pause_for_own_cpu_ms(const struct pace *pace, int64_t now_ms)
 {
     if (is_small(pace) || now_ms - pace->active_at_ms < ACTIVE_FOR_MS)
@@ -55,7 +55,7 @@ bool pace_is_on_request(const struct pace *pace)
                                      pause_for_cost_ms(pace) > LONGEST_PAUSE_MS);
 }
 
-/* A console may be watched without being touched, and a small cluster has little to save. */
+/* Idle slowdown is for large clusters only: someone may be watching without pressing keys. */
 static int64_t slowdown(const struct pace *pace, int64_t now_ms)
 {
     return !is_small(pace) && now_ms - pace->active_at_ms >= IDLE_AFTER_MS ? IDLE_SLOWDOWN : 1;
@@ -69,7 +69,7 @@ static int64_t back_off_ms(int failures)
 
 int64_t pace_due_ms(const struct pace *pace, int64_t now_ms)
 {
-    if (pace->is_hurried)
+    if (pace->is_poll_requested)
         return now_ms;
     if (pace->failures)
         return pace->polled_at_ms + back_off_ms(pace->failures);
@@ -94,20 +94,20 @@ static bool is_sweep_due(const struct pace *pace, int64_t now_ms)
 
 enum poll_kind pace_begin(struct pace *pace, int64_t now_ms)
 {
-    bool was_hurried = pace->is_hurried;
-    pace->is_hurried = false;
+    bool was_requested = pace->is_poll_requested;
+    pace->is_poll_requested = false;
     enum poll_kind kind = POLL_ORDINARY;
     if (pace->reads_in_parts && !pace->has_swept)
         kind = pace->next_start_step;
     else if (!pace->reads_in_parts || is_small(pace) ||
-             (!was_hurried && is_sweep_due(pace, now_ms)))
+             (!was_requested && is_sweep_due(pace, now_ms)))
         kind = POLL_SWEEP;
     if (kind == POLL_SWEEP)
         pace->wants_sweep = false;
     return kind;
 }
 
-/* A fall in cost is believed at once; a rise may be a hiccup, and counts by half. */
+/* A lower cost counts in full. A higher one may be chance, so it is averaged with the last. */
 static int64_t smooth(int64_t previous, int64_t latest)
 {
     return previous && latest > previous ? (previous + latest) / 2 : latest;
@@ -121,7 +121,7 @@ void pace_succeeded(struct pace *pace, enum poll_kind kind, struct poll_cost cos
     pace->polled_at_ms = now_ms;
     pace->ordinary.holder_count = cost.holder_count;
     pace->ordinary.job_count = cost.job_count;
-    /* The polls of the start load every job, which later ones do only after a change. */
+    /* Ignore the cost of start-up polls: they load every job, later ones only after a change. */
     if (!was_starting && (kind == POLL_ORDINARY || !pace->reads_in_parts)) {
         pace->ordinary.read_us = smooth(pace->ordinary.read_us, cost.read_us);
         pace->ordinary.cpu_us = smooth(pace->ordinary.cpu_us, cost.cpu_us);
@@ -158,16 +158,16 @@ void pace_overran(struct pace *pace, struct poll_cost cost, int64_t now_ms)
     pace->polled_at_ms = now_ms;
 }
 
-void pace_hurry(struct pace *pace, bool with_users, int64_t now_ms)
+void pace_request_poll(struct pace *pace, bool with_users, int64_t now_ms)
 {
-    pace->is_hurried = true;
+    pace->is_poll_requested = true;
     if (with_users && pace->reads_in_parts &&
         now_ms - pace->swept_at_ms >= pace->sweep_us * PAUSE_PER_REQUESTED_SWEEP / 1000)
         pace->wants_sweep = true;
 }
 
-int64_t pace_patience_ms(const struct pace *pace, enum poll_kind kind)
+int64_t pace_stale_after_ms(const struct pace *pace, enum poll_kind kind)
 {
     int64_t expected_us = kind == POLL_SWEEP ? pace->sweep_us : pace->ordinary.read_us;
-    return PATIENCE_MS + 2 * expected_us / 1000;
+    return STALE_AFTER_MS + 2 * expected_us / 1000;
 }

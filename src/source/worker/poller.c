@@ -10,7 +10,7 @@
 #include "source/worker/pace.h"
 #include "source/worker/wire.h"
 
-/* The controller compares every association with every name asked for, so the rest take turns. */
+/* slurmctld compares every association with every name asked for, so rotate through them. */
 #define MOST_HELD_ACCOUNTS 16
 /* A plan needs the nodes to size pending jobs by. They seldom change. */
 #define NODES_MAX_AGE_MS (10 * 60 * 1000)
@@ -43,7 +43,7 @@ static void add_accounts_of_held_jobs(struct poller *poller, struct buffer *acco
     }
 }
 
-/* A row that was asked for and did not come has been deleted, as has one without its account. */
+/* Drop old user rows if their account is gone, or if they were asked for and not returned. */
 static bool keeps_users(const struct snapshot *fresh, const struct read_request *request,
                         const struct holder *account)
 {
@@ -118,7 +118,7 @@ static void answer(struct poller *poller, const struct channel *channel,
     cost.cpu_us = microseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_before_us;
     channel_send(channel, (struct frame_head){FRAME_POLL_COST, 1, sizeof cost}, &cost);
     channel_send_outcome(channel, status, &error);
-    /* libslurm's reply was many times the size of the snapshot, in small blocks. */
+    /* Return libslurm's freed reply, many times the snapshot's size, to the system. */
     malloc_trim(0);
 }
 

@@ -14,7 +14,7 @@ struct poller {
     struct source *source;
     const struct snapshot *previous; /* or NULL; the poller owns this reference */
     size_t next_held_job;            /* where the last search for held jobs stopped */
-    int64_t nodes_due_ms;            /* when the nodes are next read unasked */
+    int64_t nodes_due_ms;            /* when to read the nodes again, even if not requested */
 };
 
 /* A child_main whose context is a poller. Returns when the channel closes. */

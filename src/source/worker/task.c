@@ -49,7 +49,7 @@ int task_descriptor(const struct task *task)
 
 static void report_death(struct task *task)
 {
-    child_bury(&task->child, &task->error);
+    child_explain_exit(&task->child, &task->error);
     buffer_free(&task->answer);
     task->status = task->kind == TASK_WRITES ? STATUS_UNCERTAIN : STATUS_FAILED;
 }
@@ -61,7 +61,7 @@ bool task_advance(struct task *task)
         struct frame *frame = child_receive(&task->child);
         if (frame && frame->head.type == FRAME_OUTCOME) {
             task->status = frame_outcome(frame, &task->error);
-            child_let_go(&task->child);
+            child_detach(&task->child);
         } else if (frame) {
             buffer_add(&task->answer, frame->payload, frame->head.length);
         } else if (task->child.channel.is_closed) {
@@ -86,7 +86,7 @@ void task_free(struct task *task)
     if (!task)
         return;
     if (task->kind == TASK_WRITES)
-        child_let_go(&task->child);
+        child_detach(&task->child);
     else
         child_kill(&task->child);
     buffer_free(&task->answer);

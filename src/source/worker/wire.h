@@ -1,6 +1,7 @@
 /*
- * Rows in frames. A frame holds the rows as they lie in memory, then their texts and lists, which
- * the rows refer to by offset. Receiving is one copy and one addition for each pointer.
+ * Packs rows into frames. A frame holds the rows as raw memory, then a heap of their texts and
+ * lists, which the rows refer to by offset. The receiver copies the heap and turns offsets into
+ * pointers.
  */
 #ifndef BUDGETTOP_SOURCE_WORKER_WIRE_H
 #define BUDGETTOP_SOURCE_WORKER_WIRE_H
@@ -14,7 +15,7 @@
 
 #define WIRE_RECENT_TEXTS 256
 
-/* For rows that come one by one. Start it zeroed but for the channel and the type. */
+/* For sending rows one at a time. Set the channel and the type, and zero the rest. */
 struct wire_writer {
     const struct channel *channel;
     enum frame_type type;
@@ -32,7 +33,7 @@ void wire_send_rows(const struct channel *channel, enum frame_type type, const v
 /* Gives the frame's rows, which last as long as the frame. Their texts and lists go to `arena`. */
 const void *wire_rows(struct frame *frame, struct arena *arena);
 
-/* A finished snapshot arrives finished: the receiver neither sorts nor links. */
+/* Sends a finished snapshot in order, so the receiver need not call snapshot_finish. */
 void wire_send_snapshot(const struct channel *channel, const struct snapshot *snapshot);
 /* Takes one of a snapshot's frames. The first creates `*snapshot`, which the caller releases. */
 void wire_receive_snapshot(struct frame *frame, struct snapshot **snapshot);

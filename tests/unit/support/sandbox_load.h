@@ -26,7 +26,7 @@ static inline enum status sandbox_submit(struct source *source, const struct san
     struct job job = *(const struct job *)schema_job.blank;
     const struct holder *holder = NULL;
 
-    simulation_follow_real_time(sandbox);
+    simulation_catch_up(sandbox);
     if (snapshot_resolve_holder(state, load->holder, &holder, error) != STATUS_OK ||
         tres_list_parse(load->tres, &state->arena, &job.tres, error) != STATUS_OK)
         return STATUS_FAILED;
