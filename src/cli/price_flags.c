@@ -1,4 +1,4 @@
-#include "cli/price_flags.h"
+#include "cli/commands/price.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "cli/price_flags.h"
+#include "cli/commands/price.h"
 
 enum {
     PRICE_DECIMALS = 10

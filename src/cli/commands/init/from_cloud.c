@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/price_flags.h"
+#include "cli/commands/price.h"
 #include "cloud/fleet.h"
 #include "rules/billing/weights.h"
 #include "weights/design.h"

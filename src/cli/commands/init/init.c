@@ -10,7 +10,7 @@
 #include "base/file.h"
 #include "cli/commands/doctor.h"
 #include "cli/commands/init/draft.h"
-#include "cli/price_flags.h"
+#include "cli/commands/price.h"
 #include "cloud/fleet.h"
 #include "journal/journal.h"
 #include "query/doctor/ignored_weights.h"

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/commands/quote/sheet.h"
-#include "cli/weights_input.h"
+#include "cli/commands/quote/print.h"
+#include "cli/commands/weights_input.h"
 #include "weights/readers/batch_script.h"
 #include "weights/readers/sbatch_options.h"
 

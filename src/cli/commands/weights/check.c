@@ -1,5 +1,5 @@
 #include "weights/check.h"
-#include "cli/weights_input.h"
+#include "cli/commands/weights_input.h"
 #include "weights/readers/slurm_conf.h"
 
 enum {

@@ -1,7 +1,7 @@
 #include <string.h>
 
+#include "cli/commands/weights/design_print.h"
 #include "cli/commands/weights/design_settings.h"
-#include "cli/commands/weights/design_sheet.h"
 #include "money/prices.h"
 #include "rules/billing/tally.h"
 #include "weights/design.h"

@@ -2,7 +2,7 @@
 #ifndef BUDGETTOP_CLI_COMMANDS_WEIGHTS_DESIGN_SETTINGS_H
 #define BUDGETTOP_CLI_COMMANDS_WEIGHTS_DESIGN_SETTINGS_H
 
-#include "cli/weights_input.h"
+#include "cli/commands/weights_input.h"
 
 #define DESIGN_PRICE_FLAGS "core-price,node-price"
 #define DESIGN_WORTH_FLAGS "per-core,per-node," DESIGN_PRICE_FLAGS

@@ -1,7 +1,7 @@
 #include <math.h>
 
+#include "cli/commands/weights_input.h"
 #include "cli/paragraph.h"
-#include "cli/weights_input.h"
 #include "money/prices.h"
 #include "query/doctor/ignored_weights.h"
 #include "rules/billing/tariff.h"

@@ -1,4 +1,4 @@
-#include "cli/commands/weights/design_sheet.h"
+#include "cli/commands/weights/design_print.h"
 
 #include <math.h>
 

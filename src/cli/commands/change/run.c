@@ -9,7 +9,7 @@
 
 #include "change/gate.h"
 #include "change/preview.h"
-#include "cli/plan_json.h"
+#include "cli/commands/change/plan_json.h"
 #include "journal/settle.h"
 
 #define USUAL_COLUMNS 100

@@ -1,7 +1,7 @@
-#include "cli/commands/quote/sheet.h"
+#include "cli/commands/quote/print.h"
 
+#include "cli/commands/weights_input.h"
 #include "cli/paragraph.h"
-#include "cli/weights_input.h"
 #include "money/prices.h"
 
 enum {

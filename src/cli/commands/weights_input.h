@@ -1,6 +1,6 @@
 /* What the weights commands and quote work on: the cluster, or a slurm.conf in its place. */
-#ifndef BUDGETTOP_CLI_WEIGHTS_INPUT_H
-#define BUDGETTOP_CLI_WEIGHTS_INPUT_H
+#ifndef BUDGETTOP_CLI_COMMANDS_WEIGHTS_INPUT_H
+#define BUDGETTOP_CLI_COMMANDS_WEIGHTS_INPUT_H
 
 #include "cli/session.h"
 

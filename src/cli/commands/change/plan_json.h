@@ -1,6 +1,6 @@
 /* What --json prints for a command that changes the cluster. */
-#ifndef BUDGETTOP_CLI_PLAN_JSON_H
-#define BUDGETTOP_CLI_PLAN_JSON_H
+#ifndef BUDGETTOP_CLI_COMMANDS_CHANGE_PLAN_JSON_H
+#define BUDGETTOP_CLI_COMMANDS_CHANGE_PLAN_JSON_H
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 /* What `weights design` has worked out, as lines for slurm.conf or as JSON. */
-#ifndef BUDGETTOP_CLI_COMMANDS_WEIGHTS_DESIGN_SHEET_H
-#define BUDGETTOP_CLI_COMMANDS_WEIGHTS_DESIGN_SHEET_H
+#ifndef BUDGETTOP_CLI_COMMANDS_WEIGHTS_DESIGN_PRINT_H
+#define BUDGETTOP_CLI_COMMANDS_WEIGHTS_DESIGN_PRINT_H
 
 #include "config/config.h"
 #include "output/json_writer.h"

@@ -1,6 +1,6 @@
 /* What `quote` prints. */
-#ifndef BUDGETTOP_CLI_COMMANDS_QUOTE_SHEET_H
-#define BUDGETTOP_CLI_COMMANDS_QUOTE_SHEET_H
+#ifndef BUDGETTOP_CLI_COMMANDS_QUOTE_PRINT_H
+#define BUDGETTOP_CLI_COMMANDS_QUOTE_PRINT_H
 
 #include "cli/session.h"
 #include "query/quote.h"

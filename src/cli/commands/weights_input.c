@@ -1,4 +1,4 @@
-#include "cli/weights_input.h"
+#include "cli/commands/weights_input.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The flags with which `price` and `init` say where a price comes from. */
-#ifndef BUDGETTOP_CLI_PRICE_FLAGS_H
-#define BUDGETTOP_CLI_PRICE_FLAGS_H
+#ifndef BUDGETTOP_CLI_COMMANDS_PRICE_H
+#define BUDGETTOP_CLI_COMMANDS_PRICE_H
 
 #include "cli/session.h"
 #include "cloud/price/price.h"

@@ -1,4 +1,4 @@
-#include "cli/plan_json.h"
+#include "cli/commands/change/plan_json.h"
 
 #include <stdlib.h>
 
