@@ -1,3 +1,4 @@
+/* The entry point. cli/session.c parses the command line and runs the command. */
 #include <locale.h>
 #include <stdio.h>
 #include <unistd.h>

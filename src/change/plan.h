@@ -64,6 +64,24 @@ enum status plan_move(const struct priced_snapshot *priced, const char *from, co
 /* The caller has checked that Slurm can read `weights`. */
 enum status plan_weights(const struct priced_snapshot *priced, const char *partition,
                          const char *weights, struct plan **plan, struct error *error);
+
+struct budget_file;
+
+/* The start of a new funding period, as typed. */
+struct rollover {
+    const char *holder;
+    const char *amount;             /* the new period's; a percentage is of the present limit */
+    bool is_subtree;                /* also each budget under the holder */
+    const struct budget_file *file; /* if not NULL, holders and amounts in place of the above */
+    const char *tres;               /* NULL for each holder's own */
+    const char *carry;              /* the percentage of what is left; NULL for none */
+    bool resets_usage;
+};
+
+/* Leaves each holder the amount and the carry to spend, on top of any usage that is not reset. */
+enum status plan_rollover(const struct priced_snapshot *priced, const struct rollover *rollover,
+                          struct plan **plan, struct error *error);
+
 /* NULL is allowed. */
 void plan_free(struct plan *plan);
 

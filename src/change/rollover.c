@@ -1,5 +1,4 @@
-#include "change/rollover.h"
-
+/* The plan that starts a new funding period. */
 #include <stdlib.h>
 #include <string.h>
 

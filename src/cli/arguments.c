@@ -6,7 +6,6 @@
 
 #include "base/buffer.h"
 #include "base/text.h"
-#include "cli/flags.h"
 
 enum {
     GETOPT_OPERAND = 1,
@@ -16,8 +15,8 @@ enum {
 /* "-100" is an operand, to be refused as a negative amount rather than as an unknown flag. */
 static const char number_starts[] = "0123456789.$";
 
-/* As in sshare. */
-static const char flags_that_add_up[] = "accounts,users";
+/* Given twice, these add to their list, as in sshare. */
+static const char list_flags[] = "accounts,users";
 
 static void describe_for_getopt(const struct flag_set *set, struct option *options,
                                 struct buffer *letters)
@@ -80,7 +79,7 @@ static void add_flag(struct arguments *arguments, const struct flag *flag, const
 {
     if (!flag->value)
         value = "";
-    else if (text_list_has(flags_that_add_up, flag->name))
+    else if (text_list_has(list_flags, flag->name))
         value = extend_list(arguments, flag->name, value);
     *APPEND(arguments->flags, arguments->flag_count) = (struct given_flag){flag, value};
 }
@@ -131,29 +130,37 @@ static bool take_name(struct arguments *arguments)
     return true;
 }
 
-/* What the words mean if they are for one command. Which are values depends on its flags. */
-struct reading {
+/* The command line parsed as if for one command: which words are values depends on its flags. */
+struct parse {
     struct arguments arguments;
     enum status status;
     struct error error;
-    size_t merit; /* 0 if the command is not named */
+    size_t score; /* 0 if the command is not named; higher with valid flags, or a two-word name */
 };
 
-static struct reading read_for(const struct command *command, int argc, char *const *argv)
+static struct parse parse_for(const struct command *command, int argc, char *const *argv)
 {
-    struct reading reading = {.arguments.command = command};
-    reading.status = read_words(argc, argv, &reading.arguments, &reading.error);
-    if (*command->name && take_name(&reading.arguments))
-        reading.merit =
-            (reading.status == STATUS_OK ? 2U : 1U) + (strchr(command->name, ' ') ? 2U : 0U);
-    return reading;
+    struct parse parse = {.arguments.command = command};
+    parse.status = read_words(argc, argv, &parse.arguments, &parse.error);
+    if (*command->name && take_name(&parse.arguments))
+        parse.score =
+            (parse.status == STATUS_OK ? 2U : 1U) + (strchr(command->name, ' ') ? 2U : 0U);
+    return parse;
 }
 
-static void prefer(struct reading *best, struct reading *other, bool is_better)
+static void keep_better(struct parse *best, struct parse *other, bool is_better)
 {
     arguments_free(is_better ? &best->arguments : &other->arguments);
     if (is_better)
         *best = *other;
+}
+
+static size_t operand_count_of(const struct command *command)
+{
+    size_t count = command->operands && *command->operands;
+    for (const char *at = command->operands; at && *at; at++)
+        count += *at == ' ';
+    return count;
 }
 
 static enum status check_operands(const struct arguments *arguments, struct error *error)
@@ -161,28 +168,29 @@ static enum status check_operands(const struct arguments *arguments, struct erro
     const struct command *command = arguments->command;
     if (arguments_has(arguments, "help") || arguments_has(arguments, "version"))
         return STATUS_OK;
-    if (arguments->operand_count < command->min_operands)
+    const size_t declared = operand_count_of(command);
+    if (arguments->operand_count < declared && *command->operands != '[')
         return fail_usage(error, "%s needs %s", command->name, command->operands);
-    if (arguments->operand_count > command->max_operands)
-        return fail_usage(error, "unexpected '%s' after %s",
-                          arguments->operands[command->max_operands], command->name);
+    if (arguments->operand_count > declared)
+        return fail_usage(error, "unexpected '%s' after %s", arguments->operands[declared],
+                          command->name);
     return STATUS_OK;
 }
 
 enum status arguments_parse(int argc, char *const *argv, struct arguments *arguments,
                             struct error *error)
 {
-    struct reading best = read_for(&command_console, argc, argv);
+    struct parse best = parse_for(&command_console, argc, argv);
     for (size_t i = 1; i < command_count; i++) {
-        struct reading other = read_for(all_commands[i], argc, argv);
+        struct parse other = parse_for(all_commands[i], argc, argv);
         /* With no command, listing flags mean show. */
         const bool is_implied = all_commands[i] == &command_show && best.status != STATUS_OK &&
                                 other.status == STATUS_OK;
-        prefer(&best, &other, other.merit > best.merit || is_implied);
+        keep_better(&best, &other, other.score > best.score || is_implied);
     }
     *arguments = best.arguments;
     *error = best.error;
-    if (!best.merit && arguments->operand_count && best.status == STATUS_OK)
+    if (!best.score && arguments->operand_count && best.status == STATUS_OK)
         return fail_usage(error, "unknown command '%s'", arguments->operands[0]);
     return best.status == STATUS_OK ? check_operands(arguments, error) : best.status;
 }

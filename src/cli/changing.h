@@ -12,21 +12,24 @@ struct plan_inputs {
     const struct budget_file *file; /* NULL if the command names none */
 };
 
-struct changing {
-    /* Makes the command's plan, which the caller of this function frees. */
-    enum status (*make)(struct session *session, struct plan_inputs inputs, struct plan **plan,
-                        struct error *error);
-    const char *file_path; /* of budgets; NULL for none */
-};
+/* Makes a command's plan, which the caller frees. */
+typedef enum status (*plan_maker)(struct session *session, struct plan_inputs inputs,
+                                  struct plan **plan, struct error *error);
 
 /*
- * The whole of a command with FLAGS_CHANGING. Reads the file, settles the journal, honours --id,
- * reads the cluster, makes the plan, shows it, asks, passes the gate and reports.
+ * Runs a command with FLAGS_CHANGING: reads the file of budgets (NULL for none), resolves
+ * interrupted writes, reads the cluster, checks --id, makes the plan, shows it, asks, calls the
+ * gate and reports.
  */
-enum status changing_run(struct session *session, struct changing changing, struct error *error);
+enum status changing_run(struct session *session, plan_maker make_plan, const char *file_path,
+                         struct error *error);
 
-/* Settles what is open, with a word on standard error, and reads the journal as journal_read. */
+/* As journal_read, after resolving interrupted writes and reporting them on standard error. */
 enum status changing_read_journal(struct session *session, struct journal_entries *entries,
                                   struct error *error);
+
+/* Adds the plan to the open --json document. `entry` is the journal's, or 0. */
+void plan_json_write(struct json_writer *json, const struct plan *plan, const char *result,
+                     uint64_t entry);
 
 #endif

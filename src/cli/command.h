@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #include "base/error.h"
 
@@ -22,21 +23,38 @@ enum flag_group {
     FLAGS_FORMAT = 1 << 0,   /* -o/--format, -n/--noheader, -P/--parsable2, --csv, --json */
     FLAGS_SELECT = 1 << 1,   /* -A/--accounts, -u/--users */
     FLAGS_CHANGING = 1 << 2, /* --reason, --dry-run, -y/--yes, --allow-kill, --id, --json */
-    FLAGS_CONSOLE = 1 << 3,  /* --theme, --ascii, --mouse, --record, --practice */
+    FLAGS_JSON = 1 << 3, /* --json alone */
 };
 
 struct command {
     const char *name;     /* "show", "weights check"; "" for the console */
-    const char *operands; /* in the help: "HOLDER AMOUNT" */
-    size_t min_operands;
+    const char *operands; /* "HOLDER AMOUNT", or "[FILE]" if all are optional; NULL for none */
     size_t max_operands;
     const char *summary;
     uint32_t groups;           /* enum flag_group */
     const struct flag *flags;  /* its own; may be NULL */
     bool is_monitoring_plugin; /* any failure is "UNKNOWN" on standard output, and exit 3 */
-    /* Prints to standard output. On failure main prints the message, unless that is empty. */
+    /* Prints to standard output. On failure session_run prints the message, unless it is empty. */ 
     enum status (*run)(struct session *session, struct error *error);
 };
+
+enum {
+    MOST_FLAGS = 96
+};
+
+/* All the flags that a command takes: its own, its groups', then those of every command. */
+struct flag_set {
+    struct {
+        const struct flag *flag;
+        char letter; /* 0 where an earlier flag has taken it */
+    } entries[MOST_FLAGS];
+    size_t count;
+    size_t first_common; /* the first of those that every command takes */
+};
+
+void flags_of_command(const struct command *command, struct flag_set *set);
+/* Prints --help. For the console, which has no name, that is the whole program's help. */
+void help_print(const struct command *command, FILE *stream);
 
 /* In the order of the help; the console is first. */
 extern const struct command *const all_commands[];

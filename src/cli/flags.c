@@ -1,11 +1,6 @@
-#include "cli/flags.h"
-
+/* The flags that commands share. */
 #include "base/text.h"
-
-#define JSON_FLAG                     \
-    {                                 \
-        "json", 0, NULL, "print JSON" \
-    }
+#include "cli/command.h"
 
 static const struct flag common_flags[] = {
     {"config", 0, "FILE", "the site's configuration, in place of /etc/budgettop.conf"},
@@ -23,7 +18,6 @@ static const struct flag format_flags[] = {
     {"noheader", 'n', NULL, "leave out the header"},
     {"parsable2", 'P', NULL, "separate the columns with |"},
     {"csv", 0, NULL, "print CSV"},
-    JSON_FLAG,
     {0},
 };
 
@@ -39,16 +33,11 @@ static const struct flag changing_flags[] = {
     {"yes", 'y', NULL, "do not ask; never enough to kill a job"},
     {"allow-kill", 0, NULL, "go ahead even if Slurm will kill running jobs"},
     {"id", 0, "KEY", "do nothing if a change with this key was made before"},
-    JSON_FLAG,
     {0},
 };
 
-static const struct flag console_flags[] = {
-    {"theme", 0, "NAME", "a theme's name or file"},
-    {"ascii", 0, NULL, "draw with ASCII characters only"},
-    {"mouse", 0, NULL, "use the mouse"},
-    {"record", 0, "FILE", "record the session to a new file"},
-    {"practice", 0, NULL, "work on a simulated copy of the cluster"},
+static const struct flag json_flags[] = {
+    {"json", 0, NULL, "print JSON"},
     {0},
 };
 
@@ -76,7 +65,8 @@ void flags_of_command(const struct command *command, struct flag_set *set)
     add_flags(set, command->groups & FLAGS_SELECT ? select_flags : NULL);
     add_flags(set, command->groups & FLAGS_FORMAT ? format_flags : NULL);
     add_flags(set, command->groups & FLAGS_CHANGING ? changing_flags : NULL);
-    add_flags(set, command->groups & FLAGS_CONSOLE ? console_flags : NULL);
+    add_flags(set,
+              command->groups & (FLAGS_JSON | FLAGS_FORMAT | FLAGS_CHANGING) ? json_flags : NULL);
     set->first_common = set->count;
     add_flags(set, common_flags);
 }

@@ -1,9 +1,8 @@
-#include "cli/help.h"
-
+/* --help, from what the commands declare. */
 #include <string.h>
 
 #include "base/text.h"
-#include "cli/flags.h"
+#include "cli/command.h"
 
 enum {
     LINE_COLUMNS = 79,
@@ -68,11 +67,11 @@ static void print_common_flags(const struct command *command, FILE *stream)
     print_flags("Flags of every command", &set, set.first_common, set.count, stream);
 }
 
-static void print_terms(FILE *stream)
+static void explain_operands(FILE *stream)
 {
-    fputs("\nA holder is ACCOUNT, ACCOUNT/USER, ACCOUNT/USER/PARTITION or qos:NAME. An amount\n"
-          "is money (1000, 1,000.50, 2.5k), hours (500h), minutes (30000min) or, to raise\n"
-          "or lower, a share of the budget (10%).\n",
+    fputs("\nHOLDER is an account, user or QOS: ACCOUNT, ACCOUNT/USER, ACCOUNT/USER/PARTITION\n"
+"or qos:NAME. AMOUNT is money (1000, 1,000.50, 2.5k), hours (500h), minutes\n"
+"(30000min) or, to raise or lower, a share of the budget (10%).\n",
           stream);
 }
 
@@ -90,7 +89,7 @@ static void print_overview(FILE *stream)
     print_own_flags("Flags of show, most of which other listings take too", &command_show, stream);
     print_own_flags("Flags of a change", &command_set, stream);
     print_common_flags(&command_console, stream);
-    print_terms(stream);
+    explain_operands(stream);
     fputs("\nIn the console, 1 to 6 choose a pane; + raises, - lowers, = sets, m moves and\n"
           "u undoes; / filters, U switches units, ? lists every key and q quits.\n\n"
           "Exit status: 0 done; 1 failed or refused, nothing changed; 2 wrong usage;\n"
@@ -111,5 +110,5 @@ void help_print(const struct command *command, FILE *stream)
     print_own_flags("Flags", command, stream);
     print_common_flags(command, stream);
     if (strstr(synopsis.text, "HOLDER") || strstr(synopsis.text, "AMOUNT"))
-        print_terms(stream);
+        explain_operands(stream);
 }

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/help.h"
 #include "source/sandbox/sandbox.h"
 
 enum {
@@ -142,6 +141,12 @@ const struct output_options *session_output(const struct session *session)
     return &session->output;
 }
 
+bool session_is_for_people(const struct session *session)
+{
+    const struct output_options *output = &session->output;
+    return output->format == OUTPUT_TABLE && !output->fields && !output->no_header;
+}
+
 struct json_writer *session_json(struct session *session)
 {
     if (session->output.format != OUTPUT_JSON)
@@ -249,7 +254,7 @@ static enum status finish_output(struct session *session, enum status status, st
     return fail(error, "cannot write the output: %s", strerror(errno));
 }
 
-static int report(const struct session *session, enum status status, const struct error *error)
+static int report_failure(const struct session *session, enum status status, const struct error *error)
 {
     const struct command *command = session->arguments.command;
     if (status == STATUS_OK)
@@ -272,7 +277,7 @@ int session_run(int argc, char *const *argv)
     enum status status = arguments_parse(argc, argv, &session.arguments, &error);
     if (status == STATUS_OK)
         status = finish_output(&session, dispatch(&session, &error), &error);
-    const int exit_status = report(&session, status, &error);
+    const int exit_status = report_failure(&session, status, &error);
     drop_cluster_and_config(&session);
     arguments_free(&session.arguments);
     return exit_status;

@@ -1,4 +1,7 @@
-/* What a command runs with. The session owns what it hands out, unless a call says not. */
+/*
+ * One run of a command: its arguments, configuration, source and output. The session owns what it
+ * hands out, unless a call says otherwise.
+ */
 #ifndef BUDGETTOP_CLI_SESSION_H
 #define BUDGETTOP_CLI_SESSION_H
 
@@ -14,7 +17,7 @@ struct session {
     struct arguments arguments;
     bool is_demo;
     bool is_readonly;
-    int64_t longest_timeout_seconds; /* a command may set it before it reads, to hurry */
+    int64_t longest_timeout_seconds; /* caps the configured one, if set before a read */
     int exit_status;                 /* for a command that succeeds and has codes of its own */
 
     /* Private: made when first asked for. */
@@ -42,12 +45,14 @@ enum status session_replace_config(struct session *session, const char *text, co
                                    struct error *error);
 /* The source that the flags and the configuration choose. */
 enum status session_source(struct session *session, struct source **source, struct error *error);
-/* Reads the cluster. The ledger, and its snapshot, last until the next read. */
+/* Reads the cluster. The result lasts until the next read. */
 enum status session_read(struct session *session, const struct read_request *request,
                          const struct priced_snapshot **priced, struct error *error);
 
 /* What -P, --csv, --json, -n and -o ask for. */
 const struct output_options *session_output(const struct session *session);
+/* Whether to print headings and notes around a listing: for a table with neither -o nor -n. */
+bool session_is_for_people(const struct session *session);
 /*
  * With --json, the document on standard output, begun on first use and ended after the command if
  * that succeeds; else NULL.

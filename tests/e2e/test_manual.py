@@ -15,7 +15,7 @@ def declared(kind):
 
 
 COMMANDS = [name for (name,) in declared("command")]
-SHARED_SECTIONS = ("Every command", "Listings", "Choosing holders", "Changes")
+SHARED_SECTIONS = ("Every command", "Listings", "Choosing accounts and users", "Changes")
 
 
 def rendered(page):

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "change/rollover.h"
 #include "change/same_as.h"
 #include "check.h"
 #include "rules/enforcement/enforcement.h"

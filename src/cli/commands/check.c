@@ -6,7 +6,7 @@
 #include "cli/budget_list.h"
 #include "money/forecast.h"
 
-/* In rising order of gravity, which is not the order of their exit statuses. */
+/* In rising order of severity, which is not the order of their exit statuses. */
 enum level {
     LEVEL_OK,
     LEVEL_UNKNOWN,
@@ -37,20 +37,20 @@ struct check {
     const struct priced_snapshot *priced;
     struct ratio warning_percent;
     struct ratio critical_percent;
-    uint64_t days;    /* 0: no forecast */
-    bool is_narrowed; /* by -A or -u, so that a spent ancestor has no row of its own */
+    uint64_t days;      /* 0: no forecast */
+    bool has_selection; /* by -A or -u, so that a spent ancestor has no row of its own */
     struct burn_index burns;
 
     size_t budget_count;
     size_t ended_count;
     size_t masked_count;
     size_t counts[LEVEL_COUNT];
-    struct buffer named[LEVEL_COUNT];
+    struct buffer alerts[LEVEL_COUNT];
     struct buffer performance;
 };
 
 /* "|" starts the performance data, and a label can hold neither "=" nor a bare quote. */
-static void add_plain(const char *words, struct buffer *text)
+static void add_plugin_text(const char *words, struct buffer *text)
 {
     const size_t start = text->length;
     text_add_safe(text, words);
@@ -60,23 +60,23 @@ static void add_plain(const char *words, struct buffer *text)
 
 static void add_name(const struct balance *balance, struct buffer *text)
 {
-    add_plain(balance->holder->name, text);
+    add_plugin_text(balance->holder->name, text);
     if (!balance->is_own_tres) {
         buffer_add_char(text, ' ');
-        add_plain(balance->rate.tres, text);
+        add_plugin_text(balance->rate.tres, text);
     }
 }
 
-static void note(struct check *check, enum level level, const struct balance *balance,
-                 const char *state)
+static void add_alert(struct check *check, enum level level, const struct balance *balance,
+                      const char *state)
 {
     if (++check->counts[level] > MOST_NAMED)
         return;
-    struct buffer *named = &check->named[level];
-    buffer_separate(named, ", ");
-    add_name(balance, named);
-    buffer_add_char(named, ' ');
-    add_plain(state, named);
+    struct buffer *alerts = &check->alerts[level];
+    buffer_separate(alerts, ", ");
+    add_name(balance, alerts);
+    buffer_add_char(alerts, ' ');
+    add_plugin_text(state, alerts);
 }
 
 static void add_performance(struct check *check, const struct balance *balance)
@@ -89,16 +89,16 @@ static void add_performance(struct check *check, const struct balance *balance)
                   ratio_text_trimmed(check->critical_percent, 0, 2).text);
 }
 
-static void judge_forecast(struct check *check, const struct balance *balance)
+static void check_forecast(struct check *check, const struct balance *balance)
 {
     const struct forecast forecast = forecast_of(check->priced, balance, &check->burns);
     if (forecast.outcome == FORECAST_RUNS_OUT &&
         forecast.runs_out_at - forecast.now < (int64_t)check->days * DAY_SECONDS)
-        note(check, LEVEL_WARNING, balance,
-             text_short("runs out %s", date_text(forecast.runs_out_at).text).text);
+        add_alert(check, LEVEL_WARNING, balance,
+                  text_short("runs out %s", date_text(forecast.runs_out_at).text).text);
 }
 
-/* The ancestors that PrivateData hides from a coordinator are not hers to watch. */
+/* A coordinator's check ignores the accounts above theirs that PrivateData hides. */
 static bool is_above_seen_account(const struct snapshot *snapshot, const struct holder *holder)
 {
     for (int32_t at = snapshot_position(snapshot, holder); at < holder->subtree_end; at++) {
@@ -109,7 +109,7 @@ static bool is_above_seen_account(const struct snapshot *snapshot, const struct 
     return false;
 }
 
-/* "100%", "100% (only free jobs)": what a spent budget does not stop is worth saying. */
+/* "100%", "100% (only free jobs)": says which jobs a spent budget still lets start. */
 static struct short_text used_text(const struct balance *balance)
 {
     const struct short_text percent = balance_percent_text(balance);
@@ -125,17 +125,17 @@ static struct short_text block_text(const struct balance *balance)
     return text_short("is blocked by an account above it");
 }
 
-static void judge(void *context, const struct balance *balance)
+static void check_balance(void *context, const struct balance *balance)
 {
     struct check *check = context;
     const bool is_for_this_row =
-        check->is_narrowed && balance->is_own_tres && balance->limited_by != balance->holder;
+        check->has_selection && balance->is_own_tres && balance->limited_by != balance->holder;
     const bool reports_block = is_for_this_row && balance->budget_state == BUDGET_BLOCKED;
     const bool reports_restriction = is_for_this_row && balance->budget_state == BUDGET_RESTRICTED;
-    const bool is_passed_over = balance->limit_state == LIMIT_NONE ||
-                                (balance->limit_state == LIMIT_HIDDEN && !check->is_narrowed &&
-                                 is_above_seen_account(check->priced->snapshot, balance->holder));
-    if (is_passed_over && !reports_block && !reports_restriction)
+    const bool is_skipped = balance->limit_state == LIMIT_NONE ||
+                            (balance->limit_state == LIMIT_HIDDEN && !check->has_selection &&
+                             is_above_seen_account(check->priced->snapshot, balance->holder));
+    if (is_skipped && !reports_block && !reports_restriction)
         return;
 
     const struct ratio percent = balance_percent(balance);
@@ -148,19 +148,19 @@ static void judge(void *context, const struct balance *balance)
     if (is_masked)
         return;
     if (reports_block)
-        note(check, LEVEL_CRITICAL, balance, block_text(balance).text);
+        add_alert(check, LEVEL_CRITICAL, balance, block_text(balance).text);
     else if (ratio_compare(percent, check->critical_percent) >= 0)
-        note(check, LEVEL_CRITICAL, balance, used_text(balance).text);
+        add_alert(check, LEVEL_CRITICAL, balance, used_text(balance).text);
     else if (ratio_compare(percent, check->warning_percent) >= 0)
-        note(check, LEVEL_WARNING, balance, used_text(balance).text);
+        add_alert(check, LEVEL_WARNING, balance, used_text(balance).text);
     else if (reports_restriction)
-        note(check, LEVEL_WARNING, balance,
-             text_short("is restricted (%s)", balance_state_text(balance).text).text);
+        add_alert(check, LEVEL_WARNING, balance,
+                  text_short("is restricted (%s)", balance_state_text(balance).text).text);
     else if (!ratio_is_valid(percent) || balance->budget_state == BUDGET_UNSEEN)
-        note(check, LEVEL_UNKNOWN, balance,
-             balance->usage == KNOWLEDGE_HIDDEN ? "is hidden" : "is unknown");
+        add_alert(check, LEVEL_UNKNOWN, balance,
+                  balance->usage == KNOWLEDGE_HIDDEN ? "is hidden" : "is unknown");
     else if (check->days)
-        judge_forecast(check, balance);
+        check_forecast(check, balance);
 }
 
 static enum level print_result(const struct check *check)
@@ -172,7 +172,7 @@ static enum level print_result(const struct check *check)
             continue;
         worst = level > worst ? level : worst;
         buffer_separate(&summary, "; ");
-        buffer_add_text(&summary, buffer_text(&check->named[level]));
+        buffer_add_text(&summary, buffer_text(&check->alerts[level]));
         if (check->counts[level] > MOST_NAMED)
             buffer_format(&summary, " and %zu more", check->counts[level] - MOST_NAMED);
     }
@@ -217,7 +217,7 @@ static enum status read_thresholds(const struct session *session, struct check *
     return STATUS_OK;
 }
 
-static enum status examine(struct session *session, struct check *check, struct error *error)
+static enum status check_budgets(struct session *session, struct check *check, struct error *error)
 {
     const struct read_request request = {.parts = VERDICT_PARTS |
                                                   (check->days ? PART_JOBS | PART_VIEWER : 0)};
@@ -229,15 +229,16 @@ static enum status examine(struct session *session, struct check *check, struct 
     if (policy_enforcement(&list.priced->snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
         return fail(error,
                     "this cluster counts no usage against budgets; budgettop doctor says why");
-    /* A budget that is spent is critical even while the database is away. */
+    /* A budget that is spent is critical even while the database is down. */
     if (check->days && budget_list_read_burns(session, &list, &check->burns, error) != STATUS_OK) {
         check->counts[LEVEL_UNKNOWN]++;
-        buffer_add_text(&check->named[LEVEL_UNKNOWN], "no forecast, as the history cannot be read");
+        buffer_add_text(&check->alerts[LEVEL_UNKNOWN],
+                        "no forecast, as the history cannot be read");
         session_warn("%s", error->message);
     }
-    check->is_narrowed = list.selection.accounts || list.selection.users;
+    check->has_selection = list.selection.accounts || list.selection.users;
     list.has_qos_budgets = true;
-    budget_list_each_balance(&list, judge, check);
+    budget_list_each_balance(&list, check_balance, check);
     session->exit_status = levels[print_result(check)].exit_status;
     return STATUS_OK;
 }
@@ -247,9 +248,9 @@ static enum status run_check(struct session *session, struct error *error)
     struct check check = {0};
     enum status status = read_thresholds(session, &check, error);
     if (status == STATUS_OK)
-        status = examine(session, &check, error);
+        status = check_budgets(session, &check, error);
     for (size_t level = 0; level < LEVEL_COUNT; level++)
-        buffer_free(&check.named[level]);
+        buffer_free(&check.alerts[level]);
     buffer_free(&check.performance);
     burn_index_free(&check.burns);
     return status;
@@ -266,7 +267,6 @@ static const struct flag flags[] = {
 
 const struct command command_check = {
     .name = "check",
-    .operands = "",
     .summary = "act as a monitoring plugin: exit 0, 1, 2 or 3",
     .groups = FLAGS_SELECT,
     .flags = flags,

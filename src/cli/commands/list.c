@@ -1,3 +1,4 @@
+/* Every command. A new one is also declared in cli/command.h, and described in the manual page. */
 #include "cli/command.h"
 
 const struct command *const all_commands[] = {

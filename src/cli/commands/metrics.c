@@ -20,7 +20,7 @@ enum family {
     FAMILY_COUNT
 };
 
-/* Gauges all: usage decays and is reset. */
+/* All are gauges, since usage decays and is reset. */
 static const struct {
     const char *name;
     const char *help;
@@ -31,7 +31,7 @@ static const struct {
     [BUDGET] = {"budget_money", "The budget that the limit stands for, with its reserve."},
     [SPENT] = {"spent_money", "What the usage has cost."},
     [LEFT] = {"left_money", "What can still be spent; negative when overspent."},
-    [BLOCKED] = {"blocked", "1 if budgets let no job of the holder start."},
+    [BLOCKED] = {"blocked", "1 if budgets let no job of this account, user or QOS start."},
     [RESTRICTED] = {"restricted", "1 if budgets stop some of its jobs, and others start."},
     [ENDED] = {"ended", "1 if its configured period is over, and its jobs still start."},
     [UNSEEN] = {"unseen", "1 if the limit or the usage is hidden or unknown."},
@@ -164,7 +164,7 @@ static enum status run_metrics(struct session *session, struct error *error)
         return status;
     list.has_qos_budgets = true;
 
-    /* The controller's figures are worth having even while the database is away. */
+    /* The controller's figures are printed even while the database is down. */
     struct burn_index burns = {0};
     const bool has_burns =
         forecasts && budget_list_read_burns(session, &list, &burns, error) == STATUS_OK;
@@ -194,7 +194,6 @@ static const struct flag flags[] = {
 
 const struct command command_metrics = {
     .name = "metrics",
-    .operands = "",
     .summary = "print budgets as Prometheus metrics",
     .groups = FLAGS_SELECT,
     .flags = flags,

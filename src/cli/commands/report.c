@@ -1,7 +1,9 @@
+/* budgettop report: a statement of what was used between two dates. */
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "cli/budget_list.h"
+#include "cli/commands/optional.h"
 #include "query/statement.h"
 
 enum report_column {
@@ -111,7 +113,7 @@ static bool has_used_factor(const struct statement *statement)
     return false;
 }
 
-/* A table has room for one of the two columns, and needs it only where it differs from the cost. */
+/* Usage times UsageFactor. A table shows money or else minutes, and only if a factor applied. */
 static void put_charge(const struct statement *statement, const struct statement_row *row,
                        bool shows_both, struct listing *listing)
 {
@@ -143,8 +145,8 @@ static void put_row(const struct statement *statement, const struct statement_ro
     char *name = memory_format("%*s%s", is_indented ? indent : 0, "", row->name);
     listing_text(listing, HOLDER, name);
     free(name);
-    listing_text(listing, ACCOUNT, *row->account ? row->account : NULL);
-    listing_text(listing, USER, *row->user ? row->user : NULL);
+    listing_text(listing, ACCOUNT, null_if_empty(row->account));
+    listing_text(listing, USER, null_if_empty(row->user));
     listing_text(listing, TRES, row->rate.tres);
     listing_count(listing, MINUTES, statement_minutes(row));
     listing_number(listing, HOURS, ratio_of(statement_minutes(row), 60), HOUR_DECIMALS);
@@ -167,7 +169,7 @@ static struct short_text moment_text(int64_t moment, bool is_end)
     return moment == date_midnight(moment, 0) ? date_text(moment - is_end) : date_time_text(moment);
 }
 
-/* Accounts hold one another, so only the other groupings have a total. */
+/* An account's row includes its sub-accounts, so only the other groupings have a total. */
 static struct ratio total_cost(const struct statement *statement, bool as_charged)
 {
     struct ratio total =
@@ -197,9 +199,13 @@ static struct short_text factor_text(const struct statement_factor *factor)
     return ratio_text_trimmed(factor->factor, 0, FACTOR_DECIMALS);
 }
 
-/* Under a table for people; else on standard error. Frees `line`. */
-static void say(bool is_for_people, char *line)
+/* Under a table for people; else on standard error. */
+PRINTF_LIKE(2, 3) static void print_note(bool is_for_people, const char *format, ...)
 {
+    va_list values;
+    va_start(values, format);
+    char *line = memory_format_list(format, values);
+    va_end(values);
     if (is_for_people)
         text_print_line(stdout, "%s", line);
     else
@@ -213,25 +219,23 @@ static void explain_factors(const struct statement *statement, bool is_for_peopl
     const bool knows_all = knows_all_charges(statement);
     if (knows_all && !has_used_factor(statement))
         return;
-    say(is_for_people,
-        memory_copy_text("Minutes and cost ignore UsageFactor, as in sreport. Budgets do not:"));
+    print_note(is_for_people,
+               "Minutes and cost ignore UsageFactor, as in sreport. Budgets do not:");
     for (size_t i = 0; i < statement->factor_count; i++) {
         const struct statement_factor *factor = &statement->factors[i];
         if (factor->is_used && ratio_is_valid(factor->cost))
-            say(is_for_people,
-                memory_format(
-                    "  %s has UsageFactor=%s: jobs that cost %s here were charged %s.",
-                    factor->qos->name, factor_text(factor).text,
-                    money_text(currency, factor->cost).text,
-                    money_text(currency, ratio_multiply(factor->cost, factor->factor)).text));
+            print_note(is_for_people,
+                       "  %s has UsageFactor=%s: jobs that cost %s here were charged %s.",
+                       factor->qos->name, factor_text(factor).text,
+                       money_text(currency, factor->cost).text,
+                       money_text(currency, ratio_multiply(factor->cost, factor->factor)).text);
         else if (factor->is_used || !knows_all)
-            say(is_for_people, memory_format("  %s has UsageFactor=%s.", factor->qos->name,
-                                             factor_text(factor).text));
+            print_note(is_for_people, "  %s has UsageFactor=%s.", factor->qos->name,
+                       factor_text(factor).text);
     }
     if (!knows_all)
-        say(is_for_people,
-            memory_copy_text(
-                "  The difference is not known for jobs that you may be unable to read."));
+        print_note(is_for_people,
+                   "  The difference is not known for jobs that you may be unable to read.");
 }
 
 static void put_factors(const struct statement *statement, struct json_writer *json)
@@ -373,14 +377,13 @@ static const struct flag flags[] = {
     {"to", 0, "DATE", "the last day, which is included; by default today"},
     {"by", 0, "GROUP",
      "account, user, qos or partition; by default tree: accounts with their users"},
-    {"tres", 0, "NAME", "count this TRES instead of each holder's own"},
+    {"tres", 0, "NAME", "count this TRES instead of the configured ones"},
     {"all", 'a', NULL, "list users too, as the default grouping does"},
     {0},
 };
 
 const struct command command_report = {
     .name = "report",
-    .operands = "",
     .summary = "print a statement of what was used between two dates",
     .groups = FLAGS_SELECT | FLAGS_FORMAT,
     .flags = flags,

@@ -1,8 +1,10 @@
+/* budgettop show: each budget, with what is spent and what is left. */
 #include <math.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "cli/budget_list.h"
+#include "cli/commands/optional.h"
 #include "money/forecast.h"
 
 enum show_column {
@@ -213,7 +215,7 @@ static void put_state(struct show *show, const struct balance *balance)
     listing_text(listing, LIMITED_BY, balance->limited_by ? balance->limited_by->name : NULL);
     listing_text(listing, LIMITING_TRES, balance->limiting_tres);
     const struct short_text restriction = blockage_text(&balance->blockage);
-    listing_text(listing, RESTRICTION, *restriction.text ? restriction.text : NULL);
+    listing_text(listing, RESTRICTION, null_if_empty(restriction.text));
     listing_text(listing, BUDGET_IN, balance->budget_in ? balance->budget_in->name : NULL);
     put_value(show, BURN, balance, balance_burn_per_hour, "hidden");
     const uint32_t counts[] = {balance->running_jobs, balance->pending_jobs, balance->held_jobs};
@@ -283,7 +285,7 @@ static void put_row(void *context, const struct balance *balance)
     show->saw_unknown = show->saw_unknown || holder->usage == KNOWLEDGE_UNKNOWN ||
                         holder->limits == KNOWLEDGE_UNKNOWN;
     put_names(show, holder);
-    /* Only a table, whose STATE says whose they are, has a QOS's figures in an account's row. */
+    /* An account's row shows its QOS's figures only in a table, where STATE says so. */
     const struct balance shown = show->is_table && listing_wants(show->listing, STATE)
                                      ? balance_shown(show->priced, balance)
                                      : *balance;
@@ -315,8 +317,8 @@ static void choose_columns(const struct session *session, struct show *show)
 }
 
 /* Asks Slurm only for what the chosen columns need. */
-static enum status plan_read(const struct session *session, struct show *show,
-                             struct read_request *request, struct error *error)
+static enum status choose_parts_to_read(const struct session *session, struct show *show,
+                                        struct read_request *request, struct error *error)
 {
     struct listing *listing = NULL;
     if (listing_open(show->columns, COLUMN_COUNT, session_output(session), stdout, NULL, &listing,
@@ -326,7 +328,7 @@ static enum status plan_read(const struct session *session, struct show *show,
     show->wants_forecast = wants_any(listing, PER_DAY, FORECAST);
     if (show->wants_forecast || wants_any(listing, PROMISED, HELD))
         request->parts |= PART_JOBS | PART_PARTITIONS | PART_POLICY | PART_VIEWER;
-    /* With sshare's names alone, a QOS would be a row of figures that belong to nobody. */
+    /* With only sshare's name columns, a QOS's row would have no name. */
     show->omits_qos = wants_any(listing, ACCOUNT, PARTITION) && !listing_wants(listing, HOLDER) &&
                       !session_has(session, "accounts");
     request->wants_fair_share = listing_wants(listing, FAIR_SHARE);
@@ -334,7 +336,7 @@ static enum status plan_read(const struct session *session, struct show *show,
     return STATUS_OK;
 }
 
-static void explain_gaps(const struct show *show)
+static void warn_of_missing_figures(const struct show *show)
 {
     if (show->saw_unknown && *show->snapshot->cluster.unknown_reason)
         session_warn("unknown: %s", show->snapshot->cluster.unknown_reason);
@@ -353,7 +355,7 @@ static enum status run_show(struct session *session, struct error *error)
     struct budget_list list;
     struct show show = {.is_table = session_output(session)->format == OUTPUT_TABLE};
     choose_columns(session, &show);
-    enum status status = plan_read(session, &show, &request, error);
+    enum status status = choose_parts_to_read(session, &show, &request, error);
     if (status == STATUS_OK)
         status = budget_list_read(session, request, &list, error);
     if (status != STATUS_OK)
@@ -379,7 +381,7 @@ static enum status run_show(struct session *session, struct error *error)
     session_close_listing(session, show.listing);
     buffer_free(&show.scratch);
     burn_index_free(&show.burns);
-    explain_gaps(&show);
+    warn_of_missing_figures(&show);
     return STATUS_OK;
 }
 
@@ -393,8 +395,7 @@ static const struct flag flags[] = {
 
 const struct command command_show = {
     .name = "show",
-    .operands = "",
-    .summary = "list budgets: what each holder has, has spent and has left",
+    .summary = "list budgets: what each account, user or QOS has, has spent and has left",
     .groups = FLAGS_SELECT | FLAGS_FORMAT,
     .flags = flags,
     .run = run_show,

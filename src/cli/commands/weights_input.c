@@ -108,8 +108,14 @@ struct rate weights_input_rate(const struct weights_input *input)
     return rate;
 }
 
-bool weights_input_is_for_people(const struct session *session)
+enum status weights_input_run(struct session *session, weights_command command, struct error *error)
 {
-    const struct output_options *output = session_output(session);
-    return output->format == OUTPUT_TABLE && !output->fields && !output->no_header;
+    struct weights_input input = {0};
+    struct weights_input_request request = {.account = session_value(session, "account"),
+                                            .partitions = session_value(session, "partition")};
+    enum status status = weights_input_open(session, request, &input, error);
+    if (status == STATUS_OK)
+        status = command(session, &input, error);
+    weights_input_close(&input);
+    return status;
 }

@@ -4,18 +4,11 @@
 
 #include "cli/session.h"
 
-#define SLURM_CONF_FLAG                                                         \
-    {                                                                           \
-        "slurm-conf", 0, "FILE", "read this slurm.conf in place of the cluster" \
-    }
-#define PARTITION_FLAG                                     \
-    {                                                      \
-        "partition", 'p', "NAMES", "only these partitions" \
-    }
-#define PRICE_FLAG                                                                 \
-    {                                                                              \
-        "price", 0, "PRICE", "the price of a billing-hour, for the configured one" \
-    }
+/* clang-format off */
+#define SLURM_CONF_FLAG {"slurm-conf", 0, "FILE", "read this slurm.conf in place of the cluster"}
+#define PARTITION_FLAG {"partition", 'p', "NAMES", "only these partitions"}
+#define PRICE_FLAG {"price", 0, "PRICE", "the price of a billing-hour, for the configured one"}
+/* clang-format on */
 
 struct weights_input {
     const struct config *config;
@@ -35,14 +28,18 @@ struct weights_input_request {
     struct snapshot *made_up; /* if not NULL, it is taken over and nothing is read */
 };
 
-/* Fills a zeroed weighing, which the caller closes even after a failure. */
+/* Fills a zeroed input, which the caller closes even after a failure. */
 enum status weights_input_open(struct session *session, struct weights_input_request request,
                                struct weights_input *input, struct error *error);
 void weights_input_close(struct weights_input *input);
 
+typedef enum status (*weights_command)(struct session *session, struct weights_input *input,
+                                       struct error *error);
+/* Opens the input that --account and --partition choose, runs the command on it, and closes it. */
+enum status weights_input_run(struct session *session, weights_command command,
+                              struct error *error);
+
 /* The rate of billing: at --price, else as prices_billing_rate. */
 struct rate weights_input_rate(const struct weights_input *input);
-/* Whether to print more than the listing: for a table that -o and -n have not shaped. */
-bool weights_input_is_for_people(const struct session *session);
 
 #endif

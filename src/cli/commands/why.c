@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/commands/optional.h"
 #include "cli/paragraph.h"
 #include "cli/session.h"
 #include "query/why_text.h"
@@ -10,7 +11,7 @@
 #define MARGIN "  "
 
 /* A task that has not started is part of its array's one record. */
-static bool is_part_of(const char *id, const struct job *job)
+static bool record_includes(const char *id, const struct job *job)
 {
     const size_t length = strcspn(id, "_");
     const char *label = job->label;
@@ -25,7 +26,7 @@ static enum status find_job(const struct snapshot *snapshot, const char *id, con
 {
     *job = snapshot_find_job(snapshot, id);
     for (size_t i = 0; !*job && i < snapshot->job_count; i++)
-        if (is_part_of(id, &snapshot->jobs[i]))
+        if (record_includes(id, &snapshot->jobs[i]))
             *job = &snapshot->jobs[i];
     if (*job)
         return STATUS_OK;
@@ -73,14 +74,6 @@ static void print_explanation(const struct job *job, const struct explanation *e
     }
 }
 
-static void put_minutes(struct json_writer *json, const char *key, uint64_t minutes)
-{
-    if (minutes == UNLIMITED)
-        json_put_literal(json, key, "null");
-    else
-        json_put_count(json, key, minutes);
-}
-
 static void put_value(struct json_writer *json, const char *key, const struct rate *rate,
                       struct ratio minutes)
 {
@@ -116,8 +109,8 @@ static void put_limits(struct json_writer *json, const struct diagnosis *diagnos
         json_put_text(json, "holder", shortfall->limit.holder->name);
         json_put_text(json, "tres", counter->tres);
         json_put_count(json, "limit_minutes", counter->limit_minutes);
-        put_minutes(json, "used_minutes", is_known ? counter->used_seconds / 60 : UNLIMITED);
-        put_minutes(json, "running_minutes", is_known ? counter->running_seconds / 60 : UNLIMITED);
+        put_count_if(json, "used_minutes", is_known, counter->used_seconds / 60);
+        put_count_if(json, "running_minutes", is_known, counter->running_seconds / 60);
         json_put_count(json, "job_count", shortfall->limit.job_count);
         put_shortfall(json, shortfall);
         json_end_object(json);
@@ -133,7 +126,7 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
     const struct job_cost *cost = &diagnosis->cost;
     const struct shortfall *limited_by =
         diagnosis->cause == CAUSE_BUDGET ? &diagnosis->shortfalls[0] : NULL;
-    const bool is_threatened = diagnosis->cause == CAUSE_NONE && diagnosis->shortfall_count;
+    const bool will_be_killed = diagnosis->cause == CAUSE_NONE && diagnosis->shortfall_count;
     const uint64_t ends_in_seconds =
         diagnosis->shortfall_count ? (uint64_t)diagnosis->shortfalls[0].seconds_left : UNLIMITED;
     json_put_text(json, "job", job->label);
@@ -146,14 +139,14 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
     json_put_text(json, "blocked_by", limited_by ? limited_by->limit.holder->name : NULL);
     json_put_text(json, "tres", limited_by ? limited_by->rate.tres : diagnosis->unseen_tres);
     put_shortfall(json, limited_by);
-    put_minutes(json, "max_time_minutes",
-                diagnosis->cause == CAUSE_UNSEEN_BUDGET ? UNLIMITED : diagnosis->max_time_minutes);
-    put_minutes(json, "time_limit_minutes", job->time_limit_minutes);
-    put_minutes(json, "killed_in_seconds", is_threatened ? ends_in_seconds : UNLIMITED);
-    put_minutes(json, "killed_after_seconds",
-                diagnosis->would_be_killed ? ends_in_seconds : UNLIMITED);
+    put_finite(json, "max_time_minutes",
+               diagnosis->cause == CAUSE_UNSEEN_BUDGET ? UNLIMITED : diagnosis->max_time_minutes);
+    put_finite(json, "time_limit_minutes", job->time_limit_minutes);
+    put_finite(json, "killed_in_seconds", will_be_killed ? ends_in_seconds : UNLIMITED);
+    put_finite(json, "killed_after_seconds",
+               diagnosis->would_be_killed ? ends_in_seconds : UNLIMITED);
     json_put_flag(json, "needs_time_min", diagnosis->needs_time_min);
-    put_minutes(json, "fitting_tasks", diagnosis->fitting_tasks);
+    put_finite(json, "fitting_tasks", diagnosis->fitting_tasks);
     json_put_text(json, "free_qos", diagnosis->free_qos);
     json_put_flag(json, "sees_all_limits", diagnosis->sees_all);
     put_value(json, "per_hour", &cost->rate, cost->per_hour);
@@ -163,7 +156,7 @@ static void put_diagnosis(struct json_writer *json, const struct diagnosis *diag
     put_limits(json, diagnosis);
 }
 
-/* The answer is worth having even while the database is away. */
+/* Only warns if the database cannot be reached: the rest of the answer still holds. */
 static void correct_for_resizes(struct session *session, const struct priced_snapshot *priced,
                                 struct diagnosis *diagnosis)
 {
@@ -204,17 +197,10 @@ static enum status run_why(struct session *session, struct error *error)
     return STATUS_OK;
 }
 
-static const struct flag why_flags[] = {
-    {"json", 0, NULL, "print JSON"},
-    {0},
-};
-
 const struct command command_why = {
     .name = "why",
     .operands = "JOBID",
-    .min_operands = 1,
-    .max_operands = 1,
     .summary = "say whether a budget holds a job, and what would start it",
-    .flags = why_flags,
+    .groups = FLAGS_JSON,
     .run = run_why,
 };

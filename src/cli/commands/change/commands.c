@@ -1,8 +1,15 @@
-/* set, raise, lower, clear and move. */
+/* The commands that change the cluster. Each only makes its plan; run.c does the rest. */
+#include <stdlib.h>
+
+#include "change/import/batch.h"
+#include "change/reprice.h"
+#include "change/same_as.h"
+#include "change/undo.h"
 #include "cli/changing.h"
+#include "rules/billing/weights.h"
 
 static const struct flag tres_flags[] = {
-    {"tres", 0, "NAME", "the TRES whose limit changes, if not the holder's own"},
+    {"tres", 0, "NAME", "the TRES whose limit changes, if not the configured one"},
     {0},
 };
 
@@ -18,7 +25,7 @@ static enum status make_adjustment(struct session *session, struct plan_inputs i
 
 static enum status run_adjustment(struct session *session, struct error *error)
 {
-    return changing_run(session, (struct changing){.make = make_adjustment}, error);
+    return changing_run(session, make_adjustment, NULL, error);
 }
 
 static enum status make_move(struct session *session, struct plan_inputs inputs, struct plan **plan,
@@ -30,14 +37,12 @@ static enum status make_move(struct session *session, struct plan_inputs inputs,
 
 static enum status run_move(struct session *session, struct error *error)
 {
-    return changing_run(session, (struct changing){.make = make_move}, error);
+    return changing_run(session, make_move, NULL, error);
 }
 
 const struct command command_set = {
     .name = "set",
     .operands = "HOLDER AMOUNT",
-    .min_operands = 2,
-    .max_operands = 2,
     .summary = "set a budget, in money (1000), hours (500h) or minutes (30000min)",
     .groups = FLAGS_CHANGING,
     .flags = tres_flags,
@@ -47,8 +52,6 @@ const struct command command_set = {
 const struct command command_raise = {
     .name = "raise",
     .operands = "HOLDER AMOUNT",
-    .min_operands = 2,
-    .max_operands = 2,
     .summary = "add an amount, or a percentage (10%), to a budget",
     .groups = FLAGS_CHANGING,
     .flags = tres_flags,
@@ -58,8 +61,6 @@ const struct command command_raise = {
 const struct command command_lower = {
     .name = "lower",
     .operands = "HOLDER AMOUNT",
-    .min_operands = 2,
-    .max_operands = 2,
     .summary = "take an amount, or a percentage, off a budget",
     .groups = FLAGS_CHANGING,
     .flags = tres_flags,
@@ -69,8 +70,6 @@ const struct command command_lower = {
 const struct command command_clear = {
     .name = "clear",
     .operands = "HOLDER",
-    .min_operands = 1,
-    .max_operands = 1,
     .summary = "remove a budget, leaving no limit",
     .groups = FLAGS_CHANGING,
     .flags = tres_flags,
@@ -80,10 +79,163 @@ const struct command command_clear = {
 const struct command command_move = {
     .name = "move",
     .operands = "FROM TO AMOUNT",
-    .min_operands = 3,
-    .max_operands = 3,
     .summary = "move an amount between two budgets: both sides or neither",
     .groups = FLAGS_CHANGING,
     .flags = tres_flags,
     .run = run_move,
+};
+
+/* Not in the error's message, which is too short for a long list. */
+static void print_missing_holders(const struct snapshot *snapshot, const struct budget_file *file)
+{
+    struct arena arena = {0};
+    size_t count = 0;
+    struct missing_holder *missing = batch_missing_holders(snapshot, file, &arena, &count);
+    if (count > 0)
+        session_warn(
+            "%s lacks %zu of the file's accounts, users and QOS. Check the spelling; these "
+            "add them, an account under root unless you give it parent=NAME:",
+            snapshot->cluster.name, count);
+    for (size_t i = 0; i < count; i++) {
+        char *command = same_as_adding(&missing[i].key, snapshot->cluster.name);
+        if (command)
+            text_print_line(stderr, "  %s", command);
+        else
+            text_print_line(stderr, "  # line %zu: sacctmgr would misread the name %s",
+                            missing[i].line, holder_key_name(&missing[i].key, &arena));
+        free(command);
+    }
+    free(missing);
+    arena_free(&arena);
+}
+
+static enum status make_batch(struct session *session, struct plan_inputs inputs,
+                              struct plan **plan, struct error *error)
+{
+    if (plan_apply(inputs.priced, inputs.file, session_value(session, "tres"), plan, error) ==
+        STATUS_OK)
+        return STATUS_OK;
+    print_missing_holders(inputs.priced->snapshot, inputs.file);
+    return fail_within(error, "%s", session_operand(session, 0));
+}
+
+static enum status run_apply(struct session *session, struct error *error)
+{
+    return changing_run(session, make_batch, session_operand(session, 0), error);
+}
+
+const struct command command_apply = {
+    .name = "apply",
+    .operands = "FILE",
+    .summary = "set the budgets in a CSV file: all of them or none",
+    .groups = FLAGS_CHANGING,
+    .flags =
+        (const struct flag[]){
+            {"tres", 0, "NAME", "the TRES of rows that name none, if not the configured one"},
+            {0},
+        },
+    .run = run_apply,
+};
+
+static const struct flag rollover_flags[] = {
+    {"carry", 0, "PERCENT", "add this share of what is left (default 0)"},
+    {"subtree", 0, NULL, "also roll over each budget under HOLDER"},
+    {"file", 0, "FILE", "take names and amounts from a CSV file, as apply does"},
+    {"reset-usage", 0, NULL, "also zero the usage counters; cannot be undone"},
+    {"confirm", 0, "NAME", "with --yes: the name that a reset asks to have typed"},
+    {"tres", 0, "NAME", "the TRES whose limit changes, if not the configured one"},
+    {0},
+};
+
+static enum status make_rollover(struct session *session, struct plan_inputs inputs,
+                                 struct plan **plan, struct error *error)
+{
+    const struct rollover rollover = {
+        .holder = session_operand(session, 0),
+        .amount = session_operand(session, 1),
+        .is_subtree = session_has(session, "subtree"),
+        .file = inputs.file,
+        .tres = session_value(session, "tres"),
+        .carry = session_value(session, "carry"),
+        .resets_usage = session_has(session, "reset-usage"),
+    };
+    return plan_rollover(inputs.priced, &rollover, plan, error);
+}
+
+static enum status run_rollover(struct session *session, struct error *error)
+{
+    const char *path = session_value(session, "file");
+    if (path && (session_operand(session, 0) || session_has(session, "subtree")))
+        return fail_usage(error, "--file names the accounts, users and QOS, so it takes no HOLDER or --subtree");
+    if (!path && !session_operand(session, 1))
+        return fail_usage(error, "rollover needs HOLDER and AMOUNT, or --file");
+    return changing_run(session, make_rollover, path,
+                        error);
+}
+
+const struct command command_rollover = {
+    .name = "rollover",
+    .operands = "[HOLDER AMOUNT]",
+    .summary = "start a new period with AMOUNT to spend, and a share of what is left",
+    .groups = FLAGS_CHANGING,
+    .flags = rollover_flags,
+    .run = run_rollover,
+};
+
+static enum status make_undo(struct session *session, struct plan_inputs inputs, struct plan **plan,
+                             struct error *error)
+{
+    const char *typed = session_operand(session, 0);
+    uint64_t number = 0;
+    if (typed && (!text_to_count(typed, &number) || number == 0))
+        return fail_usage(error, "\"%s\" is not the number of an entry; see budgettop log", typed);
+    struct journal_entries entries = {0};
+    enum status status = changing_read_journal(session, &entries, error);
+    if (status == STATUS_OK)
+        status = plan_undo(inputs.priced, &entries, number, plan, error);
+    struct source *source = NULL;
+    if (status == STATUS_OK)
+        status = session_source(session, &source, error);
+    if (status == STATUS_OK)
+        status = undo_check_with_slurm(source, &entries, *plan, error);
+    if (status == STATUS_OK)
+        (*plan)->is_undo_checked = true;
+    entries_free(&entries);
+    return status;
+}
+
+static enum status run_undo(struct session *session, struct error *error)
+{
+    return changing_run(session, make_undo, NULL, error);
+}
+
+const struct command command_undo = {
+    .name = "undo",
+    .operands = "[ENTRY]",
+    .summary = "take back the last change, or an entry of the log",
+    .groups = FLAGS_CHANGING,
+    .run = run_undo,
+};
+
+static enum status make_weights(struct session *session, struct plan_inputs inputs, struct plan **plan,
+                             struct error *error)
+{
+    return reprice_plan(inputs.priced, session_operand(session, 0), session_operand(session, 1),
+                        plan, error);
+}
+
+static enum status run_weights_set(struct session *session, struct error *error)
+{
+    /* A typing mistake is found without asking the cluster. */
+    if (weights_validate(session_operand(session, 1), "", error) != STATUS_OK)
+        return STATUS_FAILED;
+    return changing_run(session, make_weights, NULL, error);
+}
+
+const struct command command_weights_set = {
+    .name = "weights set",
+    .operands = "PARTITION STRING",
+    .summary = "try other billing weights on the running cluster",
+    .groups = FLAGS_CHANGING,
+    .run = run_weights_set,
 };

@@ -1,17 +1,9 @@
-#include "cli/commands/change/plan_json.h"
-
+/* What --json prints for a command that changes the cluster. */
 #include <stdlib.h>
 
 #include "change/same_as.h"
-
-static void put_count_or_null(struct json_writer *json, const char *key, uint64_t count,
-                              bool is_null)
-{
-    if (is_null)
-        json_put_text(json, key, NULL);
-    else
-        json_put_count(json, key, count);
-}
+#include "cli/changing.h"
+#include "cli/commands/optional.h"
 
 static void put_budget(struct json_writer *json, const char *key, const struct rate *rate,
                        uint64_t minutes)
@@ -31,10 +23,8 @@ static void put_change(struct json_writer *json, const struct change *change,
         json_put_text(json, "new_weights", change->new_weights);
     } else if (change->kind == WRITE_LIMIT) {
         json_put_text(json, "tres", change->rate.tres);
-        put_count_or_null(json, "old_minutes", change->old_minutes,
-                          change->old_minutes == UNLIMITED);
-        put_count_or_null(json, "new_minutes", change->new_minutes,
-                          change->new_minutes == UNLIMITED);
+        put_finite(json, "old_minutes", change->old_minutes);
+        put_finite(json, "new_minutes", change->new_minutes);
         put_budget(json, "old_budget", &change->rate, change->old_minutes);
         put_budget(json, "new_budget", &change->rate, change->new_minutes);
     }
@@ -52,13 +42,12 @@ static void put_job(struct json_writer *json, const struct job_effect *effect)
     json_put_text(json, "fate", fate_word(effect->fate));
     json_put_text(json, "holder", effect->holder->name);
     json_put_text(json, "tres", effect->tres);
-    put_count_or_null(json, "seconds_left", (uint64_t)effect->seconds_left,
-                      effect->job->phase == PHASE_PENDING ||
-                          effect->holder->usage != KNOWLEDGE_KNOWN);
     const bool is_pending = effect->job->phase == PHASE_PENDING;
+    put_count_if(json, "seconds_left", !is_pending && effect->holder->usage == KNOWLEDGE_KNOWN,
+                 (uint64_t)effect->seconds_left);
     json_put_text(json, "dies_with", effect->dies_with ? effect->dies_with->label : NULL);
-    put_count_or_null(json, "fewest_tasks", effect->fewest_tasks, !is_pending);
-    put_count_or_null(json, "most_tasks", effect->most_tasks, !is_pending);
+    put_count_if(json, "fewest_tasks", is_pending, effect->fewest_tasks);
+    put_count_if(json, "most_tasks", is_pending, effect->most_tasks);
     json_put_flag(json, "may_not_finish", effect->may_not_finish);
     json_put_flag(json, "needs_time_min", effect->needs_time_min);
     json_end_object(json);
@@ -77,20 +66,18 @@ static void put_overcommitment(struct json_writer *json, const struct overcommit
 void plan_json_write(struct json_writer *json, const struct plan *plan, const char *result,
                      uint64_t entry)
 {
-    const char *cluster = plan->snapshot->cluster.name;
     const struct effect *effect = &plan->effect;
-    json_put_text(json, "cluster", cluster);
+    json_put_text(json, "cluster", plan->snapshot->cluster.name);
     json_put_text(json, "currency", plan->config->currency.code);
     json_put_text(json, "result", result);
-    put_count_or_null(json, "entry", entry, entry == 0);
+    put_count_if(json, "entry", entry != 0, entry);
     json_begin_array(json, "changes");
     for (size_t i = 0; i < plan->change_count; i++)
         put_change(json, &plan->changes[i], plan->snapshot);
     json_end_array(json);
 
     json_put_flag(json, "needs_allow_kill", effect_is_deadly(effect));
-    uint64_t safe_minutes = plan_safe_minutes(plan);
-    put_count_or_null(json, "lowest_safe_minutes", safe_minutes, safe_minutes == UNLIMITED);
+    put_finite(json, "lowest_safe_minutes", plan_safe_minutes(plan));
     json_begin_array(json, "jobs");
     for (size_t i = 0; i < effect->job_count; i++)
         put_job(json, &effect->jobs[i]);

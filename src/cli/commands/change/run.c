@@ -9,23 +9,22 @@
 
 #include "change/gate.h"
 #include "change/preview.h"
-#include "cli/commands/change/plan_json.h"
 #include "journal/settle.h"
 
 #define USUAL_COLUMNS 100
 
-static void settle(const struct session *session, struct source *source, struct journal *journal)
+static void resolve_interrupted_writes(const struct session *session, struct source *source, struct journal *journal)
 {
     if (session->is_readonly)
         return;
-    struct buffer news = {0};
+    struct buffer summary = {0};
     struct error problem;
-    enum status status = settle_task(source, journal, &news, &problem);
-    if (news.length > 0)
-        session_warn("%s", buffer_text(&news));
+    enum status status = settle_task(source, journal, &summary, &problem);
+    if (summary.length > 0)
+        session_warn("%s", buffer_text(&summary));
     if (status != STATUS_OK)
         session_warn("%s", problem.message);
-    buffer_free(&news);
+    buffer_free(&summary);
 }
 
 enum status changing_read_journal(struct session *session, struct journal_entries *entries,
@@ -39,7 +38,7 @@ enum status changing_read_journal(struct session *session, struct journal_entrie
     bool has_source = session_source(session, &source, error) == STATUS_OK;
     struct journal *journal = journal_open(config, has_source ? source : NULL);
     if (has_source)
-        settle(session, source, journal);
+        resolve_interrupted_writes(session, source, journal);
     status = journal_read(journal, entries, error);
     journal_close(journal);
     return status;
@@ -57,8 +56,8 @@ static void print_plan(const struct plan *plan, FILE *stream)
     fflush(stream);
 }
 
-/* Sets the consent that the answer gives. The default is No. */
-static enum status ask(struct gate_order *order, struct error *error)
+/* Fails unless the user agrees. A typed name also allows the kills and the reset. */
+static enum status ask_for_consent(struct gate_order *order, struct error *error)
 {
     if (!isatty(STDIN_FILENO))
         return fail(error, "nothing was changed: there is no terminal to ask on; add --yes");
@@ -87,15 +86,10 @@ static enum status ask(struct gate_order *order, struct error *error)
     return STATUS_OK;
 }
 
-static bool wants_json(const struct session *session)
-{
-    return session_has(session, "json");
-}
-
 static void report_repeat(struct session *session, const struct priced_snapshot *priced,
                           uint64_t entry)
 {
-    if (!wants_json(session)) {
+    if (!session_has(session, "json")) {
         printf("No change: this was done before, as entry %" PRIu64 ".\n", entry);
         return;
     }
@@ -108,7 +102,7 @@ static void report(struct session *session, const struct plan *plan,
                    const struct gate_receipt *receipt)
 {
     bool is_dry_run = session_has(session, "dry-run");
-    if (wants_json(session)) {
+    if (session_has(session, "json")) {
         const char *result = plan->change_count == 0 ? "unchanged"
                              : is_dry_run            ? "dry_run"
                                                      : "applied";
@@ -128,7 +122,7 @@ static void report(struct session *session, const struct plan *plan,
 }
 
 /* The signal still ends the command, so that it also stops a shell's loop of them. */
-static void say_that_the_write_goes_on(int number)
+static void warn_that_the_write_goes_on(int number)
 {
     static const char words[] = "\nbudgettop: interrupted, but the write goes on: `budgettop log` "
                                 "will show how it ended\n";
@@ -138,7 +132,7 @@ static void say_that_the_write_goes_on(int number)
     (void)raise(number);
 }
 
-/* One that is ignored, as under nohup, stays so. */
+/* A signal that is ignored, as under nohup, stays ignored. */
 static void handle_interruptions(void (*handler)(int))
 {
     static const int numbers[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
@@ -150,7 +144,7 @@ static void handle_interruptions(void (*handler)(int))
 
 static void watch_for_interruptions(void)
 {
-    handle_interruptions(say_that_the_write_goes_on);
+    handle_interruptions(warn_that_the_write_goes_on);
 }
 
 static enum status confirm_and_apply(struct session *session, struct source *source,
@@ -163,16 +157,16 @@ static enum status confirm_and_apply(struct session *session, struct source *sou
         typed_name && plan_resets_usage(plan) && text_equal(typed_name, plan_name_to_type(plan));
     bool is_dry_run = session_has(session, "dry-run");
     bool asks = !order->is_unattended && !is_dry_run && plan->change_count > 0;
-    /* Whoever is asked must see the plan, wherever the output goes. */
-    if (asks && (wants_json(session) || (!isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))))
+    /* The user must see the plan before the prompt, even if standard output is redirected. */
+    if (asks && (session_has(session, "json") || (!isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))))
         print_plan(plan, stderr);
-    else if (!wants_json(session))
+    else if (!session_has(session, "json"))
         print_plan(plan, stdout);
     if (is_dry_run)
         return STATUS_OK;
-    if (asks && (gate_check_order(order, error) != STATUS_OK || ask(order, error) != STATUS_OK))
+    if (asks && (gate_check_order(order, error) != STATUS_OK || ask_for_consent(order, error) != STATUS_OK))
         return STATUS_FAILED;
-    /* From here on the exit status tells what became of the write, though nobody reads on. */
+    /* A closed output pipe must not replace the exit status, which gives the write's outcome. */
     signal(SIGPIPE, SIG_IGN);
     enum status status = gate_apply(source, order, receipt, error);
     handle_interruptions(SIG_DFL);
@@ -217,34 +211,10 @@ static enum status check_key(const struct gate_order *order, const char *cluster
     return status;
 }
 
-/* The key is looked up here as well as in the gate, since a rerun's plan may be impossible. */
-static enum status carry_out(struct session *session, struct source *source,
-                             struct changing changing, struct plan_inputs inputs,
-                             struct gate_order *order, struct error *error)
-{
-    const char *cluster = inputs.priced->snapshot->cluster.name;
-    struct gate_receipt receipt = {0};
-    enum status status = check_key(order, cluster, &receipt, error);
-    if (status == STATUS_UNCERTAIN) {
-        /* The first run may still be under way; settling waits for it. */
-        settle(session, source, order->journal);
-        status = check_key(order, cluster, &receipt, error);
-    }
-    if (status == STATUS_OK && !receipt.was_repeat) {
-        status = changing.make(session, inputs, &order->plan, error);
-        if (status == STATUS_OK)
-            status = confirm_and_apply(session, source, order, &receipt, error);
-    }
-    if (status == STATUS_OK && receipt.was_repeat)
-        report_repeat(session, inputs.priced, receipt.entry);
-    else if (status == STATUS_OK)
-        report(session, order->plan, &receipt);
-    return status;
-}
-
-static enum status run_with_inputs(struct session *session, struct source *source,
-                                   struct journal *journal, struct changing changing,
-                                   struct plan_inputs inputs, struct error *error)
+/* --id is checked here as well as in the gate, since a rerun's plan may be impossible to make. */
+static enum status plan_and_apply(struct session *session, struct source *source,
+                                  struct journal *journal, plan_maker make_plan,
+                                  struct plan_inputs inputs, struct error *error)
 {
     struct buffer command = {0};
     describe_command(session, inputs.file, &command);
@@ -258,48 +228,59 @@ static enum status run_with_inputs(struct session *session, struct source *sourc
         .is_unattended = session_has(session, "yes"),
         .before_write = source->is_simulated ? NULL : watch_for_interruptions,
     };
-    enum status status = carry_out(session, source, changing, inputs, &order, error);
+    const char *cluster = inputs.priced->snapshot->cluster.name;
+    struct gate_receipt receipt = {0};
+    enum status status = check_key(&order, cluster, &receipt, error);
+    if (status == STATUS_UNCERTAIN) {
+        /* The first run may still be writing; this waits for its lock. */
+        resolve_interrupted_writes(session, source, journal);
+        status = check_key(&order, cluster, &receipt, error);
+    }
+    if (status == STATUS_OK && !receipt.was_repeat) {
+        status = make_plan(session, inputs, &order.plan, error);
+        if (status == STATUS_OK)
+            status = confirm_and_apply(session, source, &order, &receipt, error);
+    }
+    if (status == STATUS_OK && receipt.was_repeat)
+        report_repeat(session, inputs.priced, receipt.entry);
+    else if (status == STATUS_OK)
+        report(session, order.plan, &receipt);
     plan_free(order.plan);
     buffer_free(&command);
     return status;
 }
 
-static enum status run_with_text(struct session *session, const struct config *config,
-                                 struct changing changing, const char *file_text,
-                                 struct error *error)
-{
-    struct source *source = NULL;
-    enum status status = session_source(session, &source, error);
-    if (status != STATUS_OK)
-        return status;
-
-    struct journal *journal = journal_open(config, source);
-    settle(session, source, journal);
-    const struct read_request request = {.parts = PLAN_PARTS};
-    struct budget_file file = {0};
-    struct plan_inputs inputs = {.file = changing.file_path ? &file : NULL};
-    status = session_read(session, &request, &inputs.priced, error);
-    if (status == STATUS_OK && inputs.file &&
-        budget_file_parse(file_text, &config->currency, inputs.priced->snapshot, &file, error) !=
-            STATUS_OK)
-        status = fail_within(error, "%s", changing.file_path);
-    if (status == STATUS_OK)
-        status = run_with_inputs(session, source, journal, changing, inputs, error);
-    budget_file_free(&file);
-    journal_close(journal);
-    return status;
-}
-
-/* The file comes first, so that a slow pipe does not leave the plan with an old snapshot. */
-enum status changing_run(struct session *session, struct changing changing, struct error *error)
+/* The file is read first, so that a slow pipe does not leave the plan with an old snapshot. */
+enum status changing_run(struct session *session, plan_maker make_plan, const char *file_path,
+                         struct error *error)
 {
     const struct config *config = NULL;
+    struct source *source = NULL;
     struct buffer file_text = {0};
     enum status status = session_config(session, &config, error);
-    if (status == STATUS_OK && changing.file_path)
-        status = budget_file_read(changing.file_path, &file_text, error);
+    if (status == STATUS_OK && file_path)
+        status = budget_file_read(file_path, &file_text, error);
     if (status == STATUS_OK)
-        status = run_with_text(session, config, changing, buffer_text(&file_text), error);
+        status = session_source(session, &source, error);
+    if (status != STATUS_OK) {
+        buffer_free(&file_text);
+        return status;
+    }
+
+    struct journal *journal = journal_open(config, source);
+    resolve_interrupted_writes(session, source, journal);
+    const struct read_request request = {.parts = PLAN_PARTS};
+    struct budget_file file = {0};
+    struct plan_inputs inputs = {.file = file_path ? &file : NULL};
+    status = session_read(session, &request, &inputs.priced, error);
+    if (status == STATUS_OK && inputs.file &&
+        budget_file_parse(buffer_text(&file_text), &config->currency, inputs.priced->snapshot, &file, error) !=
+            STATUS_OK)
+        status = fail_within(error, "%s", file_path);
+    if (status == STATUS_OK)
+        status = plan_and_apply(session, source, journal, make_plan, inputs, error);
+    budget_file_free(&file);
     buffer_free(&file_text);
+    journal_close(journal);
     return status;
 }

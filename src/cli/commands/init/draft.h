@@ -11,7 +11,7 @@ struct draft {
     const char *price; /* as it is to be written */
     const char *safety;
     const char *journal_path;
-    bool needs_weights;    /* those in the reasons, in place of the cluster's */
+    bool needs_weights;    /* the price is right only with the weights that `reasons` gives */
     struct buffer reasons; /* lines that say where the price is from: printed, and written too */
     struct arena arena;
 };

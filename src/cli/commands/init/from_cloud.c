@@ -1,13 +1,156 @@
 /* A rate for the instance types of all queues: a CPU's price if they share one, else weights. */
-#include "cli/commands/init/node_price.h"
-
+#include <fnmatch.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/commands/init/draft.h"
 #include "cli/commands/price.h"
 #include "cloud/fleet.h"
 #include "rules/billing/weights.h"
 #include "weights/design.h"
+
+struct node_price {
+    struct instance_price price;
+    uint64_t cpus;
+};
+
+/* Which of Slurm's nodes run an instance type. */
+struct node_choice {
+    const struct snapshot *snapshot; /* NULL if there is no cluster */
+    const char *partition;           /* NULL if there is none */
+    const char *resource;            /* a feature that they may have besides the type; or "" */
+    bool is_whole_partition;         /* if no node has either feature, all are of this type */
+};
+
+/* Of the partition's nodes with the feature, or all if it is NULL. False if they differ. */
+static bool count_cpus(const struct node_choice *choice, const char *feature, uint64_t *cpus)
+{
+    for (size_t i = 0; i < choice->snapshot->node_count; i++) {
+        const struct node *node = &choice->snapshot->nodes[i];
+        if (!text_list_has(node->partitions, choice->partition) ||
+            (feature && (feature[0] == '\0' || !text_list_has(node->features, feature))))
+            continue;
+        if (*cpus != 0 && *cpus != node->cpus)
+            return false;
+        *cpus = node->cpus;
+    }
+    return true;
+}
+
+/* Leaves `cpus` 0 if Slurm has no such nodes. */
+static enum status slurm_cpus(const struct node_choice *choice, const char *instance,
+                              uint64_t *cpus, struct error *error)
+{
+    const char *const features[] = {choice->resource, instance, NULL};
+    size_t feature_count = COUNT_OF(features) - (choice->is_whole_partition ? 0 : 1);
+    if (!choice->snapshot || !choice->partition)
+        return STATUS_OK;
+    for (size_t i = 0; i < feature_count && *cpus == 0; i++)
+        if (!count_cpus(choice, features[i], cpus))
+            return fail(error,
+                        "the nodes of partition %s differ in their CPUs; say with --cpus how many "
+                        "Slurm counts on a %s",
+                        choice->partition, instance);
+    return STATUS_OK;
+}
+
+/* Azure's list has no CPU count. Its names have it, except in the oldest series. 0 if not known. */
+static uint64_t vcpus_of(const struct instance_price *price)
+{
+    const char *name = price->instance.text;
+    if (price->vcpus > 0 ||
+        (fnmatch("Standard_*_v[3-9]", name, 0) != 0 && fnmatch("Standard_F[0-9]*", name, 0) != 0))
+        return price->vcpus;
+    /* An E32-8s has 8 of an E32's. */
+    const char *constrained = strchr(name, '-');
+    return strtoull(constrained ? constrained + 1 : name + strcspn(name, "0123456789"), NULL, 10);
+}
+
+/* Slurm counts a node's vCPUs or its cores, less a few that are set aside. */
+static void warn_of_other_size(const struct node_choice *choice, const struct node_price *node)
+{
+    const uint64_t vcpus = vcpus_of(&node->price);
+    if (vcpus == 0 || (node->cpus <= vcpus && node->cpus * 5 >= vcpus * 2))
+        return;
+    session_warn("a %s has %" PRIu64 " vCPUs, but the nodes of %s have %" PRIu64
+                 " CPUs; if they are of another size, the price is wrong",
+                 node->price.instance.text, vcpus, choice->partition, node->cpus);
+}
+
+static enum status choose_cpus(struct draft *draft, const struct session *session,
+                               const struct node_choice *choice, struct node_price *node,
+                               struct error *error)
+{
+    const char *given = session_value(session, "cpus");
+    uint64_t vcpus = node->price.vcpus;
+    node->cpus = 0;
+    if (given) {
+        if (!text_to_count(given, &node->cpus) || node->cpus == 0 || node->cpus > UINT32_MAX)
+            return fail_usage(error, "--cpus takes the number of CPUs in a node, not \"%s\"",
+                              given);
+        draft_explain(draft, "  Divided by the %" PRIu64 " CPUs that --cpus gives.", node->cpus);
+        return STATUS_OK;
+    }
+    if (slurm_cpus(choice, node->price.instance.text, &node->cpus, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (node->cpus == 0 && vcpus == 0)
+        return fail(error,
+                    "neither the price list nor Slurm says how many CPUs a %s has: give --cpus",
+                    node->price.instance.text);
+    if (node->cpus > 0)
+        warn_of_other_size(choice, node);
+    if (node->cpus == 0) {
+        node->cpus = vcpus;
+        draft_explain(draft,
+                      "  Divided by its %" PRIu64 " vCPUs, as Slurm's count of CPUs is not known. "
+                      "If Slurm counts cores, divide by those.",
+                      vcpus);
+    } else if (vcpus != 0 && vcpus != node->cpus) {
+        draft_explain(draft,
+                      "  Divided by the %" PRIu64 " CPUs that Slurm counts on a node of %s, which "
+                      "differs from its %" PRIu64 " vCPUs.",
+                      node->cpus, choice->partition, vcpus);
+    } else {
+        draft_explain(draft, "  Divided by the %" PRIu64 " CPUs that Slurm counts on a node of %s.",
+                      node->cpus, choice->partition);
+    }
+    return STATUS_OK;
+}
+
+/* --cpus wins over Slurm's count, and that over the vCPUs. Explains the figures in the draft. */
+static enum status node_price_find(struct draft *draft, const struct session *session,
+                                   const struct price_query *query,
+                                   const struct node_choice *choice, struct node_price *node,
+                                   struct error *error)
+{
+    enum status status = price_find(query, &node->price, error);
+    if (status != STATUS_OK)
+        return status;
+    const struct instance_price *price = &node->price;
+    char *origin = price_origin(query, price);
+    draft_explain(draft, "%s in %s costs %s %s an hour %s, from %s.", price->instance.text,
+                  price->region.text, ratio_text_exact(price->hourly).text, price->currency.text,
+                  query->is_spot ? "as spot" : "on demand", origin);
+    free(origin);
+    if (price->warning)
+        session_warn("%s", price->warning);
+    return choose_cpus(draft, session, choice, node, error);
+}
+
+static struct ratio node_price_of_cpu(const struct node_price *node)
+{
+    return ratio_divide(node->price.hourly, ratio_whole(node->cpus));
+}
+
+/* Keeps the draft's budgets in CPU-minutes of this node. */
+static void node_price_use(struct draft *draft, const struct node_price *node)
+{
+    draft->currency = arena_text(&draft->arena, node->price.currency.text);
+    draft->tres = "cpu";
+    draft->price = arena_format(&draft->arena, "%s / %" PRIu64,
+                                ratio_text_exact(node->price.hourly).text, node->cpus);
+}
 
 /* The members of one queue. */
 struct queue {
@@ -103,7 +246,7 @@ static const char *queue_line(const struct snapshot *snapshot, const char *queue
 
 static void use_weights(struct draft *draft, const struct snapshot *snapshot,
                         const struct fleet *fleet, const struct node_price *nodes,
-                        const char *place)
+                        const char *settings_place)
 {
     struct ratio unit_price =
         design_unit_price(node_price_of_cpu(extreme_of(nodes, fleet->count, -1)));
@@ -116,25 +259,25 @@ static void use_weights(struct draft *draft, const struct snapshot *snapshot,
     bool weighs_gpus = false;
     for (size_t first = 0; first < fleet->count; first += queue_at(fleet, first).count) {
         struct queue queue = queue_at(fleet, first);
-        const struct node_price *dearest = extreme_of(&nodes[first], queue.count, 1);
+        const struct node_price *priciest = extreme_of(&nodes[first], queue.count, 1);
         const char *weights =
-            queue_weights(snapshot, queue.name, dearest, unit_price, &draft->arena);
+            queue_weights(snapshot, queue.name, priciest, unit_price, &draft->arena);
         draft_explain(draft, "  %s", queue_line(snapshot, queue.name, weights, &draft->arena));
         weighs_gpus |= strstr(weights, "GRES/gpu") != NULL;
         if (!share_a_cpu_price(&nodes[first], queue.count))
             draft_explain(draft,
                           "    A queue has one set of weights, so all its CPUs are charged as "
                           "the dearest, those of %s.",
-                          dearest->price.instance.text);
+                          priciest->price.instance.text);
     }
     draft_explain(draft,
                   "Put each TRESBillingWeights with its queue in %s. Until then, budgettop weights "
                   "set applies them.",
-                  place);
+                  settings_place);
     if (snapshot && weighs_gpus && !text_list_has(snapshot->cluster.tres_names, "gres/gpu")) {
         draft_explain(
-            draft,
-            "Slurm takes a weight on GPUs only if it tracks them, so first put this in %s:", place);
+            draft, "Slurm takes a weight on GPUs only if it tracks them, so first put this in %s:",
+            settings_place);
         draft_explain(
             draft, "  %s",
             weights_tracking_line(snapshot->cluster.tres_names, "gres/gpu", &draft->arena));
@@ -144,7 +287,7 @@ static void use_weights(struct draft *draft, const struct snapshot *snapshot,
 /* `place` is where the cluster's settings for Slurm are kept. */
 static enum status price_fleet(struct draft *draft, const struct session *session,
                                const struct snapshot *snapshot, const struct fleet *fleet,
-                               const char *place, struct error *error)
+                               const char *settings_place, struct error *error)
 {
     if (fleet->count > 1 && session_has(session, "cpus"))
         return fail_usage(error, "--cpus is for one instance type, and there are several");
@@ -156,7 +299,7 @@ static enum status price_fleet(struct draft *draft, const struct session *sessio
     if (status == STATUS_OK && share_a_cpu_price(nodes, fleet->count))
         node_price_use(draft, &nodes[0]);
     else if (status == STATUS_OK)
-        use_weights(draft, snapshot, fleet, nodes, place);
+        use_weights(draft, snapshot, fleet, nodes, settings_place);
     free(nodes);
     return status;
 }

@@ -18,7 +18,7 @@
 
 #define CLOUD_SAFETY "0.9"
 
-static enum status fail_as_present(const char *path, struct error *error)
+static enum status fail_as_existing(const char *path, struct error *error)
 {
     return fail(error,
                 "%s exists, and init never writes over a configuration; edit it, or see "
@@ -105,7 +105,7 @@ static enum status write_new_file(const char *path, const struct buffer *text, s
         return status;
     int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, READABLE_BY_ALL);
     if (descriptor < 0 && errno == EEXIST)
-        return fail_as_present(path, error);
+        return fail_as_existing(path, error);
     if (descriptor < 0)
         return fail(error, "cannot write %s: %s; run init as root, or name a file with --config",
                     path, strerror(errno));
@@ -147,7 +147,7 @@ static void finish_setup(const struct draft *draft, struct session *session, con
     session->exit_status = 0;
 }
 
-/* A real run ends with doctor, which says this too. */
+/* For --dry-run: a real run ends with doctor, which gives this warning too. */
 static void warn_of_ignored_weights(struct session *session, struct arena *arena)
 {
     const struct priced_snapshot *priced = NULL;
@@ -165,7 +165,7 @@ static enum status run_init(struct session *session, struct error *error)
     bool is_dry_run = session_has(session, "dry-run");
     struct stat present;
     if (!is_dry_run && lstat(path, &present) == 0)
-        return fail_as_present(path, error);
+        return fail_as_existing(path, error);
     struct draft draft = {0};
     struct buffer text = {0};
     enum status status = check_flags(session, error);
@@ -210,7 +210,6 @@ static const struct flag flags[] = {
 
 const struct command command_init = {
     .name = "init",
-    .operands = "",
     .summary = "write a first configuration, set up the journal and run doctor",
     .flags = flags,
     .run = run_init,

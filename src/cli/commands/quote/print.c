@@ -1,6 +1,6 @@
 #include "cli/commands/quote/print.h"
 
-#include "cli/commands/weights_input.h"
+#include "cli/commands/optional.h"
 #include "cli/paragraph.h"
 #include "money/prices.h"
 
@@ -57,17 +57,11 @@ static const struct column columns[] = {
 };
 
 /* Slurm's other limits, which can still hold a job that is affordable. */
-static const char *const limits_not_asked[] = {
+static const char *const unchecked_limits[] = {
     "GrpTRES",      "MaxTRES",     "MinTRES",        "GrpJobs",      "MaxJobs",  "GrpSubmit",
     "MaxSubmit",    "GrpWall",     "MaxTRESRunMins", "MaxNodes",     "MinNodes", "MaxCPUsPerNode",
     "MaxArraySize", "AllowGroups", "Licenses",       "Reservations",
 };
-
-static void list_text(struct listing *listing, size_t column, const char *text)
-{
-    if (*text)
-        listing_text(listing, column, text);
-}
 
 static void list_money(struct listing *listing, size_t column, const struct currency *currency,
                        struct ratio amount)
@@ -86,7 +80,7 @@ static void list_quote(struct listing *listing, const struct quote *quote,
     listing_text(listing, ALLOCATION, buffer_text(&allocation));
     buffer_free(&allocation);
     listing_count(listing, BILLING, placement->bill.billing);
-    list_text(listing, DECIDED_BY, placement->bill.deciding);
+    listing_text(listing, DECIDED_BY, null_if_empty(placement->bill.deciding));
     list_money(listing, PER_HOUR, currency, quote->per_hour);
     if (quote->time_minutes != UNLIMITED) {
         listing_text(listing, TIME, quote_time_text(quote->time_minutes).text);
@@ -98,18 +92,17 @@ static void list_quote(struct listing *listing, const struct quote *quote,
     listing_count(listing, HIGHEST, placement->highest_billing);
     listing_text(listing, QOS, quote->qos);
     listing_number(listing, USAGE_FACTOR, ratio_from_double(quote->usage_factor), 6);
-    list_text(listing, AFFORDABLE, quote_verdict_word(quote->verdict));
+    listing_text(listing, AFFORDABLE, null_if_empty(quote_verdict_word(quote->verdict)));
     if (quote->limited_by) {
         listing_text(listing, LIMITED_BY, quote->limited_by->name);
         listing_count(listing, MAX_TIME, quote->afforded_minutes);
     }
-    list_text(listing, NOTE, placement->caveat);
-    list_text(listing, OBSTACLE, quote->obstacle);
-    list_text(listing, STARTS, quote_verdict_word(quote->starts));
+    listing_text(listing, NOTE, null_if_empty(placement->caveat));
+    listing_text(listing, OBSTACLE, null_if_empty(quote->obstacle));
+    listing_text(listing, STARTS, null_if_empty(quote_verdict_word(quote->starts)));
     if (quote->starts != QUOTE_NOT_ASKED)
         listing_count(listing, STARTING_JOBS, quote->starting_jobs);
-    if (quote->free_qos)
-        listing_text(listing, FREE_QOS, quote->free_qos);
+    listing_text(listing, FREE_QOS, quote->free_qos);
 }
 
 /* Slurm may start a job that is not affordable, and hold some of an array that is. */
@@ -198,15 +191,15 @@ static void print_payer(const struct quote_sheet *sheet)
         return;
     }
     struct buffer names = {0};
-    for (size_t i = 0; i < COUNT_OF(limits_not_asked); i++) {
+    for (size_t i = 0; i < COUNT_OF(unchecked_limits); i++) {
         buffer_separate(&names, ", ");
-        buffer_add_text(&names, limits_not_asked[i]);
+        buffer_add_text(&names, unchecked_limits[i]);
     }
     paragraph_print("Not asked:", sizeof "Not asked:", buffer_text(&names));
     buffer_free(&names);
 }
 
-static void print_footing(const struct quote_sheet *sheet)
+static void print_footer(const struct quote_sheet *sheet)
 {
     const struct remarks *unpriced = &sheet->request->unpriced;
     putchar('\n');
@@ -237,11 +230,11 @@ static void put_heading(struct json_writer *json, const struct quote_sheet *shee
     const struct job_request *request = sheet->request;
     json_put_text(json, "currency", rate->currency->code);
     json_put_text(json, "tres", rate->tres);
-    json_put_text(json, "price", rate_has_price(rate) ? ratio_text_exact(rate->price).text : NULL);
-    json_put_text(json, "account", *sheet->payer.account ? sheet->payer.account : NULL);
+    put_price(json, rate);
+    json_put_text(json, "account", null_if_empty(sheet->payer.account));
     put_texts(json, "unpriced", request->unpriced.items, request->unpriced.count);
     put_texts(json, "warnings", request->warnings.items, request->warnings.count);
-    put_texts(json, "not_asked", limits_not_asked, COUNT_OF(limits_not_asked));
+    put_texts(json, "not_asked", unchecked_limits, COUNT_OF(unchecked_limits));
 }
 
 enum status quote_sheet_print(struct session *session, const struct quote_sheet *sheet,
@@ -257,7 +250,7 @@ enum status quote_sheet_print(struct session *session, const struct quote_sheet 
         return status;
     for (size_t i = 0; i < sheet->count; i++) {
         const struct quote_row *row = &sheet->rows[i];
-        list_text(listing, PARTITION, row->partition->name);
+        listing_text(listing, PARTITION, null_if_empty(row->partition->name));
         if (row->refusal || unpriced->count > 0) {
             listing_absent(listing, BILLING, "-");
             listing_text(listing, NOTE, row->refusal ? row->refusal : unpriced->items[0]);
@@ -267,9 +260,9 @@ enum status quote_sheet_print(struct session *session, const struct quote_sheet 
         listing_end_row(listing);
     }
     session_close_listing(session, listing);
-    if (weights_input_is_for_people(session))
-        print_footing(sheet);
-    for (size_t i = 0; !weights_input_is_for_people(session) && i < unpriced->count; i++)
+    if (session_is_for_people(session))
+        print_footer(sheet);
+    for (size_t i = 0; !session_is_for_people(session) && i < unpriced->count; i++)
         session_warn("no figure: %s", unpriced->items[i]);
     for (size_t i = 0; i < sheet->request->warnings.count; i++)
         session_warn("%s", sheet->request->warnings.items[i]);

@@ -1,3 +1,4 @@
+/* budgettop quote: what a job would cost, from sbatch's options or a batch script. */
 #include <pwd.h>
 #include <string.h>
 #include <unistd.h>
@@ -5,6 +6,7 @@
 #include "base/file.h"
 #include "cli/commands/quote/print.h"
 #include "cli/commands/weights_input.h"
+#include "query/quote_payer.h"
 #include "weights/readers/batch_script.h"
 #include "weights/readers/sbatch_options.h"
 
@@ -25,8 +27,7 @@ static enum status read_request(const struct session *session, struct job_reques
     if (script && read_script(script, request, error) != STATUS_OK)
         return STATUS_FAILED;
     sbatch_options_override(request);
-    /* The environment is this user's, and says nothing of another's jobs or of a given allocation.
-     */
+    /* SBATCH_* variables are this user's: they do not apply with --user or --alloc. */
     if (!session_has(session, "user") && !session_has(session, "alloc") &&
         sbatch_options_of_environment(request, error) != STATUS_OK)
         return STATUS_FAILED;
@@ -111,41 +112,6 @@ static void keep_default_partition(struct weights_input *input)
     }
 }
 
-/* Staff who ask about an account that they are not in ask on behalf of its members. */
-static const char *usual_user(const struct weights_input *input)
-{
-    const struct snapshot *snapshot = input->snapshot;
-    const bool is_for_others =
-        input->account && snapshot->viewer.role != ROLE_USER &&
-        !snapshot_account_has_user(snapshot, input->account, snapshot->viewer.user);
-    return is_for_others ? "" : snapshot->viewer.user;
-}
-
-/* Someone whose account is root is pricing a job for others. */
-static void take_default_account(const struct session *session, struct weights_input *input)
-{
-    const struct snapshot *snapshot = input->snapshot;
-    const struct holder *account = snapshot_default_account(
-        snapshot, session_value_or(session, "user", snapshot->viewer.user));
-    if (account && !holder_is_root(account))
-        input->account = account;
-}
-
-static struct quote_payer payer_of(const struct session *session, const struct weights_input *input,
-                                   const struct job_request *request)
-{
-    const struct snapshot *snapshot = input->snapshot;
-    struct quote_payer payer = {
-        .rate = config_rate(input->config, snapshot, input->account),
-        .account = input->account ? input->account->key.account : "",
-        .user = session_value_or(session, "user", usual_user(input)),
-        .qos = request->qos ? request->qos : "",
-    };
-    if (ratio_is_valid(input->price) || (!input->account && !rate_has_price(&payer.rate)))
-        payer.rate = weights_input_rate(input);
-    return payer;
-}
-
 static struct tariff tariff_for(const struct session *session, struct weights_input *input,
                                 const struct partition *partition)
 {
@@ -160,9 +126,9 @@ static struct tariff tariff_for(const struct session *session, struct weights_in
     return tariff;
 }
 
-static enum status place(const struct session *session, struct weights_input *input,
-                         const struct tariff *tariff, const struct job_request *request,
-                         struct placement *placement, struct error *error)
+static enum status place_job(const struct session *session, struct weights_input *input,
+                             const struct tariff *tariff, const struct job_request *request,
+                             struct placement *placement, struct error *error)
 {
     const char *given = session_value(session, "alloc");
     if (!given)
@@ -189,8 +155,10 @@ static enum status quote_each(struct session *session, struct weights_input *inp
                               const struct job_request *request, struct error *error)
 {
     struct arena *arena = &input->arena;
+    const struct payer_choice choice = {input->account, session_value(session, "user"),
+                                        request->qos, input->price};
     struct quote_sheet sheet = {.request = request,
-                                .payer = payer_of(session, input, request),
+                                .payer = quote_payer_of(input->config, input->snapshot, &choice),
                                 .has_accounts = input->snapshot->cluster.parts & PART_ACCOUNTS,
                                 .count = input->partition_count,
                                 .enforcement = policy_enforcement(&input->snapshot->policy)};
@@ -204,7 +172,7 @@ static enum status quote_each(struct session *session, struct weights_input *inp
             continue;
         struct tariff tariff = tariff_for(session, input, row->partition);
         struct placement placement;
-        if (place(session, input, &tariff, request, &placement, error) != STATUS_OK) {
+        if (place_job(session, input, &tariff, request, &placement, error) != STATUS_OK) {
             row->refusal = arena_text(arena, error->message);
             if (*row->partition->name && !session_has(session, "alloc"))
                 error_prefix(error, "cannot quote the job in %s", row->partition->name);
@@ -245,8 +213,6 @@ static enum status quote(struct session *session, struct job_request *request,
         status = check_cluster(input->snapshot, request, error);
     if (status != STATUS_OK)
         return status;
-    if (!request->account)
-        take_default_account(session, input);
     if (!request->partitions)
         keep_default_partition(input);
     return quote_each(session, input, request, error);
@@ -309,7 +275,6 @@ static const struct flag flags[] = {
 const struct command command_quote = {
     .name = "quote",
     .operands = "[SCRIPT]",
-    .max_operands = 1,
     .summary = "what a job would cost, from sbatch's options or a batch script",
     .groups = FLAGS_FORMAT,
     .flags = flags,

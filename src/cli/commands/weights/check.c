@@ -1,4 +1,6 @@
+/* budgettop weights check: billing weights that charge jobs wrongly. */
 #include "weights/check.h"
+#include "cli/commands/optional.h"
 #include "cli/commands/weights_input.h"
 #include "weights/readers/slurm_conf.h"
 
@@ -20,7 +22,7 @@ static const struct column columns[] = {
     [FIX] = {"mend", "MEND", 0, NULL},
 };
 
-static void keep_chosen(struct findings *findings, const struct weights_input *input)
+static void keep_chosen_partitions(struct findings *findings, const struct weights_input *input)
 {
     size_t kept = 0;
     for (size_t i = 0; i < findings->count; i++) {
@@ -57,8 +59,7 @@ static enum status list_findings(struct session *session, const struct findings 
         return status;
     for (size_t i = 0; i < findings->count; i++) {
         const struct finding *finding = &findings->items[i];
-        if (*finding->subject)
-            listing_text(listing, PARTITION, finding->subject);
+        listing_text(listing, PARTITION, null_if_empty(finding->subject));
         listing_text(listing, SEVERITY, severity_word(finding->severity));
         listing_text(listing, CODE, finding->code);
         listing_text(listing, TEXT, finding->text);
@@ -70,8 +71,8 @@ static enum status list_findings(struct session *session, const struct findings 
     return STATUS_OK;
 }
 
-static void find(struct session *session, const struct snapshot *snapshot,
-                 struct findings *findings)
+static void find_problems(struct session *session, const struct snapshot *snapshot,
+                          struct findings *findings)
 {
     bool is_live = !session_has(session, "slurm-conf") && !session->is_demo;
     struct snapshot *on_file = is_live ? slurm_conf_of_cluster(snapshot) : NULL;
@@ -84,14 +85,13 @@ static void find(struct session *session, const struct snapshot *snapshot,
     snapshot_release(on_file);
 }
 
-static enum status check(struct session *session, const struct weights_input *input,
-                         struct error *error)
+static enum status check(struct session *session, struct weights_input *input, struct error *error)
 {
     struct findings findings = {0};
-    find(session, input->snapshot, &findings);
-    keep_chosen(&findings, input);
+    find_problems(session, input->snapshot, &findings);
+    keep_chosen_partitions(&findings, input);
     enum status status = STATUS_OK;
-    if (weights_input_is_for_people(session))
+    if (session_is_for_people(session))
         print_findings(&findings, input->partition_count);
     else
         status = list_findings(session, &findings, error);
@@ -105,13 +105,7 @@ static enum status check(struct session *session, const struct weights_input *in
 
 static enum status run(struct session *session, struct error *error)
 {
-    struct weights_input input = {0};
-    struct weights_input_request request = {.partitions = session_value(session, "partition")};
-    enum status status = weights_input_open(session, request, &input, error);
-    if (status == STATUS_OK)
-        status = check(session, &input, error);
-    weights_input_close(&input);
-    return status;
+    return weights_input_run(session, check, error);
 }
 
 static const struct flag flags[] = {
@@ -123,7 +117,6 @@ static const struct flag flags[] = {
 
 const struct command command_weights_check = {
     .name = "weights check",
-    .operands = "",
     .summary = "find billing weights that charge jobs wrongly",
     .groups = FLAGS_FORMAT,
     .flags = flags,

@@ -1,12 +1,14 @@
+/* budgettop weights: each partition's billing weights as prices. */
 #include <math.h>
 
+#include "cli/commands/optional.h"
 #include "cli/commands/weights_input.h"
 #include "cli/paragraph.h"
 #include "money/prices.h"
 #include "query/doctor/ignored_weights.h"
 #include "rules/billing/tariff.h"
 
-#define PICTURE_WIDTH 16
+#define AXIS_COLUMNS 16
 
 enum {
     PARTITION,
@@ -97,8 +99,8 @@ static void list_shape(struct listing *listing, const struct tariff *tariff,
     listing_end_row(listing);
 }
 
-/* An axis of GB for each CPU, from none to twice the larger of the node's and the even point. */
-static void print_picture(const struct tariff *tariff)
+/* An axis of GB per CPU: '#' where memory bills more than the CPUs, and '|' at the node's own. */
+static void print_memory_axis(const struct tariff *tariff)
 {
     const struct node_shape *shape = shapes_smallest(tariff->shapes);
     double even = tariff_units(tariff, NULL).even_gb_per_cpu;
@@ -107,9 +109,9 @@ static void print_picture(const struct tariff *tariff)
         return;
     }
     double own = (double)shape->memory_mb / MB_PER_GB / (double)shape->cpus;
-    double scale = PICTURE_WIDTH / (2 * fmax(own, even));
-    char axis[PICTURE_WIDTH + 1] = {0};
-    for (int i = 0; i < PICTURE_WIDTH; i++)
+    double scale = AXIS_COLUMNS / (2 * fmax(own, even));
+    char axis[AXIS_COLUMNS + 1] = {0};
+    for (int i = 0; i < AXIS_COLUMNS; i++)
         axis[i] = i + 0.5 < even * scale ? '.' : '#';
     axis[lround(own * scale)] = '|';
     text_print_line(stdout, "  %s  %s (| the node's %.1f)", axis, tariff_memory_text(tariff).text,
@@ -130,7 +132,7 @@ static void print_tariff(const struct tariff *tariff, struct arena *arena)
         text_print_line(stdout, "  invalid: %s", tariff->fault);
     } else {
         text_print_line(stdout, "  billing = %s", tariff_formula_text(tariff, arena));
-        print_picture(tariff);
+        print_memory_axis(tariff);
     }
 }
 
@@ -152,17 +154,17 @@ static void put_heading(struct json_writer *json, const struct policy *policy,
 {
     json_put_text(json, "formula", policy->is_known ? formula_name(policy->formula) : NULL);
     json_put_text(json, "currency", rate->currency->code);
-    json_put_text(json, "price", rate_has_price(rate) ? ratio_text_exact(rate->price).text : NULL);
+    put_price(json, rate);
 }
 
-static void say_if_ignored(struct session *session, struct weights_input *input)
+static void warn_if_budgets_ignore_weights(struct session *session, struct weights_input *input)
 {
     struct finding finding;
     const bool is_ignored = ignored_weights_find(input->snapshot, input->config, input->account,
                                                  &input->arena, &finding);
     if (session_json(session))
         json_put_flag(session_json(session), "ignored_by_budgets", is_ignored);
-    if (is_ignored && weights_input_is_for_people(session)) {
+    if (is_ignored && session_is_for_people(session)) {
         putchar('\n');
         paragraph_print("Warning:", sizeof "Warning:",
                         arena_format(&input->arena, "%s; %s.", finding.text, finding.effect));
@@ -183,7 +185,7 @@ static enum status show(struct session *session, struct weights_input *input, st
         session_open_listing(session, "partitions", columns, COUNT_OF(columns), &listing, error);
     if (status != STATUS_OK)
         return status;
-    if (weights_input_is_for_people(session))
+    if (session_is_for_people(session))
         print_heading(&input->snapshot->policy, &rate);
     struct tariff *tariffs = arena_new(arena, input->partition_count + 1, sizeof *tariffs);
     for (size_t i = 0; i < input->partition_count; i++) {
@@ -194,22 +196,15 @@ static enum status show(struct session *session, struct weights_input *input, st
             list_shape(listing, &tariffs[i], &tariffs[i].shapes.items[j], &rate, arena);
     }
     session_close_listing(session, listing);
-    for (size_t i = 0; weights_input_is_for_people(session) && i < input->partition_count; i++)
+    for (size_t i = 0; session_is_for_people(session) && i < input->partition_count; i++)
         print_tariff(&tariffs[i], arena);
-    say_if_ignored(session, input);
+    warn_if_budgets_ignore_weights(session, input);
     return STATUS_OK;
 }
 
 static enum status run(struct session *session, struct error *error)
 {
-    struct weights_input input = {0};
-    struct weights_input_request request = {.account = session_value(session, "account"),
-                                            .partitions = session_value(session, "partition")};
-    enum status status = weights_input_open(session, request, &input, error);
-    if (status == STATUS_OK)
-        status = show(session, &input, error);
-    weights_input_close(&input);
-    return status;
+    return weights_input_run(session, show, error);
 }
 
 static const struct flag flags[] = {
@@ -222,7 +217,6 @@ static const struct flag flags[] = {
 
 const struct command command_weights = {
     .name = "weights",
-    .operands = "",
     .summary = "show each partition's billing weights as prices",
     .groups = FLAGS_FORMAT,
     .flags = flags,
