@@ -5,7 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdio.h>
 
 #include "base/error.h"
 
@@ -23,7 +22,7 @@ enum flag_group {
     FLAGS_FORMAT = 1 << 0,   /* -o/--format, -n/--noheader, -P/--parsable2, --csv, --json */
     FLAGS_SELECT = 1 << 1,   /* -A/--accounts, -u/--users */
     FLAGS_CHANGING = 1 << 2, /* --reason, --dry-run, -y/--yes, --allow-kill, --id, --json */
-    FLAGS_JSON = 1 << 3, /* --json alone */
+    FLAGS_JSON = 1 << 3,     /* --json alone */
 };
 
 struct command {
@@ -34,7 +33,7 @@ struct command {
     uint32_t groups;           /* enum flag_group */
     const struct flag *flags;  /* its own; may be NULL */
     bool is_monitoring_plugin; /* any failure is "UNKNOWN" on standard output, and exit 3 */
-    /* Prints to standard output. On failure session_run prints the message, unless it is empty. */ 
+    /* Prints to standard output. On failure session_run prints the message, unless it is empty. */
     enum status (*run)(struct session *session, struct error *error);
 };
 
@@ -54,7 +53,7 @@ struct flag_set {
 
 void flags_of_command(const struct command *command, struct flag_set *set);
 /* Prints --help. For the console, which has no name, that is the whole program's help. */
-void help_print(const struct command *command, FILE *stream);
+void help_print(const struct command *command);
 
 /* In the order of the help; the console is first. */
 extern const struct command *const all_commands[];

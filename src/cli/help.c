@@ -1,40 +1,26 @@
 /* --help, from what the commands declare. */
+#include <stdio.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "cli/command.h"
+#include "cli/paragraph.h"
 
-enum {
-    LINE_COLUMNS = 79,
-    TERM_COLUMNS = 26
-};
+#define MEANING_COLUMN 28
 
-static void print_wrapped(const char *text, int indent, FILE *stream)
+static void print_entry(const char *term, const char *meaning)
 {
-    while (*text) {
-        const size_t length = text_wrap(text, (size_t)(LINE_COLUMNS - indent));
-        fprintf(stream, "%.*s\n", (int)length, text);
-        text += length + strspn(text + length, " ");
-        if (*text)
-            fprintf(stream, "%*s", indent, "");
-    }
+    const struct short_text label = text_short("  %s", term);
+    const bool needs_own_line = strlen(label.text) + 2 > MEANING_COLUMN;
+    if (needs_own_line)
+        puts(label.text);
+    paragraph_print(needs_own_line ? "" : label.text, MEANING_COLUMN, meaning);
 }
 
-static void print_entry(const char *term, const char *meaning, FILE *stream)
-{
-    const int indent = TERM_COLUMNS + 2;
-    if (strlen(term) + 2 > TERM_COLUMNS)
-        fprintf(stream, "  %s\n%*s", term, indent, "");
-    else
-        fprintf(stream, "  %-*s", TERM_COLUMNS, term);
-    print_wrapped(meaning, indent, stream);
-}
-
-static void print_flags(const char *heading, const struct flag_set *set, size_t first, size_t end,
-                        FILE *stream)
+static void print_flags(const char *heading, const struct flag_set *set, size_t first, size_t end)
 {
     if (first < end)
-        fprintf(stream, "\n%s\n", heading);
+        printf("\n%s\n", heading);
     for (size_t i = first; i < end; i++) {
         const struct flag *flag = set->entries[i].flag;
         const struct short_text letter =
@@ -42,7 +28,7 @@ static void print_flags(const char *heading, const struct flag_set *set, size_t 
         print_entry(text_short("%s --%s%s%s", letter.text, flag->name, flag->value ? " " : "",
                                flag->value ? flag->value : "")
                         .text,
-                    flag->help, stream);
+                    flag->help);
     }
 }
 
@@ -53,62 +39,59 @@ static struct short_text synopsis_of(const struct command *command)
                       has_operands ? command->operands : "");
 }
 
-static void print_own_flags(const char *heading, const struct command *command, FILE *stream)
+static void print_own_flags(const char *heading, const struct command *command)
 {
     struct flag_set set;
     flags_of_command(command, &set);
-    print_flags(heading, &set, 0, set.first_common, stream);
+    print_flags(heading, &set, 0, set.first_common);
 }
 
-static void print_common_flags(const struct command *command, FILE *stream)
+static void print_common_flags(const struct command *command)
 {
     struct flag_set set;
     flags_of_command(command, &set);
-    print_flags("Flags of every command", &set, set.first_common, set.count, stream);
+    print_flags("Flags of every command", &set, set.first_common, set.count);
 }
 
-static void explain_operands(FILE *stream)
+static void explain_operands(void)
 {
-    fputs("\nHOLDER is an account, user or QOS: ACCOUNT, ACCOUNT/USER, ACCOUNT/USER/PARTITION\n"
-"or qos:NAME. AMOUNT is money (1000, 1,000.50, 2.5k), hours (500h), minutes\n"
-"(30000min) or, to raise or lower, a share of the budget (10%).\n",
-          stream);
+    puts("\nHOLDER is an account, user or QOS: ACCOUNT, ACCOUNT/USER, ACCOUNT/USER/PARTITION\n"
+         "or qos:NAME. AMOUNT is money (1000, 1,000.50, 2.5k), hours (500h), minutes\n"
+         "(30000min) or, to raise or lower, a share of the budget (10%).");
 }
 
-static void print_overview(FILE *stream)
+static void print_overview(void)
 {
-    fputs("Usage: budgettop [FLAGS] [COMMAND]\n\n"
-          "Slurm's budgets (GrpTRESMins) as money. With no command it opens the console, or\n"
-          "off a terminal prints show. 'budgettop COMMAND --help' lists a command's flags.\n\n"
-          "Commands\n",
-          stream);
+    puts("Usage: budgettop [FLAGS] [COMMAND]\n\n"
+         "Slurm's budgets (GrpTRESMins) as money. With no command it opens the console, or\n"
+         "off a terminal prints show. 'budgettop COMMAND --help' lists a command's flags.\n\n"
+         "Commands");
     for (size_t i = 0; i < command_count; i++)
         if (all_commands[i] != &command_console)
-            print_entry(synopsis_of(all_commands[i]).text, all_commands[i]->summary, stream);
-    print_own_flags("Flags of the console", &command_console, stream);
-    print_own_flags("Flags of show, most of which other listings take too", &command_show, stream);
-    print_own_flags("Flags of a change", &command_set, stream);
-    print_common_flags(&command_console, stream);
-    explain_operands(stream);
-    fputs("\nIn the console, 1 to 6 choose a pane; + raises, - lowers, = sets, m moves and\n"
-          "u undoes; / filters, U switches units, ? lists every key and q quits.\n\n"
-          "Exit status: 0 done; 1 failed or refused, nothing changed; 2 wrong usage;\n"
-          "3 a write's outcome is partial or unknown.\n\n"
-          "See also budgettop(1), and budgettop.conf(5) for prices and periods.\n",
-          stream);
+            print_entry(synopsis_of(all_commands[i]).text, all_commands[i]->summary);
+    print_own_flags("Flags of the console", &command_console);
+    print_own_flags("Flags of show, most of which other listings take too", &command_show);
+    print_own_flags("Flags of a change", &command_set);
+    print_common_flags(&command_console);
+    explain_operands();
+    puts("\nIn the console, 1 to 6 choose a pane; + raises, - lowers, = sets, m moves and\n"
+         "u undoes; / filters, U switches units, ? lists every key and q quits.\n\n"
+         "Exit status: 0 done; 1 failed or refused, nothing changed; 2 wrong usage;\n"
+         "3 a write's outcome is partial or unknown.\n\n"
+         "See also budgettop(1), and budgettop.conf(5) for prices and periods.");
 }
 
-void help_print(const struct command *command, FILE *stream)
+void help_print(const struct command *command)
 {
     if (command == &command_console) {
-        print_overview(stream);
+        print_overview();
         return;
     }
     const struct short_text synopsis = synopsis_of(command);
-    fprintf(stream, "Usage: budgettop %s [FLAGS]\n\n", synopsis.text);
-    print_wrapped(command->summary, 0, stream);
-    print_own_flags("Flags", command, stream);
-    print_common_flags(command, stream);
+    printf("Usage: budgettop %s [FLAGS]\n\n", synopsis.text);
+    paragraph_print("", 0, command->summary);
+    print_own_flags("Flags", command);
+    print_common_flags(command);
     if (strstr(synopsis.text, "HOLDER") || strstr(synopsis.text, "AMOUNT"))
-        explain_operands(stream);
+        explain_operands();
 }

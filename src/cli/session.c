@@ -226,7 +226,7 @@ static enum status dispatch(struct session *session, struct error *error)
 {
     const struct command *command = session->arguments.command;
     if (session_has(session, "help")) {
-        help_print(command, stdout);
+        help_print(command);
         return STATUS_OK;
     }
     if (session_has(session, "version")) {
@@ -254,7 +254,8 @@ static enum status finish_output(struct session *session, enum status status, st
     return fail(error, "cannot write the output: %s", strerror(errno));
 }
 
-static int report_failure(const struct session *session, enum status status, const struct error *error)
+static int report_failure(const struct session *session, enum status status,
+                          const struct error *error)
 {
     const struct command *command = session->arguments.command;
     if (status == STATUS_OK)
