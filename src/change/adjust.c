@@ -1,4 +1,4 @@
-/* The plans that a typed amount makes: set, raise, lower, clear and move; and new weights. */
+/* The plans that a typed amount makes: set, raise, lower, clear and move. */
 #include "change/plan.h"
 
 static void note_remaining_limits(struct plan *plan, const struct balance *balance)
@@ -18,7 +18,7 @@ static void note_remaining_limits(struct plan *plan, const struct balance *balan
     buffer_free(&others);
 }
 
-static void note_other_bounds(struct plan *plan, const struct balance *balance,
+static void note_other_limits(struct plan *plan, const struct balance *balance,
                               uint64_t new_minutes)
 {
     if (new_minutes == 0)
@@ -52,7 +52,7 @@ static bool has_holder(const struct plan *plan, const struct holder *holder)
 }
 
 static enum status adjust_one(struct plan *plan, const struct priced_snapshot *priced,
-                              const char *holder, const char *tres, bool is_alone,
+                              const char *holder, const char *tres, bool is_only_holder,
                               struct error *error)
 {
     struct balance balance;
@@ -69,8 +69,8 @@ static enum status adjust_one(struct plan *plan, const struct priced_snapshot *p
     if (plan_new_limit(plan->action, &balance.rate, balance.limit_minutes, plan->amount,
                        &new_minutes, error) != STATUS_OK)
         return fail_within(error, "%s", balance.holder->name);
-    if (is_alone)
-        note_other_bounds(plan, &balance, new_minutes);
+    if (is_only_holder)
+        note_other_limits(plan, &balance, new_minutes);
     return plan_add_limit(plan, &balance, new_minutes, error);
 }
 
@@ -144,21 +144,14 @@ enum status plan_move(const struct priced_snapshot *priced, const char *from, co
                       const char *tres, const char *amount, struct plan **plan, struct error *error)
 {
     struct plan *draft = plan_begin(priced, CHANGE_MOVE);
-    struct balance giver;
-    struct balance taker;
+    struct balance from_balance;
+    struct balance to_balance;
     if (amount_parse(amount, &priced->config->currency, &draft->amount, error) != STATUS_OK ||
-        plan_find_balance(draft, priced, from, tres, &giver, error) != STATUS_OK ||
-        plan_find_balance(draft, priced, to, tres, &taker, error) != STATUS_OK ||
-        plan_check_balance(draft, &giver, error) != STATUS_OK ||
-        plan_check_balance(draft, &taker, error) != STATUS_OK ||
-        check_move(priced->snapshot, &giver, &taker, error) != STATUS_OK)
+        plan_find_balance(draft, priced, from, tres, &from_balance, error) != STATUS_OK ||
+        plan_find_balance(draft, priced, to, tres, &to_balance, error) != STATUS_OK ||
+        plan_check_balance(draft, &from_balance, error) != STATUS_OK ||
+        plan_check_balance(draft, &to_balance, error) != STATUS_OK ||
+        check_move(priced->snapshot, &from_balance, &to_balance, error) != STATUS_OK)
         return plan_end(draft, STATUS_FAILED, plan);
-    return plan_end(draft, add_move(draft, &giver, &taker, error), plan);
-}
-
-enum status plan_weights(const struct priced_snapshot *priced, const char *partition,
-                         const char *weights, struct plan **plan, struct error *error)
-{
-    struct plan *draft = plan_begin(priced, CHANGE_WEIGHTS);
-    return plan_end(draft, plan_add_weights(draft, partition, weights, error), plan);
+    return plan_end(draft, add_move(draft, &from_balance, &to_balance, error), plan);
 }

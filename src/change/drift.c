@@ -8,10 +8,10 @@ static bool is_same_row(const struct holder *before, const struct holder *now)
            (!before->id || !now->id || before->id == now->id);
 }
 
-/* A parent that one of the two readings could not see is no sign of a move. */
-static enum status check_place(const struct plan *plan, const struct snapshot *fresh,
-                               const struct holder *before, const struct holder *now,
-                               struct error *error)
+/* A parent that is hidden in either snapshot does not count as a move. */
+static enum status check_parents(const struct plan *plan, const struct snapshot *fresh,
+                                 const struct holder *before, const struct holder *now,
+                                 struct error *error)
 {
     for (;;) {
         const struct holder *old_parent = snapshot_parent(plan->snapshot, before);
@@ -43,8 +43,8 @@ static enum status check_rates(const struct plan *plan, const struct config *con
     return STATUS_OK;
 }
 
-enum status drift_check_meaning(const struct plan *plan, const struct snapshot *fresh,
-                                struct error *error)
+enum status drift_check_rows_and_rates(const struct plan *plan, const struct snapshot *fresh,
+                                       struct error *error)
 {
     for (size_t i = 0; i < plan->change_count; i++) {
         const char *name = plan->changes[i].holder;
@@ -54,7 +54,7 @@ enum status drift_check_meaning(const struct plan *plan, const struct snapshot *
         const struct holder *now = snapshot_find_holder(fresh, name);
         if (!is_same_row(before, now))
             return fail(error, "%s has been deleted%s", name, now ? " and added again" : "");
-        if (check_place(plan, fresh, before, now, error) != STATUS_OK)
+        if (check_parents(plan, fresh, before, now, error) != STATUS_OK)
             return STATUS_FAILED;
     }
     return check_rates(plan, plan->config, fresh, error);
@@ -78,7 +78,7 @@ enum status drift_check_site_file(const struct plan *plan, const struct snapshot
     return status;
 }
 
-/* Running jobs move the usage all the time, and so does decay. Only a leap counts. */
+/* Running jobs and decay move the usage all the time, so only a reset or a spent budget counts. */
 static enum status check_usage(const struct plan *plan, const struct snapshot *fresh,
                                const struct change *change, struct error *error)
 {
@@ -113,8 +113,8 @@ static enum status check_other_limit(const struct snapshot *fresh, const char *n
                 change_budget_text(rate, minutes).text);
 }
 
-enum status drift_check_figures(const struct plan *plan, const struct snapshot *fresh,
-                                struct error *error)
+enum status drift_check_shown_figures(const struct plan *plan, const struct snapshot *fresh,
+                                      struct error *error)
 {
     enum status status = STATUS_OK;
     for (size_t i = 0; i < plan->change_count && status == STATUS_OK; i++)

@@ -1,3 +1,12 @@
+/*
+ * The path of one change, such as a raise. Read from gate_apply, near the end:
+ *
+ *   gate_apply       checks the order and the user's consent, locks the journal, re-reads Slurm
+ *   apply_with_lock  resolves interrupted writes, checks --id, checks that the plan still holds
+ *   write_plan       checks that no other job would now be killed, and calls source_write
+ *   record_intent    called back once Slurm's rows are locked: journals what is about to change
+ *   record_outcome   after the source has written and read back: journals how it ended
+ */
 #include "change/gate.h"
 
 #include <inttypes.h>
@@ -16,15 +25,15 @@
 #define KEY_MAX_BYTES 200
 #define JOBS_IN_MESSAGE 20
 
-/* One order on its way through, while the journal is locked. */
-struct passage {
+/* The state of one gate_apply while it has the journal locked. */
+struct gate_run {
     const struct gate_order *order;
-    const struct snapshot *fresh;
+    const struct snapshot *fresh; /* read after the lock was taken */
     struct journal_entry entry;
     struct arena arena;
 };
 
-static bool names_job(const struct effect *effect, uint32_t id)
+static bool kills_job(const struct effect *effect, uint32_t id)
 {
     for (size_t i = 0; i < effect->job_count && fate_is_deadly(effect->jobs[i].fate); i++) {
         if (effect->jobs[i].job->id == id)
@@ -33,14 +42,14 @@ static bool names_job(const struct effect *effect, uint32_t id)
     return false;
 }
 
-/* The jobs that die by `effect`, but for those in `named` (which may be NULL). Gives the count. */
-static size_t add_dying_jobs(const struct effect *effect, const struct effect *named, size_t most,
-                             struct buffer *text)
+/* Adds the jobs that `effect` may kill and `named` (or NULL) does not. Returns their count. */
+static size_t list_killed_jobs(const struct effect *effect, const struct effect *named, size_t most,
+                               struct buffer *text)
 {
     size_t count = 0;
     for (size_t i = 0; i < effect->job_count && fate_is_deadly(effect->jobs[i].fate); i++) {
         const struct job *job = effect->jobs[i].job;
-        if ((named && names_job(named, job->id)) || ++count > most)
+        if ((named && kills_job(named, job->id)) || ++count > most)
             continue;
         buffer_separate(text, ",");
         buffer_add_text(text, job->label);
@@ -50,7 +59,7 @@ static size_t add_dying_jobs(const struct effect *effect, const struct effect *n
     return count;
 }
 
-enum status gate_check_order(const struct gate_order *order, struct error *error)
+enum status gate_check_before_prompt(const struct gate_order *order, struct error *error)
 {
     if (order->is_readonly)
         return fail(error, "read-only mode: nothing is changed");
@@ -58,7 +67,7 @@ enum status gate_check_order(const struct gate_order *order, struct error *error
         return fail(error, "the reason is longer than %d bytes", REASON_MAX_BYTES);
     if (order->key && (!*order->key || strlen(order->key) > KEY_MAX_BYTES))
         return fail(error, "--id takes a key of 1 to %d bytes", KEY_MAX_BYTES);
-    /* The journal would keep another key, and a rerun would not find it. */
+    /* The journal replaces invalid UTF-8, so a rerun would not find its key. */
     if (order->key && !text_is_utf8(order->key))
         return fail(error, "--id takes a key in UTF-8");
     return order->plan->change_count > 0 ? journal_check(order->journal, error) : STATUS_OK;
@@ -73,7 +82,7 @@ static enum status check_consent(const struct gate_order *order, struct error *e
     if (!effect_is_deadly(&plan->effect) || order->allows_kills)
         return STATUS_OK;
     struct buffer jobs = {0};
-    size_t count = add_dying_jobs(&plan->effect, NULL, JOBS_IN_MESSAGE, &jobs);
+    size_t count = list_killed_jobs(&plan->effect, NULL, JOBS_IN_MESSAGE, &jobs);
     if (count > 0)
         error_format(error, "refused: this may kill job%s %s; add --allow-kill to go on",
                      text_plural(count), buffer_text(&jobs));
@@ -84,12 +93,13 @@ static enum status check_consent(const struct gate_order *order, struct error *e
     return STATUS_FAILED;
 }
 
-static enum status check_no_new_victims(const struct passage *passage, struct error *error)
+/* Consent covers only the jobs that the plan named. */
+static enum status check_no_unnamed_kills(const struct gate_run *run, struct error *error)
 {
-    const struct plan *plan = passage->order->plan;
-    struct effect now = plan_effect_on(plan, passage->fresh);
+    const struct plan *plan = run->order->plan;
+    struct effect now = plan_effect_on(plan, run->fresh);
     struct buffer jobs = {0};
-    size_t count = add_dying_jobs(&now, &plan->effect, JOBS_IN_MESSAGE, &jobs);
+    size_t count = list_killed_jobs(&now, &plan->effect, JOBS_IN_MESSAGE, &jobs);
     enum status status = STATUS_OK;
     if (count > 0)
         status =
@@ -104,31 +114,34 @@ static enum status check_no_new_victims(const struct passage *passage, struct er
 }
 
 /* Copies the request's values to the plan. True if that takes a lowered limit further down. */
-static bool adopt_values(struct plan *plan, const struct write_request *request)
+static bool copy_limits_to_plan(struct plan *plan, const struct write_request *request)
 {
-    bool goes_deeper = false;
+    bool is_lowered_further = false;
     for (size_t i = 0; i < plan->change_count; i++) {
         const struct write_item *item = &request->items[i];
         struct change *change = &plan->changes[i];
         if (change->kind != WRITE_LIMIT)
             continue;
         if (item->new_minutes < change->new_minutes && item->new_minutes < item->old_minutes)
-            goes_deeper = true;
+            is_lowered_further = true;
         change->old_minutes = item->old_minutes;
         change->new_minutes = item->new_minutes;
     }
-    return goes_deeper;
+    return is_lowered_further;
 }
 
-/* An unattended raise, lower or move starts from the fresh limit, and then from the locked one. */
-static enum status make_relative(const struct passage *passage, struct write_request *request,
-                                 struct error *error)
+/*
+ * With --yes, a raise, lower or move is applied to the limit as it is now, not as the plan saw it.
+ * is_relative lets the source do the same again with the value that it finds under its lock.
+ */
+static enum status rebase_on_fresh_limits(const struct gate_run *run, struct write_request *request,
+                                          struct error *error)
 {
-    struct plan *plan = passage->order->plan;
+    struct plan *plan = run->order->plan;
     for (size_t i = 0; i < plan->change_count; i++) {
         const struct change *change = &plan->changes[i];
         struct write_item *item = &request->items[i];
-        const struct holder *holder = snapshot_find_holder(passage->fresh, change->holder);
+        const struct holder *holder = snapshot_find_holder(run->fresh, change->holder);
         uint64_t fresh_minutes = holder_counter(holder, item->tres).limit_minutes;
         /* A percentage of another value is another amount, so it cannot simply be added. */
         item->is_relative = plan->amount.unit != AMOUNT_PERCENT;
@@ -142,14 +155,14 @@ static enum status make_relative(const struct passage *passage, struct write_req
                            &item->new_minutes, error) != STATUS_OK)
             return fail_within(error, "%s", change->holder);
     }
-    adopt_values(plan, request);
+    copy_limits_to_plan(plan, request);
     return STATUS_OK;
 }
 
-static void save_counters(struct passage *passage)
+static void save_usage_before_reset(struct gate_run *run)
 {
-    const struct plan *plan = passage->order->plan;
-    const struct snapshot *fresh = passage->fresh;
+    const struct plan *plan = run->order->plan;
+    const struct snapshot *fresh = run->fresh;
     struct saved_counter *saved = NULL;
     size_t count = 0;
     for (size_t i = 0; i < plan->change_count; i++) {
@@ -166,45 +179,45 @@ static void save_counters(struct passage *passage)
             }
         }
     }
-    passage->entry.counters = arena_copy(&passage->arena, saved, count, sizeof *saved);
-    passage->entry.counter_count = count;
+    run->entry.counters = arena_copy(&run->arena, saved, count, sizeof *saved);
+    run->entry.counter_count = count;
     free(saved);
 }
 
-/* The user is the one whom Slurm sees; behind them may stand sudo's caller, or a token's bearer. */
-static void identify_author(struct passage *passage)
+/* `user` is who Slurm sees. `sudo_user` is who ran sudo or used the token, if someone else. */
+static void identify_author(struct gate_run *run)
 {
-    struct journal_entry *entry = &passage->entry;
-    const char *login = arena_text(&passage->arena, journal_access_name(geteuid()).text);
-    /* Anyone can set the variable. */
-    const char *behind = geteuid() == 0 ? getenv("SUDO_USER") : NULL;
-    if (!behind || !*behind)
-        behind = login;
+    struct journal_entry *entry = &run->entry;
+    const char *login = arena_text(&run->arena, login_name_of(geteuid()).text);
+    /* Anyone can set SUDO_USER, so it is believed only of root. */
+    const char *real_user = geteuid() == 0 ? getenv("SUDO_USER") : NULL;
+    if (!real_user || !*real_user)
+        real_user = login;
     if (!*entry->user)
         entry->user = login;
-    if (!text_equal(behind, entry->user))
-        entry->sudo_user = behind;
+    if (!text_equal(real_user, entry->user))
+        entry->sudo_user = real_user;
     char host[256] = "";
     if (gethostname(host, sizeof host - 1) == 0)
-        entry->host = arena_text(&passage->arena, host);
+        entry->host = arena_text(&run->arena, host);
 }
 
-static int64_t source_time(const struct source *source, const struct passage *passage)
+static int64_t source_time(const struct source *source, const struct gate_run *run)
 {
-    return source->is_simulated ? passage->fresh->cluster.taken_at : clock_now();
+    return source->is_simulated ? run->fresh->cluster.taken_at : clock_now();
 }
 
-static void draft_entry(const struct source *source, struct passage *passage, uint64_t number)
+static void prepare_entry(const struct source *source, struct gate_run *run, uint64_t number)
 {
-    const struct gate_order *order = passage->order;
+    const struct gate_order *order = run->order;
     const struct plan *plan = order->plan;
     struct buffer jobs = {0};
-    add_dying_jobs(&plan->effect, NULL, SIZE_MAX, &jobs);
-    passage->entry = (struct journal_entry){
+    list_killed_jobs(&plan->effect, NULL, SIZE_MAX, &jobs);
+    run->entry = (struct journal_entry){
         .number = number,
-        .time = source_time(source, passage),
+        .time = source_time(source, run),
         .cluster = plan->snapshot->cluster.name,
-        .user = passage->fresh->viewer.user,
+        .user = run->fresh->viewer.user,
         .sudo_user = "",
         .host = "",
         .action = plan->action,
@@ -212,51 +225,52 @@ static void draft_entry(const struct source *source, struct passage *passage, ui
         .key = order->key ? order->key : "",
         .command = order->key && order->command ? order->command : "",
         .undoes = plan->undoes,
-        .jobs = arena_text(&passage->arena, buffer_text(&jobs)),
+        .jobs = arena_text(&run->arena, buffer_text(&jobs)),
         .changes = plan->changes,
         .change_count = plan->change_count,
         .message = "",
     };
     buffer_free(&jobs);
     if (!source->is_simulated)
-        identify_author(passage);
-    save_counters(passage);
+        identify_author(run);
+    save_usage_before_reset(run);
 }
 
-static enum status check_giver_has_enough(const struct passage *passage, struct error *error)
+static enum status check_move_is_funded(const struct gate_run *run, struct error *error)
 {
-    const struct plan *plan = passage->order->plan;
+    const struct plan *plan = run->order->plan;
     if (plan->action != CHANGE_MOVE)
         return STATUS_OK;
-    const struct change *giver = &plan->changes[0];
-    const struct holder *holder = snapshot_find_holder(passage->fresh, giver->holder);
-    if (giver->new_minutes >= holder_counter(holder, giver->rate.tres).used_seconds / 60)
+    const struct change *from = &plan->changes[0];
+    const struct holder *holder = snapshot_find_holder(run->fresh, from->holder);
+    if (from->new_minutes >= holder_counter(holder, from->rate.tres).used_seconds / 60)
         return STATUS_OK;
-    return fail(error, "by now that is more than %s has left", giver->holder);
+    return fail(error, "by now that is more than %s has left", from->holder);
 }
 
-static enum status before_change(void *context, const struct write_request *request,
+/* The source calls this just before it writes, with the values that it found under its lock. */
+static enum status record_intent(void *context, const struct write_request *request,
                                  struct error *error)
 {
-    struct passage *passage = context;
-    bool goes_deeper = adopt_values(passage->order->plan, request);
-    if (check_giver_has_enough(passage, error) != STATUS_OK ||
-        (goes_deeper && check_no_new_victims(passage, error) != STATUS_OK))
+    struct gate_run *run = context;
+    bool is_lowered_further = copy_limits_to_plan(run->order->plan, request);
+    if (check_move_is_funded(run, error) != STATUS_OK ||
+        (is_lowered_further && check_no_unnamed_kills(run, error) != STATUS_OK))
         return STATUS_FAILED;
-    return journal_add_intent(passage->order->journal, &passage->entry, error);
+    return journal_add_intent(run->order->journal, &run->entry, error);
 }
 
-static void record_outcome(const struct source *source, struct passage *passage, enum status status,
+static void record_outcome(const struct source *source, struct gate_run *run, enum status status,
                            struct gate_receipt *receipt, struct error *error)
 {
-    struct journal_entry *entry = &passage->entry;
+    struct journal_entry *entry = &run->entry;
     receipt->entry = entry->number;
-    entry->outcome_time = source_time(source, passage);
+    entry->outcome_time = source_time(source, run);
     entry->outcome = status == STATUS_OK          ? OUTCOME_APPLIED
                      : status == STATUS_UNCERTAIN ? OUTCOME_UNKNOWN
                                                   : OUTCOME_FAILED;
     entry->message = status == STATUS_OK ? "" : error->message;
-    if (journal_add_outcome(passage->order->journal, entry, &receipt->unrecorded) != STATUS_OK)
+    if (journal_add_outcome(run->order->journal, entry, &receipt->unrecorded) != STATUS_OK)
         error_format(&receipt->unrecorded,
                      "the outcome of entry %" PRIu64 " is not in the journal: %s; the next start "
                      "will add it",
@@ -268,31 +282,32 @@ static void record_outcome(const struct source *source, struct passage *passage,
                      error->message, entry->number);
 }
 
-static enum status write_plan(struct source *source, struct passage *passage, uint64_t number,
+static enum status write_plan(struct source *source, struct gate_run *run, uint64_t number,
                               struct gate_receipt *receipt, struct error *error)
 {
-    const struct gate_order *order = passage->order;
+    const struct gate_order *order = run->order;
     struct plan *plan = order->plan;
     bool is_relative =
         order->is_unattended && (plan->action == CHANGE_RAISE || plan->action == CHANGE_LOWER ||
                                  plan->action == CHANGE_MOVE);
     struct write_request request =
-        change_request(plan->changes, plan->change_count, plan->snapshot, &passage->arena);
-    if ((is_relative && make_relative(passage, &request, error) != STATUS_OK) ||
-        check_no_new_victims(passage, error) != STATUS_OK)
+        change_request(plan->changes, plan->change_count, plan->snapshot, &run->arena);
+    if ((is_relative && rebase_on_fresh_limits(run, &request, error) != STATUS_OK) ||
+        check_no_unnamed_kills(run, error) != STATUS_OK)
         return STATUS_FAILED;
 
-    draft_entry(source, passage, number);
-    request.before_change = before_change;
-    request.context = passage;
-    journal_mark(order->journal);
+    prepare_entry(source, run, number);
+    request.before_change = record_intent;
+    request.context = run;
+    journal_mark_length(order->journal);
     if (order->before_write)
         order->before_write();
     enum status status = source_write(source, &request, error);
     if (status == STATUS_OK)
-        adopt_values(plan, &request);
+        copy_limits_to_plan(plan, &request);
+    /* The intent may have been added by a child process. Without one, nothing was written. */
     if (journal_has_grown(order->journal))
-        record_outcome(source, passage, status, receipt, error);
+        record_outcome(source, run, status, receipt, error);
     return status;
 }
 
@@ -316,14 +331,14 @@ enum status gate_check_key(const struct journal_entries *entries, const char *cl
     return STATUS_OK;
 }
 
-static enum status check_plan_still_holds(struct source *source, const struct passage *passage,
+static enum status check_plan_still_holds(struct source *source, const struct gate_run *run,
                                           const struct journal_entries *entries,
                                           struct error *error)
 {
-    const struct plan *plan = passage->order->plan;
-    const struct snapshot *fresh = passage->fresh;
-    if (drift_check_meaning(plan, fresh, error) != STATUS_OK ||
-        (!passage->order->is_unattended && drift_check_figures(plan, fresh, error) != STATUS_OK))
+    const struct plan *plan = run->order->plan;
+    const struct snapshot *fresh = run->fresh;
+    if (drift_check_rows_and_rates(plan, fresh, error) != STATUS_OK ||
+        (!run->order->is_unattended && drift_check_shown_figures(plan, fresh, error) != STATUS_OK))
         return fail(error, "%s since the plan was made", error->message);
     if (!source->is_simulated && drift_check_site_file(plan, fresh, error) != STATUS_OK)
         return STATUS_FAILED;
@@ -332,30 +347,33 @@ static enum status check_plan_still_holds(struct source *source, const struct pa
     return STATUS_OK;
 }
 
-static enum status pass_locked(struct source *source, struct passage *passage,
-                               struct journal_entries *entries, struct gate_receipt *receipt,
-                               struct error *error)
+static enum status apply_with_lock(struct source *source, struct gate_run *run,
+                                   struct journal_entries *entries, struct gate_receipt *receipt,
+                                   struct error *error)
 {
-    const struct gate_order *order = passage->order;
+    const struct gate_order *order = run->order;
     if (journal_read(order->journal, entries, error) != STATUS_OK)
         return STATUS_FAILED;
     if (entries->newer_lines > 0)
         return fail(error, "the journal has entries from a later budgettop; use that release");
 
-    /* Now, before this write covers their traces. One that stays open is no bar to others. */
-    struct buffer news = {0};
+    /*
+     * Interrupted writes are resolved first, as this write could overwrite the values that show
+     * their outcome. One that cannot be resolved does not block it.
+     */
+    struct buffer summary = {0};
     struct error ignored;
-    settle_entries(source, order->journal, passage->fresh, entries, &news, &ignored);
-    buffer_free(&news);
+    journal_resolve_entries(source, order->journal, run->fresh, entries, &summary, &ignored);
+    buffer_free(&summary);
 
     enum status status =
         gate_check_key(entries, order->plan->snapshot->cluster.name, order, receipt, error);
     if (status != STATUS_OK || receipt->was_repeat)
         return status;
-    status = check_plan_still_holds(source, passage, entries, error);
+    status = check_plan_still_holds(source, run, entries, error);
     if (status == STATUS_OK)
-        status = write_plan(source, passage, entries_next_number(entries), receipt, error);
-    /* Only here is that known: a row that is refused may follow one that has landed. */
+        status = write_plan(source, run, entries_next_number(entries), receipt, error);
+    /* Only the final status shows this: a row may be refused after an earlier one was written. */
     if (status == STATUS_FAILED)
         error_format(error, "%s; nothing was changed", error->message);
     return status;
@@ -365,7 +383,8 @@ enum status gate_apply(struct source *source, const struct gate_order *order,
                        struct gate_receipt *receipt, struct error *error)
 {
     *receipt = (struct gate_receipt){0};
-    if (gate_check_order(order, error) != STATUS_OK || check_consent(order, error) != STATUS_OK)
+    if (gate_check_before_prompt(order, error) != STATUS_OK ||
+        check_consent(order, error) != STATUS_OK)
         return STATUS_FAILED;
     if (order->plan->change_count == 0)
         return STATUS_OK;
@@ -376,11 +395,11 @@ enum status gate_apply(struct source *source, const struct gate_order *order,
     struct read_request request = {.parts = PLAN_PARTS};
     enum status status = source_read(source, &request, &fresh, error);
     if (status == STATUS_OK) {
-        struct passage passage = {.order = order, .fresh = fresh};
+        struct gate_run run = {.order = order, .fresh = fresh};
         struct journal_entries entries = {0};
-        status = pass_locked(source, &passage, &entries, receipt, error);
+        status = apply_with_lock(source, &run, &entries, receipt, error);
         entries_free(&entries);
-        arena_free(&passage.arena);
+        arena_free(&run.arena);
         snapshot_release(fresh);
     }
     journal_unlock(order->journal);

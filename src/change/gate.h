@@ -9,42 +9,44 @@
 #include "journal/journal.h"
 #include "source/source.h"
 
-/* A plan, and what the user said to it. All is borrowed. */
+/* A plan to apply, with the user's flags and consent. All is borrowed. */
 struct gate_order {
     struct plan *plan;
     struct journal *journal;
     const char *reason;  /* NULL for none, as for the next two */
     const char *key;     /* --id */
-    const char *command; /* what tells a rerun from another use of the key */
+    const char *command; /* as typed, to tell a rerun from another use of the key */
     bool is_readonly;
     bool allows_kills;  /* of the jobs that the plan names: the name was typed, or --allow-kill */
     bool allows_reset;  /* the name was typed */
-    bool is_unattended; /* a raise, lower or move then applies to the value found under the lock */
-    void (*before_write)(void); /* from then on the write goes on without its caller; may be NULL */
+    bool is_unattended; /* --yes: a raise, lower or move applies to the limit as it is by then */
+    void (*before_write)(void); /* after it, the write outlives its caller; may be NULL */
 };
 
+/* What gate_apply did. */
 struct gate_receipt {
     uint64_t entry;          /* in the journal; 0 if the plan did not get that far */
     bool was_repeat;         /* `entry` has this key already, so nothing was done */
-    struct error unrecorded; /* why the journal lacks the outcome until it is settled; else "" */
+    struct error unrecorded; /* why the outcome could not be journalled; else "" */
 };
 
 /*
- * Refuses in read-only mode, without consent, without a journal, if fresh data shows a job dying
- * that the plan did not name or has drifted from the plan, and an undo that Slurm's log disputes.
- * Then journals, writes and reads back; it never retries.
+ * Journals the plan, writes it and reads it back; it never retries. Refuses in read-only mode,
+ * without consent or a journal, if a job that the plan did not name would now be killed, if the
+ * cluster has changed under the plan (drift.h), or if Slurm's log disputes the entry to be undone.
+ *
  * STATUS_OK: the plan's changes hold the values written. STATUS_FAILED: nothing changed.
- * STATUS_UNCERTAIN: the journal's entry will be settled at the next start.
+ * STATUS_UNCERTAIN: the outcome is partial or unknown, and the next start asks Slurm for it.
  */
 enum status gate_apply(struct source *source, const struct gate_order *order,
                        struct gate_receipt *receipt, struct error *error);
 
-/* The part of that which no consent can fix, so that nobody is asked in vain. */
-enum status gate_check_order(const struct gate_order *order, struct error *error);
+/* Checks to run before prompting: read-only mode, lengths, journal access. */
+enum status gate_check_before_prompt(const struct gate_order *order, struct error *error);
 
 /*
- * Whether the order, whose plan is not looked at, was carried out before. Fails if its key belongs
- * to another command, and with STATUS_UNCERTAIN if that entry was not wholly applied.
+ * Sets `was_repeat` if the journal has the order's --id as applied. It needs no plan. Fails if the
+ * key belongs to another command, and with STATUS_UNCERTAIN if that entry was not wholly applied.
  */
 enum status gate_check_key(const struct journal_entries *entries, const char *cluster,
                            const struct gate_order *order, struct gate_receipt *receipt,
@@ -53,7 +55,7 @@ enum status gate_check_key(const struct journal_entries *entries, const char *cl
 /* gate_apply as a task_work, for a struct gate_order. */
 enum status gate_task(struct source *source, void *order, struct buffer *answer,
                       struct error *error);
-/* Reads that task's answer, whatever its status. Gives one line, in it, on what was done. */
+/* Reads that task's answer, whatever its status. Returns its summary line, owned by `answer`. */
 const char *gate_task_answer(const struct buffer *answer, struct gate_receipt *receipt);
 
 #endif

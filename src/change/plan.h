@@ -35,8 +35,8 @@ struct plan {
     const struct config *config;     /* borrowed */
     struct change *changes;          /* none if all is as asked already */
     size_t change_count;
-    size_t unchanged_count; /* of the limits asked for */
-    struct change *kept;    /* those limits */
+    size_t unchanged_count; /* limits and weights that are as asked already */
+    struct change *kept;    /* those limits, so that the gate can see if they change */
     size_t kept_count;
     struct amount amount;   /* of a raise or a lower */
     uint64_t undoes;        /* a journal entry, or 0 */
@@ -50,8 +50,8 @@ struct plan {
 
 /*
  * Each of these gives a finished plan, which the caller frees, or fails with the cause: a bad
- * amount, an unknown holder, a role that may not. Holders and amounts are as a person typed them.
- * A NULL `tres` is each holder's own.
+ * amount, an unknown holder, no permission. Holders and amounts are as a person typed them.
+ * A NULL `tres` is the one configured for each holder.
  */
 
 /* CHANGE_SET, CHANGE_RAISE, CHANGE_LOWER or CHANGE_CLEAR (with a NULL amount) on each holder. */
@@ -61,9 +61,6 @@ enum status plan_adjust(const struct priced_snapshot *priced, enum change_action
 enum status plan_move(const struct priced_snapshot *priced, const char *from, const char *to,
                       const char *tres, const char *amount, struct plan **plan,
                       struct error *error);
-/* The caller has checked that Slurm can read `weights`. */
-enum status plan_weights(const struct priced_snapshot *priced, const char *partition,
-                         const char *weights, struct plan **plan, struct error *error);
 
 struct budget_file;
 
@@ -100,7 +97,7 @@ bool plan_safe_amount(const struct plan *plan, struct short_text *amount);
 /* The same as a limit; UNLIMITED if there is none. */
 uint64_t plan_safe_minutes(const struct plan *plan);
 
-/* For the makers of other plans: begin, add, and end with the status so far. */
+/* To build a plan: plan_begin, then plan_add_*, then plan_end with the status so far. */
 
 struct plan *plan_begin(const struct priced_snapshot *priced, enum change_action action) NEVER_NULL;
 /* The balance that a typed holder and TRES (or NULL) name. */
@@ -113,7 +110,7 @@ enum status plan_check_balance(const struct plan *plan, const struct balance *ba
 /* The limit that `action` with `amount` leaves. */
 enum status plan_new_limit(enum change_action action, const struct rate *rate, uint64_t old_minutes,
                            struct amount amount, uint64_t *new_minutes, struct error *error);
-/* Counts a limit that is so already as unchanged, whoever asks. */
+/* A limit that has this value already counts as unchanged, and needs no permission. */
 enum status plan_add_limit(struct plan *plan, const struct balance *balance, uint64_t new_minutes,
                            struct error *error);
 /* Resets come after all limits. */
@@ -121,10 +118,10 @@ enum status plan_add_usage_reset(struct plan *plan, const struct holder *holder,
                                  struct error *error);
 enum status plan_add_weights(struct plan *plan, const char *partition, const char *weights,
                              struct error *error);
-/* Works out the effect and gives the plan away; or, after a failure, frees it. Returns `status`. */
+/* With STATUS_OK, works out the effect and sets `finished`; else frees it. Returns `status`. */
 enum status plan_end(struct plan *plan, enum status status, struct plan **finished);
 
-/* The effect of the plan's changes on another snapshot. Holders that it lacks are passed over. */
+/* The effect of the plan's changes on another snapshot. Holders that it lacks are skipped. */
 struct effect plan_effect_on(const struct plan *plan, const struct snapshot *snapshot);
 
 #endif

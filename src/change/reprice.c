@@ -39,10 +39,8 @@ static void add_prices(struct plan *plan, const struct tariff *before, const str
 
 static void add_warnings(struct plan *plan, const struct partition *partition, const char *weights)
 {
-    struct partition changed = *partition;
-    changed.billing_weights = weights;
     struct snapshot *copy = snapshot_copy(plan->snapshot);
-    copy->partitions[partition - plan->snapshot->partitions] = changed;
+    copy->partitions[partition - plan->snapshot->partitions].billing_weights = weights;
     struct findings findings = {0};
     weight_check(copy, NULL, &findings);
     for (size_t i = 0; i < findings.count; i++) {
@@ -59,8 +57,10 @@ enum status reprice_plan(const struct priced_snapshot *priced, const char *parti
 {
     const struct snapshot *snapshot = priced->snapshot;
     enum status status = weights_validate(weights, snapshot->cluster.tres_names, error);
-    if (status == STATUS_OK)
-        status = plan_weights(priced, partition, weights, plan, error);
+    if (status != STATUS_OK)
+        return status;
+    struct plan *draft = plan_begin(priced, CHANGE_WEIGHTS);
+    status = plan_end(draft, plan_add_weights(draft, partition, weights, error), plan);
     const struct partition *found = snapshot_find_partition(snapshot, partition);
     if (status != STATUS_OK || !found || (*plan)->change_count == 0)
         return status;

@@ -4,7 +4,7 @@
 
 #include "change/plan.h"
 
-/* As plan_weights, on a snapshot with PART_NODES. A bad string fails, with the item at fault. */
+/* As the plans of plan.h. Needs PART_NODES. Bad weights fail, naming the item at fault. */
 enum status reprice_plan(const struct priced_snapshot *priced, const char *partition,
                          const char *weights, struct plan **plan, struct error *error);
 

@@ -6,7 +6,7 @@
 
 #define NAMES_IN_NOTE 8
 
-struct wishes {
+struct period_amounts {
     struct wish *items;
     size_t count;
 };
@@ -26,22 +26,22 @@ static enum status parse_carry(const char *typed, struct ratio *share, struct er
     return STATUS_OK;
 }
 
-static enum status wish_for(struct plan *plan, const struct balance *balance, struct wishes *wishes,
-                            struct error *error)
+static enum status add_amount(struct plan *plan, const struct balance *balance,
+                              struct period_amounts *amounts, struct error *error)
 {
-    struct wish wish = {.balance = *balance};
+    struct wish amount = {.balance = *balance};
     if (plan_check_balance(plan, balance, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (rate_minutes(&balance->rate, plan->amount, balance->limit_minutes, &wish.minutes, error) !=
-        STATUS_OK)
+    if (rate_minutes(&balance->rate, plan->amount, balance->limit_minutes, &amount.minutes,
+                     error) != STATUS_OK)
         return fail_within(error, "%s", balance->holder->name);
-    *APPEND(wishes->items, wishes->count) = wish;
+    *APPEND(amounts->items, amounts->count) = amount;
     return STATUS_OK;
 }
 
-static enum status typed_wishes(struct plan *plan, const struct priced_snapshot *priced,
-                                const struct rollover *rollover, struct wishes *wishes,
-                                struct error *error)
+static enum status add_typed_amounts(struct plan *plan, const struct priced_snapshot *priced,
+                                     const struct rollover *rollover,
+                                     struct period_amounts *amounts, struct error *error)
 {
     struct balance top;
     if (amount_parse(rollover->amount, &priced->config->currency, &plan->amount, error) !=
@@ -52,25 +52,25 @@ static enum status typed_wishes(struct plan *plan, const struct priced_snapshot 
     if (rollover->resets_usage)
         plan->reset_name = top.holder->name;
     if (!rollover->is_subtree)
-        return wish_for(plan, &top, wishes, error);
+        return add_amount(plan, &top, amounts, error);
 
     const struct holder *end = priced->snapshot->holders + top.holder->subtree_end;
     for (const struct holder *holder = top.holder; holder < end; holder++) {
         struct balance balance = balance_of(priced, holder, rollover->tres ? top.rate.tres : NULL);
         if (balance.limit_state != LIMIT_NONE &&
-            wish_for(plan, &balance, wishes, error) != STATUS_OK)
+            add_amount(plan, &balance, amounts, error) != STATUS_OK)
             return STATUS_FAILED;
     }
-    if (wishes->count == 0)
+    if (amounts->count == 0)
         return fail(error, "there is no budget at or under %s", top.holder->name);
     return STATUS_OK;
 }
 
-static enum status add_new_period(struct plan *plan, const struct wish *wish, struct ratio carry,
+static enum status add_new_period(struct plan *plan, const struct wish *amount, struct ratio carry,
                                   bool resets_usage, struct error *error)
 {
-    const struct balance *balance = &wish->balance;
-    if (wish->minutes == UNLIMITED)
+    const struct balance *balance = &amount->balance;
+    if (amount->minutes == UNLIMITED)
         return plan_add_limit(plan, balance, UNLIMITED, error);
     if (balance->usage != KNOWLEDGE_KNOWN)
         return fail(error, "the usage of %s is %s, so its period cannot be closed",
@@ -80,7 +80,7 @@ static enum status add_new_period(struct plan *plan, const struct wish *wish, st
     struct ratio left = ratio_whole(has_left ? balance->limit_minutes - balance->used_minutes : 0);
     struct ratio start = ratio_whole(resets_usage ? 0 : balance->used_minutes);
     struct ratio total =
-        ratio_add(ratio_add(start, ratio_whole(wish->minutes)), ratio_multiply(left, carry));
+        ratio_add(ratio_add(start, ratio_whole(amount->minutes)), ratio_multiply(left, carry));
     uint64_t minutes = 0;
     if (!ratio_to_count(total, ROUND_DOWN, &minutes) || minutes > LIMIT_MAX_MINUTES)
         return fail(error, "the limit of %s would be too large for Slurm to count up to",
@@ -107,8 +107,9 @@ static void note_names(struct plan *plan, const char *start, struct buffer *name
     buffer_free(names);
 }
 
-/* Limits that are no part of the rollover, and yet get their usage back. */
-static void note_bystanders(struct plan *plan, const char *const *rolled_tres, const bool *is_reset)
+/* Warns of limits outside the rollover whose usage the reset lowers too. */
+static void note_other_limits_reset(struct plan *plan, const char *const *rolled_tres,
+                                    const bool *is_reset)
 {
     const struct snapshot *snapshot = plan->snapshot;
     struct buffer below = {0};
@@ -131,14 +132,15 @@ static void note_bystanders(struct plan *plan, const char *const *rolled_tres, c
     note_names(plan, "These budgets above get the usage back", &above, above_count);
 }
 
-/* A reset of an account takes in all that is under it, so only the topmost holders need one. */
-static enum status add_resets(struct plan *plan, const struct wishes *wishes, struct error *error)
+/* A reset of an account includes all that is under it, so only the topmost holders need one. */
+static enum status add_resets(struct plan *plan, const struct period_amounts *amounts,
+                              struct error *error)
 {
     const struct snapshot *snapshot = plan->snapshot;
     const char **rolled_tres = memory_new(snapshot->holder_count, sizeof *rolled_tres);
     bool *is_reset = memory_new(snapshot->holder_count, sizeof *is_reset);
-    for (size_t i = 0; i < wishes->count; i++) {
-        const struct balance *balance = &wishes->items[i].balance;
+    for (size_t i = 0; i < amounts->count; i++) {
+        const struct balance *balance = &amounts->items[i].balance;
         rolled_tres[snapshot_position(snapshot, balance->holder)] = balance->rate.tres;
     }
     enum status status = STATUS_OK;
@@ -159,7 +161,7 @@ static enum status add_resets(struct plan *plan, const struct wishes *wishes, st
                   has_association ? "A reset also takes the usage off every ancestor and zeroes "
                                     "it for fair share. "
                                   : "");
-    note_bystanders(plan, rolled_tres, is_reset);
+    note_other_limits_reset(plan, rolled_tres, is_reset);
     free(rolled_tres);
     free(is_reset);
     return status;
@@ -169,16 +171,16 @@ enum status plan_rollover(const struct priced_snapshot *priced, const struct rol
                           struct plan **plan, struct error *error)
 {
     struct plan *draft = plan_begin(priced, CHANGE_ROLLOVER);
-    struct wishes wishes = {0};
+    struct period_amounts amounts = {0};
     struct ratio carry;
     enum status status = parse_carry(rollover->carry, &carry, error);
     if (status == STATUS_OK && rollover->file)
-        status = batch_wishes(draft, priced, rollover->file, rollover->tres, &wishes.items,
-                              &wishes.count, error);
+        status = batch_wishes(draft, priced, rollover->file, rollover->tres, &amounts.items,
+                              &amounts.count, error);
     else if (status == STATUS_OK)
-        status = typed_wishes(draft, priced, rollover, &wishes, error);
-    for (size_t i = 0; i < wishes.count && status == STATUS_OK; i++)
-        status = add_new_period(draft, &wishes.items[i], carry, rollover->resets_usage, error);
+        status = add_typed_amounts(draft, priced, rollover, &amounts, error);
+    for (size_t i = 0; i < amounts.count && status == STATUS_OK; i++)
+        status = add_new_period(draft, &amounts.items[i], carry, rollover->resets_usage, error);
 
     plan_add_note(draft, LINE_PLAIN, "New limit: %sthe new period's amount + %s%% of what is left.",
                   rollover->resets_usage ? "" : "usage so far + ",
@@ -187,8 +189,8 @@ enum status plan_rollover(const struct priced_snapshot *priced, const struct rol
         plan_add_note(draft, LINE_WARNING,
                       "The percentage is of the whole limit. After an earlier rollover that is "
                       "more than one period's amount.");
-    if (status == STATUS_OK && rollover->resets_usage && wishes.count > 0)
-        status = add_resets(draft, &wishes, error);
-    free(wishes.items);
+    if (status == STATUS_OK && rollover->resets_usage && amounts.count > 0)
+        status = add_resets(draft, &amounts, error);
+    free(amounts.items);
     return plan_end(draft, status, plan);
 }

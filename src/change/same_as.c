@@ -83,7 +83,7 @@ char *same_as_command(const struct change *change, const struct snapshot *snapsh
     return NULL;
 }
 
-char *same_as_adding(const struct holder_key *key, const char *cluster)
+char *same_as_add_command(const struct holder_key *key, const char *cluster)
 {
     if (!sacctmgr_can_name(key, cluster, ""))
         return NULL;

@@ -9,8 +9,7 @@
  * frees it. NULL if it could be taken to mean another row.
  */
 char *same_as_command(const struct change *change, const struct snapshot *snapshot);
-/* The command that adds a holder, an account under root; likewise. NULL too if it is unprintable.
- */
-char *same_as_adding(const struct holder_key *key, const char *cluster);
+/* Likewise, the command that adds a holder (an account under root). NULL too if unprintable. */
+char *same_as_add_command(const struct holder_key *key, const char *cluster);
 
 #endif

@@ -6,9 +6,10 @@
 #include "base/clock.h"
 #include "journal/cross_check.h"
 
-/* Undos are passed over, with what they cancel. */
-static const struct journal_entry *last_in_force(const struct journal_entries *entries,
-                                                 const uint64_t *undone_by, const char *cluster)
+/* Skips undos and the entries that they cancel, so that repeated undos walk back. */
+static const struct journal_entry *newest_undoable_entry(const struct journal_entries *entries,
+                                                         const uint64_t *undone_by,
+                                                         const char *cluster)
 {
     for (size_t i = entries->count; i-- > 0;) {
         const struct journal_entry *entry = &entries->items[i];
@@ -49,19 +50,19 @@ static struct short_text limit_text(const struct rate *rate, uint64_t minutes)
                       text_grouped(minutes).text);
 }
 
-/* A row that had not landed must still be as it was: a lost request can arrive late. */
+/* A change that was not applied must still have its old value: a lost request can arrive late. */
 static enum status undo_limit(struct plan *plan, const struct priced_snapshot *priced,
-                              const struct change *change, bool has_landed, struct error *error)
+                              const struct change *change, bool was_applied, struct error *error)
 {
     struct balance balance;
     if (plan_find_balance(plan, priced, change->holder, change->rate.tres, &balance, error) !=
             STATUS_OK ||
         plan_check_balance(plan, &balance, error) != STATUS_OK)
         return STATUS_FAILED;
-    uint64_t left_at_minutes = has_landed ? change->new_minutes : change->old_minutes;
-    if (balance.limit_minutes != left_at_minutes)
+    uint64_t expected_minutes = was_applied ? change->new_minutes : change->old_minutes;
+    if (balance.limit_minutes != expected_minutes)
         return fail(error, "the limit of %s has changed since, from %s to %s", change->holder,
-                    limit_text(&balance.rate, left_at_minutes).text,
+                    limit_text(&balance.rate, expected_minutes).text,
                     limit_text(&balance.rate, balance.limit_minutes).text);
     return plan_add_limit(plan, &balance, change->old_minutes, error);
 }
@@ -81,11 +82,11 @@ static enum status undo_entry(struct plan *plan, const struct priced_snapshot *p
     enum status status = check_entry(entry, plan->snapshot->cluster.name, error);
     for (size_t i = 0; i < entry->change_count && status == STATUS_OK; i++) {
         const struct change *change = &entry->changes[i];
-        bool has_landed = entry_change_outcome(entry, i) == OUTCOME_APPLIED;
+        bool was_applied = entry_change_outcome(entry, i) == OUTCOME_APPLIED;
         if (change->kind == WRITE_WEIGHTS)
             status = undo_weights(plan, change, error);
         else if (change->kind == WRITE_LIMIT)
-            status = undo_limit(plan, priced, change, has_landed, error);
+            status = undo_limit(plan, priced, change, was_applied, error);
     }
     if (status != STATUS_OK)
         return fail_within(error, "entry %" PRIu64 " cannot be undone", entry->number);
@@ -103,7 +104,7 @@ enum status plan_undo(const struct priced_snapshot *priced, const struct journal
     const char *cluster = priced->snapshot->cluster.name;
     uint64_t *undone_by = entries_undone_by(entries);
     const struct journal_entry *entry =
-        number ? entries_find(entries, number) : last_in_force(entries, undone_by, cluster);
+        number ? entries_find(entries, number) : newest_undoable_entry(entries, undone_by, cluster);
     uint64_t undo = entry ? undone_by[entry - entries->items] : 0;
     free(undone_by);
     if (undo)

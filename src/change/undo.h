@@ -10,14 +10,14 @@
 
 /*
  * Of entry `number`, or with 0 of this cluster's last change that is still in force, so that
- * repeated undos walk back. Of a partial entry it takes back the rows that landed. Fails if a value
- * has changed since. The entries need not outlive it.
+ * repeated undos walk back. Of a partial entry it takes back the changes that were applied. Fails
+ * if a value has changed since. The entries need not outlive it.
  */
 enum status plan_undo(const struct priced_snapshot *priced, const struct journal_entries *entries,
                       uint64_t number, struct plan **plan, struct error *error);
 /*
  * Fails if Slurm's log disagrees with the entry that the plan undoes. Passes where the log is
- * purged or out of reach. It may take long, so making the plan does not do it.
+ * purged or cannot be read. It may take long, so making the plan does not do it.
  */
 enum status undo_check_with_slurm(struct source *source, const struct journal_entries *entries,
                                   const struct plan *plan, struct error *error);

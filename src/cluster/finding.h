@@ -1,5 +1,4 @@
-/* Something that doctor or the check of weights found wrong: what is so, what comes of it, and the
- * line that fixes it. */
+/* A problem that doctor or `weights check` found, with its effect and its fix. */
 #ifndef BUDGETTOP_CLUSTER_FINDING_H
 #define BUDGETTOP_CLUSTER_FINDING_H
 
@@ -8,11 +7,11 @@
 #include "base/memory.h"
 #include "cluster/schema.h"
 
-/* Gravest first. */
+/* Most severe first. */
 enum severity {
-    SEVERITY_ERROR,   /* budgets are not kept, or budgettop cannot do its work */
+    SEVERITY_ERROR,   /* budgets are not enforced, or budgettop cannot do its work */
     SEVERITY_WARNING, /* budgets do not mean what they seem to */
-    SEVERITY_NOTE,    /* worth knowing, though it may well be meant; doctor leaves these out */
+    SEVERITY_NOTE,    /* worth knowing, though it may be intended; doctor leaves these out */
 };
 
 /* Sentences start in lower case and have no full stop. */

@@ -1,4 +1,4 @@
-/* What the accounting database remembers. Zeroed lists are empty; their texts are never NULL. */
+/* History from the accounting database. Zeroed lists are empty; their texts are never NULL. */
 #ifndef BUDGETTOP_CLUSTER_HISTORY_H
 #define BUDGETTOP_CLUSTER_HISTORY_H
 
@@ -38,9 +38,9 @@ struct transaction {
     uint64_t id;
     int64_t time;
     const char *actor;
-    const char *holder;      /* "" if Slurm has forgotten the row, or hides it */
+    const char *holder;      /* "" if the row was deleted, or is hidden */
     struct tres_list limits; /* all that the row has afterwards, in minutes; empty if none */
-    bool adds_row;           /* listed if it has limits, or the row has other transactions */
+    bool adds_row;           /* such a one is listed only with limits, or if the row has others */
 };
 
 /* Oldest first. */

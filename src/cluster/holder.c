@@ -32,10 +32,10 @@ enum status holder_key_parse(const char *name, struct arena *arena, struct holde
         }
     }
     if (!is_complete)
-        return fail(
-            error,
-            "'%s' is not a holder: write ACCOUNT, ACCOUNT/USER, ACCOUNT/USER/PARTITION or qos:NAME",
-            name);
+        return fail(error,
+                    "'%s' is not an account, user or QOS: write ACCOUNT, ACCOUNT/USER, "
+                    "ACCOUNT/USER/PARTITION or qos:NAME",
+                    name);
     return STATUS_OK;
 }
 
@@ -45,7 +45,7 @@ const char *holder_key_name(const struct holder_key *key, struct arena *arena)
         return arena_format(arena, "%s%s", qos_prefix, key->qos);
     if (key->kind == HOLDER_ACCOUNT)
         return arena_text(arena, key->account);
-    /* Not by format: this runs for every user row of every poll. */
+    /* Not arena_format: this runs for every user row of every poll. */
     char *name = arena_new(
         arena, strlen(key->account) + strlen(key->user) + strlen(key->partition) + sizeof "//", 1);
     char *end = stpcpy(stpcpy(stpcpy(name, key->account), "/"), key->user);

@@ -1,4 +1,4 @@
-/* A holder is anything that can carry a GrpTRESMins: chem, chem/ana, chem/ana/gpu, qos:grant. */
+/* A holder is an account, user or QOS, which can have a GrpTRESMins: chem, chem/ana, qos:grant. */
 #ifndef BUDGETTOP_CLUSTER_HOLDER_H
 #define BUDGETTOP_CLUSTER_HOLDER_H
 
@@ -14,6 +14,7 @@ enum holder_kind {
     HOLDER_QOS,
 };
 
+/* Whether a holder's limits, or its usage, could be read. */
 enum knowledge {
     KNOWLEDGE_KNOWN,
     KNOWLEDGE_HIDDEN,  /* PrivateData keeps it from this viewer */
@@ -42,7 +43,7 @@ struct counter_list {
     size_t count;
 };
 
-/* What else bears on a holder's jobs. An association has what it inherits worked in. */
+/* Other settings that affect a holder's jobs. An association's include what it inherits. */
 struct holder_settings {
     bool are_unknown;                 /* the source gave the row's budget, but not these */
     bool is_default_account;          /* of a user's row */
@@ -79,13 +80,13 @@ struct holder {
     int32_t depth;       /* 0 for root, a QOS, or an account whose parent is not known */
 };
 
-/* Splits a holder's name, in lower case as Slurm keeps it (the user's name apart). */
+/* Splits a holder's name, in lower case as Slurm keeps it (except the user's name). */
 enum status holder_key_parse(const char *name, struct arena *arena, struct holder_key *key,
                              struct error *error);
 const char *holder_key_name(const struct holder_key *key, struct arena *arena);
 struct holder_key holder_key_copy(const struct holder_key *key, struct arena *arena);
 
-/* An absent counter is returned as unlimited and unused; `limits` and `usage` say if that is so. */
+/* An absent counter is returned as unlimited and unused: check `limits` and `usage` first. */
 struct counter holder_counter(const struct holder *holder, const char *tres);
 bool holder_has_limit(const struct holder *holder);
 bool holder_is_root(const struct holder *holder);

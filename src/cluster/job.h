@@ -66,7 +66,7 @@ struct job_tasks {
 struct job_tasks job_tasks(const struct job *job);
 /* Whether the pending part of an array has this index. */
 bool job_has_task(const struct job *job, uint64_t task);
-/* Since it last started. */
+/* Whether it has changed size since it last started. */
 bool job_was_resized(const struct job *job);
 /* The id of its array, or 0. */
 uint32_t job_array_id(const struct job *job);

@@ -31,34 +31,16 @@ bool policy_reset_window(const struct policy *policy, int64_t now, int64_t *star
     if (!policy->is_known || !localtime_r(&seconds, &today))
         return false;
 
-    int days = 0;
-    int months = 0;
-    switch (policy->reset_period) {
-    case RESET_NONE:
-    case RESET_NOW:
+    const enum reset_period period = policy->reset_period;
+    if (period == RESET_NONE || period == RESET_NOW)
         return false;
-    case RESET_DAILY:
-        days = 1;
-        break;
-    case RESET_WEEKLY:
-        days = 7;
-        break;
-    case RESET_MONTHLY:
-        months = 1;
-        break;
-    case RESET_QUARTERLY:
-        months = 3;
-        break;
-    case RESET_YEARLY:
-        months = 12;
-        break;
+    if (period == RESET_DAILY || period == RESET_WEEKLY) {
+        *starts = date_midnight(now, period == RESET_WEEKLY ? -today.tm_wday : 0);
+        *ends = date_midnight(*starts, period == RESET_WEEKLY ? 7 : 1);
+        return true;
     }
-    if (months) {
-        *starts = date_month_start(now, -(today.tm_mon % months));
-        *ends = date_month_start(*starts, months);
-    } else {
-        *starts = date_midnight(now, days == 7 ? -today.tm_wday : 0);
-        *ends = date_midnight(*starts, days);
-    }
+    static const int months[] = {[RESET_MONTHLY] = 1, [RESET_QUARTERLY] = 3, [RESET_YEARLY] = 12};
+    *starts = date_month_start(now, -(today.tm_mon % months[period]));
+    *ends = date_month_start(*starts, months[period]);
     return true;
 }

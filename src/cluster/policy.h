@@ -26,7 +26,7 @@ struct policy {
     bool is_multifactor;  /* PriorityType=priority/multifactor */
     bool enforces_limits; /* AccountingStorageEnforce has limits, or safe */
     bool is_safe;
-    bool allows_any_qos;             /* it lacks qos, so an association's list binds nobody */
+    bool allows_any_qos;             /* it lacks qos, so a job may use any QOS */
     bool lacks_backfill;             /* SchedulerType=sched/builtin */
     uint64_t over_time_minutes;      /* OverTimeLimit, or UNLIMITED */
     int64_t decay_half_life_seconds; /* 0: no decay */

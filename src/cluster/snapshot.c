@@ -16,7 +16,7 @@ struct snapshot *snapshot_new(void)
     return snapshot;
 }
 
-/* The count of references is no part of what `const` protects. */
+/* The reference count changes even in a const snapshot. */
 const struct snapshot *snapshot_retain(const struct snapshot *snapshot)
 {
     if (snapshot)

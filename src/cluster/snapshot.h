@@ -49,7 +49,7 @@ struct cluster_facts {
     const char *tres_names;     /* every TRES that the cluster tracks, with commas */
     const char *unknown_reason; /* why anything here is KNOWLEDGE_UNKNOWN; else "" */
     int64_t taken_at;           /* on the source's clock: "now" for all arithmetic */
-    int64_t users_taken_at;     /* of the oldest user row, where polls carry those over */
+    int64_t users_taken_at;     /* of the oldest user row, as a poll may reuse earlier ones */
     uint32_t parts;             /* enum snapshot_part */
 };
 

@@ -9,8 +9,8 @@ enum {
 };
 
 /*
- * Slurm compares names in any letter case, and sacctmgr stores them in lower case, a user's at some
- * sites apart. So the parts of `name` are lowered from the last to the first, until it is found.
+ * Slurm compares names in any letter case, and sacctmgr stores them in lower case, except user
+ * names at some sites. So the parts of `name` are lowered from last to first, until it is found.
  */
 static int32_t find_as_stored(const struct snapshot *snapshot, char *name)
 {

@@ -8,17 +8,17 @@ static struct short_text limit_text(uint64_t minutes)
                                 : text_short("%s minutes", text_grouped(minutes).text);
 }
 
-static enum status move_to_found(struct write_item *item, uint64_t found_minutes,
-                                 struct error *error)
+static enum status rebase_on_found(struct write_item *item, uint64_t found_minutes,
+                                   struct error *error)
 {
-    const wide_int moved = (wide_int)found_minutes + item->new_minutes - item->old_minutes;
-    if (moved < 0)
+    const wide_int rebased = (wide_int)found_minutes + item->new_minutes - item->old_minutes;
+    if (rebased < 0)
         return fail(error, "its %s limit is now %s, less than was to be taken", item->tres,
                     limit_text(found_minutes).text);
-    if (moved > LIMIT_MAX_MINUTES)
+    if (rebased > LIMIT_MAX_MINUTES)
         return fail(error, "its %s limit would be too large", item->tres);
     item->old_minutes = found_minutes;
-    item->new_minutes = (uint64_t)moved;
+    item->new_minutes = (uint64_t)rebased;
     return STATUS_OK;
 }
 
@@ -27,11 +27,11 @@ enum status write_item_compare_limit(struct write_item *item, uint64_t found_min
 {
     if (found_minutes == item->old_minutes)
         return STATUS_OK;
-    const bool can_move = item->is_relative && found_minutes != UNLIMITED &&
-                          item->old_minutes != UNLIMITED && item->new_minutes != UNLIMITED;
+    const bool can_rebase = item->is_relative && found_minutes != UNLIMITED &&
+                            item->old_minutes != UNLIMITED && item->new_minutes != UNLIMITED;
     enum status status = STATUS_FAILED;
-    if (can_move)
-        status = move_to_found(item, found_minutes, error);
+    if (can_rebase)
+        status = rebase_on_found(item, found_minutes, error);
     else
         error_format(error, "its %s limit was changed by someone else, from %s to %s", item->tres,
                      limit_text(item->old_minutes).text, limit_text(found_minutes).text);

@@ -39,17 +39,16 @@ struct write_request {
     size_t count;
     /*
      * Runs once the rows are locked and compared, before anything is changed, with the items as
-     * they will be written. A failure cancels the write. It may run in a child process. May be
-     * NULL.
+     * they will be written. A failure cancels the write. It may run in a child. May be NULL.
      */
     write_hook before_change;
     void *context;
 };
 
 /*
- * For sources, which lock the rows, re-read them, call a compare for each item and then
- * write_request_announce. A compare fails if a colleague got there first; for a relative item it
- * moves old_minutes and new_minutes to the value found.
+ * A source locks the rows, re-reads them, compares each item, and then has before_change run. A
+ * compare fails if someone else has changed the value; for a relative item it shifts old_minutes
+ * and new_minutes by the difference instead.
  */
 enum status write_item_compare_limit(struct write_item *item, uint64_t found_minutes,
                                      struct error *error);

@@ -83,7 +83,7 @@ struct change change_blank(enum write_kind kind, const char *holder)
         .kind = kind, .holder = holder, .rate.tres = "", .old_weights = "", .new_weights = ""};
 }
 
-uint64_t change_limit_in(struct tres_list limits, const char *tres)
+uint64_t logged_limit_minutes(struct tres_list limits, const char *tres)
 {
     for (size_t i = 0; i < limits.count; i++) {
         if (text_equal(limits.items[i].tres, tres))

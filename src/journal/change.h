@@ -1,4 +1,4 @@
-/* One altered value, as a plan proposes it and the journal remembers it. */
+/* One changed value, as a plan proposes it and the journal records it. */
 #ifndef BUDGETTOP_JOURNAL_CHANGE_H
 #define BUDGETTOP_JOURNAL_CHANGE_H
 
@@ -52,7 +52,7 @@ struct short_text change_budget_text(const struct rate *rate, uint64_t limit_min
 struct short_text change_brief_text(const struct change *change);
 
 /* The limit that a logged transaction leaves on one TRES; UNLIMITED if it lists none. */
-uint64_t change_limit_in(struct tres_list limits, const char *tres);
+uint64_t logged_limit_minutes(struct tres_list limits, const char *tres);
 
 /* For changes whose holders the snapshot has. It borrows from both; its items are in `arena`. */
 struct write_request change_request(const struct change *changes, size_t count,

@@ -2,9 +2,10 @@
 
 #include <stdlib.h>
 
-#define UNPLACED SIZE_MAX
+#define NO_TRANSACTION SIZE_MAX
 
-struct outside_row {
+/* A change that is in Slurm's log and not in the journal. */
+struct slurm_only_row {
     size_t transaction;
     struct changelog_row row;
 };
@@ -14,8 +15,8 @@ struct merger {
     const struct config *config;
     const struct snapshot *snapshot;
     struct cross_check check;
-    struct outside_row *outside;
-    size_t outside_count;
+    struct slurm_only_row *slurm_only;
+    size_t slurm_only_count;
 };
 
 static bool is_of_cluster(const struct merger *merger, const struct journal_entry *entry)
@@ -23,19 +24,20 @@ static bool is_of_cluster(const struct merger *merger, const struct journal_entr
     return !merger->snapshot || text_equal(entry->cluster, merger->snapshot->cluster.name);
 }
 
-static void add_outside(struct merger *merger, const struct logged_change *logged, size_t position,
-                        const char *tres)
+static void add_slurm_only_row(struct merger *merger, const struct logged_change *logged,
+                               size_t position, const char *tres)
 {
     const struct transaction *made = logged->transaction;
     const struct transaction *previous = logged->previous;
     const struct holder *holder = snapshot_find_holder(merger->snapshot, made->holder);
     struct change change = change_blank(WRITE_LIMIT, made->holder);
     change.rate = config_rate_of_tres(merger->config, merger->snapshot, holder, tres);
-    change.new_minutes = change_limit_in(made->limits, change.rate.tres);
-    change.old_minutes = previous ? change_limit_in(previous->limits, change.rate.tres) : UNLIMITED;
+    change.new_minutes = logged_limit_minutes(made->limits, change.rate.tres);
+    change.old_minutes =
+        previous ? logged_limit_minutes(previous->limits, change.rate.tres) : UNLIMITED;
     if (previous && change.old_minutes == change.new_minutes)
         return;
-    *APPEND(merger->outside, merger->outside_count) = (struct outside_row){
+    *APPEND(merger->slurm_only, merger->slurm_only_count) = (struct slurm_only_row){
         position,
         {.time = made->time,
          .user = made->actor,
@@ -45,25 +47,24 @@ static void add_outside(struct merger *merger, const struct logged_change *logge
     };
 }
 
-static void add_unclaimed(struct merger *merger, const struct logged_change *logged,
-                          size_t position)
+static void add_unjournalled(struct merger *merger, const struct logged_change *logged,
+                             size_t position)
 {
     struct tres_list limits = logged->transaction->limits;
     for (size_t i = 0; i < limits.count; i++)
-        add_outside(merger, logged, position, limits.items[i].tres);
+        add_slurm_only_row(merger, logged, position, limits.items[i].tres);
     for (size_t i = 0; logged->previous && i < logged->previous->limits.count; i++) {
         const char *tres = logged->previous->limits.items[i].tres;
-        if (change_limit_in(limits, tres) == UNLIMITED)
-            add_outside(merger, logged, position, tres);
+        if (logged_limit_minutes(limits, tres) == UNLIMITED)
+            add_slurm_only_row(merger, logged, position, tres);
     }
     if (!logged->previous && limits.count == 0 && !logged->transaction->adds_row)
-        add_outside(merger, logged, position, NULL);
+        add_slurm_only_row(merger, logged, position, NULL);
 }
 
-/* The position of the first transaction that goes with the entry. */
-static size_t place_of(const struct merger *merger, size_t entry)
+static size_t first_transaction_of(const struct merger *merger, size_t entry)
 {
-    size_t first = UNPLACED;
+    size_t first = NO_TRANSACTION;
     for (size_t i = 0; i < merger->entries->items[entry].change_count; i++) {
         const struct logged_change *logged = merger->check.verdicts[entry][i].logged;
         if (logged && (size_t)(logged - merger->check.logged) < first)
@@ -72,10 +73,11 @@ static size_t place_of(const struct merger *merger, size_t entry)
     return first;
 }
 
-static bool comes_before(const struct outside_row *outside, const struct journal_entry *entry,
-                         size_t place)
+static bool comes_before(const struct slurm_only_row *slurm_only, const struct journal_entry *entry,
+                         size_t first_transaction)
 {
-    return place != UNPLACED ? outside->transaction < place : outside->row.time <= entry->time;
+    return first_transaction != NO_TRANSACTION ? slurm_only->transaction < first_transaction
+                                               : slurm_only->row.time <= entry->time;
 }
 
 static void add_entry(const struct merger *merger, size_t position, uint64_t undone_by,
@@ -113,13 +115,14 @@ static struct changelog interleave(const struct merger *merger)
         const struct journal_entry *entry = &merger->entries->items[i];
         if (!is_of_cluster(merger, entry))
             continue;
-        size_t place = place_of(merger, i);
-        while (next < merger->outside_count && comes_before(&merger->outside[next], entry, place))
-            *APPEND(log.rows, log.count) = merger->outside[next++].row;
+        size_t first_transaction = first_transaction_of(merger, i);
+        while (next < merger->slurm_only_count &&
+               comes_before(&merger->slurm_only[next], entry, first_transaction))
+            *APPEND(log.rows, log.count) = merger->slurm_only[next++].row;
         add_entry(merger, i, undone_by[i], &log);
     }
-    while (next < merger->outside_count)
-        *APPEND(log.rows, log.count) = merger->outside[next++].row;
+    while (next < merger->slurm_only_count)
+        *APPEND(log.rows, log.count) = merger->slurm_only[next++].row;
     free(undone_by);
     return log;
 }
@@ -133,11 +136,11 @@ struct changelog changelog_merge(const struct journal_entries *entries,
                             : cross_check_of(entries, "", &(struct transaction_log){0});
     for (size_t i = 0; snapshot && i < transactions->count; i++) {
         if (!merger.check.logged[i].is_journalled && *transactions->entries[i].holder)
-            add_unclaimed(&merger, &merger.check.logged[i], i);
+            add_unjournalled(&merger, &merger.check.logged[i], i);
     }
     struct changelog log = interleave(&merger);
     cross_check_free(&merger.check);
-    free(merger.outside);
+    free(merger.slurm_only);
     return log;
 }
 

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 
 /* A journalled change of a limit, for which Slurm's log should have a transaction. */
-struct claim {
+struct journal_change {
     const struct journal_entry *entry;
     const struct change *change;
     struct verdict *verdict;
@@ -18,12 +18,12 @@ enum old_value {
     OLD_DIFFERENT,
 };
 
-/* How well a claim must agree with a transaction, the surest way first. */
-static const struct fit {
+/* How closely a change must match a transaction. The rules are tried in order, strictest first. */
+static const struct match_rule {
     int64_t skew_seconds;
     enum old_value worst_old_value;
     enum agreement agreement;
-} fits[] = {
+} match_rules[] = {
     {0, OLD_EQUAL, AGREEMENT_CONFIRMED},
     {CROSS_CHECK_SKEW_SECONDS, OLD_EQUAL, AGREEMENT_CONFIRMED},
     {0, OLD_NOT_LOGGED, AGREEMENT_CONFIRMED},
@@ -37,14 +37,14 @@ static const struct fit {
 struct matcher {
     const struct transaction_log *log;
     struct logged_change *logged;
-    const struct journal_entry **taker; /* by the position of a transaction; NULL if it is free */
-    bool *is_of_lost_row;               /* likewise: its row has been deleted since, or is hidden */
-    struct claim *claims;               /* in the journal's order */
-    size_t claim_count;
-    struct name_index first_claim;
+    const struct journal_entry **matched_entry; /* by transaction; NULL if it is unmatched */
+    bool *is_of_deleted_row;                    /* likewise: its row was deleted, or is hidden */
+    struct journal_change *changes;             /* in the journal's order */
+    size_t change_count;
+    struct name_index first_change;
 };
 
-static void gather_claims(struct matcher *matcher, struct cross_check *check, const char *cluster)
+static void gather_changes(struct matcher *matcher, struct cross_check *check, const char *cluster)
 {
     for (size_t i = 0; i < check->entries->count; i++) {
         const struct journal_entry *entry = &check->entries->items[i];
@@ -52,24 +52,23 @@ static void gather_claims(struct matcher *matcher, struct cross_check *check, co
         for (size_t j = 0; j < entry->change_count && text_equal(entry->cluster, cluster); j++) {
             if (entry->changes[j].kind == WRITE_LIMIT &&
                 entry_change_outcome(entry, j) != OUTCOME_FAILED)
-                *APPEND(matcher->claims, matcher->claim_count) =
-                    (struct claim){entry, &entry->changes[j], &check->verdicts[i][j], NO_INDEX};
+                *APPEND(matcher->changes, matcher->change_count) = (struct journal_change){
+                    entry, &entry->changes[j], &check->verdicts[i][j], NO_INDEX};
         }
     }
 }
 
-/* Each holder's chain has the writes that were read back before the others, each from its oldest.
- */
-static void chain_claims(struct matcher *matcher)
+/* Each holder's chain has the writes that were read back, oldest first, and then the others. */
+static void chain_by_holder(struct matcher *matcher)
 {
     for (int is_read_back = 0; is_read_back <= 1; is_read_back++) {
-        for (size_t i = matcher->claim_count; i-- > 0;) {
-            struct claim *claim = &matcher->claims[i];
-            const struct journal_entry *entry = claim->entry;
-            if ((entry->outcome == OUTCOME_APPLIED && !entry->is_settled) != is_read_back)
+        for (size_t i = matcher->change_count; i-- > 0;) {
+            struct journal_change *item = &matcher->changes[i];
+            const struct journal_entry *entry = item->entry;
+            if ((entry->outcome == OUTCOME_APPLIED && !entry->is_resolved_later) != is_read_back)
                 continue;
-            claim->next = name_index_get(&matcher->first_claim, claim->change->holder);
-            name_index_put(&matcher->first_claim, claim->change->holder, (int32_t)i);
+            item->next = name_index_get(&matcher->first_change, item->change->holder);
+            name_index_put(&matcher->first_change, item->change->holder, (int32_t)i);
         }
     }
 }
@@ -88,7 +87,8 @@ static void link_transactions(struct matcher *matcher)
     }
     for (size_t i = log->count; i-- > 0;) {
         const char *holder = log->entries[i].holder;
-        matcher->is_of_lost_row[i] = !*holder || name_index_get(&added_later, holder) != NO_INDEX;
+        matcher->is_of_deleted_row[i] =
+            !*holder || name_index_get(&added_later, holder) != NO_INDEX;
         if (log->entries[i].adds_row)
             name_index_put(&added_later, holder, 0);
     }
@@ -96,67 +96,69 @@ static void link_transactions(struct matcher *matcher)
     name_index_free(&added_later);
 }
 
-static bool leaves_new_value_in_time(const struct claim *claim, const struct transaction *made,
-                                     int64_t skew_seconds)
+static bool leaves_new_value_in_time(const struct journal_change *item,
+                                     const struct transaction *made, int64_t skew_seconds)
 {
-    const struct journal_entry *entry = claim->entry;
+    const struct journal_entry *entry = item->entry;
     return made->time >= entry->time - skew_seconds &&
            (entry->outcome == OUTCOME_UNKNOWN ||
             made->time <= entry->outcome_time + skew_seconds) &&
            !made->adds_row &&
-           change_limit_in(made->limits, claim->change->rate.tres) == claim->change->new_minutes;
+           logged_limit_minutes(made->limits, item->change->rate.tres) == item->change->new_minutes;
 }
 
-static bool has_same_user(const struct claim *claim, const struct transaction *made)
+static bool has_same_user(const struct journal_change *item, const struct transaction *made)
 {
-    return text_equal_caseless(claim->entry->user, made->actor);
+    return text_equal_caseless(item->entry->user, made->actor);
 }
 
-static bool claim_fits(const struct claim *claim, const struct logged_change *logged,
-                       struct fit fit)
+static bool change_matches(const struct journal_change *item, const struct logged_change *logged,
+                           struct match_rule rule)
 {
-    if (claim->verdict->logged ||
-        !leaves_new_value_in_time(claim, logged->transaction, fit.skew_seconds) ||
-        (fit.agreement == AGREEMENT_CONFIRMED && !has_same_user(claim, logged->transaction)))
+    if (item->verdict->logged ||
+        !leaves_new_value_in_time(item, logged->transaction, rule.skew_seconds) ||
+        (rule.agreement == AGREEMENT_CONFIRMED && !has_same_user(item, logged->transaction)))
         return false;
     if (!logged->previous)
-        return fit.worst_old_value >= OLD_NOT_LOGGED;
-    uint64_t before = change_limit_in(logged->previous->limits, claim->change->rate.tres);
-    return before == claim->change->old_minutes ||
-           (fit.worst_old_value == OLD_DIFFERENT && before != claim->change->new_minutes);
+        return rule.worst_old_value >= OLD_NOT_LOGGED;
+    uint64_t before = logged_limit_minutes(logged->previous->limits, item->change->rate.tres);
+    return before == item->change->old_minutes ||
+           (rule.worst_old_value == OLD_DIFFERENT && before != item->change->new_minutes);
 }
 
 /* An entry that changes several limits of a row does so in one transaction. */
-static bool may_take(const struct matcher *matcher, size_t position, const struct claim *claim)
+static bool is_available_to(const struct matcher *matcher, size_t position,
+                            const struct journal_change *item)
 {
-    return !matcher->taker[position] || matcher->taker[position] == claim->entry;
+    return !matcher->matched_entry[position] || matcher->matched_entry[position] == item->entry;
 }
 
-static void find_claims(struct matcher *matcher, size_t position, struct fit fit)
+static void match_transaction(struct matcher *matcher, size_t position, struct match_rule rule)
 {
     struct logged_change *logged = &matcher->logged[position];
-    int32_t at = name_index_get(&matcher->first_claim, logged->transaction->holder);
-    for (; at != NO_INDEX && matcher->claims; at = matcher->claims[at].next) {
-        struct claim *claim = &matcher->claims[at];
-        if (!may_take(matcher, position, claim) || !claim_fits(claim, logged, fit))
+    int32_t at = name_index_get(&matcher->first_change, logged->transaction->holder);
+    for (; at != NO_INDEX && matcher->changes; at = matcher->changes[at].next) {
+        struct journal_change *item = &matcher->changes[at];
+        if (!is_available_to(matcher, position, item) || !change_matches(item, logged, rule))
             continue;
-        /* A simulation's log, or an old recording's, makes no promise, and disputes nothing. */
-        bool can_judge = matcher->log->complete_since != 0;
-        *claim->verdict = (struct verdict){can_judge ? fit.agreement : AGREEMENT_UNCHECKED, logged};
-        logged->is_journalled = !can_judge || fit.agreement == AGREEMENT_CONFIRMED;
-        matcher->taker[position] = claim->entry;
+        /* A simulation's log, or an old recording's, may be incomplete, so it disputes nothing. */
+        bool is_log_complete = matcher->log->complete_since != 0;
+        *item->verdict =
+            (struct verdict){is_log_complete ? rule.agreement : AGREEMENT_UNCHECKED, logged};
+        logged->is_journalled = !is_log_complete || rule.agreement == AGREEMENT_CONFIRMED;
+        matcher->matched_entry[position] = item->entry;
     }
 }
 
-/* Such a transaction has no name or a wrong one, so it can excuse a claim but not confirm it. */
-static bool take_one_of_a_lost_row(struct matcher *matcher, const struct claim *claim)
+/* Such a transaction has no name or a wrong one, so it avoids a dispute but confirms nothing. */
+static bool match_deleted_row(struct matcher *matcher, const struct journal_change *item)
 {
     for (size_t i = 0; i < matcher->log->count; i++) {
         const struct transaction *made = &matcher->log->entries[i];
-        if (matcher->is_of_lost_row[i] && may_take(matcher, i, claim) &&
-            has_same_user(claim, made) &&
-            leaves_new_value_in_time(claim, made, CROSS_CHECK_SKEW_SECONDS)) {
-            matcher->taker[i] = claim->entry;
+        if (matcher->is_of_deleted_row[i] && is_available_to(matcher, i, item) &&
+            has_same_user(item, made) &&
+            leaves_new_value_in_time(item, made, CROSS_CHECK_SKEW_SECONDS)) {
+            matcher->matched_entry[i] = item->entry;
             return true;
         }
     }
@@ -167,19 +169,19 @@ static bool take_one_of_a_lost_row(struct matcher *matcher, const struct claim *
  * The journal is only appended to, so what follows an entry that the log covers is covered too,
  * whatever time it gives.
  */
-static void judge_unmatched(struct matcher *matcher)
+static void mark_unlogged(struct matcher *matcher)
 {
     int64_t complete_since = matcher->log->complete_since;
     const struct journal_entry *first_covered = NULL;
-    for (size_t i = 0; i < matcher->claim_count && complete_since != 0; i++) {
-        const struct claim *claim = &matcher->claims[i];
-        const struct logged_change *logged = claim->verdict->logged;
+    for (size_t i = 0; i < matcher->change_count && complete_since != 0; i++) {
+        const struct journal_change *item = &matcher->changes[i];
+        const struct logged_change *logged = item->verdict->logged;
         if (logged && !first_covered && logged->transaction->time >= complete_since)
-            first_covered = claim->entry;
+            first_covered = item->entry;
         bool is_covered =
-            claim->entry->time >= complete_since || (first_covered && claim->entry > first_covered);
-        if (!logged && is_covered && !take_one_of_a_lost_row(matcher, claim))
-            claim->verdict->agreement = AGREEMENT_NOT_LOGGED;
+            item->entry->time >= complete_since || (first_covered && item->entry > first_covered);
+        if (!logged && is_covered && !match_deleted_row(matcher, item))
+            item->verdict->agreement = AGREEMENT_NOT_LOGGED;
     }
 }
 
@@ -191,19 +193,19 @@ struct cross_check cross_check_of(const struct journal_entries *entries, const c
         (struct verdict **)arena_new(&check.arena, entries->count + 1, sizeof(struct verdict *));
     check.logged = arena_new(&check.arena, log->count + 1, sizeof *check.logged);
     struct matcher matcher = {.log = log, .logged = check.logged};
-    matcher.taker = (const struct journal_entry **)arena_new(&check.arena, log->count + 1,
-                                                             sizeof(struct journal_entry *));
-    matcher.is_of_lost_row = arena_new(&check.arena, log->count + 1, sizeof(bool));
-    gather_claims(&matcher, &check, cluster);
-    chain_claims(&matcher);
+    matcher.matched_entry = (const struct journal_entry **)arena_new(
+        &check.arena, log->count + 1, sizeof(struct journal_entry *));
+    matcher.is_of_deleted_row = arena_new(&check.arena, log->count + 1, sizeof(bool));
+    gather_changes(&matcher, &check, cluster);
+    chain_by_holder(&matcher);
     link_transactions(&matcher);
-    for (size_t fit = 0; fit < COUNT_OF(fits); fit++) {
+    for (size_t rule = 0; rule < COUNT_OF(match_rules); rule++) {
         for (size_t i = 0; i < log->count; i++)
-            find_claims(&matcher, i, fits[fit]);
+            match_transaction(&matcher, i, match_rules[rule]);
     }
-    judge_unmatched(&matcher);
-    free(matcher.claims);
-    name_index_free(&matcher.first_claim);
+    mark_unlogged(&matcher);
+    free(matcher.changes);
+    name_index_free(&matcher.first_change);
     return check;
 }
 
@@ -239,7 +241,7 @@ const char *cross_check_explain(const struct cross_check *check, const struct jo
     if (verdict->agreement == AGREEMENT_OTHER_USER)
         return arena_format(arena, "Slurm's log has it made by %s", actor);
     const struct rate *rate = &entry->changes[position].rate;
-    uint64_t before = change_limit_in(verdict->logged->previous->limits, rate->tres);
+    uint64_t before = logged_limit_minutes(verdict->logged->previous->limits, rate->tres);
     return arena_format(arena, "Slurm's log has it changed from %s, by %s",
                         change_budget_text(rate, before).text, actor);
 }

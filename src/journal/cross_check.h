@@ -1,5 +1,5 @@
 /*
- * Holds the journal against Slurm's transaction log. Whoever can write the journal can edit it, so
+ * Compares the journal with Slurm's transaction log. Whoever can write the journal can edit it, so
  * where the two disagree, Slurm is believed. One transaction confirms one entry.
  */
 #ifndef BUDGETTOP_JOURNAL_CROSS_CHECK_H
@@ -11,7 +11,7 @@
 #include "cluster/history.h"
 #include "journal/entry.h"
 
-/* Slurm's log can be vast, so unasked it is read only this far back. */
+/* Slurm's log can be vast, so by default it is read only this far back. */
 #define CROSS_CHECK_USUAL_DAYS 365
 /* Between a writer's clock and slurmdbd's: as much as munge allows. */
 #define CROSS_CHECK_SKEW_SECONDS 300
@@ -28,10 +28,10 @@ enum agreement {
 struct logged_change {
     const struct transaction *transaction;
     const struct transaction *previous; /* of the same holder; NULL if the log has none */
-    bool is_journalled;                 /* an entry tells of it, and is not disputed */
+    bool is_journalled;                 /* it matches an entry that is not disputed */
 };
 
-/* Of one change in the journal. */
+/* What Slurm's log says of one change in the journal. */
 struct verdict {
     enum agreement agreement;
     const struct logged_change *logged; /* NULL if no transaction goes with it */

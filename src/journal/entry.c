@@ -9,7 +9,7 @@
 #define FORMAT_VERSION 1
 /* The largest integer that every JSON reader keeps exactly. */
 #define EXACT_IN_JSON (UINT64_C(1) << 53)
-/* No journal is large enough to count this far, so a higher number is not counted on from. */
+/* No real journal has this many entries, so a higher number does not advance the numbering. */
 #define HIGHEST_COUNTED_ENTRY UINT32_MAX
 /* The end of the year 9999. */
 #define LATEST_TIME UINT64_C(253402300799)
@@ -111,13 +111,13 @@ void entry_format_outcome(const struct journal_entry *entry, struct buffer *line
     for (size_t i = 0; entry->parts && i < entry->change_count; i++)
         buffer_format(line, "%s\"%s\"%s", i == 0 ? ",\"parts\":[" : ",",
                       outcome_word(entry->parts[i]), i + 1 == entry->change_count ? "]" : "");
-    if (entry->is_settled)
+    if (entry->is_resolved_later)
         buffer_add_text(line, ",\"settled\":true");
     put_text_if_any(line, "message", entry->message);
     buffer_add_text(line, "}\n");
 }
 
-/* Reading. Each function gives false for a record that is not sound. */
+/* Reading. Each function gives false for an invalid record. */
 
 static bool get_count(const cJSON *object, const char *key, uint64_t *count)
 {
@@ -185,12 +185,12 @@ static bool get_changes(const cJSON *array, struct journal_entry *entry, struct 
     if (!cJSON_IsArray(array))
         return false;
     struct change *changes = NULL;
-    bool is_sound = true;
-    for (const cJSON *item = array->child; item && is_sound; item = item->next)
-        is_sound = get_change(item, APPEND(changes, entry->change_count), arena);
+    bool is_valid = true;
+    for (const cJSON *item = array->child; item && is_valid; item = item->next)
+        is_valid = get_change(item, APPEND(changes, entry->change_count), arena);
     entry->changes = arena_copy(arena, changes, entry->change_count, sizeof *changes);
     free(changes);
-    return is_sound && entry->change_count > 0;
+    return is_valid && entry->change_count > 0;
 }
 
 static bool get_counters(const cJSON *array, struct journal_entry *entry, struct arena *arena)
@@ -198,16 +198,16 @@ static bool get_counters(const cJSON *array, struct journal_entry *entry, struct
     if (!cJSON_IsArray(array))
         return !array;
     struct saved_counter *counters = NULL;
-    bool is_sound = true;
-    for (const cJSON *item = array->child; item && is_sound; item = item->next) {
+    bool is_valid = true;
+    for (const cJSON *item = array->child; item && is_valid; item = item->next) {
         struct saved_counter *counter = APPEND(counters, entry->counter_count);
         counter->holder = get_text(item, "holder", arena);
         counter->tres = get_text(item, "tres", arena);
-        is_sound = get_count(item, "used_seconds", &counter->used_seconds);
+        is_valid = get_count(item, "used_seconds", &counter->used_seconds);
     }
     entry->counters = arena_copy(arena, counters, entry->counter_count, sizeof *counters);
     free(counters);
-    return is_sound;
+    return is_valid;
 }
 
 static bool read_intent(struct journal_entries *entries, const cJSON *record, uint64_t number)
@@ -275,7 +275,7 @@ static bool read_outcome(struct journal_entries *entries, const cJSON *record, u
     entry->outcome = outcome;
     entry->parts =
         outcome == OUTCOME_PARTIAL ? get_parts(parts, entry->change_count, &entries->arena) : NULL;
-    entry->is_settled = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "settled"));
+    entry->is_resolved_later = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "settled"));
     entry->message = get_text(record, "message", &entries->arena);
     return true;
 }

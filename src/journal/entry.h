@@ -12,11 +12,11 @@
 #define ENTRY_MAX_BYTES ((size_t)32 << 20)
 
 enum outcome {
-    OUTCOME_UNKNOWN, /* under way, or waiting to be settled */
+    OUTCOME_UNKNOWN, /* under way, or interrupted and not resolved yet */
     OUTCOME_APPLIED,
     OUTCOME_FAILED,
     OUTCOME_PARTIAL,
-    OUTCOME_UNDETERMINED, /* settled, but Slurm no longer shows which way it went */
+    OUTCOME_UNDETERMINED, /* interrupted, and Slurm no longer shows whether it was applied */
 };
 
 /* A counter as it stood before a reset. */
@@ -48,17 +48,17 @@ struct journal_entry {
     enum outcome outcome;
     const enum outcome *parts; /* of each change, if it is known for a partial outcome; or NULL */
     int64_t outcome_time;
-    bool is_settled;     /* the outcome was found later, by asking Slurm */
-    const char *message; /* why it was not applied */
+    bool is_resolved_later; /* the outcome was found later, by asking Slurm */
+    const char *message;    /* why it was not applied */
 };
 
 /* Oldest first, of every cluster that shares the journal. A zeroed list is empty. */
 struct journal_entries {
     struct journal_entry *items;
     size_t count;
-    uint64_t last_number; /* the highest that counting could have reached */
-    size_t damaged_lines; /* passed over */
-    size_t newer_lines;   /* in a later format; passed over */
+    uint64_t last_number; /* the highest entry number, ignoring absurdly large ones */
+    size_t damaged_lines; /* skipped */
+    size_t newer_lines;   /* in a later format; skipped */
     struct arena arena;
 };
 
@@ -80,7 +80,7 @@ const struct journal_entry *entries_find_key(const struct journal_entries *entri
 /* By position, the number of the undo that cancels each entry, or 0. The caller frees it. */
 uint64_t *entries_undone_by(const struct journal_entries *entries) NEVER_NULL;
 
-/* The person behind it: who ran sudo, or else the user. */
+/* Who ran sudo, or else the user. */
 const char *entry_author(const struct journal_entry *entry);
 /* The outcome of the change at this position: the entry's own, unless its parts are known. */
 enum outcome entry_change_outcome(const struct journal_entry *entry, size_t position);

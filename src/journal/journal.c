@@ -16,7 +16,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "journal/journal_access.h"
-#include "journal/lock_holder.h"
 
 #define JOURNAL_MAX_MB 256
 /* Not for everyone to read: reasons may be private, and any reader could hold the lock. */
@@ -28,8 +27,8 @@
 struct journal {
     const char *path; /* NULL: in memory */
     struct buffer memory;
-    int64_t patience_seconds;
-    int descriptor; /* during a turn; else -1 */
+    int64_t lock_timeout_seconds;
+    int descriptor; /* while locked; else -1 */
     off_t marked_length;
 };
 
@@ -37,7 +36,7 @@ struct journal *journal_open(const struct config *config, const struct source *s
 {
     struct journal *journal = memory_new(1, sizeof *journal);
     journal->path = source && source->is_simulated ? NULL : config->journal_path;
-    journal->patience_seconds = config->timeout_seconds;
+    journal->lock_timeout_seconds = config->timeout_seconds;
     journal->descriptor = -1;
     return journal;
 }
@@ -51,7 +50,7 @@ void journal_close(struct journal *journal)
     free(journal);
 }
 
-/* Not file_read_text: a crash can leave NUL bytes at the end, which must cost that line only. */
+/* Not file_read_text: a crash can leave NUL bytes at the end, which must spoil only that line. */
 static enum status read_bytes(int descriptor, const char *path, struct buffer *bytes,
                               struct error *error)
 {
@@ -76,16 +75,16 @@ enum status journal_read(const struct journal *journal, struct journal_entries *
         entries_parse(entries, buffer_text(&journal->memory), journal->memory.length);
         return STATUS_OK;
     }
-    /* Where flock is emulated, closing a second descriptor would end the turn. */
-    bool has_turn = journal->descriptor >= 0;
-    int descriptor = has_turn ? journal->descriptor : open(journal->path, O_RDONLY | OPEN_FLAGS);
+    /* Where flock is emulated, closing a second descriptor would release the lock. */
+    bool is_locked = journal->descriptor >= 0;
+    int descriptor = is_locked ? journal->descriptor : open(journal->path, O_RDONLY | OPEN_FLAGS);
     if (descriptor < 0 && errno == ENOENT)
         return STATUS_OK;
     if (descriptor < 0)
         return fail(error, "cannot read the journal %s: %s", journal->path, strerror(errno));
     struct buffer bytes = {0};
     enum status status = read_bytes(descriptor, journal->path, &bytes, error);
-    if (!has_turn)
+    if (!is_locked)
         close(descriptor);
     if (status == STATUS_OK)
         entries_parse(entries, buffer_text(&bytes), bytes.length);
@@ -116,7 +115,7 @@ static void sync_folder(const char *folder)
     }
 }
 
-static enum status open_for_adding(const char *path, int *descriptor, struct error *error)
+static enum status open_for_appending(const char *path, int *descriptor, struct error *error)
 {
     if (check_access(path, error) != STATUS_OK)
         return STATUS_FAILED;
@@ -147,7 +146,7 @@ enum status journal_create(const char *path, const char *group, struct error *er
         return fail(error, "there is no group \"%s\" to share the journal", group);
     gid_t group_id = found ? found->gr_gid : 0;
     int descriptor = -1;
-    enum status status = open_for_adding(path, &descriptor, error);
+    enum status status = open_for_appending(path, &descriptor, error);
     if (status != STATUS_OK)
         return status;
     if (group &&
@@ -163,36 +162,37 @@ static off_t current_length(const struct journal *journal)
     return journal->path ? lseek(journal->descriptor, 0, SEEK_END) : (off_t)journal->memory.length;
 }
 
-/* An open entry at the end is a write under way, on whichever host. */
-static bool add_open_entry(const struct journal *journal, struct buffer *text)
+/* A last entry with no outcome is a write under way, perhaps on another host. */
+static bool describe_unfinished_entry(const struct journal *journal, struct buffer *text)
 {
     struct journal_entries entries = {0};
     struct error ignored;
-    bool is_open = journal_read(journal, &entries, &ignored) == STATUS_OK && entries.count > 0 &&
-                   entries.items[entries.count - 1].outcome_time == 0;
-    if (is_open) {
+    bool is_unfinished = journal_read(journal, &entries, &ignored) == STATUS_OK &&
+                         entries.count > 0 && entries.items[entries.count - 1].outcome_time == 0;
+    if (is_unfinished) {
         const struct journal_entry *last = &entries.items[entries.count - 1];
         buffer_format(text, "%s on %s (entry %" PRIu64 ")", entry_author(last), last->host,
                       last->number);
     }
     entries_free(&entries);
-    return is_open;
+    return is_unfinished;
 }
 
-static enum status fail_held(const struct journal *journal, struct error *error)
+static enum status fail_locked(const struct journal *journal, struct error *error)
 {
-    struct buffer holder = {0};
-    if (!lock_holder_add(journal->descriptor, &holder) && !add_open_entry(journal, &holder))
-        buffer_add_text(&holder, "a process that this host does not show");
+    struct buffer owner = {0};
+    if (!journal_access_add_lock_owner(journal->descriptor, &owner) &&
+        !describe_unfinished_entry(journal, &owner))
+        buffer_add_text(&owner, "a process that this host does not show");
     error_format(error,
                  "%s has held the journal %s for %" PRId64 " s; try again when that has ended",
-                 buffer_text(&holder), journal->path, journal->patience_seconds);
-    buffer_free(&holder);
+                 buffer_text(&owner), journal->path, journal->lock_timeout_seconds);
+    buffer_free(&owner);
     return STATUS_FAILED;
 }
 
-/* While the journal grows the queue is moving, so the wait starts anew. */
-static enum status wait_for_turn(const struct journal *journal, struct error *error)
+/* The timeout restarts whenever the journal grows: other writers are making progress. */
+static enum status wait_for_lock(const struct journal *journal, struct error *error)
 {
     off_t seen_length = -1;
     int64_t deadline_ms = 0;
@@ -201,10 +201,10 @@ static enum status wait_for_turn(const struct journal *journal, struct error *er
             return fail(error, "cannot lock the journal %s: %s", journal->path, strerror(errno));
         off_t length = current_length(journal);
         if (length != seen_length)
-            deadline_ms = clock_monotonic_ms() + journal->patience_seconds * 1000;
+            deadline_ms = clock_monotonic_ms() + journal->lock_timeout_seconds * 1000;
         seen_length = length;
         if (clock_monotonic_ms() > deadline_ms)
-            return fail_held(journal, error);
+            return fail_locked(journal, error);
         poll(NULL, 0, LOCK_RETRY_MS);
     }
     return STATUS_OK;
@@ -213,15 +213,15 @@ static enum status wait_for_turn(const struct journal *journal, struct error *er
 enum status journal_lock(struct journal *journal, struct error *error)
 {
     if (journal->path &&
-        (open_for_adding(journal->path, &journal->descriptor, error) != STATUS_OK ||
-         wait_for_turn(journal, error) != STATUS_OK)) {
+        (open_for_appending(journal->path, &journal->descriptor, error) != STATUS_OK ||
+         wait_for_lock(journal, error) != STATUS_OK)) {
         journal_unlock(journal);
         return STATUS_FAILED;
     }
     return STATUS_OK;
 }
 
-/* By closing alone: a child that is still writing keeps the turn until it ends. */
+/* Not LOCK_UN: a child that is still writing must keep the lock until it ends. */
 void journal_unlock(struct journal *journal)
 {
     if (journal->descriptor >= 0)
@@ -229,7 +229,7 @@ void journal_unlock(struct journal *journal)
     journal->descriptor = -1;
 }
 
-void journal_mark(struct journal *journal)
+void journal_mark_length(struct journal *journal)
 {
     journal->marked_length = current_length(journal);
 }
@@ -239,7 +239,7 @@ bool journal_has_grown(const struct journal *journal)
     return current_length(journal) > journal->marked_length;
 }
 
-static bool ends_torn(int descriptor)
+static bool ends_mid_line(int descriptor)
 {
     off_t length = lseek(descriptor, 0, SEEK_END);
     char last = '\n';
@@ -255,7 +255,7 @@ static enum status add_line(struct journal *journal, struct buffer *line, struct
         status = fail(error, "the change is too large for one journal entry; make it in parts");
     else if (!journal->path)
         buffer_add(&journal->memory, line->bytes, line->length);
-    else if ((ends_torn(descriptor) && !file_write_all(descriptor, "\n", 1)) ||
+    else if ((ends_mid_line(descriptor) && !file_write_all(descriptor, "\n", 1)) ||
              !file_write_all(descriptor, line->bytes, line->length) || fsync(descriptor) != 0)
         status = fail(error, "cannot write the journal %s: %s", journal->path, strerror(errno));
     buffer_free(line);
@@ -271,7 +271,7 @@ static void copy_to_syslog(struct buffer *line)
     buffer_free(line);
 }
 
-/* An entry that is passed over could not be undone, and its --id would be applied again. */
+/* An entry that the reader skips could not be undone, and its --id would be applied again. */
 static bool can_be_read(const struct buffer *line)
 {
     struct journal_entries entries = {0};

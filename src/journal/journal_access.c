@@ -3,18 +3,21 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <grp.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 
 #define USUAL_GROUP "budgettop"
 
-struct short_text journal_access_name(uid_t user)
+struct short_text login_name_of(uid_t user)
 {
     const struct passwd *account = getpwuid(user);
     return account ? text_short("%s", account->pw_name) : text_short("%u", user);
@@ -28,7 +31,7 @@ static char *folder_of(const char *path)
     return folder;
 }
 
-/* The group that has `access` to a file or folder. Its owner's own group is no group to join. */
+/* The group that has `access` to a file or folder. NULL for root's, or its owner's own. */
 static const char *sharing_group(const struct stat *facts, mode_t access)
 {
     const struct passwd *owner = getpwuid(facts->st_uid);
@@ -76,13 +79,13 @@ static void add_sharing_steps(struct buffer *script, const char *user, const cha
 }
 
 /*
- * No fix replaces a file, since it may be run late; and none lets anyone write in a folder that
- * exists, since that may be /var/log.
+ * The command never replaces a file, since the journal may exist by the time it is run. Nor does
+ * it make an existing folder writable, since that may be /var/log.
  */
 static void add_fix(struct buffer *fix, const char *path, const char *nearest,
                     const struct stat *facts)
 {
-    struct short_text user = journal_access_name(geteuid());
+    struct short_text user = login_name_of(geteuid());
     char *folder = folder_of(path);
     bool is_file = text_equal(path, nearest);
     bool is_missing = !is_file && faccessat(AT_FDCWD, nearest, X_OK, AT_EACCESS) == 0;
@@ -149,4 +152,61 @@ enum status journal_access_check(const char *path, struct buffer *fix, struct er
     enum status status = check_nearest(path, nearest, &facts, fix, error);
     free(nearest);
     return status;
+}
+
+#define NAME_MAX_BYTES 4096
+
+/* A line of /proc/locks: "1: FLOCK  ADVISORY  WRITE 4711 fe:00:1173859 0 EOF". */
+enum lock_field {
+    KIND_FIELD = 1, /* "->" for a process that only waits */
+    PID_FIELD = 4,
+    FILE_FIELD,
+    FIELD_COUNT,
+};
+
+static bool is_flock_on(char *line, const char *file, uint64_t *pid)
+{
+    const char *fields[FIELD_COUNT];
+    char *rest = NULL;
+    for (size_t i = 0; i < FIELD_COUNT; i++) {
+        fields[i] = strtok_r(i == 0 ? line : NULL, " ", &rest);
+        if (!fields[i])
+            return false;
+    }
+    return text_equal(fields[KIND_FIELD], "FLOCK") && text_equal(fields[FILE_FIELD], file) &&
+           text_to_count(fields[PID_FIELD], pid);
+}
+
+static bool add_process(uint64_t pid, struct buffer *text)
+{
+    struct stat facts;
+    struct buffer name = {0};
+    struct error ignored;
+    bool is_seen = stat(text_short("/proc/%" PRIu64, pid).text, &facts) == 0 &&
+                   file_read_text(text_short("/proc/%" PRIu64 "/comm", pid).text, NAME_MAX_BYTES,
+                                  &name, &ignored) == STATUS_OK &&
+                   name.length > 0;
+    if (is_seen)
+        buffer_format(text, "%s (%s, process %" PRIu64 ")", login_name_of(facts.st_uid).text,
+                      text_trim(name.bytes), pid);
+    buffer_free(&name);
+    return is_seen;
+}
+
+bool journal_access_add_lock_owner(int descriptor, struct buffer *text)
+{
+    struct stat facts;
+    FILE *locks = fstat(descriptor, &facts) == 0 ? fopen("/proc/locks", "re") : NULL;
+    if (!locks)
+        return false;
+    struct short_text file = text_short("%02x:%02x:%ju", major(facts.st_dev), minor(facts.st_dev),
+                                        (uintmax_t)facts.st_ino);
+    char *line = NULL;
+    size_t capacity = 0;
+    bool is_found = false;
+    for (uint64_t pid = 0; !is_found && getline(&line, &capacity, locks) > 0;)
+        is_found = is_flock_on(line, file.text, &pid) && add_process(pid, text);
+    free(line);
+    (void)fclose(locks);
+    return is_found;
 }

@@ -16,34 +16,37 @@ struct evidence {
     struct arena arena;
 };
 
-/* Through slurmrestd, a writer that cannot finish puts its earlier rows back. */
-static bool was_put_back(const struct evidence *evidence, const struct journal_entry *entry,
-                         const struct change *change, const struct logged_change *logged)
+/* Through slurmrestd, a writer that cannot finish restores the rows that it has written. */
+static bool was_rolled_back(const struct evidence *evidence, const struct journal_entry *entry,
+                            const struct change *change, const struct logged_change *logged)
 {
     for (const struct logged_change *later = logged + 1;
          later < evidence->check.logged + evidence->log.count; later++) {
         const struct transaction *made = later->transaction;
         if (later->previous == logged->transaction)
             return made->time <= entry->outcome_time &&
-                   change_limit_in(made->limits, change->rate.tres) == change->old_minutes;
+                   logged_limit_minutes(made->limits, change->rate.tres) == change->old_minutes;
     }
     return false;
 }
 
-/* The log comes first, since the limit may have been changed again. */
-static enum outcome judge_limit(const struct evidence *evidence, const struct journal_entry *entry,
-                                size_t position, uint64_t stored_minutes)
+/* Slurm's log is believed over the stored limit, which may have been changed again. */
+static enum outcome outcome_of_limit(const struct evidence *evidence,
+                                     const struct journal_entry *entry, size_t position,
+                                     uint64_t stored_minutes)
 {
     const struct change *change = &entry->changes[position];
     const struct cross_check *check = &evidence->check;
     struct verdict verdict = check->verdicts[entry - check->entries->items][position];
-    /* Before the intent: either the clocks differ, or it is an earlier change like this one. */
+    /* Logged before the intent: either the clocks differ, or it is an earlier change like this one.
+     */
     if (verdict.logged && verdict.logged->transaction->time < entry->time)
         verdict.agreement = AGREEMENT_UNCHECKED;
     if (verdict.logged && verdict.agreement == AGREEMENT_CONFIRMED)
-        return was_put_back(evidence, entry, change, verdict.logged) ? OUTCOME_FAILED
-                                                                     : OUTCOME_APPLIED;
-    /* The value is there, but not by this write. To call that failed would invite a rerun. */
+        return was_rolled_back(evidence, entry, change, verdict.logged) ? OUTCOME_FAILED
+                                                                        : OUTCOME_APPLIED;
+    /* If something else wrote the new value, "failed" would invite a rerun, so it is undetermined.
+     */
     if (verdict.agreement != AGREEMENT_UNCHECKED)
         return verdict.logged || stored_minutes == change->new_minutes ? OUTCOME_UNDETERMINED
                                                                        : OUTCOME_FAILED;
@@ -52,7 +55,7 @@ static enum outcome judge_limit(const struct evidence *evidence, const struct jo
     return stored_minutes == change->old_minutes ? OUTCOME_FAILED : OUTCOME_UNDETERMINED;
 }
 
-static enum outcome judge_weights(const struct change *change, const char *stored_weights)
+static enum outcome outcome_of_weights(const struct change *change, const char *stored_weights)
 {
     if (text_equal(stored_weights, change->new_weights))
         return OUTCOME_APPLIED;
@@ -60,8 +63,8 @@ static enum outcome judge_weights(const struct change *change, const char *store
 }
 
 /* Slurm logs no reset. A counter that has fallen shows one, unless decay could explain that. */
-static enum outcome judge_reset(const struct evidence *evidence, const struct journal_entry *entry,
-                                const struct change *change)
+static enum outcome outcome_of_reset(const struct evidence *evidence,
+                                     const struct journal_entry *entry, const struct change *change)
 {
     const struct snapshot *snapshot = evidence->snapshot;
     const struct holder *holder = snapshot_find_holder(snapshot, change->holder);
@@ -92,7 +95,7 @@ static bool still_exists(const struct snapshot *snapshot, const struct change *c
     return snapshot_find_holder(snapshot, change->holder) != NULL;
 }
 
-static enum outcome combine(const enum outcome *parts, size_t count)
+static enum outcome combine_outcomes(const enum outcome *parts, size_t count)
 {
     size_t tally[OUTCOME_UNDETERMINED + 1] = {0};
     for (size_t i = 0; i < count; i++)
@@ -110,10 +113,10 @@ static bool has_stored_value(const struct snapshot *snapshot, const struct chang
 }
 
 /* Fills `parts` with the outcome of each change. */
-static enum status find_parts(struct source *source, struct evidence *evidence,
-                              const struct journal_entries *entries,
-                              const struct journal_entry *entry, enum outcome *parts,
-                              struct error *error)
+static enum status find_change_outcomes(struct source *source, struct evidence *evidence,
+                                        const struct journal_entries *entries,
+                                        const struct journal_entry *entry, enum outcome *parts,
+                                        struct error *error)
 {
     const struct snapshot *snapshot = evidence->snapshot;
     struct change *stored = arena_new(&evidence->arena, entry->change_count, sizeof *stored);
@@ -137,16 +140,16 @@ static enum status find_parts(struct source *source, struct evidence *evidence,
         if (!still_exists(snapshot, change))
             parts[i] = OUTCOME_UNDETERMINED;
         else if (change->kind == WRITE_USAGE_RESET)
-            parts[i] = judge_reset(evidence, entry, change);
+            parts[i] = outcome_of_reset(evidence, entry, change);
         else if (change->kind == WRITE_LIMIT)
-            parts[i] = judge_limit(evidence, entry, i, found++->old_minutes);
+            parts[i] = outcome_of_limit(evidence, entry, i, found++->old_minutes);
         else
-            parts[i] = judge_weights(change, found++->old_weights);
+            parts[i] = outcome_of_weights(change, found++->old_weights);
     }
     return STATUS_OK;
 }
 
-static const char *landed_text(const struct journal_entry *entry, struct arena *arena)
+static const char *partial_text(const struct journal_entry *entry, struct arena *arena)
 {
     struct buffer names = {0};
     size_t count = 0;
@@ -164,45 +167,44 @@ static const char *landed_text(const struct journal_entry *entry, struct arena *
     return text;
 }
 
-static const char *finding_text(const struct journal_entry *entry, struct arena *arena)
+static const char *outcome_text(const struct journal_entry *entry, struct arena *arena)
 {
     if (entry->outcome == OUTCOME_APPLIED)
         return "Slurm has it";
     if (entry->outcome == OUTCOME_FAILED)
         return "it did not reach Slurm";
-    return entry->outcome == OUTCOME_PARTIAL ? landed_text(entry, arena)
+    return entry->outcome == OUTCOME_PARTIAL ? partial_text(entry, arena)
                                              : "Slurm no longer shows whether it was applied";
 }
 
-static enum status settle_entry(struct source *source, struct journal *journal,
-                                const struct snapshot *snapshot, struct journal_entries *entries,
-                                struct journal_entry *entry, struct buffer *news,
-                                struct error *error)
+static enum status resolve_entry(struct source *source, struct journal *journal,
+                                 const struct snapshot *snapshot, struct journal_entries *entries,
+                                 struct journal_entry *entry, struct buffer *summary,
+                                 struct error *error)
 {
     struct evidence evidence = {.snapshot = snapshot};
     enum outcome *parts = arena_new(&entries->arena, entry->change_count, sizeof *parts);
-    enum status status = find_parts(source, &evidence, entries, entry, parts, error);
+    enum status status = find_change_outcomes(source, &evidence, entries, entry, parts, error);
     cross_check_free(&evidence.check);
     transaction_log_free(&evidence.log);
     arena_free(&evidence.arena);
     if (status != STATUS_OK)
         return fail_within(error, "the outcome of journal entry %" PRIu64 " is still unknown",
                            entry->number);
-    entry->outcome = combine(parts, entry->change_count);
+    entry->outcome = combine_outcomes(parts, entry->change_count);
     entry->parts = entry->outcome == OUTCOME_PARTIAL ? parts : NULL;
     entry->outcome_time = clock_now();
-    entry->is_settled = true;
-    const char *finding = finding_text(entry, &entries->arena);
-    entry->message = entry->outcome == OUTCOME_APPLIED ? "" : finding;
-    buffer_separate(news, "; ");
-    buffer_format(news, "entry %" PRIu64 " (%s %s) was interrupted: %s", entry->number,
-                  change_action_word(entry->action), entry->changes[0].holder, finding);
+    entry->is_resolved_later = true;
+    const char *text = outcome_text(entry, &entries->arena);
+    entry->message = entry->outcome == OUTCOME_APPLIED ? "" : text;
+    buffer_separate(summary, "; ");
+    buffer_format(summary, "entry %" PRIu64 " (%s %s) was interrupted: %s", entry->number,
+                  change_action_word(entry->action), entry->changes[0].holder, text);
     return journal_add_outcome(journal, entry, error);
 }
 
-/* Reading a row safely takes the right to change it, and a hidden row looks like a deleted one. */
-static bool is_viewer_fit_to_judge(const struct snapshot *snapshot,
-                                   const struct journal_entry *entry)
+/* Reading a row's stored value needs the right to change it; and a hidden row looks deleted. */
+static bool viewer_may_resolve(const struct snapshot *snapshot, const struct journal_entry *entry)
 {
     enum role role = snapshot->viewer.role;
     struct error ignored;
@@ -217,23 +219,24 @@ static bool is_viewer_fit_to_judge(const struct snapshot *snapshot,
     return true;
 }
 
-enum status settle_entries(struct source *source, struct journal *journal,
-                           const struct snapshot *snapshot, struct journal_entries *entries,
-                           struct buffer *news, struct error *error)
+enum status journal_resolve_entries(struct source *source, struct journal *journal,
+                                    const struct snapshot *snapshot,
+                                    struct journal_entries *entries, struct buffer *summary,
+                                    struct error *error)
 {
     enum status status = STATUS_OK;
     for (size_t i = 0; i < entries->count; i++) {
         struct journal_entry *entry = &entries->items[i];
         if (entry->outcome == OUTCOME_UNKNOWN &&
             text_equal(entry->cluster, snapshot->cluster.name) &&
-            is_viewer_fit_to_judge(snapshot, entry) &&
-            settle_entry(source, journal, snapshot, entries, entry, news, error) != STATUS_OK)
+            viewer_may_resolve(snapshot, entry) &&
+            resolve_entry(source, journal, snapshot, entries, entry, summary, error) != STATUS_OK)
             status = STATUS_FAILED;
     }
     return status;
 }
 
-static bool has_open_entry(const struct journal_entries *entries)
+static bool has_unknown_outcome(const struct journal_entries *entries)
 {
     for (size_t i = 0; i < entries->count; i++) {
         if (entries->items[i].outcome == OUTCOME_UNKNOWN)
@@ -242,19 +245,19 @@ static bool has_open_entry(const struct journal_entries *entries)
     return false;
 }
 
-/* An entry that was open may have been a colleague's write under way, so it is read again. */
-static enum status settle_locked(struct source *source, struct journal *journal,
-                                 struct buffer *news, struct error *error)
+/* The journal is read again: an unknown outcome may have been a colleague's write under way. */
+static enum status resolve_with_lock(struct source *source, struct journal *journal,
+                                     struct buffer *summary, struct error *error)
 {
     struct journal_entries entries = {0};
     struct snapshot *snapshot = NULL;
     struct read_request request = {.parts = PART_ACCOUNTS | PART_USERS | PART_PARTITIONS |
                                             PART_POLICY | PART_VIEWER};
     enum status status = journal_read(journal, &entries, error);
-    if (status == STATUS_OK && has_open_entry(&entries))
+    if (status == STATUS_OK && has_unknown_outcome(&entries))
         status = source_read(source, &request, &snapshot, error);
     if (status == STATUS_OK && snapshot)
-        status = settle_entries(source, journal, snapshot, &entries, news, error);
+        status = journal_resolve_entries(source, journal, snapshot, &entries, summary, error);
     snapshot_release(snapshot);
     entries_free(&entries);
     return status;
@@ -267,13 +270,13 @@ enum status settle_task(struct source *source, void *journal, struct buffer *ans
     struct error ignored;
     bool has_work = journal_check(journal, &ignored) == STATUS_OK &&
                     journal_read(journal, &entries, &ignored) == STATUS_OK &&
-                    has_open_entry(&entries);
+                    has_unknown_outcome(&entries);
     entries_free(&entries);
     if (!has_work)
         return STATUS_OK;
     if (journal_lock(journal, error) != STATUS_OK)
         return STATUS_FAILED;
-    enum status status = settle_locked(source, journal, answer, error);
+    enum status status = resolve_with_lock(source, journal, answer, error);
     journal_unlock(journal);
     return status;
 }

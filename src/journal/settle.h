@@ -1,4 +1,4 @@
-/* Finds out from Slurm what became of writes whose outcome the journal lacks. */
+/* Resolves interrupted writes: asks Slurm for the outcome of each entry that has none. */
 #ifndef BUDGETTOP_JOURNAL_SETTLE_H
 #define BUDGETTOP_JOURNAL_SETTLE_H
 
@@ -6,16 +6,17 @@
 #include "source/source.h"
 
 /*
- * For every start: a task_work, for a struct journal. It changes nothing in Slurm, and does nothing
- * at all if no entry is open or this user cannot write the journal. Entries that this user could
- * not have made stay open. The answer is a line for the user on what was found, or empty.
+ * A task_work for a struct journal, run at every start. It changes nothing in Slurm, and does
+ * nothing if this user cannot write the journal. It skips entries that this user could not have
+ * made. The answer is a line for the user on what was found, or empty.
  */
 enum status settle_task(struct source *source, void *journal, struct buffer *answer,
                         struct error *error);
 
-/* For the holder of the journal's lock. Updates `entries`, and adds to `news` as above. */
-enum status settle_entries(struct source *source, struct journal *journal,
-                           const struct snapshot *snapshot, struct journal_entries *entries,
-                           struct buffer *news, struct error *error);
+/* The same for a caller that has locked the journal. Updates `entries`, and adds to `summary`. */
+enum status journal_resolve_entries(struct source *source, struct journal *journal,
+                                    const struct snapshot *snapshot,
+                                    struct journal_entries *entries, struct buffer *summary,
+                                    struct error *error);
 
 #endif

@@ -179,8 +179,8 @@ static void test_an_open_entry_is_left_to_one_who_can_see_its_rows(void **state)
     const enum outcome outcomes[] = {OUTCOME_UNKNOWN, OUTCOME_UNDETERMINED};
     for (size_t i = 0; i < COUNT_OF(roles); i++) {
         scene->snapshot->viewer.role = roles[i];
-        assert_int_equal(settle_entries(&bench.source, bench.journal, scene->snapshot, &entries,
-                                        &scene->text, &scene->error),
+        assert_int_equal(journal_resolve_entries(&bench.source, bench.journal, scene->snapshot,
+                                                 &entries, &scene->text, &scene->error),
                          STATUS_OK);
         assert_int_equal(entries.items[0].outcome, outcomes[i]);
     }
@@ -213,8 +213,8 @@ static void test_an_open_entry_is_settled_by_its_own_transaction(void **state)
         entries.items[0].outcome_time = cases[i].gave_up_at;
         bench.logged_minutes = cases[i].logged_minutes;
         bench.stored_minutes = cases[i].stored_minutes;
-        assert_int_equal(settle_entries(&bench.source, bench.journal, scene->snapshot, &entries,
-                                        &scene->text, &scene->error),
+        assert_int_equal(journal_resolve_entries(&bench.source, bench.journal, scene->snapshot,
+                                                 &entries, &scene->text, &scene->error),
                          STATUS_OK);
         assert_int_equal(entries.items[0].outcome, cases[i].outcome);
         entries_free(&entries);

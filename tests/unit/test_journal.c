@@ -61,7 +61,7 @@ static void test_format_1_is_read_and_written(void **state)
     assert_int_equal(items[0].changes[0].old_minutes, UNLIMITED);
     assert_string_equal(change_brief_text(&items[0].changes[0]).text, "set to $1,000.00");
     assert_int_equal(items[1].changes[0].old_minutes, 9007199254740993U);
-    assert_true(items[1].outcome == OUTCOME_FAILED && items[1].is_settled);
+    assert_true(items[1].outcome == OUTCOME_FAILED && items[1].is_resolved_later);
     assert_int_equal(items[2].undoes, 1);
     assert_string_equal(items[3].changes[0].new_weights, "CPU=1,GRES/gpu=8");
     assert_int_equal(items[4].outcome, OUTCOME_UNKNOWN);

@@ -97,7 +97,7 @@ static void print_missing_holders(const struct snapshot *snapshot, const struct 
             "add them, an account under root unless you give it parent=NAME:",
             snapshot->cluster.name, count);
     for (size_t i = 0; i < count; i++) {
-        char *command = same_as_adding(&missing[i].key, snapshot->cluster.name);
+        char *command = same_as_add_command(&missing[i].key, snapshot->cluster.name);
         if (command)
             text_print_line(stderr, "  %s", command);
         else
@@ -166,11 +166,11 @@ static enum status run_rollover(struct session *session, struct error *error)
 {
     const char *path = session_value(session, "file");
     if (path && (session_operand(session, 0) || session_has(session, "subtree")))
-        return fail_usage(error, "--file names the accounts, users and QOS, so it takes no HOLDER or --subtree");
+        return fail_usage(
+            error, "--file names the accounts, users and QOS, so it takes no HOLDER or --subtree");
     if (!path && !session_operand(session, 1))
         return fail_usage(error, "rollover needs HOLDER and AMOUNT, or --file");
-    return changing_run(session, make_rollover, path,
-                        error);
+    return changing_run(session, make_rollover, path, error);
 }
 
 const struct command command_rollover = {
@@ -217,8 +217,8 @@ const struct command command_undo = {
     .run = run_undo,
 };
 
-static enum status make_weights(struct session *session, struct plan_inputs inputs, struct plan **plan,
-                             struct error *error)
+static enum status make_weights(struct session *session, struct plan_inputs inputs,
+                                struct plan **plan, struct error *error)
 {
     return reprice_plan(inputs.priced, session_operand(session, 0), session_operand(session, 1),
                         plan, error);

@@ -13,7 +13,8 @@
 
 #define USUAL_COLUMNS 100
 
-static void resolve_interrupted_writes(const struct session *session, struct source *source, struct journal *journal)
+static void resolve_interrupted_writes(const struct session *session, struct source *source,
+                                       struct journal *journal)
 {
     if (session->is_readonly)
         return;
@@ -164,7 +165,8 @@ static enum status confirm_and_apply(struct session *session, struct source *sou
         print_plan(plan, stdout);
     if (is_dry_run)
         return STATUS_OK;
-    if (asks && (gate_check_order(order, error) != STATUS_OK || ask_for_consent(order, error) != STATUS_OK))
+    if (asks && (gate_check_before_prompt(order, error) != STATUS_OK ||
+                 ask_for_consent(order, error) != STATUS_OK))
         return STATUS_FAILED;
     /* A closed output pipe must not replace the exit status, which gives the write's outcome. */
     signal(SIGPIPE, SIG_IGN);
@@ -274,8 +276,8 @@ enum status changing_run(struct session *session, plan_maker make_plan, const ch
     struct plan_inputs inputs = {.file = file_path ? &file : NULL};
     status = session_read(session, &request, &inputs.priced, error);
     if (status == STATUS_OK && inputs.file &&
-        budget_file_parse(buffer_text(&file_text), &config->currency, inputs.priced->snapshot, &file, error) !=
-            STATUS_OK)
+        budget_file_parse(buffer_text(&file_text), &config->currency, inputs.priced->snapshot,
+                          &file, error) != STATUS_OK)
         status = fail_within(error, "%s", file_path);
     if (status == STATUS_OK)
         status = plan_and_apply(session, source, journal, make_plan, inputs, error);
