@@ -8,7 +8,7 @@
 #include "rules/billing/tally.h"
 #include "rules/enforcement/admission.h"
 #include "rules/enforcement/free_qos.h"
-#include "rules/enforcement/time_limits.h"
+#include "rules/enforcement/walltime.h"
 
 static uint64_t time_limit(const struct snapshot *snapshot, const struct partition *partition,
                            const struct job_request *request, const struct job *job)

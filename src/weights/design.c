@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 #include "base/counts.h"
-#include "rules/billing/demand.h"
+#include "rules/billing/job_layout.h"
 
 enum {
     MAX_DECIMALS = 12,

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "base/counts.h"
-#include "rules/billing/demand.h"
+#include "rules/billing/job_layout.h"
 #include "rules/billing/tally.h"
 
 #define GPU "gres/gpu"

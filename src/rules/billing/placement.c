@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rules/billing/demand.h"
+#include "rules/billing/job_layout.h"
 #include "rules/billing/hostlist.h"
 #include "rules/billing/tally.h"
 

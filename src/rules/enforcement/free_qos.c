@@ -2,7 +2,7 @@
 
 #include "rules/access.h"
 #include "rules/enforcement/enforcement.h"
-#include "rules/enforcement/time_limits.h"
+#include "rules/enforcement/walltime.h"
 
 static bool runs_in(const struct snapshot *snapshot, struct job job, const char *qos)
 {

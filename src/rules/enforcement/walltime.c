@@ -1,4 +1,4 @@
-#include "rules/enforcement/time_limits.h"
+#include "rules/enforcement/walltime.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* A request on a given number of nodes, with the cluster's defaults and corrections applied. */
-#ifndef BUDGETTOP_RULES_BILLING_DEMAND_H
-#define BUDGETTOP_RULES_BILLING_DEMAND_H
+#ifndef BUDGETTOP_RULES_BILLING_JOB_LAYOUT_H
+#define BUDGETTOP_RULES_BILLING_JOB_LAYOUT_H
 
 #include "rules/billing/allocation.h"
 

@@ -2,8 +2,8 @@
  * Slurm's limits on a job's time that are not budgets: the partition's MaxTime, and MaxWall,
  * MaxTRESMins and GrpTRESRunMins of a QOS or an association. Jobs are linked and billed already.
  */
-#ifndef BUDGETTOP_RULES_ENFORCEMENT_TIME_LIMITS_H
-#define BUDGETTOP_RULES_ENFORCEMENT_TIME_LIMITS_H
+#ifndef BUDGETTOP_RULES_ENFORCEMENT_WALLTIME_H
+#define BUDGETTOP_RULES_ENFORCEMENT_WALLTIME_H
 
 #include "cluster/snapshot.h"
 

@@ -1,4 +1,4 @@
-#include "rules/billing/demand.h"
+#include "rules/billing/job_layout.h"
 
 #include <inttypes.h>
 #include <string.h>
