@@ -1,75 +1,60 @@
 #include "money/budget_state.h"
 
-#include "rules/enforcement/enforcement.h"
+#include "money/priced_snapshot.h"
 
 static const double low_share = 0.8;
 
 /* A search for the limit that is nearest its end, of those that are not yet spent. */
-struct pressure {
+struct limit_search {
     const struct snapshot *snapshot;
     struct routes routes;
     struct balance *balance;
-    enum budget_state budget_state;
+    enum budget_state state;
     double share;
 };
 
-/* The QOS that masks the holder's limit on every route; NULL if it binds on any. */
-static const struct holder *mask_over(const struct pressure *pressure, const struct holder *holder,
-                                      const char *tres)
-{
-    const struct holder *first = NULL;
-    for (size_t i = 0; i < pressure->routes.count; i++) {
-        const struct job job = route_job(pressure->snapshot, &pressure->routes.items[i], holder);
-        const struct holder *mask = enforcement_mask(pressure->snapshot, &job, tres);
-        if (!mask || mask == holder)
-            return NULL;
-        first = first ? first : mask;
-    }
-    return first;
-}
-
 /* Of equals the first wins: its own limit, the holder's others, the nearest ancestor, its QOS. */
-static void weigh(struct pressure *pressure, const struct holder *holder,
-                  const struct counter *counter)
+static void consider_limit(struct limit_search *search, const struct holder *holder,
+                           const struct counter *counter)
 {
     const uint64_t used = counter->used_seconds / 60;
     const uint64_t limit = counter->limit_minutes;
     if (limit == UNLIMITED || holder->usage != KNOWLEDGE_KNOWN || used >= limit)
         return;
     const double share = (double)used / (double)limit;
-    enum budget_state budget_state = share >= low_share ? BUDGET_LOW : BUDGET_FINE;
+    enum budget_state state = share >= low_share ? BUDGET_LOW : BUDGET_FINE;
     if (counter->running_seconds / 60 >= limit - used)
-        budget_state = BUDGET_COMMITTED;
-    if ((budget_state > pressure->budget_state ||
-         (budget_state == pressure->budget_state && share > pressure->share)) &&
-        !mask_over(pressure, holder, counter->tres)) {
-        pressure->budget_state = budget_state;
-        pressure->share = share;
-        pressure->balance->limited_by = holder;
-        pressure->balance->limiting_tres = counter->tres;
+        state = BUDGET_COMMITTED;
+    if ((state > search->state || (state == search->state && share > search->share)) &&
+        !routes_masking_qos(search->snapshot, search->routes, holder, counter->tres)) {
+        search->state = state;
+        search->share = share;
+        search->balance->limited_by = holder;
+        search->balance->limiting_tres = counter->tres;
     }
 }
 
-static void weigh_all_of(struct pressure *pressure, const struct holder *holder)
+static void consider_limits_of(struct limit_search *search, const struct holder *holder)
 {
     for (size_t i = 0; holder && i < holder->counters.count; i++)
-        weigh(pressure, holder, &holder->counters.items[i]);
+        consider_limit(search, holder, &holder->counters.items[i]);
 }
 
-static enum budget_state find_binding(struct pressure *pressure)
+static enum budget_state find_tightest_limit(struct limit_search *search)
 {
-    const struct snapshot *snapshot = pressure->snapshot;
-    const struct balance *balance = pressure->balance;
+    const struct snapshot *snapshot = search->snapshot;
+    const struct balance *balance = search->balance;
     const struct counter own = holder_counter(balance->holder, balance->rate.tres);
-    weigh(pressure, balance->holder, &own);
+    consider_limit(search, balance->holder, &own);
     for (const struct holder *holder = balance->holder; holder;
          holder = snapshot_parent(snapshot, holder))
-        weigh_all_of(pressure, holder);
+        consider_limits_of(search, holder);
     if (balance->holder->key.kind != HOLDER_QOS) {
-        weigh_all_of(pressure, snapshot_holder_at(snapshot, pressure->routes.items->job_qos));
-        weigh_all_of(pressure, snapshot_holder_at(snapshot, pressure->routes.items->partition_qos));
+        consider_limits_of(search, snapshot_holder_at(snapshot, search->routes.items->job_qos));
+        consider_limits_of(search,
+                           snapshot_holder_at(snapshot, search->routes.items->partition_qos));
     }
-    return pressure->budget_state;
+    return search->state;
 }
 
 /* An association with no budget of its own that binds draws on that of its usual QOS. */
@@ -85,7 +70,7 @@ static const struct holder *find_qos_budget(const struct priced_snapshot *priced
 }
 
 /* A row for one of a holder's other limits speaks of the jobs that use that TRES. */
-static enum budget_state judge_stopped(struct balance *balance)
+static enum budget_state state_when_blocked(struct balance *balance)
 {
     const struct blockage *blockage = &balance->blockage;
     balance->limited_by = blockage->holder;
@@ -103,13 +88,13 @@ static enum budget_state judge_stopped(struct balance *balance)
 }
 
 /* For a holder whose jobs no limit in view stops. */
-static enum budget_state judge_open(const struct priced_snapshot *priced,
-                                    struct budget_state_evidence evidence, struct balance *balance,
-                                    enum budget_state worst)
+static enum budget_state state_when_jobs_start(const struct priced_snapshot *priced,
+                                               struct budget_state_input input,
+                                               struct balance *balance, enum budget_state worst)
 {
     const struct snapshot *snapshot = priced->snapshot;
     const struct holder *unseen =
-        evidence.is_held_by_unseen ? nearest_unseen_holder(snapshot, balance->holder) : NULL;
+        input.is_held_by_unseen ? nearest_unseen_holder(snapshot, balance->holder) : NULL;
     /* Under `safe` the job may only be too large, while others start. */
     const enum budget_state by_unseen = snapshot->policy.is_safe ? BUDGET_LOW : BUDGET_BLOCKED;
     if (unseen && by_unseen > worst) {
@@ -128,7 +113,7 @@ static enum budget_state judge_open(const struct priced_snapshot *priced,
     /* Without the policy, only some usage shows that the cluster counts at all. */
     if (balance->usage != KNOWLEDGE_KNOWN ||
         (balance->budget_in && balance->budget_in->usage != KNOWLEDGE_KNOWN) ||
-        (enforcement == ENFORCEMENT_UNKNOWN && !evidence.has_any_usage))
+        (enforcement == ENFORCEMENT_UNKNOWN && !input.has_any_usage))
         return BUDGET_UNSEEN;
     /* A limit that is spent and yet stops nothing is masked, or none of its jobs uses the TRES. */
     if (balance_is_spent(balance) || (balance->masked_by && worst < BUDGET_LOW))
@@ -151,24 +136,91 @@ static bool has_ended(const struct priced_snapshot *priced, const struct balance
            is_past_its_period(priced, balance->holder);
 }
 
-void budget_state_judge(const struct priced_snapshot *priced, struct budget_state_evidence evidence,
-                        struct balance *balance)
+void budget_state_fill(const struct priced_snapshot *priced, struct budget_state_input input,
+                       struct balance *balance)
 {
-    balance->blockage = blockage_of(evidence.blockages, balance->holder);
-    struct pressure pressure = {priced->snapshot, routes_of(evidence.map, balance->holder), balance,
-                                BUDGET_NO_LIMIT, 0};
+    balance->blockage = blockage_of(input.blockages, balance->holder);
+    struct limit_search search = {priced->snapshot, routes_of(input.map, balance->holder), balance,
+                                  BUDGET_NO_LIMIT, 0};
     if (balance->limit_state == LIMIT_SET)
-        balance->masked_by = mask_over(&pressure, balance->holder, balance->rate.tres);
-    balance->budget_in = find_qos_budget(priced, balance, pressure.routes);
+        balance->masked_by = routes_masking_qos(priced->snapshot, search.routes, balance->holder,
+                                                balance->rate.tres);
+    balance->budget_in = find_qos_budget(priced, balance, search.routes);
 
-    enum budget_state budget_state = BUDGET_NO_LIMIT;
+    enum budget_state state = BUDGET_NO_LIMIT;
     if (balance->blockage.jobs != STOPS_ALL)
-        budget_state = judge_open(priced, evidence, balance, find_binding(&pressure));
-    if (balance->blockage.jobs != STOPS_NONE && budget_state != BUDGET_BLOCKED)
-        budget_state = judge_stopped(balance);
-    const bool is_in_force = budget_state == BUDGET_FINE || budget_state >= BUDGET_LOW;
-    if (is_in_force && budget_state < BUDGET_ENDED && !balance_is_spent(balance) &&
+        state = state_when_jobs_start(priced, input, balance, find_tightest_limit(&search));
+    if (balance->blockage.jobs != STOPS_NONE && state != BUDGET_BLOCKED)
+        state = state_when_blocked(balance);
+    const bool is_in_force = state == BUDGET_FINE || state >= BUDGET_LOW;
+    if (is_in_force && state < BUDGET_ENDED && !balance_is_spent(balance) &&
         has_ended(priced, balance))
-        budget_state = BUDGET_ENDED;
-    balance->budget_state = budget_state;
+        state = BUDGET_ENDED;
+    balance->budget_state = state;
+}
+
+static struct short_text with_limiting_name(const struct balance *balance, const char *word)
+{
+    if (!balance_bound_elsewhere(balance))
+        return text_short("%s", word);
+    if (balance->limited_by == balance->holder)
+        return text_short("%s on %s", word, balance->limiting_tres);
+    if (text_equal(balance->limiting_tres, balance->rate.tres))
+        return text_short("%s %s", balance->limited_by->name, word);
+    return text_short("%s %s on %s", balance->limited_by->name, word, balance->limiting_tres);
+}
+
+static const char *blocker_name(const struct balance *balance)
+{
+    if (!balance_bound_elsewhere(balance))
+        return "running jobs";
+    return balance->limited_by == balance->holder ? balance->limiting_tres
+                                                  : balance->limited_by->name;
+}
+
+struct short_text balance_state_text(const struct balance *balance)
+{
+    switch (balance->budget_state) {
+    case BUDGET_NO_LIMIT:
+    case BUDGET_FINE:
+        break;
+    case BUDGET_UNSEEN:
+        return text_short("%s",
+                          balance->usage == KNOWLEDGE_HIDDEN || balance->limit_state == LIMIT_HIDDEN
+                              ? "hidden"
+                              : "unknown");
+    case BUDGET_NOT_COUNTED:
+        return text_short("not counted");
+    case BUDGET_LOW:
+        return with_limiting_name(balance, "low");
+    case BUDGET_COMMITTED:
+        return with_limiting_name(balance, "committed");
+    case BUDGET_MASKED:
+        return balance->masked_by ? text_short("masked by %s", balance->masked_by->name)
+                                  : text_short("stops no job");
+    case BUDGET_RESTRICTED:
+        return blockage_text(&balance->blockage);
+    case BUDGET_ENDED:
+        return text_short("ended; %s", balance->blockage.jobs == STOPS_NONE
+                                           ? "jobs still start"
+                                           : blockage_text(&balance->blockage).text);
+    case BUDGET_BLOCKED:
+        return text_short("BLOCKED by %s", blocker_name(balance));
+    case BUDGET_SPENT:
+        return text_short("SPENT");
+    }
+    return (struct short_text){""};
+}
+
+const char *budget_state_word(enum budget_state budget_state)
+{
+    static const char *const words[] = {
+        [BUDGET_NO_LIMIT] = "no_limit", [BUDGET_FINE] = "fine",
+        [BUDGET_UNSEEN] = "unseen",     [BUDGET_NOT_COUNTED] = "not_counted",
+        [BUDGET_LOW] = "low",           [BUDGET_COMMITTED] = "committed",
+        [BUDGET_MASKED] = "masked",     [BUDGET_RESTRICTED] = "restricted",
+        [BUDGET_ENDED] = "ended",       [BUDGET_BLOCKED] = "blocked",
+        [BUDGET_SPENT] = "spent",
+    };
+    return words[budget_state];
 }

@@ -1,11 +1,32 @@
-/* The part of a balance that is a verdict. For ledger.c alone. */
+/*
+ * Why a row is blocked, spent, low or fine, and the words for that. Which jobs Slurm stops is found
+ * by rules/enforcement/blockage.c; state_when_blocked in budget_state.c turns that into a state.
+ */
 #ifndef BUDGETTOP_MONEY_BUDGET_STATE_H
 #define BUDGETTOP_MONEY_BUDGET_STATE_H
 
-#include "money/priced_snapshot.h"
+#include "rules/enforcement/blockage.h"
+
+struct balance;
+struct priced_snapshot;
+
+/* In rising order of trouble. Only BUDGET_FINE may look green; from BLOCKED on, no job starts. */
+enum budget_state {
+    BUDGET_NO_LIMIT,
+    BUDGET_FINE,
+    BUDGET_UNSEEN,      /* its limit or usage is hidden or unknown */
+    BUDGET_NOT_COUNTED, /* it has a limit, on a cluster that counts nothing */
+    BUDGET_LOW,         /* 80% or more is spent, here or in `binding` */
+    BUDGET_COMMITTED,   /* running jobs may use all that is left, here or in `binding` */
+    BUDGET_MASKED,      /* its limit stops no job, spent or not: a QOS's comes first */
+    BUDGET_RESTRICTED,  /* `binding` stops some jobs, and others start: see `stoppage` */
+    BUDGET_ENDED,       /* its configured period is over, and its jobs still start */
+    BUDGET_BLOCKED,     /* by `binding`: an ancestor, a QOS, another TRES, or running jobs */
+    BUDGET_SPENT,
+};
 
 /* What a verdict needs besides the balance's own figures. */
-struct budget_state_evidence {
+struct budget_state_input {
     struct route_map *map;
     struct blockages *blockages;
     bool has_any_usage;     /* anywhere in the snapshot */
@@ -13,7 +34,11 @@ struct budget_state_evidence {
 };
 
 /* Fills in the verdict of a balance that has its figures. */
-void budget_state_judge(const struct priced_snapshot *priced, struct budget_state_evidence evidence,
-                        struct balance *balance);
+void budget_state_fill(const struct priced_snapshot *priced, struct budget_state_input input,
+                       struct balance *balance);
+/* "SPENT", "BLOCKED by science", "no GPUs", "low on gres/gpu", "hidden"; "" if all is well. */
+struct short_text balance_state_text(const struct balance *balance);
+/* For programs: "fine", "not_counted", "blocked". */
+const char *budget_state_word(enum budget_state budget_state);
 
 #endif

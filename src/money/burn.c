@@ -48,7 +48,7 @@ static struct burn *newest_of(const struct burn_index *index, const char *holder
     return index->burns && at != NO_INDEX ? &index->burns[at] : NULL;
 }
 
-static struct burn *find_burn(const struct burn_index *index, const char *holder, const char *tres)
+struct burn *burn_index_find(const struct burn_index *index, const char *holder, const char *tres)
 {
     struct burn *burn = newest_of(index, holder);
     while (burn && !text_equal(burn->tres, tres))
@@ -73,7 +73,7 @@ void burn_index_add(struct burn_index *index, struct burn more)
         return;
     if (!index->first_day || more.first_day < index->first_day)
         index->first_day = more.first_day;
-    struct burn *burn = find_burn(index, more.holder, more.tres);
+    struct burn *burn = burn_index_find(index, more.holder, more.tres);
     if (!burn) {
         add_first(index, more);
         return;
@@ -109,12 +109,6 @@ void burn_index_free(struct burn_index *index)
     name_index_free(&index->by_holder);
     arena_free(&index->arena);
     *index = (struct burn_index){0};
-}
-
-const struct burn *burn_index_find(const struct burn_index *index, const char *holder,
-                                   const char *tres)
-{
-    return find_burn(index, holder, tres);
 }
 
 bool burn_index_covers(const struct burn_index *index, const struct holder *holder)

@@ -50,8 +50,7 @@ void burn_index_add(struct burn_index *index, struct burn more);
 void burn_index_free(struct burn_index *index);
 
 /* NULL if there was no use. */
-const struct burn *burn_index_find(const struct burn_index *index, const char *holder,
-                                   const char *tres);
+struct burn *burn_index_find(const struct burn_index *index, const char *holder, const char *tres);
 /* Whether the history has rows of this kind. It never has a QOS. */
 bool burn_index_covers(const struct burn_index *index, const struct holder *holder);
 

@@ -6,10 +6,10 @@
 #include "base/clock.h"
 #include "base/counts.h"
 #include "money/job_cost.h"
+#include "rules/usage.h"
 
 /* The database sums an hour some time after its end. */
 #define ROLLUP_LAG_MINUTES 90
-#define USUAL_CALC_PERIOD_SECONDS 300
 #define LEVEL_DAYS 7
 
 static const double tolerance = 0.01;
@@ -32,16 +32,11 @@ static double opening_level(struct daily_use use, double decay_per_day)
     return use.seconds[0] ? minutes / (double)days / decay_per_day : 0;
 }
 
-static double after_day(double minutes, double added, double decay)
-{
-    return decay > 0 ? (minutes * exp(-decay)) - (added * expm1(-decay) / decay) : minutes + added;
-}
-
 /* Plays the days forward by Slurm's rules. Returns the first day since the last reset. */
 static size_t replay_days(struct burndown *burndown, const struct policy *policy,
                           const struct forecast *forecast, struct daily_use use)
 {
-    const double decay = forecast_decay_per_second(forecast);
+    const double decay = usage_decay_per_second(forecast->half_life_seconds);
     double minutes = decay > 0 ? opening_level(use, decay * (double)DAY_SECONDS) : 0;
     size_t since = 0;
     for (int64_t starts = use.starts; !burndown->count || starts < forecast->now;) {
@@ -54,7 +49,8 @@ static size_t replay_days(struct burndown *burndown, const struct policy *policy
             minutes = 0;
             burndown->history_minutes = 0;
         }
-        const double closing = after_day(minutes, added, decay * (double)(ends - starts));
+        const struct usage_curve by_day = {minutes, added, decay * (double)(ends - starts)};
+        const double closing = usage_after(by_day, 1);
         *APPEND(burndown->days, burndown->count) =
             (struct burndown_day){starts, ends, minutes, closing};
         burndown->history_minutes += added;
@@ -65,8 +61,8 @@ static size_t replay_days(struct burndown *burndown, const struct policy *policy
 }
 
 /* What the counter held when the range began is not known, if it has been reset since. */
-static void forget_first_stretch(struct burndown *burndown, const struct policy *policy,
-                                 const struct forecast *forecast, size_t since)
+static void blank_days_before_first_reset(struct burndown *burndown, const struct policy *policy,
+                                          const struct forecast *forecast, size_t since)
 {
     for (size_t i = 0; i < since; i++) {
         struct burndown_day *day = &burndown->days[i];
@@ -77,7 +73,7 @@ static void forget_first_stretch(struct burndown *burndown, const struct policy 
 }
 
 /* The database lacks this hour. Running jobs fill it, as far as the counter has counted them. */
-static void add_present_hour(struct burndown_day *today, const struct snapshot *snapshot,
+static void add_current_hour(struct burndown_day *today, const struct snapshot *snapshot,
                              const struct balance *balance)
 {
     const int64_t hour_starts = date_hour_start(today->ends);
@@ -94,7 +90,7 @@ static void add_present_hour(struct burndown_day *today, const struct snapshot *
     today->closing_minutes += fmax(0, fmin(minutes, unexplained));
 }
 
-static void meet_counter(struct burndown *burndown, size_t since, double used, bool scales)
+static void fit_to_counter(struct burndown *burndown, size_t since, double used, bool scales)
 {
     const double replayed = burndown->days[burndown->count - 1].closing_minutes;
     const double scale = scales && replayed > 0 ? used / replayed : 1;
@@ -107,13 +103,12 @@ static void meet_counter(struct burndown *burndown, size_t since, double used, b
 }
 
 /* Each may be behind the other: the history by its roll-up, the counter by its last tick. */
-static enum mismatch mismatch_of(const struct burndown *burndown, const struct policy *policy,
+static enum mismatch mismatch_of(const struct burndown *burndown, const struct snapshot *snapshot,
                                  const struct balance *balance, const struct forecast *forecast,
                                  bool began_at_zero)
 {
     const double used = (double)balance->used_minutes;
-    const int64_t tick_seconds =
-        policy->is_known ? policy->calc_period_seconds : USUAL_CALC_PERIOD_SECONDS;
+    const int64_t tick_seconds = usage_calc_period_seconds(snapshot);
     const double lag_minutes =
         burndown->history_minutes > used ? (double)tick_seconds / 60 : ROLLUP_LAG_MINUTES;
     const double slack = 1 + (tolerance * used) + (balance->burn_per_minute * lag_minutes);
@@ -138,16 +133,16 @@ struct burndown burndown_of(const struct snapshot *snapshot, const struct balanc
     const bool was_reset = last_reset(policy, forecast, forecast->now) == burndown.compared_since;
     const bool decays = forecast->mode == MODE_DECAYING;
     if (!decays)
-        forget_first_stretch(&burndown, policy, forecast, since);
+        blank_days_before_first_reset(&burndown, policy, forecast, since);
     if (forecast->mode == MODE_NOT_COUNTED)
         return burndown;
-    burndown.mismatch = mismatch_of(&burndown, policy, balance, forecast,
+    burndown.mismatch = mismatch_of(&burndown, snapshot, balance, forecast,
                                     was_reset || use.starts <= forecast->period.starts);
     const double used = (double)balance->used_minutes;
     /* A shift would start the counter below 0, and chart more left than the budget has. */
     const bool counter_lags = burndown.mismatch == MISMATCH_NONE && burndown.history_minutes > used;
-    add_present_hour(&burndown.days[burndown.count - 1], snapshot, balance);
-    meet_counter(&burndown, since, used, decays || was_reset || counter_lags);
+    add_current_hour(&burndown.days[burndown.count - 1], snapshot, balance);
+    fit_to_counter(&burndown, since, used, decays || was_reset || counter_lags);
     return burndown;
 }
 

@@ -4,13 +4,13 @@
 
 #include "base/clock.h"
 #include "rules/enforcement/time_to_limit.h"
+#include "rules/usage.h"
 #include "rules/visibility.h"
 
 #define MIN_HISTORY_DAYS 3
 #define URGENT_SECONDS (7 * DAY_SECONDS)
 #define FOR_YEARS_SECONDS (3653 * DAY_SECONDS)
 
-static const double slurm_ln_2 = 0.693;
 static const double pace_tolerance = 0.05;
 
 static double days_between(int64_t from, int64_t to)
@@ -28,7 +28,7 @@ static void find_mode(struct forecast *forecast, const struct policy *policy,
     }
     const bool resets =
         policy_reset_window(policy, forecast->now, &forecast->was_reset_at, &forecast->resets_at);
-    forecast->half_life_seconds = holder->no_decay ? 0 : policy->decay_half_life_seconds;
+    forecast->half_life_seconds = usage_half_life_seconds(policy, holder);
     if (forecast->half_life_seconds > 0)
         forecast->mode = MODE_DECAYING;
     else
@@ -38,11 +38,8 @@ static void find_mode(struct forecast *forecast, const struct policy *policy,
 /* The database knows nothing of UsageFactor. The default QOS is the best guess at it. */
 static double usual_usage_factor(const struct snapshot *snapshot, const struct holder *holder)
 {
-    if (!*holder->settings.default_qos)
-        return 1;
-    const struct holder *qos =
-        snapshot_find_holder(snapshot, text_short("qos:%s", holder->settings.default_qos).text);
-    return qos && isfinite(qos->usage_factor) && qos->usage_factor >= 0 ? qos->usage_factor : 1;
+    const struct short_text name = text_short("qos:%s", holder->settings.default_qos);
+    return usage_factor_of_qos(snapshot_find_holder(snapshot, name.text));
 }
 
 static void set_burn(struct forecast *forecast, enum burn_basis basis, double days,
@@ -118,11 +115,6 @@ int64_t forecast_horizon(const struct forecast *forecast)
                                                                         : ends;
 }
 
-double forecast_decay_per_second(const struct forecast *forecast)
-{
-    return forecast->half_life_seconds > 0 ? slurm_ln_2 / (double)forecast->half_life_seconds : 0;
-}
-
 static double minutes_per_second(const struct forecast *forecast)
 {
     return forecast->basis == BASIS_NONE
@@ -130,30 +122,26 @@ static double minutes_per_second(const struct forecast *forecast)
                : ratio_to_double(forecast->minutes_per_day) / (double)DAY_SECONDS;
 }
 
+static struct usage_curve curve_of(const struct forecast *forecast, const struct balance *balance,
+                                   double per_second)
+{
+    return (struct usage_curve){(double)balance->used_minutes, per_second,
+                                usage_decay_per_second(forecast->half_life_seconds)};
+}
+
 double forecast_used_minutes_at(const struct forecast *forecast, const struct balance *balance,
                                 int64_t moment)
 {
-    const double used = (double)balance->used_minutes;
-    const double seconds = (double)(moment - forecast->now);
-    const double decay = forecast_decay_per_second(forecast);
-    if (decay == 0)
-        return used + (minutes_per_second(forecast) * seconds);
-    const double level = minutes_per_second(forecast) / decay;
-    return level + ((used - level) * exp(-decay * seconds));
+    return usage_after(curve_of(forecast, balance, minutes_per_second(forecast)),
+                       (double)(moment - forecast->now));
 }
 
 /* At a steady burn; INFINITY if that never reaches the limit. */
 static double seconds_to_limit(const struct forecast *forecast, const struct balance *balance,
                                double per_second)
 {
-    const double used = (double)balance->used_minutes;
-    const double limit = (double)balance->limit_minutes;
-    const double decay = forecast_decay_per_second(forecast);
-    if (!(per_second > decay * limit))
-        return INFINITY;
-    if (decay == 0)
-        return (limit - used) / per_second;
-    return log((per_second - (decay * used)) / (per_second - (decay * limit))) / decay;
+    return usage_time_to_reach(curve_of(forecast, balance, per_second),
+                               (double)balance->limit_minutes);
 }
 
 /* A job with no time limit is trusted to run on for a day, and no longer. */
@@ -164,15 +152,15 @@ static double seconds_under_running_jobs(const struct forecast *forecast,
     if (balance->promised_minutes < balance->limit_minutes - balance->used_minutes)
         return INFINITY;
     const double soonest = seconds_to_limit(forecast, balance, balance->burn_per_minute / 60);
-    const double trusted =
+    const double horizon_seconds =
         (double)(balance->promised_minutes == UNLIMITED ? DAY_SECONDS : FOR_YEARS_SECONDS);
-    if (soonest > trusted)
+    if (soonest > horizon_seconds)
         return INFINITY;
     double seconds = (double)time_to_limit_seconds(priced->snapshot, balance->holder,
-                                                   balance->rate.tres, NO_STARTERS);
+                                                   balance->rate.tres, NO_STARTING_JOBS);
     if (forecast->mode == MODE_DECAYING)
         seconds = fmax(seconds, soonest);
-    return seconds > trusted ? INFINITY : seconds;
+    return seconds > horizon_seconds ? INFINITY : seconds;
 }
 
 static void find_outcome(struct forecast *forecast, const struct priced_snapshot *priced,

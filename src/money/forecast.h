@@ -72,8 +72,6 @@ struct forecast forecast_of(const struct priced_snapshot *priced, const struct b
 int64_t forecast_origin(const struct forecast *forecast);
 /* The earlier of the period's end and the next reset, if one is to come; else 0. */
 int64_t forecast_horizon(const struct forecast *forecast);
-/* The share of the counter that each second takes away. */
-double forecast_decay_per_second(const struct forecast *forecast);
 /* The counter at a later moment, if the daily burn goes on and no limit or reset stops it. */
 double forecast_used_minutes_at(const struct forecast *forecast, const struct balance *balance,
                                 int64_t moment);

@@ -5,10 +5,8 @@
 
 #include "base/clock.h"
 #include "rules/enforcement/enforcement.h"
-#include "rules/enforcement/time_to_limit.h"
+#include "rules/usage.h"
 
-/* What Slurm sets aside for a job with no time limit. */
-#define ENDLESS_MINUTES UINT32_MAX
 /* A tick can be late, and the counters are not read at the same moment as the jobs. */
 #define SLACK_SECONDS 30
 
@@ -31,24 +29,15 @@ static int compare_charges(const void *left_item, const void *right_item)
     return (left->holder > right->holder) - (left->holder < right->holder);
 }
 
-static void add_charge(struct live_index *index, const struct job *job, int32_t holder)
-{
-    if (holder != NO_INDEX)
-        *APPEND(index->charges, index->count) = (struct charge){holder, job};
-}
-
 struct live_index *live_index_new(const struct snapshot *snapshot)
 {
     struct live_index *index = memory_new(1, sizeof *index);
     index->snapshot = snapshot_retain(snapshot);
     for (size_t i = 0; i < snapshot->job_count; i++) {
         const struct job *job = &snapshot->jobs[i];
-        if (job->phase == PHASE_PENDING)
-            continue;
-        add_charge(index, job, job->holder);
-        add_charge(index, job, job->job_qos);
-        if (job->partition_qos != job->job_qos)
-            add_charge(index, job, job->partition_qos);
+        const struct charged_holders charged = usage_charged_holders(job);
+        for (size_t j = 0; job->phase != PHASE_PENDING && j < charged.count; j++)
+            *APPEND(index->charges, index->count) = (struct charge){charged.positions[j], job};
     }
     if (index->count)
         qsort(index->charges, index->count, sizeof *index->charges, compare_charges);
@@ -92,7 +81,7 @@ static void add_job(struct outstanding *sum, const struct snapshot *snapshot, co
     const long double count =
         (long double)tres_list_count(job->tres, tres) * enforcement_usage_factor(snapshot, job);
     const long double age = fmaxl(0, (long double)snapshot->cluster.taken_at - job->start_time);
-    const long double limit_seconds = fminl(job->time_limit_minutes, ENDLESS_MINUTES) * 60;
+    const long double limit_seconds = fminl(job->time_limit_minutes, INFINITE_TIME_MINUTES) * 60;
     sum->to_come += count * fmaxl(0, limit_seconds - age);
     sum->most_uncounted += count * fminl(age, longest_wait_seconds);
     sum->per_second += count;
@@ -104,7 +93,7 @@ struct ratio live_used_minutes(const struct live_index *index, const struct bala
     const struct holder *holder = balance->holder;
     if (balance->usage != KNOWLEDGE_KNOWN || !balance->jobs_known)
         return RATIO_NONE;
-    int64_t longest_wait_seconds = time_to_limit_calc_period_seconds(snapshot);
+    int64_t longest_wait_seconds = usage_calc_period_seconds(snapshot);
     if (holder->key.kind == HOLDER_USER && snapshot->cluster.users_taken_at)
         longest_wait_seconds += snapshot->cluster.taken_at - snapshot->cluster.users_taken_at;
 

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "money/budget_state.h"
 #include "rules/enforcement/admission.h"
+#include "rules/usage.h"
 
 struct tres_burn {
     const char *tres;
@@ -24,7 +24,7 @@ struct holder_activity {
     int32_t *slots; /* by holder: 1 + its place in `jobs`, or 0 */
     struct holder_jobs *jobs;
     size_t count;
-    struct budget_state_evidence evidence;
+    struct budget_state_input input;
 };
 
 static struct tres_burn *find_burn(const struct holder_jobs *jobs, const char *tres)
@@ -57,8 +57,6 @@ static void add_burn(struct holder_jobs *jobs, struct tres_burn more)
 
 static void count_job(struct priced_snapshot *priced, const struct job *job, int32_t position)
 {
-    if (position == NO_INDEX)
-        return;
     struct holder_jobs *jobs = jobs_at(priced->activity, position);
     if (job->phase == PHASE_PENDING) {
         jobs->pending++;
@@ -99,10 +97,7 @@ static void note_unseen_hold(struct priced_snapshot *priced, const struct job *j
                              struct pending_job_maker *maker)
 {
     const struct snapshot *snapshot = priced->snapshot;
-    if (job->phase != PHASE_PENDING || !enforcement_is_budget_reason(job->reason) ||
-        !text_starts_with(job->reason, "Assoc") || enforcement_sees_all(snapshot, job))
-        return;
-    if (admission_fewest_tasks(snapshot, pending_job_of(maker, job), 1, NULL) == 0)
+    if (!admission_is_held_by_hidden_limit(maker, job))
         return;
     for (int32_t at = job->holder; at != NO_INDEX && snapshot->holders[at].usage == KNOWLEDGE_KNOWN;
          at = snapshot->holders[at].parent)
@@ -127,17 +122,16 @@ struct priced_snapshot *priced_snapshot_new(const struct snapshot *snapshot,
     struct holder_activity *activity = memory_new(1, sizeof *activity);
     *priced = (struct priced_snapshot){snapshot_retain(snapshot), config, activity};
     activity->slots = memory_new(snapshot->holder_count, sizeof *activity->slots);
-    activity->evidence.has_any_usage = has_any_usage(snapshot);
-    activity->evidence.map = route_map_new(snapshot);
-    activity->evidence.blockages = blockages_new(snapshot, activity->evidence.map);
+    activity->input.has_any_usage = has_any_usage(snapshot);
+    activity->input.map = route_map_new(snapshot);
+    activity->input.blockages = blockages_new(snapshot, activity->input.map);
     struct arena scratch = {0};
     struct pending_job_maker maker = {.snapshot = snapshot, .arena = &scratch};
     for (size_t i = 0; i < snapshot->job_count; i++) {
         const struct job *job = &snapshot->jobs[i];
-        count_job(priced, job, job->holder);
-        count_job(priced, job, job->job_qos);
-        if (job->partition_qos != job->job_qos)
-            count_job(priced, job, job->partition_qos);
+        const struct charged_holders charged = usage_charged_holders(job);
+        for (size_t j = 0; j < charged.count; j++)
+            count_job(priced, job, charged.positions[j]);
         note_unseen_hold(priced, job, &maker);
     }
     arena_free(&scratch);
@@ -151,8 +145,8 @@ void priced_snapshot_free(struct priced_snapshot *priced)
         return;
     for (size_t i = 0; i < priced->activity->count; i++)
         free(priced->activity->jobs[i].burns);
-    blockages_free(priced->activity->evidence.blockages);
-    route_map_free(priced->activity->evidence.map);
+    blockages_free(priced->activity->input.blockages);
+    route_map_free(priced->activity->input.map);
     free(priced->activity->jobs);
     free(priced->activity->slots);
     free(priced->activity);
@@ -175,18 +169,6 @@ static enum limit_state limit_state_of(const struct holder *holder, const struct
     return counter->limit_minutes == UNLIMITED ? LIMIT_NONE : LIMIT_SET;
 }
 
-/* Under PrivateData=jobs a plain user is shown her own jobs only, and a part is not a total. */
-static bool sees_jobs_of(const struct snapshot *snapshot, const struct holder *holder)
-{
-    const struct viewer *viewer = &snapshot->viewer;
-    if (!(snapshot->cluster.parts & PART_JOBS))
-        return false;
-    if (!snapshot->policy.private_jobs || viewer->role >= ROLE_OPERATOR ||
-        (*viewer->user && text_equal(holder->key.user, viewer->user)))
-        return true;
-    return snapshot_viewer_coordinates(snapshot, holder);
-}
-
 struct balance balance_of(const struct priced_snapshot *priced, const struct holder *holder,
                           const char *tres)
 {
@@ -206,25 +188,17 @@ struct balance balance_of(const struct priced_snapshot *priced, const struct hol
         balance.promised_minutes =
             burn && burn->is_endless ? UNLIMITED : counter.running_seconds / 60;
     }
-    balance.jobs_known = sees_jobs_of(priced->snapshot, holder);
+    balance.jobs_known = visibility_includes_jobs(priced->snapshot, holder);
     if (balance.jobs_known) {
         balance.burn_per_minute = burn ? burn->per_minute : 0;
         balance.running_jobs = jobs->running;
         balance.pending_jobs = jobs->pending;
         balance.held_jobs = jobs->held;
     }
-    struct budget_state_evidence evidence = priced->activity->evidence;
-    evidence.is_held_by_unseen = jobs->is_held_by_unseen;
-    budget_state_judge(priced, evidence, &balance);
+    struct budget_state_input input = priced->activity->input;
+    input.is_held_by_unseen = jobs->is_held_by_unseen;
+    budget_state_fill(priced, input, &balance);
     return balance;
-}
-
-const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,
-                                           const struct holder *holder)
-{
-    while (holder && holder->usage == KNOWLEDGE_KNOWN)
-        holder = snapshot_parent(snapshot, holder);
-    return holder;
 }
 
 struct balance balance_shown(const struct priced_snapshot *priced, const struct balance *balance)

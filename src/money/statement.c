@@ -78,8 +78,8 @@ static struct statement_row *holder_row(struct statement *statement, const char 
 
 static void note_user(struct statement *statement, const char *account, const char *user)
 {
-    if (*user && !statement->saw_stranger)
-        statement->saw_stranger = !visibility_includes(statement->snapshot, account, user);
+    if (*user && !statement->saw_others_usage)
+        statement->saw_others_usage = !visibility_includes(statement->snapshot, account, user);
 }
 
 void statement_add_history(struct statement *statement, const struct usage_history *history)
@@ -155,7 +155,7 @@ static struct ratio cost_of(struct ratio seconds, const struct rate *rate)
 /* What a run adds to rows beside its time. */
 struct run_extras {
     double joules;
-    struct ratio surplus; /* its UsageFactor, less 1 */
+    struct ratio extra_factor; /* its UsageFactor, less 1 */
 };
 
 static void add_extras(const struct statement *statement, struct statement_row *row,
@@ -165,8 +165,8 @@ static void add_extras(const struct statement *statement, struct statement_row *
         return;
     row->energy_joules += extras->joules;
     row->factor_seconds =
-        ratio_add(row->factor_seconds,
-                  ratio_multiply(tres_seconds(statement, run, row->rate.tres), extras->surplus));
+        ratio_add(row->factor_seconds, ratio_multiply(tres_seconds(statement, run, row->rate.tres),
+                                                      extras->extra_factor));
 }
 
 static void add_to_holders(struct statement *statement, const struct job_run *run,
@@ -204,7 +204,7 @@ static void add_to_group(struct statement *statement, const struct job_run *run,
     const struct ratio cost = cost_of(used, &rate);
     row->seconds = ratio_add(row->seconds, used);
     row->cost = ratio_add(row->cost, cost);
-    row->factor_cost = ratio_add(row->factor_cost, ratio_multiply(cost, extras->surplus));
+    row->factor_cost = ratio_add(row->factor_cost, ratio_multiply(cost, extras->extra_factor));
     row->has_mixed_prices =
         row->has_mixed_prices || ratio_compare(rate.price, row->rate.price) != 0;
     add_extras(statement, row, run, extras);
@@ -239,13 +239,13 @@ void statement_add_run(struct statement *statement, const struct job_run *run)
         (double)run->energy_joules * ratio_to_double(share),
         ratio_subtract(note_factor(statement, run), ratio_whole(1)),
     };
-    if (!statement->saw_strangers_job)
-        statement->saw_strangers_job =
+    if (!statement->saw_others_jobs)
+        statement->saw_others_jobs =
             !visibility_includes(statement->snapshot, run->account, run->user);
     if (!statement_uses_history(statement)) {
         note_user(statement, run->account, run->user);
         add_to_group(statement, run, &extras);
-    } else if (run->energy_joules || ratio_sign(extras.surplus) != 0) {
+    } else if (run->energy_joules || ratio_sign(extras.extra_factor) != 0) {
         add_to_holders(statement, run, &extras);
     }
 }
@@ -289,7 +289,7 @@ bool statement_is_whole(const struct statement *statement)
     const struct snapshot *snapshot = statement->snapshot;
     /* An account's figure is whole or absent, and accounts are not totalled. */
     return !visibility_may_be_limited(snapshot) || statement->grouping == BY_ACCOUNT ||
-           statement->saw_stranger ||
+           statement->saw_others_usage ||
            (statement->selection.users &&
             text_equal_caseless(statement->selection.users, snapshot->viewer.user)) ||
            sees_chosen_accounts(statement);
@@ -300,7 +300,7 @@ bool statement_knows_charge(const struct statement *statement, const struct stat
     if (!statement->factor_count || !statement_uses_history(statement))
         return true;
     return !statement->lacks_runs &&
-           (statement->saw_strangers_job ||
+           (statement->saw_others_jobs ||
             visibility_includes(statement->snapshot, row->account, row->user));
 }
 

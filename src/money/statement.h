@@ -54,8 +54,8 @@ struct statement {
     size_t count;
     struct statement_factor *factors;
     size_t factor_count;
-    bool saw_stranger; /* usage that slurmdbd's PrivateData would have kept from the viewer */
-    bool saw_strangers_job;
+    bool saw_others_usage; /* usage that slurmdbd's PrivateData would have kept from the viewer */
+    bool saw_others_jobs;
     bool lacks_runs; /* set by the caller, if they could not be read */
     struct name_index rows_by_key;
     struct arena arena;

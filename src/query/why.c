@@ -5,20 +5,19 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "rules/enforcement/free_qos.h"
 #include "rules/enforcement/time_to_limit.h"
 
-struct inquiry {
+struct diagnosis_builder {
     const struct priced_snapshot *priced;
     struct diagnosis *diagnosis;
-    struct job_range starters; /* a pending job's components, as they would be once started */
-    const struct job *victim;  /* the one whose limits are being walked */
+    struct job_range starting_jobs; /* a pending job's components, as they would be once started */
 };
 
-static struct shortfall *add_shortfall(const struct inquiry *inquiry, const struct job_limit *limit)
+static struct shortfall *add_shortfall(const struct diagnosis_builder *builder,
+                                       const struct job_limit *limit)
 {
-    const struct balance balance = balance_of(inquiry->priced, limit->holder, limit->counter.tres);
-    struct diagnosis *diagnosis = inquiry->diagnosis;
+    const struct balance balance = balance_of(builder->priced, limit->holder, limit->counter.tres);
+    struct diagnosis *diagnosis = builder->diagnosis;
     struct shortfall *shortfall = APPEND(diagnosis->shortfalls, diagnosis->shortfall_count);
     *shortfall = (struct shortfall){
         .limit = *limit,
@@ -38,9 +37,10 @@ static uint64_t above_limit(const struct job_limit *limit, uint64_t needed_minut
 }
 
 /* Without `safe` one minute more starts the job, only for Slurm to kill it. */
-static uint64_t raise_to_finish(const struct inquiry *inquiry, const struct shortfall *shortfall)
+static uint64_t raise_to_finish(const struct diagnosis_builder *builder,
+                                const struct shortfall *shortfall)
 {
-    const struct snapshot *snapshot = inquiry->priced->snapshot;
+    const struct snapshot *snapshot = builder->priced->snapshot;
     const struct job_limit *limit = &shortfall->limit;
     if (shortfall->missing_minutes == UNLIMITED)
         return UNLIMITED;
@@ -48,11 +48,11 @@ static uint64_t raise_to_finish(const struct inquiry *inquiry, const struct shor
     if (!enforcement_can_kill(snapshot, limit))
         return shortfall->missing_minutes + (limit->counter.running_seconds > 0);
     const uint64_t needed_minutes = time_to_limit_needed_minutes(
-        snapshot, limit->holder, limit->counter.tres, inquiry->starters);
+        snapshot, limit->holder, limit->counter.tres, builder->starting_jobs);
     if (needed_minutes != UNLIMITED)
         return above_limit(limit, needed_minutes);
     /* With a job beside it that has no end, its own cost is all that can be told. */
-    const struct job *job = &inquiry->diagnosis->candidate;
+    const struct job *job = &builder->diagnosis->candidate;
     const int64_t seconds = time_to_limit_job_seconds(snapshot, job);
     uint64_t own_minutes = 0;
     if (seconds == NEVER_ENDS ||
@@ -64,12 +64,12 @@ static uint64_t raise_to_finish(const struct inquiry *inquiry, const struct shor
     return own_minutes + shortfall->missing_minutes;
 }
 
-static void note_hold(const struct inquiry *inquiry, const struct hold *hold)
+static void add_holding_limit(const struct diagnosis_builder *builder, const struct hold *hold)
 {
-    struct shortfall *shortfall = add_shortfall(inquiry, &hold->limit);
+    struct shortfall *shortfall = add_shortfall(builder, &hold->limit);
     shortfall->asked_minutes = hold->asked_minutes;
     shortfall->missing_minutes = above_limit(&hold->limit, hold->needed_limit_minutes);
-    shortfall->raise_minutes = raise_to_finish(inquiry, shortfall);
+    shortfall->raise_minutes = raise_to_finish(builder, shortfall);
 }
 
 static bool has_shortfall(const struct diagnosis *diagnosis, const struct job_limit *limit)
@@ -81,46 +81,41 @@ static bool has_shortfall(const struct diagnosis *diagnosis, const struct job_li
     return false;
 }
 
-static bool note_threat(void *context, const struct job_limit *limit)
+/* Adds the limit if it runs out before the job ends. */
+static void add_if_killing(const struct diagnosis_builder *builder, const struct job *job,
+                           const struct job_limit *limit)
 {
-    const struct inquiry *inquiry = context;
-    const struct snapshot *snapshot = inquiry->priced->snapshot;
-    const struct job *victim = inquiry->victim;
+    const struct snapshot *snapshot = builder->priced->snapshot;
     const char *tres = limit->counter.tres;
     if (!enforcement_can_kill(snapshot, limit) || limit->holder->usage != KNOWLEDGE_KNOWN ||
         policy_enforcement(&snapshot->policy) == ENFORCEMENT_NOT_COUNTED ||
-        has_shortfall(inquiry->diagnosis, limit))
-        return true;
+        has_shortfall(builder->diagnosis, limit))
+        return;
     const int64_t seconds =
-        time_to_limit_expected_seconds(snapshot, limit->holder, tres, inquiry->starters);
-    if (seconds >= time_to_limit_trusted_seconds(snapshot, victim))
-        return true;
-    struct shortfall *shortfall = add_shortfall(inquiry, limit);
+        time_to_limit_expected_seconds(snapshot, limit->holder, tres, builder->starting_jobs);
+    if (seconds >= time_to_limit_capped_job_seconds(snapshot, job))
+        return;
+    struct shortfall *shortfall = add_shortfall(builder, limit);
     shortfall->seconds_left = seconds;
-    shortfall->is_sure =
+    shortfall->is_certain =
         snapshot->policy.is_known &&
-        ((wide_int)victim->elapsed_seconds + seconds) / MINUTE_SECONDS < victim->time_limit_minutes;
+        ((wide_int)job->elapsed_seconds + seconds) / MINUTE_SECONDS < job->time_limit_minutes;
     shortfall->missing_minutes = above_limit(
-        limit, time_to_limit_needed_minutes(snapshot, limit->holder, tres, inquiry->starters));
+        limit, time_to_limit_needed_minutes(snapshot, limit->holder, tres, builder->starting_jobs));
     shortfall->raise_minutes = shortfall->missing_minutes;
-    return true;
 }
 
 /* What ends component 0 of a heterogeneous job ends them all. */
-static void note_threats(struct inquiry *inquiry, const struct job *job, const struct job *first)
+static void add_killing_limits(struct diagnosis_builder *builder, const struct job *job,
+                               const struct job *first)
 {
-    inquiry->victim = job;
-    enforcement_each_limit(inquiry->priced->snapshot, job, note_threat, inquiry);
-    inquiry->victim = first;
-    if (first != job && job_leader_id(first) == first->id)
-        enforcement_each_limit(inquiry->priced->snapshot, first, note_threat, inquiry);
-}
-
-double job_limit_room_minutes(const struct job_limit *limit)
-{
-    const struct counter *counter = &limit->counter;
-    const double taken = ((double)counter->used_seconds + (double)counter->running_seconds) / 60;
-    return ((double)counter->limit_minutes - taken) / (double)limit->job_count;
+    const struct snapshot *snapshot = builder->priced->snapshot;
+    for (struct limit_walk walk = limit_walk_of(snapshot, job); limit_walk_next(&walk);)
+        add_if_killing(builder, job, &walk.limit);
+    if (first == job || job_leader_id(first) != first->id)
+        return;
+    for (struct limit_walk walk = limit_walk_of(snapshot, first); limit_walk_next(&walk);)
+        add_if_killing(builder, first, &walk.limit);
 }
 
 static int compare_shortfalls(const void *left_item, const void *right_item)
@@ -140,18 +135,18 @@ static int compare_shortfalls(const void *left_item, const void *right_item)
     return strcmp(left->rate.tres, right->rate.tres);
 }
 
-static void examine_pending(struct inquiry *inquiry)
+static void diagnose_pending(struct diagnosis_builder *builder)
 {
-    const struct snapshot *snapshot = inquiry->priced->snapshot;
-    struct diagnosis *diagnosis = inquiry->diagnosis;
+    const struct snapshot *snapshot = builder->priced->snapshot;
+    struct diagnosis *diagnosis = builder->diagnosis;
     struct pending_job_maker maker = {.snapshot = snapshot, .arena = &diagnosis->arena};
     const struct pending_job pending_job = pending_job_of(&maker, diagnosis->job);
-    const struct admission admission = admission_rule(snapshot, pending_job, NULL, maker.arena);
+    const struct admission admission = admission_of(snapshot, pending_job, NULL, maker.arena);
     const size_t own = (size_t)(diagnosis->job - pending_job.components->job);
     struct job *started = arena_new(maker.arena, pending_job.count, sizeof *started);
     for (size_t i = 0; i < pending_job.count; i++)
         started[i] = candidate_started(admission.chosen.components[i].candidates);
-    inquiry->starters = (struct job_range){started, pending_job.count};
+    builder->starting_jobs = (struct job_range){started, pending_job.count};
 
     diagnosis->candidate = started[own];
     diagnosis->max_time_minutes = admission.max_time_minutes;
@@ -161,9 +156,9 @@ static void examine_pending(struct inquiry *inquiry)
     if (tasks > 1)
         diagnosis->fitting_tasks = admission_fewest_tasks(snapshot, pending_job, tasks, NULL);
     for (size_t i = 0; i < admission.hold_count; i++)
-        note_hold(inquiry, &admission.holds[i]);
+        add_holding_limit(builder, &admission.holds[i]);
     if (admission.hold_count == 0) {
-        note_threats(inquiry, &started[own], started);
+        add_killing_limits(builder, &started[own], started);
         diagnosis->would_be_killed = diagnosis->shortfall_count > 0;
     }
 }
@@ -179,18 +174,6 @@ static enum wait_cause cause_of(const struct diagnosis *diagnosis)
     return diagnosis->sees_all ? CAUSE_CLEARED : CAUSE_UNSEEN_BUDGET;
 }
 
-static const char *tres_of_reason(const struct job *job)
-{
-    const struct holder holder = {
-        .key.kind = text_starts_with(job->reason, "QOS") ? HOLDER_QOS : HOLDER_ACCOUNT};
-    for (size_t i = 0; i < job->tres.count; i++) {
-        const struct job_limit limit = {.holder = &holder, .counter.tres = job->tres.items[i].tres};
-        if (text_equal(enforcement_reason(&limit).text, job->reason))
-            return limit.counter.tres;
-    }
-    return NULL;
-}
-
 struct diagnosis diagnosis_of(const struct priced_snapshot *priced, const struct job *job)
 {
     const struct snapshot *snapshot = priced->snapshot;
@@ -201,11 +184,11 @@ struct diagnosis diagnosis_of(const struct priced_snapshot *priced, const struct
                                   .fitting_tasks = UNLIMITED,
                                   .sees_all = enforcement_sees_all(snapshot, job),
                                   .max_time_minutes = UNLIMITED};
-    struct inquiry inquiry = {.priced = priced, .diagnosis = &diagnosis};
+    struct diagnosis_builder builder = {.priced = priced, .diagnosis = &diagnosis};
     if (job->phase == PHASE_PENDING)
-        examine_pending(&inquiry);
+        diagnose_pending(&builder);
     else
-        note_threats(&inquiry, job, components.first);
+        add_killing_limits(&builder, job, components.first);
     diagnosis.cost = job_cost_of(priced, &diagnosis.candidate);
     const struct holder *row = snapshot_holder_at(snapshot, diagnosis.candidate.holder);
     diagnosis.sees_all &= row && row->key.kind == HOLDER_USER;
@@ -216,9 +199,9 @@ struct diagnosis diagnosis_of(const struct priced_snapshot *priced, const struct
               compare_shortfalls);
     if (job->phase == PHASE_PENDING && components.count == 1 &&
         (diagnosis.shortfall_count || diagnosis.cause == CAUSE_UNSEEN_BUDGET))
-        diagnosis.free_qos = free_qos_for(snapshot, &diagnosis.candidate);
+        diagnosis.free_qos = admission_free_qos(snapshot, &diagnosis.candidate);
     if (diagnosis.cause == CAUSE_UNSEEN_BUDGET)
-        diagnosis.unseen_tres = tres_of_reason(&diagnosis.candidate);
+        diagnosis.unseen_tres = enforcement_tres_of_reason(&diagnosis.candidate);
     return diagnosis;
 }
 

@@ -26,7 +26,7 @@ struct shortfall {
     uint64_t missing_minutes; /* the least raise that helps; UNLIMITED if none does */
     uint64_t raise_minutes;   /* one that also lets the job finish, where that can be known */
     int64_t seconds_left;     /* of a job that it will end, from now or from its start */
-    bool is_sure;             /* that comes within the job's time limit, with nothing in doubt */
+    bool is_certain;          /* that comes within the job's time limit, with nothing in doubt */
 };
 
 /* Pointers are into the ledger and the arena. The caller calls diagnosis_free. */
@@ -54,8 +54,6 @@ struct diagnosis diagnosis_of(const struct priced_snapshot *priced, const struct
 /* A zeroed diagnosis is allowed. */
 void diagnosis_free(struct diagnosis *diagnosis);
 
-/* For how long the job could run on what is neither spent nor promised; may be negative. */
-double job_limit_room_minutes(const struct job_limit *limit);
 /* The raise as an AMOUNT that buys at least its minutes: "1.28", "90min"; "" if there is none. */
 struct short_text shortfall_amount_text(const struct shortfall *shortfall);
 /* For programs: "none", "budget", "unseen_budget", "cleared", "other". */

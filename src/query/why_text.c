@@ -5,12 +5,13 @@
 
 #include "base/clock.h"
 #include "money/prices.h"
+#include "query/shell_word.h"
 #include "rules/enforcement/time_to_limit.h"
 
 /* More limits than this seldom hold one job; the rest are in the JSON. */
-#define MAX_SHORTFALLS_TOLD 3
+#define MAX_SHORTFALLS_SHOWN 3
 
-struct telling {
+struct writer {
     const struct snapshot *snapshot;
     const struct diagnosis *diagnosis;
     struct arena *arena;
@@ -18,47 +19,54 @@ struct telling {
     struct explanation result;
 };
 
-static void add_line(struct telling *telling, const char *label, const char *text, bool is_command)
+static void add_line(struct writer *writer, const char *label, const char *text)
 {
-    struct explanation *result = &telling->result;
+    struct explanation *result = &writer->result;
     if (result->count < EXPLANATION_MAX_LINES)
         result->lines[result->count++] =
-            (struct explanation_line){label, arena_text(telling->arena, text), is_command};
+            (struct explanation_line){label, arena_text(writer->arena, text), false};
 }
 
-static void add_built(struct telling *telling, const char *label, struct buffer *text,
-                      bool is_command)
+static void add_command(struct writer *writer, const char *label, const char *command)
 {
-    add_line(telling, label, buffer_text(text), is_command);
+    struct explanation *result = &writer->result;
+    if (result->count < EXPLANATION_MAX_LINES)
+        result->lines[result->count++] = (struct explanation_line){label, command, true};
+}
+
+/* Frees `text`. */
+static void add_buffer(struct writer *writer, const char *label, struct buffer *text)
+{
+    add_line(writer, label, buffer_text(text));
     buffer_free(text);
 }
 
-static struct rate shown_rate(const struct telling *telling, struct rate rate)
+static struct rate shown_rate(const struct writer *writer, struct rate rate)
 {
-    if (!telling->shows_money)
+    if (!writer->shows_money)
         rate.price = RATIO_NONE;
     return rate;
 }
 
-static struct short_text value_text(const struct telling *telling, struct rate rate,
+static struct short_text value_text(const struct writer *writer, struct rate rate,
                                     struct ratio minutes)
 {
-    rate = shown_rate(telling, rate);
+    rate = shown_rate(writer, rate);
     const struct ratio value = rate_value(&rate, minutes);
     return rate_has_price(&rate) ? prices_cost_text(rate.currency, value) : rate_text(&rate, value);
 }
 
-static struct short_text whole_text(const struct telling *telling,
-                                    const struct shortfall *shortfall, uint64_t minutes)
+static struct short_text minutes_text(const struct writer *writer,
+                                      const struct shortfall *shortfall, uint64_t minutes)
 {
-    return value_text(telling, shortfall->rate, ratio_whole(minutes));
+    return value_text(writer, shortfall->rate, ratio_whole(minutes));
 }
 
 /* Rounded up, so that what is missing never shows as nothing. */
-static struct short_text need_text(const struct telling *telling, const struct shortfall *shortfall,
-                                   uint64_t minutes)
+static struct short_text rounded_up_text(const struct writer *writer,
+                                         const struct shortfall *shortfall, uint64_t minutes)
 {
-    const struct rate rate = shown_rate(telling, shortfall->rate);
+    const struct rate rate = shown_rate(writer, shortfall->rate);
     return rate_text(&rate, ratio_round(rate_value(&rate, ratio_whole(minutes)),
                                         rate_decimals(&rate), ROUND_UP));
 }
@@ -69,49 +77,49 @@ static struct short_text time_limit_text(uint64_t minutes)
 }
 
 /* "the budget of science", "the gres/gpu limit of chem", "the budget of QOS grant" */
-static const char *limit_name(const struct telling *telling, const struct shortfall *shortfall)
+static const char *limit_name(const struct writer *writer, const struct shortfall *shortfall)
 {
     const struct holder *holder = shortfall->limit.holder;
-    const struct job *candidate = &telling->diagnosis->candidate;
-    const int32_t position = snapshot_position(telling->snapshot, holder);
+    const struct job *candidate = &writer->diagnosis->candidate;
+    const int32_t position = snapshot_position(writer->snapshot, holder);
     const char *relation = "";
     if (position == candidate->partition_qos && position != candidate->job_qos)
         relation = ", its partition's QOS";
-    else if (!snapshot_job_counts_for(telling->snapshot, candidate, holder))
+    else if (!snapshot_job_counts_for(writer->snapshot, candidate, holder))
         relation = ", for another of its components";
     else if (holder->key.kind == HOLDER_ACCOUNT && !text_equal(holder->name, candidate->account))
-        relation = arena_format(telling->arena, ", above %s", candidate->account);
-    return arena_format(telling->arena, "the %s %s of %s%s", shortfall->rate.tres,
+        relation = arena_format(writer->arena, ", above %s", candidate->account);
+    return arena_format(writer->arena, "the %s %s of %s%s", shortfall->rate.tres,
                         shortfall->is_own_tres ? "budget" : "limit", holder->name, relation);
 }
 
-static const char *running_headline(const struct telling *telling)
+static const char *running_headline(const struct writer *writer)
 {
-    const struct diagnosis *diagnosis = telling->diagnosis;
+    const struct diagnosis *diagnosis = writer->diagnosis;
     const bool is_suspended = diagnosis->job->phase == PHASE_SUSPENDED;
     const char *state = is_suspended ? "suspended" : "running";
     if (!diagnosis->shortfall_count)
-        return arena_format(telling->arena, "is %s", state);
+        return arena_format(writer->arena, "is %s", state);
     const struct shortfall *first = &diagnosis->shortfalls[0];
     const struct short_text when =
         first->seconds_left < MINUTE_SECONDS
             ? text_short("%s", is_suspended ? "once it resumes" : "at any moment")
             : text_short("in about %s", duration_brief_text(first->seconds_left).text);
-    return arena_format(telling->arena, "is %s, and %s be killed %s by %s", state,
-                        first->is_sure ? "will" : "may", when.text, limit_name(telling, first));
+    return arena_format(writer->arena, "is %s, and %s be killed %s by %s", state,
+                        first->is_certain ? "will" : "may", when.text, limit_name(writer, first));
 }
 
-static const char *headline(const struct telling *telling)
+static const char *headline(const struct writer *writer)
 {
-    const struct diagnosis *diagnosis = telling->diagnosis;
+    const struct diagnosis *diagnosis = writer->diagnosis;
     switch (diagnosis->cause) {
     case CAUSE_NONE:
-        return running_headline(telling);
+        return running_headline(writer);
     case CAUSE_BUDGET:
-        return arena_format(telling->arena, "is held by %s",
-                            limit_name(telling, &diagnosis->shortfalls[0]));
+        return arena_format(writer->arena, "is held by %s",
+                            limit_name(writer, &diagnosis->shortfalls[0]));
     case CAUSE_UNSEEN_BUDGET:
-        return telling->snapshot->policy.private_usage
+        return writer->snapshot->policy.private_usage
                    ? "is held by a budget that is hidden from you"
                    : "is held by a budget whose figures are unknown here";
     case CAUSE_CLEARED:
@@ -119,20 +127,20 @@ static const char *headline(const struct telling *telling)
     case CAUSE_OTHER:
         break;
     }
-    return arena_format(telling->arena, "waits for another reason, not the budget: %s",
+    return arena_format(writer->arena, "waits for another reason, not the budget: %s",
                         *diagnosis->job->reason ? diagnosis->job->reason : "None");
 }
 
 /* Without UsageFactorSafe, what must fit the limit is not what the job is charged. */
-static void add_request(const struct telling *telling, const struct shortfall *shortfall,
+static void add_request(const struct writer *writer, const struct shortfall *shortfall,
                         struct buffer *text)
 {
-    const struct job *job = &telling->diagnosis->candidate;
-    const double factor = enforcement_usage_factor(telling->snapshot, job);
-    const struct short_text amount = whole_text(telling, shortfall, shortfall->asked_minutes);
-    if (telling->diagnosis->component_count > 1)
+    const struct job *job = &writer->diagnosis->candidate;
+    const double factor = enforcement_usage_factor(writer->snapshot, job);
+    const struct short_text amount = minutes_text(writer, shortfall, shortfall->asked_minutes);
+    if (writer->diagnosis->component_count > 1)
         buffer_format(text, "; its components ask for %s", amount.text);
-    else if (factor == enforcement_checked_factor(telling->snapshot, job))
+    else if (factor == enforcement_checked_factor(writer->snapshot, job))
         buffer_format(text, "; this job asks for %s", amount.text);
     else if (factor == 0)
         buffer_format(text,
@@ -143,7 +151,7 @@ static void add_request(const struct telling *telling, const struct shortfall *s
         buffer_format(text, "; Slurm checks this job as %s, without its UsageFactor", amount.text);
 }
 
-static void tell_figures(struct telling *telling, const struct shortfall *shortfall)
+static void explain_figures(struct writer *writer, const struct shortfall *shortfall)
 {
     const struct counter *counter = &shortfall->limit.counter;
     const uint64_t used = counter->used_seconds / 60;
@@ -151,29 +159,29 @@ static void tell_figures(struct telling *telling, const struct shortfall *shortf
     struct buffer text = {0};
     if (shortfall->limit.holder->usage != KNOWLEDGE_KNOWN)
         buffer_format(&text, "has %s in all; its usage is %s",
-                      whole_text(telling, shortfall, counter->limit_minutes).text,
+                      minutes_text(writer, shortfall, counter->limit_minutes).text,
                       knowledge_word(shortfall->limit.holder->usage));
     else if (shortfall->is_spent)
-        buffer_format(&text, "has spent %s of %s", whole_text(telling, shortfall, used).text,
-                      whole_text(telling, shortfall, counter->limit_minutes).text);
+        buffer_format(&text, "has spent %s of %s", minutes_text(writer, shortfall, used).text,
+                      minutes_text(writer, shortfall, counter->limit_minutes).text);
     else
         buffer_format(&text, "has %s left",
-                      whole_text(telling, shortfall, counter->limit_minutes - used).text);
-    if (telling->shows_money && rate_has_reserve(&shortfall->rate))
+                      minutes_text(writer, shortfall, counter->limit_minutes - used).text);
+    if (writer->shows_money && rate_has_reserve(&shortfall->rate))
         buffer_add_text(&text, ", apart from its reserve");
     if (promised > counter->limit_minutes)
         buffer_add_text(&text, "; running jobs may use more than all of it");
     else if (promised)
         buffer_format(&text, "; running jobs may use %s",
-                      whole_text(telling, shortfall, promised).text);
+                      minutes_text(writer, shortfall, promised).text);
     if (shortfall->asked_minutes && shortfall->asked_minutes != UNLIMITED)
-        add_request(telling, shortfall, &text);
-    add_built(telling, shortfall->limit.holder->name, &text, false);
+        add_request(writer, shortfall, &text);
+    add_buffer(writer, shortfall->limit.holder->name, &text);
 }
 
-static void tell_shortfall(struct telling *telling, const struct shortfall *shortfall)
+static void explain_shortfall(struct writer *writer, const struct shortfall *shortfall)
 {
-    tell_figures(telling, shortfall);
+    explain_figures(writer, shortfall);
     struct buffer text = {0};
     if (shortfall->missing_minutes == UNLIMITED)
         buffer_add_text(&text, shortfall->asked_minutes
@@ -182,161 +190,141 @@ static void tell_shortfall(struct telling *telling, const struct shortfall *shor
                                      "has no time limit");
     else
         buffer_format(&text, "%s (%s %s-minute%s)",
-                      need_text(telling, shortfall, shortfall->missing_minutes).text,
+                      rounded_up_text(writer, shortfall, shortfall->missing_minutes).text,
                       text_grouped(shortfall->missing_minutes).text, shortfall->rate.tres,
                       text_plural(shortfall->missing_minutes));
     if (shortfall->raise_minutes - shortfall->missing_minutes > 1)
         buffer_format(&text, " to start, %s to finish",
-                      need_text(telling, shortfall, shortfall->raise_minutes).text);
-    add_built(telling, "Short by", &text, false);
+                      rounded_up_text(writer, shortfall, shortfall->raise_minutes).text);
+    add_buffer(writer, "Short by", &text);
 }
 
-static void tell_raise(struct telling *telling, const struct shortfall *shortfall, bool is_first)
+static void explain_raise(struct writer *writer, const struct shortfall *shortfall, bool is_first)
 {
     if (shortfall->raise_minutes == UNLIMITED)
         return;
-    struct buffer text = {0};
-    buffer_add_text(&text, "budgettop raise ");
-    text_add_shell_word(&text, shortfall->limit.holder->name);
-    buffer_format(&text, " %s", shortfall_amount_text(shortfall).text);
-    if (!shortfall->is_own_tres) {
-        buffer_add_text(&text, " --tres ");
-        text_add_shell_word(&text, shortfall->rate.tres);
-    }
-    add_built(telling, is_first ? "To raise it" : "and", &text, true);
+    struct arena *arena = writer->arena;
+    add_command(writer, is_first ? "To raise it" : "and",
+                arena_format(
+                    arena, "budgettop raise %s %s%s%s",
+                    shell_word(arena, shortfall->limit.holder->name),
+                    shortfall_amount_text(shortfall).text, shortfall->is_own_tres ? "" : " --tres ",
+                    shortfall->is_own_tres ? "" : shell_word(arena, shortfall->rate.tres)));
 }
 
-static void tell_longest_time(struct telling *telling)
+static void explain_longest_time(struct writer *writer)
 {
-    const struct diagnosis *diagnosis = telling->diagnosis;
+    const struct diagnosis *diagnosis = writer->diagnosis;
     const uint64_t minutes = diagnosis->max_time_minutes;
     if (minutes == UNLIMITED || diagnosis->cause == CAUSE_UNSEEN_BUDGET)
         return;
-    struct buffer text = {0};
-    if (minutes)
-        buffer_format(&text, "--time=%" PRIu64 " (%s) %s", minutes, time_limit_text(minutes).text,
-                      diagnosis->sees_all ? "fits now" : "fits the limits that you can see");
-    else
-        buffer_add_text(&text, "no --time is short enough to start now");
-    add_built(telling, "Longest time", &text, false);
+    const char *fits = diagnosis->sees_all ? "fits now" : "fits the limits that you can see";
+    add_line(writer, "Longest time",
+             minutes ? arena_format(writer->arena, "--time=%" PRIu64 " (%s) %s", minutes,
+                                    time_limit_text(minutes).text, fits)
+                     : "no --time is short enough to start now");
 }
 
-static void tell_shortening(struct telling *telling)
+/* What the job's owner can do without a raise. */
+static void explain_job_changes(struct writer *writer)
 {
-    const struct diagnosis *diagnosis = telling->diagnosis;
-    if (diagnosis->cause != CAUSE_BUDGET || !diagnosis->max_time_minutes ||
-        diagnosis->max_time_minutes == UNLIMITED)
-        return;
-    struct buffer text = {0};
-    buffer_add_text(&text, "scontrol update JobId=");
-    text_add_shell_word(&text, diagnosis->job->label);
-    buffer_format(&text, " TimeLimit=%" PRIu64, diagnosis->max_time_minutes);
-    add_built(telling, "To shorten it", &text, true);
+    const struct diagnosis *diagnosis = writer->diagnosis;
+    struct arena *arena = writer->arena;
+    const char *update =
+        arena_format(arena, "scontrol update JobId=%s", shell_word(arena, diagnosis->job->label));
+    const uint64_t minutes = diagnosis->max_time_minutes;
+    if (diagnosis->cause == CAUSE_BUDGET && minutes > 0 && minutes != UNLIMITED)
+        add_command(writer, "To shorten it",
+                    arena_format(arena, "%s TimeLimit=%" PRIu64, update, minutes));
+    if (diagnosis->free_qos)
+        add_command(
+            writer, "To run it free",
+            arena_format(arena, "%s QOS=%s", update, shell_word(arena, diagnosis->free_qos)));
 }
 
-static void tell_free_qos(struct telling *telling)
+static void explain_cost(struct writer *writer)
 {
-    const struct diagnosis *diagnosis = telling->diagnosis;
-    if (!diagnosis->free_qos)
-        return;
-    struct buffer text = {0};
-    buffer_add_text(&text, "scontrol update JobId=");
-    text_add_shell_word(&text, diagnosis->job->label);
-    buffer_add_text(&text, " QOS=");
-    text_add_shell_word(&text, diagnosis->free_qos);
-    add_built(telling, "To run it free", &text, true);
-}
-
-static void tell_cost(struct telling *telling)
-{
-    const struct job *candidate = &telling->diagnosis->candidate;
-    const struct job_cost *cost = &telling->diagnosis->cost;
+    const struct job *candidate = &writer->diagnosis->candidate;
+    const struct job_cost *cost = &writer->diagnosis->cost;
     struct buffer text = {0};
     if (ratio_is_valid(cost->so_far))
-        buffer_format(&text, "%s so far, ", value_text(telling, cost->rate, cost->so_far).text);
-    buffer_format(&text, "%s an hour", value_text(telling, cost->rate, cost->per_hour).text);
+        buffer_format(&text, "%s so far, ", value_text(writer, cost->rate, cost->so_far).text);
+    buffer_format(&text, "%s an hour", value_text(writer, cost->rate, cost->per_hour).text);
     if (candidate->time_limit_minutes == UNLIMITED)
         buffer_add_text(&text, ", with no time limit");
     else
         buffer_format(&text, ", %s at most in %s",
-                      value_text(telling, cost->rate, cost->at_most).text,
+                      value_text(writer, cost->rate, cost->at_most).text,
                       time_limit_text(candidate->time_limit_minutes).text);
     if (candidate->phase == PHASE_SUSPENDED)
         buffer_add_text(&text,
                         "; Slurm charges for time suspended, so that grows until it resumes");
     if (cost->is_at_least)
         buffer_add_text(&text, "; more than that, as it was larger before it was resized");
-    const uint64_t over_minutes = time_to_limit_over_time_minutes(telling->snapshot, candidate);
+    const uint64_t over_minutes = time_to_limit_over_time_minutes(writer->snapshot, candidate);
     if (over_minutes && candidate->time_limit_minutes != UNLIMITED)
         buffer_format(&text, "; OverTimeLimit lets it run on, and be charged, for %s",
                       over_minutes == UNLIMITED ? "ever" : time_limit_text(over_minutes).text);
     if (strchr(candidate->label, '['))
         buffer_add_text(&text, ", for each task");
-    add_built(telling, "Cost", &text, false);
+    add_buffer(writer, "Cost", &text);
 
     buffer_format(&text, "%s=%" PRIu64 " in %s, %s%s", cost->rate.tres,
                   tres_list_count(candidate->tres, cost->rate.tres), candidate->partition,
                   rate_has_price(&cost->rate) ? "at " : "with ", rate_price_text(&cost->rate).text);
-    const double factor = enforcement_usage_factor(telling->snapshot, candidate);
+    const double factor = enforcement_usage_factor(writer->snapshot, candidate);
     if (factor != 1)
         buffer_format(&text, ", UsageFactor %g", factor);
-    add_built(telling, "Billed as", &text, false);
-}
-
-static bool keep_tightest(void *context, const struct job_limit *limit)
-{
-    struct job_limit *tightest = context;
-    if (limit->job_count && limit->holder->usage == KNOWLEDGE_KNOWN &&
-        (!tightest->holder || job_limit_room_minutes(limit) < job_limit_room_minutes(tightest)))
-        *tightest = *limit;
-    return true;
+    add_buffer(writer, "Billed as", &text);
 }
 
 /* With nothing in its way: the budget nearest its end among those that the job draws on. */
-static void tell_headroom(struct telling *telling, const struct priced_snapshot *priced)
+static void explain_headroom(struct writer *writer, const struct priced_snapshot *priced)
 {
-    const struct job *candidate = &telling->diagnosis->candidate;
+    const struct job *candidate = &writer->diagnosis->candidate;
     struct job_limit tightest = {0};
-    enforcement_each_limit(telling->snapshot, candidate, keep_tightest, &tightest);
+    for (struct limit_walk walk = limit_walk_of(writer->snapshot, candidate);
+         limit_walk_next(&walk);) {
+        const struct job_limit *limit = &walk.limit;
+        if (limit->job_count && limit->holder->usage == KNOWLEDGE_KNOWN &&
+            (!tightest.holder || job_limit_room_minutes(limit) < job_limit_room_minutes(&tightest)))
+            tightest = *limit;
+    }
     if (!tightest.holder)
         return;
     const struct balance balance = balance_of(priced, tightest.holder, tightest.counter.tres);
     const wide_int left = (wide_int)balance.limit_minutes - balance.used_minutes;
-    add_line(telling, "Draws on",
-             arena_format(telling->arena, "%s, which has %s of %s left", tightest.holder->name,
-                          value_text(telling, balance.rate, ratio_whole(left > 0 ? left : 0)).text,
-                          balance.rate.tres),
-             false);
+    add_line(writer, "Draws on",
+             arena_format(writer->arena, "%s, which has %s of %s left", tightest.holder->name,
+                          value_text(writer, balance.rate, ratio_whole(left > 0 ? left : 0)).text,
+                          balance.rate.tres));
 }
 
-static void tell_cause(struct telling *telling)
+static void explain_cause(struct writer *writer)
 {
-    const struct diagnosis *diagnosis = telling->diagnosis;
-    const struct snapshot *snapshot = telling->snapshot;
+    const struct diagnosis *diagnosis = writer->diagnosis;
+    const struct snapshot *snapshot = writer->snapshot;
     if (diagnosis->cause == CAUSE_UNSEEN_BUDGET && snapshot->policy.private_usage)
-        add_line(telling, "Hidden",
+        add_line(writer, "Hidden",
                  "PrivateData=usage shows an account only to its coordinators. An administrator "
-                 "can run this command, or make you one.",
-                 false);
+                 "can run this command, or make you one.");
     else if (diagnosis->cause == CAUSE_UNSEEN_BUDGET && *snapshot->cluster.unknown_reason)
-        add_line(telling, "Unknown", snapshot->cluster.unknown_reason, false);
+        add_line(writer, "Unknown", snapshot->cluster.unknown_reason);
     else if (diagnosis->cause == CAUSE_CLEARED)
-        add_line(telling, "Next",
+        add_line(writer, "Next",
                  "Slurm should notice at its next pass. If not, the job is given more than it "
-                 "asks for, as with --exclusive, --mincpus, --cpus-per-gpu or a range in -N.",
-                 false);
+                 "asks for, as with --exclusive, --mincpus, --cpus-per-gpu or a range in -N.");
     else if (diagnosis->cause == CAUSE_OTHER && diagnosis->shortfall_count &&
              !diagnosis->would_be_killed)
-        add_line(telling, "After that",
-                 arena_format(telling->arena, "%s would hold it",
-                              limit_name(telling, &diagnosis->shortfalls[0])),
-                 false);
+        add_line(writer, "After that",
+                 arena_format(writer->arena, "%s would hold it",
+                              limit_name(writer, &diagnosis->shortfalls[0])));
 }
 
 /* For a pending job that no budget holds. */
-static void tell_start(struct telling *telling)
+static void explain_start(struct writer *writer)
 {
-    const struct diagnosis *diagnosis = telling->diagnosis;
+    const struct diagnosis *diagnosis = writer->diagnosis;
     const uint64_t fitting = diagnosis->fitting_tasks;
     if (diagnosis->would_be_killed) {
         const struct shortfall *first = &diagnosis->shortfalls[0];
@@ -344,49 +332,45 @@ static void tell_start(struct telling *telling)
             first->seconds_left < MINUTE_SECONDS
                 ? text_short("at once")
                 : text_short("after about %s", duration_brief_text(first->seconds_left).text);
-        add_line(telling, "Once started",
-                 arena_format(telling->arena, "it %s be killed part-way, %s, by %s",
-                              first->is_sure ? "would" : "may", when.text,
-                              limit_name(telling, first)),
-                 false);
+        add_line(writer, "Once started",
+                 arena_format(writer->arena, "it %s be killed part-way, %s, by %s",
+                              first->is_certain ? "would" : "may", when.text,
+                              limit_name(writer, first)));
     }
     if (diagnosis->needs_time_min)
-        add_line(telling, "Loophole",
+        add_line(writer, "Loophole",
                  "only its --time-min fits the budget. Slurm starts it on that, and from release "
-                 "25.05.3 gives it all of its --time, which runs over.",
-                 false);
+                 "25.05.3 gives it all of its --time, which runs over.");
     if (fitting > 0 && fitting < job_tasks(diagnosis->job).count)
-        add_line(telling, "Tasks",
-                 arena_format(telling->arena, "the budgets have room for %s of them now",
-                              text_grouped(fitting).text),
-                 false);
+        add_line(writer, "Tasks",
+                 arena_format(writer->arena, "the budgets have room for %s of them now",
+                              text_grouped(fitting).text));
 }
 
 struct explanation explanation_of(const struct priced_snapshot *priced, struct diagnosis *diagnosis,
                                   bool shows_money)
 {
-    struct telling telling = {priced->snapshot, diagnosis, &diagnosis->arena, shows_money, {0}};
-    telling.result.headline = headline(&telling);
-    const size_t told = diagnosis->shortfall_count < MAX_SHORTFALLS_TOLD
-                            ? diagnosis->shortfall_count
-                            : MAX_SHORTFALLS_TOLD;
-    tell_cause(&telling);
-    tell_start(&telling);
+    struct writer writer = {priced->snapshot, diagnosis, &diagnosis->arena, shows_money, {0}};
+    writer.result.headline = headline(&writer);
+    const size_t shown = diagnosis->shortfall_count < MAX_SHORTFALLS_SHOWN
+                             ? diagnosis->shortfall_count
+                             : MAX_SHORTFALLS_SHOWN;
+    explain_cause(&writer);
+    explain_start(&writer);
     /* Below several limits, the one thing that the job's owner can do would be off a pane. */
-    if (told > 1)
-        tell_longest_time(&telling);
-    for (size_t i = 0; i < told; i++)
-        tell_shortfall(&telling, &diagnosis->shortfalls[i]);
-    if (told == 1)
-        tell_longest_time(&telling);
-    tell_cost(&telling);
-    if (!told && diagnosis->cause != CAUSE_UNSEEN_BUDGET)
-        tell_headroom(&telling, priced);
+    if (shown > 1)
+        explain_longest_time(&writer);
+    for (size_t i = 0; i < shown; i++)
+        explain_shortfall(&writer, &diagnosis->shortfalls[i]);
+    if (shown == 1)
+        explain_longest_time(&writer);
+    explain_cost(&writer);
+    if (!shown && diagnosis->cause != CAUSE_UNSEEN_BUDGET)
+        explain_headroom(&writer, priced);
     if (diagnosis->cause != CAUSE_NONE && diagnosis->cause != CAUSE_OTHER)
-        add_line(&telling, "Slurm says", diagnosis->job->reason, false);
-    tell_shortening(&telling);
-    tell_free_qos(&telling);
-    for (size_t i = 0; i < told; i++)
-        tell_raise(&telling, &diagnosis->shortfalls[i], i == 0);
-    return telling.result;
+        add_line(&writer, "Slurm says", diagnosis->job->reason);
+    explain_job_changes(&writer);
+    for (size_t i = 0; i < shown; i++)
+        explain_raise(&writer, &diagnosis->shortfalls[i], i == 0);
+    return writer.result;
 }

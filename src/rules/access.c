@@ -64,3 +64,54 @@ bool access_allows_qos(const struct snapshot *snapshot, const struct holder *ass
     const char *allowed = access_allowed_qos(snapshot, association);
     return !*allowed || snapshot->policy.allows_any_qos || text_list_has(allowed, qos);
 }
+
+const char *access_default_qos_of_job(const struct snapshot *snapshot, const struct job *job)
+{
+    const struct holder *row = snapshot_holder_at(snapshot, job->holder);
+    if (row)
+        return access_usual_qos(snapshot, row);
+    const char *agreed = NULL;
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (holder->key.kind != HOLDER_USER || !text_equal(holder->key.user, job->user))
+            continue;
+        const char *usual = access_usual_qos(snapshot, holder);
+        agreed = !agreed || text_equal(agreed, usual) ? usual : "normal";
+    }
+    return agreed ? agreed : "normal";
+}
+
+bool access_can_spend_in_qos(const struct snapshot *snapshot, const struct holder *holder,
+                             const struct holder *qos_holder)
+{
+    /* A job's own free QOS spends nothing, but Slurm takes no UsageFactor from a partition's. */
+    const char *qos = qos_holder->key.qos;
+    if (!holder_is_free_qos(qos_holder) && (text_list_has(holder->settings.allowed_qos, qos) ||
+                                            text_equal(holder->settings.default_qos, qos)))
+        return true;
+    for (size_t i = 0; i < snapshot->partition_count; i++)
+        if (text_equal(snapshot->partitions[i].qos, qos) &&
+            access_admits_account(snapshot, &snapshot->partitions[i], holder->key.account))
+            return true;
+    return false;
+}
+
+const char *access_obstacle(const struct snapshot *snapshot, const struct partition *partition,
+                            const struct job *job, bool names_qos, struct arena *arena)
+{
+    const struct holder *row = snapshot_holder_at(snapshot, job->holder);
+    const bool is_seen = row && row->usage == KNOWLEDGE_KNOWN;
+    if (*job->user && is_seen && row->key.kind != HOLDER_USER)
+        return arena_format(arena,
+                            snapshot_account_has_user(snapshot, row, job->user)
+                                ? "%s is in account %s only for other partitions"
+                                : "%s is not in account %s",
+                            job->user, row->key.account);
+    if (is_seen && !access_allows_qos(snapshot, row, job->qos))
+        return arena_format(arena, "%s may not use QOS %s", row->name, job->qos);
+    if (*job->account && !access_admits_account(snapshot, partition, job->account))
+        return arena_format(arena, "the partition does not admit account %s", job->account);
+    if ((names_qos || is_seen) && !access_admits_qos(partition, job->qos))
+        return arena_format(arena, "the partition does not admit QOS %s", job->qos);
+    return "";
+}

@@ -19,5 +19,15 @@ const char *access_usual_qos(const struct snapshot *snapshot, const struct holde
 /* Whether its jobs may name this QOS. True if that is not known. */
 bool access_allows_qos(const struct snapshot *snapshot, const struct holder *association,
                        const char *qos);
+/* As access_usual_qos. For a job with no account: that of its user's rows, if they all agree. */
+const char *access_default_qos_of_job(const struct snapshot *snapshot, const struct job *job);
+/* Whether the association's jobs can be charged to the QOS, as their own or their partition's. */
+bool access_can_spend_in_qos(const struct snapshot *snapshot, const struct holder *holder,
+                             const struct holder *qos_holder);
+
+/* Why Slurm refuses the job's user, account or QOS; else "". Unless `names_qos`, its QOS is a
+ * guess. */
+const char *access_obstacle(const struct snapshot *snapshot, const struct partition *partition,
+                            const struct job *job, bool names_qos, struct arena *arena);
 
 #endif

@@ -9,14 +9,14 @@ bool permission_to_change_any(const struct snapshot *snapshot)
     return snapshot->viewer.role != ROLE_USER;
 }
 
-static enum status require_admin(const struct snapshot *snapshot, const char *deed,
+static enum status require_admin(const struct snapshot *snapshot, const char *action,
                                  struct error *error)
 {
     const struct viewer *viewer = &snapshot->viewer;
     if (viewer->role == ROLE_ADMIN || viewer->role == ROLE_UNKNOWN)
         return STATUS_OK;
     return fail(error, "%s may not %s: Slurm allows that to administrators only", viewer->user,
-                deed);
+                action);
 }
 
 enum status permission_check_limit(const struct snapshot *snapshot, const struct holder *holder,

@@ -23,3 +23,34 @@ bool visibility_includes_history(const struct snapshot *snapshot, const struct h
            snapshot_find_holder(snapshot,
                                 text_short("%s/%s", holder->name, snapshot->viewer.user).text);
 }
+
+bool visibility_includes_jobs(const struct snapshot *snapshot, const struct holder *holder)
+{
+    const struct viewer *viewer = &snapshot->viewer;
+    if (!(snapshot->cluster.parts & PART_JOBS))
+        return false;
+    if (!snapshot->policy.private_jobs || viewer->role >= ROLE_OPERATOR ||
+        (*viewer->user && text_equal(holder->key.user, viewer->user)))
+        return true;
+    return snapshot_viewer_coordinates(snapshot, holder);
+}
+
+bool visibility_includes_managed_jobs(const struct snapshot *snapshot)
+{
+    return (snapshot->cluster.parts & PART_JOBS) &&
+           (!snapshot->policy.private_jobs || snapshot->viewer.role >= ROLE_COORDINATOR);
+}
+
+bool visibility_may_hide_holder(const struct snapshot *snapshot, const char *name)
+{
+    return !text_starts_with(name, "qos:") && snapshot->policy.private_usage &&
+           snapshot->viewer.role < ROLE_OPERATOR;
+}
+
+const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,
+                                           const struct holder *holder)
+{
+    while (holder && holder->usage == KNOWLEDGE_KNOWN)
+        holder = snapshot_parent(snapshot, holder);
+    return holder;
+}

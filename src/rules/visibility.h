@@ -1,7 +1,4 @@
-/*
- * Whose past the viewer is sure to be shown. slurmdbd.conf has a PrivateData of its own, which the
- * controller does not tell, and under which the database leaves out rows without a word.
- */
+/* What PrivateData lets the viewer read. */
 #ifndef BUDGETTOP_RULES_VISIBILITY_H
 #define BUDGETTOP_RULES_VISIBILITY_H
 
@@ -9,11 +6,28 @@
 
 #include "cluster/snapshot.h"
 
+/*
+ * Usage history. slurmdbd.conf has a PrivateData of its own that no client can read, and under it
+ * the database omits rows silently. So these assume that it is set.
+ */
+
 /* Whether the viewer is known to be less than an operator. */
 bool visibility_may_be_limited(const struct snapshot *snapshot);
 /* Her own rows, and all at or under an account that she coordinates. `user` may be "". */
 bool visibility_includes(const struct snapshot *snapshot, const char *account, const char *user);
 /* Whether no history for this holder means no use. An account's members are shown its total. */
 bool visibility_includes_history(const struct snapshot *snapshot, const struct holder *holder);
+
+/* Jobs and counters, under the PrivateData of slurm.conf. */
+
+/* Whether the snapshot has all of the holder's jobs. A plain user may be shown only her own. */
+bool visibility_includes_jobs(const struct snapshot *snapshot, const struct holder *holder);
+/* Whether it has the jobs under every limit that the viewer can change. */
+bool visibility_includes_managed_jobs(const struct snapshot *snapshot);
+/* Whether a holder of this name may exist, though the snapshot lacks it. */
+bool visibility_may_hide_holder(const struct snapshot *snapshot, const char *name);
+/* The holder or its nearest ancestor whose usage is hidden or unknown; NULL if there is none. */
+const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,
+                                           const struct holder *holder);
 
 #endif

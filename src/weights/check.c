@@ -24,6 +24,11 @@ struct finding *checker_add(const struct checker *checker, enum severity severit
     return finding;
 }
 
+void checker_set_fix_kind(const struct checker *checker, enum fix_kind kind)
+{
+    checker->findings->items[checker->findings->count - 1].fix_kind = kind;
+}
+
 void checker_suggest(const struct checker *checker, struct weight_fix fix)
 {
     checker->findings->items[checker->findings->count - 1].own_fix = fix;
@@ -82,6 +87,7 @@ static void check_syntax(const struct checker *checker)
     finding->text = arena_text(checker->arena, error.message);
     finding->effect = is_refused ? "slurmctld will not start with it, or will bill nonsense"
                                  : "Slurm takes it, but may not bill what was meant";
+    checker_set_fix_kind(checker, FIX_REDESIGN);
     checker_advise_design(checker, finding);
 }
 
@@ -101,6 +107,7 @@ static void check_tracking(const struct checker *checker)
             arena_format(checker->arena, "AccountingStorageTRES lacks %s", buffer_text(&missing));
         finding->effect = is_weighted ? "slurmctld will not start with a weight on it"
                                       : "the partition's GPUs can be neither billed nor limited";
+        checker_set_fix_kind(checker, FIX_TRACK_TRES);
     }
     buffer_free(&missing);
 }
@@ -124,6 +131,7 @@ static void check_against_file(const struct checker *checker, const struct snaps
     finding->text = arena_format(checker->arena, "the live weights are %s, but slurm.conf has %s",
                                  or_none(live->billing_weights), or_none(written->billing_weights));
     finding->effect = "the next reconfigure or restart changes prices to those of slurm.conf";
+    checker_set_fix_kind(checker, FIX_SAVE_WEIGHTS);
 }
 
 static void check_free(const struct checker *checker)
@@ -143,13 +151,13 @@ static void check_mixed_nodes(const struct checker *checker)
     if (!shapes_are_mixed(shapes))
         return;
     const struct node_shape *smallest = shapes_smallest(shapes);
-    const struct node_shape *dearest = smallest == shapes.items ? smallest + 1 : shapes.items;
+    const struct node_shape *costliest = smallest == shapes.items ? smallest + 1 : shapes.items;
     uint64_t highest = 0;
     for (size_t i = 0; i < shapes.count; i++) {
         uint64_t billing = tariff_bill_whole(checker->tariff, &shapes.items[i]).billing;
         if (&shapes.items[i] != smallest && billing >= highest) {
             highest = billing;
-            dearest = &shapes.items[i];
+            costliest = &shapes.items[i];
         }
     }
     struct finding *finding = checker_add(checker, SEVERITY_NOTE, "mixed-nodes");
@@ -157,7 +165,7 @@ static void check_mixed_nodes(const struct checker *checker)
         checker->arena, "it mixes %zu node shapes: one of %s bills %s, one of %s bills %s",
         shapes.count, shape_text_among(shapes, smallest).text,
         text_grouped(tariff_bill_whole(checker->tariff, smallest).billing).text,
-        shape_text_among(shapes, dearest).text, text_grouped(highest).text);
+        shape_text_among(shapes, costliest).text, text_grouped(highest).text);
     finding->effect = "one set of weights prices them all, so a share of a node is billed fairly "
                       "on one shape at most";
     checker_advise_design(checker, finding);
@@ -171,16 +179,16 @@ static double cpu_share_billing(const struct tariff *tariff)
                  : weights_per_unit(&tariff->weights, "cpu");
 }
 
-static void check_scale(const struct checker *checker, const struct tariff *dearest)
+static void check_scale(const struct checker *checker, const struct tariff *costliest)
 {
     double here = cpu_share_billing(checker->tariff);
-    double there = weights_per_unit(&dearest->weights, "cpu");
+    double there = weights_per_unit(&costliest->weights, "cpu");
     if (here <= 0 || here >= DESIGN_CPU_BILLING || here * SCALE_GAP > there)
         return;
     struct finding *finding = checker_add(checker, SEVERITY_WARNING, "scales-differ");
     finding->text = arena_format(
         checker->arena, "its scale is not that of %s: a CPU's share bills %s here and %s there",
-        dearest->partition->name, ratio_text_trimmed(ratio_from_double(here), 0, 3).text,
+        costliest->partition->name, ratio_text_trimmed(ratio_from_double(here), 0, 3).text,
         ratio_text_trimmed(ratio_from_double(there), 0, 3).text);
     finding->effect = "a billing unit has one price everywhere, so this partition is almost free";
     checker_suggest(checker, (struct weight_fix){.weights = checker_scaled_weights(
@@ -189,25 +197,25 @@ static void check_scale(const struct checker *checker, const struct tariff *dear
                                                      checker->arena)});
 }
 
-static const struct tariff *dearest_cpu(const struct tariff *tariffs, size_t count)
+static const struct tariff *with_costliest_cpu(const struct tariff *tariffs, size_t count)
 {
-    const struct tariff *dearest = tariffs;
+    const struct tariff *costliest = tariffs;
     for (size_t i = 0; i < count; i++) {
         if (weights_per_unit(&tariffs[i].weights, "cpu") >
-            weights_per_unit(&dearest->weights, "cpu"))
-            dearest = &tariffs[i];
+            weights_per_unit(&costliest->weights, "cpu"))
+            costliest = &tariffs[i];
     }
-    return dearest;
+    return costliest;
 }
 
-void checker_try_prices(const struct checker *checker, const struct tariff *dearest)
+void checker_check_prices(const struct checker *checker, const struct tariff *costliest)
 {
     if (checker->tariff->kind != TARIFF_BILLED || !checker->tariff->knows_formula)
         return;
-    check_scale(checker, dearest);
+    check_scale(checker, costliest);
     check_mixed_nodes(checker);
     if (checker->tariff->shapes.count > 0)
-        checker_try_jobs(checker);
+        checker_check_jobs(checker);
 }
 
 void weight_check(const struct snapshot *snapshot, const struct snapshot *on_file,
@@ -219,7 +227,7 @@ void weight_check(const struct snapshot *snapshot, const struct snapshot *on_fil
     struct tariff *tariffs = arena_new(&scratch, snapshot->partition_count + 1, sizeof *tariffs);
     for (size_t i = 0; i < snapshot->partition_count; i++)
         tariffs[i] = tariff_of(snapshot, &snapshot->partitions[i], &scratch);
-    const struct tariff *dearest = dearest_cpu(tariffs, snapshot->partition_count);
+    const struct tariff *costliest = with_costliest_cpu(tariffs, snapshot->partition_count);
 
     check_priority_weights(&checker);
     for (size_t i = 0; i < snapshot->partition_count; i++) {
@@ -228,9 +236,9 @@ void weight_check(const struct snapshot *snapshot, const struct snapshot *on_fil
         check_tracking(&checker);
         check_against_file(&checker, on_file);
         check_free(&checker);
-        checker_try_prices(&checker, dearest);
+        checker_check_prices(&checker, costliest);
     }
-    checker_join_fixes(&checker, tariffs, dearest);
+    checker_merge_fixes(&checker, tariffs, costliest);
     for (size_t i = 0; i < drafts.count; i++)
         *APPEND(findings->items, findings->count) = drafts.items[i].finding;
     free(drafts.items);

@@ -30,26 +30,26 @@ static struct tariff with_fix(const struct tariff *tariff, struct weight_fix fix
 }
 
 /* Fixes a finding and checks again, until the weights give no warning. */
-static struct weight_fix whole_fix(const struct checker *checker, const struct tariff *tariff,
-                                   const struct tariff *dearest)
+static struct weight_fix combined_fix(const struct checker *checker, const struct tariff *tariff,
+                                      const struct tariff *costliest)
 {
     const char *name = tariff->partition->name;
-    struct weight_fix whole = {0};
+    struct weight_fix combined = {0};
     struct weight_fix next = first_needed_fix(checker->findings, name);
     for (int round = 0; next.weights && round < MOST_ROUNDS; round++) {
-        whole = (struct weight_fix){next.weights, whole.needs_max_tres || next.needs_max_tres,
-                                    whole.scales_all || next.scales_all};
-        const struct tariff fixed = with_fix(tariff, whole, checker->arena);
+        combined = (struct weight_fix){next.weights, combined.needs_max_tres || next.needs_max_tres,
+                                       combined.scales_all || next.scales_all};
+        const struct tariff fixed = with_fix(tariff, combined, checker->arena);
         struct draft_findings remaining = {0};
-        checker_try_prices(&(struct checker){checker->snapshot, &fixed, &remaining, checker->arena},
-                           dearest);
+        checker_check_prices(
+            &(struct checker){checker->snapshot, &fixed, &remaining, checker->arena}, costliest);
         next = first_needed_fix(&remaining, name);
         free(remaining.items);
     }
-    return whole;
+    return combined;
 }
 
-static const char *line_of(const struct checker *checker, struct weight_fix fix)
+static const char *conf_line_of(const struct checker *checker, struct weight_fix fix)
 {
     const struct tariff fixed = with_fix(checker->tariff, fix, checker->arena);
     const bool bills_memory = !fixed.ignores_memory && weights_per_unit(&fixed.weights, "mem") > 0;
@@ -61,44 +61,41 @@ static const char *line_of(const struct checker *checker, struct weight_fix fix)
         fix.scales_all ? "  # scale every partition, billing limit and price to match" : "");
 }
 
-static bool is_about(const struct finding *finding, const struct checker *checker, const char *code)
-{
-    return text_equal(finding->subject, checker->tariff->partition->name) &&
-           (!code || text_equal(finding->code, code));
-}
-
-static bool has_finding(const struct checker *checker, const char *code)
+static bool needs_fix(const struct checker *checker, enum fix_kind kind)
 {
     for (size_t i = 0; i < checker->findings->count; i++) {
-        if (is_about(&checker->findings->items[i].finding, checker, code))
+        const struct draft_finding *draft = &checker->findings->items[i];
+        if (draft->fix_kind == kind &&
+            text_equal(draft->finding.subject, checker->tariff->partition->name))
             return true;
     }
     return false;
 }
 
 /* A note's own fix is a matter of taste, so it is offered only where nothing else is to change. */
-static void give_lines(const struct checker *checker, struct weight_fix fix, const char *tracking)
+static void set_fixes(const struct checker *checker, struct weight_fix fix, const char *tracking)
 {
-    if (!fix.weights && has_finding(checker, "differs-from-file"))
-        fix.weights = checker->tariff->partition->billing_weights;
-    const bool needs_design = has_finding(checker, "bad-weight");
+    const struct partition *partition = checker->tariff->partition;
+    if (!fix.weights && needs_fix(checker, FIX_SAVE_WEIGHTS))
+        fix.weights = partition->billing_weights;
+    const bool has_other_change = fix.weights || needs_fix(checker, FIX_DEFAULT_MEMORY);
     for (size_t i = 0; i < checker->findings->count; i++) {
-        struct finding *finding = &checker->findings->items[i].finding;
+        struct draft_finding *draft = &checker->findings->items[i];
+        struct finding *finding = &draft->finding;
         const bool is_note = finding->severity == SEVERITY_NOTE;
-        if (finding->fix || !is_about(finding, checker, NULL))
+        if (finding->fix || !text_equal(finding->subject, partition->name))
             continue;
-        if (text_equal(finding->code, "tres-untracked"))
+        if (draft->fix_kind == FIX_TRACK_TRES)
             finding->fix = tracking;
-        else if (needs_design ||
-                 (is_note && (fix.weights || has_finding(checker, "no-default-memory"))))
+        else if (needs_fix(checker, FIX_REDESIGN) || (is_note && has_other_change))
             checker_advise_design(checker, finding);
         else
-            finding->fix = line_of(checker, is_note ? checker->findings->items[i].own_fix : fix);
+            finding->fix = conf_line_of(checker, is_note ? draft->own_fix : fix);
     }
 }
 
-void checker_join_fixes(const struct checker *checker, const struct tariff *tariffs,
-                        const struct tariff *dearest)
+void checker_merge_fixes(const struct checker *checker, const struct tariff *tariffs,
+                         const struct tariff *costliest)
 {
     const struct snapshot *snapshot = checker->snapshot;
     const size_t count = snapshot->partition_count;
@@ -106,7 +103,7 @@ void checker_join_fixes(const struct checker *checker, const struct tariff *tari
     struct buffer untracked = {0};
     bool scales_all = false;
     for (size_t i = 0; i < count; i++) {
-        fixes[i] = whole_fix(checker, &tariffs[i], dearest);
+        fixes[i] = combined_fix(checker, &tariffs[i], costliest);
         scales_all |= fixes[i].scales_all;
         tariff_list_untracked(&tariffs[i], snapshot->cluster.tres_names, &untracked);
     }
@@ -121,7 +118,7 @@ void checker_join_fixes(const struct checker *checker, const struct tariff *tari
                 checker_scaled_weights(&fixed.weights, DESIGN_CPU_BILLING, checker->arena);
             fix.scales_all = true;
         }
-        give_lines(&(struct checker){snapshot, &tariffs[i], checker->findings, checker->arena}, fix,
-                   tracking);
+        set_fixes(&(struct checker){snapshot, &tariffs[i], checker->findings, checker->arena}, fix,
+                  tracking);
     }
 }

@@ -39,7 +39,7 @@ static const char *weights_billing_all(const struct checker *checker,
 /* A weight of 0 that is written out is meant. */
 static enum severity severity_of_unbilled(const struct checker *checker, const char *tres)
 {
-    return weights_name(&checker->tariff->weights, tres) ? SEVERITY_NOTE : SEVERITY_WARNING;
+    return weights_have(&checker->tariff->weights, tres) ? SEVERITY_NOTE : SEVERITY_WARNING;
 }
 
 static struct short_text exact_text(double exact)
@@ -169,6 +169,7 @@ static void check_default_memory(const struct checker *checker, const struct nod
             tariff_bill_part(tariff, shape, cpus, first_set(node_mb, shape->memory_mb), 0).billing)
             .text,
         text_grouped(tariff_bill_part(tariff, shape, cpus, cpus * default_mb, 0).billing).text);
+    checker_set_fix_kind(checker, FIX_DEFAULT_MEMORY);
 }
 
 static bool check_gpu_billed_once(const struct checker *checker, const char *typed)
@@ -331,7 +332,7 @@ static void check_whole_node(const struct checker *checker, const struct node_sh
                                                              : high->whole)});
 }
 
-void checker_try_jobs(const struct checker *checker)
+void checker_check_jobs(const struct checker *checker)
 {
     const struct policy *policy = &checker->snapshot->policy;
     struct shape_list shapes = checker->tariff->shapes;
@@ -350,9 +351,10 @@ void checker_try_jobs(const struct checker *checker)
         check_memory(checker, shape, cpus);
         check_default_memory(checker, shape, cpus);
     }
-    size_t sound = 0;
-    while (sound < shapes.count && check_gpus(checker, &shapes.items[sound], is_shared))
-        sound++;
+    size_t without_finding = 0;
+    while (without_finding < shapes.count &&
+           check_gpus(checker, &shapes.items[without_finding], is_shared))
+        without_finding++;
     if (is_shared && !shapes_are_mixed(shapes))
         check_whole_node(checker, shape);
 }

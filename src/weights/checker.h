@@ -5,6 +5,15 @@
 #include "rules/billing/tariff.h"
 #include "weights/check.h"
 
+/* What fixes a finding. */
+enum fix_kind {
+    FIX_WEIGHTS,        /* other weights, if there are any to suggest */
+    FIX_TRACK_TRES,     /* a longer AccountingStorageTRES */
+    FIX_SAVE_WEIGHTS,   /* writing the live weights to slurm.conf */
+    FIX_DEFAULT_MEMORY, /* a DefMemPerCPU */
+    FIX_REDESIGN,       /* the weights are malformed, so nothing can be built on them */
+};
+
 /* A change to one partition's weights. */
 struct weight_fix {
     const char *weights; /* NULL if there is none */
@@ -15,6 +24,7 @@ struct weight_fix {
 /* Findings while they are being made, each with what would fix it alone. */
 struct draft_finding {
     struct finding finding;
+    enum fix_kind fix_kind;
     struct weight_fix own_fix;
 };
 
@@ -35,18 +45,19 @@ struct finding *checker_add(const struct checker *checker, enum severity severit
                             const char *code) NEVER_NULL;
 const char *checker_scaled_weights(const struct weights *weights, double factor,
                                    struct arena *arena);
-/* Sets what would fix the finding that was added last. */
+/* Each says what would fix the finding that was added last. */
+void checker_set_fix_kind(const struct checker *checker, enum fix_kind kind);
 void checker_suggest(const struct checker *checker, struct weight_fix fix);
 /* Makes `weights design` the finding's fix. */
 void checker_advise_design(const struct checker *checker, struct finding *finding);
 
 /* The checks of what a partition that is billed charges, beside the one whose CPUs bill most. */
-void checker_try_prices(const struct checker *checker, const struct tariff *dearest);
+void checker_check_prices(const struct checker *checker, const struct tariff *costliest);
 /* Gives a fix to each finding that has none yet. `tariffs` are the snapshot's partitions'. */
-void checker_join_fixes(const struct checker *checker, const struct tariff *tariffs,
-                        const struct tariff *dearest);
+void checker_merge_fixes(const struct checker *checker, const struct tariff *tariffs,
+                         const struct tariff *costliest);
 
 /* The checks of what jobs pay on the nodes of a partition that is billed and has some. */
-void checker_try_jobs(const struct checker *checker);
+void checker_check_jobs(const struct checker *checker);
 
 #endif

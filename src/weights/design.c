@@ -138,7 +138,7 @@ uint64_t design_default_memory_mb(const struct snapshot *snapshot, const struct 
     const struct policy *policy = &snapshot->policy;
     const struct partition *partition = tariff->partition;
     const struct allocation_site site = {snapshot->cluster.release, policy, partition, NULL, 0};
-    const struct memory_request usual = demand_default_memory(&site);
+    const struct memory_request usual = job_layout_default_memory(&site);
     if (!policy->is_known || policy->allocates_nodes || partition->is_exclusive ||
         usual.basis != MEMORY_PER_NODE || tariff->shapes.count == 0 ||
         (usual.mb > 0 && usual.mb * 2 <= shapes_smallest(tariff->shapes)->memory_mb))

@@ -39,7 +39,7 @@ struct model_brief {
 
 /* Here and below `shapes` is not empty. The CPUs of the node that the basis stands for. */
 struct ratio model_node_cpus(struct shape_list shapes, enum model_basis basis);
-const char *model_weights(const struct model_brief *brief, struct shape_list shapes,
+const char *model_weights(const struct model_brief *options, struct shape_list shapes,
                           struct arena *arena);
 
 /* A part of a node, and what a job bills that holds that part of one resource and little else. */

@@ -144,7 +144,7 @@ static void under_safe_a_job_must_fit_beside_the_running_ones(void **state)
     snapshot->policy.is_safe = true;
     struct arena arena = {0};
     const struct admission admission =
-        admission_rule(snapshot, pending_job_as_given(job, &arena), NULL, &arena);
+        admission_of(snapshot, pending_job_as_given(job, &arena), NULL, &arena);
     assert_int_equal(admission.hold_count, 1);
     assert_false(admission.holds[0].is_spent);
     assert_int_equal(admission.max_time_minutes, 79);

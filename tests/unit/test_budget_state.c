@@ -230,7 +230,7 @@ static void count_job(const struct snapshot *snapshot, struct job job, uint64_t 
         (struct tres_list){held, 4});
     job.tres = (struct tres_list){held, COUNT_OF(held)};
     const struct admission admission =
-        admission_rule(snapshot, pending_job_as_given(&job, &arena), NULL, &arena);
+        admission_of(snapshot, pending_job_as_given(&job, &arena), NULL, &arena);
     job.phase = PHASE_RUNNING;
     const bool runs = admission.hold_count == 0 && !enforcement_kills(snapshot, &job, NULL);
     census->admitted += runs;

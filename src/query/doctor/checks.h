@@ -6,12 +6,12 @@
 #include "config/config.h"
 
 /* slurm.conf: counting, `safe`, decay, resets and time limits. */
-void doctor_examine_policy(const struct snapshot *snapshot, const struct config *config,
-                           struct findings *findings);
+void doctor_check_policy(const struct snapshot *snapshot, const struct config *config,
+                         struct findings *findings);
 /* The limits themselves, and the configuration's sections. */
-void doctor_examine_budgets(const struct snapshot *snapshot, const struct config *config,
-                            struct findings *findings);
+void doctor_check_budgets(const struct snapshot *snapshot, const struct config *config,
+                          struct findings *findings);
 /* Running jobs that got past `safe` by --time-min. */
-void doctor_examine_jobs(const struct snapshot *snapshot, struct findings *findings);
+void doctor_check_jobs(const struct snapshot *snapshot, struct findings *findings);
 
 #endif

@@ -24,8 +24,8 @@ void checkup_note_source_failure(const struct error *cause, struct findings *fin
                      "scontrol ping && sacctmgr show cluster", ""});
 }
 
-static void examine_weights(const struct snapshot *snapshot, bool is_simulated,
-                            struct findings *findings)
+static void check_weights(const struct snapshot *snapshot, bool is_simulated,
+                          struct findings *findings)
 {
     struct snapshot *on_file = is_simulated ? NULL : slurm_conf_of_cluster(snapshot);
     struct findings found = {0};
@@ -38,8 +38,8 @@ static void examine_weights(const struct snapshot *snapshot, bool is_simulated,
     snapshot_release(on_file);
 }
 
-static bool examine_price(const struct checkup *checkup, const struct snapshot *snapshot,
-                          const struct change *change, struct findings *findings)
+static bool check_price(const struct checkup *checkup, const struct snapshot *snapshot,
+                        const struct change *change, struct findings *findings)
 {
     const struct holder *holder = snapshot_find_holder(snapshot, change->holder);
     if (!holder || holder_counter(holder, change->rate.tres).limit_minutes == UNLIMITED)
@@ -72,8 +72,8 @@ static bool examine_price(const struct checkup *checkup, const struct snapshot *
 }
 
 /* Compares each holder's newest change that had a price. */
-static void examine_prices(const struct checkup *checkup, const struct snapshot *snapshot,
-                           const struct journal_entries *entries, struct findings *findings)
+static void check_prices(const struct checkup *checkup, const struct snapshot *snapshot,
+                         const struct journal_entries *entries, struct findings *findings)
 {
     struct name_index seen = {0};
     size_t found = 0;
@@ -88,7 +88,7 @@ static void examine_prices(const struct checkup *checkup, const struct snapshot 
                 name_index_get(&seen, change->holder) != NO_INDEX)
                 continue;
             name_index_put(&seen, change->holder, 0);
-            found += examine_price(checkup, snapshot, change, findings);
+            found += check_price(checkup, snapshot, change, findings);
         }
     }
     name_index_free(&seen);
@@ -131,25 +131,25 @@ static void note_dispute(const struct journal_entry *entry, enum agreement agree
             "budgettop log", ""});
 }
 
-static void examine_disputes(const struct journal_entries *entries, const char *cluster,
-                             const struct transaction_log *log, struct findings *findings)
+static void check_disputes(const struct journal_entries *entries, const char *cluster,
+                           const struct transaction_log *log, struct findings *findings)
 {
-    struct cross_check check = cross_check_of(entries, cluster, log);
+    struct cross_check comparison = cross_check_of(entries, cluster, log);
     size_t found = 0;
     for (size_t i = entries->count; i-- > 0 && found < MOST_DISPUTE_FINDINGS;) {
         const struct journal_entry *entry = &entries->items[i];
-        size_t position = cross_check_first_dispute(&check, entry);
+        size_t position = cross_check_first_dispute(&comparison, entry);
         if (position == entry->change_count)
             continue;
-        note_dispute(entry, check.verdicts[i][position].agreement, findings);
+        note_dispute(entry, comparison.verdicts[i][position].agreement, findings);
         found++;
     }
-    cross_check_free(&check);
+    cross_check_free(&comparison);
 }
 
 /* The controller answers without the database, which history and every write need. */
-static void examine_database(struct source *source, const struct snapshot *snapshot,
-                             const struct journal_entries *entries, struct findings *findings)
+static void check_database(struct source *source, const struct snapshot *snapshot,
+                           const struct journal_entries *entries, struct findings *findings)
 {
     const bool is_needed = text_starts_with(snapshot->cluster.source, "libslurm") &&
                            permission_to_change_any(snapshot);
@@ -160,7 +160,7 @@ static void examine_database(struct source *source, const struct snapshot *snaps
     struct error error;
     if (source_transactions(source, entries->count > 0 ? cross_check_since(now, now) : now, &log,
                             &error) == STATUS_OK)
-        examine_disputes(entries, snapshot->cluster.name, &log, findings);
+        check_disputes(entries, snapshot->cluster.name, &log, findings);
     else if (is_needed)
         findings_add(
             findings,
@@ -170,8 +170,8 @@ static void examine_database(struct source *source, const struct snapshot *snaps
     transaction_log_free(&log);
 }
 
-static void examine_journal(const struct checkup *checkup, const struct snapshot *snapshot,
-                            struct journal_entries *entries, struct findings *findings)
+static void check_journal(const struct checkup *checkup, const struct snapshot *snapshot,
+                          struct journal_entries *entries, struct findings *findings)
 {
     const bool may_write =
         !checkup->is_readonly && (!snapshot || permission_to_change_any(snapshot));
@@ -182,7 +182,7 @@ static void examine_journal(const struct checkup *checkup, const struct snapshot
         if (may_write)
             note_unusable_journal(checkup, &error, findings);
     } else if (snapshot) {
-        examine_prices(checkup, snapshot, entries, findings);
+        check_prices(checkup, snapshot, entries, findings);
     }
 }
 
@@ -194,19 +194,19 @@ void checkup_run(const struct checkup *checkup, struct source *source, struct fi
     struct snapshot *snapshot = NULL;
     struct error error;
     if (source_read(source, &request, &snapshot, &error) == STATUS_OK) {
-        doctor_examine_policy(snapshot, checkup->config, findings);
-        doctor_examine_budgets(snapshot, checkup->config, findings);
-        doctor_examine_jobs(snapshot, findings);
+        doctor_check_policy(snapshot, checkup->config, findings);
+        doctor_check_budgets(snapshot, checkup->config, findings);
+        doctor_check_jobs(snapshot, findings);
         if (!checkup->skips_weights)
-            examine_weights(snapshot, source->is_simulated, findings);
+            check_weights(snapshot, source->is_simulated, findings);
     } else {
         snapshot = NULL;
         checkup_note_source_failure(&error, findings);
     }
     struct journal_entries entries = {0};
-    examine_journal(checkup, snapshot, &entries, findings);
+    check_journal(checkup, snapshot, &entries, findings);
     if (snapshot)
-        examine_database(source, snapshot, &entries, findings);
+        check_database(source, snapshot, &entries, findings);
     entries_free(&entries);
     snapshot_release(snapshot);
 }

@@ -3,7 +3,7 @@
 #include "rules/billing/tariff.h"
 #include "weights/check.h"
 
-struct survey {
+struct partition_summary {
     struct tariff usual; /* the default partition's if it is billed, else the first that is */
     const char *free_partition;
     bool has_gpus;
@@ -19,25 +19,26 @@ static bool weighs_more_than_cpus(const struct weights *weights)
     return false;
 }
 
-static struct survey survey_of(const struct snapshot *snapshot, struct arena *arena)
+static struct partition_summary summarise_partitions(const struct snapshot *snapshot,
+                                                     struct arena *arena)
 {
-    struct survey survey = {0};
+    struct partition_summary summary = {0};
     for (size_t i = 0; i < snapshot->partition_count; i++) {
         const struct tariff tariff = tariff_of(snapshot, &snapshot->partitions[i], arena);
-        survey.has_gpus |= tariff_has_gpus(&tariff);
+        summary.has_gpus |= tariff_has_gpus(&tariff);
         if (tariff.kind == TARIFF_FREE || tariff.kind == TARIFF_SPONSORED) {
-            survey.free_partition = tariff.partition->name;
-            survey.has_weights = true;
+            summary.free_partition = tariff.partition->name;
+            summary.has_weights = true;
         }
         if (tariff.kind != TARIFF_BILLED)
             continue;
-        survey.has_weights |=
+        summary.has_weights |=
             weighs_more_than_cpus(&tariff.weights) ||
-            (survey.usual.partition && !weights_equal(&tariff.weights, &survey.usual.weights));
-        if (!survey.usual.partition || tariff.partition->is_default)
-            survey.usual = tariff;
+            (summary.usual.partition && !weights_equal(&tariff.weights, &summary.usual.weights));
+        if (!summary.usual.partition || tariff.partition->is_default)
+            summary.usual = tariff;
     }
-    return survey;
+    return summary;
 }
 
 /* Whether the weights could carry the budgets as they are. */
@@ -53,13 +54,13 @@ static bool are_weights_usable(const struct snapshot *snapshot)
     return are_usable;
 }
 
-static void give_the_way(const struct snapshot *snapshot, const struct config *config,
-                         const struct rate *rate, const struct survey *survey, struct arena *arena,
-                         struct finding *finding)
+static void set_fix(const struct snapshot *snapshot, const struct config *config,
+                    const struct rate *rate, const struct partition_summary *summary,
+                    struct arena *arena, struct finding *finding)
 {
     const bool is_of_cpus = text_equal(rate->tres, "cpu");
     const double cpu_weight =
-        survey->usual.partition ? weights_per_unit(&survey->usual.weights, "cpu") : 0;
+        summary->usual.partition ? weights_per_unit(&summary->usual.weights, "cpu") : 0;
     if (is_of_cpus && cpu_weight > 0 && are_weights_usable(snapshot)) {
         const struct ratio price = ratio_divide(rate->price, ratio_from_double(cpu_weight));
         finding->fix =
@@ -68,13 +69,13 @@ static void give_the_way(const struct snapshot *snapshot, const struct config *c
         finding->place = *config->path ? config->path : config_site_path(NULL);
         return;
     }
-    const struct node_shape *shape = shapes_smallest(survey->usual.shapes);
+    const struct node_shape *shape = shapes_smallest(summary->usual.shapes);
     const struct ratio core_price =
         ratio_multiply(rate->price, ratio_whole(shape ? shape_core_cpus(shape) : 1));
     finding->fix = arena_format(
         arena, "budgettop weights design --core-price %s%s  # gives weights, and tres = billing",
         is_of_cpus ? ratio_text_exact(core_price).text : "PRICE",
-        survey->has_gpus ? " --gpu-price PRICE" : "");
+        summary->has_gpus ? " --gpu-price PRICE" : "");
 }
 
 bool ignored_weights_find(const struct snapshot *snapshot, const struct config *config,
@@ -83,26 +84,26 @@ bool ignored_weights_find(const struct snapshot *snapshot, const struct config *
     const struct rate rate = config_rate(config, snapshot, holder);
     if (!rate_has_price(&rate) || !text_list_has("cpu,node", rate.tres))
         return false;
-    const struct survey survey = survey_of(snapshot, arena);
-    if (!survey.has_gpus && !survey.has_weights)
+    const struct partition_summary summary = summarise_partitions(snapshot, arena);
+    if (!summary.has_gpus && !summary.has_weights)
         return false;
     *finding = (struct finding){
         .severity = SEVERITY_WARNING,
         .code = "tres-ignores-weights",
         .subject = holder ? holder->name : "",
         .text = arena_format(arena, "budgets are kept in %s, which ignores the cluster's %s%s%s",
-                             rate.tres, survey.has_gpus ? "GPUs" : "",
-                             survey.has_gpus && survey.has_weights ? " and " : "",
-                             survey.has_weights ? "billing weights" : ""),
+                             rate.tres, summary.has_gpus ? "GPUs" : "",
+                             summary.has_gpus && summary.has_weights ? " and " : "",
+                             summary.has_weights ? "billing weights" : ""),
         .effect = arena_format(
             arena, "%s%s",
-            survey.has_gpus ? "GPUs and memory cost nothing" : "memory costs nothing",
-            survey.free_partition
+            summary.has_gpus ? "GPUs and memory cost nothing" : "memory costs nothing",
+            summary.free_partition
                 ? arena_format(arena, ", and the free partition %s is charged like any other",
-                               survey.free_partition)
+                               summary.free_partition)
                 : ", and every partition has one price"),
         .place = "",
     };
-    give_the_way(snapshot, config, &rate, &survey, arena, finding);
+    set_fix(snapshot, config, &rate, &summary, arena, finding);
     return true;
 }

@@ -1,12 +1,19 @@
+/* Doctor's checks of slurm.conf, and of jobs that got past `safe`. */
+#include <inttypes.h>
+
 #include "base/clock.h"
 #include "query/doctor/checks.h"
+#include "rules/enforcement/enforcement.h"
+#include "rules/enforcement/walltime.h"
+
+#define MOST_NAMED_JOBS 5
 
 static const char slurm_conf[] = "slurm.conf";
 static const char safe_line[] =
     "AccountingStorageEnforce=associations,limits,safe  # keep any others";
 static const char no_reset_line[] = "PriorityUsageResetPeriod=NONE";
 
-static void examine_counting(const struct policy *policy, struct findings *findings)
+static void check_counting(const struct policy *policy, struct findings *findings)
 {
     if (!policy->is_multifactor)
         findings_add(findings,
@@ -48,7 +55,7 @@ static bool has_only_grants(const struct snapshot *snapshot)
     return has_grant;
 }
 
-static void examine_decay(const struct snapshot *snapshot, struct findings *findings)
+static void check_decay(const struct snapshot *snapshot, struct findings *findings)
 {
     const struct policy *policy = &snapshot->policy;
     if (!policy->decay_half_life_seconds || has_only_grants(snapshot))
@@ -83,8 +90,8 @@ static bool is_reset_within(const struct snapshot *snapshot, struct period perio
     return ends < period.ends && ends > period.starts;
 }
 
-static void examine_resets(const struct snapshot *snapshot, const struct config *config,
-                           struct findings *findings)
+static void check_resets(const struct snapshot *snapshot, const struct config *config,
+                         struct findings *findings)
 {
     if (snapshot->policy.reset_period == RESET_NONE)
         return;
@@ -116,14 +123,11 @@ static void examine_resets(const struct snapshot *snapshot, const struct config 
                 slurm_conf});
 }
 
-static void examine_time_limits(const struct snapshot *snapshot, struct findings *findings)
+static void check_time_limits(const struct snapshot *snapshot, struct findings *findings)
 {
     for (size_t i = 0; snapshot->policy.is_safe && i < snapshot->partition_count; i++) {
         const struct partition *partition = &snapshot->partitions[i];
-        const uint64_t usual_minutes = partition->default_time_minutes
-                                           ? partition->default_time_minutes
-                                           : partition->max_time_minutes;
-        if (usual_minutes == UNLIMITED)
+        if (walltime_defaults_to_unlimited(partition))
             findings_add(
                 findings,
                 (struct finding){SEVERITY_WARNING, "unlimited-time", partition->name,
@@ -136,8 +140,41 @@ static void examine_time_limits(const struct snapshot *snapshot, struct findings
     }
 }
 
-void doctor_examine_policy(const struct snapshot *snapshot, const struct config *config,
-                           struct findings *findings)
+void doctor_check_jobs(const struct snapshot *snapshot, struct findings *findings)
+{
+    const struct job *first = NULL;
+    struct buffer names = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < snapshot->job_count; i++) {
+        const struct job *job = &snapshot->jobs[i];
+        const struct holder *overdrawn = enforcement_overdrawn_by_time_min(snapshot, job);
+        if (!overdrawn || ++count > MOST_NAMED_JOBS)
+            continue;
+        first = first ? first : job;
+        buffer_separate(&names, ", ");
+        buffer_format(&names, "%s (%s, on %s)", job->label, job->user, overdrawn->name);
+    }
+    if (count > MOST_NAMED_JOBS)
+        buffer_format(&names, " and %zu more", count - MOST_NAMED_JOBS);
+    struct arena *arena = &findings->arena;
+    if (first)
+        findings_add(
+            findings,
+            (struct finding){
+                SEVERITY_WARNING, "time-min", "",
+                arena_format(arena,
+                             "started with --time-min, and may run over the budget: job%s %s",
+                             text_plural(count), buffer_text(&names)),
+                "safe checks only a job's --time-min, then gives it all of its --time and never "
+                "kills it; only a job_submit plugin that refuses time_min closes this",
+                arena_format(arena, "scontrol update JobId=%" PRIu32 " TimeLimit=%" PRIu64,
+                             first->id,
+                             ((uint64_t)first->elapsed_seconds / 60) + first->time_min_minutes),
+                ""});
+    buffer_free(&names);
+}
+void doctor_check_policy(const struct snapshot *snapshot, const struct config *config,
+                         struct findings *findings)
 {
     if (!snapshot->policy.is_known) {
         findings_add(findings,
@@ -150,8 +187,8 @@ void doctor_examine_policy(const struct snapshot *snapshot, const struct config 
                                       "budgettop --source libslurm doctor", ""});
         return;
     }
-    examine_counting(&snapshot->policy, findings);
-    examine_decay(snapshot, findings);
-    examine_resets(snapshot, config, findings);
-    examine_time_limits(snapshot, findings);
+    check_counting(&snapshot->policy, findings);
+    check_decay(snapshot, findings);
+    check_resets(snapshot, config, findings);
+    check_time_limits(snapshot, findings);
 }

@@ -6,8 +6,6 @@
 #include "rules/billing/job_layout.h"
 #include "rules/billing/tally.h"
 
-#define GPU "gres/gpu"
-
 /* What one node gives. */
 struct share {
     uint64_t cpus;
@@ -15,37 +13,37 @@ struct share {
     uint64_t gpus;
 };
 
-static uint64_t usable_threads(const struct demand *demand)
+static uint64_t usable_threads(const struct job_layout *layout)
 {
-    uint64_t threads = shape_core_cpus(demand->site->shape);
-    return smaller(threads, first_set(demand->request->threads_per_core, threads));
+    uint64_t threads = shape_core_cpus(layout->site->shape);
+    return smaller(threads, first_set(layout->request->threads_per_core, threads));
 }
 
-static bool has_core_per_task(const struct demand *demand)
+static bool has_core_per_task(const struct job_layout *layout)
 {
-    return first_set(demand->request->tasks_per_core, demand->site->policy->one_task_per_core) == 1;
+    return first_set(layout->request->tasks_per_core, layout->site->policy->one_task_per_core) == 1;
 }
 
 /* The CPUs that Slurm counts: whole cores or sockets, with the threads that the job leaves idle. */
-static uint64_t cpus_held(const struct demand *demand, uint64_t tasks, uint64_t gpus)
+static uint64_t cpus_held(const struct job_layout *layout, uint64_t tasks, uint64_t gpus)
 {
-    const struct policy *policy = demand->site->policy;
-    const struct node_shape *shape = demand->site->shape;
-    uint64_t cpus = larger(larger(tasks * demand->cpus_per_task, demand->min_cpus_per_node),
-                           gpus * demand->cpus_per_gpu);
+    const struct policy *policy = layout->site->policy;
+    const struct node_shape *shape = layout->site->shape;
+    uint64_t cpus = larger(larger(tasks * layout->cpus_per_task, layout->min_cpus_per_node),
+                           gpus * layout->cpus_per_gpu);
     if (!policy->allocates_cores && !policy->allocates_sockets)
         return cpus;
-    uint64_t threads = usable_threads(demand);
+    uint64_t threads = usable_threads(layout);
     uint64_t cores = divide_up(cpus, threads);
-    if (has_core_per_task(demand))
-        cores = divide_up(cpus, demand->cpus_per_task) * divide_up(demand->cpus_per_task, threads);
+    if (has_core_per_task(layout))
+        cores = divide_up(cpus, layout->cpus_per_task) * divide_up(layout->cpus_per_task, threads);
     if (!policy->allocates_sockets)
         return cores * shape_core_cpus(shape);
     /* Tasks of one CPU go to the sockets in turn. */
     uint64_t node_sockets = larger(shape->sockets, 1);
     uint64_t socket_cpus = larger(shape->cpus / node_sockets, 1);
     return socket_cpus * larger(divide_up(cores * shape_core_cpus(shape), socket_cpus),
-                                demand->cpus_per_task == 1 ? smaller(cpus, node_sockets) : 1);
+                                layout->cpus_per_task == 1 ? smaller(cpus, node_sockets) : 1);
 }
 
 static bool fits(const struct node_shape *shape, struct share share)
@@ -54,47 +52,47 @@ static bool fits(const struct node_shape *shape, struct share share)
            share.gpus <= shape_gpus(shape);
 }
 
-static struct share share_of(const struct demand *demand, uint64_t tasks, uint64_t gpus)
+static struct share share_of(const struct job_layout *layout, uint64_t tasks, uint64_t gpus)
 {
-    const struct policy *policy = demand->site->policy;
-    const struct node_shape *shape = demand->site->shape;
-    gpus = larger(gpus, tasks * tres_list_count(demand->request->gres_per_task, GPU));
-    struct share share = {.cpus = cpus_held(demand, tasks, gpus), .gpus = gpus};
+    const struct policy *policy = layout->site->policy;
+    const struct node_shape *shape = layout->site->shape;
+    gpus = larger(gpus, tasks * tres_list_count(layout->request->gres_per_task, TRES_GPU));
+    struct share share = {.cpus = cpus_held(layout, tasks, gpus), .gpus = gpus};
     if (!fits(shape, share))
         return share;
-    if (demand->is_whole_nodes)
+    if (layout->is_whole_nodes)
         share = (struct share){.cpus = shape->cpus, .gpus = shape_gpus(shape)};
     uint64_t units = 1;
-    if (demand->memory.basis == MEMORY_PER_GPU)
+    if (layout->memory.basis == MEMORY_PER_GPU)
         units = share.gpus;
-    else if (demand->memory.basis == MEMORY_PER_CPU && !policy->allocates_cores &&
-             !policy->allocates_sockets && !demand->is_whole_nodes)
+    else if (layout->memory.basis == MEMORY_PER_CPU && !policy->allocates_cores &&
+             !policy->allocates_sockets && !layout->is_whole_nodes)
         units = share.cpus;
-    else if (demand->memory.basis == MEMORY_PER_CPU)
-        units = share.cpus * usable_threads(demand) / shape_core_cpus(shape);
-    share.memory_mb = policy->allocates_memory ? units * demand->memory.mb : 0;
+    else if (layout->memory.basis == MEMORY_PER_CPU)
+        units = share.cpus * usable_threads(layout) / shape_core_cpus(shape);
+    share.memory_mb = policy->allocates_memory ? units * layout->memory.mb : 0;
     return share;
 }
 
 /* Of `gpus` in all, the most that one node holds, and so on down. */
-static uint64_t gpus_on_node(const struct demand *demand, uint64_t node)
+static uint64_t gpus_on_node(const struct job_layout *layout, uint64_t node)
 {
-    if (tres_list_count(demand->request->gres_per_task, GPU) > 0)
+    if (tres_list_count(layout->request->gres_per_task, TRES_GPU) > 0)
         return 0;
-    return demand->gpus / demand->nodes + (node < demand->gpus % demand->nodes);
+    return layout->gpus / layout->nodes + (node < layout->gpus % layout->nodes);
 }
 
-static uint64_t most_tasks_on_node(const struct demand *demand)
+static uint64_t most_tasks_on_node(const struct job_layout *layout)
 {
     uint64_t low = 0;
-    uint64_t high = smaller(first_set(demand->request->tasks_per_node, demand->tasks),
-                            demand->site->shape->cpus);
-    if (demand->request->tasks_per_socket > 0)
+    uint64_t high = smaller(first_set(layout->request->tasks_per_node, layout->tasks),
+                            layout->site->shape->cpus);
+    if (layout->request->tasks_per_socket > 0)
         high = smaller(high,
-                       demand->request->tasks_per_socket * larger(demand->site->shape->sockets, 1));
+                       layout->request->tasks_per_socket * larger(layout->site->shape->sockets, 1));
     while (low < high) {
         uint64_t tasks = high - (high - low) / 2;
-        if (fits(demand->site->shape, share_of(demand, tasks, gpus_on_node(demand, 0))))
+        if (fits(layout->site->shape, share_of(layout, tasks, gpus_on_node(layout, 0))))
             low = tasks;
         else
             high = tasks - 1;
@@ -103,37 +101,37 @@ static uint64_t most_tasks_on_node(const struct demand *demand)
 }
 
 /* The first generic resource of which the nodes have too few; NULL if there is none. */
-static const char *missing_gres(const struct demand *demand, struct tres_list named)
+static const char *missing_gres(const struct job_layout *layout, struct tres_list named)
 {
     for (size_t i = 0; i < named.count; i++) {
         const char *tres = named.items[i].tres;
-        if (demand_gres(demand, tres) >
-            demand->nodes * tres_list_count(demand->site->shape->gres, tres))
+        if (job_layout_gres(layout, tres) >
+            layout->nodes * tres_list_count(layout->site->shape->gres, tres))
             return tres;
     }
     return NULL;
 }
 
-static bool is_possible(const struct demand *demand, struct tres_list named)
+static bool is_possible(const struct job_layout *layout, struct tres_list named)
 {
-    return !missing_gres(demand, named) &&
-           most_tasks_on_node(demand) * demand->nodes >= demand->tasks;
+    return !missing_gres(layout, named) &&
+           most_tasks_on_node(layout) * layout->nodes >= layout->tasks;
 }
 
 /* Each node gets a task and what else fits on that task's cores; the rest fill nodes in turn. */
-static struct share add_shares(const struct demand *demand)
+static struct share add_shares(const struct job_layout *layout)
 {
-    uint64_t most = most_tasks_on_node(demand);
-    uint64_t gpus = gpus_on_node(demand, demand->nodes - 1);
+    uint64_t most = most_tasks_on_node(layout);
+    uint64_t gpus = gpus_on_node(layout, layout->nodes - 1);
     uint64_t least = 1;
-    while (least < most && (least + 1) * demand->nodes <= demand->tasks &&
-           cpus_held(demand, least + 1, gpus) == cpus_held(demand, 1, gpus))
+    while (least < most && (least + 1) * layout->nodes <= layout->tasks &&
+           cpus_held(layout, least + 1, gpus) == cpus_held(layout, 1, gpus))
         least++;
-    uint64_t left = demand->tasks - smaller(demand->tasks, least * demand->nodes);
+    uint64_t left = layout->tasks - smaller(layout->tasks, least * layout->nodes);
     struct share total = {0};
-    for (uint64_t node = 0; node < demand->nodes; node++) {
+    for (uint64_t node = 0; node < layout->nodes; node++) {
         uint64_t more = smaller(left, most - least);
-        struct share share = share_of(demand, least + more, gpus_on_node(demand, node));
+        struct share share = share_of(layout, least + more, gpus_on_node(layout, node));
         left -= more;
         total.cpus += share.cpus;
         total.memory_mb += share.memory_mb;
@@ -142,98 +140,98 @@ static struct share add_shares(const struct demand *demand)
     return total;
 }
 
-static void add_gres(const struct demand *demand, uint64_t gpus, struct tally *tally)
+static void add_gres(const struct job_layout *layout, uint64_t gpus, struct tally *sum)
 {
-    struct tres_list offered = demand->site->shape->gres;
-    if (demand->is_whole_nodes) {
-        tally_add_list(tally, offered, demand->nodes);
+    struct tres_list offered = layout->site->shape->gres;
+    if (layout->is_whole_nodes) {
+        tally_add_list(sum, offered, layout->nodes);
         return;
     }
-    struct tally spare = {.arena = tally->arena};
+    struct tally spare = {.arena = sum->arena};
     for (size_t i = 0; i < offered.count; i++) {
         const char *tres = offered.items[i].tres;
-        uint64_t needed = text_equal(tres, GPU) ? gpus : demand_gres(demand, tres);
-        tally_add(tally, tres, needed);
-        tally_add(&spare, tres, offered.items[i].count * demand->nodes - needed);
+        uint64_t needed = text_equal(tres, TRES_GPU) ? gpus : job_layout_gres(layout, tres);
+        tally_add(sum, tres, needed);
+        tally_add(&spare, tres, offered.items[i].count * layout->nodes - needed);
     }
     /* What was asked for without a type is still of some type, and is billed as that too. */
     struct tres_list spare_list = tally_list(&spare);
     for (size_t i = 0; i < offered.count; i++) {
         const char *tres = offered.items[i].tres;
-        uint64_t untyped = text_equal(tres, GPU) ? gpus : demand_gres(demand, tres);
+        uint64_t untyped = text_equal(tres, TRES_GPU) ? gpus : job_layout_gres(layout, tres);
         for (size_t j = 0; j < offered.count; j++) {
             if (tally_is_type_of(offered.items[j].tres, tres))
-                untyped -= smaller(untyped, demand_gres(demand, offered.items[j].tres));
+                untyped -= smaller(untyped, job_layout_gres(layout, offered.items[j].tres));
         }
-        tally_add_types(tally, spare_list, tres, untyped);
+        tally_add_types(sum, spare_list, tres, untyped);
     }
 }
 
-static const char *doubt_of(const struct demand *demand)
+static const char *caveat_of(const struct job_layout *layout)
 {
-    uint64_t cpus_of_gpus = demand->gpus * demand->cpus_per_gpu;
-    if (cpus_of_gpus > 0 && demand->tasks * demand->cpus_per_task > cpus_of_gpus)
+    uint64_t cpus_of_gpus = layout->gpus * layout->cpus_per_gpu;
+    if (cpus_of_gpus > 0 && layout->tasks * layout->cpus_per_task > cpus_of_gpus)
         return "releases of Slurm differ: newer ones refuse more tasks than its GPUs bring CPUs";
-    const struct job_request *request = demand->request;
+    const struct job_request *request = layout->request;
     if (request->gres_per_task.count > 0 && request->tasks == 0 && request->tasks_per_node == 0 &&
-        demand->tasks > demand->nodes)
+        layout->tasks > layout->nodes)
         return "releases of Slurm differ: older ones start one task a node, whatever its GPUs";
-    if (!*demand->site->release && demand->site->partition->has_zero_default_mem &&
-        demand->memory.mb == 0)
+    if (!*layout->site->release && layout->site->partition->has_zero_default_mem &&
+        layout->memory.mb == 0)
         return "releases of Slurm differ: from 25.05 a partition's DefMemPerCPU=0 is passed over";
-    if (request->tasks_per_socket > 0 && demand->nodes > larger(request->min_nodes, 1) &&
+    if (request->tasks_per_socket > 0 && layout->nodes > larger(request->min_nodes, 1) &&
         request->tasks_per_node == 0)
         return "releases of Slurm differ: older ones add no nodes for --ntasks-per-socket";
-    if (demand->is_whole_nodes)
+    if (layout->is_whole_nodes)
         return "";
-    const bool splits_core = !demand->site->policy->allocates_cores &&
-                             cpus_of_gpus % shape_core_cpus(demand->site->shape) != 0;
-    if (request->tasks > 1 && request->tasks_per_node * demand->nodes > request->tasks)
+    const bool splits_core = !layout->site->policy->allocates_cores &&
+                             cpus_of_gpus % shape_core_cpus(layout->site->shape) != 0;
+    if (request->tasks > 1 && request->tasks_per_node * layout->nodes > request->tasks)
         return "releases of Slurm differ: some give no CPUs for the tasks that a node lacks";
     if (request->tasks > 0 &&
-        request->min_cpus_per_node > demand->tasks / demand->nodes * demand->cpus_per_task)
+        request->min_cpus_per_node > layout->tasks / layout->nodes * layout->cpus_per_task)
         return "releases of Slurm differ: newer ones add no CPUs for --mincpus beside -n";
-    if (cpus_of_gpus > 0 && (demand->nodes > 1 || has_core_per_task(demand) || splits_core))
+    if (cpus_of_gpus > 0 && (layout->nodes > 1 || has_core_per_task(layout) || splits_core))
         return "releases of Slurm differ in how many CPUs they add for its GPUs";
-    if (demand->site->policy->allocates_sockets && demand->tasks > 1 &&
-        (demand->cpus_per_task > 1 || cpus_of_gpus > 0 || request->tasks_per_node > 1 ||
+    if (layout->site->policy->allocates_sockets && layout->tasks > 1 &&
+        (layout->cpus_per_task > 1 || cpus_of_gpus > 0 || request->tasks_per_node > 1 ||
          request->gres_per_task.count > 0 || request->memory.basis == MEMORY_PER_CPU))
         return "Slurm may lay its tasks over more or fewer sockets";
     bool has_wider_tasks = request->tasks_per_node == 0 &&
-                           demand->cpus_per_task > larger(request->cpus_per_task, 1) &&
-                           demand->tasks * demand->cpus_per_task > demand->min_cpus_per_node;
+                           layout->cpus_per_task > larger(request->cpus_per_task, 1) &&
+                           layout->tasks * layout->cpus_per_task > layout->min_cpus_per_node;
     bool has_part_of_task =
-        demand->gpus > 0 && demand->min_cpus_per_node % larger(request->cpus_per_task, 1) != 0;
-    if (demand->has_cpus_for_memory && (demand->nodes > 1 || has_wider_tasks || has_part_of_task))
+        layout->gpus > 0 && layout->min_cpus_per_node % larger(request->cpus_per_task, 1) != 0;
+    if (layout->has_cpus_for_memory && (layout->nodes > 1 || has_wider_tasks || has_part_of_task))
         return "releases of Slurm differ in how many CPUs they add for MaxMemPerCPU";
     return "";
 }
 
 /* A type of GPU that the job does not name is only charged, unless it comes with whole nodes. */
-static struct tres_list as_admitted(const struct demand *demand, struct tres_list given,
-                                    struct arena *arena)
+static struct tres_list as_limits_see_it(const struct job_layout *layout, struct tres_list given,
+                                         struct arena *arena)
 {
-    struct tally tally = {.arena = arena};
+    struct tally sum = {.arena = arena};
     for (size_t i = 0; i < given.count; i++) {
         const struct tres_count *item = &given.items[i];
-        const bool is_by_name = !demand->is_whole_nodes && tally_is_type_of(item->tres, GPU);
-        tally_add(&tally, item->tres, is_by_name ? demand_gres(demand, item->tres) : item->count);
+        const bool is_by_name = !layout->is_whole_nodes && tally_is_type_of(item->tres, TRES_GPU);
+        tally_add(&sum, item->tres, is_by_name ? job_layout_gres(layout, item->tres) : item->count);
     }
-    return tally_list(&tally);
+    return tally_list(&sum);
 }
 
-static struct allocation allocate(const struct demand *demand, struct arena *arena)
+static struct allocation allocate(const struct job_layout *layout, struct arena *arena)
 {
-    struct share total = add_shares(demand);
-    struct tally tally = {.arena = arena};
-    tally_add(&tally, "cpu", total.cpus);
-    tally_add(&tally, "mem", total.memory_mb);
-    tally_add(&tally, "node", demand->nodes);
-    add_gres(demand, total.gpus, &tally);
-    tally_add_list(&tally, demand->request->licenses, 1);
-    tally_add_list(&tally, demand->request->licenses_per_task, demand->tasks);
-    const struct tres_list given = tally_list(&tally);
-    return (struct allocation){given, as_admitted(demand, given, arena), doubt_of(demand)};
+    struct share total = add_shares(layout);
+    struct tally sum = {.arena = arena};
+    tally_add(&sum, "cpu", total.cpus);
+    tally_add(&sum, "mem", total.memory_mb);
+    tally_add(&sum, "node", layout->nodes);
+    add_gres(layout, total.gpus, &sum);
+    tally_add_list(&sum, layout->request->licenses, 1);
+    tally_add_list(&sum, layout->request->licenses_per_task, layout->tasks);
+    const struct tres_list given = tally_list(&sum);
+    return (struct allocation){given, as_limits_see_it(layout, given, arena), caveat_of(layout)};
 }
 
 /* Without -N, a job may be spread as far as one task, or one of its --gpus, to a node. */
@@ -243,16 +241,17 @@ static uint64_t most_nodes(const struct job_request *request)
         return smaller(request->max_nodes, first_set(request->tasks, UINT64_MAX));
     if (request->tasks > 0 && request->tasks_per_node > 0)
         return divide_up(request->tasks, request->tasks_per_node);
-    return first_set(request->tasks, larger(tres_list_count(request->gpus, GPU), 1));
+    return first_set(request->tasks, larger(tres_list_count(request->gpus, TRES_GPU), 1));
 }
 
-static enum status explain(const struct demand *demand, struct tres_list named, struct error *error)
+static enum status fail_to_fit(const struct job_layout *layout, struct tres_list named,
+                               struct error *error)
 {
-    const char *gres = missing_gres(demand, named);
-    if (gres && tres_list_count(demand->site->shape->gres, gres) == 0)
+    const char *gres = missing_gres(layout, named);
+    if (gres && tres_list_count(layout->site->shape->gres, gres) == 0)
         return fail(error, "its nodes have no %s", gres);
-    return fail(error, "it does not fit on %" PRIu64 " node%s of %s", demand->nodes,
-                text_plural(demand->nodes), shape_text(demand->site->shape).text);
+    return fail(error, "it does not fit on %" PRIu64 " node%s of %s", layout->nodes,
+                text_plural(layout->nodes), shape_text(layout->site->shape).text);
 }
 
 enum status allocation_make(const struct allocation_site *site, const struct job_request *request,
@@ -263,18 +262,18 @@ enum status allocation_make(const struct allocation_site *site, const struct job
     if (fewest > site->node_count)
         return fail(error, "it needs %" PRIu64 " nodes, and there %s %" PRIu64, fewest,
                     site->node_count == 1 ? "is" : "are", site->node_count);
-    uint64_t gpus = first_set(tres_list_count(request->gpus, GPU), UINT64_MAX);
+    uint64_t gpus = first_set(tres_list_count(request->gpus, TRES_GPU), UINT64_MAX);
     if (gpus < fewest)
         return fail(error, "it asks for fewer GPUs than nodes");
     uint64_t most = smaller(smaller(most_nodes(request), gpus), site->node_count);
     const struct tres_list named = request_all_gres(request, arena);
     for (uint64_t i = 0; fewest + i <= most; i++) {
-        struct demand demand = demand_on(site, request, is_spread ? most - i : fewest + i);
-        if (is_possible(&demand, named)) {
-            *allocation = allocate(&demand, arena);
+        struct job_layout layout = job_layout_of(site, request, is_spread ? most - i : fewest + i);
+        if (is_possible(&layout, named)) {
+            *allocation = allocate(&layout, arena);
             return STATUS_OK;
         }
     }
-    struct demand widest = demand_on(site, request, most);
-    return explain(&widest, named, error);
+    struct job_layout widest = job_layout_of(site, request, most);
+    return fail_to_fit(&widest, named, error);
 }

@@ -8,7 +8,7 @@
 struct allocation {
     struct tres_list tres;  /* as in AllocTRES, without billing */
     struct tres_list asked; /* the same as limits see it, which know no type of GPU that it gets */
-    const char *doubt;      /* why Slurm may give it other CPUs; else "" */
+    const char *caveat;     /* why Slurm may give it other CPUs; else "" */
 };
 
 struct allocation_site {

@@ -4,7 +4,7 @@
 
 #include "rules/billing/allocation.h"
 
-struct demand {
+struct job_layout {
     const struct allocation_site *site;
     const struct job_request *request;
     uint64_t nodes;
@@ -19,14 +19,14 @@ struct demand {
 };
 
 /* Borrows the site and the request. */
-struct demand demand_on(const struct allocation_site *site, const struct job_request *request,
-                        uint64_t nodes);
+struct job_layout job_layout_of(const struct allocation_site *site,
+                                const struct job_request *request, uint64_t nodes);
 /* Of a job that names none. 0 MB is all of a node, but for a CPU it is none. */
-struct memory_request demand_default_memory(const struct allocation_site *site);
+struct memory_request job_layout_default_memory(const struct allocation_site *site);
 /* Fails if MaxMemPerNode holds the job back. Slurm judges by the partition's first node. */
-enum status demand_check_memory(const struct allocation_site *site,
-                                const struct job_request *request, struct error *error);
+enum status job_layout_check_memory(const struct allocation_site *site,
+                                    const struct job_request *request, struct error *error);
 /* How many of a generic resource the options name, over all the nodes. */
-uint64_t demand_gres(const struct demand *demand, const char *tres);
+uint64_t job_layout_gres(const struct job_layout *layout, const char *tres);
 
 #endif

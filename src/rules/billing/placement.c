@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "rules/billing/job_layout.h"
 #include "rules/billing/hostlist.h"
+#include "rules/billing/job_layout.h"
 #include "rules/billing/tally.h"
 
 struct host_set {
@@ -93,7 +93,7 @@ static enum status choose_shapes(const struct snapshot *snapshot, const struct t
     return status;
 }
 
-static struct placement at_one_place(const struct tariff *tariff, struct tres_list allocated)
+static struct placement single_placement(const struct tariff *tariff, struct tres_list allocated)
 {
     struct bill bill = formula_bill(tariff->formula, &tariff->weights, allocated);
     return (struct placement){allocated, bill, {0}, bill.billing, bill.billing, ""};
@@ -102,10 +102,10 @@ static struct placement at_one_place(const struct tariff *tariff, struct tres_li
 static struct tres_list with_billing(const struct tariff *tariff, struct tres_list tres,
                                      struct arena *arena)
 {
-    struct tally tally = {.arena = arena};
-    tally_add_list(&tally, tres, 1);
-    tally_add(&tally, "billing", at_one_place(tariff, tres).bill.billing);
-    return tally_list(&tally);
+    struct tally sum = {.arena = arena};
+    tally_add_list(&sum, tres, 1);
+    tally_add(&sum, "billing", single_placement(tariff, tres).bill.billing);
+    return tally_list(&sum);
 }
 
 static void widen(struct placement *placement, uint64_t billing, const char *caveat)
@@ -149,7 +149,7 @@ static void widen_over_sockets(const struct allocation_site *site, const struct 
         struct error error;
         other.sockets_per_node = extremes[i];
         if (allocation_make(site, &other, false, arena, &allocation, &error) == STATUS_OK)
-            widen(placement, at_one_place(tariff, allocation.tres).bill.billing,
+            widen(placement, single_placement(tariff, allocation.tres).bill.billing,
                   "Slurm gives GPUs for each socket that its tasks land on");
     }
 }
@@ -166,22 +166,22 @@ static enum status place_on_shape(const struct allocation_site *site, const stru
     /* Of a range in -N, Slurm gives as many nodes as are free. */
     const bool has_range = request->max_nodes > request->min_nodes;
     const struct allocation *usual = has_range ? &spread : &packed;
-    *placement = at_one_place(tariff, usual->tres);
+    *placement = single_placement(tariff, usual->tres);
     placement->asked = with_billing(tariff, usual->asked, arena);
     if (request->gpus_per_socket.count > 0)
         widen_over_sockets(site, tariff, request, arena, placement);
     if (has_range)
-        widen(placement, at_one_place(tariff, packed.tres).bill.billing,
+        widen(placement, single_placement(tariff, packed.tres).bill.billing,
               "Slurm gives it fewer nodes if no more are free");
     else
-        widen(placement, at_one_place(tariff, spread.tres).bill.billing,
+        widen(placement, single_placement(tariff, spread.tres).bill.billing,
               "Slurm may spread it over more nodes (-N fixes how many)");
     if (!request_names_gpu_type(request) && has_choice_of_gpus(tariff, site->shape, usual->tres))
         placement->caveat = "its nodes have GPUs of several prices, and the job names no type";
     if (!*placement->caveat && tres_list_count(usual->tres, "node") > site->shape->node_count)
         placement->caveat = "it needs more nodes than there are of the shape that it is priced on";
-    if (*usual->doubt)
-        placement->caveat = usual->doubt;
+    if (*usual->caveat)
+        placement->caveat = usual->caveat;
     return STATUS_OK;
 }
 
@@ -199,7 +199,7 @@ static void merge(struct placement *placement, struct placement other)
         placement->caveat = caveat;
 }
 
-static enum status check_range(const struct placement *placement, struct error *error)
+static enum status check_overflow(const struct placement *placement, struct error *error)
 {
     return placement->highest_billing < UINT64_MAX
                ? STATUS_OK
@@ -220,7 +220,7 @@ enum status placement_find(const struct snapshot *snapshot, const struct tariff 
         return STATUS_FAILED;
     struct allocation_site site = {snapshot->cluster.release, &snapshot->policy, tariff->partition,
                                    tariff->shapes.items, shapes_total(shapes, arena).node_count};
-    if (demand_check_memory(&site, &narrowed, error) != STATUS_OK)
+    if (job_layout_check_memory(&site, &narrowed, error) != STATUS_OK)
         return STATUS_FAILED;
     /* A job may span shapes, so each is tried as if all the nodes were like it. */
     bool is_placed = false;
@@ -235,7 +235,7 @@ enum status placement_find(const struct snapshot *snapshot, const struct tariff 
             *placement = here;
         is_placed = true;
     }
-    return is_placed ? check_range(placement, error) : STATUS_FAILED;
+    return is_placed ? check_overflow(placement, error) : STATUS_FAILED;
 }
 
 static enum status check_given(struct tres_list allocated, struct error *error)
@@ -254,19 +254,19 @@ enum status placement_given(const struct tariff *tariff, struct tres_list alloca
 {
     if (check_given(allocated, error) != STATUS_OK)
         return STATUS_FAILED;
-    struct tally tally = {.arena = arena};
+    struct tally sum = {.arena = arena};
     for (size_t i = 0; i < allocated.count; i++) {
         const struct tres_count *item = &allocated.items[i];
         int untyped_length = (int)strcspn(item->tres, ":");
         const char *untyped = arena_format(arena, "%.*s", untyped_length, item->tres);
         if (text_starts_with(item->tres, "gres/") && tres_list_count(allocated, untyped) == 0)
-            tally_add(&tally, untyped, item->count);
+            tally_add(&sum, untyped, item->count);
         if (!text_equal(item->tres, "billing"))
-            tally_add(&tally, item->tres, item->count);
+            tally_add(&sum, item->tres, item->count);
     }
     if (tres_list_count(allocated, "node") == 0)
-        tally_add(&tally, "node", 1);
-    *placement = at_one_place(tariff, tally_list(&tally));
+        tally_add(&sum, "node", 1);
+    *placement = single_placement(tariff, tally_list(&sum));
     placement->asked = with_billing(tariff, placement->allocated, arena);
-    return check_range(placement, error);
+    return check_overflow(placement, error);
 }

@@ -4,8 +4,6 @@
 #include "base/counts.h"
 #include "rules/billing/tally.h"
 
-#define GPU "gres/gpu"
-
 void request_remark(struct job_request *request, struct remarks *remarks, const char *text)
 {
     for (size_t i = 0; i < remarks->count; i++) {
@@ -32,7 +30,7 @@ bool request_names_gpu_type(const struct job_request *request)
     const struct tres_list all = request_all_gres(request, &arena);
     bool is_named = false;
     for (size_t i = 0; i < all.count; i++)
-        is_named |= tally_is_type_of(all.items[i].tres, GPU);
+        is_named |= tally_is_type_of(all.items[i].tres, TRES_GPU);
     arena_free(&arena);
     return is_named;
 }
@@ -41,7 +39,7 @@ bool request_names_gpu_type(const struct job_request *request)
 static enum status merge_per_task(struct job_request *request, struct error *error)
 {
     const uint64_t cpus = request->cpus_per_task_as_tres;
-    const uint64_t gpus = tres_list_count(request->gres_per_task, GPU);
+    const uint64_t gpus = tres_list_count(request->gres_per_task, TRES_GPU);
     if (cpus > 0 && request->cpus_per_task > 0)
         return fail(error, "--tres-per-task and --cpus-per-task both give CPUs");
     if (gpus > 0 && request->gpus_per_task.count > 0)
@@ -85,13 +83,13 @@ static const char *conflict_of(const struct job_request *request, bool has_gpus)
 
 static void remark_on_pairs(struct job_request *request, bool has_gpus)
 {
-    const uint64_t gres_gpus = tres_list_count(request->gres, GPU);
-    const uint64_t node_gpus = tres_list_count(request->gpus_per_node, GPU);
+    const uint64_t gres_gpus = tres_list_count(request->gres, TRES_GPU);
+    const uint64_t node_gpus = tres_list_count(request->gpus_per_node, TRES_GPU);
     if (gres_gpus > 0 && node_gpus > 0)
         request_remark(
             request, gres_gpus == node_gpus ? &request->warnings : &request->unpriced,
             "--gres=gpu and --gpus-per-node both give GPUs, which newer releases refuse");
-    const uint64_t task_gpus = tres_list_count(request->gres_per_task, GPU);
+    const uint64_t task_gpus = tres_list_count(request->gres_per_task, TRES_GPU);
     const uint64_t per_node = larger(gres_gpus, node_gpus);
     const uint64_t needed = task_gpus * first_set(request->tasks_per_node, request->tasks);
     if (per_node > 0 && needed % per_node != 0)
@@ -134,10 +132,11 @@ static void apply_implications(struct job_request *request)
         request->threads_per_core == 0 && request->cores_per_socket == 0 &&
         request->sockets_per_node == 0)
         request->threads_per_core = 1;
-    const uint64_t node_gpus =
-        larger(tres_list_count(request->gres, GPU), tres_list_count(request->gpus_per_node, GPU));
+    const uint64_t node_gpus = larger(tres_list_count(request->gres, TRES_GPU),
+                                      tres_list_count(request->gpus_per_node, TRES_GPU));
     if (request->min_nodes == 0 && node_gpus > 0)
-        request->min_nodes = request->max_nodes = tres_list_count(request->gpus, GPU) / node_gpus;
+        request->min_nodes = request->max_nodes =
+            tres_list_count(request->gpus, TRES_GPU) / node_gpus;
     if (request->uses_min_nodes)
         request->max_nodes = request->min_nodes;
 }
@@ -146,8 +145,9 @@ enum status request_finish(struct job_request *request, struct error *error)
 {
     if (merge_per_task(request, error) != STATUS_OK)
         return STATUS_FAILED;
-    const bool has_gpus = tres_list_count(request_all_gres(request, &request->arena), GPU) > 0 ||
-                          (request->tasks_per_gpu > 0 && request->tasks > 0);
+    const bool has_gpus =
+        tres_list_count(request_all_gres(request, &request->arena), TRES_GPU) > 0 ||
+        (request->tasks_per_gpu > 0 && request->tasks > 0);
     const char *conflict = conflict_of(request, has_gpus);
     if (conflict)
         return fail(error, "%s", conflict);

@@ -7,6 +7,8 @@
 
 #include "cluster/tres.h"
 
+#define TRES_GPU "gres/gpu"
+
 enum memory_basis {
     MEMORY_DEFAULT,
     MEMORY_PER_NODE, /* 0 MB is all that the node has */

@@ -23,16 +23,16 @@ static void drop_parentheses(char *text)
 
 struct tres_list shape_parse_gres(const char *gres, struct arena *arena)
 {
-    struct tally tally = {.arena = arena};
+    struct tally sum = {.arena = arena};
     char *copy = memory_copy_text(gres);
     char *rest = NULL;
     drop_parentheses(copy);
     for (char *item = strtok_r(copy, ",", &rest); item; item = strtok_r(NULL, ",", &rest)) {
         if (!strstr(item, ":no_consume"))
-            tally_add_gres(&tally, item);
+            tally_add_gres(&sum, item);
     }
     free(copy);
-    return tally_list(&tally);
+    return tally_list(&sum);
 }
 
 static bool same_gres(struct tres_list left, struct tres_list right)
@@ -162,27 +162,27 @@ uint64_t shape_core_cpus(const struct node_shape *shape)
 
 static struct tally one_node(uint64_t cpus, uint64_t memory_mb, struct arena *arena)
 {
-    struct tally tally = {.arena = arena};
-    tally_add(&tally, "cpu", cpus);
-    tally_add(&tally, "mem", memory_mb);
-    tally_add(&tally, "node", 1);
-    return tally;
+    struct tally sum = {.arena = arena};
+    tally_add(&sum, "cpu", cpus);
+    tally_add(&sum, "mem", memory_mb);
+    tally_add(&sum, "node", 1);
+    return sum;
 }
 
 struct tres_list shape_part(const struct node_shape *shape, uint64_t cpus, uint64_t memory_mb,
                             uint64_t gpus, struct arena *arena)
 {
-    struct tally tally = one_node(cpus, memory_mb, arena);
-    tally_add(&tally, "gres/gpu", gpus);
-    tally_add_types(&tally, shape->gres, "gres/gpu", gpus);
-    return tally_list(&tally);
+    struct tally sum = one_node(cpus, memory_mb, arena);
+    tally_add(&sum, "gres/gpu", gpus);
+    tally_add_types(&sum, shape->gres, "gres/gpu", gpus);
+    return tally_list(&sum);
 }
 
 struct tres_list shape_whole(const struct node_shape *shape, struct arena *arena)
 {
-    struct tally tally = one_node(shape->cpus, shape->memory_mb, arena);
-    tally_add_list(&tally, shape->gres, 1);
-    return tally_list(&tally);
+    struct tally sum = one_node(shape->cpus, shape->memory_mb, arena);
+    tally_add_list(&sum, shape->gres, 1);
+    return tally_list(&sum);
 }
 
 struct short_text shape_memory_text(uint64_t memory_mb)

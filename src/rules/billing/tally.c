@@ -8,24 +8,24 @@
 
 #define GRES_MAX_COUNT (UINT64_C(1) << 44)
 
-void tally_add(struct tally *tally, const char *tres, uint64_t count)
+void tally_add(struct tally *sum, const char *tres, uint64_t count)
 {
     if (count == 0)
         return;
-    for (size_t i = 0; i < tally->count; i++) {
-        if (text_equal_caseless(tally->items[i].tres, tres)) {
-            tally->items[i].count += count;
+    for (size_t i = 0; i < sum->count; i++) {
+        if (text_equal_caseless(sum->items[i].tres, tres)) {
+            sum->items[i].count += count;
             return;
         }
     }
-    const char *name = text_lower(arena_copy(tally->arena, tres, strlen(tres) + 1, 1));
-    *APPEND(tally->items, tally->count) = (struct tres_count){name, count};
+    const char *name = text_lower(arena_copy(sum->arena, tres, strlen(tres) + 1, 1));
+    *APPEND(sum->items, sum->count) = (struct tres_count){name, count};
 }
 
-void tally_add_list(struct tally *tally, struct tres_list list, uint64_t times)
+void tally_add_list(struct tally *sum, struct tres_list list, uint64_t times)
 {
     for (size_t i = 0; i < list.count; i++)
-        tally_add(tally, list.items[i].tres, list.items[i].count * times);
+        tally_add(sum, list.items[i].tres, list.items[i].count * times);
 }
 
 /* Digits, and perhaps K, M, G or T. A type may begin with a digit too: "1g.5gb". */
@@ -44,7 +44,7 @@ static bool parse_gres_count(const char *text, uint64_t *count)
     return true;
 }
 
-bool tally_add_gres(struct tally *tally, const char *item)
+bool tally_add_gres(struct tally *sum, const char *item)
 {
     char *tres = memory_format("gres/%s", item);
     uint64_t count = 1;
@@ -52,17 +52,17 @@ bool tally_add_gres(struct tally *tally, const char *item)
     if (last && parse_gres_count(last + 1, &count))
         *last = '\0';
     char *type = strchr(tres, ':');
-    bool is_sound = isalpha((unsigned char)*item) && count <= GRES_MAX_COUNT &&
+    bool is_valid = isalpha((unsigned char)*item) && count <= GRES_MAX_COUNT &&
                     (!type || (isalnum((unsigned char)type[1]) && !strchr(type + 1, ':')));
-    if (is_sound && type) {
+    if (is_valid && type) {
         *type = '\0';
-        tally_add(tally, tres, count);
+        tally_add(sum, tres, count);
         *type = ':';
     }
-    if (is_sound)
-        tally_add(tally, tres, count);
+    if (is_valid)
+        tally_add(sum, tres, count);
     free(tres);
-    return is_sound;
+    return is_valid;
 }
 
 bool tally_is_type_of(const char *typed, const char *tres)
@@ -70,24 +70,23 @@ bool tally_is_type_of(const char *typed, const char *tres)
     return text_starts_with(typed, tres) && typed[strlen(tres)] == ':';
 }
 
-void tally_add_types(struct tally *tally, struct tres_list offered, const char *tres,
-                     uint64_t count)
+void tally_add_types(struct tally *sum, struct tres_list offered, const char *tres, uint64_t count)
 {
     for (size_t i = 0; i < offered.count; i++) {
         if (!tally_is_type_of(offered.items[i].tres, tres))
             continue;
         uint64_t taken = count < offered.items[i].count ? count : offered.items[i].count;
-        tally_add(tally, offered.items[i].tres, taken);
+        tally_add(sum, offered.items[i].tres, taken);
         count -= taken;
     }
 }
 
-struct tres_list tally_list(struct tally *tally)
+struct tres_list tally_list(struct tally *sum)
 {
-    struct tres_list list = {.count = tally->count};
-    if (tally->count > 0)
-        list.items = arena_copy(tally->arena, tally->items, tally->count, sizeof *tally->items);
-    free(tally->items);
-    *tally = (struct tally){.arena = tally->arena};
+    struct tres_list list = {.count = sum->count};
+    if (sum->count > 0)
+        list.items = arena_copy(sum->arena, sum->items, sum->count, sizeof *sum->items);
+    free(sum->items);
+    *sum = (struct tally){.arena = sum->arena};
     return list;
 }

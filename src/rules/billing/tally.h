@@ -14,15 +14,14 @@ struct tally {
 };
 
 /* Names are kept in lower case. A count of 0 adds nothing. */
-void tally_add(struct tally *tally, const char *tres, uint64_t count);
-void tally_add_list(struct tally *tally, struct tres_list list, uint64_t times);
+void tally_add(struct tally *sum, const char *tres, uint64_t count);
+void tally_add_list(struct tally *sum, struct tres_list list, uint64_t times);
 /* "gpu", "gpu:2", "gpu:a100" or "gpu:a100:2"; a typed one under both names. False if malformed. */
-bool tally_add_gres(struct tally *tally, const char *item);
+bool tally_add_gres(struct tally *sum, const char *item);
 /* Takes `count` from the types of `tres` (gres/gpu:a100 of gres/gpu) in `offered`, in order. */
-void tally_add_types(struct tally *tally, struct tres_list offered, const char *tres,
-                     uint64_t count);
+void tally_add_types(struct tally *sum, struct tres_list offered, const char *tres, uint64_t count);
 /* Moves the list into the arena, and leaves the tally empty. */
-struct tres_list tally_list(struct tally *tally);
+struct tres_list tally_list(struct tally *sum);
 
 /* Whether `typed` is a type of `tres`. */
 bool tally_is_type_of(const char *typed, const char *tres);

@@ -41,17 +41,18 @@ struct tariff tariff_of(const struct snapshot *snapshot, const struct partition 
 
 static double gpu_billing(const struct tariff *tariff, const struct node_shape *shape)
 {
-    double dearest = weights_per_unit(&tariff->weights, "gres/gpu");
+    double costliest = weights_per_unit(&tariff->weights, "gres/gpu");
     if (!shape)
-        return dearest > 0 ? dearest : NAN;
+        return costliest > 0 ? costliest : NAN;
     for (size_t i = 0; i < shape->gres.count; i++) {
         if (!tally_is_type_of(shape->gres.items[i].tres, "gres/gpu"))
             continue;
         const struct tres_count one[] = {{"gres/gpu", 1}, {shape->gres.items[i].tres, 1}};
         struct tres_list allocated = {one, COUNT_OF(one)};
-        dearest = fmax(dearest, formula_bill(tariff->formula, &tariff->weights, allocated).exact);
+        costliest =
+            fmax(costliest, formula_bill(tariff->formula, &tariff->weights, allocated).exact);
     }
-    return shape_gpus(shape) > 0 ? dearest : NAN;
+    return shape_gpus(shape) > 0 ? costliest : NAN;
 }
 
 static double node_billing(const struct tariff *tariff, const struct node_shape *shape)
@@ -63,12 +64,12 @@ static double node_billing(const struct tariff *tariff, const struct node_shape 
 static bool is_unknown(const struct tariff *tariff, const struct node_shape *shape,
                        double (*billing)(const struct tariff *, const struct node_shape *))
 {
-    struct tariff dearest = *tariff;
+    struct tariff costliest = *tariff;
     struct tariff cheapest = *tariff;
-    dearest.formula = FORMULA_SUM;
+    costliest.formula = FORMULA_SUM;
     cheapest.formula = FORMULA_MAX_TRES;
     cheapest.ignores_memory = true;
-    return !tariff->knows_formula && billing(&dearest, shape) > billing(&cheapest, shape);
+    return !tariff->knows_formula && billing(&costliest, shape) > billing(&cheapest, shape);
 }
 
 struct unit_billing tariff_units(const struct tariff *tariff, const struct node_shape *shape)

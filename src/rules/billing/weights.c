@@ -89,8 +89,8 @@ static enum status parse_item(const char *item, struct arena *arena, struct weig
     return *end ? apply_suffix(weight, *end, error) : STATUS_OK;
 }
 
-static enum status check_sense(const struct weight *weight, const char *suffix, const char *tracked,
-                               struct error *error)
+static enum status check_strictly(const struct weight *weight, const char *suffix,
+                                  const char *tracked, struct error *error)
 {
     if (weight->per_unit < 0)
         return fail(error, "a weight cannot be negative");
@@ -118,7 +118,7 @@ static enum status add_item(struct parser *parser, const char *item, struct erro
     const char *suffix = "";
     if (parse_item(item, parser->arena, &weight, &suffix, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (parser->tracked && check_sense(&weight, suffix, parser->tracked, error) != STATUS_OK)
+    if (parser->tracked && check_strictly(&weight, suffix, parser->tracked, error) != STATUS_OK)
         return STATUS_FAILED;
     for (size_t i = 0; i < parser->count; i++) {
         if (!text_equal(parser->items[i].tres, weight.tres))
@@ -185,7 +185,7 @@ static const struct weight *weights_find(const struct weights *weights, const ch
     return NULL;
 }
 
-bool weights_name(const struct weights *weights, const char *tres)
+bool weights_have(const struct weights *weights, const char *tres)
 {
     return weights_find(weights, tres) != NULL;
 }

@@ -42,7 +42,7 @@ enum status weights_check_tres(const char *tres, struct error *error);
 /* What one unit of it bills: 0 if it is not listed, but 1 for a CPU where there are no weights. */
 double weights_per_unit(const struct weights *weights, const char *tres);
 /* Whether the TRES is listed, if only with a weight of 0. */
-bool weights_name(const struct weights *weights, const char *tres);
+bool weights_have(const struct weights *weights, const char *tres);
 /* Whether every job bills 0. */
 bool weights_are_free(const struct weights *weights);
 /* Whether both bill alike, however they are spelled. */

@@ -18,20 +18,29 @@ struct admission {
 };
 
 /* If Slurm tries it once `rivals` have taken their room; or, if that is NULL, at once. */
-struct admission admission_rule(const struct snapshot *snapshot, struct pending_job pending_job,
-                                const struct claims *rivals, struct arena *arena);
+struct admission admission_of(const struct snapshot *snapshot, struct pending_job pending_job,
+                              const struct claims *other_jobs, struct arena *arena);
 
 /* How many of `tasks` start, at best: ahead of every other job, and on the cheapest nodes. */
 uint64_t admission_most_tasks(const struct snapshot *snapshot, struct pending_job pending_job,
                               uint64_t tasks);
 /* At worst: after `rivals` have taken their room, on the dearest nodes. */
 uint64_t admission_fewest_tasks(const struct snapshot *snapshot, struct pending_job pending_job,
-                                uint64_t tasks, const struct claims *rivals);
+                                uint64_t tasks, const struct claims *other_jobs);
 
 /* Whether Slurm could start the job by this attempt, at best. */
 bool admission_may_pass(const struct snapshot *snapshot, const struct candidate *candidate);
 /* The most room that so many tasks can take, wherever they start. The caller frees it. */
 struct claims admission_largest_claims(const struct snapshot *snapshot,
                                        struct pending_job pending_job, uint64_t tasks);
+
+/* Whether Slurm holds the job for an association's budget, though no limit in view would. */
+bool admission_is_held_by_hidden_limit(struct pending_job_maker *maker, const struct job *job);
+/*
+ * A way to run when the budget is spent: the name of a QOS with UsageFactor=0 that the job may use,
+ * and in which it would start and not be killed; else NULL. The job is in one partition, and
+ * billed. A time limit of 0 is one that was not given.
+ */
+const char *admission_free_qos(const struct snapshot *snapshot, const struct job *job);
 
 #endif

@@ -5,13 +5,13 @@
 #include "rules/enforcement/enforcement.h"
 
 /* What the routes of one holder come to, whatever lies under it. */
-struct survey {
+struct route_result {
     struct blockage blockage;
-    struct route way; /* if any is open: the first, or the first that is not free */
+    struct route route; /* if any is open: the first, or the first that is not free */
 };
 
-struct known_holder {
-    struct survey survey;
+struct cached_holder {
+    struct route_result own;
     struct blockage with_subtree;
     bool has_subtree;
 };
@@ -19,13 +19,13 @@ struct known_holder {
 struct blockages {
     const struct snapshot *snapshot;
     struct route_map *map;
-    struct known_holder **known; /* by holder; NULL until it is surveyed */
-    bool has_tight_qos;
+    struct cached_holder **cached; /* by holder; NULL until it is surveyed */
+    bool any_qos_may_block;
     struct arena arena;
 };
 
 /* Whether a limit of the holder could stop some smallest job. Under `safe` any might. */
-static bool is_tight(const struct snapshot *snapshot, const struct holder *holder)
+static bool has_limit_that_may_block(const struct snapshot *snapshot, const struct holder *holder)
 {
     for (size_t i = 0; i < holder->counters.count; i++) {
         const struct counter *counter = &holder->counters.items[i];
@@ -41,9 +41,9 @@ struct blockages *blockages_new(const struct snapshot *snapshot, struct route_ma
     struct blockages *blockages = memory_new(1, sizeof *blockages);
     blockages->snapshot = snapshot;
     blockages->map = map;
-    blockages->known = arena_new(&blockages->arena, snapshot->holder_count + 1, sizeof(void *));
+    blockages->cached = arena_new(&blockages->arena, snapshot->holder_count + 1, sizeof(void *));
     for (size_t i = snapshot->holder_count; i-- > 0 && snapshot->holders[i].key.kind == HOLDER_QOS;)
-        blockages->has_tight_qos |= is_tight(snapshot, &snapshot->holders[i]);
+        blockages->any_qos_may_block |= has_limit_that_may_block(snapshot, &snapshot->holders[i]);
     return blockages;
 }
 
@@ -53,14 +53,11 @@ void blockages_free(struct blockages *blockages)
     free(blockages);
 }
 
-/* A job with UsageFactor=0 is admitted on a spent budget, only to be killed at the next check. */
 static struct blockage blockage_for(const struct snapshot *snapshot, struct job job)
 {
-    struct hold hold = {.is_spent = true};
-    const bool is_held = enforcement_find_hold(snapshot, &job, &hold);
-    job.phase = PHASE_RUNNING;
-    if (!is_held && !enforcement_kills(snapshot, &job, &hold.limit))
-        return (struct blockage){STOPS_NONE, NULL, NULL, false, NULL};
+    struct hold hold;
+    if (!enforcement_stops(snapshot, &job, &hold))
+        return (struct blockage){.jobs = STOPS_NONE};
     const struct counter *counter = &hold.limit.counter;
     const bool fits_alone =
         !hold.is_spent &&
@@ -74,8 +71,8 @@ static bool is_free(const struct route *route)
 }
 
 /* Words for a limit that stops `closed`, while `open` is not stopped. */
-static struct blockage leaving_open(const struct snapshot *snapshot, struct blockage blockage,
-                                    const struct route *closed, const struct route *open)
+static struct blockage name_open_route(const struct snapshot *snapshot, struct blockage blockage,
+                                       const struct route *closed, const struct route *open)
 {
     const struct holder *qos = snapshot_holder_at(snapshot, open->job_qos);
     if (is_free(open) && text_equal(blockage.tres, "billing")) {
@@ -91,8 +88,8 @@ static struct blockage leaving_open(const struct snapshot *snapshot, struct bloc
 }
 
 /* The usual way is open. A QOS is named as such, and an association by what is left of it. */
-static struct blockage beside_usual(const struct snapshot *snapshot, struct blockage blockage,
-                                    const struct route *closed, const struct route *usual)
+static struct blockage name_closed_route(const struct snapshot *snapshot, struct blockage blockage,
+                                         const struct route *closed, const struct route *usual)
 {
     const int32_t position = snapshot_position(snapshot, blockage.holder);
     if (closed->partition && closed->partition != usual->partition &&
@@ -102,38 +99,33 @@ static struct blockage beside_usual(const struct snapshot *snapshot, struct bloc
     } else if (position == closed->job_qos) {
         blockage.jobs = STOPS_QOS;
     } else {
-        blockage = leaving_open(snapshot, blockage, closed, usual);
+        blockage = name_open_route(snapshot, blockage, closed, usual);
     }
     return blockage;
 }
-
-/* A search for something that jobs can go without, and that none may now have. */
-struct tres_search {
-    const struct snapshot *snapshot;
-    const struct holder *holder;
-    struct routes routes;
-    struct blockage found;
-};
 
 static bool is_offered(const struct route *route, const char *tres)
 {
     return route->partition && tres_list_count(route->partition->total, tres) > 0;
 }
 
-static struct blockage blockage_of_tres(const struct tres_search *search, const char *tres)
+/* STOPS_TRES if a job that asks for one unit of `tres` is stopped on every route that has it. */
+static struct blockage blockage_of_tres(const struct snapshot *snapshot,
+                                        const struct holder *holder, struct routes routes,
+                                        const char *tres)
 {
-    bool is_anywhere = true;
-    for (size_t i = 0; i < search->routes.count; i++)
-        is_anywhere = is_anywhere && !is_offered(&search->routes.items[i], tres);
+    bool is_offered_nowhere = true;
+    for (size_t i = 0; i < routes.count; i++)
+        is_offered_nowhere = is_offered_nowhere && !is_offered(&routes.items[i], tres);
     const struct tres_count one = {tres, 1};
-    struct blockage first = {STOPS_NONE, NULL, NULL, false, NULL};
-    for (size_t i = 0; i < search->routes.count; i++) {
-        const struct route *route = &search->routes.items[i];
-        if (!is_anywhere && !is_offered(route, tres))
+    struct blockage first = {.jobs = STOPS_NONE};
+    for (size_t i = 0; i < routes.count; i++) {
+        const struct route *route = &routes.items[i];
+        if (!is_offered_nowhere && !is_offered(route, tres))
             continue;
-        struct job job = route_job(search->snapshot, route, search->holder);
+        struct job job = route_job(snapshot, route, holder);
         job.tres = (struct tres_list){&one, 1};
-        const struct blockage blockage = blockage_for(search->snapshot, job);
+        const struct blockage blockage = blockage_for(snapshot, job);
         if (blockage.jobs == STOPS_NONE)
             return blockage;
         if (first.jobs == STOPS_NONE)
@@ -143,86 +135,86 @@ static struct blockage blockage_of_tres(const struct tres_search *search, const 
     return first;
 }
 
-/* Of a TRES and one of its types, the TRES says more. */
-static bool seek_stopped_tres(void *context, const struct job_limit *limit)
+static bool can_jobs_do_without(const char *tres)
 {
-    struct tres_search *search = context;
-    const char *tres = limit->counter.tres;
-    const bool is_optional = text_starts_with(tres, "gres/") ||
-                             text_starts_with(tres, "license/") || text_starts_with(tres, "bb/");
-    if (!is_optional || (search->found.tres && !text_starts_with(search->found.tres, tres)))
-        return true;
-    const struct blockage blockage = blockage_of_tres(search, tres);
-    if (blockage.jobs != STOPS_NONE)
-        search->found = blockage;
-    return true;
+    return text_starts_with(tres, "gres/") || text_starts_with(tres, "license/") ||
+           text_starts_with(tres, "bb/");
 }
 
-static struct blockage find_stopped_tres(const struct snapshot *snapshot,
+/* Finds an optional TRES that no job can now have. gres/gpu is preferred to gres/gpu:a100. */
+static struct blockage find_blocked_tres(const struct snapshot *snapshot,
                                          const struct holder *holder, struct routes routes)
 {
-    struct tres_search search = {snapshot, holder, routes, {STOPS_NONE, NULL, NULL, false, NULL}};
-    for (size_t i = 0; i < routes.count && !search.found.holder; i++) {
+    struct blockage found = {.jobs = STOPS_NONE};
+    for (size_t i = 0; i < routes.count && !found.holder; i++) {
         if (i > 0 && routes.items[i].partition_qos == NO_INDEX)
             continue;
         const struct job job = route_job(snapshot, &routes.items[i], holder);
-        enforcement_each_limit(snapshot, &job, seek_stopped_tres, &search);
+        for (struct limit_walk walk = limit_walk_of(snapshot, &job); limit_walk_next(&walk);) {
+            const char *tres = walk.limit.counter.tres;
+            if (!can_jobs_do_without(tres) || (found.tres && !text_starts_with(found.tres, tres)))
+                continue;
+            const struct blockage blockage = blockage_of_tres(snapshot, holder, routes, tres);
+            if (blockage.jobs != STOPS_NONE)
+                found = blockage;
+        }
     }
-    return search.found;
+    return found;
 }
 
-static struct survey survey_routes(const struct snapshot *snapshot, const struct holder *holder,
-                                   struct routes routes)
+static struct route_result check_routes(const struct snapshot *snapshot,
+                                        const struct holder *holder, struct routes routes)
 {
     const struct route *open = NULL;
     const struct route *closed = NULL;
-    struct blockage first = {STOPS_NONE, NULL, NULL, false, NULL};
+    struct blockage first = {.jobs = STOPS_NONE};
     for (size_t i = 0; i < routes.count; i++) {
         const struct route *route = &routes.items[i];
         const struct blockage blockage = blockage_for(snapshot, route_job(snapshot, route, holder));
         if (blockage.jobs == STOPS_NONE && (!open || (is_free(open) && !is_free(route)))) {
             open = route;
-        } else if (blockage.jobs != STOPS_NONE && !closed && !(open && route->is_unlisted)) {
+        } else if (blockage.jobs != STOPS_NONE && !closed && !(open && route->is_qos_unlisted)) {
             closed = route;
             first = blockage;
         }
     }
     if (!open)
-        return (struct survey){first, closed ? *closed : (struct route){0}};
+        return (struct route_result){first, closed ? *closed : (struct route){0}};
     if (closed && (closed < open || is_free(open)))
-        return (struct survey){leaving_open(snapshot, first, closed, open), *open};
-    const struct blockage of_tres = find_stopped_tres(snapshot, holder, routes);
+        return (struct route_result){name_open_route(snapshot, first, closed, open), *open};
+    const struct blockage of_tres = find_blocked_tres(snapshot, holder, routes);
     if (!closed || (of_tres.jobs != STOPS_NONE && first.holder->key.kind == HOLDER_QOS))
-        return (struct survey){of_tres, *open};
-    return (struct survey){beside_usual(snapshot, first, closed, open), *open};
+        return (struct route_result){of_tres, *open};
+    return (struct route_result){name_closed_route(snapshot, first, closed, open), *open};
 }
 
-static bool has_tight_chain(const struct snapshot *snapshot, const struct holder *holder)
+static bool it_or_ancestor_may_block(const struct snapshot *snapshot, const struct holder *holder)
 {
-    while (holder && !is_tight(snapshot, holder))
+    while (holder && !has_limit_that_may_block(snapshot, holder))
         holder = snapshot_parent(snapshot, holder);
     return holder != NULL;
 }
 
-static struct known_holder *surveyed(struct blockages *blockages, const struct holder *holder)
+static struct cached_holder *cached_of(struct blockages *blockages, const struct holder *holder)
 {
-    struct known_holder **known = &blockages->known[snapshot_position(blockages->snapshot, holder)];
-    if (!*known) {
-        *known = arena_new(&blockages->arena, 1, sizeof **known);
-        (*known)->survey =
-            survey_routes(blockages->snapshot, holder, routes_of(blockages->map, holder));
+    struct cached_holder **cached =
+        &blockages->cached[snapshot_position(blockages->snapshot, holder)];
+    if (!*cached) {
+        *cached = arena_new(&blockages->arena, 1, sizeof **cached);
+        (*cached)->own =
+            check_routes(blockages->snapshot, holder, routes_of(blockages->map, holder));
     }
-    return *known;
+    return *cached;
 }
 
-static bool may_be_stopped(const struct blockages *blockages, const struct holder *holder)
+static bool may_be_blocked(const struct blockages *blockages, const struct holder *holder)
 {
-    return blockages->has_tight_qos || has_tight_chain(blockages->snapshot, holder);
+    return blockages->any_qos_may_block || it_or_ancestor_may_block(blockages->snapshot, holder);
 }
 
 /* If every user under an account is in view and stopped: the first of its own. Otherwise NULL. */
-static const struct holder *first_of_stopped_users(struct blockages *blockages,
-                                                   const struct holder *account)
+static const struct holder *first_user_if_all_blocked(struct blockages *blockages,
+                                                      const struct holder *account)
 {
     const struct snapshot *snapshot = blockages->snapshot;
     if (account->key.kind != HOLDER_ACCOUNT || account->usage != KNOWLEDGE_KNOWN ||
@@ -233,8 +225,8 @@ static const struct holder *first_of_stopped_users(struct blockages *blockages,
          row++) {
         if (row->key.kind != HOLDER_USER)
             continue;
-        if (!may_be_stopped(blockages, row) ||
-            surveyed(blockages, row)->survey.blockage.jobs != STOPS_ALL)
+        if (!may_be_blocked(blockages, row) ||
+            cached_of(blockages, row)->own.blockage.jobs != STOPS_ALL)
             return NULL;
         if (!first && snapshot_parent(snapshot, row) == account)
             first = row;
@@ -246,22 +238,47 @@ struct blockage blockage_of(struct blockages *blockages, const struct holder *ho
 {
     const struct snapshot *snapshot = blockages->snapshot;
     const int32_t position = snapshot_position(snapshot, holder);
-    if (blockages->known[position] && blockages->known[position]->has_subtree)
-        return blockages->known[position]->with_subtree;
-    const struct holder *user = first_of_stopped_users(blockages, holder);
-    if (!user && !may_be_stopped(blockages, holder))
-        return (struct blockage){STOPS_NONE, NULL, NULL, false, NULL};
-    struct known_holder *known = surveyed(blockages, holder);
-    struct blockage blockage = known->survey.blockage;
+    if (blockages->cached[position] && blockages->cached[position]->has_subtree)
+        return blockages->cached[position]->with_subtree;
+    const struct holder *user = first_user_if_all_blocked(blockages, holder);
+    if (!user && !may_be_blocked(blockages, holder))
+        return (struct blockage){.jobs = STOPS_NONE};
+    struct cached_holder *cached = cached_of(blockages, holder);
+    struct blockage blockage = cached->own.blockage;
     if (user && blockage.jobs != STOPS_ALL)
-        blockage = surveyed(blockages, user)->survey.blockage;
+        blockage = cached_of(blockages, user)->own.blockage;
     for (int32_t below = position + 1;
          !user && blockage.jobs == STOPS_ALL && below < holder->subtree_end; below++) {
-        const struct survey *survey = &surveyed(blockages, &snapshot->holders[below])->survey;
-        if (survey->blockage.jobs != STOPS_ALL)
-            blockage = leaving_open(snapshot, blockage, &known->survey.way, &survey->way);
+        const struct route_result *row = &cached_of(blockages, &snapshot->holders[below])->own;
+        if (row->blockage.jobs != STOPS_ALL)
+            blockage = name_open_route(snapshot, blockage, &cached->own.route, &row->route);
     }
-    known->with_subtree = blockage;
-    known->has_subtree = true;
+    cached->with_subtree = blockage;
+    cached->has_subtree = true;
     return blockage;
+}
+
+struct short_text blockage_text(const struct blockage *blockage)
+{
+    static const char typed_gpu[] = "gres/gpu:";
+    switch (blockage->jobs) {
+    case STOPS_NONE:
+    case STOPS_ALL:
+        break;
+    case STOPS_TRES:
+        if (text_starts_with(blockage->tres, typed_gpu))
+            return text_short("no %s GPUs", blockage->tres + sizeof typed_gpu - 1);
+        return text_short("no %s",
+                          text_equal(blockage->tres, "gres/gpu") ? "GPUs" : blockage->tres);
+    case STOPS_QOS:
+        return text_short("not in %s", blockage->holder->name);
+    case STOPS_PARTITION:
+        return text_short("not in %s", blockage->name);
+    case STOPS_BUT_QOS:
+    case STOPS_BUT_PARTITION:
+        return text_short("only in %s", blockage->name);
+    case STOPS_BUT_FREE:
+        return text_short("only free jobs");
+    }
+    return (struct short_text){""};
 }

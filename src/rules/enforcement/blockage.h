@@ -5,6 +5,7 @@
 #ifndef BUDGETTOP_RULES_ENFORCEMENT_BLOCKAGE_H
 #define BUDGETTOP_RULES_ENFORCEMENT_BLOCKAGE_H
 
+#include "base/text.h"
 #include "rules/enforcement/routes.h"
 
 /* In rising order of gravity. */
@@ -39,5 +40,7 @@ void blockages_free(struct blockages *blockages);
  * every row under it is. Each holder is worked out once.
  */
 struct blockage blockage_of(struct blockages *blockages, const struct holder *holder);
+/* For a blockage that lets some jobs start: "no GPUs", "only free jobs", "only in qos:low". */
+struct short_text blockage_text(const struct blockage *blockage);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "rules/enforcement/enforcement.h"
+#include "rules/usage.h"
 
 struct claim {
     const struct holder *holder;
@@ -34,7 +35,7 @@ static wide_int *seconds_on(struct claims *claims, const struct holder *holder, 
 static void claim_from(struct claims *claims, const struct holder *holder, struct tres_list held,
                        long double seconds)
 {
-    for (size_t i = 0; holder && i < holder->counters.count; i++) {
+    for (size_t i = 0; i < holder->counters.count; i++) {
         const struct counter *counter = &holder->counters.items[i];
         if (counter->limit_minutes != UNLIMITED)
             *seconds_on(claims, holder, counter->tres) +=
@@ -46,12 +47,10 @@ void claims_add_job(struct claims *claims, const struct snapshot *snapshot, cons
                     uint64_t tasks)
 {
     const long double seconds = (long double)enforcement_claimed_seconds(snapshot, job) * tasks;
-    claim_from(claims, snapshot_holder_at(snapshot, job->job_qos), job->tres, seconds);
-    if (job->partition_qos != job->job_qos)
-        claim_from(claims, snapshot_holder_at(snapshot, job->partition_qos), job->tres, seconds);
-    for (const struct holder *holder = snapshot_holder_at(snapshot, job->holder); holder;
-         holder = snapshot_parent(snapshot, holder))
-        claim_from(claims, holder, job->tres, seconds);
+    const struct charged_holders charged = usage_charged_holders(job);
+    for (size_t i = 0; i < charged.count; i++)
+        for (int32_t at = charged.positions[i]; at != NO_INDEX; at = snapshot->holders[at].parent)
+            claim_from(claims, &snapshot->holders[at], job->tres, seconds);
 }
 
 void claims_add(struct claims *claims, const struct claims *more)
@@ -67,7 +66,7 @@ void claims_remove(struct claims *claims, const struct claims *added)
             added->items[i].seconds;
 }
 
-void claims_raise_to(struct claims *claims, const struct claims *other)
+void claims_keep_larger(struct claims *claims, const struct claims *other)
 {
     for (size_t i = 0; i < other->count; i++) {
         wide_int *seconds = seconds_on(claims, other->items[i].holder, other->items[i].tres);

@@ -18,7 +18,7 @@ void claims_add(struct claims *claims, const struct claims *more);
 /* Takes back what claims_add added. */
 void claims_remove(struct claims *claims, const struct claims *added);
 /* Keeps, for each limit, the larger of the two. */
-void claims_raise_to(struct claims *claims, const struct claims *other);
+void claims_keep_larger(struct claims *claims, const struct claims *other);
 /* In TRES-seconds. `claims` may be NULL. */
 wide_int claims_on(const struct claims *claims, const struct holder *holder, const char *tres);
 /* Leaves it empty. */

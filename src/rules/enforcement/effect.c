@@ -5,6 +5,7 @@
 #include "rules/enforcement/effect_parts.h"
 #include "rules/enforcement/enforcement.h"
 #include "rules/enforcement/time_to_limit.h"
+#include "rules/visibility.h"
 
 /* Takes `taken`'s usage off one holder of a copy; or, if that is NULL, all of its own. */
 static void remove_usage(struct snapshot *copy, int32_t position, const struct holder *taken)
@@ -29,7 +30,7 @@ static void reset_usage(struct snapshot *copy, int32_t position)
         remove_usage(copy, below, NULL);
 }
 
-static struct snapshot *altered_copy(const struct snapshot *snapshot,
+static struct snapshot *changed_copy(const struct snapshot *snapshot,
                                      const struct alteration *alterations, size_t count,
                                      bool with_resets)
 {
@@ -54,26 +55,85 @@ static int compare_job_effects(const void *left_item, const void *right_item)
     return (left->job > right->job) - (left->job < right->job);
 }
 
-static void judge_jobs(struct effect *effect, const struct snapshot *snapshot,
-                       const struct snapshot *midway, const struct snapshot *altered)
+static void add_job_effects(struct effect *effect, const struct snapshot *snapshot,
+                            const struct snapshot *before_reset, const struct snapshot *changed)
 {
     struct arena scratch = {0};
-    struct world before = {.snapshot = snapshot};
-    struct world after = {.snapshot = altered};
-    effect_judge_pending(effect, &before, &after, &scratch);
-    effect_judge_kills(effect, before, midway, after);
+    struct scenario before = {.snapshot = snapshot};
+    struct scenario after = {.snapshot = changed};
+    effect_add_pending_jobs(effect, &before, &after, &scratch);
+    effect_add_started_jobs(effect, before, before_reset, after);
     if (effect->job_count > 0)
         qsort(effect->jobs, effect->job_count, sizeof *effect->jobs, compare_job_effects);
     arena_free(&scratch);
 }
 
+uint64_t effect_promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres)
+{
+    uint64_t sum = 0;
+    int32_t position = parent + 1;
+    while (position < snapshot->holders[parent].subtree_end) {
+        const struct holder *below = &snapshot->holders[position];
+        uint64_t minutes = holder_counter(below, tres).limit_minutes;
+        if (minutes != UNLIMITED && __builtin_add_overflow(sum, minutes, &sum))
+            return UNLIMITED - 1;
+        position = minutes == UNLIMITED ? position + 1 : below->subtree_end;
+    }
+    return sum;
+}
+
+static uint64_t excess_minutes(const struct snapshot *snapshot, int32_t parent, const char *tres)
+{
+    uint64_t limit = holder_counter(&snapshot->holders[parent], tres).limit_minutes;
+    uint64_t promised = limit == UNLIMITED ? 0 : effect_promised_below(snapshot, parent, tres);
+    return promised > limit ? promised - limit : 0;
+}
+
+static void check_parent(struct effect *effect, const struct snapshot *before,
+                         const struct snapshot *after, int32_t parent, const char *tres,
+                         struct name_index *checked)
+{
+    const char *key = arena_format(&effect->arena, "%d %s", parent, tres);
+    if (name_index_get(checked, key) != NO_INDEX)
+        return;
+    name_index_put(checked, key, parent);
+    if (excess_minutes(after, parent, tres) <= excess_minutes(before, parent, tres))
+        return;
+    *APPEND(effect->overcommitments, effect->overcommitment_count) = (struct overcommitment){
+        .parent = &before->holders[parent],
+        .tres = arena_text(&effect->arena, tres),
+        .parent_minutes = holder_counter(&after->holders[parent], tres).limit_minutes,
+        .children_minutes = effect_promised_below(after, parent, tres),
+    };
+}
+
+/* Adds those that the changes make or worsen. `after` is `before` with the new limits. */
+static void add_overcommitments(struct effect *effect, const struct snapshot *before,
+                                const struct snapshot *after, const struct alteration *alterations,
+                                size_t count)
+{
+    struct name_index checked = {0};
+    for (size_t i = 0; i < count; i++) {
+        const char *tres = alterations[i].tres;
+        if (!tres)
+            continue;
+        int32_t position = snapshot_position(before, alterations[i].holder);
+        check_parent(effect, before, after, position, tres, &checked);
+        int32_t above = after->holders[position].parent;
+        while (above != NO_INDEX &&
+               holder_counter(&after->holders[above], tres).limit_minutes == UNLIMITED)
+            above = after->holders[above].parent;
+        if (above != NO_INDEX)
+            check_parent(effect, before, after, above, tres, &checked);
+    }
+    name_index_free(&checked);
+}
 static bool may_kill_unseen(const struct snapshot *snapshot, const struct alteration *alterations,
                             size_t count)
 {
     enum enforcement enforcement = policy_enforcement(&snapshot->policy);
-    bool sees_jobs = (snapshot->cluster.parts & PART_JOBS) &&
-                     !(snapshot->policy.private_jobs && snapshot->viewer.role <= ROLE_USER);
-    if (sees_jobs || enforcement == ENFORCEMENT_HOLDS || enforcement == ENFORCEMENT_NOT_COUNTED)
+    if (visibility_includes_managed_jobs(snapshot) || enforcement == ENFORCEMENT_HOLDS ||
+        enforcement == ENFORCEMENT_NOT_COUNTED)
         return false;
     for (size_t i = 0; i < count; i++) {
         const struct alteration *alteration = &alterations[i];
@@ -97,12 +157,12 @@ struct effect effect_of(const struct snapshot *snapshot, const struct alteration
     bool has_resets = false;
     for (size_t i = 0; i < count; i++)
         has_resets = has_resets || !alterations[i].tres;
-    struct snapshot *midway = altered_copy(snapshot, alterations, count, false);
-    struct snapshot *reset = has_resets ? altered_copy(snapshot, alterations, count, true) : NULL;
-    judge_jobs(&effect, snapshot, midway, reset ? reset : midway);
-    effect_find_overcommitments(&effect, snapshot, midway, alterations, count);
+    struct snapshot *before_reset = changed_copy(snapshot, alterations, count, false);
+    struct snapshot *reset = has_resets ? changed_copy(snapshot, alterations, count, true) : NULL;
+    add_job_effects(&effect, snapshot, before_reset, reset ? reset : before_reset);
+    add_overcommitments(&effect, snapshot, before_reset, alterations, count);
     effect.is_blind = may_kill_unseen(snapshot, alterations, count);
-    snapshot_release(midway);
+    snapshot_release(before_reset);
     snapshot_release(reset);
     return effect;
 }
@@ -153,6 +213,6 @@ uint64_t effect_lowest_safe_minutes(const struct snapshot *snapshot, const struc
                                     const char *tres)
 {
     return holder->usage == KNOWLEDGE_KNOWN
-               ? time_to_limit_needed_minutes(snapshot, holder, tres, NO_STARTERS)
+               ? time_to_limit_needed_minutes(snapshot, holder, tres, NO_STARTING_JOBS)
                : UNLIMITED;
 }

@@ -11,27 +11,27 @@
 /* The largest MaxArraySize, for an array whose list of tasks is cut short. */
 #define MOST_ARRAY_TASKS 4000001
 
-struct waiter {
+struct queued_job {
     struct pending_job pending_job;
-    uint64_t tasks; /* that only a budget could keep from starting now */
-    bool is_parked; /* by a hold, a dependency or another limit, so it takes no room */
+    uint64_t tasks;       /* that only a budget could keep from starting now */
+    bool waits_otherwise; /* by a hold, a dependency or another limit, so it takes no room */
 };
 
 /* How many of a waiter's tasks start. */
-struct odds {
+struct task_range {
     uint64_t fewest;
     uint64_t most;
 };
 
 struct queue {
-    struct waiter *waiters;
+    struct queued_job *jobs;
     size_t count;
 };
 
-struct contest {
+struct queue_outcome {
     const struct snapshot *snapshot;
-    struct odds *odds;    /* by waiter */
-    struct claims claims; /* of them all, at the most */
+    struct task_range *starting; /* by waiter */
+    struct claims claims;        /* of them all, at the most */
 };
 
 static uint64_t started_tasks_of_array(const struct snapshot *snapshot, uint32_t array_id)
@@ -43,61 +43,64 @@ static uint64_t started_tasks_of_array(const struct snapshot *snapshot, uint32_t
     return count;
 }
 
-static struct waiter waiter_of(struct pending_job_maker *maker, const struct job *job)
+static struct queued_job queued_job_of(struct pending_job_maker *maker, const struct job *job)
 {
     const struct job_tasks tasks = job_tasks(job);
-    struct waiter waiter = {pending_job_of(maker, job),
-                            tasks.is_cut ? MOST_ARRAY_TASKS : tasks.count, false};
+    struct queued_job queued = {pending_job_of(maker, job),
+                                tasks.is_cut ? MOST_ARRAY_TASKS : tasks.count, false};
     if (tasks.most_at_once != UNLIMITED) {
         const uint64_t started = started_tasks_of_array(maker->snapshot, job_array_id(job));
-        waiter.is_parked = started >= tasks.most_at_once;
-        waiter.tasks = smaller(waiter.tasks, waiter.is_parked ? 1 : tasks.most_at_once - started);
+        queued.waits_otherwise = started >= tasks.most_at_once;
+        queued.tasks =
+            smaller(queued.tasks, queued.waits_otherwise ? 1 : tasks.most_at_once - started);
     }
-    for (size_t i = 0; i < waiter.pending_job.count; i++) {
-        const char *reason = waiter.pending_job.components[i].job->reason;
+    for (size_t i = 0; i < queued.pending_job.count; i++) {
+        const char *reason = queued.pending_job.components[i].job->reason;
         if (!enforcement_is_mere_queueing(reason) && !enforcement_is_budget_reason(reason))
-            waiter.is_parked = true;
+            queued.waits_otherwise = true;
     }
-    return waiter;
+    return queued;
 }
 
 static struct queue queue_of(const struct snapshot *snapshot, struct arena *arena)
 {
     struct pending_job_maker maker = {.snapshot = snapshot, .arena = arena};
-    struct queue queue = {arena_new(arena, snapshot->job_count + 1, sizeof *queue.waiters), 0};
+    struct queue queue = {arena_new(arena, snapshot->job_count + 1, sizeof *queue.jobs), 0};
     for (size_t i = 0; i < snapshot->job_count; i++) {
         const struct job *job = &snapshot->jobs[i];
         if (job->phase == PHASE_PENDING && snapshot_components(snapshot, job).first == job)
-            queue.waiters[queue.count++] = waiter_of(&maker, job);
+            queue.jobs[queue.count++] = queued_job_of(&maker, job);
     }
     return queue;
 }
 
 /* The caller frees its claims. */
-static struct contest contest_in(const struct snapshot *snapshot, struct queue queue,
-                                 struct arena *arena)
+static struct queue_outcome queue_outcome_in(const struct snapshot *snapshot, struct queue queue,
+                                             struct arena *arena)
 {
-    struct contest contest = {
-        snapshot, arena_new(arena, queue.count + 1, sizeof(struct odds)), {0}};
+    struct queue_outcome outcome = {
+        snapshot, arena_new(arena, queue.count + 1, sizeof(struct task_range)), {0}};
     struct claims *own = arena_new(arena, queue.count + 1, sizeof *own);
     for (size_t i = 0; i < queue.count; i++) {
-        const struct waiter *waiter = &queue.waiters[i];
-        contest.odds[i].most = admission_most_tasks(snapshot, waiter->pending_job, waiter->tasks);
-        if (contest.odds[i].most > 0 && !waiter->is_parked && snapshot->policy.is_safe)
-            own[i] = admission_largest_claims(snapshot, waiter->pending_job, contest.odds[i].most);
-        claims_add(&contest.claims, &own[i]);
+        const struct queued_job *queued = &queue.jobs[i];
+        outcome.starting[i].most =
+            admission_most_tasks(snapshot, queued->pending_job, queued->tasks);
+        if (outcome.starting[i].most > 0 && !queued->waits_otherwise && snapshot->policy.is_safe)
+            own[i] =
+                admission_largest_claims(snapshot, queued->pending_job, outcome.starting[i].most);
+        claims_add(&outcome.claims, &own[i]);
     }
     for (size_t i = 0; i < queue.count; i++) {
-        struct odds *odds = &contest.odds[i];
-        if (odds->most == 0)
+        struct task_range *starting = &outcome.starting[i];
+        if (starting->most == 0)
             continue;
-        claims_remove(&contest.claims, &own[i]);
-        odds->fewest = admission_fewest_tasks(snapshot, queue.waiters[i].pending_job, odds->most,
-                                              &contest.claims);
-        claims_add(&contest.claims, &own[i]);
+        claims_remove(&outcome.claims, &own[i]);
+        starting->fewest = admission_fewest_tasks(snapshot, queue.jobs[i].pending_job,
+                                                  starting->most, &outcome.claims);
+        claims_add(&outcome.claims, &own[i]);
         claims_free(&own[i]);
     }
-    return contest;
+    return outcome;
 }
 
 static struct job started_tasks(const struct candidate *candidate, uint64_t tasks,
@@ -112,25 +115,25 @@ static struct job started_tasks(const struct candidate *candidate, uint64_t task
 }
 
 /* A job that may start in several ways is taken to start in them all. */
-static struct job_range starters_of(const struct contest *contest, struct queue queue,
-                                    struct arena *arena)
+static struct job_range starting_jobs_of(const struct queue_outcome *outcome, struct queue queue,
+                                         struct arena *arena)
 {
     struct job *jobs = NULL;
     size_t count = 0;
     for (size_t i = 0; i < queue.count; i++) {
-        const struct pending_job pending_job = queue.waiters[i].pending_job;
-        const uint64_t tasks = queue.waiters[i].is_parked ? 0 : contest->odds[i].most;
+        const struct pending_job pending_job = queue.jobs[i].pending_job;
+        const uint64_t tasks = queue.jobs[i].waits_otherwise ? 0 : outcome->starting[i].most;
         for (size_t j = 0; tasks > 0 && j < pending_job.count; j++) {
             const struct component *component = &pending_job.components[j];
             for (size_t k = 0; k < component->candidate_count; k++)
-                if (admission_may_pass(contest->snapshot, &component->candidates[k]))
+                if (admission_may_pass(outcome->snapshot, &component->candidates[k]))
                     *APPEND(jobs, count) = started_tasks(&component->candidates[k], tasks, arena);
         }
     }
-    const struct job_range starters = {count ? arena_copy(arena, jobs, count, sizeof *jobs) : NULL,
-                                       count};
+    const struct job_range starting_jobs = {
+        count ? arena_copy(arena, jobs, count, sizeof *jobs) : NULL, count};
     free(jobs);
-    return starters;
+    return starting_jobs;
 }
 
 static wide_int missing_minutes(const struct admission *admission)
@@ -143,24 +146,25 @@ static wide_int missing_minutes(const struct admission *admission)
 }
 
 /* Slurm holds a job that would fit on the cheapest nodes: it has dearer ones in mind. */
-static bool is_eased_on_dear_nodes(const struct contest *before, const struct contest *after,
-                                   struct pending_job pending_job, struct arena *arena)
+static bool is_less_short_than_before(const struct queue_outcome *before,
+                                      const struct queue_outcome *after,
+                                      struct pending_job pending_job, struct arena *arena)
 {
     if (!enforcement_is_budget_reason(pending_job.components->job->reason))
         return false;
-    const struct admission then = admission_rule(before->snapshot, pending_job, NULL, arena);
-    const struct admission now = admission_rule(after->snapshot, pending_job, NULL, arena);
+    const struct admission then = admission_of(before->snapshot, pending_job, NULL, arena);
+    const struct admission now = admission_of(after->snapshot, pending_job, NULL, arena);
     return missing_minutes(&now) < missing_minutes(&then);
 }
 
-static bool find_fate(const struct waiter *waiter, struct odds then, struct odds now,
-                      enum fate *fate)
+static bool classify_change(const struct queued_job *queued, struct task_range then,
+                            struct task_range now, enum fate *fate)
 {
     if (now.most < then.most)
         *fate = FATE_HELD;
-    else if (!waiter->is_parked && now.most > then.most)
+    else if (!queued->waits_otherwise && now.most > then.most)
         *fate = now.fewest > then.most ? FATE_RELEASED : FATE_MAY_BE_RELEASED;
-    else if (!waiter->is_parked && now.fewest < then.fewest)
+    else if (!queued->waits_otherwise && now.fewest < then.fewest)
         *fate = FATE_MAY_BE_HELD;
     else
         return false;
@@ -168,30 +172,29 @@ static bool find_fate(const struct waiter *waiter, struct odds then, struct odds
 }
 
 /* What holds the job by itself, or else once the others and its own first tasks have started. */
-static struct admission ruling_against(const struct contest *contest,
-                                       struct pending_job pending_job, struct arena *arena)
+static struct admission admission_that_holds(const struct queue_outcome *outcome,
+                                             struct pending_job pending_job, struct arena *arena)
 {
-    const struct admission alone = admission_rule(contest->snapshot, pending_job, NULL, arena);
-    return alone.hold_count
-               ? alone
-               : admission_rule(contest->snapshot, pending_job, &contest->claims, arena);
+    const struct admission alone = admission_of(outcome->snapshot, pending_job, NULL, arena);
+    return alone.hold_count ? alone
+                            : admission_of(outcome->snapshot, pending_job, &outcome->claims, arena);
 }
 
-static void judge_waiter(struct effect *effect, const struct contest *before,
-                         const struct contest *after, struct queue queue, size_t position,
-                         struct arena *scratch)
+static void add_effect_on(struct effect *effect, const struct queue_outcome *before,
+                          const struct queue_outcome *after, struct queue queue, size_t position,
+                          struct arena *scratch)
 {
-    const struct waiter *waiter = &queue.waiters[position];
-    const struct pending_job pending_job = waiter->pending_job;
-    struct odds then = before->odds[position];
-    const struct odds now = after->odds[position];
-    if (then.most > 0 && is_eased_on_dear_nodes(before, after, pending_job, scratch))
-        then = (struct odds){0, 0};
+    const struct queued_job *queued = &queue.jobs[position];
+    const struct pending_job pending_job = queued->pending_job;
+    struct task_range then = before->starting[position];
+    const struct task_range now = after->starting[position];
+    if (then.most > 0 && is_less_short_than_before(before, after, pending_job, scratch))
+        then = (struct task_range){0, 0};
     enum fate fate = FATE_HELD;
-    if (!find_fate(waiter, then, now, &fate))
+    if (!classify_change(queued, then, now, &fate))
         return;
     const struct admission admission =
-        ruling_against(fate_is_release(fate) ? before : after, pending_job, scratch);
+        admission_that_holds(fate_is_release(fate) ? before : after, pending_job, scratch);
     if (fate == FATE_RELEASED && !admission.sees_all)
         fate = FATE_MAY_BE_RELEASED;
     for (size_t i = 0; admission.hold_count && i < pending_job.count; i++) {
@@ -206,21 +209,21 @@ static void judge_waiter(struct effect *effect, const struct contest *before,
             .most_tasks = now.most,
             .needs_time_min =
                 fate_is_release(fate) &&
-                admission_rule(after->snapshot, pending_job, NULL, scratch).needs_time_min,
+                admission_of(after->snapshot, pending_job, NULL, scratch).needs_time_min,
         };
     }
 }
 
-void effect_judge_pending(struct effect *effect, struct world *before, struct world *after,
-                          struct arena *scratch)
+void effect_add_pending_jobs(struct effect *effect, struct scenario *before, struct scenario *after,
+                             struct arena *scratch)
 {
     const struct queue queue = queue_of(before->snapshot, scratch);
-    struct contest then = contest_in(before->snapshot, queue, scratch);
-    struct contest now = contest_in(after->snapshot, queue, scratch);
+    struct queue_outcome then = queue_outcome_in(before->snapshot, queue, scratch);
+    struct queue_outcome now = queue_outcome_in(after->snapshot, queue, scratch);
     for (size_t i = 0; i < queue.count; i++)
-        judge_waiter(effect, &then, &now, queue, i, scratch);
-    before->starters = starters_of(&then, queue, scratch);
-    after->starters = starters_of(&now, queue, scratch);
+        add_effect_on(effect, &then, &now, queue, i, scratch);
+    before->starting_jobs = starting_jobs_of(&then, queue, scratch);
+    after->starting_jobs = starting_jobs_of(&now, queue, scratch);
     claims_free(&then.claims);
     claims_free(&now.claims);
 }

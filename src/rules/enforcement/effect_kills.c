@@ -6,20 +6,21 @@
 #include "rules/enforcement/effect_parts.h"
 #include "rules/enforcement/enforcement.h"
 #include "rules/enforcement/time_to_limit.h"
+#include "rules/usage.h"
 
 /* Slurm checks every 30 s, so a job this near its time limit may get there first. */
 #define NEARLY_OVER_SECONDS 60
 
-struct known_runway {
+struct cached_time {
     const char *tres;
     int64_t seconds;
-    struct known_runway *next;
+    struct cached_time *next;
 };
 
 /* A world's runways, each worked out once. */
-struct runways {
-    struct world world;
-    struct known_runway **known; /* by holder */
+struct limit_times {
+    struct scenario scenario;
+    struct cached_time **cached; /* by holder */
     struct arena *arena;
 };
 
@@ -28,49 +29,38 @@ struct limits {
     size_t count;
 };
 
-static struct runways runways_of(const struct snapshot *snapshot, struct job_range starters,
-                                 struct arena *arena)
+static struct limit_times limit_times_of(const struct snapshot *snapshot,
+                                         struct job_range starting_jobs, struct arena *arena)
 {
-    struct runways runways = {{snapshot, starters}, NULL, arena};
-    runways.known = arena_new(arena, snapshot->holder_count + 1, sizeof *runways.known);
-    return runways;
+    struct limit_times times = {{snapshot, starting_jobs}, NULL, arena};
+    times.cached = arena_new(arena, snapshot->holder_count + 1, sizeof *times.cached);
+    return times;
 }
 
-static int64_t runway_of(const struct runways *runways, const struct job_limit *limit)
+static int64_t seconds_to_limit(const struct limit_times *times, const struct job_limit *limit)
 {
-    const struct world *world = &runways->world;
-    struct known_runway **first =
-        &runways->known[snapshot_position(world->snapshot, limit->holder)];
-    for (const struct known_runway *known = *first; known; known = known->next) {
-        if (text_equal(known->tres, limit->counter.tres))
-            return known->seconds;
+    const struct scenario *scenario = &times->scenario;
+    struct cached_time **first =
+        &times->cached[snapshot_position(scenario->snapshot, limit->holder)];
+    for (const struct cached_time *cached = *first; cached; cached = cached->next) {
+        if (text_equal(cached->tres, limit->counter.tres))
+            return cached->seconds;
     }
-    struct known_runway *known = arena_new(runways->arena, 1, sizeof *known);
-    known->tres = limit->counter.tres;
-    known->seconds =
-        time_to_limit_seconds(world->snapshot, limit->holder, known->tres, world->starters);
-    known->next = *first;
-    *first = known;
-    return known->seconds;
-}
-
-static bool collect_limit(void *context, const struct job_limit *limit)
-{
-    struct limits *limits = context;
-    *APPEND(limits->items, limits->count) = *limit;
-    return true;
+    struct cached_time *cached = arena_new(times->arena, 1, sizeof *cached);
+    cached->tres = limit->counter.tres;
+    cached->seconds = time_to_limit_seconds(scenario->snapshot, limit->holder, cached->tres,
+                                            scenario->starting_jobs);
+    cached->next = *first;
+    *first = cached;
+    return cached->seconds;
 }
 
 static struct limits killing_limits(const struct snapshot *snapshot, const struct job *job)
 {
     struct limits limits = {0};
-    enforcement_each_limit(snapshot, job, collect_limit, &limits);
-    size_t kept = 0;
-    for (size_t i = 0; i < limits.count; i++) {
-        if (limits.items[i].job_count > 0 && enforcement_can_kill(snapshot, &limits.items[i]))
-            limits.items[kept++] = limits.items[i];
-    }
-    limits.count = kept;
+    for (struct limit_walk walk = limit_walk_of(snapshot, job); limit_walk_next(&walk);)
+        if (enforcement_can_kill(snapshot, &walk.limit))
+            *APPEND(limits.items, limits.count) = walk.limit;
     return limits;
 }
 
@@ -101,61 +91,62 @@ static bool is_surely_spent(const struct snapshot *snapshot, const struct job_li
     if (!snapshot->policy.is_known || limit->holder->usage != KNOWLEDGE_KNOWN)
         return false;
     double used_seconds = (double)limit->counter.used_seconds;
-    double half_life = (double)snapshot->policy.decay_half_life_seconds;
-    if (half_life > 0 && !limit->holder->no_decay)
-        used_seconds *= exp2(-(double)time_to_limit_calc_period_seconds(snapshot) / half_life);
+    const double half_life = (double)usage_half_life_seconds(&snapshot->policy, limit->holder);
+    if (half_life > 0)
+        used_seconds *= exp2(-(double)usage_calc_period_seconds(snapshot) / half_life);
     return used_seconds >= (double)limit->counter.limit_minutes * (double)MINUTE_SECONDS;
 }
 
 /* The limit in view that ends first. */
-struct ending {
+struct limit_reached {
     struct job_limit limit;
     int64_t seconds;
 };
 
-static struct ending first_ending(const struct runways *runways, const struct job *job)
+static struct limit_reached first_reached(const struct limit_times *times, const struct job *job)
 {
-    struct limits limits = killing_limits(runways->world.snapshot, job);
-    struct ending first = {.seconds = NEVER_ENDS};
+    struct limits limits = killing_limits(times->scenario.snapshot, job);
+    struct limit_reached first = {.seconds = NEVER_ENDS};
     for (size_t i = 0; i < limits.count; i++) {
         if (limits.items[i].holder->usage != KNOWLEDGE_KNOWN)
             continue;
-        const int64_t seconds = runway_of(runways, &limits.items[i]);
+        const int64_t seconds = seconds_to_limit(times, &limits.items[i]);
         if (seconds < first.seconds)
-            first = (struct ending){limits.items[i], seconds};
+            first = (struct limit_reached){limits.items[i], seconds};
     }
     free(limits.items);
     return first;
 }
 
 /* Any limit ends a job that may be charged without end. The change is to blame if that is soon. */
-static enum fate fate_under_tighter(const struct snapshot *snapshot, const struct job *job,
-                                    const struct job_limit *limit, int64_t runway,
-                                    int64_t runway_before)
+static enum fate effect_of_lower_limit(const struct snapshot *snapshot, const struct job *job,
+                                       const struct job_limit *limit, int64_t seconds,
+                                       int64_t seconds_before)
 {
     if (is_surely_spent(snapshot, limit) && job->phase == PHASE_RUNNING &&
         time_to_limit_job_seconds(snapshot, job) > NEARLY_OVER_SECONDS)
         return FATE_KILLED;
-    if (runway <= time_to_limit_calc_period_seconds(snapshot))
+    if (seconds <= usage_calc_period_seconds(snapshot))
         return FATE_AT_RISK;
-    const bool is_soon = runway <= time_to_limit_trusted_seconds(snapshot, job);
-    return runway < runway_before && is_soon ? FATE_AT_RISK : FATE_CUT_SHORT;
+    const bool is_soon = seconds <= time_to_limit_capped_job_seconds(snapshot, job);
+    return seconds < seconds_before && is_soon ? FATE_AT_RISK : FATE_CUT_SHORT;
 }
 
 /* An effect that points into `snapshot`, for a limit of a copy of it. */
 static struct job_effect effect_by(const struct snapshot *snapshot, const struct job *job,
-                                   enum fate fate, struct ending ending, struct arena *arena)
+                                   enum fate fate, struct limit_reached reached,
+                                   struct arena *arena)
 {
     return (struct job_effect){
         .job = job,
         .fate = fate,
-        .holder = snapshot_find_holder(snapshot, ending.limit.holder->name),
-        .tres = arena_text(arena, ending.limit.counter.tres),
-        .seconds_left = ending.seconds,
+        .holder = snapshot_find_holder(snapshot, reached.limit.holder->name),
+        .tres = arena_text(arena, reached.limit.counter.tres),
+        .seconds_left = reached.seconds,
     };
 }
 
-static bool is_graver(const struct job_effect *effect, const struct job_effect *other)
+static bool is_worse(const struct job_effect *effect, const struct job_effect *other)
 {
     return effect->job &&
            (!other->job || effect->fate < other->fate ||
@@ -163,12 +154,13 @@ static bool is_graver(const struct job_effect *effect, const struct job_effect *
 }
 
 /* The gravest thing that the altered limits do to a job that has started; no `job` if nothing. */
-static struct job_effect judge_running(const struct runways *before, const struct runways *after,
-                                       const struct job *job, struct arena *arena)
+static struct job_effect effect_of_new_limits(const struct limit_times *before,
+                                              const struct limit_times *after,
+                                              const struct job *job, struct arena *arena)
 {
-    const struct snapshot *altered = after->world.snapshot;
-    struct limits old_limits = killing_limits(before->world.snapshot, job);
-    struct limits new_limits = killing_limits(altered, job);
+    const struct snapshot *changed = after->scenario.snapshot;
+    struct limits old_limits = killing_limits(before->scenario.snapshot, job);
+    struct limits new_limits = killing_limits(changed, job);
     struct job_effect worst = {0};
     for (size_t i = 0; i < new_limits.count; i++) {
         const struct job_limit *limit = &new_limits.items[i];
@@ -176,15 +168,15 @@ static struct job_effect judge_running(const struct runways *before, const struc
         const bool is_seen = limit->holder->usage == KNOWLEDGE_KNOWN;
         if (room == 0 || (room > 0 && !is_seen))
             continue;
-        const int64_t runway = is_seen ? runway_of(after, limit) : 0;
-        if (runway > 0 && runway >= time_to_limit_job_seconds(altered, job))
+        const int64_t seconds = is_seen ? seconds_to_limit(after, limit) : 0;
+        if (seconds > 0 && seconds >= time_to_limit_job_seconds(changed, job))
             continue;
         const enum fate fate = room > 0 ? FATE_CUT_SHORT
-                                        : fate_under_tighter(altered, job, limit, runway,
-                                                             first_ending(before, job).seconds);
-        const struct job_effect found =
-            effect_by(before->world.snapshot, job, fate, (struct ending){*limit, runway}, arena);
-        if (is_graver(&found, &worst))
+                                        : effect_of_lower_limit(changed, job, limit, seconds,
+                                                                first_reached(before, job).seconds);
+        const struct job_effect found = effect_by(before->scenario.snapshot, job, fate,
+                                                  (struct limit_reached){*limit, seconds}, arena);
+        if (is_worse(&found, &worst))
             worst = found;
     }
     free(old_limits.items);
@@ -194,55 +186,58 @@ static struct job_effect judge_running(const struct runways *before, const struc
 
 /* The same two worlds, each as it is and once its waiting jobs have started. */
 struct comparison {
-    struct runways before;
-    struct runways midway;
-    struct runways after;
-    struct runways busy_before;
-    struct runways busy_after;
+    struct limit_times before;
+    struct limit_times before_reset;
+    struct limit_times after;
+    struct limit_times before_with_queue;
+    struct limit_times after_with_queue;
 };
 
-static struct job_effect judge_crowding(const struct comparison *worlds, const struct job *job,
-                                        struct arena *arena)
+static struct job_effect effect_of_starting_jobs(const struct comparison *scenarios,
+                                                 const struct job *job, struct arena *arena)
 {
-    const struct snapshot *snapshot = worlds->before.world.snapshot;
-    if (worlds->busy_after.world.starters.count == 0)
+    const struct snapshot *snapshot = scenarios->before.scenario.snapshot;
+    if (scenarios->after_with_queue.scenario.starting_jobs.count == 0)
         return (struct job_effect){0};
-    const struct ending ending = first_ending(&worlds->busy_after, job);
-    if (ending.seconds >= time_to_limit_trusted_seconds(snapshot, job) ||
-        ending.seconds >= first_ending(&worlds->busy_before, job).seconds)
+    const struct limit_reached reached = first_reached(&scenarios->after_with_queue, job);
+    if (reached.seconds >= time_to_limit_capped_job_seconds(snapshot, job) ||
+        reached.seconds >= first_reached(&scenarios->before_with_queue, job).seconds)
         return (struct job_effect){0};
-    return effect_by(snapshot, job, FATE_CROWDED_OUT, ending, arena);
+    return effect_by(snapshot, job, FATE_CROWDED_OUT, reached, arena);
 }
 
-static struct job_effect judge_started(const struct comparison *worlds, const struct job *job,
-                                       struct arena *arena)
+static struct job_effect effect_on_started_job(const struct comparison *scenarios,
+                                               const struct job *job, struct arena *arena)
 {
-    const struct job_effect found = judge_running(&worlds->before, &worlds->after, job, arena);
+    const struct job_effect found =
+        effect_of_new_limits(&scenarios->before, &scenarios->after, job, arena);
     if (found.job && fate_is_deadly(found.fate))
         return found;
-    if (worlds->midway.world.snapshot != worlds->after.world.snapshot) {
-        struct job_effect passing = judge_running(&worlds->before, &worlds->midway, job, arena);
-        if (passing.job && fate_is_deadly(passing.fate) && passing.seconds_left == 0) {
-            passing.fate = FATE_AT_RISK;
-            return passing;
+    if (scenarios->before_reset.scenario.snapshot != scenarios->after.scenario.snapshot) {
+        struct job_effect transient =
+            effect_of_new_limits(&scenarios->before, &scenarios->before_reset, job, arena);
+        if (transient.job && fate_is_deadly(transient.fate) && transient.seconds_left == 0) {
+            transient.fate = FATE_AT_RISK;
+            return transient;
         }
     }
-    return found.job ? found : judge_crowding(worlds, job, arena);
+    return found.job ? found : effect_of_starting_jobs(scenarios, job, arena);
 }
 
 /* Starters are in the order of their ids, as the effects of pending jobs are so far. */
-static void mark_released(struct effect *effect, const struct runways *busy)
+static void mark_released_at_risk(struct effect *effect, const struct limit_times *with_queue)
 {
-    const struct job_range starters = busy->world.starters;
+    const struct job_range starting_jobs = with_queue->scenario.starting_jobs;
     const struct job_effect *leader = NULL;
     size_t next = 0;
     for (size_t i = 0; i < effect->job_count; i++) {
         struct job_effect *released = &effect->jobs[i];
-        for (; next < starters.count && starters.first[next].id <= released->job->id; next++) {
-            const struct job *job = &starters.first[next];
+        for (; next < starting_jobs.count && starting_jobs.first[next].id <= released->job->id;
+             next++) {
+            const struct job *job = &starting_jobs.first[next];
             if (job->id == released->job->id && fate_is_release(released->fate) &&
-                first_ending(busy, job).seconds <
-                    time_to_limit_trusted_seconds(busy->world.snapshot, job))
+                first_reached(with_queue, job).seconds <
+                    time_to_limit_capped_job_seconds(with_queue->scenario.snapshot, job))
                 released->may_not_finish = true;
         }
         if (job_leader_id(released->job) == released->job->id)
@@ -252,28 +247,28 @@ static void mark_released(struct effect *effect, const struct runways *busy)
     }
 }
 
-void effect_judge_kills(struct effect *effect, struct world before, const struct snapshot *midway,
-                        struct world after)
+void effect_add_started_jobs(struct effect *effect, struct scenario before,
+                             const struct snapshot *before_reset, struct scenario after)
 {
     struct arena scratch = {0};
-    const struct comparison worlds = {
-        runways_of(before.snapshot, NO_STARTERS, &scratch),
-        runways_of(midway, NO_STARTERS, &scratch),
-        runways_of(after.snapshot, NO_STARTERS, &scratch),
-        runways_of(before.snapshot, before.starters, &scratch),
-        runways_of(after.snapshot, after.starters, &scratch),
+    const struct comparison scenarios = {
+        limit_times_of(before.snapshot, NO_STARTING_JOBS, &scratch),
+        limit_times_of(before_reset, NO_STARTING_JOBS, &scratch),
+        limit_times_of(after.snapshot, NO_STARTING_JOBS, &scratch),
+        limit_times_of(before.snapshot, before.starting_jobs, &scratch),
+        limit_times_of(after.snapshot, after.starting_jobs, &scratch),
     };
-    mark_released(effect, &worlds.busy_after);
+    mark_released_at_risk(effect, &scenarios.after_with_queue);
     struct job_effect of_leader = {0};
     for (size_t i = 0; i < before.snapshot->job_count; i++) {
         const struct job *job = &before.snapshot->jobs[i];
         if (job->phase == PHASE_PENDING)
             continue;
-        struct job_effect found = judge_started(&worlds, job, &effect->arena);
+        struct job_effect found = effect_on_started_job(&scenarios, job, &effect->arena);
         /* When component 0 of a heterogeneous job dies, Slurm ends the others. */
         if (job_leader_id(job) == job->id) {
             of_leader = found;
-        } else if (is_graver(&of_leader, &found) && job_leader_id(job) == of_leader.job->id) {
+        } else if (is_worse(&of_leader, &found) && job_leader_id(job) == of_leader.job->id) {
             found = of_leader;
             found.job = job;
             found.dies_with = of_leader.job;

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <string.h>
 
-/* Slurm multiplies by this in place of a missing time limit. */
-#define INFINITE_TIME_MINUTES UINT32_MAX
+#include "rules/usage.h"
+
+/* In a limit_walk, after the two QOS. */
+#define ASSOCIATION_STAGE 2
 
 void enforcement_qos_in_order(const struct snapshot *snapshot, const struct job *job,
                               const struct holder **first, const struct holder **second)
@@ -34,48 +36,51 @@ const struct holder *enforcement_mask(const struct snapshot *snapshot, const str
     return has_limit_on(second, tres) ? second : NULL;
 }
 
-struct limit_walk {
-    const struct job *job;
-    job_limit_visitor visit;
-    void *context;
-    const struct holder *masks[2];
-};
-
-static bool visit_limits_of(const struct limit_walk *walk, const struct holder *holder)
+struct limit_walk limit_walk_of(const struct snapshot *snapshot, const struct job *job)
 {
-    for (size_t i = 0; holder && i < holder->counters.count; i++) {
-        const struct counter *counter = &holder->counters.items[i];
-        if (counter->limit_minutes == UNLIMITED || has_limit_on(walk->masks[0], counter->tres) ||
-            has_limit_on(walk->masks[1], counter->tres))
-            continue;
-        const struct job_limit limit = {holder, *counter,
-                                        tres_list_count(walk->job->tres, counter->tres)};
-        if (!walk->visit(walk->context, &limit))
-            return false;
-    }
-    return true;
+    struct limit_walk walk = {.snapshot = snapshot, .job = job};
+    enforcement_qos_in_order(snapshot, job, &walk.holders[0], &walk.holders[1]);
+    walk.holders[ASSOCIATION_STAGE] = snapshot_holder_at(snapshot, job->holder);
+    return walk;
 }
 
-void enforcement_each_limit(const struct snapshot *snapshot, const struct job *job,
-                            job_limit_visitor visit, void *context)
+static bool is_masked(const struct limit_walk *walk, const char *tres)
 {
-    const struct holder *qos[2];
-    enforcement_qos_in_order(snapshot, job, &qos[0], &qos[1]);
-    struct limit_walk walk = {job, visit, context, {NULL, NULL}};
-    for (size_t i = 0; i < COUNT_OF(qos); i++) {
-        if (!visit_limits_of(&walk, qos[i]))
-            return;
-        walk.masks[i] = qos[i];
+    return (walk->stage > 0 && has_limit_on(walk->holders[0], tres)) ||
+           (walk->stage > 1 && has_limit_on(walk->holders[1], tres));
+}
+
+bool limit_walk_next(struct limit_walk *walk)
+{
+    while (walk->stage <= ASSOCIATION_STAGE) {
+        const struct holder *holder = walk->holders[walk->stage];
+        while (holder && walk->next_counter < holder->counters.count) {
+            const struct counter *counter = &holder->counters.items[walk->next_counter++];
+            if (counter->limit_minutes == UNLIMITED || is_masked(walk, counter->tres))
+                continue;
+            walk->limit = (struct job_limit){holder, *counter,
+                                             tres_list_count(walk->job->tres, counter->tres)};
+            return true;
+        }
+        walk->next_counter = 0;
+        if (holder && walk->stage == ASSOCIATION_STAGE)
+            walk->holders[ASSOCIATION_STAGE] = snapshot_parent(walk->snapshot, holder);
+        else
+            walk->stage++;
     }
-    const struct holder *holder = snapshot_holder_at(snapshot, job->holder);
-    while (holder && visit_limits_of(&walk, holder))
-        holder = snapshot_parent(snapshot, holder);
+    return false;
+}
+
+double job_limit_room_minutes(const struct job_limit *limit)
+{
+    const struct counter *counter = &limit->counter;
+    const double taken = ((double)counter->used_seconds + (double)counter->running_seconds) / 60;
+    return ((double)counter->limit_minutes - taken) / (double)limit->job_count;
 }
 
 double enforcement_usage_factor(const struct snapshot *snapshot, const struct job *job)
 {
-    const struct holder *qos = snapshot_holder_at(snapshot, job->job_qos);
-    return qos && isfinite(qos->usage_factor) && qos->usage_factor >= 0 ? qos->usage_factor : 1;
+    return usage_factor_of_qos(snapshot_holder_at(snapshot, job->job_qos));
 }
 
 static bool is_seen(const struct holder *holder)
@@ -142,26 +147,13 @@ bool enforcement_holds(const struct snapshot *snapshot, const struct job *job,
     return true;
 }
 
-struct hold_search {
-    const struct snapshot *snapshot;
-    const struct job *job;
-    struct hold *hold;
-    bool has_found;
-};
-
-static bool seek_hold(void *context, const struct job_limit *limit)
-{
-    struct hold_search *search = context;
-    search->has_found = enforcement_holds(search->snapshot, search->job, limit, 0, search->hold);
-    return !search->has_found;
-}
-
 bool enforcement_find_hold(const struct snapshot *snapshot, const struct job *job,
                            struct hold *hold)
 {
-    struct hold_search search = {snapshot, job, hold, false};
-    enforcement_each_limit(snapshot, job, seek_hold, &search);
-    return search.has_found;
+    for (struct limit_walk walk = limit_walk_of(snapshot, job); limit_walk_next(&walk);)
+        if (enforcement_holds(snapshot, job, &walk.limit, 0, hold))
+            return true;
+    return false;
 }
 
 double enforcement_claimed_seconds(const struct snapshot *snapshot, const struct job *job)
@@ -179,29 +171,50 @@ bool enforcement_can_kill(const struct snapshot *snapshot, const struct job_limi
            !text_equal(limit->counter.tres, "energy");
 }
 
-struct kill_check {
-    const struct snapshot *snapshot;
-    struct job_limit cause;
-};
-
-static bool check_kill(void *context, const struct job_limit *limit)
+static bool find_spent_limit_that_kills(const struct snapshot *snapshot, const struct job *job,
+                                        struct job_limit *cause)
 {
-    struct kill_check *check = context;
-    if (enforcement_can_kill(check->snapshot, limit) &&
-        limit->counter.used_seconds / 60 >= limit->counter.limit_minutes)
-        check->cause = *limit;
-    return !check->cause.holder;
+    for (struct limit_walk walk = limit_walk_of(snapshot, job); limit_walk_next(&walk);) {
+        const struct counter *counter = &walk.limit.counter;
+        if (enforcement_can_kill(snapshot, &walk.limit) &&
+            counter->used_seconds / 60 >= counter->limit_minutes) {
+            *cause = walk.limit;
+            return true;
+        }
+    }
+    return false;
 }
 
 bool enforcement_kills(const struct snapshot *snapshot, const struct job *job,
                        struct job_limit *cause)
 {
-    struct kill_check check = {.snapshot = snapshot};
-    if (job->phase == PHASE_RUNNING)
-        enforcement_each_limit(snapshot, job, check_kill, &check);
-    if (cause && check.cause.holder)
-        *cause = check.cause;
-    return check.cause.holder != NULL;
+    struct job_limit unused;
+    return job->phase == PHASE_RUNNING &&
+           find_spent_limit_that_kills(snapshot, job, cause ? cause : &unused);
+}
+
+bool enforcement_stops(const struct snapshot *snapshot, const struct job *job, struct hold *hold)
+{
+    *hold = (struct hold){.is_spent = true};
+    return enforcement_find_hold(snapshot, job, hold) ||
+           find_spent_limit_that_kills(snapshot, job, &hold->limit);
+}
+
+/* Otherwise `safe` never lets usage and the running jobs' remainder add up to more than a limit. */
+const struct holder *enforcement_overdrawn_by_time_min(const struct snapshot *snapshot,
+                                                       const struct job *job)
+{
+    if (policy_enforcement(&snapshot->policy) != ENFORCEMENT_HOLDS || job->phase == PHASE_PENDING ||
+        job->time_min_minutes == 0 || job->time_min_minutes >= job->time_limit_minutes ||
+        enforcement_usage_factor(snapshot, job) == 0)
+        return NULL;
+    for (struct limit_walk walk = limit_walk_of(snapshot, job); limit_walk_next(&walk);) {
+        const struct counter *counter = &walk.limit.counter;
+        if (walk.limit.job_count > 0 && walk.limit.holder->usage == KNOWLEDGE_KNOWN &&
+            (counter->used_seconds / 60) + (counter->running_seconds / 60) > counter->limit_minutes)
+            return walk.limit.holder;
+    }
+    return NULL;
 }
 
 struct short_text enforcement_reason(const struct job_limit *limit)
@@ -229,6 +242,18 @@ struct short_text enforcement_reason(const struct job_limit *limit)
     return text_short("AssocGrp%s", words[i].of_association);
 }
 
+const char *enforcement_tres_of_reason(const struct job *job)
+{
+    const struct holder holder = {
+        .key.kind = text_starts_with(job->reason, "QOS") ? HOLDER_QOS : HOLDER_ACCOUNT};
+    for (size_t i = 0; i < job->tres.count; i++) {
+        const struct job_limit limit = {.holder = &holder, .counter.tres = job->tres.items[i].tres};
+        if (text_equal(enforcement_reason(&limit).text, job->reason))
+            return limit.counter.tres;
+    }
+    return NULL;
+}
+
 bool enforcement_is_budget_reason(const char *reason)
 {
     return (text_starts_with(reason, "AssocGrp") || text_starts_with(reason, "QOSGrp")) &&
@@ -241,7 +266,8 @@ bool enforcement_is_mere_queueing(const char *reason)
 }
 
 /* A snapshot's counters are constant, so the holder gets a new list. */
-static struct counter *counter_to_alter(struct snapshot *copy, int32_t position, const char *tres)
+void enforcement_set_limit(struct snapshot *copy, int32_t position, const char *tres,
+                           uint64_t limit_minutes)
 {
     struct counter_list *counters = &copy->holders[position].counters;
     struct counter *items = arena_new(&copy->arena, counters->count + 1, sizeof *items);
@@ -253,12 +279,6 @@ static struct counter *counter_to_alter(struct snapshot *copy, int32_t position,
     }
     if (at == counters->count)
         items[counters->count++].tres = arena_text(&copy->arena, tres);
+    items[at].limit_minutes = limit_minutes;
     counters->items = items;
-    return &items[at];
-}
-
-void enforcement_set_limit(struct snapshot *copy, int32_t position, const char *tres,
-                           uint64_t limit_minutes)
-{
-    counter_to_alter(copy, position, tres)->limit_minutes = limit_minutes;
 }

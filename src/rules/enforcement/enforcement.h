@@ -18,15 +18,27 @@ struct job_limit {
     uint64_t job_count; /* how much of that TRES the job holds */
 };
 
-/* Return false to stop. */
-typedef bool (*job_limit_visitor)(void *context, const struct job_limit *limit);
-
 /*
- * Visits the limits in Slurm's order: the first QOS, the second, then the association and each of
- * its ancestors. The first QOS with a limit on a TRES masks all later limits on it.
+ * Goes through a job's limits in Slurm's order: the first QOS, the second, then the association and
+ * each of its ancestors. The first QOS with a limit on a TRES masks all later limits on that TRES.
+ *
+ *     for (struct limit_walk walk = limit_walk_of(snapshot, job); limit_walk_next(&walk);)
  */
-void enforcement_each_limit(const struct snapshot *snapshot, const struct job *job,
-                            job_limit_visitor visit, void *context);
+struct limit_walk {
+    struct job_limit limit; /* the current one; the other members are private */
+    const struct snapshot *snapshot;
+    const struct job *job;
+    const struct holder *holders[3]; /* the two QOS, and the association or an ancestor */
+    size_t stage;
+    size_t next_counter;
+};
+
+/* Borrows both. */
+struct limit_walk limit_walk_of(const struct snapshot *snapshot, const struct job *job);
+bool limit_walk_next(struct limit_walk *walk);
+
+/* For how long the job could run on what is neither spent nor promised; may be negative. */
+double job_limit_room_minutes(const struct job_limit *limit);
 
 /* The partition's QOS and the job's, in the order that their limits apply. Either may be NULL. */
 void enforcement_qos_in_order(const struct snapshot *snapshot, const struct job *job,
@@ -73,9 +85,19 @@ bool enforcement_kills(const struct snapshot *snapshot, const struct job *job,
                        struct job_limit *cause);
 /* Whether that check looks at this limit at all. */
 bool enforcement_can_kill(const struct snapshot *snapshot, const struct job_limit *limit);
+/*
+ * Whether a limit holds the pending job, or would kill it as soon as it started: a job with
+ * UsageFactor=0 may start on a spent budget. If so, `hold` has the limit.
+ */
+bool enforcement_stops(const struct snapshot *snapshot, const struct job *job, struct hold *hold);
+/* For a job that got past `safe` by --time-min: whose budget it may overspend. Otherwise NULL. */
+const struct holder *enforcement_overdrawn_by_time_min(const struct snapshot *snapshot,
+                                                       const struct job *job);
 
 /* Slurm's word for a job held by this limit, such as "AssocGrpCPUMinutesLimit". */
 struct short_text enforcement_reason(const struct job_limit *limit);
+/* The TRES that the job's reason names; NULL if it names none that the job has. */
+const char *enforcement_tres_of_reason(const struct job *job);
 /* Whether a job's reason is one of those words. */
 bool enforcement_is_budget_reason(const char *reason);
 /* Whether the job only waits its turn, in which case Slurm may not have got to its budgets. */

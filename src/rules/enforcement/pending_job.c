@@ -97,8 +97,9 @@ static struct tres_list billed(const struct tariff *tariff, struct tres_list tre
 }
 
 /* False if no nodes of the partition can hold the job. */
-static bool round_up(const struct snapshot *snapshot, const struct tariff *tariff,
-                     const struct job *job, struct candidate *candidate, struct arena *arena)
+static bool round_up_to_allocation(const struct snapshot *snapshot, const struct tariff *tariff,
+                                   const struct job *job, struct candidate *candidate,
+                                   struct arena *arena)
 {
     if (!tariff->shapes.count)
         return true;
@@ -146,8 +147,8 @@ static bool takes_job(const struct snapshot *snapshot, const struct partition *p
 }
 
 /* False if the partition is closed to the job, or too small. */
-static bool make_attempt(struct pending_job_maker *maker, const struct job *job,
-                         const char *partition_name, const char *qos, struct candidate *candidate)
+static bool make_candidate(struct pending_job_maker *maker, const struct job *job,
+                           const char *partition_name, const char *qos, struct candidate *candidate)
 {
     const struct snapshot *snapshot = maker->snapshot;
     *candidate = (struct candidate){*job, job->tres, job->tres, UNLIMITED};
@@ -164,7 +165,7 @@ static bool make_attempt(struct pending_job_maker *maker, const struct job *job,
     const struct tariff *tariff = tariff_for(maker, partition);
     if (!tariff->knows_formula || tariff->kind == TARIFF_INVALID)
         return is_taken;
-    const bool fits = round_up(snapshot, tariff, job, candidate, maker->arena);
+    const bool fits = round_up_to_allocation(snapshot, tariff, job, candidate, maker->arena);
     candidate->job.tres = billed(tariff, candidate->job.tres, maker->arena);
     candidate->least_tres = billed(tariff, candidate->least_tres, maker->arena);
     candidate->held_tres = billed(tariff, candidate->held_tres, maker->arena);
@@ -199,8 +200,8 @@ static struct component component_of(struct pending_job_maker *maker, const stru
     struct candidate *candidates = arena_new(maker->arena, total, sizeof *candidates);
     size_t possible = 0;
     for (size_t i = 0; i < total; i++)
-        if (make_attempt(maker, job, partitions.items[i / qos.count], qos.items[i % qos.count],
-                         &candidates[i]))
+        if (make_candidate(maker, job, partitions.items[i / qos.count], qos.items[i % qos.count],
+                           &candidates[i]))
             candidates[possible++] = candidates[i];
     return (struct component){job, candidates, possible ? possible : total};
 }

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "rules/access.h"
 #include "rules/billing/formula.h"
+#include "rules/enforcement/enforcement.h"
 
 struct route_map {
     const struct snapshot *snapshot;
@@ -79,9 +80,11 @@ void route_map_free(struct route_map *map)
     free(map);
 }
 
-static void add_route(struct route_map *map, struct route route, int32_t job_qos)
+static void add_route(struct route_map *map, struct route route, int32_t job_qos,
+                      bool is_qos_unlisted)
 {
     route.job_qos = job_qos;
+    route.is_qos_unlisted = is_qos_unlisted;
     *APPEND(map->routes, map->route_count) = route;
 }
 
@@ -108,16 +111,16 @@ static bool charges_jobs_in(const struct snapshot *snapshot, const struct holder
 }
 
 static void add_routes_in_qos(struct route_map *map, const struct holder *association, int32_t qos,
-                              bool needs_partition)
+                              bool is_unlisted, bool needs_partition)
 {
     const struct holder *holder = snapshot_holder_at(map->snapshot, qos);
     if (!needs_partition)
-        add_route(map, map->anywhere, qos);
+        add_route(map, map->anywhere, qos, is_unlisted);
     for (size_t i = 0; needs_partition && i < map->partition_count; i++) {
         const struct partition *partition = map->by_partition[i].partition;
         if (charges_jobs_in(map->snapshot, association, partition) &&
             (!holder || access_admits_qos(partition, holder->key.qos)))
-            add_route(map, map->by_partition[i], qos);
+            add_route(map, map->by_partition[i], qos, is_unlisted);
     }
 }
 
@@ -131,19 +134,17 @@ static void add_association_routes(struct route_map *map, const struct holder *a
     const char *list = access_allowed_qos(snapshot, association);
     const bool knows_list = *list || snapshot->policy.allows_any_qos;
     if (access_allows_qos(snapshot, association, usual_name))
-        add_routes_in_qos(map, association, usual, needs_partition);
+        add_routes_in_qos(map, association, usual, false, needs_partition);
     for (size_t i = map->first_qos; knows_list && i < snapshot->holder_count; i++) {
         const char *name = snapshot->holders[i].key.qos;
-        size_t added = map->route_count;
         if ((int32_t)i != usual && access_allows_qos(snapshot, association, name))
-            add_routes_in_qos(map, association, (int32_t)i, needs_partition);
-        while (added < map->route_count)
-            map->routes[added++].is_unlisted = !text_list_has(list, name);
+            add_routes_in_qos(map, association, (int32_t)i, !text_list_has(list, name),
+                              needs_partition);
     }
 }
 
-static bool is_named_in(const struct route_map *map, const struct holder *qos,
-                        const struct partition *partition)
+static bool is_usable_in(const struct route_map *map, const struct holder *qos,
+                         const struct partition *partition)
 {
     if (!access_admits_qos(partition, qos->key.qos))
         return false;
@@ -163,13 +164,13 @@ static void add_qos_routes(struct route_map *map, const struct holder *qos)
     for (size_t i = 0; i < map->partition_count; i++) {
         const struct route *route = &map->by_partition[i];
         if (route->partition_qos == position)
-            add_route(map, *route, NO_INDEX);
-        else if (is_named_in(map, qos, route->partition))
-            add_route(map, *route, position);
+            add_route(map, *route, NO_INDEX, false);
+        else if (is_usable_in(map, qos, route->partition))
+            add_route(map, *route, position, false);
     }
 }
 
-static bool is_plain(const struct snapshot *snapshot, const struct holder *holder)
+static bool is_for_all_partitions(const struct snapshot *snapshot, const struct holder *holder)
 {
     const struct holder *next =
         snapshot_holder_at(snapshot, snapshot_position(snapshot, holder) + 1);
@@ -180,10 +181,11 @@ static bool is_plain(const struct snapshot *snapshot, const struct holder *holde
 static bool has_same_routes(const struct snapshot *snapshot, const struct holder *left,
                             const struct holder *right)
 {
-    return left == right || (text_equal(left->key.account, right->key.account) &&
-                             text_equal(left->settings.allowed_qos, right->settings.allowed_qos) &&
-                             text_equal(left->settings.default_qos, right->settings.default_qos) &&
-                             is_plain(snapshot, left) && is_plain(snapshot, right));
+    return left == right ||
+           (text_equal(left->key.account, right->key.account) &&
+            text_equal(left->settings.allowed_qos, right->settings.allowed_qos) &&
+            text_equal(left->settings.default_qos, right->settings.default_qos) &&
+            is_for_all_partitions(snapshot, left) && is_for_all_partitions(snapshot, right));
 }
 
 struct routes routes_of(struct route_map *map, const struct holder *holder)
@@ -200,7 +202,8 @@ struct routes routes_of(struct route_map *map, const struct holder *holder)
     if (map->route_count == 0 && !is_qos)
         add_association_routes(map, holder, false);
     if (map->route_count == 0)
-        add_route(map, map->anywhere, is_qos ? snapshot_position(map->snapshot, holder) : NO_INDEX);
+        add_route(map, map->anywhere, is_qos ? snapshot_position(map->snapshot, holder) : NO_INDEX,
+                  false);
     return (struct routes){map->routes, map->route_count};
 }
 
@@ -215,4 +218,18 @@ struct job route_job(const struct snapshot *snapshot, const struct route *route,
         .job_qos = route->job_qos,
         .partition_qos = route->partition_qos,
     };
+}
+
+const struct holder *routes_masking_qos(const struct snapshot *snapshot, struct routes routes,
+                                        const struct holder *holder, const char *tres)
+{
+    const struct holder *first = NULL;
+    for (size_t i = 0; i < routes.count; i++) {
+        const struct job job = route_job(snapshot, &routes.items[i], holder);
+        const struct holder *mask = enforcement_mask(snapshot, &job, tres);
+        if (!mask || mask == holder)
+            return NULL;
+        first = first ? first : mask;
+    }
+    return first;
 }

@@ -9,7 +9,7 @@ struct route {
     int32_t job_qos;                   /* positions of holders, or NO_INDEX */
     int32_t partition_qos;
     struct tres_list smallest; /* the least that a job holds there */
-    bool is_unlisted; /* in a QOS outside the holder's list, which Slurm does not enforce */
+    bool is_qos_unlisted; /* in a QOS outside the holder's list, which Slurm does not enforce */
 };
 
 /* The usual one comes first: the default QOS, in the default partition. There is at least one. */
@@ -29,5 +29,8 @@ struct routes routes_of(struct route_map *map, const struct holder *holder);
 /* The smallest job of the holder that goes this way: one CPU for one minute. */
 struct job route_job(const struct snapshot *snapshot, const struct route *route,
                      const struct holder *holder);
+/* A QOS, if the holder's limit on `tres` is masked on every route; NULL if it applies on any. */
+const struct holder *routes_masking_qos(const struct snapshot *snapshot, struct routes routes,
+                                        const struct holder *holder, const char *tres);
 
 #endif

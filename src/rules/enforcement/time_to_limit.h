@@ -10,7 +10,7 @@
 #define NEVER_ENDS INT64_MAX
 
 /* Jobs that have yet to start, taken to start now. */
-#define NO_STARTERS ((struct job_range){0})
+#define NO_STARTING_JOBS ((struct job_range){0})
 
 /* How long past its time limit Slurm lets the job run; or UNLIMITED. */
 uint64_t time_to_limit_over_time_minutes(const struct snapshot *snapshot, const struct job *job);
@@ -21,18 +21,16 @@ uint64_t time_to_limit_over_time_minutes(const struct snapshot *snapshot, const 
  */
 int64_t time_to_limit_job_seconds(const struct snapshot *snapshot, const struct job *job);
 /* The same, but where that is endless: what is left of its time limit, and a day. */
-int64_t time_to_limit_trusted_seconds(const struct snapshot *snapshot, const struct job *job);
-/* PriorityCalcPeriod, or Slurm's default where that is not known. */
-int64_t time_to_limit_calc_period_seconds(const struct snapshot *snapshot);
+int64_t time_to_limit_capped_job_seconds(const struct snapshot *snapshot, const struct job *job);
 
 /* Until the usage, with what Slurm has yet to count, reaches the limit; or NEVER_ENDS. */
 int64_t time_to_limit_seconds(const struct snapshot *snapshot, const struct holder *holder,
-                              const char *tres, struct job_range starters);
+                              const char *tres, struct job_range starting_jobs);
 /* The same with decay and the next reset, on which a plan that may kill jobs does not count. */
 int64_t time_to_limit_expected_seconds(const struct snapshot *snapshot, const struct holder *holder,
-                                       const char *tres, struct job_range starters);
+                                       const char *tres, struct job_range starting_jobs);
 /* The lowest limit that is never reached; UNLIMITED if a job may be charged without end. */
 uint64_t time_to_limit_needed_minutes(const struct snapshot *snapshot, const struct holder *holder,
-                                      const char *tres, struct job_range starters);
+                                      const char *tres, struct job_range starting_jobs);
 
 #endif

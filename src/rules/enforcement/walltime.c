@@ -25,7 +25,7 @@ struct limit_list {
     const struct job *job;
     struct time_limit *items;
     size_t count;
-    bool denies; /* one of the job's QOS has DenyOnLimit */
+    bool has_deny_on_limit; /* one of the job's QOS has DenyOnLimit */
 };
 
 /* As with budgets, the first QOS that has a limit masks all later ones of its kind and TRES. */
@@ -50,7 +50,7 @@ static void add_limits_of(struct limit_list *list, const struct holder *holder, 
     const struct holder_settings *settings = &holder->settings;
     for (size_t i = 0; i < settings->max_running_minutes.count; i++)
         add_limit(list, LIMIT_RUNNING_MINUTES, holder, settings->max_running_minutes.items[i]);
-    for (size_t i = 0; list->denies && i < holder->counters.count; i++) {
+    for (size_t i = 0; list->has_deny_on_limit && i < holder->counters.count; i++) {
         const struct counter *counter = &holder->counters.items[i];
         add_limit(list, LIMIT_BUDGET, holder,
                   (struct tres_count){counter->tres, counter->limit_minutes});
@@ -71,7 +71,7 @@ static struct limit_list limits_on(const struct snapshot *snapshot, const struct
         return list;
     const struct holder *qos[2];
     enforcement_qos_in_order(snapshot, job, &qos[0], &qos[1]);
-    list.denies = (qos[0] && qos[0]->deny_on_limit) || (qos[1] && qos[1]->deny_on_limit);
+    list.has_deny_on_limit = (qos[0] && qos[0]->deny_on_limit) || (qos[1] && qos[1]->deny_on_limit);
     for (size_t i = 0; i < COUNT_OF(qos) && qos[i]; i++)
         add_limits_of(&list, qos[i], false);
     const struct holder *own = snapshot_holder_at(snapshot, job->holder);
@@ -85,27 +85,44 @@ static uint64_t longest_minutes(const struct time_limit *limit)
     return limit->limit_minutes / limit->job_count;
 }
 
-uint64_t time_limits_of_partition(const struct snapshot *snapshot,
-                                  const struct partition *partition, const struct job *job)
+static uint64_t partition_max_minutes(const struct snapshot *snapshot,
+                                      const struct partition *partition, const struct job *job)
 {
     const struct holder *qos = snapshot_holder_at(snapshot, job->job_qos);
     return qos && qos->over_partition_time ? UNLIMITED
                                            : first_set(partition->max_time_minutes, UNLIMITED);
 }
 
-uint64_t time_limits_default(const struct snapshot *snapshot, const struct partition *partition,
-                             const struct job *job)
+uint64_t walltime_default_minutes(const struct snapshot *snapshot,
+                                  const struct partition *partition, const struct job *job)
 {
     if (partition->default_time_minutes > 0)
         return partition->default_time_minutes;
     struct limit_list list = limits_on(snapshot, job);
     uint64_t minutes = UNLIMITED;
     for (size_t i = 0; i < list.count; i++) {
-        if (list.denies || list.items[i].kind == LIMIT_WALL)
+        if (list.has_deny_on_limit || list.items[i].kind == LIMIT_WALL)
             minutes = smaller(minutes, first_set(longest_minutes(&list.items[i]), UNLIMITED));
     }
     free(list.items);
     return minutes < UINT32_MAX ? minutes : first_set(partition->max_time_minutes, UNLIMITED);
+}
+
+uint64_t walltime_given_minutes(const struct snapshot *snapshot, const struct partition *partition,
+                                const struct job *job)
+{
+    const uint64_t most = partition_max_minutes(snapshot, partition, job);
+    const uint64_t minutes = job->time_limit_minutes > 0
+                                 ? job->time_limit_minutes
+                                 : walltime_default_minutes(snapshot, partition, job);
+    /* With --time-min, Slurm cuts a time that the partition does not allow to its MaxTime. */
+    return job->time_min_minutes > 0 && job->time_min_minutes <= most ? smaller(minutes, most)
+                                                                      : minutes;
+}
+
+bool walltime_defaults_to_unlimited(const struct partition *partition)
+{
+    return first_set(partition->default_time_minutes, partition->max_time_minutes) == UNLIMITED;
 }
 
 /* For a job with UsageFactor=0, Slurm overlooks what is running. */
@@ -134,28 +151,29 @@ static const char *limit_text(const struct time_limit *limit, uint64_t room, dou
 }
 
 /* The backfill scheduler asks for no more than --time-min, except of MaxWall. */
-static struct job at_its_shortest(const struct snapshot *snapshot, struct job job)
+static struct job with_time_min(const struct snapshot *snapshot, struct job job)
 {
     if (job.time_min_minutes > 0 && !snapshot->policy.lacks_backfill)
         job.time_limit_minutes = smaller(job.time_min_minutes, job.time_limit_minutes);
     return job;
 }
 
-const char *time_limits_obstacle(const struct snapshot *snapshot, const struct partition *partition,
-                                 const struct job *job, struct arena *arena)
+const char *walltime_obstacle(const struct snapshot *snapshot, const struct partition *partition,
+                              const struct job *job, struct arena *arena)
 {
-    const uint64_t most = time_limits_of_partition(snapshot, partition, job);
+    const uint64_t most = partition_max_minutes(snapshot, partition, job);
     if (job->time_limit_minutes > most)
         return arena_format(arena, "the partition's MaxTime is %s",
                             duration_text((int64_t)most * MINUTE_SECONDS).text);
-    const struct job shortest = at_its_shortest(snapshot, *job);
+    const struct job shortest = with_time_min(snapshot, *job);
     struct limit_list list = limits_on(snapshot, job);
     const struct time_limit *tightest = NULL;
     uint64_t tightest_room = 0;
     for (size_t i = 0; i < list.count; i++) {
         const struct time_limit *limit = &list.items[i];
         const uint64_t room = room_minutes(snapshot, job, limit);
-        const bool is_refused = list.denies && job->time_limit_minutes > longest_minutes(limit) &&
+        const bool is_refused = list.has_deny_on_limit &&
+                                job->time_limit_minutes > longest_minutes(limit) &&
                                 longest_minutes(limit) < UINT32_MAX;
         const uint64_t checked_minutes =
             enforcement_checked_minutes(snapshot, limit->kind == LIMIT_WALL ? job : &shortest);
@@ -174,9 +192,9 @@ const char *time_limits_obstacle(const struct snapshot *snapshot, const struct p
     return text;
 }
 
-uint64_t time_limits_fitting_jobs(const struct snapshot *snapshot, const struct job *job)
+uint64_t walltime_fitting_jobs(const struct snapshot *snapshot, const struct job *job)
 {
-    const struct job shortest = at_its_shortest(snapshot, *job);
+    const struct job shortest = with_time_min(snapshot, *job);
     const double claimed_minutes = enforcement_claimed_seconds(snapshot, job) / 60;
     struct limit_list list = limits_on(snapshot, job);
     uint64_t fitting = UNLIMITED;

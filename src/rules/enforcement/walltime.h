@@ -8,16 +8,18 @@
 #include "cluster/snapshot.h"
 
 /* The time limit that Slurm gives a job which was submitted with none; or UNLIMITED. */
-uint64_t time_limits_default(const struct snapshot *snapshot, const struct partition *partition,
-                             const struct job *job);
-/* The longest time that the partition allows the job; or UNLIMITED. */
-uint64_t time_limits_of_partition(const struct snapshot *snapshot,
+uint64_t walltime_default_minutes(const struct snapshot *snapshot,
                                   const struct partition *partition, const struct job *job);
+/* The time limit that it gives a job with this --time (0 for none) and --time-min. */
+uint64_t walltime_given_minutes(const struct snapshot *snapshot, const struct partition *partition,
+                                const struct job *job);
+/* Whether the partition has neither DefaultTime nor MaxTime. */
+bool walltime_defaults_to_unlimited(const struct partition *partition);
 
 /* What keeps the job from starting, such as "the MaxWall of qos:short is 1:00:00"; else "". */
-const char *time_limits_obstacle(const struct snapshot *snapshot, const struct partition *partition,
-                                 const struct job *job, struct arena *arena);
+const char *walltime_obstacle(const struct snapshot *snapshot, const struct partition *partition,
+                              const struct job *job, struct arena *arena);
 /* How many such jobs GrpTRESRunMins lets start beside those that run; or UNLIMITED. */
-uint64_t time_limits_fitting_jobs(const struct snapshot *snapshot, const struct job *job);
+uint64_t walltime_fitting_jobs(const struct snapshot *snapshot, const struct job *job);
 
 #endif

@@ -58,8 +58,8 @@ static enum status set_option(const struct sbatch_option *option, const char *at
 }
 
 /* A site's SPANK plugins add options. Those for containers and X11 are common, and cost nothing. */
-static void pass_over_unknown(const char *word, bool has_value, struct words *words,
-                              struct job_request *request)
+static void skip_unknown_option(const char *word, bool has_value, struct words *words,
+                                struct job_request *request)
 {
     if (!text_starts_with(word, "--container-") && !text_starts_with(word, "--no-container-") &&
         !text_equal(word, "--x11"))
@@ -83,7 +83,7 @@ static enum status read_long_option(char *word, struct words *words, struct job_
         return STATUS_FAILED;
     if (option)
         return set_option(option, attached, words, request, error);
-    pass_over_unknown(word, attached != NULL, words, request);
+    skip_unknown_option(word, attached != NULL, words, request);
     return STATUS_OK;
 }
 
@@ -164,7 +164,7 @@ static size_t directive_length(const char *line)
 }
 
 /* Whether a #PBS or #BSUB line has only options for names, files and mail. */
-static bool is_housekeeping(const char *line, size_t length, const char *letters)
+static bool is_only_names_and_mail(const char *line, size_t length, const char *letters)
 {
     for (size_t i = 1; i + 1 < length; i++) {
         if (line[i] == '-' && isspace((unsigned char)line[i - 1]) && !strchr(letters, line[i + 1]))
@@ -189,9 +189,9 @@ static void note_other_line(struct script_reader *reader, const char *line, size
     if (strncasecmp(first, DIRECTIVE, strlen(DIRECTIVE)) == 0)
         request_remark(request, &request->warnings,
                        text_short("the quote leaves out line %d, as sbatch does", number).text);
-    else if (text_starts_with(line, "#PBS") && !is_housekeeping(line, length, "NoejmMSVrk"))
+    else if (text_starts_with(line, "#PBS") && !is_only_names_and_mail(line, length, "NoejmMSVrk"))
         reader->foreign_word = "#PBS";
-    else if (text_starts_with(line, "#BSUB") && !is_housekeeping(line, length, "oe"))
+    else if (text_starts_with(line, "#BSUB") && !is_only_names_and_mail(line, length, "oe"))
         reader->foreign_word = "#BSUB";
 }
 

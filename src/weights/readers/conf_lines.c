@@ -1,12 +1,14 @@
 #include "weights/readers/conf_lines.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
 #include "base/file.h"
 #include "base/text.h"
+#include "rules/billing/request.h"
 
 #define BLANKS " \t\r\v\f"
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -211,4 +213,57 @@ const char *conf_line_value(const struct conf_line *line, const char *key)
 enum status conf_line_fail(const struct conf_line *line, struct error *error)
 {
     return fail_within(error, "%s:%d", line->path, line->number);
+}
+
+/* The place of the NULL that ends the keys, if none matches. */
+static size_t find_key(const char *const *keys, const char *key)
+{
+    size_t at = 0;
+    while (keys[at] && !text_list_has(keys[at], key))
+        at++;
+    return at;
+}
+
+bool conf_keys_have(const char *const *keys, const char *key)
+{
+    return keys[find_key(keys, key)] != NULL;
+}
+
+void conf_values_add(struct conf_values *values, const struct conf_line *line)
+{
+    for (size_t i = 0; i < line->pair_count; i++) {
+        size_t at = find_key(values->keys, line->pairs[i].key);
+        if (values->keys[at]) {
+            values->values[at] = line->pairs[i].value;
+            values->lines[at] = line;
+        }
+    }
+}
+
+const char *conf_text(const struct conf_values *values, const char *key)
+{
+    const char *value = values->values[find_key(values->keys, key)];
+    return value ? value : "";
+}
+
+enum status conf_count(const struct conf_values *values, const char *key, uint64_t max,
+                       uint64_t *count, struct error *error)
+{
+    const char *text = conf_text(values, key);
+    if (!*text || text_list_has("unlimited,infinite", text))
+        return STATUS_OK;
+    if (text_to_count(text, count) && *count <= max)
+        return STATUS_OK;
+    error_format(error, "%s=%.40s is not a whole number up to %" PRIu64, key, text, max);
+    return conf_line_fail(values->lines[find_key(values->keys, key)], error);
+}
+
+enum status conf_minutes(const struct conf_values *values, const char *key, uint64_t *minutes,
+                         struct error *error)
+{
+    const char *text = conf_text(values, key);
+    if (!*text || text_equal_caseless(text, "none") || request_parse_time(text, minutes))
+        return STATUS_OK;
+    error_format(error, "%s=%.40s is not a time such as 1-12:00:00", key, text);
+    return conf_line_fail(values->lines[find_key(values->keys, key)], error);
 }

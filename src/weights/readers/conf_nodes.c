@@ -5,7 +5,6 @@
 
 #include "base/counts.h"
 #include "rules/billing/hostlist.h"
-#include "weights/readers/conf_values.h"
 
 /* Bounds the time and the memory that joining takes: each node looked at costs a name's length. */
 #define MAX_JOINING_BYTES ((size_t)64 << 20)

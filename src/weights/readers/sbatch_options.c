@@ -1,294 +1,51 @@
 #include "weights/readers/sbatch_options.h"
 
-#include <regex.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
-#include "rules/billing/tally.h"
+#include "weights/readers/sbatch_values.h"
 
-/* Well above any job, and low enough that no product of two counts overflows. */
-#define MAX_COUNT 100000000
-#define MAX_MEMORY_MB (UINT64_C(1) << 36)
-#define MAX_ARRAY_INDEX 4000000 /* under the largest MaxArraySize */
 #define MAX_VALUE_BYTES 16384
 
 struct value_kind {
     enum option_arity arity;
-    bool (*set)(struct job_request *request, const struct sbatch_option *option, char *value);
+    sbatch_value_parser *set;
     const char *pattern;  /* for a value that is not kept; NULL allows any */
     const char *expected; /* for the message about a bad value */
 };
 
-static bool matches(const char *text, const char *pattern)
-{
-    regex_t compiled;
-    if (regcomp(&compiled, pattern, REG_EXTENDED | REG_ICASE | REG_NOSUB) != 0)
-        return false;
-    const bool is_match = regexec(&compiled, text, 0, NULL, 0) == 0;
-    regfree(&compiled);
-    return is_match;
-}
-
-static bool note_unpriced(struct job_request *request, const struct sbatch_option *option,
-                          char *value)
-{
-    request_remark(request, &request->unpriced,
-                   arena_format(&request->arena, "--%s%s%.40s can change what the job is given",
-                                option->name, *value ? "=" : "", value));
-    return true;
-}
-
-static void *field(struct job_request *request, const struct sbatch_option *option)
-{
-    return (char *)request + option->detail;
-}
-
-static bool parse_positive(const char *text, uint64_t *count)
-{
-    return text_to_count(text, count) && *count > 0 && *count <= MAX_COUNT;
-}
-
-static bool set_text(struct job_request *request, const struct sbatch_option *option, char *value)
-{
-    *(const char **)field(request, option) = *value ? arena_text(&request->arena, value) : NULL;
-    return *value || text_list_has("constraint,exclude", option->name);
-}
-
-static bool set_count(struct job_request *request, const struct sbatch_option *option, char *value)
-{
-    return parse_positive(value, field(request, option));
-}
-
-/* Ends `text` at `separator`, and gives what followed, or NULL. */
-static char *cut(char *text, char separator)
-{
-    char *at = strchr(text, separator);
-    if (at)
-        *at++ = '\0';
-    return at;
-}
-
-static bool set_nodes(struct job_request *request, const struct sbatch_option *option, char *value)
-{
-    if (matches(value, "^[0-9][0-9-]*[,:][0-9,:-]*[0-9]$"))
-        return note_unpriced(request, option, value);
-    const char *most = cut(value, '-');
-    return parse_positive(value, &request->min_nodes) &&
-           parse_positive(most ? most : value, &request->max_nodes) &&
-           request->min_nodes <= request->max_nodes;
-}
-
-static bool set_memory(struct job_request *request, const struct sbatch_option *option, char *value)
-{
-    static const char *const units[] = {"K,KB", "M,MB", "G,GB", "T,TB"};
-    char *unit = value + strspn(value, "0123456789");
-    size_t power = *unit ? 0 : 1;
-    while (*unit && power < COUNT_OF(units) && !text_list_has(units[power], unit))
-        power++;
-    *unit = '\0';
-    uint64_t number = 0;
-    if (power == COUNT_OF(units) || !text_to_count(value, &number) ||
-        number > (MAX_MEMORY_MB << 10) >> (10 * power))
-        return false;
-    uint64_t mb = ((number << (10 * power)) + 1023) >> 10;
-    request->memory = (struct memory_request){(enum memory_basis)option->detail, mb};
-    return true;
-}
-
-static bool add_gres(struct tally *tally, const char *item)
-{
-    if (text_starts_with(item, "gres/") || text_starts_with(item, "gres:"))
-        item += strlen("gres/");
-    return text_equal_caseless(item, "none") || tally_add_gres(tally, item);
-}
-
-static bool add_gpus(struct tally *tally, const char *item)
-{
-    return tally_add_gres(tally, arena_format(tally->arena, "gpu:%s", item));
-}
-
-static bool add_license(struct tally *tally, const char *item)
-{
-    size_t length = strcspn(item, ":=*");
-    uint64_t count = 1;
-    if (length == 0 || strchr(item, '|') ||
-        (item[length] && !parse_positive(item + length + 1, &count)))
-        return false;
-    tally_add(tally, arena_format(tally->arena, "license/%.*s", (int)length, item), count);
-    return true;
-}
-
-/* Whether the item names a resource that came before, other than by a second type of it. */
-static bool repeats(struct tres_list earlier, struct tres_list item)
-{
-    uint64_t typed = 0;
-    for (size_t i = 0; item.count > 1 && i < earlier.count; i++)
-        typed += tally_is_type_of(earlier.items[i].tres, item.items[0].tres)
-                     ? earlier.items[i].count
-                     : 0;
-    return item.count > 0 && (tres_list_count(earlier, item.items[item.count - 1].tres) > 0 ||
-                              tres_list_count(earlier, item.items[0].tres) > typed);
-}
-
-static bool set_list(struct job_request *request, const struct sbatch_option *option, char *value,
-                     bool (*add)(struct tally *tally, const char *item))
-{
-    struct tally tally = {.arena = &request->arena};
-    bool is_sound = true;
-    for (char *next = NULL; value && is_sound; value = next) {
-        next = cut(value, ',');
-        struct tally one = {.arena = &request->arena};
-        is_sound = add(&one, value);
-        const struct tres_list item = tally_list(&one);
-        if (add != add_license && repeats((struct tres_list){tally.items, tally.count}, item))
-            request_remark(request, &request->unpriced,
-                           text_short("--%s names a resource twice", option->name).text);
-        if (add != add_license)
-            request_remark(request, &request->gres_as_typed, value);
-        tally_add_list(&tally, item, 1);
-    }
-    *(struct tres_list *)field(request, option) = tally_list(&tally);
-    return is_sound;
-}
-
-static bool set_gres(struct job_request *request, const struct sbatch_option *option, char *value)
-{
-    return set_list(request, option, value, add_gres);
-}
-
-static bool set_gpus(struct job_request *request, const struct sbatch_option *option, char *value)
-{
-    return set_list(request, option, value, add_gpus);
-}
-
-static bool set_licenses(struct job_request *request, const struct sbatch_option *option,
-                         char *value)
-{
-    return set_list(request, option, value, add_license);
-}
-
-static bool set_time(struct job_request *request, const struct sbatch_option *option, char *value)
-{
-    return request_parse_time(value, field(request, option));
-}
-
-/* --exclusive=user and =mcs keep others off a node, but allocate no more of it. */
-static bool set_exclusive(struct job_request *request, const struct sbatch_option *option,
-                          char *value)
-{
-    (void)option;
-    request->is_exclusive = !*value || text_list_has("exclusive,topo", value);
-    return request->is_exclusive || text_list_has("user,mcs", value);
-}
-
-static bool set_hint(struct job_request *request, const struct sbatch_option *option, char *value)
-{
-    (void)option;
-    request->hints_one_thread = matches(value, "nomultithread|_bound");
-    return matches(value, "^(((no)?multithread|(compute|memory)_bound)(,|$))+$");
-}
-
-/* Ranges may overlap, so indexes are marked in `seen`. `work` bounds the time that takes. */
-static bool add_indexes(char *range, uint8_t *seen, uint64_t *work, uint64_t *count)
-{
-    const char *step_text = cut(range, ':');
-    const char *last_text = cut(range, '-');
-    uint64_t first = 0;
-    uint64_t last = 0;
-    uint64_t step = 1;
-    if (!text_to_count(range, &first) || !text_to_count(last_text ? last_text : range, &last) ||
-        (step_text && !parse_positive(step_text, &step)) || last < first || last > MAX_ARRAY_INDEX)
-        return false;
-    for (uint64_t index = first; index <= last; index += step, ++*work) {
-        *count += !seen[index];
-        seen[index] = 1;
-    }
-    return *work / 2 <= MAX_ARRAY_INDEX;
-}
-
-static bool set_array(struct job_request *request, const struct sbatch_option *option, char *value)
-{
-    (void)option;
-    cut(value, '%');
-    if (*value == '[' && cut(value, ']'))
-        value++;
-    uint8_t *seen = memory_new(MAX_ARRAY_INDEX + 1, 1);
-    uint64_t work = 0;
-    bool is_sound = true;
-    request->array_tasks = 0;
-    for (char *next = NULL; value && is_sound; value = next) {
-        next = cut(value, ',');
-        is_sound = add_indexes(value, seen, &work, &request->array_tasks);
-    }
-    free(seen);
-    return is_sound;
-}
-
-/* "gres/gpu:a100=2,cpu=4,license/matlab=1", with ':' for '=' in older releases. */
-static bool set_tres_per_task(struct job_request *request, const struct sbatch_option *option,
-                              char *value)
-{
-    (void)option;
-    struct tally gres = {.arena = &request->arena};
-    struct tally licenses = {.arena = &request->arena};
-    bool is_sound = true;
-    for (char *next = NULL; value && is_sound; value = next) {
-        next = cut(value, ',');
-        char *equals = strchr(value, '=');
-        if (equals)
-            *equals = ':';
-        if (text_starts_with(value, "cpu:"))
-            is_sound = parse_positive(value + strlen("cpu:"), &request->cpus_per_task_as_tres);
-        else if (text_starts_with(value, "license/") || text_starts_with(value, "license:"))
-            is_sound = add_license(&licenses, value + strlen("license/"));
-        else
-            is_sound = text_starts_with(value, "gres") && add_gres(&gres, value);
-    }
-    request->gres_per_task = tally_list(&gres);
-    request->licenses_per_task = tally_list(&licenses);
-    return is_sound;
-}
-
-static bool set_distribution(struct job_request *request, const struct sbatch_option *option,
-                             char *value)
-{
-    if (text_list_has("arbitrary,hostfile", value))
-        return note_unpriced(request, option, value);
-    return matches(value, "^((\\*|block|cyclic)(:(\\*|block|f?cyclic)){0,2}(,(no)?pack)?|"
-                          "plane=[0-9]+)$");
-}
-
-static const struct value_kind a_name = {TAKES_VALUE, set_text, NULL, "a name"};
-static const struct value_kind a_count = {TAKES_VALUE, set_count, NULL,
+static const struct value_kind a_name = {TAKES_VALUE, sbatch_set_text, NULL, "a name"};
+static const struct value_kind a_count = {TAKES_VALUE, sbatch_set_count, NULL,
                                           "a whole number from 1 to 100000000"};
-static const struct value_kind a_node_count = {TAKES_VALUE, set_nodes, NULL,
+static const struct value_kind a_node_count = {TAKES_VALUE, sbatch_set_nodes, NULL,
                                                "a count or a range, such as 2-4"};
-static const struct value_kind a_size = {TAKES_VALUE, set_memory, NULL,
+static const struct value_kind a_size = {TAKES_VALUE, sbatch_set_memory, NULL,
                                          "a whole size in K, M, G or T, such as 4000M or 16G"};
-static const struct value_kind some_gres = {TAKES_VALUE, set_gres, NULL,
+static const struct value_kind some_gres = {TAKES_VALUE, sbatch_set_gres, NULL,
                                             "NAME[:TYPE][:COUNT], such as gpu:a100:2"};
-static const struct value_kind some_gpus = {TAKES_VALUE, set_gpus, NULL,
+static const struct value_kind some_gpus = {TAKES_VALUE, sbatch_set_gpus, NULL,
                                             "[TYPE:]COUNT, such as a100:2"};
-static const struct value_kind some_licenses = {TAKES_VALUE, set_licenses, NULL,
+static const struct value_kind some_licenses = {TAKES_VALUE, sbatch_set_licenses, NULL,
                                                 "NAME[:COUNT], with commas"};
-static const struct value_kind some_tres = {TAKES_VALUE, set_tres_per_task, NULL,
+static const struct value_kind some_tres = {TAKES_VALUE, sbatch_set_tres_per_task, NULL,
                                             "CPUs, GRES or licences, such as cpu=4,gres/gpu=1"};
-static const struct value_kind a_time = {TAKES_VALUE, set_time, NULL,
+static const struct value_kind a_time = {TAKES_VALUE, sbatch_set_time, NULL,
                                          "a time, such as 90, 2:00:00 or 1-12"};
-static const struct value_kind a_sharing = {MAY_TAKE_VALUE, set_exclusive, NULL,
+static const struct value_kind a_sharing = {MAY_TAKE_VALUE, sbatch_set_exclusive, NULL,
                                             "user, mcs, topo or nothing"};
 static const struct value_kind a_hint = {
-    TAKES_VALUE, set_hint, NULL, "nomultithread, multithread, compute_bound or memory_bound"};
-static const struct value_kind an_array = {TAKES_VALUE, set_array, NULL,
+    TAKES_VALUE, sbatch_set_hint, NULL,
+    "nomultithread, multithread, compute_bound or memory_bound"};
+static const struct value_kind an_array = {TAKES_VALUE, sbatch_set_array, NULL,
                                            "indexes, such as 1-100 or 0-15:4"};
 static const struct value_kind a_switch = {TAKES_NO_VALUE, NULL, NULL, NULL};
-static const struct value_kind a_distribution = {TAKES_VALUE, set_distribution, NULL,
+static const struct value_kind a_distribution = {TAKES_VALUE, sbatch_set_distribution, NULL,
                                                  "such as block, cyclic or block:cyclic"};
 
-static const struct value_kind unpriced_value = {TAKES_VALUE, note_unpriced, NULL, NULL};
-static const struct value_kind unpriced_switch = {TAKES_NO_VALUE, note_unpriced, NULL, NULL};
+static const struct value_kind unpriced_value = {TAKES_VALUE, sbatch_note_unpriced, NULL, NULL};
+static const struct value_kind unpriced_switch = {TAKES_NO_VALUE, sbatch_note_unpriced, NULL, NULL};
 
 /* The rest never change what a job is allocated. Values that are often mistyped are checked. */
 static const struct value_kind any_value = {TAKES_VALUE, NULL, NULL, NULL};
@@ -521,13 +278,13 @@ enum status sbatch_option_set(const struct sbatch_option *option, const char *va
         request->has_own_memory = true;
     }
     if (kind == &a_switch)
-        *(bool *)field(request, option) = true;
+        *(bool *)((char *)request + option->detail) = true;
     note_release(request, option);
     char *copy = memory_copy_text(value);
-    const bool is_sound = kind->set ? kind->set(request, option, copy)
-                                    : !kind->pattern || matches(value, kind->pattern);
+    const bool is_valid = kind->set ? kind->set(request, option, copy)
+                                    : !kind->pattern || sbatch_value_matches(value, kind->pattern);
     free(copy);
-    if (is_sound)
+    if (is_valid)
         return STATUS_OK;
     return fail(error, "bad --%s '%.80s': expected %s", option->name, value, kind->expected);
 }

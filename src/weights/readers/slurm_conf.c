@@ -4,7 +4,6 @@
 
 #include "base/file.h"
 #include "weights/readers/conf_nodes.h"
-#include "weights/readers/conf_values.h"
 
 #define MAX_PARTITIONS 5000
 

@@ -1,0 +1,66 @@
+/* What an account, user or QOS has, has spent and is spending. priced_snapshot.h makes these. */
+#ifndef BUDGETTOP_MONEY_BALANCE_H
+#define BUDGETTOP_MONEY_BALANCE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "config/rate.h"
+#include "money/budget_state.h"
+
+enum limit_state {
+    LIMIT_SET,
+    LIMIT_NONE,
+    LIMIT_HIDDEN,
+    LIMIT_UNKNOWN,
+};
+
+/* One TRES of one holder. Pointers are into the ledger's snapshot and configuration. */
+struct balance {
+    const struct holder *holder;
+    struct rate rate;
+    bool is_own_tres; /* the TRES that the holder's budget is kept in */
+    enum limit_state limit_state;
+    enum knowledge usage;
+    uint64_t limit_minutes;    /* UNLIMITED unless LIMIT_SET */
+    uint64_t used_minutes;     /* as sshare truncates it; 0 unless the usage is known */
+    uint64_t promised_minutes; /* to running jobs; UNLIMITED if one has no time limit */
+
+    bool jobs_known;        /* if not, the next four are 0 */
+    double burn_per_minute; /* TRES-minutes, by running and suspended jobs */
+    uint32_t running_jobs;
+    uint32_t pending_jobs;
+    uint32_t held_jobs; /* pending because of a budget */
+
+    /* The verdict. Of the limits on the holder's jobs, `binding` stops them or ends first. */
+    const struct holder *limited_by; /* NULL if there is no limit anywhere */
+    const char *limiting_tres;
+    enum budget_state budget_state;
+    struct blockage blockage;
+    const struct holder *masked_by; /* a QOS, if this limit is masked wherever the jobs go */
+    const struct holder *budget_in; /* the usual QOS, if that has the budget instead; or NULL */
+};
+
+/* Values in the rate's unit (see rate_text). Each is invalid where there is no such figure. */
+struct ratio balance_budget(const struct balance *balance);
+struct ratio balance_spent(const struct balance *balance);
+struct ratio balance_left(const struct balance *balance); /* negative when overspent */
+/* What makes the three above add up once each is rounded for display. */
+struct ratio balance_reserve(const struct balance *balance);
+struct ratio balance_promised(const struct balance *balance);
+struct ratio balance_burn_per_hour(const struct balance *balance);
+/* 0 to 100 and beyond. A limit of 0 is 100% used. */
+struct ratio balance_percent(const struct balance *balance);
+/* "62%", rounded down, so that 100% means spent; "-" if there is no figure. */
+struct short_text balance_percent_text(const struct balance *balance);
+
+/* Whether the usage has reached this limit, whatever that stops. */
+bool balance_is_spent(const struct balance *balance);
+/* Whether another limit than this balance's own is nearest its end. */
+bool balance_bound_elsewhere(const struct balance *balance);
+
+/* Words for programs, such as "set", "hidden" and "not_counted". */
+const char *limit_state_word(enum limit_state state);
+const char *knowledge_word(enum knowledge knowledge);
+
+#endif
