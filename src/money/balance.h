@@ -15,7 +15,7 @@ enum limit_state {
     LIMIT_UNKNOWN,
 };
 
-/* One TRES of one holder. Pointers are into the ledger's snapshot and configuration. */
+/* One TRES of one holder. Pointers are into the priced snapshot and its configuration. */
 struct balance {
     const struct holder *holder;
     struct rate rate;
@@ -32,20 +32,20 @@ struct balance {
     uint32_t pending_jobs;
     uint32_t held_jobs; /* pending because of a budget */
 
-    /* The verdict. Of the limits on the holder's jobs, `binding` stops them or ends first. */
+    /* The state. Of the limits on its jobs, that of `limited_by` blocks them or runs out first. */
     const struct holder *limited_by; /* NULL if there is no limit anywhere */
     const char *limiting_tres;
     enum budget_state budget_state;
     struct blockage blockage;
     const struct holder *masked_by; /* a QOS, if this limit is masked wherever the jobs go */
-    const struct holder *budget_in; /* the usual QOS, if that has the budget instead; or NULL */
+    const struct holder *budget_in; /* the default QOS, if that has the budget instead; or NULL */
 };
 
 /* Values in the rate's unit (see rate_text). Each is invalid where there is no such figure. */
 struct ratio balance_budget(const struct balance *balance);
 struct ratio balance_spent(const struct balance *balance);
 struct ratio balance_left(const struct balance *balance); /* negative when overspent */
-/* What makes the three above add up once each is rounded for display. */
+/* The reserve: the budget less spent and left, each rounded as shown, so that they add up. */
 struct ratio balance_reserve(const struct balance *balance);
 struct ratio balance_promised(const struct balance *balance);
 struct ratio balance_burn_per_hour(const struct balance *balance);
@@ -54,9 +54,9 @@ struct ratio balance_percent(const struct balance *balance);
 /* "62%", rounded down, so that 100% means spent; "-" if there is no figure. */
 struct short_text balance_percent_text(const struct balance *balance);
 
-/* Whether the usage has reached this limit, whatever that stops. */
+/* Whether the usage has reached this limit, whether or not that blocks jobs. */
 bool balance_is_spent(const struct balance *balance);
-/* Whether another limit than this balance's own is nearest its end. */
+/* Whether `limited_by` and `limiting_tres` name a limit other than this balance's own. */
 bool balance_bound_elsewhere(const struct balance *balance);
 
 /* Words for programs, such as "set", "hidden" and "not_counted". */

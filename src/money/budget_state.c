@@ -4,7 +4,7 @@
 
 static const double low_share = 0.8;
 
-/* A search for the limit that is nearest its end, of those that are not yet spent. */
+/* A search for the unspent limit that is closest to running out. */
 struct limit_search {
     const struct snapshot *snapshot;
     struct routes routes;
@@ -13,7 +13,7 @@ struct limit_search {
     double share;
 };
 
-/* Of equals the first wins: its own limit, the holder's others, the nearest ancestor, its QOS. */
+/* On a tie the first wins: its own limit, the holder's others, the nearest ancestor, its QOS. */
 static void consider_limit(struct limit_search *search, const struct holder *holder,
                            const struct counter *counter)
 {
@@ -57,7 +57,7 @@ static enum budget_state find_tightest_limit(struct limit_search *search)
     return search->state;
 }
 
-/* An association with no budget of its own that binds draws on that of its usual QOS. */
+/* An association whose own budget is absent or masked draws on its default QOS's, if any. */
 static const struct holder *find_qos_budget(const struct priced_snapshot *priced,
                                             const struct balance *balance, struct routes routes)
 {
@@ -69,7 +69,10 @@ static const struct holder *find_qos_budget(const struct priced_snapshot *priced
     return holder_counter(qos, rate.tres).limit_minutes != UNLIMITED ? qos : NULL;
 }
 
-/* A row for one of a holder's other limits speaks of the jobs that use that TRES. */
+/*
+ * Decides between BLOCKED, SPENT and RESTRICTED, for a holder with jobs that a limit stops. A row
+ * for another TRES than the budget's describes only the jobs that use that TRES.
+ */
 static enum budget_state state_when_blocked(struct balance *balance)
 {
     const struct blockage *blockage = &balance->blockage;
@@ -87,14 +90,14 @@ static enum budget_state state_when_blocked(struct balance *balance)
                : BUDGET_SPENT;
 }
 
-/* For a holder whose jobs no limit in view stops. */
+/* For a holder whose jobs no visible limit stops. */
 static enum budget_state state_when_jobs_start(const struct priced_snapshot *priced,
                                                struct budget_state_input input,
                                                struct balance *balance, enum budget_state worst)
 {
     const struct snapshot *snapshot = priced->snapshot;
     const struct holder *unseen =
-        input.is_held_by_unseen ? nearest_unseen_holder(snapshot, balance->holder) : NULL;
+        input.is_held_by_hidden_limit ? nearest_unseen_holder(snapshot, balance->holder) : NULL;
     /* Under `safe` the job may only be too large, while others start. */
     const enum budget_state by_unseen = snapshot->policy.is_safe ? BUDGET_LOW : BUDGET_BLOCKED;
     if (unseen && by_unseen > worst) {
@@ -110,7 +113,7 @@ static enum budget_state state_when_jobs_start(const struct priced_snapshot *pri
     const enum enforcement enforcement = policy_enforcement(&snapshot->policy);
     if (enforcement == ENFORCEMENT_NOT_COUNTED)
         return BUDGET_NOT_COUNTED;
-    /* Without the policy, only some usage shows that the cluster counts at all. */
+    /* If the policy is unknown, only usage somewhere shows that the cluster counts at all. */
     if (balance->usage != KNOWLEDGE_KNOWN ||
         (balance->budget_in && balance->budget_in->usage != KNOWLEDGE_KNOWN) ||
         (enforcement == ENFORCEMENT_UNKNOWN && !input.has_any_usage))

@@ -10,30 +10,30 @@
 struct balance;
 struct priced_snapshot;
 
-/* In rising order of trouble. Only BUDGET_FINE may look green; from BLOCKED on, no job starts. */
+/* From best to worst. Only BUDGET_FINE may look green; from BUDGET_BLOCKED on, no job starts. */
 enum budget_state {
     BUDGET_NO_LIMIT,
     BUDGET_FINE,
     BUDGET_UNSEEN,      /* its limit or usage is hidden or unknown */
     BUDGET_NOT_COUNTED, /* it has a limit, on a cluster that counts nothing */
-    BUDGET_LOW,         /* 80% or more is spent, here or in `binding` */
-    BUDGET_COMMITTED,   /* running jobs may use all that is left, here or in `binding` */
+    BUDGET_LOW,         /* 80% or more is spent, here or in `limited_by` */
+    BUDGET_COMMITTED,   /* running jobs may use all that is left, here or in `limited_by` */
     BUDGET_MASKED,      /* its limit stops no job, spent or not: a QOS's comes first */
-    BUDGET_RESTRICTED,  /* `binding` stops some jobs, and others start: see `stoppage` */
+    BUDGET_RESTRICTED,  /* `limited_by` stops some jobs, and others start: see `blockage` */
     BUDGET_ENDED,       /* its configured period is over, and its jobs still start */
-    BUDGET_BLOCKED,     /* by `binding`: an ancestor, a QOS, another TRES, or running jobs */
+    BUDGET_BLOCKED,     /* by an ancestor, a QOS, another TRES, or running jobs */
     BUDGET_SPENT,
 };
 
-/* What a verdict needs besides the balance's own figures. */
+/* What priced_snapshot.c passes in besides the balance's own figures. */
 struct budget_state_input {
     struct route_map *map;
     struct blockages *blockages;
     bool has_any_usage;     /* anywhere in the snapshot */
-    bool is_held_by_unseen; /* Slurm holds a job of the holder for a limit that is out of view */
+    bool is_held_by_hidden_limit; /* Slurm holds a job of the holder for a limit that is out of view */
 };
 
-/* Fills in the verdict of a balance that has its figures. */
+/* Fills in the members from `limited_by` on, for a balance that has its figures. */
 void budget_state_fill(const struct priced_snapshot *priced, struct budget_state_input input,
                        struct balance *balance);
 /* "SPENT", "BLOCKED by science", "no GPUs", "low on gres/gpu", "hidden"; "" if all is well. */

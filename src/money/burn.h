@@ -1,4 +1,4 @@
-/* What each holder used in the last whole days, boiled down to what a forecast needs. */
+/* What each holder used in the last whole days, summed for the forecast. */
 #ifndef BUDGETTOP_MONEY_BURN_H
 #define BUDGETTOP_MONEY_BURN_H
 
@@ -19,7 +19,7 @@ struct burn_window {
 /* Whole weeks, so that weekends even out: two, or on a large cluster one, without user rows. */
 struct burn_window burn_window_for(const struct snapshot *snapshot);
 int burn_window_days(const struct burn_window *window);
-/* When the clocks of the window's zone read what the viewer's read at `moment`. */
+/* Converts a local time of the viewer's to the same clock time in the window's time zone. */
 int64_t burn_window_moment(const struct burn_window *window, int64_t moment);
 
 /* One TRES of one holder, over a window. */
@@ -51,7 +51,7 @@ void burn_index_free(struct burn_index *index);
 
 /* NULL if there was no use. */
 struct burn *burn_index_find(const struct burn_index *index, const char *holder, const char *tres);
-/* Whether the history has rows of this kind. It never has a QOS. */
+/* Whether the history covers this kind of holder. It never covers a QOS. */
 bool burn_index_covers(const struct burn_index *index, const struct holder *holder);
 
 #endif

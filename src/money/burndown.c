@@ -22,7 +22,7 @@ static int64_t last_reset(const struct policy *policy, const struct forecast *fo
     return forecast->resets_at && policy_reset_window(policy, moment, &starts, &ends) ? starts : 0;
 }
 
-/* Where a decaying counter would have settled, had the first week always been the rule. */
+/* The level at which a decaying counter settles, if usage was always as in the first week. */
 static double opening_level(struct daily_use use, double decay_per_day)
 {
     const size_t days = use.day_count < LEVEL_DAYS ? use.day_count : LEVEL_DAYS;
@@ -32,7 +32,7 @@ static double opening_level(struct daily_use use, double decay_per_day)
     return use.seconds[0] ? minutes / (double)days / decay_per_day : 0;
 }
 
-/* Plays the days forward by Slurm's rules. Returns the first day since the last reset. */
+/* Replays the daily usage with Slurm's decay and resets. Returns the day of the last reset. */
 static size_t replay_days(struct burndown *burndown, const struct policy *policy,
                           const struct forecast *forecast, struct daily_use use)
 {
@@ -72,7 +72,7 @@ static void blank_days_before_first_reset(struct burndown *burndown, const struc
     }
 }
 
-/* The database lacks this hour. Running jobs fill it, as far as the counter has counted them. */
+/* The database lacks the current hour: estimate it from running jobs, up to the counter. */
 static void add_current_hour(struct burndown_day *today, const struct snapshot *snapshot,
                              const struct balance *balance)
 {
@@ -102,7 +102,7 @@ static void fit_to_counter(struct burndown *burndown, size_t since, double used,
     }
 }
 
-/* Each may be behind the other: the history by its roll-up, the counter by its last tick. */
+/* Either may lag: the history by its hourly roll-up, the counter by a PriorityCalcPeriod. */
 static enum mismatch mismatch_of(const struct burndown *burndown, const struct snapshot *snapshot,
                                  const struct balance *balance, const struct forecast *forecast,
                                  bool began_at_zero)

@@ -1,6 +1,6 @@
 /*
- * A counter's past. Slurm keeps only its present value, so the past is rebuilt from the database's
- * daily use and made to end at that value.
+ * A counter's past values, for the burn-down chart. Slurm keeps only the present value, so the past
+ * is rebuilt from the database's daily usage and fitted to end at that value.
  */
 #ifndef BUDGETTOP_MONEY_BURNDOWN_H
 #define BUDGETTOP_MONEY_BURNDOWN_H
@@ -20,10 +20,11 @@ struct daily_use {
 struct burndown_day {
     int64_t starts;
     int64_t ends;
-    double opening_minutes; /* NAN if it cannot be told */
+    double opening_minutes; /* NAN if unknown */
     double closing_minutes;
 };
 
+/* Why the database's history and the counter disagree. */
 enum mismatch {
     MISMATCH_NONE,
     MISMATCH_DECAY,
@@ -44,7 +45,7 @@ struct burndown burndown_of(const struct snapshot *snapshot, const struct balanc
                             const struct forecast *forecast, struct daily_use use);
 void burndown_free(struct burndown *burndown);
 
-/* NAN where it cannot be told. Below 0 where the history holds more than the counter. */
+/* NAN where it is unknown. Below 0 where the history holds more than the counter. */
 double burndown_used_minutes_at(const struct burndown *burndown, int64_t moment);
 
 #endif

@@ -58,8 +58,8 @@ static bool was_used_earlier(const struct balance *balance, const struct burn *b
 }
 
 /*
- * Empty days at the start of the window count only for a holder that works in bursts. For one that
- * has just begun, or just begun again, they would halve the burn and double the date.
+ * Idle days at the start of the window count only for a holder that works in bursts. For one that
+ * has just started, they would understate the burn and put the date too late.
  */
 static void burn_from_history(struct forecast *forecast, const struct snapshot *snapshot,
                               const struct balance *balance, const struct burn_index *burns)
@@ -85,7 +85,7 @@ static void burn_from_history(struct forecast *forecast, const struct snapshot *
     if (burn->first_day == window.starts || (!is_daily && was_used_earlier(balance, burn))) {
         set_burn(forecast, BASIS_HISTORY, window_days, minutes / window_days);
     } else if (is_long_enough) {
-        /* Its first day may have been only the end of one. */
+        /* Its first day may have been only part of a day. */
         const double later_minutes = minutes - (factor * (double)burn->first_day_seconds / 60);
         set_burn(forecast, BASIS_HISTORY, days, fmax(minutes / days, later_minutes / (days - 1)));
     }
@@ -136,15 +136,13 @@ double forecast_used_minutes_at(const struct forecast *forecast, const struct ba
                        (double)(moment - forecast->now));
 }
 
-/* At a steady burn; INFINITY if that never reaches the limit. */
-static double seconds_to_limit(const struct forecast *forecast, const struct balance *balance,
-                               double per_second)
+/* INFINITY if a steady burn never reaches the limit. */
+static double seconds_to_limit(const struct forecast *forecast, const struct balance *balance, double per_second)
 {
-    return usage_time_to_reach(curve_of(forecast, balance, per_second),
-                               (double)balance->limit_minutes);
+    return usage_time_to_reach(curve_of(forecast, balance, per_second), (double)balance->limit_minutes);
 }
 
-/* A job with no time limit is trusted to run on for a day, and no longer. */
+/* A job with no time limit is assumed to run for one more day. */
 static double seconds_under_running_jobs(const struct forecast *forecast,
                                          const struct priced_snapshot *priced,
                                          const struct balance *balance)
@@ -188,7 +186,7 @@ static void find_outcome(struct forecast *forecast, const struct priced_snapshot
     }
 }
 
-/* A counter that decays refills, so it has no pace and nothing of it lapses. */
+/* A budget that decays refills, so it has no pace and nothing lapses. */
 static void find_pace(struct forecast *forecast, const struct balance *balance)
 {
     const int64_t horizon = forecast_horizon(forecast);

@@ -28,7 +28,7 @@ enum burn_basis {
 };
 
 enum forecast_outcome {
-    FORECAST_NONE, /* no limit that binds, nothing counted, or figures hidden or unknown */
+    FORECAST_NONE, /* no limit that applies, nothing counted, or figures hidden or unknown */
     FORECAST_TOO_LITTLE_HISTORY,
     FORECAST_LASTS, /* to the end of its period, to the next reset, or for years */
     FORECAST_RUNS_OUT,
@@ -61,7 +61,7 @@ struct forecast {
     bool is_by_running_jobs; /* the jobs that run now use it up, sooner than the daily burn */
     enum pace pace;
     struct ratio lapsing_minutes; /* left at the period's end or the reset; invalid if none */
-    double even_share;            /* of the limit, that even spending has used by now; or 0 */
+    double even_share;            /* the share that spending evenly would have used by now; or 0 */
 };
 
 /* `burns` is NULL where there is no history. Cheap enough to call for every row. */
@@ -80,7 +80,7 @@ bool forecast_is_urgent(const struct forecast *forecast);
 
 /* For a column: "in 4 d", "16 Jan", "lasts", "SPENT", "ended"; "" if nothing can be said. */
 struct short_text forecast_brief_text(const struct forecast *forecast);
-/* "over pace: runs out 16 Jan, the period ends 30 Jun". `rate` is the unit to speak in. */
+/* "over pace: runs out 16 Jan, the period ends 30 Jun". Amounts are in the unit of `rate`. */
 struct short_text forecast_verdict_text(const struct forecast *forecast, const struct rate *rate);
 /* "the last 14 days", "the period so far"; "" with BASIS_NONE. */
 struct short_text forecast_basis_text(const struct forecast *forecast);

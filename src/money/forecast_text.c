@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "money/forecast.h"
 
-/* Nearer than this, a count of days says more than a date. */
+/* Nearer than this, "in 4 d" is more useful than a date. */
 #define NEAR_SECONDS (10 * DAY_SECONDS)
 
 static struct short_text when_text(int64_t moment, int64_t now)
@@ -32,7 +32,7 @@ struct short_text forecast_brief_text(const struct forecast *forecast)
     return (struct short_text){""};
 }
 
-/* A period is named by its last day, a reset by its own. */
+/* A period's end is shown as its last day, a reset as the day on which it happens. */
 static struct short_text horizon_text(const struct forecast *forecast)
 {
     const int64_t horizon = forecast_horizon(forecast);

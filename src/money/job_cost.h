@@ -14,7 +14,7 @@ struct job_cost {
     struct ratio per_hour;
     struct ratio so_far;  /* invalid while it is pending */
     struct ratio at_most; /* at its time limit, if not suspended further; invalid with none */
-    bool is_at_least;     /* it has shrunk, and those two take it at its present size throughout */
+    bool is_at_least;     /* it was resized, and so_far and at_most assume its present size */
 };
 
 /* For a pending array: of one task. */

@@ -7,7 +7,7 @@
 #include "rules/enforcement/enforcement.h"
 #include "rules/usage.h"
 
-/* A tick can be late, and the counters are not read at the same moment as the jobs. */
+/* Slurm's count can be late, and counters are not read at the same moment as jobs. */
 #define SLACK_SECONDS 30
 
 struct charge {
@@ -15,7 +15,7 @@ struct charge {
     const struct job *job;
 };
 
-/* In the order of the holders, so that an account's jobs and those below it stand together. */
+/* Sorted by holder, so that the jobs of an account and of those under it are adjacent. */
 struct live_index {
     const struct snapshot *snapshot;
     struct charge *charges;

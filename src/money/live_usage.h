@@ -1,6 +1,7 @@
 /*
- * Usage between Slurm's ticks. The counter moves once a PriorityCalcPeriod; TRESRunMins falls by as
- * much, so what it holds beyond the running jobs' remaining time has been used and not yet counted.
+ * Usage that Slurm has not counted yet. The counter moves once a PriorityCalcPeriod, and
+ * TRESRunMins falls by as much. So whatever TRESRunMins holds beyond the running jobs' remaining
+ * time has been used but not yet counted.
  */
 #ifndef BUDGETTOP_MONEY_LIVE_USAGE_H
 #define BUDGETTOP_MONEY_LIVE_USAGE_H
@@ -14,8 +15,8 @@ struct live_index *live_index_new(const struct snapshot *snapshot) NEVER_NULL;
 void live_index_free(struct live_index *index);
 
 /*
- * The used minutes as of the snapshot's time, for a balance of that snapshot. Invalid if they are
- * the counter's own, if some jobs are hidden, or if the figures do not bear an estimate out.
+ * The used minutes as of the snapshot's time, for a balance of that snapshot. Invalid if they equal
+ * the counter, if some jobs are hidden, or if the figures are inconsistent.
  */
 struct ratio live_used_minutes(const struct live_index *index, const struct balance *balance);
 

@@ -11,11 +11,12 @@ struct tres_burn {
     bool is_endless; /* a job with no time limit holds some */
 };
 
+/* Totals of a holder's jobs, with those of the holders under it. */
 struct holder_jobs {
     uint32_t running;
     uint32_t pending;
     uint32_t held;
-    bool is_held_by_unseen; /* Slurm holds a job of it for a limit that this viewer cannot see */
+    bool is_held_by_hidden_limit; /* Slurm holds a job of it for a limit that this viewer cannot see */
     struct tres_burn *burns;
     size_t burn_count;
 };
@@ -74,7 +75,7 @@ static void count_job(struct priced_snapshot *priced, const struct job *job, int
     }
 }
 
-/* Children stand after their parents, so one pass from the end totals the whole tree. */
+/* Children come after their parents, so one pass from the end totals the whole tree. */
 static void add_up_tree(struct priced_snapshot *priced)
 {
     struct holder_activity *activity = priced->activity;
@@ -92,8 +93,8 @@ static void add_up_tree(struct priced_snapshot *priced)
     }
 }
 
-/* Under PrivateData a held job is the only sign that a hidden ancestor is short. */
-static void note_unseen_hold(struct priced_snapshot *priced, const struct job *job,
+/* Under PrivateData a held job is the only sign that a hidden ancestor has run out. */
+static void note_hidden_hold(struct priced_snapshot *priced, const struct job *job,
                              struct pending_job_maker *maker)
 {
     const struct snapshot *snapshot = priced->snapshot;
@@ -101,7 +102,7 @@ static void note_unseen_hold(struct priced_snapshot *priced, const struct job *j
         return;
     for (int32_t at = job->holder; at != NO_INDEX && snapshot->holders[at].usage == KNOWLEDGE_KNOWN;
          at = snapshot->holders[at].parent)
-        jobs_at(priced->activity, at)->is_held_by_unseen = true;
+        jobs_at(priced->activity, at)->is_held_by_hidden_limit = true;
 }
 
 static bool has_any_usage(const struct snapshot *snapshot)
@@ -132,7 +133,7 @@ struct priced_snapshot *priced_snapshot_new(const struct snapshot *snapshot,
         const struct charged_holders charged = usage_charged_holders(job);
         for (size_t j = 0; j < charged.count; j++)
             count_job(priced, job, charged.positions[j]);
-        note_unseen_hold(priced, job, &maker);
+        note_hidden_hold(priced, job, &maker);
     }
     arena_free(&scratch);
     add_up_tree(priced);
@@ -196,7 +197,7 @@ struct balance balance_of(const struct priced_snapshot *priced, const struct hol
         balance.held_jobs = jobs->held;
     }
     struct budget_state_input input = priced->activity->input;
-    input.is_held_by_unseen = jobs->is_held_by_unseen;
+    input.is_held_by_hidden_limit = jobs->is_held_by_hidden_limit;
     budget_state_fill(priced, input, &balance);
     return balance;
 }

@@ -1,4 +1,4 @@
-/* Billing as money. */
+/* Prices of billing weights, in money. For what a job costs, see job_cost.h. */
 #ifndef BUDGETTOP_MONEY_PRICES_H
 #define BUDGETTOP_MONEY_PRICES_H
 

@@ -130,7 +130,7 @@ static struct ratio seconds_held(const struct statement *statement, const struct
 {
     const int64_t whole =
         text_equal(tres, "cpu") ? run->elapsed_seconds : end_of(statement, run) - run->start_time;
-    /* A factor must not be taken off an hour that the history lacks. */
+    /* The history lacks the current hour, so UsageFactor must not be applied to that hour. */
     const int64_t ends = statement_uses_history(statement)
                              ? date_hour_start(statement->snapshot->cluster.taken_at)
                              : statement->ends;
@@ -287,7 +287,7 @@ static bool sees_chosen_accounts(const struct statement *statement)
 bool statement_is_whole(const struct statement *statement)
 {
     const struct snapshot *snapshot = statement->snapshot;
-    /* An account's figure is whole or absent, and accounts are not totalled. */
+    /* Slurm gives an account's figure in full or not at all, and accounts have no total. */
     return !visibility_may_be_limited(snapshot) || statement->grouping == BY_ACCOUNT ||
            statement->saw_others_usage ||
            (statement->selection.users &&

@@ -1,4 +1,4 @@
-/* What was used between two moments, and what it cost. */
+/* What was used between two moments, and what it cost: the figures of `report`. */
 #ifndef BUDGETTOP_MONEY_STATEMENT_H
 #define BUDGETTOP_MONEY_STATEMENT_H
 
@@ -54,7 +54,7 @@ struct statement {
     size_t count;
     struct statement_factor *factors;
     size_t factor_count;
-    bool saw_others_usage; /* usage that slurmdbd's PrivateData would have kept from the viewer */
+    bool saw_others_usage; /* usage that slurmdbd's PrivateData would have hidden */
     bool saw_others_jobs;
     bool lacks_runs; /* set by the caller, if they could not be read */
     struct name_index rows_by_key;

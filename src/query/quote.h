@@ -1,4 +1,4 @@
-/* What a job would cost, and whether its budgets afford it. */
+/* What a job would cost before it is submitted, and whether its budgets afford it. */
 #ifndef BUDGETTOP_QUERY_QUOTE_H
 #define BUDGETTOP_QUERY_QUOTE_H
 
@@ -8,7 +8,7 @@
 /* Who would run the job. */
 struct quote_payer {
     struct rate rate;
-    const char *account; /* "" if none is named: then no budget is asked */
+    const char *account; /* "" if none is named: then no budget is checked */
     const char *user;    /* "" for anyone in the account */
     const char *qos;     /* "" for the association's default */
 };
@@ -31,9 +31,9 @@ struct quote {
     struct ratio cost;     /* of all, at the time limit; invalid also if there is none */
     const char *obstacle;  /* why Slurm would not start it, whatever is left to spend; else "" */
 
-    enum quote_verdict verdict; /* on running them all to the time limit */
-    enum quote_verdict starts;  /* on whether Slurm would start the first one now */
-    uint64_t starting_jobs;     /* how many the limits in view let start now */
+    enum quote_verdict verdict; /* whether all can run to the time limit */
+    enum quote_verdict starts;  /* whether Slurm would start the first one now */
+    uint64_t starting_jobs;     /* how many the visible limits let start now */
     bool needs_time_min;        /* only its --time-min fits, yet Slurm gives it all its time */
     const char *free_qos;       /* for a job that is not afforded: where it runs free; or NULL */
     const struct holder *limited_by; /* whose limit lasts the shortest; NULL if there is no limit */

@@ -44,14 +44,14 @@ static uint64_t raise_to_finish(const struct diagnosis_builder *builder,
     const struct job_limit *limit = &shortfall->limit;
     if (shortfall->missing_minutes == UNLIMITED)
         return UNLIMITED;
-    /* Usage and TRESRunMins are truncated apart, so their sum wavers by a minute. */
+    /* Usage and TRESRunMins are truncated separately, so their sum varies by a minute. */
     if (!enforcement_can_kill(snapshot, limit))
         return shortfall->missing_minutes + (limit->counter.running_seconds > 0);
     const uint64_t needed_minutes = time_to_limit_needed_minutes(
         snapshot, limit->holder, limit->counter.tres, builder->starting_jobs);
     if (needed_minutes != UNLIMITED)
         return above_limit(limit, needed_minutes);
-    /* With a job beside it that has no end, its own cost is all that can be told. */
+    /* Another job on this budget has no time limit, so only this job's own cost is known. */
     const struct job *job = &builder->diagnosis->candidate;
     const int64_t seconds = time_to_limit_job_seconds(snapshot, job);
     uint64_t own_minutes = 0;
@@ -105,7 +105,7 @@ static void add_if_killing(const struct diagnosis_builder *builder, const struct
     shortfall->raise_minutes = shortfall->missing_minutes;
 }
 
-/* What ends component 0 of a heterogeneous job ends them all. */
+/* When component 0 of a heterogeneous job is killed, all its components are. */
 static void add_killing_limits(struct diagnosis_builder *builder, const struct job *job,
                                const struct job *first)
 {

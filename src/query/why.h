@@ -1,4 +1,7 @@
-/* Why a job waits, and what would start it; for a running job, whether a budget will end it. */
+/*
+ * Why a job waits, and what would start it; for a running job, whether a budget will kill it. For
+ * why an account's row is blocked, see money/budget_state.h.
+ */
 #ifndef BUDGETTOP_QUERY_WHY_H
 #define BUDGETTOP_QUERY_WHY_H
 
@@ -13,7 +16,7 @@ enum wait_cause {
     CAUSE_BUDGET,
     CAUSE_UNSEEN_BUDGET, /* Slurm names a budget, and it is none that this viewer can see */
     CAUSE_CLEARED,       /* Slurm names a budget, but by the present figures all have room */
-    CAUSE_OTHER,         /* there may be shortfalls too, which it has yet to meet */
+    CAUSE_OTHER,         /* a budget may still hold it afterwards: see `shortfalls` */
 };
 
 /* A limit that keeps a pending job from starting, or will end a job before its time. */
@@ -26,10 +29,10 @@ struct shortfall {
     uint64_t missing_minutes; /* the least raise that helps; UNLIMITED if none does */
     uint64_t raise_minutes;   /* one that also lets the job finish, where that can be known */
     int64_t seconds_left;     /* of a job that it will end, from now or from its start */
-    bool is_certain;          /* that comes within the job's time limit, with nothing in doubt */
+    bool is_certain;          /* that is within the job's time limit, and the policy is known */
 };
 
-/* Pointers are into the ledger and the arena. The caller calls diagnosis_free. */
+/* Pointers are into the priced snapshot and the arena. The caller calls diagnosis_free. */
 struct diagnosis {
     const struct job *job;
     struct job candidate; /* the job in the partition and QOS where it is nearest to starting */
@@ -37,19 +40,18 @@ struct diagnosis {
     enum wait_cause cause;
     struct shortfall *shortfalls; /* tightest first */
     size_t shortfall_count;
-    bool would_be_killed;      /* it is pending, none holds it, and they would end it part-way */
+    bool would_be_killed;      /* it is pending and may start, but would be killed part-way */
     bool needs_time_min;       /* only its --time-min fits, yet Slurm gives it all its time */
     size_t component_count;    /* more than 1 for a heterogeneous job, which is admitted whole */
     uint64_t fitting_tasks;    /* of a pending array: how many fit now; else UNLIMITED */
     bool sees_all;             /* if not, further limits may apply */
-    uint64_t max_time_minutes; /* that the limits in view let start now; or UNLIMITED */
+    uint64_t max_time_minutes; /* that the visible limits let start now; or UNLIMITED */
     const char *free_qos;      /* for a job that a budget holds: where it runs free; or NULL */
-    const char *unseen_tres;   /* for CAUSE_UNSEEN_BUDGET; else, or if it cannot be told, NULL */
+    const char *unseen_tres;   /* for CAUSE_UNSEEN_BUDGET, if known; else NULL */
     struct arena arena;
 };
 
-/* For a job of the ledger. It is at its best with the job's user rows, the partitions and the nodes
- * in the snapshot. */
+/* For a job of the snapshot, which should have the job's user rows, partitions and nodes. */
 struct diagnosis diagnosis_of(const struct priced_snapshot *priced, const struct job *job);
 /* A zeroed diagnosis is allowed. */
 void diagnosis_free(struct diagnosis *diagnosis);

@@ -278,7 +278,7 @@ static void explain_cost(struct writer *writer)
     add_buffer(writer, "Billed as", &text);
 }
 
-/* With nothing in its way: the budget nearest its end among those that the job draws on. */
+/* For a job that no budget holds or kills: the one of its budgets with the least room. */
 static void explain_headroom(struct writer *writer, const struct priced_snapshot *priced)
 {
     const struct job *candidate = &writer->diagnosis->candidate;
@@ -357,7 +357,7 @@ struct explanation explanation_of(const struct priced_snapshot *priced, struct d
                              : MAX_SHORTFALLS_SHOWN;
     explain_cause(&writer);
     explain_start(&writer);
-    /* Below several limits, the one thing that the job's owner can do would be off a pane. */
+    /* After several limits, this line would scroll off the pane, so it goes first. */
     if (shown > 1)
         explain_longest_time(&writer);
     for (size_t i = 0; i < shown; i++)

@@ -19,7 +19,7 @@ struct explanation {
     size_t count;
 };
 
-/* Without `shows_money` it speaks in hours even where there is a price. */
+/* Without `shows_money`, amounts are in hours even where there is a price. */
 struct explanation explanation_of(const struct priced_snapshot *priced, struct diagnosis *diagnosis,
                                   bool shows_money);
 

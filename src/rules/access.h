@@ -1,4 +1,4 @@
-/* Whom a partition admits, and which QOS an association's jobs may have. */
+/* Which accounts and QOS a partition admits, and which QOS an association's jobs may use. */
 #ifndef BUDGETTOP_RULES_ACCESS_H
 #define BUDGETTOP_RULES_ACCESS_H
 

@@ -39,8 +39,10 @@ enum status permission_check_limit(const struct snapshot *snapshot, const struct
     return STATUS_OK;
 }
 
-/* Slurm would refuse by itself. But slurmrestd has by then taken from the other side of a move, and
- * putting that back is a raise too. */
+/*
+ * Checked beforehand because of moves over slurmrestd: by the time Slurm refused the raise, the
+ * other budget would be lowered, and restoring it is a raise too.
+ */
 enum status permission_check_raise(const struct snapshot *snapshot, const struct holder *holder,
                                    struct error *error)
 {

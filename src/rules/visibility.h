@@ -13,9 +13,12 @@
 
 /* Whether the viewer is known to be less than an operator. */
 bool visibility_may_be_limited(const struct snapshot *snapshot);
-/* Her own rows, and all at or under an account that she coordinates. `user` may be "". */
+/*
+ * Whether usage is certain to be shown: the viewer's own, and that under accounts she coordinates.
+ * `user` may be "".
+ */
 bool visibility_includes(const struct snapshot *snapshot, const char *account, const char *user);
-/* Whether no history for this holder means no use. An account's members are shown its total. */
+/* Whether an empty history means no usage. An account's members are shown its total. */
 bool visibility_includes_history(const struct snapshot *snapshot, const struct holder *holder);
 
 /* Jobs and counters, under the PrivateData of slurm.conf. */

@@ -8,10 +8,9 @@
 #define WEIGHT_CHECK_PARTS (PART_PARTITIONS | PART_NODES | PART_POLICY)
 
 /*
- * Findings that a partition's line fixes all give the same line, which fixes them all.
  * Fills a zeroed list, the cluster's findings first and then each partition's, from a snapshot with
  * WEIGHT_CHECK_PARTS. `on_file` is what slurm.conf says (see slurm_conf_of_cluster), or NULL if
- * that is not known.
+ * that is not known. All findings about one partition's line share one fix, which fixes them all.
  */
 void weight_check(const struct snapshot *snapshot, const struct snapshot *on_file,
                   struct findings *findings);

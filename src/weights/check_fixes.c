@@ -1,4 +1,6 @@
-/* One line for each partition, and one for AccountingStorageTRES, in place of many that conflict.
+/*
+ * Merges the findings' fixes, which would conflict, into one slurm.conf line for each partition and
+ * one for AccountingStorageTRES.
  */
 #include <stdlib.h>
 
@@ -72,7 +74,7 @@ static bool needs_fix(const struct checker *checker, enum fix_kind kind)
     return false;
 }
 
-/* A note's own fix is a matter of taste, so it is offered only where nothing else is to change. */
+/* A note's fix is optional, so it is offered only if nothing else has to change. */
 static void set_fixes(const struct checker *checker, struct weight_fix fix, const char *tracking)
 {
     const struct partition *partition = checker->tariff->partition;

@@ -1,3 +1,4 @@
+/* Checks a partition's weights by billing sample jobs on its nodes. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -9,7 +10,7 @@
 /* The share of a job's billing that truncation may take before that is worth a warning. */
 #define NOTABLE_LOSS 0.1
 #define NEARLY_EVEN 0.98
-/* Rate cards are uneven on purpose. Memory this much dearer than the rest has lost its G or T. */
+/* Rate cards are uneven on purpose, but a memory weight this much higher lacks its G or T. */
 #define SUFFIX_GAP 256
 
 /* What all of one resource of a node bills by itself. */
@@ -36,7 +37,7 @@ static const char *weights_billing_all(const struct checker *checker,
                              design_item(tres, count, billing, checker->arena), checker->arena);
 }
 
-/* A weight of 0 that is written out is meant. */
+/* An explicit weight of 0 is taken to be intended. */
 static enum severity severity_of_unbilled(const struct checker *checker, const char *tres)
 {
     return weights_have(&checker->tariff->weights, tres) ? SEVERITY_NOTE : SEVERITY_WARNING;

@@ -51,13 +51,13 @@ void checker_suggest(const struct checker *checker, struct weight_fix fix);
 /* Makes `weights design` the finding's fix. */
 void checker_advise_design(const struct checker *checker, struct finding *finding);
 
-/* The checks of what a partition that is billed charges, beside the one whose CPUs bill most. */
+/* Checks the prices of a billed partition. `costliest` is the partition whose CPUs bill most. */
 void checker_check_prices(const struct checker *checker, const struct tariff *costliest);
 /* Gives a fix to each finding that has none yet. `tariffs` are the snapshot's partitions'. */
 void checker_merge_fixes(const struct checker *checker, const struct tariff *tariffs,
                          const struct tariff *costliest);
 
-/* The checks of what jobs pay on the nodes of a partition that is billed and has some. */
+/* Checks what sample jobs pay, for a billed partition that has nodes. */
 void checker_check_jobs(const struct checker *checker);
 
 #endif

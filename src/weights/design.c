@@ -147,7 +147,7 @@ uint64_t design_default_memory_mb(const struct snapshot *snapshot, const struct 
         first_set(first_set(partition->max_mem_per_cpu_mb, policy->max_mem_per_cpu_mb), UNLIMITED);
     for (size_t i = 0; i < tariff->shapes.count; i++)
         mb = smaller(mb, tariff->shapes.items[i].memory_mb / tariff->shapes.items[i].cpus);
-    /* Where the dearest resource decides, a job with the default should pay for its cores. */
+    /* Under MAX_TRES, a job with the default memory should pay for its cores, not its memory. */
     const double even_mb = tariff_units(tariff, NULL).even_gb_per_cpu * MB_PER_GB;
     if (tariff->formula != FORMULA_SUM && even_mb >= 1 && even_mb < (double)mb * 0.99)
         mb = (uint64_t)floor(even_mb);

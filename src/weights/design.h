@@ -1,4 +1,4 @@
-/* Weights worked out from what a node is worth. Texts live in the arena that is passed. */
+/* Works out weights from a node's price. Texts live in the arena that is passed. */
 #ifndef BUDGETTOP_WEIGHTS_DESIGN_H
 #define BUDGETTOP_WEIGHTS_DESIGN_H
 
@@ -40,8 +40,8 @@ const char *design_memory_setting(const struct policy *policy, struct arena *are
  */
 const struct node *design_node_without_memory(const struct snapshot *snapshot);
 /*
- * The DefMemPerCPU without which a job that names no memory is given, and billed, all of a node's.
- * 0 if there is a smaller default, or none is needed. It takes memory to be allocated.
+ * The DefMemPerCPU to suggest, so that a job without --mem is not billed a whole node's memory. 0
+ * if there is a smaller default, or none is needed. Assumes that Slurm allocates memory.
  */
 uint64_t design_default_memory_mb(const struct snapshot *snapshot, const struct tariff *tariff);
 /* As weights_conf_line, with DefMemPerCPU unless it is 0. NULL weights are left out. */

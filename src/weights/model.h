@@ -1,4 +1,4 @@
-/* The ways to design a partition's weights, and the figures that prove a design. */
+/* The pricing models of `weights design`, and sample bills that show what a design charges. */
 #ifndef BUDGETTOP_WEIGHTS_MODEL_H
 #define BUDGETTOP_WEIGHTS_MODEL_H
 
@@ -30,7 +30,7 @@ struct model_brief {
     enum billing_formula formula;
     struct ratio cpu_billing; /* the baseline: what one CPU bills */
     struct ratio minimum;     /* a fraction of a node */
-    struct ratio gb_per_cpu;  /* CPU equivalents; by default the node's own, as for the next */
+    struct ratio gb_per_cpu;  /* CPU equivalents; both default to the node's own ratio */
     struct ratio cpus_per_gpu;
     struct ratio gb_billing; /* of a rate card, as are the GPUs */
     const struct gpu_billing *gpus;

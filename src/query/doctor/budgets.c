@@ -1,3 +1,4 @@
+/* Doctor's checks of the limits themselves, and of the configuration's sections. */
 #include <inttypes.h>
 
 #include "query/doctor/checks.h"
@@ -188,12 +189,12 @@ static void check_section(const struct budget_check *check, const struct rate_se
             arena_format(check->arena,
                          "it has a section at line %d of %s, but does not exist on %s",
                          section->line, check->config->path, check->snapshot->cluster.name),
-            "if the name is misspelled, the holder that was meant has another price and period",
+            "if the name is misspelled, the account or QOS that was meant has another price and period",
             arena_format(check->arena, "sacctmgr add %s name=%s", is_qos ? "qos" : "account", name),
             ""});
 }
 
-/* One finding says it for all. */
+/* Reports the first rate that ignores the weights, and no more. */
 static void check_ignored_weights(const struct budget_check *check)
 {
     const struct config *config = check->config;

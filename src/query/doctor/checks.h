@@ -1,4 +1,4 @@
-/* What keeps a cluster's budgets from meaning what they say. Each call adds to `findings`. */
+/* Doctor's checks of a snapshot, in policy.c and budgets.c. Each call adds to `findings`. */
 #ifndef BUDGETTOP_QUERY_DOCTOR_CHECKS_H
 #define BUDGETTOP_QUERY_DOCTOR_CHECKS_H
 

@@ -110,7 +110,7 @@ static void note_unusable_journal(const struct checkup *checkup, const struct er
     buffer_free(&fix);
 }
 
-/* It names no user, since an anonymised recording could not know that for a name. */
+/* Names no user: anonymising a recording could not find a name in this text. */
 static void note_dispute(const struct journal_entry *entry, enum agreement agreement,
                          struct findings *findings)
 {

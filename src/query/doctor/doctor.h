@@ -1,4 +1,4 @@
-/* All that doctor looks at: the source, the cluster, its weights, and the journal. */
+/* Runs all of doctor's checks: the source, the cluster, its weights, and the journal. */
 #ifndef BUDGETTOP_QUERY_DOCTOR_DOCTOR_H
 #define BUDGETTOP_QUERY_DOCTOR_DOCTOR_H
 

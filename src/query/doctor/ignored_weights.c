@@ -41,7 +41,7 @@ static struct partition_summary summarise_partitions(const struct snapshot *snap
     return summary;
 }
 
-/* Whether the weights could carry the budgets as they are. */
+/* Whether budgets could switch to billing with the weights as they are. */
 static bool are_weights_usable(const struct snapshot *snapshot)
 {
     struct findings findings = {0};

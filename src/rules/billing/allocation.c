@@ -74,7 +74,7 @@ static struct share share_of(const struct job_layout *layout, uint64_t tasks, ui
     return share;
 }
 
-/* Of `gpus` in all, the most that one node holds, and so on down. */
+/* The job's GPUs on node number `node`: spread evenly, with the remainder on the first nodes. */
 static uint64_t gpus_on_node(const struct job_layout *layout, uint64_t node)
 {
     if (tres_list_count(layout->request->gres_per_task, TRES_GPU) > 0)
@@ -207,7 +207,7 @@ static const char *caveat_of(const struct job_layout *layout)
     return "";
 }
 
-/* A type of GPU that the job does not name is only charged, unless it comes with whole nodes. */
+/* A GPU type that the job does not name is charged but not checked, except with whole nodes. */
 static struct tres_list as_limits_see_it(const struct job_layout *layout, struct tres_list given,
                                          struct arena *arena)
 {

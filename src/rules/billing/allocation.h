@@ -7,8 +7,8 @@
 
 struct allocation {
     struct tres_list tres;  /* as in AllocTRES, without billing */
-    struct tres_list asked; /* the same as limits see it, which know no type of GPU that it gets */
-    const char *caveat;     /* why Slurm may give it other CPUs; else "" */
+    struct tres_list asked; /* as limits see it: without GPU types that the job did not name */
+    const char *caveat;     /* why Slurm may allocate differently; else "" */
 };
 
 struct allocation_site {

@@ -1,4 +1,7 @@
-/* The billing that Slurm gives an allocation: doubles in Slurm's order, so the integer is its. */
+/*
+ * The billing of an allocation, and so what a job costs a minute. It adds doubles in Slurm's order,
+ * so that the truncated result matches Slurm's.
+ */
 #ifndef BUDGETTOP_RULES_BILLING_FORMULA_H
 #define BUDGETTOP_RULES_BILLING_FORMULA_H
 

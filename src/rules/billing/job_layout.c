@@ -95,7 +95,7 @@ static bool asks_for_memory(const struct job_request *request)
     return request->memory.basis == MEMORY_PER_NODE || request->memory.basis == MEMORY_PER_CPU;
 }
 
-/* What Slurm holds against the limit: for memory by the GPU, the default that it replaces. */
+/* The memory that Slurm checks against the limit. For --mem-per-gpu it checks the default. */
 static struct memory_request checked_memory(const struct allocation_site *site,
                                             const struct job_request *request)
 {
@@ -106,7 +106,7 @@ static struct memory_request checked_memory(const struct allocation_site *site,
     return memory;
 }
 
-/* Slurm judges this before it places the job, so tasks count only if the options say where. */
+/* Slurm checks before it places the job, so tasks count only if the options fix them per node. */
 static uint64_t cpus_assumed_on_node(const struct allocation_site *site,
                                      const struct job_request *request)
 {

@@ -1,4 +1,6 @@
-/* A request on a given number of nodes, with the cluster's defaults and corrections applied. */
+/*
+ * A request's tasks, CPUs, GPUs and memory on so many nodes, with the cluster's defaults applied.
+ */
 #ifndef BUDGETTOP_RULES_BILLING_JOB_LAYOUT_H
 #define BUDGETTOP_RULES_BILLING_JOB_LAYOUT_H
 
@@ -21,9 +23,9 @@ struct job_layout {
 /* Borrows the site and the request. */
 struct job_layout job_layout_of(const struct allocation_site *site,
                                 const struct job_request *request, uint64_t nodes);
-/* Of a job that names none. 0 MB is all of a node, but for a CPU it is none. */
+/* For a job with no memory option. 0 MB per node means all of it; 0 MB per CPU means none. */
 struct memory_request job_layout_default_memory(const struct allocation_site *site);
-/* Fails if MaxMemPerNode holds the job back. Slurm judges by the partition's first node. */
+/* Fails if the job exceeds MaxMemPerNode. Slurm checks against the partition's first node. */
 enum status job_layout_check_memory(const struct allocation_site *site,
                                     const struct job_request *request, struct error *error);
 /* How many of a generic resource the options name, over all the nodes. */

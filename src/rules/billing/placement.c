@@ -14,7 +14,7 @@ struct host_set {
 
 /* What -C, -w, -x and their like ask of a node. */
 struct node_choice {
-    const char *constraint; /* NULL if there is none, or it is too intricate to follow */
+    const char *constraint; /* NULL if there is none, or it is too complex to evaluate */
     struct host_set wanted;
     struct host_set excluded;
     uint64_t sockets;

@@ -6,15 +6,14 @@
 #include "rules/billing/tariff.h"
 
 struct placement {
-    /* On idle nodes, as few as hold the job or all that -N allows; of several shapes, the dearest.
-     */
+    /* On idle nodes: as few as hold the job, or all that -N allows; on the costliest shape. */
     struct tres_list allocated;
     struct bill bill;
-    struct tres_list asked; /* what limits admit it on, with the billing of that */
+    struct tres_list asked; /* what limits are checked against, with its billing */
     /* Over every shape, packed or spread over as many nodes as the request allows. */
     uint64_t lowest_billing;
     uint64_t highest_billing;
-    const char *caveat; /* why the figure can be another; "" if it cannot */
+    const char *caveat; /* why the real figure may differ; "" if it cannot */
 };
 
 /* The result lives in `arena`. Fails with why the job cannot run there. */

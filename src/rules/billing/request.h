@@ -1,4 +1,4 @@
-/* A job as sbatch is asked for it: the options that bear on its price. */
+/* A job as it is submitted to sbatch: the options that affect its cost. */
 #ifndef BUDGETTOP_RULES_BILLING_REQUEST_H
 #define BUDGETTOP_RULES_BILLING_REQUEST_H
 
@@ -46,7 +46,7 @@ struct job_request {
     uint64_t cpus_per_task;
     uint64_t cpus_per_gpu;
     uint64_t min_cpus_per_node;
-    uint64_t sockets_per_node; /* at least so many, as for the next */
+    uint64_t sockets_per_node; /* a minimum, as is cores_per_socket */
     uint64_t cores_per_socket;
     uint64_t threads_per_core;
     struct memory_request memory;
@@ -62,9 +62,9 @@ struct job_request {
     uint64_t time_min_minutes;
     uint64_t array_tasks;
     struct remarks unpriced;      /* what can change the cost, and is not modelled */
-    struct remarks warnings;      /* what sbatch may take otherwise than it was meant */
+    struct remarks warnings;      /* what sbatch may read differently than intended */
     struct remarks gres_as_typed; /* such as "gpu:A100:2"; the lists above are in lower case */
-    const char *newest_option;    /* of those given, the last that sbatch gained */
+    const char *newest_option;    /* of those given, the one that needs the newest Slurm */
     const char *newest_option_release;
 
     /* Private: what request_finish works into the above. */

@@ -11,7 +11,7 @@ struct node_shape {
     const char *first_node;
     uint64_t node_count;
     uint64_t cpus;
-    uint64_t cpus_per_core; /* 0 is taken as 1, as for the next */
+    uint64_t cpus_per_core; /* 0 is taken as 1, as for `sockets` */
     uint64_t sockets;
     uint64_t memory_mb;    /* what jobs can have: RealMemory less MemSpecLimit */
     uint64_t reserved_mb;  /* MemSpecLimit */
@@ -54,8 +54,7 @@ struct tres_list shape_whole(const struct node_shape *shape, struct arena *arena
 
 /* "24 CPUs, 186 GB, 4 GPUs" */
 struct short_text shape_text(const struct node_shape *shape);
-/* The same for one of `shapes`; if only GRES tell it from another, with its first node: "...
- * (gpu7)". */
+/* The same, with its first node's name if it differs from another of `shapes` only by GRES. */
 struct short_text shape_text_among(struct shape_list shapes, const struct node_shape *shape);
 /* "512 MB", "22.5 GB" */
 struct short_text shape_memory_text(uint64_t memory_mb);

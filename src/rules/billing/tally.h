@@ -1,4 +1,4 @@
-/* Adds up a list of TRES. Begin with {.arena = ...} and end with tally_list. */
+/* Sums counts by TRES. Start with {.arena = ...} and finish with tally_list. */
 #ifndef BUDGETTOP_RULES_BILLING_TALLY_H
 #define BUDGETTOP_RULES_BILLING_TALLY_H
 

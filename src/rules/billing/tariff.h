@@ -1,4 +1,4 @@
-/* A partition's weights set against its nodes. It lives in its arena and in the snapshot. */
+/* A partition's price list: its weights, formula and node shapes. Lives in an arena. */
 #ifndef BUDGETTOP_RULES_BILLING_TARIFF_H
 #define BUDGETTOP_RULES_BILLING_TARIFF_H
 
@@ -27,7 +27,7 @@ struct tariff {
 struct unit_billing {
     double cpu;
     double gb;
-    double gpu; /* of the dearest type */
+    double gpu; /* of the costliest type */
     double node;
     double even_gb_per_cpu; /* with more than this, a job's memory bills more than its CPUs */
     bool is_gpu_unknown;    /* NAN because it depends on settings that the source does not give */

@@ -31,7 +31,7 @@ enum status weights_parse(const char *text, struct arena *arena, struct weights 
                           struct error *error);
 
 /*
- * For a string that a person offers. Also refuses what Slurm takes and gets wrong (a negative
+ * For a string that a user gives. Also refuses what Slurm accepts but bills wrongly (a negative
  * weight, energy, a TRES given twice) and, unless `tracked` is "", a TRES outside that comma list.
  */
 enum status weights_validate(const char *text, const char *tracked, struct error *error);

@@ -8,12 +8,12 @@
 
 #define LONGEST_TIME_MINUTES UINT32_MAX
 
-/* The terms on which Slurm tries an applicant. */
+/* What is assumed when a pending job is checked against its limits. */
 struct assumptions {
     const struct snapshot *snapshot;
     const struct claims *other_jobs;
     struct claims own_claims; /* of its earlier components or tasks */
-    bool on_cheapest_nodes;   /* on the cheapest nodes */
+    bool on_cheapest_nodes;
     bool takes_time_min;      /* the backfill scheduler asks for no more than --time-min */
     uint64_t time_minutes;    /* in place of the job's own; or 0 */
 };
@@ -32,7 +32,7 @@ static struct assumptions usual_assumptions(const struct snapshot *snapshot,
     };
 }
 
-/* A later component needs what the earlier ones did, and more. */
+/* A later component's hold includes what earlier ones claim, so it replaces theirs. */
 static void add_hold(struct holds *holds, const struct hold *hold)
 {
     for (size_t i = 0; i < holds->count; i++) {
@@ -114,7 +114,7 @@ static bool all_pass(struct assumptions assumed, struct pending_job pending_job,
     return has_passed;
 }
 
-/* For an applicant with one attempt a component. */
+/* The longest --time that passes, for a job with one candidate a component. */
 static uint64_t longest_minutes(struct assumptions assumed, struct pending_job pending_job)
 {
     uint64_t low = 0;
@@ -133,7 +133,7 @@ static uint64_t longest_minutes(struct assumptions assumed, struct pending_job p
     return low;
 }
 
-/* Of those that pass, or else of all, the attempt that could run the longest. */
+/* The candidate that could run the longest: of those that pass, or else of all. */
 static struct component nearest_to_starting(const struct assumptions *assumed,
                                             const struct component *component)
 {
@@ -179,7 +179,7 @@ struct admission admission_of(const struct snapshot *snapshot, struct pending_jo
     return admission;
 }
 
-/* Whether the attempt still passes once `earlier` more tasks have started by it. */
+/* Whether the candidate still passes once `earlier` more tasks have started the same way. */
 static bool passes_after(const struct assumptions *assumed, const struct candidate *candidate,
                          uint64_t earlier)
 {
@@ -217,7 +217,7 @@ static uint64_t starting_tasks(struct assumptions assumed, struct pending_job pe
     return started;
 }
 
-/* Which attempt Slurm makes first decides how many tasks fit, so each is tried by itself. */
+/* The order in which Slurm tries candidates is unknown, so each is counted alone. */
 uint64_t admission_most_tasks(const struct snapshot *snapshot, struct pending_job pending_job,
                               uint64_t tasks)
 {

@@ -6,35 +6,35 @@
 #include "rules/enforcement/enforcement.h"
 #include "rules/enforcement/pending_job.h"
 
-/* Pointers are into the snapshot, the applicant and the arena. */
+/* Pointers are into the snapshot, the pending job and the arena. */
 struct admission {
-    struct pending_job chosen; /* with one attempt a component: the nearest to starting */
+    struct pending_job chosen; /* one candidate a component: the nearest to starting */
     const struct hold
-        *holds; /* every limit that holds it, in Slurm's order; none if it may start */
+        *holds; /* in Slurm's order; none if it may start */
     size_t hold_count;
     bool sees_all;             /* if not, further limits may apply */
     bool needs_time_min;       /* only its --time-min fits, yet Slurm gives it all its time */
     uint64_t max_time_minutes; /* the longest --time that fits now, or UNLIMITED */
 };
 
-/* If Slurm tries it once `rivals` have taken their room; or, if that is NULL, at once. */
+/* `other_jobs` are the claims of jobs that start before it, or NULL. */
 struct admission admission_of(const struct snapshot *snapshot, struct pending_job pending_job,
                               const struct claims *other_jobs, struct arena *arena);
 
 /* How many of `tasks` start, at best: ahead of every other job, and on the cheapest nodes. */
 uint64_t admission_most_tasks(const struct snapshot *snapshot, struct pending_job pending_job,
                               uint64_t tasks);
-/* At worst: after `rivals` have taken their room, on the dearest nodes. */
+/* At worst: after `other_jobs`, and on the costliest nodes. */
 uint64_t admission_fewest_tasks(const struct snapshot *snapshot, struct pending_job pending_job,
                                 uint64_t tasks, const struct claims *other_jobs);
 
-/* Whether Slurm could start the job by this attempt, at best. */
+/* Whether Slurm could start the job in this partition and QOS, at best. */
 bool admission_may_pass(const struct snapshot *snapshot, const struct candidate *candidate);
-/* The most room that so many tasks can take, wherever they start. The caller frees it. */
+/* The most that so many tasks can claim, wherever they start. The caller frees it. */
 struct claims admission_largest_claims(const struct snapshot *snapshot,
                                        struct pending_job pending_job, uint64_t tasks);
 
-/* Whether Slurm holds the job for an association's budget, though no limit in view would. */
+/* Whether Slurm holds the job for an association's budget, though no visible limit would. */
 bool admission_is_held_by_hidden_limit(struct pending_job_maker *maker, const struct job *job);
 /*
  * A way to run when the budget is spent: the name of a QOS with UsageFactor=0 that the job may use,

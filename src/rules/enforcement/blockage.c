@@ -4,10 +4,10 @@
 
 #include "rules/enforcement/enforcement.h"
 
-/* What the routes of one holder come to, whatever lies under it. */
+/* The result for one holder's own routes, ignoring the holders under it. */
 struct route_result {
     struct blockage blockage;
-    struct route route; /* if any is open: the first, or the first that is not free */
+    struct route route; /* an open one, billed if possible; or else the first closed one */
 };
 
 struct cached_holder {
@@ -19,7 +19,7 @@ struct cached_holder {
 struct blockages {
     const struct snapshot *snapshot;
     struct route_map *map;
-    struct cached_holder **cached; /* by holder; NULL until it is surveyed */
+    struct cached_holder **cached; /* by holder; NULL until it is checked */
     bool any_qos_may_block;
     struct arena arena;
 };
@@ -70,7 +70,7 @@ static bool is_free(const struct route *route)
     return tres_list_count(route->smallest, "billing") == 0;
 }
 
-/* Words for a limit that stops `closed`, while `open` is not stopped. */
+/* Describes a blockage of `closed` by what still runs on `open`: "only in qos:low". */
 static struct blockage name_open_route(const struct snapshot *snapshot, struct blockage blockage,
                                        const struct route *closed, const struct route *open)
 {
@@ -87,7 +87,7 @@ static struct blockage name_open_route(const struct snapshot *snapshot, struct b
     return blockage;
 }
 
-/* The usual way is open. A QOS is named as such, and an association by what is left of it. */
+/* The usual route is open, so describes the closed one if it can: "not in gpu". */
 static struct blockage name_closed_route(const struct snapshot *snapshot, struct blockage blockage,
                                          const struct route *closed, const struct route *usual)
 {
@@ -212,7 +212,7 @@ static bool may_be_blocked(const struct blockages *blockages, const struct holde
     return blockages->any_qos_may_block || it_or_ancestor_may_block(blockages->snapshot, holder);
 }
 
-/* If every user under an account is in view and stopped: the first of its own. Otherwise NULL. */
+/* If every user under the account is visible and blocked: its own first user. Otherwise NULL. */
 static const struct holder *first_user_if_all_blocked(struct blockages *blockages,
                                                       const struct holder *account)
 {

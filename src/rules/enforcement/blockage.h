@@ -1,6 +1,7 @@
 /*
- * Which of a holder's jobs the budgets stop now. It is found by putting the smallest job of each
- * route to the rules of enforcement.h; figures that are hidden or unknown stop nothing.
+ * Why a row is blocked: which of the jobs of an account, user or QOS are stopped now, and by whose
+ * limit. The smallest job of each route (routes.h) is checked with enforcement_stops. Figures that
+ * are hidden or unknown stop nothing.
  */
 #ifndef BUDGETTOP_RULES_ENFORCEMENT_BLOCKAGE_H
 #define BUDGETTOP_RULES_ENFORCEMENT_BLOCKAGE_H
@@ -8,12 +9,12 @@
 #include "base/text.h"
 #include "rules/enforcement/routes.h"
 
-/* In rising order of gravity. */
+/* From fewest jobs stopped to most. The usual route is the default QOS and partition. */
 enum stopped_jobs {
     STOPS_NONE,
     STOPS_TRES,          /* those that ask for `tres`, such as GPUs */
-    STOPS_QOS,           /* those in the QOS `holder`; the usual way is open */
-    STOPS_PARTITION,     /* those in the partition `name`; the usual way is open */
+    STOPS_QOS,           /* those in the QOS `holder`; the usual route is open */
+    STOPS_PARTITION,     /* those in the partition `name`; the usual route is open */
     STOPS_BUT_QOS,       /* the usual ones, but not those in the QOS `name` */
     STOPS_BUT_PARTITION, /* the usual ones, but not those in the partition `name` */
     STOPS_BUT_FREE,      /* all but those that are billed nothing */
@@ -36,8 +37,8 @@ struct blockages *blockages_new(const struct snapshot *snapshot, struct route_ma
 void blockages_free(struct blockages *blockages);
 
 /*
- * An account with users of its own is stopped when every user under it is; any other, when it and
- * every row under it is. Each holder is worked out once.
+ * An account with users of its own is blocked when every user under it is; any other holder, when
+ * it and every row under it is. Results are cached.
  */
 struct blockage blockage_of(struct blockages *blockages, const struct holder *holder);
 /* For a blockage that lets some jobs start: "no GPUs", "only free jobs", "only in qos:low". */

@@ -31,7 +31,7 @@ static wide_int *seconds_on(struct claims *claims, const struct holder *holder, 
     return &claim->seconds;
 }
 
-/* No limit is as large as the cap, which keeps sums from overflowing. */
+/* Capping at UINT64_MAX, which is above any limit, keeps the sums from overflowing. */
 static void claim_from(struct claims *claims, const struct holder *holder, struct tres_list held,
                        long double seconds)
 {

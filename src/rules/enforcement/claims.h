@@ -1,4 +1,4 @@
-/* The room that jobs which have yet to start will take from limits, as Slurm's TRESRunMins. */
+/* What jobs that have not started yet will add to TRESRunMins, and so take from each limit. */
 #ifndef BUDGETTOP_RULES_ENFORCEMENT_CLAIMS_H
 #define BUDGETTOP_RULES_ENFORCEMENT_CLAIMS_H
 

@@ -7,7 +7,7 @@
 #include "rules/enforcement/time_to_limit.h"
 #include "rules/visibility.h"
 
-/* Takes `taken`'s usage off one holder of a copy; or, if that is NULL, all of its own. */
+/* Subtracts the usage of `taken` from one holder of a copy. With NULL, zeroes that holder's. */
 static void remove_usage(struct snapshot *copy, int32_t position, const struct holder *taken)
 {
     struct counter_list *list = &copy->holders[position].counters;
@@ -31,15 +31,15 @@ static void reset_usage(struct snapshot *copy, int32_t position)
 }
 
 static struct snapshot *changed_copy(const struct snapshot *snapshot,
-                                     const struct alteration *alterations, size_t count,
+                                     const struct alteration *changes, size_t count,
                                      bool with_resets)
 {
     struct snapshot *copy = snapshot_copy(snapshot);
     for (size_t i = 0; i < count; i++) {
-        int32_t position = snapshot_position(snapshot, alterations[i].holder);
-        if (alterations[i].tres)
-            enforcement_set_limit(copy, position, alterations[i].tres,
-                                  alterations[i].limit_minutes);
+        int32_t position = snapshot_position(snapshot, changes[i].holder);
+        if (changes[i].tres)
+            enforcement_set_limit(copy, position, changes[i].tres,
+                                  changes[i].limit_minutes);
         else if (with_resets)
             reset_usage(copy, position);
     }
@@ -109,15 +109,15 @@ static void check_parent(struct effect *effect, const struct snapshot *before,
 
 /* Adds those that the changes make or worsen. `after` is `before` with the new limits. */
 static void add_overcommitments(struct effect *effect, const struct snapshot *before,
-                                const struct snapshot *after, const struct alteration *alterations,
+                                const struct snapshot *after, const struct alteration *changes,
                                 size_t count)
 {
     struct name_index checked = {0};
     for (size_t i = 0; i < count; i++) {
-        const char *tres = alterations[i].tres;
+        const char *tres = changes[i].tres;
         if (!tres)
             continue;
-        int32_t position = snapshot_position(before, alterations[i].holder);
+        int32_t position = snapshot_position(before, changes[i].holder);
         check_parent(effect, before, after, position, tres, &checked);
         int32_t above = after->holders[position].parent;
         while (above != NO_INDEX &&
@@ -128,7 +128,7 @@ static void add_overcommitments(struct effect *effect, const struct snapshot *be
     }
     name_index_free(&checked);
 }
-static bool may_kill_unseen(const struct snapshot *snapshot, const struct alteration *alterations,
+static bool may_kill_hidden_jobs(const struct snapshot *snapshot, const struct alteration *changes,
                             size_t count)
 {
     enum enforcement enforcement = policy_enforcement(&snapshot->policy);
@@ -136,7 +136,7 @@ static bool may_kill_unseen(const struct snapshot *snapshot, const struct altera
         enforcement == ENFORCEMENT_NOT_COUNTED)
         return false;
     for (size_t i = 0; i < count; i++) {
-        const struct alteration *alteration = &alterations[i];
+        const struct alteration *alteration = &changes[i];
         if (!alteration->tres)
             continue;
         uint64_t old_minutes = holder_counter(alteration->holder, alteration->tres).limit_minutes;
@@ -148,7 +148,7 @@ static bool may_kill_unseen(const struct snapshot *snapshot, const struct altera
     return false;
 }
 
-struct effect effect_of(const struct snapshot *snapshot, const struct alteration *alterations,
+struct effect effect_of(const struct snapshot *snapshot, const struct alteration *changes,
                         size_t count)
 {
     struct effect effect = {0};
@@ -156,12 +156,12 @@ struct effect effect_of(const struct snapshot *snapshot, const struct alteration
         return effect;
     bool has_resets = false;
     for (size_t i = 0; i < count; i++)
-        has_resets = has_resets || !alterations[i].tres;
-    struct snapshot *before_reset = changed_copy(snapshot, alterations, count, false);
-    struct snapshot *reset = has_resets ? changed_copy(snapshot, alterations, count, true) : NULL;
+        has_resets = has_resets || !changes[i].tres;
+    struct snapshot *before_reset = changed_copy(snapshot, changes, count, false);
+    struct snapshot *reset = has_resets ? changed_copy(snapshot, changes, count, true) : NULL;
     add_job_effects(&effect, snapshot, before_reset, reset ? reset : before_reset);
-    add_overcommitments(&effect, snapshot, before_reset, alterations, count);
-    effect.is_blind = may_kill_unseen(snapshot, alterations, count);
+    add_overcommitments(&effect, snapshot, before_reset, changes, count);
+    effect.is_blind = may_kill_hidden_jobs(snapshot, changes, count);
     snapshot_release(before_reset);
     snapshot_release(reset);
     return effect;

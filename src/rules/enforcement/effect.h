@@ -7,21 +7,21 @@
 
 #include "cluster/snapshot.h"
 
-/* A holder of the snapshot, with a new limit on `tres` or, if that is NULL, with no usage. */
+/* A new limit on `tres` for a holder of the snapshot; if `tres` is NULL, a reset of its usage. */
 struct alteration {
     const struct holder *holder;
     const char *tres;
     uint64_t limit_minutes;
 };
 
-/* Gravest first. */
+/* What a change does to a job. Worst first. */
 enum fate {
     FATE_KILLED,      /* at Slurm's next check */
     FATE_AT_RISK,     /* once recent usage is counted, or sooner than it would have ended */
-    FATE_CUT_SHORT,   /* in the end: no sooner than before, or a day or more past its time limit */
-    FATE_CROWDED_OUT, /* sooner than before, but only if waiting jobs start and spend its budget */
+    FATE_CUT_SHORT,   /* killed eventually: it would have been anyway, or it has no near end */
+    FATE_CROWDED_OUT, /* killed sooner, but only if waiting jobs start and spend its budget */
     FATE_HELD,
-    FATE_MAY_BE_HELD, /* by the order in which Slurm tries jobs, or the nodes that it picks */
+    FATE_MAY_BE_HELD, /* depending on the order in which Slurm tries jobs, or the nodes */
     FATE_RELEASED,
     FATE_MAY_BE_RELEASED,
 };
@@ -30,7 +30,7 @@ enum fate {
 struct job_effect {
     const struct job *job;
     enum fate fate;
-    const struct holder *holder; /* whose limit does it, or held it */
+    const struct holder *holder; /* whose limit kills or holds it, or held it before */
     const char *tres;
 
     /* Of a job that has started. */
@@ -54,7 +54,7 @@ struct overcommitment {
 
 /* A zeroed effect is empty. */
 struct effect {
-    struct job_effect *jobs; /* by fate, then by id */
+    struct job_effect *jobs; /* worst first, then by id */
     size_t job_count;
     struct overcommitment *overcommitments;
     size_t overcommitment_count;
@@ -63,12 +63,12 @@ struct effect {
 };
 
 /* The caller calls effect_free. Unknown enforcement and unknown usage count as killing. */
-struct effect effect_of(const struct snapshot *snapshot, const struct alteration *alterations,
+struct effect effect_of(const struct snapshot *snapshot, const struct alteration *changes,
                         size_t count);
 void effect_free(struct effect *effect);
 
 size_t effect_count(const struct effect *effect, enum fate fate);
-/* Whether the change is to blame for a job with this fate dying. */
+/* Whether the change itself may kill the job. */
 bool fate_is_deadly(enum fate fate);
 bool effect_is_deadly(const struct effect *effect);
 bool fate_is_release(enum fate fate);

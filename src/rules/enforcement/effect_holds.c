@@ -1,6 +1,6 @@
 /*
- * Which pending jobs a change holds or releases. Slurm's order is not known, so each job is judged
- * at best, going first, and at worst, going last; where the two differ, the fate says "may".
+ * Which pending jobs a change holds or releases. Slurm's order is unknown, so each job is checked
+ * going first and going last. Where the two differ, the result is "may be" held or released.
  */
 #include <stdlib.h>
 
@@ -14,10 +14,10 @@
 struct queued_job {
     struct pending_job pending_job;
     uint64_t tasks;       /* that only a budget could keep from starting now */
-    bool waits_otherwise; /* by a hold, a dependency or another limit, so it takes no room */
+    bool waits_otherwise; /* on a hold, a dependency or another limit: it claims nothing */
 };
 
-/* How many of a waiter's tasks start. */
+/* How many of a queued job's tasks start, at worst and at best. */
 struct task_range {
     uint64_t fewest;
     uint64_t most;
@@ -30,8 +30,8 @@ struct queue {
 
 struct queue_outcome {
     const struct snapshot *snapshot;
-    struct task_range *starting; /* by waiter */
-    struct claims claims;        /* of them all, at the most */
+    struct task_range *starting; /* by queued job */
+    struct claims claims;        /* the most that all of them can claim */
 };
 
 static uint64_t started_tasks_of_array(const struct snapshot *snapshot, uint32_t array_id)
@@ -145,7 +145,7 @@ static wide_int missing_minutes(const struct admission *admission)
     return sum;
 }
 
-/* Slurm holds a job that would fit on the cheapest nodes: it has dearer ones in mind. */
+/* Slurm may hold a job that fits the cheapest nodes, if it plans on costlier ones. */
 static bool is_less_short_than_before(const struct queue_outcome *before,
                                       const struct queue_outcome *after,
                                       struct pending_job pending_job, struct arena *arena)

@@ -17,7 +17,7 @@ struct cached_time {
     struct cached_time *next;
 };
 
-/* A world's runways, each worked out once. */
+/* For one scenario, the seconds until each limit is reached. They are cached. */
 struct limit_times {
     struct scenario scenario;
     struct cached_time **cached; /* by holder */
@@ -97,7 +97,7 @@ static bool is_surely_spent(const struct snapshot *snapshot, const struct job_li
     return used_seconds >= (double)limit->counter.limit_minutes * (double)MINUTE_SECONDS;
 }
 
-/* The limit in view that ends first. */
+/* A limit, and the seconds until usage reaches it. */
 struct limit_reached {
     struct job_limit limit;
     int64_t seconds;
@@ -118,7 +118,7 @@ static struct limit_reached first_reached(const struct limit_times *times, const
     return first;
 }
 
-/* Any limit ends a job that may be charged without end. The change is to blame if that is soon. */
+/* A job with no end reaches any limit eventually, so the change counts only if that is soon. */
 static enum fate effect_of_lower_limit(const struct snapshot *snapshot, const struct job *job,
                                        const struct job_limit *limit, int64_t seconds,
                                        int64_t seconds_before)
@@ -153,7 +153,7 @@ static bool is_worse(const struct job_effect *effect, const struct job_effect *o
             (effect->fate == other->fate && effect->seconds_left < other->seconds_left));
 }
 
-/* The gravest thing that the altered limits do to a job that has started; no `job` if nothing. */
+/* The worst effect of the new limits on a started job; `job` is NULL if there is none. */
 static struct job_effect effect_of_new_limits(const struct limit_times *before,
                                               const struct limit_times *after,
                                               const struct job *job, struct arena *arena)
@@ -184,8 +184,8 @@ static struct job_effect effect_of_new_limits(const struct limit_times *before,
     return worst;
 }
 
-/* The same two worlds, each as it is and once its waiting jobs have started. */
-struct comparison {
+/* Before and after the change, each as it is now and with its waiting jobs started. */
+struct scenario_set {
     struct limit_times before;
     struct limit_times before_reset;
     struct limit_times after;
@@ -193,7 +193,7 @@ struct comparison {
     struct limit_times after_with_queue;
 };
 
-static struct job_effect effect_of_starting_jobs(const struct comparison *scenarios,
+static struct job_effect effect_of_starting_jobs(const struct scenario_set *scenarios,
                                                  const struct job *job, struct arena *arena)
 {
     const struct snapshot *snapshot = scenarios->before.scenario.snapshot;
@@ -206,7 +206,7 @@ static struct job_effect effect_of_starting_jobs(const struct comparison *scenar
     return effect_by(snapshot, job, FATE_CROWDED_OUT, reached, arena);
 }
 
-static struct job_effect effect_on_started_job(const struct comparison *scenarios,
+static struct job_effect effect_on_started_job(const struct scenario_set *scenarios,
                                                const struct job *job, struct arena *arena)
 {
     const struct job_effect found =
@@ -224,7 +224,7 @@ static struct job_effect effect_on_started_job(const struct comparison *scenario
     return found.job ? found : effect_of_starting_jobs(scenarios, job, arena);
 }
 
-/* Starters are in the order of their ids, as the effects of pending jobs are so far. */
+/* `starting_jobs` and the effects so far are both sorted by job id, so one pass pairs them. */
 static void mark_released_at_risk(struct effect *effect, const struct limit_times *with_queue)
 {
     const struct job_range starting_jobs = with_queue->scenario.starting_jobs;
@@ -251,7 +251,7 @@ void effect_add_started_jobs(struct effect *effect, struct scenario before,
                              const struct snapshot *before_reset, struct scenario after)
 {
     struct arena scratch = {0};
-    const struct comparison scenarios = {
+    const struct scenario_set scenarios = {
         limit_times_of(before.snapshot, NO_STARTING_JOBS, &scratch),
         limit_times_of(before_reset, NO_STARTING_JOBS, &scratch),
         limit_times_of(after.snapshot, NO_STARTING_JOBS, &scratch),

@@ -1,4 +1,4 @@
-/* The parts of effect_of. `after` is a copy of `before` with the alterations. */
+/* The parts of effect_of: effect_holds.c for pending jobs, effect_kills.c for started ones. */
 #ifndef BUDGETTOP_RULES_ENFORCEMENT_EFFECT_PARTS_H
 #define BUDGETTOP_RULES_ENFORCEMENT_EFFECT_PARTS_H
 
@@ -10,12 +10,13 @@ struct scenario {
     struct job_range starting_jobs; /* the waiting jobs that may start, as they would then be */
 };
 
-/* Adds the jobs that are held or released, and gives each world its starters, in `scratch`. */
+/* Adds the jobs that are held or released, and fills in both `starting_jobs`, in `scratch`. */
 void effect_add_pending_jobs(struct effect *effect, struct scenario *before, struct scenario *after,
                              struct arena *scratch);
 /*
- * Adds the started jobs that die, and marks the released ones that may. `midway` has the new limits
- * and the old usage, as Slurm may see them before a reset follows; else it is `after`'s snapshot.
+ * Adds the started jobs that are killed, and marks the released ones that may be. `before_reset`
+ * has the new limits and the old usage, which Slurm may see just before a usage reset; with no
+ * reset it is `after`'s snapshot.
  */
 void effect_add_started_jobs(struct effect *effect, struct scenario before,
                              const struct snapshot *before_reset, struct scenario after);

@@ -54,7 +54,7 @@ static struct memory_request memory_of(const struct policy *policy,
     return (struct memory_request){MEMORY_PER_NODE, divide_up(mb, nodes)};
 }
 
-/* Where one of its partitions is exclusive, Slurm's word may be that partition's, not the job's. */
+/* If one of its partitions is exclusive, Slurm's flag may come from that and not from the job. */
 static bool asks_for_whole_nodes(const struct snapshot *snapshot, const struct job *job)
 {
     for (size_t i = 0; job->needs.is_exclusive && i < snapshot->partition_count; i++)

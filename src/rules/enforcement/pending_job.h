@@ -1,6 +1,7 @@
 /*
- * A pending job as Slurm weighs it, in each partition and QOS that it lists. The queue shows what
- * was asked for, billed once at submission; each attempt bills afresh, for whole cores or nodes.
+ * A pending job as Slurm checks it, with one candidate for each partition and QOS that it lists.
+ * The queue shows the billing at submission; Slurm bills each candidate anew, for whole cores or
+ * nodes.
  */
 #ifndef BUDGETTOP_RULES_ENFORCEMENT_PENDING_JOB_H
 #define BUDGETTOP_RULES_ENFORCEMENT_PENDING_JOB_H
@@ -10,13 +11,13 @@
 #include "rules/billing/tariff.h"
 
 struct candidate {
-    struct job job;              /* in one partition and QOS, on the dearest nodes that fit */
-    struct tres_list least_tres; /* what it may come to on other nodes, if they differ */
+    struct job job;              /* in one partition and QOS, on the costliest nodes that fit */
+    struct tres_list least_tres; /* on the cheapest nodes */
     struct tres_list held_tres;  /* once started, when its GPUs have a type */
     uint64_t max_time_minutes;   /* the partition's own, or UNLIMITED */
 };
 
-/* Its attempts, of which there is at least one. Slurm starts it by any that passes. */
+/* A job, or a part of a heterogeneous one. It has candidates, and starts if any passes. */
 struct component {
     const struct job *job;
     const struct candidate *candidates;
@@ -29,7 +30,7 @@ struct pending_job {
     size_t count;
 };
 
-/* Begin with the first two. Applicants live in the arena, and serve copies of the snapshot too. */
+/* Set the first two members. Its jobs live in the arena, and suit copies of the snapshot too. */
 struct pending_job_maker {
     const struct snapshot *snapshot;
     struct arena *arena;
@@ -43,7 +44,7 @@ struct pending_job_maker {
 struct pending_job pending_job_of(struct pending_job_maker *maker, const struct job *job);
 /* For a made-up job that is linked and billed already. */
 struct pending_job pending_job_as_given(const struct job *job, struct arena *arena);
-/* The attempt's job as it is once it has started. */
+/* The candidate's job as it is once it has started. */
 struct job candidate_started(const struct candidate *candidate);
 
 #endif

@@ -88,7 +88,7 @@ static void add_route(struct route_map *map, struct route route, int32_t job_qos
     *APPEND(map->routes, map->route_count) = route;
 }
 
-/* A user's rows stand together, the plain one first. */
+/* A user's rows are adjacent, and the one without a partition comes first. */
 static bool has_row_for(const struct snapshot *snapshot, const struct holder *plain,
                         const char *partition)
 {
@@ -124,7 +124,7 @@ static void add_routes_in_qos(struct route_map *map, const struct holder *associ
     }
 }
 
-/* Where its list of QOS is not known, only the usual one is counted on. */
+/* If its list of QOS is unknown, only the default one is used. */
 static void add_association_routes(struct route_map *map, const struct holder *association,
                                    bool needs_partition)
 {

@@ -1,4 +1,4 @@
-/* The ways in which a holder's jobs can go: each QOS that they may name, in each open partition. */
+/* A route is a partition and a QOS that a holder's jobs can be submitted to. */
 #ifndef BUDGETTOP_RULES_ENFORCEMENT_ROUTES_H
 #define BUDGETTOP_RULES_ENFORCEMENT_ROUTES_H
 
@@ -9,7 +9,7 @@ struct route {
     int32_t job_qos;                   /* positions of holders, or NO_INDEX */
     int32_t partition_qos;
     struct tres_list smallest; /* the least that a job holds there */
-    bool is_qos_unlisted; /* in a QOS outside the holder's list, which Slurm does not enforce */
+    bool is_qos_unlisted; /* not in the holder's QOS list, but Slurm does not enforce that list */
 };
 
 /* The usual one comes first: the default QOS, in the default partition. There is at least one. */
@@ -24,9 +24,9 @@ struct route_map;
 struct route_map *route_map_new(const struct snapshot *snapshot) NEVER_NULL;
 void route_map_free(struct route_map *map);
 
-/* They last until the next call. Holders asked for in tree order mostly share theirs. */
+/* Valid until the next call. Neighbours in tree order often have the same, which are reused. */
 struct routes routes_of(struct route_map *map, const struct holder *holder);
-/* The smallest job of the holder that goes this way: one CPU for one minute. */
+/* The holder's smallest job on this route: one CPU for one minute. */
 struct job route_job(const struct snapshot *snapshot, const struct route *route,
                      const struct holder *holder);
 /* A QOS, if the holder's limit on `tres` is masked on every route; NULL if it applies on any. */

@@ -57,7 +57,9 @@ int64_t time_to_limit_capped_job_seconds(const struct snapshot *snapshot, const 
     return DAY_SECONDS + (within_limit == NEVER_ENDS ? 0 : within_limit);
 }
 
-/* Gives the job's burn a second, which is 0 if it is no burner. */
+/*
+ * Returns the TRES-seconds that the job adds each second; 0 if it is not charged to this counter.
+ */
 static double add_charged_job(struct spending *spending, const struct snapshot *snapshot,
                               const struct holder *holder, const char *tres, const struct job *job)
 {

@@ -9,24 +9,23 @@
 
 #define NEVER_ENDS INT64_MAX
 
-/* Jobs that have yet to start, taken to start now. */
+/* For `starting_jobs` below, which are pending jobs that are assumed to start now. */
 #define NO_STARTING_JOBS ((struct job_range){0})
 
 /* How long past its time limit Slurm lets the job run; or UNLIMITED. */
 uint64_t time_to_limit_over_time_minutes(const struct snapshot *snapshot, const struct job *job);
 /*
- * For how long the job may yet be charged: to its time limit and through OverTimeLimit.
- * NEVER_ENDS if it has neither, or is suspended: it is then charged while its time stands
- * still.
+ * For how long the job may still be charged: its remaining time, and OverTimeLimit. NEVER_ENDS if
+ * either is unlimited, or if it is suspended, which is charged but uses none of its time.
  */
 int64_t time_to_limit_job_seconds(const struct snapshot *snapshot, const struct job *job);
-/* The same, but where that is endless: what is left of its time limit, and a day. */
+/* The same, but in place of NEVER_ENDS: what is left of its time limit, plus a day. */
 int64_t time_to_limit_capped_job_seconds(const struct snapshot *snapshot, const struct job *job);
 
 /* Until the usage, with what Slurm has yet to count, reaches the limit; or NEVER_ENDS. */
 int64_t time_to_limit_seconds(const struct snapshot *snapshot, const struct holder *holder,
                               const char *tres, struct job_range starting_jobs);
-/* The same with decay and the next reset, on which a plan that may kill jobs does not count. */
+/* The same with decay and the next reset. Plans leave those out, to be on the safe side. */
 int64_t time_to_limit_expected_seconds(const struct snapshot *snapshot, const struct holder *holder,
                                        const char *tres, struct job_range starting_jobs);
 /* The lowest limit that is never reached; UNLIMITED if a job may be charged without end. */

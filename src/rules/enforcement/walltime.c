@@ -55,7 +55,7 @@ static void add_limits_of(struct limit_list *list, const struct holder *holder, 
         add_limit(list, LIMIT_BUDGET, holder,
                   (struct tres_count){counter->tres, counter->limit_minutes});
     }
-    /* An association has inherited the rest, or has put its own in their place. */
+    /* The association's own settings already include the Max limits that it inherits. */
     if (is_ancestor)
         return;
     add_limit(list, LIMIT_WALL, holder, (struct tres_count){"", settings->max_wall_minutes});
@@ -125,7 +125,7 @@ bool walltime_defaults_to_unlimited(const struct partition *partition)
     return first_set(partition->default_time_minutes, partition->max_time_minutes) == UNLIMITED;
 }
 
-/* For a job with UsageFactor=0, Slurm overlooks what is running. */
+/* For a job with UsageFactor=0, Slurm ignores the running jobs. */
 static uint64_t room_minutes(const struct snapshot *snapshot, const struct job *job,
                              const struct time_limit *limit)
 {

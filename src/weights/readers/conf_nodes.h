@@ -7,7 +7,7 @@
 
 #define CONF_MAX_MEMORY_MB (UINT64_C(1) << 36)
 
-/* Those of a NodeName line that are read, as for struct conf_values. */
+/* The keys of a NodeName line that are read, in the form of conf_values.keys. */
 extern const char *const conf_node_keys[];
 
 struct conf_nodes;

@@ -15,13 +15,13 @@ struct sbatch_option {
     char letter; /* 0 if it has none */
     const struct value_kind *kind;
     size_t detail;        /* the offset of its field in the request, or an enum memory_basis */
-    const char *variable; /* of the environment; NULL if it has none, or bears on no price */
+    const char *variable; /* of the environment; NULL if none, or if no cost depends on it */
 };
 
 /* Each gives NULL if sbatch has no such option. */
 const struct sbatch_option *sbatch_option_of_letter(char letter);
 const struct sbatch_option *sbatch_option_of_name(const char *name);
-/* Fails if several begin so. */
+/* For an abbreviated long option. Fails if it is ambiguous. */
 enum status sbatch_option_of_prefix(const char *prefix, const struct sbatch_option **option,
                                     struct error *error);
 enum option_arity sbatch_option_arity(const struct sbatch_option *option);

@@ -69,7 +69,7 @@ static bool has_zero_default_mem(const struct conf_values *values)
            text_to_count(conf_text(values, "DefMemPerCPU"), &mb) && mb == 0;
 }
 
-/* Slurm would not start with these, and to pass over them would price the wrong cluster. */
+/* Slurm would not start with these mistakes, and ignoring them would give wrong prices. */
 static enum status check_keys(const struct conf_line *line, struct error *error)
 {
     const bool is_partition = starts_with_key(line, "PartitionName");
