@@ -29,8 +29,8 @@ enum budget_state {
 struct budget_state_input {
     struct route_map *map;
     struct blockages *blockages;
-    bool has_any_usage;     /* anywhere in the snapshot */
-    bool is_held_by_hidden_limit; /* Slurm holds a job of the holder for a limit that is out of view */
+    bool has_any_usage;           /* anywhere in the snapshot */
+    bool is_held_by_hidden_limit; /* Slurm holds one of its jobs for a hidden limit */
 };
 
 /* Fills in the members from `limited_by` on, for a balance that has its figures. */

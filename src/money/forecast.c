@@ -137,9 +137,11 @@ double forecast_used_minutes_at(const struct forecast *forecast, const struct ba
 }
 
 /* INFINITY if a steady burn never reaches the limit. */
-static double seconds_to_limit(const struct forecast *forecast, const struct balance *balance, double per_second)
+static double seconds_to_limit(const struct forecast *forecast, const struct balance *balance,
+                               double per_second)
 {
-    return usage_time_to_reach(curve_of(forecast, balance, per_second), (double)balance->limit_minutes);
+    return usage_time_to_reach(curve_of(forecast, balance, per_second),
+                               (double)balance->limit_minutes);
 }
 
 /* A job with no time limit is assumed to run for one more day. */

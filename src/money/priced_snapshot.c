@@ -16,7 +16,7 @@ struct holder_jobs {
     uint32_t running;
     uint32_t pending;
     uint32_t held;
-    bool is_held_by_hidden_limit; /* Slurm holds a job of it for a limit that this viewer cannot see */
+    bool is_held_by_hidden_limit;
     struct tres_burn *burns;
     size_t burn_count;
 };

@@ -189,7 +189,8 @@ static void check_section(const struct budget_check *check, const struct rate_se
             arena_format(check->arena,
                          "it has a section at line %d of %s, but does not exist on %s",
                          section->line, check->config->path, check->snapshot->cluster.name),
-            "if the name is misspelled, the account or QOS that was meant has another price and period",
+            "if the name is misspelled, the account or QOS that was meant has another price and "
+            "period",
             arena_format(check->arena, "sacctmgr add %s name=%s", is_qos ? "qos" : "account", name),
             ""});
 }

@@ -14,8 +14,8 @@ struct assumptions {
     const struct claims *other_jobs;
     struct claims own_claims; /* of its earlier components or tasks */
     bool on_cheapest_nodes;
-    bool takes_time_min;      /* the backfill scheduler asks for no more than --time-min */
-    uint64_t time_minutes;    /* in place of the job's own; or 0 */
+    bool takes_time_min;   /* the backfill scheduler asks for no more than --time-min */
+    uint64_t time_minutes; /* in place of the job's own; or 0 */
 };
 
 struct holds {

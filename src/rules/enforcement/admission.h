@@ -9,8 +9,7 @@
 /* Pointers are into the snapshot, the pending job and the arena. */
 struct admission {
     struct pending_job chosen; /* one candidate a component: the nearest to starting */
-    const struct hold
-        *holds; /* in Slurm's order; none if it may start */
+    const struct hold *holds;  /* in Slurm's order; none if it may start */
     size_t hold_count;
     bool sees_all;             /* if not, further limits may apply */
     bool needs_time_min;       /* only its --time-min fits, yet Slurm gives it all its time */

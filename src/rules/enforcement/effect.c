@@ -38,8 +38,7 @@ static struct snapshot *changed_copy(const struct snapshot *snapshot,
     for (size_t i = 0; i < count; i++) {
         int32_t position = snapshot_position(snapshot, changes[i].holder);
         if (changes[i].tres)
-            enforcement_set_limit(copy, position, changes[i].tres,
-                                  changes[i].limit_minutes);
+            enforcement_set_limit(copy, position, changes[i].tres, changes[i].limit_minutes);
         else if (with_resets)
             reset_usage(copy, position);
     }
@@ -129,7 +128,7 @@ static void add_overcommitments(struct effect *effect, const struct snapshot *be
     name_index_free(&checked);
 }
 static bool may_kill_hidden_jobs(const struct snapshot *snapshot, const struct alteration *changes,
-                            size_t count)
+                                 size_t count)
 {
     enum enforcement enforcement = policy_enforcement(&snapshot->policy);
     if (visibility_includes_managed_jobs(snapshot) || enforcement == ENFORCEMENT_HOLDS ||

@@ -1,6 +1,5 @@
 /* Which started jobs a change kills, where Slurm kills at the limit. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/clock.h"
 #include "rules/enforcement/effect_parts.h"
@@ -22,11 +21,6 @@ struct limit_times {
     struct scenario scenario;
     struct cached_time **cached; /* by holder */
     struct arena *arena;
-};
-
-struct limits {
-    struct job_limit *items;
-    size_t count;
 };
 
 static struct limit_times limit_times_of(const struct snapshot *snapshot,
@@ -55,15 +49,6 @@ static int64_t seconds_to_limit(const struct limit_times *times, const struct jo
     return cached->seconds;
 }
 
-static struct limits killing_limits(const struct snapshot *snapshot, const struct job *job)
-{
-    struct limits limits = {0};
-    for (struct limit_walk walk = limit_walk_of(snapshot, job); limit_walk_next(&walk);)
-        if (enforcement_can_kill(snapshot, &walk.limit))
-            *APPEND(limits.items, limits.count) = walk.limit;
-    return limits;
-}
-
 static int64_t headroom_minutes(const struct counter *counter)
 {
     uint64_t limit = counter->limit_minutes > INT64_MAX ? INT64_MAX : counter->limit_minutes;
@@ -71,10 +56,11 @@ static int64_t headroom_minutes(const struct counter *counter)
 }
 
 /* -1 if `limit` leaves the job less room than it did, or did not apply to it; 1 if more. */
-static int compare_with_before(const struct job_limit *limit, const struct limits *before)
+static int compare_with_before(const struct job_limit *limit, const struct snapshot *before,
+                               const struct job *job)
 {
-    for (size_t i = 0; i < before->count; i++) {
-        const struct job_limit *old = &before->items[i];
+    for (struct limit_walk walk = limit_walk_of(before, job); limit_walk_next(&walk);) {
+        const struct job_limit *old = &walk.limit;
         if (text_equal(old->holder->name, limit->holder->name) &&
             text_equal(old->counter.tres, limit->counter.tres)) {
             int64_t now = headroom_minutes(&limit->counter);
@@ -105,16 +91,16 @@ struct limit_reached {
 
 static struct limit_reached first_reached(const struct limit_times *times, const struct job *job)
 {
-    struct limits limits = killing_limits(times->scenario.snapshot, job);
+    const struct snapshot *snapshot = times->scenario.snapshot;
     struct limit_reached first = {.seconds = NEVER_ENDS};
-    for (size_t i = 0; i < limits.count; i++) {
-        if (limits.items[i].holder->usage != KNOWLEDGE_KNOWN)
+    for (struct limit_walk walk = limit_walk_of(snapshot, job); limit_walk_next(&walk);) {
+        if (!enforcement_can_kill(snapshot, &walk.limit) ||
+            walk.limit.holder->usage != KNOWLEDGE_KNOWN)
             continue;
-        const int64_t seconds = seconds_to_limit(times, &limits.items[i]);
+        const int64_t seconds = seconds_to_limit(times, &walk.limit);
         if (seconds < first.seconds)
-            first = (struct limit_reached){limits.items[i], seconds};
+            first = (struct limit_reached){walk.limit, seconds};
     }
-    free(limits.items);
     return first;
 }
 
@@ -159,12 +145,12 @@ static struct job_effect effect_of_new_limits(const struct limit_times *before,
                                               const struct job *job, struct arena *arena)
 {
     const struct snapshot *changed = after->scenario.snapshot;
-    struct limits old_limits = killing_limits(before->scenario.snapshot, job);
-    struct limits new_limits = killing_limits(changed, job);
     struct job_effect worst = {0};
-    for (size_t i = 0; i < new_limits.count; i++) {
-        const struct job_limit *limit = &new_limits.items[i];
-        const int room = compare_with_before(limit, &old_limits);
+    for (struct limit_walk walk = limit_walk_of(changed, job); limit_walk_next(&walk);) {
+        const struct job_limit *limit = &walk.limit;
+        if (!enforcement_can_kill(changed, limit))
+            continue;
+        const int room = compare_with_before(limit, before->scenario.snapshot, job);
         const bool is_seen = limit->holder->usage == KNOWLEDGE_KNOWN;
         if (room == 0 || (room > 0 && !is_seen))
             continue;
@@ -179,8 +165,6 @@ static struct job_effect effect_of_new_limits(const struct limit_times *before,
         if (is_worse(&found, &worst))
             worst = found;
     }
-    free(old_limits.items);
-    free(new_limits.items);
     return worst;
 }
 
