@@ -85,13 +85,13 @@ static void add_claims(struct assumptions *assumed, const struct candidate *cand
     claims_add_job(&assumed->own_claims, assumed->snapshot, &job, tasks);
 }
 
-static const struct candidate *first_passing(const struct assumptions *assumed,
-                                             const struct component *component)
+/* Its index; `candidate_count` if none passes. */
+static size_t first_passing(const struct assumptions *assumed, const struct component *component)
 {
-    for (size_t i = 0; i < component->candidate_count; i++)
-        if (passes(assumed, &component->candidates[i], NULL))
-            return &component->candidates[i];
-    return NULL;
+    size_t i = 0;
+    while (i < component->candidate_count && !passes(assumed, &component->candidates[i], NULL))
+        i++;
+    return i;
 }
 
 /* Slurm tries each component as if those before it had started. */
@@ -102,13 +102,13 @@ static bool all_pass(struct assumptions assumed, struct pending_job pending_job,
     assumed.own_claims = (struct claims){0};
     for (size_t i = 0; i < pending_job.count; i++) {
         const struct component *component = &pending_job.components[i];
-        const struct candidate *candidate = first_passing(&assumed, component);
-        if (!candidate) {
-            candidate = &component->candidates[0];
-            has_passed = passes(&assumed, candidate, holds);
+        size_t chosen = first_passing(&assumed, component);
+        if (chosen == component->candidate_count) {
+            chosen = 0;
+            has_passed = passes(&assumed, &component->candidates[chosen], holds);
         }
         if (i + 1 < pending_job.count)
-            add_claims(&assumed, candidate, 1);
+            add_claims(&assumed, &component->candidates[chosen], 1);
     }
     claims_free(&assumed.own_claims);
     return has_passed;
@@ -246,7 +246,8 @@ uint64_t admission_fewest_tasks(const struct snapshot *snapshot, struct pending_
     while (low < high) {
         const uint64_t middle = high - ((high - low) / 2);
         assumed.own_claims = admission_largest_claims(snapshot, pending_job, middle - 1);
-        if (first_passing(&assumed, pending_job.components))
+        if (first_passing(&assumed, pending_job.components) <
+            pending_job.components->candidate_count)
             low = middle;
         else
             high = middle - 1;
