@@ -14,6 +14,7 @@ void console_disconnect(struct console *console)
     answers_clear(&console->answers);
     task_free(console->settling);
     task_free(console->writing);
+    task_free(console->theme_read);
     if (console->feed)
         feed_close(console->feed);
     live_index_free(console->live_usage);
@@ -22,6 +23,7 @@ void console_disconnect(struct console *console)
     free(console->poll_request.sent);
     console->settling = NULL;
     console->writing = NULL;
+    console->theme_read = NULL;
     console->feed = NULL;
     console->live_usage = NULL;
     console->journal = NULL;
@@ -228,6 +230,8 @@ void console_advance(struct console *console)
     collect_poll(console);
     if (console_collect_undo(console))
         console_notify(console, (struct console_event){.kind = EVENT_VIEW});
+    if (console_collect_theme(console))
+        console_notify(console, (struct console_event){.kind = EVENT_VIEW});
     answers_advance(&console->answers);
     /* A replay is given only what a live console kept, and cannot fetch it again. */
     if (console->feed && answers_trim(&console->answers))
@@ -244,13 +248,12 @@ size_t console_descriptors(const struct console *console, struct pollfd *descrip
     size_t count = answers_descriptors(&console->answers, descriptors);
     if (console->feed)
         descriptors[count++] = (struct pollfd){feed_descriptor(console->feed), POLLIN, 0};
-    if (console->settling)
-        descriptors[count++] = (struct pollfd){task_descriptor(console->settling), POLLIN, 0};
-    if (console->writing)
-        descriptors[count++] = (struct pollfd){task_descriptor(console->writing), POLLIN, 0};
-    if (console->dialog.journal_read)
-        descriptors[count++] =
-            (struct pollfd){task_descriptor(console->dialog.journal_read), POLLIN, 0};
+    const struct task *const tasks[] = {console->settling, console->writing,
+                                        console->dialog.journal_read, console->theme_read};
+    for (size_t i = 0; i < COUNT_OF(tasks); i++) {
+        if (tasks[i])
+            descriptors[count++] = (struct pollfd){task_descriptor(tasks[i]), POLLIN, 0};
+    }
     return count;
 }
 

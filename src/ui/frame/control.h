@@ -79,7 +79,7 @@ bool console_has_quit(const struct console *console);
 /* Whether the user has asked, since the last call, for the whole screen to be painted again. */
 bool console_take_redraw(struct console *console);
 
-#define CONSOLE_MAX_DESCRIPTORS 8
+#define CONSOLE_MAX_DESCRIPTORS 9
 
 /* For poll(): fills in what to watch and returns how many; and the longest wait, or -1. */
 size_t console_descriptors(const struct console *console, struct pollfd *descriptors);

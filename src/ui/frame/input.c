@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "ui/frame/state.h"
-#include "ui/terminal/theme_search.h"
 
 #define HELP_PAGE_LINES 10
 
@@ -97,9 +96,7 @@ static void act_on_console(struct console *console, enum action action)
         console_begin_undo(console, 0); /* in undo.c */
         break;
     case ACTION_THEME:
-        theme_load_next(&console->theme);
-        console_say(console, STYLE_DIM, "Theme: %s", console->theme.name);
-        console->wants_redraw = true;
+        console_begin_next_theme(console);
         break;
     case ACTION_REFRESH:
         console_refresh(console);

@@ -77,6 +77,8 @@ struct keyboard {
 struct console {
     struct keymap keymap;
     struct theme theme;
+    struct task *theme_read;
+    int theme_steps; /* presses of the theme key that it is reading for */
     bool is_ascii;
     bool has_mouse;
     struct companion *companions;
@@ -153,6 +155,11 @@ void dialog_take_safe_amount(struct console *console);
 /* undo.c */
 /* Shows the plan or the failure once the journal has been read. True if it did. */
 bool console_collect_undo(struct console *console);
+
+/* next_theme.c */
+void console_begin_next_theme(struct console *console);
+/* True if the theme has just been read, and is now in use. */
+bool console_collect_theme(struct console *console);
 
 /* dialog_keys.c */
 /* Whether this key would apply its plan. */

@@ -148,8 +148,9 @@ static void update(void *state, struct console *console)
         return;
     chart->console = console;
     const struct balance own = balance_of(priced, pane->holder, NULL);
-    chart->balance = balance_shown(priced, &own);
-    pane->holder = chart->balance.holder;
+    const struct balance shown = balance_shown(priced, &own);
+    chart->balance = shown;
+    pane->holder = shown.holder;
     chart->forecast = forecast_of(priced, &chart->balance, console_forecasts(console)->burns);
     if (chart->balance.usage != KNOWLEDGE_KNOWN)
         return;
