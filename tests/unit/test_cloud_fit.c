@@ -138,6 +138,7 @@ static void a_catalogue_is_read_as_people_save_it(void **state)
         "instance,price_hour,vcpus,ram_gib\nsmall,0.25,4,7.5\n",
         "Our prices\r\n\r\nName;Memory GiB;CPUs;Price\r\n;;;\r\nsmall;7,5;4;0,25",
         "\"INSTANCE\"\t\"vcpus\"\tram_gib\tprice\tgpus\n small \t4.0\t7.5\t$0.25\tNULL\n",
+        "name;price;cpus;ram_gib\nsmall;,25;4;7,5\n",
         "instance,price,vcpus,ram_gib\nsmall,2.5E-01,4e0,0.75e+1\n",
     };
     for (size_t i = 0; i < COUNT_OF(files); i++) {
