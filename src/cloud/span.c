@@ -46,8 +46,8 @@ static size_t take_digits(struct span *rest, uint64_t *value)
 /* 1024 for K, 1024 * 1024 for M, and so on; 0 for a letter that is no unit. */
 static uint64_t suffix_factor(char suffix)
 {
-    static const char units[] = "KMGTP";
-    const char *unit = memchr(units, toupper((unsigned char)suffix), strlen(units));
+    static const char units[] = {'K', 'M', 'G', 'T', 'P'};
+    const char *unit = memchr(units, toupper((unsigned char)suffix), sizeof units);
     return unit ? UINT64_C(1) << (10 * (unit - units + 1)) : 0;
 }
 
