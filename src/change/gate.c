@@ -19,7 +19,7 @@
 #include "change/preview.h"
 #include "change/undo.h"
 #include "journal/journal_access.h"
-#include "journal/settle.h"
+#include "journal/resolve.h"
 
 #define REASON_MAX_BYTES 2000
 #define KEY_MAX_BYTES 200

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "change/preview_effect.h"
-#include "change/same_as.h"
+#include "change/slurm_command.h"
 #include "output/page.h"
 
 /* More changes than this are shown as a table, without their commands. */

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "change/import/batch.h"
+#include "change/import/apply.h"
 
 #define NAMES_IN_NOTE 8
 

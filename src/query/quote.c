@@ -6,7 +6,7 @@
 #include "base/counts.h"
 #include "money/job_cost.h"
 #include "rules/access.h"
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 #include "rules/enforcement/admission.h"
 #include "rules/enforcement/walltime.h"
 

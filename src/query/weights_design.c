@@ -1,6 +1,6 @@
 #include "query/weights_design.h"
 
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 #include "weights/check.h"
 #include "weights/design.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "cluster/json.h"
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 
 #define MOST_JOBS 20
 

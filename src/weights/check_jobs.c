@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/counts.h"
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 #include "weights/checker.h"
 #include "weights/design.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "change/import/batch.h"
+#include "change/import/apply.h"
 #include "check.h"
 #include "output/listing.h"
 #include "support/scene.h"

@@ -3,7 +3,7 @@
 #include "change/gate.h"
 #include "change/undo.h"
 #include "check.h"
-#include "journal/settle.h"
+#include "journal/resolve.h"
 #include "rules/enforcement/enforcement.h"
 #include "support/scene.h"
 

@@ -1,7 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "change/same_as.h"
+#include "change/slurm_command.h"
 #include "check.h"
 #include "rules/enforcement/enforcement.h"
 #include "support/scene.h"

@@ -2,7 +2,7 @@
 #include "cluster/json.h"
 #include "query/burndown.h"
 #include "query/cloud.h"
-#include "query/findings.h"
+#include "query/doctor/findings.h"
 #include "query/last_change.h"
 #include "query/recent_use.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "cli/budget_list.h"
+#include "cli/commands/budget_list.h"
 #include "money/forecast.h"
 
 /* In rising order of severity, which is not the order of their exit statuses. */

@@ -1,7 +1,7 @@
 /* budgettop log: the changes of budgets, from the journal and from Slurm's transaction log. */
 #include "query/log.h"
 #include "base/clock.h"
-#include "cli/changing.h"
+#include "cli/commands/change/run.h"
 
 enum {
     ENTRY,

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/file.h"
-#include "cli/budget_list.h"
+#include "cli/commands/budget_list.h"
 #include "money/forecast.h"
 
 enum family {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "cli/budget_list.h"
+#include "cli/commands/budget_list.h"
 #include "cli/commands/optional.h"
 #include "query/statement.h"
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "cli/budget_list.h"
+#include "cli/commands/budget_list.h"
 #include "cli/commands/optional.h"
 #include "money/forecast.h"
 

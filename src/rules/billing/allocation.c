@@ -4,7 +4,7 @@
 
 #include "base/counts.h"
 #include "rules/billing/job_layout.h"
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 
 /* What one node gives. */
 struct share {

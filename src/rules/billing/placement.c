@@ -5,7 +5,7 @@
 
 #include "rules/billing/hostlist.h"
 #include "rules/billing/job_layout.h"
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 
 struct host_set {
     struct name_index names;

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/counts.h"
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 
 void request_remark(struct job_request *request, struct remarks *remarks, const char *text)
 {

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/ratio.h"
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 #include "rules/billing/weights.h"
 
 /* Drops "(S:0-1)" and the like, which may hold commas and colons. */

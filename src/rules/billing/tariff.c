@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/ratio.h"
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 
 static bool is_restricted(const struct partition *partition)
 {

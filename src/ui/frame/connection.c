@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "change/gate.h"
-#include "journal/settle.h"
+#include "journal/resolve.h"
 #include "ui/frame/state.h"
 
 #define SECOND_MS 1000

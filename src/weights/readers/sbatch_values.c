@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 
 /* Well above any job, and low enough that no product of two counts overflows. */
 #define MAX_COUNT 100000000

@@ -1,11 +1,11 @@
 /* The commands that change the cluster. Each only makes its plan; run.c does the rest. */
 #include <stdlib.h>
 
-#include "change/import/batch.h"
+#include "change/import/apply.h"
 #include "change/reprice.h"
-#include "change/same_as.h"
+#include "change/slurm_command.h"
 #include "change/undo.h"
-#include "cli/changing.h"
+#include "cli/commands/change/run.h"
 #include "rules/billing/weights.h"
 
 static const struct flag tres_flags[] = {

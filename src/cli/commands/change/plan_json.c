@@ -1,8 +1,8 @@
 /* What --json prints for a command that changes the cluster. */
 #include <stdlib.h>
 
-#include "change/same_as.h"
-#include "cli/changing.h"
+#include "change/slurm_command.h"
+#include "cli/commands/change/run.h"
 #include "cli/commands/optional.h"
 
 static void put_budget(struct json_writer *json, const char *key, const struct rate *rate,

@@ -1,4 +1,4 @@
-#include "cli/changing.h"
+#include "cli/commands/change/run.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -9,7 +9,7 @@
 
 #include "change/gate.h"
 #include "change/preview.h"
-#include "journal/settle.h"
+#include "journal/resolve.h"
 
 #define USUAL_COLUMNS 100
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
-#include "query/findings.h"
+#include "query/doctor/findings.h"
 #include "ui/frame/pane.h"
 #include "ui/widgets/table.h"
 

@@ -1,6 +1,6 @@
 /* Resolves interrupted writes: asks Slurm for the outcome of each entry that has none. */
-#ifndef BUDGETTOP_JOURNAL_SETTLE_H
-#define BUDGETTOP_JOURNAL_SETTLE_H
+#ifndef BUDGETTOP_JOURNAL_RESOLVE_H
+#define BUDGETTOP_JOURNAL_RESOLVE_H
 
 #include "journal/journal.h"
 #include "source/source.h"

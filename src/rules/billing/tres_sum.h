@@ -1,6 +1,6 @@
 /* Sums counts by TRES. Start with {.arena = ...} and finish with tally_list. */
-#ifndef BUDGETTOP_RULES_BILLING_TALLY_H
-#define BUDGETTOP_RULES_BILLING_TALLY_H
+#ifndef BUDGETTOP_RULES_BILLING_TRES_SUM_H
+#define BUDGETTOP_RULES_BILLING_TRES_SUM_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "cli/budget_list.h"
+#include "cli/commands/budget_list.h"
 
 #include <stdlib.h>
 #include <string.h>

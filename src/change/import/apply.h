@@ -1,6 +1,6 @@
 /* Makes a plan from the rows of a budget file. One bad row fails it all, naming its line. */
-#ifndef BUDGETTOP_CHANGE_IMPORT_BATCH_H
-#define BUDGETTOP_CHANGE_IMPORT_BATCH_H
+#ifndef BUDGETTOP_CHANGE_IMPORT_APPLY_H
+#define BUDGETTOP_CHANGE_IMPORT_APPLY_H
 
 #include "change/import/budget_file.h"
 #include "change/plan.h"

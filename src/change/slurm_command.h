@@ -1,6 +1,6 @@
 /* The sacctmgr or scontrol command that makes the same change. */
-#ifndef BUDGETTOP_CHANGE_SAME_AS_H
-#define BUDGETTOP_CHANGE_SAME_AS_H
+#ifndef BUDGETTOP_CHANGE_SLURM_COMMAND_H
+#define BUDGETTOP_CHANGE_SLURM_COMMAND_H
 
 #include "journal/change.h"
 

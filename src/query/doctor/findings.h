@@ -1,6 +1,6 @@
 /* The findings of query/doctor/doctor.h as a query, for the Doctor pane. */
-#ifndef BUDGETTOP_QUERY_FINDINGS_H
-#define BUDGETTOP_QUERY_FINDINGS_H
+#ifndef BUDGETTOP_QUERY_DOCTOR_FINDINGS_H
+#define BUDGETTOP_QUERY_DOCTOR_FINDINGS_H
 
 #include "query/doctor/doctor.h"
 #include "query/query.h"

@@ -1,4 +1,4 @@
-#include "change/same_as.h"
+#include "change/slurm_command.h"
 
 #include <ctype.h>
 #include <inttypes.h>

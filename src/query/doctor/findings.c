@@ -1,4 +1,4 @@
-#include "query/findings.h"
+#include "query/doctor/findings.h"
 
 static const struct field fields[] = {
     FIELD_NESTED(FIELD_LIST, NULL, findings, items, &schema_finding)};

@@ -1,4 +1,4 @@
-#include "journal/settle.h"
+#include "journal/resolve.h"
 
 #include <inttypes.h>
 

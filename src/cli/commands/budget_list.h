@@ -1,7 +1,7 @@
 /* Which accounts, users and QOS -a, -A, --subtree and -u pick, for the commands that list budgets.
  */
-#ifndef BUDGETTOP_CLI_BUDGET_LIST_H
-#define BUDGETTOP_CLI_BUDGET_LIST_H
+#ifndef BUDGETTOP_CLI_COMMANDS_BUDGET_LIST_H
+#define BUDGETTOP_CLI_COMMANDS_BUDGET_LIST_H
 
 #include <stdbool.h>
 

@@ -1,4 +1,4 @@
-#include "rules/billing/tally.h"
+#include "rules/billing/tres_sum.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* What every command that changes the cluster does before and after it makes its plan. */
-#ifndef BUDGETTOP_CLI_CHANGING_H
-#define BUDGETTOP_CLI_CHANGING_H
+#ifndef BUDGETTOP_CLI_COMMANDS_CHANGE_RUN_H
+#define BUDGETTOP_CLI_COMMANDS_CHANGE_RUN_H
 
 #include "change/import/budget_file.h"
 #include "change/plan.h"

@@ -1,4 +1,4 @@
-#include "change/import/batch.h"
+#include "change/import/apply.h"
 
 #include <stdlib.h>
 #include <string.h>
