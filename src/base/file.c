@@ -25,8 +25,8 @@ static enum status read_stream(FILE *stream, size_t max_bytes, struct buffer *co
     return ferror(stream) ? fail(error, "%s", strerror(errno)) : STATUS_OK;
 }
 
-enum status file_read_as_it_is(const char *path, size_t max_bytes, struct buffer *content,
-                               struct error *error)
+enum status file_read_keeping_byte_order_mark(const char *path, size_t max_bytes,
+                                              struct buffer *content, struct error *error)
 {
     const bool is_standard_input = text_equal(path, "-");
     FILE *stream = is_standard_input ? stdin : fopen(path, "re");
@@ -46,7 +46,7 @@ enum status file_read_as_it_is(const char *path, size_t max_bytes, struct buffer
 enum status file_read_text(const char *path, size_t max_bytes, struct buffer *content,
                            struct error *error)
 {
-    const enum status status = file_read_as_it_is(path, max_bytes, content, error);
+    const enum status status = file_read_keeping_byte_order_mark(path, max_bytes, content, error);
     if (text_starts_with(buffer_text(content), FILE_BYTE_ORDER_MARK))
         buffer_consume(content, strlen(FILE_BYTE_ORDER_MARK));
     return status;

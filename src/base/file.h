@@ -17,8 +17,8 @@
 enum status file_read_text(const char *path, size_t max_bytes, struct buffer *content,
                            struct error *error);
 /* The same, but keeps a byte order mark. */
-enum status file_read_as_it_is(const char *path, size_t max_bytes, struct buffer *content,
-                               struct error *error);
+enum status file_read_keeping_byte_order_mark(const char *path, size_t max_bytes,
+                                              struct buffer *content, struct error *error);
 
 /* Readers see the old content or the new, never a part. The new file is readable by all. */
 enum status file_replace(const char *path, const char *bytes, size_t length, struct error *error);

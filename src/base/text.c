@@ -217,6 +217,15 @@ void text_add_printed_json(struct buffer *buffer, const char *json)
     }
 }
 
+const char *text_shell_word(struct arena *arena, const char *word)
+{
+    struct buffer text = {0};
+    text_add_shell_word(&text, word);
+    const char *quoted = arena_text(arena, buffer_text(&text));
+    buffer_free(&text);
+    return quoted;
+}
+
 bool text_is_utf8(const char *text)
 {
     locale_t previous = use_utf8();

@@ -9,6 +9,7 @@
 #include <wchar.h>
 
 #include "base/buffer.h"
+#include "base/memory.h"
 
 /* A formatted figure or date, returned by value: `money_text(...).text` lasts for the statement. */
 struct short_text {
@@ -41,6 +42,8 @@ void text_print_line(FILE *stream, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_add_safe_utf8(struct buffer *buffer, const char *text);
 /* As one word of a POSIX shell, quoted only if it needs to be. */
 void text_add_shell_word(struct buffer *buffer, const char *word);
+/* The same, in `arena`. */
+const char *text_shell_word(struct arena *arena, const char *word);
 /* As a JSON string with its quotes: valid UTF-8, with no raw control character. */
 void text_add_json(struct buffer *buffer, const char *text);
 /* JSON that a library printed, with what is not ASCII in its strings treated as above. */

@@ -35,7 +35,7 @@ static void note_other_limits(struct plan *plan, const struct balance *balance,
                       balance->budget_in->name);
     if (balance->budget_state == BUDGET_ENDED)
         plan_add_note(plan, LINE_WARNING, "Its period has ended, but Slurm knows no end date.");
-    if (balance->budget_state == BUDGET_BLOCKED && balance_bound_elsewhere(balance) &&
+    if (balance->budget_state == BUDGET_BLOCKED && balance_is_limited_elsewhere(balance) &&
         new_minutes > balance->limit_minutes)
         plan_add_note(plan, LINE_WARNING, "It stays blocked: the %s budget of %s is %s.",
                       balance->limiting_tres, balance->limited_by->name,

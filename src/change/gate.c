@@ -35,7 +35,7 @@ struct gate_run {
 
 static bool kills_job(const struct effect *effect, uint32_t id)
 {
-    for (size_t i = 0; i < effect->job_count && fate_is_deadly(effect->jobs[i].fate); i++) {
+    for (size_t i = 0; i < effect->job_count && effect_kind_is_deadly(effect->jobs[i].kind); i++) {
         if (effect->jobs[i].job->id == id)
             return true;
     }
@@ -47,7 +47,7 @@ static size_t list_killed_jobs(const struct effect *effect, const struct effect 
                                struct buffer *text)
 {
     size_t count = 0;
-    for (size_t i = 0; i < effect->job_count && fate_is_deadly(effect->jobs[i].fate); i++) {
+    for (size_t i = 0; i < effect->job_count && effect_kind_is_deadly(effect->jobs[i].kind); i++) {
         const struct job *job = effect->jobs[i].job;
         if ((named && kills_job(named, job->id)) || ++count > most)
             continue;
@@ -106,7 +106,7 @@ static enum status check_no_unnamed_kills(const struct gate_run *run, struct err
             fail(error,
                  "by now this may kill job%s %s, which the plan did not name; make the plan again",
                  text_plural(count), buffer_text(&jobs));
-    else if (now.is_blind && !plan->effect.is_blind)
+    else if (now.may_kill_hidden && !plan->effect.may_kill_hidden)
         status = fail(error, "the running jobs can no longer be seen");
     buffer_free(&jobs);
     effect_free(&now);

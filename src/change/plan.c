@@ -181,14 +181,14 @@ enum status plan_add_weights(struct plan *plan, const char *partition, const cha
 
 struct effect plan_effect_on(const struct plan *plan, const struct snapshot *snapshot)
 {
-    struct alteration *alterations = NULL;
+    struct limit_edit *alterations = NULL;
     size_t count = 0;
     for (size_t i = 0; i < plan->change_count; i++) {
         const struct change *change = &plan->changes[i];
         const struct holder *holder = snapshot_find_holder(snapshot, change->holder);
         if (holder && change->kind != WRITE_WEIGHTS)
             *APPEND(alterations, count) =
-                (struct alteration){holder, change->kind == WRITE_LIMIT ? change->rate.tres : NULL,
+                (struct limit_edit){holder, change->kind == WRITE_LIMIT ? change->rate.tres : NULL,
                                     change->new_minutes};
     }
     struct effect effect = effect_of(snapshot, alterations, count);
@@ -216,7 +216,7 @@ const char *plan_name_to_type(const struct plan *plan)
 {
     if (plan_resets_usage(plan) || !effect_is_deadly(&plan->effect))
         return plan->reset_name;
-    for (size_t i = 0; i < plan->change_count && !plan->effect.is_blind; i++) {
+    for (size_t i = 0; i < plan->change_count && !plan->effect.may_kill_hidden; i++) {
         if (text_equal(plan->changes[i].holder, plan->effect.jobs[0].holder->name))
             return plan->changes[i].holder;
     }
@@ -225,7 +225,7 @@ const char *plan_name_to_type(const struct plan *plan)
 
 uint64_t plan_safe_minutes(const struct plan *plan)
 {
-    if (plan->change_count != 1 || !effect_is_deadly(&plan->effect) || plan->effect.is_blind)
+    if (plan->change_count != 1 || !effect_is_deadly(&plan->effect) || plan->effect.may_kill_hidden)
         return UNLIMITED;
     const struct change *change = &plan->changes[0];
     if (change->kind != WRITE_LIMIT)

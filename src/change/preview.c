@@ -214,7 +214,7 @@ static void add_commands(struct page *page, const struct plan *plan, bool is_wra
 {
     const char **lines = (const char **)arena_new(&page->arena, plan->change_count, sizeof *lines);
     for (size_t i = 0; i < plan->change_count; i++) {
-        char *command = same_as_command(&plan->changes[i], plan->snapshot);
+        char *command = slurm_command_for_change(&plan->changes[i], plan->snapshot);
         if (command && can_be_shown(command))
             lines[i] = page_text(page, "%s%s", i == 0 ? "Same as: " : "         ", command);
         free(command);

@@ -15,22 +15,22 @@ static const char *when_text(struct page *page, const struct job_effect *effect)
 }
 
 /* The adjective for the started jobs that have this outcome. */
-static const char *phase_text(const struct effect *effect, enum fate outcome)
+static const char *phase_text(const struct effect *effect, enum effect_kind outcome)
 {
     size_t suspended = 0;
     for (size_t i = 0; i < effect->job_count; i++)
         suspended +=
-            effect->jobs[i].fate == outcome && effect->jobs[i].job->phase == PHASE_SUSPENDED;
+            effect->jobs[i].kind == outcome && effect->jobs[i].job->phase == PHASE_SUSPENDED;
     if (suspended == 0)
         return "running";
     return suspended == effect_count(effect, outcome) ? "suspended" : "started";
 }
 
-static void add_job_table(struct page *page, const struct plan *plan, enum fate outcome)
+static void add_job_table(struct page *page, const struct plan *plan, enum effect_kind outcome)
 {
     for (size_t i = 0; i < plan->effect.job_count; i++) {
         const struct job_effect *effect = &plan->effect.jobs[i];
-        if (effect->fate != outcome)
+        if (effect->kind != outcome)
             continue;
         const struct job *job = effect->job;
         uint64_t cpus = tres_list_count(job->tres, "cpu");
@@ -39,12 +39,12 @@ static void add_job_table(struct page *page, const struct plan *plan, enum fate 
         const char *cause = is_changed_budget ? "" : page_text(page, "by %s", effect->holder->name);
         if (effect->dies_with)
             cause = page_text(page, "with %s", effect->dies_with->label);
-        page_row(page, outcome == FATE_KILLED ? LINE_DANGER : LINE_WARNING,
+        page_row(page, outcome == EFFECT_KILLED ? LINE_DANGER : LINE_WARNING,
                  CELLS(page_text(page, "  %s", job->label), job->user,
                        page_text(page, "%s CPU%s", text_grouped(cpus).text, cpus == 1 ? " " : "s"),
                        page_text(page, "%s", duration_text(job->elapsed_seconds).text),
-                       outcome == FATE_KILLED ? cause : when_text(page, effect),
-                       outcome == FATE_KILLED ? NULL : cause));
+                       outcome == EFFECT_KILLED ? cause : when_text(page, effect),
+                       outcome == EFFECT_KILLED ? NULL : cause));
     }
     page_end_table(page, (struct table_shape){.left_cells = 2});
 }
@@ -69,7 +69,7 @@ static void add_why_no_budget_is_safe(struct page *page, const struct plan *plan
 static bool is_any_killed_by_other_budget(const struct plan *plan)
 {
     for (size_t i = 0; i < plan->effect.job_count; i++)
-        if (plan->effect.jobs[i].fate == FATE_KILLED &&
+        if (plan->effect.jobs[i].kind == EFFECT_KILLED &&
             !text_equal(plan->effect.jobs[i].holder->name, plan->changes[0].holder))
             return true;
     return false;
@@ -98,26 +98,27 @@ static void add_safe_budget(struct page *page, const struct plan *plan, bool off
 
 void preview_add_killed_jobs(struct page *page, const struct plan *plan, bool offers_tab)
 {
-    size_t killed = effect_count(&plan->effect, FATE_KILLED);
-    size_t at_risk = effect_count(&plan->effect, FATE_AT_RISK);
+    size_t killed = effect_count(&plan->effect, EFFECT_KILLED);
+    size_t at_risk = effect_count(&plan->effect, EFFECT_AT_RISK);
     if (killed > 0) {
         page_line(page, LINE_DANGER,
                   page_text(page,
                             "Slurm will kill %zu running job%s within 30 s. Undo cannot bring %s "
                             "back.",
                             killed, text_plural(killed), killed == 1 ? "it" : "them"));
-        add_job_table(page, plan, FATE_KILLED);
+        add_job_table(page, plan, EFFECT_KILLED);
     }
     if (at_risk > 0) {
         page_line(page, LINE_DANGER,
                   page_text(page, "%zu %s job%s at risk: %s.", at_risk,
-                            phase_text(&plan->effect, FATE_AT_RISK), at_risk == 1 ? " is" : "s are",
+                            phase_text(&plan->effect, EFFECT_AT_RISK),
+                            at_risk == 1 ? " is" : "s are",
                             plan->snapshot->policy.is_known
                                 ? "Slurm kills jobs when their budget runs out"
                                 : "this cluster may kill jobs when their budget runs out"));
-        add_job_table(page, plan, FATE_AT_RISK);
+        add_job_table(page, plan, EFFECT_AT_RISK);
     }
-    if (plan->effect.is_blind)
+    if (plan->effect.may_kill_hidden)
         page_line(page, LINE_DANGER, "This may kill running jobs that you cannot see.");
     add_safe_budget(page, plan, offers_tab);
 }
@@ -145,7 +146,7 @@ static void add_label(struct buffer *labels, const struct job_effect *effect)
 }
 
 /* "2 pending jobs will be held: 17, 18". */
-static void add_job_list(struct page *page, const struct plan *plan, enum fate outcome,
+static void add_job_list(struct page *page, const struct plan *plan, enum effect_kind outcome,
                          enum line_style style, const char *consequence)
 {
     size_t count = effect_count(&plan->effect, outcome);
@@ -153,12 +154,12 @@ static void add_job_list(struct page *page, const struct plan *plan, enum fate o
         return;
     struct buffer labels = {0};
     for (size_t i = 0; i < plan->effect.job_count; i++) {
-        if (plan->effect.jobs[i].fate == outcome)
+        if (plan->effect.jobs[i].kind == outcome)
             add_label(&labels, &plan->effect.jobs[i]);
     }
     page_line(page, style,
               page_text(page, "%zu %s job%s %s: %s", count,
-                        outcome < FATE_HELD ? phase_text(&plan->effect, outcome) : "pending",
+                        outcome < EFFECT_HELD ? phase_text(&plan->effect, outcome) : "pending",
                         text_plural(count), consequence, buffer_text(&labels)));
     buffer_free(&labels);
 }
@@ -192,7 +193,7 @@ static void add_cut_short(struct page *page, const struct plan *plan)
     int64_t soonest = INT64_MAX;
     for (size_t i = 0; i < plan->effect.job_count; i++) {
         const struct job_effect *effect = &plan->effect.jobs[i];
-        if (effect->fate == FATE_CUT_SHORT && effect->seconds_left < soonest)
+        if (effect->kind == EFFECT_CUT_SHORT && effect->seconds_left < soonest)
             soonest = effect->seconds_left;
     }
     if (soonest == INT64_MAX)
@@ -202,7 +203,7 @@ static void add_cut_short(struct page *page, const struct plan *plan)
             ? "may still be killed at any moment, as the budget stays spent"
             : page_text(page, "will be killed if still running when the budget ends, in about %s",
                         duration_brief_text(soonest).text);
-    add_job_list(page, plan, FATE_CUT_SHORT, LINE_WARNING, consequence);
+    add_job_list(page, plan, EFFECT_CUT_SHORT, LINE_WARNING, consequence);
 }
 
 static void add_enforcement_note(struct page *page, const struct plan *plan)
@@ -214,8 +215,9 @@ static void add_enforcement_note(struct page *page, const struct plan *plan)
             "This cluster counts no usage, so no budget is ever spent: see budgettop doctor.");
     else if (enforcement == ENFORCEMENT_HOLDS)
         page_line(page, LINE_GOOD, "No running job is killed: this cluster only holds new ones.");
-    else if (!effect_is_deadly(&plan->effect) && effect_count(&plan->effect, FATE_CUT_SHORT) == 0 &&
-             effect_count(&plan->effect, FATE_CROWDED_OUT) == 0)
+    else if (!effect_is_deadly(&plan->effect) &&
+             effect_count(&plan->effect, EFFECT_CUT_SHORT) == 0 &&
+             effect_count(&plan->effect, EFFECT_CROWDED_OUT) == 0)
         page_line(page, LINE_GOOD, "No running job is killed.");
 }
 
@@ -245,12 +247,13 @@ void preview_add_other_effects(struct page *page, const struct plan *plan)
 {
     add_enforcement_note(page, plan);
     add_cut_short(page, plan);
-    add_job_list(page, plan, FATE_CROWDED_OUT, LINE_WARNING,
+    add_job_list(page, plan, EFFECT_CROWDED_OUT, LINE_WARNING,
                  "may be killed if waiting jobs start and spend the same budget");
-    add_job_list(page, plan, FATE_HELD, LINE_WARNING, "will be held");
-    add_job_list(page, plan, FATE_MAY_BE_HELD, LINE_WARNING, "may be held, as Slurm chooses");
-    add_job_list(page, plan, FATE_RELEASED, LINE_GOOD, "will be released");
-    add_job_list(page, plan, FATE_MAY_BE_RELEASED, LINE_PLAIN, "may be released, as Slurm chooses");
+    add_job_list(page, plan, EFFECT_HELD, LINE_WARNING, "will be held");
+    add_job_list(page, plan, EFFECT_MAY_BE_HELD, LINE_WARNING, "may be held, as Slurm chooses");
+    add_job_list(page, plan, EFFECT_RELEASED, LINE_GOOD, "will be released");
+    add_job_list(page, plan, EFFECT_MAY_BE_RELEASED, LINE_PLAIN,
+                 "may be released, as Slurm chooses");
     add_warning_on_released(page, plan);
     add_decay_warning(page, plan);
     for (size_t i = 0; i < plan->effect.overcommitment_count; i++) {

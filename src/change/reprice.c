@@ -52,7 +52,7 @@ static void add_warnings(struct plan *plan, const struct partition *partition, c
     snapshot_release(copy);
 }
 
-enum status reprice_plan(const struct priced_snapshot *priced, const char *partition,
+enum status plan_weights(const struct priced_snapshot *priced, const char *partition,
                          const char *weights, struct plan **plan, struct error *error)
 {
     const struct snapshot *snapshot = priced->snapshot;

@@ -5,7 +5,7 @@
 #include "change/plan.h"
 
 /* As the plans of plan.h. Needs PART_NODES. Bad weights fail, naming the item at fault. */
-enum status reprice_plan(const struct priced_snapshot *priced, const char *partition,
+enum status plan_weights(const struct priced_snapshot *priced, const char *partition,
                          const char *weights, struct plan **plan, struct error *error);
 
 #endif

@@ -7,7 +7,7 @@
 #define NAMES_IN_NOTE 8
 
 struct period_amounts {
-    struct wish *items;
+    struct requested_limit *items;
     size_t count;
 };
 
@@ -29,7 +29,7 @@ static enum status parse_carry(const char *typed, struct ratio *share, struct er
 static enum status add_amount(struct plan *plan, const struct balance *balance,
                               struct period_amounts *amounts, struct error *error)
 {
-    struct wish amount = {.balance = *balance};
+    struct requested_limit amount = {.balance = *balance};
     if (plan_check_balance(plan, balance, error) != STATUS_OK)
         return STATUS_FAILED;
     if (rate_minutes(&balance->rate, plan->amount, balance->limit_minutes, &amount.minutes,
@@ -66,8 +66,8 @@ static enum status add_typed_amounts(struct plan *plan, const struct priced_snap
     return STATUS_OK;
 }
 
-static enum status add_new_period(struct plan *plan, const struct wish *amount, struct ratio carry,
-                                  bool resets_usage, struct error *error)
+static enum status add_new_period(struct plan *plan, const struct requested_limit *amount,
+                                  struct ratio carry, bool resets_usage, struct error *error)
 {
     const struct balance *balance = &amount->balance;
     if (amount->minutes == UNLIMITED)
@@ -175,8 +175,8 @@ enum status plan_rollover(const struct priced_snapshot *priced, const struct rol
     struct ratio carry;
     enum status status = parse_carry(rollover->carry, &carry, error);
     if (status == STATUS_OK && rollover->file)
-        status = batch_wishes(draft, priced, rollover->file, rollover->tres, &amounts.items,
-                              &amounts.count, error);
+        status = budget_file_requested_limits(draft, priced, rollover->file, rollover->tres,
+                                              &amounts.items, &amounts.count, error);
     else if (status == STATUS_OK)
         status = add_typed_amounts(draft, priced, rollover, &amounts, error);
     for (size_t i = 0; i < amounts.count && status == STATUS_OK; i++)

@@ -64,7 +64,7 @@ static void add_sacctmgr(const struct change *change, const struct holder_key *k
     }
 }
 
-char *same_as_command(const struct change *change, const struct snapshot *snapshot)
+char *slurm_command_for_change(const struct change *change, const struct snapshot *snapshot)
 {
     struct buffer command = {0};
     if (change->kind == WRITE_WEIGHTS) {
@@ -83,7 +83,7 @@ char *same_as_command(const struct change *change, const struct snapshot *snapsh
     return NULL;
 }
 
-char *same_as_add_command(const struct holder_key *key, const char *cluster)
+char *slurm_command_to_add(const struct holder_key *key, const char *cluster)
 {
     if (!sacctmgr_can_name(key, cluster, ""))
         return NULL;

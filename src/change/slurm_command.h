@@ -8,8 +8,8 @@
  * For a change whose holder the snapshot has. The command is quoted for a shell, and the caller
  * frees it. NULL if it could be taken to mean another row.
  */
-char *same_as_command(const struct change *change, const struct snapshot *snapshot);
+char *slurm_command_for_change(const struct change *change, const struct snapshot *snapshot);
 /* Likewise, the command that adds a holder (an account under root). NULL too if unprintable. */
-char *same_as_add_command(const struct holder_key *key, const char *cluster);
+char *slurm_command_to_add(const struct holder_key *key, const char *cluster);
 
 #endif

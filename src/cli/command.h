@@ -28,7 +28,6 @@ enum flag_group {
 struct command {
     const char *name;     /* "show", "weights check"; "" for the console */
     const char *operands; /* "HOLDER AMOUNT", or "[FILE]" if all are optional; NULL for none */
-    size_t max_operands;
     const char *summary;
     uint32_t groups;           /* enum flag_group */
     const struct flag *flags;  /* its own; may be NULL */

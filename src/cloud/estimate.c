@@ -77,8 +77,8 @@ static void add_unpriced(struct estimate *estimate, uint64_t line, const char *i
 static void reject_row(void *context, uint64_t line, const char *id, const char *reason)
 {
     struct estimate *estimate = context;
-    if (!estimate->first_misread)
-        estimate->first_misread = arena_text(&estimate->work->arena, reason);
+    if (!estimate->first_read_error)
+        estimate->first_read_error = arena_text(&estimate->work->arena, reason);
     add_unpriced(estimate, line, id, reason);
 }
 

@@ -92,7 +92,7 @@ struct estimate {
 
     uint64_t jobs_seen;
     uint64_t ended_jobs_seen;
-    const char *first_misread; /* why a reader rejected a row; NULL if it rejected none */
+    const char *first_read_error; /* why a reader rejected a row; NULL if it rejected none */
     uint64_t left_out_failed;
     uint64_t unpriced_count;
     struct unpriced_rows *unpriced;

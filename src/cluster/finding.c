@@ -3,21 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEXT_FIELD(member)                                                \
-    {                                                                     \
-#member, FIELD_TEXT, offsetof(struct finding, member), NULL, NULL \
-    }
-
 static const char *const severity_words[] = {"error", "warning", "note", NULL};
 
 static const struct field finding_fields[] = {
     {"severity", FIELD_ENUM, offsetof(struct finding, severity), severity_words, NULL},
-    TEXT_FIELD(code),
-    TEXT_FIELD(subject),
-    TEXT_FIELD(text),
-    TEXT_FIELD(effect),
-    {"mend", FIELD_TEXT, offsetof(struct finding, fix), NULL, NULL},
-    TEXT_FIELD(place),
+    FIELD(finding, code),
+    FIELD(finding, subject),
+    FIELD(finding, text),
+    FIELD(finding, effect),
+    FIELD_AS("mend", finding, fix),
+    FIELD(finding, place),
 };
 static const struct finding blank_finding = {SEVERITY_WARNING, "", "", "", "", "", ""};
 const struct schema schema_finding = {finding_fields, COUNT_OF(finding_fields),

@@ -23,9 +23,6 @@ enum status rows_from_json(const struct schema *schema, const cJSON *array, void
                            size_t *count, struct arena *arena, struct error *error);
 
 cJSON *snapshot_to_json(const struct snapshot *snapshot);
-/* Gives a finished snapshot, which the caller releases. */
-enum status snapshot_from_json(const cJSON *object, struct snapshot **snapshot,
-                               struct error *error);
 
 /* Adds `tree` to `text` on one line, and deletes it. */
 void json_add_and_delete(cJSON *tree, struct buffer *text);

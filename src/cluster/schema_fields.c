@@ -5,24 +5,11 @@
 #include "cluster/schema.h"
 #include "cluster/snapshot.h"
 
-/* A member of any other type does not compile. */
-#define TYPE_OF(member) \
-    _Generic((member), const char *: FIELD_TEXT, bool: FIELD_BOOL, uint32_t: FIELD_UINT32, int64_t: FIELD_INT64, uint64_t: FIELD_UINT64, double: FIELD_DOUBLE)
-
-#define NAMED(key, row, member)                                                           \
-    {                                                                                     \
-        key, TYPE_OF(((struct row *)0)->member), offsetof(struct row, member), NULL, NULL \
-    }
-#define PLAIN(row, member) NAMED(#member, row, member)
 #define WORDS(key, row, member, words)                             \
     {                                                              \
         key, FIELD_ENUM, offsetof(struct row, member), words, NULL \
     }
-#define NAMED_LIST(key, row, member, item)                           \
-    {                                                                \
-        key, FIELD_LIST, offsetof(struct row, member), NULL, &(item) \
-    }
-#define LIST(row, member, item) NAMED_LIST(#member, row, member, item)
+#define LIST(row, member, item) FIELD_NESTED(FIELD_LIST, #member, row, member, &(item))
 #define SCHEMA(row, fields, ...)                                          \
     {                                                                     \
         fields, COUNT_OF(fields), sizeof(struct row), &(const struct row) \
@@ -46,96 +33,98 @@ static const char *const reset_words[] = {"none",    "now",       "daily",  "wee
                                           "monthly", "quarterly", "yearly", NULL};
 
 static const struct field tres_count_fields[] = {
-    PLAIN(tres_count, tres),
-    PLAIN(tres_count, count),
+    FIELD(tres_count, tres),
+    FIELD(tres_count, count),
 };
 static const struct schema schema_tres_count = SCHEMA(tres_count, tres_count_fields, .tres = "");
 
 static const struct field counter_fields[] = {
-    PLAIN(counter, tres),
-    PLAIN(counter, limit_minutes),
-    PLAIN(counter, used_seconds),
-    PLAIN(counter, running_seconds),
+    FIELD(counter, tres),
+    FIELD(counter, limit_minutes),
+    FIELD(counter, used_seconds),
+    FIELD(counter, running_seconds),
 };
 static const struct schema schema_counter =
     SCHEMA(counter, counter_fields, .tres = "", .limit_minutes = UNLIMITED);
 
 static const struct field cluster_fields[] = {
-    PLAIN(cluster_facts, name),           PLAIN(cluster_facts, release),
-    PLAIN(cluster_facts, source),         PLAIN(cluster_facts, tres_names),
-    PLAIN(cluster_facts, unknown_reason), PLAIN(cluster_facts, taken_at),
-    PLAIN(cluster_facts, users_taken_at), PLAIN(cluster_facts, parts),
+    FIELD(cluster_facts, name),           FIELD(cluster_facts, release),
+    FIELD(cluster_facts, source),         FIELD(cluster_facts, tres_names),
+    FIELD(cluster_facts, unknown_reason), FIELD(cluster_facts, taken_at),
+    FIELD(cluster_facts, users_taken_at), FIELD(cluster_facts, parts),
 };
 const struct schema schema_cluster_facts =
     SCHEMA(cluster_facts, cluster_fields, .name = "", .release = "", .source = "", .tres_names = "",
            .unknown_reason = "");
 
 static const struct field policy_fields[] = {
-    PLAIN(policy, is_known),
-    PLAIN(policy, is_multifactor),
-    PLAIN(policy, enforces_limits),
-    PLAIN(policy, is_safe),
-    PLAIN(policy, allows_any_qos),
-    PLAIN(policy, lacks_backfill),
-    PLAIN(policy, over_time_minutes),
-    PLAIN(policy, decay_half_life_seconds),
-    PLAIN(policy, calc_period_seconds),
+    FIELD(policy, is_known),
+    FIELD(policy, is_multifactor),
+    FIELD(policy, enforces_limits),
+    FIELD(policy, is_safe),
+    FIELD(policy, allows_any_qos),
+    FIELD(policy, lacks_backfill),
+    FIELD(policy, over_time_minutes),
+    FIELD(policy, decay_half_life_seconds),
+    FIELD(policy, calc_period_seconds),
     WORDS("reset_period", policy, reset_period, reset_words),
     WORDS("formula", policy, formula, formula_words),
-    PLAIN(policy, private_usage),
-    PLAIN(policy, private_jobs),
-    PLAIN(policy, private_users),
-    PLAIN(policy, allocates_cores),
-    PLAIN(policy, allocates_sockets),
-    PLAIN(policy, allocates_nodes),
-    PLAIN(policy, allocates_memory),
-    PLAIN(policy, one_task_per_core),
-    PLAIN(policy, max_mem_per_cpu_mb),
-    PLAIN(policy, max_mem_per_node_mb),
-    PLAIN(policy, has_zero_default_mem),
-    PLAIN(policy, default_mem_per_cpu_mb),
-    PLAIN(policy, default_mem_per_node_mb),
-    PLAIN(policy, default_mem_per_gpu_mb),
-    PLAIN(policy, default_cpus_per_gpu),
-    PLAIN(policy, priority_weight_tres),
-    PLAIN(policy, slurm_conf_path),
+    FIELD(policy, private_usage),
+    FIELD(policy, private_jobs),
+    FIELD(policy, private_users),
+    FIELD(policy, allocates_cores),
+    FIELD(policy, allocates_sockets),
+    FIELD(policy, allocates_nodes),
+    FIELD(policy, allocates_memory),
+    FIELD(policy, one_task_per_core),
+    FIELD(policy, max_mem_per_cpu_mb),
+    FIELD(policy, max_mem_per_node_mb),
+    FIELD(policy, has_zero_default_mem),
+    FIELD(policy, default_mem_per_cpu_mb),
+    FIELD(policy, default_mem_per_node_mb),
+    FIELD(policy, default_mem_per_gpu_mb),
+    FIELD(policy, default_cpus_per_gpu),
+    FIELD(policy, priority_weight_tres),
+    FIELD(policy, slurm_conf_path),
 };
 const struct schema schema_policy =
     SCHEMA(policy, policy_fields, .priority_weight_tres = "", .slurm_conf_path = "");
 
 static const struct field viewer_fields[] = {
-    PLAIN(viewer, user),
+    FIELD(viewer, user),
     WORDS("role", viewer, role, role_words),
-    PLAIN(viewer, coordinates),
+    FIELD(viewer, coordinates),
 };
 const struct schema schema_viewer = SCHEMA(viewer, viewer_fields, .user = "", .coordinates = "");
 
 static const struct field holder_fields[] = {
     WORDS("kind", holder, key.kind, kind_words),
-    NAMED("account", holder, key.account),
-    NAMED("user", holder, key.user),
-    NAMED("partition", holder, key.partition),
-    NAMED("qos", holder, key.qos),
-    PLAIN(holder, parent_account),
-    PLAIN(holder, id),
+    FIELD_AS("account", holder, key.account),
+    FIELD_AS("user", holder, key.user),
+    FIELD_AS("partition", holder, key.partition),
+    FIELD_AS("qos", holder, key.qos),
+    FIELD(holder, parent_account),
+    FIELD(holder, id),
     WORDS("limits", holder, limits, knowledge_words),
     WORDS("usage", holder, usage, knowledge_words),
     LIST(holder, counters, schema_counter),
-    NAMED("settings_are_unknown", holder, settings.are_unknown),
-    NAMED("is_default_account", holder, settings.is_default_account),
-    NAMED("default_qos", holder, settings.default_qos),
-    NAMED("allowed_qos", holder, settings.allowed_qos),
-    NAMED("max_wall_minutes", holder, settings.max_wall_minutes),
-    NAMED_LIST("max_job_minutes", holder, settings.max_job_minutes, schema_tres_count),
-    NAMED_LIST("max_running_minutes", holder, settings.max_running_minutes, schema_tres_count),
-    PLAIN(holder, raw_usage),
-    PLAIN(holder, fair_share),
-    PLAIN(holder, usage_factor),
-    PLAIN(holder, no_decay),
-    PLAIN(holder, over_partition_qos),
-    PLAIN(holder, usage_factor_safe),
-    PLAIN(holder, deny_on_limit),
-    PLAIN(holder, over_partition_time),
+    FIELD_AS("settings_are_unknown", holder, settings.are_unknown),
+    FIELD_AS("is_default_account", holder, settings.is_default_account),
+    FIELD_AS("default_qos", holder, settings.default_qos),
+    FIELD_AS("allowed_qos", holder, settings.allowed_qos),
+    FIELD_AS("max_wall_minutes", holder, settings.max_wall_minutes),
+    FIELD_NESTED(FIELD_LIST, "max_job_minutes", holder, settings.max_job_minutes,
+                 &schema_tres_count),
+    FIELD_NESTED(FIELD_LIST, "max_running_minutes", holder, settings.max_running_minutes,
+                 &schema_tres_count),
+    FIELD(holder, raw_usage),
+    FIELD(holder, fair_share),
+    FIELD(holder, usage_factor),
+    FIELD(holder, no_decay),
+    FIELD(holder, over_partition_qos),
+    FIELD(holder, usage_factor_safe),
+    FIELD(holder, deny_on_limit),
+    FIELD(holder, over_partition_time),
 };
 const struct schema schema_holder =
     SCHEMA(holder, holder_fields, .key = {HOLDER_ACCOUNT, "", "", "", ""}, .parent_account = "",
@@ -144,30 +133,30 @@ const struct schema schema_holder =
            .parent = NO_INDEX);
 
 static const struct field job_fields[] = {
-    PLAIN(job, id),
-    PLAIN(job, association_id),
-    PLAIN(job, label),
-    PLAIN(job, name),
-    PLAIN(job, user),
-    PLAIN(job, account),
-    PLAIN(job, partition),
-    PLAIN(job, qos),
+    FIELD(job, id),
+    FIELD(job, association_id),
+    FIELD(job, label),
+    FIELD(job, name),
+    FIELD(job, user),
+    FIELD(job, account),
+    FIELD(job, partition),
+    FIELD(job, qos),
     WORDS("phase", job, phase, phase_words),
-    PLAIN(job, reason),
-    PLAIN(job, submit_time),
-    PLAIN(job, start_time),
-    PLAIN(job, end_time),
-    PLAIN(job, elapsed_seconds),
-    PLAIN(job, resize_time),
-    PLAIN(job, time_limit_minutes),
-    PLAIN(job, time_min_minutes),
+    FIELD(job, reason),
+    FIELD(job, submit_time),
+    FIELD(job, start_time),
+    FIELD(job, end_time),
+    FIELD(job, elapsed_seconds),
+    FIELD(job, resize_time),
+    FIELD(job, time_limit_minutes),
+    FIELD(job, time_min_minutes),
     LIST(job, tres, schema_tres_count),
-    NAMED("is_exclusive", job, needs.is_exclusive),
-    NAMED("has_gpus_per_node", job, needs.has_gpus_per_node),
-    NAMED("max_nodes", job, needs.max_nodes),
-    NAMED("min_cpus_per_node", job, needs.min_cpus_per_node),
-    NAMED("cpus_per_gpu", job, needs.cpus_per_gpu),
-    NAMED("mem_per_cpu_mb", job, needs.mem_per_cpu_mb),
+    FIELD_AS("is_exclusive", job, needs.is_exclusive),
+    FIELD_AS("has_gpus_per_node", job, needs.has_gpus_per_node),
+    FIELD_AS("max_nodes", job, needs.max_nodes),
+    FIELD_AS("min_cpus_per_node", job, needs.min_cpus_per_node),
+    FIELD_AS("cpus_per_gpu", job, needs.cpus_per_gpu),
+    FIELD_AS("mem_per_cpu_mb", job, needs.mem_per_cpu_mb),
 };
 const struct schema schema_job =
     SCHEMA(job, job_fields, .label = "", .name = "", .user = "", .account = "", .partition = "",
@@ -175,29 +164,29 @@ const struct schema schema_job =
            .job_qos = NO_INDEX, .partition_qos = NO_INDEX);
 
 static const struct field partition_fields[] = {
-    PLAIN(partition, name),
-    PLAIN(partition, billing_weights),
-    PLAIN(partition, qos),
-    PLAIN(partition, nodes),
-    PLAIN(partition, allow_accounts),
-    PLAIN(partition, allow_qos),
-    PLAIN(partition, allow_groups),
-    PLAIN(partition, deny_accounts),
-    PLAIN(partition, deny_qos),
-    PLAIN(partition, is_default),
-    PLAIN(partition, is_exclusive),
-    PLAIN(partition, is_closed),
-    PLAIN(partition, has_over_time),
-    PLAIN(partition, over_time_minutes),
-    PLAIN(partition, max_time_minutes),
-    PLAIN(partition, default_time_minutes),
-    PLAIN(partition, has_zero_default_mem),
-    PLAIN(partition, default_mem_per_cpu_mb),
-    PLAIN(partition, default_mem_per_node_mb),
-    PLAIN(partition, default_mem_per_gpu_mb),
-    PLAIN(partition, default_cpus_per_gpu),
-    PLAIN(partition, max_mem_per_cpu_mb),
-    PLAIN(partition, max_mem_per_node_mb),
+    FIELD(partition, name),
+    FIELD(partition, billing_weights),
+    FIELD(partition, qos),
+    FIELD(partition, nodes),
+    FIELD(partition, allow_accounts),
+    FIELD(partition, allow_qos),
+    FIELD(partition, allow_groups),
+    FIELD(partition, deny_accounts),
+    FIELD(partition, deny_qos),
+    FIELD(partition, is_default),
+    FIELD(partition, is_exclusive),
+    FIELD(partition, is_closed),
+    FIELD(partition, has_over_time),
+    FIELD(partition, over_time_minutes),
+    FIELD(partition, max_time_minutes),
+    FIELD(partition, default_time_minutes),
+    FIELD(partition, has_zero_default_mem),
+    FIELD(partition, default_mem_per_cpu_mb),
+    FIELD(partition, default_mem_per_node_mb),
+    FIELD(partition, default_mem_per_gpu_mb),
+    FIELD(partition, default_cpus_per_gpu),
+    FIELD(partition, max_mem_per_cpu_mb),
+    FIELD(partition, max_mem_per_node_mb),
     LIST(partition, total, schema_tres_count),
 };
 const struct schema schema_partition =
@@ -206,57 +195,57 @@ const struct schema schema_partition =
            .deny_qos = "", .max_time_minutes = UNLIMITED);
 
 static const struct field node_fields[] = {
-    PLAIN(node, name),
-    PLAIN(node, partitions),
-    PLAIN(node, features),
-    PLAIN(node, gres),
-    PLAIN(node, cpus),
-    PLAIN(node, sockets),
-    PLAIN(node, cores_per_socket),
-    PLAIN(node, threads_per_core),
-    PLAIN(node, real_memory_mb),
-    PLAIN(node, mem_spec_limit_mb),
+    FIELD(node, name),
+    FIELD(node, partitions),
+    FIELD(node, features),
+    FIELD(node, gres),
+    FIELD(node, cpus),
+    FIELD(node, sockets),
+    FIELD(node, cores_per_socket),
+    FIELD(node, threads_per_core),
+    FIELD(node, real_memory_mb),
+    FIELD(node, mem_spec_limit_mb),
 };
 const struct schema schema_node =
     SCHEMA(node, node_fields, .name = "", .partitions = "", .features = "", .gres = "");
 
 static const struct field sample_fields[] = {
-    PLAIN(usage_sample, holder),
-    PLAIN(usage_sample, tres),
-    PLAIN(usage_sample, starts),
-    PLAIN(usage_sample, seconds),
+    FIELD(usage_sample, holder),
+    FIELD(usage_sample, tres),
+    FIELD(usage_sample, starts),
+    FIELD(usage_sample, seconds),
 };
 const struct schema schema_usage_sample =
     SCHEMA(usage_sample, sample_fields, .holder = "", .tres = "");
 
 static const struct field transaction_fields[] = {
-    PLAIN(transaction, id),
-    PLAIN(transaction, time),
-    PLAIN(transaction, actor),
-    PLAIN(transaction, holder),
+    FIELD(transaction, id),
+    FIELD(transaction, time),
+    FIELD(transaction, actor),
+    FIELD(transaction, holder),
     LIST(transaction, limits, schema_tres_count),
-    PLAIN(transaction, adds_row),
+    FIELD(transaction, adds_row),
 };
 const struct schema schema_transaction =
     SCHEMA(transaction, transaction_fields, .actor = "", .holder = "");
 
 static const struct field job_run_fields[] = {
-    PLAIN(job_run, label),
-    PLAIN(job_run, user),
-    PLAIN(job_run, account),
-    PLAIN(job_run, partition),
-    PLAIN(job_run, qos),
-    PLAIN(job_run, state),
-    PLAIN(job_run, start_time),
-    PLAIN(job_run, end_time),
-    PLAIN(job_run, elapsed_seconds),
+    FIELD(job_run, label),
+    FIELD(job_run, user),
+    FIELD(job_run, account),
+    FIELD(job_run, partition),
+    FIELD(job_run, qos),
+    FIELD(job_run, state),
+    FIELD(job_run, start_time),
+    FIELD(job_run, end_time),
+    FIELD(job_run, elapsed_seconds),
     LIST(job_run, allocated, schema_tres_count),
-    PLAIN(job_run, requested_mem_mb),
-    NAMED("largest_step_rss_kb", job_run, measured.step_kb),
-    NAMED("largest_step_tasks", job_run, measured.step_tasks),
-    NAMED("largest_node_rss_kb", job_run, measured.node_kb),
-    NAMED("largest_task_rss_kb", job_run, measured.task_kb),
-    PLAIN(job_run, energy_joules),
+    FIELD(job_run, requested_mem_mb),
+    FIELD_AS("largest_step_rss_kb", job_run, measured.step_kb),
+    FIELD_AS("largest_step_tasks", job_run, measured.step_tasks),
+    FIELD_AS("largest_node_rss_kb", job_run, measured.node_kb),
+    FIELD_AS("largest_task_rss_kb", job_run, measured.task_kb),
+    FIELD(job_run, energy_joules),
 };
 const struct schema schema_job_run = SCHEMA(job_run, job_run_fields, .label = "", .user = "",
                                             .account = "", .partition = "", .qos = "", .state = "");

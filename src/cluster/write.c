@@ -52,7 +52,7 @@ enum status write_item_compare_weights(const struct write_item *item, const char
                 found_weights);
 }
 
-enum status write_request_announce(const struct write_request *request, struct error *error)
+enum status write_request_run_hook(const struct write_request *request, struct error *error)
 {
     return request->before_change ? request->before_change(request->context, request, error)
                                   : STATUS_OK;

@@ -54,6 +54,6 @@ enum status write_item_compare_limit(struct write_item *item, uint64_t found_min
                                      struct error *error);
 enum status write_item_compare_weights(const struct write_item *item, const char *found_weights,
                                        struct error *error);
-enum status write_request_announce(const struct write_request *request, struct error *error);
+enum status write_request_run_hook(const struct write_request *request, struct error *error);
 
 #endif

@@ -97,14 +97,14 @@ static bool still_exists(const struct snapshot *snapshot, const struct change *c
 
 static enum outcome combine_outcomes(const enum outcome *parts, size_t count)
 {
-    size_t tally[OUTCOME_UNDETERMINED + 1] = {0};
+    size_t counts[OUTCOME_UNDETERMINED + 1] = {0};
     for (size_t i = 0; i < count; i++)
-        tally[parts[i]]++;
-    if (tally[OUTCOME_APPLIED] > 0 && tally[OUTCOME_FAILED] > 0)
+        counts[parts[i]]++;
+    if (counts[OUTCOME_APPLIED] > 0 && counts[OUTCOME_FAILED] > 0)
         return OUTCOME_PARTIAL;
-    if (tally[OUTCOME_FAILED] > 0)
+    if (counts[OUTCOME_FAILED] > 0)
         return OUTCOME_FAILED;
-    return tally[OUTCOME_UNDETERMINED] > 0 ? OUTCOME_UNDETERMINED : OUTCOME_APPLIED;
+    return counts[OUTCOME_UNDETERMINED] > 0 ? OUTCOME_UNDETERMINED : OUTCOME_APPLIED;
 }
 
 static bool has_stored_value(const struct snapshot *snapshot, const struct change *change)
@@ -263,8 +263,8 @@ static enum status resolve_with_lock(struct source *source, struct journal *jour
     return status;
 }
 
-enum status settle_task(struct source *source, void *journal, struct buffer *answer,
-                        struct error *error)
+enum status journal_resolve_task(struct source *source, void *journal, struct buffer *answer,
+                                 struct error *error)
 {
     struct journal_entries entries = {0};
     struct error ignored;

@@ -10,8 +10,8 @@
  * nothing if this user cannot write the journal. It skips entries that this user could not have
  * made. The answer is a line for the user on what was found, or empty.
  */
-enum status settle_task(struct source *source, void *journal, struct buffer *answer,
-                        struct error *error);
+enum status journal_resolve_task(struct source *source, void *journal, struct buffer *answer,
+                                 struct error *error);
 
 /* The same for a caller that has locked the journal. Updates `entries`, and adds to `summary`. */
 enum status journal_resolve_entries(struct source *source, struct journal *journal,

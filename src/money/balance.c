@@ -78,7 +78,7 @@ bool balance_is_spent(const struct balance *balance)
     return balance->limit_state == LIMIT_SET && balance->used_minutes >= balance->limit_minutes;
 }
 
-bool balance_bound_elsewhere(const struct balance *balance)
+bool balance_is_limited_elsewhere(const struct balance *balance)
 {
     return balance->limited_by && (balance->limited_by != balance->holder ||
                                    !text_equal(balance->limiting_tres, balance->rate.tres));

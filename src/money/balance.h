@@ -57,7 +57,7 @@ struct short_text balance_percent_text(const struct balance *balance);
 /* Whether the usage has reached this limit, whether or not that blocks jobs. */
 bool balance_is_spent(const struct balance *balance);
 /* Whether `limited_by` and `limiting_tres` name a limit other than this balance's own. */
-bool balance_bound_elsewhere(const struct balance *balance);
+bool balance_is_limited_elsewhere(const struct balance *balance);
 
 /* Words for programs, such as "set", "hidden" and "not_counted". */
 const char *limit_state_word(enum limit_state state);

@@ -85,7 +85,7 @@ static enum budget_state state_when_blocked(struct balance *balance)
         balance->limited_by = balance->holder;
         balance->limiting_tres = balance->rate.tres;
     }
-    return balance_bound_elsewhere(balance) || (blockage->is_by_running_jobs && !is_own_spent)
+    return balance_is_limited_elsewhere(balance) || (blockage->is_by_running_jobs && !is_own_spent)
                ? BUDGET_BLOCKED
                : BUDGET_SPENT;
 }
@@ -164,7 +164,7 @@ void budget_state_fill(const struct priced_snapshot *priced, struct budget_state
 
 static struct short_text with_limiting_name(const struct balance *balance, const char *word)
 {
-    if (!balance_bound_elsewhere(balance))
+    if (!balance_is_limited_elsewhere(balance))
         return text_short("%s", word);
     if (balance->limited_by == balance->holder)
         return text_short("%s on %s", word, balance->limiting_tres);
@@ -175,7 +175,7 @@ static struct short_text with_limiting_name(const struct balance *balance, const
 
 static const char *blocker_name(const struct balance *balance)
 {
-    if (!balance_bound_elsewhere(balance))
+    if (!balance_is_limited_elsewhere(balance))
         return "running jobs";
     return balance->limited_by == balance->holder ? balance->limiting_tres
                                                   : balance->limited_by->name;

@@ -12,7 +12,7 @@
 #define MIN_DAYS 7
 #define MAX_SPENDERS 500
 
-struct tally {
+struct usage_totals {
     const struct burndown_question *question;
     int64_t now;
     struct daily_use use;
@@ -53,23 +53,23 @@ static int64_t day_number(int64_t first_midnight, int64_t moment)
     return llround((double)(date_midnight(moment, 0) - first_midnight) / (double)DAY_SECONDS);
 }
 
-static void add_to_day(struct tally *tally, int64_t moment, uint64_t seconds)
+static void add_to_day(struct usage_totals *totals, int64_t moment, uint64_t seconds)
 {
-    struct daily_use *use = &tally->use;
+    struct daily_use *use = &totals->use;
     const int64_t day = day_number(use->starts, moment);
     if (day >= 0 && (size_t)day < use->day_count)
         use->seconds[day] += seconds;
 }
 
-static void add_to_spender(struct tally *tally, const char *holder, uint64_t seconds)
+static void add_to_spender(struct usage_totals *totals, const char *holder, uint64_t seconds)
 {
-    int32_t at = name_index_get(&tally->spenders_by_name, holder);
-    if (at == NO_INDEX || !tally->spenders) {
-        at = (int32_t)tally->spender_count;
-        APPEND(tally->spenders, tally->spender_count)->holder = arena_text(tally->arena, holder);
-        name_index_put(&tally->spenders_by_name, tally->spenders[at].holder, at);
+    int32_t at = name_index_get(&totals->spenders_by_name, holder);
+    if (at == NO_INDEX || !totals->spenders) {
+        at = (int32_t)totals->spender_count;
+        APPEND(totals->spenders, totals->spender_count)->holder = arena_text(totals->arena, holder);
+        name_index_put(&totals->spenders_by_name, totals->spenders[at].holder, at);
     }
-    tally->spenders[at].seconds += seconds;
+    totals->spenders[at].seconds += seconds;
 }
 
 static bool is_member(const struct burndown_question *question, const char *name)
@@ -84,10 +84,10 @@ static bool is_member(const struct burndown_question *question, const char *name
     return account && snapshot_parent(question->snapshot, account) == holder;
 }
 
-static enum status add_history(struct tally *tally, struct source *source, int64_t starts,
+static enum status add_history(struct usage_totals *totals, struct source *source, int64_t starts,
                                int64_t ends, struct error *error)
 {
-    const struct burndown_question *question = tally->question;
+    const struct burndown_question *question = totals->question;
     const struct holder *holder = question->holder;
     const bool is_root = holder_is_root(holder);
     const struct history_request request = {starts, ends, is_root ? NULL : holder->key.account,
@@ -101,9 +101,9 @@ static enum status add_history(struct tally *tally, struct source *source, int64
         if (!text_equal(sample->tres, question->tres) || moment < starts || moment >= ends)
             continue;
         if (text_equal(sample->holder, holder->name))
-            add_to_day(tally, moment, sample->seconds);
+            add_to_day(totals, moment, sample->seconds);
         else if (is_member(question, sample->holder))
-            add_to_spender(tally, sample->holder, sample->seconds);
+            add_to_spender(totals, sample->holder, sample->seconds);
     }
     usage_history_free(&history);
     return status;
@@ -113,29 +113,30 @@ static enum status add_history(struct tally *tally, struct source *source, int64
  * Days, then hours from yesterday on, which may not be summed into a day yet. Neither range may end
  * on the first of a month, where Slurm would answer in months.
  */
-static enum status tally_history(struct tally *tally, struct source *source, struct error *error)
+static enum status add_up_history(struct usage_totals *totals, struct source *source,
+                                  struct error *error)
 {
-    const int64_t starts = tally->question->starts;
-    int64_t split = date_midnight(tally->now, -1);
+    const int64_t starts = totals->question->starts;
+    int64_t split = date_midnight(totals->now, -1);
     if (split == date_month_start(split, 0))
         split = date_midnight(split, -1);
     if (split <= starts)
         split = starts;
-    else if (add_history(tally, source, starts, split, error) != STATUS_OK)
+    else if (add_history(totals, source, starts, split, error) != STATUS_OK)
         return STATUS_FAILED;
-    const int64_t first_hour_ends = date_midnight(tally->now, 0) + HOUR_SECONDS;
-    return add_history(tally, source, split,
-                       tally->now > first_hour_ends ? tally->now : first_hour_ends, error);
+    const int64_t first_hour_ends = date_midnight(totals->now, 0) + HOUR_SECONDS;
+    return add_history(totals, source, split,
+                       totals->now > first_hour_ends ? totals->now : first_hour_ends, error);
 }
 
 static enum status add_run(void *context, const struct job_run *run, struct error *error)
 {
     (void)error;
-    struct tally *tally = context;
-    const struct burndown_question *question = tally->question;
+    struct usage_totals *totals = context;
+    const struct burndown_question *question = totals->question;
     const char *qos = question->holder->key.qos;
     const struct partition *partition = snapshot_find_partition(question->snapshot, run->partition);
-    const struct time_range range = {question->starts, date_hour_start(tally->now)};
+    const struct time_range range = {question->starts, date_hour_start(totals->now)};
     struct time_range part;
     if (!run_within(run->start_time, run->end_time, range, &part) ||
         !(text_equal(run->qos, qos) || (partition && text_equal(partition->qos, qos))))
@@ -147,8 +148,8 @@ static enum status add_run(void *context, const struct job_run *run, struct erro
         const int64_t midnight = date_midnight(from, 1);
         const uint64_t seconds =
             count * (uint64_t)((midnight < part.ends ? midnight : part.ends) - from);
-        add_to_day(tally, from, seconds);
-        add_to_spender(tally, spender, seconds);
+        add_to_day(totals, from, seconds);
+        add_to_spender(totals, spender, seconds);
         from = midnight;
     }
     free(spender);
@@ -164,16 +165,17 @@ static bool is_partition_qos(const struct snapshot *snapshot, const char *qos)
 }
 
 /* The database sums nothing by QOS, and can pick jobs by their own QOS alone. */
-static enum status tally_jobs(struct tally *tally, struct source *source, struct error *error)
+static enum status add_up_jobs(struct usage_totals *totals, struct source *source,
+                               struct error *error)
 {
-    const struct burndown_question *question = tally->question;
+    const struct burndown_question *question = totals->question;
     const struct holder *qos = question->holder;
     const struct job_run_request request = {
         .starts = question->starts,
-        .ends = tally->now,
+        .ends = totals->now,
         .qos_id = is_partition_qos(question->snapshot, qos->key.qos) ? 0 : qos->id,
     };
-    return source_job_runs(source, &request, add_run, tally, error);
+    return source_job_runs(source, &request, add_run, totals, error);
 }
 
 static int compare_spenders(const void *left_item, const void *right_item)
@@ -190,23 +192,23 @@ static enum status run(struct source *source, const void *context, struct query_
 {
     const struct burndown_question *question = context;
     struct burndown_answer *sums = answer->value;
-    struct tally tally = {
+    struct usage_totals totals = {
         .question = question, .now = question->snapshot->cluster.taken_at, .arena = &answer->arena};
-    const size_t day_count = (size_t)day_number(question->starts, tally.now) + 1;
-    tally.use = (struct daily_use){question->starts,
-                                   arena_new(tally.arena, day_count, sizeof(uint64_t)), day_count};
+    const size_t day_count = (size_t)day_number(question->starts, totals.now) + 1;
+    totals.use = (struct daily_use){
+        question->starts, arena_new(totals.arena, day_count, sizeof(uint64_t)), day_count};
     const enum status status = question->holder->key.kind == HOLDER_QOS
-                                   ? tally_jobs(&tally, source, error)
-                                   : tally_history(&tally, source, error);
-    if (tally.spender_count)
-        qsort(tally.spenders, tally.spender_count, sizeof *tally.spenders, compare_spenders);
+                                   ? add_up_jobs(&totals, source, error)
+                                   : add_up_history(&totals, source, error);
+    if (totals.spender_count)
+        qsort(totals.spenders, totals.spender_count, sizeof *totals.spenders, compare_spenders);
     sums->tres = question->tres;
-    sums->use = tally.use;
-    sums->spender_count = smaller(tally.spender_count, MAX_SPENDERS);
+    sums->use = totals.use;
+    sums->spender_count = smaller(totals.spender_count, MAX_SPENDERS);
     sums->spenders =
-        arena_copy(tally.arena, tally.spenders, sums->spender_count, sizeof *sums->spenders);
-    free(tally.spenders);
-    name_index_free(&tally.spenders_by_name);
+        arena_copy(totals.arena, totals.spenders, sums->spender_count, sizeof *sums->spenders);
+    free(totals.spenders);
+    name_index_free(&totals.spenders_by_name);
     return status;
 }
 

@@ -71,9 +71,9 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
         .jobs = request->array_tasks > 0 ? request->array_tasks : 1,
         .afforded_minutes = UNLIMITED,
     };
-    struct tally tres = {.arena = arena};
-    tally_add_list(&tres, placement->allocated, 1);
-    tally_add(&tres, "billing", placement->bill.billing);
+    struct tres_sum tres = {.arena = arena};
+    tres_sum_add_list(&tres, placement->allocated, 1);
+    tres_sum_add(&tres, "billing", placement->bill.billing);
     struct job job = {
         .label = "",
         .name = "",
@@ -85,7 +85,7 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
         .reason = "",
         .time_limit_minutes = request->time_minutes,
         .time_min_minutes = request->time_min_minutes,
-        .tres = tally_list(&tres),
+        .tres = tres_sum_list(&tres),
     };
     snapshot_link_job(snapshot, &job, partition->name);
     if (!*job.qos) {

@@ -62,7 +62,7 @@ static bool price_gpus(const struct weights_design *design, const struct tariff 
     *count = 0;
     for (size_t i = 0; i < gres.count; i++) {
         const char *tres = gres.items[i].tres;
-        if (!tally_is_type_of(tres, "gres/gpu"))
+        if (!tres_is_type_of(tres, "gres/gpu"))
             continue;
         const struct design_setting *own = find_setting(design, SETTING_GPU_PRICE, tres);
         const bool has_own = own && *own->target;
@@ -140,7 +140,7 @@ static struct ratio price_keeping_cores(const struct weights_design *design)
 }
 
 static void add_rate_card(const struct weights_design *design, const struct tariff *present,
-                          struct model_brief *brief)
+                          struct model_options *brief)
 {
     const struct ratio gb_price =
         setting_figure(design, SETTING_GB_PRICE, present->partition->name);
@@ -153,13 +153,13 @@ static void add_rate_card(const struct weights_design *design, const struct tari
     brief->gpus = gpus;
 }
 
-static struct model_brief brief_on(const struct weights_design *design,
-                                   const struct partition_proposal *proposal,
-                                   enum model_basis basis)
+static struct model_options brief_on(const struct weights_design *design,
+                                     const struct partition_proposal *proposal,
+                                     enum model_basis basis)
 {
     const char *name = proposal->present.partition->name;
     const struct design_setting *scale = find_setting(design, SCALE_SETTINGS, name);
-    struct model_brief brief = proposal->brief;
+    struct model_options brief = proposal->brief;
     brief.basis = basis;
     brief.cpu_billing = scale ? figure_per_cpu(scale, proposal->present.shapes, basis)
                               : ratio_whole(DESIGN_CPU_BILLING);
@@ -181,7 +181,8 @@ static enum status propose_weights(const struct weights_design *design,
     proposal->brief = brief_on(design, proposal, proposal->brief.basis);
     proposal->weights = model_weights(&proposal->brief, shapes, design->arena);
     if (shapes_are_mixed(shapes) && proposal->brief.model != MODEL_RATE_CARD) {
-        struct model_brief other = brief_on(design, proposal, weights_design_other_basis(proposal));
+        struct model_options other =
+            brief_on(design, proposal, weights_design_other_basis(proposal));
         proposal->other_weights = model_weights(&other, shapes, design->arena);
     }
     if (weights_validate(proposal->weights, "", error) != STATUS_OK)
@@ -200,10 +201,10 @@ enum status weights_design_make(struct weights_design *design,
     for (size_t i = 0; i < count; i++) {
         struct partition_proposal *proposal = &design->proposals[i];
         proposal->present = tariff_of(design->snapshot, partitions[i], design->arena);
-        proposal->brief = (struct model_brief){.model = design->model,
-                                               .basis = design->basis,
-                                               .formula = design->formula,
-                                               .minimum = design->minimum};
+        proposal->brief = (struct model_options){.model = design->model,
+                                                 .basis = design->basis,
+                                                 .formula = design->formula,
+                                                 .minimum = design->minimum};
         proposal->why_unchanged = why_unchanged(design, &proposal->present);
         has_any |= !proposal->why_unchanged;
     }

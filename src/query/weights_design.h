@@ -27,7 +27,7 @@ struct design_setting {
 
 struct partition_proposal {
     struct tariff present;
-    struct model_brief brief;
+    struct model_options brief;
     const char *weights;
     const char *other_weights; /* on the other basis; NULL unless the nodes are mixed */
     const char *why_unchanged; /* NULL unless the partition is left as it is */

@@ -168,7 +168,7 @@ static enum wait_cause cause_of(const struct diagnosis *diagnosis)
     const char *reason = diagnosis->job->reason;
     const bool is_held = diagnosis->shortfall_count && !diagnosis->would_be_killed;
     if (!enforcement_is_budget_reason(reason))
-        return is_held && enforcement_is_mere_queueing(reason) ? CAUSE_BUDGET : CAUSE_OTHER;
+        return is_held && enforcement_is_queueing_reason(reason) ? CAUSE_BUDGET : CAUSE_OTHER;
     if (is_held)
         return CAUSE_BUDGET;
     return diagnosis->sees_all ? CAUSE_CLEARED : CAUSE_UNSEEN_BUDGET;

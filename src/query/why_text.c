@@ -5,7 +5,6 @@
 
 #include "base/clock.h"
 #include "money/prices.h"
-#include "query/shell_word.h"
 #include "rules/enforcement/time_to_limit.h"
 
 /* More limits than this seldom hold one job; the rest are in the JSON. */
@@ -207,9 +206,9 @@ static void explain_raise(struct writer *writer, const struct shortfall *shortfa
     add_command(writer, is_first ? "To raise it" : "and",
                 arena_format(
                     arena, "budgettop raise %s %s%s%s",
-                    shell_word(arena, shortfall->limit.holder->name),
+                    text_shell_word(arena, shortfall->limit.holder->name),
                     shortfall_amount_text(shortfall).text, shortfall->is_own_tres ? "" : " --tres ",
-                    shortfall->is_own_tres ? "" : shell_word(arena, shortfall->rate.tres)));
+                    shortfall->is_own_tres ? "" : text_shell_word(arena, shortfall->rate.tres)));
 }
 
 static void explain_longest_time(struct writer *writer)
@@ -230,8 +229,8 @@ static void explain_job_changes(struct writer *writer)
 {
     const struct diagnosis *diagnosis = writer->diagnosis;
     struct arena *arena = writer->arena;
-    const char *update =
-        arena_format(arena, "scontrol update JobId=%s", shell_word(arena, diagnosis->job->label));
+    const char *update = arena_format(arena, "scontrol update JobId=%s",
+                                      text_shell_word(arena, diagnosis->job->label));
     const uint64_t minutes = diagnosis->max_time_minutes;
     if (diagnosis->cause == CAUSE_BUDGET && minutes > 0 && minutes != UNLIMITED)
         add_command(writer, "To shorten it",
@@ -239,7 +238,7 @@ static void explain_job_changes(struct writer *writer)
     if (diagnosis->free_qos)
         add_command(
             writer, "To run it free",
-            arena_format(arena, "%s QOS=%s", update, shell_word(arena, diagnosis->free_qos)));
+            arena_format(arena, "%s QOS=%s", update, text_shell_word(arena, diagnosis->free_qos)));
 }
 
 static void explain_cost(struct writer *writer)

@@ -24,12 +24,22 @@ bool visibility_includes_history(const struct snapshot *snapshot, const struct h
                                 text_short("%s/%s", holder->name, snapshot->viewer.user).text);
 }
 
+bool visibility_hides_jobs(const struct snapshot *snapshot)
+{
+    return snapshot->policy.private_jobs && snapshot->viewer.role < ROLE_OPERATOR;
+}
+
+bool visibility_hides_usage(const struct snapshot *snapshot)
+{
+    return snapshot->policy.private_usage && snapshot->viewer.role < ROLE_OPERATOR;
+}
+
 bool visibility_includes_jobs(const struct snapshot *snapshot, const struct holder *holder)
 {
     const struct viewer *viewer = &snapshot->viewer;
     if (!(snapshot->cluster.parts & PART_JOBS))
         return false;
-    if (!snapshot->policy.private_jobs || viewer->role >= ROLE_OPERATOR ||
+    if (!visibility_hides_jobs(snapshot) ||
         (*viewer->user && text_equal(holder->key.user, viewer->user)))
         return true;
     return snapshot_viewer_coordinates(snapshot, holder);
@@ -43,8 +53,7 @@ bool visibility_includes_managed_jobs(const struct snapshot *snapshot)
 
 bool visibility_may_hide_holder(const struct snapshot *snapshot, const char *name)
 {
-    return !text_starts_with(name, "qos:") && snapshot->policy.private_usage &&
-           snapshot->viewer.role < ROLE_OPERATOR;
+    return !text_starts_with(name, "qos:") && visibility_hides_usage(snapshot);
 }
 
 const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,

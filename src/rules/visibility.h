@@ -23,6 +23,9 @@ bool visibility_includes_history(const struct snapshot *snapshot, const struct h
 
 /* Jobs and counters, under the PrivateData of slurm.conf. */
 
+/* Whether it keeps some jobs from this viewer; some usage. */
+bool visibility_hides_jobs(const struct snapshot *snapshot);
+bool visibility_hides_usage(const struct snapshot *snapshot);
 /* Whether the snapshot has all of the holder's jobs. A plain user may be shown only her own. */
 bool visibility_includes_jobs(const struct snapshot *snapshot, const struct holder *holder);
 /* Whether it has the jobs under every limit that the viewer can change. */

@@ -8,7 +8,7 @@
 
 struct earlier_runs {
     const struct job *job;
-    struct tally seconds;
+    struct tres_sum seconds;
     bool has_latest;
 };
 
@@ -20,7 +20,7 @@ static enum status add_run(void *context, const struct job_run *run, struct erro
     if (!text_equal(run->label, job->label) || run->start_time < job->start_time ||
         run->end_time < run->start_time || run->end_time > job->resize_time)
         return STATUS_OK;
-    tally_add_list(&runs->seconds, run->allocated, (uint64_t)(run->end_time - run->start_time));
+    tres_sum_add_list(&runs->seconds, run->allocated, (uint64_t)(run->end_time - run->start_time));
     runs->has_latest = runs->has_latest || run->end_time == job->resize_time;
     return STATUS_OK;
 }
@@ -36,7 +36,7 @@ static enum status add_job(struct source *source, const struct job *job, cJSON *
                                             .users = job->user};
     const enum status status = source_job_runs(source, &request, add_run, &runs, error);
     struct buffer seconds = {0};
-    tres_list_format(tally_list(&runs.seconds), &seconds);
+    tres_list_format(tres_sum_list(&runs.seconds), &seconds);
     if (status == STATUS_OK && runs.has_latest) {
         cJSON *item = cJSON_CreateObject();
         cJSON_AddNumberToObject(item, "id", job->id);

@@ -210,7 +210,7 @@ static bool check_gpus(const struct checker *checker, const struct node_shape *s
     const char *unbilled = "gres/gpu";
     for (size_t i = 0; i < shape->gres.count; i++) {
         const struct tres_count *gres = &shape->gres.items[i];
-        if (!tally_is_type_of(gres->tres, "gres/gpu"))
+        if (!tres_is_type_of(gres->tres, "gres/gpu"))
             continue;
         if (!check_gpu_billed_once(checker, gres->tres))
             return false;
@@ -224,7 +224,7 @@ static bool check_gpus(const struct checker *checker, const struct node_shape *s
     bool bills_by_type = false;
     const struct weights *weights = &checker->tariff->weights;
     for (size_t i = 0; i < weights->count; i++)
-        bills_by_type |= tally_is_type_of(weights->items[i].tres, "gres/gpu");
+        bills_by_type |= tres_is_type_of(weights->items[i].tres, "gres/gpu");
     add_gpu_unbilled(checker, shape, bills_by_type ? unbilled : "gres/gpu");
     return false;
 }

@@ -30,7 +30,7 @@ static const char *with_item(const char *text, const char *tres, uint64_t count,
     return arena_format(arena, "%s,%s", text, design_item(tres, count, billing, arena));
 }
 
-static const char *cpu_equivalents(const struct model_brief *options,
+static const char *cpu_equivalents(const struct model_options *options,
                                    const struct node_shape *shape, struct arena *arena)
 {
     struct ratio cpus = ratio_whole(shape->cpus);
@@ -46,7 +46,7 @@ static const char *cpu_equivalents(const struct model_brief *options,
                      ratio_multiply(memory_cpus, options->cpu_billing), arena);
 }
 
-static const char *with_gpus(const char *text, const struct model_brief *options,
+static const char *with_gpus(const char *text, const struct model_options *options,
                              const struct node_shape *shape, struct arena *arena)
 {
     struct ratio cpus = ratio_is_valid(options->cpus_per_gpu)
@@ -57,7 +57,7 @@ static const char *with_gpus(const char *text, const struct model_brief *options
 }
 
 /* A resource with no price gets a weight of 0, which tells the check that this is meant. */
-static const char *rate_card(const struct model_brief *options, const struct node_shape *shape,
+static const char *rate_card(const struct model_options *options, const struct node_shape *shape,
                              struct arena *arena)
 {
     const char *text = design_item(
@@ -71,7 +71,7 @@ static const char *rate_card(const struct model_brief *options, const struct nod
     return text;
 }
 
-static const char *node_share(const struct model_brief *options, struct shape_list shapes,
+static const char *node_share(const struct model_options *options, struct shape_list shapes,
                               const struct node_shape *shape, struct arena *arena)
 {
     bool is_by_equivalents = options->model == MODEL_CPU_EQUIVALENTS;
@@ -85,7 +85,7 @@ static const char *node_share(const struct model_brief *options, struct shape_li
                : text;
 }
 
-const char *model_weights(const struct model_brief *options, struct shape_list shapes,
+const char *model_weights(const struct model_options *options, struct shape_list shapes,
                           struct arena *arena)
 {
     struct node_shape shape =
@@ -103,13 +103,13 @@ const char *model_weights(const struct model_brief *options, struct shape_list s
     return text;
 }
 
-static struct proof_row bill_part_of_node(const struct tariff *tariff,
-                                          const struct node_shape *shape, const char *part,
-                                          uint64_t held, uint64_t of)
+static struct sample_bill bill_part_of_node(const struct tariff *tariff,
+                                            const struct node_shape *shape, const char *part,
+                                            uint64_t held, uint64_t of)
 {
     uint64_t core = shape_core_cpus(shape);
     uint64_t cores = (shape->cpus * held + of * core - 1) / (of * core);
-    struct proof_row row = {
+    struct sample_bill row = {
         .part = part,
         .cpus = cores * core,
         .memory_mb = (shape->memory_mb * held + of - 1) / of,
@@ -122,8 +122,8 @@ static struct proof_row bill_part_of_node(const struct tariff *tariff,
     return row;
 }
 
-void model_prove(const struct tariff *tariff, const struct node_shape *shape,
-                 struct proof_row rows[PROOF_ROWS])
+void model_sample_bills(const struct tariff *tariff, const struct node_shape *shape,
+                        struct sample_bill rows[SAMPLE_BILLS])
 {
     rows[0] = bill_part_of_node(tariff, shape, "1 core", shape_core_cpus(shape), shape->cpus);
     rows[1] = bill_part_of_node(tariff, shape, "1/4 node", 1, 4);

@@ -24,7 +24,7 @@ struct gpu_billing {
 };
 
 /* A ratio that is not given is invalid. */
-struct model_brief {
+struct model_options {
     enum model model;
     enum model_basis basis;
     enum billing_formula formula;
@@ -39,11 +39,11 @@ struct model_brief {
 
 /* Here and below `shapes` is not empty. The CPUs of the node that the basis stands for. */
 struct ratio model_node_cpus(struct shape_list shapes, enum model_basis basis);
-const char *model_weights(const struct model_brief *options, struct shape_list shapes,
+const char *model_weights(const struct model_options *options, struct shape_list shapes,
                           struct arena *arena);
 
 /* A part of a node, and what a job bills that holds that part of one resource and little else. */
-struct proof_row {
+struct sample_bill {
     const char *part; /* "1 core", "1/4 node" */
     uint64_t cpus;
     uint64_t memory_mb;
@@ -54,9 +54,9 @@ struct proof_row {
     uint64_t by_all;
 };
 
-#define PROOF_ROWS 4
+#define SAMPLE_BILLS 4
 
-void model_prove(const struct tariff *tariff, const struct node_shape *shape,
-                 struct proof_row rows[PROOF_ROWS]);
+void model_sample_bills(const struct tariff *tariff, const struct node_shape *shape,
+                        struct sample_bill rows[SAMPLE_BILLS]);
 
 #endif

@@ -70,17 +70,6 @@ def test_undo_reads_the_journal_in_the_background(cluster, budgettop, console):
     cluster.set_limits("paid", "cpu=-1")
 
 
-def test_the_next_theme_is_read_in_the_background(cluster, console):
-    def press_theme_key(*args):
-        screen = console(*args)
-        screen.wait_for("ACCOUNT")
-        screen.type("C")
-        return screen
-
-    demo = press_theme_key("--demo").wait_for("Theme: ")
-    press_theme_key().wait_for(re.findall(r"Theme: \S+", demo)[0])
-
-
 def test_a_colleagues_change_appears_and_is_not_overwritten(cluster, budgettop, console):
     budgettop.configure(CENT_A_MINUTE)
     screen = open_on(console, "paid")

@@ -84,3 +84,8 @@ def test_calls_within_the_frame_go_one_way():
     calls = {name: {other for other in objects if used[name] & defined[other]} for name in objects}
     assert "ui/frame/console.c" in calls["ui/frame/connection.c"]
     graphlib.TopologicalSorter(calls).prepare()  # raises CycleError, naming the files
+
+
+def test_every_file_that_the_architecture_names_exists():
+    named = re.findall(r"`([a-z_]+/[a-z_/]+\.[ch])`", (TOP / "doc/architecture.md").read_text())
+    assert len(named) > 30 and set(named) <= set(SOURCES)

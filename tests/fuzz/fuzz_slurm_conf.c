@@ -7,15 +7,15 @@
 static void design_each(const struct snapshot *snapshot)
 {
     struct arena arena = {0};
-    const struct model_brief brief = {.formula = FORMULA_MAX_TRES,
-                                      .cpu_billing = ratio_whole(1000)};
+    const struct model_options brief = {.formula = FORMULA_MAX_TRES,
+                                        .cpu_billing = ratio_whole(1000)};
     for (size_t i = 0; i < snapshot->partition_count; i++) {
         struct tariff tariff = tariff_of(snapshot, &snapshot->partitions[i], &arena);
         if (tariff.shapes.count == 0)
             continue;
-        struct proof_row rows[PROOF_ROWS];
+        struct sample_bill rows[SAMPLE_BILLS];
         tariff = tariff_reweighted(&tariff, model_weights(&brief, tariff.shapes, &arena), &arena);
-        model_prove(&tariff, tariff.shapes.items, rows);
+        model_sample_bills(&tariff, tariff.shapes.items, rows);
     }
     arena_free(&arena);
 }

@@ -13,7 +13,7 @@ static const char *fates(struct scene *scene, enum change_action action, const c
     for (size_t i = 0; i < scene->plan->effect.job_count; i++) {
         const struct job_effect *effect = &scene->plan->effect.jobs[i];
         buffer_separate(&scene->text, ", ");
-        buffer_format(&scene->text, "%s %s", effect->job->label, fate_word(effect->fate));
+        buffer_format(&scene->text, "%s %s", effect->job->label, effect_kind_word(effect->kind));
     }
     return buffer_text(&scene->text);
 }

@@ -31,7 +31,7 @@ static enum status write_chem(struct source *source, struct write_request *reque
 {
     struct bench *bench = (struct bench *)source;
     if (write_item_compare_limit(request->items, bench->stored_minutes, error) != STATUS_OK ||
-        write_request_announce(request, error) != STATUS_OK)
+        write_request_run_hook(request, error) != STATUS_OK)
         return STATUS_FAILED;
     bench->stored_minutes = request->items->new_minutes;
     struct snapshot *snapshot = bench->scene->snapshot;

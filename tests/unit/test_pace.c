@@ -12,7 +12,7 @@ struct cluster_costs {
     struct poll_cost sweep;
 };
 
-struct tally {
+struct tres_sum {
     int polls;
     int sweeps;
     int64_t read_ms;
@@ -29,7 +29,8 @@ static struct pace new_pace(bool reads_in_parts)
         .shortest_ms = 3000, .reads_in_parts = reads_in_parts, .active_at_ms = START_MS};
 }
 
-static enum poll_kind poll_once(struct pace *pace, struct cluster_costs costs, struct tally *tally)
+static enum poll_kind poll_once(struct pace *pace, struct cluster_costs costs,
+                                struct tres_sum *tally)
 {
     int64_t due_ms = pace_due_ms(pace, tally->now_ms);
     tally->now_ms = signed_larger(due_ms, tally->now_ms);
@@ -42,10 +43,10 @@ static enum poll_kind poll_once(struct pace *pace, struct cluster_costs costs, s
     return kind;
 }
 
-static struct tally run_for_an_hour(struct cluster_costs costs, bool is_watched)
+static struct tres_sum run_for_an_hour(struct cluster_costs costs, bool is_watched)
 {
     struct pace pace = new_pace(true);
-    struct tally tally = {.now_ms = START_MS};
+    struct tres_sum tally = {.now_ms = START_MS};
     while (tally.now_ms < START_MS + HOUR_MS) {
         poll_once(&pace, costs, &tally);
         if (is_watched)
@@ -57,7 +58,7 @@ static struct tally run_for_an_hour(struct cluster_costs costs, bool is_watched)
 static void a_small_cluster_is_swept_every_time_even_on_a_slow_host(void **state)
 {
     (void)state;
-    struct tally tally = run_for_an_hour(small, true);
+    struct tres_sum tally = run_for_an_hour(small, true);
     assert_int_equal(tally.sweeps, 1201);
     assert_int_equal(tally.polls, 1202);
 }
@@ -65,7 +66,7 @@ static void a_small_cluster_is_swept_every_time_even_on_a_slow_host(void **state
 static void a_large_cluster_costs_its_controller_under_a_hundredth(void **state)
 {
     (void)state;
-    struct tally tally = run_for_an_hour(national, true);
+    struct tres_sum tally = run_for_an_hour(national, true);
     int64_t controller_ms = tally.read_ms * 2 / 3;
     assert_in_range(controller_ms, HOUR_MS / 200, HOUR_MS / 100);
     assert_in_range(tally.sweeps, 2, 10);
@@ -77,7 +78,7 @@ static void a_small_cluster_is_polled_every_five_seconds_even_with_no_keys(void 
     struct config *config = config_new();
     for (int reads_in_parts = 0; reads_in_parts <= 1; reads_in_parts++) {
         struct pace pace = new_pace(reads_in_parts);
-        struct tally tally = {.now_ms = START_MS};
+        struct tres_sum tally = {.now_ms = START_MS};
         pace.shortest_ms = config->poll_seconds * 1000;
         while (tally.now_ms < START_MS + 2 * HOUR_MS) {
             int64_t last_ms = tally.now_ms;
@@ -94,7 +95,7 @@ static void a_large_cluster_is_polled_less_after_a_quarter_hour_until_the_next_k
     static const struct cluster_costs large = {{50000, 1000, 12000, 0}, {400000, 1000, 12000, 0}};
     const int64_t idle_at_ms = START_MS + HOUR_MS / 4;
     struct pace pace = new_pace(true);
-    struct tally tally = {.now_ms = START_MS};
+    struct tres_sum tally = {.now_ms = START_MS};
     while (!pace.has_swept)
         poll_once(&pace, large, &tally);
     assert_int_equal(pace_due_ms(&pace, idle_at_ms - 1), START_MS + 6000);
@@ -107,7 +108,7 @@ static void accounts_come_first_and_a_refresh_ends_in_a_sweep(void **state)
 {
     (void)state;
     struct pace pace = new_pace(true);
-    struct tally tally = {.now_ms = START_MS};
+    struct tres_sum tally = {.now_ms = START_MS};
     assert_int_equal(poll_once(&pace, national, &tally), POLL_FIRST);
     assert_int_equal(poll_once(&pace, national, &tally), POLL_ORDINARY);
     assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);
@@ -137,7 +138,7 @@ static void a_costly_whole_read_waits_for_a_request(void **state)
 {
     (void)state;
     struct pace pace = new_pace(false);
-    struct tally tally = {.now_ms = START_MS};
+    struct tres_sum tally = {.now_ms = START_MS};
     assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);
     assert_true(pace_is_on_request(&pace));
     assert_true(pace_due_ms(&pace, START_MS) == PACE_NEVER);
@@ -152,7 +153,7 @@ static void a_read_that_overruns_is_tried_once_more_and_then_on_request(void **s
 {
     (void)state;
     struct pace pace = new_pace(false);
-    struct tally tally = {.now_ms = START_MS};
+    struct tres_sum tally = {.now_ms = START_MS};
     pace_overran(&pace, thirty_seconds, START_MS);
     assert_int_equal(pace_due_ms(&pace, START_MS), START_MS + 300000);
     pace_overran(&pace, thirty_seconds, START_MS);
@@ -176,7 +177,7 @@ static void an_overrun_is_judged_by_the_size_last_seen(void **state)
     const int64_t due_ms[] = {START_MS + 1000, PACE_NEVER};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         struct pace pace = new_pace(false);
-        poll_once(&pace, *sizes[i], &(struct tally){.now_ms = START_MS});
+        poll_once(&pace, *sizes[i], &(struct tres_sum){.now_ms = START_MS});
         pace_overran(&pace, thirty_seconds, START_MS);
         assert_int_equal(pace_due_ms(&pace, START_MS), due_ms[i]);
     }

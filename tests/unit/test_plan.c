@@ -205,7 +205,7 @@ static void test_a_reset_says_whom_else_it_touches(void **state)
     assert_non_null(strstr(scene_preview(scene, 100), "start again from zero: chem/ana (cpu)."));
     assert_non_null(strstr(scene_preview(scene, 100), "get the usage back: science."));
     /* Until the reset follows, the new limit is under the old usage. */
-    assert_int_equal(effect_count(&scene->plan->effect, FATE_AT_RISK), 1);
+    assert_int_equal(effect_count(&scene->plan->effect, EFFECT_AT_RISK), 1);
     rollover.holder = "qos:grant";
     assert_int_equal(roll(scene, rollover), STATUS_OK);
     assert_null(strstr(scene_preview(scene, 100), "ancestor"));
@@ -220,7 +220,7 @@ static void test_commands_are_quoted_for_a_shell(void **state)
     struct change change = change_blank(WRITE_LIMIT, "a;b/$set");
     change.rate.tres = "gres/gpu";
     change.new_minutes = UNLIMITED;
-    char *command = same_as_command(&change, scene->snapshot);
+    char *command = slurm_command_for_change(&change, scene->snapshot);
     assert_string_equal(command, "sacctmgr modify user name='$set' set GrpTRESMins=gres/gpu=-1 "
                                  "where cluster=lab account='a;b' partition='\"\"'");
     free(command);

@@ -86,7 +86,7 @@ static enum status write_fake(struct source *source, struct write_request *reque
 {
     (void)source;
     request->items[0].new_minutes = 42;
-    enum status status = write_request_announce(request, error);
+    enum status status = write_request_run_hook(request, error);
     misbehave();
     return status;
 }

@@ -10,7 +10,7 @@ struct batch {
     const struct priced_snapshot *priced;
     const struct budget_file *file;
     const char *tres;
-    struct wish *limits;
+    struct requested_limit *limits;
     size_t count;
     size_t *lines; /* on which each limit is asked for */
     size_t line_count;
@@ -96,7 +96,7 @@ static enum status wanted_minutes(struct plan *plan, const struct budget_row *ro
                           amount, minutes, error);
 }
 
-static enum status add_limit(struct batch *batch, const struct wish *limit, size_t line,
+static enum status add_limit(struct batch *batch, const struct requested_limit *limit, size_t line,
                              struct error *error)
 {
     const char *holder = limit->balance.holder->name;
@@ -153,7 +153,7 @@ static enum status read_row(struct batch *batch, const struct budget_row *row, s
     const char *cluster = batch->priced->snapshot->cluster.name;
     if (!is_for_cluster(row, cluster))
         return fail(error, "it is for the cluster %.40s, and this is %s", row->cluster, cluster);
-    struct wish limit = {0};
+    struct requested_limit limit = {0};
     if (plan_find_balance(batch->plan, batch->priced, row->holder,
                           *row->tres ? row->tres : batch->tres, &limit.balance,
                           error) != STATUS_OK) {
@@ -176,9 +176,10 @@ static enum status read_row(struct batch *batch, const struct budget_row *row, s
     return add_limit(batch, &limit, row->line, error);
 }
 
-enum status batch_wishes(struct plan *plan, const struct priced_snapshot *priced,
-                         const struct budget_file *file, const char *tres, struct wish **limits,
-                         size_t *count, struct error *error)
+enum status budget_file_requested_limits(struct plan *plan, const struct priced_snapshot *priced,
+                                         const struct budget_file *file, const char *tres,
+                                         struct requested_limit **limits, size_t *count,
+                                         struct error *error)
 {
     struct batch batch = {.plan = plan, .priced = priced, .file = file, .tres = tres};
     struct buffer other_lines = {0};
@@ -217,9 +218,10 @@ enum status plan_apply(const struct priced_snapshot *priced, const struct budget
                        const char *tres, struct plan **plan, struct error *error)
 {
     struct plan *draft = plan_begin(priced, CHANGE_APPLY);
-    struct wish *limits = NULL;
+    struct requested_limit *limits = NULL;
     size_t count = 0;
-    enum status status = batch_wishes(draft, priced, file, tres, &limits, &count, error);
+    enum status status =
+        budget_file_requested_limits(draft, priced, file, tres, &limits, &count, error);
     for (size_t i = 0; i < count && status == STATUS_OK; i++)
         status = plan_add_limit(draft, &limits[i].balance, limits[i].minutes, error);
     free(limits);
@@ -235,9 +237,9 @@ static bool add_name(struct name_index *known, const char *name, struct arena *a
     return is_new;
 }
 
-struct missing_holder *batch_missing_holders(const struct snapshot *snapshot,
-                                             const struct budget_file *file, struct arena *arena,
-                                             size_t *count)
+struct missing_holder *budget_file_missing_holders(const struct snapshot *snapshot,
+                                                   const struct budget_file *file,
+                                                   struct arena *arena, size_t *count)
 {
     struct name_index known = {0};
     for (size_t i = 0; i < snapshot->holder_count; i++)

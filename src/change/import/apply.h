@@ -18,12 +18,12 @@ struct missing_holder {
  * The holders that a file needs and the snapshot lacks, each once, with an account before its
  * users. The caller frees the array, which is NULL if there are none; its names are in `arena`.
  */
-struct missing_holder *batch_missing_holders(const struct snapshot *snapshot,
-                                             const struct budget_file *file, struct arena *arena,
-                                             size_t *count);
+struct missing_holder *budget_file_missing_holders(const struct snapshot *snapshot,
+                                                   const struct budget_file *file,
+                                                   struct arena *arena, size_t *count);
 
 /* The limit that one row asks for. */
-struct wish {
+struct requested_limit {
     struct balance balance;
     uint64_t minutes; /* or UNLIMITED */
 };
@@ -32,8 +32,9 @@ struct wish {
  * The limits that a file asks for, each once. Adds notes to `plan` about the rows that were
  * ignored. The caller frees `*limits`, even after a failure.
  */
-enum status batch_wishes(struct plan *plan, const struct priced_snapshot *priced,
-                         const struct budget_file *file, const char *tres, struct wish **limits,
-                         size_t *count, struct error *error);
+enum status budget_file_requested_limits(struct plan *plan, const struct priced_snapshot *priced,
+                                         const struct budget_file *file, const char *tres,
+                                         struct requested_limit **limits, size_t *count,
+                                         struct error *error);
 
 #endif

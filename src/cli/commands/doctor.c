@@ -84,12 +84,13 @@ static enum status collect_findings(struct session *session, bool skips_weights,
     if (opened == STATUS_USAGE)
         return opened;
     if (opened != STATUS_OK) {
-        checkup_note_source_failure(error, findings);
+        doctor_note_source_failure(error, findings);
         return STATUS_OK;
     }
     struct journal *journal = journal_open(config, source);
-    checkup_run(&(struct checkup){config, journal, session->is_readonly, true, skips_weights},
-                source, findings);
+    doctor_examine(
+        &(struct doctor_options){config, journal, session->is_readonly, true, skips_weights},
+        source, findings);
     journal_close(journal);
     return STATUS_OK;
 }

@@ -239,7 +239,7 @@ static enum status read_both(struct session *session, struct log_filter *filter,
                              struct error *error)
 {
     struct error journal_problem;
-    enum status journal_status = changing_read_journal(session, entries, &journal_problem);
+    enum status journal_status = read_resolved_journal(session, entries, &journal_problem);
     enum status slurm_status = read_slurm_log(session, filter, transactions, error);
     if (slurm_status != STATUS_OK && journal_status != STATUS_OK)
         return fail(error, "%s; %s", journal_problem.message, error->message);
@@ -289,7 +289,6 @@ static enum status run_log(struct session *session, struct error *error)
 const struct command command_log = {
     .name = "log",
     .operands = "[HOLDER]",
-    .max_operands = 1,
     .summary = "list the changes of budgets, those made with sacctmgr too",
     .groups = FLAGS_FORMAT,
     .flags =

@@ -5,6 +5,7 @@
 #include "cli/commands/budget_list.h"
 #include "cli/commands/optional.h"
 #include "query/statement.h"
+#include "rules/visibility.h"
 
 enum report_column {
     HOLDER,
@@ -185,8 +186,7 @@ static struct ratio total_cost(const struct statement *statement, bool as_charge
 
 static bool is_private(const struct snapshot *snapshot)
 {
-    return (snapshot->policy.private_usage || snapshot->policy.private_jobs) &&
-           snapshot->viewer.role < ROLE_OPERATOR;
+    return visibility_hides_usage(snapshot) || visibility_hides_jobs(snapshot);
 }
 
 static bool sees_all(const struct statement *statement)

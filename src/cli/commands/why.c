@@ -6,6 +6,7 @@
 #include "cli/paragraph.h"
 #include "cli/session.h"
 #include "query/why_text.h"
+#include "rules/visibility.h"
 #include "source/resizes.h"
 
 #define MARGIN "  "
@@ -30,8 +31,7 @@ static enum status find_job(const struct snapshot *snapshot, const char *id, con
             *job = &snapshot->jobs[i];
     if (*job)
         return STATUS_OK;
-    const bool may_be_hidden =
-        snapshot->policy.private_jobs && snapshot->viewer.role < ROLE_OPERATOR;
+    const bool may_be_hidden = visibility_hides_jobs(snapshot);
     return fail(error, "job %s is not in the queue of %s%s; if it has ended, see sacct -j %s", id,
                 snapshot->cluster.name, may_be_hidden ? ", or PrivateData hides it" : "", id);
 }

@@ -58,7 +58,7 @@ void sacct_reader_free(struct sacct_reader *reader)
     free(reader);
 }
 
-uint32_t sacct_reader_gaps(const struct sacct_reader *reader)
+uint32_t sacct_reader_missing_columns(const struct sacct_reader *reader)
 {
     return reader->gaps;
 }
@@ -74,10 +74,11 @@ static uint32_t missing_columns(const struct layout *layout)
     bool has_gres = layout_has(layout, SACCT_GRES) || layout_has(layout, SACCT_REQ_GRES);
     bool has_nodes = layout_has(layout, SACCT_NODES) || layout_has(layout, SACCT_REQ_NODES);
     bool lacks_tasks = layout_has(layout, SACCT_MAX_RSS) && !layout_has(layout, SACCT_TASKS);
-    return (layout_has(layout, SACCT_STATE) ? 0U : GAP_STATE) |
-           (has_tres || has_gres ? 0U : GAP_GPUS) | (has_tres || has_nodes ? 0U : GAP_NODES) |
-           (lacks_tasks ? GAP_TASKS : 0U) | (layout_has(layout, SACCT_ACCOUNT) ? 0U : GAP_ACCOUNT) |
-           (layout_has(layout, SACCT_USER) ? 0U : GAP_USER);
+    return (layout_has(layout, SACCT_STATE) ? 0U : MISSING_STATE) |
+           (has_tres || has_gres ? 0U : MISSING_GPUS) |
+           (has_tres || has_nodes ? 0U : MISSING_NODES) | (lacks_tasks ? MISSING_TASKS : 0U) |
+           (layout_has(layout, SACCT_ACCOUNT) ? 0U : MISSING_ACCOUNT) |
+           (layout_has(layout, SACCT_USER) ? 0U : MISSING_USER);
 }
 
 static enum status begin_rows(struct sacct_reader *reader, struct error *error)
@@ -86,10 +87,10 @@ static enum status begin_rows(struct sacct_reader *reader, struct error *error)
     reader->has_rows = true;
     reader->gaps |= missing_columns(&reader->layout);
     buffer_truncate(&reader->pending, 0);
-    uint32_t fatal = reader->gaps & reader->options->fatal_gaps;
+    uint32_t fatal = reader->gaps & reader->options->required_columns;
     if (fatal != 0)
         return fail(error, "there is no column %s to choose jobs by",
-                    (fatal & GAP_ACCOUNT) != 0 ? "Account" : "User");
+                    (fatal & MISSING_ACCOUNT) != 0 ? "Account" : "User");
     return STATUS_OK;
 }
 

@@ -9,19 +9,19 @@
 #include "cloud/job.h"
 
 /* Bits for the columns that the input lacks. */
-enum sacct_gap {
-    GAP_STATE = 1 << 0, /* every job is taken as completed */
-    GAP_GPUS = 1 << 1,
-    GAP_NODES = 1 << 2,
-    GAP_TASKS = 1 << 3, /* there is MaxRSS, but not NTasks to multiply it by */
-    GAP_ACCOUNT = 1 << 4,
-    GAP_USER = 1 << 5,
+enum missing_column {
+    MISSING_STATE = 1 << 0, /* every job is taken as completed */
+    MISSING_GPUS = 1 << 1,
+    MISSING_NODES = 1 << 2,
+    MISSING_TASKS = 1 << 3, /* there is MaxRSS, but not NTasks to multiply it by */
+    MISSING_ACCOUNT = 1 << 4,
+    MISSING_USER = 1 << 5,
 };
 
 struct sacct_options {
-    const char *columns;   /* as for sacct's --format, where there is no header; else NULL */
-    const char *delimiter; /* NULL to detect it */
-    uint32_t fatal_gaps;   /* bits for columns that must be there, to select jobs by */
+    const char *columns;       /* as for sacct's --format, where there is no header; else NULL */
+    const char *delimiter;     /* NULL to detect it */
+    uint32_t required_columns; /* bits for columns that must be there, to select jobs by */
 };
 
 struct sacct_reader;
@@ -39,6 +39,6 @@ enum status sacct_reader_feed(void *reader, const char *bytes, size_t length, st
 enum status sacct_reader_finish(struct sacct_reader *reader, struct error *error);
 
 /* Bits of enum sacct_gap. */
-uint32_t sacct_reader_gaps(const struct sacct_reader *reader);
+uint32_t sacct_reader_missing_columns(const struct sacct_reader *reader);
 
 #endif

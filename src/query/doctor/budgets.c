@@ -3,7 +3,6 @@
 
 #include "query/doctor/checks.h"
 #include "query/doctor/ignored_weights.h"
-#include "query/shell_word.h"
 #include "rules/access.h"
 #include "rules/billing/weights.h"
 #include "rules/enforcement/effect.h"
@@ -23,8 +22,8 @@ struct budget_check {
 static const char *limit_command(const struct budget_check *check, const struct holder *holder,
                                  const char *tres, uint64_t minutes)
 {
-    const char *name = shell_word(check->arena, holder->name);
-    tres = shell_word(check->arena, tres);
+    const char *name = text_shell_word(check->arena, holder->name);
+    tres = text_shell_word(check->arena, tres);
     if (minutes == UNLIMITED)
         return arena_format(check->arena, "budgettop clear %s --tres %s", name, tres);
     return arena_format(check->arena, "budgettop set %s %" PRIu64 "min --tres %s", name, minutes,
@@ -181,7 +180,8 @@ static void check_section(const struct budget_check *check, const struct rate_se
     if (visibility_may_hide_holder(check->snapshot, section->holder))
         return;
     const bool is_qos = text_starts_with(section->holder, "qos:");
-    const char *name = shell_word(check->arena, section->holder + (is_qos ? sizeof "qos:" - 1 : 0));
+    const char *name =
+        text_shell_word(check->arena, section->holder + (is_qos ? sizeof "qos:" - 1 : 0));
     findings_add(
         check->findings,
         (struct finding){

@@ -15,7 +15,7 @@ enum {
     MOST_DISPUTE_FINDINGS = 10,
 };
 
-void checkup_note_source_failure(const struct error *cause, struct findings *findings)
+void doctor_note_source_failure(const struct error *cause, struct findings *findings)
 {
     findings_add(findings,
                  (struct finding){
@@ -38,14 +38,14 @@ static void check_weights(const struct snapshot *snapshot, bool is_simulated,
     snapshot_release(on_file);
 }
 
-static bool check_price(const struct checkup *checkup, const struct snapshot *snapshot,
+static bool check_price(const struct doctor_options *options, const struct snapshot *snapshot,
                         const struct change *change, struct findings *findings)
 {
     const struct holder *holder = snapshot_find_holder(snapshot, change->holder);
     if (!holder || holder_counter(holder, change->rate.tres).limit_minutes == UNLIMITED)
         return false;
     const struct rate now =
-        config_rate_of_tres(checkup->config, snapshot, holder, change->rate.tres);
+        config_rate_of_tres(options->config, snapshot, holder, change->rate.tres);
     if (rate_equal(&now, &change->rate) &&
         text_equal(now.currency->code, change->rate.currency->code))
         return false;
@@ -67,12 +67,12 @@ static bool check_price(const struct checkup *checkup, const struct snapshot *sn
                                   "meant, set the budget again",
                                   rate_text(&change->rate, rate_budget(&change->rate, limit)).text,
                                   rate_text(&now, rate_budget(&now, limit)).text),
-                     fix, *checkup->config->path ? checkup->config->path : config_site_path(NULL)});
+                     fix, *options->config->path ? options->config->path : config_site_path(NULL)});
     return true;
 }
 
 /* Compares each holder's newest change that had a price. */
-static void check_prices(const struct checkup *checkup, const struct snapshot *snapshot,
+static void check_prices(const struct doctor_options *options, const struct snapshot *snapshot,
                          const struct journal_entries *entries, struct findings *findings)
 {
     struct name_index seen = {0};
@@ -88,16 +88,16 @@ static void check_prices(const struct checkup *checkup, const struct snapshot *s
                 name_index_get(&seen, change->holder) != NO_INDEX)
                 continue;
             name_index_put(&seen, change->holder, 0);
-            found += check_price(checkup, snapshot, change, findings);
+            found += check_price(options, snapshot, change, findings);
         }
     }
     name_index_free(&seen);
 }
 
-static void note_unusable_journal(const struct checkup *checkup, const struct error *cause,
+static void note_unusable_journal(const struct doctor_options *options, const struct error *cause,
                                   struct findings *findings)
 {
-    const char *path = checkup->config->journal_path;
+    const char *path = options->config->journal_path;
     struct buffer fix = {0};
     struct error again;
     if (journal_access_check(path, &fix, &again) == STATUS_OK || fix.length == 0) {
@@ -170,41 +170,42 @@ static void check_database(struct source *source, const struct snapshot *snapsho
     transaction_log_free(&log);
 }
 
-static void check_journal(const struct checkup *checkup, const struct snapshot *snapshot,
+static void check_journal(const struct doctor_options *options, const struct snapshot *snapshot,
                           struct journal_entries *entries, struct findings *findings)
 {
     const bool may_write =
-        !checkup->is_readonly && (!snapshot || permission_to_change_any(snapshot));
+        !options->is_readonly && (!snapshot || permission_to_change_any(snapshot));
     struct error error;
-    if (may_write && journal_check(checkup->journal, &error) != STATUS_OK) {
-        note_unusable_journal(checkup, &error, findings);
-    } else if (journal_read(checkup->journal, entries, &error) != STATUS_OK) {
+    if (may_write && journal_check(options->journal, &error) != STATUS_OK) {
+        note_unusable_journal(options, &error, findings);
+    } else if (journal_read(options->journal, entries, &error) != STATUS_OK) {
         if (may_write)
-            note_unusable_journal(checkup, &error, findings);
+            note_unusable_journal(options, &error, findings);
     } else if (snapshot) {
-        check_prices(checkup, snapshot, entries, findings);
+        check_prices(options, snapshot, entries, findings);
     }
 }
 
-void checkup_run(const struct checkup *checkup, struct source *source, struct findings *findings)
+void doctor_examine(const struct doctor_options *options, struct source *source,
+                    struct findings *findings)
 {
     const struct read_request request = {.parts = PART_ACCOUNTS | PART_VIEWER | PART_JOBS |
                                                   WEIGHT_CHECK_PARTS |
-                                                  (checkup->reads_users ? PART_USERS : 0)};
+                                                  (options->reads_users ? PART_USERS : 0)};
     struct snapshot *snapshot = NULL;
     struct error error;
     if (source_read(source, &request, &snapshot, &error) == STATUS_OK) {
-        doctor_check_policy(snapshot, checkup->config, findings);
-        doctor_check_budgets(snapshot, checkup->config, findings);
+        doctor_check_policy(snapshot, options->config, findings);
+        doctor_check_budgets(snapshot, options->config, findings);
         doctor_check_jobs(snapshot, findings);
-        if (!checkup->skips_weights)
+        if (!options->skips_weights)
             check_weights(snapshot, source->is_simulated, findings);
     } else {
         snapshot = NULL;
-        checkup_note_source_failure(&error, findings);
+        doctor_note_source_failure(&error, findings);
     }
     struct journal_entries entries = {0};
-    check_journal(checkup, snapshot, &entries, findings);
+    check_journal(options, snapshot, &entries, findings);
     if (snapshot)
         check_database(source, snapshot, &entries, findings);
     entries_free(&entries);

@@ -7,7 +7,7 @@
 #include "cluster/finding.h"
 #include "journal/journal.h"
 
-struct checkup {
+struct doctor_options {
     const struct config *config;
     const struct journal *journal;
     bool is_readonly;   /* then the journal need not be writable */
@@ -16,8 +16,9 @@ struct checkup {
 };
 
 /* Adds to `findings`. A source that cannot be read is itself a finding. */
-void checkup_run(const struct checkup *checkup, struct source *source, struct findings *findings);
+void doctor_examine(const struct doctor_options *options, struct source *source,
+                    struct findings *findings);
 /* For a source that could not even be opened. */
-void checkup_note_source_failure(const struct error *cause, struct findings *findings);
+void doctor_note_source_failure(const struct error *cause, struct findings *findings);
 
 #endif

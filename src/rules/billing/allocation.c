@@ -140,30 +140,30 @@ static struct share add_shares(const struct job_layout *layout)
     return total;
 }
 
-static void add_gres(const struct job_layout *layout, uint64_t gpus, struct tally *sum)
+static void add_gres(const struct job_layout *layout, uint64_t gpus, struct tres_sum *sum)
 {
     struct tres_list offered = layout->site->shape->gres;
     if (layout->is_whole_nodes) {
-        tally_add_list(sum, offered, layout->nodes);
+        tres_sum_add_list(sum, offered, layout->nodes);
         return;
     }
-    struct tally spare = {.arena = sum->arena};
+    struct tres_sum spare = {.arena = sum->arena};
     for (size_t i = 0; i < offered.count; i++) {
         const char *tres = offered.items[i].tres;
         uint64_t needed = text_equal(tres, TRES_GPU) ? gpus : job_layout_gres(layout, tres);
-        tally_add(sum, tres, needed);
-        tally_add(&spare, tres, offered.items[i].count * layout->nodes - needed);
+        tres_sum_add(sum, tres, needed);
+        tres_sum_add(&spare, tres, offered.items[i].count * layout->nodes - needed);
     }
     /* What was asked for without a type is still of some type, and is billed as that too. */
-    struct tres_list spare_list = tally_list(&spare);
+    struct tres_list spare_list = tres_sum_list(&spare);
     for (size_t i = 0; i < offered.count; i++) {
         const char *tres = offered.items[i].tres;
         uint64_t untyped = text_equal(tres, TRES_GPU) ? gpus : job_layout_gres(layout, tres);
         for (size_t j = 0; j < offered.count; j++) {
-            if (tally_is_type_of(offered.items[j].tres, tres))
+            if (tres_is_type_of(offered.items[j].tres, tres))
                 untyped -= smaller(untyped, job_layout_gres(layout, offered.items[j].tres));
         }
-        tally_add_types(sum, spare_list, tres, untyped);
+        tres_sum_add_types(sum, spare_list, tres, untyped);
     }
 }
 
@@ -211,26 +211,27 @@ static const char *caveat_of(const struct job_layout *layout)
 static struct tres_list as_limits_see_it(const struct job_layout *layout, struct tres_list given,
                                          struct arena *arena)
 {
-    struct tally sum = {.arena = arena};
+    struct tres_sum sum = {.arena = arena};
     for (size_t i = 0; i < given.count; i++) {
         const struct tres_count *item = &given.items[i];
-        const bool is_by_name = !layout->is_whole_nodes && tally_is_type_of(item->tres, TRES_GPU);
-        tally_add(&sum, item->tres, is_by_name ? job_layout_gres(layout, item->tres) : item->count);
+        const bool is_by_name = !layout->is_whole_nodes && tres_is_type_of(item->tres, TRES_GPU);
+        tres_sum_add(&sum, item->tres,
+                     is_by_name ? job_layout_gres(layout, item->tres) : item->count);
     }
-    return tally_list(&sum);
+    return tres_sum_list(&sum);
 }
 
 static struct allocation allocate(const struct job_layout *layout, struct arena *arena)
 {
     struct share total = add_shares(layout);
-    struct tally sum = {.arena = arena};
-    tally_add(&sum, "cpu", total.cpus);
-    tally_add(&sum, "mem", total.memory_mb);
-    tally_add(&sum, "node", layout->nodes);
+    struct tres_sum sum = {.arena = arena};
+    tres_sum_add(&sum, "cpu", total.cpus);
+    tres_sum_add(&sum, "mem", total.memory_mb);
+    tres_sum_add(&sum, "node", layout->nodes);
     add_gres(layout, total.gpus, &sum);
-    tally_add_list(&sum, layout->request->licenses, 1);
-    tally_add_list(&sum, layout->request->licenses_per_task, layout->tasks);
-    const struct tres_list given = tally_list(&sum);
+    tres_sum_add_list(&sum, layout->request->licenses, 1);
+    tres_sum_add_list(&sum, layout->request->licenses_per_task, layout->tasks);
+    const struct tres_list given = tres_sum_list(&sum);
     return (struct allocation){given, as_limits_see_it(layout, given, arena), caveat_of(layout)};
 }
 

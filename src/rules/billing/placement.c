@@ -102,10 +102,10 @@ static struct placement single_placement(const struct tariff *tariff, struct tre
 static struct tres_list with_billing(const struct tariff *tariff, struct tres_list tres,
                                      struct arena *arena)
 {
-    struct tally sum = {.arena = arena};
-    tally_add_list(&sum, tres, 1);
-    tally_add(&sum, "billing", single_placement(tariff, tres).bill.billing);
-    return tally_list(&sum);
+    struct tres_sum sum = {.arena = arena};
+    tres_sum_add_list(&sum, tres, 1);
+    tres_sum_add(&sum, "billing", single_placement(tariff, tres).bill.billing);
+    return tres_sum_list(&sum);
 }
 
 static void widen(struct placement *placement, uint64_t billing, const char *caveat)
@@ -128,7 +128,7 @@ static bool has_choice_of_gpus(const struct tariff *tariff, const struct node_sh
     const char *first = NULL;
     for (size_t i = 0; gpus > 0 && i < shape->gres.count; i++) {
         const char *tres = shape->gres.items[i].tres;
-        if (!tally_is_type_of(tres, "gres/gpu"))
+        if (!tres_is_type_of(tres, "gres/gpu"))
             continue;
         first = first ? first : tres;
         if (weights_per_unit(&tariff->weights, tres) != weights_per_unit(&tariff->weights, first))
@@ -254,19 +254,19 @@ enum status placement_given(const struct tariff *tariff, struct tres_list alloca
 {
     if (check_given(allocated, error) != STATUS_OK)
         return STATUS_FAILED;
-    struct tally sum = {.arena = arena};
+    struct tres_sum sum = {.arena = arena};
     for (size_t i = 0; i < allocated.count; i++) {
         const struct tres_count *item = &allocated.items[i];
         int untyped_length = (int)strcspn(item->tres, ":");
         const char *untyped = arena_format(arena, "%.*s", untyped_length, item->tres);
         if (text_starts_with(item->tres, "gres/") && tres_list_count(allocated, untyped) == 0)
-            tally_add(&sum, untyped, item->count);
+            tres_sum_add(&sum, untyped, item->count);
         if (!text_equal(item->tres, "billing"))
-            tally_add(&sum, item->tres, item->count);
+            tres_sum_add(&sum, item->tres, item->count);
     }
     if (tres_list_count(allocated, "node") == 0)
-        tally_add(&sum, "node", 1);
-    *placement = single_placement(tariff, tally_list(&sum));
+        tres_sum_add(&sum, "node", 1);
+    *placement = single_placement(tariff, tres_sum_list(&sum));
     placement->asked = with_billing(tariff, placement->allocated, arena);
     return check_overflow(placement, error);
 }

@@ -18,10 +18,10 @@ struct tres_list request_all_gres(const struct job_request *request, struct aren
 {
     const struct tres_list lists[] = {request->gres, request->gpus, request->gpus_per_node,
                                       request->gpus_per_socket, request->gres_per_task};
-    struct tally all = {.arena = arena};
+    struct tres_sum all = {.arena = arena};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
-        tally_add_list(&all, lists[i], 1);
-    return tally_list(&all);
+        tres_sum_add_list(&all, lists[i], 1);
+    return tres_sum_list(&all);
 }
 
 bool request_names_gpu_type(const struct job_request *request)
@@ -30,7 +30,7 @@ bool request_names_gpu_type(const struct job_request *request)
     const struct tres_list all = request_all_gres(request, &arena);
     bool is_named = false;
     for (size_t i = 0; i < all.count; i++)
-        is_named |= tally_is_type_of(all.items[i].tres, TRES_GPU);
+        is_named |= tres_is_type_of(all.items[i].tres, TRES_GPU);
     arena_free(&arena);
     return is_named;
 }
@@ -45,10 +45,10 @@ static enum status merge_per_task(struct job_request *request, struct error *err
     if (gpus > 0 && request->gpus_per_task.count > 0)
         return fail(error, "--tres-per-task and --gpus-per-task both give GPUs");
     request->cpus_per_task = first_set(request->cpus_per_task, cpus);
-    struct tally gres = {.arena = &request->arena};
-    tally_add_list(&gres, request->gres_per_task, 1);
-    tally_add_list(&gres, request->gpus_per_task, 1);
-    request->gres_per_task = tally_list(&gres);
+    struct tres_sum gres = {.arena = &request->arena};
+    tres_sum_add_list(&gres, request->gres_per_task, 1);
+    tres_sum_add_list(&gres, request->gpus_per_task, 1);
+    request->gres_per_task = tres_sum_list(&gres);
     return STATUS_OK;
 }
 

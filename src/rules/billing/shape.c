@@ -23,16 +23,16 @@ static void drop_parentheses(char *text)
 
 struct tres_list shape_parse_gres(const char *gres, struct arena *arena)
 {
-    struct tally sum = {.arena = arena};
+    struct tres_sum sum = {.arena = arena};
     char *copy = memory_copy_text(gres);
     char *rest = NULL;
     drop_parentheses(copy);
     for (char *item = strtok_r(copy, ",", &rest); item; item = strtok_r(NULL, ",", &rest)) {
         if (!strstr(item, ":no_consume"))
-            tally_add_gres(&sum, item);
+            tres_sum_add_gres(&sum, item);
     }
     free(copy);
-    return tally_list(&sum);
+    return tres_sum_list(&sum);
 }
 
 static bool same_gres(struct tres_list left, struct tres_list right)
@@ -121,15 +121,15 @@ bool shapes_are_mixed(struct shape_list shapes)
 struct node_shape shapes_total(struct shape_list shapes, struct arena *arena)
 {
     struct node_shape total = {.first_node = ""};
-    struct tally gres = {.arena = arena};
+    struct tres_sum gres = {.arena = arena};
     for (size_t i = 0; i < shapes.count; i++) {
         const struct node_shape *shape = &shapes.items[i];
         total.node_count += shape->node_count;
         total.cpus += shape->node_count * shape->cpus;
         total.memory_mb += shape->node_count * shape->memory_mb;
-        tally_add_list(&gres, shape->gres, shape->node_count);
+        tres_sum_add_list(&gres, shape->gres, shape->node_count);
     }
-    total.gres = tally_list(&gres);
+    total.gres = tres_sum_list(&gres);
     return total;
 }
 
@@ -160,29 +160,29 @@ uint64_t shape_core_cpus(const struct node_shape *shape)
     return shape->cpus_per_core > 0 ? shape->cpus_per_core : 1;
 }
 
-static struct tally one_node(uint64_t cpus, uint64_t memory_mb, struct arena *arena)
+static struct tres_sum one_node(uint64_t cpus, uint64_t memory_mb, struct arena *arena)
 {
-    struct tally sum = {.arena = arena};
-    tally_add(&sum, "cpu", cpus);
-    tally_add(&sum, "mem", memory_mb);
-    tally_add(&sum, "node", 1);
+    struct tres_sum sum = {.arena = arena};
+    tres_sum_add(&sum, "cpu", cpus);
+    tres_sum_add(&sum, "mem", memory_mb);
+    tres_sum_add(&sum, "node", 1);
     return sum;
 }
 
 struct tres_list shape_part(const struct node_shape *shape, uint64_t cpus, uint64_t memory_mb,
                             uint64_t gpus, struct arena *arena)
 {
-    struct tally sum = one_node(cpus, memory_mb, arena);
-    tally_add(&sum, "gres/gpu", gpus);
-    tally_add_types(&sum, shape->gres, "gres/gpu", gpus);
-    return tally_list(&sum);
+    struct tres_sum sum = one_node(cpus, memory_mb, arena);
+    tres_sum_add(&sum, "gres/gpu", gpus);
+    tres_sum_add_types(&sum, shape->gres, "gres/gpu", gpus);
+    return tres_sum_list(&sum);
 }
 
 struct tres_list shape_whole(const struct node_shape *shape, struct arena *arena)
 {
-    struct tally sum = one_node(shape->cpus, shape->memory_mb, arena);
-    tally_add_list(&sum, shape->gres, 1);
-    return tally_list(&sum);
+    struct tres_sum sum = one_node(shape->cpus, shape->memory_mb, arena);
+    tres_sum_add_list(&sum, shape->gres, 1);
+    return tres_sum_list(&sum);
 }
 
 struct short_text shape_memory_text(uint64_t memory_mb)

@@ -45,7 +45,7 @@ static double gpu_billing(const struct tariff *tariff, const struct node_shape *
     if (!shape)
         return costliest > 0 ? costliest : NAN;
     for (size_t i = 0; i < shape->gres.count; i++) {
-        if (!tally_is_type_of(shape->gres.items[i].tres, "gres/gpu"))
+        if (!tres_is_type_of(shape->gres.items[i].tres, "gres/gpu"))
             continue;
         const struct tres_count one[] = {{"gres/gpu", 1}, {shape->gres.items[i].tres, 1}};
         struct tres_list allocated = {one, COUNT_OF(one)};

@@ -8,7 +8,7 @@
 
 #define GRES_MAX_COUNT (UINT64_C(1) << 44)
 
-void tally_add(struct tally *sum, const char *tres, uint64_t count)
+void tres_sum_add(struct tres_sum *sum, const char *tres, uint64_t count)
 {
     if (count == 0)
         return;
@@ -22,10 +22,10 @@ void tally_add(struct tally *sum, const char *tres, uint64_t count)
     *APPEND(sum->items, sum->count) = (struct tres_count){name, count};
 }
 
-void tally_add_list(struct tally *sum, struct tres_list list, uint64_t times)
+void tres_sum_add_list(struct tres_sum *sum, struct tres_list list, uint64_t times)
 {
     for (size_t i = 0; i < list.count; i++)
-        tally_add(sum, list.items[i].tres, list.items[i].count * times);
+        tres_sum_add(sum, list.items[i].tres, list.items[i].count * times);
 }
 
 /* Digits, and perhaps K, M, G or T. A type may begin with a digit too: "1g.5gb". */
@@ -44,7 +44,7 @@ static bool parse_gres_count(const char *text, uint64_t *count)
     return true;
 }
 
-bool tally_add_gres(struct tally *sum, const char *item)
+bool tres_sum_add_gres(struct tres_sum *sum, const char *item)
 {
     char *tres = memory_format("gres/%s", item);
     uint64_t count = 1;
@@ -56,37 +56,38 @@ bool tally_add_gres(struct tally *sum, const char *item)
                     (!type || (isalnum((unsigned char)type[1]) && !strchr(type + 1, ':')));
     if (is_valid && type) {
         *type = '\0';
-        tally_add(sum, tres, count);
+        tres_sum_add(sum, tres, count);
         *type = ':';
     }
     if (is_valid)
-        tally_add(sum, tres, count);
+        tres_sum_add(sum, tres, count);
     free(tres);
     return is_valid;
 }
 
-bool tally_is_type_of(const char *typed, const char *tres)
+bool tres_is_type_of(const char *typed, const char *tres)
 {
     return text_starts_with(typed, tres) && typed[strlen(tres)] == ':';
 }
 
-void tally_add_types(struct tally *sum, struct tres_list offered, const char *tres, uint64_t count)
+void tres_sum_add_types(struct tres_sum *sum, struct tres_list offered, const char *tres,
+                        uint64_t count)
 {
     for (size_t i = 0; i < offered.count; i++) {
-        if (!tally_is_type_of(offered.items[i].tres, tres))
+        if (!tres_is_type_of(offered.items[i].tres, tres))
             continue;
         uint64_t taken = count < offered.items[i].count ? count : offered.items[i].count;
-        tally_add(sum, offered.items[i].tres, taken);
+        tres_sum_add(sum, offered.items[i].tres, taken);
         count -= taken;
     }
 }
 
-struct tres_list tally_list(struct tally *sum)
+struct tres_list tres_sum_list(struct tres_sum *sum)
 {
     struct tres_list list = {.count = sum->count};
     if (sum->count > 0)
         list.items = arena_copy(sum->arena, sum->items, sum->count, sizeof *sum->items);
     free(sum->items);
-    *sum = (struct tally){.arena = sum->arena};
+    *sum = (struct tres_sum){.arena = sum->arena};
     return list;
 }

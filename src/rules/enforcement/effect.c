@@ -31,7 +31,7 @@ static void reset_usage(struct snapshot *copy, int32_t position)
 }
 
 static struct snapshot *changed_copy(const struct snapshot *snapshot,
-                                     const struct alteration *changes, size_t count,
+                                     const struct limit_edit *changes, size_t count,
                                      bool with_resets)
 {
     struct snapshot *copy = snapshot_copy(snapshot);
@@ -49,8 +49,8 @@ static int compare_job_effects(const void *left_item, const void *right_item)
 {
     const struct job_effect *left = left_item;
     const struct job_effect *right = right_item;
-    if (left->fate != right->fate)
-        return left->fate < right->fate ? -1 : 1;
+    if (left->kind != right->kind)
+        return left->kind < right->kind ? -1 : 1;
     return (left->job > right->job) - (left->job < right->job);
 }
 
@@ -108,7 +108,7 @@ static void check_parent(struct effect *effect, const struct snapshot *before,
 
 /* Adds those that the changes make or worsen. `after` is `before` with the new limits. */
 static void add_overcommitments(struct effect *effect, const struct snapshot *before,
-                                const struct snapshot *after, const struct alteration *changes,
+                                const struct snapshot *after, const struct limit_edit *changes,
                                 size_t count)
 {
     struct name_index checked = {0};
@@ -127,7 +127,7 @@ static void add_overcommitments(struct effect *effect, const struct snapshot *be
     }
     name_index_free(&checked);
 }
-static bool may_kill_hidden_jobs(const struct snapshot *snapshot, const struct alteration *changes,
+static bool may_kill_hidden_jobs(const struct snapshot *snapshot, const struct limit_edit *changes,
                                  size_t count)
 {
     enum enforcement enforcement = policy_enforcement(&snapshot->policy);
@@ -135,7 +135,7 @@ static bool may_kill_hidden_jobs(const struct snapshot *snapshot, const struct a
         enforcement == ENFORCEMENT_NOT_COUNTED)
         return false;
     for (size_t i = 0; i < count; i++) {
-        const struct alteration *alteration = &changes[i];
+        const struct limit_edit *alteration = &changes[i];
         if (!alteration->tres)
             continue;
         uint64_t old_minutes = holder_counter(alteration->holder, alteration->tres).limit_minutes;
@@ -147,7 +147,7 @@ static bool may_kill_hidden_jobs(const struct snapshot *snapshot, const struct a
     return false;
 }
 
-struct effect effect_of(const struct snapshot *snapshot, const struct alteration *changes,
+struct effect effect_of(const struct snapshot *snapshot, const struct limit_edit *changes,
                         size_t count)
 {
     struct effect effect = {0};
@@ -160,7 +160,7 @@ struct effect effect_of(const struct snapshot *snapshot, const struct alteration
     struct snapshot *reset = has_resets ? changed_copy(snapshot, changes, count, true) : NULL;
     add_job_effects(&effect, snapshot, before_reset, reset ? reset : before_reset);
     add_overcommitments(&effect, snapshot, before_reset, changes, count);
-    effect.is_blind = may_kill_hidden_jobs(snapshot, changes, count);
+    effect.may_kill_hidden = may_kill_hidden_jobs(snapshot, changes, count);
     snapshot_release(before_reset);
     snapshot_release(reset);
     return effect;
@@ -174,38 +174,39 @@ void effect_free(struct effect *effect)
     *effect = (struct effect){0};
 }
 
-size_t effect_count(const struct effect *effect, enum fate fate)
+size_t effect_count(const struct effect *effect, enum effect_kind kind)
 {
     size_t count = 0;
     for (size_t i = 0; i < effect->job_count; i++)
-        count += effect->jobs[i].fate == fate;
+        count += effect->jobs[i].kind == kind;
     return count;
 }
 
-bool fate_is_deadly(enum fate fate)
+bool effect_kind_is_deadly(enum effect_kind kind)
 {
-    return fate == FATE_KILLED || fate == FATE_AT_RISK;
+    return kind == EFFECT_KILLED || kind == EFFECT_AT_RISK;
 }
 
-bool fate_is_release(enum fate fate)
+bool effect_kind_is_release(enum effect_kind kind)
 {
-    return fate == FATE_RELEASED || fate == FATE_MAY_BE_RELEASED;
+    return kind == EFFECT_RELEASED || kind == EFFECT_MAY_BE_RELEASED;
 }
 
 bool effect_is_deadly(const struct effect *effect)
 {
-    return effect->is_blind || (effect->job_count > 0 && fate_is_deadly(effect->jobs[0].fate));
+    return effect->may_kill_hidden ||
+           (effect->job_count > 0 && effect_kind_is_deadly(effect->jobs[0].kind));
 }
 
-const char *fate_word(enum fate fate)
+const char *effect_kind_word(enum effect_kind kind)
 {
     static const char *const words[] = {
-        [FATE_KILLED] = "killed",       [FATE_AT_RISK] = "at_risk",
-        [FATE_CUT_SHORT] = "cut_short", [FATE_CROWDED_OUT] = "crowded_out",
-        [FATE_HELD] = "held",           [FATE_MAY_BE_HELD] = "may_be_held",
-        [FATE_RELEASED] = "released",   [FATE_MAY_BE_RELEASED] = "may_be_released",
+        [EFFECT_KILLED] = "killed",       [EFFECT_AT_RISK] = "at_risk",
+        [EFFECT_CUT_SHORT] = "cut_short", [EFFECT_CROWDED_OUT] = "crowded_out",
+        [EFFECT_HELD] = "held",           [EFFECT_MAY_BE_HELD] = "may_be_held",
+        [EFFECT_RELEASED] = "released",   [EFFECT_MAY_BE_RELEASED] = "may_be_released",
     };
-    return words[fate];
+    return words[kind];
 }
 
 uint64_t effect_lowest_safe_minutes(const struct snapshot *snapshot, const struct holder *holder,

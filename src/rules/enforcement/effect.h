@@ -8,28 +8,28 @@
 #include "cluster/snapshot.h"
 
 /* A new limit on `tres` for a holder of the snapshot; if `tres` is NULL, a reset of its usage. */
-struct alteration {
+struct limit_edit {
     const struct holder *holder;
     const char *tres;
     uint64_t limit_minutes;
 };
 
 /* What a change does to a job. Worst first. */
-enum fate {
-    FATE_KILLED,      /* at Slurm's next check */
-    FATE_AT_RISK,     /* once recent usage is counted, or sooner than it would have ended */
-    FATE_CUT_SHORT,   /* killed eventually: it would have been anyway, or it has no near end */
-    FATE_CROWDED_OUT, /* killed sooner, but only if waiting jobs start and spend its budget */
-    FATE_HELD,
-    FATE_MAY_BE_HELD, /* depending on the order in which Slurm tries jobs, or the nodes */
-    FATE_RELEASED,
-    FATE_MAY_BE_RELEASED,
+enum effect_kind {
+    EFFECT_KILLED,      /* at Slurm's next check */
+    EFFECT_AT_RISK,     /* once recent usage is counted, or sooner than it would have ended */
+    EFFECT_CUT_SHORT,   /* killed eventually: it would have been anyway, or it has no near end */
+    EFFECT_CROWDED_OUT, /* killed sooner, but only if waiting jobs start and spend its budget */
+    EFFECT_HELD,
+    EFFECT_MAY_BE_HELD, /* depending on the order in which Slurm tries jobs, or the nodes */
+    EFFECT_RELEASED,
+    EFFECT_MAY_BE_RELEASED,
 };
 
 /* Jobs and holders are the snapshot's own. */
 struct job_effect {
     const struct job *job;
-    enum fate fate;
+    enum effect_kind kind;
     const struct holder *holder; /* whose limit kills or holds it, or held it before */
     const char *tres;
 
@@ -58,22 +58,22 @@ struct effect {
     size_t job_count;
     struct overcommitment *overcommitments;
     size_t overcommitment_count;
-    bool is_blind; /* jobs that this viewer cannot see may be killed */
+    bool may_kill_hidden; /* jobs that this viewer cannot see may be killed */
     struct arena arena;
 };
 
 /* The caller calls effect_free. Unknown enforcement and unknown usage count as killing. */
-struct effect effect_of(const struct snapshot *snapshot, const struct alteration *changes,
+struct effect effect_of(const struct snapshot *snapshot, const struct limit_edit *changes,
                         size_t count);
 void effect_free(struct effect *effect);
 
-size_t effect_count(const struct effect *effect, enum fate fate);
+size_t effect_count(const struct effect *effect, enum effect_kind kind);
 /* Whether the change itself may kill the job. */
-bool fate_is_deadly(enum fate fate);
+bool effect_kind_is_deadly(enum effect_kind kind);
 bool effect_is_deadly(const struct effect *effect);
-bool fate_is_release(enum fate fate);
+bool effect_kind_is_release(enum effect_kind kind);
 /* For programs: "killed", "at_risk", "may_be_held" and so on. */
-const char *fate_word(enum fate fate);
+const char *effect_kind_word(enum effect_kind kind);
 
 /* The sum of the nearest limits under the holder at `parent`. */
 uint64_t effect_promised_below(const struct snapshot *snapshot, int32_t parent, const char *tres);

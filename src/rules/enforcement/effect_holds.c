@@ -56,7 +56,7 @@ static struct queued_job queued_job_of(struct pending_job_maker *maker, const st
     }
     for (size_t i = 0; i < queued.pending_job.count; i++) {
         const char *reason = queued.pending_job.components[i].job->reason;
-        if (!enforcement_is_mere_queueing(reason) && !enforcement_is_budget_reason(reason))
+        if (!enforcement_is_queueing_reason(reason) && !enforcement_is_budget_reason(reason))
             queued.waits_otherwise = true;
     }
     return queued;
@@ -158,14 +158,14 @@ static bool is_less_short_than_before(const struct queue_outcome *before,
 }
 
 static bool classify_change(const struct queued_job *queued, struct task_range then,
-                            struct task_range now, enum fate *fate)
+                            struct task_range now, enum effect_kind *kind)
 {
     if (now.most < then.most)
-        *fate = FATE_HELD;
+        *kind = EFFECT_HELD;
     else if (!queued->waits_otherwise && now.most > then.most)
-        *fate = now.fewest > then.most ? FATE_RELEASED : FATE_MAY_BE_RELEASED;
+        *kind = now.fewest > then.most ? EFFECT_RELEASED : EFFECT_MAY_BE_RELEASED;
     else if (!queued->waits_otherwise && now.fewest < then.fewest)
-        *fate = FATE_MAY_BE_HELD;
+        *kind = EFFECT_MAY_BE_HELD;
     else
         return false;
     return true;
@@ -190,25 +190,25 @@ static void add_effect_on(struct effect *effect, const struct queue_outcome *bef
     const struct task_range now = after->starting[position];
     if (then.most > 0 && is_less_short_than_before(before, after, pending_job, scratch))
         then = (struct task_range){0, 0};
-    enum fate fate = FATE_HELD;
-    if (!classify_change(queued, then, now, &fate))
+    enum effect_kind kind = EFFECT_HELD;
+    if (!classify_change(queued, then, now, &kind))
         return;
     const struct admission admission =
-        admission_that_holds(fate_is_release(fate) ? before : after, pending_job, scratch);
-    if (fate == FATE_RELEASED && !admission.sees_all)
-        fate = FATE_MAY_BE_RELEASED;
+        admission_that_holds(effect_kind_is_release(kind) ? before : after, pending_job, scratch);
+    if (kind == EFFECT_RELEASED && !admission.sees_all)
+        kind = EFFECT_MAY_BE_RELEASED;
     for (size_t i = 0; admission.hold_count && i < pending_job.count; i++) {
         const struct job *job = pending_job.components[i].job;
         const struct job_limit *limit = &admission.holds[0].limit;
         *APPEND(effect->jobs, effect->job_count) = (struct job_effect){
             .job = job,
-            .fate = fate,
+            .kind = kind,
             .holder = snapshot_find_holder(before->snapshot, limit->holder->name),
             .tres = arena_text(&effect->arena, limit->counter.tres),
             .fewest_tasks = smaller(now.fewest, job_tasks(job).count),
             .most_tasks = now.most,
             .needs_time_min =
-                fate_is_release(fate) &&
+                effect_kind_is_release(kind) &&
                 admission_of(after->snapshot, pending_job, NULL, scratch).needs_time_min,
         };
     }

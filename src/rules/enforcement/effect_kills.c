@@ -105,27 +105,27 @@ static struct limit_reached first_reached(const struct limit_times *times, const
 }
 
 /* A job with no end reaches any limit eventually, so the change counts only if that is soon. */
-static enum fate effect_of_lower_limit(const struct snapshot *snapshot, const struct job *job,
-                                       const struct job_limit *limit, int64_t seconds,
-                                       int64_t seconds_before)
+static enum effect_kind effect_of_lower_limit(const struct snapshot *snapshot,
+                                              const struct job *job, const struct job_limit *limit,
+                                              int64_t seconds, int64_t seconds_before)
 {
     if (is_surely_spent(snapshot, limit) && job->phase == PHASE_RUNNING &&
         time_to_limit_job_seconds(snapshot, job) > NEARLY_OVER_SECONDS)
-        return FATE_KILLED;
+        return EFFECT_KILLED;
     if (seconds <= usage_calc_period_seconds(snapshot))
-        return FATE_AT_RISK;
+        return EFFECT_AT_RISK;
     const bool is_soon = seconds <= time_to_limit_capped_job_seconds(snapshot, job);
-    return seconds < seconds_before && is_soon ? FATE_AT_RISK : FATE_CUT_SHORT;
+    return seconds < seconds_before && is_soon ? EFFECT_AT_RISK : EFFECT_CUT_SHORT;
 }
 
 /* An effect that points into `snapshot`, for a limit of a copy of it. */
 static struct job_effect effect_by(const struct snapshot *snapshot, const struct job *job,
-                                   enum fate fate, struct limit_reached reached,
+                                   enum effect_kind kind, struct limit_reached reached,
                                    struct arena *arena)
 {
     return (struct job_effect){
         .job = job,
-        .fate = fate,
+        .kind = kind,
         .holder = snapshot_find_holder(snapshot, reached.limit.holder->name),
         .tres = arena_text(arena, reached.limit.counter.tres),
         .seconds_left = reached.seconds,
@@ -135,8 +135,8 @@ static struct job_effect effect_by(const struct snapshot *snapshot, const struct
 static bool is_worse(const struct job_effect *effect, const struct job_effect *other)
 {
     return effect->job &&
-           (!other->job || effect->fate < other->fate ||
-            (effect->fate == other->fate && effect->seconds_left < other->seconds_left));
+           (!other->job || effect->kind < other->kind ||
+            (effect->kind == other->kind && effect->seconds_left < other->seconds_left));
 }
 
 /* The worst effect of the new limits on a started job; `job` is NULL if there is none. */
@@ -157,10 +157,11 @@ static struct job_effect effect_of_new_limits(const struct limit_times *before,
         const int64_t seconds = is_seen ? seconds_to_limit(after, limit) : 0;
         if (seconds > 0 && seconds >= time_to_limit_job_seconds(changed, job))
             continue;
-        const enum fate fate = room > 0 ? FATE_CUT_SHORT
-                                        : effect_of_lower_limit(changed, job, limit, seconds,
-                                                                first_reached(before, job).seconds);
-        const struct job_effect found = effect_by(before->scenario.snapshot, job, fate,
+        const enum effect_kind kind =
+            room > 0 ? EFFECT_CUT_SHORT
+                     : effect_of_lower_limit(changed, job, limit, seconds,
+                                             first_reached(before, job).seconds);
+        const struct job_effect found = effect_by(before->scenario.snapshot, job, kind,
                                                   (struct limit_reached){*limit, seconds}, arena);
         if (is_worse(&found, &worst))
             worst = found;
@@ -187,7 +188,7 @@ static struct job_effect effect_of_starting_jobs(const struct scenario_set *scen
     if (reached.seconds >= time_to_limit_capped_job_seconds(snapshot, job) ||
         reached.seconds >= first_reached(&scenarios->before_with_queue, job).seconds)
         return (struct job_effect){0};
-    return effect_by(snapshot, job, FATE_CROWDED_OUT, reached, arena);
+    return effect_by(snapshot, job, EFFECT_CROWDED_OUT, reached, arena);
 }
 
 static struct job_effect effect_on_started_job(const struct scenario_set *scenarios,
@@ -195,13 +196,13 @@ static struct job_effect effect_on_started_job(const struct scenario_set *scenar
 {
     const struct job_effect found =
         effect_of_new_limits(&scenarios->before, &scenarios->after, job, arena);
-    if (found.job && fate_is_deadly(found.fate))
+    if (found.job && effect_kind_is_deadly(found.kind))
         return found;
     if (scenarios->before_reset.scenario.snapshot != scenarios->after.scenario.snapshot) {
         struct job_effect transient =
             effect_of_new_limits(&scenarios->before, &scenarios->before_reset, job, arena);
-        if (transient.job && fate_is_deadly(transient.fate) && transient.seconds_left == 0) {
-            transient.fate = FATE_AT_RISK;
+        if (transient.job && effect_kind_is_deadly(transient.kind) && transient.seconds_left == 0) {
+            transient.kind = EFFECT_AT_RISK;
             return transient;
         }
     }
@@ -219,7 +220,7 @@ static void mark_released_at_risk(struct effect *effect, const struct limit_time
         for (; next < starting_jobs.count && starting_jobs.first[next].id <= released->job->id;
              next++) {
             const struct job *job = &starting_jobs.first[next];
-            if (job->id == released->job->id && fate_is_release(released->fate) &&
+            if (job->id == released->job->id && effect_kind_is_release(released->kind) &&
                 first_reached(with_queue, job).seconds <
                     time_to_limit_capped_job_seconds(with_queue->scenario.snapshot, job))
                 released->may_not_finish = true;

@@ -260,7 +260,7 @@ bool enforcement_is_budget_reason(const char *reason)
            strstr(reason, "Minutes") && !strstr(reason, "RunMinutes");
 }
 
-bool enforcement_is_mere_queueing(const char *reason)
+bool enforcement_is_queueing_reason(const char *reason)
 {
     return !*reason || text_list_has("None,Priority,Resources", reason);
 }

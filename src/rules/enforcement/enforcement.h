@@ -101,7 +101,7 @@ const char *enforcement_tres_of_reason(const struct job *job);
 /* Whether a job's reason is one of those words. */
 bool enforcement_is_budget_reason(const char *reason);
 /* Whether the job only waits for priority or nodes: Slurm may not have checked its budgets. */
-bool enforcement_is_mere_queueing(const char *reason);
+bool enforcement_is_queueing_reason(const char *reason);
 
 /* Sets a limit in a snapshot_copy. */
 void enforcement_set_limit(struct snapshot *copy, int32_t position, const char *tres,

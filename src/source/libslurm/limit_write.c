@@ -176,7 +176,7 @@ static enum status compare_and_modify(struct limit_write *writing,
         if (write_item_compare_limit(targets.items[i].item, found_minutes, error) != STATUS_OK)
             return STATUS_FAILED;
     }
-    if (write_request_announce(request, error) != STATUS_OK)
+    if (write_request_run_hook(request, error) != STATUS_OK)
         return STATUS_FAILED;
     progress_note_change(false);
     size_t last = 0;

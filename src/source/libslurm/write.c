@@ -59,7 +59,7 @@ static enum status write_weights(const struct write_request *request, struct are
     const char *found;
     if (read_weights(item->partition, arena, &found, error) != STATUS_OK ||
         write_item_compare_weights(item, found, error) != STATUS_OK ||
-        write_request_announce(request, error) != STATUS_OK)
+        write_request_run_hook(request, error) != STATUS_OK)
         return STATUS_FAILED;
     enum status status = send_weights(item, error);
     if (status == STATUS_FAILED)
@@ -85,7 +85,7 @@ static enum status write_holders(const struct write_request *request, struct are
     if (resets.count && usage_reset_check(resets, error) != STATUS_OK)
         return STATUS_FAILED;
     enum status status = limits.count ? limits_write(request, limits, error)
-                                      : write_request_announce(request, error);
+                                      : write_request_run_hook(request, error);
     if (status != STATUS_OK || !resets.count)
         return status;
     status = usage_reset(resets, error);

@@ -246,7 +246,7 @@ enum status rest_write(struct source *source, struct write_request *request, str
 
     for (size_t i = 0; i < request->count && status == STATUS_OK; i++)
         status = compare(api, &request->items[i], error);
-    if (status != STATUS_OK || write_request_announce(request, error) != STATUS_OK)
+    if (status != STATUS_OK || write_request_run_hook(request, error) != STATUS_OK)
         return STATUS_FAILED;
 
     struct write_item *ordered = lowerings_first(request);

@@ -163,7 +163,7 @@ static enum status write_items(struct source *source, struct write_request *requ
     for (size_t i = 0; i < request->count; i++)
         if (compare_item(sandbox->state, &request->items[i], error) != STATUS_OK)
             return STATUS_FAILED;
-    if (write_request_announce(request, error) != STATUS_OK)
+    if (write_request_run_hook(request, error) != STATUS_OK)
         return STATUS_FAILED;
     for (size_t i = 0; i < request->count; i++)
         apply_item(sandbox, &request->items[i]);

@@ -237,7 +237,8 @@ static struct pool *measure_pools(const struct sandbox *sandbox, struct arena *a
 static bool may_be_scheduled(const struct job *job)
 {
     return job->phase == PHASE_PENDING && job->id != 0 &&
-           (enforcement_is_mere_queueing(job->reason) || enforcement_is_budget_reason(job->reason));
+           (enforcement_is_queueing_reason(job->reason) ||
+            enforcement_is_budget_reason(job->reason));
 }
 
 static bool is_held_by_budget(struct sandbox *sandbox, struct job *job)

@@ -235,7 +235,7 @@ static enum status announce(void *context, const struct write_request *request, 
     announced.before_change = original->before_change;
     announced.context = original->context;
     send_items(writing);
-    enum status status = write_request_announce(&announced, error);
+    enum status status = write_request_run_hook(&announced, error);
     progress_note_change(status == STATUS_OK);
     return status;
 }

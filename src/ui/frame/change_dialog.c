@@ -309,7 +309,7 @@ static bool offer_blocking_limit(struct console *console, const char *name)
     struct error unused;
     if (!console->priced || find_balance(console, name, NULL, &own, &unused) != STATUS_OK)
         return false;
-    const bool is_stopped = own.blockage.holder && balance_bound_elsewhere(&own);
+    const bool is_stopped = own.blockage.holder && balance_is_limited_elsewhere(&own);
     if (!is_stopped && !own.budget_in)
         return false;
     const struct balance other =

@@ -12,18 +12,16 @@ void console_disconnect(struct console *console)
 {
     dialog_close(&console->dialog);
     answers_clear(&console->answers);
-    task_free(console->settling);
+    task_free(console->resolving);
     task_free(console->writing);
-    task_free(console->theme_read);
     if (console->feed)
         feed_close(console->feed);
     live_index_free(console->live_usage);
     journal_close(console->journal);
     priced_snapshot_free(console->priced);
     free(console->poll_request.sent);
-    console->settling = NULL;
+    console->resolving = NULL;
     console->writing = NULL;
-    console->theme_read = NULL;
     console->feed = NULL;
     console->live_usage = NULL;
     console->journal = NULL;
@@ -43,7 +41,8 @@ void console_connect(struct console *console, const struct connection *connectio
         console->feed = feed_open(source, connection->config->poll_seconds);
         console->journal = journal_open(connection->config, source);
         if (!connection->is_readonly && !source->is_simulated)
-            console->settling = task_start(source, TASK_READS, settle_task, console->journal);
+            console->resolving =
+                task_start(source, TASK_READS, journal_resolve_task, console->journal);
     }
     console_notify(console, (struct console_event){.kind = EVENT_CONNECTED});
 }
@@ -156,9 +155,9 @@ static void collect_write(struct console *console)
     if (*unrecorded)
         dialog_add_line(&console->dialog, LINE_WARNING, unrecorded);
     /* So that the Log pane shows which rows were applied, and undo can take them back. */
-    if (status == STATUS_UNCERTAIN && !console->settling)
-        console->settling =
-            task_start(console->connection.source, TASK_READS, settle_task, console->journal);
+    if (status == STATUS_UNCERTAIN && !console->resolving)
+        console->resolving = task_start(console->connection.source, TASK_READS,
+                                        journal_resolve_task, console->journal);
     task_free(console->writing);
     console->writing = NULL;
     console->was_warned_of_write = false;
@@ -192,19 +191,19 @@ bool console_shows_writing(const struct console *console)
 
 static void collect_settlement(struct console *console)
 {
-    if (!console->settling || !task_advance(console->settling))
+    if (!console->resolving || !task_advance(console->resolving))
         return;
     const struct buffer *report = NULL;
     struct error error;
-    if (task_result(console->settling, &report, &error) != STATUS_OK) {
+    if (task_result(console->resolving, &report, &error) != STATUS_OK) {
         console_say(console, STYLE_WARNING,
                     "An earlier change is still unsettled; budgettop log says why.");
     } else if (report->length > 0) {
         console_say(console, STYLE_WARNING, "%s", buffer_text(report));
         console_refresh(console);
     }
-    task_free(console->settling);
-    console->settling = NULL;
+    task_free(console->resolving);
+    console->resolving = NULL;
     console_notify(console, (struct console_event){.kind = EVENT_VIEW});
 }
 
@@ -230,8 +229,6 @@ void console_advance(struct console *console)
     collect_poll(console);
     if (console_collect_undo(console))
         console_notify(console, (struct console_event){.kind = EVENT_VIEW});
-    if (console_collect_theme(console))
-        console_notify(console, (struct console_event){.kind = EVENT_VIEW});
     answers_advance(&console->answers);
     /* A replay is given only what a live console kept, and cannot fetch it again. */
     if (console->feed && answers_trim(&console->answers))
@@ -248,8 +245,8 @@ size_t console_descriptors(const struct console *console, struct pollfd *descrip
     size_t count = answers_descriptors(&console->answers, descriptors);
     if (console->feed)
         descriptors[count++] = (struct pollfd){feed_descriptor(console->feed), POLLIN, 0};
-    const struct task *const tasks[] = {console->settling, console->writing,
-                                        console->dialog.journal_read, console->theme_read};
+    const struct task *const tasks[] = {console->resolving, console->writing,
+                                        console->dialog.journal_read};
     for (size_t i = 0; i < COUNT_OF(tasks); i++) {
         if (tasks[i])
             descriptors[count++] = (struct pollfd){task_descriptor(tasks[i]), POLLIN, 0};

@@ -69,18 +69,18 @@ static void draw_cluster_facts(const struct snapshot *snapshot, struct pen *pen)
     int spare = pen_room(pen) - (int)(sizeof label + text_width(effect));
     int viewer_width = (int)(text_width(viewer->user) + 1 + text_width(role.text)) + GAP;
     if (spare >= viewer_width + (int)text_width(release.text) + GAP && release.text[0] != '\0')
-        widget_fact(pen, release.text, STYLE_DIM, "");
+        widget_labelled_value(pen, release.text, STYLE_DIM, "");
     if (spare >= viewer_width && viewer->user[0] != '\0') {
         pen_format(pen, STYLE_NORMAL, "%s ", viewer->user);
-        widget_fact(pen, role.text, STYLE_DIM, "");
+        widget_labelled_value(pen, role.text, STYLE_DIM, "");
     } else if (spare >= (int)text_width(viewer->user) + GAP) {
-        widget_fact(pen, "", STYLE_NORMAL, viewer->user);
+        widget_labelled_value(pen, "", STYLE_NORMAL, viewer->user);
     }
     enum style style = enforcement == ENFORCEMENT_HOLDS         ? STYLE_NORMAL
                        : enforcement == ENFORCEMENT_NOT_COUNTED ? STYLE_DANGER
                                                                 : STYLE_WARNING;
-    if (!widget_fact(pen, label, style, effect) && enforcement != ENFORCEMENT_UNKNOWN)
-        widget_fact(pen, "", style, effect);
+    if (!widget_labelled_value(pen, label, style, effect) && enforcement != ENFORCEMENT_UNKNOWN)
+        widget_labelled_value(pen, "", style, effect);
 }
 
 static void paint_as_practice(struct canvas *canvas, struct rect line)

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "ui/frame/state.h"
+#include "ui/terminal/theme_search.h"
 
 #define HELP_PAGE_LINES 10
 
@@ -96,7 +97,8 @@ static void act_on_console(struct console *console, enum action action)
         console_begin_undo(console, 0); /* in undo.c */
         break;
     case ACTION_THEME:
-        console_begin_next_theme(console);
+        theme_switch_to_next(&console->theme);
+        console_say(console, STYLE_DIM, "Theme: %s", console->theme.name);
         break;
     case ACTION_REFRESH:
         console_refresh(console);

@@ -77,8 +77,6 @@ struct keyboard {
 struct console {
     struct keymap keymap;
     struct theme theme;
-    struct task *theme_read;
-    int theme_steps; /* presses of the theme key that it is reading for */
     bool is_ascii;
     bool has_mouse;
     struct companion *companions;
@@ -88,7 +86,7 @@ struct console {
     struct feed *feed;
     struct poll_request poll_request;
     struct journal *journal;
-    struct task *settling;
+    struct task *resolving;
     struct task *writing;
     uint64_t write_count;
     struct priced_snapshot *priced;
@@ -155,11 +153,6 @@ void dialog_take_safe_amount(struct console *console);
 /* undo.c */
 /* Shows the plan or the failure once the journal has been read. True if it did. */
 bool console_collect_undo(struct console *console);
-
-/* next_theme.c */
-void console_begin_next_theme(struct console *console);
-/* True if the theme has just been read, and is now in use. */
-bool console_collect_theme(struct console *console);
 
 /* dialog_keys.c */
 /* Whether this key would apply its plan. */

@@ -150,7 +150,7 @@ void theme_cycle_close(void)
     cycle_count = 0;
 }
 
-void theme_load_next(struct theme *theme)
+void theme_switch_to_next(struct theme *theme)
 {
     size_t next = 0;
     for (size_t i = 0; i + 1 < cycle_count; i++)

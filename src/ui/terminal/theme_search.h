@@ -11,6 +11,6 @@ enum status theme_load(const char *name, struct theme *theme, struct error *erro
 void theme_cycle_open(void);
 void theme_cycle_close(void);
 /* Replaces `theme` by the next of those, if there are any. */
-void theme_load_next(struct theme *theme);
+void theme_switch_to_next(struct theme *theme);
 
 #endif

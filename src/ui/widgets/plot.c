@@ -247,7 +247,7 @@ void plot_draw_line(const struct plot *plot, const struct plot_line *line)
     free(cells);
 }
 
-void plot_draw_upright(const struct plot *plot, int64_t moment)
+void plot_draw_vertical_line(const struct plot *plot, int64_t moment)
 {
     const int x = column_of(plot, moment);
     for (int y = plot->area.y; y < plot->area.y + plot->area.height; y++)
@@ -298,7 +298,7 @@ bool plot_label(const struct plot *plot, int64_t moment, double value, enum styl
     return false;
 }
 
-void plot_draw_key(struct pen *pen, enum stroke stroke, enum style style, const char *name)
+void plot_draw_legend(struct pen *pen, enum stroke stroke, enum style style, const char *name)
 {
     if (pen_room(pen) < KEY_COLUMNS + 1 + (int)text_width(name))
         return;

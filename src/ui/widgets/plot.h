@@ -39,7 +39,7 @@ bool plot_draw_axes(struct plot *plot, struct rect area, int64_t now, plot_label
 /* A cell has one colour, so draw filled lines first, and then the others by importance. */
 void plot_draw_line(const struct plot *plot, const struct plot_line *line);
 /* A faint vertical line, behind what is drawn already. */
-void plot_draw_upright(const struct plot *plot, int64_t moment);
+void plot_draw_vertical_line(const struct plot *plot, int64_t moment);
 void plot_mark(const struct plot *plot, int64_t moment, double value, enum style style,
                enum symbol symbol);
 void plot_mark_axis(const struct plot *plot, int64_t moment, enum style style, enum symbol symbol);
@@ -47,6 +47,6 @@ void plot_mark_axis(const struct plot *plot, int64_t moment, enum style style, e
 bool plot_label(const struct plot *plot, int64_t moment, double value, enum style style,
                 const char *text);
 /* A short piece of such a line and its name, for a legend. Nothing unless both fit. */
-void plot_draw_key(struct pen *pen, enum stroke stroke, enum style style, const char *name);
+void plot_draw_legend(struct pen *pen, enum stroke stroke, enum style style, const char *name);
 
 #endif

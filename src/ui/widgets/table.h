@@ -25,7 +25,7 @@ struct table_column {
     int min_width;
     bool hides_if_empty;
     /* For TABLE_BAR: text in its cells shows only if this other column is dropped; 0: always. */
-    size_t stands_in_for;
+    size_t replaces_column;
 };
 
 struct table_row;
@@ -37,7 +37,8 @@ void table_set_bar(struct table_row *row, size_t column, struct bar bar);
 /* A symbol in the margin, left of the first column. */
 void table_set_mark(struct table_row *row, enum style style, enum symbol symbol);
 /* The same, but only if there is no room for that column. */
-void table_set_mark_for(struct table_row *row, size_t column, enum style style, enum symbol symbol);
+void table_set_mark_if_dropped(struct table_row *row, size_t column, enum style style,
+                               enum symbol symbol);
 /* For symbols in a cell's text. */
 const struct canvas *table_row_canvas(const struct table_row *row);
 

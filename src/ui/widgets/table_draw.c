@@ -48,7 +48,8 @@ void table_set_bar(struct table_row *row, size_t column, struct bar bar)
     row->cells[column] = (struct table_cell){.has_bar = true, .bar = bar};
 }
 
-void table_set_mark_for(struct table_row *row, size_t column, enum style style, enum symbol symbol)
+void table_set_mark_if_dropped(struct table_row *row, size_t column, enum style style,
+                               enum symbol symbol)
 {
     row->mark = canvas_symbol(row->canvas, symbol);
     row->mark_style = style;
@@ -57,7 +58,7 @@ void table_set_mark_for(struct table_row *row, size_t column, enum style style, 
 
 void table_set_mark(struct table_row *row, enum style style, enum symbol symbol)
 {
-    table_set_mark_for(row, 0, style, symbol);
+    table_set_mark_if_dropped(row, 0, style, symbol);
 }
 
 const struct canvas *table_row_canvas(const struct table_row *row)
@@ -102,14 +103,14 @@ static bool shows_replacement(const struct layout *layout, size_t column)
 
 static bool shows_text(const struct layout *layout, size_t column)
 {
-    return shows_replacement(layout, layout->model->columns[column].stands_in_for);
+    return shows_replacement(layout, layout->model->columns[column].replaces_column);
 }
 
 /* How far the text in a column of bars may run on into the next column. */
 static size_t overflow_width(const struct layout *layout, size_t column)
 {
     const struct table_model *model = layout->model;
-    if (model->columns[column].stands_in_for == 0 || column + 1 == model->column_count ||
+    if (model->columns[column].replaces_column == 0 || column + 1 == model->column_count ||
         !layout->columns[column + 1].is_shown)
         return 0;
     return LAYOUT_GAP + larger(layout->text_widths[column + 1], title_width(model, column + 1));

@@ -200,7 +200,7 @@ static bool draw_pair(struct pen *pen, enum style left_style, const char *left,
     return true;
 }
 
-bool widget_fact(struct pen *pen, const char *label, enum style style, const char *value)
+bool widget_labelled_value(struct pen *pen, const char *label, enum style style, const char *value)
 {
     return draw_pair(pen, STYLE_DIM, label, style, value);
 }

@@ -39,7 +39,7 @@ char *widget_take_line(const char **text, int width) NEVER_NULL;
 void widget_notice(struct canvas *canvas, struct rect area, const char *title, const char *detail);
 
 /* A dim label, its value and a gap; false, with nothing drawn, if they do not fit. */
-bool widget_fact(struct pen *pen, const char *label, enum style style, const char *value);
+bool widget_labelled_value(struct pen *pen, const char *label, enum style style, const char *value);
 /* The same for a key and what it does. In both, either text may be "". */
 bool widget_hint(struct pen *pen, const char *key, const char *label);
 /* Draws down the column `track`, unless all `total` lines are in view. */

@@ -88,26 +88,26 @@ bool sbatch_set_memory(struct job_request *request, const struct sbatch_option *
     return true;
 }
 
-static bool add_gres(struct tally *sum, const char *item)
+static bool add_gres(struct tres_sum *sum, const char *item)
 {
     if (text_starts_with(item, "gres/") || text_starts_with(item, "gres:"))
         item += strlen("gres/");
-    return text_equal_caseless(item, "none") || tally_add_gres(sum, item);
+    return text_equal_caseless(item, "none") || tres_sum_add_gres(sum, item);
 }
 
-static bool add_gpus(struct tally *sum, const char *item)
+static bool add_gpus(struct tres_sum *sum, const char *item)
 {
-    return tally_add_gres(sum, arena_format(sum->arena, "gpu:%s", item));
+    return tres_sum_add_gres(sum, arena_format(sum->arena, "gpu:%s", item));
 }
 
-static bool add_license(struct tally *sum, const char *item)
+static bool add_license(struct tres_sum *sum, const char *item)
 {
     size_t length = strcspn(item, ":=*");
     uint64_t count = 1;
     if (length == 0 || strchr(item, '|') ||
         (item[length] && !parse_positive(item + length + 1, &count)))
         return false;
-    tally_add(sum, arena_format(sum->arena, "license/%.*s", (int)length, item), count);
+    tres_sum_add(sum, arena_format(sum->arena, "license/%.*s", (int)length, item), count);
     return true;
 }
 
@@ -116,31 +116,30 @@ static bool repeats(struct tres_list earlier, struct tres_list item)
 {
     uint64_t typed = 0;
     for (size_t i = 0; item.count > 1 && i < earlier.count; i++)
-        typed += tally_is_type_of(earlier.items[i].tres, item.items[0].tres)
-                     ? earlier.items[i].count
-                     : 0;
+        typed +=
+            tres_is_type_of(earlier.items[i].tres, item.items[0].tres) ? earlier.items[i].count : 0;
     return item.count > 0 && (tres_list_count(earlier, item.items[item.count - 1].tres) > 0 ||
                               tres_list_count(earlier, item.items[0].tres) > typed);
 }
 
 static bool set_list(struct job_request *request, const struct sbatch_option *option, char *value,
-                     bool (*add)(struct tally *sum, const char *item))
+                     bool (*add)(struct tres_sum *sum, const char *item))
 {
-    struct tally sum = {.arena = &request->arena};
+    struct tres_sum sum = {.arena = &request->arena};
     bool is_valid = true;
     for (char *next = NULL; value && is_valid; value = next) {
         next = cut(value, ',');
-        struct tally one = {.arena = &request->arena};
+        struct tres_sum one = {.arena = &request->arena};
         is_valid = add(&one, value);
-        const struct tres_list item = tally_list(&one);
+        const struct tres_list item = tres_sum_list(&one);
         if (add != add_license && repeats((struct tres_list){sum.items, sum.count}, item))
             request_remark(request, &request->unpriced,
                            text_short("--%s names a resource twice", option->name).text);
         if (add != add_license)
             request_remark(request, &request->gres_as_typed, value);
-        tally_add_list(&sum, item, 1);
+        tres_sum_add_list(&sum, item, 1);
     }
-    *(struct tres_list *)field(request, option) = tally_list(&sum);
+    *(struct tres_list *)field(request, option) = tres_sum_list(&sum);
     return is_valid;
 }
 
@@ -222,8 +221,8 @@ bool sbatch_set_tres_per_task(struct job_request *request, const struct sbatch_o
                               char *value)
 {
     (void)option;
-    struct tally gres = {.arena = &request->arena};
-    struct tally licenses = {.arena = &request->arena};
+    struct tres_sum gres = {.arena = &request->arena};
+    struct tres_sum licenses = {.arena = &request->arena};
     bool is_valid = true;
     for (char *next = NULL; value && is_valid; value = next) {
         next = cut(value, ',');
@@ -237,8 +236,8 @@ bool sbatch_set_tres_per_task(struct job_request *request, const struct sbatch_o
         else
             is_valid = text_starts_with(value, "gres") && add_gres(&gres, value);
     }
-    request->gres_per_task = tally_list(&gres);
-    request->licenses_per_task = tally_list(&licenses);
+    request->gres_per_task = tres_sum_list(&gres);
+    request->licenses_per_task = tres_sum_list(&licenses);
     return is_valid;
 }
 

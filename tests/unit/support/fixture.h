@@ -4,7 +4,7 @@
 
 #include "config/config.h"
 
-/* `json` is snapshot_from_json's form, with ' in place of ". The caller releases it. */
+/* `json` is snapshot_to_json's form, with ' in place of ". The caller releases it. */
 struct snapshot *fixture_snapshot(const char *json);
 /* The caller frees it. */
 struct config *fixture_config(const char *text);

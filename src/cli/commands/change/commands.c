@@ -25,7 +25,7 @@ static enum status make_adjustment(struct session *session, struct plan_inputs i
 
 static enum status run_adjustment(struct session *session, struct error *error)
 {
-    return changing_run(session, make_adjustment, NULL, error);
+    return run_change(session, make_adjustment, NULL, error);
 }
 
 static enum status make_move(struct session *session, struct plan_inputs inputs, struct plan **plan,
@@ -37,7 +37,7 @@ static enum status make_move(struct session *session, struct plan_inputs inputs,
 
 static enum status run_move(struct session *session, struct error *error)
 {
-    return changing_run(session, make_move, NULL, error);
+    return run_change(session, make_move, NULL, error);
 }
 
 const struct command command_set = {
@@ -90,14 +90,14 @@ static void print_missing_holders(const struct snapshot *snapshot, const struct 
 {
     struct arena arena = {0};
     size_t count = 0;
-    struct missing_holder *missing = batch_missing_holders(snapshot, file, &arena, &count);
+    struct missing_holder *missing = budget_file_missing_holders(snapshot, file, &arena, &count);
     if (count > 0)
         session_warn(
             "%s lacks %zu of the file's accounts, users and QOS. Check the spelling; these "
             "add them, an account under root unless you give it parent=NAME:",
             snapshot->cluster.name, count);
     for (size_t i = 0; i < count; i++) {
-        char *command = same_as_add_command(&missing[i].key, snapshot->cluster.name);
+        char *command = slurm_command_to_add(&missing[i].key, snapshot->cluster.name);
         if (command)
             text_print_line(stderr, "  %s", command);
         else
@@ -121,7 +121,7 @@ static enum status make_batch(struct session *session, struct plan_inputs inputs
 
 static enum status run_apply(struct session *session, struct error *error)
 {
-    return changing_run(session, make_batch, session_operand(session, 0), error);
+    return run_change(session, make_batch, session_operand(session, 0), error);
 }
 
 const struct command command_apply = {
@@ -170,7 +170,7 @@ static enum status run_rollover(struct session *session, struct error *error)
             error, "--file names the accounts, users and QOS, so it takes no HOLDER or --subtree");
     if (!path && !session_operand(session, 1))
         return fail_usage(error, "rollover needs HOLDER and AMOUNT, or --file");
-    return changing_run(session, make_rollover, path, error);
+    return run_change(session, make_rollover, path, error);
 }
 
 const struct command command_rollover = {
@@ -190,7 +190,7 @@ static enum status make_undo(struct session *session, struct plan_inputs inputs,
     if (typed && (!text_to_count(typed, &number) || number == 0))
         return fail_usage(error, "\"%s\" is not the number of an entry; see budgettop log", typed);
     struct journal_entries entries = {0};
-    enum status status = changing_read_journal(session, &entries, error);
+    enum status status = read_resolved_journal(session, &entries, error);
     if (status == STATUS_OK)
         status = plan_undo(inputs.priced, &entries, number, plan, error);
     struct source *source = NULL;
@@ -206,7 +206,7 @@ static enum status make_undo(struct session *session, struct plan_inputs inputs,
 
 static enum status run_undo(struct session *session, struct error *error)
 {
-    return changing_run(session, make_undo, NULL, error);
+    return run_change(session, make_undo, NULL, error);
 }
 
 const struct command command_undo = {
@@ -220,7 +220,7 @@ const struct command command_undo = {
 static enum status make_weights(struct session *session, struct plan_inputs inputs,
                                 struct plan **plan, struct error *error)
 {
-    return reprice_plan(inputs.priced, session_operand(session, 0), session_operand(session, 1),
+    return plan_weights(inputs.priced, session_operand(session, 0), session_operand(session, 1),
                         plan, error);
 }
 
@@ -229,7 +229,7 @@ static enum status run_weights_set(struct session *session, struct error *error)
     /* A typing mistake is found without asking the cluster. */
     if (weights_validate(session_operand(session, 1), "", error) != STATUS_OK)
         return STATUS_FAILED;
-    return changing_run(session, make_weights, NULL, error);
+    return run_change(session, make_weights, NULL, error);
 }
 
 const struct command command_weights_set = {

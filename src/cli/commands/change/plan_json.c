@@ -28,7 +28,7 @@ static void put_change(struct json_writer *json, const struct change *change,
         put_budget(json, "old_budget", &change->rate, change->old_minutes);
         put_budget(json, "new_budget", &change->rate, change->new_minutes);
     }
-    char *command = same_as_command(change, snapshot);
+    char *command = slurm_command_for_change(change, snapshot);
     json_put_text(json, "command", command);
     free(command);
     json_end_object(json);
@@ -39,7 +39,7 @@ static void put_job(struct json_writer *json, const struct job_effect *effect)
     json_begin_object(json, NULL);
     json_put_text(json, "job", effect->job->label);
     json_put_text(json, "user", effect->job->user);
-    json_put_text(json, "fate", fate_word(effect->fate));
+    json_put_text(json, "fate", effect_kind_word(effect->kind));
     json_put_text(json, "holder", effect->holder->name);
     json_put_text(json, "tres", effect->tres);
     const bool is_pending = effect->job->phase == PHASE_PENDING;

@@ -20,7 +20,7 @@ static void resolve_interrupted_writes(const struct session *session, struct sou
         return;
     struct buffer summary = {0};
     struct error problem;
-    enum status status = settle_task(source, journal, &summary, &problem);
+    enum status status = journal_resolve_task(source, journal, &summary, &problem);
     if (summary.length > 0)
         session_warn("%s", buffer_text(&summary));
     if (status != STATUS_OK)
@@ -28,7 +28,7 @@ static void resolve_interrupted_writes(const struct session *session, struct sou
     buffer_free(&summary);
 }
 
-enum status changing_read_journal(struct session *session, struct journal_entries *entries,
+enum status read_resolved_journal(struct session *session, struct journal_entries *entries,
                                   struct error *error)
 {
     const struct config *config = NULL;
@@ -253,8 +253,8 @@ static enum status plan_and_apply(struct session *session, struct source *source
 }
 
 /* The file is read first, so that a slow pipe does not leave the plan with an old snapshot. */
-enum status changing_run(struct session *session, plan_maker make_plan, const char *file_path,
-                         struct error *error)
+enum status run_change(struct session *session, plan_maker make_plan, const char *file_path,
+                       struct error *error)
 {
     const struct config *config = NULL;
     struct source *source = NULL;

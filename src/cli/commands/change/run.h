@@ -21,11 +21,11 @@ typedef enum status (*plan_maker)(struct session *session, struct plan_inputs in
  * interrupted writes, reads the cluster, checks --id, makes the plan, shows it, asks, calls the
  * gate and reports.
  */
-enum status changing_run(struct session *session, plan_maker make_plan, const char *file_path,
-                         struct error *error);
+enum status run_change(struct session *session, plan_maker make_plan, const char *file_path,
+                       struct error *error);
 
 /* As journal_read, after resolving interrupted writes and reporting them on standard error. */
-enum status changing_read_journal(struct session *session, struct journal_entries *entries,
+enum status read_resolved_journal(struct session *session, struct journal_entries *entries,
                                   struct error *error);
 
 /* Adds the plan to the open --json document. `entry` is the journal's, or 0. */

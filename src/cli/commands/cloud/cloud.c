@@ -188,15 +188,16 @@ static enum status read_jobs(struct cloud_run *run, struct estimate *estimate, s
     struct sacct_options options = {
         .columns = session_value(run->session, "columns"),
         .delimiter = session_value(run->session, "delimiter"),
-        .fatal_gaps = (selection->accounts ? GAP_ACCOUNT : 0U) | (selection->users ? GAP_USER : 0U),
+        .required_columns =
+            (selection->accounts ? MISSING_ACCOUNT : 0U) | (selection->users ? MISSING_USER : 0U),
     };
     enum status status = input_read_file(run->input, &options, estimate, &run->summary.gaps, error);
-    if (status != STATUS_OK || estimate->ended_jobs_seen > 0 || !estimate->first_misread)
+    if (status != STATUS_OK || estimate->ended_jobs_seen > 0 || !estimate->first_read_error)
         return status;
     /* A total of 0 would pass for an answer. */
     summary_warn_of_unpriced(estimate);
     return fail(error, "%s: no ended job can be read; the first bad row fails because %s",
-                stream_name(run->input), estimate->first_misread);
+                stream_name(run->input), estimate->first_read_error);
 }
 
 static void close_job_lines(struct cloud_run *run, const struct estimate *estimate)

@@ -74,7 +74,7 @@ enum status input_read_file(const char *path, const struct sacct_options *option
     clear_progress(&input);
     if (status == STATUS_OK && sacct_reader_finish(input.reader, error) != STATUS_OK)
         status = fail_within(error, "%s", stream_name(path));
-    *gaps = sacct_reader_gaps(input.reader);
+    *gaps = sacct_reader_missing_columns(input.reader);
     sacct_reader_free(input.reader);
     return status;
 }

@@ -54,13 +54,13 @@ static void note_catalogs(const struct notes *notes, const struct summary *summa
 
 static void note_gaps(const struct notes *notes, uint32_t gaps)
 {
-    if ((gaps & GAP_STATE) != 0)
+    if ((gaps & MISSING_STATE) != 0)
         note(notes, "The input has no State, so every job is taken as completed.");
-    if ((gaps & GAP_GPUS) != 0)
+    if ((gaps & MISSING_GPUS) != 0)
         note(notes, "The input has no AllocTRES, so no job is taken to have a GPU.");
-    if ((gaps & GAP_NODES) != 0)
+    if ((gaps & MISSING_NODES) != 0)
         note(notes, "The input has no NNodes, so every job is taken to have one node.");
-    if ((gaps & GAP_TASKS) != 0)
+    if ((gaps & MISSING_TASKS) != 0)
         note(notes, "The input has no NTasks, so one task's MaxRSS stands for its whole step.");
 }
 

@@ -13,7 +13,7 @@
 static enum status read_script(const char *path, struct job_request *request, struct error *error)
 {
     struct buffer content = {0};
-    enum status status = file_read_as_it_is(path, SCRIPT_MAX_BYTES, &content, error);
+    enum status status = file_read_keeping_byte_order_mark(path, SCRIPT_MAX_BYTES, &content, error);
     if (status == STATUS_OK && script_parse(buffer_text(&content), request, error) != STATUS_OK)
         status = fail_within(error, "%s", path);
     buffer_free(&content);

@@ -90,8 +90,8 @@ static struct short_text held_text(const char *held, uint64_t billing)
 }
 
 static void print_proof_row(const struct weights_design *design,
-                            const struct partition_proposal *proposal, const struct proof_row *row,
-                            bool has_gpus)
+                            const struct partition_proposal *proposal,
+                            const struct sample_bill *row, bool has_gpus)
 {
     struct buffer line = {0};
     buffer_format(&line, "#   %-8s %5s %9s %s", row->part, text_grouped(row->cpus).text,
@@ -119,8 +119,8 @@ static void print_proof(const struct weights_design *design,
                         const struct partition_proposal *proposal, const struct node_shape *shape)
 {
     struct tariff tariff = weights_design_tariff(design, proposal, proposal->weights);
-    struct proof_row rows[PROOF_ROWS];
-    model_prove(&tariff, shape, rows);
+    struct sample_bill rows[SAMPLE_BILLS];
+    model_sample_bills(&tariff, shape, rows);
     bool has_gpus = shape_gpus(shape) > 0;
     struct buffer heading = {0};
     buffer_format(&heading, "# On %s node%s of %s", text_grouped(shape->node_count).text,
@@ -134,7 +134,7 @@ static void print_proof(const struct weights_design *design,
            has_gpus ? " GPUS      BILL" : "", "TOGETHER",
            design->model == MODEL_DOMINANT_SHARE ? "     SHARE" : "",
            rate_has_price(&design->rate) ? "  AN HOUR" : "");
-    for (size_t i = 0; i < PROOF_ROWS; i++)
+    for (size_t i = 0; i < SAMPLE_BILLS; i++)
         print_proof_row(design, proposal, &rows[i], has_gpus);
 }
 
@@ -274,9 +274,9 @@ void design_print(const struct weights_design *design)
 static void put_proof(const struct tariff *tariff, const struct node_shape *shape,
                       struct json_writer *json)
 {
-    struct proof_row rows[PROOF_ROWS];
-    model_prove(tariff, shape, rows);
-    for (size_t i = 0; i < PROOF_ROWS; i++) {
+    struct sample_bill rows[SAMPLE_BILLS];
+    model_sample_bills(tariff, shape, rows);
+    for (size_t i = 0; i < SAMPLE_BILLS; i++) {
         json_begin_object(json, NULL);
         json_put_text(json, "node", shape->first_node);
         json_put_text(json, "part", rows[i].part);

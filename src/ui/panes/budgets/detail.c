@@ -18,7 +18,7 @@ int budget_detail_height(struct rect pane)
 /* "its gres/gpu limit", "the billing limit of science". */
 static void add_limit_name(const struct balance *balance, struct buffer *words)
 {
-    if (!balance_bound_elsewhere(balance))
+    if (!balance_is_limited_elsewhere(balance))
         buffer_add_text(words, "its budget");
     else if (balance->limited_by == balance->holder)
         buffer_format(words, "its %s limit", balance->limiting_tres);
@@ -118,7 +118,7 @@ static void add_sentence(const struct console *console, const struct balance *ba
     } else if (balance->limit_state == LIMIT_NONE && !balance->limited_by) {
         buffer_add_text(words, "No limit: jobs are not held back by a budget here.");
     } else if (balance->limit_state == LIMIT_NONE ||
-               (balance_bound_elsewhere(balance) &&
+               (balance_is_limited_elsewhere(balance) &&
                 (balance->budget_state >= BUDGET_LOW || balance->limited_by == balance->holder))) {
         add_limited_by(console, balance, words);
     } else if (balance->budget_state == BUDGET_COMMITTED) {
@@ -153,9 +153,9 @@ static void draw_value(struct pen *pen, const char *label, const struct rate *ra
                        struct ratio value, const char *missing)
 {
     if (missing)
-        widget_fact(pen, label, STYLE_DIM, missing);
+        widget_labelled_value(pen, label, STYLE_DIM, missing);
     else if (ratio_is_valid(value))
-        widget_fact(pen, label, STYLE_NORMAL, rate_text(rate, value).text);
+        widget_labelled_value(pen, label, STYLE_NORMAL, rate_text(rate, value).text);
 }
 
 static void draw_values(const struct balance *balance, const struct forecast_summary *summary,
@@ -169,14 +169,15 @@ static void draw_values(const struct balance *balance, const struct forecast_sum
     struct short_text by_now = rate_text(rate, rate_value(rate, summary->live_minutes));
     if (ratio_is_valid(summary->live_minutes) &&
         !text_equal(by_now.text, rate_text(rate, balance_spent(balance)).text))
-        widget_fact(&pen, "Spent by now", STYLE_NORMAL, text_short("~%s", by_now.text).text);
+        widget_labelled_value(&pen, "Spent by now", STYLE_NORMAL,
+                              text_short("~%s", by_now.text).text);
 }
 
 static void draw_jobs(const struct balance *balance, struct pen pen)
 {
     const struct rate *rate = &balance->rate;
     if (!balance->jobs_known) {
-        widget_fact(&pen, "Jobs", STYLE_DIM, "not visible");
+        widget_labelled_value(&pen, "Jobs", STYLE_DIM, "not visible");
         return;
     }
     pen_text(&pen, STYLE_DIM, "Jobs ");
@@ -189,7 +190,7 @@ static void draw_jobs(const struct balance *balance, struct pen pen)
     pen_skip(&pen, 2);
     if (balance->running_jobs == 0)
         return;
-    widget_fact(&pen, "Burn now", STYLE_NORMAL, budget_burn_text(balance).text);
+    widget_labelled_value(&pen, "Burn now", STYLE_NORMAL, budget_burn_text(balance).text);
     draw_value(&pen, "Promised", rate, balance_promised(balance),
                balance->promised_minutes == UNLIMITED ? "no end" : NULL);
 }
@@ -237,7 +238,7 @@ static void draw_last_change(const char *last_change, struct pen pen)
     if (last_change[0] == '\0' || pen_room(&pen) < width + 2)
         return;
     pen_skip(&pen, pen_room(&pen) - width);
-    widget_fact(&pen, label, STYLE_NORMAL, last_change);
+    widget_labelled_value(&pen, label, STYLE_NORMAL, last_change);
 }
 
 static void draw_rule(const struct console *console, const struct holder *holder,

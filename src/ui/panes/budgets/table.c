@@ -31,7 +31,7 @@ static const struct table_column value_columns[] = {
     [COLUMN_LEFT] = {"LEFT", TABLE_FIGURE, .drop_rank = 0},
     [COLUMN_RESERVE] = {"RESERVE", TABLE_FIGURE, .drop_rank = 5, .hides_if_empty = true},
     [COLUMN_BAR] = {"BURN-DOWN", TABLE_BAR, .drop_rank = 2, .min_width = 10,
-                    .stands_in_for = COLUMN_SPENT},
+                    .replaces_column = COLUMN_SPENT},
     [COLUMN_USED] = {"USED", TABLE_FIGURE, .drop_rank = 1},
     [COLUMN_RUNNING] = {"RUN", TABLE_FIGURE, .drop_rank = 9},
     [COLUMN_PENDING] = {"WAIT", TABLE_FIGURE, .drop_rank = 9},
@@ -133,7 +133,7 @@ static struct short_text state_text(const struct budget_table *table, const stru
 {
     bool is_short_elsewhere = balance->budget_state >= BUDGET_LOW &&
                               balance->budget_state <= BUDGET_COMMITTED &&
-                              balance_bound_elsewhere(balance);
+                              balance_is_limited_elsewhere(balance);
     const bool shows_qos = balance->budget_in && balance->limited_by == balance->budget_in &&
                            balance->limit_state != LIMIT_SET;
     if (balance->budget_state == BUDGET_FINE ||
@@ -254,7 +254,7 @@ static void mark_if_stopped(const struct balance *balance, size_t state_column,
                             struct table_row *row)
 {
     if (balance->budget_state >= BUDGET_BLOCKED)
-        table_set_mark_for(row, state_column, STYLE_DANGER, SYMBOL_BAR_BLOCKED);
+        table_set_mark_if_dropped(row, state_column, STYLE_DANGER, SYMBOL_BAR_BLOCKED);
 }
 
 static void fill_in_values(const void *context, size_t position, struct table_row *row)

@@ -206,12 +206,12 @@ static void draw_legend(const struct drawing *drawing, struct rect line, bool ha
     struct canvas *canvas = drawing->plot.canvas;
     rect_take_left(&line, drawing->plot.area.x - line.x);
     struct pen pen = pen_at(canvas, line, 0);
-    plot_draw_key(&pen, STROKE_FILLED, STYLE_ACCENT, drawing->shows_left ? "left" : "spent");
+    plot_draw_legend(&pen, STROKE_FILLED, STYLE_ACCENT, drawing->shows_left ? "left" : "spent");
     if (!canvas->is_ascii && isnan(certain_past_at(drawing, drawing->plot.starts)))
-        plot_draw_key(&pen, STROKE_FILLED, STYLE_DIM, "uncertain");
+        plot_draw_legend(&pen, STROKE_FILLED, STYLE_DIM, "uncertain");
     for (int i = PROJECTION; i <= PACE; i++)
         if (drawing->lines[i].to)
-            plot_draw_key(&pen, drawing->lines[i].stroke, drawing->lines[i].style, names[i]);
+            plot_draw_legend(&pen, drawing->lines[i].stroke, drawing->lines[i].style, names[i]);
     if (has_changes && pen_room(&pen) > (int)sizeof " budget changed") {
         pen_text(&pen, STYLE_KEY, canvas_symbol(canvas, SYMBOL_DIAMOND));
         pen_text(&pen, STYLE_DIM, " budget changed");
@@ -249,6 +249,6 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
     draw_now_and_run_out(&drawing);
     const bool has_changes = draw_changes(&drawing);
     if (drawing.plot.ends > chart->forecast.now)
-        plot_draw_upright(&drawing.plot, chart->forecast.now);
+        plot_draw_vertical_line(&drawing.plot, chart->forecast.now);
     draw_legend(&drawing, legend, has_changes);
 }

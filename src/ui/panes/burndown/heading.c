@@ -47,12 +47,13 @@ static void draw_unit(const struct chart *chart, struct pen *pen)
 {
     const struct rate rate = console_rate(chart->console, chart->balance.rate);
     if (rate_has_price(&rate))
-        widget_fact(pen, "", STYLE_DIM, rate_price_text(&rate).text);
+        widget_labelled_value(pen, "", STYLE_DIM, rate_price_text(&rate).text);
     else
-        widget_fact(pen, "", STYLE_DIM,
-                    text_short("in %s-%s", rate.tres,
-                               console_units(chart->console) == UNITS_RAW ? "minutes" : "hours")
-                        .text);
+        widget_labelled_value(
+            pen, "", STYLE_DIM,
+            text_short("in %s-%s", rate.tres,
+                       console_units(chart->console) == UNITS_RAW ? "minutes" : "hours")
+                .text);
 }
 
 static void draw_forecast(const struct chart *chart, struct console *console, struct pen *pen)
@@ -68,10 +69,11 @@ static void draw_forecast(const struct chart *chart, struct console *console, st
     if (balance->budget_state == BUDGET_BLOCKED || balance->budget_state == BUDGET_NOT_COUNTED ||
         balance->budget_state == BUDGET_MASKED ||
         (balance->budget_state == BUDGET_RESTRICTED && balance->blockage.jobs >= STOPS_BUT_QOS))
-        widget_fact(pen, "", widget_state_style(balance->budget_state),
-                    balance_state_text(balance).text);
-    else if (*summary.verdict.text && !widget_fact(pen, "", style, summary.verdict.text))
-        widget_fact(pen, summary.runs_out_at ? "runs out" : "", style, summary.runs_out.text);
+        widget_labelled_value(pen, "", widget_state_style(balance->budget_state),
+                              balance_state_text(balance).text);
+    else if (*summary.verdict.text && !widget_labelled_value(pen, "", style, summary.verdict.text))
+        widget_labelled_value(pen, summary.runs_out_at ? "runs out" : "", style,
+                              summary.runs_out.text);
     if (forecast->basis == BASIS_NONE)
         return;
     const struct short_text burn = minutes_text(chart, forecast->minutes_per_day);

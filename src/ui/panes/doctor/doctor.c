@@ -37,14 +37,14 @@ static const struct table_column columns[COLUMN_COUNT] = {
 
 static void fetch(struct doctor_pane *pane, struct console *console)
 {
-    struct checkup checkup = {
+    struct doctor_options options = {
         .config = console_config(console),
         .journal = console_journal(console),
         .is_readonly = console_is_readonly(console),
         .reads_users =
             console_priced_snapshot(console)->snapshot->holder_count <= MAX_HOLDERS_TO_READ_USERS,
     };
-    pane->result = console_ask(console, &query_findings, "doctor", MAX_AGE_SECONDS, &checkup);
+    pane->result = console_ask(console, &query_findings, "doctor", MAX_AGE_SECONDS, &options);
     pane->findings = pane->result.answer;
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "cluster/json.h"
+#include "rules/visibility.h"
 #include "ui/frame/pane.h"
 #include "ui/panes/jobs/jobs.h"
 #include "ui/widgets/table.h"
@@ -165,7 +166,7 @@ static void draw_summary(const struct jobs_pane *pane, struct pen *pen)
         pen_text(pen, STYLE_STRONG, "Held jobs");
     else
         pen_text(pen, STYLE_STRONG, *console_filter(console) ? "Matching jobs" : "All jobs");
-    if (snapshot->policy.private_jobs && snapshot->viewer.role < ROLE_OPERATOR)
+    if (visibility_hides_jobs(snapshot))
         pen_whole(pen, STYLE_DIM, " that you may see");
     if (counts->running)
         pen_whole(pen, STYLE_NORMAL, "  %s running", text_grouped(counts->running).text);

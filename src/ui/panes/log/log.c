@@ -191,30 +191,33 @@ static void draw_values(struct pen *pen, const struct changelog_row *row)
     } else if (change->kind == WRITE_USAGE_RESET) {
         pen_text(pen, STYLE_NORMAL, "Usage was reset to zero. The journal has the old counters.");
     } else {
-        widget_fact(
+        widget_labelled_value(
             pen, text_short("GrpTRESMins %s", change->rate.tres).text, STYLE_NORMAL,
             text_short("%s %s %s",
                        row->has_old_value ? minutes_text(change->old_minutes).text : "unknown",
                        arrow, minutes_text(change->new_minutes).text)
                 .text);
         if (rate_has_price(&change->rate))
-            widget_fact(pen, "", STYLE_DIM, rate_price_text(&change->rate).text);
+            widget_labelled_value(pen, "", STYLE_DIM, rate_price_text(&change->rate).text);
     }
 }
 
 static void draw_who_and_when(struct pen *pen, const struct changelog_row *row)
 {
     const struct journal_entry *entry = row->entry;
-    widget_fact(pen, "by", STYLE_NORMAL, changelog_who_text(row).text);
-    widget_fact(pen, "at", STYLE_NORMAL, date_time_text(row->time).text);
+    widget_labelled_value(pen, "by", STYLE_NORMAL, changelog_who_text(row).text);
+    widget_labelled_value(pen, "at", STYLE_NORMAL, date_time_text(row->time).text);
     if (!entry)
         return;
     if (entry->undoes)
-        widget_fact(pen, "undoes", STYLE_NORMAL, text_short("%" PRIu64, entry->undoes).text);
+        widget_labelled_value(pen, "undoes", STYLE_NORMAL,
+                              text_short("%" PRIu64, entry->undoes).text);
     if (row->undone_by)
-        widget_fact(pen, "undone by", STYLE_NORMAL, text_short("%" PRIu64, row->undone_by).text);
+        widget_labelled_value(pen, "undone by", STYLE_NORMAL,
+                              text_short("%" PRIu64, row->undone_by).text);
     if (entry->change_count > 1)
-        widget_fact(pen, "one of", STYLE_NORMAL, text_short("%zu", entry->change_count).text);
+        widget_labelled_value(pen, "one of", STYLE_NORMAL,
+                              text_short("%zu", entry->change_count).text);
     if (*entry->jobs)
         pen_format(pen, STYLE_WARNING, "jobs named %s", entry->jobs);
 }

@@ -297,7 +297,7 @@ static enum status submit(void *state, struct console *console, const char *prom
         return submit_sample(pane, console, text, error);
     struct plan *plan = NULL;
     enum status status =
-        reprice_plan(console_priced_snapshot(console), pane->edited_partition, text, &plan, error);
+        plan_weights(console_priced_snapshot(console), pane->edited_partition, text, &plan, error);
     if (status == STATUS_OK)
         console_confirm_plan(console, plan);
     return status;
