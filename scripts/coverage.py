@@ -11,6 +11,9 @@ from pathlib import Path
 def lines_by_folder(objects: Path) -> dict[str, list[bool]]:
     folders: dict[str, list[bool]] = collections.defaultdict(list)
     for notes in sorted(objects.rglob("*.gcno")):
+        counts = notes.with_suffix(".gcda")
+        if counts.exists() and counts.stat().st_size == 0:
+            counts.unlink()
         report = subprocess.run(["gcov", "-jt", notes], capture_output=True, check=True).stdout
         for file in json.loads(report)["files"]:
             if file["file"].endswith(".c"):

@@ -24,7 +24,7 @@ char *memory_format_list(const char *format, va_list values) PRINTF_LIKE(1, 0) N
 
 /*
  * Makes room for item number `count` and zeroes it. The capacity follows from the count, so an
- * array that is appended to must have been allocated by this call alone. It may shrink freely.
+ * array that is appended to must have been allocated by this call alone. Its count may be lowered.
  */
 void *memory_grow(void *items, size_t count, size_t size) NEVER_NULL;
 

@@ -17,10 +17,11 @@ struct gate_order {
     const char *key;     /* --id */
     const char *command; /* as typed, to tell a rerun from another use of the key */
     bool is_readonly;
-    bool allows_kills;  /* of the jobs that the plan names: the name was typed, or --allow-kill */
-    bool allows_reset;  /* the name was typed */
+    bool allows_kills;  /* of the plan's jobs: by typing the holder's name, or --allow-kill */
+    bool allows_reset;  /* by typing the holder's name */
     bool is_unattended; /* --yes: a raise, lower or move applies to the limit as it is by then */
-    void (*before_write)(void); /* after it, the write outlives its caller; may be NULL */
+    /* Called just before the write, which then finishes even if the caller exits. May be NULL. */
+    void (*before_write)(void);
 };
 
 /* What gate_apply did. */

@@ -1,6 +1,13 @@
 /*
- * Why a row is blocked, spent, low or fine, and the words for that. Which jobs Slurm stops is found
- * by rules/enforcement/blockage.c; state_when_blocked in budget_state.c turns that into a state.
+ * Why a row is blocked, spent, low or fine, and the words for that.
+ *
+ * A row is BLOCKED if Slurm would hold even the smallest job, in every QOS and partition that the
+ * holder may use, and its own budget is not the cause: an ancestor, a QOS or another TRES is spent
+ * or, under `safe`, running jobs have claimed what is left. Without `safe`, it is also BLOCKED if a
+ * limit that PrivateData hides is holding one of its jobs.
+ *
+ * rules/enforcement/blockage.c tries those jobs. state_when_blocked and state_when_jobs_start in
+ * budget_state.c turn the result into a state.
  */
 #ifndef BUDGETTOP_MONEY_BUDGET_STATE_H
 #define BUDGETTOP_MONEY_BUDGET_STATE_H

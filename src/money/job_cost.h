@@ -1,7 +1,8 @@
 /*
  * What a job costs its account: its count of the budget's TRES x its QOS's UsageFactor x its time.
- * rate_value (config/rate.h) turns those minutes into money. The count of `billing` comes from
- * rules/billing/formula.c, and query/quote.c gives the cost of a job that is not yet submitted.
+ * rate_value (config/rate.h) turns those minutes into money. Slurm gives the `billing` of a job
+ * that has started; for a pending one it is worked out by rules/billing/formula.c. query/quote.c
+ * gives the cost of a job that is not yet submitted.
  */
 #ifndef BUDGETTOP_MONEY_JOB_COST_H
 #define BUDGETTOP_MONEY_JOB_COST_H

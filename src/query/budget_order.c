@@ -17,6 +17,7 @@ double budget_sort_key(const struct forecast_inputs *forecasts, const struct hol
     int64_t runs_out_at = 0;
     switch (order) {
     case ORDER_TROUBLE:
+        /* The worst state first, then the most used: the fraction stays below 1. */
         return -(double)balance.budget_state - (share > 0 ? share / (share + 1) : 0);
     case ORDER_USED:
         return -share;

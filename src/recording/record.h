@@ -15,11 +15,11 @@
 #define RECORD_MAX_VALUES 4000000
 
 enum record_kind {
-    RECORD_SOURCE,
-    RECORD_FRAME,
-    RECORD_CHANGE,
-    RECORD_ANSWER,
-    RECORD_VIEW,
+    RECORD_SOURCE, /* what the console is connected to, and its prices */
+    RECORD_FRAME,  /* a whole snapshot */
+    RECORD_CHANGE, /* how a snapshot differs from the one before */
+    RECORD_ANSWER, /* of a query */
+    RECORD_VIEW,   /* the pane, the selection and any dialog */
     RECORD_ACTION,
     RECORD_CAPTION,
     RECORD_END,

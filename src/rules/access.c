@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 
+/* Since 23.02, AllowAccounts and DenyAccounts cover sub-accounts. */
 static bool lists_cover_sub_accounts(const struct snapshot *snapshot)
 {
     return !*snapshot->cluster.release || strcmp(snapshot->cluster.release, "23.02") >= 0;
@@ -84,7 +85,7 @@ const char *access_default_qos_of_job(const struct snapshot *snapshot, const str
 bool access_can_spend_in_qos(const struct snapshot *snapshot, const struct holder *holder,
                              const struct holder *qos_holder)
 {
-    /* A job's own free QOS spends nothing, but Slurm takes no UsageFactor from a partition's. */
+    /* UsageFactor=0 makes a job free in its own QOS. In a partition's QOS it is still charged. */
     const char *qos = qos_holder->key.qos;
     if (!holder_is_free_qos(qos_holder) && (text_list_has(holder->settings.allowed_qos, qos) ||
                                             text_equal(holder->settings.default_qos, qos)))
@@ -97,7 +98,7 @@ bool access_can_spend_in_qos(const struct snapshot *snapshot, const struct holde
 }
 
 const char *access_obstacle(const struct snapshot *snapshot, const struct partition *partition,
-                            const struct job *job, bool names_qos, struct arena *arena)
+                            const struct job *job, bool is_qos_explicit, struct arena *arena)
 {
     const struct holder *row = snapshot_holder_at(snapshot, job->holder);
     const bool is_seen = row && row->usage == KNOWLEDGE_KNOWN;
@@ -111,7 +112,7 @@ const char *access_obstacle(const struct snapshot *snapshot, const struct partit
         return arena_format(arena, "%s may not use QOS %s", row->name, job->qos);
     if (*job->account && !access_admits_account(snapshot, partition, job->account))
         return arena_format(arena, "the partition does not admit account %s", job->account);
-    if ((names_qos || is_seen) && !access_admits_qos(partition, job->qos))
+    if ((is_qos_explicit || is_seen) && !access_admits_qos(partition, job->qos))
         return arena_format(arena, "the partition does not admit QOS %s", job->qos);
     return "";
 }

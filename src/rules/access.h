@@ -25,9 +25,9 @@ const char *access_default_qos_of_job(const struct snapshot *snapshot, const str
 bool access_can_spend_in_qos(const struct snapshot *snapshot, const struct holder *holder,
                              const struct holder *qos_holder);
 
-/* Why Slurm refuses the job's user, account or QOS; else "". Unless `names_qos`, its QOS is a
+/* Why Slurm refuses the job's user, account or QOS; else "". Unless `is_qos_explicit`, its QOS is a
  * guess. */
 const char *access_obstacle(const struct snapshot *snapshot, const struct partition *partition,
-                            const struct job *job, bool names_qos, struct arena *arena);
+                            const struct job *job, bool is_qos_explicit, struct arena *arena);
 
 #endif

@@ -18,7 +18,7 @@ enum fix_kind {
 struct weight_fix {
     const char *weights; /* NULL if there is none */
     bool needs_max_tres;
-    bool scales_all; /* it is a part of multiplying every partition's */
+    bool scales_all; /* every partition's weights must be multiplied by one factor */
 };
 
 /* Findings while they are being made, each with what would fix it alone. */

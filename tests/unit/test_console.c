@@ -141,7 +141,7 @@ static void test_trouble_comes_first(void **state)
 static void test_an_empty_list_offers_no_change(void **state)
 {
     struct stage *stage = *state;
-    stage_expect(stage, "/zzz<Enter>+7<Enter>y", "Nothing matches");
+    stage_expect(stage, "/zzz<Enter>+1<Enter>y", "Nothing matches");
     assert_int_equal(stage_writes(), 0);
 }
 

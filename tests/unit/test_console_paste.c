@@ -78,10 +78,10 @@ static void pause_for(struct terminal *terminal, int pause_ms)
     const int64_t until_ms = terminal->now_ms + pause_ms;
     for (int wait_ms = 0; wait_ms >= 0 && terminal->now_ms + wait_ms <= until_ms;) {
         terminal->now_ms += wait_ms;
-        console_note_silence(console, terminal->now_ms);
+        console_note_no_input(console, terminal->now_ms);
         console_advance(console);
         console_note_shown(console);
-        wait_ms = console_silence_timeout_ms(console, terminal->now_ms);
+        wait_ms = console_no_input_timeout_ms(console, terminal->now_ms);
     }
     terminal->now_ms = until_ms;
 }

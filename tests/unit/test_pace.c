@@ -140,7 +140,7 @@ static void a_costly_whole_read_waits_for_a_request(void **state)
     struct pace pace = new_pace(false);
     struct tres_sum tally = {.now_ms = START_MS};
     assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);
-    assert_true(pace_is_on_request(&pace));
+    assert_true(pace_polls_only_when_asked(&pace));
     assert_true(pace_due_ms(&pace, START_MS) == PACE_NEVER);
     pace_request_poll(&pace, true, START_MS);
     assert_int_equal(poll_once(&pace, national, &tally), POLL_SWEEP);

@@ -40,6 +40,7 @@ uint64_t seen_key(struct span id, struct span timestamp, uint64_t elapsed_second
     if (span_skip(&rest, "_"))
         number += take_number(&rest);
     uint64_t hash = mix(mix_text(mix_text(0, id), timestamp), elapsed_seconds);
+    /* The top bits pick the shard, and the rest are the hash. 0 would mark an empty slot. */
     return number / IDS_PER_SHARD << (64 - SEEN_SHARD_BITS) | hash >> SEEN_SHARD_BITS | 1;
 }
 

@@ -76,12 +76,12 @@ static struct blockage name_open_route(const struct snapshot *snapshot, struct b
 {
     const struct holder *qos = snapshot_holder_at(snapshot, open->job_qos);
     if (is_free(open) && text_equal(blockage.tres, "billing")) {
-        blockage.jobs = STOPS_BUT_FREE;
+        blockage.jobs = STOPS_ALL_EXCEPT_FREE;
     } else if (qos && (open->job_qos != closed->job_qos || open->partition == closed->partition)) {
-        blockage.jobs = STOPS_BUT_QOS;
+        blockage.jobs = STOPS_ALL_EXCEPT_QOS;
         blockage.name = qos->name;
     } else {
-        blockage.jobs = STOPS_BUT_PARTITION;
+        blockage.jobs = STOPS_ALL_EXCEPT_PARTITION;
         blockage.name = open->partition ? open->partition->name : "another partition";
     }
     return blockage;
@@ -180,6 +180,7 @@ static struct route_result check_routes(const struct snapshot *snapshot,
     }
     if (!open)
         return (struct route_result){first, closed ? *closed : (struct route){0}};
+    /* The usual route is listed first, so this asks whether that one is closed. */
     if (closed && (closed < open || is_free(open)))
         return (struct route_result){name_open_route(snapshot, first, closed, open), *open};
     const struct blockage of_tres = find_blocked_tres(snapshot, holder, routes);
@@ -274,10 +275,10 @@ struct short_text blockage_text(const struct blockage *blockage)
         return text_short("not in %s", blockage->holder->name);
     case STOPS_PARTITION:
         return text_short("not in %s", blockage->name);
-    case STOPS_BUT_QOS:
-    case STOPS_BUT_PARTITION:
+    case STOPS_ALL_EXCEPT_QOS:
+    case STOPS_ALL_EXCEPT_PARTITION:
         return text_short("only in %s", blockage->name);
-    case STOPS_BUT_FREE:
+    case STOPS_ALL_EXCEPT_FREE:
         return text_short("only free jobs");
     }
     return (struct short_text){""};

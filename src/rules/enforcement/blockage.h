@@ -12,12 +12,12 @@
 /* From fewest jobs stopped to most. The usual route is the default QOS and partition. */
 enum stopped_jobs {
     STOPS_NONE,
-    STOPS_TRES,          /* those that ask for `tres`, such as GPUs */
-    STOPS_QOS,           /* those in the QOS `holder`; the usual route is open */
-    STOPS_PARTITION,     /* those in the partition `name`; the usual route is open */
-    STOPS_BUT_QOS,       /* the usual ones, but not those in the QOS `name` */
-    STOPS_BUT_PARTITION, /* the usual ones, but not those in the partition `name` */
-    STOPS_BUT_FREE,      /* all but those that are billed nothing */
+    STOPS_TRES,                 /* those that ask for `tres`, such as GPUs */
+    STOPS_QOS,                  /* those in the QOS `holder`; the usual route is open */
+    STOPS_PARTITION,            /* those in the partition `name`; the usual route is open */
+    STOPS_ALL_EXCEPT_QOS,       /* the usual ones, but not those in the QOS `name` */
+    STOPS_ALL_EXCEPT_PARTITION, /* the usual ones, but not those in the partition `name` */
+    STOPS_ALL_EXCEPT_FREE,      /* all but those that are billed nothing */
     STOPS_ALL,
 };
 

@@ -18,7 +18,7 @@ struct records {
 /* The items of a list (NULL is empty) as an array in `arena`. The list still owns them. */
 struct records records_of(struct xlist *list, struct arena *arena);
 
-/* Lists of texts, for conditions. They own copies of the texts. */
+/* Lists of texts, for the filters of slurmdb's queries. They own copies of the texts. */
 struct xlist *names_new(void);
 void names_add(struct xlist *names, const char *name);
 struct xlist *names_of_one(const char *name);
@@ -39,7 +39,8 @@ const char *id_names_get(struct id_names table, uint32_t id);
 
 const char *text_or_empty(const char *text);
 
-/* Slurm keeps both in one field, with the top bit set for per-CPU. The other kind gives 0. */
+/* Memory per CPU and per node share a field, whose top bit is set for per CPU. The other gives 0.
+ */
 uint64_t per_cpu_mb(uint64_t memory);
 uint64_t per_node_mb(uint64_t memory);
 /* The uid as text if this host does not know the user. */

@@ -40,13 +40,13 @@ enum fault fault_of_refusal(const struct token *token, struct http_reply *reply,
 enum fault fault_of_errors(const struct token *token, int status, const cJSON *document,
                            struct error *cause);
 
-/* For a reply that reports no error. */
+/* What is wrong with the contents of a reply that reports no error. */
 enum fault fault_of_contents(const struct api_request *request, const cJSON *document,
                              struct error *cause);
 /* The first of a reply's warnings that has these words, or NULL. Borrows from the document. */
 const char *fault_find_warning(const cJSON *document, const char *words);
 
-/* For a request that was sent. */
+/* What became of a request that was sent and then met this fault. */
 enum api_outcome fault_outcome(enum fault fault);
 /* Turns the cause in `error` into a full message, with advice. */
 void fault_explain(const struct api *api, const struct api_request *request, enum fault fault,

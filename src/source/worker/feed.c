@@ -40,7 +40,7 @@ static void publish(struct feed *feed, const struct snapshot *snapshot)
     feed->state = (struct feed_state){
         .snapshot = snapshot,
         .received_ms = clock_monotonic_ms(),
-        .is_on_request = pace_is_on_request(&feed->pace),
+        .is_on_request = pace_polls_only_when_asked(&feed->pace),
     };
 }
 
@@ -67,7 +67,7 @@ static void end_in_overrun(struct feed *feed)
     pace_overran(&feed->pace, feed->cost, clock_monotonic_ms());
     if (feed->pace.failures)
         return;
-    feed->state.is_on_request = pace_is_on_request(&feed->pace);
+    feed->state.is_on_request = pace_polls_only_when_asked(&feed->pace);
     if (!feed->state.is_on_request)
         error_format(problem, "%s; the request is expensive, so the next try is in %s",
                      problem->message,
@@ -277,7 +277,7 @@ void feed_focus(struct feed *feed, const struct read_request *request)
     arena_free(&feed->focus_arena);
     feed->focus = focus;
     feed->focus_arena = arena;
-    if (needs_more && !pace_is_on_request(&feed->pace))
+    if (needs_more && !pace_polls_only_when_asked(&feed->pace))
         pace_request_poll(&feed->pace, false, clock_monotonic_ms());
 }
 

@@ -2,13 +2,16 @@
 
 #include "base/counts.h"
 
-/* Up to this many holders and jobs, every poll is a sweep and its cost is ignored. */
+/* Up to this many holders and jobs, every poll reads all users and its cost is ignored. */
 #define SMALL_ROWS 2000
 #define SMALL_ROWS_READ_WHOLE 200
 /* A whole read of more holders than this makes slurmrestd grow by about a gigabyte. */
 #define MOST_HOLDERS_READ_WHOLE 5000
 
-/* Pauses, as multiples of a poll's cost. slurmctld's CPU time is at most 2/3 of a read's time. */
+/*
+ * A pause is so many times as long as the poll took. slurmctld's CPU time is at most 2/3 of a
+ * read's time.
+ */
 #define PAUSE_PER_READ 120
 #define PAUSE_PER_WHOLE_READ 20
 #define PAUSE_PER_SWEEP 250
@@ -47,7 +50,7 @@ static int64_t pause_for_own_cpu_ms(const struct pace *pace, int64_t now_ms)
     return signed_smaller(pace->ordinary.cpu_us * PAUSE_PER_OWN_CPU / 1000, LONGEST_FOR_OWN_CPU_MS);
 }
 
-bool pace_is_on_request(const struct pace *pace)
+bool pace_polls_only_when_asked(const struct pace *pace)
 {
     if (pace->overruns >= MOST_OVERRUNS)
         return true;
@@ -73,7 +76,7 @@ int64_t pace_due_ms(const struct pace *pace, int64_t now_ms)
         return now_ms;
     if (pace->failures)
         return pace->polled_at_ms + back_off_ms(pace->failures);
-    if (pace_is_on_request(pace))
+    if (pace_polls_only_when_asked(pace))
         return PACE_NEVER;
     if (pace->overruns)
         return pace->polled_at_ms + pace->overrun_pause_ms;

@@ -46,7 +46,7 @@ struct pace {
 
 /* When the next poll is due; PACE_NEVER if only pace_request_poll will cause one. */
 int64_t pace_due_ms(const struct pace *pace, int64_t now_ms);
-bool pace_is_on_request(const struct pace *pace);
+bool pace_polls_only_when_asked(const struct pace *pace);
 /* Gives the kind of the poll that starts now. */
 enum poll_kind pace_begin(struct pace *pace, int64_t now_ms);
 void pace_succeeded(struct pace *pace, enum poll_kind kind, struct poll_cost cost, int64_t now_ms);

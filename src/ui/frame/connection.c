@@ -189,7 +189,7 @@ bool console_shows_writing(const struct console *console)
     return console->connection.source ? console->writing != NULL : console->was_recorded_writing;
 }
 
-static void collect_settlement(struct console *console)
+static void collect_resolution(struct console *console)
 {
     if (!console->resolving || !task_advance(console->resolving))
         return;
@@ -225,7 +225,7 @@ static void collect_poll(struct console *console)
 void console_advance(struct console *console)
 {
     collect_write(console);
-    collect_settlement(console);
+    collect_resolution(console);
     collect_poll(console);
     if (console_collect_undo(console))
         console_notify(console, (struct console_event){.kind = EVENT_VIEW});

@@ -55,11 +55,11 @@ void console_narrow(struct console *console, const char *accounts, const char *u
  */
 void console_receive(struct console *console, int32_t key, int64_t now_ms);
 /* Tells it that no key is waiting. */
-void console_note_silence(struct console *console, int64_t now_ms);
+void console_note_no_input(struct console *console, int64_t now_ms);
 /* Tells it that what was just drawn is being shown, with no key waiting. A plan then takes keys. */
 void console_note_shown(struct console *console);
-/* How soon it needs console_note_silence, or -1. */
-int console_silence_timeout_ms(const struct console *console, int64_t now_ms);
+/* How soon it needs console_note_no_input, or -1. */
+int console_no_input_timeout_ms(const struct console *console, int64_t now_ms);
 /* Whether what arrives now is pasted text, even if it reads as Ctrl-C or a click. */
 bool console_is_amid_paste(const struct console *console, int64_t now_ms);
 

@@ -98,6 +98,7 @@ static void act_on_console(struct console *console, enum action action)
         break;
     case ACTION_THEME:
         theme_switch_to_next(&console->theme);
+        console->wants_redraw = true;
         console_say(console, STYLE_DIM, "Theme: %s", console->theme.name);
         break;
     case ACTION_REFRESH:

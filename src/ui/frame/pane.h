@@ -16,7 +16,8 @@ struct pane_type {
     const char *view_help; /* what ACTION_VIEW does here, if it applies */
     uint32_t parts; /* enum snapshot_part: what it needs beyond every poll's, such as nodes */
 
-    /* Otherwise it is also updated out of view, so that a recording holds its answers. */
+    /* If false, `update` also runs while the pane is hidden, so that a recording holds its answers.
+     */
     bool updates_only_in_view;
 
     /* The console allocates a zeroed `state` of this size, and frees it after `close`. */

@@ -139,7 +139,7 @@ static int64_t deadline_ms(const struct keyboard *keyboard)
 
 /* Deadlines are checked only here, so that a slow repaint within a paste does not count as a pause.
  */
-void console_note_silence(struct console *console, int64_t now_ms)
+void console_note_no_input(struct console *console, int64_t now_ms)
 {
     struct keyboard *keyboard = &console->keyboard;
     keyboard->burst_keys = 0;
@@ -162,7 +162,7 @@ void console_note_shown(struct console *console)
     console->dialog.is_seen = true;
 }
 
-int console_silence_timeout_ms(const struct console *console, int64_t now_ms)
+int console_no_input_timeout_ms(const struct console *console, int64_t now_ms)
 {
     const int64_t deadline = deadline_ms(&console->keyboard);
     if (deadline == 0)

@@ -106,7 +106,7 @@ static void wait_for_work(const struct console *console)
     struct pollfd descriptors[CONSOLE_MAX_DESCRIPTORS + 1] = {{STDIN_FILENO, POLLIN, 0}};
     size_t count = 1 + console_descriptors(console, descriptors + 1);
     int timeout_ms = console_timeout_ms(console);
-    int pause_ms = console_silence_timeout_ms(console, clock_monotonic_ms());
+    int pause_ms = console_no_input_timeout_ms(console, clock_monotonic_ms());
     if (pause_ms >= 0 && (timeout_ms < 0 || pause_ms < timeout_ms))
         timeout_ms = pause_ms;
     struct timespec timeout = {timeout_ms / 1000, timeout_ms % 1000 * 1000000L};
@@ -144,7 +144,7 @@ static bool take_keys(struct console *console, struct painter *painter)
         int64_t now_ms = clock_monotonic_ms();
         struct input input = read_input();
         if (input.kind == INPUT_NONE) {
-            console_note_silence(console, now_ms);
+            console_note_no_input(console, now_ms);
             return true;
         }
         bool is_text = console_is_amid_paste(console, now_ms);
@@ -190,7 +190,7 @@ static void run(struct console *console, struct painter *painter)
 enum status terminal_run(struct console *console, struct error *error)
 {
     struct painter *painter = NULL;
-    theme_cycle_open();
+    theme_list_load();
     must_end = 0;
     /* Before curses starts, which then leaves these signals alone. */
     for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
@@ -204,7 +204,7 @@ enum status terminal_run(struct console *console, struct error *error)
     }
     for (size_t i = 0; i < COUNT_OF(caught_signals); i++)
         set_handler(caught_signals[i], SIG_DFL);
-    theme_cycle_close();
+    theme_list_free();
     if (status == STATUS_OK && console_is_writing(console))
         return fail_uncertain(error, "a change was still being written: budgettop log shows how it "
                                      "ended");

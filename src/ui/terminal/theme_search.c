@@ -20,7 +20,7 @@ struct theme_files {
     struct arena arena;
 };
 
-/* Between theme_cycle_open and theme_cycle_close. */
+/* Between theme_list_load and theme_list_free. */
 static struct theme *cycle;
 static size_t cycle_count;
 
@@ -128,7 +128,7 @@ enum status theme_load(const char *name, struct theme *theme, struct error *erro
     return status;
 }
 
-void theme_cycle_open(void)
+void theme_list_load(void)
 {
     struct theme_files files = list_files();
     struct error ignored;
@@ -143,7 +143,7 @@ void theme_cycle_open(void)
     free_files(&files);
 }
 
-void theme_cycle_close(void)
+void theme_list_free(void)
 {
     free(cycle);
     cycle = NULL;

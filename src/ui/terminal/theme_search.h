@@ -8,8 +8,8 @@
 enum status theme_load(const char *name, struct theme *theme, struct error *error);
 
 /* Reads every theme that can be found and parsed, so that the console's loop need read no file. */
-void theme_cycle_open(void);
-void theme_cycle_close(void);
+void theme_list_load(void);
+void theme_list_free(void);
 /* Replaces `theme` by the next of those, if there are any. */
 void theme_switch_to_next(struct theme *theme);
 

@@ -76,7 +76,7 @@ static void add_blocking_limit(const struct balance *balance, struct buffer *wor
 static void add_restriction(const struct balance *balance, struct buffer *words)
 {
     const enum stopped_jobs jobs = balance->blockage.jobs;
-    const bool names_place = jobs != STOPS_TRES && jobs != STOPS_BUT_FREE;
+    const bool names_place = jobs != STOPS_TRES && jobs != STOPS_ALL_EXCEPT_FREE;
     buffer_format(words, "%s%s: ", names_place ? "Jobs start, but " : "",
                   blockage_text(&balance->blockage).text);
     add_blocking_limit(balance, words);

@@ -123,7 +123,7 @@ static struct short_text brief_restriction(const struct blockage *blockage)
 {
     if (blockage->jobs == STOPS_TRES && !text_equal(blockage->tres, "gres/gpu"))
         return text_short("no %.9s", brief_tres(blockage->tres));
-    if (blockage->jobs == STOPS_BUT_FREE)
+    if (blockage->jobs == STOPS_ALL_EXCEPT_FREE)
         return text_short("free only");
     return blockage->jobs == STOPS_TRES ? blockage_text(blockage) : text_short("some held");
 }

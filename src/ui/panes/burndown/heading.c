@@ -68,7 +68,8 @@ static void draw_forecast(const struct chart *chart, struct console *console, st
         style = widget_state_style(balance->budget_state);
     if (balance->budget_state == BUDGET_BLOCKED || balance->budget_state == BUDGET_NOT_COUNTED ||
         balance->budget_state == BUDGET_MASKED ||
-        (balance->budget_state == BUDGET_RESTRICTED && balance->blockage.jobs >= STOPS_BUT_QOS))
+        (balance->budget_state == BUDGET_RESTRICTED &&
+         balance->blockage.jobs >= STOPS_ALL_EXCEPT_QOS))
         widget_labelled_value(pen, "", widget_state_style(balance->budget_state),
                               balance_state_text(balance).text);
     else if (*summary.verdict.text && !widget_labelled_value(pen, "", style, summary.verdict.text))
