@@ -120,7 +120,7 @@ static enum status add_number(struct buffer *plain, const char *number, struct n
         while (length > mark + 2 && number[length - 1] == '0')
             length--;
         buffer_format(plain, ".%.*s", (int)(length - mark - 1), number + mark + 1);
-    } else if (number[0] == ',' && strchr(style.decimal_marks, ',')) {
+    } else if (number[0] == ',' && (style.separator == ';' || strchr(style.decimal_marks, ','))) {
         buffer_format(plain, ".%s", number + 1);
     } else {
         for (size_t i = 0; i < length; i++)

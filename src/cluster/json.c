@@ -217,5 +217,3 @@ cJSON *snapshot_to_json(const struct snapshot *snapshot)
                             rows_to_json(&schema_node, snapshot->nodes, snapshot->node_count));
     return object;
 }
-
-/* Each step does nothing once one has failed. */

@@ -1,11 +1,13 @@
 /* Pasted text and keys typed ahead, through a stand-in for the terminal's loop and its clock. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "check.h"
 #include "source/sandbox/sandbox.h"
 #include "support/fixture.h"
 #include "support/stage.h"
+#include "ui/frame/state.h"
 #include "ui/replay/player.h"
 
 #define PASTES_PER_PLACE 24
@@ -265,6 +267,35 @@ static void test_a_plan_ignores_early_keys_and_then_takes_y_at_once(void **state
     }
 }
 
+static enum status read_for_ever(struct source *source, void *context, struct buffer *answer,
+                                 struct error *error)
+{
+    (void)source;
+    (void)context;
+    (void)answer;
+    pause();
+    error_format(error, "interrupted");
+    return STATUS_FAILED;
+}
+
+static void test_keys_reach_no_pane_while_undo_reads_the_journal(void **state)
+{
+    struct terminal *terminal = *state;
+    struct dialog *dialog = &terminal->stage.console->dialog;
+    struct source real = {.operations = terminal->stage.source->operations, .name = "real"};
+    stage_type(&terminal->stage, "/chem<Enter>");
+    dialog_open(dialog, STAGE_PLAN);
+    dialog->title = "Reading the journal";
+    dialog->journal_read = task_start(&real, TASK_READS, read_for_ever, NULL);
+    pause_for(terminal, 100);
+    for (const char *key = "rxy"; *key; key++)
+        send_piece(terminal, key, 1, 100);
+    assert_int_equal(stage_writes(), 0);
+    expect(terminal, "Reading the journal");
+    receive(terminal, PRESS_ESCAPE);
+    assert_null(dialog->journal_read);
+}
+
 static void test_a_plan_that_replaces_another_must_be_shown_too(void **state)
 {
     struct terminal *terminal = *state;
@@ -333,6 +364,7 @@ int main(void)
         AT_TERMINAL(test_a_paste_too_long_for_a_field_says_so),
         AT_TERMINAL(test_a_paste_that_never_ends_gives_the_keys_back),
         AT_TERMINAL(test_a_plan_ignores_early_keys_and_then_takes_y_at_once),
+        AT_TERMINAL(test_keys_reach_no_pane_while_undo_reads_the_journal),
         AT_TERMINAL(test_a_plan_that_replaces_another_must_be_shown_too),
         AT_TERMINAL(test_keys_read_after_the_paint_may_have_come_before_it),
         AT_TERMINAL(test_a_plan_does_not_wait_for_the_tail_of_a_paste),

@@ -43,10 +43,8 @@ static enum action press_in_plan(struct console *console, int32_t key)
 {
     struct dialog *dialog = &console->dialog;
     bool needs_name = dialog->name_to_type[0] != '\0';
-    if (dialog->journal_read) {
-        dialog->problem = "Keys sent before this plan was shown are ignored.";
-        return key == 'y' || key == 'Y' ? ACTION_TYPE : cancel(console);
-    }
+    if (dialog->journal_read)
+        return key == PRESS_ESCAPE ? cancel(console) : ACTION_TYPE;
     if (dialog_is_confirmation(dialog, key)) {
         console_write(console, needs_name);
         return ACTION_CONFIRM;
