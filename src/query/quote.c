@@ -94,8 +94,10 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
     }
     struct job asked = job;
     asked.tres = placement->asked;
-    quote.time_minutes = walltime_given_minutes(snapshot, partition, &asked);
-    job.time_limit_minutes = asked.time_limit_minutes = quote.time_minutes;
+    asked.time_limit_minutes = walltime_given_minutes(snapshot, partition, &asked);
+    quote.is_checked_as_endless = asked.time_limit_minutes == WALLTIME_NOT_SET;
+    job.time_limit_minutes = quote.time_minutes =
+        quote.is_checked_as_endless ? partition->max_time_minutes : asked.time_limit_minutes;
     quote.qos = job.qos;
     quote.usage_factor = enforcement_usage_factor(snapshot, &job);
 

@@ -34,6 +34,7 @@ struct quote {
     enum quote_verdict verdict; /* whether all can run to the time limit */
     enum quote_verdict starts;  /* whether Slurm would start the first one now */
     uint64_t starting_jobs;     /* how many the visible limits let start now */
+    bool is_checked_as_endless; /* it has no time limit but MaxTime, which limits do not see */
     bool needs_time_min;        /* only its --time-min fits, yet Slurm gives it all its time */
     const char *free_qos;       /* for a job that is not afforded: where it runs free; or NULL */
     const struct holder *limited_by; /* whose limit lasts the shortest; NULL if there is no limit */

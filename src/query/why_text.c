@@ -312,7 +312,8 @@ static void explain_cause(struct writer *writer)
     else if (diagnosis->cause == CAUSE_CLEARED)
         add_line(writer, "Next",
                  "Slurm should notice at its next pass. If not, the job is given more than it "
-                 "asks for, as with --exclusive, --mincpus, --cpus-per-gpu or a range in -N.");
+                 "asks for, as with --exclusive, --mincpus, --cpus-per-gpu or a range in -N; or it "
+                 "was submitted with no --time.");
     else if (diagnosis->cause == CAUSE_OTHER && diagnosis->shortfall_count &&
              !diagnosis->would_be_killed)
         add_line(writer, "After that",

@@ -191,6 +191,19 @@ def minutes(limit):
     return hours * 60 + mins
 
 
+def test_max_time_does_not_stand_in_for_a_time_limit(cluster, budgettop):
+    made = row(budgettop, "-A bio -p capped", user="ben")
+    assert (made["time_minutes"], made["affordable"], made["starts"]) == (300, "no", "no")
+    assert "despite MaxTime" in budgettop("quote", "-p", "capped", user="ben").stdout
+    cluster.wait_for_job(
+        cluster.sbatch("-p capped", user="ben"), "PENDING", "AssocGrpCPUMinutesLimit"
+    )
+    assert row(budgettop, "-p capped -t 300", user="ben")["starts"] == "yes"
+    cluster.wait_for_job(cluster.sbatch("-p capped -t 300", user="ben"), "RUNNING")
+    findings = budgettop("doctor", "--json").json()["findings"]
+    assert "PartitionName=capped DefaultTime=5:00:00" in [found["mend"] for found in findings]
+
+
 def test_what_is_not_asked_is_said(budgettop, cluster):
     assert "Not asked: GrpTRES, MaxTRES," in budgettop("quote", user="ana", status=0).stdout
     assert "MaxJobs" in quote(budgettop, "")["not_asked"]

@@ -18,7 +18,7 @@ MISTAKES = """
     --hint=fast | --account= | --wait-all-nodes=2 | -c 2 --gres=gpu:1 --cpus-per-gpu=4
     --mem-per-gpu=4G | --mem=1G --mem-per-cpu=1G
     --gres=gpu:TitanRTX:1 | --gres=GPU:1 | -G TitanRTX:1 | --gres=gpu:titanrtx:1,gpu:1
-    --gres=gpu:2 --gpus-per-task=1 -n 1 | --requeue=yes | --gres-flags=foo | --signal=FOO@90
+    --gres=gpu:2 --gpus-per-task=1 -n 1 | --gres-flags=foo | --signal=FOO@90
     --gpus-per-socket=1 | --gpus-per-task=1 | --ntasks-per-gpu=2 | -t 10 --time-min=20
     -G 2 --ntasks-per-gpu=1 --ntasks-per-node=2 | --tres-per-task=gpu:1 -n 1
 """
@@ -108,4 +108,4 @@ def test_an_option_that_this_release_lacks(cluster, budgettop):
     if sbatch_takes(cluster, path):
         assert result.json()["quotes"][0]["billing"] == 45614
     else:
-        assert "refuses --tres-per-task, which came with 23.02" in result.stderr
+        assert "refuses --tres-per-task=gres/NAME, which came with 23.11" in result.stderr

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/counts.h"
 #include "query/doctor/checks.h"
 #include "rules/enforcement/enforcement.h"
 #include "rules/enforcement/walltime.h"
@@ -130,13 +131,18 @@ static void check_time_limits(const struct snapshot *snapshot, struct findings *
         if (walltime_defaults_to_unlimited(partition))
             findings_add(
                 findings,
-                (struct finding){SEVERITY_WARNING, "unlimited-time", partition->name,
-                                 "this partition gives a job without --time no time limit",
-                                 "under safe such a job waits for ever, even on a full budget",
-                                 arena_format(&findings->arena,
-                                              "PartitionName=%s DefaultTime=1-00:00:00",
-                                              partition->name),
-                                 slurm_conf});
+                (struct finding){
+                    SEVERITY_WARNING, "unlimited-time", partition->name,
+                    "this partition gives a job without --time no time limit until it starts",
+                    "under safe such a job waits for ever, even on a full budget",
+                    arena_format(
+                        &findings->arena, "PartitionName=%s DefaultTime=%s", partition->name,
+                        duration_text(
+                            MINUTE_SECONDS *
+                            (int64_t)smaller(first_set(partition->max_time_minutes, UNLIMITED),
+                                             DAY_SECONDS / MINUTE_SECONDS))
+                            .text),
+                    slurm_conf});
     }
 }
 

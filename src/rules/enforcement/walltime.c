@@ -105,7 +105,10 @@ uint64_t walltime_default_minutes(const struct snapshot *snapshot,
             minutes = smaller(minutes, first_set(longest_minutes(&list.items[i]), UNLIMITED));
     }
     free(list.items);
-    return minutes < UINT32_MAX ? minutes : first_set(partition->max_time_minutes, UNLIMITED);
+    if (minutes < WALLTIME_NOT_SET)
+        return minutes;
+    return first_set(partition->max_time_minutes, UNLIMITED) == UNLIMITED ? UNLIMITED
+                                                                          : WALLTIME_NOT_SET;
 }
 
 uint64_t walltime_given_minutes(const struct snapshot *snapshot, const struct partition *partition,
@@ -122,7 +125,7 @@ uint64_t walltime_given_minutes(const struct snapshot *snapshot, const struct pa
 
 bool walltime_defaults_to_unlimited(const struct partition *partition)
 {
-    return first_set(partition->default_time_minutes, partition->max_time_minutes) == UNLIMITED;
+    return first_set(partition->default_time_minutes, UNLIMITED) == UNLIMITED;
 }
 
 /* For a job with UsageFactor=0, Slurm ignores the running jobs. */
@@ -162,7 +165,7 @@ const char *walltime_obstacle(const struct snapshot *snapshot, const struct part
                               const struct job *job, struct arena *arena)
 {
     const uint64_t most = partition_max_minutes(snapshot, partition, job);
-    if (job->time_limit_minutes > most)
+    if (job->time_limit_minutes > most && job->time_limit_minutes != WALLTIME_NOT_SET)
         return arena_format(arena, "the partition's MaxTime is %s",
                             duration_text((int64_t)most * MINUTE_SECONDS).text);
     const struct job shortest = with_time_min(snapshot, *job);

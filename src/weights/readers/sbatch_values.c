@@ -226,6 +226,11 @@ bool sbatch_set_tres_per_task(struct job_request *request, const struct sbatch_o
     bool is_valid = true;
     for (char *next = NULL; value && is_valid; value = next) {
         next = cut(value, ',');
+        if (text_starts_with(value, "gres/") &&
+            (!request->newest_option || strcmp(request->newest_option_release, "23.11") < 0)) {
+            request->newest_option = "tres-per-task=gres/NAME";
+            request->newest_option_release = "23.11";
+        }
         char *equals = strchr(value, '=');
         if (equals)
             *equals = ':';

@@ -167,6 +167,8 @@ static void print_details(const struct quote_sheet *sheet, const struct quote_ro
         text_print_line(stdout, "  It would not start: %s.", quote->obstacle);
     if (quote->time_minutes == UNLIMITED && rate_has_price(&sheet->payer.rate))
         puts("  With no time limit there is no worst case; give -t.");
+    if (quote->is_checked_as_endless && quote->starts == QUOTE_REFUSED)
+        puts("  Slurm checks a job without -t as if it had no end, despite MaxTime; give -t.");
     const struct rate *rate = &sheet->payer.rate;
     if (rate_has_price(rate) && !text_equal(rate->tres, "billing") &&
         (row->is_weighted || tres_list_count(placement->allocated, "gres/gpu") > 0))
