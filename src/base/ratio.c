@@ -174,6 +174,16 @@ static bool scale_and_round(struct ratio value, int decimals, enum rounding roun
     return true;
 }
 
+struct ratio ratio_smaller(struct ratio left, struct ratio right)
+{
+    return ratio_compare(left, right) < 0 ? left : right;
+}
+
+struct ratio ratio_larger(struct ratio left, struct ratio right)
+{
+    return ratio_compare(left, right) > 0 ? left : right;
+}
+
 struct ratio ratio_round(struct ratio value, int decimals, enum rounding rounding)
 {
     wide_int units = 0;

@@ -42,6 +42,9 @@ int ratio_sign(struct ratio value);
 /* -1, 0 or 1, without overflow. An invalid ratio is below every valid one. */
 int ratio_compare(struct ratio left, struct ratio right);
 
+struct ratio ratio_smaller(struct ratio left, struct ratio right);
+struct ratio ratio_larger(struct ratio left, struct ratio right);
+
 struct ratio ratio_round(struct ratio value, int decimals, enum rounding rounding);
 /* False if the value is invalid, negative or too large. */
 bool ratio_to_count(struct ratio value, enum rounding rounding, uint64_t *count);

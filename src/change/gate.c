@@ -70,7 +70,7 @@ enum status gate_check_before_prompt(const struct gate_order *order, struct erro
     /* The journal replaces invalid UTF-8, so a rerun would not find its key. */
     if (order->key && !text_is_utf8(order->key))
         return fail(error, "--id takes a key in UTF-8");
-    return order->plan->change_count > 0 ? journal_check(order->journal, error) : STATUS_OK;
+    return !plan_is_empty(order->plan) ? journal_check(order->journal, error) : STATUS_OK;
 }
 
 static enum status check_consent(const struct gate_order *order, struct error *error)
@@ -228,6 +228,7 @@ static void prepare_entry(const struct source *source, struct gate_run *run, uin
         .jobs = arena_text(&run->arena, buffer_text(&jobs)),
         .changes = plan->changes,
         .change_count = plan->change_count,
+        .postings = {plan->postings, plan->posting_count},
         .message = "",
     };
     buffer_free(&jobs);
@@ -302,7 +303,8 @@ static enum status write_plan(struct source *source, struct gate_run *run, uint6
     journal_mark_length(order->journal);
     if (order->before_write)
         order->before_write();
-    enum status status = source_write(source, &request, error);
+    enum status status = request.count > 0 ? source_write(source, &request, error)
+                                           : record_intent(run, &request, error);
     if (status == STATUS_OK)
         copy_limits_to_plan(plan, &request);
     /* The intent may have been added by a child process. Without one, nothing was written. */
@@ -386,7 +388,7 @@ enum status gate_apply(struct source *source, const struct gate_order *order,
     if (gate_check_before_prompt(order, error) != STATUS_OK ||
         check_consent(order, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (order->plan->change_count == 0)
+    if (plan_is_empty(order->plan))
         return STATUS_OK;
     if (journal_lock(order->journal, error) != STATUS_OK)
         return STATUS_FAILED;

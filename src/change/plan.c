@@ -24,6 +24,7 @@ void plan_free(struct plan *plan)
     effect_free(&plan->effect);
     snapshot_release(plan->snapshot);
     free(plan->changes);
+    free(plan->postings);
     free(plan->kept);
     free(plan->notes);
     arena_free(&plan->arena);
@@ -149,6 +150,13 @@ enum status plan_add_limit(struct plan *plan, const struct balance *balance, uin
     return STATUS_OK;
 }
 
+void plan_add_posting(struct plan *plan, struct posting posting)
+{
+    schema_adopt(&schema_posting, &posting, &plan->arena);
+    posting.time = posting.time ? posting.time : plan->snapshot->cluster.taken_at;
+    *APPEND(plan->postings, plan->posting_count) = posting;
+}
+
 enum status plan_add_usage_reset(struct plan *plan, const struct holder *holder,
                                  struct error *error)
 {
@@ -173,8 +181,8 @@ enum status plan_add_weights(struct plan *plan, const char *partition, const cha
         return STATUS_OK;
     }
     struct change change = change_blank(WRITE_WEIGHTS, found->name);
-    change.old_weights = found->billing_weights;
-    change.new_weights = arena_text(&plan->arena, weights);
+    change.old_text = found->billing_weights;
+    change.new_text = arena_text(&plan->arena, weights);
     *APPEND(plan->changes, plan->change_count) = change;
     return STATUS_OK;
 }
@@ -186,7 +194,7 @@ struct effect plan_effect_on(const struct plan *plan, const struct snapshot *sna
     for (size_t i = 0; i < plan->change_count; i++) {
         const struct change *change = &plan->changes[i];
         const struct holder *holder = snapshot_find_holder(snapshot, change->holder);
-        if (holder && change->kind != WRITE_WEIGHTS)
+        if (holder && (change->kind == WRITE_LIMIT || change->kind == WRITE_USAGE_RESET))
             *APPEND(alterations, count) =
                 (struct limit_edit){holder, change->kind == WRITE_LIMIT ? change->rate.tres : NULL,
                                     change->new_minutes};
@@ -205,6 +213,11 @@ enum status plan_end(struct plan *plan, enum status status, struct plan **finish
     plan->effect = plan_effect_on(plan, plan->snapshot);
     *finished = plan;
     return STATUS_OK;
+}
+
+bool plan_is_empty(const struct plan *plan)
+{
+    return plan->change_count + plan->posting_count == 0;
 }
 
 bool plan_resets_usage(const struct plan *plan)

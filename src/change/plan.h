@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "journal/change.h"
+#include "money/books/posting.h"
 #include "money/priced_snapshot.h"
 #include "rules/enforcement/effect.h"
 
@@ -35,6 +36,8 @@ struct plan {
     const struct config *config;     /* borrowed */
     struct change *changes;          /* none if all is as asked already */
     size_t change_count;
+    struct posting *postings; /* for the books; a plan may have these and no change */
+    size_t posting_count;
     size_t unchanged_count; /* limits and weights that are as asked already */
     struct change *kept;    /* those limits, so that the gate can see if they change */
     size_t kept_count;
@@ -86,6 +89,9 @@ void plan_free(struct plan *plan);
 void plan_add_note(struct plan *plan, enum line_style style, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+/* Whether there is nothing to write, in Slurm or in the books. */
+bool plan_is_empty(const struct plan *plan);
+
 bool plan_resets_usage(const struct plan *plan);
 /* The name that must be typed, for a plan that kills jobs or resets usage; NULL if `y` will do. */
 const char *plan_name_to_type(const struct plan *plan);
@@ -113,6 +119,9 @@ enum status plan_new_limit(enum change_action action, const struct rate *rate, u
 /* A limit that has this value already counts as unchanged, and needs no permission. */
 enum status plan_add_limit(struct plan *plan, const struct balance *balance, uint64_t new_minutes,
                            struct error *error);
+/* Copies the posting's texts. Its time, if 0, is the snapshot's. */
+void plan_add_posting(struct plan *plan, struct posting posting);
+
 /* Resets come after all limits. */
 enum status plan_add_usage_reset(struct plan *plan, const struct holder *holder,
                                  struct error *error);

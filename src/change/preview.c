@@ -194,9 +194,9 @@ static void add_weights(struct page *page, const struct plan *plan)
     if (plan->action == CHANGE_UNDO)
         page_line(page, LINE_PLAIN, page_text(page, "Weights of %s", change->holder));
     page_line(page, LINE_PLAIN,
-              page_text(page, "  Now    %s", *change->old_weights ? change->old_weights : none));
+              page_text(page, "  Now    %s", *change->old_text ? change->old_text : none));
     page_line(page, LINE_PLAIN,
-              page_text(page, "  After  %s", *change->new_weights ? change->new_weights : none));
+              page_text(page, "  After  %s", *change->new_text ? change->new_text : none));
 }
 
 /* Whether the screen would show it as it is, with no character replaced. */

@@ -70,7 +70,7 @@ char *slurm_command_for_change(const struct change *change, const struct snapsho
     if (change->kind == WRITE_WEIGHTS) {
         buffer_add_text(&command, "scontrol update");
         add_word(&command, "PartitionName=", change->holder);
-        add_word(&command, "TRESBillingWeights=", change->new_weights);
+        add_word(&command, "TRESBillingWeights=", change->new_text);
     } else {
         const struct holder_key *key = &snapshot_find_holder(snapshot, change->holder)->key;
         if (!sacctmgr_can_name(key, snapshot->cluster.name, change->rate.tres))

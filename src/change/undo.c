@@ -70,10 +70,10 @@ static enum status undo_limit(struct plan *plan, const struct priced_snapshot *p
 static enum status undo_weights(struct plan *plan, const struct change *change, struct error *error)
 {
     const struct partition *partition = snapshot_find_partition(plan->snapshot, change->holder);
-    if (partition && !text_equal(partition->billing_weights, change->new_weights))
+    if (partition && !text_equal(partition->billing_weights, change->new_text))
         return fail(error, "the weights of %s have changed since, to \"%s\"", change->holder,
                     partition->billing_weights);
-    return plan_add_weights(plan, change->holder, change->old_weights, error);
+    return plan_add_weights(plan, change->holder, change->old_text, error);
 }
 
 static enum status undo_entry(struct plan *plan, const struct priced_snapshot *priced,

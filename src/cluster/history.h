@@ -90,6 +90,7 @@ struct job_run {
     uint64_t requested_mem_mb; /* for the whole job; 0 if not known */
     struct measured_memory measured;
     uint64_t energy_joules; /* 0 if not measured */
+    const char *nodes;      /* a host list */
 };
 
 /* The run and its texts last for the call only. A failure ends the listing and is passed on. */

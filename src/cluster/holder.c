@@ -69,6 +69,11 @@ struct counter holder_counter(const struct holder *holder, const char *tres)
     return (struct counter){.tres = tres, .limit_minutes = UNLIMITED};
 }
 
+const struct book *holder_book(const struct holder *holder)
+{
+    return holder->book.count > 0 ? holder->book.book : NULL;
+}
+
 bool holder_has_limit(const struct holder *holder)
 {
     for (size_t i = 0; i < holder->counters.count; i++)

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "cluster/book.h"
 #include "cluster/tres.h"
 
 enum holder_kind {
@@ -52,6 +53,13 @@ struct holder_settings {
     uint64_t max_wall_minutes;        /* MaxWall, or UNLIMITED */
     struct tres_list max_job_minutes; /* MaxTRESMins */
     struct tres_list max_running_minutes; /* GrpTRESRunMins */
+    uint64_t max_jobs; /* GrpJobs, which is not inherited; or UNLIMITED. A freeze sets it to 0 */
+};
+
+/* A list of one book at most, so that a schema can carry it. */
+struct book_slot {
+    const struct book *book;
+    size_t count;
 };
 
 struct holder {
@@ -73,6 +81,8 @@ struct holder {
     bool deny_on_limit;
     bool over_partition_time; /* the flag PartitionTimeLimit */
 
+    struct book_slot book; /* read it with holder_book */
+
     /* Set by snapshot_finish. */
     const char *name;
     int32_t parent;      /* position in the snapshot, or NO_INDEX */
@@ -88,6 +98,8 @@ struct holder_key holder_key_copy(const struct holder_key *key, struct arena *ar
 
 /* An absent counter is returned as unlimited and unused: check `limits` and `usage` first. */
 struct counter holder_counter(const struct holder *holder, const char *tres);
+/* NULL if the books have nothing on it, or cannot be read. */
+const struct book *holder_book(const struct holder *holder);
 bool holder_has_limit(const struct holder *holder);
 bool holder_is_root(const struct holder *holder);
 /* A QOS with UsageFactor=0, whose jobs are charged to no budget. */

@@ -51,6 +51,23 @@ const char *json_text(const cJSON *object, const char *key)
     return text ? text : "";
 }
 
+static cJSON *ratio_to_json(struct ratio value)
+{
+    return ratio_is_valid(value) ? cJSON_CreateString(ratio_text_exact(value).text)
+                                 : cJSON_CreateNull();
+}
+
+static bool ratio_from_json(const cJSON *item, struct ratio *value)
+{
+    const char *text = cJSON_GetStringValue(item);
+    *value = RATIO_NONE;
+    if (!text || !ratio_parse(text + (*text == '-'), value))
+        return cJSON_IsNull(item);
+    if (*text == '-')
+        *value = ratio_negate(*value);
+    return true;
+}
+
 static cJSON *field_to_json(const struct field *field, const void *row)
 {
     const void *value = schema_field_in(field, row);
@@ -70,6 +87,8 @@ static cJSON *field_to_json(const struct field *field, const void *row)
     case FIELD_DOUBLE:
         return isfinite(*(const double *)value) ? cJSON_CreateNumber(*(const double *)value)
                                                 : cJSON_CreateNull();
+    case FIELD_RATIO:
+        return ratio_to_json(*(const struct ratio *)value);
     case FIELD_OBJECT:
         return row_to_json(field->item, value, NULL);
     case FIELD_JSON:
@@ -154,6 +173,8 @@ static bool field_from_json(const struct field *field, const cJSON *item, void *
     case FIELD_DOUBLE:
         *(double *)value = cJSON_IsNumber(item) ? item->valuedouble : (double)NAN;
         return cJSON_IsNumber(item) || cJSON_IsNull(item);
+    case FIELD_RATIO:
+        return ratio_from_json(item, value);
     case FIELD_LIST:
         return list_from_json(field->item, item, value, arena, error);
     case FIELD_OBJECT:

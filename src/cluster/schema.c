@@ -95,6 +95,8 @@ bool schema_field_equal(const struct field *field, const void *left_row, const v
         return *(const uint64_t *)left == *(const uint64_t *)right;
     case FIELD_DOUBLE:
         return doubles_equal(*(const double *)left, *(const double *)right);
+    case FIELD_RATIO:
+        return memcmp(left, right, sizeof(struct ratio)) == 0;
     case FIELD_LIST:
         return lists_equal(field->item, schema_field_list(field, left_row),
                            schema_field_list(field, right_row));

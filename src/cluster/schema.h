@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "base/memory.h"
+#include "base/ratio.h"
 
 enum field_type {
     FIELD_TEXT, /* const char * */
@@ -19,7 +20,8 @@ enum field_type {
     FIELD_INT64,
     FIELD_UINT64,
     FIELD_DOUBLE,
-    FIELD_LIST, /* a pointer and then a count, as in struct field_list */
+    FIELD_RATIO, /* in JSON, exact text such as "-0.5" or "1/3"; null if invalid */
+    FIELD_LIST,  /* a pointer and then a count, as in struct field_list */
     /* These two are only for the answers of queries, which travel as JSON alone. */
     FIELD_OBJECT, /* a struct */
     FIELD_JSON,   /* const char *: written as it is, and passed over in reading */
@@ -44,12 +46,15 @@ struct schema {
 /* A member of any other type does not compile. */
 #define FIELD_TYPE_OF(member) \
     _Generic((member), const char *: FIELD_TEXT, bool: FIELD_BOOL, uint32_t: FIELD_UINT32, \
-             int64_t: FIELD_INT64, uint64_t: FIELD_UINT64, double: FIELD_DOUBLE)
+             int64_t: FIELD_INT64, uint64_t: FIELD_UINT64, double: FIELD_DOUBLE, \
+             struct ratio: FIELD_RATIO)
 
 /* Initialisers of a struct field, for a member of `struct row`, and of a schema with no blank. */
 #define FIELD_AS(key, row, member) \
     {key, FIELD_TYPE_OF(((struct row *)0)->member), offsetof(struct row, member), NULL, NULL}
 #define FIELD(row, member) FIELD_AS(#member, row, member)
+#define FIELD_WORDS(key, row, member, words) \
+    {key, FIELD_ENUM, offsetof(struct row, member), words, NULL}
 #define FIELD_NESTED(type, key, row, member, item) \
     {key, type, offsetof(struct row, member), NULL, item}
 #define SCHEMA_OF(row, fields) {fields, COUNT_OF(fields), sizeof(struct row), NULL}

@@ -5,10 +5,6 @@
 #include "cluster/schema.h"
 #include "cluster/snapshot.h"
 
-#define WORDS(key, row, member, words)                             \
-    {                                                              \
-        key, FIELD_ENUM, offsetof(struct row, member), words, NULL \
-    }
 #define LIST(row, member, item) FIELD_NESTED(FIELD_LIST, #member, row, member, &(item))
 #define SCHEMA(row, fields, ...)                                          \
     {                                                                     \
@@ -52,10 +48,12 @@ static const struct field cluster_fields[] = {
     FIELD(cluster_facts, source),         FIELD(cluster_facts, tres_names),
     FIELD(cluster_facts, unknown_reason), FIELD(cluster_facts, taken_at),
     FIELD(cluster_facts, users_taken_at), FIELD(cluster_facts, parts),
+    FIELD(cluster_facts, writes_by_row),  FIELD(cluster_facts, books_problem),
+    FIELD(cluster_facts, is_journal_cut),
 };
 const struct schema schema_cluster_facts =
     SCHEMA(cluster_facts, cluster_fields, .name = "", .release = "", .source = "", .tres_names = "",
-           .unknown_reason = "");
+           .unknown_reason = "", .books_problem = "");
 
 static const struct field policy_fields[] = {
     FIELD(policy, is_known),
@@ -67,8 +65,8 @@ static const struct field policy_fields[] = {
     FIELD(policy, over_time_minutes),
     FIELD(policy, decay_half_life_seconds),
     FIELD(policy, calc_period_seconds),
-    WORDS("reset_period", policy, reset_period, reset_words),
-    WORDS("formula", policy, formula, formula_words),
+    FIELD_WORDS("reset_period", policy, reset_period, reset_words),
+    FIELD_WORDS("formula", policy, formula, formula_words),
     FIELD(policy, private_usage),
     FIELD(policy, private_jobs),
     FIELD(policy, private_users),
@@ -92,21 +90,21 @@ const struct schema schema_policy =
 
 static const struct field viewer_fields[] = {
     FIELD(viewer, user),
-    WORDS("role", viewer, role, role_words),
+    FIELD_WORDS("role", viewer, role, role_words),
     FIELD(viewer, coordinates),
 };
 const struct schema schema_viewer = SCHEMA(viewer, viewer_fields, .user = "", .coordinates = "");
 
 static const struct field holder_fields[] = {
-    WORDS("kind", holder, key.kind, kind_words),
+    FIELD_WORDS("kind", holder, key.kind, kind_words),
     FIELD_AS("account", holder, key.account),
     FIELD_AS("user", holder, key.user),
     FIELD_AS("partition", holder, key.partition),
     FIELD_AS("qos", holder, key.qos),
     FIELD(holder, parent_account),
     FIELD(holder, id),
-    WORDS("limits", holder, limits, knowledge_words),
-    WORDS("usage", holder, usage, knowledge_words),
+    FIELD_WORDS("limits", holder, limits, knowledge_words),
+    FIELD_WORDS("usage", holder, usage, knowledge_words),
     LIST(holder, counters, schema_counter),
     FIELD_AS("settings_are_unknown", holder, settings.are_unknown),
     FIELD_AS("is_default_account", holder, settings.is_default_account),
@@ -117,6 +115,7 @@ static const struct field holder_fields[] = {
                  &schema_tres_count),
     FIELD_NESTED(FIELD_LIST, "max_running_minutes", holder, settings.max_running_minutes,
                  &schema_tres_count),
+    FIELD_AS("max_jobs", holder, settings.max_jobs),
     FIELD(holder, raw_usage),
     FIELD(holder, fair_share),
     FIELD(holder, usage_factor),
@@ -125,10 +124,14 @@ static const struct field holder_fields[] = {
     FIELD(holder, usage_factor_safe),
     FIELD(holder, deny_on_limit),
     FIELD(holder, over_partition_time),
+    LIST(holder, book, schema_book),
 };
 const struct schema schema_holder =
     SCHEMA(holder, holder_fields, .key = {HOLDER_ACCOUNT, "", "", "", ""}, .parent_account = "",
-           .settings = {.default_qos = "", .allowed_qos = "", .max_wall_minutes = UNLIMITED},
+           .settings = {.default_qos = "",
+                        .allowed_qos = "",
+                        .max_wall_minutes = UNLIMITED,
+                        .max_jobs = UNLIMITED},
            .raw_usage = (double)NAN, .fair_share = (double)NAN, .usage_factor = 1, .name = "",
            .parent = NO_INDEX);
 
@@ -141,7 +144,7 @@ static const struct field job_fields[] = {
     FIELD(job, account),
     FIELD(job, partition),
     FIELD(job, qos),
-    WORDS("phase", job, phase, phase_words),
+    FIELD_WORDS("phase", job, phase, phase_words),
     FIELD(job, reason),
     FIELD(job, submit_time),
     FIELD(job, start_time),
@@ -246,6 +249,8 @@ static const struct field job_run_fields[] = {
     FIELD_AS("largest_node_rss_kb", job_run, measured.node_kb),
     FIELD_AS("largest_task_rss_kb", job_run, measured.task_kb),
     FIELD(job_run, energy_joules),
+    FIELD(job_run, nodes),
 };
-const struct schema schema_job_run = SCHEMA(job_run, job_run_fields, .label = "", .user = "",
-                                            .account = "", .partition = "", .qos = "", .state = "");
+const struct schema schema_job_run =
+    SCHEMA(job_run, job_run_fields, .label = "", .user = "", .account = "", .partition = "",
+           .qos = "", .state = "", .nodes = "");

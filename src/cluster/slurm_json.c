@@ -212,6 +212,7 @@ enum status slurm_json_job_run(const cJSON *row, struct arena *arena, struct job
     if (slurm_json_finite(row, "job_id") == 0 || !slurm_json_at(row, "time.elapsed"))
         return fail(error, "a job lacks its job_id or time.elapsed");
     *run = (struct job_run){
+        .nodes = slurm_json_text(row, "nodes"),
         .label = slurm_json_job_label(row, &label_paths, arena),
         .user = slurm_json_text(row, "user"),
         .account = slurm_json_text(row, "account"),

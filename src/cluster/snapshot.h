@@ -51,6 +51,9 @@ struct cluster_facts {
     int64_t taken_at;           /* on the source's clock: "now" for all arithmetic */
     int64_t users_taken_at;     /* of the oldest user row, as a poll may reuse earlier ones */
     uint32_t parts;             /* enum snapshot_part */
+    bool writes_by_row; /* through slurmrestd: with no transaction, and only limits and weights */
+    const char *books_problem; /* why the site's books could not be read; else "" */
+    bool is_journal_cut;       /* the books come from an index that has more than the journal */
 };
 
 struct snapshot {

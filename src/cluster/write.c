@@ -46,7 +46,7 @@ enum status write_item_compare_limit(struct write_item *item, uint64_t found_min
 enum status write_item_compare_weights(const struct write_item *item, const char *found_weights,
                                        struct error *error)
 {
-    if (text_equal(found_weights, item->old_weights))
+    if (text_equal(found_weights, item->old_text))
         return STATUS_OK;
     return fail(error, "%s: its weights were changed by someone else, to \"%s\"", item->partition,
                 found_weights);

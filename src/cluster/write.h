@@ -12,6 +12,7 @@ enum write_kind {
     WRITE_LIMIT,       /* one TRES of one row's GrpTRESMins */
     WRITE_USAGE_RESET, /* cannot be rolled back, so it is done after the limits are committed */
     WRITE_WEIGHTS,     /* a partition's TRESBillingWeights; the only item of its request */
+    WRITE_SETTING, /* another setting of a row, or of a pending job of it, as sacctmgr writes it */
 };
 
 /* Texts are borrowed from the caller. */
@@ -25,8 +26,10 @@ struct write_item {
     bool is_relative;     /* add new - old to whatever is found, instead of requiring old */
 
     const char *partition;
-    const char *old_weights;
-    const char *new_weights;
+    const char *setting; /* "GrpJobs", whose texts are a count, or "" for no limit */
+    uint32_t job_id;     /* if the setting is a job's; else 0 */
+    const char *old_text;
+    const char *new_text;
 };
 
 struct write_request;

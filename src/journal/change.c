@@ -1,7 +1,8 @@
 #include "journal/change.h"
 
 static const char *const action_words[] = {
-    "set", "raise", "lower", "clear", "move", "apply", "rollover", "undo", "weights",
+    "set",   "raise", "lower",  "clear",    "move",   "apply",  "rollover", "undo",    "weights",
+    "grant", "sync",  "refund", "recharge", "charge", "freeze", "unfreeze", "nodecay",
 };
 
 const char *change_action_word(enum change_action action)
@@ -22,7 +23,7 @@ bool change_action_parse(const char *word, enum change_action *action)
 
 const char *change_kind_word(enum write_kind kind)
 {
-    static const char *const words[] = {"limit", "usage_reset", "weights"};
+    static const char *const words[] = {"limit", "usage_reset", "weights", "setting"};
     return words[kind];
 }
 
@@ -67,8 +68,10 @@ struct write_request change_request(const struct change *changes, size_t count,
             .old_minutes = change->old_minutes,
             .new_minutes = change->new_minutes,
             .partition = change->kind == WRITE_WEIGHTS ? change->holder : "",
-            .old_weights = change->old_weights,
-            .new_weights = change->new_weights,
+            .setting = change->setting,
+            .job_id = change->job_id,
+            .old_text = change->old_text,
+            .new_text = change->new_text,
         };
         /* The name alone does not tell the account a/b from the user b of the account a. */
         if (change->kind != WRITE_WEIGHTS)
@@ -79,8 +82,12 @@ struct write_request change_request(const struct change *changes, size_t count,
 
 struct change change_blank(enum write_kind kind, const char *holder)
 {
-    return (struct change){
-        .kind = kind, .holder = holder, .rate.tres = "", .old_weights = "", .new_weights = ""};
+    return (struct change){.kind = kind,
+                           .holder = holder,
+                           .rate.tres = "",
+                           .setting = "",
+                           .old_text = "",
+                           .new_text = ""};
 }
 
 uint64_t logged_limit_minutes(struct tres_list limits, const char *tres)

@@ -19,6 +19,15 @@ enum change_action {
     CHANGE_ROLLOVER,
     CHANGE_UNDO,
     CHANGE_WEIGHTS,
+    /* From here on, entries of the books. */
+    CHANGE_GRANT,
+    CHANGE_SYNC,
+    CHANGE_REFUND,
+    CHANGE_RECHARGE,
+    CHANGE_CHARGE,
+    CHANGE_FREEZE,
+    CHANGE_UNFREEZE,
+    CHANGE_NODECAY,
 };
 
 /* Texts are never NULL, and belong to the plan or the journal's entries. */
@@ -30,10 +39,16 @@ struct change {
     struct rate rate;     /* with the TRES */
     uint64_t old_minutes; /* UNLIMITED for no limit, as for the next */
     uint64_t new_minutes;
+    struct ratio old_budget; /* by books that are in use; else invalid, as for the next */
+    struct ratio new_budget;
 
-    /* WRITE_WEIGHTS */
-    const char *old_weights;
-    const char *new_weights;
+    /* WRITE_SETTING, as in struct write_item */
+    const char *setting;
+    uint32_t job_id;
+
+    /* WRITE_WEIGHTS and WRITE_SETTING */
+    const char *old_text;
+    const char *new_text;
 };
 
 struct change change_blank(enum write_kind kind, const char *holder);
@@ -41,7 +56,7 @@ struct change change_blank(enum write_kind kind, const char *holder);
 /* The command's name: "set", "raise"... "weights". */
 const char *change_action_word(enum change_action action);
 bool change_action_parse(const char *word, enum change_action *action);
-/* "limit", "usage_reset", "weights". */
+/* "limit", "usage_reset", "weights", "setting". */
 const char *change_kind_word(enum write_kind kind);
 
 /* The budget that a limit stands for; invalid for UNLIMITED. */

@@ -6,7 +6,9 @@
 
 #include "cluster/json.h"
 
-#define FORMAT_VERSION 1
+/* An entry that needs nothing of the books is written in the first format. */
+#define FIRST_FORMAT 1
+#define BOOKS_FORMAT 2
 /* The largest integer that every JSON reader keeps exactly. */
 #define EXACT_IN_JSON (UINT64_C(1) << 53)
 /* No real journal has this many entries, so a higher number does not advance the numbering. */
@@ -47,11 +49,23 @@ static void put_count(struct buffer *line, const char *key, uint64_t count)
         buffer_format(line, ",\"%s\":%" PRIu64, key, count);
 }
 
-static void put_start(struct buffer *line, const char *record, uint64_t number, int64_t time)
+static void put_ratio_if_any(struct buffer *line, const char *key, struct ratio value)
 {
-    buffer_format(line, "{\"version\":%d", FORMAT_VERSION);
+    if (ratio_is_valid(value))
+        put_text(line, key, ratio_text_exact(value).text);
+}
+
+static int format_of(const struct journal_entry *entry)
+{
+    return entry->postings.count > 0 || entry->action >= CHANGE_GRANT ? BOOKS_FORMAT : FIRST_FORMAT;
+}
+
+static void put_start(struct buffer *line, const char *record, const struct journal_entry *entry,
+                      int64_t time)
+{
+    buffer_format(line, "{\"version\":%d", format_of(entry));
     put_text(line, "record", record);
-    put_count(line, "entry", number);
+    put_count(line, "entry", entry->number);
     put_count(line, "time", (uint64_t)time);
 }
 
@@ -60,8 +74,8 @@ static void put_change(struct buffer *line, const struct change *change)
     buffer_format(line, "{\"kind\":\"%s\"", change_kind_word(change->kind));
     put_text(line, change->kind == WRITE_WEIGHTS ? "partition" : "holder", change->holder);
     if (change->kind == WRITE_WEIGHTS) {
-        put_text(line, "old_weights", change->old_weights);
-        put_text(line, "new_weights", change->new_weights);
+        put_text(line, "old_weights", change->old_text);
+        put_text(line, "new_weights", change->new_text);
     } else if (change->kind == WRITE_LIMIT) {
         put_text(line, "tres", change->rate.tres);
         put_count(line, "old_minutes", change->old_minutes);
@@ -71,13 +85,38 @@ static void put_change(struct buffer *line, const struct change *change)
             put_text(line, "currency", change->rate.currency->code);
         }
         put_text(line, "safety", ratio_text_exact(change->rate.safety).text);
+        put_ratio_if_any(line, "old_budget", change->old_budget);
+        put_ratio_if_any(line, "new_budget", change->new_budget);
+    } else if (change->kind == WRITE_SETTING) {
+        put_text(line, "setting", change->setting);
+        if (change->job_id)
+            put_count(line, "job", change->job_id);
+        put_text(line, "old", change->old_text);
+        put_text(line, "new", change->new_text);
     }
     buffer_add_char(line, '}');
 }
 
+/* Most postings are of one moment, which is written once. */
+static void put_postings(struct buffer *line, struct posting_list postings)
+{
+    struct posting usual = posting_blank(POSTING_READING, "");
+    usual.time = postings.items[postings.count - 1].time;
+    put_count(line, "posted", (uint64_t)usual.time);
+    for (size_t i = 0; i < postings.count; i++) {
+        buffer_add_text(line, i > 0 ? "," : ",\"postings\":[");
+        cJSON *object = row_to_json(&schema_posting, &postings.items[i], &usual);
+        char *printed = memory_require(cJSON_PrintUnformatted(object));
+        text_add_printed_json(line, printed);
+        cJSON_free(printed);
+        cJSON_Delete(object);
+    }
+    buffer_add_char(line, ']');
+}
+
 void entry_format_intent(const struct journal_entry *entry, struct buffer *line)
 {
-    put_start(line, "intent", entry->number, entry->time);
+    put_start(line, "intent", entry, entry->time);
     put_text(line, "cluster", entry->cluster);
     put_text(line, "user", entry->user);
     put_text_if_any(line, "sudo_user", entry->sudo_user);
@@ -101,12 +140,15 @@ void entry_format_intent(const struct journal_entry *entry, struct buffer *line)
         put_count(line, "used_seconds", entry->counters[i].used_seconds);
         buffer_add_char(line, '}');
     }
-    buffer_add_text(line, "]}\n");
+    buffer_add_char(line, ']');
+    if (entry->postings.count > 0)
+        put_postings(line, entry->postings);
+    buffer_add_text(line, "}\n");
 }
 
 void entry_format_outcome(const struct journal_entry *entry, struct buffer *line)
 {
-    put_start(line, "outcome", entry->number, entry->outcome_time);
+    put_start(line, "outcome", entry, entry->outcome_time);
     put_text(line, "outcome", outcome_word(entry->outcome));
     for (size_t i = 0; entry->parts && i < entry->change_count; i++)
         buffer_format(line, "%s\"%s\"%s", i == 0 ? ",\"parts\":[" : ",",
@@ -132,10 +174,10 @@ static bool get_minutes(const cJSON *object, const char *key, uint64_t *minutes)
            get_count(object, key, minutes);
 }
 
-static bool get_time(const cJSON *object, int64_t *time)
+static bool get_time(const cJSON *object, const char *key, int64_t *time)
 {
     uint64_t seconds = 0;
-    if (!get_count(object, "time", &seconds) || seconds > LATEST_TIME)
+    if (!get_count(object, key, &seconds) || seconds > LATEST_TIME)
         return false;
     *time = (int64_t)seconds;
     return true;
@@ -165,15 +207,26 @@ static bool get_change(const cJSON *object, struct change *change, struct arena 
     const char *kind = json_text(object, "kind");
     if (text_equal(kind, change_kind_word(WRITE_WEIGHTS))) {
         *change = change_blank(WRITE_WEIGHTS, get_text(object, "partition", arena));
-        change->old_weights = get_text(object, "old_weights", arena);
-        change->new_weights = get_text(object, "new_weights", arena);
+        change->old_text = get_text(object, "old_weights", arena);
+        change->new_text = get_text(object, "new_weights", arena);
         return *change->holder;
+    }
+    if (text_equal(kind, change_kind_word(WRITE_SETTING))) {
+        uint64_t job_id = 0;
+        *change = change_blank(WRITE_SETTING, get_text(object, "holder", arena));
+        change->setting = get_text(object, "setting", arena);
+        change->job_id = get_count(object, "job", &job_id) ? (uint32_t)job_id : 0;
+        change->old_text = get_text(object, "old", arena);
+        change->new_text = get_text(object, "new", arena);
+        return *change->holder && *change->setting;
     }
     bool is_reset = text_equal(kind, change_kind_word(WRITE_USAGE_RESET));
     *change =
         change_blank(is_reset ? WRITE_USAGE_RESET : WRITE_LIMIT, get_text(object, "holder", arena));
     if (is_reset || !*change->holder)
         return *change->holder;
+    (void)ratio_parse(json_text(object, "old_budget"), &change->old_budget);
+    (void)ratio_parse(json_text(object, "new_budget"), &change->new_budget);
     return text_equal(kind, change_kind_word(WRITE_LIMIT)) &&
            get_minutes(object, "old_minutes", &change->old_minutes) &&
            get_minutes(object, "new_minutes", &change->new_minutes) &&
@@ -190,7 +243,28 @@ static bool get_changes(const cJSON *array, struct journal_entry *entry, struct 
         is_valid = get_change(item, APPEND(changes, entry->change_count), arena);
     entry->changes = arena_copy(arena, changes, entry->change_count, sizeof *changes);
     free(changes);
-    return is_valid && entry->change_count > 0;
+    return is_valid;
+}
+
+static bool get_postings(const cJSON *record, struct journal_entry *entry, struct arena *arena)
+{
+    const cJSON *array = cJSON_GetObjectItemCaseSensitive(record, "postings");
+    struct posting usual = posting_blank(POSTING_READING, "");
+    if (!cJSON_IsArray(array) || !get_time(record, "posted", &usual.time))
+        return !array;
+
+    struct posting *postings =
+        arena_new(arena, (size_t)cJSON_GetArraySize(array), sizeof *postings);
+    struct error ignored;
+    entry->postings.items = postings;
+    for (const cJSON *item = array->child; item; item = item->next) {
+        struct posting *posting = &postings[entry->postings.count++];
+        *posting = usual;
+        if (row_from_json(&schema_posting, item, posting, arena, &ignored) != STATUS_OK ||
+            !*posting->holder)
+            return false;
+    }
+    return true;
 }
 
 static bool get_counters(const cJSON *array, struct journal_entry *entry, struct arena *arena)
@@ -227,10 +301,11 @@ static bool read_intent(struct journal_entries *entries, const cJSON *record, ui
     };
     if (!get_count(record, "undoes", &entry.undoes))
         entry.undoes = 0;
-    if (!get_time(record, &entry.time) ||
+    if (!get_time(record, "time", &entry.time) ||
         !change_action_parse(json_text(record, "action"), &entry.action) ||
         !get_changes(cJSON_GetObjectItemCaseSensitive(record, "changes"), &entry, arena) ||
-        !get_counters(cJSON_GetObjectItemCaseSensitive(record, "counters"), &entry, arena))
+        !get_counters(cJSON_GetObjectItemCaseSensitive(record, "counters"), &entry, arena) ||
+        !get_postings(record, &entry, arena) || entry.change_count + entry.postings.count == 0)
         return false;
     *APPEND(entries->items, entries->count) = entry;
     return true;
@@ -269,7 +344,7 @@ static bool read_outcome(struct journal_entries *entries, const cJSON *record, u
     struct journal_entry *entry = &entries->items[found - entries->items];
     enum outcome outcome = OUTCOME_UNKNOWN;
     if (!get_outcome(cJSON_GetObjectItemCaseSensitive(record, "outcome"), &outcome) ||
-        !get_time(record, &entry->outcome_time))
+        !get_time(record, "time", &entry->outcome_time))
         return false;
     const cJSON *parts = cJSON_GetObjectItemCaseSensitive(record, "parts");
     entry->outcome = outcome;
@@ -286,7 +361,7 @@ static bool read_record(struct journal_entries *entries, const cJSON *record)
     uint64_t number = 0;
     if (!cJSON_IsObject(record) || !get_count(record, "version", &version) || version == 0)
         return false;
-    if (version > FORMAT_VERSION) {
+    if (version > BOOKS_FORMAT) {
         entries->newer_lines++;
         return true;
     }
@@ -337,6 +412,24 @@ const char *entry_author(const struct journal_entry *entry)
 enum outcome entry_change_outcome(const struct journal_entry *entry, size_t position)
 {
     return entry->parts ? entry->parts[position] : entry->outcome;
+}
+
+void entry_each_posting_in_force(const struct journal_entry *entry,
+                                 void (*visit)(void *context, const struct posting *posting),
+                                 void *context)
+{
+    if (entry->outcome == OUTCOME_UNKNOWN || entry->outcome == OUTCOME_FAILED)
+        return;
+    struct name_index failed = {0};
+    for (size_t i = 0; i < entry->change_count; i++) {
+        if (entry_change_outcome(entry, i) == OUTCOME_FAILED)
+            name_index_put(&failed, entry->changes[i].holder, 0);
+    }
+    for (size_t i = 0; i < entry->postings.count; i++) {
+        if (name_index_get(&failed, entry->postings.items[i].holder) == NO_INDEX)
+            visit(context, &entry->postings.items[i]);
+    }
+    name_index_free(&failed);
 }
 
 uint64_t entries_next_number(const struct journal_entries *entries)

@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "journal/change.h"
+#include "money/books/posting.h"
 
 /* Of one line. */
 #define ENTRY_MAX_BYTES ((size_t)32 << 20)
@@ -44,6 +45,7 @@ struct journal_entry {
     size_t change_count;
     const struct saved_counter *counters;
     size_t counter_count;
+    struct posting_list postings; /* an entry may have these and no change */
 
     enum outcome outcome;
     const enum outcome *parts; /* of each change, if it is known for a partial outcome; or NULL */
@@ -84,6 +86,14 @@ uint64_t *entries_undone_by(const struct journal_entries *entries) NEVER_NULL;
 const char *entry_author(const struct journal_entry *entry);
 /* The outcome of the change at this position: the entry's own, unless its parts are known. */
 enum outcome entry_change_outcome(const struct journal_entry *entry, size_t position);
+
+/*
+ * Visits the postings that count: none while the outcome is unknown, and none of a holder whose
+ * change failed. An undetermined one counts, so that nothing is ever paid twice.
+ */
+void entry_each_posting_in_force(const struct journal_entry *entry,
+                                 void (*visit)(void *context, const struct posting *posting),
+                                 void *context);
 
 /* Each adds one line, with its line break. */
 void entry_format_intent(const struct journal_entry *entry, struct buffer *line);

@@ -55,11 +55,11 @@ static enum outcome outcome_of_limit(const struct evidence *evidence,
     return stored_minutes == change->old_minutes ? OUTCOME_FAILED : OUTCOME_UNDETERMINED;
 }
 
-static enum outcome outcome_of_weights(const struct change *change, const char *stored_weights)
+static enum outcome outcome_of_text(const struct change *change, const char *stored_text)
 {
-    if (text_equal(stored_weights, change->new_weights))
+    if (text_equal(stored_text, change->new_text))
         return OUTCOME_APPLIED;
-    return text_equal(stored_weights, change->old_weights) ? OUTCOME_FAILED : OUTCOME_UNDETERMINED;
+    return text_equal(stored_text, change->old_text) ? OUTCOME_FAILED : OUTCOME_UNDETERMINED;
 }
 
 /* Slurm logs no reset. A counter that has fallen shows one, unless decay could explain that. */
@@ -144,7 +144,7 @@ static enum status find_change_outcomes(struct source *source, struct evidence *
         else if (change->kind == WRITE_LIMIT)
             parts[i] = outcome_of_limit(evidence, entry, i, found++->old_minutes);
         else
-            parts[i] = outcome_of_weights(change, found++->old_weights);
+            parts[i] = outcome_of_text(change, found++->old_text);
     }
     return STATUS_OK;
 }
@@ -198,8 +198,10 @@ static enum status resolve_entry(struct source *source, struct journal *journal,
     const char *text = outcome_text(entry, &entries->arena);
     entry->message = entry->outcome == OUTCOME_APPLIED ? "" : text;
     buffer_separate(summary, "; ");
-    buffer_format(summary, "entry %" PRIu64 " (%s %s) was interrupted: %s", entry->number,
-                  change_action_word(entry->action), entry->changes[0].holder, text);
+    buffer_format(
+        summary, "entry %" PRIu64 " (%s %s) was interrupted: %s", entry->number,
+        change_action_word(entry->action),
+        entry->change_count > 0 ? entry->changes[0].holder : entry->postings.items[0].holder, text);
     return journal_add_outcome(journal, entry, error);
 }
 

@@ -67,7 +67,7 @@ static const struct rule rules[] = {
     {NULL, "slurm_conf_path", TREAT_DROP, 0},
     {NULL,
      "kind,limits,usage,phase,role,formula,reset_period,release,tres,tres_names,gres,"
-     "billing_weights,old_weights,new_weights,priority_weight_tres,record,action,outcome,price,"
+     "billing_weights,old_text,new_weights,priority_weight_tres,record,action,outcome,price,"
      "safety,currency,pane,style,units,stage,order,folding,range,provider,scope,parts",
      TREAT_KEEP, 0},
 };

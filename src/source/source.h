@@ -115,7 +115,7 @@ enum status source_job_runs(struct source *source, const struct job_run_request 
                             job_run_visitor visit, void *context, struct error *error);
 
 /*
- * Sets each item's old_minutes (or old_weights, in `arena`) to the stored value, after waiting for
+ * Sets each item's old_minutes (or old_text, in `arena`) to the stored value, after waiting for
  * any write in progress on that row. Changes nothing. Used to find out whether an interrupted write
  * took effect.
  */

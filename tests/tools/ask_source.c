@@ -101,8 +101,8 @@ static enum status parse_item(char *text, struct arena *arena, struct write_item
     if (text_equal(parts[0], "weights")) {
         *item = (struct write_item){.kind = WRITE_WEIGHTS,
                                     .partition = parts[1],
-                                    .old_weights = parts[2],
-                                    .new_weights = parts[3]};
+                                    .old_text = parts[2],
+                                    .new_text = parts[3]};
         return STATUS_OK;
     }
     *item = (struct write_item){
@@ -132,9 +132,9 @@ static void print_items(const struct write_request *request)
          item++) {
         cJSON *pair = cJSON_CreateArray();
         bool is_weights = item->kind == WRITE_WEIGHTS;
-        cJSON_AddItemToArray(pair, is_weights ? cJSON_CreateString(item->old_weights)
+        cJSON_AddItemToArray(pair, is_weights ? cJSON_CreateString(item->old_text)
                                               : json_from_uint64(item->old_minutes));
-        cJSON_AddItemToArray(pair, is_weights ? cJSON_CreateString(item->new_weights)
+        cJSON_AddItemToArray(pair, is_weights ? cJSON_CreateString(item->new_text)
                                               : json_from_uint64(item->new_minutes));
         cJSON_AddItemToArray(items, pair);
     }

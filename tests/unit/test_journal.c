@@ -63,7 +63,7 @@ static void test_format_1_is_read_and_written(void **state)
     assert_int_equal(items[1].changes[0].old_minutes, 9007199254740993U);
     assert_true(items[1].outcome == OUTCOME_FAILED && items[1].is_resolved_later);
     assert_int_equal(items[2].undoes, 1);
-    assert_string_equal(items[3].changes[0].new_weights, "CPU=1,GRES/gpu=8");
+    assert_string_equal(items[3].changes[0].new_text, "CPU=1,GRES/gpu=8");
     assert_int_equal(items[4].outcome, OUTCOME_UNKNOWN);
     assert_int_equal(items[4].counters[1].used_seconds, 7260);
     assert_ptr_equal(entries_find_key(&entries, "lab", "ticket-7"), &items[0]);

@@ -230,11 +230,11 @@ static void a_usage_reset_reaches_down_and_comes_off_the_ancestors(void **state)
     assert_int_equal(cpu_seconds(source, "root"), 600);
 }
 
-static void new_weights_leave_running_jobs_at_their_price(void **state)
+static void new_text_leave_running_jobs_at_their_price(void **state)
 {
     struct source *source = *state = open_lab(KILLING);
-    struct write_item item = {WRITE_WEIGHTS, .partition = "thin", .old_weights = "CPU=10",
-                              .new_weights = "CPU=100"};
+    struct write_item item = {WRITE_WEIGHTS, .partition = "thin", .old_text = "CPU=10",
+                              .new_text = "CPU=100"};
     struct error error;
 
     submit(source, "chem/ana", NULL, 10);
@@ -408,7 +408,7 @@ int main(void)
         SANDBOX_TEST(a_weekly_reset_on_sunday_zeroes_no_decay_too),
         SANDBOX_TEST(jobs_wait_for_room_and_a_steady_load_leaves_no_gap),
         SANDBOX_TEST(a_usage_reset_reaches_down_and_comes_off_the_ancestors),
-        SANDBOX_TEST(new_weights_leave_running_jobs_at_their_price),
+        SANDBOX_TEST(new_text_leave_running_jobs_at_their_price),
         SANDBOX_TEST(a_write_is_all_or_nothing_and_is_logged),
         SANDBOX_TEST(history_knows_finished_hours_only_and_no_usage_factor),
         SANDBOX_TEST(practice_carries_on_and_says_what_it_assumes),

@@ -161,8 +161,8 @@ static void put_row(struct listing *listing, const struct changelog_row *row)
     if (change->kind == WRITE_LIMIT) {
         put_limit_change(listing, row);
     } else if (change->kind == WRITE_WEIGHTS) {
-        listing_text(listing, OLD_WEIGHTS, change->old_weights);
-        listing_text(listing, NEW_WEIGHTS, change->new_weights);
+        listing_text(listing, OLD_WEIGHTS, change->old_text);
+        listing_text(listing, NEW_WEIGHTS, change->new_text);
     } else {
         listing_figure(listing, NEW_BUDGET, change_brief_text(change).text, "");
     }

@@ -248,6 +248,7 @@ static void add_association(struct conversion *conversion, const slurmdb_assoc_r
         .default_qos = text_or_empty(id_names_get(conversion->qos, record->def_qos_id)),
         .allowed_qos = allowed_qos_of(conversion, record),
         .max_wall_minutes = wall_minutes(record->max_wall_pj),
+        .max_jobs = UNLIMITED,
         .max_job_minutes = limits_of(conversion, record->max_tres_mins_ctld, usage->tres_cnt),
         .max_running_minutes =
             limits_of(conversion, record->grp_tres_run_mins_ctld, usage->tres_cnt),

@@ -87,6 +87,7 @@ static enum status visit_record(struct run_query *query, const slurmdb_job_rec_t
         .partition = text_or_empty(record->partition),
         .qos = text_or_empty(id_names_get(query->qos, record->qosid)),
         .state = state_text(record->state),
+        .nodes = text_or_empty(record->nodes),
         .end_time = record->end,
         .allocated = database_tres_list(&query->database, record->tres_alloc_str, arena),
         .requested_mem_mb = stored_count_of(record->tres_req_str, COMPAT_TRES_MEM, 0),

@@ -35,7 +35,7 @@ static enum status send_weights(const struct write_item *item, struct error *err
     update_part_msg_t update;
     slurm_init_part_desc_msg(&update);
     update.name = memory_copy_text(item->partition);
-    update.billing_weights_str = memory_copy_text(item->new_weights);
+    update.billing_weights_str = memory_copy_text(item->new_text);
     progress_await(DAEMON_SLURMCTLD);
     int slurm_errno = slurm_update_partition(&update) == SLURM_SUCCESS ? SLURM_SUCCESS : errno;
     free(update.name);
@@ -44,7 +44,7 @@ static enum status send_weights(const struct write_item *item, struct error *err
         return fail(error, "Slurm denied you permission to change a partition: only an "
                            "administrator may");
     if (slurm_errno == ESLURM_INVALID_TRES_BILLING_WEIGHTS)
-        return fail(error, "Slurm does not accept the weights \"%s\"", item->new_weights);
+        return fail(error, "Slurm does not accept the weights \"%s\"", item->new_text);
     if (slurm_errno == SLURM_SUCCESS)
         return STATUS_OK;
     describe_slurm_error(DAEMON_SLURMCTLD, slurm_errno, error);
@@ -68,7 +68,7 @@ static enum status write_weights(const struct write_request *request, struct are
         error_prefix(error, "the weights were sent, but could not be read back");
         return STATUS_UNCERTAIN;
     }
-    if (text_equal(found, item->new_weights))
+    if (text_equal(found, item->new_text))
         return STATUS_OK;
     if (status == STATUS_OK)
         error_format(error, "the weights of %s were read back as \"%s\"", item->partition, found);
@@ -118,7 +118,7 @@ enum status libslurm_stored_values(struct source *source, struct write_request *
         return STATUS_FAILED;
     for (struct write_item *item = request->items; item < request->items + request->count; item++)
         if (item->kind == WRITE_WEIGHTS &&
-            read_weights(item->partition, arena, &item->old_weights, error) != STATUS_OK)
+            read_weights(item->partition, arena, &item->old_text, error) != STATUS_OK)
             return STATUS_FAILED;
     struct targets limits = targets_of(request, WRITE_LIMIT, arena);
     return limits.count ? limits_read_locked(limits, error) : STATUS_OK;

@@ -13,6 +13,7 @@ void take_settings(struct snapshot *snapshot, struct holder *holder, const cJSON
     struct arena *arena = &snapshot->arena;
 
     holder->settings = (struct holder_settings){
+        .max_jobs = UNLIMITED,
         .is_default_account = cJSON_IsTrue(slurm_json_at(row, "is_default")),
         .default_qos = read_text(snapshot, row, "default.qos"),
         .allowed_qos = slurm_json_list(row, "qos", arena),

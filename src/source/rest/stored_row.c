@@ -262,8 +262,7 @@ static cJSON *make_change(const struct api *api, const cJSON *row, const struct 
     if (item->kind == WRITE_WEIGHTS) {
         cJSON *change = copy_of(row, partition);
 
-        put(change, api->dialect->partition->billing_weights,
-            cJSON_CreateString(item->new_weights));
+        put(change, api->dialect->partition->billing_weights, cJSON_CreateString(item->new_text));
         return change;
     }
 

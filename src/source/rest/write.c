@@ -43,7 +43,7 @@ static enum status find_stored(struct api *api, struct write_item *item, struct 
     if (stored_row_fetch(api, item, &row, error) != STATUS_OK)
         return prefix_item_name(item, STATUS_FAILED, error);
     if (item->kind == WRITE_WEIGHTS)
-        item->old_weights = arena_text(arena, stored_row_weights(api, row));
+        item->old_text = arena_text(arena, stored_row_weights(api, row));
     else
         item->old_minutes = stored_row_limit(row, item);
     cJSON_Delete(row);
@@ -108,14 +108,14 @@ static enum status compare(struct api *api, struct write_item *item, struct erro
 static bool has_new_value(const struct api *api, const cJSON *row, const struct write_item *item)
 {
     if (item->kind == WRITE_WEIGHTS)
-        return text_equal(stored_row_weights(api, row), item->new_weights);
+        return text_equal(stored_row_weights(api, row), item->new_text);
     return stored_row_limit(row, item) == item->new_minutes;
 }
 
 static bool has_old_value(const struct api *api, const cJSON *row, const struct write_item *item)
 {
     if (item->kind == WRITE_WEIGHTS)
-        return text_equal(stored_row_weights(api, row), item->old_weights);
+        return text_equal(stored_row_weights(api, row), item->old_text);
     return stored_row_limit(row, item) == item->old_minutes;
 }
 

@@ -110,6 +110,7 @@ static enum status visit_run(const struct sandbox *sandbox, const struct finishe
         .partition = workload->job.partition,
         .qos = workload->job.qos,
         .state = run->state,
+        .nodes = "",
         .start_time = run->start_time,
         .end_time = run->end_time,
         .elapsed_seconds = elapsed,

@@ -105,7 +105,7 @@ static enum status read_stored_values(struct source *source, struct write_reques
         if (find_row(state, item, &row, error) != STATUS_OK)
             return STATUS_FAILED;
         if (item->kind == WRITE_WEIGHTS)
-            item->old_weights = arena_text(arena, state->partitions[row].billing_weights);
+            item->old_text = arena_text(arena, state->partitions[row].billing_weights);
         else if (item->kind == WRITE_LIMIT)
             item->old_minutes = holder_counter(&state->holders[row], item->tres).limit_minutes;
     }
@@ -146,8 +146,10 @@ static void apply_item(struct sandbox *sandbox, const struct write_item *item)
     case WRITE_USAGE_RESET:
         counters_reset(sandbox, row);
         break;
+    case WRITE_SETTING:
+        break;
     case WRITE_WEIGHTS:
-        state->partitions[row].billing_weights = arena_text(&state->arena, item->new_weights);
+        state->partitions[row].billing_weights = arena_text(&state->arena, item->new_text);
         break;
     }
 }

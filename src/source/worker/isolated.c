@@ -201,7 +201,7 @@ static enum status take_items(struct frame *frame, void *context, struct error *
         item->old_minutes = items[i].old_minutes;
         item->new_minutes = items[i].new_minutes;
         if (writing->arena && item->kind == WRITE_WEIGHTS)
-            item->old_weights = arena_text(writing->arena, items[i].old_weights);
+            item->old_text = arena_text(writing->arena, items[i].old_text);
     }
     arena_free(&arena);
     return STATUS_OK;

@@ -15,7 +15,7 @@ static const struct schema schema_request = {request_fields, COUNT_OF(request_fi
 
 /* A child changes no other text of an item, so those pointers are still good in its parent. */
 static const struct field item_fields[] = {
-    {.type = FIELD_TEXT, .offset = offsetof(struct write_item, old_weights)},
+    {.type = FIELD_TEXT, .offset = offsetof(struct write_item, old_text)},
 };
 static const struct schema schema_item = {item_fields, COUNT_OF(item_fields),
                                           sizeof(struct write_item), NULL};
@@ -64,22 +64,25 @@ static uint32_t store_text_at(struct wire_writer *writer, const char *slot)
     return store_text(writer, text);
 }
 
-/* The items of a list have texts, but no lists of their own. */
 static size_t store_list(struct wire_writer *writer, const struct schema *schema, const char *slot)
 {
-    static const char padding[alignof(uint64_t)];
+    static const char padding[alignof(struct ratio)];
     struct field_list list;
     memcpy(&list, slot, sizeof list);
     if (!list.count)
         return 0;
+
     struct buffer *heap = &writer->heap;
     buffer_add(heap, padding, (sizeof padding - heap->length % sizeof padding) % sizeof padding);
     size_t start = heap->length;
     buffer_add(heap, list.items, list.count * schema->size);
-    for (size_t f = 0; f < schema->field_count; f++) {
-        for (size_t i = 0; schema->fields[f].type == FIELD_TEXT && i < list.count; i++) {
-            size_t at = start + i * schema->size + schema->fields[f].offset;
-            uint32_t offset = store_text_at(writer, heap->bytes + at);
+    for (const struct field *field = schema->fields; field < schema->fields + schema->field_count;
+         field++) {
+        const bool is_text = field->type == FIELD_TEXT;
+        for (size_t i = 0; (is_text || field->type == FIELD_LIST) && i < list.count; i++) {
+            size_t at = start + i * schema->size + field->offset;
+            size_t offset = is_text ? store_text_at(writer, heap->bytes + at)
+                                    : store_list(writer, field->item, heap->bytes + at);
             put_offset(heap->bytes + at, offset);
         }
     }
@@ -148,17 +151,23 @@ static char *relocate(char *slot, char *heap)
     return target;
 }
 
-static void relocate_list(const struct schema *schema, char *slot, char *heap)
+static void relocate_rows(const struct schema *schema, char *rows, size_t count, char *heap)
 {
     static const struct field_list empty;
-    struct field_list list;
-    memcpy(&list, slot, sizeof list);
-    char *items = relocate(slot, heap);
-    if (!list.count)
-        memcpy(slot, &empty, sizeof empty);
-    for (size_t f = 0; f < schema->field_count; f++)
-        for (size_t i = 0; schema->fields[f].type == FIELD_TEXT && i < list.count; i++)
-            relocate(items + i * schema->size + schema->fields[f].offset, heap);
+    for (const struct field *field = schema->fields; field < schema->fields + schema->field_count;
+         field++) {
+        for (size_t i = 0; field->type == FIELD_TEXT && i < count; i++)
+            relocate(rows + i * schema->size + field->offset, heap);
+        for (size_t i = 0; field->type == FIELD_LIST && i < count; i++) {
+            char *slot = rows + i * schema->size + field->offset;
+            struct field_list list;
+            memcpy(&list, slot, sizeof list);
+            if (list.count)
+                relocate_rows(field->item, relocate(slot, heap), list.count, heap);
+            else
+                memcpy(slot, &empty, sizeof empty);
+        }
+    }
 }
 
 const void *wire_rows(struct frame *frame, struct arena *arena)
@@ -167,17 +176,10 @@ const void *wire_rows(struct frame *frame, struct arena *arena)
     size_t rows_length = frame->head.count * schema->size;
     char *rows_end = frame->payload + rows_length;
     char *heap = arena_copy(arena, rows_end, frame->head.length - rows_length, 1);
-    for (char *row = frame->payload; row < rows_end; row += schema->size) {
-        for (size_t f = 0; f < schema->field_count; f++) {
-            const struct field *field = &schema->fields[f];
-            if (field->type == FIELD_TEXT)
-                relocate(row + field->offset, heap);
-            else if (field->type == FIELD_LIST)
-                relocate_list(field->item, row + field->offset, heap);
-        }
-        if (frame->head.type == FRAME_HOLDERS)
-            relocate(row + offsetof(struct holder, name), heap);
-    }
+    relocate_rows(schema, frame->payload, frame->head.count, heap);
+    for (char *row = frame->payload; frame->head.type == FRAME_HOLDERS && row < rows_end;
+         row += schema->size)
+        relocate(row + offsetof(struct holder, name), heap);
     return frame->payload;
 }
 

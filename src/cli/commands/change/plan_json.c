@@ -19,8 +19,8 @@ static void put_change(struct json_writer *json, const struct change *change,
     json_put_text(json, "kind", change_kind_word(change->kind));
     json_put_text(json, change->kind == WRITE_WEIGHTS ? "partition" : "holder", change->holder);
     if (change->kind == WRITE_WEIGHTS) {
-        json_put_text(json, "old_weights", change->old_weights);
-        json_put_text(json, "new_weights", change->new_weights);
+        json_put_text(json, "old_weights", change->old_text);
+        json_put_text(json, "new_weights", change->new_text);
     } else if (change->kind == WRITE_LIMIT) {
         json_put_text(json, "tres", change->rate.tres);
         put_finite(json, "old_minutes", change->old_minutes);

@@ -104,13 +104,11 @@ static void report(struct session *session, const struct plan *plan,
 {
     bool is_dry_run = session_has(session, "dry-run");
     if (session_has(session, "json")) {
-        const char *result = plan->change_count == 0 ? "unchanged"
-                             : is_dry_run            ? "dry_run"
-                                                     : "applied";
+        const char *result = plan_is_empty(plan) ? "unchanged" : is_dry_run ? "dry_run" : "applied";
         plan_json_write(session_json(session), plan, result, receipt->entry);
-    } else if (plan->change_count > 0 && is_dry_run) {
+    } else if (!plan_is_empty(plan) && is_dry_run) {
         puts("Dry run: nothing was changed.");
-    } else if (plan->change_count > 0) {
+    } else if (!plan_is_empty(plan)) {
         struct buffer summary = {0};
         preview_add_summary(plan, &summary);
         if (session->is_demo)
@@ -157,7 +155,7 @@ static enum status confirm_and_apply(struct session *session, struct source *sou
     order->allows_reset =
         typed_name && plan_resets_usage(plan) && text_equal(typed_name, plan_name_to_type(plan));
     bool is_dry_run = session_has(session, "dry-run");
-    bool asks = !order->is_unattended && !is_dry_run && plan->change_count > 0;
+    bool asks = !order->is_unattended && !is_dry_run && !plan_is_empty(plan);
     /* The user must see the plan before the prompt, even if standard output is redirected. */
     if (asks && (session_has(session, "json") || (!isatty(STDOUT_FILENO) && isatty(STDERR_FILENO))))
         print_plan(plan, stderr);

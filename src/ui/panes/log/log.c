@@ -185,9 +185,8 @@ static void draw_values(struct pen *pen, const struct changelog_row *row)
     const struct change *change = &row->change;
     const char *arrow = canvas_symbol(pen->canvas, SYMBOL_ARROW);
     if (change->kind == WRITE_WEIGHTS) {
-        pen_format(pen, STYLE_NORMAL, "%s %s %s",
-                   *change->old_weights ? change->old_weights : "none", arrow,
-                   *change->new_weights ? change->new_weights : "none");
+        pen_format(pen, STYLE_NORMAL, "%s %s %s", *change->old_text ? change->old_text : "none",
+                   arrow, *change->new_text ? change->new_text : "none");
     } else if (change->kind == WRITE_USAGE_RESET) {
         pen_text(pen, STYLE_NORMAL, "Usage was reset to zero. The journal has the old counters.");
     } else {
