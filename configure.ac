@@ -51,6 +51,8 @@ BT_LIBRARY([libcurl], [libcurl], [-lcurl], [curl/curl.h], [curl_easy_init],
     [libcurl4-openssl-dev], [libcurl-devel])
 BT_LIBRARY([inih], [inih], [-linih], [ini.h], [ini_parse_stream], [libinih-dev], [inih-devel])
 BT_LIBRARY([libcsv], [], [-lcsv], [csv.h], [csv_parse], [libcsv-dev], [libcsv-devel])
+BT_LIBRARY([SQLite], [sqlite3], [-lsqlite3], [sqlite3.h], [sqlite3_prepare_v3],
+    [libsqlite3-dev], [sqlite-devel])
 BT_LIBRARY([libm], [], [-lm], [math.h], [pow], [libc6-dev], [glibc-devel])
 
 AS_IF([test "$with_libslurm" = no || test "$with_slurm" = no], [WITH_LIBSLURM=no], [

@@ -7,7 +7,8 @@ Source0:        %{name}-%{version}.tar.gz
 ExcludeArch:    %{ix86} %{arm}
 
 BuildRequires:  gcc make pkgconfig
-BuildRequires:  ncurses-devel cjson-devel libcurl-devel inih-devel libcsv-devel slurm-devel
+BuildRequires:  ncurses-devel cjson-devel libcurl-devel inih-devel libcsv-devel sqlite-devel
+BuildRequires:  slurm-devel
 
 %description
 budgettop shows each Slurm account's GrpTRESMins limit against its usage as

@@ -2,9 +2,9 @@
 # What budgettop needs from the system, and how to install it. Sourced by the scripts.
 
 build_packages=(gcc make pkgconf libc6-dev libncurses-dev libcjson-dev libcurl4-openssl-dev
-    libinih-dev libcsv-dev)
+    libinih-dev libcsv-dev libsqlite3-dev)
 rpm_build_packages=(gcc make pkgconf-pkg-config ncurses-devel cjson-devel libcurl-devel
-    inih-devel libcsv-devel)
+    inih-devel libcsv-devel sqlite-devel)
 slurm_packages=(libslurm-dev slurm-client slurmctld slurmd slurmdbd slurmrestd
     slurm-wlm-jwt-plugin slurm-wlm-mysql-plugin munge)
 # The -core packages of MariaDB bring its programs without setting up a service.

@@ -71,9 +71,13 @@ enum status session_config(struct session *session, const struct config **config
 static void drop_cluster_and_config(struct session *session)
 {
     priced_snapshot_free(session->priced);
+    if (session->journal && !session->is_readonly)
+        journal_keep_index(session->journal);
+    journal_close(session->journal);
     source_close(session->source);
     config_free(session->config);
     session->priced = NULL;
+    session->journal = NULL;
     session->source = NULL;
     session->config = NULL;
 }
@@ -87,11 +91,9 @@ enum status session_replace_config(struct session *session, const char *text, co
     return adopt_config(session, site, config_parse(site, text, path, error), error);
 }
 
-static enum status open_real_source(struct session *session, struct error *error)
+static enum status open_real_source(struct session *session, const struct config *config,
+                                    struct error *error)
 {
-    const struct config *config = NULL;
-    if (session_config(session, &config, error) != STATUS_OK)
-        return STATUS_FAILED;
     struct source_settings *settings = &session->source_settings;
     settings->url = session_value_or(session, "url", config->rest.url);
     settings->user = config->rest.user;
@@ -107,12 +109,21 @@ static enum status open_real_source(struct session *session, struct error *error
     return source_open(settings, &session->source, error);
 }
 
+static enum status open_source(struct session *session, struct error *error)
+{
+    const struct config *config = NULL;
+    enum status status = session_config(session, &config, error);
+    if (status == STATUS_OK)
+        status = session->is_demo ? sandbox_open_demo(&session->source, error)
+                                  : open_real_source(session, config, error);
+    if (status == STATUS_OK)
+        session->journal = journal_open(config, session->source);
+    return status;
+}
+
 enum status session_source(struct session *session, struct source **source, struct error *error)
 {
-    enum status status = STATUS_OK;
-    if (!session->source)
-        status = session->is_demo ? sandbox_open_demo(&session->source, error)
-                                  : open_real_source(session, error);
+    const enum status status = session->source ? STATUS_OK : open_source(session, error);
     *source = session->source;
     return status;
 }

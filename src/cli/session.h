@@ -9,6 +9,7 @@
 
 #include "cli/arguments.h"
 #include "config/config.h"
+#include "journal/journal.h"
 #include "money/priced_snapshot.h"
 #include "output/listing.h"
 #include "source/source.h"
@@ -24,6 +25,7 @@ struct session {
     struct config *config;
     struct source_settings source_settings;
     struct source *source;
+    struct journal *journal;
     struct priced_snapshot *priced;
     struct output_options output;
     struct json_writer json;
@@ -43,7 +45,7 @@ enum status session_config(struct session *session, const struct config **config
 /* Starts afresh, with `text` as the site's file `path`. All that was handed out before is freed. */
 enum status session_replace_config(struct session *session, const char *text, const char *path,
                                    struct error *error);
-/* The source that the flags and the configuration choose. */
+/* The source that the flags and the configuration choose. Its snapshots have the books. */
 enum status session_source(struct session *session, struct source **source, struct error *error);
 /* Reads the cluster. The result lasts until the next read. */
 enum status session_read(struct session *session, const struct read_request *request,

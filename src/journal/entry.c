@@ -307,6 +307,8 @@ static bool read_intent(struct journal_entries *entries, const cJSON *record, ui
         !get_counters(cJSON_GetObjectItemCaseSensitive(record, "counters"), &entry, arena) ||
         !get_postings(record, &entry, arena) || entry.change_count + entry.postings.count == 0)
         return false;
+    if (entries->count > 0 && number <= entries->items[entries->count - 1].number)
+        entries->is_out_of_order = true;
     *APPEND(entries->items, entries->count) = entry;
     return true;
 }
@@ -381,6 +383,15 @@ void entries_add_record(struct journal_entries *entries, const cJSON *record)
         entries->damaged_lines++;
 }
 
+uint64_t entry_number_of_outcome(const cJSON *record)
+{
+    uint64_t number = 0;
+    return cJSON_IsObject(record) && text_equal(json_text(record, "record"), "outcome") &&
+                   get_count(record, "entry", &number)
+               ? number
+               : 0;
+}
+
 void entries_parse(struct journal_entries *entries, const char *bytes, size_t length)
 {
     for (size_t start = 0; start < length;) {
@@ -414,6 +425,21 @@ enum outcome entry_change_outcome(const struct journal_entry *entry, size_t posi
     return entry->parts ? entry->parts[position] : entry->outcome;
 }
 
+bool entry_posting_is_reading(const struct posting *posting)
+{
+    return posting->kind == POSTING_READING || posting->kind == POSTING_OPEN ||
+           posting->kind == POSTING_FACTOR || posting->kind == POSTING_SYNC;
+}
+
+bool entry_has_only_readings(const struct journal_entry *entry)
+{
+    for (size_t i = 0; i < entry->postings.count; i++) {
+        if (!entry_posting_is_reading(&entry->postings.items[i]))
+            return false;
+    }
+    return entry->change_count == 0;
+}
+
 void entry_each_posting_in_force(const struct journal_entry *entry,
                                  void (*visit)(void *context, const struct posting *posting),
                                  void *context)
@@ -434,14 +460,25 @@ void entry_each_posting_in_force(const struct journal_entry *entry,
 
 uint64_t entries_next_number(const struct journal_entries *entries)
 {
-    uint64_t number = entries->last_number + 1;
+    uint64_t number = entries->free_number > entries->last_number ? entries->free_number
+                                                                  : entries->last_number + 1;
     while (entries_find(entries, number))
         number++;
     return number;
 }
 
+static int compare_number(const void *number, const void *entry)
+{
+    const uint64_t wanted = *(const uint64_t *)number;
+    const uint64_t found = ((const struct journal_entry *)entry)->number;
+    return (wanted > found) - (wanted < found);
+}
+
 const struct journal_entry *entries_find(const struct journal_entries *entries, uint64_t number)
 {
+    if (entries->count > 0 && !entries->is_out_of_order)
+        return bsearch(&number, entries->items, entries->count, sizeof *entries->items,
+                       compare_number);
     for (size_t i = entries->count; number > 0 && i-- > 0;) {
         if (entries->items[i].number == number)
             return &entries->items[i];

@@ -59,6 +59,8 @@ struct journal_entries {
     struct journal_entry *items;
     size_t count;
     uint64_t last_number; /* the highest entry number, ignoring absurdly large ones */
+    uint64_t free_number; /* in a selection: the first after that which the journal lacks */
+    bool is_out_of_order; /* by number */
     size_t damaged_lines; /* skipped */
     size_t newer_lines;   /* in a later format; skipped */
     struct arena arena;
@@ -68,6 +70,8 @@ struct journal_entries {
 void entries_parse(struct journal_entries *entries, const char *bytes, size_t length);
 /* The same for one line that is parsed already; NULL counts as damaged. */
 void entries_add_record(struct journal_entries *entries, const cJSON *record);
+/* The entry whose outcome the line gives; 0 if it is anything else, or NULL. */
+uint64_t entry_number_of_outcome(const cJSON *record);
 void entries_free(struct journal_entries *entries);
 
 /* A number that no entry has. */
@@ -86,6 +90,11 @@ uint64_t *entries_undone_by(const struct journal_entries *entries) NEVER_NULL;
 const char *entry_author(const struct journal_entry *entry);
 /* The outcome of the change at this position: the entry's own, unless its parts are known. */
 enum outcome entry_change_outcome(const struct journal_entry *entry, size_t position);
+
+/* Whether it only notes what Slurm has: a reading, an opening, a factor, or that sync has run. */
+bool entry_posting_is_reading(const struct posting *posting);
+/* Whether it has no change, and no other posting. */
+bool entry_has_only_readings(const struct journal_entry *entry);
 
 /*
  * Visits the postings that count: none while the outcome is unknown, and none of a holder whose

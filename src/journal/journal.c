@@ -16,80 +16,58 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "journal/journal_access.h"
+#include "journal/state.h"
 
-#define JOURNAL_MAX_MB 256
 /* Not for everyone to read: reasons may be private, and any reader could hold the lock. */
 #define JOURNAL_MODE 0660
 #define LOCK_RETRY_MS 10
-/* A group may be able to write the folder, so root must not follow a link out of it. */
-#define OPEN_FLAGS (O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK)
 
-struct journal {
-    const char *path; /* NULL: in memory */
-    struct buffer memory;
-    int64_t lock_timeout_seconds;
-    int descriptor; /* while locked; else -1 */
-    off_t marked_length;
-};
+static void forget_source(struct snapshot_hook *hook)
+{
+    ((struct journal *)hook)->source = NULL;
+}
 
-struct journal *journal_open(const struct config *config, const struct source *source)
+static struct journal *journal_at(const char *path, int64_t lock_timeout_seconds)
 {
     struct journal *journal = memory_new(1, sizeof *journal);
-    journal->path = source && source->is_simulated ? NULL : config->journal_path;
-    journal->lock_timeout_seconds = config->timeout_seconds;
-    journal->descriptor = -1;
+    *journal = (struct journal){
+        .hook = {journal_attach_books, forget_source},
+        .references = 1,
+        .path = path ? memory_copy_text(path) : NULL,
+        .keeper = keeper_new(path),
+        .lock_timeout_seconds = lock_timeout_seconds,
+        .descriptor = -1,
+    };
+    return journal;
+}
+
+struct journal *journal_open(const struct config *config, struct source *source)
+{
+    if (source && source->hook) {
+        struct journal *shared = (struct journal *)source->hook;
+        shared->references++;
+        return shared;
+    }
+    struct journal *journal = journal_at(
+        source && source->is_simulated ? NULL : config->journal_path, config->timeout_seconds);
+    journal->source = source;
+    if (source)
+        source->hook = &journal->hook;
     return journal;
 }
 
 void journal_close(struct journal *journal)
 {
-    if (!journal)
+    if (!journal || --journal->references > 0)
         return;
-    journal_unlock(journal);
+    while (journal->lock_depth > 0)
+        journal_unlock(journal);
+    if (journal->source)
+        journal->source->hook = NULL;
+    keeper_free(journal->keeper);
     buffer_free(&journal->memory);
+    free(journal->path);
     free(journal);
-}
-
-/* Not file_read_text: a crash can leave NUL bytes at the end, which must spoil only that line. */
-static enum status read_bytes(int descriptor, const char *path, struct buffer *bytes,
-                              struct error *error)
-{
-    struct stat facts;
-    if (fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode))
-        return fail(error, "the journal %s is not a plain file; set [journal] path to one", path);
-    if (facts.st_size > (off_t)JOURNAL_MAX_MB << 20)
-        return fail(error, "the journal %s is larger than %d MB; move it aside to begin a new one",
-                    path, JOURNAL_MAX_MB);
-    char block[65536];
-    ssize_t got = 0;
-    while ((got = pread(descriptor, block, sizeof block, (off_t)bytes->length)) > 0)
-        buffer_add(bytes, block, (size_t)got);
-    return got == 0 ? STATUS_OK
-                    : fail(error, "cannot read the journal %s: %s", path, strerror(errno));
-}
-
-enum status journal_read(const struct journal *journal, struct journal_entries *entries,
-                         struct error *error)
-{
-    if (!journal->path) {
-        entries_parse(entries, buffer_text(&journal->memory), journal->memory.length);
-        return STATUS_OK;
-    }
-    /* Where flock is emulated, closing a second descriptor would release the lock. */
-    bool is_locked = journal->descriptor >= 0;
-    int descriptor = is_locked ? journal->descriptor : open(journal->path, O_RDONLY | OPEN_FLAGS);
-    if (descriptor < 0 && errno == ENOENT)
-        return STATUS_OK;
-    if (descriptor < 0)
-        return fail(error, "cannot read the journal %s: %s", journal->path, strerror(errno));
-    struct buffer bytes = {0};
-    enum status status = read_bytes(descriptor, journal->path, &bytes, error);
-    if (!is_locked)
-        close(descriptor);
-    if (status == STATUS_OK)
-        entries_parse(entries, buffer_text(&bytes), bytes.length);
-    buffer_free(&bytes);
-    return status;
 }
 
 static enum status check_access(const char *path, struct error *error)
@@ -119,7 +97,7 @@ static enum status open_for_appending(const char *path, int *descriptor, struct 
 {
     if (check_access(path, error) != STATUS_OK)
         return STATUS_FAILED;
-    *descriptor = open(path, O_RDWR | O_APPEND | OPEN_FLAGS);
+    *descriptor = open(path, O_RDWR | O_APPEND | JOURNAL_OPEN_FLAGS);
     if (*descriptor >= 0)
         return STATUS_OK;
 
@@ -128,7 +106,7 @@ static enum status open_for_appending(const char *path, int *descriptor, struct 
     mode_t mask = umask(S_IWOTH);
     enum status status = file_make_folder(folder, error);
     if (status == STATUS_OK) {
-        *descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | OPEN_FLAGS, JOURNAL_MODE);
+        *descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | JOURNAL_OPEN_FLAGS, JOURNAL_MODE);
         if (*descriptor < 0)
             status = fail(error, "cannot write the journal %s: %s", path, strerror(errno));
         else
@@ -154,6 +132,12 @@ enum status journal_create(const char *path, const char *group, struct error *er
         status = fail(error, "cannot give the journal %s to the group %s: %s", path, group,
                       strerror(errno));
     close(descriptor);
+    /* A group that cannot write the folder could not make the index. */
+    struct journal *journal = journal_at(path, 0);
+    struct error ignored;
+    if (journal_lock(journal, &ignored) == STATUS_OK)
+        journal_unlock(journal);
+    journal_close(journal);
     return status;
 }
 
@@ -167,7 +151,8 @@ static bool describe_unfinished_entry(const struct journal *journal, struct buff
 {
     struct journal_entries entries = {0};
     struct error ignored;
-    bool is_unfinished = journal_read(journal, &entries, &ignored) == STATUS_OK &&
+    const struct journal_filter newest = {.newest = 1};
+    bool is_unfinished = journal_select(journal, &newest, &entries, &ignored) == STATUS_OK &&
                          entries.count > 0 && entries.items[entries.count - 1].outcome_time == 0;
     if (is_unfinished) {
         const struct journal_entry *last = &entries.items[entries.count - 1];
@@ -210,23 +195,52 @@ static enum status wait_for_lock(const struct journal *journal, struct error *er
     return STATUS_OK;
 }
 
-enum status journal_lock(struct journal *journal, struct error *error)
-{
-    if (journal->path &&
-        (open_for_appending(journal->path, &journal->descriptor, error) != STATUS_OK ||
-         wait_for_lock(journal, error) != STATUS_OK)) {
-        journal_unlock(journal);
-        return STATUS_FAILED;
-    }
-    return STATUS_OK;
-}
-
 /* Not LOCK_UN: a child that is still writing must keep the lock until it ends. */
-void journal_unlock(struct journal *journal)
+static void close_file(struct journal *journal)
 {
     if (journal->descriptor >= 0)
         close(journal->descriptor);
     journal->descriptor = -1;
+}
+
+static void note_locked(struct journal *journal)
+{
+    if (journal->lock_depth++ == 0)
+        keeper_note_lock(journal->keeper, true);
+}
+
+enum status journal_lock(struct journal *journal, struct error *error)
+{
+    if (journal->path && journal->lock_depth == 0 &&
+        (open_for_appending(journal->path, &journal->descriptor, error) != STATUS_OK ||
+         wait_for_lock(journal, error) != STATUS_OK)) {
+        close_file(journal);
+        return STATUS_FAILED;
+    }
+    note_locked(journal);
+    return STATUS_OK;
+}
+
+void journal_unlock(struct journal *journal)
+{
+    if (journal->lock_depth == 0 || --journal->lock_depth > 0)
+        return;
+    struct journal_bytes bytes = journal_open_bytes(journal);
+    keeper_save(journal->keeper, &bytes);
+    keeper_note_lock(journal->keeper, false);
+    close_file(journal);
+}
+
+void journal_keep_index(struct journal *journal)
+{
+    if (journal->lock_depth > 0 || !keeper_has_unsaved_work(journal->keeper))
+        return;
+    journal->descriptor = open(journal->path, O_RDWR | O_APPEND | JOURNAL_OPEN_FLAGS);
+    if (journal->descriptor >= 0 && flock(journal->descriptor, LOCK_EX | LOCK_NB) == 0) {
+        note_locked(journal);
+        journal_unlock(journal);
+    }
+    close_file(journal);
 }
 
 void journal_mark_length(struct journal *journal)
@@ -281,9 +295,40 @@ static bool can_be_read(const struct buffer *line)
     return is_read;
 }
 
+/* Syslog cuts long messages, so each change and each posting gets its own. */
+static void copy_intent_to_syslog(const struct journal_entry *entry)
+{
+    struct buffer line = {0};
+    struct journal_entry part = *entry;
+    part.counter_count = 0;
+    part.postings.count = 0;
+    part.change_count = 1;
+    for (size_t i = 0; i < entry->change_count; i++) {
+        part.changes = &entry->changes[i];
+        entry_format_intent(&part, &line);
+        copy_to_syslog(&line);
+        part.jobs = "";
+    }
+    part.change_count = 0;
+    for (size_t i = 0; i < entry->postings.count; i++) {
+        struct posting posting = entry->postings.items[i];
+        if (entry_posting_is_reading(&posting) || posting.kind == POSTING_LIMIT)
+            continue;
+        if (posting.kind == POSTING_TERMS || posting.kind == POSTING_FORMER_TERMS)
+            posting.text = ""; /* an address */
+        part.postings = (struct posting_list){&posting, 1};
+        entry_format_intent(&part, &line);
+        copy_to_syslog(&line);
+        part.jobs = "";
+    }
+}
+
 enum status journal_add_intent(struct journal *journal, const struct journal_entry *entry,
                                struct error *error)
 {
+    if (journal->path && entry->postings.count > 0 &&
+        journal_check_not_cut(journal, error) != STATUS_OK)
+        return STATUS_FAILED;
     struct buffer line = {0};
     entry_format_intent(entry, &line);
     if (line.length <= ENTRY_MAX_BYTES && !can_be_read(&line)) {
@@ -293,16 +338,8 @@ enum status journal_add_intent(struct journal *journal, const struct journal_ent
     }
     if (add_line(journal, &line, error) != STATUS_OK)
         return STATUS_FAILED;
-    /* Syslog cuts long messages, so each change gets its own. */
-    struct journal_entry part = *entry;
-    part.change_count = 1;
-    part.counter_count = 0;
-    for (size_t i = 0; journal->path && i < entry->change_count; i++) {
-        part.changes = &entry->changes[i];
-        entry_format_intent(&part, &line);
-        copy_to_syslog(&line);
-        part.jobs = "";
-    }
+    if (journal->path)
+        copy_intent_to_syslog(entry);
     return STATUS_OK;
 }
 
@@ -312,7 +349,7 @@ enum status journal_add_outcome(struct journal *journal, const struct journal_en
     struct buffer line = {0};
     entry_format_outcome(entry, &line);
     enum status status = add_line(journal, &line, error);
-    if (journal->path) {
+    if (journal->path && !entry_has_only_readings(entry)) {
         entry_format_outcome(entry, &line);
         copy_to_syslog(&line);
     }

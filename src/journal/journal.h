@@ -4,21 +4,66 @@
 
 #include "config/config.h"
 #include "journal/entry.h"
+#include "money/books/ledger.h"
 #include "source/source.h"
 
 struct journal;
 
 /*
- * The site's journal or, for a simulated source, an empty one in memory, which lasts until it is
- * closed. No file is touched yet. `source` may be NULL, which stands for a real cluster.
+ * The site's journal or, for a simulated source, one in memory. No file is touched yet. `source`
+ * may be NULL, which stands for a real cluster.
+ *
+ * Until it is closed, every snapshot of the source has its holders' books. A simulated source's
+ * start as those of its own first snapshot. Opening it again for the same source gives the same
+ * journal, to be closed as often. The source may be closed first.
  */
-struct journal *journal_open(const struct config *config, const struct source *source) NEVER_NULL;
+struct journal *journal_open(const struct config *config, struct source *source) NEVER_NULL;
 /* NULL is allowed. */
 void journal_close(struct journal *journal);
 
-/* Fills zeroed `entries`, which the caller frees even after a failure. No file means no entries. */
+/* Each member that is not zero narrows the selection. */
+struct journal_filter {
+    const char *cluster;
+    uint64_t number;
+    const char *key;
+    int64_t since; /* by the intent's time, from `since` up to `until` */
+    int64_t until;
+    size_t newest; /* so many of those that match the rest */
+    bool is_unresolved;
+    bool skips_syncs;
+    bool skips_readings; /* see entry_has_only_readings */
+    bool is_last_change; /* the last applied change of some holder's limit, or the last with a price
+                          */
+};
+
+/*
+ * Fills zeroed `entries`, which the caller frees even after a failure, with those that match and
+ * the later ones that undo them. Their numbering and counts of lines are those of the whole
+ * journal. No file means no entries. With an index, the cost does not grow with the journal.
+ */
+enum status journal_select(const struct journal *journal, const struct journal_filter *filter,
+                           struct journal_entries *entries, struct error *error);
+/* The same for all of them. */
 enum status journal_read(const struct journal *journal, struct journal_entries *entries,
                          struct error *error);
+
+/* These two fail if there are books that this user cannot read. */
+
+/* A holder's spans, oldest first, in `arena`. */
+enum status journal_spans(const struct journal *journal, const char *cluster, const char *holder,
+                          struct charge_span **spans, size_t *count, struct arena *arena,
+                          struct error *error);
+/* How much of the job's run that started then has been given back; 0 for none. */
+enum status journal_job_share(const struct journal *journal, const char *cluster, const char *job,
+                              int64_t start_time, struct ratio *share, struct error *error);
+
+/* Fails, naming the ways on, if the index has books that the journal lacks. */
+enum status journal_check_not_cut(const struct journal *journal, struct error *error);
+/* Saves what reading has added to the index, if this user can and no writer is at work. */
+void journal_keep_index(struct journal *journal);
+/* Reads on from an index that is built from the journal alone, as if its file had been deleted. */
+enum status journal_rebuild_index(struct journal *journal, struct error *error);
+
 /* Whether this user could add to it; if not, the message has the fix. It creates nothing. */
 enum status journal_check(const struct journal *journal, struct error *error);
 /* Makes the folder and the file if they are missing, and gives the file to `group` unless NULL. */
@@ -26,7 +71,10 @@ enum status journal_create(const char *path, const char *group, struct error *er
 
 /* The rest is for the gate, and for resolving interrupted writes. */
 
-/* Waits for the exclusive lock, creating the file on first use. Forked children share the lock. */
+/*
+ * Waits for the exclusive lock, creating the file on first use. Forked children share the lock.
+ * Calls nest; the last unlock brings the index up to date, if it can.
+ */
 enum status journal_lock(struct journal *journal, struct error *error);
 void journal_unlock(struct journal *journal);
 /* journal_has_grown tells whether anything was added since the mark, by a child process too. */
@@ -34,7 +82,8 @@ void journal_mark_length(struct journal *journal);
 bool journal_has_grown(const struct journal *journal);
 /*
  * An entry is two lines: the intent before Slurm is changed, and the outcome after. Each is on the
- * disk when the call returns, with a copy in syslog.
+ * disk when the call returns, with a copy in syslog of all but readings. An intent with postings
+ * is refused while the journal is cut.
  */
 enum status journal_add_intent(struct journal *journal, const struct journal_entry *entry,
                                struct error *error);

@@ -10,6 +10,8 @@ static enum status prepare(struct source *source, bool is_supported, const char 
 
 void source_close(struct source *source)
 {
+    if (source && source->hook)
+        source->hook->forget_source(source->hook);
     if (source)
         source->operations->close(source);
 }
@@ -21,11 +23,16 @@ enum status source_read(struct source *source, const struct read_request *reques
     if (prepare(source, true, "be read", error) != STATUS_OK)
         return STATUS_FAILED;
     enum status status = source->operations->read(source, request, snapshot, error);
-    if (status != STATUS_OK || snapshot_check_depth(*snapshot, error) == STATUS_OK)
+    if (status != STATUS_OK)
         return status;
-    snapshot_release(*snapshot);
-    *snapshot = NULL;
-    return STATUS_FAILED;
+    if (snapshot_check_depth(*snapshot, error) != STATUS_OK) {
+        snapshot_release(*snapshot);
+        *snapshot = NULL;
+        return STATUS_FAILED;
+    }
+    if (source->hook)
+        source->hook->complete(source->hook, *snapshot);
+    return STATUS_OK;
 }
 
 enum status source_history(struct source *source, const struct history_request *request,

@@ -68,12 +68,19 @@ struct source_operations {
     void (*close)(struct source *source);
 };
 
+/* What adds to a source's snapshots that which Slurm does not know. It belongs to the journal. */
+struct snapshot_hook {
+    void (*complete)(struct snapshot_hook *hook, struct snapshot *snapshot);
+    void (*forget_source)(struct snapshot_hook *hook); /* which is being closed */
+};
+
 /* The first member of each source's own structure. */
 struct source {
     const struct source_operations *operations;
     const char *name;
-    bool is_simulated;   /* no real cluster: it answers at once, in this process */
-    bool reads_in_parts; /* a read without PART_USERS costs much less than one with it */
+    bool is_simulated;          /* no real cluster: it answers at once, in this process */
+    bool reads_in_parts;        /* a read without PART_USERS costs much less than one with it */
+    struct snapshot_hook *hook; /* or NULL */
 };
 
 enum source_choice {

@@ -73,5 +73,5 @@ def test_the_log_shows_the_journal_when_slurm_is_away(budgettop, request):
     )
 
     with budgettop.journal.open("r+") as journal:
-        journal.truncate(257 << 20)
-    assert "larger than 256 MB" in budgettop("log", status=1, timeout=30, memory_mb=200).stderr
+        journal.truncate(4097 << 20)
+    assert "larger than 4096 MB" in budgettop("log", status=1, timeout=30, memory_mb=200).stderr

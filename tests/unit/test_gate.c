@@ -70,20 +70,19 @@ static enum status read_log(struct source *source, int64_t since, struct transac
     return STATUS_OK;
 }
 
-static struct bench bench_of(struct scene *scene, uint64_t limit_minutes)
+static void open_bench(struct bench *bench, struct scene *scene, uint64_t limit_minutes)
 {
     static const struct source_operations operations = {.read = read_scene,
                                                         .transactions = read_log,
                                                         .stored_values = read_stored,
                                                         .write = write_chem};
-    struct bench bench = {
+    *bench = (struct bench){
         .source = {.operations = &operations, .name = "bench", .is_simulated = true},
         .scene = scene,
         .stored_minutes = limit_minutes,
     };
-    bench.journal = journal_open(scene->config, &bench.source);
+    bench->journal = journal_open(scene->config, &bench->source);
     scene_budget(scene, "chem", limit_minutes, 1000);
-    return bench;
 }
 
 static enum status pass(struct bench *bench, struct gate_order order)
@@ -97,7 +96,8 @@ static enum status pass(struct bench *bench, struct gate_order order)
 static void test_an_unattended_lower_is_judged_on_the_locked_value(void **state)
 {
     struct scene *scene = *state;
-    struct bench bench = bench_of(scene, 9000);
+    struct bench bench;
+    open_bench(&bench, scene, 9000);
     scene_job(scene, 1, 100);
     assert_int_equal(scene_adjust(scene, CHANGE_LOWER, "chem", "40"), STATUS_OK);
     struct gate_order order = {.is_unattended = true, .allows_kills = true};
@@ -119,7 +119,8 @@ static void test_an_unattended_lower_is_judged_on_the_locked_value(void **state)
 static void test_the_gate_itself_refuses(void **state)
 {
     struct scene *scene = *state;
-    struct bench bench = bench_of(scene, 9000);
+    struct bench bench;
+    open_bench(&bench, scene, 9000);
     scene_job(scene, 1, 100);
     assert_int_equal(scene_adjust(scene, CHANGE_SET, "chem", "0"), STATUS_OK);
     scene_expect_refusal(
@@ -150,7 +151,8 @@ static uint64_t undo(struct bench *bench, uint64_t number)
 static void test_undos_walk_back_and_can_be_undone(void **state)
 {
     struct scene *scene = *state;
-    struct bench bench = bench_of(scene, 2000);
+    struct bench bench;
+    open_bench(&bench, scene, 2000);
     for (int i = 0; i < 2; i++) {
         assert_int_equal(scene_adjust(scene, CHANGE_RAISE, "chem", "50%"), STATUS_OK);
         assert_int_equal(pass(&bench, (struct gate_order){0}), STATUS_OK);
@@ -169,7 +171,8 @@ static void test_undos_walk_back_and_can_be_undone(void **state)
 static void test_an_open_entry_is_left_to_one_who_can_see_its_rows(void **state)
 {
     struct scene *scene = *state;
-    struct bench bench = bench_of(scene, 2000);
+    struct bench bench;
+    open_bench(&bench, scene, 2000);
     static const char open_entry[] =
         "{\"version\":1,\"record\":\"intent\",\"entry\":1,\"time\":9,\"cluster\":\"lab\","
         "\"action\":\"rollover\",\"changes\":[{\"kind\":\"usage_reset\",\"holder\":\"unseen\"}]}";
@@ -206,7 +209,8 @@ static void test_an_open_entry_is_settled_by_its_own_transaction(void **state)
         {{0}, 20, 0, OUTCOME_UNDETERMINED},
     };
     struct scene *scene = *state;
-    struct bench bench = bench_of(scene, 2000);
+    struct bench bench;
+    open_bench(&bench, scene, 2000);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct journal_entries entries = {0};
         entries_parse(&entries, open_entry, strlen(open_entry));
@@ -236,7 +240,8 @@ static void expect_drift(struct bench *bench, const char *cause)
 static void test_a_plan_that_has_drifted_is_refused(void **state)
 {
     struct scene *scene = *state;
-    struct bench bench = bench_of(scene, 2000);
+    struct bench bench;
+    open_bench(&bench, scene, 2000);
     scene_holder(scene, "chem")->id = 7;
     plan_raise(scene);
     scene_holder(scene, "science")->parent_account = "arts";
@@ -280,7 +285,8 @@ static void test_a_plan_that_has_drifted_is_refused(void **state)
 static void test_a_key_is_applied_once_whatever_numbers_the_journal_has(void **state)
 {
     struct scene *scene = *state;
-    struct bench bench = bench_of(scene, 2000);
+    struct bench bench;
+    open_bench(&bench, scene, 2000);
     const uint64_t numbers[] = {(UINT64_C(1) << 53) - 1, UINT32_MAX, UINT64_MAX - 1};
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         struct journal_entry stray = {.number = numbers[i], .message = ""};
@@ -306,7 +312,8 @@ static void test_a_key_is_applied_once_whatever_numbers_the_journal_has(void **s
 static void test_undo_takes_back_what_landed_of_half_a_move(void **state)
 {
     struct scene *scene = *state;
-    struct bench bench = bench_of(scene, 2000);
+    struct bench bench;
+    open_bench(&bench, scene, 2000);
     scene_budget(scene, "bio", 500, 0);
     assert_int_equal(plan_move(scene_priced_snapshot(scene), "chem", "bio", NULL, "1", &scene->plan,
                                &scene->error),
@@ -332,7 +339,8 @@ static void test_undo_takes_back_what_landed_of_half_a_move(void **state)
 static void test_a_tree_that_is_too_deep_is_refused(void **state)
 {
     struct scene *scene = *state;
-    struct bench bench = bench_of(scene, 2000);
+    struct bench bench;
+    open_bench(&bench, scene, 2000);
     const char *parent = "root";
     for (int levels = 2; levels <= 201; levels++) {
         const char *name = arena_format(&scene->snapshot->arena, "level%d", levels);

@@ -153,7 +153,8 @@ static void test_an_entry_after_a_torn_line_is_whole_and_in_syslog(void **state)
     assert_int_equal(entries.count, 2);
     assert_string_equal(entries.items[1].changes[0].holder, "qos:grant");
     buffer_free(&system_log);
-    struct journal *pretence = journal_open(config, &(struct source){.is_simulated = true});
+    struct source simulated = {.is_simulated = true};
+    struct journal *pretence = journal_open(config, &simulated);
     assert_int_equal(journal_add_intent(pretence, &entries.items[0], &error), STATUS_OK);
     assert_int_equal(journal_add_outcome(pretence, &entries.items[0], &error), STATUS_OK);
     assert_int_equal(system_log.length, 0);
@@ -164,6 +165,7 @@ static void test_an_entry_after_a_torn_line_is_whole_and_in_syslog(void **state)
     config_free(config);
     buffer_free(&text);
     unlink(path);
+    unlink(text_short("%s.index", path).text);
 }
 
 int main(void)

@@ -100,7 +100,9 @@ static struct read_request request_for(const struct feed *feed, enum poll_kind k
 static enum status start_worker(struct feed *feed)
 {
     /* A replacement inherits the last snapshot, and so carries its user rows over. */
-    struct poller poller = {isolated_inner(feed->source), feed->state.snapshot, 0, 0};
+    struct poller poller = {.source = isolated_inner(feed->source),
+                            .hook = feed->source->hook,
+                            .previous = feed->state.snapshot};
     return child_start(&feed->worker, CHILD_DIES_WITH_PARENT, poller_main, &poller,
                        &feed->state.problem);
 }

@@ -97,6 +97,8 @@ static enum status poll_once(struct poller *poller, struct read_request request,
             snapshot_carry_nodes_over(fresh, previous);
             fresh->cluster.parts |= PART_NODES;
         }
+        if (poller->hook)
+            poller->hook->complete(poller->hook, fresh);
         snapshot_release(previous);
         poller->previous = fresh;
         cost->holder_count = fresh->holder_count;

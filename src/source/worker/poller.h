@@ -12,6 +12,7 @@
 
 struct poller {
     struct source *source;
+    struct snapshot_hook *hook;      /* of the source that wraps it; or NULL */
     const struct snapshot *previous; /* or NULL; the poller owns this reference */
     size_t next_held_job;            /* where the last search for held jobs stopped */
     int64_t nodes_due_ms;            /* when to read the nodes again, even if not requested */

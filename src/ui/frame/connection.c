@@ -38,8 +38,9 @@ void console_connect(struct console *console, const struct connection *connectio
     console->connection = *connection;
     struct source *source = connection->source;
     if (source) {
-        console->feed = feed_open(source, connection->config->poll_seconds);
+        /* First, so that the feed's worker has the books. */
         console->journal = journal_open(connection->config, source);
+        console->feed = feed_open(source, connection->config->poll_seconds);
         if (!connection->is_readonly && !source->is_simulated)
             console->resolving =
                 task_start(source, TASK_READS, journal_resolve_task, console->journal);
