@@ -3,7 +3,7 @@ dnl Finds what differs between releases of libslurm. Runs with CPPFLAGS and LIBS
 dnl src/source/libslurm/compat.h is the only reader of the results.
 AC_DEFUN([BT_SLURM_FEATURES], [
     AC_CHECK_DECLS([slurm_free_conf, SLURMDB_UPDATE_QOS_USAGE, QOS_FLAG_RELATIVE, SELECT_CORE,
-            ESLURM_COORD_NO_INCREASE_JOB_LIMIT], [], [],
+            ESLURM_COORD_NO_INCREASE_JOB_LIMIT, ESLURM_NO_REMOVE_DEFAULT_QOS], [], [],
         [[#include <slurm/slurmdb.h>
           #include <slurm/slurm_errno.h>]])
     AC_CHECK_MEMBERS([slurmdb_assoc_cond_t.with_usage, slurmdb_qos_cond_t.with_deleted,

@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "cluster/setting.h"
+
 /*
  * sacctmgr has no escapes. It splits a name at commas, expands brackets as in a list of hosts,
  * drops or replaces quotes, takes a leading = for a part of the operator and, from 25.05, trims
@@ -33,6 +35,16 @@ static void add_word(struct buffer *text, const char *start, const char *value)
     text_add_shell_word(text, value);
 }
 
+static void add_setting(const struct change *change, struct buffer *text)
+{
+    if (text_equal(change->setting, SETTING_NO_DECAY) ||
+        text_equal(change->setting, SETTING_OVER_PARTITION))
+        add_word(text, "set Flags+=", change->setting);
+    else
+        add_word(text, text_short("set %s=", change->setting).text,
+                 *change->new_text ? change->new_text : "-1");
+}
+
 static void add_sacctmgr(const struct change *change, const struct holder_key *key,
                          const char *cluster, struct buffer *text)
 {
@@ -47,6 +59,8 @@ static void add_sacctmgr(const struct change *change, const struct holder_key *k
 
     if (change->kind == WRITE_USAGE_RESET) {
         buffer_add_text(text, " set RawUsage=0");
+    } else if (change->kind == WRITE_SETTING) {
+        add_setting(change, text);
     } else {
         add_word(text, "set GrpTRESMins=", change->rate.tres);
         if (change->new_minutes == UNLIMITED)
@@ -71,10 +85,15 @@ char *slurm_command_for_change(const struct change *change, const struct snapsho
         buffer_add_text(&command, "scontrol update");
         add_word(&command, "PartitionName=", change->holder);
         add_word(&command, "TRESBillingWeights=", change->new_text);
+    } else if (change->job_id) {
+        buffer_format(&command, "scontrol update JobId=%" PRIu32, change->job_id);
+        add_word(&command, "QOS=", change->new_text);
     } else {
         const struct holder_key *key = &snapshot_find_holder(snapshot, change->holder)->key;
         if (!sacctmgr_can_name(key, snapshot->cluster.name, change->rate.tres))
             return NULL;
+        if (change->kind == WRITE_SETTING && text_equal(change->setting, SETTING_NAME))
+            return slurm_command_to_add(key, snapshot->cluster.name);
         add_sacctmgr(change, key, snapshot->cluster.name, &command);
     }
     if (text_is_utf8(buffer_text(&command)))

@@ -1,6 +1,8 @@
 #include "cluster/history.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/counts.h"
 
@@ -10,6 +12,61 @@ bool run_within(int64_t start_time, int64_t end_time, struct time_range range,
     *part = (struct time_range){signed_larger(start_time, range.starts),
                                 end_time ? signed_smaller(end_time, range.ends) : range.ends};
     return start_time && part->starts < part->ends;
+}
+
+/* Slurm's special values are above this. */
+#define LARGEST_JOB_NUMBER (UINT32_MAX - 16)
+
+static bool take_number(const char **rest, uint32_t *number)
+{
+    if (!isdigit((unsigned char)**rest))
+        return false;
+    char *end = NULL;
+    const uint64_t found = strtoull(*rest, &end, 10);
+    *rest = end;
+    *number = (uint32_t)found;
+    return found <= LARGEST_JOB_NUMBER;
+}
+
+bool job_selector_next(const char **rest, struct job_selector *selector)
+{
+    const char *at = *rest;
+    *selector = (struct job_selector){0};
+    if (!take_number(&at, &selector->id) || selector->id == 0)
+        return false;
+    if (*at == '_' || *at == '+') {
+        selector->part = *at++;
+        if (!take_number(&at, &selector->index))
+            return false;
+    }
+    if (*at != '\0' && *at != ',')
+        return false;
+    *rest = at + (*at == ',');
+    return true;
+}
+
+enum status job_ids_check(const char *job_ids, struct error *error)
+{
+    for (struct job_selector selector; *job_ids;)
+        if (!job_selector_next(&job_ids, &selector))
+            return fail(error, "\"%.*s\" is not a job: write 17, 20_3 or 31+1",
+                        (int)strcspn(job_ids, ","), job_ids);
+    return STATUS_OK;
+}
+
+bool job_ids_name_run(const char *job_ids, const struct job_run *run)
+{
+    const char *label = run->label;
+    struct job_selector own;
+    /* This fails for the pending part of an array, "20_[4-9]", but leaves its id. */
+    const bool is_one = job_selector_next(&label, &own);
+    for (struct job_selector asked; job_selector_next(&job_ids, &asked);) {
+        if (!asked.part && (asked.id == own.id || asked.id == run->id))
+            return true;
+        if (is_one && asked.id == own.id && asked.part == own.part && asked.index == own.index)
+            return true;
+    }
+    return false;
 }
 
 void measured_memory_add_step(struct measured_memory *memory, uint64_t task_kb, uint64_t tasks,

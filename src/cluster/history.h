@@ -78,6 +78,7 @@ void measured_memory_add_step(struct measured_memory *memory, uint64_t task_kb, 
 /* One run of a job; a requeued job has several. */
 struct job_run {
     const char *label; /* sacct's JobID */
+    uint32_t id;       /* its JobIDRaw; 0 if not known */
     const char *user;
     const char *account;
     const char *partition;
@@ -91,7 +92,21 @@ struct job_run {
     struct measured_memory measured;
     uint64_t energy_joules; /* 0 if not measured */
     const char *nodes;      /* a host list */
+    bool is_edited;         /* its TRES were changed afterwards; false unless that was asked for */
 };
+
+/* One job or more, as sacct's --jobs names them. */
+struct job_selector {
+    uint32_t id;
+    char part;      /* '_' for a task of an array, '+' for a component; else 0, for all of them */
+    uint32_t index; /* of that part */
+};
+
+/* Reads the next of "17,20_3,31+1" and moves `*rest` on. False at the end, and at anything else. */
+bool job_selector_next(const char **rest, struct job_selector *selector);
+/* Fails, naming the text, unless it is such a list. */
+enum status job_ids_check(const char *job_ids, struct error *error);
+bool job_ids_name_run(const char *job_ids, const struct job_run *run);
 
 /* The run and its texts last for the call only. A failure ends the listing and is passed on. */
 typedef enum status (*job_run_visitor)(void *context, const struct job_run *run,

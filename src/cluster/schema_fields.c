@@ -250,6 +250,8 @@ static const struct field job_run_fields[] = {
     FIELD_AS("largest_task_rss_kb", job_run, measured.task_kb),
     FIELD(job_run, energy_joules),
     FIELD(job_run, nodes),
+    FIELD(job_run, id),
+    FIELD(job_run, is_edited),
 };
 const struct schema schema_job_run =
     SCHEMA(job_run, job_run_fields, .label = "", .user = "", .account = "", .partition = "",

@@ -214,6 +214,7 @@ enum status slurm_json_job_run(const cJSON *row, struct arena *arena, struct job
     *run = (struct job_run){
         .nodes = slurm_json_text(row, "nodes"),
         .label = slurm_json_job_label(row, &label_paths, arena),
+        .id = (uint32_t)slurm_json_finite(row, "job_id"),
         .user = slurm_json_text(row, "user"),
         .account = slurm_json_text(row, "account"),
         .partition = slurm_json_text(row, "partition"),

@@ -107,6 +107,8 @@ struct snapshot *snapshot_copy(const struct snapshot *snapshot) NEVER_NULL;
 /* Each gives NULL if there is none. */
 const struct holder *snapshot_holder_at(const struct snapshot *snapshot, int32_t position);
 const struct holder *snapshot_find_holder(const struct snapshot *snapshot, const char *name);
+/* By its name without "qos:". */
+const struct holder *snapshot_find_qos(const struct snapshot *snapshot, const char *qos);
 const struct holder *snapshot_parent(const struct snapshot *snapshot, const struct holder *holder);
 const struct partition *snapshot_find_partition(const struct snapshot *snapshot, const char *name);
 /* By id or by label. */

@@ -35,6 +35,11 @@ static int32_t find_qos(const struct snapshot *snapshot, const char *qos)
     return find_as_stored(snapshot, name);
 }
 
+const struct holder *snapshot_find_qos(const struct snapshot *snapshot, const char *qos)
+{
+    return snapshot_holder_at(snapshot, find_qos(snapshot, qos));
+}
+
 /* A job that was submitted before its user got a row for the partition stays with the plain row. */
 static bool may_be_charged(const struct holder *row, const struct job *job)
 {
@@ -101,7 +106,7 @@ void snapshot_link_all(struct snapshot *snapshot)
 {
     for (size_t i = 0; i < snapshot->partition_count; i++) {
         struct partition *partition = &snapshot->partitions[i];
-        const struct holder *qos = snapshot_holder_at(snapshot, find_qos(snapshot, partition->qos));
+        const struct holder *qos = snapshot_find_qos(snapshot, partition->qos);
         if (qos)
             partition->qos = qos->key.qos;
     }

@@ -26,7 +26,7 @@ struct write_item {
     bool is_relative;     /* add new - old to whatever is found, instead of requiring old */
 
     const char *partition;
-    const char *setting; /* "GrpJobs", whose texts are a count, or "" for no limit */
+    const char *setting; /* one of those in setting.h */
     uint32_t job_id;     /* if the setting is a job's; else 0 */
     const char *old_text;
     const char *new_text;

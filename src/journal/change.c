@@ -1,5 +1,9 @@
 #include "journal/change.h"
 
+#include <inttypes.h>
+
+#include "cluster/setting.h"
+
 static const char *const action_words[] = {
     "set",   "raise", "lower",  "clear",    "move",   "apply",  "rollover", "undo",    "weights",
     "grant", "sync",  "refund", "recharge", "charge", "freeze", "unfreeze", "nodecay",
@@ -39,8 +43,24 @@ struct short_text change_budget_text(const struct rate *rate, uint64_t limit_min
     return rate_text(rate, change_budget(rate, limit_minutes));
 }
 
+static struct short_text setting_brief_text(const struct change *change)
+{
+    if (change->job_id)
+        return text_short("job %" PRIu32 " to QOS %s", change->job_id, change->new_text);
+    if (text_equal(change->setting, SETTING_NAME))
+        return text_short("added");
+    if (text_equal(change->setting, SETTING_NO_DECAY) ||
+        text_equal(change->setting, SETTING_OVER_PARTITION))
+        return text_short("%s", change->setting);
+    if (!*change->new_text)
+        return text_short("%s cleared", change->setting);
+    return text_short("%s=%s", change->setting, change->new_text);
+}
+
 struct short_text change_brief_text(const struct change *change)
 {
+    if (change->kind == WRITE_SETTING)
+        return setting_brief_text(change);
     if (change->kind != WRITE_LIMIT)
         return text_short("%s", change->kind == WRITE_WEIGHTS ? "new weights" : "usage reset");
     if (change->new_minutes == UNLIMITED)

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "rules/enforcement/time_to_limit.h"
+#include "rules/freeze.h"
 
 struct diagnosis_builder {
     const struct priced_snapshot *priced;
@@ -149,6 +150,10 @@ static void diagnose_pending(struct diagnosis_builder *builder)
     builder->starting_jobs = (struct job_range){started, pending_job.count};
 
     diagnosis->candidate = started[own];
+    const char *reason = diagnosis->job->reason;
+    if (freeze_is_reason(reason) || enforcement_is_queueing_reason(reason) ||
+        enforcement_is_budget_reason(reason))
+        diagnosis->frozen = freeze_holder_of_job(snapshot, &started[own]);
     diagnosis->max_time_minutes = admission.max_time_minutes;
     diagnosis->needs_time_min = admission.needs_time_min;
     diagnosis->sees_all = admission.sees_all;
@@ -167,6 +172,8 @@ static enum wait_cause cause_of(const struct diagnosis *diagnosis)
 {
     const char *reason = diagnosis->job->reason;
     const bool is_held = diagnosis->shortfall_count && !diagnosis->would_be_killed;
+    if (diagnosis->frozen)
+        return CAUSE_FROZEN;
     if (!enforcement_is_budget_reason(reason))
         return is_held && enforcement_is_queueing_reason(reason) ? CAUSE_BUDGET : CAUSE_OTHER;
     if (is_held)
@@ -228,7 +235,7 @@ const char *wait_cause_word(enum wait_cause cause)
     static const char *const words[] = {
         [CAUSE_NONE] = "none",       [CAUSE_BUDGET] = "budget",
         [CAUSE_CLEARED] = "cleared", [CAUSE_UNSEEN_BUDGET] = "unseen_budget",
-        [CAUSE_OTHER] = "other",
+        [CAUSE_FROZEN] = "frozen",   [CAUSE_OTHER] = "other",
     };
     return words[cause];
 }

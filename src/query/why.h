@@ -16,6 +16,7 @@ enum wait_cause {
     CAUSE_BUDGET,
     CAUSE_UNSEEN_BUDGET, /* Slurm names a budget, and it is none that this viewer can see */
     CAUSE_CLEARED,       /* Slurm names a budget, but by the present figures all have room */
+    CAUSE_FROZEN,        /* GrpJobs=0. As with the next, a budget may hold it afterwards */
     CAUSE_OTHER,         /* a budget may still hold it afterwards: see `shortfalls` */
 };
 
@@ -38,6 +39,7 @@ struct diagnosis {
     struct job candidate; /* the job in the partition and QOS where it is nearest to starting */
     struct job_cost cost;
     enum wait_cause cause;
+    const struct holder *frozen;  /* for CAUSE_FROZEN: whose GrpJobs it is */
     struct shortfall *shortfalls; /* tightest first */
     size_t shortfall_count;
     bool would_be_killed;      /* it is pending and may start, but would be killed part-way */
@@ -58,7 +60,7 @@ void diagnosis_free(struct diagnosis *diagnosis);
 
 /* The raise as an AMOUNT that buys at least its minutes: "1.28", "90min"; "" if there is none. */
 struct short_text shortfall_amount_text(const struct shortfall *shortfall);
-/* For programs: "none", "budget", "unseen_budget", "cleared", "other". */
+/* For programs: "none", "budget", "unseen_budget", "cleared", "frozen", "other". */
 const char *wait_cause_word(enum wait_cause cause);
 
 #endif

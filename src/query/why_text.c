@@ -108,6 +108,12 @@ static const char *running_headline(const struct writer *writer)
                         first->is_certain ? "will" : "may", when.text, limit_name(writer, first));
 }
 
+static const char *frozen_name(const struct diagnosis *diagnosis)
+{
+    const struct book *book = holder_book(diagnosis->frozen);
+    return book && *book->stands_for ? book->stands_for : diagnosis->frozen->name;
+}
+
 static const char *headline(const struct writer *writer)
 {
     const struct diagnosis *diagnosis = writer->diagnosis;
@@ -123,6 +129,8 @@ static const char *headline(const struct writer *writer)
                    : "is held by a budget whose figures are unknown here";
     case CAUSE_CLEARED:
         return "was held by a budget, but the budgets now have room for it";
+    case CAUSE_FROZEN:
+        return arena_format(writer->arena, "is held because %s is frozen", frozen_name(diagnosis));
     case CAUSE_OTHER:
         break;
     }
@@ -215,7 +223,8 @@ static void explain_longest_time(struct writer *writer)
 {
     const struct diagnosis *diagnosis = writer->diagnosis;
     const uint64_t minutes = diagnosis->max_time_minutes;
-    if (minutes == UNLIMITED || diagnosis->cause == CAUSE_UNSEEN_BUDGET)
+    if (minutes == UNLIMITED || diagnosis->cause == CAUSE_UNSEEN_BUDGET ||
+        diagnosis->cause == CAUSE_FROZEN)
         return;
     const char *fits = diagnosis->sees_all ? "fits now" : "fits the limits that you can see";
     add_line(writer, "Longest time",
@@ -299,10 +308,34 @@ static void explain_headroom(struct writer *writer, const struct priced_snapshot
                           balance.rate.tres));
 }
 
+static void explain_freeze(struct writer *writer)
+{
+    const struct diagnosis *diagnosis = writer->diagnosis;
+    const struct book *book = holder_book(diagnosis->frozen);
+    struct arena *arena = writer->arena;
+    if (!book || !book->freeze.since) {
+        add_line(
+            writer, "Frozen",
+            arena_format(arena, "%s has GrpJobs=0, so no new job starts", diagnosis->frozen->name));
+        return;
+    }
+    const struct freeze *freeze = &book->freeze;
+    const char *actor = freeze->is_by_sync ? "sync, as its grants have ended" : freeze->actor;
+    add_line(writer, "Frozen",
+             arena_format(arena, "since %s%s%s", date_time_text(freeze->since).text,
+                          *actor ? ", by " : "", actor));
+    if (!freeze->is_by_sync)
+        add_command(writer, "To lift it",
+                    arena_format(arena, "budgettop unfreeze %s",
+                                 text_shell_word(arena, frozen_name(diagnosis))));
+}
+
 static void explain_cause(struct writer *writer)
 {
     const struct diagnosis *diagnosis = writer->diagnosis;
     const struct snapshot *snapshot = writer->snapshot;
+    if (diagnosis->cause == CAUSE_FROZEN)
+        explain_freeze(writer);
     if (diagnosis->cause == CAUSE_UNSEEN_BUDGET && snapshot->policy.private_usage)
         add_line(writer, "Hidden",
                  "PrivateData=usage shows an account only to its coordinators. An administrator "
@@ -314,8 +347,8 @@ static void explain_cause(struct writer *writer)
                  "Slurm should notice at its next pass. If not, the job is given more than it "
                  "asks for, as with --exclusive, --mincpus, --cpus-per-gpu or a range in -N; or it "
                  "was submitted with no --time.");
-    else if (diagnosis->cause == CAUSE_OTHER && diagnosis->shortfall_count &&
-             !diagnosis->would_be_killed)
+    else if ((diagnosis->cause == CAUSE_OTHER || diagnosis->cause == CAUSE_FROZEN) &&
+             diagnosis->shortfall_count && !diagnosis->would_be_killed)
         add_line(writer, "After that",
                  arena_format(writer->arena, "%s would hold it",
                               limit_name(writer, &diagnosis->shortfalls[0])));

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "cluster/history.h"
 #include "cluster/snapshot.h"
@@ -46,6 +47,9 @@ struct job_run_request {
     const char *users;
     bool wants_steps; /* for the measured memory */
     uint32_t qos_id;  /* if not 0, a source may leave out the jobs whose own QOS is another */
+    /* If not NULL or "": every run of these jobs (see job_selector_next), whatever the range. */
+    const char *job_ids;
+    bool wants_edits; /* fills is_edited from Slurm's log, which slurmrestd alone does not give */
 };
 
 struct source;
@@ -62,6 +66,7 @@ struct source_operations {
                             job_run_visitor visit, void *context, struct error *error);
     enum status (*transactions)(struct source *source, int64_t since, struct transaction_log *log,
                                 struct error *error);
+    enum status (*shared_qos)(struct source *source, struct buffer *names, struct error *error);
     enum status (*stored_values)(struct source *source, struct write_request *request,
                                  struct arena *arena, struct error *error);
     enum status (*write)(struct source *source, struct write_request *request, struct error *error);

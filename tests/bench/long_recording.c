@@ -93,7 +93,7 @@ static struct source *open_cluster(int64_t calc_period_seconds, int64_t half_lif
         const struct sandbox_load load = {
             holder.text, "compute", NULL, "cpu=16,mem=64G,node=1", 240, 1800 + (i * 97), 1, true};
 
-        require(sandbox_submit(source, &load, &error));
+        require(sandbox_submit_load(source, &load, &error));
     }
     sandbox_advance(source, PAST_SECONDS);
     return source;

@@ -3,10 +3,11 @@
  *
  *   read PARTS [ACCOUNTS [USERS]]     history FROM TO ACCOUNTS [users]     transactions SINCE
  *   runs FROM TO ACCOUNTS USERS [QOS_ID]     write CLUSTER ITEM...         stored CLUSTER ITEM...
+ *   jobs IDS                          shared qos
  *
- * An ITEM is set|HOLDER|TRES|OLD|NEW, add|HOLDER|TRES|OLD|NEW, reset|HOLDER or
- * weights|NAME|OLD|NEW. A write runs $BEFORE_CHANGE, if there is one, as its hook. $SOURCE_URL
- * picks slurmrestd (with $WITH_LIBSLURM: both) instead.
+ * An ITEM is set|HOLDER|TRES|OLD|NEW, add|HOLDER|TRES|OLD|NEW, reset|HOLDER, weights|NAME|OLD|NEW
+ * or setting|HOLDER|NAME|OLD|NEW. A write runs $BEFORE_CHANGE, if there is one, as its hook.
+ * $SOURCE_URL picks slurmrestd (with $WITH_LIBSLURM: both) instead.
  */
 #include <spawn.h>
 #include <stdio.h>
@@ -17,7 +18,7 @@
 
 #include "base/text.h"
 #include "cluster/json.h"
-#include "source/source.h"
+#include "source/shared_qos.h"
 
 static void print_json(cJSON *json)
 {
@@ -87,6 +88,24 @@ static enum status ask_runs(struct source *source, char **words, struct error *e
     return status;
 }
 
+static enum status ask_jobs(struct source *source, const char *job_ids, struct error *error)
+{
+    struct job_run_request request = {.job_ids = job_ids, .wants_edits = true};
+    cJSON *runs = cJSON_CreateArray();
+    enum status status = source_job_runs(source, &request, add_run, runs, error);
+    print_json(runs);
+    return status;
+}
+
+static enum status ask_shared_qos(struct source *source, struct error *error)
+{
+    struct buffer names = {0};
+    enum status status = source_shared_qos(source, &names, error);
+    print_json(cJSON_CreateString(buffer_text(&names)));
+    buffer_free(&names);
+    return status;
+}
+
 static uint64_t minutes(const char *text)
 {
     return text_equal(text, "none") ? UNLIMITED : strtoull(text, NULL, 10);
@@ -104,6 +123,11 @@ static enum status parse_item(char *text, struct arena *arena, struct write_item
                                     .old_text = parts[2],
                                     .new_text = parts[3]};
         return STATUS_OK;
+    }
+    if (text_equal(parts[0], "setting")) {
+        *item = (struct write_item){
+            .kind = WRITE_SETTING, .setting = parts[2], .old_text = parts[3], .new_text = parts[4]};
+        return holder_key_parse(parts[1], arena, &item->holder, error);
     }
     *item = (struct write_item){
         .kind = text_equal(parts[0], "reset") ? WRITE_USAGE_RESET : WRITE_LIMIT,
@@ -131,11 +155,11 @@ static void print_items(const struct write_request *request)
     for (const struct write_item *item = request->items; item < request->items + request->count;
          item++) {
         cJSON *pair = cJSON_CreateArray();
-        bool is_weights = item->kind == WRITE_WEIGHTS;
-        cJSON_AddItemToArray(pair, is_weights ? cJSON_CreateString(item->old_text)
-                                              : json_from_uint64(item->old_minutes));
-        cJSON_AddItemToArray(pair, is_weights ? cJSON_CreateString(item->new_text)
-                                              : json_from_uint64(item->new_minutes));
+        bool is_text = item->kind == WRITE_WEIGHTS || item->kind == WRITE_SETTING;
+        cJSON_AddItemToArray(pair, is_text ? cJSON_CreateString(item->old_text)
+                                           : json_from_uint64(item->old_minutes));
+        cJSON_AddItemToArray(pair, is_text ? cJSON_CreateString(item->new_text)
+                                           : json_from_uint64(item->new_minutes));
         cJSON_AddItemToArray(items, pair);
     }
     print_json(items);
@@ -168,6 +192,10 @@ static enum status ask(struct source *source, const char *call, char **words, st
         return ask_transactions(source, words, error);
     if (text_equal(call, "runs"))
         return ask_runs(source, words, error);
+    if (text_equal(call, "jobs"))
+        return ask_jobs(source, words[0], error);
+    if (text_equal(call, "shared"))
+        return ask_shared_qos(source, error);
     return ask_items(source, text_equal(call, "write"), words, error);
 }
 

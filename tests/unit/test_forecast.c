@@ -418,7 +418,7 @@ static void check_steady_use(const char *policy, int limit, int days_watched)
     struct source *source = sandbox_open(start, 0, NULL);
     const struct sandbox_load load = {"chem/ana", "compute", NULL, "cpu=4", 300, 0, 3, true};
     struct error error;
-    assert_int_equal(sandbox_submit(source, &load, &error), STATUS_OK);
+    assert_int_equal(sandbox_submit_load(source, &load, &error), STATUS_OK);
     sandbox_advance(source, days_watched * DAY_SECONDS);
 
     const struct forecast forecast = simulated_forecast(source);

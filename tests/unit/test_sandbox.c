@@ -6,6 +6,8 @@
 
 #include "base/clock.h"
 #include "check.h"
+#include "cluster/setting.h"
+#include "rules/freeze.h"
 #include "support/fixture.h"
 #include "support/sandbox_load.h"
 #include "support/simulated.h"
@@ -50,7 +52,7 @@ static void submit(struct source *source, const char *holder, const char *qos, u
     const struct sandbox_load load = {holder, "thin", qos, "cpu=2", minutes, 0, 1, false};
     struct error error;
 
-    assert_int_equal(sandbox_submit(source, &load, &error), STATUS_OK);
+    assert_int_equal(sandbox_submit_load(source, &load, &error), STATUS_OK);
 }
 
 static uint64_t cpu_seconds(struct source *source, const char *holder)
@@ -209,7 +211,7 @@ static void jobs_wait_for_room_and_a_steady_load_leaves_no_gap(void **state)
     const struct sandbox_load load = {"chem/ana", "thin", NULL, "cpu=4", 90, 3600, 4, true};
     struct error error;
 
-    assert_int_equal(sandbox_submit(source, &load, &error), STATUS_OK);
+    assert_int_equal(sandbox_submit_load(source, &load, &error), STATUS_OK);
     assert_queue(source, "R R Resources Priority");
     sandbox_advance(source, DAY_SECONDS);
     assert_int_equal(cpu_seconds(source, "chem"), 8 * DAY_SECONDS);
@@ -386,6 +388,121 @@ static void inherited_days_come_before_the_sandboxs_own(void **state)
     usage_history_free(&history);
 }
 
+static void set_max_jobs(struct source *source, const char *name, const char *old_text,
+                         const char *new_text)
+{
+    struct write_item item = {.kind = WRITE_SETTING,
+                              .setting = SETTING_MAX_JOBS,
+                              .old_text = old_text,
+                              .new_text = new_text};
+    struct arena arena = {0};
+    struct error error;
+
+    assert_int_equal(holder_key_parse(name, &arena, &item.holder, &error), STATUS_OK);
+    assert_int_equal(write_one(source, item, &error), STATUS_OK);
+    assert_int_equal(write_one(source, item, &error), STATUS_FAILED);
+    arena_free(&arena);
+}
+
+static void grpjobs_holds_new_jobs_unless_a_qos_has_its_own(void **state)
+{
+    struct source *source = *state = open_lab(KILLING);
+
+    submit(source, "chem/ana", NULL, 600);
+    set_max_jobs(source, "science", "", "0");
+    set_max_jobs(source, "qos:grant", "", "1");
+    submit(source, "bio/ben", NULL, 600);
+    submit(source, "chem/ana", "grant", 600);
+    submit(source, "chem/ana", "grant", 600);
+    assert_queue(source, "R AssocGrpJobsLimit R QOSGrpJobsLimit");
+
+    struct snapshot *snapshot = simulated_read(source);
+    const struct holder *chem = snapshot_find_holder(snapshot, "chem");
+
+    assert_string_equal(freeze_holder_of(snapshot, chem)->name, "science");
+    assert_null(freeze_holder_of(snapshot, snapshot_find_holder(snapshot, "root")));
+    assert_string_equal(freeze_masking_qos(snapshot, chem)->name, "qos:grant");
+    snapshot_release(snapshot);
+    set_max_jobs(source, "science", "0", "");
+    assert_queue(source, "R R R QOSGrpJobsLimit");
+}
+
+static void usage_follows_an_account_to_its_new_parent(void **state)
+{
+    struct source *source = *state = open_lab(KILLING);
+    struct error error;
+
+    submit(source, "chem/ana", NULL, 10);
+    sandbox_advance(source, 300);
+    assert_int_equal(sandbox_move_account(source, "science", "chem", &error), STATUS_FAILED);
+    assert_int_equal(sandbox_move_account(source, "chem", "root", &error), STATUS_OK);
+    sandbox_advance(source, 600);
+    assert_int_equal(cpu_seconds(source, "science"), 0);
+    assert_int_equal(simulated_counter(source, "science", "cpu").running_seconds, 0);
+    assert_int_equal(cpu_seconds(source, "chem/ana"), 2 * 600);
+    assert_int_equal(cpu_seconds(source, "root"), 2 * 600);
+}
+
+static enum status describe_run(void *text, const struct job_run *run, struct error *error)
+{
+    (void)error;
+    buffer_format(text, "%s %s %ld-%ld\n", run->label, run->state, (long)run->start_time,
+                  (long)run->end_time);
+    return STATUS_OK;
+}
+
+/* Random jobs and limits, with the clock moved `stride_seconds` at a time. The caller frees it. */
+static char *random_days(const char *policy, uint64_t seed, int64_t stride_seconds)
+{
+    struct source *source = open_lab(policy);
+    struct buffer story = {0};
+    struct error error;
+
+    for (int round = 0; round < 8; round++) {
+        const struct tres_count cpus = {"cpu", 1 + (fixture_random(&seed) % 5)};
+        const struct job job = {.name = "",
+                                .user = "ana",
+                                .account = "chem",
+                                .partition = "thin",
+                                .qos = fixture_random(&seed) % 3 ? "" : "cheap",
+                                .tres = {&cpus, 1},
+                                .time_limit_minutes = 30 + (fixture_random(&seed) % 900)};
+
+        sandbox_submit(source, &job, (int64_t)(fixture_random(&seed) % 40000));
+        if (round % 3 == 0)
+            simulated_set_limit(source, "science", "cpu",
+                                (cpu_seconds(source, "science") / 60) +
+                                    (fixture_random(&seed) % 3000));
+        for (int64_t left = (int64_t)(fixture_random(&seed) % 50000); left > 0;
+             left -= stride_seconds)
+            sandbox_advance(source, left < stride_seconds ? left : stride_seconds);
+        buffer_format(&story, "%lu\n", (unsigned long)cpu_seconds(source, "chem"));
+    }
+
+    const struct job_run_request request = {.job_ids = "1,2,3,4,5,6,7,8"};
+
+    assert_int_equal(source_job_runs(source, &request, describe_run, &story, &error), STATUS_OK);
+    source_close(source);
+    return buffer_take(&story);
+}
+
+static void skipping_quiet_time_changes_nothing(void **state)
+{
+    static const char *const policies[] = {KILLING, KILLING ",'is_safe':true",
+                                           KILLING ",'reset_period':'daily'",
+                                           KILLING ",'decay_half_life_seconds':86400"};
+
+    (void)state;
+    for (uint64_t seed = 1; seed <= 40; seed++) {
+        char *stepped = random_days(policies[seed % COUNT_OF(policies)], seed, 30);
+        char *skipped = random_days(policies[seed % COUNT_OF(policies)], seed, DAY_SECONDS);
+
+        assert_string_equal(skipped, stepped);
+        free(stepped);
+        free(skipped);
+    }
+}
+
 static int close_source(void **state)
 {
     source_close(*state);
@@ -414,6 +531,9 @@ int main(void)
         SANDBOX_TEST(practice_carries_on_and_says_what_it_assumes),
         SANDBOX_TEST(a_suspended_job_is_charged_but_neither_ends_nor_is_killed),
         SANDBOX_TEST(inherited_days_come_before_the_sandboxs_own),
+        SANDBOX_TEST(grpjobs_holds_new_jobs_unless_a_qos_has_its_own),
+        SANDBOX_TEST(usage_follows_an_account_to_its_new_parent),
+        cmocka_unit_test(skipping_quiet_time_changes_nothing),
     };
 
     setenv("TZ", "UTC", 1);

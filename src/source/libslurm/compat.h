@@ -25,6 +25,7 @@ int slurmdb_send_accounting_update(struct xlist *updates, char *cluster, char *h
 #define COMPAT_TRES_ENERGY 3U
 #define COMPAT_ACTION_ADD_ASSOCIATIONS 1404U
 #define COMPAT_ACTION_ADD_QOS 1447U
+#define COMPAT_ACTION_MODIFY_JOB 1476U
 
 #if HAVE_DECL_SLURM_FREE_CONF /* 26.05 */
 #define compat_free_conf slurm_free_conf
@@ -72,6 +73,12 @@ static inline const char *compat_reason_text(enum job_state_reason reason)
 #define COMPAT_COORDINATOR_MAY_NOT_RAISE (-2) /* no error has this number */
 #endif
 
+#if HAVE_DECL_ESLURM_NO_REMOVE_DEFAULT_QOS
+#define COMPAT_DEFAULT_QOS_LOST ESLURM_NO_REMOVE_DEFAULT_QOS
+#else
+#define COMPAT_DEFAULT_QOS_LOST (-3) /* only sacctmgr checks for that */
+#endif
+
 #ifdef PRIORITY_FLAGS_MAX_TRES_GRES /* 25.05 */
 #define COMPAT_MAX_TRES_GRES PRIORITY_FLAGS_MAX_TRES_GRES
 #else
@@ -102,6 +109,7 @@ struct association_options {
     bool with_deleted;
     bool with_sub_accounts;
     bool with_parent;
+    bool with_raw_qos; /* "+3" and "-4" as they are stored */
 };
 
 static inline void compat_set_options(slurmdb_assoc_cond_t *condition,
@@ -113,10 +121,13 @@ static inline void compat_set_options(slurmdb_assoc_cond_t *condition,
     condition->with_sub_accts = options.with_sub_accounts;
     condition->without_parent_info = !options.with_parent;
     condition->without_parent_limits = 1;
+    condition->with_raw_qos = options.with_raw_qos;
 #else /* 24.11 */
     condition->flags = ASSOC_COND_FLAG_WOPL;
     if (!options.with_parent)
         condition->flags |= ASSOC_COND_FLAG_WOPI;
+    if (options.with_raw_qos)
+        condition->flags |= ASSOC_COND_FLAG_RAW_QOS;
     if (options.with_usage)
         condition->flags |= ASSOC_COND_FLAG_WITH_USAGE;
     if (options.with_deleted)

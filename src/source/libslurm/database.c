@@ -84,7 +84,8 @@ enum status database_associations(struct database *database, slurmdb_assoc_cond_
                                   struct association_options options, struct records *records,
                                   struct error *error)
 {
-    condition->cluster_list = names_of_one(slurm_conf.cluster_name);
+    if (!condition->cluster_list)
+        condition->cluster_list = names_of_one(slurm_conf.cluster_name);
     compat_set_options(condition, options);
     database_begin();
     struct xlist *reply = slurmdb_associations_get(database->connection, condition);
@@ -103,9 +104,10 @@ enum status database_qos(struct database *database, slurmdb_qos_cond_t *conditio
     return database_take(database, reply, slurm_errno, records, error);
 }
 
-enum status database_qos_names(struct database *database, struct id_names *names,
-                               struct error *error)
+enum status database_load_qos(struct database *database, struct error *error)
 {
+    if (database->qos.capacity > 0)
+        return STATUS_OK;
     slurmdb_qos_cond_t condition = {0};
     compat_with_deleted_qos(&condition);
     struct records records;
@@ -113,7 +115,7 @@ enum status database_qos_names(struct database *database, struct id_names *names
         return STATUS_FAILED;
     for (size_t i = 0; i < records.count; i++) {
         const slurmdb_qos_rec_t *record = records.items[i];
-        id_names_put(names, record->id, arena_text(&database->arena, record->name),
+        id_names_put(&database->qos, record->id, arena_text(&database->arena, record->name),
                      &database->arena);
     }
     return STATUS_OK;
@@ -126,6 +128,7 @@ enum status database_transactions(struct database *database, slurmdb_txn_cond_t 
     struct xlist *reply = slurmdb_txn_get(database->connection, condition);
     int slurm_errno = errno;
     list_release(condition->id_list);
+    list_release(condition->action_list);
     return database_take(database, reply, slurm_errno, records, error);
 }
 
@@ -159,14 +162,6 @@ enum status database_load_tres(struct database *database, struct error *error)
             &database->arena);
     }
     return STATUS_OK;
-}
-
-uint32_t database_tres_id(const struct database *database, const char *name)
-{
-    for (uint32_t id = 1; id < database->tres.capacity; id++)
-        if (database->tres.names[id] && text_equal_caseless(database->tres.names[id], name))
-            return id;
-    return 0;
 }
 
 struct tres_list database_tres_list(const struct database *database, const char *stored,

@@ -1,4 +1,7 @@
-/* One connection to slurmdbd, limited to this cluster. Open it for one task, then close it. */
+/*
+ * One connection to slurmdbd, for this cluster unless a condition names others. Open it for one
+ * task, then close it.
+ */
 #ifndef BUDGETTOP_SOURCE_LIBSLURM_DATABASE_H
 #define BUDGETTOP_SOURCE_LIBSLURM_DATABASE_H
 
@@ -15,6 +18,7 @@ struct database {
     size_t reply_count;
     struct arena arena;
     struct id_names tres;
+    struct id_names qos;
 };
 
 /* The caller closes it even after a failure. Closing rolls back, and frees every reply. */
@@ -36,20 +40,17 @@ enum status database_associations(struct database *database, slurmdb_assoc_cond_
                                   struct error *error);
 enum status database_qos(struct database *database, slurmdb_qos_cond_t *condition,
                          struct records *records, struct error *error);
-/* Includes deleted QOS. */
-enum status database_qos_names(struct database *database, struct id_names *names,
-                               struct error *error);
-/* Frees the condition's list of ids. */
+/* Fills `qos`, once. It includes deleted QOS. */
+enum status database_load_qos(struct database *database, struct error *error);
+/* Frees the condition's lists of ids and actions. */
 enum status database_transactions(struct database *database, slurmdb_txn_cond_t *condition,
                                   struct records *records, struct error *error);
 void association_condition_free(slurmdb_assoc_cond_t *condition);
 /* Borrows the record's texts. */
 struct holder_key association_key(const slurmdb_assoc_rec_t *record);
 
-/* The database stores TRES by id: "1=4,5=600". The two calls after this one need it. */
+/* The database stores TRES by id: "1=4,5=600". This fills `tres`, for the next call. */
 enum status database_load_tres(struct database *database, struct error *error);
-/* 0 if there is no such TRES. */
-uint32_t database_tres_id(const struct database *database, const char *name);
 /* Leaves out the TRES that have no count. Names are copied to `arena`. */
 struct tres_list database_tres_list(const struct database *database, const char *stored,
                                     struct arena *arena);
@@ -61,6 +62,7 @@ enum status libslurm_job_runs(struct source *source, const struct job_run_reques
                               job_run_visitor visit, void *context, struct error *error);
 enum status libslurm_transactions(struct source *source, int64_t since, struct transaction_log *log,
                                   struct error *error);
+enum status libslurm_shared_qos(struct source *source, struct buffer *names, struct error *error);
 
 /* Turns off TCP's delays on this process's open connections to `port`. Takes over SIGIO. */
 void tcp_no_delay(uint16_t port);

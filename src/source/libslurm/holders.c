@@ -154,11 +154,6 @@ static struct tres_list limits_of(struct conversion *conversion, const uint64_t 
     return list;
 }
 
-static uint64_t wall_minutes(uint32_t minutes)
-{
-    return minutes >= NO_VAL ? UNLIMITED : minutes;
-}
-
 static void add_qos(struct conversion *conversion, const slurmdb_qos_rec_t *record)
 {
     struct holder *holder = snapshot_add_holder(conversion->snapshot, HOLDER_QOS);
@@ -176,7 +171,8 @@ static void add_qos(struct conversion *conversion, const slurmdb_qos_rec_t *reco
     holder->usage_factor_safe = (record->flags & QOS_FLAG_USAGE_FACTOR_SAFE) != 0;
     holder->deny_on_limit = (record->flags & QOS_FLAG_DENY_LIMIT) != 0;
     holder->over_partition_time = (record->flags & QOS_FLAG_PART_TIME_LIMIT) != 0;
-    holder->settings.max_wall_minutes = wall_minutes(record->max_wall_pj);
+    holder->settings.max_wall_minutes = limit_or_unlimited(record->max_wall_pj);
+    holder->settings.max_jobs = limit_or_unlimited(record->grp_jobs);
     holder->settings.max_job_minutes =
         limits_of(conversion, record->max_tres_mins_pj_ctld, usage->tres_cnt);
     holder->settings.max_running_minutes =
@@ -247,8 +243,8 @@ static void add_association(struct conversion *conversion, const slurmdb_assoc_r
         .is_default_account = is_user && record->is_def == 1,
         .default_qos = text_or_empty(id_names_get(conversion->qos, record->def_qos_id)),
         .allowed_qos = allowed_qos_of(conversion, record),
-        .max_wall_minutes = wall_minutes(record->max_wall_pj),
-        .max_jobs = UNLIMITED,
+        .max_wall_minutes = limit_or_unlimited(record->max_wall_pj),
+        .max_jobs = limit_or_unlimited(record->grp_jobs),
         .max_job_minutes = limits_of(conversion, record->max_tres_mins_ctld, usage->tres_cnt),
         .max_running_minutes =
             limits_of(conversion, record->grp_tres_run_mins_ctld, usage->tres_cnt),

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/name_index.h"
 #include "base/text.h"
 #include "source/libslurm/database.h"
 #include "source/stored_text.h"
@@ -21,7 +22,7 @@ struct run_query {
     void *context;
     struct database database;
     slurmdb_job_cond_t condition;
-    struct id_names qos;
+    struct name_index edited; /* the conditions in Slurm's log that name edited records */
     /* Sorted db_index values of the previous slice: a long run is in every slice it spans. */
     uint64_t *seen;
     size_t seen_count;
@@ -82,10 +83,11 @@ static enum status visit_record(struct run_query *query, const slurmdb_job_rec_t
 {
     struct job_run run = {
         .label = label_of(record, arena),
+        .id = record->jobid,
         .user = text_or_empty(record->user)[0] ? record->user : user_name_of(record->uid, arena),
         .account = text_or_empty(record->account),
         .partition = text_or_empty(record->partition),
-        .qos = text_or_empty(id_names_get(query->qos, record->qosid)),
+        .qos = text_or_empty(id_names_get(query->database.qos, record->qosid)),
         .state = state_text(record->state),
         .nodes = text_or_empty(record->nodes),
         .end_time = record->end,
@@ -99,8 +101,14 @@ static enum status visit_record(struct run_query *query, const slurmdb_job_rec_t
         run.start_time = record->start;
         run.elapsed_seconds = record->elapsed;
     }
+    if (query->request->wants_edits)
+        run.is_edited =
+            name_index_get(&query->edited,
+                           text_short("job_db_inx=%" PRIu64, record->db_index).text) != NO_INDEX;
     const char *users = text_or_empty(query->request->users);
-    if (users[0] && !text_list_has(users, run.user))
+    const char *job_ids = text_or_empty(query->request->job_ids);
+    if ((users[0] && !text_list_has(users, run.user)) ||
+        (job_ids[0] && !job_ids_name_run(job_ids, &run)))
         return STATUS_OK;
     return query->visit(query->context, &run, error);
 }
@@ -196,6 +204,42 @@ static enum status visit_slices(struct run_query *query, struct error *error)
     return STATUS_OK;
 }
 
+/* Asks for whole jobs: slurmdbd would pair each heterogeneous job with every offset given. */
+static enum status visit_named(struct run_query *query, struct error *error)
+{
+    const char *rest = query->request->job_ids;
+    if (job_ids_check(rest, error) != STATUS_OK)
+        return STATUS_FAILED;
+    query->condition.step_list = slurm_list_create(free);
+    for (struct job_selector job; job_selector_next(&rest, &job);) {
+        slurm_selected_step_t *step = memory_new(1, sizeof *step);
+        step->array_task_id = step->het_job_offset = NO_VAL;
+        step->step_id.step_id = step->step_id.step_het_comp = NO_VAL;
+        step->step_id.job_id = job.id;
+        slurm_list_append(query->condition.step_list, step);
+    }
+    size_t count = 0;
+    return visit_slice(query, 1, clock_now() + HOUR_SECONDS, &count, error);
+}
+
+/* Comments and exit codes can be edited too, but they change no cost. */
+static enum status find_edits(struct run_query *query, struct error *error)
+{
+    struct database *database = &query->database;
+    slurmdb_txn_cond_t condition = {
+        .action_list = names_of_one(text_short("%u", COMPAT_ACTION_MODIFY_JOB).text)};
+    struct records entries;
+    if (database_transactions(database, &condition, &entries, error) != STATUS_OK)
+        return STATUS_FAILED;
+    for (size_t i = 0; i < entries.count; i++) {
+        const slurmdb_txn_rec_t *entry = entries.items[i];
+        if (text_equal_caseless(text_or_empty(entry->clusters), slurm_conf.cluster_name) &&
+            strstr(text_or_empty(entry->set_info), "tres_alloc"))
+            name_index_put(&query->edited, arena_text(&database->arena, entry->where_query), 0);
+    }
+    return STATUS_OK;
+}
+
 /* NULL if this host does not know a name. All jobs are then fetched, and filtered by name here. */
 static struct xlist *uids_of(const char *users, struct arena *arena)
 {
@@ -237,9 +281,14 @@ enum status libslurm_job_runs(struct source *source, const struct job_run_reques
     if (status == STATUS_OK)
         status = database_load_tres(&query.database, error);
     if (status == STATUS_OK)
-        status = database_qos_names(&query.database, &query.qos, error);
+        status = database_load_qos(&query.database, error);
+    if (status == STATUS_OK && request->wants_edits)
+        status = find_edits(&query, error);
     if (status == STATUS_OK)
-        status = visit_slices(&query, error);
+        status = text_or_empty(request->job_ids)[0] ? visit_named(&query, error)
+                                                    : visit_slices(&query, error);
+    name_index_free(&query.edited);
+    list_release(query.condition.step_list);
     list_release(query.condition.acct_list);
     list_release(query.condition.cluster_list);
     list_release(query.condition.qos_list);

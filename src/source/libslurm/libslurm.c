@@ -121,6 +121,7 @@ static const struct source_operations operations = {
     .history = libslurm_history,
     .job_runs = libslurm_job_runs,
     .transactions = libslurm_transactions,
+    .shared_qos = libslurm_shared_qos,
     .stored_values = libslurm_stored_values,
     .write = libslurm_write,
     .close = close_source,

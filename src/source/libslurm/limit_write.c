@@ -1,6 +1,7 @@
 /*
- * Changes GrpTRESMins by compare-and-set, in one transaction: lock the rows, read and compare them,
- * modify, check that the transaction is still alive, commit, and read back on a new connection.
+ * Changes limits and settings by compare-and-set, in one transaction: lock the rows, read and
+ * compare them, modify, check that the transaction is still alive, commit, and read back on a new
+ * connection.
  *
  * Slurm does not report a lost transaction. A deadlock, a modify that matches nothing or a restart
  * of slurmdbd drops the earlier changes and their locks, yet later calls succeed and the commit
@@ -9,9 +10,11 @@
 #include "source/libslurm/write.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "cluster/setting.h"
 #include "source/stored_text.h"
 
 #define MOST_LOCK_ATTEMPTS 200
@@ -23,13 +26,8 @@ struct limit_write {
     struct database writer;
     struct database observer; /* holds no lock, and so sees what is committed */
     struct row *found;        /* the committed rows, as read while the locks are held */
-    uint32_t log_entry_id;    /* this transaction's last entry in Slurm's log; 0 if not found */
+    uint32_t log_entry_id;    /* an entry of this transaction in Slurm's log; 0 if not found */
 };
-
-static bool is_changed(const struct target *target)
-{
-    return target->item->old_minutes != target->item->new_minutes;
-}
 
 /* Rolls back first: until then a connection sees the database as of its first read. */
 static enum status read_committed(struct limit_write *writing, struct row **rows,
@@ -48,7 +46,9 @@ static enum status connect_both(struct limit_write *writing, struct error *error
         return STATUS_FAILED;
     for (size_t i = 0; i < writing->targets.count; i++) {
         struct target *target = &writing->targets.items[i];
-        target->tres_id = database_tres_id(&writing->observer, target->item->tres);
+        if (target->item->kind != WRITE_LIMIT)
+            continue;
+        target->tres_id = id_names_find(writing->observer.tres, target->item->tres);
         if (!target->tres_id)
             return fail(error, "Slurm does not track a TRES named %s", target->item->tres);
     }
@@ -57,11 +57,20 @@ static enum status connect_both(struct limit_write *writing, struct error *error
     return database_open(&writing->writer, error);
 }
 
-static enum status check_targets(const struct limit_write *writing, struct error *error)
+static enum status check_targets(struct limit_write *writing, struct error *error)
 {
     for (size_t i = 0; i < writing->targets.count; i++) {
-        const struct target *target = &writing->targets.items[i];
+        struct target *target = &writing->targets.items[i];
         const slurmdb_qos_rec_t *qos = writing->found[i].qos;
+        if (target->item->kind == WRITE_SETTING) {
+            if (i && text_equal(target->name, target[-1].name) &&
+                write_item_sets(target[-1].item, target->item->setting))
+                return fail(error, "the %s of %s is named twice", target->item->setting,
+                            target->name);
+            if (setting_prepare(&writing->observer, target, error) != STATUS_OK)
+                return STATUS_FAILED;
+            continue;
+        }
         if (i && text_equal(target->name, target[-1].name) && target->tres_id == target[-1].tres_id)
             return fail(error, "the %s limit of %s is named twice", target->item->tres,
                         target->name);
@@ -129,7 +138,8 @@ static enum status check_transaction_alive(struct limit_write *writing, struct e
     for (size_t i = 0; i < writing->targets.count; i++) {
         const struct target *target = &writing->targets.items[i];
         if (!text_equal(committed[i].limits, writing->found[i].limits) ||
-            (is_changed(target) && row_limit_minutes(&own[i], target) != target->item->new_minutes))
+            !text_equal(committed[i].setting, writing->found[i].setting) ||
+            (target_is_changed(target) && !row_has_new_value(&own[i], target)))
             return fail_transaction_lost(error);
     }
     return STATUS_OK;
@@ -151,7 +161,7 @@ static bool is_entry_for(const slurmdb_txn_rec_t *entry, const struct target *ta
  * Finds this transaction's entry in Slurm's log. Seeing that entry later proves the commit, which
  * the limit itself cannot: someone else may change it again before it is read back.
  */
-static enum status find_log_entry(struct limit_write *writing, size_t last, struct error *error)
+static enum status find_log_entry(struct limit_write *writing, size_t limit, struct error *error)
 {
     struct records entries;
     slurmdb_txn_cond_t recent = {.time_start = clock_now() - CLOCK_SKEW_SECONDS};
@@ -160,9 +170,41 @@ static enum status find_log_entry(struct limit_write *writing, size_t last, stru
     for (size_t i = 0; i < entries.count; i++) {
         const slurmdb_txn_rec_t *entry = entries.items[i];
         if (entry->id > writing->log_entry_id &&
-            is_entry_for(entry, &writing->targets.items[last], &writing->found[last]))
+            is_entry_for(entry, &writing->targets.items[limit], &writing->found[limit]))
             writing->log_entry_id = entry->id;
     }
+    return STATUS_OK;
+}
+
+static enum status compare(const struct target *target, const struct row *row, struct error *error)
+{
+    if (target->item->kind == WRITE_SETTING)
+        return write_item_compare_setting(target->item, row->setting, error);
+    return write_item_compare_limit(target->item, row_limit_minutes(row, target), error);
+}
+
+static int by_request_order(const void *left_row, const void *right_row)
+{
+    const struct write_item *left = ((const struct targets *)left_row)->items->item;
+    const struct write_item *right = ((const struct targets *)right_row)->items->item;
+    return (left > right) - (left < right);
+}
+
+/* In the request's order, since Slurm checks at each step that every row keeps its default QOS. */
+static enum status modify_rows(struct limit_write *writing, struct error *error)
+{
+    const struct targets targets = writing->targets;
+    struct targets *rows = arena_new(&writing->writer.arena, targets.count, sizeof *rows);
+    size_t count = 0;
+    for (size_t i = 0; i < targets.count; i++) {
+        if (i == 0 || !text_equal(targets.items[i].name, targets.items[i - 1].name))
+            rows[count++].items = &targets.items[i];
+        rows[count - 1].count++;
+    }
+    qsort(rows, count, sizeof *rows, by_request_order);
+    for (size_t i = 0; i < count; i++)
+        if (row_modify(&writing->writer, rows[i], error) != STATUS_OK)
+            return STATUS_FAILED;
     return STATUS_OK;
 }
 
@@ -171,35 +213,29 @@ static enum status compare_and_modify(struct limit_write *writing,
                                       struct error *error)
 {
     struct targets targets = writing->targets;
-    for (size_t i = 0; i < targets.count; i++) {
-        uint64_t found_minutes = row_limit_minutes(&writing->found[i], &targets.items[i]);
-        if (write_item_compare_limit(targets.items[i].item, found_minutes, error) != STATUS_OK)
+    for (size_t i = 0; i < targets.count; i++)
+        if (compare(&targets.items[i], &writing->found[i], error) != STATUS_OK)
             return STATUS_FAILED;
-    }
     if (write_request_run_hook(request, error) != STATUS_OK)
         return STATUS_FAILED;
     progress_note_change(false);
-    size_t last = 0;
-    for (size_t i = 0, first = 0; i < targets.count; i++) {
-        if (is_changed(&targets.items[i])) {
-            *has_changes = true;
-            last = i;
-        }
-        if (i + 1 < targets.count && text_equal(targets.items[i].name, targets.items[i + 1].name))
+    size_t limit = targets.count;
+    for (size_t i = 0; i < targets.count; i++) {
+        if (!target_is_changed(&targets.items[i]))
             continue;
-        const struct targets of_row = {&targets.items[first], i + 1 - first};
-        if (row_modify(&writing->writer, of_row, error) != STATUS_OK)
-            return STATUS_FAILED;
-        first = i + 1;
+        *has_changes = true;
+        if (targets.items[i].item->kind == WRITE_LIMIT)
+            limit = i;
     }
-    if (*has_changes && find_log_entry(writing, last, error) != STATUS_OK)
+    if (modify_rows(writing, error) != STATUS_OK ||
+        (limit < targets.count && find_log_entry(writing, limit, error) != STATUS_OK))
         return STATUS_FAILED;
     return check_transaction_alive(writing, error);
 }
 
 struct read_back {
     bool has_log_entry;
-    size_t new_count; /* how many of the changed limits hold the new value */
+    size_t new_count; /* how many of the changed targets hold the new value */
     size_t old_count;
     size_t changed_count;
 };
@@ -223,11 +259,11 @@ static enum status read_back_on(struct database *fresh, const struct limit_write
     *seen = (struct read_back){.has_log_entry = entries.count == 1};
     for (size_t i = 0; i < writing->targets.count; i++) {
         const struct target *target = &writing->targets.items[i];
-        if (!is_changed(target))
+        if (!target_is_changed(target))
             continue;
         seen->changed_count++;
-        seen->new_count += row_limit_minutes(&rows[i], target) == target->item->new_minutes;
-        seen->old_count += row_limit_minutes(&rows[i], target) == target->item->old_minutes;
+        seen->new_count += row_has_new_value(&rows[i], target);
+        seen->old_count += row_has_old_value(&rows[i], target);
     }
     return STATUS_OK;
 }
@@ -296,7 +332,7 @@ enum status limits_write(const struct write_request *request, struct targets tar
     return status;
 }
 
-enum status limits_read_locked(struct targets targets, struct error *error)
+enum status limits_read_locked(struct targets targets, struct arena *arena, struct error *error)
 {
     struct limit_write writing = {.targets = targets};
     enum status status = connect_both(&writing, error);
@@ -304,9 +340,13 @@ enum status limits_read_locked(struct targets targets, struct error *error)
         status = rows_lock(&writing.writer, targets, error);
     if (status == STATUS_OK)
         status = read_committed(&writing, &writing.found, error);
-    for (size_t i = 0; status == STATUS_OK && i < targets.count; i++)
-        targets.items[i].item->old_minutes =
-            row_limit_minutes(&writing.found[i], &targets.items[i]);
+    for (size_t i = 0; status == STATUS_OK && i < targets.count; i++) {
+        struct write_item *item = targets.items[i].item;
+        if (item->kind == WRITE_SETTING)
+            item->old_text = arena_text(arena, writing.found[i].setting);
+        else
+            item->old_minutes = row_limit_minutes(&writing.found[i], &targets.items[i]);
+    }
     disconnect(&writing);
     return status;
 }

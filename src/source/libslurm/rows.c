@@ -8,27 +8,50 @@
 
 #include "base/name_index.h"
 #include "base/text.h"
+#include "cluster/setting.h"
 #include "source/stored_text.h"
 
-static int by_name_and_tres(const void *left_slot, const void *right_slot)
+static const char *subject_of(const struct write_item *item)
+{
+    return text_or_empty(item->kind == WRITE_SETTING ? item->setting : item->tres);
+}
+
+static int by_name_and_subject(const void *left_slot, const void *right_slot)
 {
     const struct target *left = left_slot;
     const struct target *right = right_slot;
     int order = strcmp(left->name, right->name);
-    return order ? order
-                 : strcmp(text_or_empty(left->item->tres), text_or_empty(right->item->tres));
+    return order ? order : strcmp(subject_of(left->item), subject_of(right->item));
 }
 
-struct targets targets_of(const struct write_request *request, enum write_kind kind,
+static enum write_step step_of(const struct write_item *item)
+{
+    if (item->kind == WRITE_WEIGHTS)
+        return STEP_WEIGHTS;
+    if (item->kind == WRITE_USAGE_RESET)
+        return STEP_RESETS;
+    if (item->kind == WRITE_SETTING && item->job_id)
+        return STEP_JOBS;
+    return write_item_sets(item, SETTING_NAME) ? STEP_NEW_QOS : STEP_ROWS;
+}
+
+struct targets targets_of(const struct write_request *request, enum write_step step,
                           struct arena *arena)
 {
     struct targets targets = {arena_new(arena, request->count, sizeof(struct target)), 0};
     for (struct write_item *item = request->items; item < request->items + request->count; item++)
-        if (item->kind == kind)
+        if (step_of(item) == step)
             targets.items[targets.count++] =
                 (struct target){.item = item, .name = holder_key_name(&item->holder, arena)};
-    qsort(targets.items, targets.count, sizeof(struct target), by_name_and_tres);
+    qsort(targets.items, targets.count, sizeof(struct target), by_name_and_subject);
     return targets;
+}
+
+bool target_is_changed(const struct target *target)
+{
+    const struct write_item *item = target->item;
+    return item->kind == WRITE_SETTING ? !text_equal(item->old_text, item->new_text)
+                                       : item->old_minutes != item->new_minutes;
 }
 
 static void add_once(struct xlist *names, struct name_index *added, const char *name)
@@ -55,7 +78,8 @@ static enum status get_associations(struct database *database, struct targets ta
     name_index_free(&accounts);
     name_index_free(&users);
     if (slurm_list_count(condition.acct_list))
-        return database_associations(database, &condition, (struct association_options){0}, records,
+        return database_associations(database, &condition,
+                                     (struct association_options){.with_raw_qos = true}, records,
                                      error);
     association_condition_free(&condition);
     return STATUS_OK;
@@ -90,13 +114,15 @@ static struct row *index_rows(struct records associations, struct records qos,
     for (size_t i = 0; i < associations.count; i++) {
         slurmdb_assoc_rec_t *record = associations.items[i];
         struct holder_key key = association_key(record);
-        rows[count] = (struct row){record, NULL, record->id, text_or_empty(record->grp_tres_mins)};
+        rows[count] =
+            (struct row){record, NULL, record->id, text_or_empty(record->grp_tres_mins), ""};
         name_index_put(by_name, identity_of(&key, arena), count++);
     }
     for (size_t i = 0; i < qos.count; i++) {
         slurmdb_qos_rec_t *record = qos.items[i];
         struct holder_key key = {.kind = HOLDER_QOS, .qos = record->name};
-        rows[count] = (struct row){NULL, record, record->id, text_or_empty(record->grp_tres_mins)};
+        rows[count] =
+            (struct row){NULL, record, record->id, text_or_empty(record->grp_tres_mins), ""};
         name_index_put(by_name, identity_of(&key, arena), count++);
     }
     return rows;
@@ -113,13 +139,16 @@ enum status rows_read(struct database *database, struct targets targets, struct 
     struct name_index by_name = {0};
     const struct row *found = index_rows(associations, qos, &by_name, &database->arena);
     *rows = arena_new(&database->arena, targets.count, sizeof **rows);
-    for (size_t i = 0; i < targets.count; i++) {
+    enum status status = STATUS_OK;
+    for (size_t i = 0; status == STATUS_OK && i < targets.count; i++) {
         int32_t at =
             name_index_get(&by_name, identity_of(&targets.items[i].item->holder, &database->arena));
-        (*rows)[i] = at == NO_INDEX ? (struct row){.limits = ""} : found[at];
+        (*rows)[i] = at == NO_INDEX ? (struct row){.limits = "", .setting = ""} : found[at];
+        if (at != NO_INDEX && targets.items[i].item->kind == WRITE_SETTING)
+            status = setting_read(database, &targets.items[i], &(*rows)[i], error);
     }
     name_index_free(&by_name);
-    return STATUS_OK;
+    return status;
 }
 
 enum status rows_require(struct targets targets, const struct row *rows, struct error *error)
@@ -136,9 +165,36 @@ uint64_t row_limit_minutes(const struct row *row, const struct target *target)
     return stored_count_of(row->limits, target->tres_id, UNLIMITED);
 }
 
-static struct xlist *modify_association(struct database *database, const struct holder_key *key,
-                                        char *limits, int *slurm_errno)
+bool row_has_old_value(const struct row *row, const struct target *target)
 {
+    const struct write_item *item = target->item;
+    return item->kind == WRITE_SETTING ? text_equal(row->setting, item->old_text)
+                                       : row_limit_minutes(row, target) == item->old_minutes;
+}
+
+bool row_has_new_value(const struct row *row, const struct target *target)
+{
+    const struct write_item *item = target->item;
+    return item->kind == WRITE_SETTING ? text_equal(row->setting, item->new_text)
+                                       : row_limit_minutes(row, target) == item->new_minutes;
+}
+
+/* One modify of one row. */
+struct row_change {
+    const struct target *row;
+    char *limits;            /* NULL leaves them */
+    struct targets settings; /* the row's targets, of which the changed settings are sent */
+};
+
+static bool changes_setting(const struct target *target)
+{
+    return target->item->kind == WRITE_SETTING && target_is_changed(target);
+}
+
+static struct xlist *modify_association(struct database *database, struct row_change wanted,
+                                        int *slurm_errno)
+{
+    const struct holder_key *key = &wanted.row->item->holder;
     /* Without these lists Slurm would match every cluster, and all of a user's partition rows. */
     slurmdb_assoc_cond_t condition = {
         .cluster_list = names_of_one(slurm_conf.cluster_name),
@@ -150,21 +206,28 @@ static struct xlist *modify_association(struct database *database, const struct 
     }
     slurmdb_assoc_rec_t change;
     slurmdb_init_assoc_rec(&change, false);
-    change.grp_tres_mins = limits;
+    change.grp_tres_mins = wanted.limits;
+    for (size_t i = 0; i < wanted.settings.count; i++)
+        if (changes_setting(&wanted.settings.items[i]))
+            setting_put_in_association(&wanted.settings.items[i], &change);
     database_begin();
     struct xlist *changed = slurmdb_associations_modify(database->connection, &condition, &change);
     *slurm_errno = errno;
     association_condition_free(&condition);
+    list_release(change.qos_list);
     return changed;
 }
 
-static struct xlist *modify_qos(struct database *database, const struct holder_key *key,
-                                char *limits, int *slurm_errno)
+static struct xlist *modify_qos(struct database *database, struct row_change wanted,
+                                int *slurm_errno)
 {
-    slurmdb_qos_cond_t condition = {.name_list = names_of_one(key->qos)};
+    slurmdb_qos_cond_t condition = {.name_list = names_of_one(wanted.row->item->holder.qos)};
     slurmdb_qos_rec_t change;
     slurmdb_init_qos_rec(&change, false, NO_VAL);
-    change.grp_tres_mins = limits;
+    change.grp_tres_mins = wanted.limits;
+    for (size_t i = 0; i < wanted.settings.count; i++)
+        if (changes_setting(&wanted.settings.items[i]))
+            setting_put_in_qos(&wanted.settings.items[i], &change);
     database_begin();
     struct xlist *changed = slurmdb_qos_modify(database->connection, &condition, &change);
     *slurm_errno = errno;
@@ -203,18 +266,24 @@ static enum status explain_refusal(const struct target *target, int slurm_errno,
     return fail_within(error, "%s", target->name);
 }
 
-/* Exactly one row must match. With none, Slurm has silently rolled back the transaction. */
-static enum status modify(struct database *database, const struct target *target, char *limits,
-                          struct error *error)
+/*
+ * Exactly one row must match. With none, Slurm has silently rolled back the transaction. For a
+ * setting it also lists the rows that inherit it, but the lock has shown that only one matches.
+ */
+static enum status modify(struct database *database, struct row_change wanted, struct error *error)
 {
+    const struct target *target = wanted.row;
     const struct holder_key *key = &target->item->holder;
     int slurm_errno;
     struct xlist *changed = key->kind == HOLDER_QOS
-                                ? modify_qos(database, key, limits, &slurm_errno)
-                                : modify_association(database, key, limits, &slurm_errno);
+                                ? modify_qos(database, wanted, &slurm_errno)
+                                : modify_association(database, wanted, &slurm_errno);
     int count = changed ? slurm_list_count(changed) : 0;
     list_release(changed);
-    if (count == 1)
+    if (slurm_errno == COMPAT_DEFAULT_QOS_LOST)
+        return fail(error, "a user or an account under %s would lose its default QOS",
+                    target->name);
+    if (count == 1 || (count > 1 && wanted.settings.count > 0))
         return STATUS_OK;
     if (count > 1)
         return fail(error, "%s matches %d rows of Slurm's database", target->name, count);
@@ -226,7 +295,8 @@ enum status rows_lock(struct database *database, struct targets targets, struct 
 {
     /* Merging an empty text changes nothing, but takes the row's lock. */
     for (size_t i = 0; i < targets.count; i++)
-        if (modify(database, &targets.items[i], (char[]){""}, error) != STATUS_OK)
+        if (modify(database, (struct row_change){&targets.items[i], (char[]){""}, {0}}, error) !=
+            STATUS_OK)
             return STATUS_FAILED;
     return STATUS_OK;
 }
@@ -234,15 +304,20 @@ enum status rows_lock(struct database *database, struct targets targets, struct 
 enum status row_modify(struct database *database, struct targets of_row, struct error *error)
 {
     struct buffer limits = {0};
+    struct targets settings = {0};
     for (size_t i = 0; i < of_row.count; i++) {
         const struct target *target = &of_row.items[i];
+        if (changes_setting(target))
+            settings = of_row;
         /* UNLIMITED is sent as its digits: from 25.11 on, -1 would subtract a minute. */
-        if (target->item->old_minutes != target->item->new_minutes)
+        if (target->item->kind == WRITE_LIMIT && target_is_changed(target))
             buffer_format(&limits, "%s%" PRIu32 "=%" PRIu64, limits.length ? "," : "",
                           target->tres_id, target->item->new_minutes);
     }
     const enum status status =
-        limits.length ? modify(database, of_row.items, limits.bytes, error) : STATUS_OK;
+        limits.length || settings.count
+            ? modify(database, (struct row_change){of_row.items, limits.bytes, settings}, error)
+            : STATUS_OK;
     buffer_free(&limits);
     return status;
 }

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "source/convert.h"
 
 struct records records_of(struct xlist *list, struct arena *arena)
@@ -69,6 +70,19 @@ void id_names_put(struct id_names *table, uint32_t id, const char *name, struct 
 const char *id_names_get(struct id_names table, uint32_t id)
 {
     return id < table.capacity ? table.names[id] : NULL;
+}
+
+uint32_t id_names_find(struct id_names table, const char *name)
+{
+    for (uint32_t id = 1; id < table.capacity; id++)
+        if (table.names[id] && text_equal_caseless(table.names[id], name))
+            return id;
+    return 0;
+}
+
+uint64_t limit_or_unlimited(uint32_t limit)
+{
+    return limit >= NO_VAL ? UNLIMITED : limit;
 }
 
 const char *text_or_empty(const char *text)

@@ -36,8 +36,13 @@ struct id_names {
 void id_names_put(struct id_names *table, uint32_t id, const char *name, struct arena *arena);
 /* NULL if there is none. */
 const char *id_names_get(struct id_names table, uint32_t id);
+/* In any letter case; 0 if there is none. */
+uint32_t id_names_find(struct id_names table, const char *name);
 
 const char *text_or_empty(const char *text);
+
+/* For a limit that Slurm keeps in 32 bits. */
+uint64_t limit_or_unlimited(uint32_t limit);
 
 /* Memory per CPU and per node share a field, whose top bit is set for per CPU. The other gives 0.
  */

@@ -26,7 +26,6 @@ struct log_reader {
     struct database database;
     struct found_change *changes;
     size_t change_count;
-    struct id_names qos;
     int64_t complete_since;
 };
 
@@ -46,7 +45,7 @@ static void note_change(struct log_reader *reader, const slurmdb_txn_rec_t *entr
     uint32_t id = assignment.id ? assignment.id : stored_association_id(entry->where_query);
     const char *qos = NULL;
     if (assignment.is_of_qos)
-        qos = id_names_get(reader->qos, id);
+        qos = id_names_get(reader->database.qos, id);
     else if (!id && !cluster[0])
         qos = entry->where_query;
     else if (id && text_equal_caseless(cluster, slurm_conf.cluster_name))
@@ -170,7 +169,7 @@ static enum status find_changes(struct log_reader *reader, int64_t since, struct
     struct database *database = &reader->database;
     struct records entries;
     if (database_load_tres(database, error) != STATUS_OK ||
-        database_qos_names(database, &reader->qos, error) != STATUS_OK ||
+        database_load_qos(database, error) != STATUS_OK ||
         database_transactions(database, &(slurmdb_txn_cond_t){.time_start = since}, &entries,
                               error) != STATUS_OK ||
         find_complete_since(reader, entries, since, error) != STATUS_OK)

@@ -1,8 +1,9 @@
-/* Dispatches a write: limits followed by usage resets, or one partition's weights. */
+/* Dispatches a write: the steps of enum write_step in order, or one partition's weights. */
 #include <errno.h>
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "cluster/setting.h"
 #include "source/libslurm/reader.h"
 #include "source/libslurm/write.h"
 
@@ -75,21 +76,54 @@ static enum status write_weights(const struct write_request *request, struct are
     return STATUS_UNCERTAIN;
 }
 
+static enum status check_items(const struct write_request *request, struct error *error)
+{
+    for (size_t i = 0; i < request->count; i++) {
+        const struct write_item *item = &request->items[i];
+        if (item->kind == WRITE_WEIGHTS)
+            return fail(error, "weights cannot be changed together with anything else");
+        if (item->kind == WRITE_SETTING && write_item_check_setting(item, error) != STATUS_OK)
+            return STATUS_FAILED;
+    }
+    return STATUS_OK;
+}
+
+/* The hook runs once, before the first of the two transactions. */
+static enum status write_database(const struct write_request *request, struct targets rows,
+                                  struct arena *arena, struct error *error)
+{
+    struct targets new_qos = targets_of(request, STEP_NEW_QOS, arena);
+    if (!new_qos.count)
+        return rows.count ? limits_write(request, rows, error)
+                          : write_request_run_hook(request, error);
+    enum status status = new_qos_add(request, new_qos, error);
+    if (status != STATUS_OK || !rows.count)
+        return status;
+    struct write_request rest = *request;
+    rest.before_change = NULL;
+    status = limits_write(&rest, rows, error);
+    progress_note_change(true);
+    if (status == STATUS_FAILED)
+        error_prefix(error, "%s was added, but nothing else was changed", new_qos.items[0].name);
+    return status == STATUS_OK ? STATUS_OK : STATUS_UNCERTAIN;
+}
+
 static enum status write_holders(const struct write_request *request, struct arena *arena,
                                  struct error *error)
 {
-    struct targets limits = targets_of(request, WRITE_LIMIT, arena);
-    struct targets resets = targets_of(request, WRITE_USAGE_RESET, arena);
-    if (limits.count + resets.count != request->count)
-        return fail(error, "weights cannot be changed together with anything else");
-    if (resets.count && usage_reset_check(resets, error) != STATUS_OK)
+    struct targets rows = targets_of(request, STEP_ROWS, arena);
+    struct targets jobs = targets_of(request, STEP_JOBS, arena);
+    struct targets resets = targets_of(request, STEP_RESETS, arena);
+    if (check_items(request, error) != STATUS_OK ||
+        (resets.count && usage_reset_check(resets, error) != STATUS_OK))
         return STATUS_FAILED;
-    enum status status = limits.count ? limits_write(request, limits, error)
-                                      : write_request_run_hook(request, error);
+    enum status status = write_database(request, rows, arena, error);
+    if (status == STATUS_OK && jobs.count)
+        status = job_qos_write(jobs, error);
     if (status != STATUS_OK || !resets.count)
         return status;
     status = usage_reset(resets, error);
-    if (status == STATUS_OK || !limits.count)
+    if (status == STATUS_OK || resets.count == request->count)
         return status;
     error_prefix(error, "the limits were changed, but usage %s",
                  status == STATUS_FAILED ? "was not reset" : "may not have been reset");
@@ -120,6 +154,11 @@ enum status libslurm_stored_values(struct source *source, struct write_request *
         if (item->kind == WRITE_WEIGHTS &&
             read_weights(item->partition, arena, &item->old_text, error) != STATUS_OK)
             return STATUS_FAILED;
-    struct targets limits = targets_of(request, WRITE_LIMIT, arena);
-    return limits.count ? limits_read_locked(limits, error) : STATUS_OK;
+    struct targets new_qos = targets_of(request, STEP_NEW_QOS, arena);
+    struct targets rows = targets_of(request, STEP_ROWS, arena);
+    struct targets jobs = targets_of(request, STEP_JOBS, arena);
+    if ((new_qos.count && new_qos_read(new_qos, arena, error) != STATUS_OK) ||
+        (rows.count && limits_read_locked(rows, arena, error) != STATUS_OK))
+        return STATUS_FAILED;
+    return jobs.count ? job_qos_read(jobs, arena, error) : STATUS_OK;
 }

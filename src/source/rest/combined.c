@@ -4,6 +4,7 @@
 #include "cluster/schema.h"
 #include "source/rest/rest.h"
 #include "source/rest/rest_source.h"
+#include "source/shared_qos.h"
 #include "source/worker/isolated.h"
 
 struct combined {
@@ -177,9 +178,18 @@ static enum status combined_history(struct source *source, const struct history_
 static enum status combined_job_runs(struct source *source, const struct job_run_request *request,
                                      job_run_visitor visit, void *context, struct error *error)
 {
-    struct source *rest = &((struct combined *)source)->rest->source;
+    struct source *chosen = request->wants_edits ? choose_source(source, error)
+                                                 : &((struct combined *)source)->rest->source;
 
-    return source_job_runs(rest, request, visit, context, error);
+    return chosen ? source_job_runs(chosen, request, visit, context, error) : STATUS_FAILED;
+}
+
+static enum status combined_shared_qos(struct source *source, struct buffer *names,
+                                       struct error *error)
+{
+    struct source *chosen = choose_source(source, error);
+
+    return chosen ? source_shared_qos(chosen, names, error) : STATUS_FAILED;
 }
 
 static enum status combined_transactions(struct source *source, int64_t since,
@@ -222,6 +232,7 @@ struct source *rest_combine(struct source *rest, struct source *libslurm)
         .history = combined_history,
         .job_runs = combined_job_runs,
         .transactions = combined_transactions,
+        .shared_qos = combined_shared_qos,
         .stored_values = combined_stored_values,
         .write = combined_write,
         .close = combined_close,

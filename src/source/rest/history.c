@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
 #include "cluster/slurm_json.h"
 #include "source/convert.h"
 #include "source/rest/stored_row.h"
@@ -106,19 +107,30 @@ static enum status take_run(void *context, const char *key, const cJSON *row, st
 {
     struct run_reading *reading = context;
     const char *users = reading->request->users;
+    const char *job_ids = reading->request->job_ids;
     struct arena scratch = {0};
     struct job_run run;
     enum status status = slurm_json_job_run(row, &scratch, &run, error);
 
     (void)key;
     /* slurmrestd's own filter fails for a user whom its host no longer knows. */
-    if (status == STATUS_OK && (!is_restricted(users) || text_list_has(users, run.user))) {
+    if (status == STATUS_OK && (!is_restricted(users) || text_list_has(users, run.user)) &&
+        (!is_restricted(job_ids) || job_ids_name_run(job_ids, &run))) {
         status = reading->visit_status = reading->visit(reading->context, &run, error);
         if (status != STATUS_OK)
             reading->visit_error = *error;
     }
     arena_free(&scratch);
     return status;
+}
+
+/* Whole jobs, since not every version reads tasks and components. take_run picks those out. */
+static void add_jobs_parameter(struct buffer *path, const char *job_ids)
+{
+    const char *separator = "&step=";
+
+    for (struct job_selector job; job_selector_next(&job_ids, &job); separator = "%2C")
+        buffer_format(path, "%s%" PRIu32, separator, job.id);
 }
 
 enum status rest_job_runs(struct source *source, const struct job_run_request *request,
@@ -131,6 +143,8 @@ enum status rest_job_runs(struct source *source, const struct job_run_request *r
     struct run_reading reading = {.request = request, .visit = visit, .context = context};
     struct buffer path = {0};
 
+    if (is_restricted(request->job_ids) && job_ids_check(request->job_ids, error) != STATUS_OK)
+        return STATUS_FAILED;
     if (query_flags_check(api, QUERY_NO_JOBS, flags,
                           "its list of past jobs may be wrong; use --source libslurm",
                           error) != STATUS_OK)
@@ -140,8 +154,14 @@ enum status rest_job_runs(struct source *source, const struct job_run_request *r
     /* By id, since v0.0.38 does not accept a QOS name. */
     if (request->qos_id != 0)
         buffer_format(&path, "&qos=%" PRIu32, request->qos_id);
-    add_time_parameter(&path, "start_time", request->starts);
-    add_time_parameter(&path, "end_time", request->ends);
+    if (is_restricted(request->job_ids)) {
+        add_jobs_parameter(&path, request->job_ids);
+        add_time_parameter(&path, "start_time", 0);
+        add_time_parameter(&path, "end_time", clock_now() + HOUR_SECONDS);
+    } else {
+        add_time_parameter(&path, "start_time", request->starts);
+        add_time_parameter(&path, "end_time", request->ends);
+    }
     if (!request->wants_steps)
         buffer_add_text(&path, "&skip_steps=true");
     if (api_has(api, API_QUERY_FLAGS))

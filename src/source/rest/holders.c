@@ -237,8 +237,8 @@ static enum status take_qos(void *context, const char *key, const cJSON *row, st
     holder->usage_factor_safe = slurm_json_has_flag(row, "flags", "USAGE_FACTOR_SAFE");
     holder->deny_on_limit = slurm_json_has_flag(row, "flags", "DENY_LIMIT");
     holder->over_partition_time = slurm_json_has_flag(row, "flags", "PARTITION_TIME_LIMIT");
-    holder->settings.max_wall_minutes =
-        read_minutes(row, "limits.max.wall_clock.per.job", UNLIMITED);
+    holder->settings.max_wall_minutes = read_limit(row, "limits.max.wall_clock.per.job", UNLIMITED);
+    holder->settings.max_jobs = read_limit(row, "limits.max.active_jobs.count", UNLIMITED);
     /* A relative QOS holds percentages, which only the controller turns into minutes. */
     if (!api_has(reading->api, API_QOS_LIMITS) || slurm_json_has_flag(row, "flags", "RELATIVE"))
         return STATUS_OK;

@@ -108,8 +108,8 @@ static enum status take_job(void *context, const char *key, const cJSON *row, st
         job->needs = needs_of(row);
     }
     job->time_limit_minutes =
-        read_minutes(row, "time_limit", partition_time_limit(reading->partitions, job->partition));
-    job->time_min_minutes = read_minutes(row, "time_minimum", 0);
+        read_limit(row, "time_limit", partition_time_limit(reading->partitions, job->partition));
+    job->time_min_minutes = read_limit(row, "time_minimum", 0);
     take_times(job, row, snapshot->cluster.taken_at);
 
     const char *tres_path = phase == PHASE_PENDING ? "tres_req_str" : "tres_alloc_str";

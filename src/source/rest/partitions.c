@@ -43,8 +43,8 @@ static void take_defaults(struct partition *partition, const cJSON *row,
     const struct memory_paths *memory = dialect->memory;
     const char *defaults = slurm_json_text(row, dialect->partition->job_defaults);
 
-    partition->max_time_minutes = read_minutes(row, dialect->partition->max_time, UNLIMITED);
-    partition->default_time_minutes = read_minutes(row, dialect->partition->default_time, 0);
+    partition->max_time_minutes = read_limit(row, dialect->partition->max_time, UNLIMITED);
+    partition->default_time_minutes = read_limit(row, dialect->partition->default_time, 0);
     partition->default_mem_per_cpu_mb =
         memory_mb(row, memory, memory->default_per_cpu, PER_CPU_TAG);
     partition->default_mem_per_node_mb = memory_mb(row, memory, memory->default_per_node, 0);

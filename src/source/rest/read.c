@@ -69,7 +69,7 @@ const char *read_text(struct snapshot *snapshot, const cJSON *row, const char *p
     return text[0] != '\0' ? arena_text(&snapshot->arena, text) : "";
 }
 
-uint64_t read_minutes(const cJSON *row, const char *path, uint64_t otherwise)
+uint64_t read_limit(const cJSON *row, const char *path, uint64_t otherwise)
 {
     uint64_t minutes = otherwise;
 

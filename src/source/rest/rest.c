@@ -86,6 +86,7 @@ enum status rest_source_fill_alone(struct rest_source *rest, const struct read_r
         read_settings(&rest->api, request, snapshot, error) != STATUS_OK)
         return STATUS_FAILED;
     infer_privacy(snapshot);
+    snapshot->cluster.writes_by_row = true;
 
     const char *other = snapshot->cluster.unknown_reason;
     snapshot->cluster.unknown_reason =
@@ -128,6 +129,7 @@ enum status rest_open(const struct source_settings *settings, struct source **so
         .read = rest_read,
         .history = rest_history,
         .job_runs = rest_job_runs,
+        .shared_qos = rest_shared_qos,
         .stored_values = rest_stored_values,
         .write = rest_write,
         .close = rest_close,

@@ -39,11 +39,12 @@ enum status rest_source_fill(struct rest_source *rest, uint32_t parts, struct sn
 enum status rest_source_fill_alone(struct rest_source *rest, const struct read_request *request,
                                    struct snapshot *snapshot, struct error *error);
 
-/* Operations of source.h, in history.c and write.c. The API must be connected. */
+/* Operations of source.h, in history.c, shared_qos.c and write.c. The API must be connected. */
 enum status rest_history(struct source *source, const struct history_request *request,
                          struct usage_history *history, struct error *error);
 enum status rest_job_runs(struct source *source, const struct job_run_request *request,
                           job_run_visitor visit, void *context, struct error *error);
+enum status rest_shared_qos(struct source *source, struct buffer *names, struct error *error);
 enum status rest_stored_values(struct source *source, struct write_request *request,
                                struct arena *arena, struct error *error);
 enum status rest_write(struct source *source, struct write_request *request, struct error *error);
@@ -84,8 +85,8 @@ enum status read_rows(struct api *api, enum api_service service, const char *pat
                       json_row_visitor visit, struct snapshot *snapshot, struct error *error);
 /* slurm_json_text, copied into the snapshot. */
 const char *read_text(struct snapshot *snapshot, const cJSON *row, const char *path);
-/* A limit in minutes that Slurm keeps in 32 bits; `otherwise` if it is not set. */
-uint64_t read_minutes(const cJSON *row, const char *path, uint64_t otherwise);
+/* A limit, in minutes or jobs, that Slurm keeps in 32 bits; `otherwise` if it is not set. */
+uint64_t read_limit(const cJSON *row, const char *path, uint64_t otherwise);
 /* An OverTimeLimit, which Slurm keeps in 16 bits. False, leaving `minutes`, if it is not set. */
 bool read_over_time(const cJSON *row, const char *path, uint64_t *minutes);
 

@@ -13,11 +13,11 @@ void take_settings(struct snapshot *snapshot, struct holder *holder, const cJSON
     struct arena *arena = &snapshot->arena;
 
     holder->settings = (struct holder_settings){
-        .max_jobs = UNLIMITED,
+        .max_jobs = read_limit(row, "max.jobs.per.count", UNLIMITED),
         .is_default_account = cJSON_IsTrue(slurm_json_at(row, "is_default")),
         .default_qos = read_text(snapshot, row, "default.qos"),
         .allowed_qos = slurm_json_list(row, "qos", arena),
-        .max_wall_minutes = read_minutes(row, "max.jobs.per.wall_clock", UNLIMITED),
+        .max_wall_minutes = read_limit(row, "max.jobs.per.wall_clock", UNLIMITED),
         .max_job_minutes = slurm_json_tres_list(row, "max.tres.minutes.per.job", arena),
         .max_running_minutes = slurm_json_tres_list(row, "max.tres.group.active", arena),
     };

@@ -33,6 +33,15 @@ static enum status check_cluster(const struct api *api, const struct write_reque
     return fail(error, "slurmrestd serves the cluster %s, not %s", api->cluster, request->cluster);
 }
 
+/* A POST repeats a row's limits with no lock, and can pin what the row inherits. */
+static enum status refuse_setting(const struct write_item *item, struct error *error)
+{
+    return fail(error,
+                "slurmrestd cannot change %s safely; use --source libslurm, on a host with "
+                "Slurm's commands",
+                item->setting);
+}
+
 static enum status find_stored(struct api *api, struct write_item *item, struct arena *arena,
                                struct error *error)
 {
@@ -40,6 +49,8 @@ static enum status find_stored(struct api *api, struct write_item *item, struct 
 
     if (item->kind == WRITE_USAGE_RESET)
         return STATUS_OK;
+    if (item->kind == WRITE_SETTING)
+        return refuse_setting(item, error);
     if (stored_row_fetch(api, item, &row, error) != STATUS_OK)
         return prefix_item_name(item, STATUS_FAILED, error);
     if (item->kind == WRITE_WEIGHTS)
@@ -67,6 +78,8 @@ static enum status check_supported(const struct api *api, const struct write_ite
     static const char fix[] =
         "run budgettop on a host with Slurm's commands, without --source rest";
 
+    if (item->kind == WRITE_SETTING)
+        return refuse_setting(item, error);
     if (item->kind == WRITE_USAGE_RESET)
         return fail(error, "slurmrestd cannot reset usage; %s", fix);
     if (item->kind == WRITE_WEIGHTS && !api_has(api, API_PARTITION_WRITES))

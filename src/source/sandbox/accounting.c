@@ -5,10 +5,12 @@
 #include "base/clock.h"
 #include "base/counts.h"
 #include "cluster/schema.h"
+#include "rules/billing/hostlist.h"
 #include "source/sandbox/simulation.h"
 
 /* Jobs with measured usage use this share of the memory that they asked for. */
 #define MEMORY_USE_PERCENT 60
+#define MOST_NODES_USED 4
 
 void accounting_log_limits(struct sandbox *sandbox, int32_t holder, int64_t time)
 {
@@ -95,14 +97,49 @@ static int64_t ran_until(const struct finished_run *run, int64_t latest)
     return stopped_at != 0 ? signed_smaller(stopped_at, latest) : latest;
 }
 
+struct node_choice {
+    uint64_t seen;
+    uint64_t wanted;
+    struct short_text name;
+};
+
+static enum status note_node(void *context, const char *name, struct error *error)
+{
+    struct node_choice *choice = context;
+
+    if (choice->seen++ == choice->wanted)
+        choice->name = text_short("%s", name);
+    return choice->seen < MOST_NODES_USED ? STATUS_OK : fail(error, "enough nodes");
+}
+
+/* The sandbox does not place jobs, so they take turns on the partition's first nodes. */
+static struct short_text node_of(const struct sandbox *sandbox, const struct finished_run *run)
+{
+    const struct partition *partition =
+        snapshot_find_partition(sandbox->state, run->workload->job.partition);
+    struct node_choice counting = {0};
+    struct error ignored;
+
+    if (partition)
+        hostlist_each(partition->nodes, note_node, &counting, &ignored);
+
+    struct node_choice choice = {.wanted = counting.seen > 0 ? run->id % counting.seen : 0};
+
+    if (partition)
+        hostlist_each(partition->nodes, note_node, &choice, &ignored);
+    return choice.name;
+}
+
 static enum status visit_run(const struct sandbox *sandbox, const struct finished_run *run,
-                             job_run_visitor visit, void *context, struct error *error)
+                             const char *job_ids, job_run_visitor visit, void *context,
+                             struct error *error)
 {
     const struct workload *workload = run->workload;
     const struct short_text id = text_short("%" PRIu32, run->id);
     const int64_t elapsed = ran_until(run, sandbox->now) - run->start_time;
     const uint64_t mem_mb = tres_list_count(run->allocated, "mem");
     const bool is_measured = workload->watts > 0 && run->end_time != 0;
+    const struct short_text node = node_of(sandbox, run);
     const struct job_run row = {
         .label = run->label[0] != '\0' ? run->label : id.text,
         .user = workload->job.user,
@@ -110,7 +147,8 @@ static enum status visit_run(const struct sandbox *sandbox, const struct finishe
         .partition = workload->job.partition,
         .qos = workload->job.qos,
         .state = run->state,
-        .nodes = "",
+        .id = run->id,
+        .nodes = node.text,
         .start_time = run->start_time,
         .end_time = run->end_time,
         .elapsed_seconds = elapsed,
@@ -120,7 +158,7 @@ static enum status visit_run(const struct sandbox *sandbox, const struct finishe
         .energy_joules = is_measured ? (uint64_t)elapsed * workload->watts : 0,
     };
 
-    return visit(context, &row, error);
+    return !*job_ids || job_ids_name_run(job_ids, &row) ? visit(context, &row, error) : STATUS_OK;
 }
 
 enum status accounting_job_runs(const struct sandbox *sandbox,
@@ -128,14 +166,17 @@ enum status accounting_job_runs(const struct sandbox *sandbox,
                                 void *context, struct error *error)
 {
     size_t count = 0;
-    struct finished_run *runs = runs_within(sandbox, request->starts, request->ends, &count);
-    enum status status = STATUS_OK;
+    const char *job_ids = request->job_ids ? request->job_ids : "";
+    struct finished_run *runs = *job_ids
+                                    ? runs_within(sandbox, INT64_MIN, INT64_MAX, &count)
+                                    : runs_within(sandbox, request->starts, request->ends, &count);
+    enum status status = job_ids_check(job_ids, error);
 
     for (size_t i = 0; i < count && status == STATUS_OK; i++) {
         const struct job *job = &runs[i].workload->job;
 
         if (is_wanted(request->accounts, job->account) && is_wanted(request->users, job->user))
-            status = visit_run(sandbox, &runs[i], visit, context, error);
+            status = visit_run(sandbox, &runs[i], job_ids, visit, context, error);
     }
     free(runs);
     return status;

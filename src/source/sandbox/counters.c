@@ -194,17 +194,24 @@ void counters_reset_all(struct sandbox *sandbox)
         scale_used(sandbox, i, 0);
 }
 
-void counters_reset(struct sandbox *sandbox, int32_t holder)
+void counters_add_to_ancestors(struct sandbox *sandbox, int32_t holder, double factor)
 {
     struct holder *holders = sandbox->state->holders;
     const struct holder_usage *usage = &sandbox->usage[holder];
 
     for (int32_t above = holders[holder].parent; above != NO_INDEX; above = holders[above].parent) {
         for (size_t i = 0; i < usage->count; i++)
-            add_used(sandbox, above, usage->counters[i].tres, -usage->used_seconds[i]);
-        if (holders[above].raw_usage >= holders[holder].raw_usage)
-            holders[above].raw_usage -= holders[holder].raw_usage;
+            add_used(sandbox, above, usage->counters[i].tres, usage->used_seconds[i] * factor);
+        if (holders[above].raw_usage + (holders[holder].raw_usage * factor) >= 0)
+            holders[above].raw_usage += holders[holder].raw_usage * factor;
     }
+}
+
+void counters_reset(struct sandbox *sandbox, int32_t holder)
+{
+    const struct holder *holders = sandbox->state->holders;
+
+    counters_add_to_ancestors(sandbox, holder, -1);
     for (int32_t below = holder; below < holders[holder].subtree_end; below++)
         scale_used(sandbox, (size_t)below, 0);
 }

@@ -82,6 +82,7 @@ struct source *sandbox_open(const struct snapshot *snapshot, int64_t speed,
     buffer_free(&unwanted);
     state->cluster.source = "practice";
     state->cluster.parts |= PART_ACCOUNTS | PART_JOBS | PART_POLICY | PART_VIEWER;
+    state->cluster.writes_by_row = false;
     state->viewer.role = ROLE_ADMIN;
     state->job_count = 0;
 

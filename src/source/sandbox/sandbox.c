@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cluster/schema.h"
+#include "cluster/setting.h"
 #include "source/sandbox/simulation.h"
 
 /* Every operation first lets the simulation catch up with the real clock. */
@@ -96,7 +97,8 @@ static enum status find_row(const struct snapshot *state, const struct write_ite
 static enum status read_stored_values(struct source *source, struct write_request *request,
                                       struct arena *arena, struct error *error)
 {
-    const struct snapshot *state = caught_up(source)->state;
+    const struct sandbox *sandbox = caught_up(source);
+    const struct snapshot *state = sandbox->state;
 
     for (size_t i = 0; i < request->count; i++) {
         struct write_item *item = &request->items[i];
@@ -106,19 +108,47 @@ static enum status read_stored_values(struct source *source, struct write_reques
             return STATUS_FAILED;
         if (item->kind == WRITE_WEIGHTS)
             item->old_text = arena_text(arena, state->partitions[row].billing_weights);
+        else if (item->kind == WRITE_SETTING)
+            item->old_text =
+                arena_text(arena, settings_stored(sandbox, &state->holders[row], item, arena));
         else if (item->kind == WRITE_LIMIT)
             item->old_minutes = holder_counter(&state->holders[row], item->tres).limit_minutes;
     }
     return STATUS_OK;
 }
 
-static enum status compare_item(const struct snapshot *state, struct write_item *item,
-                                struct error *error)
+static bool adds_row_of(const struct write_request *request, const struct write_item *item)
 {
+    for (size_t i = 0; item->holder.kind == HOLDER_QOS && i < request->count; i++)
+        if (write_item_sets(&request->items[i], SETTING_NAME) &&
+            text_equal(request->items[i].holder.qos, item->holder.qos))
+            return true;
+    return false;
+}
+
+static enum status compare_setting(const struct sandbox *sandbox, const struct holder *holder,
+                                   const struct write_item *item, struct error *error)
+{
+    struct arena scratch = {0};
+    enum status status = write_item_check_setting(item, error);
+
+    if (status == STATUS_OK && !item->job_id)
+        status = write_item_compare_setting(item, settings_stored(sandbox, holder, item, &scratch),
+                                            error);
+    arena_free(&scratch);
+    return status;
+}
+
+static enum status compare_item(const struct sandbox *sandbox, const struct write_request *request,
+                                struct write_item *item, struct error *error)
+{
+    const struct snapshot *state = sandbox->state;
     int32_t row = NO_INDEX;
 
-    if (find_row(state, item, &row, error) != STATUS_OK)
+    if (find_row(state, item, &row, error) != STATUS_OK && !adds_row_of(request, item))
         return STATUS_FAILED;
+    if (item->kind == WRITE_SETTING)
+        return compare_setting(sandbox, snapshot_holder_at(state, row), item, error);
     if (item->kind == WRITE_USAGE_RESET)
         return STATUS_OK;
     if (item->kind == WRITE_WEIGHTS)
@@ -127,7 +157,10 @@ static enum status compare_item(const struct snapshot *state, struct write_item 
         !text_list_has(state->cluster.tres_names, item->tres))
         return fail(error, "%s does not track the TRES %s", state->cluster.name, item->tres);
     return write_item_compare_limit(
-        item, holder_counter(&state->holders[row], item->tres).limit_minutes, error);
+        item,
+        row == NO_INDEX ? UNLIMITED
+                        : holder_counter(&state->holders[row], item->tres).limit_minutes,
+        error);
 }
 
 static void apply_item(struct sandbox *sandbox, const struct write_item *item)
@@ -163,10 +196,11 @@ static enum status write_items(struct source *source, struct write_request *requ
         return fail(error, "the change is for cluster %s, but this is %s", request->cluster,
                     sandbox->state->cluster.name);
     for (size_t i = 0; i < request->count; i++)
-        if (compare_item(sandbox->state, &request->items[i], error) != STATUS_OK)
+        if (compare_item(sandbox, request, &request->items[i], error) != STATUS_OK)
             return STATUS_FAILED;
     if (write_request_run_hook(request, error) != STATUS_OK)
         return STATUS_FAILED;
+    settings_apply(sandbox, request);
     for (size_t i = 0; i < request->count; i++)
         apply_item(sandbox, &request->items[i]);
     /* As in Slurm, a raise releases jobs at once, and a kill waits for the next check. */
@@ -189,6 +223,51 @@ const struct source_operations sandbox_operations = {
     .write = write_items,
     .close = close_sandbox,
 };
+
+uint32_t sandbox_submit(struct source *source, const struct job *job, int64_t run_seconds)
+{
+    struct sandbox *sandbox = caught_up(source);
+    struct job submitted = *job;
+
+    submitted.phase = PHASE_PENDING;
+    submitted.label = submitted.reason = "";
+    schema_adopt(&schema_job, &submitted, &sandbox->state->arena);
+    snapshot_link_job(sandbox->state, &submitted, submitted.partition);
+
+    const struct holder *row = snapshot_holder_at(sandbox->state, submitted.holder);
+
+    if (!*submitted.qos && row)
+        submitted.qos = row->settings.default_qos;
+
+    struct workload *workload = scheduler_add_workload(sandbox, &submitted);
+
+    workload->run_seconds = run_seconds;
+
+    const uint32_t id = scheduler_submit(sandbox, workload, sandbox->now)->job.id;
+
+    scheduler_run(sandbox);
+    return id;
+}
+
+enum status sandbox_move_account(struct source *source, const char *account, const char *parent,
+                                 struct error *error)
+{
+    struct sandbox *sandbox = caught_up(source);
+    const struct snapshot *state = sandbox->state;
+    const struct holder *moved = NULL;
+    const struct holder *above = NULL;
+
+    if (snapshot_resolve_holder(state, account, &moved, error) != STATUS_OK ||
+        snapshot_resolve_holder(state, parent, &above, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (moved->key.kind != HOLDER_ACCOUNT || above->key.kind != HOLDER_ACCOUNT ||
+        snapshot_is_within(state, above, moved))
+        return fail(error, "%s cannot be the parent of %s", parent, account);
+    settings_move_account(sandbox, snapshot_position(state, moved),
+                          snapshot_position(state, above));
+    sandbox->needs_scheduling = true;
+    return STATUS_OK;
+}
 
 void sandbox_advance(struct source *source, int64_t seconds)
 {

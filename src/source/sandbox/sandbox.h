@@ -32,7 +32,17 @@ struct source *sandbox_open(const struct snapshot *snapshot, int64_t speed,
  */
 void sandbox_inherit_history(struct source *source, struct usage_history *days);
 
-/* Moves the clock on, with all that happens meanwhile. */
+/*
+ * Submits a job now, and starts it if it may. It needs a user, an account, a partition, TRES and a
+ * time limit; its texts are copied, and with no QOS it gets its row's default. With `run_seconds` 0
+ * it runs to that limit. Gives its id.
+ */
+uint32_t sandbox_submit(struct source *source, const struct job *job, int64_t run_seconds);
+/* Gives an account a new parent. Fails for an unknown name, or a parent under the account. */
+enum status sandbox_move_account(struct source *source, const char *account, const char *parent,
+                                 struct error *error);
+
+/* Moves the clock on, with all that happens meanwhile. Uneventful time costs nothing. */
 void sandbox_advance(struct source *source, int64_t seconds);
 
 #endif

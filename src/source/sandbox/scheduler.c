@@ -6,6 +6,7 @@
 #include "cluster/schema.h"
 #include "rules/billing/formula.h"
 #include "rules/enforcement/enforcement.h"
+#include "rules/freeze.h"
 #include "source/sandbox/simulation.h"
 
 /* Slurm keeps time limits in 32 bits, of which the highest value means none. */
@@ -59,6 +60,8 @@ struct workload *scheduler_add_workload(struct sandbox *sandbox, const struct jo
     struct workload *workload = arena_new(&sandbox->state->arena, 1, sizeof *workload);
     const struct partition *partition = partition_of(sandbox, job);
 
+    workload->earlier = sandbox->newest_workload;
+    sandbox->newest_workload = workload;
     workload->job = *job;
     schema_adopt(&schema_job, &workload->job, &sandbox->state->arena);
     snapshot_link_job(sandbox->state, &workload->job,
@@ -238,7 +241,26 @@ static bool may_be_scheduled(const struct job *job)
 {
     return job->phase == PHASE_PENDING && job->id != 0 &&
            (enforcement_is_queueing_reason(job->reason) ||
-            enforcement_is_budget_reason(job->reason));
+            enforcement_is_budget_reason(job->reason) || freeze_is_reason(job->reason));
+}
+
+static bool is_held_by_max_jobs(const struct sandbox *sandbox, struct job *job)
+{
+    const struct snapshot *state = sandbox->state;
+
+    for (const struct holder *holder = freeze_next_limit(state, job, NULL); holder;
+         holder = freeze_next_limit(state, job, holder)) {
+        uint64_t started = 0;
+
+        for (size_t i = 0; i < sandbox->queue_count; i++)
+            started += sandbox->queue[i].job.phase != PHASE_PENDING &&
+                       snapshot_job_counts_for(state, &sandbox->queue[i].job, holder);
+        if (started >= holder->settings.max_jobs) {
+            job->reason = freeze_reason(holder);
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_held_by_budget(struct sandbox *sandbox, struct job *job)
@@ -284,7 +306,7 @@ void scheduler_run(struct sandbox *sandbox)
         if (!may_be_scheduled(job))
             continue;
         job->tres = scheduler_bill(sandbox, job);
-        if (is_held_by_budget(sandbox, job))
+        if (is_held_by_max_jobs(sandbox, job) || is_held_by_budget(sandbox, job))
             continue;
         if (!pools)
             pools = measure_pools(sandbox, &scratch);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/counts.h"
 
 /* slurmctld looks for jobs to end this often. The sandbox also schedules at this pace. */
 #define STEP_SECONDS 30
@@ -72,13 +73,30 @@ static void step(struct sandbox *sandbox)
     scheduler_run(sandbox);
 }
 
+/* Ticks with no event between them come to the same as the last one alone. */
+static int64_t seconds_to_next_step(const struct sandbox *sandbox, int64_t until)
+{
+    const int64_t period_seconds = signed_larger(sandbox->state->policy.calc_period_seconds, 1);
+    const int64_t tick_seconds =
+        (int64_t)divide_up((uint64_t)period_seconds, STEP_SECONDS) * STEP_SECONDS;
+
+    if (sandbox->last_tick != sandbox->now || sandbox->needs_scheduling ||
+        until - sandbox->now < tick_seconds)
+        return STEP_SECONDS;
+
+    const int64_t ticks = (quiet_until(sandbox, until) - sandbox->now) / tick_seconds;
+
+    return ticks > 0 ? ticks * tick_seconds : STEP_SECONDS;
+}
+
 void simulation_advance(struct sandbox *sandbox, int64_t seconds)
 {
     const int64_t until = sandbox->now + seconds;
 
-    for (; sandbox->next_step <= until; sandbox->next_step += STEP_SECONDS) {
+    while (sandbox->next_step <= until) {
         sandbox->now = sandbox->next_step;
         step(sandbox);
+        sandbox->next_step += seconds_to_next_step(sandbox, until);
     }
     sandbox->now = until;
 }

@@ -15,6 +15,7 @@ struct workload {
     bool repeats;
     bool varies;    /* the two times above are randomised around these means */
     uint32_t watts; /* 0: neither energy nor memory use is measured */
+    struct workload *earlier;
 };
 
 struct queued_job {
@@ -47,6 +48,7 @@ struct sandbox {
     struct snapshot *state;     /* without jobs; its holders' counters point into `usage` */
     struct holder_usage *usage; /* one for each holder */
 
+    struct workload *newest_workload;
     struct queued_job *queue; /* in order of submission */
     size_t queue_count;
     struct finished_run *runs;
@@ -76,6 +78,21 @@ void simulation_catch_up(struct sandbox *sandbox);
 /* A uniform random value within the fraction `spread` (0 to 1) of `mean`. */
 int64_t simulation_vary(struct sandbox *sandbox, int64_t mean, double spread);
 
+/* quiet.c */
+
+/* Just after a tick: until when nothing but charging and decay can happen. At most `latest`. */
+int64_t quiet_until(const struct sandbox *sandbox, int64_t latest);
+
+/* settings.c: the settings of cluster/setting.h, and the tree of accounts. */
+
+/* `holder` is NULL for a QOS that does not exist. The text lives in `arena`, or in the state. */
+const char *settings_stored(const struct sandbox *sandbox, const struct holder *holder,
+                            const struct write_item *item, struct arena *arena);
+/* Applies all of the request's settings. Holders may change their positions. */
+void settings_apply(struct sandbox *sandbox, const struct write_request *request);
+/* Likewise. Both are positions of accounts. */
+void settings_move_account(struct sandbox *sandbox, int32_t account, int32_t parent);
+
 /* sandbox.c */
 extern const struct source_operations sandbox_operations;
 
@@ -94,6 +111,8 @@ void counters_decay(struct sandbox *sandbox, int64_t seconds);
 void counters_reset_all(struct sandbox *sandbox);
 /* Like RawUsage=0: zeroes the descendants too, and subtracts from the ancestors. */
 void counters_reset(struct sandbox *sandbox, int32_t holder);
+/* Adds the holder's usage, times `factor`, to that of each account above it. */
+void counters_add_to_ancestors(struct sandbox *sandbox, int32_t holder, double factor);
 
 #define CHARGED_HOLDERS_MAX 256
 

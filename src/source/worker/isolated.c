@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "source/shared_qos.h"
 #include "source/worker/call.h"
 #include "source/worker/child.h"
 #include "source/worker/wire.h"
@@ -175,10 +176,40 @@ static enum status isolated_job_runs(struct source *source, const struct job_run
     return run(source, call, error);
 }
 
+struct shared_query {
+    struct source *source;
+    struct buffer *names;
+};
+
+static enum status send_shared(const struct channel *channel, void *context, struct error *error)
+{
+    struct shared_query *query = context;
+    enum status status = source_shared_qos(query->source, query->names, error);
+    channel_send(channel, (struct frame_head){FRAME_ANSWER, 1, query->names->length},
+                 buffer_text(query->names));
+    return status;
+}
+
+static enum status take_shared(struct frame *frame, void *context, struct error *error)
+{
+    (void)error;
+    if (frame->head.length > 0)
+        buffer_add(((struct shared_query *)context)->names, frame->payload, frame->head.length);
+    return STATUS_OK;
+}
+
+static enum status isolated_shared_qos(struct source *source, struct buffer *names,
+                                       struct error *error)
+{
+    struct shared_query query = {isolated_inner(source), names};
+    struct call call = {.work = send_shared, .take = take_shared, .context = &query};
+    return run(source, call, error);
+}
+
 struct writing {
     struct source *source;
     struct write_request *request;
-    struct arena *arena;           /* for stored weights; NULL in a write, which changes none */
+    struct arena *arena;           /* for stored texts; NULL in a write, which changes none */
     const struct channel *channel; /* in the child */
     size_t items_taken;            /* in the parent */
 };
@@ -200,7 +231,7 @@ static enum status take_items(struct frame *frame, void *context, struct error *
         struct write_item *item = &writing->request->items[position];
         item->old_minutes = items[i].old_minutes;
         item->new_minutes = items[i].new_minutes;
-        if (writing->arena && item->kind == WRITE_WEIGHTS)
+        if (writing->arena && (item->kind == WRITE_WEIGHTS || item->kind == WRITE_SETTING))
             item->old_text = arena_text(writing->arena, items[i].old_text);
     }
     arena_free(&arena);
@@ -271,6 +302,7 @@ static const struct source_operations operations = {
     .history = isolated_history,
     .job_runs = isolated_job_runs,
     .transactions = isolated_transactions,
+    .shared_qos = isolated_shared_qos,
     .stored_values = isolated_stored_values,
     .write = isolated_write,
     .close = isolated_close,

@@ -18,8 +18,8 @@ struct sandbox_load {
 };
 
 /* Fails for an unknown holder or partition, or a TRES list that cannot be read. */
-static inline enum status sandbox_submit(struct source *source, const struct sandbox_load *load,
-                                         struct error *error)
+static inline enum status sandbox_submit_load(struct source *source,
+                                              const struct sandbox_load *load, struct error *error)
 {
     struct sandbox *sandbox = (struct sandbox *)source;
     struct snapshot *state = sandbox->state;
