@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "journal/resolve.h"
 #include "source/sandbox/sandbox.h"
 
 enum {
@@ -116,9 +117,11 @@ static enum status open_source(struct session *session, struct error *error)
     if (status == STATUS_OK)
         status = session->is_demo ? sandbox_open_demo(&session->source, error)
                                   : open_real_source(session, config, error);
-    if (status == STATUS_OK)
+    if (status != STATUS_OK)
+        return status;
+    if (!session->journal)
         session->journal = journal_open(config, session->source);
-    return status;
+    return STATUS_OK;
 }
 
 enum status session_source(struct session *session, struct source **source, struct error *error)
@@ -126,6 +129,36 @@ enum status session_source(struct session *session, struct source **source, stru
     const enum status status = session->source ? STATUS_OK : open_source(session, error);
     *source = session->source;
     return status;
+}
+
+static void resolve_interrupted_writes(const struct session *session)
+{
+    struct buffer summary = {0};
+    struct error problem;
+    const enum status status =
+        journal_resolve_task(session->source, session->journal, &summary, &problem);
+    if (summary.length > 0)
+        session_warn("%s", buffer_text(&summary));
+    if (status != STATUS_OK)
+        session_warn("%s", problem.message);
+    buffer_free(&summary);
+}
+
+enum status session_resolved_journal(struct session *session, struct journal **journal,
+                                     struct error *error)
+{
+    const struct config *config = NULL;
+    struct source *source = NULL;
+    struct error ignored;
+    const enum status status = session_config(session, &config, error);
+    if (status != STATUS_OK)
+        return status;
+    if (session_source(session, &source, &ignored) == STATUS_OK && !session->is_readonly)
+        resolve_interrupted_writes(session);
+    if (!session->journal)
+        session->journal = journal_open(config, NULL);
+    *journal = session->journal;
+    return STATUS_OK;
 }
 
 enum status session_read(struct session *session, const struct read_request *request,

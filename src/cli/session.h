@@ -47,6 +47,12 @@ enum status session_replace_config(struct session *session, const char *text, co
                                    struct error *error);
 /* The source that the flags and the configuration choose. Its snapshots have the books. */
 enum status session_source(struct session *session, struct source **source, struct error *error);
+/*
+ * The journal, even if there is no source. Unless read-only, it first resolves interrupted writes
+ * and reports them on standard error.
+ */
+enum status session_resolved_journal(struct session *session, struct journal **journal,
+                                     struct error *error);
 /* Reads the cluster. The result lasts until the next read. */
 enum status session_read(struct session *session, const struct read_request *request,
                          const struct priced_snapshot **priced, struct error *error);

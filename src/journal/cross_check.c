@@ -1,15 +1,24 @@
 #include "journal/cross_check.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
+#include "base/counts.h"
 
 /* A journalled change of a limit, for which Slurm's log should have a transaction. */
 struct journal_change {
     const struct journal_entry *entry;
     const struct change *change;
     struct verdict *verdict;
-    int32_t next; /* of the same holder */
+};
+
+/* One holder's changes: the writes that were read back, by their time, and then the others. */
+struct holder_changes {
+    const struct journal_change *read_back;
+    const struct journal_change *others;
+    const struct journal_change *end;
+    int64_t longest_seconds; /* of the first kind, from intent to outcome */
 };
 
 enum old_value {
@@ -38,10 +47,13 @@ struct matcher {
     const struct transaction_log *log;
     struct logged_change *logged;
     const struct journal_entry **matched_entry; /* by transaction; NULL if it is unmatched */
-    bool *is_of_deleted_row;                    /* likewise: its row was deleted, or is hidden */
-    struct journal_change *changes;             /* in the journal's order */
+    const struct transaction **of_deleted_rows; /* or of hidden ones; by time */
+    size_t deleted_count;
+    struct journal_change *changes; /* in the journal's order */
     size_t change_count;
-    struct name_index first_change;
+    struct holder_changes *holders;
+    size_t holder_count;
+    struct name_index holders_by_name;
 };
 
 static void gather_changes(struct matcher *matcher, struct cross_check *check, const char *cluster)
@@ -52,25 +64,63 @@ static void gather_changes(struct matcher *matcher, struct cross_check *check, c
         for (size_t j = 0; j < entry->change_count && text_equal(entry->cluster, cluster); j++) {
             if (entry->changes[j].kind == WRITE_LIMIT &&
                 entry_change_outcome(entry, j) != OUTCOME_FAILED)
-                *APPEND(matcher->changes, matcher->change_count) = (struct journal_change){
-                    entry, &entry->changes[j], &check->verdicts[i][j], NO_INDEX};
+                *APPEND(matcher->changes, matcher->change_count) =
+                    (struct journal_change){entry, &entry->changes[j], &check->verdicts[i][j]};
         }
     }
 }
 
-/* Each holder's chain has the writes that were read back, oldest first, and then the others. */
-static void chain_by_holder(struct matcher *matcher)
+static bool was_read_back(const struct journal_entry *entry)
 {
-    for (int is_read_back = 0; is_read_back <= 1; is_read_back++) {
-        for (size_t i = matcher->change_count; i-- > 0;) {
-            struct journal_change *item = &matcher->changes[i];
-            const struct journal_entry *entry = item->entry;
-            if ((entry->outcome == OUTCOME_APPLIED && !entry->is_resolved_later) != is_read_back)
-                continue;
-            item->next = name_index_get(&matcher->first_change, item->change->holder);
-            name_index_put(&matcher->first_change, item->change->holder, (int32_t)i);
+    return entry->outcome == OUTCOME_APPLIED && !entry->is_resolved_later;
+}
+
+static int by_holder_and_time(const void *left_item, const void *right_item)
+{
+    const struct journal_change *left = left_item;
+    const struct journal_change *right = right_item;
+    const int order = strcmp(left->change->holder, right->change->holder);
+    if (order != 0)
+        return order;
+    if (was_read_back(left->entry) != was_read_back(right->entry))
+        return was_read_back(left->entry) ? -1 : 1;
+    if (left->entry->time != right->entry->time)
+        return left->entry->time < right->entry->time ? -1 : 1;
+    if (left->entry != right->entry)
+        return left->entry < right->entry ? -1 : 1;
+    return (left->change > right->change) - (left->change < right->change);
+}
+
+static void group_by_holder(struct matcher *matcher, struct arena *arena)
+{
+    struct journal_change *sorted =
+        arena_copy(arena, matcher->changes, matcher->change_count, sizeof *sorted);
+    qsort(sorted, matcher->change_count, sizeof *sorted, by_holder_and_time);
+    struct holder_changes *group = NULL;
+    for (const struct journal_change *item = sorted; item < sorted + matcher->change_count;
+         item++) {
+        if (!group || !text_equal(group->read_back->change->holder, item->change->holder)) {
+            name_index_put(&matcher->holders_by_name, item->change->holder,
+                           (int32_t)matcher->holder_count);
+            group = APPEND(matcher->holders, matcher->holder_count);
+            group->read_back = group->others = item;
         }
+        group->end = item + 1;
+        if (!was_read_back(item->entry))
+            continue;
+        group->others = item + 1;
+        group->longest_seconds =
+            signed_larger(group->longest_seconds, item->entry->outcome_time - item->entry->time);
     }
+}
+
+static int by_time(const void *left_slot, const void *right_slot)
+{
+    const struct transaction *left = *(const struct transaction *const *)left_slot;
+    const struct transaction *right = *(const struct transaction *const *)right_slot;
+    if (left->time != right->time)
+        return left->time < right->time ? -1 : 1;
+    return (left > right) - (left < right);
 }
 
 /* Slurm logs a row by its id, and gives the id of a deleted row to the next one that is added. */
@@ -87,22 +137,28 @@ static void link_transactions(struct matcher *matcher)
     }
     for (size_t i = log->count; i-- > 0;) {
         const char *holder = log->entries[i].holder;
-        matcher->is_of_deleted_row[i] =
-            !*holder || name_index_get(&added_later, holder) != NO_INDEX;
+        if (!*holder || name_index_get(&added_later, holder) != NO_INDEX)
+            matcher->of_deleted_rows[matcher->deleted_count++] = &log->entries[i];
         if (log->entries[i].adds_row)
             name_index_put(&added_later, holder, 0);
     }
+    qsort((void *)matcher->of_deleted_rows, matcher->deleted_count, sizeof(struct transaction *),
+          by_time);
     name_index_free(&latest);
     name_index_free(&added_later);
+}
+
+static bool is_too_late(const struct journal_entry *entry, const struct transaction *made,
+                        int64_t skew_seconds)
+{
+    return entry->outcome != OUTCOME_UNKNOWN && made->time > entry->outcome_time + skew_seconds;
 }
 
 static bool leaves_new_value_in_time(const struct journal_change *item,
                                      const struct transaction *made, int64_t skew_seconds)
 {
     const struct journal_entry *entry = item->entry;
-    return made->time >= entry->time - skew_seconds &&
-           (entry->outcome == OUTCOME_UNKNOWN ||
-            made->time <= entry->outcome_time + skew_seconds) &&
+    return made->time >= entry->time - skew_seconds && !is_too_late(entry, made, skew_seconds) &&
            !made->adds_row &&
            logged_limit_minutes(made->limits, item->change->rate.tres) == item->change->new_minutes;
 }
@@ -133,32 +189,75 @@ static bool is_available_to(const struct matcher *matcher, size_t position,
     return !matcher->matched_entry[position] || matcher->matched_entry[position] == item->entry;
 }
 
-static void match_transaction(struct matcher *matcher, size_t position, struct match_rule rule)
+static void match_change(struct matcher *matcher, size_t position,
+                         const struct journal_change *item, struct match_rule rule)
 {
     struct logged_change *logged = &matcher->logged[position];
-    int32_t at = name_index_get(&matcher->first_change, logged->transaction->holder);
-    for (; at != NO_INDEX && matcher->changes; at = matcher->changes[at].next) {
-        struct journal_change *item = &matcher->changes[at];
-        if (!is_available_to(matcher, position, item) || !change_matches(item, logged, rule))
-            continue;
-        /* A simulation's log, or an old recording's, may be incomplete, so it disputes nothing. */
-        bool is_log_complete = matcher->log->complete_since != 0;
-        *item->verdict =
-            (struct verdict){is_log_complete ? rule.agreement : AGREEMENT_UNCHECKED, logged};
-        logged->is_journalled = !is_log_complete || rule.agreement == AGREEMENT_CONFIRMED;
-        matcher->matched_entry[position] = item->entry;
+    if (!is_available_to(matcher, position, item) || !change_matches(item, logged, rule))
+        return;
+    /* A simulation's log, or an old recording's, may be incomplete, so it disputes nothing. */
+    bool is_log_complete = matcher->log->complete_since != 0;
+    *item->verdict =
+        (struct verdict){is_log_complete ? rule.agreement : AGREEMENT_UNCHECKED, logged};
+    logged->is_journalled = !is_log_complete || rule.agreement == AGREEMENT_CONFIRMED;
+    matcher->matched_entry[position] = item->entry;
+}
+
+static const struct journal_change *first_read_back_since(const struct holder_changes *group,
+                                                          int64_t time)
+{
+    const struct journal_change *first = group->read_back;
+    for (const struct journal_change *end = group->others; first < end;) {
+        const struct journal_change *middle = first + (end - first) / 2;
+        if (middle->entry->time < time)
+            first = middle + 1;
+        else
+            end = middle;
     }
+    return first;
+}
+
+static void match_transaction(struct matcher *matcher, size_t position, struct match_rule rule)
+{
+    const struct transaction *made = matcher->logged[position].transaction;
+    const int32_t at = name_index_get(&matcher->holders_by_name, made->holder);
+    if (at == NO_INDEX || !matcher->holders)
+        return;
+    const struct holder_changes *group = &matcher->holders[at];
+    const struct journal_change *item =
+        first_read_back_since(group, made->time - rule.skew_seconds - group->longest_seconds);
+    for (; item < group->others && item->entry->time <= made->time + rule.skew_seconds; item++)
+        match_change(matcher, position, item, rule);
+    for (item = group->others; item < group->end; item++)
+        match_change(matcher, position, item, rule);
+}
+
+static size_t first_of_deleted_rows_since(const struct matcher *matcher, int64_t time)
+{
+    size_t first = 0;
+    for (size_t end = matcher->deleted_count; first < end;) {
+        const size_t middle = first + (end - first) / 2;
+        if (matcher->of_deleted_rows[middle]->time < time)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
 }
 
 /* Such a transaction has no name or a wrong one, so it avoids a dispute but confirms nothing. */
 static bool match_deleted_row(struct matcher *matcher, const struct journal_change *item)
 {
-    for (size_t i = 0; i < matcher->log->count; i++) {
-        const struct transaction *made = &matcher->log->entries[i];
-        if (matcher->is_of_deleted_row[i] && is_available_to(matcher, i, item) &&
-            has_same_user(item, made) &&
+    const struct journal_entry *entry = item->entry;
+    for (size_t i = first_of_deleted_rows_since(matcher, entry->time - CROSS_CHECK_SKEW_SECONDS);
+         i < matcher->deleted_count; i++) {
+        const struct transaction *made = matcher->of_deleted_rows[i];
+        const size_t position = (size_t)(made - matcher->log->entries);
+        if (is_too_late(entry, made, CROSS_CHECK_SKEW_SECONDS))
+            break;
+        if (is_available_to(matcher, position, item) && has_same_user(item, made) &&
             leaves_new_value_in_time(item, made, CROSS_CHECK_SKEW_SECONDS)) {
-            matcher->matched_entry[i] = item->entry;
+            matcher->matched_entry[position] = entry;
             return true;
         }
     }
@@ -195,9 +294,10 @@ struct cross_check cross_check_of(const struct journal_entries *entries, const c
     struct matcher matcher = {.log = log, .logged = check.logged};
     matcher.matched_entry = (const struct journal_entry **)arena_new(
         &check.arena, log->count + 1, sizeof(struct journal_entry *));
-    matcher.is_of_deleted_row = arena_new(&check.arena, log->count + 1, sizeof(bool));
+    matcher.of_deleted_rows = (const struct transaction **)arena_new(&check.arena, log->count + 1,
+                                                                     sizeof(struct transaction *));
     gather_changes(&matcher, &check, cluster);
-    chain_by_holder(&matcher);
+    group_by_holder(&matcher, &check.arena);
     link_transactions(&matcher);
     for (size_t rule = 0; rule < COUNT_OF(match_rules); rule++) {
         for (size_t i = 0; i < log->count; i++)
@@ -205,7 +305,8 @@ struct cross_check cross_check_of(const struct journal_entries *entries, const c
     }
     mark_unlogged(&matcher);
     free(matcher.changes);
-    name_index_free(&matcher.first_change);
+    free(matcher.holders);
+    name_index_free(&matcher.holders_by_name);
     return check;
 }
 
@@ -251,4 +352,12 @@ int64_t cross_check_since(int64_t now, int64_t time)
     int64_t usual = date_midnight(now, -CROSS_CHECK_USUAL_DAYS);
     int64_t needed = time > CROSS_CHECK_SKEW_SECONDS ? time - CROSS_CHECK_SKEW_SECONDS : 0;
     return needed < usual ? needed : usual;
+}
+
+struct journal_filter cross_check_filter(const char *cluster, int64_t since)
+{
+    return (struct journal_filter){.cluster = cluster,
+                                   .since = since - CROSS_CHECK_WRITE_SECONDS,
+                                   .has_backdated = true,
+                                   .skips_readings = true};
 }

@@ -9,12 +9,14 @@
 #include <stdint.h>
 
 #include "cluster/history.h"
-#include "journal/entry.h"
+#include "journal/journal.h"
 
 /* Slurm's log can be vast, so by default it is read only this far back. */
 #define CROSS_CHECK_USUAL_DAYS 365
 /* Between a writer's clock and slurmdbd's: as much as munge allows. */
 #define CROSS_CHECK_SKEW_SECONDS 300
+/* No write goes on for longer than this after its intent. */
+#define CROSS_CHECK_WRITE_SECONDS 86400
 
 enum agreement {
     AGREEMENT_UNCHECKED, /* the log does not cover the time, or has no such kind of change */
@@ -62,5 +64,7 @@ const char *cross_check_explain(const struct cross_check *check, const struct jo
 
 /* From when to read Slurm's log, so that it has the usual year and a change made at `time`. */
 int64_t cross_check_since(int64_t now, int64_t time);
+/* Selects the entries that a log which is read from `since` can confirm or dispute. */
+struct journal_filter cross_check_filter(const char *cluster, int64_t since);
 
 #endif

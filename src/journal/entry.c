@@ -431,6 +431,13 @@ bool entry_posting_is_reading(const struct posting *posting)
            posting->kind == POSTING_FACTOR || posting->kind == POSTING_SYNC;
 }
 
+struct posting entry_posting_without_address(struct posting posting)
+{
+    if (posting.kind == POSTING_TERMS || posting.kind == POSTING_FORMER_TERMS)
+        posting.text = "";
+    return posting;
+}
+
 bool entry_has_only_readings(const struct journal_entry *entry)
 {
     for (size_t i = 0; i < entry->postings.count; i++) {
@@ -448,7 +455,7 @@ void entry_each_posting_in_force(const struct journal_entry *entry,
         return;
     struct name_index failed = {0};
     for (size_t i = 0; i < entry->change_count; i++) {
-        if (entry_change_outcome(entry, i) == OUTCOME_FAILED)
+        if (entry_change_outcome(entry, i) == OUTCOME_FAILED && !entry->changes[i].job_id)
             name_index_put(&failed, entry->changes[i].holder, 0);
     }
     for (size_t i = 0; i < entry->postings.count; i++) {

@@ -95,10 +95,13 @@ enum outcome entry_change_outcome(const struct journal_entry *entry, size_t posi
 bool entry_posting_is_reading(const struct posting *posting);
 /* Whether it has no change, and no other posting. */
 bool entry_has_only_readings(const struct journal_entry *entry);
+/* For a copy that others than the journal's readers may see. */
+struct posting entry_posting_without_address(struct posting posting);
 
 /*
  * Visits the postings that count: none while the outcome is unknown, and none of a holder whose
- * change failed. An undetermined one counts, so that nothing is ever paid twice.
+ * change failed, unless that was of a job. An undetermined one counts, so that nothing is ever paid
+ * twice.
  */
 void entry_each_posting_in_force(const struct journal_entry *entry,
                                  void (*visit)(void *context, const struct posting *posting),

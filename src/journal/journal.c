@@ -311,11 +311,9 @@ static void copy_intent_to_syslog(const struct journal_entry *entry)
     }
     part.change_count = 0;
     for (size_t i = 0; i < entry->postings.count; i++) {
-        struct posting posting = entry->postings.items[i];
+        const struct posting posting = entry_posting_without_address(entry->postings.items[i]);
         if (entry_posting_is_reading(&posting) || posting.kind == POSTING_LIMIT)
             continue;
-        if (posting.kind == POSTING_TERMS || posting.kind == POSTING_FORMER_TERMS)
-            posting.text = ""; /* an address */
         part.postings = (struct posting_list){&posting, 1};
         entry_format_intent(&part, &line);
         copy_to_syslog(&line);

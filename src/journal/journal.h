@@ -28,7 +28,8 @@ struct journal_filter {
     const char *key;
     int64_t since; /* by the intent's time, from `since` up to `until` */
     int64_t until;
-    size_t newest; /* so many of those that match the rest */
+    bool has_backdated; /* with `since`: and all that follow one of those, whatever their time */
+    size_t newest;      /* so many of those that match the rest */
     bool is_unresolved;
     bool skips_syncs;
     bool skips_readings; /* see entry_has_only_readings */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "cluster/setting.h"
 #include "journal/cross_check.h"
 #include "rules/permission.h"
 
@@ -11,8 +12,10 @@
 /* What Slurm holds now, and what its log says, of one entry's changes. */
 struct evidence {
     const struct snapshot *snapshot;
+    struct journal_entries neighbours; /* which may account for a transaction instead */
     struct transaction_log log;
     struct cross_check check;
+    const struct verdict *verdicts; /* of the entry's changes */
     struct arena arena;
 };
 
@@ -36,8 +39,7 @@ static enum outcome outcome_of_limit(const struct evidence *evidence,
                                      uint64_t stored_minutes)
 {
     const struct change *change = &entry->changes[position];
-    const struct cross_check *check = &evidence->check;
-    struct verdict verdict = check->verdicts[entry - check->entries->items][position];
+    struct verdict verdict = evidence->verdicts[position];
     /* Logged before the intent: either the clocks differ, or it is an earlier change like this one.
      */
     if (verdict.logged && verdict.logged->transaction->time < entry->time)
@@ -57,6 +59,8 @@ static enum outcome outcome_of_limit(const struct evidence *evidence,
 
 static enum outcome outcome_of_text(const struct change *change, const char *stored_text)
 {
+    if (change->job_id && text_equal(stored_text, SETTING_JOB_GONE))
+        return OUTCOME_UNKNOWN;
     if (text_equal(stored_text, change->new_text))
         return OUTCOME_APPLIED;
     return text_equal(stored_text, change->old_text) ? OUTCOME_FAILED : OUTCOME_UNDETERMINED;
@@ -95,6 +99,18 @@ static bool still_exists(const struct snapshot *snapshot, const struct change *c
     return snapshot_find_holder(snapshot, change->holder) != NULL;
 }
 
+/* A QOS that the entry was to add is missing because none of it was written. */
+static enum outcome outcome_without_row(const struct journal_entry *entry, const char *holder)
+{
+    for (size_t i = 0; i < entry->change_count; i++) {
+        const struct change *change = &entry->changes[i];
+        if (text_equal(change->setting, SETTING_NAME) && text_equal(change->holder, holder))
+            return OUTCOME_FAILED;
+    }
+    return OUTCOME_UNDETERMINED;
+}
+
+/* Parts that are OUTCOME_UNKNOWN have no say. With no parts, the entry is only its postings. */
 static enum outcome combine_outcomes(const enum outcome *parts, size_t count)
 {
     size_t counts[OUTCOME_UNDETERMINED + 1] = {0};
@@ -112,8 +128,38 @@ static bool has_stored_value(const struct snapshot *snapshot, const struct chang
     return change->kind != WRITE_USAGE_RESET && still_exists(snapshot, change);
 }
 
+static bool changes_a_limit(const struct journal_entry *entry)
+{
+    for (size_t i = 0; i < entry->change_count; i++) {
+        if (entry->changes[i].kind == WRITE_LIMIT)
+            return true;
+    }
+    return false;
+}
+
+static void read_slurms_log(struct source *source, const struct journal *journal,
+                            const struct journal_entries *entries,
+                            const struct journal_entry *entry, struct evidence *evidence)
+{
+    const int64_t since = entry->time - CROSS_CHECK_SKEW_SECONDS;
+    const struct journal_filter filter = cross_check_filter(entry->cluster, since);
+    struct error ignored;
+    if (source_transactions(source, since, &evidence->log, &ignored) != STATUS_OK)
+        transaction_log_free(&evidence->log);
+    if (journal_select(journal, &filter, &evidence->neighbours, &ignored) == STATUS_OK) {
+        const struct journal_entry *same = entries_find(&evidence->neighbours, entry->number);
+        if (same && same->time == entry->time && same->change_count == entry->change_count) {
+            entries = &evidence->neighbours;
+            entry = same;
+        }
+    }
+    evidence->check = cross_check_of(entries, entry->cluster, &evidence->log);
+    evidence->verdicts = evidence->check.verdicts[entry - entries->items];
+}
+
 /* Fills `parts` with the outcome of each change. */
-static enum status find_change_outcomes(struct source *source, struct evidence *evidence,
+static enum status find_change_outcomes(struct source *source, const struct journal *journal,
+                                        struct evidence *evidence,
                                         const struct journal_entries *entries,
                                         const struct journal_entry *entry, enum outcome *parts,
                                         struct error *error)
@@ -128,17 +174,14 @@ static enum status find_change_outcomes(struct source *source, struct evidence *
     struct write_request request = change_request(stored, count, snapshot, &evidence->arena);
     if (count > 0 && source_stored_values(source, &request, &evidence->arena, error) != STATUS_OK)
         return STATUS_FAILED;
-    struct error ignored;
-    if (source_transactions(source, entry->time - CROSS_CHECK_SKEW_SECONDS, &evidence->log,
-                            &ignored) != STATUS_OK)
-        transaction_log_free(&evidence->log);
-    evidence->check = cross_check_of(entries, entry->cluster, &evidence->log);
+    if (changes_a_limit(entry))
+        read_slurms_log(source, journal, entries, entry, evidence);
 
     const struct write_item *found = request.items;
     for (size_t i = 0; i < entry->change_count; i++) {
         const struct change *change = &entry->changes[i];
         if (!still_exists(snapshot, change))
-            parts[i] = OUTCOME_UNDETERMINED;
+            parts[i] = outcome_without_row(entry, change->holder);
         else if (change->kind == WRITE_USAGE_RESET)
             parts[i] = outcome_of_reset(evidence, entry, change);
         else if (change->kind == WRITE_LIMIT)
@@ -170,7 +213,7 @@ static const char *partial_text(const struct journal_entry *entry, struct arena 
 static const char *outcome_text(const struct journal_entry *entry, struct arena *arena)
 {
     if (entry->outcome == OUTCOME_APPLIED)
-        return "Slurm has it";
+        return entry->change_count > 0 ? "Slurm has it" : "the books have it";
     if (entry->outcome == OUTCOME_FAILED)
         return "it did not reach Slurm";
     return entry->outcome == OUTCOME_PARTIAL ? partial_text(entry, arena)
@@ -184,14 +227,19 @@ static enum status resolve_entry(struct source *source, struct journal *journal,
 {
     struct evidence evidence = {.snapshot = snapshot};
     enum outcome *parts = arena_new(&entries->arena, entry->change_count, sizeof *parts);
-    enum status status = find_change_outcomes(source, &evidence, entries, entry, parts, error);
+    enum status status =
+        find_change_outcomes(source, journal, &evidence, entries, entry, parts, error);
     cross_check_free(&evidence.check);
+    entries_free(&evidence.neighbours);
     transaction_log_free(&evidence.log);
     arena_free(&evidence.arena);
     if (status != STATUS_OK)
         return fail_within(error, "the outcome of journal entry %" PRIu64 " is still unknown",
                            entry->number);
     entry->outcome = combine_outcomes(parts, entry->change_count);
+    /* A write passes over a job that no longer waits. */
+    for (size_t i = 0; i < entry->change_count; i++)
+        parts[i] = parts[i] == OUTCOME_UNKNOWN ? OUTCOME_FAILED : parts[i];
     entry->parts = entry->outcome == OUTCOME_PARTIAL ? parts : NULL;
     entry->outcome_time = clock_now();
     entry->is_resolved_later = true;
@@ -247,6 +295,8 @@ static bool has_unknown_outcome(const struct journal_entries *entries)
     return false;
 }
 
+static const struct journal_filter unresolved = {.is_unresolved = true};
+
 /* The journal is read again: an unknown outcome may have been a colleague's write under way. */
 static enum status resolve_with_lock(struct source *source, struct journal *journal,
                                      struct buffer *summary, struct error *error)
@@ -255,7 +305,7 @@ static enum status resolve_with_lock(struct source *source, struct journal *jour
     struct snapshot *snapshot = NULL;
     struct read_request request = {.parts = PART_ACCOUNTS | PART_USERS | PART_PARTITIONS |
                                             PART_POLICY | PART_VIEWER};
-    enum status status = journal_read(journal, &entries, error);
+    enum status status = journal_select(journal, &unresolved, &entries, error);
     if (status == STATUS_OK && has_unknown_outcome(&entries))
         status = source_read(source, &request, &snapshot, error);
     if (status == STATUS_OK && snapshot)
@@ -271,11 +321,13 @@ enum status journal_resolve_task(struct source *source, void *journal, struct bu
     struct journal_entries entries = {0};
     struct error ignored;
     bool has_work = journal_check(journal, &ignored) == STATUS_OK &&
-                    journal_read(journal, &entries, &ignored) == STATUS_OK &&
+                    journal_select(journal, &unresolved, &entries, &ignored) == STATUS_OK &&
                     has_unknown_outcome(&entries);
     entries_free(&entries);
-    if (!has_work)
+    if (!has_work) {
+        journal_keep_index(journal);
         return STATUS_OK;
+    }
     if (journal_lock(journal, error) != STATUS_OK)
         return STATUS_FAILED;
     enum status status = resolve_with_lock(source, journal, answer, error);

@@ -13,7 +13,10 @@
 enum status journal_resolve_task(struct source *source, void *journal, struct buffer *answer,
                                  struct error *error);
 
-/* The same for a caller that has locked the journal. Updates `entries`, and adds to `summary`. */
+/*
+ * The same for a caller that has locked the journal, and selected at least its unresolved entries.
+ * Updates `entries`, and adds to `summary`.
+ */
 enum status journal_resolve_entries(struct source *source, struct journal *journal,
                                     const struct snapshot *snapshot,
                                     struct journal_entries *entries, struct buffer *summary,

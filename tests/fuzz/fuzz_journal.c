@@ -1,39 +1,108 @@
-/* Any bytes can be read as a journal, and what was read is written back without loss. */
+/*
+ * Any bytes can be read as a journal, and what was read is written back without loss. Its index has
+ * the same entries, and the same books whether it is built at once or in two steps.
+ */
 #include "fuzz.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "journal/changelog.h"
+#include "journal/index/index.h"
+#include "journal/index/packed.h"
 
-static void format_all(const struct journal_entries *entries, struct buffer *text)
+static void require(bool holds)
 {
-    for (size_t i = 0; i < entries->count; i++) {
-        entry_format_intent(&entries->items[i], text);
-        entry_format_outcome(&entries->items[i], text);
+    if (!holds)
+        abort();
+}
+
+static void require_same_entries(const struct journal_entries *left,
+                                 const struct journal_entries *right)
+{
+    require(left->count == right->count);
+    for (size_t i = 0; i < left->count; i++) {
+        const struct journal_entry *one = &left->items[i];
+        const struct journal_entry *other = &right->items[i];
+        require(one->change_count == other->change_count && one->outcome == other->outcome &&
+                one->postings.count == other->postings.count);
+        for (size_t j = 0; j < one->change_count; j++)
+            require(one->changes[j].new_minutes == other->changes[j].new_minutes);
+        for (size_t j = 0; j < one->postings.count; j++)
+            require(one->postings.items[j].kind == other->postings.items[j].kind &&
+                    one->postings.items[j].used_minutes == other->postings.items[j].used_minutes);
     }
+}
+
+static void check_writing(const struct journal_entries *read)
+{
+    struct buffer text = {0};
+    struct journal_entries again = {0};
+    for (size_t i = 0; i < read->count; i++) {
+        entry_format_intent(&read->items[i], &text);
+        entry_format_outcome(&read->items[i], &text);
+    }
+    entries_parse(&again, buffer_text(&text), text.length);
+    /* A price can be too long to write exactly; journal_add_intent refuses such an entry. */
+    if (again.count == read->count)
+        require_same_entries(read, &again);
+    buffer_free(&text);
+    entries_free(&again);
+}
+
+static void pack_book(void *packed, const struct book *book)
+{
+    packed_add(packed, &schema_book, book);
+}
+
+/* Indexes the text up to `pause`, and then the rest. Gives the books of the cluster lab. */
+static struct buffer check_index(const struct buffer *text, size_t pause,
+                                 const struct journal_entries *read)
+{
+    struct index *index = index_open(NULL);
+    struct journal_bytes bytes = {.memory = text, .descriptor = -1, .length = pause};
+    struct error error;
+    require(index_catch_up(index, &bytes, &error) == STATUS_OK);
+    bytes.length = text->length;
+    require(index_matches(index, &bytes) && index_catch_up(index, &bytes, &error) == STATUS_OK);
+
+    struct journal_entries selected = {0};
+    struct buffer books = {0};
+    index_select(index, &bytes, &(struct journal_filter){0}, &selected);
+    index_each_book(index, "lab", &selected.arena, pack_book, &books);
+    require(!index_is_broken(index) && selected.damaged_lines == read->damaged_lines &&
+            selected.newer_lines == read->newer_lines &&
+            entries_next_number(&selected) == entries_next_number(read));
+    require_same_entries(read, &selected);
+    entries_free(&selected);
+    index_close(index);
+    return books;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    struct buffer text = {0};
     struct journal_entries read = {0};
-    entries_parse(&read, (const char *)data, size);
+    buffer_add(&text, data, size);
+    entries_parse(&read, buffer_text(&text), size);
     struct changelog log = changelog_merge(&read, NULL, NULL, NULL);
     for (size_t i = 0; i < log.count; i++)
         change_brief_text(&log.rows[i].change);
     changelog_free(&log);
+    check_writing(&read);
 
-    struct buffer text = {0};
-    struct journal_entries again = {0};
-    format_all(&read, &text);
-    entries_parse(&again, buffer_text(&text), text.length);
-    for (size_t i = 0; i < again.count && again.count == read.count; i++) {
-        if (again.items[i].change_count != read.items[i].change_count ||
-            again.items[i].changes[0].new_minutes != read.items[i].changes[0].new_minutes ||
-            again.items[i].outcome != read.items[i].outcome)
-            abort();
-    }
+    const char *middle = memchr(buffer_text(&text) + size / 2, '\n', size - size / 2);
+    struct buffer at_once = check_index(&text, 0, &read);
+    struct buffer in_steps = check_index(&text, middle ? (size_t)(middle - text.bytes) : 0, &read);
+    require(at_once.length == in_steps.length &&
+            memcmp(buffer_text(&at_once), buffer_text(&in_steps), at_once.length) == 0);
+
+    /* The same bytes as a row of an index. */
+    struct book book;
+    packed_read(data, size, &schema_book, &book, &read.arena);
+    buffer_free(&at_once);
+    buffer_free(&in_steps);
     buffer_free(&text);
-    entries_free(&again);
     entries_free(&read);
     return 0;
 }

@@ -191,6 +191,55 @@ static void test_an_open_entry_is_left_to_one_who_can_see_its_rows(void **state)
     journal_close(bench.journal);
 }
 
+static void resolve_lines(struct bench *bench, const char *lines, struct journal_entries *open)
+{
+    struct scene *scene = bench->scene;
+    struct journal_entries written = {0};
+    entries_parse(&written, lines, strlen(lines));
+    for (size_t i = 0; i < written.count; i++) {
+        const struct journal_entry *entry = &written.items[i];
+        assert_int_equal(journal_add_intent(bench->journal, entry, &scene->error), STATUS_OK);
+        assert_int_equal(journal_add_outcome(bench->journal, entry, &scene->error), STATUS_OK);
+    }
+    entries_free(&written);
+    const struct journal_filter filter = {.is_unresolved = true};
+    assert_int_equal(journal_select(bench->journal, &filter, open, &scene->error), STATUS_OK);
+    assert_int_equal(journal_resolve_entries(&bench->source, bench->journal, scene->snapshot, open,
+                                             &scene->text, &scene->error),
+                     STATUS_OK);
+}
+
+#define INTENT(number)                                                                             \
+    "{\"version\":2,\"record\":\"intent\",\"entry\":" #number ",\"time\":100,\"cluster\":\"lab\"," \
+    "\"user\":\"root\",\"action\":\"grant\","
+#define RAISE_OF_CHEM                                                                           \
+    "\"changes\":[{\"kind\":\"limit\",\"holder\":\"chem\",\"tres\":\"cpu\",\"old_minutes\":10," \
+    "\"new_minutes\":20,\"safety\":\"1\"}]}\n"
+
+static void test_open_entries_of_the_books_are_resolved(void **state)
+{
+    static const char lines[] = INTENT(1) RAISE_OF_CHEM
+        "{\"version\":2,\"record\":\"outcome\",\"entry\":1,\"time\":100,\"outcome\":\"applied\"}"
+        "\n" INTENT(2) RAISE_OF_CHEM INTENT(3) "\"changes\":[],\"posted\":9,\"postings\":[{"
+                                               "\"kind\":\"sync\",\"holder\":\"root\"}]}\n" INTENT(
+                                                   4) "\"changes\":[{\"kind\":\"setting\","
+                                                      "\"holder\":\"qos:new\",\"setting\":\"Name\","
+                                                      "\"new\":\"new\"}]}\n";
+    struct bench bench;
+    struct journal_entries open = {0};
+    open_bench(&bench, *state, 20);
+    bench.scene->snapshot->viewer.role = ROLE_ADMIN;
+    bench.logged_minutes = (const uint64_t[]){10, 20, 0};
+    resolve_lines(&bench, lines, &open);
+    assert_int_equal(open.count, 3);
+    /* The one transaction is entry 1's. */
+    assert_int_equal(open.items[0].outcome, OUTCOME_UNDETERMINED);
+    assert_int_equal(open.items[1].outcome, OUTCOME_APPLIED);
+    assert_int_equal(open.items[2].outcome, OUTCOME_FAILED);
+    entries_free(&open);
+    journal_close(bench.journal);
+}
+
 static void test_an_open_entry_is_settled_by_its_own_transaction(void **state)
 {
     static const char open_entry[] =
@@ -365,6 +414,7 @@ int main(void)
         SCENE_TEST(test_an_unattended_lower_is_judged_on_the_locked_value),
         SCENE_TEST(test_the_gate_itself_refuses),
         SCENE_TEST(test_an_open_entry_is_left_to_one_who_can_see_its_rows),
+        SCENE_TEST(test_open_entries_of_the_books_are_resolved),
         SCENE_TEST(test_an_open_entry_is_settled_by_its_own_transaction),
         SCENE_TEST(test_a_plan_that_has_drifted_is_refused),
         SCENE_TEST(test_a_key_is_applied_once_whatever_numbers_the_journal_has),

@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <signal.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -327,6 +326,12 @@ static void test_filters(void **state)
     assert_selects(site, "6 8", .is_last_change = true);
     assert_selects(site, "9 10", .since = 9 * DAY);
     assert_selects(site, "1", .until = 2 * DAY);
+
+    elsewhere.number = 11;
+    assert_int_equal(journal_lock(site->journal, &site->error), STATUS_OK);
+    assert_int_equal(journal_add_intent(site->journal, &elsewhere, &site->error), STATUS_OK);
+    assert_selects(site, "10", .since = 10 * DAY);
+    assert_selects(site, "10 11", .since = 10 * DAY, .has_backdated = true);
 }
 
 static void test_postings_count_once_from_their_first_outcome(void **state)
@@ -403,7 +408,6 @@ static void test_a_full_disk_leaves_the_index_whole_and_behind(void **state)
     struct buffer before = content_of(site->index_path.text);
     struct rlimit usual;
     getrlimit(RLIMIT_FSIZE, &usual);
-    assert_true(signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){before.length + 100, usual.rlim_max});
     struct posting openings[200];
     struct short_text names[COUNT_OF(openings)];
@@ -506,6 +510,26 @@ static void test_format_1_opens_whole_however_it_arrives(void **state)
         entries_free(&indexed);
     }
     assert_selects(site, "1 2 3 4 5", 0);
+    buffer_free(&text);
+    free(path);
+}
+
+/* The figures are those of the release that brought this format, and must never change. */
+static void test_format_2_adds_up_as_it_always_did(void **state)
+{
+    struct site *site = *state;
+    char *path = memory_format("%s/data/journal-format-2.jsonl", getenv("TEST_SRCDIR"));
+    struct buffer text = content_of(path);
+    overwrite(site->path.text, text.bytes, text.length);
+    assert_selects(site, "1 2 3 4 5 6", 0);
+    struct snapshot *snapshot = snapshot_of(site);
+    const struct book *book = holder_book(snapshot_find_holder(snapshot, "chem"));
+    assert_int_equal(book->grants.count, 1);
+    assert_string_equal(ratio_text_exact(book->grants.items->awarded).text, "3.5");
+    /* 12,000 minutes at a cent, less a refund of 4 and a correction of 1/3, and a charge of 2. */
+    assert_string_equal(ratio_text_exact(book->grants.items->spent).text, "353/3");
+    assert_string_equal(book->kept_in, "qos:q");
+    snapshot_release(snapshot);
     buffer_free(&text);
     free(path);
 }
@@ -638,6 +662,7 @@ int main(void)
         SITE_TEST(test_an_edit_is_noticed_and_is_a_cut_only_if_it_changes_the_books),
         SITE_TEST(test_a_journal_with_no_books_may_be_moved_aside),
         SITE_TEST(test_format_1_opens_whole_however_it_arrives),
+        SITE_TEST(test_format_2_adds_up_as_it_always_did),
         SITE_TEST(test_the_index_is_public_only_if_usage_is_known_to_be),
         SITE_TEST(test_a_link_in_place_of_the_index_is_not_followed),
         SITE_TEST(test_locks_nest),

@@ -1,7 +1,7 @@
 /* budgettop log: the changes of budgets, from the journal and from Slurm's transaction log. */
 #include "query/log.h"
 #include "base/clock.h"
-#include "cli/commands/change/run.h"
+#include "cli/session.h"
 
 enum {
     ENTRY,
@@ -233,17 +233,35 @@ static enum status read_slurm_log(struct session *session, struct log_filter *fi
     return source_transactions(source, since, transactions, error);
 }
 
+/* A holder that has been deleted is known by any row that it ever had. */
+static enum status select_entries(const struct journal *journal, const struct log_filter *filter,
+                                  struct journal_entries *entries, struct error *error)
+{
+    struct journal_filter wanted = {.skips_readings = true};
+    const struct holder *holder = NULL;
+    if (!filter->name || !filter->snapshot ||
+        snapshot_resolve_holder(filter->snapshot, filter->name, &holder, error) == STATUS_OK) {
+        wanted.since = filter->starts ? filter->starts - CROSS_CHECK_WRITE_SECONDS : 0;
+        wanted.until = filter->ends < INT64_MAX ? filter->ends + CROSS_CHECK_SKEW_SECONDS : 0;
+    }
+    return journal_select(journal, &wanted, entries, error);
+}
+
 /* Either half is worth showing when the other cannot be had. */
 static enum status read_both(struct session *session, struct log_filter *filter,
                              struct journal_entries *entries, struct transaction_log *transactions,
                              struct error *error)
 {
     struct error journal_problem;
-    enum status journal_status = read_resolved_journal(session, entries, &journal_problem);
+    struct journal *journal = NULL;
+    if (session_resolved_journal(session, &journal, error) != STATUS_OK)
+        return STATUS_FAILED;
     enum status slurm_status = read_slurm_log(session, filter, transactions, error);
+    enum status journal_status = select_entries(journal, filter, entries, &journal_problem);
     if (slurm_status != STATUS_OK && journal_status != STATUS_OK)
         return fail(error, "%s; %s", journal_problem.message, error->message);
-    if (slurm_status != STATUS_OK && entries->count == 0 && !filter->snapshot)
+    if (slurm_status != STATUS_OK && entries->count == 0 && entries->last_number == 0 &&
+        !filter->snapshot)
         return STATUS_FAILED;
     if (journal_status != STATUS_OK)
         session_warn("showing Slurm's log alone: %s", journal_problem.message);

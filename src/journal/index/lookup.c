@@ -18,7 +18,9 @@ static void add_conditions(struct buffer *sql, const struct journal_filter *filt
         {filter->cluster, "cluster_sum = ?1"},
         {filter->number, "number = ?2"},
         {filter->key, "key_sum <> 0 AND key_sum = ?3"},
-        {filter->since || filter->until, "time >= ?4 AND time < ?5"},
+        {!filter->has_backdated && (filter->since || filter->until), "time >= ?4 AND time < ?5"},
+        {filter->has_backdated,
+         "+time < ?5 AND intent_at >= (SELECT min(+intent_at) FROM entries WHERE time >= ?4)"},
         {filter->is_unresolved, "outcome = 0"},
         {filter->is_last_change, "intent_at IN (SELECT intent_at FROM last_changes)"},
     };

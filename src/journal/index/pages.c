@@ -1,6 +1,7 @@
 #include "journal/index/pages.h"
 
 #include <poll.h>
+#include <signal.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
@@ -303,7 +304,7 @@ static uint64_t generation_after(uint64_t generation)
     return checksum_add_bytes(generation, &now, sizeof now) | 1;
 }
 
-bool pages_save(struct pages *pages, struct page_file *file)
+static bool write_out(struct pages *pages, struct page_file *file)
 {
     struct page first;
     if (!changed_page(pages, 0)) {
@@ -326,4 +327,14 @@ bool pages_save(struct pages *pages, struct page_file *file)
     *file = saved;
     pages->file = file;
     return true;
+}
+
+/* A limit on the size of files must not end a command whose change has been made. */
+bool pages_save(struct pages *pages, struct page_file *file)
+{
+    struct sigaction usual;
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, &usual);
+    const bool is_saved = write_out(pages, file);
+    sigaction(SIGXFSZ, &usual, NULL);
+    return is_saved;
 }

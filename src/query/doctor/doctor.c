@@ -42,7 +42,8 @@ static bool check_price(const struct doctor_options *options, const struct snaps
                         const struct change *change, struct findings *findings)
 {
     const struct holder *holder = snapshot_find_holder(snapshot, change->holder);
-    if (!holder || holder_counter(holder, change->rate.tres).limit_minutes == UNLIMITED)
+    if (!holder || book_is_open(holder_book(holder)) ||
+        holder_counter(holder, change->rate.tres).limit_minutes == UNLIMITED)
         return false;
     const struct rate now =
         config_rate_of_tres(options->config, snapshot, holder, change->rate.tres);
@@ -71,7 +72,7 @@ static bool check_price(const struct doctor_options *options, const struct snaps
     return true;
 }
 
-/* Compares each holder's newest change that had a price. */
+/* Compares each holder's newest change that had a price. Open books have a price of their own. */
 static void check_prices(const struct doctor_options *options, const struct snapshot *snapshot,
                          const struct journal_entries *entries, struct findings *findings)
 {
@@ -107,6 +108,20 @@ static void note_unusable_journal(const struct doctor_options *options, const st
     findings_add(findings, (struct finding){SEVERITY_ERROR, "journal", "", cause->message,
                                             "every change is refused, since none could be recorded",
                                             buffer_text(&fix), ""});
+    buffer_free(&fix);
+}
+
+static void note_cut_journal(const struct doctor_options *options, const struct error *cause,
+                             struct findings *findings)
+{
+    struct buffer fix = {0};
+    buffer_add_text(&fix, "ls -l ");
+    text_add_shell_word(&fix, options->config->journal_path);
+    buffer_add_char(&fix, '*');
+    findings_add(findings,
+                 (struct finding){SEVERITY_ERROR, "journal-cut", "", cause->message,
+                                  "sync is refused, and so is every change of a budget with books",
+                                  buffer_text(&fix), ""});
     buffer_free(&fix);
 }
 
@@ -170,19 +185,36 @@ static void check_database(struct source *source, const struct snapshot *snapsho
     transaction_log_free(&log);
 }
 
+/* Gives the entries that Slurm's log can be held against. */
+static enum status read_journal(const struct doctor_options *options,
+                                const struct snapshot *snapshot, struct journal_entries *entries,
+                                struct findings *findings, struct error *error)
+{
+    if (!snapshot)
+        return journal_select(options->journal, &(struct journal_filter){.newest = 1}, entries,
+                              error);
+    const int64_t now = snapshot->cluster.taken_at;
+    struct journal_filter filter = {.cluster = snapshot->cluster.name, .is_last_change = true};
+    if (journal_select(options->journal, &filter, entries, error) != STATUS_OK)
+        return STATUS_FAILED;
+    check_prices(options, snapshot, entries, findings);
+    entries_free(entries);
+    filter = cross_check_filter(snapshot->cluster.name, cross_check_since(now, now));
+    return journal_select(options->journal, &filter, entries, error);
+}
+
 static void check_journal(const struct doctor_options *options, const struct snapshot *snapshot,
                           struct journal_entries *entries, struct findings *findings)
 {
     const bool may_write =
         !options->is_readonly && (!snapshot || permission_to_change_any(snapshot));
     struct error error;
-    if (may_write && journal_check(options->journal, &error) != STATUS_OK) {
-        note_unusable_journal(options, &error, findings);
-    } else if (journal_read(options->journal, entries, &error) != STATUS_OK) {
+    if ((may_write && journal_check(options->journal, &error) != STATUS_OK) ||
+        read_journal(options, snapshot, entries, findings, &error) != STATUS_OK) {
         if (may_write)
             note_unusable_journal(options, &error, findings);
-    } else if (snapshot) {
-        check_prices(options, snapshot, entries, findings);
+    } else if (journal_check_not_cut(options->journal, &error) != STATUS_OK) {
+        note_cut_journal(options, &error, findings);
     }
 }
 
