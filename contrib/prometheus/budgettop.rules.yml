@@ -3,13 +3,13 @@ groups:
   - name: budgettop
     rules:
       - alert: SlurmBudgetLow
-        expr: budgettop_used_ratio >= 0.8 < 1
+        expr: budgettop_spent_ratio >= 0.8 < 1
         for: 15m
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.holder }} has used {{ $value | humanizePercentage }} of its {{ $labels.tres }} budget"
       - alert: SlurmBudgetSpent
-        expr: budgettop_used_ratio >= 1
+        expr: budgettop_spent_ratio >= 1
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.holder }} has spent its {{ $labels.tres }} budget"

@@ -171,3 +171,16 @@ enum status amount_parse(const char *text, const struct currency *currency, stru
         return fail_within(error, "'%.64s' is not an amount", text);
     return STATUS_OK;
 }
+
+enum status amount_parse_share(const char *text, const char *flag, struct ratio *share,
+                               struct error *error)
+{
+    const size_t length = strlen(text);
+    const struct short_text figure =
+        text_short("%.*s", (int)(length - (length > 0 && text[length - 1] == '%')), text);
+    struct ratio percent;
+    if (!ratio_parse(figure.text, &percent) || ratio_compare(percent, ratio_whole(100)) > 0)
+        return fail(error, "%s takes a percentage from 0 to 100, not \"%s\"", flag, text);
+    *share = ratio_divide(percent, ratio_whole(100));
+    return STATUS_OK;
+}

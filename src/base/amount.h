@@ -23,4 +23,8 @@ struct amount {
 enum status amount_parse(const char *text, const struct currency *currency, struct amount *amount,
                          struct error *error);
 
+/* "30" or "30%", from 0 to 100, as the share 0.3. A failure names `flag`. */
+enum status amount_parse_share(const char *text, const char *flag, struct ratio *share,
+                               struct error *error);
+
 #endif

@@ -121,6 +121,28 @@ int64_t date_month_start(int64_t moment, int months)
         (struct tm){.tm_year = day.tm_year, .tm_mon = day.tm_mon + months, .tm_mday = 1});
 }
 
+int64_t date_add_months(int64_t moment, int months)
+{
+    struct tm fields = local_fields(moment);
+    fields.tm_mon += months;
+    struct tm last_day = {.tm_year = fields.tm_year, .tm_mon = fields.tm_mon + 1};
+    if (timegm(&last_day) != -1 && fields.tm_mday > last_day.tm_mday)
+        fields.tm_mday = last_day.tm_mday;
+    return moment_of(fields);
+}
+
+uint32_t date_day_number(int64_t moment)
+{
+    const struct tm day = local_fields(moment);
+    return (uint32_t)((day.tm_year + TM_YEAR_BASE) * 10000 + (day.tm_mon + 1) * 100 + day.tm_mday);
+}
+
+struct short_text date_day_number_text(uint32_t day)
+{
+    return text_short("%04" PRIu32 "-%02" PRIu32 "-%02" PRIu32, day / 10000, day / 100 % 100,
+                      day % 100);
+}
+
 struct short_text date_text(int64_t moment)
 {
     const struct tm fields = local_fields(moment);

@@ -30,6 +30,13 @@ int64_t date_hour_start(int64_t moment);
 /* The start of the month that is `months` after the month of `moment`. */
 int64_t date_month_start(int64_t moment, int months);
 
+/* The same day and time so many months later; in a shorter month, its last day. */
+int64_t date_add_months(int64_t moment, int months);
+
+/* The local day as a number, 20260701, which compares as days do; and that as "2026-07-01". */
+uint32_t date_day_number(int64_t moment);
+struct short_text date_day_number_text(uint32_t day);
+
 /* "2026-07-01" */
 struct short_text date_text(int64_t moment);
 /* "2026-07-01T14:05:09", as Slurm writes it. */

@@ -51,6 +51,26 @@ static bool has_holder(const struct plan *plan, const struct holder *holder)
     return false;
 }
 
+/* With books in use the limit also holds past periods, so it is the budget that bounds a cut. */
+static enum status find_new_limit(const struct plan *plan, const struct balance *balance,
+                                  uint64_t *new_minutes, struct ratio *new_budget,
+                                  struct error *error)
+{
+    const struct rate *rate = &balance->rate;
+    const struct amount amount = plan_amount_of(balance, plan->amount);
+    if (balance->book && plan->action == CHANGE_SET)
+        return plan_limit_for_budget(balance, amount, new_minutes, new_budget, error);
+    if (plan_new_limit(plan->action, rate, balance->limit_minutes, amount, new_minutes, error) !=
+        STATUS_OK)
+        return STATUS_FAILED;
+    if (balance->book && plan->action == CHANGE_LOWER &&
+        ratio_compare(change_budget(rate, balance->limit_minutes - *new_minutes),
+                      balance->totals.budget) > 0)
+        return fail(error, "that is more than its whole budget of %s",
+                    rate_text(rate, balance->totals.budget).text);
+    return STATUS_OK;
+}
+
 static enum status adjust_one(struct plan *plan, const struct priced_snapshot *priced,
                               const char *holder, const char *tres, bool is_only_holder,
                               struct error *error)
@@ -66,12 +86,14 @@ static enum status adjust_one(struct plan *plan, const struct priced_snapshot *p
         return fail(error, "%s keeps its budget in %s; %s that", balance.holder->name,
                     balance.budget_in->name, change_action_word(plan->action));
     uint64_t new_minutes = 0;
-    if (plan_new_limit(plan->action, &balance.rate, balance.limit_minutes, plan->amount,
-                       &new_minutes, error) != STATUS_OK)
+    struct ratio new_budget = RATIO_NONE;
+    if (find_new_limit(plan, &balance, &new_minutes, &new_budget, error) != STATUS_OK)
         return fail_within(error, "%s", balance.holder->name);
     if (is_only_holder)
         note_other_limits(plan, &balance, new_minutes);
-    return plan_add_limit(plan, &balance, new_minutes, error);
+    return ratio_is_valid(new_budget)
+               ? plan_add_budget(plan, &balance, new_minutes, new_budget, error)
+               : plan_add_limit(plan, &balance, new_minutes, error);
 }
 
 enum status plan_adjust(const struct priced_snapshot *priced, enum change_action action,

@@ -1,8 +1,8 @@
 /*
  * The path of one change, such as a raise. Read from gate_apply, near the end:
  *
- *   gate_apply       checks the order and the user's consent, locks the journal, re-reads Slurm
- *   apply_with_lock  resolves interrupted writes, checks --id, checks that the plan still holds
+ *   gate_apply       checks the order and the user's consent, and locks the journal
+ *   apply_with_lock  resolves interrupted writes, re-reads Slurm, checks --id and the plan
  *   write_plan       checks that no other job would now be killed, and calls source_write
  *   record_intent    called back once Slurm's rows are locked: journals what is about to change
  *   record_outcome   after the source has written and read back: journals how it ended
@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "change/books/follow_plan.h"
 #include "change/drift.h"
 #include "change/preview.h"
 #include "change/undo.h"
@@ -30,6 +31,8 @@ struct gate_run {
     const struct gate_order *order;
     const struct snapshot *fresh; /* read after the lock was taken */
     struct journal_entry entry;
+    struct draft following; /* the postings of a plan that has none of its own */
+    bool has_unresolved_postings;
     struct arena arena;
 };
 
@@ -145,7 +148,7 @@ static enum status rebase_on_fresh_limits(const struct gate_run *run, struct wri
         uint64_t fresh_minutes = holder_counter(holder, item->tres).limit_minutes;
         /* A percentage of another value is another amount, so it cannot simply be added. */
         item->is_relative = plan->amount.unit != AMOUNT_PERCENT;
-        if (plan->action == CHANGE_MOVE) {
+        if (plan->action == CHANGE_MOVE || ratio_is_valid(change->old_budget)) {
             if (write_item_compare_limit(item, fresh_minutes, error) != STATUS_OK)
                 return STATUS_FAILED;
             continue;
@@ -249,6 +252,22 @@ static enum status check_move_is_funded(const struct gate_run *run, struct error
     return fail(error, "by now that is more than %s has left", from->holder);
 }
 
+/* Postings made on top of ones whose outcome is unknown could pay something twice. */
+static enum status set_postings(struct gate_run *run, struct error *error)
+{
+    struct plan *plan = run->order->plan;
+    if (plan->posting_count == 0) {
+        draft_free(&run->following);
+        run->following = follow_plan(plan, run->fresh);
+        run->entry.postings = (struct posting_list){run->following.postings, run->following.count};
+    }
+    if (run->entry.postings.count > 0 && run->has_unresolved_postings)
+        return fail(error,
+                    "an earlier entry of the books was interrupted, and its outcome is still "
+                    "unknown; see budgettop log");
+    return STATUS_OK;
+}
+
 /* The source calls this just before it writes, with the values that it found under its lock. */
 static enum status record_intent(void *context, const struct write_request *request,
                                  struct error *error)
@@ -256,7 +275,8 @@ static enum status record_intent(void *context, const struct write_request *requ
     struct gate_run *run = context;
     bool is_lowered_further = copy_limits_to_plan(run->order->plan, request);
     if (check_move_is_funded(run, error) != STATUS_OK ||
-        (is_lowered_further && check_no_unnamed_kills(run, error) != STATUS_OK))
+        (is_lowered_further && check_no_unnamed_kills(run, error) != STATUS_OK) ||
+        set_postings(run, error) != STATUS_OK)
         return STATUS_FAILED;
     return journal_add_intent(run->order->journal, &run->entry, error);
 }
@@ -305,22 +325,21 @@ static enum status write_plan(struct source *source, struct gate_run *run, uint6
         order->before_write();
     enum status status = request.count > 0 ? source_write(source, &request, error)
                                            : record_intent(run, &request, error);
+    struct error said_already;
     if (status == STATUS_OK)
         copy_limits_to_plan(plan, &request);
+    (void)set_postings(run, &said_already);
     /* The intent may have been added by a child process. Without one, nothing was written. */
     if (journal_has_grown(order->journal))
         record_outcome(source, run, status, receipt, error);
     return status;
 }
 
-enum status gate_check_key(const struct journal_entries *entries, const char *cluster,
-                           const struct gate_order *order, struct gate_receipt *receipt,
-                           struct error *error)
+static enum status check_keyed_entry(const struct journal_entry *entry,
+                                     const struct gate_order *order, struct gate_receipt *receipt,
+                                     struct error *error)
 {
     const char *key = order->key;
-    const struct journal_entry *entry = key ? entries_find_key(entries, cluster, key) : NULL;
-    if (!entry)
-        return STATUS_OK;
     if (*entry->command && order->command && !text_equal_caseless(entry->command, order->command))
         return fail(error, "--id %s was used for another change: entry %" PRIu64 ", %s", key,
                     entry->number, entry->command);
@@ -333,48 +352,88 @@ enum status gate_check_key(const struct journal_entries *entries, const char *cl
     return STATUS_OK;
 }
 
+enum status gate_check_key(const char *cluster, const struct gate_order *order,
+                           struct gate_receipt *receipt, struct error *error)
+{
+    if (!order->key || !*order->key)
+        return STATUS_OK;
+    const struct journal_filter filter = {.cluster = cluster, .key = order->key};
+    struct journal_entries entries = {0};
+    enum status status = journal_select(order->journal, &filter, &entries, error);
+    const struct journal_entry *entry = entries_find_key(&entries, cluster, order->key);
+    if (status == STATUS_OK && entry)
+        status = check_keyed_entry(entry, order, receipt, error);
+    entries_free(&entries);
+    return status;
+}
+
 static enum status check_plan_still_holds(struct source *source, const struct gate_run *run,
-                                          const struct journal_entries *entries,
                                           struct error *error)
 {
     const struct plan *plan = run->order->plan;
     const struct snapshot *fresh = run->fresh;
-    if (drift_check_rows_and_rates(plan, fresh, error) != STATUS_OK ||
+    if (follow_plan_check_books(plan, fresh, error) != STATUS_OK ||
+        drift_check_rows_and_rates(plan, fresh, error) != STATUS_OK ||
         (!run->order->is_unattended && drift_check_shown_figures(plan, fresh, error) != STATUS_OK))
         return fail(error, "%s since the plan was made", error->message);
     if (!source->is_simulated && drift_check_site_file(plan, fresh, error) != STATUS_OK)
         return STATUS_FAILED;
     if (plan->undoes && !plan->is_undo_checked)
-        return undo_check_with_slurm(source, entries, plan, error);
+        return undo_check_with_slurm(source, run->order->journal, plan, error);
     return STATUS_OK;
 }
 
-static enum status apply_with_lock(struct source *source, struct gate_run *run,
-                                   struct journal_entries *entries, struct gate_receipt *receipt,
-                                   struct error *error)
+static enum status read_cluster(struct source *source, struct gate_run *run, struct error *error)
 {
-    const struct gate_order *order = run->order;
-    if (journal_read(order->journal, entries, error) != STATUS_OK)
+    struct snapshot *fresh = NULL;
+    if (source_read(source, &(struct read_request){.parts = PLAN_PARTS}, &fresh, error) !=
+        STATUS_OK)
         return STATUS_FAILED;
-    if (entries->newer_lines > 0)
-        return fail(error, "the journal has entries from a later budgettop; use that release");
+    snapshot_release(run->fresh);
+    run->fresh = fresh;
+    return STATUS_OK;
+}
 
-    /*
-     * Interrupted writes are resolved first, as this write could overwrite the values that show
-     * their outcome. One that cannot be resolved does not block it.
-     */
+/*
+ * Interrupted writes are resolved first, as this write could overwrite the values that show their
+ * outcome. One that cannot be resolved does not block it, unless both are in the books.
+ */
+static enum status resolve_and_read(struct source *source, struct gate_run *run,
+                                    struct error *error)
+{
+    struct journal *journal = run->order->journal;
+    struct journal_filter filter = {.cluster = run->order->plan->snapshot->cluster.name,
+                                    .is_unresolved = true};
+    struct journal_entries open = {0};
     struct buffer summary = {0};
     struct error ignored;
-    journal_resolve_entries(source, order->journal, run->fresh, entries, &summary, &ignored);
+    journal_resolve_task(source, journal, &summary, &ignored);
     buffer_free(&summary);
 
-    enum status status =
-        gate_check_key(entries, order->plan->snapshot->cluster.name, order, receipt, error);
+    enum status status = journal_select(journal, &filter, &open, error);
+    for (size_t i = 0; i < open.count; i++)
+        run->has_unresolved_postings |=
+            open.items[i].outcome == OUTCOME_UNKNOWN && open.items[i].postings.count > 0;
+    if (status == STATUS_OK && open.newer_lines > 0)
+        status = fail(error, "the journal has entries from a later budgettop; use that release");
+    run->entry.number = entries_next_number(&open);
+    entries_free(&open);
+    return status == STATUS_OK ? read_cluster(source, run, error) : status;
+}
+
+static enum status apply_with_lock(struct source *source, struct gate_run *run,
+                                   struct gate_receipt *receipt, struct error *error)
+{
+    const struct gate_order *order = run->order;
+    if (resolve_and_read(source, run, error) != STATUS_OK)
+        return STATUS_FAILED;
+    enum status status = gate_check_key(order->plan->snapshot->cluster.name, order, receipt, error);
     if (status != STATUS_OK || receipt->was_repeat)
         return status;
-    status = check_plan_still_holds(source, run, entries, error);
+
+    status = check_plan_still_holds(source, run, error);
     if (status == STATUS_OK)
-        status = write_plan(source, run, entries_next_number(entries), receipt, error);
+        status = write_plan(source, run, run->entry.number, receipt, error);
     /* Only the final status shows this: a row may be refused after an earlier one was written. */
     if (status == STATUS_FAILED)
         error_format(error, "%s; nothing was changed", error->message);
@@ -393,17 +452,11 @@ enum status gate_apply(struct source *source, const struct gate_order *order,
     if (journal_lock(order->journal, error) != STATUS_OK)
         return STATUS_FAILED;
 
-    struct snapshot *fresh = NULL;
-    struct read_request request = {.parts = PLAN_PARTS};
-    enum status status = source_read(source, &request, &fresh, error);
-    if (status == STATUS_OK) {
-        struct gate_run run = {.order = order, .fresh = fresh};
-        struct journal_entries entries = {0};
-        status = apply_with_lock(source, &run, &entries, receipt, error);
-        entries_free(&entries);
-        arena_free(&run.arena);
-        snapshot_release(fresh);
-    }
+    struct gate_run run = {.order = order};
+    const enum status status = apply_with_lock(source, &run, receipt, error);
+    draft_free(&run.following);
+    arena_free(&run.arena);
+    snapshot_release(run.fresh);
     journal_unlock(order->journal);
     return status;
 }

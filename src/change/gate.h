@@ -49,9 +49,8 @@ enum status gate_check_before_prompt(const struct gate_order *order, struct erro
  * Sets `was_repeat` if the journal has the order's --id as applied. It needs no plan. Fails if the
  * key belongs to another command, and with STATUS_UNCERTAIN if that entry was not wholly applied.
  */
-enum status gate_check_key(const struct journal_entries *entries, const char *cluster,
-                           const struct gate_order *order, struct gate_receipt *receipt,
-                           struct error *error);
+enum status gate_check_key(const char *cluster, const struct gate_order *order,
+                           struct gate_receipt *receipt, struct error *error);
 
 /* gate_apply as a task_work, for a struct gate_order. */
 enum status gate_task(struct source *source, void *order, struct buffer *answer,

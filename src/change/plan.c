@@ -25,6 +25,8 @@ void plan_free(struct plan *plan)
     snapshot_release(plan->snapshot);
     free(plan->changes);
     free(plan->postings);
+    free(plan->book_rows);
+    free(plan->job_rows);
     free(plan->kept);
     free(plan->notes);
     arena_free(&plan->arena);
@@ -69,6 +71,9 @@ enum status plan_find_balance(struct plan *plan, const struct priced_snapshot *p
     const struct holder *found = NULL;
     if (snapshot_resolve_holder(snapshot, holder, &found, error) != STATUS_OK)
         return STATUS_FAILED;
+    const struct holder *keeper = budget_holder_of(snapshot, found);
+    if (!tres || text_equal_caseless(tres, config_rate(priced->config, snapshot, keeper).tres))
+        found = keeper;
     if (!tres)
         tres = config_rate(priced->config, snapshot, found).tres;
     if (find_tres(snapshot, tres, &plan->arena, &tres, error) != STATUS_OK)
@@ -128,8 +133,70 @@ enum status plan_new_limit(enum change_action action, const struct rate *rate, u
     return STATUS_OK;
 }
 
+enum status plan_limit_for_budget(const struct balance *balance, struct amount amount,
+                                  uint64_t *new_minutes, struct ratio *new_budget,
+                                  struct error *error)
+{
+    const struct rate *rate = &balance->rate;
+    const struct book_totals *totals = &balance->totals;
+    if (amount.unit == AMOUNT_PERCENT)
+        return plan_new_limit(CHANGE_SET, rate, UNLIMITED, amount, new_minutes, error);
+    if (rate_amount_value(rate, amount, new_budget, error) != STATUS_OK)
+        return STATUS_FAILED;
+    *new_minutes = balance->limit_minutes;
+    const struct ratio shown = ratio_round(totals->budget, rate_decimals(rate), ROUND_NEAREST);
+    if (balance->limit_state == LIMIT_SET && ratio_compare(shown, *new_budget) == 0)
+        return STATUS_OK;
+
+    const struct ratio more =
+        ratio_multiply(ratio_subtract(*new_budget, totals->budget), rate->safety);
+    const struct ratio left = ratio_add(ratio_add(totals->left, totals->excess), more);
+    const struct ratio limit = ratio_add(ratio_whole(balance->used_minutes),
+                                         ratio_divide(left, rate_value(rate, ratio_whole(1))));
+    if (!ratio_to_count(limit, ROUND_DOWN, new_minutes) || *new_minutes > LIMIT_MAX_MINUTES)
+        return fail(error, "with what it has spent, that would need a limit %s",
+                    ratio_sign(limit) < 0 ? "below 0" : "too large for Slurm to count up to");
+    return STATUS_OK;
+}
+
+struct amount plan_amount_of(const struct balance *balance, struct amount amount)
+{
+    if (!balance->book || balance->limit_state != LIMIT_SET || amount.unit != AMOUNT_PERCENT)
+        return amount;
+    const struct ratio minutes =
+        ratio_divide(balance->totals.budget, rate_budget(&balance->rate, ratio_whole(1)));
+    return (struct amount){AMOUNT_MINUTES,
+                           ratio_multiply(minutes, ratio_divide(amount.value, ratio_whole(100)))};
+}
+
 enum status plan_add_limit(struct plan *plan, const struct balance *balance, uint64_t new_minutes,
                            struct error *error)
+{
+    const size_t *named = balance->totals.named;
+    if (new_minutes == UNLIMITED && balance->limit_state == LIMIT_SET &&
+        named[GRANT_LIVE] + named[GRANT_FUTURE] > 0)
+        return fail(error,
+                    "%s has a grant that is live or still to come, so its limit must stay; see "
+                    "budgettop grant, and end that first",
+                    balance->holder->name);
+    struct ratio new_budget = RATIO_NONE;
+    if (balance->book && new_minutes != UNLIMITED) {
+        const struct book_totals *totals = &balance->totals;
+        const struct ratio more =
+            balance->limit_state == LIMIT_SET
+                ? rate_value(&balance->rate,
+                             ratio_whole((wide_int)new_minutes - balance->limit_minutes))
+                : ratio_subtract(rate_value(&balance->rate, ratio_whole((wide_int)new_minutes -
+                                                                        balance->used_minutes)),
+                                 totals->left);
+        new_budget = ratio_larger(
+            ratio_whole(0), ratio_add(totals->budget, ratio_divide(more, balance->rate.safety)));
+    }
+    return plan_add_budget(plan, balance, new_minutes, new_budget, error);
+}
+
+enum status plan_add_budget(struct plan *plan, const struct balance *balance, uint64_t new_minutes,
+                            struct ratio new_budget, struct error *error)
 {
     bool is_seen = balance->limit_state == LIMIT_SET || balance->limit_state == LIMIT_NONE;
     struct change change = change_blank(WRITE_LIMIT, balance->holder->name);
@@ -137,6 +204,8 @@ enum status plan_add_limit(struct plan *plan, const struct balance *balance, uin
     change.rate.tres = arena_text(&plan->arena, balance->rate.tres);
     change.old_minutes = balance->limit_minutes;
     change.new_minutes = new_minutes;
+    change.old_budget = balance->book ? balance_budget(balance) : RATIO_NONE;
+    change.new_budget = new_budget;
     if (is_seen && new_minutes == balance->limit_minutes) {
         *APPEND(plan->kept, plan->kept_count) = change;
         plan->unchanged_count++;
@@ -238,7 +307,8 @@ const char *plan_name_to_type(const struct plan *plan)
 
 uint64_t plan_safe_minutes(const struct plan *plan)
 {
-    if (plan->change_count != 1 || !effect_is_deadly(&plan->effect) || plan->effect.may_kill_hidden)
+    if (plan->change_count != 1 || plan->title || !effect_is_deadly(&plan->effect) ||
+        plan->effect.may_kill_hidden)
         return UNLIMITED;
     const struct change *change = &plan->changes[0];
     if (change->kind != WRITE_LIMIT)
@@ -252,13 +322,19 @@ bool plan_safe_amount(const struct plan *plan, struct short_text *amount)
     uint64_t minutes = plan_safe_minutes(plan);
     if (minutes == UNLIMITED)
         return false;
-    const struct rate *rate = &plan->changes[0].rate;
+    const struct change *change = &plan->changes[0];
+    const struct rate *rate = &change->rate;
+    struct ratio budget = change_budget(rate, minutes);
+    if (ratio_is_valid(change->new_budget))
+        budget = ratio_add(change->new_budget,
+                           ratio_subtract(budget, change_budget(rate, change->new_minutes)));
     if (!rate_has_price(rate)) {
-        *amount = text_short("%smin", ratio_text(ratio_whole(minutes), 0).text);
+        const struct ratio whole =
+            ratio_round(ratio_multiply(budget, ratio_whole(60)), 0, ROUND_UP);
+        *amount = text_short("%smin", ratio_text(whole, 0).text);
         return true;
     }
-    struct ratio budget =
-        ratio_round(change_budget(rate, minutes), rate->currency->decimals, ROUND_UP);
+    budget = ratio_round(budget, rate->currency->decimals, ROUND_UP);
     *amount = money_plain(rate->currency, budget);
     return ratio_is_valid(budget);
 }

@@ -30,6 +30,33 @@ struct plan_line {
     const char *text;
 };
 
+/* What a plan of the books does to one holder's money. Budget and left are invalid with no limit.
+ */
+struct book_row {
+    const char *holder;
+    const char *text;
+    struct rate rate; /* afterwards */
+    struct book_figures {
+        struct ratio budget;
+        struct ratio spent;
+        struct ratio left;
+        uint64_t limit_minutes;
+    } before, after;
+};
+
+/* A run of a job that a plan refunds or recharges. */
+struct job_row {
+    const char *job;
+    const char *user;
+    const char *account;
+    const char *state;
+    int64_t end_time;
+    struct rate rate;
+    struct ratio cost;
+    struct ratio refund;
+    bool is_edited;
+};
+
 struct plan {
     enum change_action action;
     const struct snapshot *snapshot; /* retained */
@@ -38,6 +65,11 @@ struct plan {
     size_t change_count;
     struct posting *postings; /* for the books; a plan may have these and no change */
     size_t posting_count;
+    const char *title; /* of a plan of the books, which alone has the next four; else NULL */
+    struct book_row *book_rows;
+    size_t book_row_count;
+    struct job_row *job_rows;
+    size_t job_row_count;
     size_t unchanged_count; /* limits and weights that are as asked already */
     struct change *kept;    /* those limits, so that the gate can see if they change */
     size_t kept_count;
@@ -116,9 +148,25 @@ enum status plan_check_balance(const struct plan *plan, const struct balance *ba
 /* The limit that `action` with `amount` leaves. */
 enum status plan_new_limit(enum change_action action, const struct rate *rate, uint64_t old_minutes,
                            struct amount amount, uint64_t *new_minutes, struct error *error);
+/*
+ * The limit that makes the budget `amount`, for a balance whose books are in use. `new_budget` is
+ * for plan_add_budget.
+ */
+enum status plan_limit_for_budget(const struct balance *balance, struct amount amount,
+                                  uint64_t *new_minutes, struct ratio *new_budget,
+                                  struct error *error);
+
+/* The amount, with a percentage of a budget that the books give turned into its minutes. */
+struct amount plan_amount_of(const struct balance *balance, struct amount amount);
+
 /* A limit that has this value already counts as unchanged, and needs no permission. */
 enum status plan_add_limit(struct plan *plan, const struct balance *balance, uint64_t new_minutes,
                            struct error *error);
+/* The same, for a limit that makes the books' budget exactly `new_budget`, unless that is invalid.
+ */
+enum status plan_add_budget(struct plan *plan, const struct balance *balance, uint64_t new_minutes,
+                            struct ratio new_budget, struct error *error);
+
 /* Copies the posting's texts. Its time, if 0, is the snapshot's. */
 void plan_add_posting(struct plan *plan, struct posting posting);
 

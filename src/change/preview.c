@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "change/books/preview_books.h"
 #include "change/preview_effect.h"
 #include "change/slurm_command.h"
 #include "output/page.h"
@@ -56,6 +57,8 @@ static const char *title_text(struct page *page, const struct plan *plan)
     }
     if (plan->action == CHANGE_APPLY)
         return page_text(page, "Apply %zu change%s on %s", count, text_plural(count), cluster);
+    if (plan->action == CHANGE_NODECAY)
+        return page_text(page, "Keep budgets in NoDecay QOS on %s", cluster);
     if (plan->action == CHANGE_ROLLOVER)
         verb = "roll over";
     const char *object = count > 1 ? page_text(page, "%zu budgets", count) : changes[0].holder;
@@ -68,9 +71,14 @@ static const char *minutes_text(struct page *page, uint64_t minutes)
     return minutes == UNLIMITED ? "none" : page_text(page, "%s", text_grouped(minutes).text);
 }
 
-static const char *budget_text(struct page *page, const struct rate *rate, uint64_t minutes)
+static const char *old_budget_text(struct page *page, const struct change *change)
 {
-    return page_text(page, "%s", change_budget_text(rate, minutes).text);
+    return page_text(page, "%s", change_old_budget_text(change).text);
+}
+
+static const char *new_budget_text(struct page *page, const struct change *change)
+{
+    return page_text(page, "%s", change_new_budget_text(change).text);
 }
 
 static const char *left_text(struct page *page, const struct rate *rate, uint64_t limit_minutes,
@@ -102,8 +110,7 @@ static void add_detail_rows(struct page *page, const struct plan *plan, const st
     const struct holder *holder = snapshot_find_holder(plan->snapshot, change->holder);
     uint64_t used_minutes = holder_counter(holder, rate->tres).used_seconds / 60;
     page_row(page, LINE_PLAIN,
-             CELLS("  Budget", budget_text(page, rate, change->old_minutes),
-                   budget_text(page, rate, change->new_minutes)));
+             CELLS("  Budget", old_budget_text(page, change), new_budget_text(page, change)));
     page_row(page, LINE_PLAIN,
              CELLS(page_text(page, "  GrpTRESMins %s", rate->tres),
                    minutes_text(page, change->old_minutes),
@@ -159,8 +166,7 @@ static void add_table(struct page *page, const struct plan *plan, size_t count)
         struct plan_line mark = direction_mark(change);
         page_row(page, mark.style,
                  CELLS(page_text(page, "%s %s", mark.text, change->holder), change->rate.tres,
-                       budget_text(page, &change->rate, change->old_minutes),
-                       budget_text(page, &change->rate, change->new_minutes),
+                       old_budget_text(page, change), new_budget_text(page, change),
                        minutes_text(page, change->old_minutes),
                        minutes_text(page, change->new_minutes)));
     }
@@ -229,6 +235,21 @@ static void add_commands(struct page *page, const struct plan *plan, bool is_wra
     }
 }
 
+static void add_settings(struct page *page, const struct plan *plan)
+{
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const struct change *change = &plan->changes[i];
+        if (change->kind != WRITE_SETTING)
+            continue;
+        const char *subject =
+            change->job_id ? page_text(page, "job %" PRIu32, change->job_id) : change->holder;
+        page_line(page, LINE_PLAIN,
+                  page_text(page, "  %s: %s goes from %s to %s", subject, change->setting,
+                            *change->old_text ? change->old_text : "none",
+                            *change->new_text ? change->new_text : "none"));
+    }
+}
+
 static void add_notes(struct page *page, const struct plan *plan)
 {
     for (size_t i = 0; i < plan->note_count; i++)
@@ -238,8 +259,10 @@ static void add_notes(struct page *page, const struct plan *plan)
 static void add_body(struct page *page, const struct plan *plan, bool is_dialog)
 {
     size_t limit_count = count_kind(plan, WRITE_LIMIT);
-    bool is_weights = plan->changes[0].kind == WRITE_WEIGHTS;
-    if (is_weights)
+    bool is_weights = count_kind(plan, WRITE_WEIGHTS) > 0;
+    if (plan->title)
+        preview_add_books(page, plan);
+    else if (is_weights)
         add_weights(page, plan);
     else if (limit_count == 0)
         page_line(page, LINE_TITLE, title_text(page, plan));
@@ -247,7 +270,9 @@ static void add_body(struct page *page, const struct plan *plan, bool is_dialog)
         add_details(page, plan, limit_count);
     else
         add_table(page, plan, limit_count);
-    add_prices(page, plan, limit_count);
+    if (!plan->title)
+        add_prices(page, plan, limit_count);
+    add_settings(page, plan);
     if (plan->unchanged_count > 0)
         page_line(page, LINE_DIM,
                   page_text(page, "  %zu other%s as asked already", plan->unchanged_count,
@@ -261,14 +286,15 @@ static void add_body(struct page *page, const struct plan *plan, bool is_dialog)
                   "the weights in slurm.conf.");
     else
         preview_add_other_effects(page, plan);
-    if (limit_count <= DETAILED_CHANGES)
+    /* sacctmgr would make the same limits, and none of the books' entries. */
+    if (limit_count <= DETAILED_CHANGES && plan->posting_count == 0)
         add_commands(page, plan, is_dialog);
 }
 
 struct preview preview_of(const struct plan *plan, struct preview_options options)
 {
     struct page page = {.columns = options.columns};
-    if (plan->change_count > 0) {
+    if (!plan_is_empty(plan)) {
         add_body(&page, plan, options.is_dialog);
     } else {
         struct buffer summary = {0};
@@ -293,23 +319,30 @@ void preview_free(struct preview *preview)
 void preview_add_summary(const struct plan *plan, struct buffer *text)
 {
     size_t limit_count = count_kind(plan, WRITE_LIMIT);
-    if (plan->change_count == 0) {
+    if (plan_is_empty(plan)) {
         buffer_add_text(text, "No change: ");
-        if (plan->unchanged_count > 1)
+        if (plan->action == CHANGE_SYNC || plan->action == CHANGE_REFUND)
+            buffer_add_text(text, "nothing is due");
+        else if (plan->unchanged_count > 1 && plan->action == CHANGE_GRANT)
+            buffer_format(text, "all %zu grants are in the books already", plan->unchanged_count);
+        else if (plan->unchanged_count > 1)
             buffer_format(text, "all %zu budgets are as asked already", plan->unchanged_count);
         else
             buffer_add_text(text, "it is as asked already");
         return;
     }
-    if (plan->changes[0].kind == WRITE_WEIGHTS)
+    if (plan->title) {
+        preview_add_books_summary(plan, text);
+        return;
+    }
+    if (count_kind(plan, WRITE_WEIGHTS) > 0)
         buffer_format(text, "%s has new weights", plan->changes[0].holder);
     if (limit_count > DETAILED_CHANGES)
         buffer_format(text, "%zu budgets changed", limit_count);
     for (size_t i = 0; limit_count <= DETAILED_CHANGES && i < limit_count; i++) {
         const struct change *change = &plan->changes[i];
         buffer_format(text, "%s%s %s -> %s", i > 0 ? ", " : "", change->holder,
-                      change_budget_text(&change->rate, change->old_minutes).text,
-                      change_budget_text(&change->rate, change->new_minutes).text);
+                      change_old_budget_text(change).text, change_new_budget_text(change).text);
     }
     if (plan_resets_usage(plan))
         buffer_format(text, "%susage reset", limit_count > 0 ? ", " : "");

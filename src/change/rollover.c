@@ -11,29 +11,14 @@ struct period_amounts {
     size_t count;
 };
 
-static enum status parse_carry(const char *typed, struct ratio *share, struct error *error)
-{
-    *share = ratio_whole(0);
-    if (!typed)
-        return STATUS_OK;
-    size_t length = strlen(typed);
-    struct short_text figure =
-        text_short("%.*s", (int)(length - (length > 0 && typed[length - 1] == '%')), typed);
-    struct ratio percent;
-    if (!ratio_parse(figure.text, &percent) || ratio_compare(percent, ratio_whole(100)) > 0)
-        return fail(error, "--carry takes a percentage from 0 to 100, not \"%s\"", typed);
-    *share = ratio_divide(percent, ratio_whole(100));
-    return STATUS_OK;
-}
-
 static enum status add_amount(struct plan *plan, const struct balance *balance,
                               struct period_amounts *amounts, struct error *error)
 {
     struct requested_limit amount = {.balance = *balance};
     if (plan_check_balance(plan, balance, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (rate_minutes(&balance->rate, plan->amount, balance->limit_minutes, &amount.minutes,
-                     error) != STATUS_OK)
+    if (rate_minutes(&balance->rate, plan_amount_of(balance, plan->amount), balance->limit_minutes,
+                     &amount.minutes, error) != STATUS_OK)
         return fail_within(error, "%s", balance->holder->name);
     *APPEND(amounts->items, amounts->count) = amount;
     return STATUS_OK;
@@ -172,8 +157,9 @@ enum status plan_rollover(const struct priced_snapshot *priced, const struct rol
 {
     struct plan *draft = plan_begin(priced, CHANGE_ROLLOVER);
     struct period_amounts amounts = {0};
-    struct ratio carry;
-    enum status status = parse_carry(rollover->carry, &carry, error);
+    struct ratio carry = ratio_whole(0);
+    enum status status =
+        amount_parse_share(rollover->carry ? rollover->carry : "0", "--carry", &carry, error);
     if (status == STATUS_OK && rollover->file)
         status = budget_file_requested_limits(draft, priced, rollover->file, rollover->tres,
                                               &amounts.items, &amounts.count, error);

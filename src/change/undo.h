@@ -5,8 +5,12 @@
 #include <stdint.h>
 
 #include "change/plan.h"
-#include "journal/entry.h"
+#include "journal/journal.h"
 #include "source/source.h"
+
+/* Fills zeroed entries with what plan_undo needs. The caller frees them even after a failure. */
+enum status undo_read_entries(const struct journal *journal, const char *cluster, uint64_t number,
+                              struct journal_entries *entries, struct error *error);
 
 /*
  * Of entry `number`, or with 0 of this cluster's last change that is still in force, so that
@@ -19,7 +23,7 @@ enum status plan_undo(const struct priced_snapshot *priced, const struct journal
  * Fails if Slurm's log disagrees with the entry that the plan undoes. Passes where the log is
  * purged or cannot be read. It may take long, so making the plan does not do it.
  */
-enum status undo_check_with_slurm(struct source *source, const struct journal_entries *entries,
+enum status undo_check_with_slurm(struct source *source, const struct journal *journal,
                                   const struct plan *plan, struct error *error);
 
 #endif

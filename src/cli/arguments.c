@@ -171,7 +171,7 @@ static enum status check_operands(const struct arguments *arguments, struct erro
     const size_t declared = operand_count_of(command);
     if (arguments->operand_count < declared && *command->operands != '[')
         return fail_usage(error, "%s needs %s", command->name, command->operands);
-    if (arguments->operand_count > declared)
+    if (arguments->operand_count > declared && !(declared && strstr(command->operands, "...")))
         return fail_usage(error, "unexpected '%s' after %s", arguments->operands[declared],
                           command->name);
     return STATUS_OK;

@@ -27,7 +27,7 @@ enum flag_group {
 
 struct command {
     const char *name;     /* "show", "weights check"; "" for the console */
-    const char *operands; /* "HOLDER AMOUNT", or "[FILE]" if all are optional; NULL for none */
+    const char *operands; /* "HOLDER AMOUNT", or "[FILE]" if all are optional; "..." for more */
     const char *summary;
     uint32_t groups;           /* enum flag_group */
     const struct flag *flags;  /* its own; may be NULL */
@@ -62,6 +62,9 @@ extern const struct command command_console, command_show, command_why, command_
     command_report, command_log, command_check, command_metrics, command_set, command_raise,
     command_lower, command_clear, command_move, command_apply, command_rollover, command_undo,
     command_weights, command_weights_check, command_weights_design, command_weights_set,
-    command_quote, command_init, command_price, command_cloud, command_replay, command_export;
+    command_quote, command_init, command_price, command_cloud, command_replay, command_export,
+    command_grant, command_grant_add, command_grant_change, command_grant_end, command_grant_import,
+    command_sync, command_refund, command_recharge, command_charge, command_freeze,
+    command_unfreeze;
 
 #endif

@@ -15,6 +15,7 @@ static const struct field grant_fields[] = {
     FIELD_WORDS("every", grant, terms.every, renewal_words),
     FIELD_AS("code", grant, terms.code),
     FIELD_AS("email_entry", grant, terms.email_entry),
+    FIELD(grant, was_changed),
     FIELD(grant, period_starts),
     FIELD(grant, period_ends),
     FIELD(grant, awarded),

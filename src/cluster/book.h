@@ -46,6 +46,7 @@ struct grant {
     const char *name;
     enum grant_state state;
     struct grant_terms terms;
+    bool was_changed;      /* its terms, since it was added */
     int64_t period_starts; /* of an allowance's present period; else of the whole grant */
     int64_t period_ends;   /* 0 for never */
 

@@ -20,7 +20,7 @@ struct config *config_new(void)
     struct config *config = memory_new(1, sizeof *config);
     *config = (struct config){
         .path = "",
-        .money = {.holder = "", .tres = ""},
+        .money = {.holder = "", .tres = "", .code = "", .email = ""},
         .journal_path = "/var/lib/budgettop/journal.jsonl",
         .timeout_seconds = DEFAULT_TIMEOUT_SECONDS,
         .poll_seconds = DEFAULT_POLL_SECONDS,
@@ -64,6 +64,7 @@ static enum status load(struct config *config, enum config_scope scope, const ch
 enum status config_load_site(struct config *config, const char *named, struct error *error)
 {
     const char *path = config_site_path(named);
+    config->timezone = "";
     if (path == default_site_path && access(path, F_OK) != 0 && errno == ENOENT)
         return STATUS_OK;
     config->path = arena_text(&config->arena, path);
@@ -97,6 +98,9 @@ static void format_section(const struct rate_section *section, struct buffer *te
     if (*section->tres)
         buffer_format(text, "tres = %s\n", section->tres);
     format_number("price", section->price, text);
+    for (const struct dated_price *dated = section->dated_prices; dated; dated = dated->next)
+        format_number(text_short("price from %s", date_day_number_text(dated->day).text).text,
+                      dated->price, text);
     format_number("safety", section->safety, text);
     if (section->period.starts)
         buffer_format(text, "starts = %s\n", date_time_text(section->period.starts).text);
@@ -107,6 +111,8 @@ static void format_section(const struct rate_section *section, struct buffer *te
 void config_format_rates(const struct config *config, struct buffer *text)
 {
     buffer_format(text, "[money]\ncurrency = %s\n", config->currency.code);
+    if (config->timezone && *config->timezone)
+        buffer_format(text, "timezone = %s\n", config->timezone);
     format_number("energy_price", config->energy_price, text);
     format_section(&config->money, text);
     for (size_t i = 0; i < config->section_count; i++) {

@@ -10,13 +10,23 @@
 #include "cluster/snapshot.h"
 #include "config/rate.h"
 
+/* A `price from` line. */
+struct dated_price {
+    uint32_t day; /* as date_day_number gives it */
+    struct ratio price;
+    const struct dated_price *next; /* of the same section, in no order */
+};
+
 /* [money], [account NAME] or [qos NAME]. What is not set is "", invalid or 0, and is inherited. */
 struct rate_section {
     const char *holder; /* "chem" or "qos:grant"; "" for [money] */
     const char *tres;
     struct ratio price;
+    const struct dated_price *dated_prices;
     struct ratio safety;
     struct period period;
+    const char *code; /* a cost centre */
+    const char *email;
     int line;
 };
 
@@ -50,6 +60,8 @@ struct config {
     struct rate_section money;
     struct rate_section *sections;
     size_t section_count;
+    bool has_dated_prices;
+    const char *timezone; /* for zone_enter; NULL, the viewer's, only in the demo and recordings */
     const char *journal_path;
     int64_t timeout_seconds; /* [slurm] timeout: when a command gives up */
     int64_t poll_seconds;    /* [slurm] poll: the console's shortest pause between polls */
@@ -86,14 +98,34 @@ enum status config_parse_as(struct config *config, enum config_scope scope, cons
 /* Adds the money settings alone, in the form that config_parse reads. */
 void config_format_rates(const struct config *config, struct buffer *text);
 
-/* The holder's own rate. With a NULL holder, the site's. */
+/*
+ * The holder's own rate. With a NULL holder, the site's. A `price from` line counts once sync has
+ * posted it, since that also converts the limit.
+ */
 struct rate config_rate(const struct config *config, const struct snapshot *snapshot,
                         const struct holder *holder);
+/* The day of the `price from` line that sync has posted for it, or above it; 0 for none. */
+uint32_t config_posted_price_day(const struct config *config, const struct snapshot *snapshot,
+                                 const struct holder *holder);
+
+/* Its rate by the lines up to `day`, posted or not. `price_from` gets that line's day, or 0. */
+struct rate config_rate_on(const struct config *config, const struct snapshot *snapshot,
+                           const struct holder *holder, uint32_t day, uint32_t *price_from);
+
 /* Its own rate if `tres` is its own TRES or NULL; else that TRES in hours, with no price. */
 struct rate config_rate_of_tres(const struct config *config, const struct snapshot *snapshot,
                                 const struct holder *holder, const char *tres);
 /* From `starts` and `ends`, inherited like the rate; else Slurm's own reset period, if any. */
 struct period config_period(const struct config *config, const struct snapshot *snapshot,
                             const struct holder *holder);
+
+struct contact {
+    const char *code;
+    const char *email;
+};
+
+/* Each is inherited like the rate; "" if it is set nowhere. */
+struct contact config_contact(const struct config *config, const struct snapshot *snapshot,
+                              const struct holder *holder);
 
 #endif

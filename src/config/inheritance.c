@@ -1,6 +1,8 @@
 /* How a holder gets its rate and its period: from its own section, its ancestors', then [money]. */
 #include "config/config.h"
 
+#include "base/clock.h"
+
 static const char default_tres[] = "billing";
 
 /* Walks from a holder's own section to [money]. */
@@ -36,7 +38,7 @@ static const char *configured_tres(struct section_walk walk)
     for (const struct rate_section *section; (section = next_section(&walk));) {
         if (*section->tres)
             return section->tres;
-        has_price = has_price || ratio_is_valid(section->price);
+        has_price = has_price || ratio_is_valid(section->price) || section->dated_prices;
     }
     return has_price ? default_tres : NULL;
 }
@@ -59,13 +61,42 @@ static struct rate rate_in_hours(const struct config *config, const char *tres)
     return (struct rate){tres, RATIO_NONE, ratio_whole(1), &config->currency};
 }
 
-struct rate config_rate(const struct config *config, const struct snapshot *snapshot,
-                        const struct holder *holder)
+/* A QOS that keeps an account's budget has that account's settings. */
+static struct section_walk walk_from(const struct config *config, const struct snapshot *snapshot,
+                                     const struct holder *holder)
 {
-    struct section_walk walk = {config, snapshot, holder, false};
+    const struct book *book = holder ? holder_book(holder) : NULL;
+    const struct holder *account =
+        book && *book->stands_for ? snapshot_find_holder(snapshot, book->stands_for) : NULL;
+    return (struct section_walk){config, snapshot, account ? account : holder, false};
+}
+
+/* The `price from` lines that count: those from the first day to the last. */
+struct day_range {
+    uint32_t first;
+    uint32_t last;
+};
+
+/* The latest line in the range; else the plain price, with the day 0. */
+static struct dated_price price_in(const struct rate_section *section, struct day_range days)
+{
+    struct dated_price latest = {.price = section->price};
+    for (const struct dated_price *dated = section->dated_prices; dated; dated = dated->next) {
+        if (dated->day >= days.first && dated->day <= days.last && dated->day > latest.day)
+            latest = *dated;
+    }
+    return latest;
+}
+
+static struct rate rate_in(const struct config *config, const struct snapshot *snapshot,
+                           const struct holder *holder, struct day_range days, uint32_t *price_from)
+{
+    struct section_walk walk = walk_from(config, snapshot, holder);
     const char *tres = configured_tres(walk);
     struct rate rate = rate_in_hours(config, tres ? tres : only_limited_tres(holder));
     struct ratio safety = RATIO_NONE;
+
+    *price_from = 0;
     for (struct section_walk here = walk; tres; here = walk) {
         const struct rate_section *section = next_section(&walk);
         if (!section)
@@ -73,14 +104,62 @@ struct rate config_rate(const struct config *config, const struct snapshot *snap
         if (!ratio_is_valid(safety))
             safety = section->safety;
         /* A price is for one TRES: a GPU-hour must never inherit a CPU-hour's. */
+        const struct dated_price found = price_in(section, days);
         const char *priced_tres =
-            !rate_has_price(&rate) && ratio_is_valid(section->price) ? configured_tres(here) : NULL;
-        if (priced_tres && text_equal(priced_tres, tres))
-            rate.price = section->price;
+            !rate_has_price(&rate) && ratio_is_valid(found.price) ? configured_tres(here) : NULL;
+        if (priced_tres && text_equal(priced_tres, tres)) {
+            rate.price = found.price;
+            *price_from = found.day;
+        }
     }
     if (rate_has_price(&rate) && ratio_is_valid(safety))
         rate.safety = safety;
     return rate;
+}
+
+struct rate config_rate_on(const struct config *config, const struct snapshot *snapshot,
+                           const struct holder *holder, uint32_t day, uint32_t *price_from)
+{
+    return rate_in(config, snapshot, holder, (struct day_range){0, day}, price_from);
+}
+
+static const struct book *nearest_posted_price(const struct snapshot *snapshot,
+                                               const struct holder *holder)
+{
+    for (; holder; holder = snapshot_parent(snapshot, holder)) {
+        const struct book *book = holder_book(holder);
+        if (book && book->has_posted_price)
+            return book;
+    }
+    return NULL;
+}
+
+uint32_t config_posted_price_day(const struct config *config, const struct snapshot *snapshot,
+                                 const struct holder *holder)
+{
+    if (!config->has_dated_prices || !snapshot)
+        return 0;
+    const struct book *book = nearest_posted_price(snapshot, holder);
+    if (!book)
+        book = nearest_posted_price(snapshot, walk_from(config, snapshot, holder).holder);
+    if (!book)
+        book = nearest_posted_price(snapshot, snapshot_find_holder(snapshot, "root"));
+    return book ? book->price_from : 0;
+}
+
+/*
+ * Only the posted line counts, so that a line which is added with an earlier day waits for sync
+ * too. Whoever cannot read the books takes the lines whose day has come to be posted.
+ */
+struct rate config_rate(const struct config *config, const struct snapshot *snapshot,
+                        const struct holder *holder)
+{
+    const uint32_t posted = config_posted_price_day(config, snapshot, holder);
+    struct day_range days = {posted, posted};
+    uint32_t price_from = 0;
+    if (config->has_dated_prices && snapshot && *snapshot->cluster.books_problem)
+        days = (struct day_range){0, date_day_number(snapshot->cluster.taken_at)};
+    return rate_in(config, snapshot, holder, days, &price_from);
 }
 
 struct rate config_rate_of_tres(const struct config *config, const struct snapshot *snapshot,
@@ -93,7 +172,7 @@ struct rate config_rate_of_tres(const struct config *config, const struct snapsh
 struct period config_period(const struct config *config, const struct snapshot *snapshot,
                             const struct holder *holder)
 {
-    struct section_walk walk = {config, snapshot, holder, false};
+    struct section_walk walk = walk_from(config, snapshot, holder);
     struct period period = {0};
     for (const struct rate_section *section; (section = next_section(&walk));) {
         if (!period.starts && (!period.ends || section->period.starts < period.ends))
@@ -105,4 +184,16 @@ struct period config_period(const struct config *config, const struct snapshot *
         policy_reset_window(&snapshot->policy, snapshot->cluster.taken_at, &period.starts,
                             &period.ends);
     return period;
+}
+
+struct contact config_contact(const struct config *config, const struct snapshot *snapshot,
+                              const struct holder *holder)
+{
+    struct section_walk walk = walk_from(config, snapshot, holder);
+    struct contact contact = {"", ""};
+    for (const struct rate_section *section; (section = next_section(&walk));) {
+        contact.code = *contact.code ? contact.code : section->code;
+        contact.email = *contact.email ? contact.email : section->email;
+    }
+    return contact;
 }

@@ -36,7 +36,8 @@ static struct rate_section *rate_section_of(struct parser *parser, const char *h
         return &config->sections[position];
     name_index_put(&config->sections_by_holder, holder, (int32_t)config->section_count);
     struct rate_section *section = APPEND(config->sections, config->section_count);
-    *section = (struct rate_section){.holder = holder, .tres = "", .line = parser->line};
+    *section = (struct rate_section){
+        .holder = holder, .tres = "", .code = "", .email = "", .line = parser->line};
     return section;
 }
 
@@ -143,7 +144,19 @@ static char *copy_value(const struct parser *parser, const struct setting *setti
     return memory_format("%.*s", (int)strcspn(whole, "\r\n"), whole);
 }
 
-static enum status apply(struct parser *parser, const struct setting *setting, const char *value)
+/* The DAY of "price from DAY"; NULL for another key. */
+static const char *dated_price_day(const char *key)
+{
+    int length = 0;
+    char words[2][sizeof "price"];
+    return sscanf(key, "%5s %5s %n", words[0], words[1], &length) == 2 &&
+                   text_equal_caseless(words[0], "price") && text_equal_caseless(words[1], "from")
+               ? key + length
+               : NULL;
+}
+
+static enum status apply(struct parser *parser, const struct setting *setting, const char *key,
+                         const char *value)
 {
     if (setting->is_site_only && parser->scope == CONFIG_OF_USER)
         return fail(parser->error,
@@ -151,11 +164,14 @@ static enum status apply(struct parser *parser, const struct setting *setting, c
                     setting->key);
     char *copy = copy_value(parser, setting, value);
     void *target = setting->section ? (void *)parser->config : parser->rate;
-    const enum status status = setting_apply(setting, bare_value(setting, text_trim(copy)),
-                                             parser->config, target, parser->error);
+    const char *bare = bare_value(setting, text_trim(copy));
+    const char *day = dated_price_day(key);
+    const enum status status =
+        day ? setting_add_dated_price(day, bare, parser->config, parser->rate, parser->error)
+            : setting_apply(setting, bare, parser->config, target, parser->error);
     free(copy);
     if (status != STATUS_OK)
-        return fail_within(parser->error, "%s", setting->key);
+        return fail_within(parser->error, "%s", day ? key : setting->key);
     const struct period period = parser->rate ? parser->rate->period : (struct period){0};
     if (period.ends && period.ends <= period.starts)
         return fail(parser->error, "the period ends before it starts");
@@ -182,9 +198,11 @@ static enum status take_pair(struct parser *parser, const char *key, const char 
                                  parser->path, parser->line};
         return STATUS_OK;
     }
+    const char *name = dated_price_day(key) ? "price" : key;
     for (size_t i = 0; i < setting_count; i++)
-        if (applies_here(parser, &all_settings[i]) && text_equal_caseless(all_settings[i].key, key))
-            return apply(parser, &all_settings[i], value);
+        if (applies_here(parser, &all_settings[i]) &&
+            text_equal_caseless(all_settings[i].key, name))
+            return apply(parser, &all_settings[i], key, value);
     return refuse_key(parser, key);
 }
 

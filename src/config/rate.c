@@ -4,7 +4,8 @@
 
 enum {
     SHOWN_HOUR_DECIMALS = 1,
-    LISTED_HOUR_DECIMALS = 2
+    LISTED_HOUR_DECIMALS = 2,
+    VALUE_DECIMALS = 9, /* so that sums of typed amounts cannot overflow */
 };
 
 bool rate_has_price(const struct rate *rate)
@@ -94,6 +95,19 @@ enum status rate_minutes(const struct rate *rate, struct amount amount, uint64_t
     if (!ratio_to_count(exact, ROUND_DOWN, minutes) || *minutes > LIMIT_MAX_MINUTES)
         return fail(error, "the amount is too large: a limit holds at most %s minutes",
                     text_grouped(LIMIT_MAX_MINUTES).text);
+    return STATUS_OK;
+}
+
+enum status rate_amount_value(const struct rate *rate, struct amount amount, struct ratio *value,
+                              struct error *error)
+{
+    uint64_t minutes = 0;
+    if (amount.unit == AMOUNT_PERCENT)
+        return fail(error, "this takes money, hours or minutes, not a percentage");
+    if (rate_minutes(rate, amount, UNLIMITED, &minutes, error) != STATUS_OK)
+        return STATUS_FAILED;
+    *value = amount.unit == AMOUNT_MONEY ? ratio_round(amount.value, VALUE_DECIMALS, ROUND_DOWN)
+                                         : rate_budget(rate, ratio_whole(minutes));
     return STATUS_OK;
 }
 

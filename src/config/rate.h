@@ -46,6 +46,10 @@ struct short_text rate_price_text(const struct rate *rate);
  */
 enum status rate_minutes(const struct rate *rate, struct amount amount, uint64_t limit_minutes,
                          uint64_t *minutes, struct error *error);
+/* The same amount as a value, exactly: money with its reserve, or hours. Fails for a percentage. */
+enum status rate_amount_value(const struct rate *rate, struct amount amount, struct ratio *value,
+                              struct error *error);
+
 /* Whether `amount` is this limit as it is displayed, so that setting it is no change. */
 bool rate_displays_as(const struct rate *rate, uint64_t limit_minutes, struct amount amount);
 

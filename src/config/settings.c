@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/email.h"
+#include "base/zone.h"
 
 enum {
     MAX_SECONDS = 86400
@@ -21,8 +23,11 @@ const struct setting all_settings[] = {
     {NULL, "safety", SETTING_SAFETY, IN_RATE(safety), true},
     {NULL, "starts", SETTING_FIRST_DAY, IN_RATE(period.starts), true},
     {NULL, "ends", SETTING_LAST_DAY, IN_RATE(period.ends), true},
+    {NULL, "code", SETTING_TEXT, IN_RATE(code), true},
+    {NULL, "email", SETTING_EMAIL, IN_RATE(email), true},
     {"money", "currency", SETTING_CURRENCY, IN_CONFIG(currency), true},
     {"money", "energy_price", SETTING_PRICE, IN_CONFIG(energy_price), true},
+    {"money", "timezone", SETTING_ZONE, IN_CONFIG(timezone), true},
     {"journal", "path", SETTING_PATH, IN_CONFIG(journal_path), true},
     {"slurm", "timeout", SETTING_SECONDS, IN_CONFIG(timeout_seconds), false},
     {"slurm", "poll", SETTING_SECONDS, IN_CONFIG(poll_seconds), true},
@@ -119,6 +124,14 @@ enum status setting_apply(const struct setting *setting, const char *value, stru
         if (value[0] != '/')
             return fail(error, "'%s' must be a full path, from /", value);
         break;
+    case SETTING_ZONE:
+        if (zone_check(value, error) != STATUS_OK)
+            return STATUS_FAILED;
+        break;
+    case SETTING_EMAIL:
+        if (email_check(value, error) != STATUS_OK)
+            return STATUS_FAILED;
+        break;
     case SETTING_TEXT:
     case SETTING_COMMAND:
         break;
@@ -142,5 +155,24 @@ enum status setting_apply(const struct setting *setting, const char *value, stru
         return date_parse_end(value, place, error);
     }
     *(const char **)place = arena_text(&config->arena, value);
+    return STATUS_OK;
+}
+
+enum status setting_add_dated_price(const char *day, const char *value, struct config *config,
+                                    struct rate_section *section, struct error *error)
+{
+    struct dated_price *added = arena_new(&config->arena, 1, sizeof *added);
+    int64_t moment = 0;
+    if (date_parse(day, &moment, NULL, error) != STATUS_OK ||
+        read_price(value, &config->currency, &added->price, error) != STATUS_OK)
+        return STATUS_FAILED;
+    added->day = date_day_number(moment);
+    for (const struct dated_price *other = section->dated_prices; other; other = other->next) {
+        if (other->day == added->day)
+            return fail(error, "this section already has a price from that day");
+    }
+    added->next = section->dated_prices;
+    section->dated_prices = added;
+    config->has_dated_prices = true;
     return STATUS_OK;
 }

@@ -19,6 +19,8 @@ enum setting_type {
     SETTING_SAFETY,
     SETTING_FIRST_DAY,
     SETTING_LAST_DAY,
+    SETTING_ZONE,
+    SETTING_EMAIL,
 };
 
 struct setting {
@@ -35,5 +37,9 @@ extern const size_t setting_count;
 /* Stores `value` in `target`, a config or a rate section. A failure says what is wrong. */
 enum status setting_apply(const struct setting *setting, const char *value, struct config *config,
                           void *target, struct error *error);
+
+/* The same for the key "price from DAY", in a rate section. */
+enum status setting_add_dated_price(const char *day, const char *value, struct config *config,
+                                    struct rate_section *section, struct error *error);
 
 #endif

@@ -63,6 +63,31 @@ const char *change_kind_word(enum write_kind kind);
 struct ratio change_budget(const struct rate *rate, uint64_t limit_minutes);
 /* The same for people: "$1,250.00", "500.0 h", "unlimited". */
 struct short_text change_budget_text(const struct rate *rate, uint64_t limit_minutes);
+/* A change's budgets: by the books where they are in use, else as above. */
+static inline struct ratio change_old_budget(const struct change *change)
+{
+    return ratio_is_valid(change->old_budget) ? change->old_budget
+                                              : change_budget(&change->rate, change->old_minutes);
+}
+
+static inline struct ratio change_new_budget(const struct change *change)
+{
+    return ratio_is_valid(change->new_budget) ? change->new_budget
+                                              : change_budget(&change->rate, change->new_minutes);
+}
+
+static inline struct short_text change_old_budget_text(const struct change *change)
+{
+    return change->old_minutes == UNLIMITED ? text_short("unlimited")
+                                            : rate_text(&change->rate, change_old_budget(change));
+}
+
+static inline struct short_text change_new_budget_text(const struct change *change)
+{
+    return change->new_minutes == UNLIMITED ? text_short("unlimited")
+                                            : rate_text(&change->rate, change_new_budget(change));
+}
+
 /* "+$500.00", "-$20.00", "set to $900.00", "cleared", "usage reset", "new weights". */
 struct short_text change_brief_text(const struct change *change);
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "money/books/summary.h"
+
 #define NO_TRANSACTION SIZE_MAX
 
 /* A change that is in Slurm's log and not in the journal. */
@@ -80,6 +82,47 @@ static bool comes_before(const struct slurm_only_row *slurm_only, const struct j
                                                : slurm_only->row.time <= entry->time;
 }
 
+/* A plain raise says it all in its figures. */
+static struct posting_summaries
+summarise_books(const struct merger *merger, const struct journal_entry *entry, struct arena *arena)
+{
+    if (entry->action < CHANGE_GRANT && entry->action != CHANGE_UNDO)
+        return (struct posting_summaries){0};
+    return postings_summarise(entry->postings, merger->config, merger->snapshot, arena);
+}
+
+/* Gives each summary to its holder's first row from `first` on, or else a row of its own. */
+static void add_books(const struct merger *merger, const struct journal_entry *entry,
+                      uint64_t undone_by, size_t first, struct changelog *log)
+{
+    struct posting_summaries summaries = summarise_books(merger, entry, &log->arena);
+    bool *is_told = memory_new(summaries.count + 1, sizeof *is_told);
+    for (size_t i = first; i < log->count; i++) {
+        const int32_t at = name_index_get(&summaries.by_holder, log->rows[i].change.holder);
+        if (at != NO_INDEX && !is_told[at]) {
+            log->rows[i].books = summaries.items[at].text;
+            is_told[at] = true;
+        }
+    }
+    const enum outcome outcome =
+        entry->outcome == OUTCOME_PARTIAL ? OUTCOME_APPLIED : entry->outcome;
+    for (size_t i = 0; i < summaries.count; i++) {
+        if (is_told[i])
+            continue;
+        *APPEND(log->rows, log->count) = (struct changelog_row){
+            .entry = entry,
+            .time = entry->time,
+            .user = entry->user,
+            .change = change_blank(WRITE_SETTING, summaries.items[i].holder),
+            .books = summaries.items[i].text,
+            .undone_by = outcome != OUTCOME_FAILED ? undone_by : 0,
+            .outcome = outcome,
+        };
+    }
+    free(is_told);
+    posting_summaries_free(&summaries);
+}
+
 static void add_entry(const struct merger *merger, size_t position, uint64_t undone_by,
                       struct changelog *log)
 {
@@ -104,6 +147,7 @@ static void add_entry(const struct merger *merger, size_t position, uint64_t und
             .dispute = dispute,
         };
     }
+    add_books(merger, entry, is_undone ? undone_by : 0, log->count - entry->change_count, log);
 }
 
 static struct changelog interleave(const struct merger *merger)
@@ -159,6 +203,12 @@ bool changelog_row_happened(const struct changelog_row *row)
 const char *changelog_action_word(const struct changelog_row *row)
 {
     return row->entry ? change_action_word(row->entry->action) : "slurm";
+}
+
+const char *changelog_kind_word(const struct changelog_row *row)
+{
+    const bool is_books_alone = row->change.kind == WRITE_SETTING && !*row->change.setting;
+    return is_books_alone ? "books" : change_kind_word(row->change.kind);
 }
 
 struct short_text changelog_who_text(const struct changelog_row *row)

@@ -7,6 +7,8 @@ static bool has_both_figures(const struct balance *balance)
 
 struct ratio balance_budget(const struct balance *balance)
 {
+    if (balance->book && balance->limit_state == LIMIT_SET)
+        return balance->totals.budget;
     return balance->limit_state == LIMIT_SET
                ? rate_budget(&balance->rate, ratio_whole(balance->limit_minutes))
                : RATIO_NONE;
@@ -14,6 +16,8 @@ struct ratio balance_budget(const struct balance *balance)
 
 struct ratio balance_spent(const struct balance *balance)
 {
+    if (balance->book)
+        return balance->totals.spent;
     return balance->usage == KNOWLEDGE_KNOWN
                ? rate_value(&balance->rate, ratio_whole(balance->used_minutes))
                : RATIO_NONE;
@@ -35,6 +39,11 @@ struct ratio balance_reserve(const struct balance *balance)
 {
     if (balance->limit_state != LIMIT_SET || !rate_has_reserve(&balance->rate))
         return RATIO_NONE;
+    if (balance->book) {
+        const struct book_totals *totals = &balance->totals;
+        return ratio_subtract(as_shown(balance, totals->budget),
+                              as_shown(balance, ratio_add(totals->spent, totals->left)));
+    }
     const struct ratio usable =
         has_both_figures(balance)
             ? ratio_add(as_shown(balance, balance_spent(balance)),
@@ -58,6 +67,24 @@ struct ratio balance_burn_per_hour(const struct balance *balance)
 }
 
 struct ratio balance_percent(const struct balance *balance)
+{
+    if (!balance->book || !has_both_figures(balance))
+        return balance_used_percent(balance);
+    const struct ratio whole = ratio_add(balance->totals.spent, balance_left(balance));
+    if (ratio_sign(whole) <= 0 || balance_grants_have_ended(balance))
+        return ratio_whole(100);
+    return ratio_divide(ratio_multiply(balance->totals.spent, ratio_whole(100)), whole);
+}
+
+bool balance_grants_have_ended(const struct balance *balance)
+{
+    const size_t *named = balance->totals.named;
+    return balance->book && balance->limit_state == LIMIT_SET && named[GRANT_ENDED] > 0 &&
+           named[GRANT_LIVE] + named[GRANT_FUTURE] == 0 &&
+           ratio_compare(balance->totals.left, rate_value(&balance->rate, ratio_whole(1))) < 0;
+}
+
+struct ratio balance_used_percent(const struct balance *balance)
 {
     if (!has_both_figures(balance))
         return RATIO_NONE;

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "config/rate.h"
+#include "money/books/figures.h"
 #include "money/budget_state.h"
 
 enum limit_state {
@@ -26,6 +27,11 @@ struct balance {
     uint64_t used_minutes;     /* as sshare truncates it; 0 unless the usage is known */
     uint64_t promised_minutes; /* to running jobs; UNLIMITED if one has no time limit */
 
+    /* Of its own TRES, where the books are in use: then they give the budget and what is spent. */
+    const struct book *book;      /* else NULL */
+    struct book_totals totals;    /* with all that Slurm has counted since their last entry */
+    const struct holder *kept_in; /* the QOS that `nodecay` gave this account; or NULL */
+
     bool jobs_known;        /* if not, the next four are 0 */
     double burn_per_minute; /* TRES-minutes, by running and suspended jobs */
     uint32_t running_jobs;
@@ -37,6 +43,7 @@ struct balance {
     const char *limiting_tres;
     enum budget_state budget_state;
     struct blockage blockage;
+    const struct holder *frozen;    /* itself or one above it, if budgettop froze that; or NULL */
     const struct holder *masked_by; /* a QOS, if this limit is masked wherever the jobs go */
     const struct holder *budget_in; /* the default QOS, if that has the budget instead; or NULL */
 };
@@ -49,13 +56,19 @@ struct ratio balance_left(const struct balance *balance); /* negative when overs
 struct ratio balance_reserve(const struct balance *balance);
 struct ratio balance_promised(const struct balance *balance);
 struct ratio balance_burn_per_hour(const struct balance *balance);
-/* 0 to 100 and beyond. A limit of 0 is 100% used. */
+/* Spent, of what is spent and left: 0 to 100 and beyond. Nothing of nothing is 100%. */
 struct ratio balance_percent(const struct balance *balance);
+
+/* Slurm's own usage, of its own limit. A limit of 0 is 100% used. */
+struct ratio balance_used_percent(const struct balance *balance);
 /* "62%", rounded down, so that 100% means spent; "-" if there is no figure. */
 struct short_text balance_percent_text(const struct balance *balance);
 
 /* Whether the usage has reached this limit, whether or not that blocks jobs. */
 bool balance_is_spent(const struct balance *balance);
+/* Whether it had grants, all have ended, and it has no other money to spend. */
+bool balance_grants_have_ended(const struct balance *balance);
+
 /* Whether `limited_by` and `limiting_tres` name a limit other than this balance's own. */
 bool balance_is_limited_elsewhere(const struct balance *balance);
 

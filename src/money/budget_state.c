@@ -1,17 +1,39 @@
 #include "money/budget_state.h"
 
+#include "money/books/follow.h"
 #include "money/priced_snapshot.h"
+#include "rules/freeze.h"
 
 static const double low_share = 0.8;
 
 /* A search for the unspent limit that is closest to running out. */
 struct limit_search {
+    const struct priced_snapshot *priced;
     const struct snapshot *snapshot;
     struct routes routes;
     struct balance *balance;
     enum budget_state state;
     double share;
 };
+
+/* Of a limit that is not reached. Books that are in use say what is spent. */
+static double spent_share(const struct limit_search *search, const struct holder *holder,
+                          const struct counter *counter)
+{
+    const uint64_t used = counter->used_seconds / 60;
+    const struct book *book = holder_book(holder);
+    double spent = (double)used;
+    if (book_is_open(book) && book->is_in_use && text_equal(book->tres, counter->tres)) {
+        const struct config *config = search->priced->config;
+        const struct rate rate = config_rate(config, search->snapshot, holder);
+        const struct ratio value =
+            holder == search->balance->holder && search->balance->book
+                ? search->balance->totals.spent
+                : follow_totals(search->snapshot, config, holder, &rate).spent;
+        spent = ratio_to_double(ratio_divide(value, rate_value(&rate, ratio_whole(1))));
+    }
+    return spent / (spent + (double)(counter->limit_minutes - used));
+}
 
 /* On a tie the first wins: its own limit, the holder's others, the nearest ancestor, its QOS. */
 static void consider_limit(struct limit_search *search, const struct holder *holder,
@@ -21,7 +43,7 @@ static void consider_limit(struct limit_search *search, const struct holder *hol
     const uint64_t limit = counter->limit_minutes;
     if (limit == UNLIMITED || holder->usage != KNOWLEDGE_KNOWN || used >= limit)
         return;
-    const double share = (double)used / (double)limit;
+    const double share = spent_share(search, holder, counter);
     enum budget_state state = share >= low_share ? BUDGET_LOW : BUDGET_FINE;
     if (counter->running_seconds / 60 >= limit - used)
         state = BUDGET_COMMITTED;
@@ -133,18 +155,37 @@ static bool is_past_its_period(const struct priced_snapshot *priced, const struc
 
 static bool has_ended(const struct priced_snapshot *priced, const struct balance *balance)
 {
+    if (balance->totals.named[GRANT_LIVE] > 0)
+        return false;
     if (balance->budget_in && is_past_its_period(priced, balance->budget_in))
         return true;
     return (balance->limit_state == LIMIT_SET || balance->budget_in) &&
            is_past_its_period(priced, balance->holder);
 }
 
+static const struct holder *find_freeze(const struct snapshot *snapshot,
+                                        const struct holder *holder)
+{
+    for (; holder; holder = snapshot_parent(snapshot, holder)) {
+        if (!holder_book(holder))
+            continue;
+        const struct holder *both[] = {holder, budget_holder_of(snapshot, holder),
+                                       budget_owner_of(snapshot, holder)};
+        for (size_t i = 0; i < COUNT_OF(both); i++) {
+            const struct book *book = holder_book(both[i]);
+            if (book && book->freeze.since && both[i]->settings.max_jobs == 0)
+                return both[i];
+        }
+    }
+    return NULL;
+}
+
 void budget_state_fill(const struct priced_snapshot *priced, struct budget_state_input input,
                        struct balance *balance)
 {
     balance->blockage = blockage_of(input.blockages, balance->holder);
-    struct limit_search search = {priced->snapshot, routes_of(input.map, balance->holder), balance,
-                                  BUDGET_NO_LIMIT, 0};
+    struct limit_search search = {priced,  priced->snapshot, routes_of(input.map, balance->holder),
+                                  balance, BUDGET_NO_LIMIT,  0};
     if (balance->limit_state == LIMIT_SET)
         balance->masked_by = routes_masking_qos(priced->snapshot, search.routes, balance->holder,
                                                 balance->rate.tres);
@@ -159,6 +200,12 @@ void budget_state_fill(const struct priced_snapshot *priced, struct budget_state
     if (is_in_force && state < BUDGET_ENDED && !balance_is_spent(balance) &&
         has_ended(priced, balance))
         state = BUDGET_ENDED;
+    balance->frozen = find_freeze(priced->snapshot, balance->holder);
+    if (balance->frozen && state < BUDGET_FROZEN &&
+        !freeze_masking_qos(priced->snapshot, balance->holder))
+        state = BUDGET_FROZEN;
+    if (balance_grants_have_ended(balance) && state == BUDGET_FROZEN)
+        state = BUDGET_SPENT;
     balance->budget_state = state;
 }
 
@@ -183,6 +230,8 @@ static const char *blocker_name(const struct balance *balance)
 
 struct short_text balance_state_text(const struct balance *balance)
 {
+    if (balance->budget_state == BUDGET_SPENT && balance_grants_have_ended(balance))
+        return text_short("ENDED%s", balance_is_spent(balance) ? "" : "; jobs finishing");
     switch (balance->budget_state) {
     case BUDGET_NO_LIMIT:
     case BUDGET_FINE:
@@ -209,6 +258,10 @@ struct short_text balance_state_text(const struct balance *balance)
                                            : blockage_text(&balance->blockage).text);
     case BUDGET_BLOCKED:
         return text_short("BLOCKED by %s", blocker_name(balance));
+    case BUDGET_FROZEN:
+        return balance->frozen == balance->holder || balance->frozen == balance->kept_in
+                   ? text_short("FROZEN")
+                   : text_short("FROZEN with %s", balance->frozen->name);
     case BUDGET_SPENT:
         return text_short("SPENT");
     }
@@ -223,7 +276,7 @@ const char *budget_state_word(enum budget_state budget_state)
         [BUDGET_LOW] = "low",           [BUDGET_COMMITTED] = "committed",
         [BUDGET_MASKED] = "masked",     [BUDGET_RESTRICTED] = "restricted",
         [BUDGET_ENDED] = "ended",       [BUDGET_BLOCKED] = "blocked",
-        [BUDGET_SPENT] = "spent",
+        [BUDGET_FROZEN] = "frozen",     [BUDGET_SPENT] = "spent",
     };
     return words[budget_state];
 }

@@ -29,6 +29,7 @@ enum budget_state {
     BUDGET_RESTRICTED,  /* `limited_by` stops some jobs, and others start: see `blockage` */
     BUDGET_ENDED,       /* its configured period is over, and its jobs still start */
     BUDGET_BLOCKED,     /* by an ancestor, a QOS, another TRES, or running jobs */
+    BUDGET_FROZEN,      /* by `freeze` or by sync, here or above: see `frozen` */
     BUDGET_SPENT,
 };
 

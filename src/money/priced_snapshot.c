@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "money/books/calendar.h"
+#include "money/books/follow.h"
 #include "rules/enforcement/admission.h"
 #include "rules/usage.h"
 
@@ -121,7 +123,8 @@ struct priced_snapshot *priced_snapshot_new(const struct snapshot *snapshot,
 {
     struct priced_snapshot *priced = memory_new(1, sizeof *priced);
     struct holder_activity *activity = memory_new(1, sizeof *activity);
-    *priced = (struct priced_snapshot){snapshot_retain(snapshot), config, activity};
+    *priced = (struct priced_snapshot){snapshot_retain(snapshot), config,
+                                       calendar_today(snapshot, config), activity};
     activity->slots = memory_new(snapshot->holder_count, sizeof *activity->slots);
     activity->input.has_any_usage = has_any_usage(snapshot);
     activity->input.map = route_map_new(snapshot);
@@ -170,6 +173,40 @@ static enum limit_state limit_state_of(const struct holder *holder, const struct
     return counter->limit_minutes == UNLIMITED ? LIMIT_NONE : LIMIT_SET;
 }
 
+static const struct holder *named_or(const struct snapshot *snapshot, const char *name,
+                                     const struct holder *otherwise)
+{
+    const struct holder *named = *name ? snapshot_find_holder(snapshot, name) : NULL;
+    return named ? named : otherwise;
+}
+
+const struct holder *budget_holder_of(const struct snapshot *snapshot, const struct holder *holder)
+{
+    const struct book *book = holder_book(holder);
+    return book ? named_or(snapshot, book->kept_in, holder) : holder;
+}
+
+const struct holder *budget_owner_of(const struct snapshot *snapshot, const struct holder *holder)
+{
+    const struct book *book = holder_book(holder);
+    return book ? named_or(snapshot, book->stands_for, holder) : holder;
+}
+
+static void add_books(const struct priced_snapshot *priced, struct balance *balance)
+{
+    const struct holder *holder = balance->holder;
+    const struct book *book = holder_book(holder);
+    if (!book || !balance->is_own_tres)
+        return;
+    const struct holder *keeper = budget_holder_of(priced->snapshot, holder);
+    balance->kept_in = keeper != holder ? keeper : NULL;
+    if (!book_is_open(book) || !book->is_in_use || holder->usage != KNOWLEDGE_KNOWN ||
+        holder->limits != KNOWLEDGE_KNOWN)
+        return;
+    balance->book = book;
+    balance->totals = follow_totals(priced->snapshot, priced->config, holder, &balance->rate);
+}
+
 struct balance balance_of(const struct priced_snapshot *priced, const struct holder *holder,
                           const char *tres)
 {
@@ -189,6 +226,7 @@ struct balance balance_of(const struct priced_snapshot *priced, const struct hol
         balance.promised_minutes =
             burn && burn->is_endless ? UNLIMITED : counter.running_seconds / 60;
     }
+    add_books(priced, &balance);
     balance.jobs_known = visibility_includes_jobs(priced->snapshot, holder);
     if (balance.jobs_known) {
         balance.burn_per_minute = burn ? burn->per_minute : 0;
@@ -204,6 +242,8 @@ struct balance balance_of(const struct priced_snapshot *priced, const struct hol
 
 struct balance balance_shown(const struct priced_snapshot *priced, const struct balance *balance)
 {
+    if (balance->kept_in)
+        return balance_of(priced, balance->kept_in, NULL);
     if (!balance->budget_in || balance->limit_state == LIMIT_SET ||
         balance->holder->key.kind != HOLDER_ACCOUNT)
         return *balance;

@@ -12,6 +12,7 @@
 struct priced_snapshot {
     const struct snapshot *snapshot;
     const struct config *config;
+    uint32_t today;                   /* for calendar_due_text */
     struct holder_activity *activity; /* private */
 };
 
@@ -27,5 +28,11 @@ struct balance balance_of(const struct priced_snapshot *priced, const struct hol
 
 /* The figures for a table's row: those of `budget_in` for an account with none of its own. */
 struct balance balance_shown(const struct priced_snapshot *priced, const struct balance *balance);
+
+/* The QOS that `nodecay` gave an account; for any other holder, itself. */
+const struct holder *budget_holder_of(const struct snapshot *snapshot, const struct holder *holder);
+
+/* The reverse: the account that a QOS stands for; for any other holder, itself. */
+const struct holder *budget_owner_of(const struct snapshot *snapshot, const struct holder *holder);
 
 #endif

@@ -224,6 +224,12 @@ void listing_count(struct listing *listing, size_t column, uint64_t count)
         cell_set_count(listing->cell_of[column], count, listing->format == OUTPUT_TABLE);
 }
 
+void listing_flag(struct listing *listing, size_t column, bool flag)
+{
+    if (listing_wants(listing, column))
+        set_verbatim(listing, column, flag ? "true" : "false");
+}
+
 void listing_decimal(struct listing *listing, size_t column, const struct decimal *value)
 {
     if (!listing_wants(listing, column))

@@ -63,6 +63,8 @@ enum output_format listing_format(const struct listing *listing);
 /* Set the cells of a row in any order, then end it. A cell that is not set is empty, or null. */
 void listing_text(struct listing *listing, size_t column, const char *text);
 void listing_count(struct listing *listing, size_t column, uint64_t count);
+/* true or false. */
+void listing_flag(struct listing *listing, size_t column, bool flag);
 /* A JSON number; null if invalid. */
 void listing_number(struct listing *listing, size_t column, struct ratio value, int decimals);
 /* A decimal string in JSON; null if invalid. */

@@ -56,27 +56,40 @@ static bool cell_shows(const char *cell, enum amount_unit unit, const struct rat
            rate_displays_as(rate, minutes, amount);
 }
 
+static bool is_exported_budget(const struct budget_row *row, const struct balance *balance,
+                               uint64_t exported_minutes)
+{
+    if (!balance->book)
+        return cell_shows(row->budget, AMOUNT_MONEY, &balance->rate, exported_minutes);
+    return text_equal(row->budget,
+                      money_plain(balance->rate.currency, balance_budget(balance)).text);
+}
+
 /*
  * The first filled cell among budget, hours and minutes decides. An export has all three: its exact
  * minutes show which of the other cells was edited.
  */
 static enum status wanted_minutes(struct plan *plan, const struct budget_row *row,
-                                  const struct balance *balance, uint64_t *minutes,
-                                  struct error *error)
+                                  struct requested_limit *limit, struct error *error)
 {
+    const struct balance *balance = &limit->balance;
+    uint64_t *minutes = &limit->minutes;
     const struct rate *rate = &balance->rate;
     uint64_t exported = UNLIMITED;
     bool is_export = text_to_count(row->minutes, &exported) || is_unlimited(row->minutes);
     bool has_other_hours =
         is_export && *row->hours && !cell_shows(row->hours, AMOUNT_HOURS, rate, exported);
     bool budget_decides =
-        *row->budget && !(has_other_hours && cell_shows(row->budget, AMOUNT_MONEY, rate, exported));
+        *row->budget && !(has_other_hours && is_exported_budget(row, balance, exported));
     const char *cell = budget_decides ? row->budget : *row->hours ? row->hours : row->minutes;
     enum amount_unit unit = budget_decides ? AMOUNT_MONEY
                             : *row->hours  ? AMOUNT_HOURS
                                            : AMOUNT_MINUTES;
 
-    if (cell_shows(cell, unit, rate, balance->limit_minutes)) {
+    /* An export's hours and minutes are Slurm's limit, which books in use tell from the budget. */
+    bool is_budget = balance->book && plan->action == CHANGE_APPLY && !is_unlimited(cell) &&
+                     (budget_decides || !is_export);
+    if (!is_budget && cell_shows(cell, unit, rate, balance->limit_minutes)) {
         if (budget_decides && has_other_hours)
             plan_add_note(plan, LINE_WARNING,
                           "Line %zu: the budget decides, so limit_minutes is ignored.", row->line);
@@ -92,6 +105,8 @@ static enum status wanted_minutes(struct plan *plan, const struct budget_row *ro
     struct amount amount;
     if (parse_cell(cell, unit, rate, &amount, error) != STATUS_OK)
         return STATUS_FAILED;
+    if (is_budget)
+        return plan_limit_for_budget(balance, amount, minutes, &limit->budget, error);
     return plan_new_limit(CHANGE_SET, rate, exported <= LIMIT_MAX_MINUTES ? exported : UNLIMITED,
                           amount, minutes, error);
 }
@@ -102,8 +117,16 @@ static enum status add_limit(struct batch *batch, const struct requested_limit *
     const char *holder = limit->balance.holder->name;
     const char *key = arena_format(&batch->plan->arena, "%s %s", holder, limit->balance.rate.tres);
     int32_t earlier = name_index_get(&batch->by_limit, key);
-    if (earlier != NO_INDEX && batch->limits && batch->limits[earlier].minutes != limit->minutes)
-        return fail(error, "%s has another budget on line %zu", holder, batch->lines[earlier]);
+    if (earlier != NO_INDEX && batch->limits && batch->limits[earlier].minutes != limit->minutes) {
+        /* An export has an account and the QOS that keeps its budget: the edited row decides. */
+        const struct holder *keeper = limit->balance.holder;
+        const bool has_two_rows = budget_owner_of(batch->priced->snapshot, keeper) != keeper;
+        const uint64_t present_minutes = limit->balance.limit_minutes;
+        if (has_two_rows && batch->limits[earlier].minutes == present_minutes)
+            batch->limits[earlier] = *limit;
+        else if (!has_two_rows || limit->minutes != present_minutes)
+            return fail(error, "%s has another budget on line %zu", holder, batch->lines[earlier]);
+    }
     if (earlier == NO_INDEX) {
         name_index_put(&batch->by_limit, key, (int32_t)batch->count);
         *APPEND(batch->limits, batch->count) = *limit;
@@ -128,6 +151,51 @@ static bool may_be_total(const struct budget_file *file, const struct budget_row
            text_list_has("total,total:,totals,sum,grand total", row->holder);
 }
 
+bool budget_row_is_total(const struct snapshot *snapshot, const struct budget_file *file,
+                         const struct budget_row *row)
+{
+    const struct holder *holder = NULL;
+    struct error unknown;
+    return may_be_total(file, row) &&
+           snapshot_resolve_holder(snapshot, row->holder, &holder, &unknown) != STATUS_OK;
+}
+
+enum status budget_row_check_cluster(const struct budget_row *row, const struct snapshot *snapshot,
+                                     struct error *error)
+{
+    const char *cluster = snapshot->cluster.name;
+    if (!is_for_cluster(row, cluster))
+        return fail(error, "it is for the cluster %.40s, and this is %s", row->cluster, cluster);
+    return STATUS_OK;
+}
+
+enum status budget_row_amount(const struct budget_file *file, const struct budget_row *row,
+                              const char *tres, struct arena *arena, const char **amount,
+                              struct error *error)
+{
+    const char *named = *row->tres ? row->tres : file->counted_tres;
+    const char *cell = amount_cell(row);
+    struct ratio figure;
+    if (*named && !text_equal_caseless(named, tres))
+        return fail(error, "it counts %.40s, but the budget of %s is kept in %s", named,
+                    row->holder, tres);
+    if (!*cell)
+        return fail(error, "it has no amount");
+    const bool needs_unit = !*row->budget && ratio_parse(cell, &figure);
+    *amount = needs_unit ? arena_format(arena, "%s%s", cell, *row->hours ? "h" : "min") : cell;
+    return STATUS_OK;
+}
+
+void budget_file_note_ignored(struct plan *plan, const struct budget_file *file)
+{
+    if (file->commented_rows > 0)
+        plan_add_note(plan, LINE_WARNING,
+                      "%zu row%s with a leading # and no such account, user or QOS: ignored.",
+                      file->commented_rows, text_plural(file->commented_rows));
+    if (*file->ignored_columns)
+        plan_add_note(plan, LINE_WARNING, "Columns ignored: %s.", file->ignored_columns);
+}
+
 /* Refuses "CPU Hours" for a budget kept in billing: a second limit is rarely what is meant. */
 static enum status check_counted_tres(const struct batch *batch, const struct budget_row *row,
                                       const struct balance *balance, struct error *error)
@@ -150,9 +218,8 @@ static enum status read_row(struct batch *batch, const struct budget_row *row, s
 {
     if (is_hidden_or_unknown(amount_cell(row)))
         return STATUS_OK;
-    const char *cluster = batch->priced->snapshot->cluster.name;
-    if (!is_for_cluster(row, cluster))
-        return fail(error, "it is for the cluster %.40s, and this is %s", row->cluster, cluster);
+    if (budget_row_check_cluster(row, batch->priced->snapshot, error) != STATUS_OK)
+        return STATUS_FAILED;
     struct requested_limit limit = {0};
     if (plan_find_balance(batch->plan, batch->priced, row->holder,
                           *row->tres ? row->tres : batch->tres, &limit.balance,
@@ -168,7 +235,7 @@ static enum status read_row(struct batch *batch, const struct budget_row *row, s
     }
     if (check_counted_tres(batch, row, &limit.balance, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (wanted_minutes(batch->plan, row, &limit.balance, &limit.minutes, error) != STATUS_OK)
+    if (wanted_minutes(batch->plan, row, &limit, error) != STATUS_OK)
         return fail_within(error, "%s", limit.balance.holder->name);
     if (limit.minutes != limit.balance.limit_minutes &&
         plan_check_balance(batch->plan, &limit.balance, error) != STATUS_OK)
@@ -200,12 +267,7 @@ enum status budget_file_requested_limits(struct plan *plan, const struct priced_
     if (batch.blank_rows > 0)
         plan_add_note(plan, LINE_WARNING, "%zu row%s with no amount: left as %s.", batch.blank_rows,
                       text_plural(batch.blank_rows), batch.blank_rows == 1 ? "it is" : "they are");
-    if (file->commented_rows > 0)
-        plan_add_note(plan, LINE_WARNING,
-                      "%zu row%s with a leading # and no such account, user or QOS: ignored.",
-                      file->commented_rows, text_plural(file->commented_rows));
-    if (*file->ignored_columns)
-        plan_add_note(plan, LINE_WARNING, "Columns ignored: %s.", file->ignored_columns);
+    budget_file_note_ignored(plan, file);
     buffer_free(&other_lines);
     name_index_free(&batch.by_limit);
     free(batch.lines);
@@ -223,7 +285,10 @@ enum status plan_apply(const struct priced_snapshot *priced, const struct budget
     enum status status =
         budget_file_requested_limits(draft, priced, file, tres, &limits, &count, error);
     for (size_t i = 0; i < count && status == STATUS_OK; i++)
-        status = plan_add_limit(draft, &limits[i].balance, limits[i].minutes, error);
+        status = ratio_is_valid(limits[i].budget)
+                     ? plan_add_budget(draft, &limits[i].balance, limits[i].minutes,
+                                       limits[i].budget, error)
+                     : plan_add_limit(draft, &limits[i].balance, limits[i].minutes, error);
     free(limits);
     return plan_end(draft, status, plan);
 }

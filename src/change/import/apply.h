@@ -25,7 +25,8 @@ struct missing_holder *budget_file_missing_holders(const struct snapshot *snapsh
 /* The limit that one row asks for. */
 struct requested_limit {
     struct balance balance;
-    uint64_t minutes; /* or UNLIMITED */
+    uint64_t minutes;    /* or UNLIMITED */
+    struct ratio budget; /* for plan_add_budget, where the books are in use; else invalid */
 };
 
 /*
@@ -36,5 +37,22 @@ enum status budget_file_requested_limits(struct plan *plan, const struct priced_
                                          const struct budget_file *file, const char *tres,
                                          struct requested_limit **limits, size_t *count,
                                          struct error *error);
+
+/* The rest is shared with the import of grants. */
+
+/* Whether the row is the sum at the end of a sheet. */
+bool budget_row_is_total(const struct snapshot *snapshot, const struct budget_file *file,
+                         const struct budget_row *row);
+
+enum status budget_row_check_cluster(const struct budget_row *row, const struct snapshot *snapshot,
+                                     struct error *error);
+
+/* Its amount as a person would type it, with its column's unit, for a budget kept in `tres`. */
+enum status budget_row_amount(const struct budget_file *file, const struct budget_row *row,
+                              const char *tres, struct arena *arena, const char **amount,
+                              struct error *error);
+
+/* Warns of the file's rows and columns that were not read. */
+void budget_file_note_ignored(struct plan *plan, const struct budget_file *file);
 
 #endif

@@ -67,7 +67,7 @@ static enum status try_header(void *context, const struct spreadsheet_row *cells
                               struct error *error)
 {
     struct reader *reader = context;
-    const struct title_row row = {cells->cells, cells->count};
+    const struct title_row row = {cells->cells, cells->count, reader->file->is_of_grants};
     const struct budget_header *header = &reader->header;
     reader->header = budget_header_of(row, reader->currency);
     const size_t required_found = budget_header_required_found(header);
@@ -105,7 +105,8 @@ static bool is_repeated_header(const struct reader *reader)
     if (isdigit((unsigned char)*spreadsheet_cell(reader->row, reader->header.amount_column)))
         return false;
     const struct budget_header again = budget_header_of(
-        (struct title_row){reader->row->cells, reader->row->count}, reader->currency);
+        (struct title_row){reader->row->cells, reader->row->count, reader->file->is_of_grants},
+        reader->currency);
     return memcmp(again.columns, reader->header.columns, sizeof again.columns) == 0 &&
            text_equal(again.counted_tres, reader->header.counted_tres);
 }
@@ -219,6 +220,36 @@ static enum status read_amount_cell(const struct reader *reader, enum column_rol
     return status;
 }
 
+/* A spreadsheet may save a day with the time 00:00:00, and an end includes its whole day. */
+static const char *day_cell(const struct reader *reader, enum column_role role)
+{
+    const char *cell = cell_of(reader, role);
+    const char *time = strrchr(cell, ' ');
+    const bool is_midnight = time && text_list_has("00:00:00,00:00,0:00,0:00:00", time + 1);
+    return arena_format(&reader->file->arena, "%.*s", (int)(is_midnight ? time - cell : INT32_MAX),
+                        cell);
+}
+
+static enum status read_grant_cells(const struct reader *reader, struct budget_row *row)
+{
+    struct arena *arena = &reader->file->arena;
+    row->grant = arena_text(arena, cell_of(reader, GRANT_COLUMN));
+    row->starts = day_cell(reader, STARTS_COLUMN);
+    row->ends = day_cell(reader, ENDS_COLUMN);
+    row->every = arena_text(arena, cell_of(reader, EVERY_COLUMN));
+    row->code = arena_text(arena, cell_of(reader, CODE_COLUMN));
+    row->email = arena_text(arena, cell_of(reader, EMAIL_COLUMN));
+    if (read_amount_cell(reader, CARRY_COLUMN, &row->carry) != STATUS_OK)
+        return STATUS_FAILED;
+
+    struct ratio carry;
+    if (ratio_parse(row->carry, &carry) && ratio_sign(carry) > 0 &&
+        ratio_compare(carry, ratio_whole(1)) <= 0)
+        return fail(reader->error,
+                    "the carry %s could be a share or a percentage: write it with %%", row->carry);
+    return STATUS_OK;
+}
+
 static enum status take_row(void *context, const struct spreadsheet_row *cells, struct error *error)
 {
     struct reader *reader = context;
@@ -241,14 +272,18 @@ static enum status take_row(void *context, const struct spreadsheet_row *cells, 
         read_amount_cell(reader, MINUTES_COLUMN, &row.minutes) != STATUS_OK)
         return STATUS_FAILED;
     row.holder = exported ? arena_text(&file->arena, exported->name) : holder_of(reader);
-    if (!*row.holder && !*row.budget && !*row.hours && !*row.minutes)
+    if (!*row.holder && !*cell_of(reader, GRANT_COLUMN) && !*row.budget && !*row.hours &&
+        !*row.minutes)
         return STATUS_OK;
     if (check_qos(reader, row.holder) != STATUS_OK)
         return STATUS_FAILED;
     if (!*row.holder)
-        return fail(error, "it has an amount, but no account, user or QOS");
+        return fail(error, "it has %s, but no account, user or QOS",
+                    file->is_of_grants ? "a grant" : "an amount");
     if (file->count == MAX_ROWS)
         return fail(error, "the file has more than %d rows; apply it in parts", MAX_ROWS);
+    if (file->is_of_grants && read_grant_cells(reader, &row) != STATUS_OK)
+        return STATUS_FAILED;
     row.cluster = arena_text(&file->arena, cell_of(reader, CLUSTER_COLUMN));
     row.tres = arena_text(&file->arena, cell_of(reader, TRES_COLUMN));
     *APPEND(file->rows, file->count) = row;
@@ -296,9 +331,11 @@ uint64_t budget_file_checksum(const struct budget_file *file)
     uint64_t checksum = UINT64_C(0xcbf29ce484222325);
     for (size_t position = 0; position < file->count; position++) {
         const struct budget_row *row = &file->rows[position];
-        const char *const cells[] = {row->cluster, row->holder, row->tres,
-                                     row->budget,  row->hours,  row->minutes};
-        for (size_t i = 0; i < COUNT_OF(cells); i++) {
+        const char *const cells[] = {row->cluster, row->holder,  row->tres,  row->budget,
+                                     row->hours,   row->minutes, row->grant, row->starts,
+                                     row->ends,    row->every,   row->carry, row->code,
+                                     row->email};
+        for (size_t i = 0; i < COUNT_OF(cells) && cells[i]; i++) {
             const size_t length = strlen(cells[i]);
             for (size_t at = 0; at <= length; at++)
                 checksum = (checksum ^ (unsigned char)cells[i][at]) * UINT64_C(0x100000001b3);

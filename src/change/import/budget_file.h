@@ -18,10 +18,20 @@ struct budget_row {
     const char *budget;
     const char *hours;
     const char *minutes;
+
+    /* Of a grant; NULL in a file of budgets. */
+    const char *grant;
+    const char *starts;
+    const char *ends;
+    const char *every;
+    const char *carry;
+    const char *code;
+    const char *email;
 };
 
 /* A zeroed file is empty. */
 struct budget_file {
+    bool is_of_grants; /* set by the caller: it has their names, dates, codes and addresses too */
     struct budget_row *rows;
     size_t count;
     size_t commented_rows;       /* that have a holder's cell, but start with # */
@@ -34,7 +44,7 @@ struct budget_file {
 /* Reads a file, or with "-" standard input, into `text`, which the caller frees. */
 enum status budget_file_read(const char *path, struct buffer *text, struct error *error);
 /*
- * Fills a zeroed file, which the caller frees even after a failure. Failures name the line. The
+ * Fills an empty file, which the caller frees even after a failure. Failures name the line. The
  * snapshot tells a holder such as #hash from a comment.
  */
 enum status budget_file_parse(const char *text, const struct currency *currency,

@@ -22,6 +22,13 @@ static const char *const column_names[COLUMN_ROLE_COUNT] = {
     [BUDGET_COLUMN] = "budget",
     [HOURS_COLUMN] = "hours",
     [MINUTES_COLUMN] = "limitminutes",
+    [GRANT_COLUMN] = "name,grant,grantname,allowance",
+    [STARTS_COLUMN] = "starts,start,startdate,from,validfrom,begin,begins",
+    [ENDS_COLUMN] = "ends,end,enddate,to,until,validto,validuntil,expires,expiry,expirydate",
+    [EVERY_COLUMN] = "every,renews,renewal,frequency",
+    [CARRY_COLUMN] = "carry,carry%,carryover",
+    [CODE_COLUMN] = "code,costcentre,costcenter,costcode,order,ordernumber",
+    [EMAIL_COLUMN] = "email,emails,mail,emailaddress,piemail",
     [NOTE_COLUMN] = "note,notes,comment,comments,reason,remarks,description",
 };
 
@@ -105,13 +112,21 @@ static struct amount_meaning meaning_of(const char *title, const struct currency
 }
 
 /* "Limit_Minutes" and "Budget (USD)" are known by their letters before any bracket. */
-static enum column_role role_of(const char *title, const struct currency *currency)
+static enum column_role role_of(struct title_row row, size_t column,
+                                const struct currency *currency)
 {
+    const char *title = row.titles[column];
     const struct short_text letters = letters_of(title, "([");
     size_t found = 0;
     while (found < COLUMN_ROLE_COUNT && !text_list_has(column_names[found], letters.text))
         found++;
-    const enum column_role role = (enum column_role)found;
+    enum column_role role = (enum column_role)found;
+    if (row.is_of_grants && text_list_has("amount,award,awarded", letters.text))
+        role = BUDGET_COLUMN;
+    /* "Grant (USD)" is an amount. */
+    if (role >= GRANT_COLUMN && role < NOTE_COLUMN &&
+        (!row.is_of_grants || meaning_of(title, currency).unit != COLUMN_ROLE_COUNT))
+        role = COLUMN_ROLE_COUNT;
     if (!strpbrk(title, "(["))
         return role;
     const enum column_role unit = role == BUDGET_COLUMN ? meaning_of(title, currency).unit : role;
@@ -150,7 +165,7 @@ struct budget_header budget_header_of(struct title_row row, const struct currenc
     for (size_t role = 0; role < COLUMN_ROLE_COUNT; role++)
         header.columns[role] = NO_COLUMN;
     for (size_t i = 0; i < row.count; i++) {
-        const enum column_role role = role_of(row.titles[i], currency);
+        const enum column_role role = role_of(row, i, currency);
         if (role < NOTE_COLUMN && header.columns[role] == NO_COLUMN)
             header.columns[role] = i;
     }
@@ -160,7 +175,7 @@ struct budget_header budget_header_of(struct title_row row, const struct currenc
             header.columns[ACCOUNT_COLUMN] != NO_COLUMN ? ACCOUNT_COLUMN : ACCOUNT_NAME_COLUMN;
     find_amounts(&header, row, currency);
     if (header.amount_column != NO_COLUMN && header.amount_column + 1 < row.count &&
-        role_of(row.titles[header.amount_column + 1], currency) == NOTE_COLUMN)
+        role_of(row, header.amount_column + 1, currency) == NOTE_COLUMN)
         header.columns[NOTE_COLUMN] = header.amount_column + 1;
     return header;
 }
@@ -233,18 +248,43 @@ static enum status check_budget_title(const char *title, const struct currency *
                 title, currency->code);
 }
 
+/* If "Project end" were only listed as ignored, the grants would never end. */
+static enum status check_dates_are_read(const struct budget_header *header, struct title_row row,
+                                        struct error *error)
+{
+    static const struct {
+        const char *letters;
+        enum column_role role;
+    } hints[] = {{"start", STARTS_COLUMN}, {"expir", ENDS_COLUMN}, {"end", ENDS_COLUMN}};
+    for (size_t i = 0; i < row.count; i++) {
+        for (size_t j = 0; j < COUNT_OF(hints) && !is_read(header, i); j++) {
+            const char *found = strcasestr(row.titles[i], hints[j].letters);
+            if (found && (found == row.titles[i] || !isalpha((unsigned char)found[-1])) &&
+                header->columns[hints[j].role] == NO_COLUMN)
+                return fail(error,
+                            "\"%.40s\" may hold the grants' dates: call it \"%s\", or take it out",
+                            row.titles[i], hints[j].role == ENDS_COLUMN ? "ends" : "starts");
+        }
+    }
+    return STATUS_OK;
+}
+
 enum status budget_header_check(const struct budget_header *header, struct title_row row,
                                 const struct currency *currency, struct error *error)
 {
     if (budget_header_required_found(header) < 2)
         return fail_for_missing_column(header, row, currency, error);
     for (size_t i = 0; i < row.count; i++) {
-        const enum column_role role = role_of(row.titles[i], currency);
+        const enum column_role role = role_of(row, i, currency);
         if (role < NOTE_COLUMN && header->columns[role] != i)
             return fail(error, "two columns mean \"%.40s\"; keep one", row.titles[i]);
     }
+    if (row.is_of_grants && header->columns[GRANT_COLUMN] == NO_COLUMN)
+        return fail(error, "no column names the grants: call it \"name\" or \"grant\"");
+    if (row.is_of_grants && check_dates_are_read(header, row, error) != STATUS_OK)
+        return STATUS_FAILED;
     const char *title = row.titles[header->amount_column];
-    const enum column_role role = role_of(title, currency);
+    const enum column_role role = role_of(row, header->amount_column, currency);
     if (role != COLUMN_ROLE_COUNT)
         return role == BUDGET_COLUMN ? check_budget_title(title, currency, error) : STATUS_OK;
     const size_t other_amount = next_amount_by_title(row, header->amount_column + 1, currency);

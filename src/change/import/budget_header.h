@@ -23,6 +23,15 @@ enum column_role {
     BUDGET_COLUMN,
     HOURS_COLUMN,
     MINUTES_COLUMN,
+    /* Of a file of grants only. */
+    GRANT_COLUMN,
+    STARTS_COLUMN,
+    ENDS_COLUMN,
+    EVERY_COLUMN,
+    CARRY_COLUMN,
+    CODE_COLUMN,
+    EMAIL_COLUMN,
+
     NOTE_COLUMN,
     COLUMN_ROLE_COUNT,
 };
@@ -31,6 +40,7 @@ enum column_role {
 struct title_row {
     const char *const *titles;
     size_t count;
+    bool is_of_grants;
 };
 
 struct budget_header {

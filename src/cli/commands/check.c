@@ -44,6 +44,7 @@ struct check {
     size_t budget_count;
     size_t ended_count;
     size_t masked_count;
+    size_t lapsed_count; /* whose grants have all ended */
     size_t counts[LEVEL_COUNT];
     struct buffer alerts[LEVEL_COUNT];
     struct buffer performance;
@@ -125,18 +126,30 @@ static struct short_text block_text(const struct balance *balance)
     return text_short("is blocked by an account above it");
 }
 
+static bool is_limited_by_ended(const struct check *check, const struct balance *balance)
+{
+    const struct balance limiting = balance_of(check->priced, balance->limited_by, NULL);
+    return balance_grants_have_ended(&limiting);
+}
+
 static void check_balance(void *context, const struct balance *balance)
 {
     struct check *check = context;
     const bool is_for_this_row =
         check->has_selection && balance->is_own_tres && balance->limited_by != balance->holder;
-    const bool reports_block = is_for_this_row && balance->budget_state == BUDGET_BLOCKED;
+    const bool reports_block = is_for_this_row && balance->budget_state == BUDGET_BLOCKED &&
+                               !is_limited_by_ended(check, balance);
     const bool reports_restriction = is_for_this_row && balance->budget_state == BUDGET_RESTRICTED;
     const bool is_skipped = balance->limit_state == LIMIT_NONE ||
                             (balance->limit_state == LIMIT_HIDDEN && !check->has_selection &&
                              is_above_seen_account(check->priced->snapshot, balance->holder));
     if (is_skipped && !reports_block && !reports_restriction)
         return;
+
+    if (balance_grants_have_ended(balance)) {
+        check->lapsed_count++;
+        return;
+    }
 
     const struct ratio percent = balance_percent(balance);
     const bool is_masked = balance->masked_by && balance->budget_state < BUDGET_RESTRICTED;
@@ -182,6 +195,8 @@ static enum level print_result(const struct check *check)
                       ratio_text_trimmed(check->warning_percent, 0, 2).text);
     if (worst == LEVEL_OK && check->masked_count)
         buffer_format(&summary, "; %zu masked by a QOS", check->masked_count);
+    if (check->lapsed_count)
+        buffer_format(&summary, "; %zu ENDED", check->lapsed_count);
     if (check->ended_count)
         buffer_format(&summary, "; %zu ended, with jobs still starting", check->ended_count);
     printf("BUDGETS %s - %s%s%s\n", levels[worst].word, buffer_text(&summary),

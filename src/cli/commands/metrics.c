@@ -9,6 +9,7 @@ enum family {
     LIMIT,
     USED,
     USED_RATIO,
+    SPENT_RATIO,
     BUDGET,
     SPENT,
     LEFT,
@@ -28,6 +29,8 @@ static const struct {
     [LIMIT] = {"limit_tres_seconds", "GrpTRESMins, in seconds of the TRES."},
     [USED] = {"used_tres_seconds", "GrpTRESRaw, in seconds of the TRES."},
     [USED_RATIO] = {"used_ratio", "The share of the limit that is used."},
+    [SPENT_RATIO] = {"spent_ratio",
+                     "The share of the budget that is spent; none once its grants have ended."},
     [BUDGET] = {"budget_money", "The budget that the limit stands for, with its reserve."},
     [SPENT] = {"spent_money", "What the usage has cost."},
     [LEFT] = {"left_money", "What can still be spent; negative when overspent."},
@@ -72,6 +75,13 @@ static void add_sample(struct metrics *metrics, enum family family, struct ratio
                       buffer_text(&metrics->labels), ratio_text(value, decimals).text);
 }
 
+static void add_share(struct metrics *metrics, enum family family, struct ratio percent)
+{
+    add_sample(metrics, family,
+               ratio_round(ratio_divide(percent, ratio_whole(100)), RATIO_DECIMALS, ROUND_DOWN),
+               RATIO_DECIMALS);
+}
+
 static void add_balance(void *context, const struct balance *balance)
 {
     struct metrics *metrics = context;
@@ -87,10 +97,9 @@ static void add_balance(void *context, const struct balance *balance)
         add_sample(metrics, LIMIT, ratio_whole((wide_int)balance->limit_minutes * 60), 0);
     if (balance->usage == KNOWLEDGE_KNOWN)
         add_sample(metrics, USED, ratio_whole((wide_int)balance->used_minutes * 60), 0);
-    add_sample(metrics, USED_RATIO,
-               ratio_round(ratio_divide(balance_percent(balance), ratio_whole(100)), RATIO_DECIMALS,
-                           ROUND_DOWN),
-               RATIO_DECIMALS);
+    add_share(metrics, USED_RATIO, balance_used_percent(balance));
+    if (!balance_grants_have_ended(balance))
+        add_share(metrics, SPENT_RATIO, balance_percent(balance));
     const bool is_restricted = !is_blocked && balance->blockage.jobs != STOPS_NONE;
     const bool sees_all =
         !is_unseen && !nearest_unseen_holder(metrics->priced->snapshot, balance->holder);

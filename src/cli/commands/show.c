@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "cli/commands/budget_list.h"
 #include "cli/commands/optional.h"
+#include "money/books/calendar.h"
 #include "money/forecast.h"
 
 enum show_column {
@@ -43,6 +44,9 @@ enum show_column {
     TRES_RUN_MINS,
     RAW_USAGE,
     FAIR_SHARE,
+    ENDED,
+    DUE,
+    KEPT_IN,
     COLUMN_COUNT
 };
 
@@ -91,6 +95,9 @@ static const struct column usual_columns[COLUMN_COUNT] = {
     [TRES_RUN_MINS] = {"TRESRunMins", "TRESRunMins", ON_REQUEST, NULL},
     [RAW_USAGE] = {"RawUsage", "RawUsage", COLUMN_RIGHT | ON_REQUEST, NULL},
     [FAIR_SHARE] = {"FairShare", "FairShare", COLUMN_RIGHT | ON_REQUEST, NULL},
+    [ENDED] = {"ended", "ENDED", JSON_ONLY, NULL},
+    [DUE] = {"due", "DUE", COLUMN_NOT_FLAT | COLUMN_IF_FILLED, NULL},
+    [KEPT_IN] = {"kept_in", "KEPT IN", JSON_ONLY, NULL},
 };
 
 struct show {
@@ -106,6 +113,7 @@ struct show {
     bool is_indented;
     bool saw_hidden;
     bool saw_unknown;
+    bool saw_due;
     struct buffer scratch;
 };
 
@@ -201,7 +209,7 @@ static struct short_text state_text(const struct balance *balance)
     const struct short_text text = balance_state_text(balance);
     const struct holder *qos =
         balance->holder->key.kind == HOLDER_ACCOUNT ? balance->budget_in : NULL;
-    if (!qos || strstr(text.text, qos->name))
+    if (!qos || balance->kept_in || strstr(text.text, qos->name))
         return text;
     return text_short("%s%sbudget in %s", text.text, *text.text ? "; " : "", qos->name);
 }
@@ -225,6 +233,18 @@ static void put_state(struct show *show, const struct balance *balance)
         else
             listing_absent(listing, RUNNING + i, "hidden");
     }
+}
+
+static void put_books(struct show *show, const struct balance *own, const struct balance *shown)
+{
+    listing_flag(show->listing, ENDED, balance_grants_have_ended(shown));
+    listing_text(show->listing, KEPT_IN, own->kept_in ? own->kept_in->name : NULL);
+    if (!own->is_own_tres || !listing_wants(show->listing, DUE))
+        return;
+    const struct short_text due =
+        calendar_due_text(show->snapshot, show->priced->config, shown->holder, show->priced->today);
+    listing_text(show->listing, DUE, null_if_empty(due.text));
+    show->saw_due = show->saw_due || *due.text;
 }
 
 static void put_forecast(struct show *show, const struct balance *balance)
@@ -278,20 +298,25 @@ static void put_row(void *context, const struct balance *balance)
     if (!balance->is_own_tres && !listing_wants(show->listing, TRES))
         return;
     const struct holder *holder = balance->holder;
-    if (holder->key.kind == HOLDER_QOS && show->omits_qos)
+    if (holder->key.kind == HOLDER_QOS &&
+        (show->omits_qos ||
+         (show->is_indented && budget_owner_of(show->snapshot, holder) != holder &&
+          balance->is_own_tres)))
         return;
     show->saw_hidden =
         show->saw_hidden || holder->usage == KNOWLEDGE_HIDDEN || holder->limits == KNOWLEDGE_HIDDEN;
     show->saw_unknown = show->saw_unknown || holder->usage == KNOWLEDGE_UNKNOWN ||
                         holder->limits == KNOWLEDGE_UNKNOWN;
     put_names(show, holder);
-    /* An account's row shows its QOS's figures only in a table, where STATE says so. */
-    const struct balance shown = show->is_table && listing_wants(show->listing, STATE)
-                                     ? balance_shown(show->priced, balance)
-                                     : *balance;
+    /* Without `nodecay`, an account's row shows its QOS's figures only where STATE says so. */
+    const struct balance shown =
+        balance->kept_in || (show->is_table && listing_wants(show->listing, STATE))
+            ? balance_shown(show->priced, balance)
+            : *balance;
     put_rate(show, &shown.rate);
     put_budget(show, &shown);
-    put_state(show, balance);
+    put_state(show, balance->kept_in && balance->budget_state != BUDGET_FROZEN ? &shown : balance);
+    put_books(show, balance, &shown);
     if (show->wants_forecast)
         put_forecast(show, &shown);
     put_raw(show, holder);
@@ -340,13 +365,28 @@ static void warn_of_missing_figures(const struct show *show)
 {
     if (show->saw_unknown && *show->snapshot->cluster.unknown_reason)
         session_warn("unknown: %s", show->snapshot->cluster.unknown_reason);
+    if (*show->snapshot->cluster.books_problem)
+        session_warn("these are Slurm's own figures, without the grants: %s",
+                     show->snapshot->cluster.books_problem);
     if (!show->is_table)
         return;
+    if (show->saw_due)
+        session_warn("these figures will change when budgettop sync has done what is due");
     if (show->saw_hidden)
         session_warn("PrivateData hides some figures from you; an admin can make you a coordinator "
                      "of your account");
     if (policy_enforcement(&show->snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
         session_warn("this cluster counts no usage against budgets; budgettop doctor says why");
+}
+
+static bool has_budget_in_qos(const struct snapshot *snapshot)
+{
+    for (size_t i = snapshot->holder_count;
+         i-- > 0 && snapshot->holders[i].key.kind == HOLDER_QOS;) {
+        if (budget_owner_of(snapshot, &snapshot->holders[i]) != &snapshot->holders[i])
+            return true;
+    }
+    return false;
 }
 
 static enum status run_show(struct session *session, struct error *error)
@@ -364,6 +404,8 @@ static enum status run_show(struct session *session, struct error *error)
     show.priced = list.priced;
     show.snapshot = list.priced->snapshot;
     show.is_indented = show.is_table && !list.selection.accounts && !list.selection.users;
+    if (has_budget_in_qos(show.snapshot))
+        show.columns[KEPT_IN].flags = COLUMN_NOT_TABLE;
     struct json_writer *json = session_json(session);
     if (json) {
         json_put_text(json, "cluster", show.snapshot->cluster.name);

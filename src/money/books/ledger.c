@@ -79,7 +79,7 @@ static void spend_excess(struct grant *grant, struct ratio amount)
         add(&grant->spent, amount);
 }
 
-static bool ends_before(const struct grant *grant, const struct grant *other)
+bool grant_ends_before(const struct grant *grant, const struct grant *other)
 {
     return grant->period_ends && (!other->period_ends || grant->period_ends < other->period_ends);
 }
@@ -90,7 +90,7 @@ struct grant *ledger_next_payer(const struct book *book)
     struct grant *payer = undated;
     for (struct grant *grant = undated + 1; grant < undated + book->grants.count; grant++) {
         if (grant->state == GRANT_LIVE && ratio_sign(grant->left) > 0 &&
-            (payer == undated || ends_before(grant, payer)))
+            (payer == undated || grant_ends_before(grant, payer)))
             payer = grant;
     }
     return payer;
@@ -219,7 +219,9 @@ static void post_terms(struct ledger *ledger, struct book *book, const struct po
                        uint64_t entry)
 {
     struct grant *grant = book_find_grant(book, posting->grant);
-    if (!grant)
+    if (grant)
+        grant->was_changed = true;
+    else
         grant = add_grant(ledger, book, posting->grant);
     grant->terms = posting->terms;
     grant->terms.code = arena_text(&ledger->arena, posting->terms.code);
@@ -297,10 +299,12 @@ static void post_to_grant(struct book *book, struct grant *grant, const struct p
     }
 }
 
-static void post_factor(struct book *book, const struct posting *posting)
+static void post_factor(struct ledger *ledger, struct book *book, const struct posting *posting)
 {
     book->usage_factor = ratio_to_double(posting->amount);
     book->payer_period_starts = -1;
+    begin_span(ledger, book, posting->time,
+               (struct payment){book->grants.items, 0, ratio_whole(0)});
 }
 
 static void post_to_open_book(struct ledger *ledger, struct book *book,
@@ -319,7 +323,7 @@ static void post_to_open_book(struct ledger *ledger, struct book *book,
         book->limit_minutes = posting->limit_minutes;
         return;
     case POSTING_FACTOR:
-        post_factor(book, posting);
+        post_factor(ledger, book, posting);
         return;
     case POSTING_TERMS:
         if (*posting->grant)
@@ -355,6 +359,8 @@ static bool puts_books_in_use(const struct book *book, const struct posting *pos
     case POSTING_REFUND:
     case POSTING_LAPSE:
         return true;
+    case POSTING_DEPOSIT:
+        return *posting->text;
     case POSTING_PRICE:
         return ratio_compare(posting->price, book->price) != 0;
     case POSTING_COUNTER:

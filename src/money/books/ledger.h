@@ -19,9 +19,9 @@ struct charge_span {
     int64_t first_read_at; /* the end of its first reading */
     const char *grant;
     int64_t period_starts;
-    struct ratio amount; /* of that reading */
+    struct ratio amount; /* of that reading; 0 in a span that only notes a new UsageFactor */
     struct ratio price;
-    double usage_factor; /* of a QOS, when that reading began */
+    double usage_factor; /* of a QOS */
 };
 
 extern const struct schema schema_charge_span;
@@ -46,6 +46,9 @@ void ledger_adopt(struct ledger *ledger, const struct book *book);
 void ledger_post(struct ledger *ledger, const struct posting *posting, uint64_t entry);
 
 void ledger_free(struct ledger *ledger);
+
+/* By their present periods. */
+bool grant_ends_before(const struct grant *grant, const struct grant *other);
 
 /* The live grant with money left that ends soonest; else the undated money. The book is open. */
 struct grant *ledger_next_payer(const struct book *book);

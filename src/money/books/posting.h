@@ -14,10 +14,10 @@ enum posting_kind {
     POSTING_FACTOR,  /* amount: a QOS's UsageFactor, as first seen */
 
     /* These five have a grant, and an amount that may be negative. */
-    POSTING_DEPOSIT,    /* adds to the award, of which `safety` can be spent */
+    POSTING_DEPOSIT,    /* adds to the award, less the reserve; `text` "credit" if it is one */
     POSTING_ADJUSTMENT, /* the same for what the books cannot explain; `text` is the actor */
     POSTING_CHARGE,     /* adds to what is spent */
-    POSTING_REFUND,     /* takes off what is spent in the period that began at `period_starts` */
+    POSTING_REFUND, /* takes it off, in the period from `period_starts`; `text` if that is over */
     POSTING_CORRECTION, /* the same for a counter's fall, or an overdraft that is written off */
 
     POSTING_TERMS,        /* grant, terms, the period, `text` its address: adds or changes one */

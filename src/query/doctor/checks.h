@@ -14,4 +14,8 @@ void doctor_check_budgets(const struct snapshot *snapshot, const struct config *
 /* Running jobs that got past `safe` by --time-min. */
 void doctor_check_jobs(const struct snapshot *snapshot, struct findings *findings);
 
+/* What is due and has not been done, lost counters, edited rates, and a journal that was cut. */
+void doctor_check_books(const struct snapshot *snapshot, const struct config *config,
+                        struct findings *findings);
+
 #endif

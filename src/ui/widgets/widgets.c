@@ -52,6 +52,7 @@ enum style widget_state_style(enum budget_state budget_state)
     case BUDGET_ENDED:
         return STYLE_WARNING;
     case BUDGET_BLOCKED:
+    case BUDGET_FROZEN:
     case BUDGET_SPENT:
         return STYLE_DANGER;
     default:

@@ -190,14 +190,12 @@ static enum status make_undo(struct session *session, struct plan_inputs inputs,
     if (typed && (!text_to_count(typed, &number) || number == 0))
         return fail_usage(error, "\"%s\" is not the number of an entry; see budgettop log", typed);
     struct journal_entries entries = {0};
-    enum status status = read_resolved_journal(session, &entries, error);
+    enum status status = undo_read_entries(inputs.journal, inputs.priced->snapshot->cluster.name,
+                                           number, &entries, error);
     if (status == STATUS_OK)
         status = plan_undo(inputs.priced, &entries, number, plan, error);
-    struct source *source = NULL;
     if (status == STATUS_OK)
-        status = session_source(session, &source, error);
-    if (status == STATUS_OK)
-        status = undo_check_with_slurm(source, &entries, *plan, error);
+        status = undo_check_with_slurm(inputs.source, inputs.journal, *plan, error);
     if (status == STATUS_OK)
         (*plan)->is_undo_checked = true;
     entries_free(&entries);

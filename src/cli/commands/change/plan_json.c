@@ -5,11 +5,11 @@
 #include "cli/commands/change/run.h"
 #include "cli/commands/optional.h"
 
-static void put_budget(struct json_writer *json, const char *key, const struct rate *rate,
-                       uint64_t minutes)
+/* As in show, a key for money has none where there is no price. */
+static void put_value(struct json_writer *json, const char *key, const struct rate *rate,
+                      struct ratio value)
 {
-    json_put_money(json, key, rate->currency,
-                   rate_has_price(rate) ? change_budget(rate, minutes) : RATIO_NONE);
+    json_put_money(json, key, rate->currency, rate_has_price(rate) ? value : RATIO_NONE);
 }
 
 static void put_change(struct json_writer *json, const struct change *change,
@@ -25,8 +25,13 @@ static void put_change(struct json_writer *json, const struct change *change,
         json_put_text(json, "tres", change->rate.tres);
         put_finite(json, "old_minutes", change->old_minutes);
         put_finite(json, "new_minutes", change->new_minutes);
-        put_budget(json, "old_budget", &change->rate, change->old_minutes);
-        put_budget(json, "new_budget", &change->rate, change->new_minutes);
+        put_value(json, "old_budget", &change->rate, change_old_budget(change));
+        put_value(json, "new_budget", &change->rate, change_new_budget(change));
+    } else if (change->kind == WRITE_SETTING) {
+        json_put_text(json, "setting", change->setting);
+        put_count_if(json, "job", change->job_id != 0, change->job_id);
+        json_put_text(json, "old", change->old_text);
+        json_put_text(json, "new", change->new_text);
     }
     char *command = slurm_command_for_change(change, snapshot);
     json_put_text(json, "command", command);
@@ -63,6 +68,40 @@ static void put_overcommitment(struct json_writer *json, const struct overcommit
     json_end_object(json);
 }
 
+static void put_books(struct json_writer *json, const struct plan *plan)
+{
+    json_begin_array(json, "books");
+    for (size_t i = 0; i < plan->book_row_count; i++) {
+        const struct book_row *row = &plan->book_rows[i];
+        json_begin_object(json, NULL);
+        json_put_text(json, "holder", row->holder);
+        json_put_text(json, "what", row->text);
+        put_value(json, "old_budget", &row->rate, row->before.budget);
+        put_value(json, "new_budget", &row->rate, row->after.budget);
+        put_value(json, "old_spent", &row->rate, row->before.spent);
+        put_value(json, "new_spent", &row->rate, row->after.spent);
+        put_value(json, "old_left", &row->rate, row->before.left);
+        put_value(json, "new_left", &row->rate, row->after.left);
+        json_end_object(json);
+    }
+    json_end_array(json);
+
+    json_begin_array(json, "refunds");
+    for (size_t i = 0; i < plan->job_row_count; i++) {
+        const struct job_row *row = &plan->job_rows[i];
+        json_begin_object(json, NULL);
+        json_put_text(json, "job", row->job);
+        json_put_text(json, "account", row->account);
+        json_put_text(json, "user", row->user);
+        json_put_text(json, "state", row->state);
+        put_value(json, "cost", &row->rate, row->cost);
+        put_value(json, "refund", &row->rate, row->refund);
+        json_put_flag(json, "edited", row->is_edited);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
 void plan_json_write(struct json_writer *json, const struct plan *plan, const char *result,
                      uint64_t entry)
 {
@@ -76,6 +115,8 @@ void plan_json_write(struct json_writer *json, const struct plan *plan, const ch
         put_change(json, &plan->changes[i], plan->snapshot);
     json_end_array(json);
 
+    if (plan->title)
+        put_books(json, plan);
     json_put_flag(json, "needs_allow_kill", effect_is_deadly(effect));
     put_finite(json, "lowest_safe_minutes", plan_safe_minutes(plan));
     json_begin_array(json, "jobs");

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -194,21 +195,13 @@ static void describe_command(const struct session *session, const struct budget_
             text_add_shell_word(text, session_value(session, flag->name));
         }
     }
+    for (const char *const *name = (const char *const[]){"accounts", "users", NULL}; *name;
+         name++) {
+        if (session_has(session, *name))
+            buffer_format(text, " --%s %s", *name, session_value(session, *name));
+    }
     if (file)
         buffer_format(text, " # rows with checksum %016" PRIx64, budget_file_checksum(file));
-}
-
-/* A journal that cannot be read is left for the gate to refuse. */
-static enum status check_key(const struct gate_order *order, const char *cluster,
-                             struct gate_receipt *receipt, struct error *error)
-{
-    struct journal_entries entries = {0};
-    struct error unread;
-    enum status status = STATUS_OK;
-    if (order->key && journal_read(order->journal, &entries, &unread) == STATUS_OK)
-        status = gate_check_key(&entries, cluster, order, receipt, error);
-    entries_free(&entries);
-    return status;
 }
 
 /* --id is checked here as well as in the gate, since a rerun's plan may be impossible to make. */
@@ -230,11 +223,11 @@ static enum status plan_and_apply(struct session *session, struct source *source
     };
     const char *cluster = inputs.priced->snapshot->cluster.name;
     struct gate_receipt receipt = {0};
-    enum status status = check_key(&order, cluster, &receipt, error);
+    enum status status = gate_check_key(cluster, &order, &receipt, error);
     if (status == STATUS_UNCERTAIN) {
         /* The first run may still be writing; this waits for its lock. */
         resolve_interrupted_writes(session, source, journal);
-        status = check_key(&order, cluster, &receipt, error);
+        status = gate_check_key(cluster, &order, &receipt, error);
     }
     if (status == STATUS_OK && !receipt.was_repeat) {
         status = make_plan(session, inputs, &order.plan, error);
@@ -248,6 +241,21 @@ static enum status plan_and_apply(struct session *session, struct source *source
     plan_free(order.plan);
     buffer_free(&command);
     return status;
+}
+
+/*
+ * A plan of the books is refused if another entry comes between it and the gate. With nobody to ask
+ * there is no need to let one. If the lock cannot be had, the gate will say why.
+ */
+static bool lock_for_books(const struct session *session, struct journal *journal)
+{
+    const char *name = session->arguments.command->name;
+    enum change_action action = CHANGE_SET;
+    struct error refused;
+    return session_has(session, "yes") && !session_has(session, "dry-run") &&
+           !session->is_readonly &&
+           change_action_parse(text_short("%.*s", (int)strcspn(name, " "), name).text, &action) &&
+           action >= CHANGE_GRANT && journal_lock(journal, &refused) == STATUS_OK;
 }
 
 /* The file is read first, so that a slow pipe does not leave the plan with an old snapshot. */
@@ -270,8 +278,10 @@ enum status run_change(struct session *session, plan_maker make_plan, const char
     struct journal *journal = journal_open(config, source);
     resolve_interrupted_writes(session, source, journal);
     const struct read_request request = {.parts = PLAN_PARTS};
-    struct budget_file file = {0};
-    struct plan_inputs inputs = {.file = file_path ? &file : NULL};
+    struct budget_file file = {.is_of_grants = session->arguments.command == &command_grant_import};
+    struct plan_inputs inputs = {
+        .file = file_path ? &file : NULL, .source = source, .journal = journal};
+    const bool holds_lock = lock_for_books(session, journal);
     status = session_read(session, &request, &inputs.priced, error);
     if (status == STATUS_OK && inputs.file &&
         budget_file_parse(buffer_text(&file_text), &config->currency, inputs.priced->snapshot,
@@ -279,6 +289,8 @@ enum status run_change(struct session *session, plan_maker make_plan, const char
         status = fail_within(error, "%s", file_path);
     if (status == STATUS_OK)
         status = plan_and_apply(session, source, journal, make_plan, inputs, error);
+    if (holds_lock)
+        journal_unlock(journal);
     budget_file_free(&file);
     buffer_free(&file_text);
     journal_close(journal);

@@ -8,7 +8,7 @@ enum {
     COMMENT_COLUMNS = 96
 };
 
-void draft_explain(struct draft *draft, const char *format, ...)
+void config_draft_explain(struct config_draft *draft, const char *format, ...)
 {
     struct error line;
     va_list values;
@@ -34,7 +34,8 @@ static void add_comments(const struct buffer *lines, struct buffer *text)
     buffer_free(&line);
 }
 
-enum status draft_format(const struct draft *draft, struct buffer *text, struct error *error)
+enum status config_draft_format(const struct config_draft *draft, struct buffer *text,
+                                struct error *error)
 {
     const char *const values[] = {draft->currency, draft->tres, draft->price, draft->safety,
                                   draft->journal_path};
@@ -62,7 +63,7 @@ enum status draft_format(const struct draft *draft, struct buffer *text, struct 
     return STATUS_OK;
 }
 
-void draft_free(struct draft *draft)
+void config_draft_free(struct config_draft *draft)
 {
     buffer_free(&draft->reasons);
     arena_free(&draft->arena);

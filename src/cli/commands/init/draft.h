@@ -5,7 +5,7 @@
 #include "cli/session.h"
 
 /* Texts are the command line's, or live in the arena. The owner calls draft_free. */
-struct draft {
+struct config_draft {
     const char *currency;
     const char *tres;
     const char *price; /* as it is to be written */
@@ -17,19 +17,20 @@ struct draft {
 };
 
 /* Adds a line to the reasons. */
-void draft_explain(struct draft *draft, const char *format, ...) PRINTF_LIKE(2, 3);
+void config_draft_explain(struct config_draft *draft, const char *format, ...) PRINTF_LIKE(2, 3);
 /* Adds the file's text. Fails if a value could not be read back as it is. */
-enum status draft_format(const struct draft *draft, struct buffer *text, struct error *error);
-void draft_free(struct draft *draft);
+enum status config_draft_format(const struct config_draft *draft, struct buffer *text,
+                                struct error *error);
+void config_draft_free(struct config_draft *draft);
 
 /*
  * Each sets the currency, the TRES and the price from cloud prices. `snapshot`, with partitions,
  * nodes and policy, is NULL if there is no cluster to ask.
  */
-enum status draft_from_instances(struct draft *draft, const struct session *session,
-                                 const struct snapshot *snapshot, struct error *error);
-enum status draft_from_fleet(struct draft *draft, const struct session *session,
-                             const struct snapshot *snapshot, const char *path,
-                             struct error *error);
+enum status config_draft_from_instances(struct config_draft *draft, const struct session *session,
+                                        const struct snapshot *snapshot, struct error *error);
+enum status config_draft_from_fleet(struct config_draft *draft, const struct session *session,
+                                    const struct snapshot *snapshot, const char *path,
+                                    struct error *error);
 
 #endif

@@ -78,7 +78,7 @@ static void warn_of_other_size(const struct node_choice *choice, const struct no
                  node->price.instance.text, vcpus, choice->partition, node->cpus);
 }
 
-static enum status choose_cpus(struct draft *draft, const struct session *session,
+static enum status choose_cpus(struct config_draft *draft, const struct session *session,
                                const struct node_choice *choice, struct node_price *node,
                                struct error *error)
 {
@@ -89,7 +89,8 @@ static enum status choose_cpus(struct draft *draft, const struct session *sessio
         if (!text_to_count(given, &node->cpus) || node->cpus == 0 || node->cpus > UINT32_MAX)
             return fail_usage(error, "--cpus takes the number of CPUs in a node, not \"%s\"",
                               given);
-        draft_explain(draft, "  Divided by the %" PRIu64 " CPUs that --cpus gives.", node->cpus);
+        config_draft_explain(draft, "  Divided by the %" PRIu64 " CPUs that --cpus gives.",
+                             node->cpus);
         return STATUS_OK;
     }
     if (slurm_cpus(choice, node->price.instance.text, &node->cpus, error) != STATUS_OK)
@@ -102,24 +103,27 @@ static enum status choose_cpus(struct draft *draft, const struct session *sessio
         warn_of_other_size(choice, node);
     if (node->cpus == 0) {
         node->cpus = vcpus;
-        draft_explain(draft,
-                      "  Divided by its %" PRIu64 " vCPUs, as Slurm's count of CPUs is not known. "
-                      "If Slurm counts cores, divide by those.",
-                      vcpus);
+        config_draft_explain(draft,
+                             "  Divided by its %" PRIu64
+                             " vCPUs, as Slurm's count of CPUs is not known. "
+                             "If Slurm counts cores, divide by those.",
+                             vcpus);
     } else if (vcpus != 0 && vcpus != node->cpus) {
-        draft_explain(draft,
-                      "  Divided by the %" PRIu64 " CPUs that Slurm counts on a node of %s, which "
-                      "differs from its %" PRIu64 " vCPUs.",
-                      node->cpus, choice->partition, vcpus);
+        config_draft_explain(draft,
+                             "  Divided by the %" PRIu64
+                             " CPUs that Slurm counts on a node of %s, which "
+                             "differs from its %" PRIu64 " vCPUs.",
+                             node->cpus, choice->partition, vcpus);
     } else {
-        draft_explain(draft, "  Divided by the %" PRIu64 " CPUs that Slurm counts on a node of %s.",
-                      node->cpus, choice->partition);
+        config_draft_explain(draft,
+                             "  Divided by the %" PRIu64 " CPUs that Slurm counts on a node of %s.",
+                             node->cpus, choice->partition);
     }
     return STATUS_OK;
 }
 
 /* --cpus wins over Slurm's count, and that over the vCPUs. Explains the figures in the draft. */
-static enum status node_price_find(struct draft *draft, const struct session *session,
+static enum status node_price_find(struct config_draft *draft, const struct session *session,
                                    const struct price_query *query,
                                    const struct node_choice *choice, struct node_price *node,
                                    struct error *error)
@@ -129,9 +133,9 @@ static enum status node_price_find(struct draft *draft, const struct session *se
         return status;
     const struct instance_price *price = &node->price;
     char *origin = price_origin(query, price);
-    draft_explain(draft, "%s in %s costs %s %s an hour %s, from %s.", price->instance.text,
-                  price->region.text, ratio_text_exact(price->hourly).text, price->currency.text,
-                  query->is_spot ? "as spot" : "on demand", origin);
+    config_draft_explain(draft, "%s in %s costs %s %s an hour %s, from %s.", price->instance.text,
+                         price->region.text, ratio_text_exact(price->hourly).text,
+                         price->currency.text, query->is_spot ? "as spot" : "on demand", origin);
     free(origin);
     if (price->warning)
         session_warn("%s", price->warning);
@@ -144,7 +148,7 @@ static struct ratio node_price_of_cpu(const struct node_price *node)
 }
 
 /* Keeps the draft's budgets in CPU-minutes of this node. */
-static void node_price_use(struct draft *draft, const struct node_price *node)
+static void node_price_use(struct config_draft *draft, const struct node_price *node)
 {
     draft->currency = arena_text(&draft->arena, node->price.currency.text);
     draft->tres = "cpu";
@@ -168,7 +172,7 @@ static struct queue queue_at(const struct fleet *fleet, size_t first)
     return queue;
 }
 
-static enum status price_queue(struct draft *draft, const struct session *session,
+static enum status price_queue(struct config_draft *draft, const struct session *session,
                                const struct snapshot *snapshot, const struct fleet *fleet,
                                struct queue queue, struct node_price *nodes, struct error *error)
 {
@@ -189,8 +193,8 @@ static enum status price_queue(struct draft *draft, const struct session *sessio
         if (status != STATUS_OK)
             return status;
         if (members[i].capacity[0] != '\0' && !text_equal(members[i].capacity, "on-demand"))
-            draft_explain(draft, "  Queue %s buys it as %s, whose price is not in the list.",
-                          queue.name, members[i].capacity);
+            config_draft_explain(draft, "  Queue %s buys it as %s, whose price is not in the list.",
+                                 queue.name, members[i].capacity);
     }
     return STATUS_OK;
 }
@@ -244,7 +248,7 @@ static const char *queue_line(const struct snapshot *snapshot, const char *queue
                                  arena);
 }
 
-static void use_weights(struct draft *draft, const struct snapshot *snapshot,
+static void use_weights(struct config_draft *draft, const struct snapshot *snapshot,
                         const struct fleet *fleet, const struct node_price *nodes,
                         const char *settings_place)
 {
@@ -254,7 +258,8 @@ static void use_weights(struct draft *draft, const struct snapshot *snapshot,
     draft->tres = "billing";
     draft->needs_weights = true;
     draft->price = arena_text(&draft->arena, ratio_text_exact(unit_price).text);
-    draft_explain(draft, "CPUs differ in price, so budgets are kept in billing. They are right "
+    config_draft_explain(draft,
+                         "CPUs differ in price, so budgets are kept in billing. They are right "
                          "only once each queue has these weights:");
     bool weighs_gpus = false;
     for (size_t first = 0; first < fleet->count; first += queue_at(fleet, first).count) {
@@ -262,30 +267,33 @@ static void use_weights(struct draft *draft, const struct snapshot *snapshot,
         const struct node_price *priciest = extreme_of(&nodes[first], queue.count, 1);
         const char *weights =
             queue_weights(snapshot, queue.name, priciest, unit_price, &draft->arena);
-        draft_explain(draft, "  %s", queue_line(snapshot, queue.name, weights, &draft->arena));
+        config_draft_explain(draft, "  %s",
+                             queue_line(snapshot, queue.name, weights, &draft->arena));
         weighs_gpus |= strstr(weights, "GRES/gpu") != NULL;
         if (!share_a_cpu_price(&nodes[first], queue.count))
-            draft_explain(draft,
-                          "    A queue has one set of weights, so all its CPUs are charged as "
-                          "the dearest, those of %s.",
-                          priciest->price.instance.text);
+            config_draft_explain(
+                draft,
+                "    A queue has one set of weights, so all its CPUs are charged as "
+                "the dearest, those of %s.",
+                priciest->price.instance.text);
     }
-    draft_explain(draft,
-                  "Put each TRESBillingWeights with its queue in %s. Until then, budgettop weights "
-                  "set applies them.",
-                  settings_place);
+    config_draft_explain(
+        draft,
+        "Put each TRESBillingWeights with its queue in %s. Until then, budgettop weights "
+        "set applies them.",
+        settings_place);
     if (snapshot && weighs_gpus && !text_list_has(snapshot->cluster.tres_names, "gres/gpu")) {
-        draft_explain(
+        config_draft_explain(
             draft, "Slurm takes a weight on GPUs only if it tracks them, so first put this in %s:",
             settings_place);
-        draft_explain(
+        config_draft_explain(
             draft, "  %s",
             weights_tracking_line(snapshot->cluster.tres_names, "gres/gpu", &draft->arena));
     }
 }
 
 /* `place` is where the cluster's settings for Slurm are kept. */
-static enum status price_fleet(struct draft *draft, const struct session *session,
+static enum status price_fleet(struct config_draft *draft, const struct session *session,
                                const struct snapshot *snapshot, const struct fleet *fleet,
                                const char *settings_place, struct error *error)
 {
@@ -304,8 +312,9 @@ static enum status price_fleet(struct draft *draft, const struct session *sessio
     return status;
 }
 
-enum status draft_from_fleet(struct draft *draft, const struct session *session,
-                             const struct snapshot *snapshot, const char *path, struct error *error)
+enum status config_draft_from_fleet(struct config_draft *draft, const struct session *session,
+                                    const struct snapshot *snapshot, const char *path,
+                                    struct error *error)
 {
     struct fleet fleet = {0};
     enum status status = fleet_load(path, &fleet, error);
@@ -348,8 +357,8 @@ static enum status add_instance(const char *text, const struct snapshot *snapsho
     return STATUS_OK;
 }
 
-enum status draft_from_instances(struct draft *draft, const struct session *session,
-                                 const struct snapshot *snapshot, struct error *error)
+enum status config_draft_from_instances(struct config_draft *draft, const struct session *session,
+                                        const struct snapshot *snapshot, struct error *error)
 {
     struct fleet fleet = {0};
     enum status status = STATUS_OK;
@@ -362,9 +371,10 @@ enum status draft_from_instances(struct draft *draft, const struct session *sess
         status = price_fleet(draft, session, snapshot, &fleet, "slurm.conf", error);
     for (size_t i = 0; status == STATUS_OK && snapshot && i < snapshot->partition_count; i++)
         if (!has_queue(&fleet, snapshot->partitions[i].name))
-            draft_explain(draft, "Partition %s has no --instance, so it is charged %s.",
-                          snapshot->partitions[i].name,
-                          draft->needs_weights ? "by the weights that it has" : "this price too");
+            config_draft_explain(draft, "Partition %s has no --instance, so it is charged %s.",
+                                 snapshot->partitions[i].name,
+                                 draft->needs_weights ? "by the weights that it has"
+                                                      : "this price too");
     fleet_free(&fleet);
     return status;
 }

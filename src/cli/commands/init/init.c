@@ -51,8 +51,8 @@ static enum status check_flags(const struct session *session, struct error *erro
     return STATUS_OK;
 }
 
-static enum status draft_from_cloud(struct draft *draft, struct session *session,
-                                    struct error *error)
+static enum status config_draft_from_cloud(struct config_draft *draft, struct session *session,
+                                           struct error *error)
 {
     struct read_request request = {.parts = PART_PARTITIONS | PART_NODES | PART_POLICY};
     const struct priced_snapshot *priced = NULL;
@@ -62,9 +62,10 @@ static enum status draft_from_cloud(struct draft *draft, struct session *session
     else
         session_warn("cannot ask Slurm how many CPUs it counts: %s", error->message);
     if (session_has(session, "instance"))
-        return draft_from_instances(draft, session, snapshot, error);
-    return draft_from_fleet(draft, session, snapshot,
-                            session_value_or(session, "fleet-config", FLEET_USUAL_PATH), error);
+        return config_draft_from_instances(draft, session, snapshot, error);
+    return config_draft_from_fleet(draft, session, snapshot,
+                                   session_value_or(session, "fleet-config", FLEET_USUAL_PATH),
+                                   error);
 }
 
 /* A configuration is read from any folder, so a path in it must not be relative. */
@@ -77,7 +78,7 @@ static const char *absolute_path(const char *path, struct arena *arena)
     return absolute;
 }
 
-static enum status make_draft(struct draft *draft, struct session *session, const char *path,
+static enum status make_draft(struct config_draft *draft, struct session *session, const char *path,
                               struct error *error)
 {
     const struct config *defaults = NULL;
@@ -90,7 +91,7 @@ static enum status make_draft(struct draft *draft, struct session *session, cons
     draft->safety = session_value_or(session, "safety", draft->price ? "1" : CLOUD_SAFETY);
     draft->currency = session_value_or(session, "currency", "USD");
     draft->tres = session_value_or(session, "tres", "cpu");
-    return draft->price ? STATUS_OK : draft_from_cloud(draft, session, error);
+    return draft->price ? STATUS_OK : config_draft_from_cloud(draft, session, error);
 }
 
 static enum status write_new_file(const char *path, const struct buffer *text, struct error *error)
@@ -119,7 +120,8 @@ static enum status write_new_file(const char *path, const struct buffer *text, s
 }
 
 /* The file is written, so nothing here fails the command. */
-static void finish_setup(const struct draft *draft, struct session *session, const char *path)
+static void finish_setup(const struct config_draft *draft, struct session *session,
+                         const char *path)
 {
     const struct config *config = NULL;
     const struct priced_snapshot *priced = NULL;
@@ -166,13 +168,13 @@ static enum status run_init(struct session *session, struct error *error)
     struct stat present;
     if (!is_dry_run && lstat(path, &present) == 0)
         return fail_as_existing(path, error);
-    struct draft draft = {0};
+    struct config_draft draft = {0};
     struct buffer text = {0};
     enum status status = check_flags(session, error);
     if (status == STATUS_OK)
         status = make_draft(&draft, session, path, error);
     if (status == STATUS_OK)
-        status = draft_format(&draft, &text, error);
+        status = config_draft_format(&draft, &text, error);
     if (status == STATUS_OK && session_replace_config(session, buffer_text(&text),
                                                       "the new configuration", error) != STATUS_OK)
         status = STATUS_USAGE;
@@ -187,7 +189,7 @@ static enum status run_init(struct session *session, struct error *error)
     if (status == STATUS_OK && !is_dry_run)
         finish_setup(&draft, session, path);
     buffer_free(&text);
-    draft_free(&draft);
+    config_draft_free(&draft);
     return status;
 }
 

@@ -1,0 +1,79 @@
+#include "change/books/evidence.h"
+
+#include "base/counts.h"
+#include "base/zone.h"
+#include "money/books/calendar.h"
+#include "source/shared_qos.h"
+
+static void read_late_usage(struct source *source, const struct priced_snapshot *priced,
+                            int64_t now, struct books_evidence *evidence)
+{
+    const struct snapshot *snapshot = priced->snapshot;
+    const struct zone_scope zone = zone_enter(priced->config->timezone);
+    struct draft rehearsal = draft_begin(snapshot, priced->config);
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        if (book_is_open(holder_book(&snapshot->holders[i])))
+            calendar_catch_up(&rehearsal, &snapshot->holders[i], (struct usage_split){0});
+    }
+    evidence->late = late_usage_new(&rehearsal);
+    draft_free(&rehearsal);
+    zone_leave(zone);
+
+    const struct job_run_request request = {.starts = late_usage_since(evidence->late),
+                                            .ends = now};
+    struct error unread;
+    if (request.starts && request.starts < now &&
+        source_job_runs(source, &request, late_usage_add_run, evidence->late, &unread) !=
+            STATUS_OK) {
+        late_usage_free(evidence->late);
+        evidence->late = NULL;
+    }
+}
+
+static void read_transactions(struct source *source, const struct snapshot *snapshot,
+                              struct books_evidence *evidence)
+{
+    int64_t since = INT64_MAX;
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *holder = &snapshot->holders[i];
+        const struct book *book = holder_book(holder);
+        if (book_is_open(book) &&
+            holder_counter(holder, book->tres).limit_minutes != book->limit_minutes)
+            since = signed_smaller(since, book->read_at);
+    }
+    struct error unread;
+    if (since != INT64_MAX &&
+        source_transactions(source, since, &evidence->transactions, &unread) != STATUS_OK)
+        transaction_log_free(&evidence->transactions);
+}
+
+enum status books_evidence_read(struct source *source, const struct priced_snapshot *priced,
+                                int64_t now, struct books_evidence *evidence, struct error *error)
+{
+    read_late_usage(source, priced, now, evidence);
+    read_transactions(source, priced->snapshot, evidence);
+    return source_shared_qos(source, &evidence->shared_qos, error);
+}
+
+void books_evidence_free(struct books_evidence *evidence)
+{
+    late_usage_free(evidence->late);
+    transaction_log_free(&evidence->transactions);
+    buffer_free(&evidence->shared_qos);
+    *evidence = (struct books_evidence){0};
+}
+
+const char *books_evidence_actor(const struct books_evidence *evidence, const struct holder *holder)
+{
+    for (size_t i = evidence->transactions.count; i-- > 0;) {
+        if (text_equal(evidence->transactions.entries[i].holder, holder->name))
+            return evidence->transactions.entries[i].actor;
+    }
+    return "";
+}
+
+bool books_evidence_is_shared(const struct books_evidence *evidence, const struct holder *holder)
+{
+    return holder->key.kind == HOLDER_QOS &&
+           text_list_has(buffer_text(&evidence->shared_qos), holder->key.qos);
+}
