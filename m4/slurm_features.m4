@@ -10,6 +10,19 @@ AC_DEFUN([BT_SLURM_FEATURES], [
             slurmdb_assoc_rec_t.lineage, slurm_job_info_t.step_id], [], [],
         [[#include <slurm/slurmdb.h>]])
 
+    dnl TresDecayHalfLife, from 26.11: the one text with "decay" in its name that both records have.
+    bt_decay_member=`echo '#include <slurm/slurmdb.h>' | $CC $CPPFLAGS -E - 2>/dev/null |
+        sed -n 's/^[[^a-z]]*char *\* *\([[a-z_]]*tres[[a-z_]]*decay[[a-z_]]*\);.*/\1/p' | sed 1q`
+    AS_IF([test -n "$bt_decay_member"], [
+        AC_MSG_CHECKING([for TresDecayHalfLife as $bt_decay_member])
+        AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <slurm/slurmdb.h>]],
+                [[slurmdb_assoc_rec_t a = {0}; slurmdb_qos_rec_t q = {0};
+                  return a.$bt_decay_member != q.$bt_decay_member;]])],
+            [AC_MSG_RESULT([yes])
+             AC_DEFINE_UNQUOTED([TRES_DECAY_MEMBER], [$bt_decay_member],
+                [The member of associations and QOS that holds TresDecayHalfLife.])],
+            [AC_MSG_RESULT([no])])])
+
     dnl No header has the path that libslurm was built to read, but the library's bytes do.
     AC_MSG_CHECKING([where libslurm looks for slurm.conf])
     bt_library=$slurm_libdir/libslurm.so

@@ -2,6 +2,19 @@
 
 #include <sys/stat.h>
 
+#include "cluster/setting.h"
+#include "rules/usage.h"
+
+static bool adds_qos(const struct plan *plan, const char *name)
+{
+    for (size_t i = 0; plan->action == CHANGE_NODECAY && i < plan->change_count; i++) {
+        const struct change *change = &plan->changes[i];
+        if (text_equal(change->setting, SETTING_NAME) && text_equal(change->holder, name))
+            return true;
+    }
+    return false;
+}
+
 static bool is_same_row(const struct holder *before, const struct holder *now)
 {
     return now && now->key.kind == before->key.kind &&
@@ -34,6 +47,9 @@ static enum status check_rates(const struct plan *plan, const struct config *con
         if (change->kind != WRITE_LIMIT)
             continue;
         const struct holder *holder = snapshot_find_holder(fresh, change->holder);
+        /* The QOS takes the account's rate, which is checked with the account's own limit. */
+        if (!holder || (plan->action == CHANGE_NODECAY && holder->key.kind == HOLDER_QOS))
+            continue;
         struct rate now = config_rate_of_tres(config, fresh, holder, change->rate.tres);
         if (!rate_equal(&now, &change->rate) ||
             (rate_has_price(&now) && !text_equal(now.currency->code, change->rate.currency->code)))
@@ -52,6 +68,11 @@ enum status drift_check_rows_and_rates(const struct plan *plan, const struct sna
             continue;
         const struct holder *before = snapshot_find_holder(plan->snapshot, name);
         const struct holder *now = snapshot_find_holder(fresh, name);
+        if (before->key.kind == HOLDER_QOS && adds_qos(plan, name)) {
+            if (now)
+                return fail(error, "%s has been added", name);
+            continue;
+        }
         if (!is_same_row(before, now))
             return fail(error, "%s has been deleted%s", name, now ? " and added again" : "");
         if (check_parents(plan, fresh, before, now, error) != STATUS_OK)
@@ -84,12 +105,13 @@ static enum status check_usage(const struct plan *plan, const struct snapshot *f
 {
     const struct holder *before = snapshot_find_holder(plan->snapshot, change->holder);
     const struct holder *now = snapshot_find_holder(fresh, change->holder);
-    if (change->kind != WRITE_LIMIT || before->usage != KNOWLEDGE_KNOWN ||
+    if (change->kind != WRITE_LIMIT || !now || before->usage != KNOWLEDGE_KNOWN ||
         now->usage != KNOWLEDGE_KNOWN)
         return STATUS_OK;
     uint64_t shown_minutes = holder_counter(before, change->rate.tres).used_seconds / 60;
     uint64_t used_minutes = holder_counter(now, change->rate.tres).used_seconds / 60;
-    bool may_decay = !fresh->policy.is_known || fresh->policy.decay_half_life_seconds > 0;
+    bool may_decay = !fresh->policy.is_known ||
+                     usage_half_life_seconds(&fresh->policy, now, change->rate.tres) > 0;
     if (used_minutes < (may_decay ? shown_minutes / 2 : shown_minutes))
         return fail(error, "the usage of %s has been reset", change->holder);
     if (!plan_resets_usage(plan) && shown_minutes < change->new_minutes &&

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cluster/setting.h"
@@ -35,7 +36,22 @@ static void add_word(struct buffer *text, const char *start, const char *value)
     text_add_shell_word(text, value);
 }
 
-static void add_setting(const struct change *change, struct buffer *text)
+/* sacctmgr refuses a list that lacks the row's default, so the first QOS that pays becomes that. */
+static void add_default_qos(const char *list, const struct snapshot *snapshot, struct buffer *text)
+{
+    char *names = memory_copy_text(list);
+    for (char *rest = names; rest;) {
+        const struct holder *qos = snapshot_find_qos(snapshot, strsep(&rest, ","));
+        if (qos && !holder_is_free_qos(qos)) {
+            add_word(text, "DefaultQOS=", qos->key.qos);
+            break;
+        }
+    }
+    free(names);
+}
+
+static void add_setting(const struct change *change, const struct snapshot *snapshot,
+                        struct buffer *text)
 {
     if (text_equal(change->setting, SETTING_NO_DECAY) ||
         text_equal(change->setting, SETTING_OVER_PARTITION))
@@ -43,10 +59,12 @@ static void add_setting(const struct change *change, struct buffer *text)
     else
         add_word(text, text_short("set %s=", change->setting).text,
                  *change->new_text ? change->new_text : "-1");
+    if (text_equal(change->setting, SETTING_QOS))
+        add_default_qos(change->new_text, snapshot, text);
 }
 
 static void add_sacctmgr(const struct change *change, const struct holder_key *key,
-                         const char *cluster, struct buffer *text)
+                         const struct snapshot *snapshot, struct buffer *text)
 {
     /* A bare name such as set or where would be read as a keyword, leaving no condition. */
     buffer_add_text(text, "sacctmgr modify");
@@ -60,7 +78,7 @@ static void add_sacctmgr(const struct change *change, const struct holder_key *k
     if (change->kind == WRITE_USAGE_RESET) {
         buffer_add_text(text, " set RawUsage=0");
     } else if (change->kind == WRITE_SETTING) {
-        add_setting(change, text);
+        add_setting(change, snapshot, text);
     } else {
         add_word(text, "set GrpTRESMins=", change->rate.tres);
         if (change->new_minutes == UNLIMITED)
@@ -71,7 +89,7 @@ static void add_sacctmgr(const struct change *change, const struct holder_key *k
 
     /* Without these, sacctmgr changes every cluster's row, and every partition's. */
     if (key->kind != HOLDER_QOS)
-        add_word(text, "where cluster=", cluster);
+        add_word(text, "where cluster=", snapshot->cluster.name);
     if (key->kind == HOLDER_USER) {
         add_word(text, "account=", key->account);
         add_word(text, "partition=", *key->partition ? key->partition : "\"\"");
@@ -94,7 +112,7 @@ char *slurm_command_for_change(const struct change *change, const struct snapsho
             return NULL;
         if (change->kind == WRITE_SETTING && text_equal(change->setting, SETTING_NAME))
             return slurm_command_to_add(key, snapshot->cluster.name);
-        add_sacctmgr(change, key, snapshot->cluster.name, &command);
+        add_sacctmgr(change, key, snapshot, &command);
     }
     if (text_is_utf8(buffer_text(&command)))
         return buffer_take(&command);

@@ -54,6 +54,7 @@ struct holder_settings {
     struct tres_list max_job_minutes; /* MaxTRESMins */
     struct tres_list max_running_minutes; /* GrpTRESRunMins */
     uint64_t max_jobs; /* GrpJobs, which is not inherited; or UNLIMITED. A freeze sets it to 0 */
+    struct tres_list half_life_seconds; /* TresDecayHalfLife, from Slurm 26.11 */
 };
 
 /* A list of one book at most, so that a schema can carry it. */

@@ -116,6 +116,8 @@ static const struct field holder_fields[] = {
     FIELD_NESTED(FIELD_LIST, "max_running_minutes", holder, settings.max_running_minutes,
                  &schema_tres_count),
     FIELD_AS("max_jobs", holder, settings.max_jobs),
+    FIELD_NESTED(FIELD_LIST, "half_life_seconds", holder, settings.half_life_seconds,
+                 &schema_tres_count),
     FIELD(holder, raw_usage),
     FIELD(holder, fair_share),
     FIELD(holder, usage_factor),

@@ -19,7 +19,7 @@ static double days_between(int64_t from, int64_t to)
 }
 
 static void find_mode(struct forecast *forecast, const struct policy *policy,
-                      const struct holder *holder)
+                      const struct balance *balance)
 {
     const enum enforcement enforcement = policy_enforcement(policy);
     if (enforcement == ENFORCEMENT_UNKNOWN || enforcement == ENFORCEMENT_NOT_COUNTED) {
@@ -28,7 +28,8 @@ static void find_mode(struct forecast *forecast, const struct policy *policy,
     }
     const bool resets =
         policy_reset_window(policy, forecast->now, &forecast->was_reset_at, &forecast->resets_at);
-    forecast->half_life_seconds = usage_half_life_seconds(policy, holder);
+    forecast->half_life_seconds =
+        usage_half_life_seconds(policy, balance->holder, balance->rate.tres);
     if (forecast->half_life_seconds > 0)
         forecast->mode = MODE_DECAYING;
     else
@@ -219,7 +220,7 @@ struct forecast forecast_of(const struct priced_snapshot *priced, const struct b
         .now = snapshot->cluster.taken_at,
         .period = config_period(priced->config, snapshot, holder),
     };
-    find_mode(&forecast, &snapshot->policy, holder);
+    find_mode(&forecast, &snapshot->policy, balance);
     if (balance->usage != KNOWLEDGE_KNOWN)
         return forecast;
     if (burns && burn_index_covers(burns, holder))

@@ -19,12 +19,17 @@ static enum status require_admin(const struct snapshot *snapshot, const char *ac
                 action);
 }
 
+enum status permission_check_qos(const struct snapshot *snapshot, struct error *error)
+{
+    return require_admin(snapshot, "change the budget of a QOS", error);
+}
+
 enum status permission_check_limit(const struct snapshot *snapshot, const struct holder *holder,
                                    struct error *error)
 {
     const struct viewer *viewer = &snapshot->viewer;
     if (holder->key.kind == HOLDER_QOS)
-        return require_admin(snapshot, "change the budget of a QOS", error);
+        return permission_check_qos(snapshot, error);
     if (viewer->role == ROLE_USER)
         return fail(error,
                     "%s may not change budgets: Slurm allows that to administrators, operators "

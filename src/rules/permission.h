@@ -15,6 +15,7 @@ enum status permission_check_limit(const struct snapshot *snapshot, const struct
 /* Of one limit to a higher one, for a viewer who passes the check above. */
 enum status permission_check_raise(const struct snapshot *snapshot, const struct holder *holder,
                                    struct error *error);
+enum status permission_check_qos(const struct snapshot *snapshot, struct error *error);
 enum status permission_check_usage_reset(const struct snapshot *snapshot, struct error *error);
 enum status permission_check_weights(const struct snapshot *snapshot, struct error *error);
 

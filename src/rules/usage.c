@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/text.h"
+
 #define DEFAULT_CALC_PERIOD_SECONDS 300
 
 struct charged_holders usage_charged_holders(const struct job *job)
@@ -28,9 +30,16 @@ int64_t usage_calc_period_seconds(const struct snapshot *snapshot)
     return is_known ? policy->calc_period_seconds : DEFAULT_CALC_PERIOD_SECONDS;
 }
 
-int64_t usage_half_life_seconds(const struct policy *policy, const struct holder *holder)
+int64_t usage_half_life_seconds(const struct policy *policy, const struct holder *holder,
+                                const char *tres)
 {
-    return holder->no_decay ? 0 : policy->decay_half_life_seconds;
+    if (holder->no_decay)
+        return 0;
+    const struct tres_list own = holder->settings.half_life_seconds;
+    for (size_t i = 0; i < own.count; i++)
+        if (text_equal(own.items[i].tres, tres) && own.items[i].count <= INT64_MAX)
+            return (int64_t)own.items[i].count;
+    return policy->decay_half_life_seconds;
 }
 
 double usage_decay_per_second(int64_t half_life_seconds)

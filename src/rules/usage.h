@@ -21,8 +21,9 @@ struct charged_holders usage_charged_holders(const struct job *job);
 double usage_factor_of_qos(const struct holder *qos);
 /* PriorityCalcPeriod, or Slurm's default where that is not known. */
 int64_t usage_calc_period_seconds(const struct snapshot *snapshot);
-/* 0 if the holder's usage does not decay. */
-int64_t usage_half_life_seconds(const struct policy *policy, const struct holder *holder);
+/* 0 if the holder's usage of that TRES does not decay. */
+int64_t usage_half_life_seconds(const struct policy *policy, const struct holder *holder,
+                                const char *tres);
 /* The share of a counter that Slurm takes away each second. */
 double usage_decay_per_second(int64_t half_life_seconds);
 

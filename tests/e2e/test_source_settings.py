@@ -81,6 +81,7 @@ def test_jobs_are_found_by_their_ids(cluster, budgettop):
         assert set(found(array, env)) == {f"{array}_{task}" for task in (1, 2, 3)}
         assert set(found(mixed, env)) == {f"{mixed}+0", f"{mixed}+1"}
         assert set(found(f"{array}_2,{mixed}+1,99999", env)) == {f"{array}_2", f"{mixed}+1"}
+        assert len(ask(budgettop, "jobs", f"{array}_2,{array}", env=env).json()) == 3
         assert '"1x" is not a job' in ask(budgettop, "jobs", "2,1x", env=env, status=1).stderr
 
     cluster.sacctmgr(f"modify job where jobid={plain} set comment=harmless")

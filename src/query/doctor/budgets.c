@@ -50,12 +50,22 @@ static void check_mask(const struct budget_check *check, const struct holder *qo
 {
     struct arena scratch = {0};
     const bool *uses_qos = holders_using_qos(check, qos, &scratch);
+    /* A QOS that keeps a budget is meant to mask those above. Limits under it are the mistake. */
+    const struct holder *account =
+        holder_book(qos) ? snapshot_find_holder(check->snapshot, holder_book(qos)->stands_for)
+                         : NULL;
+    const struct holder *to_clear = qos;
     struct buffer names = {0};
     size_t count = 0;
     for (size_t i = 0; i < check->snapshot->holder_count; i++) {
         const struct holder *holder = &check->snapshot->holders[i];
-        if (uses_qos[i] && holder_counter(holder, tres).limit_minutes != UNLIMITED &&
-            ++count <= MOST_NAMED_HOLDERS) {
+        if (!uses_qos[i] || holder_counter(holder, tres).limit_minutes == UNLIMITED ||
+            (account &&
+             (holder == account || !snapshot_is_within(check->snapshot, holder, account))))
+            continue;
+        if (account && count == 0)
+            to_clear = holder;
+        if (++count <= MOST_NAMED_HOLDERS) {
             buffer_separate(&names, ", ");
             buffer_add_text(&names, holder->name);
         }
@@ -69,7 +79,7 @@ static void check_mask(const struct budget_check *check, const struct holder *qo
                              arena_format(check->arena, "its %s limit masks that of %s", tres,
                                           buffer_text(&names)),
                              "jobs in this QOS use up those budgets, but are not stopped by them",
-                             limit_command(check, qos, tres, UNLIMITED), ""});
+                             limit_command(check, to_clear, tres, UNLIMITED), ""});
     buffer_free(&names);
     arena_free(&scratch);
 }

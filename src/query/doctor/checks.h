@@ -1,9 +1,10 @@
-/* Doctor's checks of a snapshot, in policy.c and budgets.c. Each call adds to `findings`. */
+/* Doctor's checks of a snapshot, in policy.c, budgets.c and nodecay.c. Each adds to `findings`. */
 #ifndef BUDGETTOP_QUERY_DOCTOR_CHECKS_H
 #define BUDGETTOP_QUERY_DOCTOR_CHECKS_H
 
 #include "cluster/finding.h"
 #include "config/config.h"
+#include "source/source.h"
 
 /* slurm.conf: counting, `safe`, decay, resets and time limits. */
 void doctor_check_policy(const struct snapshot *snapshot, const struct config *config,
@@ -11,6 +12,10 @@ void doctor_check_policy(const struct snapshot *snapshot, const struct config *c
 /* The limits themselves, and the configuration's sections. */
 void doctor_check_budgets(const struct snapshot *snapshot, const struct config *config,
                           struct findings *findings);
+/* Budgets that are kept in a QOS. Only if there is one does it ask `source` about other clusters.
+ */
+void doctor_check_nodecay(struct source *source, const struct snapshot *snapshot,
+                          const struct config *config, struct findings *findings);
 /* Running jobs that got past `safe` by --time-min. */
 void doctor_check_jobs(const struct snapshot *snapshot, struct findings *findings);
 

@@ -229,6 +229,7 @@ void doctor_examine(const struct doctor_options *options, struct source *source,
     if (source_read(source, &request, &snapshot, &error) == STATUS_OK) {
         doctor_check_policy(snapshot, options->config, findings);
         doctor_check_budgets(snapshot, options->config, findings);
+        doctor_check_nodecay(source, snapshot, options->config, findings);
         doctor_check_jobs(snapshot, findings);
         if (!options->skips_weights)
             check_weights(snapshot, source->is_simulated, findings);

@@ -6,6 +6,7 @@
 #include "query/doctor/checks.h"
 #include "rules/enforcement/enforcement.h"
 #include "rules/enforcement/walltime.h"
+#include "rules/usage.h"
 
 #define MOST_NAMED_JOBS 5
 
@@ -43,34 +44,62 @@ static bool is_grant(const struct holder *holder)
            !holder_is_free_qos(holder);
 }
 
-/* A site that keeps all its budgets in NoDecay QOS can leave decay on for fair share. */
-static bool has_only_grants(const struct snapshot *snapshot)
+static bool has_decaying_limit(const struct policy *policy, const struct holder *holder)
 {
-    bool has_grant = false;
+    for (size_t i = 0; i < holder->counters.count; i++) {
+        const struct counter *counter = &holder->counters.items[i];
+        if (counter->limit_minutes != UNLIMITED &&
+            usage_half_life_seconds(policy, holder, counter->tres) > 0)
+            return true;
+    }
+    return false;
+}
+
+/* A site none of whose budgets decay can leave decay on for fair share. */
+static bool has_only_hard_budgets(const struct snapshot *snapshot)
+{
+    bool has_budget = false;
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        if (holder_has_limit(holder) && !is_grant(holder) && !holder_is_free_qos(holder))
+        if (holder_is_free_qos(holder))
+            continue;
+        if (has_decaying_limit(&snapshot->policy, holder))
             return false;
-        has_grant = has_grant || is_grant(holder);
+        has_budget = has_budget || holder_has_limit(holder);
     }
-    return has_grant;
+    return has_budget;
+}
+
+/* The last one has no such account under it, whose limit nodecay would mask. */
+static const char *account_for_nodecay(const struct snapshot *snapshot, struct arena *arena)
+{
+    for (size_t i = snapshot->holder_count; i-- > 0;) {
+        const struct holder *holder = &snapshot->holders[i];
+        if (holder->key.kind == HOLDER_ACCOUNT && !holder_is_root(holder) &&
+            !(holder_book(holder) && *holder_book(holder)->kept_in) &&
+            has_decaying_limit(&snapshot->policy, holder))
+            return text_shell_word(arena, holder->name);
+    }
+    return "ACCOUNT";
 }
 
 static void check_decay(const struct snapshot *snapshot, struct findings *findings)
 {
     const struct policy *policy = &snapshot->policy;
-    if (!policy->decay_half_life_seconds || has_only_grants(snapshot))
+    struct arena *arena = &findings->arena;
+    if (!policy->decay_half_life_seconds || has_only_hard_budgets(snapshot))
         return;
     findings_add(
         findings,
-        (struct finding){SEVERITY_WARNING, "decay", "",
-                         arena_format(&findings->arena, "usage decays, by half every %s",
-                                      duration_brief_text(policy->decay_half_life_seconds).text),
-                         "budgets refill by themselves, so far more can be spent than was granted",
-                         policy->reset_period == RESET_NONE
-                             ? "PriorityDecayHalfLife=0 PriorityUsageResetPeriod=NONE"
-                             : "PriorityDecayHalfLife=0",
-                         slurm_conf});
+        (struct finding){
+            SEVERITY_WARNING, "decay", "",
+            arena_format(arena, "usage decays, by half every %s",
+                         duration_brief_text(policy->decay_half_life_seconds).text),
+            "budgets refill by themselves, so far more can be spent than was granted",
+            arena_format(arena, "PriorityDecayHalfLife=0%s  # or keep decay: budgettop nodecay %s",
+                         policy->reset_period == RESET_NONE ? " PriorityUsageResetPeriod=NONE" : "",
+                         account_for_nodecay(snapshot, arena)),
+            slurm_conf});
 }
 
 static struct short_text next_reset_text(const struct snapshot *snapshot)

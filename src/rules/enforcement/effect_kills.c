@@ -77,7 +77,8 @@ static bool is_surely_spent(const struct snapshot *snapshot, const struct job_li
     if (!snapshot->policy.is_known || limit->holder->usage != KNOWLEDGE_KNOWN)
         return false;
     double used_seconds = (double)limit->counter.used_seconds;
-    const double half_life = (double)usage_half_life_seconds(&snapshot->policy, limit->holder);
+    const double half_life =
+        (double)usage_half_life_seconds(&snapshot->policy, limit->holder, limit->counter.tres);
     if (half_life > 0)
         used_seconds *= exp2(-(double)usage_calc_period_seconds(snapshot) / half_life);
     return used_seconds >= (double)limit->counter.limit_minutes * (double)MINUTE_SECONDS;

@@ -172,7 +172,7 @@ int64_t time_to_limit_expected_seconds(const struct snapshot *snapshot, const st
 {
     const struct policy *policy = &snapshot->policy;
     const int64_t now = snapshot->cluster.taken_at;
-    const int64_t half_life = usage_half_life_seconds(policy, holder);
+    const int64_t half_life = usage_half_life_seconds(policy, holder, tres);
     int64_t was_reset_at = 0;
     int64_t resets_at = 0;
     bool resets = policy_reset_window(policy, now, &was_reset_at, &resets_at);

@@ -23,6 +23,7 @@ int slurmdb_send_accounting_update(struct xlist *updates, char *cluster, char *h
 #define COMPAT_ENFORCE_SAFE 16U
 #define COMPAT_TRES_MEM 2U
 #define COMPAT_TRES_ENERGY 3U
+#define COMPAT_TRES_BUILT_IN_COUNT 8U
 #define COMPAT_ACTION_ADD_ASSOCIATIONS 1404U
 #define COMPAT_ACTION_ADD_QOS 1447U
 #define COMPAT_ACTION_MODIFY_JOB 1476U
@@ -53,6 +54,12 @@ static inline const char *compat_reason_text(enum job_state_reason reason)
 #define COMPAT_LINEAGE(association) ((association)->lineage)
 #else
 #define COMPAT_LINEAGE(association) ((const char *)NULL)
+#endif
+
+#ifdef TRES_DECAY_MEMBER /* 26.11 */
+#define COMPAT_HALF_LIVES(record) ((record)->TRES_DECAY_MEMBER)
+#else
+#define COMPAT_HALF_LIVES(record) ((const char *)NULL)
 #endif
 
 #if HAVE_DECL_SLURMDB_UPDATE_QOS_USAGE

@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "source/libslurm/reader.h"
+#include "source/stored_text.h"
 
 /* slurmctld compares every row with every name, so beyond this many it is cheaper to read all. */
 #define MOST_NAMES 200
@@ -154,6 +155,17 @@ static struct tres_list limits_of(struct conversion *conversion, const uint64_t 
     return list;
 }
 
+/* Stored by TRES id. The controller names TRES by position, which gives only Slurm's own ids. */
+static struct tres_list half_lives_of(struct conversion *conversion, const char *stored)
+{
+    uint64_t seconds[COMPAT_TRES_BUILT_IN_COUNT];
+    if (!stored)
+        return (struct tres_list){0};
+    for (uint32_t i = 0; i < COUNT_OF(seconds); i++)
+        seconds[i] = stored_count_of(stored, i + 1, UNLIMITED);
+    return limits_of(conversion, seconds, COUNT_OF(seconds));
+}
+
 static void add_qos(struct conversion *conversion, const slurmdb_qos_rec_t *record)
 {
     struct holder *holder = snapshot_add_holder(conversion->snapshot, HOLDER_QOS);
@@ -177,6 +189,7 @@ static void add_qos(struct conversion *conversion, const slurmdb_qos_rec_t *reco
         limits_of(conversion, record->max_tres_mins_pj_ctld, usage->tres_cnt);
     holder->settings.max_running_minutes =
         limits_of(conversion, record->grp_tres_run_mins_ctld, usage->tres_cnt);
+    holder->settings.half_life_seconds = half_lives_of(conversion, COMPAT_HALF_LIVES(record));
     id_names_put(&conversion->qos, record->id, holder->key.qos, &conversion->scratch);
 }
 
@@ -245,6 +258,7 @@ static void add_association(struct conversion *conversion, const slurmdb_assoc_r
         .allowed_qos = allowed_qos_of(conversion, record),
         .max_wall_minutes = limit_or_unlimited(record->max_wall_pj),
         .max_jobs = limit_or_unlimited(record->grp_jobs),
+        .half_life_seconds = half_lives_of(conversion, COMPAT_HALF_LIVES(record)),
         .max_job_minutes = limits_of(conversion, record->max_tres_mins_ctld, usage->tres_cnt),
         .max_running_minutes =
             limits_of(conversion, record->grp_tres_run_mins_ctld, usage->tres_cnt),

@@ -20,6 +20,8 @@ struct run_reading {
     const struct job_run_request *request;
     job_run_visitor visit;
     void *context;
+    const char *job_id;      /* the one of job_ids that is being asked for; else NULL */
+    const char *earlier_ids; /* whose runs have been visited */
     enum status visit_status;
     struct error visit_error;
 };
@@ -103,19 +105,26 @@ enum status rest_history(struct source *source, const struct history_request *re
     return status;
 }
 
+static bool is_wanted(const struct run_reading *reading, const struct job_run *run)
+{
+    const char *users = reading->request->users;
+
+    /* slurmrestd's own filter fails for a user whom its host no longer knows. */
+    if (is_restricted(users) && !text_list_has(users, run->user))
+        return false;
+    return !reading->job_id ||
+           (job_ids_name_run(reading->job_id, run) && !job_ids_name_run(reading->earlier_ids, run));
+}
+
 static enum status take_run(void *context, const char *key, const cJSON *row, struct error *error)
 {
     struct run_reading *reading = context;
-    const char *users = reading->request->users;
-    const char *job_ids = reading->request->job_ids;
     struct arena scratch = {0};
     struct job_run run;
     enum status status = slurm_json_job_run(row, &scratch, &run, error);
 
     (void)key;
-    /* slurmrestd's own filter fails for a user whom its host no longer knows. */
-    if (status == STATUS_OK && (!is_restricted(users) || text_list_has(users, run.user)) &&
-        (!is_restricted(job_ids) || job_ids_name_run(job_ids, &run))) {
+    if (status == STATUS_OK && is_wanted(reading, &run)) {
         status = reading->visit_status = reading->visit(reading->context, &run, error);
         if (status != STATUS_OK)
             reading->visit_error = *error;
@@ -124,61 +133,77 @@ static enum status take_run(void *context, const char *key, const cJSON *row, st
     return status;
 }
 
-/* Whole jobs, since not every version reads tasks and components. take_run picks those out. */
-static void add_jobs_parameter(struct buffer *path, const char *job_ids)
-{
-    const char *separator = "&step=";
-
-    for (struct job_selector job; job_selector_next(&job_ids, &job); separator = "%2C")
-        buffer_format(path, "%s%" PRIu32, separator, job.id);
-}
-
-enum status rest_job_runs(struct source *source, const struct job_run_request *request,
-                          job_run_visitor visit, void *context, struct error *error)
-{
-    struct api *api = rest_api(source);
-    /* Older versions do all this by default. Without the last, 23.11 omits every job that ran. */
-    static const char *const flags[] = {"show_duplicates", "disable_truncate_usage_time",
+/* Older versions do all this by default. Without the last, 23.11 omits every job that ran. */
+static const char *const run_flags[] = {"show_duplicates", "disable_truncate_usage_time",
                                         "scheduler_unset", NULL};
-    struct run_reading reading = {.request = request, .visit = visit, .context = context};
+
+/* With a `job_id` that is not 0, all of that job, whenever it ran. */
+static enum status send_run_query(struct api *api, struct run_reading *reading, uint32_t job_id,
+                                  struct error *error)
+{
+    const struct job_run_request *request = reading->request;
     struct buffer path = {0};
 
-    if (is_restricted(request->job_ids) && job_ids_check(request->job_ids, error) != STATUS_OK)
-        return STATUS_FAILED;
-    if (query_flags_check(api, QUERY_NO_JOBS, flags,
-                          "its list of past jobs may be wrong; use --source libslurm",
-                          error) != STATUS_OK)
-        return STATUS_FAILED;
     api_add_parameter(&path, "jobs?cluster=", api->cluster);
     api_add_parameter(&path, "&account=", request->accounts);
     /* By id, since v0.0.38 does not accept a QOS name. */
     if (request->qos_id != 0)
         buffer_format(&path, "&qos=%" PRIu32, request->qos_id);
-    if (is_restricted(request->job_ids)) {
-        add_jobs_parameter(&path, request->job_ids);
-        add_time_parameter(&path, "start_time", 0);
-        add_time_parameter(&path, "end_time", clock_now() + HOUR_SECONDS);
-    } else {
-        add_time_parameter(&path, "start_time", request->starts);
-        add_time_parameter(&path, "end_time", request->ends);
-    }
+    if (job_id != 0)
+        buffer_format(&path, "&step=%" PRIu32, job_id);
+    add_time_parameter(&path, "start_time", job_id != 0 ? 0 : request->starts);
+    add_time_parameter(&path, "end_time", job_id != 0 ? clock_now() + HOUR_SECONDS : request->ends);
     if (!request->wants_steps)
         buffer_add_text(&path, "&skip_steps=true");
     if (api_has(api, API_QUERY_FLAGS))
-        query_flags_add(&path, flags);
+        query_flags_add(&path, run_flags);
 
     const struct api_request query = {
         .service = SERVICE_DATABASE,
         .path = path.bytes,
         .rows = "jobs",
         .visit = take_run,
-        .context = &reading,
+        .context = reading,
         .has_any_length = true,
     };
     enum status status = api_send(api, &query, NULL, error);
     buffer_free(&path);
-    if (reading.visit_status == STATUS_OK)
+    if (reading->visit_status == STATUS_OK)
         return status;
-    *error = reading.visit_error;
-    return reading.visit_status;
+    *error = reading->visit_error;
+    return reading->visit_status;
+}
+
+/* A query for each, since no way of listing several works in every version. */
+static enum status send_job_queries(struct api *api, struct run_reading *reading,
+                                    struct error *error)
+{
+    const char *all = reading->request->job_ids;
+    enum status status = job_ids_check(all, error);
+    struct job_selector job;
+
+    for (const char *at = all, *rest = all; status == STATUS_OK && job_selector_next(&rest, &job);
+         at = rest) {
+        struct arena scratch = {0};
+
+        reading->earlier_ids = arena_format(&scratch, "%.*s", (int)(at - all), all);
+        reading->job_id = arena_format(&scratch, "%.*s", (int)(rest - at), at);
+        status = send_run_query(api, reading, job.id, error);
+        arena_free(&scratch);
+    }
+    return status;
+}
+
+enum status rest_job_runs(struct source *source, const struct job_run_request *request,
+                          job_run_visitor visit, void *context, struct error *error)
+{
+    struct api *api = rest_api(source);
+    struct run_reading reading = {.request = request, .visit = visit, .context = context};
+
+    if (query_flags_check(api, QUERY_NO_JOBS, run_flags,
+                          "its list of past jobs may be wrong; use --source libslurm",
+                          error) != STATUS_OK)
+        return STATUS_FAILED;
+    return is_restricted(request->job_ids) ? send_job_queries(api, &reading, error)
+                                           : send_run_query(api, &reading, 0, error);
 }

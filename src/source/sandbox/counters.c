@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "rules/enforcement/enforcement.h"
+#include "rules/usage.h"
 #include "source/sandbox/simulation.h"
 
 /* For a job with no time limit, Slurm adds INFINITE minutes to TRESRunMins. */
@@ -46,23 +47,25 @@ static void add_used(struct sandbox *sandbox, int32_t holder, const char *tres, 
     set_used(usage, position, usage->used_seconds[position] + seconds);
 }
 
-static void scale_used(struct sandbox *sandbox, size_t holder, double factor)
+static void zero_used(struct sandbox *sandbox, size_t holder)
 {
     struct holder_usage *usage = &sandbox->usage[holder];
 
     for (size_t i = 0; i < usage->count; i++)
-        set_used(usage, i, usage->used_seconds[i] * factor);
-    sandbox->state->holders[holder].raw_usage *= factor;
+        set_used(usage, i, 0);
+    sandbox->state->holders[holder].raw_usage *= 0; /* which leaves an unknown one unknown */
 }
 
 void counters_open(struct sandbox *sandbox)
 {
     struct snapshot *state = sandbox->state;
 
+    sandbox->has_decay = state->policy.decay_half_life_seconds > 0;
     sandbox->usage = memory_new(state->holder_count, sizeof *sandbox->usage);
     for (int32_t holder = 0; (size_t)holder < state->holder_count; holder++) {
         const struct counter_list given = state->holders[holder].counters;
 
+        sandbox->has_decay |= state->holders[holder].settings.half_life_seconds.count > 0;
         for (size_t i = 0; i < given.count; i++) {
             counters_set_limit(sandbox, holder, given.items[i].tres, given.items[i].limit_minutes);
             add_used(sandbox, holder, given.items[i].tres, given.items[i].used_seconds);
@@ -107,12 +110,23 @@ static bool counts_usage(const struct sandbox *sandbox)
     return policy_enforcement(&sandbox->state->policy) != ENFORCEMENT_NOT_COUNTED;
 }
 
-/* The share of usage that is left after `seconds`. Slurm's ln 2 has three digits. */
-static double decay_over(const struct policy *policy, int64_t seconds)
+/* The share of usage that is left after `seconds`. */
+static double decay_over(int64_t half_life_seconds, int64_t seconds)
 {
-    if (policy->decay_half_life_seconds <= 0)
-        return 1;
-    return pow(1 - (0.693 / (double)policy->decay_half_life_seconds), (double)seconds);
+    return half_life_seconds > 0
+               ? pow(1 - usage_decay_per_second(half_life_seconds), (double)seconds)
+               : 1;
+}
+
+/* `usual` is that share by the cluster's half-life, which most counters have. */
+static double counter_decay(const struct snapshot *state, const struct holder *holder,
+                            const char *tres, double usual, int64_t seconds)
+{
+    const int64_t half_life_seconds = usage_half_life_seconds(&state->policy, holder, tres);
+
+    return half_life_seconds == state->policy.decay_half_life_seconds
+               ? usual
+               : decay_over(half_life_seconds, seconds);
 }
 
 void counters_charge(struct sandbox *sandbox, const struct job *job, int64_t seconds)
@@ -121,15 +135,19 @@ void counters_charge(struct sandbox *sandbox, const struct job *job, int64_t sec
     int32_t holders[CHARGED_HOLDERS_MAX];
     const size_t count = counts_usage(sandbox) ? charged_holders(state, job, holders) : 0;
     const double scaled = (double)seconds * enforcement_usage_factor(state, job);
-    const double decayed = scaled * decay_over(&state->policy, seconds);
+    const double usual = decay_over(state->policy.decay_half_life_seconds, seconds);
 
     for (size_t i = 0; i < count; i++) {
         struct holder *holder = &state->holders[holders[i]];
-        const long double charged = holder->no_decay ? scaled : decayed;
+        const long double charged = holder->no_decay ? scaled : scaled * usual;
 
-        for (size_t j = 0; j < job->tres.count; j++)
-            add_used(sandbox, holders[i], job->tres.items[j].tres,
-                     charged * job->tres.items[j].count);
+        for (size_t j = 0; j < job->tres.count; j++) {
+            const struct tres_count *item = &job->tres.items[j];
+            const long double kept =
+                scaled * counter_decay(state, holder, item->tres, usual, seconds);
+
+            add_used(sandbox, holders[i], item->tres, kept * item->count);
+        }
         holder->raw_usage += (double)(charged * tres_list_count(job->tres, "billing"));
     }
 }
@@ -179,19 +197,24 @@ void counters_remove_run_mins(struct sandbox *sandbox, const struct queued_job *
 void counters_decay(struct sandbox *sandbox, int64_t seconds)
 {
     const struct snapshot *state = sandbox->state;
-    const double factor = decay_over(&state->policy, seconds);
+    const double usual = decay_over(state->policy.decay_half_life_seconds, seconds);
 
-    if (factor >= 1)
-        return;
-    for (size_t i = 0; i < state->holder_count; i++)
-        if (!state->holders[i].no_decay)
-            scale_used(sandbox, i, factor);
+    for (size_t i = 0; sandbox->has_decay && i < state->holder_count; i++) {
+        struct holder *holder = &state->holders[i];
+        struct holder_usage *usage = &sandbox->usage[i];
+
+        for (size_t j = 0; j < usage->count; j++)
+            set_used(usage, j,
+                     usage->used_seconds[j] *
+                         counter_decay(state, holder, usage->counters[j].tres, usual, seconds));
+        holder->raw_usage *= holder->no_decay ? 1 : usual;
+    }
 }
 
 void counters_reset_all(struct sandbox *sandbox)
 {
     for (size_t i = 0; i < sandbox->state->holder_count; i++)
-        scale_used(sandbox, i, 0);
+        zero_used(sandbox, i);
 }
 
 void counters_add_to_ancestors(struct sandbox *sandbox, int32_t holder, double factor)
@@ -213,5 +236,5 @@ void counters_reset(struct sandbox *sandbox, int32_t holder)
 
     counters_add_to_ancestors(sandbox, holder, -1);
     for (int32_t below = holder; below < holders[holder].subtree_end; below++)
-        scale_used(sandbox, (size_t)below, 0);
+        zero_used(sandbox, (size_t)below);
 }

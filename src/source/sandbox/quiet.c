@@ -52,7 +52,7 @@ static bool stays_held(const struct sandbox *sandbox, const struct job *job)
         const struct job_limit *limit = &walk.limit;
         struct hold hold;
 
-        if (usage_half_life_seconds(&state->policy, limit->holder) == 0 &&
+        if (usage_half_life_seconds(&state->policy, limit->holder, limit->counter.tres) == 0 &&
             enforcement_holds(state, job, limit, 0, &hold) &&
             (hold.is_spent || limit->counter.running_seconds == 0 ||
              hold.needed_limit_minutes - limit->counter.limit_minutes > TRUNCATION_MINUTES))
@@ -73,7 +73,7 @@ static int64_t job_quiet_until(const struct sandbox *sandbox, const struct queue
                    ? latest
                    : sandbox->now;
     /* Each tick's charge decays on its own, so several do not add up to one. */
-    if (sandbox->state->policy.decay_half_life_seconds > 0)
+    if (sandbox->has_decay)
         return sandbox->now;
     if (job->phase == PHASE_SUSPENDED)
         return latest;

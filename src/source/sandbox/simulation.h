@@ -64,6 +64,7 @@ struct sandbox {
     int64_t next_step;
     int64_t last_tick;
     bool needs_scheduling;
+    bool has_decay; /* of any counter */
     int64_t speed;
     int64_t caught_up_ms; /* on clock_monotonic_ms: when `now` last caught up */
 };
