@@ -9,6 +9,9 @@
 #include "journal/change.h"
 #include "money/books/posting.h"
 
+/* An entry that needs nothing of the books is written in the first format. */
+#define ENTRY_FIRST_FORMAT 1
+#define ENTRY_BOOKS_FORMAT 2
 /* Of one line. */
 #define ENTRY_MAX_BYTES ((size_t)32 << 20)
 

@@ -6,10 +6,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "journal/index/file.h"
 
 /* Each but the last can be spoilt by a save of another process. */
 #define MOST_ATTEMPTS 4
+/* The index is behind while a write is under way, which seldom takes this long. */
+#define LONGEST_LAG_SECONDS 300
 
 struct keeper {
     char *path; /* NULL in memory */
@@ -120,8 +123,10 @@ static bool drop_broken(struct keeper *keeper)
     keeper->is_file_damaged = keeper->is_file_damaged || is_filed_broken;
     if (is_filed_broken)
         drop(&keeper->filed);
-    if (is_built_broken)
+    if (is_built_broken) {
         drop(&keeper->built);
+        keeper->has_matched_under_lock = false;
+    }
     return is_filed_broken || is_built_broken;
 }
 
@@ -205,12 +210,25 @@ static bool may_have_books(struct keeper *keeper, const struct journal_bytes *by
 
 /* Questions */
 
+static bool has_fallen_behind(const struct index *index, const char *journal_path)
+{
+    const struct index_state *state = index_state(index);
+    struct stat facts;
+    return state->books.posting_count > 0 && lstat(journal_path, &facts) == 0 &&
+           (uint64_t)facts.st_size != state->journal_bytes &&
+           facts.st_mtime < clock_now() - LONGEST_LAG_SECONDS;
+}
+
 /* The file is closed to others only when it has books. */
 static enum status answer_without_journal(struct keeper *keeper, const struct journal_bytes *bytes,
                                           struct index_question question, struct error *error)
 {
     struct stat facts;
     drop(&keeper->built);
+    keeper->has_matched_under_lock = false;
+    if (keeper->filed && has_fallen_behind(keeper->filed, bytes->path))
+        return fail(error, "the books in %s are not up to date; the next sync mends that",
+                    keeper->path);
     if (keeper->filed)
         question.answer(keeper->filed, bytes, question.context);
     else if (keeper->open_errno != 0 && keeper->open_errno != ENOENT)
