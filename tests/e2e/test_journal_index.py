@@ -89,8 +89,8 @@ def test_a_damaged_index_is_mended_unless_read_only(budgettop, index):
 def test_a_journal_with_books_that_is_moved_aside_stops_them(budgettop, index):
     add_grant(budgettop, "nsf")
     aside = budgettop.journal.rename(budgettop.folder / "aside")
-    assert "restore" in add_grant(budgettop, "doe", status=1).stderr
-    assert "restore" in budgettop("sync", "--yes", status=1).stderr
+    assert "start afresh" in add_grant(budgettop, "doe", status=1).stderr
+    assert "start afresh" in budgettop("sync", "--yes", status=1).stderr
     findings = budgettop("doctor", "--json", status=1).json()["findings"]
     assert "journal-cut" in [finding["code"] for finding in findings]
     assert grants(budgettop) == ["nsf"]

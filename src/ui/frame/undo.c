@@ -5,7 +5,6 @@
  * The journal may be on a slow file system, so a child reads it while an empty plan dialog is open.
  */
 #include "change/undo.h"
-#include "journal/journal.h"
 #include "ui/frame/state.h"
 
 struct undo_request {
@@ -21,9 +20,12 @@ static enum status find_entry(struct source *source, void *context, struct buffe
     const struct undo_request *request = context;
     struct journal_entries entries = {0};
     struct plan *plan = NULL;
-    enum status status = journal_read(request->console->journal, &entries, error);
+    const struct console *console = request->console;
+    enum status status =
+        undo_read_entries(console->journal, console->priced->snapshot->cluster.name,
+                          request->entry_number, &entries, error);
     if (status == STATUS_OK)
-        status = plan_undo(request->console->priced, &entries, request->entry_number, &plan, error);
+        status = plan_undo(console->priced, &entries, request->entry_number, &plan, error);
     if (status == STATUS_OK) {
         const struct journal_entry *entry = entries_find(&entries, plan->undoes);
         entry_format_intent(entry, answer);
