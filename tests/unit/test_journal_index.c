@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -579,6 +580,30 @@ static void test_a_link_in_place_of_the_index_is_not_followed(void **state)
     unlink(other.text);
 }
 
+static void test_a_reader_beside_a_writer_sees_each_state_whole(void **state)
+{
+    enum {
+        LAST_MINUTES = 800
+    };
+    struct site *site = *state;
+    add_books(site);
+    const pid_t writer = fork();
+    if (writer == 0) {
+        for (uint64_t minutes = 721; minutes <= LAST_MINUTES; minutes++)
+            add_reading(site, minutes, OUTCOME_APPLIED);
+        _exit(0);
+    }
+    uint64_t seen_minutes = 720;
+    for (bool has_ended = false; !has_ended;) {
+        has_ended = waitpid(writer, NULL, WNOHANG) != 0;
+        const uint64_t minutes = used_by_chem(site, false);
+        assert_in_range(minutes, seen_minutes, LAST_MINUTES);
+        assert_selects(site, "1", .key = "a private key");
+        seen_minutes = minutes;
+    }
+    assert_int_equal(seen_minutes, LAST_MINUTES);
+}
+
 static void test_locks_nest(void **state)
 {
     struct site *site = *state;
@@ -665,6 +690,7 @@ int main(void)
         SITE_TEST(test_format_2_adds_up_as_it_always_did),
         SITE_TEST(test_the_index_is_public_only_if_usage_is_known_to_be),
         SITE_TEST(test_a_link_in_place_of_the_index_is_not_followed),
+        SITE_TEST(test_a_reader_beside_a_writer_sees_each_state_whole),
         SITE_TEST(test_locks_nest),
         SITE_TEST(test_readings_stay_out_of_syslog),
         SITE_TEST(test_a_simulation_starts_from_its_own_books),
