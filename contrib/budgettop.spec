@@ -32,7 +32,8 @@ designs billing weights, and prices job history on AWS and Azure.
 %license COPYING
 %doc README.md doc/*.md
 %doc contrib/budgettop.conf contrib/login-message.sh contrib/sshd-budgettop.conf
-%doc contrib/prometheus contrib/systemd
+%doc contrib/prometheus contrib/systemd contrib/budgettop-sync.cron
+%{_prefix}/lib/systemd/system/budgettop-sync.*
 %{_bindir}/budgettop
 %{_datadir}/budgettop
 %{_datadir}/bash-completion/completions/budgettop

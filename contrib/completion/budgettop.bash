@@ -41,9 +41,9 @@ _budgettop() {
         return
     elif [[ -z $command ]]; then
         _budgettop_offer "$current" < <(cut -d' ' -f1 <<<"$commands" | uniq)
-    elif [[ $command == weights ]]; then
-        _budgettop_offer "$current" < <(sed -n 's/^weights //p' <<<"$commands")
-    elif [[ $command =~ ^(set|raise|lower|clear|move|rollover)$ ]]; then
+    elif [[ $command == weights || $command == grant ]]; then
+        _budgettop_offer "$current" < <(sed -n "s/^$command //p" <<<"$commands")
+    elif [[ $command =~ ^(set|raise|lower|clear|move|rollover|grant\ (add|change|end)|charge|(un)?freeze|nodecay)$ ]]; then
         _budgettop_offer "$current" < <(_budgettop_holders "$program" "$current")
     fi
 }

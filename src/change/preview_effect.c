@@ -256,14 +256,18 @@ void preview_add_other_effects(struct page *page, const struct plan *plan)
                  "may be released, as Slurm chooses");
     add_warning_on_released(page, plan);
     add_decay_warning(page, plan);
-    for (size_t i = 0; i < plan->effect.overcommitment_count; i++) {
+    for (size_t i = 0; i < plan->effect.overcommitment_count && plan->action != CHANGE_SYNC; i++) {
         const struct overcommitment *over = &plan->effect.overcommitments[i];
         struct rate rate =
             config_rate_of_tres(plan->config, plan->snapshot, over->parent, over->tres);
+        const uint64_t excess_minutes = over->children_minutes - over->parent_minutes;
         page_line(page, LINE_WARNING,
-                  page_text(page, "The budgets under %s add up to %s, more than its own %s.",
-                            over->parent->name,
-                            change_budget_text(&rate, over->children_minutes).text,
-                            change_budget_text(&rate, over->parent_minutes).text));
+                  books_are_in_use_within(plan->snapshot, over->parent) || plan->title
+                      ? page_text(page, "The budgets under %s promise %s more than it has.",
+                                  over->parent->name, change_budget_text(&rate, excess_minutes).text)
+                      : page_text(page, "The budgets under %s add up to %s, more than its own %s.",
+                                  over->parent->name,
+                                  change_budget_text(&rate, over->children_minutes).text,
+                                  change_budget_text(&rate, over->parent_minutes).text));
     }
 }

@@ -112,6 +112,13 @@ uint32_t config_posted_price_day(const struct config *config, const struct snaps
 struct rate config_rate_on(const struct config *config, const struct snapshot *snapshot,
                            const struct holder *holder, uint32_t day, uint32_t *price_from);
 
+/* The rate that usage on an earlier day had: by the lines up to that day which have been posted. */
+struct rate config_rate_then(const struct config *config, const struct snapshot *snapshot,
+                             const struct holder *holder, uint32_t day);
+
+/* The first day after `day` that has a `price from` line in any section; 0 if there is none. */
+uint32_t config_next_price_day(const struct config *config, uint32_t day);
+
 /* Its own rate if `tres` is its own TRES or NULL; else that TRES in hours, with no price. */
 struct rate config_rate_of_tres(const struct config *config, const struct snapshot *snapshot,
                                 const struct holder *holder, const char *tres);

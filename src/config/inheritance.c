@@ -162,6 +162,30 @@ struct rate config_rate(const struct config *config, const struct snapshot *snap
     return rate_in(config, snapshot, holder, days, &price_from);
 }
 
+struct rate config_rate_then(const struct config *config, const struct snapshot *snapshot,
+                             const struct holder *holder, uint32_t day)
+{
+    uint32_t price_from = 0;
+    return day < config_posted_price_day(config, snapshot, holder) ||
+                   (config->has_dated_prices && *snapshot->cluster.books_problem)
+               ? config_rate_on(config, snapshot, holder, day, &price_from)
+               : config_rate(config, snapshot, holder);
+}
+
+uint32_t config_next_price_day(const struct config *config, uint32_t day)
+{
+    uint32_t next = 0;
+    for (size_t i = 0; i <= config->section_count; i++) {
+        const struct rate_section *section =
+            i < config->section_count ? &config->sections[i] : &config->money;
+        for (const struct dated_price *dated = section->dated_prices; dated; dated = dated->next) {
+            if (dated->day > day && (!next || dated->day < next))
+                next = dated->day;
+        }
+    }
+    return next;
+}
+
 struct rate config_rate_of_tres(const struct config *config, const struct snapshot *snapshot,
                                 const struct holder *holder, const char *tres)
 {

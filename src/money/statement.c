@@ -28,6 +28,21 @@ bool statement_uses_history(const struct statement *statement)
     return statement->grouping != BY_QOS && statement->grouping != BY_PARTITION;
 }
 
+static struct ratio cost_of(struct ratio seconds, const struct rate *rate)
+{
+    return ratio_multiply(seconds, ratio_divide(rate->price, ratio_whole(HOUR_SECONDS)));
+}
+
+/* A row that gets time at two prices keeps its cost in their place. */
+static void add_seconds(struct statement_row *row, struct ratio seconds)
+{
+    if (ratio_sign(row->seconds) > 0 && ratio_compare(row->rate.price, row->added_price) != 0)
+        row->has_mixed_prices = true;
+    row->rate.price = row->added_price;
+    row->seconds = ratio_add(row->seconds, seconds);
+    row->cost = ratio_add(row->cost, cost_of(seconds, &row->rate));
+}
+
 /* The row for one name in one TRES. `blank` is used if it is new, and its texts are copied. */
 static struct statement_row *row_for(struct statement *statement, struct statement_row blank)
 {
@@ -44,12 +59,18 @@ static struct statement_row *row_for(struct statement *statement, struct stateme
         *APPEND(statement->rows, statement->count) = blank;
     }
     free(key);
+    statement->rows[position].added_price = blank.rate.price;
     return &statement->rows[position];
 }
 
 static struct rate rate_of(const struct statement *statement, const struct holder *holder)
 {
-    return config_rate_of_tres(statement->config, statement->snapshot, holder, statement->tres);
+    const struct config *config = statement->config;
+    const struct rate rate = config_rate_of_tres(config, statement->snapshot, holder, statement->tres);
+    if (!statement->price_day)
+        return rate;
+    const struct rate then = config_rate_then(config, statement->snapshot, holder, statement->price_day);
+    return text_equal(then.tres, rate.tres) ? then : rate;
 }
 
 /* NULL if the statement has no such row. A holder that the snapshot lacks still gets one. */
@@ -103,7 +124,7 @@ void statement_add_history(struct statement *statement, const struct usage_histo
             arena_free(&scratch);
         }
         if (row && text_equal(sample->tres, row->rate.tres))
-            row->seconds = ratio_add(row->seconds, ratio_whole(sample->seconds));
+            add_seconds(row, ratio_whole(sample->seconds));
     }
 }
 
@@ -147,11 +168,6 @@ static struct ratio tres_seconds(const struct statement *statement, const struct
                           ratio_whole(tres_list_count(run->allocated, tres)));
 }
 
-static struct ratio cost_of(struct ratio seconds, const struct rate *rate)
-{
-    return ratio_multiply(seconds, ratio_divide(rate->price, ratio_whole(HOUR_SECONDS)));
-}
-
 /* What a run adds to rows beside its time. */
 struct run_extras {
     double joules;
@@ -164,9 +180,11 @@ static void add_extras(const struct statement *statement, struct statement_row *
     if (!row)
         return;
     row->energy_joules += extras->joules;
-    row->factor_seconds =
-        ratio_add(row->factor_seconds, ratio_multiply(tres_seconds(statement, run, row->rate.tres),
-                                                      extras->extra_factor));
+    const struct ratio more =
+        ratio_multiply(tres_seconds(statement, run, row->rate.tres), extras->extra_factor);
+    row->factor_seconds = ratio_add(row->factor_seconds, more);
+    row->factor_cost =
+        ratio_add(row->factor_cost, cost_of(more, &(struct rate){.price = row->added_price}));
 }
 
 static void add_to_holders(struct statement *statement, const struct job_run *run,
@@ -200,13 +218,7 @@ static void add_to_group(struct statement *statement, const struct job_run *run,
     struct statement_row *row =
         row_for(statement, (struct statement_row){.name = name, .rate = rate});
     free(name);
-    const struct ratio used = tres_seconds(statement, run, rate.tres);
-    const struct ratio cost = cost_of(used, &rate);
-    row->seconds = ratio_add(row->seconds, used);
-    row->cost = ratio_add(row->cost, cost);
-    row->factor_cost = ratio_add(row->factor_cost, ratio_multiply(cost, extras->extra_factor));
-    row->has_mixed_prices =
-        row->has_mixed_prices || ratio_compare(rate.price, row->rate.price) != 0;
+    add_seconds(row, tres_seconds(statement, run, rate.tres));
     add_extras(statement, row, run, extras);
 }
 

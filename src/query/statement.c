@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/zone.h"
 
 struct run_reading {
     struct statement *statement;
@@ -51,7 +52,6 @@ static enum status read_history(struct source *source, struct statement *stateme
     const struct history_request request = {statement->starts, statement->ends, accounts,
                                             statement->grouping != BY_ACCOUNT};
     const enum status status = source_history(source, &request, history, error);
-    restore_removed(statement, history);
     free(accounts);
     return status;
 }
@@ -93,21 +93,62 @@ static void read_factors(struct source *source, struct statement *statement, sta
         warn("cannot tell what UsageFactor changes: %s", why.message);
 }
 
-enum status statement_read(struct source *source, struct statement *statement,
-                           statement_warner warn, struct error *error)
+static enum status read_part(struct source *source, struct statement *statement, bool is_first,
+                             statement_warner warn, struct error *error)
 {
     const bool uses_history = statement_uses_history(statement);
     struct usage_history history = {0};
-    enum status status = check_selection(source, statement, warn, error);
-    if (status == STATUS_OK && uses_history)
-        status = read_history(source, statement, &history, error);
-    statement_begin(statement);
+    const enum status status =
+        uses_history ? read_history(source, statement, &history, error) : STATUS_OK;
+    if (is_first && uses_history)
+        restore_removed(statement, &history);
+    if (is_first)
+        statement_begin(statement);
     statement_add_history(statement, &history);
     usage_history_free(&history);
+
     if (status == STATUS_OK && (!uses_history || ratio_is_valid(statement->config->energy_price)))
-        status = read_runs(source, (struct run_reading){statement, NULL}, error);
-    else if (status == STATUS_OK && statement->count)
+        return read_runs(source, (struct run_reading){statement, NULL}, error);
+    if (status == STATUS_OK && statement->count && !statement->lacks_runs)
         read_factors(source, statement, warn);
+    return status;
+}
+
+/* Sets the day of the part that starts then, and ends it where the next price begins. */
+static void choose_part(struct statement *statement, struct time_range rest)
+{
+    const struct zone_scope zone = zone_enter(statement->config->timezone);
+    int64_t ends = rest.ends;
+    struct error never;
+    if (statement->config->has_dated_prices) {
+        /* The history is in whole hours, so a part may start in the last hour of the day before. */
+        statement->price_day = date_day_number(rest.starts + HOUR_SECONDS - 1);
+        const uint32_t next = config_next_price_day(statement->config, statement->price_day);
+        if (next && date_parse(date_day_number_text(next).text, &ends, NULL, &never) != STATUS_OK)
+            ends = rest.ends;
+    }
+    zone_leave(zone);
+    statement->starts = rest.starts;
+    statement->ends = ends < rest.ends ? date_hour_start(ends) : rest.ends;
+    if (statement->ends <= rest.starts)
+        statement->ends = rest.ends;
+}
+
+/* The time is read in parts, one for each price that it had. */
+enum status statement_read(struct source *source, struct statement *statement,
+                           statement_warner warn, struct error *error)
+{
+    const struct time_range whole = {statement->starts, statement->ends};
+    enum status status = check_selection(source, statement, warn, error);
+    for (int64_t starts = whole.starts; status == STATUS_OK;) {
+        choose_part(statement, (struct time_range){starts, whole.ends});
+        status = read_part(source, statement, starts == whole.starts, warn, error);
+        starts = statement->ends;
+        if (starts >= whole.ends)
+            break;
+    }
+    statement->starts = whole.starts;
+    statement->ends = whole.ends;
     statement_finish(statement);
     return status;
 }

@@ -42,8 +42,10 @@ static void leave_number(const char *path, long number)
 
 static bool is_record(const void *bytes, size_t length, const char *record)
 {
-    struct short_text start = text_short("{\"version\":1,\"record\":\"%s\"", record);
-    return length >= strlen(start.text) && memcmp(bytes, start.text, strlen(start.text)) == 0;
+    static const size_t version_bytes = sizeof "{\"version\":1" - 1;
+    struct short_text rest = text_short(",\"record\":\"%s\"", record);
+    return length >= version_bytes + strlen(rest.text) &&
+           memcmp((const char *)bytes + version_bytes, rest.text, strlen(rest.text)) == 0;
 }
 
 static void take_step(const void *bytes, size_t length)

@@ -8,6 +8,7 @@
 #include "query/doctor/checks.h"
 #include "source/sandbox/sandbox.h"
 #include "support/office.h"
+#include "query/statement.h"
 
 #define PRICE "price = 0.60\ntimezone = UTC\n"
 #define JANUARY_10 INT64_C(1799539200)
@@ -295,6 +296,63 @@ static void test_a_dated_price_moves_no_balance_and_no_past_charge(void **state)
     assert_figures("chem", "100.00 6.60 93.39");
 }
 
+static void ignore_warning(const char *format, ...)
+{
+    (void)format;
+}
+
+static struct short_text reported_cost(struct office *office, enum grouping grouping, int64_t ends)
+{
+    struct statement statement = {
+        .snapshot = snapshot_retain(office->priced->snapshot),
+        .config = office->config,
+        .grouping = grouping,
+        .starts = JANUARY_10,
+        .ends = ends,
+    };
+    assert_int_equal(statement_read(office->source, &statement, ignore_warning, &office->error),
+                     STATUS_OK);
+    assert_true(statement.count > 0);
+    const struct statement_row charged = statement_charged(statement.rows);
+    const struct short_text text =
+        text_short("%s %s", ratio_text(statement_cost(statement.rows), 2).text,
+                   ratio_text(statement_cost(&charged), 2).text);
+    snapshot_release(statement.snapshot);
+    statement_free(&statement);
+    return text;
+}
+
+static void test_report_prices_each_day_as_it_was(void **state)
+{
+    struct office *office = *state;
+    office_configure(office, PRICE "price from 2027-02-01 = 0.66");
+    go_to(office, "2027-01-31T23:00");
+    office_submit(office, "chem/ana", "double", 10, 180);
+    go_to(office, "2027-02-03");
+    assert_done(office_sync(office, SYNC_USUAL));
+
+    const int64_t february = JANUARY_10 + 22 * DAY_SECONDS;
+    assert_string_equal(reported_cost(office, BY_ACCOUNT, february).text, "6.00 12.00");
+    assert_string_equal(reported_cost(office, BY_ACCOUNT, office_now(office)).text, "19.20 38.40");
+    assert_string_equal(reported_cost(office, BY_PARTITION, office_now(office)).text, "19.20 38.40");
+}
+
+static void test_a_refund_has_the_usage_factor_of_its_time(void **state)
+{
+    struct office *office = *state;
+    assert_done(office_add(office, GRANT("chem", "nsf", "100")));
+    const uint32_t doubled = spend(office, "chem/ana", "double", 10);
+    office_set_usage_factor(office, "qos:double", 0.5);
+    assert_done(office_sync(office, SYNC_USUAL));
+    const uint32_t halved = spend(office, "chem/ana", "double", 10);
+    assert_figures("chem", "100.00 15.00 85.00");
+
+    assert_done(office_refund(office, halved, NULL, NULL));
+    assert_figures("chem", "100.00 12.00 88.00");
+    assert_done(office_refund(office, doubled, NULL, NULL));
+    assert_figures("chem", "100.00 0.00 100.00");
+}
+
 static void test_an_edited_price_waits_to_be_accepted_or_dated(void **state)
 {
     struct office *office = *state;
@@ -546,6 +604,8 @@ int main(void)
         TEST(test_sync_lifts_only_its_own_freeze),
         TEST(test_set_makes_the_budget_and_takes_a_shortfall_off_the_latest_grant),
         TEST(test_a_dated_price_moves_no_balance_and_no_past_charge),
+        TEST(test_report_prices_each_day_as_it_was),
+        TEST(test_a_refund_has_the_usage_factor_of_its_time),
         TEST(test_an_edited_price_waits_to_be_accepted_or_dated),
         TEST(test_a_refund_raises_every_limit_but_one_of_0),
         TEST(test_a_refund_returns_to_the_grants_that_paid),

@@ -111,19 +111,6 @@ static void add_credit(struct credits *credits, struct row_credits *row, struct 
         *slot = arena_copy(&credits->arena, &more, 1, sizeof more);
 }
 
-/* For a holder whose books do not have the run: by the lines that had been posted by its end. */
-static struct rate rate_then(const struct credits *credits, const struct holder *holder,
-                             const struct job_run *run)
-{
-    const struct config *config = credits->books->priced->config;
-    const struct snapshot *snapshot = credits->books->snapshot;
-    const uint32_t day = date_day_number(run->end_time);
-    uint32_t price_from = 0;
-    return day < config_posted_price_day(config, snapshot, holder)
-               ? config_rate_on(config, snapshot, holder, day, &price_from)
-               : config_rate(config, snapshot, holder);
-}
-
 static double minutes_of(const struct job_run *run, const char *tres, double seconds)
 {
     return (double)tres_list_count(run->allocated, tres) * seconds / 60;
@@ -137,7 +124,7 @@ static struct time_range time_of(const struct job_run *run)
 static void add_to_book(struct credits *credits, struct row_credits *row,
                         const struct holder *holder, const struct job_run *run, double seconds)
 {
-    const struct rate rate = rate_then(credits, holder, run);
+    const struct rate rate = config_rate_then(credits->books->priced->config, credits->books->snapshot, holder, date_day_number(run->end_time));
     struct credit credit = {.tres = rate.tres, .is_booked = true, .price = rate.price};
     const double minutes = credit.minutes = minutes_of(run, rate.tres, seconds);
     size_t count = 0;

@@ -31,6 +31,15 @@ struct ratio book_wanted_limit(const struct book *book)
     return ratio_add(ratio_whole(book->used_minutes), ratio_round(minutes, 0, ROUND_DOWN));
 }
 
+bool books_are_in_use_within(const struct snapshot *snapshot, const struct holder *holder)
+{
+    for (const struct holder *below = holder; below < snapshot->holders + holder->subtree_end; below++) {
+        if (holder_book(below) && holder_book(below)->is_in_use)
+            return true;
+    }
+    return false;
+}
+
 bool book_has_rate(const struct book *book, const struct rate *rate)
 {
     return rate_equal(rate, &(struct rate){book->tres, book->price, book->safety, NULL}) &&

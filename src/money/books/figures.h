@@ -4,6 +4,7 @@
 
 #include "config/rate.h"
 #include "money/books/ledger.h"
+#include "cluster/snapshot.h"
 
 struct book_totals {
     struct ratio budget;           /* the live grants and the undated money */
@@ -17,6 +18,9 @@ struct book_totals book_totals(const struct book *book);
 
 /* The limit that its money buys, rounded down. It may be negative. Invalid on overflow. */
 struct ratio book_wanted_limit(const struct book *book);
+
+/* Of the holder or any under it. Their limits then hold past periods too, and are no budgets. */
+bool books_are_in_use_within(const struct snapshot *snapshot, const struct holder *holder);
 
 /* Whether its posted rate is this one. */
 bool book_has_rate(const struct book *book, const struct rate *rate);

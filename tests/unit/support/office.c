@@ -8,6 +8,7 @@
 #include "change/undo.h"
 #include "fixture.h"
 #include "simulated.h"
+#include "source/sandbox/simulation.h"
 
 #define KNOWN "'limits':'known','usage':'known'"
 #define ACCOUNT(name, parent) \
@@ -259,5 +260,12 @@ void office_reset_usage(struct office *office, const char *holder)
     };
     struct write_request request = {.cluster = "lab", .items = &item, .count = 1};
     assert_int_equal(source_write(office->source, &request, &office->error), STATUS_OK);
+    office_look(office);
+}
+
+void office_set_usage_factor(struct office *office, const char *qos, double factor)
+{
+    struct snapshot *state = ((struct sandbox *)office->source)->state;
+    state->holders[snapshot_position(state, snapshot_find_holder(state, qos))].usage_factor = factor;
     office_look(office);
 }

@@ -55,5 +55,6 @@ uint32_t office_submit(struct office *office, const char *who, const char *qos, 
 void office_edit_limit(struct office *office, const char *holder, const char *tres,
                        uint64_t minutes);
 void office_reset_usage(struct office *office, const char *holder);
+void office_set_usage_factor(struct office *office, const char *qos, double factor);
 
 #endif

@@ -29,23 +29,6 @@ static void resolve_interrupted_writes(const struct session *session, struct sou
     buffer_free(&summary);
 }
 
-enum status read_resolved_journal(struct session *session, struct journal_entries *entries,
-                                  struct error *error)
-{
-    const struct config *config = NULL;
-    enum status status = session_config(session, &config, error);
-    if (status != STATUS_OK)
-        return status;
-    struct source *source = NULL;
-    bool has_source = session_source(session, &source, error) == STATUS_OK;
-    struct journal *journal = journal_open(config, has_source ? source : NULL);
-    if (has_source)
-        resolve_interrupted_writes(session, source, journal);
-    status = journal_read(journal, entries, error);
-    journal_close(journal);
-    return status;
-}
-
 static void print_plan(const struct plan *plan, FILE *stream)
 {
     struct winsize size;

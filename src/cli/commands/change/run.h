@@ -26,10 +26,6 @@ typedef enum status (*plan_maker)(struct session *session, struct plan_inputs in
 enum status run_change(struct session *session, plan_maker make_plan, const char *file_path,
                        struct error *error);
 
-/* As journal_read, after resolving interrupted writes and reporting them on standard error. */
-enum status read_resolved_journal(struct session *session, struct journal_entries *entries,
-                                  struct error *error);
-
 /* Adds the plan to the open --json document. `entry` is the journal's, or 0. */
 void plan_json_write(struct json_writer *json, const struct plan *plan, const char *result,
                      uint64_t entry);

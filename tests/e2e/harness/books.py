@@ -1,0 +1,60 @@
+"""What the tests of the books share."""
+
+import datetime
+from decimal import Decimal
+
+from .changes import CENTS
+from cluster.waiting import wait_for
+
+# A job of 60 CPUs costs a cent a second.
+BOOKS = f"{CENTS}timezone = UTC\n"
+BIG_JOB = "-n 60 -t 10"
+
+
+def add_account(cluster, name, parent="root", users=("ana",)):
+    cluster.sacctmgr(f"add account {name} parent={parent}")
+    for user in users:
+        cluster.sacctmgr(f"add user {user} account={name}")
+
+
+def in_seconds(seconds):
+    moment = datetime.datetime.now(datetime.timezone.utc) + datetime.timedelta(seconds=seconds)
+    return moment.strftime("%Y-%m-%dT%H:%M:%S")
+
+
+def today():
+    return in_seconds(0)[:10]
+
+
+def budget(budgettop, holder, **options):
+    rows = budgettop("show", "-a", "--json", status=0, **options).json()["budgets"]
+    return next(row for row in rows if row["holder"] == holder)
+
+
+def figures(budgettop, holder):
+    row = budget(budgettop, holder)
+    return tuple(Decimal(row[key]) for key in ("budget", "spent", "left"))
+
+
+def grants(budgettop, holder, **options):
+    rows = budgettop("grant", holder, "--json", status=0, **options).json()["grants"]
+    return {row["name"]: row for row in rows}
+
+
+def wait_until_due(budgettop, holder):
+    wait_for(lambda: budget(budgettop, holder)["due"], f"something to be due for {holder}")
+
+
+def run_job(cluster, account, options="", script="sleep 3", state="COMPLETED"):
+    """Runs a job to its end, until it is in the counter and in the database. Gives id and cost."""
+    before = cluster.usage(account).get("cpu", 0)
+    job = cluster.sbatch(f"-A {account} {BIG_JOB} {options}", user="ana", script=script)
+    cluster.wait_for_job(job, state)
+
+    def recorded():
+        fields = cluster.run("sacct", "-XnP", "-j", job, "-o", "state,elapsedraw").stdout.split("|")
+        return fields[0] == state and int(fields[1])
+
+    seconds = wait_for(recorded, f"the record of job {job}")
+    wait_for(lambda: cluster.usage(account).get("cpu", 0) >= before + seconds, "the job's usage")
+    return job, Decimal(seconds) / 100
