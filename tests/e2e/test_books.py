@@ -9,13 +9,12 @@ from harness.books import (
     BIG_JOB,
     BOOKS,
     add_account,
+    bring_forward,
     budget,
     figures,
     grants,
-    in_seconds,
     run_job,
     today,
-    wait_until_due,
 )
 from harness.changes import changes_only, log
 
@@ -32,7 +31,9 @@ def books(cluster, budgettop):
 
 
 def max_jobs(cluster, account):
-    shown = cluster.run("sacctmgr", "-nP", "show", "assoc", f"account={account}", "format=user,grpjobs")
+    shown = cluster.run(
+        "sacctmgr", "-nP", "show", "assoc", f"account={account}", "format=user,grpjobs"
+    )
     return dict(line.split("|") for line in shown.stdout.splitlines())[""]
 
 
@@ -41,14 +42,17 @@ def test_a_grant_lapses_and_a_later_one_releases_the_next_job(cluster, budgettop
     budgettop("sync", "-y", status=0)
     budgettop("grant", "add", "lapsing", "100", "--name", "first", "-y", status=0)
     _, cost = run_job(cluster, "lapsing")
-    budgettop("grant", "change", "lapsing", "first", "--ends", in_seconds(8), "-y", status=0)
-    wait_until_due(budgettop, "lapsing")
+    bring_forward(budgettop, "lapsing", "first", "--ends")
     assert "sync-due" in budgettop("doctor").stdout
 
     with changes_only(cluster, {("lapsing", "cpu"): int(cost * 100)}):
         budgettop("sync", "-y", status=0)
     first = grants(budgettop, "lapsing")["first"]
-    assert (first["state"], first["spent"], first["lapsed"]) == ("ended", f"{cost:.2f}", f"{100 - cost:.2f}")
+    assert (first["state"], first["spent"], first["lapsed"]) == (
+        "ended",
+        f"{cost:.2f}",
+        f"{100 - cost:.2f}",
+    )
     row = budget(budgettop, "lapsing")
     assert (row["state"], row["ended"], row["left"]) == ("spent", True, "0.00")
     assert "1 ENDED" in budgettop("check", "-A", "lapsing", status=0).stdout
@@ -56,10 +60,20 @@ def test_a_grant_lapses_and_a_later_one_releases_the_next_job(cluster, budgettop
 
     job = cluster.sbatch(f"-A lapsing {BIG_JOB}", user="ana")
     cluster.wait_for_job(job, "PENDING", SPENT)
-    later = ["--name", "second", "--starts", in_seconds(8), "-y"]
-    budgettop("grant", "add", "lapsing", "50", *later, status=0)
-    wait_until_due(budgettop, "lapsing")
-    assert cluster.job(job)["JobState"] == "PENDING"
+    budgettop(
+        "grant",
+        "add",
+        "lapsing",
+        "50",
+        "--name",
+        "second",
+        "--starts",
+        "2099-01-01",
+        "-y",
+        status=0,
+    )
+    bring_forward(budgettop, "lapsing", "second", "--starts")
+    assert cluster.job(job)[0] == "PENDING"
     assert f"{job}" in budgettop("sync", "-y", status=0).stdout
     cluster.wait_for_job(job, "RUNNING")
     assert figures(budgettop, "lapsing")[0] == 50
@@ -72,19 +86,18 @@ def test_a_running_job_outlives_its_grant(cluster, budgettop):
     budgettop("grant", "add", "outliving", "100", "--name", "short", "-y", status=0)
     job = cluster.sbatch(f"-A outliving {BIG_JOB}", user="ana")
     cluster.wait_for_job(job, "RUNNING")
-    # Slurm's check that kills this one, whose budget is simply spent, has passed the other by.
+    # Once Slurm's check has killed this one, whose budget is simply spent, it has seen both.
     add_account(cluster, "canary")
     canary = cluster.sbatch("-A canary -n 1 -t 10", user="ana")
     cluster.wait_for_job(canary, "RUNNING")
 
-    budgettop("grant", "change", "outliving", "short", "--ends", in_seconds(8), "-y", status=0)
-    wait_until_due(budgettop, "outliving")
+    bring_forward(budgettop, "outliving", "short", "--ends")
     assert "held back for running jobs" in budgettop("sync", "-y", status=0).stdout
     cluster.set_limits("canary", "cpu=0")
     waiting = cluster.sbatch("-A outliving -n 1 -t 10", user="ana")
     cluster.wait_for_job(waiting, "PENDING", "AssocGrpJobsLimit")
     cluster.wait_for_job(canary, "TIMEOUT")
-    assert cluster.job(job)["JobState"] == "RUNNING"
+    assert cluster.job(job)[0] == "RUNNING"
 
     cluster.run("scancel", job)
     wait_for(lambda: "unfrozen" in budgettop("sync", "-y", status=0).stdout, "the job to be gone")
@@ -121,7 +134,11 @@ def test_a_refund_restores_user_account_parent_and_qos(cluster, budgettop):
 
     budgettop("recharge", kept, "--to", "other", "-y", status=0)
     assert figures(budgettop, "faculty") == (100, 0, 100)
-    assert figures(budgettop, "other") == figures(budgettop, "qos:pot") == (100, kept_cost, 100 - kept_cost)
+    assert (
+        figures(budgettop, "other")
+        == figures(budgettop, "qos:pot")
+        == (100, kept_cost, 100 - kept_cost)
+    )
     row = log(budgettop, "group")[-1]
     assert row["action"] == "recharge" and row["slurm_log"] == "confirmed"
 
@@ -155,7 +172,10 @@ def test_an_edit_and_a_lost_counter_are_noticed(cluster, budgettop):
     budgettop("grant", "add", "losing", "100", "--name", "nsf", "-y", status=0)
     _, cost = run_job(cluster, "losing")
     cluster.set_limits("losing", "cpu=12000")
-    assert "$20.00 more, as an adjustment for an edit by root" in budgettop("sync", "-y", status=0).stdout
+    assert (
+        "$20.00 more, as an adjustment for an edit by root"
+        in budgettop("sync", "-y", status=0).stdout
+    )
 
     cluster.sacctmgr("modify account losing set RawUsage=0")
     wait_for(lambda: not cluster.usage("losing").get("cpu"), "the reset")
@@ -173,7 +193,12 @@ def test_a_freeze_holds_new_jobs_and_is_logged(cluster, budgettop):
     cluster.wait_for_job(job, "PENDING", "AssocGrpJobsLimit")
     assert budget(budgettop, "icy")["state"] == "frozen"
     row = log(budgettop, "icy")[-1]
-    assert (row["action"], row["user"], row["reason"], row["books"]) == ("freeze", "root", "audit", "frozen")
+    assert (row["action"], row["user"], row["reason"], row["books"]) == (
+        "freeze",
+        "root",
+        "audit",
+        "frozen",
+    )
     assert "may not change" in budgettop("unfreeze", "icy", "-y", user="ana", status=1).stderr
     budgettop("unfreeze", "icy", "-y", status=0)
     cluster.wait_for_job(job, "RUNNING")
@@ -181,7 +206,9 @@ def test_a_freeze_holds_new_jobs_and_is_logged(cluster, budgettop):
 
 def test_a_user_sees_grants_but_no_address(cluster, budgettop):
     add_account(cluster, "public")
-    sheet = budgettop.write("grants.csv", "account,name,amount,email\npublic,nsf,100,pi@example.org\n")
+    sheet = budgettop.write(
+        "grants.csv", "account,name,amount,email\npublic,nsf,100,pi@example.org\n"
+    )
     budgettop("grant", "import", sheet, "-y", status=0)
     assert grants(budgettop, "public")["nsf"]["email"] == "pi@example.org"
     exported = budgettop.write("again.csv", budgettop("grant", "--csv", status=0).stdout)

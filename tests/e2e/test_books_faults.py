@@ -22,7 +22,10 @@ def kill_and_rerun(budgettop, step, *command):
 
 
 def assert_both_outcomes_were_settled(budgettop):
-    assert {row["outcome"] for row in records(budgettop) if row.get("settled")} == {"applied", "failed"}
+    assert {row["outcome"] for row in records(budgettop) if row.get("settled")} == {
+        "applied",
+        "failed",
+    }
 
 
 def test_sync_is_killed_at_each_step(cluster, budgettop):
@@ -35,7 +38,9 @@ def test_sync_is_killed_at_each_step(cluster, budgettop):
 
     def make_due(number):
         price = "1.20" if number % 2 == 0 else "0.60"
-        budgettop.configure(f"{BOOKS}[account synced]\nprice from {1971 + number}-01-01 = {price}\n")
+        budgettop.configure(
+            f"{BOOKS}[account synced]\nprice from {1971 + number}-01-01 = {price}\n"
+        )
         return 5000 if number % 2 == 0 else 10000
 
     make_due(0)
@@ -47,7 +52,9 @@ def test_sync_is_killed_at_each_step(cluster, budgettop):
     assert today() > f"{1971 + step}", "the prices of this test must lie in the past"
     assert figures(budgettop, "synced") == (100, 0, 100)
     assert grants(budgettop, "synced")["nsf"]["left"] == "100.00"
-    kinds = {posting.get("kind") for row in records(budgettop) for posting in row.get("postings", [])}
+    kinds = {
+        posting.get("kind") for row in records(budgettop) for posting in row.get("postings", [])
+    }
     assert "adjustment" not in kinds
     assert_both_outcomes_were_settled(budgettop)
 

@@ -33,6 +33,10 @@ enum {
     ROW_OUTCOME,
     SLURM_LOG,
     DISPUTE,
+    BOOKS,
+    SETTING,
+    OLD_SETTING,
+    NEW_SETTING,
 };
 
 #define TABLE_ONLY (COLUMN_NOT_FLAT | COLUMN_NOT_JSON)
@@ -67,6 +71,10 @@ static const struct column columns[] = {
     [ROW_OUTCOME] = {"row_outcome", "ROW OUTCOME", COLUMN_NOT_TABLE, NULL},
     [SLURM_LOG] = {"slurm_log", "SLURM LOG", COLUMN_NOT_TABLE, NULL},
     [DISPUTE] = {"dispute", "DISPUTE", COLUMN_IF_FILLED, NULL},
+    [BOOKS] = {"books", "BOOKS", COLUMN_IF_FILLED, NULL},
+    [SETTING] = {"setting", "SETTING", COLUMN_NOT_TABLE, NULL},
+    [OLD_SETTING] = {"old_setting", "OLD SETTING", COLUMN_NOT_TABLE, NULL},
+    [NEW_SETTING] = {"new_setting", "NEW SETTING", COLUMN_NOT_TABLE, NULL},
 };
 
 struct log_filter {
@@ -84,7 +92,7 @@ static void put_text_if_any(struct listing *listing, size_t column, const char *
 }
 
 static void put_limit(struct listing *listing, size_t budget_column, size_t minutes_column,
-                      const struct rate *rate, uint64_t minutes)
+                      const struct rate *rate, uint64_t minutes, struct ratio budget)
 {
     if (minutes == UNLIMITED) {
         listing_absent(listing, budget_column, "unlimited");
@@ -92,9 +100,8 @@ static void put_limit(struct listing *listing, size_t budget_column, size_t minu
         return;
     }
     listing_count(listing, minutes_column, minutes);
-    struct ratio budget = rate_has_price(rate) ? change_budget(rate, minutes) : RATIO_NONE;
-    listing_figure(listing, budget_column, change_budget_text(rate, minutes).text,
-                   money_plain(rate->currency, budget).text);
+    listing_figure(listing, budget_column, rate_text(rate, budget).text,
+                   money_plain(rate->currency, rate_has_price(rate) ? budget : RATIO_NONE).text);
 }
 
 static void put_limit_change(struct listing *listing, const struct changelog_row *row)
@@ -107,17 +114,29 @@ static void put_limit_change(struct listing *listing, const struct changelog_row
                                   : change->old_minutes == UNLIMITED ? LIMIT_NONE
                                                                      : LIMIT_SET));
     if (row->has_old_value) {
-        put_limit(listing, OLD_BUDGET, OLD_MINUTES, rate, change->old_minutes);
+        put_limit(listing, OLD_BUDGET, OLD_MINUTES, rate, change->old_minutes,
+                  change_old_budget(change));
     } else {
         listing_absent(listing, OLD_BUDGET, "unknown");
         listing_absent(listing, OLD_MINUTES, "unknown");
     }
-    put_limit(listing, NEW_BUDGET, NEW_MINUTES, rate, change->new_minutes);
+    put_limit(listing, NEW_BUDGET, NEW_MINUTES, rate, change->new_minutes,
+              change_new_budget(change));
     if (rate_has_price(rate)) {
         listing_figure(listing, PRICE, money_price_text(rate->currency, rate->price).text,
                        ratio_text_exact(rate->price).text);
         listing_text(listing, CURRENCY, rate->currency->code);
     }
+}
+
+static void put_setting(struct listing *listing, const struct change *change)
+{
+    if (!*change->setting)
+        return;
+    listing_text(listing, SETTING, change->setting);
+    listing_text(listing, OLD_SETTING, change->old_text);
+    listing_text(listing, NEW_SETTING, change->new_text);
+    listing_figure(listing, NEW_BUDGET, change_brief_text(change).text, "");
 }
 
 static void put_entry(struct listing *listing, const struct journal_entry *entry)
@@ -146,7 +165,8 @@ static void put_row(struct listing *listing, const struct changelog_row *row)
     listing_text(listing, WHO, changelog_who_text(row).text);
     listing_text(listing, USER, row->user);
     listing_text(listing, ACTION, changelog_action_word(row));
-    listing_text(listing, KIND, change_kind_word(change->kind));
+    listing_text(listing, KIND, changelog_kind_word(row));
+    listing_text(listing, BOOKS, row->books);
     listing_text(listing, HOLDER, change->holder);
     listing_text(listing, STATE, changelog_state_text(row));
     listing_text(listing, OUTCOME,
@@ -163,6 +183,8 @@ static void put_row(struct listing *listing, const struct changelog_row *row)
     } else if (change->kind == WRITE_WEIGHTS) {
         listing_text(listing, OLD_WEIGHTS, change->old_text);
         listing_text(listing, NEW_WEIGHTS, change->new_text);
+    } else if (change->kind == WRITE_SETTING) {
+        put_setting(listing, change);
     } else {
         listing_figure(listing, NEW_BUDGET, change_brief_text(change).text, "");
     }

@@ -231,6 +231,7 @@ void doctor_examine(const struct doctor_options *options, struct source *source,
         doctor_check_budgets(snapshot, options->config, findings);
         doctor_check_nodecay(source, snapshot, options->config, findings);
         doctor_check_jobs(snapshot, findings);
+        doctor_check_books(snapshot, options->config, findings);
         if (!options->skips_weights)
             check_weights(snapshot, source->is_simulated, findings);
     } else {

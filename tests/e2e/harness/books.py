@@ -41,8 +41,16 @@ def grants(budgettop, holder, **options):
     return {row["name"]: row for row in rows}
 
 
-def wait_until_due(budgettop, holder):
-    wait_for(lambda: budget(budgettop, holder)["due"], f"something to be due for {holder}")
+def bring_forward(budgettop, holder, name, flag):
+    """Moves a grant's --starts or --ends to a moment just ahead, and waits until it is due."""
+    for seconds in (3, 12, 48):
+        done = budgettop("grant", "change", holder, name, flag, in_seconds(seconds), "--json", "-y")
+        if done.returncode == 0 and not done.json()["changes"]:
+            return wait_for(lambda: budget(budgettop, holder)["due"], f"{name} to be due")
+        # On a busy machine the moment had come already: an end is refused, and a start is made.
+        if done.returncode == 0:
+            budgettop("undo", "-y", status=0)
+    raise AssertionError(f"{name} could not be given a date ahead")
 
 
 def run_job(cluster, account, options="", script="sleep 3", state="COMPLETED"):
