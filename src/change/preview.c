@@ -321,8 +321,10 @@ void preview_add_summary(const struct plan *plan, struct buffer *text)
     size_t limit_count = count_kind(plan, WRITE_LIMIT);
     if (plan_is_empty(plan)) {
         buffer_add_text(text, "No change: ");
-        if (plan->action == CHANGE_SYNC || plan->action == CHANGE_REFUND)
-            buffer_add_text(text, "nothing is due");
+        if (plan->action == CHANGE_SYNC)
+            buffer_add_text(text, plan->note_count > 0 ? "nothing else is due" : "nothing is due");
+        else if (plan->action == CHANGE_REFUND)
+            buffer_add_text(text, "no job that was chosen has anything to give back");
         else if (plan->unchanged_count > 1 && plan->action == CHANGE_GRANT)
             buffer_format(text, "all %zu grants are in the books already", plan->unchanged_count);
         else if (plan->unchanged_count > 1)

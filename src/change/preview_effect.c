@@ -264,7 +264,8 @@ void preview_add_other_effects(struct page *page, const struct plan *plan)
         page_line(page, LINE_WARNING,
                   books_are_in_use_within(plan->snapshot, over->parent) || plan->title
                       ? page_text(page, "The budgets under %s promise %s more than it has.",
-                                  over->parent->name, change_budget_text(&rate, excess_minutes).text)
+                                  over->parent->name,
+                                  change_budget_text(&rate, excess_minutes).text)
                       : page_text(page, "The budgets under %s add up to %s, more than its own %s.",
                                   over->parent->name,
                                   change_budget_text(&rate, over->children_minutes).text,

@@ -132,7 +132,7 @@ static bool is_undone_in_money(const struct snapshot *snapshot, const struct jou
         const struct holder *holder = snapshot_find_holder(snapshot, change->holder);
         const struct book *book = holder ? holder_book(holder) : NULL;
         if (change->kind == WRITE_SETTING ||
-            (change->kind == WRITE_LIMIT && book_is_open(book) && book->is_in_use &&
+            (change->kind == WRITE_LIMIT && book && book_is_open(book) && book->is_in_use &&
              text_equal(book->tres, change->rate.tres)))
             return true;
     }

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "money/books/summary.h"
 
 #define NO_TRANSACTION SIZE_MAX
@@ -34,6 +35,13 @@ static void add_slurm_only_row(struct merger *merger, const struct logged_change
     const struct holder *holder = snapshot_find_holder(merger->snapshot, made->holder);
     struct change change = change_blank(WRITE_LIMIT, made->holder);
     change.rate = config_rate_of_tres(merger->config, merger->snapshot, holder, tres);
+    const struct rate then =
+        config_rate_then(merger->config, merger->snapshot, holder, date_day_number(made->time));
+    const struct book *book = holder ? holder_book(holder) : NULL;
+    const bool is_booked = book && book->is_in_use && book->opened_at <= made->time &&
+                           text_equal(book->tres, change.rate.tres);
+    if (text_equal(then.tres, change.rate.tres))
+        change.rate = then;
     change.new_minutes = logged_limit_minutes(made->limits, change.rate.tres);
     change.old_minutes =
         previous ? logged_limit_minutes(previous->limits, change.rate.tres) : UNLIMITED;
@@ -44,6 +52,7 @@ static void add_slurm_only_row(struct merger *merger, const struct logged_change
         {.time = made->time,
          .user = made->actor,
          .change = change,
+         .books = is_booked ? "the whole limit, with any past periods" : NULL,
          .has_old_value = previous,
          .outcome = OUTCOME_APPLIED},
     };

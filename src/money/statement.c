@@ -66,10 +66,12 @@ static struct statement_row *row_for(struct statement *statement, struct stateme
 static struct rate rate_of(const struct statement *statement, const struct holder *holder)
 {
     const struct config *config = statement->config;
-    const struct rate rate = config_rate_of_tres(config, statement->snapshot, holder, statement->tres);
+    const struct rate rate =
+        config_rate_of_tres(config, statement->snapshot, holder, statement->tres);
     if (!statement->price_day)
         return rate;
-    const struct rate then = config_rate_then(config, statement->snapshot, holder, statement->price_day);
+    const struct rate then =
+        config_rate_then(config, statement->snapshot, holder, statement->price_day);
     return text_equal(then.tres, rate.tres) ? then : rate;
 }
 

@@ -24,7 +24,7 @@ struct statement_row {
     int32_t order; /* its place in the account tree */
     int32_t depth;
     struct rate rate;
-    bool has_mixed_prices; /* the price changed, or a partition's accounts pay differently */
+    bool has_mixed_prices;    /* the price changed, or a partition's accounts pay differently */
     struct ratio added_price; /* private: of what is being added */
     struct ratio seconds;
     struct ratio cost;           /* only kept if prices are mixed */
@@ -58,7 +58,7 @@ struct statement {
     bool saw_others_usage; /* usage that slurmdbd's PrivateData would have hidden */
     bool saw_others_jobs;
     uint32_t price_day; /* of what is being added; see statement_read */
-    bool lacks_runs; /* set by the caller, if they could not be read */
+    bool lacks_runs;    /* set by the caller, if they could not be read */
     struct name_index rows_by_key;
     struct arena arena;
 };

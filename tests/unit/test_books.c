@@ -6,9 +6,9 @@
 #include "base/clock.h"
 #include "check.h"
 #include "query/doctor/checks.h"
+#include "query/statement.h"
 #include "source/sandbox/sandbox.h"
 #include "support/office.h"
-#include "query/statement.h"
 
 #define PRICE "price = 0.60\ntimezone = UTC\n"
 #define JANUARY_10 INT64_C(1799539200)
@@ -229,6 +229,25 @@ static void test_a_running_job_outlives_its_grant(void **state)
     assert_string_equal(office->priced->snapshot->jobs[0].reason, "AssocGrpBillingMinutes");
 }
 
+static void test_a_free_job_is_spared_and_a_masked_one_holds_nothing_back(void **state)
+{
+    struct office *office = *state;
+    office_edit_limit(office, "qos:pot", "billing", 1000000);
+    assert_done(office_add(office, GRANT("chem", "nsf", "100", .ends = "2027-01-10T01:00")));
+    assert_done(office_add(office, GRANT("bio", "nih", "100", .ends = "2027-01-10T01:00")));
+    office_submit(office, "chem/ana", "free", 10, 600);
+    office_submit(office, "bio/ben", "pot", 10, 600);
+    office_advance(office, HOUR_SECONDS);
+    assert_done(office_sync(office, SYNC_USUAL));
+    assert_int_equal(office->plan->note_count, 0);
+    assert_grant("chem", "nsf", "ended 0.00 0.01 99.99");
+    assert_grant("bio", "nih", "ended 6.00 0.00 94.00");
+
+    office_advance(office, HOUR_SECONDS);
+    assert_int_equal(office->priced->snapshot->job_count, 2);
+    assert_true(max_jobs(office, "bio") == UNLIMITED);
+}
+
 static void test_sync_lifts_only_its_own_freeze(void **state)
 {
     struct office *office = *state;
@@ -334,7 +353,8 @@ static void test_report_prices_each_day_as_it_was(void **state)
     const int64_t february = JANUARY_10 + 22 * DAY_SECONDS;
     assert_string_equal(reported_cost(office, BY_ACCOUNT, february).text, "6.00 12.00");
     assert_string_equal(reported_cost(office, BY_ACCOUNT, office_now(office)).text, "19.20 38.40");
-    assert_string_equal(reported_cost(office, BY_PARTITION, office_now(office)).text, "19.20 38.40");
+    assert_string_equal(reported_cost(office, BY_PARTITION, office_now(office)).text,
+                        "19.20 38.40");
 }
 
 static void test_a_refund_has_the_usage_factor_of_its_time(void **state)
@@ -601,6 +621,7 @@ int main(void)
         TEST(test_a_late_sync_splits_usage_by_job_records),
         TEST(test_a_new_grant_pays_an_overdraft_and_a_new_period_does_not),
         TEST(test_a_running_job_outlives_its_grant),
+        TEST(test_a_free_job_is_spared_and_a_masked_one_holds_nothing_back),
         TEST(test_sync_lifts_only_its_own_freeze),
         TEST(test_set_makes_the_budget_and_takes_a_shortfall_off_the_latest_grant),
         TEST(test_a_dated_price_moves_no_balance_and_no_past_charge),

@@ -280,7 +280,7 @@ static void step_edit(struct year *year)
 
 static void step_job(struct year *year)
 {
-    static const char *const qos[] = {"normal", "normal", "double", "pot"};
+    static const char *const qos[] = {"normal", "normal", "double", "free", "pot"};
     const uint64_t minutes = 30 + draw(year, 900);
     year->last_job = office_submit(&year->office, PICK(year, users), PICK(year, qos),
                                    1 + draw(year, 8), minutes);

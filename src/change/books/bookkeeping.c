@@ -6,6 +6,7 @@
 #include "base/counts.h"
 #include "money/books/calendar.h"
 #include "money/books/summary.h"
+#include "rules/enforcement/enforcement.h"
 #include "rules/permission.h"
 #include "rules/usage.h"
 
@@ -108,6 +109,23 @@ enum status bookkeeping_check_unchanged(const struct bookkeeping *books,
     return book_is_open(book) ? follow_check_rate(book, expected, error) : STATUS_OK;
 }
 
+/* A job that is charged nothing can still be killed at a spent limit, and a masked one cannot. */
+static bool can_kill_a_job(const struct snapshot *snapshot, const struct holder *holder,
+                           const char *tres)
+{
+    for (const struct job *job = snapshot->jobs; job < snapshot->jobs + snapshot->job_count;
+         job++) {
+        if (job->phase == PHASE_PENDING || !snapshot_job_counts_for(snapshot, job, holder))
+            continue;
+        for (struct limit_walk walk = limit_walk_of(snapshot, job); limit_walk_next(&walk);) {
+            if (walk.limit.holder == holder && text_equal(walk.limit.counter.tres, tres) &&
+                enforcement_can_kill(snapshot, &walk.limit))
+                return true;
+        }
+    }
+    return false;
+}
+
 uint64_t bookkeeping_lowest_limit(const struct bookkeeping *books, const struct holder *holder,
                                   const char *tres)
 {
@@ -116,7 +134,8 @@ uint64_t bookkeeping_lowest_limit(const struct bookkeeping *books, const struct 
     const struct balance balance = balance_of(books->priced, holder, tres);
     if (!balance.jobs_known)
         return balance.limit_minutes;
-    if (!(balance.burn_per_minute > 0))
+    if ((balance.running_jobs == 0 && !(balance.burn_per_minute > 0)) ||
+        (balance.limit_state == LIMIT_SET && !can_kill_a_job(books->snapshot, holder, tres)))
         return 0;
     return smaller(balance.limit_minutes,
                    effect_lowest_safe_minutes(books->snapshot, holder, tres));

@@ -124,7 +124,9 @@ static struct time_range time_of(const struct job_run *run)
 static void add_to_book(struct credits *credits, struct row_credits *row,
                         const struct holder *holder, const struct job_run *run, double seconds)
 {
-    const struct rate rate = config_rate_then(credits->books->priced->config, credits->books->snapshot, holder, date_day_number(run->end_time));
+    const struct rate rate =
+        config_rate_then(credits->books->priced->config, credits->books->snapshot, holder,
+                         date_day_number(run->end_time));
     struct credit credit = {.tres = rate.tres, .is_booked = true, .price = rate.price};
     const double minutes = credit.minutes = minutes_of(run, rate.tres, seconds);
     size_t count = 0;

@@ -74,9 +74,10 @@ static void note_new_grant(struct bookkeeping *books, const struct holder *holde
         plan_add_note(books->plan, LINE_WARNING,
                       "Until it starts, %s has no limit. To hold its jobs, set its budget to 0.",
                       holder->name);
-    if (balance.masked_by)
+    const struct holder *masking = balance.masked_by ? balance.masked_by : balance.budget_in;
+    if (masking)
         plan_add_note(books->plan, LINE_WARNING, "This limit stops no job: that of %s masks it.",
-                      balance.masked_by->name);
+                      masking->name);
     if (ratio_sign(grant->spent) > 0)
         plan_add_note(books->plan, LINE_WARNING, "It first pays an overdraft of %s.",
                       rate_text(&balance.rate, grant->spent).text);

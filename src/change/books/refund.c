@@ -272,8 +272,6 @@ static enum status add_runs(struct refund *refund, struct error *error)
     }
     if (plan->job_row_count == 0 && runs->is_named)
         return fail(error, "%s", refund->first_passed_over.message);
-    if (plan->job_row_count == 0)
-        plan_add_note(plan, LINE_PLAIN, "No job that was chosen has anything to give back.");
     add_notes(refund);
 
     const size_t count = plan->job_row_count;

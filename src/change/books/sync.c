@@ -1,14 +1,17 @@
 /* The plan that does what is due: it starts, renews, ends and reprices, and takes readings. */
 #include "base/clock.h"
+
 #include "base/counts.h"
 #include "change/books/bookkeeping.h"
 #include "money/books/calendar.h"
+#include <stdlib.h>
 
 #define MOST_WARNINGS 10
 
 struct sync {
     struct bookkeeping books;
     enum sync_mode mode;
+    const bool *is_deadly; /* by holder: an earlier try found that its change would kill a job */
     bool is_first_today;
     size_t bookable_count;
     size_t left_alone_count;
@@ -154,7 +157,10 @@ static void sync_holder(struct sync *sync, const struct holder *holder)
     enum status status = follow_check_counter(books->snapshot, holder, &problem);
 
     draft->is_due = true;
-    if (status == STATUS_OK) {
+    if (sync->is_deadly[snapshot_position(books->snapshot, holder)]) {
+        sync->bookable_count++;
+        status = fail(&problem, "its new limit could kill a job");
+    } else if (status == STATUS_OK) {
         sync->bookable_count++;
         status = sync_book(sync, holder, &problem);
     } else if (!book_is_open(holder_book(holder)) || !holder_book(holder)->is_in_use) {
@@ -210,14 +216,44 @@ static enum status sync_all(struct sync *sync, struct error *error)
     return STATUS_OK;
 }
 
+/* Marks the holders whose limits make the plan deadly. False if there is no new one. */
+static bool mark_deadly(const struct plan *plan, bool *is_deadly)
+{
+    bool has_new = false;
+    for (size_t i = 0; i < plan->effect.job_count; i++) {
+        const struct job_effect *effect = &plan->effect.jobs[i];
+        bool *mark = &is_deadly[snapshot_position(plan->snapshot, effect->holder)];
+        if (effect_kind_is_deadly(effect->kind) && !*mark)
+            has_new = *mark = true;
+    }
+    return has_new;
+}
+
+/*
+ * Each limit is kept at what its own jobs need. Should the plan as a whole still kill one, that
+ * budget waits, and the others are not held up.
+ */
 enum status plan_sync(struct books_inputs inputs, enum sync_mode mode, struct plan **plan,
                       struct error *error)
 {
-    struct sync sync = {.mode = mode};
-    enum status status = bookkeeping_begin(&sync.books, inputs, CHANGE_SYNC, error);
-    if (status == STATUS_OK)
-        status = sync_all(&sync, error);
-    bookkeeping_set_title(&sync.books, "Sync as of %.16s",
-                          date_time_text(sync.books.draft.now).text);
-    return bookkeeping_end(&sync.books, status, plan, error);
+    bool *is_deadly = memory_new(inputs.priced->snapshot->holder_count + 1, sizeof *is_deadly);
+    enum status status = STATUS_OK;
+    for (*plan = NULL; status == STATUS_OK && !*plan;) {
+        struct sync sync = {.mode = mode, .is_deadly = is_deadly};
+        status = bookkeeping_begin(&sync.books, inputs, CHANGE_SYNC, error);
+        if (status == STATUS_OK)
+            status = sync_all(&sync, error);
+        bookkeeping_set_title(&sync.books, "Sync as of %.16s",
+                              date_time_text(sync.books.draft.now).text);
+        status = bookkeeping_end(&sync.books, status, plan, error);
+        if (status != STATUS_OK || !effect_is_deadly(&(*plan)->effect))
+            break;
+        if (!mark_deadly(*plan, is_deadly))
+            status =
+                fail(error, "sync cannot be sure that it would kill no job, so it does nothing");
+        plan_free(*plan);
+        *plan = NULL;
+    }
+    free(is_deadly);
+    return status;
 }

@@ -33,7 +33,8 @@ struct ratio book_wanted_limit(const struct book *book)
 
 bool books_are_in_use_within(const struct snapshot *snapshot, const struct holder *holder)
 {
-    for (const struct holder *below = holder; below < snapshot->holders + holder->subtree_end; below++) {
+    for (const struct holder *below = holder; below < snapshot->holders + holder->subtree_end;
+         below++) {
         if (holder_book(below) && holder_book(below)->is_in_use)
             return true;
     }

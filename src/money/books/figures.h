@@ -2,9 +2,9 @@
 #ifndef BUDGETTOP_MONEY_BOOKS_FIGURES_H
 #define BUDGETTOP_MONEY_BOOKS_FIGURES_H
 
+#include "cluster/snapshot.h"
 #include "config/rate.h"
 #include "money/books/ledger.h"
-#include "cluster/snapshot.h"
 
 struct book_totals {
     struct ratio budget;           /* the live grants and the undated money */

@@ -23,6 +23,7 @@ static const char holders[] =
     USER("chem", "ana") USER("chem", "tom") USER("bio", "ben") USER("art", "ana")
     "{'kind':'qos','qos':'normal'," KNOWN "},"
     "{'kind':'qos','qos':'double','usage_factor':2," KNOWN "},"
+    "{'kind':'qos','qos':'free','usage_factor':0," KNOWN "},"
     "{'kind':'qos','qos':'pot'," KNOWN "}";
 /* clang-format on */
 
@@ -266,6 +267,7 @@ void office_reset_usage(struct office *office, const char *holder)
 void office_set_usage_factor(struct office *office, const char *qos, double factor)
 {
     struct snapshot *state = ((struct sandbox *)office->source)->state;
-    state->holders[snapshot_position(state, snapshot_find_holder(state, qos))].usage_factor = factor;
+    state->holders[snapshot_position(state, snapshot_find_holder(state, qos))].usage_factor =
+        factor;
     office_look(office);
 }

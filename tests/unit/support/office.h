@@ -7,7 +7,7 @@
 
 /*
  * root > science > chem (ana, tom) and bio (ben); root > art (ana); the QOS normal, double
- * (UsageFactor 2) and pot. Nothing has a limit at first. A job's billing is its CPUs.
+ * (UsageFactor 2), free (0) and pot. Nothing has a limit at first. A job's billing is its CPUs.
  */
 struct office {
     struct source *source;
