@@ -57,6 +57,17 @@ static struct short_text setting_brief_text(const struct change *change)
     return text_short("%s=%s", change->setting, change->new_text);
 }
 
+/* A renewal or a new price moves the limit, and not the budget. */
+static struct short_text booked_brief_text(const struct change *change)
+{
+    const struct ratio added = ratio_subtract(change->new_budget, change->old_budget);
+    const int sign = ratio_compare(added, ratio_whole(0));
+    if (sign == 0)
+        return text_short("kept at %s", rate_text(&change->rate, change->new_budget).text);
+    return text_short("%c%s", sign > 0 ? '+' : '-',
+                      rate_text(&change->rate, sign > 0 ? added : ratio_negate(added)).text);
+}
+
 struct short_text change_brief_text(const struct change *change)
 {
     if (change->kind == WRITE_SETTING)
@@ -65,6 +76,10 @@ struct short_text change_brief_text(const struct change *change)
         return text_short("%s", change->kind == WRITE_WEIGHTS ? "new weights" : "usage reset");
     if (change->new_minutes == UNLIMITED)
         return text_short("cleared");
+    if (ratio_is_valid(change->old_budget) && ratio_is_valid(change->new_budget))
+        return booked_brief_text(change);
+    if (change->old_minutes == UNLIMITED && ratio_is_valid(change->new_budget))
+        return text_short("set to %s", rate_text(&change->rate, change->new_budget).text);
     if (change->old_minutes == UNLIMITED)
         return text_short("set to %s", change_budget_text(&change->rate, change->new_minutes).text);
     bool is_raise = change->new_minutes >= change->old_minutes;

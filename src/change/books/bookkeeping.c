@@ -66,10 +66,11 @@ enum status bookkeeping_begin(struct bookkeeping *books, struct books_inputs inp
     if (*snapshot->cluster.books_problem)
         return fail(error, "the books cannot be read: %s", snapshot->cluster.books_problem);
     if (snapshot->cluster.is_journal_cut)
-        return fail(error,
-                    "the index has books that the journal %s lacks, so the journal was cut or "
-                    "moved aside; put it back, or delete the index beside it to start afresh",
-                    inputs.priced->config->journal_path);
+        return fail(
+            error,
+            "the journal %s lacks books that its index has, so it was cut, edited or moved "
+            "aside; restore the journal, or delete %s.index to start afresh from what it has",
+            inputs.priced->config->journal_path, inputs.priced->config->journal_path);
 
     books->draft.is_due = true;
     follow_moves(books);

@@ -163,10 +163,7 @@ static enum status run_grant(struct session *session, struct error *error)
     const char *typed = session_operand(session, 0);
     const struct holder *chosen = NULL;
     struct grant_listing list = {0};
-    struct source *source = NULL;
     enum status status = session_read(session, &request, &list.priced, error);
-    if (status == STATUS_OK)
-        status = session_source(session, &source, error);
     if (status != STATUS_OK)
         return status;
     const struct snapshot *snapshot = list.priced->snapshot;
@@ -184,12 +181,10 @@ static enum status run_grant(struct session *session, struct error *error)
         session_open_listing(session, "grants", columns, COUNT_OF(columns), &list.listing, error);
     if (status != STATUS_OK)
         return status;
-    struct journal *journal = journal_open(list.priced->config, source);
-    list.journal = journal;
+    list.journal = session->journal;
     put_chosen(&list, chosen);
     session_close_listing(session, list.listing);
     entries_free(&list.addresses);
-    journal_close(journal);
     if (list.due_count > 0)
         session_warn("%zu budget%s a grant that is due to start, renew or end: run budgettop sync",
                      list.due_count, list.due_count == 1 ? " has" : "s have");

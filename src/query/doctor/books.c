@@ -37,8 +37,7 @@ static void check_counter(struct books_check *check, const struct holder *holder
                              text_grouped(holder_book(holder)->used_minutes).text,
                              text_grouped(follow_used_minutes(holder, holder_book(holder))).text),
                 "its budget and those above it have been refilled, and sync leaves them alone; "
-                "sync "
-                "--accept would keep the new balances",
+                "sync --accept would keep the new balances",
                 "budgettop sync --restore", ""});
 
     struct error cause;
@@ -132,20 +131,11 @@ static void check_due(const struct books_check *check)
 void doctor_check_books(const struct snapshot *snapshot, const struct config *config,
                         struct findings *findings)
 {
-    struct books_check check = {
-        snapshot, config, findings, falls_find(snapshot), calendar_today(snapshot, config),
-        0,        0,      0};
-    if (snapshot->cluster.is_journal_cut)
-        findings_add(
-            findings,
-            (struct finding){SEVERITY_ERROR, "journal-cut", "",
-                             "the index has books that the journal lacks, so the journal was "
-                             "cut or moved aside",
-                             "sync and every entry of the books are refused until it is put "
-                             "back, or the index beside it is deleted",
-                             arena_format(&findings->arena, "ls -l %s*",
-                                          text_shell_word(&findings->arena, config->journal_path)),
-                             ""});
+    struct books_check check = {.snapshot = snapshot,
+                                .config = config,
+                                .findings = findings,
+                                .falls = falls_find(snapshot),
+                                .today = calendar_today(snapshot, config)};
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
         if (!book_is_open(holder_book(holder)) || holder->usage != KNOWLEDGE_KNOWN ||

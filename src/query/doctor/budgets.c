@@ -1,6 +1,8 @@
 /* Doctor's checks of the limits themselves, and of the configuration's sections. */
 #include <inttypes.h>
 
+#include "journal/change.h"
+#include "money/books/figures.h"
 #include "query/doctor/checks.h"
 #include "query/doctor/ignored_weights.h"
 #include "rules/access.h"
@@ -93,18 +95,28 @@ static void check_children(const struct budget_check *check, const struct holder
         return;
     const struct rate rate =
         config_rate_of_tres(check->config, check->snapshot, parent, counter->tres);
-    findings_add(
-        check->findings,
-        (struct finding){
-            SEVERITY_WARNING, "children-over-parent", parent->name,
-            arena_format(
-                check->arena, "the %s budgets under it add up to %s, more than its own %s",
-                counter->tres, rate_text(&rate, rate_budget(&rate, ratio_whole(below))).text,
-                rate_text(&rate, rate_budget(&rate, ratio_whole(counter->limit_minutes))).text),
-            "its children can be stopped while their own budgets show money left",
-            limit_command(check, parent, counter->tres,
-                          below < LIMIT_MAX_MINUTES ? below : LIMIT_MAX_MINUTES),
-            ""});
+    const uint64_t wanted = below < LIMIT_MAX_MINUTES ? below : LIMIT_MAX_MINUTES;
+    struct finding finding = {
+        SEVERITY_WARNING,
+        "children-over-parent",
+        parent->name,
+        arena_format(check->arena, "the %s budgets under it add up to %s, more than its own %s",
+                     counter->tres, change_budget_text(&rate, below).text,
+                     change_budget_text(&rate, counter->limit_minutes).text),
+        "its children can be stopped while their own budgets show money left",
+        limit_command(check, parent, counter->tres, wanted),
+        ""};
+    /* With books a limit also covers what was spent in the past, so it is not the budget. */
+    if (books_are_in_use_within(check->snapshot, parent)) {
+        finding.text = arena_format(
+            check->arena, "the %s budgets under it promise %s more than it has", counter->tres,
+            change_budget_text(&rate, below - counter->limit_minutes).text);
+        finding.fix = arena_format(check->arena, "budgettop raise %s %" PRIu64 "min --tres %s",
+                                   text_shell_word(check->arena, parent->name),
+                                   wanted - counter->limit_minutes,
+                                   text_shell_word(check->arena, counter->tres));
+    }
+    findings_add(check->findings, finding);
 }
 
 static void check_limits(const struct budget_check *check, const struct holder *holder)

@@ -10,24 +10,8 @@
 
 #include "change/gate.h"
 #include "change/preview.h"
-#include "journal/resolve.h"
 
 #define USUAL_COLUMNS 100
-
-static void resolve_interrupted_writes(const struct session *session, struct source *source,
-                                       struct journal *journal)
-{
-    if (session->is_readonly)
-        return;
-    struct buffer summary = {0};
-    struct error problem;
-    enum status status = journal_resolve_task(source, journal, &summary, &problem);
-    if (summary.length > 0)
-        session_warn("%s", buffer_text(&summary));
-    if (status != STATUS_OK)
-        session_warn("%s", problem.message);
-    buffer_free(&summary);
-}
 
 static void print_plan(const struct plan *plan, FILE *stream)
 {
@@ -188,34 +172,34 @@ static void describe_command(const struct session *session, const struct budget_
 }
 
 /* --id is checked here as well as in the gate, since a rerun's plan may be impossible to make. */
-static enum status plan_and_apply(struct session *session, struct source *source,
-                                  struct journal *journal, plan_maker make_plan,
+static enum status plan_and_apply(struct session *session, plan_maker make_plan,
                                   struct plan_inputs inputs, struct error *error)
 {
     struct buffer command = {0};
     describe_command(session, inputs.file, &command);
     struct gate_order order = {
-        .journal = journal,
+        .journal = session->journal,
         .reason = session_value(session, "reason"),
         .key = session_value(session, "id"),
         .command = buffer_text(&command),
         .is_readonly = session->is_readonly,
         .allows_kills = session_has(session, "allow-kill"),
         .is_unattended = session_has(session, "yes"),
-        .before_write = source->is_simulated ? NULL : watch_for_interruptions,
+        .before_write = inputs.source->is_simulated ? NULL : watch_for_interruptions,
     };
     const char *cluster = inputs.priced->snapshot->cluster.name;
     struct gate_receipt receipt = {0};
     enum status status = gate_check_key(cluster, &order, &receipt, error);
     if (status == STATUS_UNCERTAIN) {
         /* The first run may still be writing; this waits for its lock. */
-        resolve_interrupted_writes(session, source, journal);
-        status = gate_check_key(cluster, &order, &receipt, error);
+        status = session_resolved_journal(session, &order.journal, error);
+        if (status == STATUS_OK)
+            status = gate_check_key(cluster, &order, &receipt, error);
     }
     if (status == STATUS_OK && !receipt.was_repeat) {
         status = make_plan(session, inputs, &order.plan, error);
         if (status == STATUS_OK)
-            status = confirm_and_apply(session, source, &order, &receipt, error);
+            status = confirm_and_apply(session, inputs.source, &order, &receipt, error);
     }
     if (status == STATUS_OK && receipt.was_repeat)
         report_repeat(session, inputs.priced, receipt.entry);
@@ -247,19 +231,20 @@ enum status run_change(struct session *session, plan_maker make_plan, const char
 {
     const struct config *config = NULL;
     struct source *source = NULL;
+    struct journal *journal = NULL;
     struct buffer file_text = {0};
     enum status status = session_config(session, &config, error);
     if (status == STATUS_OK && file_path)
         status = budget_file_read(file_path, &file_text, error);
     if (status == STATUS_OK)
         status = session_source(session, &source, error);
+    if (status == STATUS_OK)
+        status = session_resolved_journal(session, &journal, error);
     if (status != STATUS_OK) {
         buffer_free(&file_text);
         return status;
     }
 
-    struct journal *journal = journal_open(config, source);
-    resolve_interrupted_writes(session, source, journal);
     const struct read_request request = {.parts = PLAN_PARTS};
     struct budget_file file = {.is_of_grants = session->arguments.command == &command_grant_import};
     struct plan_inputs inputs = {
@@ -271,11 +256,10 @@ enum status run_change(struct session *session, plan_maker make_plan, const char
                           &file, error) != STATUS_OK)
         status = fail_within(error, "%s", file_path);
     if (status == STATUS_OK)
-        status = plan_and_apply(session, source, journal, make_plan, inputs, error);
+        status = plan_and_apply(session, make_plan, inputs, error);
     if (holds_lock)
         journal_unlock(journal);
     budget_file_free(&file);
     buffer_free(&file_text);
-    journal_close(journal);
     return status;
 }
