@@ -27,8 +27,10 @@ const char *setting_sorted_list(const char *list, struct arena *arena)
 {
     char **names = NULL;
     size_t count = 0;
-    for (char *rest = arena_copy(arena, list, strlen(list) + 1, 1); rest;)
+    char *rest = arena_copy(arena, list, strlen(list) + 1, 1);
+    do
         *APPEND(names, count) = strsep(&rest, ",");
+    while (rest);
     qsort((void *)names, count, sizeof *names, by_text);
     struct buffer sorted = {0};
     for (size_t i = 0; i < count; i++) {

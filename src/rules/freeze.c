@@ -20,13 +20,14 @@ static bool has_max_jobs(const struct holder *holder)
 const struct holder *freeze_holder_of(const struct snapshot *snapshot, const struct holder *holder)
 {
     const struct holder *kept_in = NULL;
+    const bool is_qos = holder->key.kind == HOLDER_QOS;
     for (const struct holder *at = holder; at; at = snapshot_parent(snapshot, at)) {
         if (is_frozen(at))
             return at;
         if (!kept_in && holder_book(at) && *holder_book(at)->kept_in)
             kept_in = snapshot_find_holder(snapshot, holder_book(at)->kept_in);
     }
-    if (holder->key.kind == HOLDER_QOS)
+    if (is_qos)
         return NULL;
     const struct holder *qos =
         kept_in ? kept_in : snapshot_find_qos(snapshot, access_usual_qos(snapshot, holder));

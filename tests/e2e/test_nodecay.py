@@ -59,6 +59,7 @@ def test_a_spent_budget_stays_spent_while_fair_share_decays(cluster, budgettop):
     before = cluster.dump()
     plan = " ".join(budgettop("nodecay", "chem", "--dry-run", status=0).stdout.split())
     assert cluster.dump() == before
+    assert "qos:chem-lab Budget unlimited $0.02" in plan
     assert "no longer bind the jobs of chem: science." in plan
     assert f"not taken from this budget: {running}." in plan
     assert "chem can no longer use QOS" in plan and "high" in plan
@@ -146,7 +147,7 @@ def test_the_plans_commands_make_the_same_change(cluster, budgettop):
     def changes():
         return budgettop("nodecay", "pcdefault", "--dry-run", "--json", status=0).json()["changes"]
 
-    for change in changes():
+    for change in sorted(changes(), key=lambda change: " add " not in change["command"]):
         cluster.run(*shlex.split(change["command"]), stdin="y\n")
     assert changes() == []
     assert cluster.limits("qos:pcdefault-lab") == {"cpu": 7}

@@ -303,6 +303,20 @@ static enum status plan_move_to_qos(struct planner *planner, const struct move *
     return STATUS_OK;
 }
 
+/* As in every plan. The settings keep their order. */
+static void put_limits_first(struct plan *plan)
+{
+    if (plan->change_count == 0)
+        return;
+    const struct change *changes =
+        arena_copy(&plan->arena, plan->changes, plan->change_count, sizeof *changes);
+    size_t placed = 0;
+    for (int takes_limits = 1; takes_limits >= 0; takes_limits--)
+        for (size_t i = 0; i < plan->change_count; i++)
+            if ((changes[i].kind == WRITE_LIMIT) == takes_limits)
+                plan->changes[placed++] = changes[i];
+}
+
 static enum status check_source(const struct snapshot *snapshot, struct error *error)
 {
     if (snapshot->cluster.writes_by_row)
@@ -336,6 +350,7 @@ enum status plan_nodecay(struct source *source, const struct priced_snapshot *pr
     }
     for (size_t i = 0; status == STATUS_OK && i < planner.move_count; i++)
         status = plan_move_to_qos(&planner, &planner.moves[i], error);
+    put_limits_first(planner.plan);
     free(planner.moves);
     buffer_free(&planner.shared);
     return plan_end(planner.plan, status, plan);

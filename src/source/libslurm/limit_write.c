@@ -183,10 +183,19 @@ static enum status compare(const struct target *target, const struct row *row, s
     return write_item_compare_limit(target->item, row_limit_minutes(row, target), error);
 }
 
+static const struct write_item *last_item(const struct targets *of_row)
+{
+    const struct write_item *last = of_row->items[0].item;
+    for (size_t i = 1; i < of_row->count; i++)
+        if (of_row->items[i].item > last)
+            last = of_row->items[i].item;
+    return last;
+}
+
 static int by_request_order(const void *left_row, const void *right_row)
 {
-    const struct write_item *left = ((const struct targets *)left_row)->items->item;
-    const struct write_item *right = ((const struct targets *)right_row)->items->item;
+    const struct write_item *left = last_item(left_row);
+    const struct write_item *right = last_item(right_row);
     return (left > right) - (left < right);
 }
 
