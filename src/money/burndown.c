@@ -136,11 +136,16 @@ struct burndown burndown_of(const struct snapshot *snapshot, const struct balanc
         blank_days_before_first_reset(&burndown, policy, forecast, since);
     if (forecast->mode == MODE_NOT_COUNTED)
         return burndown;
-    burndown.mismatch = mismatch_of(&burndown, snapshot, balance, forecast,
-                                    was_reset || use.starts <= forecast->period.starts);
+    /* A counter runs on through a grant's periods, and a kept budget's began after its history. */
+    const bool began_at_zero =
+        was_reset || (!forecast->has_grants && use.starts <= forecast->period.starts);
+    const bool is_kept = budget_owner_of(snapshot, balance->holder) != balance->holder;
+    if (!is_kept)
+        burndown.mismatch = mismatch_of(&burndown, snapshot, balance, forecast, began_at_zero);
     const double used = (double)balance->used_minutes;
     /* A shift would start the counter below 0, and chart more left than the budget has. */
-    const bool counter_lags = burndown.mismatch == MISMATCH_NONE && burndown.history_minutes > used;
+    const bool counter_lags =
+        !is_kept && burndown.mismatch == MISMATCH_NONE && burndown.history_minutes > used;
     add_current_hour(&burndown.days[burndown.count - 1], snapshot, balance);
     fit_to_counter(&burndown, since, used, decays || was_reset || counter_lags);
     return burndown;

@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/clock.h"
+#include "base/counts.h"
+#include "money/budget_row.h"
 #include "rules/enforcement/time_to_limit.h"
 #include "rules/usage.h"
 #include "rules/visibility.h"
@@ -65,20 +67,21 @@ static bool was_used_earlier(const struct balance *balance, const struct burn *b
 static void burn_from_history(struct forecast *forecast, const struct snapshot *snapshot,
                               const struct balance *balance, const struct burn_index *burns)
 {
+    const struct holder *owner = budget_owner_of(snapshot, balance->holder);
     const struct burn_window window = burns->window;
     const double window_days = days_between(window.starts, window.ends);
-    const struct burn *burn = burn_index_find(burns, balance->holder->name, balance->rate.tres);
+    const struct burn *burn = burn_index_find(burns, owner->name, balance->rate.tres);
     if (!burn) {
         const bool others_have_history =
             burns->first_day &&
             round(days_between(burns->first_day, window.ends)) >= MIN_HISTORY_DAYS;
         const bool may_be_withheld =
-            balance->used_minutes > 0 && !visibility_includes_history(snapshot, balance->holder);
+            balance->used_minutes > 0 && !visibility_includes_history(snapshot, owner);
         if (others_have_history && !may_be_withheld && !(balance->burn_per_minute > 0))
             set_burn(forecast, BASIS_HISTORY, window_days, 0);
         return;
     }
-    const double factor = usual_usage_factor(snapshot, balance->holder);
+    const double factor = usual_usage_factor(snapshot, owner);
     const double minutes = factor * (double)burn->seconds / 60;
     const double days = days_between(burn->first_day, window.ends);
     const bool is_long_enough = round(days) >= MIN_HISTORY_DAYS;
@@ -106,7 +109,7 @@ static void burn_from_period(struct forecast *forecast, const struct balance *ba
     const int64_t starts = origin && burns ? burn_window_moment(&burns->window, origin) : origin;
     const double days = starts ? days_between(starts, forecast->now) : 0;
     if (days >= MIN_HISTORY_DAYS)
-        set_burn(forecast, BASIS_PERIOD, days, (double)balance->used_minutes / days);
+        set_burn(forecast, BASIS_PERIOD, days, balance_spent_minutes(balance) / days);
 }
 
 int64_t forecast_horizon(const struct forecast *forecast)
@@ -116,7 +119,7 @@ int64_t forecast_horizon(const struct forecast *forecast)
                                                                         : ends;
 }
 
-static double minutes_per_second(const struct forecast *forecast)
+double forecast_minutes_per_second(const struct forecast *forecast)
 {
     return forecast->basis == BASIS_NONE
                ? 0
@@ -133,7 +136,7 @@ static struct usage_curve curve_of(const struct forecast *forecast, const struct
 double forecast_used_minutes_at(const struct forecast *forecast, const struct balance *balance,
                                 int64_t moment)
 {
-    return usage_after(curve_of(forecast, balance, minutes_per_second(forecast)),
+    return usage_after(curve_of(forecast, balance, forecast_minutes_per_second(forecast)),
                        (double)(moment - forecast->now));
 }
 
@@ -175,7 +178,8 @@ static void find_outcome(struct forecast *forecast, const struct priced_snapshot
         forecast->outcome = FORECAST_ENDED;
         return;
     }
-    const double by_burn = seconds_to_limit(forecast, balance, minutes_per_second(forecast));
+    const double by_burn =
+        seconds_to_limit(forecast, balance, forecast_minutes_per_second(forecast));
     const double by_jobs = seconds_under_running_jobs(forecast, priced, balance);
     const int64_t horizon = forecast_horizon(forecast);
     const double seconds = fmin(by_burn, by_jobs);
@@ -187,6 +191,16 @@ static void find_outcome(struct forecast *forecast, const struct priced_snapshot
         forecast->outcome =
             forecast->basis == BASIS_NONE ? FORECAST_TOO_LITTLE_HISTORY : FORECAST_LASTS;
     }
+}
+
+/* `left_minutes` at the end: negative for what the burn would have needed on top. */
+static enum pace pace_of(const struct forecast *forecast, const struct balance *balance,
+                         double left_minutes)
+{
+    const double tolerated_minutes = pace_tolerance * balance_whole_minutes(balance);
+    if (forecast->is_by_running_jobs || left_minutes < -tolerated_minutes)
+        return PACE_OVER;
+    return left_minutes > tolerated_minutes ? PACE_UNDER : PACE_ON;
 }
 
 /* A budget that decays refills, so it has no pace and nothing lapses. */
@@ -205,10 +219,100 @@ static void find_pace(struct forecast *forecast, const struct balance *balance)
     const double left = limit - forecast_used_minutes_at(forecast, balance, horizon);
     if (forecast->outcome == FORECAST_LASTS)
         forecast->lapsing_minutes = ratio_whole((wide_int)fmax(0, round(left)));
-    if (forecast->is_by_running_jobs || left < -pace_tolerance * limit)
-        forecast->pace = PACE_OVER;
-    else
-        forecast->pace = left > pace_tolerance * limit ? PACE_UNDER : PACE_ON;
+    forecast->pace = pace_of(forecast, balance, left);
+}
+
+/* Money with no end of its own keeps the configured period, if that is not over. */
+static struct period period_with_grants(const struct book *book, struct period configured,
+                                        int64_t now)
+{
+    struct period period = grants_period(book);
+    if (configured.ends <= now)
+        return period;
+    if (!period.ends)
+        return configured;
+    if (ratio_sign(book->grants.items->left) > 0) {
+        period.starts =
+            configured.starts ? signed_smaller(period.starts, configured.starts) : period.starts;
+        period.ends = signed_larger(period.ends, configured.ends);
+    }
+    return period;
+}
+
+static struct grant_date date_of(const struct turn *turn)
+{
+    return (struct grant_date){turn->time, turn->kind, text_short("%s", turn->grant)};
+}
+
+static struct grant_date first_refill(const struct outlook *outlook, int64_t from)
+{
+    for (size_t i = 0; i < outlook->turn_count; i++) {
+        const struct turn *turn = &outlook->turns[i];
+        if (turn->kind != TURN_END && turn->time >= from && turn->left_minutes >= 1)
+            return date_of(turn);
+    }
+    return (struct grant_date){0};
+}
+
+/* Running jobs count only up to the next date, which moves the limit that they run against. */
+static void find_outcome_of_grants(struct forecast *forecast, const struct priced_snapshot *priced,
+                                   const struct balance *balance, const struct outlook *outlook)
+{
+    if (balance_is_spent(balance)) {
+        forecast->outcome = FORECAST_SPENT;
+        forecast->refill = first_refill(outlook, 0);
+        return;
+    }
+    const int64_t event = book_next_event(outlook->book);
+    const double by_jobs = seconds_under_running_jobs(forecast, priced, balance);
+    const int64_t jobs_end_it_at = isfinite(by_jobs) ? forecast->now + llround(by_jobs) : 0;
+    forecast->is_by_running_jobs = jobs_end_it_at && (!event || jobs_end_it_at < event) &&
+                                   (!outlook->runs_out_at || jobs_end_it_at < outlook->runs_out_at);
+    forecast->runs_out_at = forecast->is_by_running_jobs ? jobs_end_it_at : outlook->runs_out_at;
+
+    if (forecast->runs_out_at) {
+        forecast->outcome = FORECAST_RUNS_OUT;
+        forecast->refill = first_refill(outlook, forecast->runs_out_at);
+    } else {
+        forecast->outcome =
+            forecast->basis == BASIS_NONE ? FORECAST_TOO_LITTLE_HISTORY : FORECAST_LASTS;
+        forecast->money_ends_at = outlook->ends_at;
+    }
+}
+
+static void find_pace_of_grants(struct forecast *forecast, const struct balance *balance,
+                                const struct outlook *outlook)
+{
+    const struct turn *lapse = outlook_first_lapse(outlook, NULL);
+    const int64_t horizon = forecast_horizon(forecast);
+    if (forecast->outcome != FORECAST_LASTS && forecast->outcome != FORECAST_RUNS_OUT)
+        return;
+    if (lapse && (!forecast->runs_out_at || lapse->time <= forecast->runs_out_at)) {
+        forecast->lapse = date_of(lapse);
+        forecast->lapsing_minutes = ratio_whole((wide_int)round(lapse->lapsing_minutes));
+    }
+    if (forecast->runs_out_at && forecast->runs_out_at < horizon) {
+        const int64_t dry_until =
+            forecast->refill.time ? signed_smaller(forecast->refill.time, horizon) : horizon;
+        forecast->pace = pace_of(forecast, balance,
+                                 forecast_minutes_per_second(forecast) *
+                                     (double)(forecast->runs_out_at - dry_until));
+    } else if (horizon && !forecast->runs_out_at) {
+        forecast->pace = pace_of(forecast, balance, lapse ? lapse->lapsing_minutes : 0);
+    }
+}
+
+static void follow_grants(struct forecast *forecast, const struct priced_snapshot *priced,
+                          const struct balance *balance, struct period configured)
+{
+    const int64_t until = signed_larger(forecast->period.ends, book_next_event(balance->book));
+    struct outlook outlook =
+        outlook_of(priced, balance, forecast_minutes_per_second(forecast), until);
+    find_outcome_of_grants(forecast, priced, balance, &outlook);
+    find_pace_of_grants(forecast, balance, &outlook);
+    if (forecast_horizon(forecast))
+        forecast->even_share = grants_even_share(outlook.book, configured, forecast->now);
+    outlook_free(&outlook);
 }
 
 struct forecast forecast_of(const struct priced_snapshot *priced, const struct balance *balance,
@@ -216,22 +320,36 @@ struct forecast forecast_of(const struct priced_snapshot *priced, const struct b
 {
     const struct snapshot *snapshot = priced->snapshot;
     const struct holder *holder = balance->holder;
+    const struct holder *owner = budget_owner_of(snapshot, holder);
+    const struct period configured = config_period(priced->config, snapshot, owner);
     struct forecast forecast = {
         .now = snapshot->cluster.taken_at,
-        .period = config_period(priced->config, snapshot, holder),
+        .period = configured,
+        .has_grants = balance_has_grants(balance) || balance_grants_have_ended(balance),
     };
+    if (forecast.has_grants) {
+        forecast.timezone = priced->config->timezone;
+        forecast.period = period_with_grants(balance->book, configured, forecast.now);
+    }
     find_mode(&forecast, &snapshot->policy, balance);
     if (balance->usage != KNOWLEDGE_KNOWN)
         return forecast;
-    if (burns && burn_index_covers(burns, holder))
+    if (burns && burn_index_covers(burns, owner))
         burn_from_history(&forecast, snapshot, balance, burns);
-    else if (burns || holder->key.kind == HOLDER_QOS)
+    else if (burns || owner->key.kind == HOLDER_QOS)
         burn_from_period(&forecast, balance, burns);
     if (balance->limit_state != LIMIT_SET || forecast.mode == MODE_NOT_COUNTED ||
         balance->budget_state == BUDGET_UNSEEN || balance->masked_by)
         return forecast;
-    find_outcome(&forecast, priced, balance);
-    find_pace(&forecast, balance);
+
+    if (balance_grants_have_ended(balance)) {
+        forecast.outcome = FORECAST_ENDED;
+    } else if (forecast.has_grants) {
+        follow_grants(&forecast, priced, balance, configured);
+    } else {
+        find_outcome(&forecast, priced, balance);
+        find_pace(&forecast, balance);
+    }
     return forecast;
 }
 

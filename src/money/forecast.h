@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 #include "money/burn.h"
-#include "money/priced_snapshot.h"
+#include "money/outlook.h"
 
 /* What Slurm does with a counter as time passes. */
 enum counter_mode {
@@ -33,7 +33,7 @@ enum forecast_outcome {
     FORECAST_LASTS, /* to the end of its period, to the next reset, or for years */
     FORECAST_RUNS_OUT,
     FORECAST_SPENT,
-    FORECAST_ENDED, /* its configured period is over, with some of it left */
+    FORECAST_ENDED, /* its grants have ended, or its configured period has, with some of it left */
 };
 
 enum pace {
@@ -43,6 +43,13 @@ enum pace {
     PACE_OVER,
 };
 
+/* A date of one grant. Zeroed, there is none. */
+struct grant_date {
+    int64_t time;
+    enum turn_kind kind;
+    struct short_text grant;
+};
+
 /* Minutes are of the balance's TRES; rate_value makes money of them. */
 struct forecast {
     int64_t now;
@@ -50,7 +57,7 @@ struct forecast {
     int64_t half_life_seconds; /* 0 unless it decays */
     int64_t was_reset_at;      /* by Slurm's calendar, or 0 */
     int64_t resets_at;         /* Slurm's next reset, or 0 */
-    struct period period;
+    struct period period;      /* the configured one, or that of its live grants */
 
     enum burn_basis basis;
     int basis_days;
@@ -60,14 +67,23 @@ struct forecast {
     int64_t runs_out_at;     /* 0 unless FORECAST_RUNS_OUT */
     bool is_by_running_jobs; /* the jobs that run now use it up, sooner than the daily burn */
     enum pace pace;
-    struct ratio lapsing_minutes; /* left at the period's end or the reset; invalid if none */
+    struct ratio lapsing_minutes; /* at the period's end, the reset or `lapse`; invalid if none */
     double even_share;            /* the share that spending evenly would have used by now; or 0 */
+
+    /* Where grants are live or to come, or have all ended. */
+    bool has_grants;
+    const char *timezone;     /* of their dates, for zone_enter; borrowed from the configuration */
+    struct grant_date lapse;  /* the first at which something is left unspent */
+    struct grant_date refill; /* the first to bring money, once it is spent or has run out */
+    int64_t money_ends_at;    /* a grant's end leaves nothing to spend from then on; or 0 */
 };
 
 /* `burns` is NULL where there is no history. Cheap enough to call for every row. */
 struct forecast forecast_of(const struct priced_snapshot *priced, const struct balance *balance,
                             const struct burn_index *burns);
 
+/* The daily burn, for outlook_of; 0 with BASIS_NONE. */
+double forecast_minutes_per_second(const struct forecast *forecast);
 /* The last reset, or else the period's start; 0 if there is neither. */
 int64_t forecast_origin(const struct forecast *forecast);
 /* The earlier of the period's end and the next reset, if one is to come; else 0. */

@@ -1,5 +1,6 @@
 /* A forecast in words. */
 #include "base/clock.h"
+#include "base/zone.h"
 #include "money/forecast.h"
 
 /* Nearer than this, "in 4 d" is more useful than a date. */
@@ -14,8 +15,19 @@ static struct short_text when_text(int64_t moment, int64_t now)
     return date_brief_text(moment, now);
 }
 
+/* An end is shown as its last day. */
+static struct short_text last_day_text(const struct forecast *forecast, int64_t ends)
+{
+    const struct zone_scope zone = zone_enter(forecast->timezone);
+    const struct short_text text = date_brief_text(ends - 1, forecast->now);
+    zone_leave(zone);
+    return text;
+}
+
 struct short_text forecast_brief_text(const struct forecast *forecast)
 {
+    if (forecast->money_ends_at)
+        return text_short("to %s", last_day_text(forecast, forecast->money_ends_at).text);
     switch (forecast->outcome) {
     case FORECAST_NONE:
     case FORECAST_TOO_LITTLE_HISTORY:
@@ -82,7 +94,48 @@ static struct short_text spent_text(const struct forecast *forecast)
     return text_short("spent");
 }
 
-struct short_text forecast_verdict_text(const struct forecast *forecast, const struct rate *rate)
+static struct short_text refill_text(const struct forecast *forecast)
+{
+    const struct grant_date *refill = &forecast->refill;
+    return text_short("%.24s %s %s", refill->grant.text,
+                      refill->kind == TURN_START ? "starts" : "renews",
+                      date_brief_text(refill->time, forecast->now).text);
+}
+
+static struct short_text lapse_text(const struct forecast *forecast, const struct rate *rate)
+{
+    const struct grant_date *lapse = &forecast->lapse;
+    return text_short("%s of %.24s lapses %s",
+                      rate_text(rate, rate_value(rate, forecast->lapsing_minutes)).text,
+                      lapse->grant.text, date_brief_text(lapse->time - 1, forecast->now).text);
+}
+
+/* In the site's zone. "" where the words for a budget without grants will do. */
+static struct short_text grants_text(const struct forecast *forecast, const struct rate *rate)
+{
+    static const char *const paces[] = {[PACE_NONE] = "",
+                                        [PACE_UNDER] = "under pace: ",
+                                        [PACE_ON] = "on pace: ",
+                                        [PACE_OVER] = "over pace: "};
+    const bool runs_out = forecast->outcome == FORECAST_RUNS_OUT;
+    const struct short_text when = when_text(forecast->runs_out_at, forecast->now);
+    if (forecast->outcome == FORECAST_ENDED)
+        return text_short("its grants have ended");
+    if (forecast->outcome == FORECAST_SPENT && forecast->refill.time)
+        return text_short("nothing is left until %s", refill_text(forecast).text);
+    if (forecast->is_by_running_jobs)
+        return (struct short_text){""};
+    if (forecast->lapse.time && runs_out)
+        return text_short("%s; the rest runs out %s", lapse_text(forecast, rate).text, when.text);
+    if (forecast->lapse.time)
+        return text_short("%s%s", paces[forecast->pace], lapse_text(forecast, rate).text);
+    if (runs_out && forecast->refill.time)
+        return text_short("%sruns out %s, before %s", paces[forecast->pace], when.text,
+                          refill_text(forecast).text);
+    return (struct short_text){""};
+}
+
+static struct short_text outcome_text(const struct forecast *forecast, const struct rate *rate)
 {
     switch (forecast->outcome) {
     case FORECAST_NONE:
@@ -100,6 +153,18 @@ struct short_text forecast_verdict_text(const struct forecast *forecast, const s
                           date_brief_text(forecast->period.ends - 1, forecast->now).text);
     }
     return (struct short_text){""};
+}
+
+struct short_text forecast_verdict_text(const struct forecast *forecast, const struct rate *rate)
+{
+    if (!forecast->has_grants)
+        return outcome_text(forecast, rate);
+    const struct zone_scope zone = zone_enter(forecast->timezone);
+    struct short_text text = grants_text(forecast, rate);
+    if (!*text.text)
+        text = outcome_text(forecast, rate);
+    zone_leave(zone);
+    return text;
 }
 
 struct short_text forecast_basis_text(const struct forecast *forecast)

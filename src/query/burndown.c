@@ -6,6 +6,9 @@
 
 #include "base/clock.h"
 #include "base/counts.h"
+#include "base/zone.h"
+#include "money/budget_row.h"
+#include "query/log_news.h"
 
 /* The database reads a record for each association below the holder, day and TRES. */
 #define ACCOUNT_DAYS_LIMIT 70000
@@ -243,6 +246,21 @@ struct ratio spender_minutes_per_day(const struct burndown_answer *answer,
                         ratio_of(now - answer->use.starts, DAY_SECONDS));
 }
 
+/* A grant's dates move the limit, so it is not known before the last of them that the log lacks. */
+static int64_t last_unlogged_date(const struct limit_history *history, const struct book *book)
+{
+    const int64_t unlogged = history->count ? history->changes[0].time - DAY_SECONDS : history->now;
+    int64_t latest = 0;
+    for (size_t i = 1; book && i < book->grants.count; i++) {
+        const struct grant *grant = &book->grants.items[i];
+        if (grant->state == GRANT_ENDED && grant->period_ends <= unlogged)
+            latest = signed_larger(latest, grant->period_ends);
+        else if (grant->state != GRANT_FUTURE && grant->terms.starts <= unlogged)
+            latest = signed_larger(latest, grant_period_at(&grant->terms, unlogged).starts);
+    }
+    return latest;
+}
+
 struct limit_history limit_history_of(const struct log_answer *log,
                                       const struct priced_snapshot *priced,
                                       const struct balance *balance)
@@ -257,15 +275,21 @@ struct limit_history limit_history_of(const struct log_answer *log,
         if (change->kind == WRITE_LIMIT && text_equal(change->holder, balance->holder->name) &&
             text_equal(change->rate.tres, balance->rate.tres) && changelog_row_happened(row) &&
             change->old_minutes != change->new_minutes)
-            *APPEND(history.changes, history.count) =
-                (struct limit_change){row->time, change->old_minutes, change->new_minutes};
+            *APPEND(history.changes, history.count) = (struct limit_change){
+                row->time, change->old_minutes, change->new_minutes, log_news_word(priced, row),
+                log_row_reprices(row) ? change->rate.price : RATIO_NONE};
     }
+    const struct zone_scope zone = zone_enter(balance->book ? priced->config->timezone : NULL);
+    history.known_since = last_unlogged_date(&history, balance->book);
+    zone_leave(zone);
     changelog_free(&merged);
     return history;
 }
 
 uint64_t limit_history_at(const struct limit_history *history, int64_t moment)
 {
+    if (moment < history->known_since)
+        return UNLIMITED;
     for (size_t i = 0; i < history->count && moment < history->now; i++)
         if (history->changes[i].time > moment)
             return history->changes[i].old_minutes;
@@ -278,6 +302,26 @@ uint64_t limit_history_next_known(const struct limit_history *history, int64_t m
         if (history->changes[i].time > moment && history->changes[i].old_minutes != UNLIMITED)
             return history->changes[i].old_minutes;
     return history->present_minutes;
+}
+
+struct ratio limit_history_price_at(const struct limit_history *history, int64_t moment)
+{
+    for (size_t i = 0; i < history->count && moment < history->now; i++)
+        if (history->changes[i].time > moment && ratio_is_valid(history->changes[i].old_price))
+            return history->changes[i].old_price;
+    return RATIO_NONE;
+}
+
+double burndown_even_minutes(const struct forecast *forecast, const struct balance *balance,
+                             const struct limit_history *history, int64_t moment)
+{
+    const int64_t horizon = forecast_horizon(forecast);
+    if (forecast->has_grants)
+        return balance_whole_minutes(balance) *
+               (1 - grants_even_share(balance->book, forecast->period, moment));
+    const double whole = balance->book ? balance_whole_minutes(balance)
+                                       : (double)limit_history_next_known(history, moment);
+    return whole * (double)(horizon - moment) / (double)(horizon - forecast_origin(forecast));
 }
 
 double burndown_projected_minutes(const struct forecast *forecast, const struct balance *balance,

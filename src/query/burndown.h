@@ -40,6 +40,8 @@ struct limit_change {
     int64_t time;
     uint64_t old_minutes; /* UNLIMITED if there was no limit, or it is not known */
     uint64_t new_minutes;
+    const char *news;       /* log_news_word, or NULL */
+    struct ratio old_price; /* if it came with a new price; else invalid */
 };
 
 /* The past of one limit. The caller frees `changes`. */
@@ -47,6 +49,7 @@ struct limit_history {
     struct limit_change *changes; /* oldest first */
     size_t count;
     uint64_t present_minutes;
+    int64_t known_since; /* the last date of a grant that the log lacks; or 0 */
     int64_t now;
 };
 
@@ -57,6 +60,11 @@ struct limit_history limit_history_of(const struct log_answer *log,
 uint64_t limit_history_at(const struct limit_history *history, int64_t moment);
 /* The same, but with the next limit that is known in place of UNLIMITED. */
 uint64_t limit_history_next_known(const struct limit_history *history, int64_t moment);
+/* The price at that moment, where a later one was posted; else invalid. */
+struct ratio limit_history_price_at(const struct limit_history *history, int64_t moment);
+/* What even spending would leave, for a forecast with a horizon. */
+double burndown_even_minutes(const struct forecast *forecast, const struct balance *balance,
+                             const struct limit_history *history, int64_t moment);
 /* What will have been used by a future moment; never more than the limit. */
 double burndown_projected_minutes(const struct forecast *forecast, const struct balance *balance,
                                   int64_t moment);

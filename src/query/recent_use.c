@@ -133,6 +133,8 @@ static struct short_text earlier_end_above(const struct forecast_inputs *inputs,
         const struct forecast forecast = forecast_of(priced, &balance, inputs->burns);
         if (balance.masked_by)
             continue;
+        if (balance_grants_have_ended(&balance))
+            return text_short("the grants of %s, above it, have ended", holder->name);
         if (forecast.outcome == FORECAST_SPENT)
             return text_short("%s, above it, is spent", holder->name);
         if (forecast.runs_out_at && (!earliest || forecast.runs_out_at < earliest)) {
@@ -144,6 +146,13 @@ static struct short_text earlier_end_above(const struct forecast_inputs *inputs,
     return text;
 }
 
+static struct ratio live_spent(const struct forecast_inputs *inputs, const struct balance *balance)
+{
+    const struct ratio uncounted_minutes = ratio_subtract(live_used_minutes(inputs->live, balance),
+                                                          ratio_whole(balance->used_minutes));
+    return ratio_add(balance_spent(balance), rate_value(&balance->rate, uncounted_minutes));
+}
+
 struct forecast_summary forecast_summary_of(const struct forecast_inputs *inputs,
                                             const struct balance *balance, const struct rate *rate)
 {
@@ -153,9 +162,10 @@ struct forecast_summary forecast_summary_of(const struct forecast_inputs *inputs
         .runs_out_at = forecast.runs_out_at,
         .runs_out = forecast_brief_text(&forecast),
         .is_urgent = forecast_is_urgent(&forecast),
+        .refills = forecast.outcome == FORECAST_SPENT && forecast.refill.time,
         .verdict = earlier_end_above(inputs, balance->holder, &forecast),
         .pace = forecast.even_share,
-        .live_minutes = live_used_minutes(inputs->live, balance),
+        .live_spent = live_spent(inputs, balance),
     };
     if (*summary.verdict.text)
         return summary;

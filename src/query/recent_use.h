@@ -27,9 +27,10 @@ struct forecast_summary {
     int64_t runs_out_at;          /* 0 if it lasts, or no date can be given */
     struct short_text runs_out;   /* "16 Jan", "in 4 d", "lasts"; "" if nothing can be said */
     bool is_urgent;               /* it runs out soon, or before its period ends */
+    bool refills;                 /* it is spent, and the verdict says which grant ends that */
     struct short_text verdict;    /* "over pace: the period ends 30 Jun"; may be "" */
     double pace;                  /* the share that even spending would have used by now, or 0 */
-    struct ratio live_minutes;    /* used, with what Slurm has yet to count; invalid if the same */
+    struct ratio live_spent;      /* a value, with what Slurm has yet to count; or invalid */
 };
 
 /* What forecasts are made from. All is borrowed. */

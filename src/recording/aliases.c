@@ -19,6 +19,8 @@
 #define SLURM_WORDS "root,qos,cpu,mem,node,billing,gres"
 /* Also Slurm's, but replaced in a sentence if an account or a partition has such a name. */
 #define AMBIGUOUS_SLURM_WORDS "energy,gpu"
+/* What the questions about a new grant are answered with. */
+#define GRANT_WORDS "month,quarter,year,every,per,never,to"
 
 struct alias {
     const char *name;
@@ -30,7 +32,7 @@ static const char *const kind_words[NAME_KIND_COUNT] = {
     [NAME_ACCOUNT] = "account", [NAME_QOS] = "qos",     [NAME_USER] = "user",
     [NAME_PARTITION] = "part",  [NAME_JOB] = "job",     [NAME_CLUSTER] = "cluster",
     [NAME_NODE] = "host",       [NAME_GROUP] = "group", [NAME_FEATURE] = "feature",
-    [NAME_TEXT] = "text",
+    [NAME_TEXT] = "text",       [NAME_GRANT] = "award", [NAME_CODE] = "code",
 };
 
 static const char *lowered(struct aliases *aliases, const char *text)
@@ -83,7 +85,7 @@ static bool could_be_part_of(const char *fragment, const struct alias *alias)
     if (!is_amount(fragment))
         return strcasestr(alias->name, fragment) != NULL;
     /* Some sites number their accounts. */
-    return alias->kind <= NAME_USER && strlen(fragment) >= MIN_FRAGMENT_BYTES &&
+    return alias->kind <= NAME_GRANT && strlen(fragment) >= MIN_FRAGMENT_BYTES &&
            text_starts_with(alias->name, fragment);
 }
 
@@ -93,7 +95,8 @@ static void learn_fragment(struct aliases *aliases, const char *fragment)
 
     if (name_index_get(&aliases->by_typed, fragment) != NO_INDEX ||
         name_index_get(&aliases->by_name, fragment) != NO_INDEX ||
-        text_list_has(SLURM_WORDS "," AMBIGUOUS_SLURM_WORDS, fragment) || is_option(fragment))
+        text_list_has(SLURM_WORDS "," AMBIGUOUS_SLURM_WORDS "," GRANT_WORDS, fragment) ||
+        is_option(fragment))
         return;
     for (int32_t i = 0; (size_t)i < aliases->count; i++)
         if ((best == NO_INDEX || aliases->items[i].kind < aliases->items[best].kind) &&
@@ -183,7 +186,7 @@ static const struct alias *find_phrase(const struct aliases *aliases, const char
         const struct alias *alias = find(aliases, phrase, MIN_FRAGMENT_BYTES);
 
         if (alias && !text_list_has(SLURM_WORDS, phrase) &&
-            (alias->kind <= NAME_USER || !is_amount(phrase)))
+            (alias->kind <= NAME_GRANT || !is_amount(phrase)))
             return alias;
     }
     return NULL;
@@ -271,7 +274,7 @@ void aliases_add_typed(const struct aliases *aliases, const char *typed, struct 
         char *word = memory_require(strndup(typed, length));
         const struct alias *alias = find(aliases, word, 1);
 
-        if (alias && (alias->kind <= NAME_USER || !is_amount(word)))
+        if (alias && (alias->kind <= NAME_GRANT || !is_amount(word)))
             buffer_add_text(text, alias->replacement);
         else if (text_starts_with(word, "--"))
             replace_names(aliases, word, text);

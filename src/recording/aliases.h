@@ -16,12 +16,14 @@ enum name_kind {
     NAME_ACCOUNT,
     NAME_QOS,
     NAME_USER,
+    NAME_GRANT, /* it and those above may be all digits */
     NAME_PARTITION,
     NAME_JOB,
     NAME_CLUSTER,
     NAME_NODE,
     NAME_GROUP,
     NAME_FEATURE,
+    NAME_CODE, /* a cost centre or an order number */
     NAME_TEXT, /* typed, and part of no name */
     NAME_KIND_COUNT,
 };

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "cluster/json.h"
+#include "cluster/setting.h"
 #include "recording/aliases.h"
 
 enum treatment {
@@ -17,6 +18,7 @@ enum treatment {
     TREAT_NAME,
     TREAT_NAMES, /* with commas */
     TREAT_HOLDER,
+    TREAT_QOS_CHANGE, /* "+a,-b" */
     TREAT_TYPED,
     TREAT_NOTE,       /* a person's own words */
     TREAT_ERROR_TEXT, /* another program's words, which may name any host or file */
@@ -42,6 +44,8 @@ static const struct rule rules[] = {
     {"partitions", "name", TREAT_NAME, NAME_PARTITION},
     {"partitions", "nodes", TREAT_NAME, NAME_NODE},
     {"nodes", "name", TREAT_NAME, NAME_NODE},
+    {"grants", "name", TREAT_NAME, NAME_GRANT},
+    {"journal", "command", TREAT_DROP, 0},
     {"source", "mode", TREAT_KEEP, 0},
     {"source", "rates", TREAT_RATES, 0},
     {"action", "name,key", TREAT_KEEP, 0},
@@ -51,24 +55,30 @@ static const struct rule rules[] = {
     {"fetched", "message,problem", TREAT_ERROR_TEXT, 0},
     {"journal", "message", TREAT_ERROR_TEXT, 0},
     {"failure", "text", TREAT_ERROR_TEXT, 0},
-    {NULL, "account,parent_account,coordinates,allow_accounts,deny_accounts,accounts", TREAT_NAMES,
-     NAME_ACCOUNT},
-    {NULL, "user,users,sudo_user,actor", TREAT_NAMES, NAME_USER},
+    {NULL, "account,parent,parent_account,coordinates,allow_accounts,deny_accounts,accounts",
+     TREAT_NAMES, NAME_ACCOUNT},
+    {NULL, "user,users,sudo_user,actor,frozen_by", TREAT_NAMES, NAME_USER},
     {NULL, "qos,default_qos,allowed_qos,allow_qos,deny_qos", TREAT_NAMES, NAME_QOS},
     {NULL, "partition,partitions", TREAT_NAMES, NAME_PARTITION},
     {NULL, "allow_groups", TREAT_NAMES, NAME_GROUP},
     {NULL, "features", TREAT_NAMES, NAME_FEATURE},
     {NULL, "cluster", TREAT_NAME, NAME_CLUSTER},
     {NULL, "host", TREAT_NAME, NAME_NODE},
-    {NULL, "holder,name_to_type", TREAT_HOLDER, 0},
+    {NULL, "grant,payer", TREAT_NAME, NAME_GRANT},
+    {NULL, "code", TREAT_NAME, NAME_CODE},
+    {NULL, "address", TREAT_DROP, 0},
+    {NULL, "qos_change", TREAT_QOS_CHANGE, 0},
+    {NULL, "holder,name_to_type,kept_in,stands_for", TREAT_HOLDER, 0},
     {NULL, "filter,typed", TREAT_TYPED, 0},
     {NULL, "reason", TREAT_NOTE, 0},
-    {NULL, "failure,unknown_reason,stale", TREAT_ERROR_TEXT, 0},
+    {NULL, "failure,unknown_reason,books_problem,stale", TREAT_ERROR_TEXT, 0},
     {NULL, "slurm_conf_path", TREAT_DROP, 0},
     {NULL,
      "kind,limits,usage,phase,role,formula,reset_period,release,tres,tres_names,gres,"
      "billing_weights,old_text,new_weights,priority_weight_tres,record,action,outcome,price,"
-     "safety,currency,pane,style,units,stage,order,folding,range,provider,scope,parts",
+     "safety,currency,pane,style,units,stage,order,folding,range,provider,scope,parts,"
+     "state,every,amount,award,carry,share,awarded,spent,left,excess,lapsed,old_budget,new_budget,"
+     "setting",
      TREAT_KEEP, 0},
 };
 
@@ -130,6 +140,18 @@ static void treat_holder(struct anonymiser *anonymiser, const char *holder, stru
         treat_name(anonymiser, holder + prefix, strlen(holder + prefix), NAME_QOS, text);
     } else {
         treat_names(anonymiser, holder, "/", parts, COUNT_OF(parts), text);
+    }
+}
+
+static void treat_qos_change(struct anonymiser *anonymiser, const char *list, struct buffer *text)
+{
+    while (*list != '\0') {
+        const size_t marks = strspn(list, ",+-");
+        const size_t length = strcspn(list + marks, ",");
+
+        buffer_add(text, list, marks);
+        treat_name(anonymiser, list + marks, length, NAME_QOS, text);
+        list += marks + length;
     }
 }
 
@@ -218,6 +240,9 @@ static void treat_string(struct anonymiser *anonymiser, const struct rule *rule,
     case TREAT_HOLDER:
         treat_holder(anonymiser, string, text);
         break;
+    case TREAT_QOS_CHANGE:
+        treat_qos_change(anonymiser, string, text);
+        break;
     case TREAT_TYPED:
         treat_typed(anonymiser, string, text);
         break;
@@ -246,20 +271,46 @@ static void replace_string(cJSON *string, const char *text)
     memory_require(cJSON_SetValuestring(string, text));
 }
 
+/* Keys whose meaning another key of their object decides, and the key that each then stands for. */
+static const char *meaning_of(const cJSON *object, const char *within, const char *key)
+{
+    static const struct {
+        const char *within;
+        const char *keys;
+        const char *deciding_key;
+        const char *deciding_values;
+        const char *meaning;
+    } meanings[] = {
+        {NULL, "typed", "stage", "reason", "reason"},
+        {NULL, "lines", "stage", "failure", "failure"},
+        {"postings", "text", "kind", "open,counter", "parent"},
+        {"postings", "text", "kind", "adjustment,freeze", "actor"},
+        {"postings", "text", "kind", "kept_in", "kept_in"},
+        {"postings", "text", "kind", "terms,former_terms", "address"},
+        {"changes", "old,new", "setting", SETTING_QOS "," SETTING_DEFAULT_QOS "," SETTING_NAME,
+         "qos_change"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(meanings); i++) {
+        if ((meanings[i].within && !text_equal(meanings[i].within, within)) ||
+            !text_list_has(meanings[i].keys, key))
+            continue;
+
+        const char *decider = json_text(object, meanings[i].deciding_key);
+
+        if (*decider && text_list_has(meanings[i].deciding_values, decider))
+            return meanings[i].meaning;
+    }
+    return key;
+}
+
 /* The items of a list use the list's key. cJSON limits how deep this recurses. */
 static void treat_value(struct anonymiser *anonymiser, cJSON *value, const char *within,
                         const char *key)
 {
-    const bool asks_reason = text_equal(json_text(value, "stage"), "reason");
-    const bool shows_failure = text_equal(json_text(value, "stage"), "failure");
-
     for (cJSON *item = value->child; item; item = item->next) {
-        if (asks_reason && text_equal(item->string, "typed"))
-            treat_value(anonymiser, item, key, "reason");
-        else if (shows_failure && text_equal(item->string, "lines"))
-            treat_value(anonymiser, item, key, "failure");
-        else if (cJSON_IsObject(value))
-            treat_value(anonymiser, item, key, item->string);
+        if (cJSON_IsObject(value))
+            treat_value(anonymiser, item, key, meaning_of(value, key, item->string));
         else
             treat_value(anonymiser, item, within, key);
     }

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "cluster/json.h"
+#include "recording/book_check.h"
 #include "recording/difference.h"
 
 #define HEADER_START "{\"format\":\"" RECORDING_FORMAT "\""
@@ -304,5 +305,6 @@ enum status recording_snapshot(struct recording *recording, const struct record 
             return STATUS_FAILED;
     *snapshot = snapshot_copy(recording->draft);
     snapshot_finish(*snapshot);
+    book_check_snapshot(*snapshot);
     return STATUS_OK;
 }

@@ -77,28 +77,28 @@ static void test_killing_needs_the_name_and_tab_avoids_it(void **state)
 static void test_a_plan_is_frozen_and_loses_to_a_colleague(void **state)
 {
     struct stage *stage = *state;
-    stage_type(stage, "/bio<Enter>=20000<Enter>");
-    simulated_set_limit(stage->source, "bio", "billing", 7777 * DOLLAR_MINUTES);
+    stage_type(stage, "/imaging<Enter>=20000<Enter>");
+    simulated_set_limit(stage->source, "imaging", "billing", 7777 * DOLLAR_MINUTES);
     struct snapshot *newer = simulated_read(stage->source);
     console_supply_snapshot(stage->console, newer);
     snapshot_release(newer);
-    stage_expect(stage, "", "$12,000.00");
+    stage_expect(stage, "", "$8,000.00");
     stage_expect(stage, "y", "Nothing was changed");
     stage_expect(stage, "jj", "Nothing was changed");
     stage_expect(stage, "<Enter>", "$7,777.00");
-    assert_int_equal(dollars(stage, "bio"), 7777);
+    assert_int_equal(dollars(stage, "imaging"), 7777);
 }
 
 static void test_marked_rows_change_in_one_write(void **state)
 {
     struct stage *stage = *state;
     uint64_t bio = dollars(stage, "bio");
-    uint64_t aero = dollars(stage, "aero");
+    uint64_t aero = dollars(stage, "qos:aero-campus");
     stage_expect(stage, "/bio<Enter><Space>/aero<Enter><Space><Esc>+10", "Raise 2 marked");
     stage_type(stage, "<Enter>y");
     assert_int_equal(stage_writes(), 1);
     assert_int_equal(dollars(stage, "bio"), bio + 10);
-    assert_int_equal(dollars(stage, "aero"), aero + 10);
+    assert_int_equal(dollars(stage, "qos:aero-campus"), aero + 10);
     stage_expect(stage, "+", "Raise aero");
 }
 
@@ -220,9 +220,10 @@ static void test_a_parent_that_outlasts_the_period_is_no_news(void **state)
 {
     struct stage *stage = *state;
     struct error error;
-    stage_expect(stage, "/aero<Enter>", "engineering, above it, runs out first: 23 Apr");
+    simulated_set_limit(stage->source, "robotics", "gres/gpu", UNLIMITED);
+    stage_expect(stage, "r/robotics<Enter>", "engineering, above it, runs out first: 23 Apr");
     assert_int_equal(
-        config_parse(stage->config, "[account aero]\nends = 2027-01-31\n", "test", &error),
+        config_parse(stage->config, "[account robotics]\nends = 2027-01-31\n", "test", &error),
         STATUS_OK);
     console_supply_snapshot(stage->console, console_priced_snapshot(stage->console)->snapshot);
     stage_expect(stage, "", "will lapse at the period's end, 31 Jan");

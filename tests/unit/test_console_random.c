@@ -82,9 +82,10 @@ static int32_t random_key(struct run *run)
 static void press_phrase(struct run *run)
 {
     static const char *const phrases[] = {
-        "\0331+25\ny",        "\0331-10%\nrwhy\ny",  "\0331=9000\n\ty", "\0331mchem\n5\ny",
-        "\0331/ml\n=1\nml\n", "\0331/ml\n=60000\ny", "\0331uy",         "\0331  +1\ny",
-        "\0334wCPU=2\ny",     "\0334e-n 4 -t 60\n"};
+        "\0331A5/month\nx\n\ny", "\0331E\t\ny",     "\0331Fy",          "\0331+25\ny",
+        "\0331-10%\nrwhy\ny",    "\0331=9000\n\ty", "\0331mchem\n5\ny", "\0331/ml\n=1\nml\n",
+        "\0331/ml\n=60000\ny",   "\0331uy",         "\0331  +1\ny",     "\0334wCPU=2\ny",
+        "\0334e-n 4 -t 60\n"};
     const char *phrase = phrases[random_below(run, COUNT_OF(phrases))];
     for (; *phrase != '\0' && random_below(run, 12) != 0; phrase++)
         press(run, *phrase);

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "check.h"
 #include "cluster/schema.h"
+#include "money/books/follow.h"
 #include "money/priced_snapshot.h"
 #include "support/simulated.h"
 
@@ -47,6 +48,31 @@ static void assert_budget_states(const struct priced_snapshot *priced)
     assert_int_equal(jobs_waiting_for(priced->snapshot, "Resources"), 1);
 }
 
+static void assert_books_equal_slurm(const struct priced_snapshot *priced, const char *name)
+{
+    const struct balance balance = named_balance(priced, name);
+    struct draft draft = draft_begin(priced->snapshot, priced->config);
+
+    follow_slurm(&draft, balance.holder, "");
+    for (size_t i = 0; i < draft.count; i++)
+        assert_int_equal(draft.postings[i].kind, POSTING_READING);
+    assert_int_equal(ratio_compare(balance.totals.left, balance_left(&balance)), 0);
+    assert_true(book_next_event(balance.book) > priced->snapshot->cluster.taken_at);
+    assert_int_equal(balance.budget_state, BUDGET_FINE);
+    draft_free(&draft);
+}
+
+static void assert_books(const struct priced_snapshot *priced)
+{
+    const struct balance bio = named_balance(priced, "bio");
+
+    assert_books_equal_slurm(priced, "bio");
+    assert_books_equal_slurm(priced, "physics");
+    assert_int_equal(ratio_compare(balance_budget(&bio), ratio_whole(500)), 0);
+    assert_int_equal(named_balance(priced, "physics").totals.named[GRANT_LIVE], 2);
+    assert_string_equal(named_balance(priced, "aero").kept_in->name, "qos:aero-campus");
+}
+
 static void budget_states_are_the_same_for_every_seed_and_date(void **state)
 {
     (void)state;
@@ -62,6 +88,7 @@ static void budget_states_are_the_same_for_every_seed_and_date(void **state)
         struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
 
         assert_budget_states(priced);
+        assert_books(priced);
         priced_snapshot_free(priced);
         free(rates);
         config_free(config);

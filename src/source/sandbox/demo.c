@@ -54,17 +54,14 @@ static void add_period(struct buffer *text, int64_t now, int months_left)
     buffer_format(text, "ends = %s\n", date_text(date_month_start(now, months_left) - 1).text);
 }
 
-char *sandbox_demo_config(void)
+static char *config_text(int64_t opening)
 {
-    struct demo_settings settings;
-    struct error reported_on_opening;
     struct buffer text = {0};
 
-    (void)read_settings(&settings, &reported_on_opening);
     buffer_format(&text, "[money]\ncurrency = USD\ntres = billing\nprice = 1 / %d\n",
                   DEMO_BILLING_HOURS_PER_DOLLAR);
     buffer_add_text(&text, "energy_price = 0.14\n[account root]\n");
-    add_period(&text, (int64_t)settings.time, MONTHS_IN_YEAR - DEMO_MONTHS_PAST);
+    add_period(&text, opening, MONTHS_IN_YEAR - DEMO_MONTHS_PAST);
     for (size_t i = 0; i < demo_holder_count; i++) {
         const struct demo_holder *holder = &demo_holders[i];
 
@@ -74,9 +71,18 @@ char *sandbox_demo_config(void)
             buffer_format(&text, "[qos %s]\n", holder->name + strlen("qos:"));
         else
             buffer_format(&text, "[account %s]\n", holder->name);
-        add_period(&text, (int64_t)settings.time, holder->months_left);
+        add_period(&text, opening, holder->months_left);
     }
     return buffer_take(&text);
+}
+
+char *sandbox_demo_config(void)
+{
+    struct demo_settings settings;
+    struct error reported_on_opening;
+
+    (void)read_settings(&settings, &reported_on_opening);
+    return config_text((int64_t)settings.time);
 }
 
 static void add_partition(struct snapshot *state, const struct demo_partition *given)
@@ -128,6 +134,13 @@ static struct holder *add_holder(struct snapshot *state, enum holder_kind kind)
     return holder;
 }
 
+static void keep_in_qos(struct holder *holder)
+{
+    for (size_t i = 0; i < demo_holder_count; i++)
+        if (demo_holders[i].kept_in && text_equal(demo_holders[i].name, holder->key.account))
+            holder->settings.default_qos = holder->settings.allowed_qos = demo_holders[i].kept_in;
+}
+
 static void add_holders(struct snapshot *state)
 {
     for (size_t i = 0; i < demo_holder_count; i++) {
@@ -141,12 +154,14 @@ static void add_holders(struct snapshot *state)
             holder->key.account = given->name;
         holder->parent_account = given->parent;
         holder->no_decay = is_qos && given->months_left > 0;
+        keep_in_qos(holder);
     }
     for (size_t i = 0; i < demo_workload_count; i++) {
         struct holder *holder = add_holder(state, HOLDER_USER);
 
         holder->key.account = demo_workloads[i].account;
         holder->key.user = demo_workloads[i].user;
+        keep_in_qos(holder);
     }
 }
 
@@ -183,6 +198,23 @@ static struct snapshot *empty_university(int64_t now)
     return state;
 }
 
+static enum status generate(struct sandbox *sandbox, struct error *error)
+{
+    struct config *config = config_new();
+    char *text = config_text(sandbox->now);
+    enum status status = config_parse(config, text, "demo", error);
+
+    if (status == STATUS_OK)
+        status = demo_past_generate(sandbox, error);
+    if (status == STATUS_OK) {
+        demo_books_generate(sandbox, config);
+        scheduler_run(sandbox);
+    }
+    free(text);
+    config_free(config);
+    return status;
+}
+
 enum status sandbox_open_demo(struct source **source, struct error *error)
 {
     struct demo_settings settings;
@@ -194,7 +226,7 @@ enum status sandbox_open_demo(struct source **source, struct error *error)
         simulation_new(empty_university((int64_t)settings.time), (int64_t)settings.speed);
 
     sandbox->random_state = settings.seed;
-    if (demo_past_generate(sandbox, error) != STATUS_OK) {
+    if (generate(sandbox, error) != STATUS_OK) {
         simulation_free(sandbox);
         return STATUS_FAILED;
     }

@@ -16,26 +16,26 @@ static int64_t funding_start(const struct sandbox *sandbox)
     return date_month_start(sandbox->now, -DEMO_MONTHS_PAST);
 }
 
-static enum status grant_limits(struct sandbox *sandbox, struct error *error)
+static enum status set_limits(struct sandbox *sandbox, struct error *error)
 {
     const int64_t starts = funding_start(sandbox);
 
-    for (size_t i = 0; i < demo_grant_count; i++) {
-        const struct demo_grant *grant = &demo_grants[i];
-        const uint64_t hours = text_equal(grant->tres, "billing")
-                                   ? grant->amount * DEMO_BILLING_HOURS_PER_DOLLAR
-                                   : grant->amount;
-        const int64_t time = grant->days_ago == 0 ? starts
-                                                  : date_midnight(sandbox->now, -grant->days_ago) +
+    for (size_t i = 0; i < demo_limit_count; i++) {
+        const struct demo_limit *limit = &demo_limits[i];
+        const uint64_t hours = text_equal(limit->tres, "billing")
+                                   ? limit->amount * DEMO_BILLING_HOURS_PER_DOLLAR
+                                   : limit->amount;
+        const int64_t time = limit->days_ago == 0 ? starts
+                                                  : date_midnight(sandbox->now, -limit->days_ago) +
                                                         OFFICE_HOUR_SECONDS;
         const struct holder *holder = NULL;
 
-        if (snapshot_resolve_holder(sandbox->state, grant->holder, &holder, error) != STATUS_OK)
+        if (snapshot_resolve_holder(sandbox->state, limit->holder, &holder, error) != STATUS_OK)
             return STATUS_FAILED;
 
         const int32_t position = snapshot_position(sandbox->state, holder);
 
-        counters_set_limit(sandbox, position, grant->tres, hours * 60);
+        counters_set_limit(sandbox, position, limit->tres, hours * 60);
         accounting_log_limits(sandbox, position, time);
     }
     return STATUS_OK;
@@ -235,7 +235,7 @@ static void rank_users(struct snapshot *state)
 
 enum status demo_past_generate(struct sandbox *sandbox, struct error *error)
 {
-    if (grant_limits(sandbox, error) != STATUS_OK)
+    if (set_limits(sandbox, error) != STATUS_OK)
         return STATUS_FAILED;
     for (size_t i = 0; i < demo_workload_count; i++) {
         struct workload *workload = NULL;
@@ -246,6 +246,5 @@ enum status demo_past_generate(struct sandbox *sandbox, struct error *error)
     }
     number_jobs(sandbox);
     rank_users(sandbox->state);
-    scheduler_run(sandbox);
     return STATUS_OK;
 }

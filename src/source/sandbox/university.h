@@ -1,7 +1,8 @@
-/* The demo's university as tables, from which demo.c and demo_past.c build the sandbox. */
+/* The demo's university as tables, from which the demo*.c files build the sandbox. */
 #ifndef BUDGETTOP_SOURCE_SANDBOX_UNIVERSITY_H
 #define BUDGETTOP_SOURCE_SANDBOX_UNIVERSITY_H
 
+#include "config/config.h"
 #include "source/sandbox/simulation.h"
 
 #include <stddef.h>
@@ -26,15 +27,27 @@ struct demo_partition {
 struct demo_holder {
     const char *name;
     const char *parent;
-    int months_left; /* of its funding, this month included; 0 for its parent's */
+    int months_left;     /* of its funding, this month included; 0 for its parent's */
+    const char *kept_in; /* the QOS that has its budget, as after `nodecay`; or NULL */
 };
 
 /* A limit that was set. Oldest first. */
-struct demo_grant {
+struct demo_limit {
     int days_ago; /* 0: when funding began */
     const char *holder;
     const char *tres;
     uint64_t amount; /* dollars of billing, hours of any other TRES */
+};
+
+/* A grant or an allowance. Each started when funding began, and ends by one of the two, or never.
+ */
+struct demo_award {
+    const char *holder;
+    const char *name;
+    uint32_t dollars;
+    enum renewal every;
+    int days_left; /* today included, like the month */
+    int months_left;
 };
 
 struct demo_workload {
@@ -56,9 +69,11 @@ struct demo_workload {
 
 extern const struct demo_partition demo_partitions[];
 extern const struct demo_holder demo_holders[];
-extern const struct demo_grant demo_grants[];
+extern const struct demo_limit demo_limits[];
+extern const struct demo_award demo_awards[];
 extern const struct demo_workload demo_workloads[];
-extern const size_t demo_partition_count, demo_holder_count, demo_grant_count, demo_workload_count;
+extern const size_t demo_partition_count, demo_holder_count, demo_limit_count, demo_award_count,
+    demo_workload_count;
 
 /*
  * Gives the empty university its limits, finished jobs, usage and queue. The jobs are placed along
@@ -66,5 +81,8 @@ extern const size_t demo_partition_count, demo_holder_count, demo_grant_count, d
  * the same budget states for every seed and date. Fails only if the tables are wrong.
  */
 enum status demo_past_generate(struct sandbox *sandbox, struct error *error);
+
+/* Then gives it the books of its awards, and the limits that those call for. */
+void demo_books_generate(struct sandbox *sandbox, const struct config *config);
 
 #endif

@@ -57,6 +57,9 @@ static const struct action_info actions[ACTION_COUNT] = {
     [ACTION_UNDO] = CHANGE("undo", "u", "undo a change", "Undo", 4),
     [ACTION_CLEAR] = CHANGE("clear", "x", "remove the limit", NULL, 0),
     [ACTION_MARK] = CHANGE("mark", "Space", "mark, to change several", "Mark", 9),
+    [ACTION_ADD_GRANT] = CHANGE("add-grant", "A", "add a grant or allowance", "Add grant", 8),
+    [ACTION_END_GRANT] = CHANGE("end-grant", "E", "end a grant now", "End grant", 9),
+    [ACTION_FREEZE] = CHANGE("freeze", "F", "freeze or unfreeze", "Freeze", 8),
     [ACTION_SET_WEIGHTS] = CHANGE("set-weights", "w", "try new weights", "Set weights", 2),
 
     [ACTION_RECORD] = TRAINING("record", "R", "start or stop recording", "Record", 10),

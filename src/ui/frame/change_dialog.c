@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "change/preview.h"
+#include "money/budget_row.h"
 #include "rules/permission.h"
 #include "ui/frame/state.h"
 
@@ -36,7 +37,7 @@ bool console_may_begin_change(struct console *console)
 static void show_plan(struct console *console, struct plan *plan)
 {
     struct dialog *dialog = &console->dialog;
-    if (plan->change_count == 0) {
+    if (plan_is_empty(plan)) {
         plan_free(plan);
         dialog_close(dialog);
         console_say(console, STYLE_NORMAL, "No change: it is so already.");
@@ -71,10 +72,16 @@ void console_confirm_plan(struct console *console, struct plan *plan)
     show_plan(console, plan);
 }
 
-static void add_balance_line(struct dialog *dialog, const struct balance *balance)
+static const char *row_name(const struct console *console, const struct holder *holder)
 {
+    return budget_owner_of(console->priced->snapshot, holder)->name;
+}
+
+void dialog_add_balance_line(struct console *console, const struct balance *balance)
+{
+    struct dialog *dialog = &console->dialog;
     const struct rate *rate = &balance->rate;
-    const char *name = balance->holder->name;
+    const char *name = row_name(console, balance->holder);
     struct buffer line = {0};
     if (balance->limit_state != LIMIT_SET)
         buffer_format(&line, "%s has no %s on %s", name,
@@ -101,6 +108,8 @@ static enum status find_balance(const struct console *console, const char *name,
     if (snapshot_resolve_holder(console->priced->snapshot, name, &holder, error) != STATUS_OK)
         return STATUS_FAILED;
     *balance = balance_of(console->priced, holder, tres);
+    if (balance->kept_in)
+        *balance = balance_of(console->priced, balance->kept_in, NULL);
     return STATUS_OK;
 }
 
@@ -114,10 +123,11 @@ static enum status list_budgets(struct console *console, struct balance *first, 
         if (find_balance(console, dialog->holders[i], dialog->tres, &balance, error) != STATUS_OK ||
             permission_check_limit(console->priced->snapshot, balance.holder, error) != STATUS_OK)
             return STATUS_FAILED;
+        dialog->holders[i] = arena_text(&dialog->arena, balance.holder->name);
         if (i == 0)
             *first = balance;
         if (i < MAX_LISTED_HOLDERS)
-            add_balance_line(dialog, &balance);
+            dialog_add_balance_line(console, &balance);
     }
     if (dialog->holder_count > MAX_LISTED_HOLDERS)
         dialog_add_line(dialog, LINE_DIM,
@@ -144,8 +154,10 @@ static size_t find_targets(const struct console *console, const char **found, si
     size_t count = 0;
     for (size_t i = 0; i < snapshot->holder_count && count < most; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        if (strncasecmp(holder->name, typed, strlen(typed)) == 0 && holder_has_limit(holder) &&
-            !text_equal(holder->name, console->dialog.holders[0]))
+        const struct holder *keeper = budget_holder_of(snapshot, holder);
+        if (strncasecmp(holder->name, typed, strlen(typed)) == 0 && holder_has_limit(keeper) &&
+            budget_owner_of(snapshot, holder) == holder &&
+            !text_equal(keeper->name, console->dialog.holders[0]))
             found[count++] = holder->name;
     }
     return count;
@@ -183,8 +195,9 @@ static void accept_target(struct console *console)
         return;
     }
     dialog->target = arena_text(&dialog->arena, balance.holder->name);
-    dialog->title = arena_format(&dialog->arena, "%s to %s", dialog->title, dialog->target);
-    add_balance_line(dialog, &balance);
+    dialog->title =
+        arena_format(&dialog->arena, "%s to %s", dialog->title, row_name(console, balance.holder));
+    dialog_add_balance_line(console, &balance);
     ask_amount(dialog, &balance.rate);
 }
 
@@ -227,13 +240,15 @@ static void begin(struct console *console, enum action action, const char *const
     dialog->holders = (const char **)arena_new(arena, holder_count, sizeof *dialog->holders);
     for (size_t i = 0; i < holder_count; i++)
         dialog->holders[i] = arena_text(arena, holders[i]);
-    dialog->title = arena_format(arena, "%s %s", wordings[action].verb,
-                                 dialog->holder_count == 1
-                                     ? holders[0]
-                                     : text_short("%zu marked budgets", holder_count).text);
     struct balance first = {0};
     struct error error;
-    if (list_budgets(console, &first, &error) != STATUS_OK ||
+    const enum status status = list_budgets(console, &first, &error);
+    if (first.holder)
+        dialog->title = arena_format(arena, "%s %s", wordings[action].verb,
+                                     dialog->holder_count == 1
+                                         ? row_name(console, first.holder)
+                                         : text_short("%zu marked budgets", holder_count).text);
+    if (status != STATUS_OK ||
         (action == ACTION_CLEAR && make_plan(console, &error) != STATUS_OK)) {
         dialog_close(dialog);
         console_say(console, STYLE_WARNING, "%s", error.message);
@@ -246,10 +261,11 @@ static void begin(struct console *console, enum action action, const char *const
     }
 }
 
-static const char *limit_name(const struct balance *balance, struct arena *arena)
+static const char *limit_name(struct console *console, const struct balance *balance)
 {
+    struct arena *arena = &console->dialog.arena;
     if (balance->is_own_tres)
-        return arena_format(arena, "the budget of %s", balance->holder->name);
+        return arena_format(arena, "the budget of %s", row_name(console, balance->holder));
     return arena_format(arena, "the %s limit of %s", balance->rate.tres, balance->holder->name);
 }
 
@@ -269,15 +285,14 @@ static void begin_raise(struct console *console, const struct balance *chosen,
     if (dialog->stage != STAGE_AMOUNT)
         return;
     if (!chosen->is_own_tres)
-        dialog->title =
-            arena_format(&dialog->arena, "Raise %s", limit_name(chosen, &dialog->arena));
+        dialog->title = arena_format(&dialog->arena, "Raise %s", limit_name(console, chosen));
     if (!can_raise(console, other))
         return;
     dialog->other_holder = arena_text(&dialog->arena, other->holder->name);
     dialog->other_tres = arena_text(&dialog->arena, other->rate.tres);
     dialog_add_line(dialog, balance_is_spent(other) ? LINE_WARNING : LINE_DIM,
                     arena_format(&dialog->arena, "Tab switches to %s%s.",
-                                 limit_name(other, &dialog->arena),
+                                 limit_name(console, other),
                                  balance_is_spent(other) ? ", which is spent" : ""));
 }
 
@@ -309,6 +324,7 @@ static bool offer_blocking_limit(struct console *console, const char *name)
     struct error unused;
     if (!console->priced || find_balance(console, name, NULL, &own, &unused) != STATUS_OK)
         return false;
+    own = balance_of_row(console->priced, budget_owner_of(console->priced->snapshot, own.holder));
     const bool is_stopped = own.blockage.holder && balance_is_limited_elsewhere(&own);
     if (!is_stopped && !own.budget_in)
         return false;

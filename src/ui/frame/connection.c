@@ -23,6 +23,7 @@ void console_disconnect(struct console *console)
     console->resolving = NULL;
     console->writing = NULL;
     console->feed = NULL;
+    console->timer_ran_at = 0;
     console->live_usage = NULL;
     console->journal = NULL;
     console->priced = NULL;
@@ -228,7 +229,11 @@ void console_advance(struct console *console)
     collect_write(console);
     collect_resolution(console);
     collect_poll(console);
-    if (console_collect_undo(console))
+    if (console_run_timer(console)) {
+        console_refresh(console);
+        collect_poll(console);
+    }
+    if (console_collect_undo(console) || console_collect_sharing(console))
         console_notify(console, (struct console_event){.kind = EVENT_VIEW});
     answers_advance(&console->answers);
     /* A replay is given only what a live console kept, and cannot fetch it again. */
@@ -247,7 +252,7 @@ size_t console_descriptors(const struct console *console, struct pollfd *descrip
     if (console->feed)
         descriptors[count++] = (struct pollfd){feed_descriptor(console->feed), POLLIN, 0};
     const struct task *const tasks[] = {console->resolving, console->writing,
-                                        console->dialog.journal_read};
+                                        dialog_task(&console->dialog)};
     for (size_t i = 0; i < COUNT_OF(tasks); i++) {
         if (tasks[i])
             descriptors[count++] = (struct pollfd){task_descriptor(tasks[i]), POLLIN, 0};

@@ -64,8 +64,10 @@ const struct holder *console_holder(const struct console *console)
     if (!console->priced)
         return NULL;
     const struct snapshot *snapshot = console->priced->snapshot;
-    if (console->holder[0] != '\0')
-        return snapshot_find_holder(snapshot, console->holder);
+    if (console->holder[0] != '\0') {
+        const struct holder *selected = snapshot_find_holder(snapshot, console->holder);
+        return selected ? budget_owner_of(snapshot, selected) : NULL;
+    }
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
         if (holder->key.kind == HOLDER_ACCOUNT && !holder_is_root(holder))

@@ -21,7 +21,10 @@ int64_t console_now(const struct console *console);
 /* For forecast_summary_of. It starts the background read of recent use, if that is due. */
 const struct forecast_inputs *console_forecasts(struct console *console);
 
-/* The account, user or QOS selected in Budgets, which other panes are about; NULL if none. */
+/*
+ * The account, user or QOS selected in Budgets, which other panes are about; NULL if none.
+ * Selecting the QOS that keeps an account's budget selects that account.
+ */
 const struct holder *console_holder(const struct console *console);
 void console_select_holder(struct console *console, const char *name);
 void console_show_pane(struct console *console, enum pane_id pane);

@@ -5,6 +5,7 @@
 void dialog_close(struct dialog *dialog)
 {
     task_free(dialog->journal_read);
+    task_free(dialog->sharing_read);
     plan_free(dialog->plan);
     free(dialog->lines);
     arena_free(&dialog->arena);
@@ -30,6 +31,11 @@ void dialog_add_line(struct dialog *dialog, enum line_style style, const char *t
 {
     *APPEND(dialog->lines, dialog->line_count) =
         (struct plan_line){style, arena_text(&dialog->arena, text)};
+}
+
+struct task *dialog_task(const struct dialog *dialog)
+{
+    return dialog->journal_read ? dialog->journal_read : dialog->sharing_read;
 }
 
 void dialog_show_failure(struct dialog *dialog, const char *title, const char *message)

@@ -4,18 +4,19 @@
 
 #include <cjson/cJSON.h>
 
-#include "change/plan.h"
+#include "change/books/plans.h"
 #include "source/task.h"
 #include "ui/frame/console.h"
 #include "ui/widgets/editor.h"
 
 enum dialog_stage {
     STAGE_CLOSED,
-    STAGE_TARGET, /* of a move */
+    STAGE_TARGET, /* of a move; or which grant to end */
     STAGE_AMOUNT,
     STAGE_PLAN,
     STAGE_REASON,
     STAGE_FAILURE,
+    STAGE_TERM, /* a question about a new grant that is not the last */
     STAGE_COUNT,
 };
 
@@ -46,6 +47,8 @@ struct dialog {
     struct task *journal_read; /* of an undo, until there is a plan */
     const char *other_holder;  /* of a raise: the limit that Tab switches to, or NULL */
     const char *other_tres;
+    struct grant_request grant; /* as far as it has been asked for */
+    struct task *sharing_read;  /* of a QOS's grant, likewise until there is a plan */
 
     bool is_seen; /* this stage has been shown, and every key from before that has been read */
 
@@ -61,6 +64,8 @@ void dialog_show_failure(struct dialog *dialog, const char *title, const char *m
 /* With nothing typed and nothing asked yet. */
 void dialog_enter_stage(struct dialog *dialog, enum dialog_stage stage);
 
+/* What it waits for before it has a plan; or NULL. */
+struct task *dialog_task(const struct dialog *dialog);
 /* Whether it has a line to type in. */
 bool dialog_has_field(const struct dialog *dialog);
 /* The columns that a dialog's lines may have on a screen so wide. */

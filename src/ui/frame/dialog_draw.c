@@ -94,7 +94,8 @@ static int note_height(const struct dialog *dialog, int width)
 {
     if (dialog->problem[0] != '\0')
         return int_min(widget_paragraph_height(dialog->problem, width), MAX_PROBLEM_LINES);
-    return dialog->stage == STAGE_TARGET || dialog->stage == STAGE_AMOUNT;
+    return dialog->stage == STAGE_TARGET || dialog->stage == STAGE_AMOUNT ||
+           dialog->stage == STAGE_TERM;
 }
 
 static int form_height(const struct dialog *dialog, int width)

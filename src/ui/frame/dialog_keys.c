@@ -43,7 +43,7 @@ static enum action press_in_plan(struct console *console, int32_t key)
 {
     struct dialog *dialog = &console->dialog;
     bool needs_name = dialog->name_to_type[0] != '\0';
-    if (dialog->journal_read)
+    if (dialog_task(dialog))
         return key == PRESS_ESCAPE ? cancel(console) : ACTION_TYPE;
     if (dialog_is_confirmation(dialog, key)) {
         console_write(console, needs_name);
@@ -81,6 +81,8 @@ static enum action press_in_question(struct console *console, int32_t key)
     struct dialog *dialog = &console->dialog;
     if (key == PRESS_ESCAPE)
         return cancel(console);
+    if (dialog->grant.holder)
+        return books_dialog_press(console, key);
     if (key == PRESS_ENTER) {
         dialog_accept(console);
         return ACTION_ACCEPT;
@@ -104,6 +106,7 @@ enum action dialog_press(struct console *console, int32_t key)
     switch (dialog->stage) {
     case STAGE_TARGET:
     case STAGE_AMOUNT:
+    case STAGE_TERM:
         return press_in_question(console, key);
     case STAGE_PLAN:
         return press_in_plan(console, key);

@@ -93,6 +93,11 @@ static void act_on_console(struct console *console, enum action action)
     case ACTION_CLEAR:
         change_selected(console, action);
         break;
+    case ACTION_ADD_GRANT:
+    case ACTION_END_GRANT:
+    case ACTION_FREEZE:
+        console_begin_books_change(console, action);
+        break;
     case ACTION_UNDO:
         console_begin_undo(console, 0); /* in undo.c */
         break;

@@ -35,7 +35,8 @@ struct pane_type {
     void (*draw)(void *state, struct console *console, struct canvas *canvas, struct rect area);
     /*
      * False leaves the action to the console, which then changes the selected holder (raise, lower,
-     * set, move, clear), undoes the last change, or goes back (the filter, then to Budgets).
+     * set, move, clear, grants, freeze), undoes the last change, or goes back (the filter, then to
+     * Budgets).
      */
     bool (*act)(void *state, struct console *console, enum action action);
     /* The text of console_prompt. A failure is shown, and the prompt stays open. */

@@ -1,7 +1,8 @@
 /*
  * The inside of a console, for the files of this folder alone. Their calls go one way, which
  * tests/e2e/test_layout.py checks. A key passes paste_guard.c, input.c and then a pane or
- * dialog_keys.c; below those are connection.c, undo.c, change_dialog.c and last console.c.
+ * dialog_keys.c; below those are connection.c, undo.c, books_dialog.c, change_dialog.c and last
+ * console.c.
  */
 #ifndef BUDGETTOP_UI_FRAME_STATE_H
 #define BUDGETTOP_UI_FRAME_STATE_H
@@ -89,6 +90,8 @@ struct console {
     struct task *resolving;
     struct task *writing;
     uint64_t write_count;
+    int64_t timer_ran_at;  /* on a simulated clock */
+    uint64_t timer_serial; /* of the snapshot that it last looked at */
     struct priced_snapshot *priced;
     uint64_t snapshot_serial;
     struct answers answers;
@@ -149,6 +152,21 @@ void dialog_suggest_targets(struct console *console);
 void dialog_complete_target(struct console *console);
 void dialog_switch_to_other_limit(struct console *console);
 void dialog_take_safe_amount(struct console *console);
+
+/* Adds what the budget has left, under the name of its row. */
+void dialog_add_balance_line(struct console *console, const struct balance *balance);
+
+/* books_dialog.c */
+/* ACTION_ADD_GRANT, _END_GRANT or _FREEZE, on the selected holder. */
+void console_begin_books_change(struct console *console, enum action action);
+/* Any key but Esc, in one of its questions. */
+enum action books_dialog_press(struct console *console, int32_t key);
+/* Shows the plan or the failure once Slurm has said which QOS are shared. True if it did. */
+bool console_collect_sharing(struct console *console);
+
+/* timer.c */
+/* On a simulated cluster, runs sync as a site's timer would. True if that changed anything. */
+bool console_run_timer(struct console *console);
 
 /* undo.c */
 /* Shows the plan or the failure once the journal has been read. True if it did. */

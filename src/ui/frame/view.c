@@ -6,8 +6,8 @@
 #include "ui/frame/state.h"
 
 static const char *const unit_words[] = {"money", "hours", "raw"};
-static const char *const stage_words[STAGE_COUNT] = {"",     "target", "amount",
-                                                     "plan", "reason", "failure"};
+static const char *const stage_words[STAGE_COUNT] = {"",       "target",  "amount", "plan",
+                                                     "reason", "failure", "term"};
 static const char *const style_words[] = {
     [STYLE_NORMAL] = "plain",  [STYLE_DIM] = "dim",   [STYLE_STRONG] = "strong",
     [STYLE_ACCENT] = "accent", [STYLE_GOOD] = "good", [STYLE_WARNING] = "warning",

@@ -60,6 +60,12 @@ enum style widget_state_style(enum budget_state budget_state)
     }
 }
 
+enum style widget_balance_style(const struct balance *balance)
+{
+    return balance_grants_have_ended(balance) ? STYLE_DIM
+                                              : widget_state_style(balance->budget_state);
+}
+
 static void draw_title(struct canvas *canvas, struct rect area, enum style style, const char *title)
 {
     struct pen pen = pen_at(canvas, rect_inset(area, 2, 0), 0);

@@ -18,6 +18,8 @@ struct bar {
 void widget_bar(struct pen *pen, int width, struct bar bar);
 /* Green only for BUDGET_FINE. */
 enum style widget_state_style(enum budget_state budget_state);
+/* The same, but grants that have run their course are no alarm. */
+enum style widget_balance_style(const struct balance *balance);
 
 /* A line across the top of `area`, with a title near its left end unless that is "". */
 void widget_rule(struct canvas *canvas, struct rect area, const char *title);

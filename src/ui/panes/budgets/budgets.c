@@ -193,15 +193,17 @@ static void draw_budgets(void *state, struct console *console, struct canvas *ca
         draw_empty(console, canvas, area);
         return;
     }
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct holder *holder = selected_row(budgets)->holder;
-    struct rect detail = rect_take_bottom(&area, budget_detail_height(area));
+    budget_detail_draw(console, holder,
+                       last_change_text(budgets->last_changes, budget_holder_of(snapshot, holder),
+                                        console_now(console))
+                           .text,
+                       canvas, &area);
     struct budget_table table = table_of(budgets, console);
     table.is_roomy = area.width >= ROOMY_WIDTH;
     struct table_model model = budget_table_model(&table);
     table_draw(&budgets->table, &model, canvas, area);
-    budget_detail_draw(console, holder,
-                       last_change_text(budgets->last_changes, holder, console_now(console)).text,
-                       canvas, detail);
     watch_users_in_view(budgets, console);
 }
 
@@ -379,6 +381,9 @@ static const enum action actions[] = {ACTION_SHOW(PANE_CLOUD),
                                       ACTION_UNDO,
                                       ACTION_CLEAR,
                                       ACTION_MARK,
+                                      ACTION_ADD_GRANT,
+                                      ACTION_END_GRANT,
+                                      ACTION_FREEZE,
                                       ACTION_NONE};
 
 const struct pane_type pane_budgets = {

@@ -2,6 +2,8 @@
 #ifndef BUDGETTOP_UI_PANES_BUDGETS_BUDGETS_H
 #define BUDGETTOP_UI_PANES_BUDGETS_BUDGETS_H
 
+#include "money/budget_row.h"
+#include "query/budget_grants.h"
 #include "query/budget_order.h"
 #include "ui/frame/console.h"
 #include "ui/widgets/name_list.h"
@@ -67,7 +69,7 @@ struct budget_table {
 /* It lasts as long as the table. */
 struct table_model budget_table_model(struct budget_table *table);
 
-/* A holder's own balance, with its rate in the console's units. */
+/* As balance_of_row, in the console's units. */
 struct balance budget_balance(const struct console *console, const struct holder *holder);
 /* As balance_shown, in those units and with the row's own state. */
 struct balance budget_shown_balance(const struct console *console, const struct balance *balance);
@@ -79,10 +81,20 @@ const char *budget_missing_usage_word(const struct balance *balance);
 
 /* detail.c: the selected row, below the table. */
 
-/* Its share of a pane of this size; 0 if there is no room for it. */
-int budget_detail_height(struct rect pane);
-/* `last_change` may be "". */
+/* Takes its rows off the bottom of `pane`, if there is room for it. `last_change` may be "". */
 void budget_detail_draw(struct console *console, const struct holder *holder,
-                        const char *last_change, struct canvas *canvas, struct rect area);
+                        const char *last_change, struct canvas *canvas, struct rect *pane);
+
+/* sentence.c: one line on what the row's state means for those who submit jobs. */
+
+void budget_sentence_draw(const struct console *console, const struct balance *balance,
+                          const struct forecast_summary *summary, struct canvas *canvas,
+                          struct rect line);
+
+/* grants.c */
+
+/* Returns how many of the lines had room. */
+int budget_grants_draw(const struct grant_lines *lines, const struct rate *rate,
+                       struct canvas *canvas, struct rect area);
 
 #endif

@@ -62,16 +62,15 @@ static const struct table_column raw_columns[] = {
 
 struct balance budget_balance(const struct console *console, const struct holder *holder)
 {
-    struct balance balance = balance_of(console_priced_snapshot(console), holder, NULL);
-    balance.rate = console_rate(console, balance.rate);
-    return balance;
+    const struct balance balance = balance_of_row(console_priced_snapshot(console), holder);
+    return balance_in_rate(balance, console_rate(console, balance.rate));
 }
 
 struct balance budget_shown_balance(const struct console *console, const struct balance *balance)
 {
     struct balance shown = balance_shown(console_priced_snapshot(console), balance);
     if (shown.holder != balance->holder) {
-        shown.rate = console_rate(console, shown.rate);
+        shown = balance_in_rate(shown, console_rate(console, shown.rate));
         shown.budget_state = balance->budget_state;
     }
     return shown;
@@ -96,9 +95,9 @@ struct short_text budget_burn_text(const struct balance *balance)
     return text_short("%s %s", ratio_text_grouped(per_hour, 0).text, balance->rate.tres);
 }
 
-/* `shown` is the holder whose figures the row has: its own, or the QOS that keeps its budget. */
+/* `shows_qos`: the row has the figures of its default QOS, which has a row of its own. */
 static void fill_name(const struct budget_table *table, const struct budget_row *item,
-                      const struct holder *shown, struct table_row *row)
+                      bool shows_qos, struct table_row *row)
 {
     const struct holder *holder = item->holder;
     enum symbol fold = item->branch == BRANCH_FOLDED ? SYMBOL_FOLDED : SYMBOL_UNFOLDED;
@@ -106,8 +105,7 @@ static void fill_name(const struct budget_table *table, const struct budget_row 
     table_set(row, COLUMN_NAME, is_marked ? STYLE_KEY : STYLE_NORMAL, "%*s%s %s%s",
               2 * int_min(item->indent, MAX_INDENT), "",
               item->branch == BRANCH_LEAF ? " " : canvas_symbol(table_row_canvas(row), fold),
-              item->indent > 0 ? budget_own_name(holder) : holder->name,
-              shown == holder ? "" : " (QOS)");
+              item->indent > 0 ? budget_own_name(holder) : holder->name, shows_qos ? " (QOS)" : "");
     if (is_marked)
         table_set_mark(row, STYLE_KEY, SYMBOL_MARK);
 }
@@ -131,6 +129,7 @@ static struct short_text brief_restriction(const struct blockage *blockage)
 /* "" where a date says more, or there is nothing to say. The detail area has the long form. */
 static struct short_text state_text(const struct budget_table *table, const struct balance *balance)
 {
+    const struct snapshot *snapshot = table->forecasts->priced->snapshot;
     bool is_short_elsewhere = balance->budget_state >= BUDGET_LOW &&
                               balance->budget_state <= BUDGET_COMMITTED &&
                               balance_is_limited_elsewhere(balance);
@@ -139,8 +138,17 @@ static struct short_text state_text(const struct budget_table *table, const stru
     if (balance->budget_state == BUDGET_FINE ||
         (balance->budget_state == BUDGET_LOW && (!is_short_elsewhere || shows_qos)))
         return (struct short_text){""};
-    if (table->is_roomy)
-        return balance_state_text(balance);
+    if (balance_grants_have_ended(balance) && !table->is_roomy)
+        return (struct short_text){"ENDED"};
+    if (balance->budget_state == BUDGET_FROZEN &&
+        (!table->is_roomy || budget_holder_of(snapshot, balance->frozen) == balance->holder))
+        return (struct short_text){"FROZEN"};
+    if (table->is_roomy) {
+        struct balance by_owner = *balance;
+        if (balance->limited_by && balance->limited_by != balance->holder)
+            by_owner.limited_by = budget_owner_of(snapshot, balance->limited_by);
+        return balance_state_text(&by_owner);
+    }
     if (balance->budget_state == BUDGET_BLOCKED)
         return (struct short_text){"BLOCKED"};
     if (balance->budget_state == BUDGET_MASKED || balance->budget_state == BUDGET_ENDED)
@@ -150,7 +158,10 @@ static struct short_text state_text(const struct budget_table *table, const stru
     if (is_short_elsewhere && balance->limited_by == balance->holder)
         return text_short("%.8s low", brief_tres(balance->limiting_tres));
     if (is_short_elsewhere)
-        return text_short("%s low", balance->limited_by->key.kind == HOLDER_QOS ? "QOS" : "parent");
+        return text_short("%s low",
+                          budget_owner_of(snapshot, balance->limited_by)->key.kind == HOLDER_QOS
+                              ? "QOS"
+                              : "parent");
     return balance_state_text(balance);
 }
 
@@ -158,8 +169,11 @@ static void fill_runs_out(const struct budget_table *table, const struct balance
                           const struct forecast_summary *summary, struct table_row *row)
 {
     struct short_text state = state_text(table, balance);
-    enum style style = widget_state_style(balance->budget_state);
-    if (state.text[0] != '\0' || summary->runs_out.text[0] == '\0')
+    enum style style = widget_balance_style(balance);
+    if (*budget_due_text(table->forecasts->priced, balance).text)
+        table_set(row, COLUMN_RUNS_OUT, *state.text ? style : STYLE_WARNING, "%s%sdue", state.text,
+                  *state.text ? ", " : "");
+    else if (state.text[0] != '\0' || summary->runs_out.text[0] == '\0')
         table_set(row, COLUMN_RUNS_OUT, style, "%s",
                   state.text[0] == '\0' && balance->budget_state == BUDGET_LOW ? "low"
                                                                                : state.text);
@@ -170,17 +184,21 @@ static void fill_runs_out(const struct budget_table *table, const struct balance
                   summary->runs_out.text);
 }
 
+/* Its money is there, and cannot be used. */
+static bool is_held_up(const struct balance *balance)
+{
+    return balance->budget_state == BUDGET_BLOCKED || balance->budget_state == BUDGET_FROZEN;
+}
+
 static void fill_bar(const struct balance *balance, double pace, struct table_row *row)
 {
-    double limit = (double)balance->limit_minutes;
-    enum style style = widget_state_style(balance->budget_state);
-    table_set_bar(
-        row, COLUMN_BAR,
-        (struct bar){.spent = limit > 0 ? (double)balance->used_minutes / limit : 1,
-                     .promised = limit > 0 ? (double)balance->promised_minutes / limit : 0,
-                     .tick = pace,
-                     .style = style,
-                     .is_blocked = balance->budget_state == BUDGET_BLOCKED});
+    enum style style = widget_balance_style(balance);
+    table_set_bar(row, COLUMN_BAR,
+                  (struct bar){.spent = balance_spent_share(balance),
+                               .promised = balance_promised_share(balance),
+                               .tick = pace,
+                               .style = style,
+                               .is_blocked = is_held_up(balance)});
     table_set(row, COLUMN_USED, balance->budget_state > BUDGET_UNSEEN ? style : STYLE_NORMAL, "%s",
               balance_percent_text(balance).text);
 }
@@ -222,9 +240,9 @@ static void fill_values(const struct balance *balance, double pace, struct table
         table_set(row, COLUMN_LEFT, STYLE_DIM, "%s", missing_usage);
         return;
     }
-    enum style style = balance->budget_state == BUDGET_SPENT     ? STYLE_DANGER
-                       : balance->budget_state == BUDGET_BLOCKED ? STYLE_DIM
-                                                                 : STYLE_STRONG;
+    enum style style = is_held_up(balance) ? STYLE_DIM : STYLE_STRONG;
+    if (balance->budget_state == BUDGET_SPENT)
+        style = widget_balance_style(balance);
     table_set(row, COLUMN_LEFT, style, "%s", rate_text(rate, balance_left(balance)).text);
     fill_bar(balance, pace, row);
 }
@@ -254,7 +272,8 @@ static void mark_if_stopped(const struct balance *balance, size_t state_column,
                             struct table_row *row)
 {
     if (balance->budget_state >= BUDGET_BLOCKED)
-        table_set_mark_if_dropped(row, state_column, STYLE_DANGER, SYMBOL_BAR_BLOCKED);
+        table_set_mark_if_dropped(row, state_column, widget_balance_style(balance),
+                                  SYMBOL_BAR_BLOCKED);
 }
 
 static void fill_in_values(const void *context, size_t position, struct table_row *row)
@@ -265,7 +284,7 @@ static void fill_in_values(const void *context, size_t position, struct table_ro
     struct balance shown = budget_shown_balance(table->console, &balance);
     struct forecast_summary summary = forecast_summary_of(table->forecasts, &shown, &shown.rate);
     mark_if_stopped(&balance, COLUMN_RUNS_OUT, row);
-    fill_name(table, item, shown.holder, row);
+    fill_name(table, item, shown.holder != balance.holder, row);
     if (!rate_has_price(&shown.rate))
         table_set(row, COLUMN_TRES, STYLE_DIM, "%s", shown.rate.tres);
     fill_values(&shown, summary.pace, row);
@@ -285,21 +304,22 @@ static void set_minutes(struct table_row *row, size_t column, const char *missin
 static void fill_in_raw(const void *context, size_t position, struct table_row *row)
 {
     const struct budget_table *table = context;
-    const struct holder *holder = table->tree->rows[position].holder;
-    struct balance balance = budget_balance(table->console, holder);
+    struct balance balance = budget_balance(table->console, table->tree->rows[position].holder);
+    const struct holder *holder = balance.holder;
+    const struct holder *association = table->tree->rows[position].holder;
     const char *missing_usage = budget_missing_usage_word(&balance);
     mark_if_stopped(&balance, RAW_STATE, row);
-    fill_name(table, &table->tree->rows[position], holder, row);
+    fill_name(table, &table->tree->rows[position], false, row);
     table_set(row, COLUMN_TRES, STYLE_DIM, "%s", balance.rate.tres);
     set_minutes(row, RAW_LIMIT, budget_missing_limit_word(&balance), balance.limit_minutes);
     set_minutes(row, RAW_USED, missing_usage, balance.used_minutes);
     set_minutes(row, RAW_RUNNING, missing_usage,
                 holder_counter(holder, balance.rate.tres).running_seconds / 60);
-    if (!missing_usage && !isnan(holder->raw_usage))
-        table_set(row, RAW_USAGE, STYLE_NORMAL, "%.0f", floor(holder->raw_usage));
-    if (!missing_usage && !isnan(holder->fair_share))
-        table_set(row, RAW_FAIR_SHARE, STYLE_NORMAL, "%f", holder->fair_share);
-    table_set(row, RAW_STATE, widget_state_style(balance.budget_state), "%s",
+    if (!missing_usage && !isnan(association->raw_usage))
+        table_set(row, RAW_USAGE, STYLE_NORMAL, "%.0f", floor(association->raw_usage));
+    if (!missing_usage && !isnan(association->fair_share))
+        table_set(row, RAW_FAIR_SHARE, STYLE_NORMAL, "%f", association->fair_share);
+    table_set(row, RAW_STATE, widget_balance_style(&balance), "%s",
               state_text(table, &balance).text);
 }
 

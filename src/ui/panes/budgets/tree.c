@@ -40,6 +40,8 @@ static void mark_match(struct walk *walk, int32_t position)
 {
     if (position == NO_INDEX)
         return;
+    position = snapshot_position(
+        walk->snapshot, budget_owner_of(walk->snapshot, &walk->snapshot->holders[position]));
     if (!walk->match_flags)
         walk->match_flags = memory_new(walk->snapshot->holder_count, 1);
     walk->match_flags[position] |= MATCHES;
@@ -116,11 +118,14 @@ static int compare_visits(const void *left_item, const void *right_item)
     return (left->position < right->position) - (left->position > right->position);
 }
 
+/* A QOS that keeps an account's budget has that account's row. */
 static void push(struct walk *walk, int32_t position, int indent, bool is_listed)
 {
     if (!is_listed && !has_match_flag(walk, position, MATCHES | LEADS_TO_MATCH))
         return;
     const struct holder *holder = &walk->snapshot->holders[position];
+    if (budget_owner_of(walk->snapshot, holder) != holder)
+        return;
     double key = walk->tree->order == ORDER_NAME
                      ? (double)position
                      : budget_sort_key(walk->forecasts, holder, walk->tree->order);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "cluster/json.h"
+#include "money/budget_row.h"
 #include "ui/frame/pane.h"
 #include "ui/panes/burndown/chart.h"
 #include "ui/widgets/table.h"
@@ -134,6 +135,7 @@ static void forget_holder(struct burndown_pane *pane)
     pane->past = (struct burndown_answer){0};
     burndown_free(&pane->chart.burndown);
     free(pane->chart.limits.changes);
+    grant_turns_free(&pane->chart.turns);
     pane->chart = (struct chart){0};
 }
 
@@ -147,10 +149,9 @@ static void update(void *state, struct console *console)
     if (!pane->holder)
         return;
     chart->console = console;
-    const struct balance own = balance_of(priced, pane->holder, NULL);
-    const struct balance shown = balance_shown(priced, &own);
-    chart->balance = shown;
-    pane->holder = shown.holder;
+    const struct balance own = balance_of_row(priced, pane->holder);
+    chart->balance = balance_shown(priced, &own);
+    chart->holder = pane->holder = budget_owner_of(priced->snapshot, chart->balance.holder);
     chart->forecast = forecast_of(priced, &chart->balance, console_forecasts(console)->burns);
     if (chart->balance.usage != KNOWLEDGE_KNOWN)
         return;
@@ -163,6 +164,9 @@ static void update(void *state, struct console *console)
                         chart_has_projection(chart);
     chart->burndown = burndown_of(priced->snapshot, &chart->balance, &chart->forecast,
                                   chart->lacks_past ? today : pane->past.use);
+    if (chart->burndown.count && chart_shows_left(chart))
+        chart->turns =
+            grant_turns_of(priced, &chart->balance, &chart->forecast, chart_range(chart));
     const struct table_model model = model_of(pane);
     if (model.row_count)
         table_follow(&pane->table, &model);
@@ -195,10 +199,13 @@ static void draw_spenders(struct burndown_pane *pane, struct canvas *canvas, str
     struct rect rows = rect_take_bottom(
         area, 2 + (model.row_count < (size_t)most_rows ? (int)model.row_count : most_rows));
     const struct ratio minutes = ratio_of(pane->past.total_seconds, MINUTE_SECONDS);
+    const bool was_repriced =
+        ratio_is_valid(limit_history_price_at(&pane->chart.limits, pane->past.use.starts));
     widget_rule(canvas, rect_take_top(&rows, 1),
-                text_short("%s since %s, in finished hours",
+                text_short("%s since %s, in finished hours%s",
                            units_text(pane->chart.console, pane->chart.balance.rate, minutes).text,
-                           date_brief_text(pane->past.use.starts, pane->chart.forecast.now).text)
+                           date_brief_text(pane->past.use.starts, pane->chart.forecast.now).text,
+                           was_repriced ? " at today's price" : "")
                     .text);
     table_draw(&pane->table, &model, canvas, rows);
 }
@@ -297,6 +304,9 @@ static const enum action actions[] = {ACTION_SHOW(PANE_CLOUD),
                                       ACTION_SET,
                                       ACTION_MOVE,
                                       ACTION_UNDO,
+                                      ACTION_ADD_GRANT,
+                                      ACTION_END_GRANT,
+                                      ACTION_FREEZE,
                                       ACTION_NONE};
 
 const struct pane_type pane_burndown = {

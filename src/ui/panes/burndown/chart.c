@@ -43,7 +43,15 @@ static double past_at(const void *context, int64_t moment)
     double used = burndown_used_minutes_at(burndown, moment);
     if (!drawing->shows_left && burndown->days[0].opening_minutes < 0)
         used -= burndown->days[0].opening_minutes;
-    return height_of(drawing, limit_history_next_known(&chart->limits, moment), used);
+
+    const double height =
+        height_of(drawing, limit_history_next_known(&chart->limits, moment), used);
+    struct rate then = chart->balance.rate;
+    then.price = limit_history_price_at(&chart->limits, moment);
+    if (!drawing->shows_left || !rate_has_price(&then))
+        return height;
+    return height / drawing->per_minute *
+           ratio_to_double(units_of(chart->console, then, ratio_whole(1)));
 }
 
 /* NAN where the history holds more than the counter can have, or the limit is not known. */
@@ -60,7 +68,11 @@ static double certain_past_at(const void *context, int64_t moment)
 static double projection_at(const void *context, int64_t moment)
 {
     const struct drawing *drawing = context;
-    const struct balance *balance = &drawing->chart->balance;
+    const struct chart *chart = drawing->chart;
+    const struct balance *balance = &chart->balance;
+    if (chart->forecast.has_grants)
+        return drawing->per_minute *
+               grant_turns_left_minutes(&chart->turns, balance, &chart->forecast, moment);
     return height_of(drawing, balance->limit_minutes,
                      burndown_projected_minutes(&drawing->chart->forecast, balance, moment));
 }
@@ -68,10 +80,16 @@ static double projection_at(const void *context, int64_t moment)
 static double pace_at(const void *context, int64_t moment)
 {
     const struct drawing *drawing = context;
-    const struct forecast *forecast = &drawing->chart->forecast;
-    const int64_t horizon = forecast_horizon(forecast);
-    return height_of(drawing, limit_history_next_known(&drawing->chart->limits, moment), 0) *
-           (double)(horizon - moment) / (double)(horizon - forecast_origin(forecast));
+    const struct chart *chart = drawing->chart;
+    return drawing->per_minute *
+           burndown_even_minutes(&chart->forecast, &chart->balance, &chart->limits, moment);
+}
+
+static double left_at(const void *context, int64_t moment)
+{
+    const struct drawing *drawing = context;
+    return moment < drawing->chart->forecast.now ? past_at(context, moment)
+                                                 : projection_at(context, moment);
 }
 
 /* To the period's end; else far enough to see the money run out, if that leaves the past room. */
@@ -111,13 +129,15 @@ static void choose_lines(struct drawing *drawing)
                                               forecast->even_share > 0 ? ends : 0,
                                               pace_at,
                                               drawing};
+    /* Grants may bring new money after it has run out, and after the period. */
+    const int64_t projection_ends =
+        forecast->has_grants && (forecast->refill.time || !forecast->runs_out_at)
+            ? earlier_of(drawing->plot.ends, forecast->money_ends_at)
+            : earlier_of(forecast->has_grants ? drawing->plot.ends : ends, forecast->runs_out_at);
     drawing->lines[PROJECTION] = (struct plot_line){
-        STROKE_DASHED,
-        projection_style,
-        forecast->now,
-        chart_has_projection(drawing->chart) ? earlier_of(ends, forecast->runs_out_at) : 0,
-        projection_at,
-        drawing};
+        STROKE_DASHED, projection_style,
+        forecast->now, chart_has_projection(drawing->chart) ? projection_ends : 0,
+        projection_at, drawing};
     drawing->lines[UNCERTAIN_PAST] =
         (struct plot_line){STROKE_FILLED, STYLE_DIM, starts, forecast->now, past_at, drawing};
     drawing->lines[PAST] = (struct plot_line){STROKE_FILLED, STYLE_ACCENT,    starts,
@@ -155,12 +175,26 @@ static struct short_text axis_text(const void *context, double value, double ste
 
 static struct short_text change_text(const struct chart *chart, const struct limit_change *change)
 {
+    if (change->news)
+        return text_short("%s", change->news);
     if (change->new_minutes == UNLIMITED)
         return text_short("cleared");
     if (change->old_minutes == UNLIMITED)
         return text_short("set");
     return units_step_text(chart->console, chart->balance.rate, change->old_minutes,
                            change->new_minutes);
+}
+
+/* Sync writes a grant's date some time after it. That is marked as the date, not as a change. */
+static bool is_by_a_grant(const struct chart *chart, const struct limit_change *change)
+{
+    for (size_t i = 0; i < chart->turns.count; i++) {
+        const int64_t delay = change->time - chart->turns.items[i].time;
+        if (delay == 0 || (delay > 0 && delay < DAY_SECONDS && change->news &&
+                           !ratio_is_valid(change->old_price)))
+            return true;
+    }
+    return false;
 }
 
 /* Newest first, so that those get the room. Returns whether any is in view. */
@@ -171,6 +205,8 @@ static bool draw_changes(const struct drawing *drawing)
     for (size_t i = chart->limits.count;
          i-- > 0 && chart->limits.changes[i].time > drawing->plot.starts;) {
         const struct limit_change *change = &chart->limits.changes[i];
+        if (is_by_a_grant(chart, change))
+            continue;
         const double value = past_at(drawing, change->time);
         plot_mark_axis(&drawing->plot, change->time, STYLE_KEY, SYMBOL_DIAMOND);
         if (drawing->shows_left && !isnan(value))
@@ -200,7 +236,8 @@ static void draw_now_and_run_out(const struct drawing *drawing)
     }
 }
 
-static void draw_legend(const struct drawing *drawing, struct rect line, bool has_changes)
+static void draw_legend(const struct drawing *drawing, struct rect line, bool has_changes,
+                        bool has_grants)
 {
     static const char *const names[LINE_COUNT] = {[PACE] = "even pace", [PROJECTION] = "forecast"};
     struct canvas *canvas = drawing->plot.canvas;
@@ -215,6 +252,13 @@ static void draw_legend(const struct drawing *drawing, struct rect line, bool ha
     if (has_changes && pen_room(&pen) > (int)sizeof " budget changed") {
         pen_text(&pen, STYLE_KEY, canvas_symbol(canvas, SYMBOL_DIAMOND));
         pen_text(&pen, STYLE_DIM, " budget changed");
+        pen_skip(&pen, 3);
+    }
+    if (has_grants && pen_room(&pen) > (int)sizeof " starts    ends") {
+        pen_text(&pen, STYLE_KEY, canvas_symbol(canvas, SYMBOL_UP));
+        pen_text(&pen, STYLE_DIM, " starts  ");
+        pen_text(&pen, STYLE_KEY, canvas_symbol(canvas, SYMBOL_DOWN));
+        pen_text(&pen, STYLE_DIM, " ends");
     }
 }
 
@@ -226,18 +270,24 @@ bool chart_shows_left(const struct chart *chart)
 bool chart_has_projection(const struct chart *chart)
 {
     return chart->forecast.outcome == FORECAST_RUNS_OUT ||
-           chart->forecast.outcome == FORECAST_LASTS;
+           chart->forecast.outcome == FORECAST_LASTS || chart->forecast.refill.time;
+}
+
+struct time_range chart_range(const struct chart *chart)
+{
+    const int64_t starts = chart->burndown.days[0].starts;
+    return (struct time_range){starts, last_moment(chart, starts)};
 }
 
 void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect area)
 {
-    const int64_t starts = chart->burndown.days[0].starts;
+    const struct time_range range = chart_range(chart);
     struct drawing drawing = {
         .chart = chart,
         .per_minute =
             ratio_to_double(units_of(chart->console, chart->balance.rate, ratio_whole(1))),
         .shows_left = chart_shows_left(chart),
-        .plot = {.canvas = canvas, .starts = starts, .ends = last_moment(chart, starts)},
+        .plot = {.canvas = canvas, .starts = range.starts, .ends = range.ends},
     };
     choose_lines(&drawing);
     choose_scale(&drawing);
@@ -248,7 +298,9 @@ void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect ar
         plot_draw_line(&drawing.plot, &drawing.lines[i]);
     draw_now_and_run_out(&drawing);
     const bool has_changes = draw_changes(&drawing);
+    const bool has_grants = chart_mark_grants(
+        chart, &drawing.plot, &(struct plot_line){.value_at = left_at, .context = &drawing});
     if (drawing.plot.ends > chart->forecast.now)
         plot_draw_vertical_line(&drawing.plot, chart->forecast.now);
-    draw_legend(&drawing, legend, has_changes);
+    draw_legend(&drawing, legend, has_changes, has_grants);
 }

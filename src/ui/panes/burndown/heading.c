@@ -2,6 +2,8 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "money/budget_row.h"
+#include "query/budget_grants.h"
 #include "ui/panes/burndown/chart.h"
 #include "ui/widgets/units.h"
 #include "ui/widgets/widgets.h"
@@ -28,10 +30,15 @@ static void draw_balance(const struct chart *chart, struct pen *pen)
     const bool has_limit = balance->limit_state == LIMIT_SET;
     if (balance->usage != KNOWLEDGE_KNOWN || chart->forecast.mode == MODE_NOT_COUNTED)
         return;
-    const struct short_text spent = minutes_text(chart, ratio_whole(balance->used_minutes));
+    const struct balance in_units =
+        balance_in_rate(*balance, console_rate(chart->console, balance->rate));
+    const struct short_text spent = console_units(chart->console) == UNITS_RAW
+                                        ? minutes_text(chart, ratio_whole(balance->used_minutes))
+                                        : rate_text(&in_units.rate, balance_spent(&in_units));
     if (has_limit) {
         const wide_int left = (wide_int)balance->limit_minutes - balance->used_minutes;
-        draw_figure(pen, left > 0 ? STYLE_STRONG : STYLE_DANGER,
+        const enum style if_none = balance_grants_have_ended(balance) ? STYLE_DIM : STYLE_DANGER;
+        draw_figure(pen, left > 0 ? STYLE_STRONG : if_none,
                     minutes_text(chart, ratio_whole(left < 0 ? -left : left)).text,
                     left < 0 ? "over" : "left");
     }
@@ -65,11 +72,20 @@ static void draw_forecast(const struct chart *chart, struct console *console, st
         forecast_summary_of(console_forecasts(console), balance, &rate);
     enum style style = summary.is_urgent ? STYLE_WARNING : STYLE_NORMAL;
     if (balance->budget_state >= BUDGET_ENDED)
-        style = widget_state_style(balance->budget_state);
-    if (balance->budget_state == BUDGET_BLOCKED || balance->budget_state == BUDGET_NOT_COUNTED ||
-        balance->budget_state == BUDGET_MASKED ||
-        (balance->budget_state == BUDGET_RESTRICTED &&
-         balance->blockage.jobs >= STOPS_ALL_EXCEPT_QOS))
+        style = widget_balance_style(balance);
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
+    const struct short_text due = budget_due_text(priced, balance);
+    if (*priced->snapshot->cluster.books_problem)
+        widget_labelled_value(pen, "", STYLE_WARNING, "Slurm's own figures");
+    if (*due.text)
+        widget_labelled_value(pen, "", STYLE_WARNING, due.text);
+    if (balance->budget_state == BUDGET_FROZEN)
+        widget_labelled_value(pen, "", style, budget_freeze_text(priced, balance).text);
+    else if (balance->budget_state == BUDGET_BLOCKED ||
+             balance->budget_state == BUDGET_NOT_COUNTED ||
+             balance->budget_state == BUDGET_MASKED ||
+             (balance->budget_state == BUDGET_RESTRICTED &&
+              balance->blockage.jobs >= STOPS_ALL_EXCEPT_QOS))
         widget_labelled_value(pen, "", widget_state_style(balance->budget_state),
                               balance_state_text(balance).text);
     else if (*summary.verdict.text && !widget_labelled_value(pen, "", style, summary.verdict.text))
@@ -87,7 +103,7 @@ void chart_draw_heading(const struct chart *chart, struct console *console, stru
 {
     const struct rect lines = rect_inset(rect_take_top(area, 2), 1, 0);
     struct pen pen = pen_at(canvas, lines, 0);
-    pen_text(&pen, STYLE_STRONG, chart->balance.holder->name);
+    pen_text(&pen, STYLE_STRONG, chart->holder->name);
     pen_skip(&pen, 2);
     draw_balance(chart, &pen);
     draw_unit(chart, &pen);

@@ -3,13 +3,16 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "money/budget_row.h"
 #include "query/log.h"
+#include "query/log_news.h"
 #include "ui/frame/pane.h"
 #include "ui/widgets/table.h"
 #include "ui/widgets/units.h"
 
 #define MAX_AGE_SECONDS 60
 #define DETAIL_ROWS 4
+#define MOST_BOOKS_ROWS 3
 #define ROWS_WORTH_A_DETAIL 9
 
 enum {
@@ -70,6 +73,27 @@ static struct short_text change_text(const struct console *console, const struct
     return units_step_text(console, change->rate, change->old_minutes, change->new_minutes);
 }
 
+/* Where the books are in use, the limit no longer gives the budget, so Slurm's log has none. */
+static struct short_text budget_after_text(const struct console *console,
+                                           const struct changelog_row *row)
+{
+    const struct change *change = &row->change;
+    const struct rate rate = console_rate(console, change->rate);
+    if (!row->entry && row->books && console_units(console) != UNITS_RAW)
+        return (struct short_text){""};
+    if (!ratio_is_valid(change->new_budget) || console_units(console) == UNITS_RAW)
+        return units_budget_text(console, change->rate, change->new_minutes);
+    return rate_text(&rate, budget_in_rate(change->new_budget, &change->rate, &rate));
+}
+
+static const char *row_name(const struct console *console, const struct change *change)
+{
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
+    const struct holder *holder =
+        change->kind == WRITE_WEIGHTS ? NULL : snapshot_find_holder(snapshot, change->holder);
+    return holder ? budget_owner_of(snapshot, holder)->name : change->holder;
+}
+
 static void fill_row(const void *context, size_t position, struct table_row *cells)
 {
     const struct log_pane *pane = context;
@@ -82,17 +106,22 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
         table_set(cells, ENTRY, STYLE_DIM, "%" PRIu64, row->entry->number);
         table_set(cells, REASON, style, "%s", row->entry->reason);
     }
+    if (row->entry && !*row->entry->reason && row->books)
+        table_set(cells, REASON, STYLE_DIM, "%s", row->books);
     table_set(cells, WHEN, STYLE_DIM, "%s %.5s",
               date_brief_text(row->time, console_now(pane->console)).text,
               date_time_text(row->time).text + sizeof "2026-07-01");
     table_set(cells, WHO, style, "%s", row->entry ? entry_author(row->entry) : row->user);
     table_set(cells, ACTION, row->entry ? style : STYLE_DIM, "%s", changelog_action_word(row));
-    table_set(cells, HOLDER, style, "%s", change->holder);
-    table_set(cells, CHANGE, is_raise_or_lowering(row) && !is_not_in_force ? step_style : style,
-              "%s", change_text(pane->console, row).text);
+    table_set(cells, HOLDER, style, "%s", row_name(pane->console, change));
+    const char *news = log_news_word(console_priced_snapshot(pane->console), row);
+    if (news)
+        table_set(cells, CHANGE, style, "%s", news);
+    else
+        table_set(cells, CHANGE, is_raise_or_lowering(row) && !is_not_in_force ? step_style : style,
+                  "%s", change_text(pane->console, row).text);
     if (change->kind == WRITE_LIMIT)
-        table_set(cells, AFTER, style, "%s",
-                  units_budget_text(pane->console, change->rate, change->new_minutes).text);
+        table_set(cells, AFTER, style, "%s", budget_after_text(pane->console, row).text);
     const struct rate rate = console_rate(pane->console, change->rate);
     if (change->kind == WRITE_LIMIT && !rate_has_price(&rate))
         table_set(cells, TRES, STYLE_DIM, "%s", rate.tres);
@@ -120,6 +149,8 @@ static struct table_model model_of(const struct log_pane *pane)
 static bool passes_filter(const struct console *console, const struct changelog_row *row)
 {
     return console_filter_matches(console, row->change.holder) ||
+           console_filter_matches(console, row_name(console, &row->change)) ||
+           (row->books && console_filter_matches(console, row->books)) ||
            console_filter_matches(console, changelog_who_text(row).text) ||
            console_filter_matches(console, changelog_action_word(row)) ||
            console_filter_matches(console, changelog_state_text(row)) ||
@@ -189,6 +220,14 @@ static void draw_values(struct pen *pen, const struct changelog_row *row)
                    arrow, *change->new_text ? change->new_text : "none");
     } else if (change->kind == WRITE_USAGE_RESET) {
         pen_text(pen, STYLE_NORMAL, "Usage was reset to zero. The journal has the old counters.");
+    } else if (change->kind == WRITE_SETTING && !*change->setting) {
+        pen_text(pen, STYLE_DIM, "Nothing changed in Slurm.");
+    } else if (change->kind == WRITE_SETTING) {
+        if (change->job_id)
+            pen_format(pen, STYLE_DIM, "Job %" PRIu32 "'s ", change->job_id);
+        pen_format(pen, STYLE_DIM, "%s ", change->setting);
+        pen_format(pen, STYLE_NORMAL, "%s %s %s", *change->old_text ? change->old_text : "none",
+                   arrow, *change->new_text ? change->new_text : "none");
     } else {
         widget_labelled_value(
             pen, text_short("GrpTRESMins %s", change->rate.tres).text, STYLE_NORMAL,
@@ -229,6 +268,8 @@ static void draw_detail(struct canvas *canvas, struct rect area, const struct ch
     widget_rule(canvas, rect_take_top(&area, 1), title);
     free(title);
     area = rect_inset(area, 1, 0);
+    struct rect books = rect_take_top(&area, area.height - (DETAIL_ROWS - 1));
+    widget_paragraph(canvas, &books, STYLE_STRONG, row->books ? row->books : "");
     struct pen pen = pen_at(canvas, area, 0);
     draw_values(&pen, row);
     pen = pen_at(canvas, area, 1);
@@ -268,8 +309,13 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
         draw_empty(pane, canvas, area);
         return;
     }
+    const int books_rows =
+        row->entry && row->books
+            ? int_min(widget_paragraph_height(row->books, int_max(1, area.width - 2)),
+                      int_min(MOST_BOOKS_ROWS, area.height - ROWS_WORTH_A_DETAIL))
+            : 0;
     if (area.height >= ROWS_WORTH_A_DETAIL)
-        draw_detail(canvas, rect_take_bottom(&area, DETAIL_ROWS), row);
+        draw_detail(canvas, rect_take_bottom(&area, DETAIL_ROWS + books_rows), row);
     if (area.height >= ROWS_WORTH_A_DETAIL - DETAIL_ROWS)
         widget_footnote(canvas, &area, STYLE_WARNING, pane->problem);
     struct table_model model = model_of(pane);
