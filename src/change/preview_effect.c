@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "rules/enforcement/time_to_limit.h"
+#include "rules/usage.h"
 
 static const char *when_text(struct page *page, const struct job_effect *effect)
 {
@@ -226,19 +227,22 @@ static void add_decay_warning(struct page *page, const struct plan *plan)
 {
     const struct policy *policy = &plan->snapshot->policy;
     const enum enforcement enforcement = policy_enforcement(policy);
-    if (enforcement == ENFORCEMENT_UNKNOWN || enforcement == ENFORCEMENT_NOT_COUNTED ||
-        policy->decay_half_life_seconds <= 0)
+    if (enforcement == ENFORCEMENT_UNKNOWN || enforcement == ENFORCEMENT_NOT_COUNTED)
         return;
     for (size_t i = 0; i < plan->change_count; i++) {
         const struct change *change = &plan->changes[i];
         const struct holder *holder = snapshot_find_holder(plan->snapshot, change->holder);
         if (change->kind != WRITE_LIMIT || change->new_minutes == UNLIMITED ||
-            change->new_minutes == 0 || !holder || holder->no_decay)
+            change->new_minutes == 0 || !holder)
+            continue;
+        const int64_t half_life_seconds =
+            usage_half_life_seconds(policy, holder, change->rate.tres);
+        if (half_life_seconds <= 0)
             continue;
         page_line(page, LINE_WARNING,
                   page_text(page, "%s will refill: usage decays here, by half every %s.",
                             plan->change_count == 1 ? "This budget" : "Budgets",
-                            duration_brief_text(policy->decay_half_life_seconds).text));
+                            duration_brief_text(half_life_seconds).text));
         return;
     }
 }

@@ -9,7 +9,8 @@
 
 #define FIRST_LOOK_ENTRIES 16
 
-/* Skips syncs, undos and the entries that they cancel, so that repeated undos walk back. */
+/* Skips routine entries, undos and the entries that they cancel, so that repeated undos walk back.
+ */
 static const struct journal_entry *newest_undoable_entry(const struct journal_entries *entries,
                                                          const uint64_t *undone_by,
                                                          const char *cluster)
@@ -17,7 +18,7 @@ static const struct journal_entry *newest_undoable_entry(const struct journal_en
     for (size_t i = entries->count; i-- > 0;) {
         const struct journal_entry *entry = &entries->items[i];
         bool cancels = entry->outcome == OUTCOME_APPLIED && entries_find(entries, entry->undoes);
-        if (!cancels && !undone_by[i] && entry->action != CHANGE_SYNC &&
+        if (!cancels && !undone_by[i] && !change_action_is_routine(entry->action) &&
             entry->outcome != OUTCOME_FAILED && text_equal(entry->cluster, cluster))
             return entry;
     }
@@ -33,7 +34,7 @@ enum status undo_read_entries(const struct journal *journal, const char *cluster
     /* The newest few nearly always have one that is still in force. */
     for (size_t newest = FIRST_LOOK_ENTRIES;; newest *= FIRST_LOOK_ENTRIES) {
         const struct journal_filter filter = {
-            .cluster = cluster, .newest = newest, .skips_syncs = true};
+            .cluster = cluster, .newest = newest, .skips_routine = true};
         if (journal_select(journal, &filter, entries, error) != STATUS_OK)
             return STATUS_FAILED;
         uint64_t *undone_by = entries_undone_by(entries);
@@ -55,6 +56,10 @@ static enum status check_entry(const struct journal_entry *entry, const char *cl
         return fail(error, "it failed, and changed nothing");
     if (entry->action == CHANGE_SYNC)
         return fail(error, "sync only did what was due; change the grant or the budget instead");
+    if (entry->action == CHANGE_CLOSE)
+        return fail(error, "a closed month never changes; put it right with charge or refund");
+    if (entry->action == CHANGE_NOTIFY)
+        return fail(error, "it only notes that mail was sent");
     if (entry->action == CHANGE_NODECAY)
         return fail(error,
                     "jobs have a new QOS by it; the manual's page on decay has the way back");

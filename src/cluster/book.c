@@ -51,6 +51,7 @@ static const struct field book_fields[] = {
     FIELD(book, has_posted_price),
     FIELD(book, price_from),
     FIELD(book, synced_at),
+    FIELD(book, closed_until),
     FIELD(book, opened_at),
     FIELD(book, is_in_use),
     FIELD(book, tres),

@@ -81,6 +81,7 @@ struct book {
     bool has_posted_price;  /* so that `price_from` holds for it, and for the rows under it */
     uint32_t price_from;    /* the day of the `price from` line in force, as 20270701; 0 for none */
     int64_t synced_at;      /* of root: the last sync that took readings */
+    int64_t closed_until;   /* of root: the end of the latest month that is closed */
 
     int64_t opened_at; /* 0 if not open: then nothing below means anything */
     bool is_in_use;    /* it has had a grant, refund, charge or new price, so its figures count */

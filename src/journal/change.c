@@ -5,8 +5,9 @@
 #include "cluster/setting.h"
 
 static const char *const action_words[] = {
-    "set",   "raise", "lower",  "clear",    "move",   "apply",  "rollover", "undo",    "weights",
-    "grant", "sync",  "refund", "recharge", "charge", "freeze", "unfreeze", "nodecay",
+    "set",    "raise",    "lower",   "clear", "move",   "apply",    "rollover",
+    "undo",   "weights",  "grant",   "sync",  "refund", "recharge", "charge",
+    "freeze", "unfreeze", "nodecay", "close", "notify",
 };
 
 const char *change_action_word(enum change_action action)

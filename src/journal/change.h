@@ -28,7 +28,15 @@ enum change_action {
     CHANGE_FREEZE,
     CHANGE_UNFREEZE,
     CHANGE_NODECAY,
+    CHANGE_CLOSE,
+    CHANGE_NOTIFY,
 };
+
+/* Sync, close and notify: they cannot be undone, and a bare undo passes over them. */
+static inline bool change_action_is_routine(enum change_action action)
+{
+    return action == CHANGE_SYNC || action == CHANGE_CLOSE || action == CHANGE_NOTIFY;
+}
 
 /* Texts are never NULL, and belong to the plan or the journal's entries. */
 struct change {

@@ -288,7 +288,8 @@ enum outcome entry_change_outcome(const struct journal_entry *entry, size_t posi
 bool entry_posting_is_reading(const struct posting *posting)
 {
     return posting->kind == POSTING_READING || posting->kind == POSTING_OPEN ||
-           posting->kind == POSTING_FACTOR || posting->kind == POSTING_SYNC;
+           posting->kind == POSTING_FACTOR || posting->kind == POSTING_SYNC ||
+           posting->kind == POSTING_MONTH;
 }
 
 struct posting entry_posting_without_address(struct posting posting)

@@ -94,7 +94,8 @@ const char *entry_author(const struct journal_entry *entry);
 /* The outcome of the change at this position: the entry's own, unless its parts are known. */
 enum outcome entry_change_outcome(const struct journal_entry *entry, size_t position);
 
-/* Whether it only notes what Slurm has: a reading, an opening, a factor, or that sync has run. */
+/* Whether it only notes what Slurm has: a reading, an opening, a factor, a month's usage, or that
+ * sync has run. */
 bool entry_posting_is_reading(const struct posting *posting);
 /* Whether it has no change, and no other posting. */
 bool entry_has_only_readings(const struct journal_entry *entry);

@@ -31,7 +31,7 @@ struct journal_filter {
     bool has_backdated; /* with `since`: and all that follow one of those, whatever their time */
     size_t newest;      /* so many of those that match the rest */
     bool is_unresolved;
-    bool skips_syncs;
+    bool skips_routine;
     bool skips_readings; /* see entry_has_only_readings */
     bool is_last_change; /* the last applied change of some holder's limit, or the last with a price
                           */

@@ -106,7 +106,7 @@ def test_links_between_pages_lead_somewhere():
 @pytest.mark.parametrize(
     "typed, offered",
     [
-        ("r", ["raise", "replay", "report", "rollover"]),
+        ("r", ["raise", "recharge", "refund", "replay", "report", "rollover"]),
         ("weights ", ["check", "design", "set"]),
         ("weights design --per", ["--per-core", "--per-node"]),
         ("--demo raise ch", ["chem"]),

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "check.h"
 #include "query/doctor/checks.h"
-#include "query/statement.h"
+#include "query/report.h"
 #include "source/sandbox/sandbox.h"
 #include "support/office.h"
 
@@ -322,22 +322,21 @@ static void ignore_warning(const char *format, ...)
 
 static struct short_text reported_cost(struct office *office, enum grouping grouping, int64_t ends)
 {
-    struct statement statement = {
+    struct report report = {
         .snapshot = snapshot_retain(office->priced->snapshot),
         .config = office->config,
         .grouping = grouping,
         .starts = JANUARY_10,
         .ends = ends,
     };
-    assert_int_equal(statement_read(office->source, &statement, ignore_warning, &office->error),
+    assert_int_equal(report_read(office->source, &report, ignore_warning, &office->error),
                      STATUS_OK);
-    assert_true(statement.count > 0);
-    const struct statement_row charged = statement_charged(statement.rows);
-    const struct short_text text =
-        text_short("%s %s", ratio_text(statement_cost(statement.rows), 2).text,
-                   ratio_text(statement_cost(&charged), 2).text);
-    snapshot_release(statement.snapshot);
-    statement_free(&statement);
+    assert_true(report.count > 0);
+    const struct report_row charged = report_charged(report.rows);
+    const struct short_text text = text_short("%s %s", ratio_text(report_cost(report.rows), 2).text,
+                                              ratio_text(report_cost(&charged), 2).text);
+    snapshot_release(report.snapshot);
+    report_free(&report);
     return text;
 }
 

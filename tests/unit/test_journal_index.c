@@ -322,7 +322,7 @@ static void test_filters(void **state)
     assert_selects(site, "7 8", .number = 7);
     assert_selects(site, "9", .is_unresolved = true);
     assert_selects(site, "8 9", .cluster = "lab", .newest = 2);
-    assert_selects(site, "1 4 5 6 7 8", .skips_syncs = true);
+    assert_selects(site, "1 4 5 6 7 8", .skips_routine = true);
     assert_selects(site, "1 4 5 6 7 8 10", .skips_readings = true);
     assert_selects(site, "6 8", .is_last_change = true);
     assert_selects(site, "9 10", .since = 9 * DAY);

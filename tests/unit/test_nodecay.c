@@ -123,7 +123,9 @@ static void an_existing_qos_starts_from_its_usage_and_a_rerun_only_posts(void **
     plan_free(site.plan);
     carry_out(&site, "old");
     assert_int_equal(site.plan->change_count, 0);
-    assert_int_equal(site.plan->posting_count, 1);
+    assert_int_equal(site.plan->posting_count, 2);
+    assert_int_equal(site.plan->postings[1].kind, POSTING_OPEN);
+    assert_int_equal(site.plan->postings[1].limit_minutes, 10 + 60);
     site_close(&site);
 }
 

@@ -36,7 +36,7 @@ static void note_usage_factors(struct bookkeeping *books)
         factor.amount = ratio_from_double(usage_factor_of_qos(qos));
         if ((book_is_open(book) &&
              ratio_compare(ratio_from_double(book->usage_factor), factor.amount) == 0) ||
-            follow_check_counter(snapshot, qos, &unusable) != STATUS_OK)
+            follow_check_counter(snapshot, books->priced->config, qos, &unusable) != STATUS_OK)
             continue;
         if (!book_is_open(book))
             follow_open(&books->draft, qos);
@@ -236,7 +236,7 @@ enum status bookkeeping_touch(struct bookkeeping *books, const struct holder *ho
 {
     if (books->is_unsettled[snapshot_position(books->snapshot, holder)])
         return STATUS_OK;
-    if (follow_check_counter(books->snapshot, holder, error) != STATUS_OK)
+    if (follow_check_counter(books->snapshot, books->priced->config, holder, error) != STATUS_OK)
         return STATUS_FAILED;
 
     struct draft *draft = &books->draft;

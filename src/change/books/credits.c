@@ -64,8 +64,8 @@ static enum status find_row(struct credits *credits, const struct holder *holder
     const bool is_limited = holder_has_limit(holder);
     struct error cause;
     if (holder->usage != KNOWLEDGE_KNOWN && (is_limited || holder->limits != KNOWLEDGE_KNOWN))
-        return follow_check_counter(snapshot, holder, error);
-    if (follow_check_counter(snapshot, holder, &cause) != STATUS_OK ||
+        return follow_check_counter(snapshot, books->priced->config, holder, error);
+    if (follow_check_counter(snapshot, books->priced->config, holder, &cause) != STATUS_OK ||
         books_evidence_is_shared(books->evidence, holder)) {
         if (is_limited)
             plan_add_note(books->plan, LINE_WARNING, "The limit of %s stays as it is: %s.",

@@ -42,7 +42,7 @@ static bool has_open_question(const struct draft *draft, const struct fall *fall
     const struct rate rate = config_rate(draft->config, draft->snapshot, holder);
     struct error cause;
     return fall->lost || fall->moved_minutes != 0 || !book_has_rate(book, &rate) ||
-           follow_check_counter(draft->snapshot, holder, &cause) != STATUS_OK;
+           follow_check_counter(draft->snapshot, draft->config, holder, &cause) != STATUS_OK;
 }
 
 /* Books only the difference, so that whatever else has happened is still there for sync to find. */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cluster/setting.h"
+#include "money/books/follow.h"
 #include "rules/permission.h"
 #include "source/shared_qos.h"
 
@@ -273,6 +274,28 @@ static void move_pending_jobs(struct planner *planner, const struct qos_budget *
     }
 }
 
+/* Now, and not at the next sync, so that its very first job can be refunded. */
+static void open_books(struct plan *plan, const struct qos_budget *budget, struct rate rate)
+{
+    const struct book *book = holder_book(budget->qos);
+    struct error cause;
+    if ((book && book->is_in_use) ||
+        follow_check_counter(plan->snapshot, plan->config, budget->qos, &cause) != STATUS_OK)
+        return;
+    struct draft draft = draft_begin(plan->snapshot, plan->config);
+    draft.is_due = true;
+    draft_post_rate(&draft, POSTING_OPEN, budget->qos, &rate,
+                    config_posted_price_day(plan->config, plan->snapshot, budget->account));
+    struct posting opening = draft.postings[0];
+    for (size_t i = 0; i < plan->change_count; i++) {
+        if (plan->changes[i].kind == WRITE_LIMIT &&
+            text_equal(plan->changes[i].holder, opening.holder))
+            opening.limit_minutes = plan->changes[i].new_minutes;
+    }
+    plan_add_posting(plan, opening);
+    draft_free(&draft);
+}
+
 static enum status plan_move_to_qos(struct planner *planner, const struct move *move,
                                     struct error *error)
 {
@@ -295,6 +318,7 @@ static enum status plan_move_to_qos(struct planner *planner, const struct move *
         struct posting posting = posting_blank(POSTING_KEPT_IN, account->name);
         posting.text = qos->name;
         plan_add_posting(plan, posting);
+        open_books(plan, &budget, rate);
     }
     if (move->is_kept && plan->change_count == earlier_count)
         plan->unchanged_count++;

@@ -55,7 +55,8 @@ static bool is_older_than_books(const struct refund *refund, const struct claim 
         if (book_is_open(book) && book->opened_at <= claim->run->end_time)
             return false;
         needs_books = needs_books ||
-                      follow_check_counter(refund->books.snapshot, holder, &cause) == STATUS_OK;
+                      follow_check_counter(refund->books.snapshot, refund->books.priced->config,
+                                           holder, &cause) == STATUS_OK;
     }
     return needs_books;
 }
@@ -229,7 +230,8 @@ static enum status read_request(struct refund *refund, struct error *error)
     if (request->percent && ratio_sign(refund->share) == 0)
         return fail(error, "--percent 0 would give nothing back");
     if (!snapshot->policy.is_known)
-        return follow_check_counter(snapshot, snapshot->holders, error);
+        return follow_check_counter(snapshot, refund->books.priced->config, snapshot->holders,
+                                    error);
     if (!request->to_account)
         return STATUS_OK;
     if (snapshot_resolve_holder(snapshot, request->to_account, &refund->target, error) != STATUS_OK)

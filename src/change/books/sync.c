@@ -154,7 +154,8 @@ static void sync_holder(struct sync *sync, const struct holder *holder)
     const size_t first_posting = draft->count;
     const size_t first_change = books->plan->change_count;
     struct error problem;
-    enum status status = follow_check_counter(books->snapshot, holder, &problem);
+    enum status status =
+        follow_check_counter(books->snapshot, books->priced->config, holder, &problem);
 
     draft->is_due = true;
     if (sync->is_deadly[snapshot_position(books->snapshot, holder)]) {
@@ -192,7 +193,7 @@ static enum status sync_all(struct sync *sync, struct error *error)
         return fail(error, "%s may not sync: that takes an operator or an administrator",
                     snapshot->viewer.user);
     if (!snapshot->policy.is_known)
-        return follow_check_counter(snapshot, root, error);
+        return follow_check_counter(snapshot, books->priced->config, root, error);
 
     sync->is_first_today =
         !holder_book(root) || holder_book(root)->synced_at < date_midnight(books->draft.now, 0);
@@ -204,7 +205,8 @@ static enum status sync_all(struct sync *sync, struct error *error)
     }
     if (sync->bookable_count == 0 && !books->priced->config->has_dated_prices) {
         *error = sync->why_no_books;
-        return *error->message ? STATUS_FAILED : follow_check_counter(snapshot, root, error);
+        return *error->message ? STATUS_FAILED
+                               : follow_check_counter(snapshot, books->priced->config, root, error);
     }
 
     if (sync->left_alone_count > MOST_WARNINGS)

@@ -1,10 +1,10 @@
-/* budgettop report: a statement of what was used between two dates. */
+/* budgettop report: a report of what was used between two dates. */
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "cli/commands/budget_list.h"
 #include "cli/commands/optional.h"
-#include "query/statement.h"
+#include "query/report.h"
 #include "rules/visibility.h"
 
 enum report_column {
@@ -70,98 +70,96 @@ static enum status read_grouping(const struct session *session, enum grouping *g
     return STATUS_OK;
 }
 
-static enum status read_dates(const struct session *session, int64_t now,
-                              struct statement *statement, struct error *error)
+static enum status read_dates(const struct session *session, int64_t now, struct report *report,
+                              struct error *error)
 {
     const char *from = session_value(session, "from");
     const char *to = session_value(session, "to");
-    statement->ends = date_midnight(now, 1);
-    if (to && date_parse_end(to, &statement->ends, error) != STATUS_OK)
+    report->ends = date_midnight(now, 1);
+    if (to && date_parse_end(to, &report->ends, error) != STATUS_OK)
         return fail_usage(error, "--to: %s", error->message);
-    statement->starts = date_month_start(statement->ends - 1, 0);
-    if (from && date_parse(from, &statement->starts, NULL, error) != STATUS_OK)
+    report->starts = date_month_start(report->ends - 1, 0);
+    if (from && date_parse(from, &report->starts, NULL, error) != STATUS_OK)
         return fail_usage(error, "--from: %s", error->message);
-    if (statement->starts >= statement->ends)
+    if (report->starts >= report->ends)
         return fail_usage(error, "--from lies after %s", to ? "--to" : "today");
-    if (statement_uses_history(statement)) {
-        statement->starts = date_hour_start(statement->starts);
-        statement->ends = date_hour_start(statement->ends + HOUR_SECONDS - 1);
+    if (report_uses_history(report)) {
+        report->starts = date_hour_start(report->starts);
+        report->ends = date_hour_start(report->ends + HOUR_SECONDS - 1);
     }
     return STATUS_OK;
 }
 
-static int32_t least_depth(const struct statement *statement)
+static int32_t least_depth(const struct report *report)
 {
     int32_t least = INT32_MAX;
-    for (size_t i = 0; i < statement->count; i++)
-        least = statement->rows[i].depth < least ? statement->rows[i].depth : least;
+    for (size_t i = 0; i < report->count; i++)
+        least = report->rows[i].depth < least ? report->rows[i].depth : least;
     return least;
 }
 
-static bool knows_all_charges(const struct statement *statement)
+static bool knows_all_charges(const struct report *report)
 {
-    for (size_t i = 0; i < statement->count; i++)
-        if (!statement_knows_charge(statement, &statement->rows[i]))
+    for (size_t i = 0; i < report->count; i++)
+        if (!report_knows_charge(report, &report->rows[i]))
             return false;
     return true;
 }
 
-static bool has_used_factor(const struct statement *statement)
+static bool has_used_factor(const struct report *report)
 {
-    for (size_t i = 0; i < statement->factor_count; i++)
-        if (statement->factors[i].is_used)
+    for (size_t i = 0; i < report->factor_count; i++)
+        if (report->factors[i].is_used)
             return true;
     return false;
 }
 
 /* Usage times UsageFactor. A table shows money or else minutes, and only if a factor applied. */
-static void put_charge(const struct statement *statement, const struct statement_row *row,
-                       bool shows_both, struct listing *listing)
+static void put_charge(const struct report *report, const struct report_row *row, bool shows_both,
+                       struct listing *listing)
 {
-    const struct statement_row charged = statement_charged(row);
-    const bool has_price = ratio_is_valid(statement_cost(row));
-    const bool is_known = statement_knows_charge(statement, row);
-    if (!shows_both && !has_used_factor(statement))
+    const struct report_row charged = report_charged(row);
+    const bool has_price = ratio_is_valid(report_cost(row));
+    const bool is_known = report_knows_charge(report, row);
+    if (!shows_both && !has_used_factor(report))
         return;
     if (has_price && is_known)
-        listing_money(listing, CHARGED_COST, &statement->config->currency,
-                      statement_cost(&charged));
+        listing_money(listing, CHARGED_COST, &report->config->currency, report_cost(&charged));
     else if (has_price)
         listing_absent(listing, CHARGED_COST, "unknown");
     if (has_price && !shows_both)
         return;
     if (is_known)
-        listing_count(listing, CHARGED_MINUTES, statement_minutes(&charged));
+        listing_count(listing, CHARGED_MINUTES, report_minutes(&charged));
     else
         listing_absent(listing, CHARGED_MINUTES, "unknown");
 }
 
-static void put_row(const struct statement *statement, const struct statement_row *row, int indent,
+static void put_row(const struct report *report, const struct report_row *row, int indent,
                     struct listing *listing)
 {
-    const struct config *config = statement->config;
+    const struct config *config = report->config;
     const bool is_table = listing_format(listing) == OUTPUT_TABLE;
-    const bool is_indented =
-        is_table && statement->grouping <= BY_ACCOUNT && !statement->selection.users;
+    const bool is_indented = is_table && report->grouping <= BY_ACCOUNT && !report->selection.users;
     char *name = memory_format("%*s%s", is_indented ? indent : 0, "", row->name);
     listing_text(listing, HOLDER, name);
     free(name);
     listing_text(listing, ACCOUNT, null_if_empty(row->account));
     listing_text(listing, USER, null_if_empty(row->user));
     listing_text(listing, TRES, row->rate.tres);
-    listing_count(listing, MINUTES, statement_minutes(row));
-    listing_number(listing, HOURS, ratio_of(statement_minutes(row), 60), HOUR_DECIMALS);
+    listing_count(listing, MINUTES, report_minutes(row));
+    listing_number(listing, HOURS, ratio_of(report_minutes(row), 60), HOUR_DECIMALS);
     if (row->has_mixed_prices)
         listing_absent(listing, PRICE, "mixed");
     else if (rate_has_price(&row->rate))
         listing_figure(listing, PRICE, money_price_text(&config->currency, row->rate.price).text,
                        ratio_text_trimmed(row->rate.price, 0, PRICE_DECIMALS).text);
-    if (ratio_is_valid(statement_cost(row)))
-        listing_money(listing, COST, &config->currency, statement_cost(row));
+    if (ratio_is_valid(report_cost(row)))
+        listing_money(listing, COST, &config->currency, report_cost(row));
     if (ratio_is_valid(config->energy_price) && row->energy_joules > 0) {
-        listing_number(listing, ENERGY, statement_kwh(row), KWH_DECIMALS);
+        listing_number(listing, ENERGY, report_kwh(row), KWH_DECIMALS);
         listing_money(listing, ENERGY_COST, &config->currency,
-                      ratio_multiply(statement_kwh(row), config->energy_price));
+                      ratio_multiply(report_kwh(row), config->energy_price));
     }
 }
 
@@ -171,17 +169,17 @@ static struct short_text moment_text(int64_t moment, bool is_end)
 }
 
 /* An account's row includes its sub-accounts, so only the other groupings have a total. */
-static struct ratio total_cost(const struct statement *statement, bool as_charged)
+static struct ratio total_cost(const struct report *report, bool as_charged)
 {
     struct ratio total =
-        statement->grouping > BY_ACCOUNT && statement->count ? ratio_whole(0) : RATIO_NONE;
-    for (size_t i = 0; i < statement->count; i++) {
-        const struct statement_row row =
-            as_charged ? statement_charged(&statement->rows[i]) : statement->rows[i];
-        total = ratio_add(total, ratio_round(statement_cost(&row),
-                                             statement->config->currency.decimals, ROUND_NEAREST));
+        report->grouping > BY_ACCOUNT && report->count ? ratio_whole(0) : RATIO_NONE;
+    for (size_t i = 0; i < report->count; i++) {
+        const struct report_row row =
+            as_charged ? report_charged(&report->rows[i]) : report->rows[i];
+        total = ratio_add(total, ratio_round(report_cost(&row), report->config->currency.decimals,
+                                             ROUND_NEAREST));
     }
-    return as_charged && !knows_all_charges(statement) ? RATIO_NONE : total;
+    return as_charged && !knows_all_charges(report) ? RATIO_NONE : total;
 }
 
 static bool is_private(const struct snapshot *snapshot)
@@ -189,12 +187,12 @@ static bool is_private(const struct snapshot *snapshot)
     return visibility_hides_usage(snapshot) || visibility_hides_jobs(snapshot);
 }
 
-static bool sees_all(const struct statement *statement)
+static bool sees_all(const struct report *report)
 {
-    return !is_private(statement->snapshot) && statement_is_whole(statement);
+    return !is_private(report->snapshot) && report_is_whole(report);
 }
 
-static struct short_text factor_text(const struct statement_factor *factor)
+static struct short_text factor_text(const struct report_factor *factor)
 {
     return ratio_text_trimmed(factor->factor, 0, FACTOR_DECIMALS);
 }
@@ -213,16 +211,16 @@ PRINTF_LIKE(2, 3) static void print_note(bool is_for_people, const char *format,
     free(line);
 }
 
-static void explain_factors(const struct statement *statement, bool is_for_people)
+static void explain_factors(const struct report *report, bool is_for_people)
 {
-    const struct currency *currency = &statement->config->currency;
-    const bool knows_all = knows_all_charges(statement);
-    if (knows_all && !has_used_factor(statement))
+    const struct currency *currency = &report->config->currency;
+    const bool knows_all = knows_all_charges(report);
+    if (knows_all && !has_used_factor(report))
         return;
     print_note(is_for_people,
                "Minutes and cost ignore UsageFactor, as in sreport. Budgets do not:");
-    for (size_t i = 0; i < statement->factor_count; i++) {
-        const struct statement_factor *factor = &statement->factors[i];
+    for (size_t i = 0; i < report->factor_count; i++) {
+        const struct report_factor *factor = &report->factors[i];
         if (factor->is_used && ratio_is_valid(factor->cost))
             print_note(is_for_people,
                        "  %s has UsageFactor=%s: jobs that cost %s here were charged %s.",
@@ -238,14 +236,14 @@ static void explain_factors(const struct statement *statement, bool is_for_peopl
                    "  The difference is not known for jobs that you may be unable to read.");
 }
 
-static void put_factors(const struct statement *statement, struct json_writer *json)
+static void put_factors(const struct report *report, struct json_writer *json)
 {
-    const struct currency *currency = &statement->config->currency;
-    const bool knows_all = knows_all_charges(statement);
-    json_put_money(json, "charged_total", currency, total_cost(statement, true));
+    const struct currency *currency = &report->config->currency;
+    const bool knows_all = knows_all_charges(report);
+    json_put_money(json, "charged_total", currency, total_cost(report, true));
     json_begin_array(json, "usage_factors");
-    for (size_t i = 0; i < statement->factor_count; i++) {
-        const struct statement_factor *factor = &statement->factors[i];
+    for (size_t i = 0; i < report->factor_count; i++) {
+        const struct report_factor *factor = &report->factors[i];
         const struct ratio cost = knows_all ? factor->cost : RATIO_NONE;
         if (knows_all && !factor->is_used)
             continue;
@@ -259,44 +257,44 @@ static void put_factors(const struct statement *statement, struct json_writer *j
     json_end_array(json);
 }
 
-static void print_footer(const struct statement *statement)
+static void print_footer(const struct report *report)
 {
-    const struct currency *currency = &statement->config->currency;
-    const struct ratio total = total_cost(statement, false);
-    const struct ratio charged = total_cost(statement, true);
+    const struct currency *currency = &report->config->currency;
+    const struct ratio total = total_cost(report, false);
+    const struct ratio charged = total_cost(report, true);
     putchar('\n');
-    if (ratio_is_valid(charged) && has_used_factor(statement))
+    if (ratio_is_valid(charged) && has_used_factor(report))
         text_print_line(stdout, "Total %s, charged to budgets as %s",
                         money_text(currency, total).text, money_text(currency, charged).text);
     else if (ratio_is_valid(total))
         text_print_line(stdout, "Total %s", money_text(currency, total).text);
-    if (!statement->count)
-        puts(sees_all(statement) ? "Nothing was used." : "Nothing that you can see was used.");
-    if (statement_uses_history(statement))
+    if (!report->count)
+        puts(sees_all(report) ? "Nothing was used." : "Nothing that you can see was used.");
+    if (report_uses_history(report))
         puts("From Slurm's history of finished hours, as in sreport.");
     else
         puts("From the jobs' own records, which also cover the hour that sreport lacks.");
-    if (ratio_is_valid(statement->config->energy_price))
+    if (ratio_is_valid(report->config->energy_price))
         text_print_line(
             stdout, "Energy is priced at %s a kWh, and is not part of the cost.",
-            money_price_text(&statement->config->currency, statement->config->energy_price).text);
+            money_price_text(&report->config->currency, report->config->energy_price).text);
 }
 
-static enum status print_statement(struct session *session, const struct statement *statement,
-                                   struct error *error)
+static enum status print_report(struct session *session, const struct report *report,
+                                struct error *error)
 {
     const struct output_options *output = session_output(session);
     const bool is_for_people = output->format == OUTPUT_TABLE && !output->no_header;
     struct json_writer *json = session_json(session);
     if (json) {
-        json_put_text(json, "cluster", statement->snapshot->cluster.name);
-        json_put_text(json, "currency", statement->config->currency.code);
-        json_put_text(json, "starts", date_time_text(statement->starts).text);
-        json_put_text(json, "ends", date_time_text(statement->ends).text);
-        json_put_text(json, "by", grouping_words[statement->grouping]);
-        json_put_flag(json, "sees_all", sees_all(statement));
-        json_put_money(json, "total", &statement->config->currency, total_cost(statement, false));
-        put_factors(statement, json);
+        json_put_text(json, "cluster", report->snapshot->cluster.name);
+        json_put_text(json, "currency", report->config->currency.code);
+        json_put_text(json, "starts", date_time_text(report->starts).text);
+        json_put_text(json, "ends", date_time_text(report->ends).text);
+        json_put_text(json, "by", grouping_words[report->grouping]);
+        json_put_flag(json, "sees_all", sees_all(report));
+        json_put_money(json, "total", &report->config->currency, total_cost(report, false));
+        put_factors(report, json);
     }
     struct listing *listing = NULL;
     const enum status status =
@@ -304,70 +302,69 @@ static enum status print_statement(struct session *session, const struct stateme
     if (status != STATUS_OK)
         return status;
     if (is_for_people)
-        text_print_line(stdout, "Usage on %s from %s through %s", statement->snapshot->cluster.name,
-                        moment_text(statement->starts, false).text,
-                        moment_text(statement->ends, true).text);
-    const int32_t top = least_depth(statement);
-    for (size_t i = 0; i < statement->count; i++) {
-        const struct statement_row *row = &statement->rows[i];
-        put_row(statement, row, row->depth - top, listing);
-        put_charge(statement, row, output->format != OUTPUT_TABLE || output->fields, listing);
+        text_print_line(stdout, "Usage on %s from %s through %s", report->snapshot->cluster.name,
+                        moment_text(report->starts, false).text,
+                        moment_text(report->ends, true).text);
+    const int32_t top = least_depth(report);
+    for (size_t i = 0; i < report->count; i++) {
+        const struct report_row *row = &report->rows[i];
+        put_row(report, row, row->depth - top, listing);
+        put_charge(report, row, output->format != OUTPUT_TABLE || output->fields, listing);
         listing_end_row(listing);
     }
     session_close_listing(session, listing);
     if (is_for_people)
-        print_footer(statement);
+        print_footer(report);
     if (!json)
-        explain_factors(statement, is_for_people);
-    if (is_private(statement->snapshot))
+        explain_factors(report, is_for_people);
+    if (is_private(report->snapshot))
         session_warn("PrivateData is set: what is hidden from you is left out of these figures");
-    else if (!sees_all(statement))
+    else if (!sees_all(report))
         session_warn("if slurmdbd.conf sets PrivateData, other people's usage is left out");
     return STATUS_OK;
 }
 
-static enum status check_choices(const struct statement *statement, struct error *error)
+static enum status check_choices(const struct report *report, struct error *error)
 {
-    const struct cluster_facts *cluster = &statement->snapshot->cluster;
-    if (statement->selection.users && statement->grouping == BY_ACCOUNT)
+    const struct cluster_facts *cluster = &report->snapshot->cluster;
+    if (report->selection.users && report->grouping == BY_ACCOUNT)
         return fail_usage(error, "-u picks users, so it does not go with --by account");
-    if (statement->tres && *cluster->tres_names &&
-        !text_list_has(cluster->tres_names, statement->tres))
-        return fail(error, "%s does not track '%s', only %s", cluster->name, statement->tres,
+    if (report->tres && *cluster->tres_names && !text_list_has(cluster->tres_names, report->tres))
+        return fail(error, "%s does not track '%s', only %s", cluster->name, report->tres,
                     cluster->tres_names);
     return STATUS_OK;
 }
 
 static enum status run_report(struct session *session, struct error *error)
 {
-    struct statement statement = {0};
+    struct report report = {0};
     struct budget_list list;
     struct source *source = NULL;
-    enum status status = read_grouping(session, &statement.grouping, error);
+    enum status status = read_grouping(session, &report.grouping, error);
     if (status == STATUS_OK)
         status = budget_list_read_unchecked(
             session, (struct read_request){.parts = PART_POLICY | PART_VIEWER}, &list, error);
     if (status != STATUS_OK)
         return status;
 
-    statement.snapshot = snapshot_retain(list.priced->snapshot);
-    statement.config = list.priced->config;
-    statement.selection = list.selection;
-    statement.selection.has_subtrees = true;
+    report.snapshot = snapshot_retain(list.priced->snapshot);
+    report.config = list.priced->config;
+    report.selection = list.selection;
+    report.selection.has_subtrees = true;
     char *tres = NULL;
     if (session_has(session, "tres"))
-        statement.tres = tres = text_lower(memory_copy_text(session_value(session, "tres")));
-    status = read_dates(session, statement.snapshot->cluster.taken_at, &statement, error);
+        report.tres = tres = text_lower(memory_copy_text(session_value(session, "tres")));
+    status = read_dates(session, report.snapshot->cluster.taken_at, &report, error);
     if (status == STATUS_OK)
-        status = check_choices(&statement, error);
+        status = check_choices(&report, error);
     if (status == STATUS_OK)
         status = session_source(session, &source, error);
     if (status == STATUS_OK)
-        status = statement_read(source, &statement, session_warn, error);
+        status = report_read(source, &report, session_warn, error);
     if (status == STATUS_OK)
-        status = print_statement(session, &statement, error);
-    statement_free(&statement);
-    snapshot_release(statement.snapshot);
+        status = print_report(session, &report, error);
+    report_free(&report);
+    snapshot_release(report.snapshot);
     free(tres);
     return status;
 }
@@ -384,7 +381,7 @@ static const struct flag flags[] = {
 
 const struct command command_report = {
     .name = "report",
-    .summary = "print a statement of what was used between two dates",
+    .summary = "print a report of what was used between two dates",
     .groups = FLAGS_SELECT | FLAGS_FORMAT,
     .flags = flags,
     .run = run_report,

@@ -37,8 +37,8 @@ static void find_matches(struct index *index, const struct journal_filter *filte
     buffer_add_text(&sql, "SELECT " ENTRY_COLUMNS " FROM entries WHERE traits & ?6 = 0");
     add_conditions(&sql, filter);
     buffer_add_text(&sql, filter->newest ? " ORDER BY intent_at DESC LIMIT ?7" : " LIMIT ?7");
-    const uint64_t skipped =
-        (filter->skips_syncs ? TRAIT_SYNC : 0) | (filter->skips_readings ? TRAIT_ONLY_READINGS : 0);
+    const uint64_t skipped = (filter->skips_routine ? TRAIT_ROUTINE : 0) |
+                             (filter->skips_readings ? TRAIT_ONLY_READINGS : 0);
     sqlite3_stmt *rows = tables_query(
         index, buffer_text(&sql), "nnnnnnn", tables_text_sum(filter->cluster), filter->number,
         tables_text_sum(filter->key), filter->since, filter->until ? filter->until : INT64_MAX,

@@ -8,7 +8,7 @@
 
 /* Bits of an entry's `traits`. */
 enum entry_trait {
-    TRAIT_SYNC = 1 << 0,
+    TRAIT_ROUTINE = 1 << 0,
     TRAIT_ONLY_READINGS = 1 << 1,
     TRAIT_DECIDED = 1 << 2, /* it has had an outcome, so its postings have been dealt with */
 };

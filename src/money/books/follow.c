@@ -2,8 +2,8 @@
 
 #include "rules/usage.h"
 
-enum status follow_check_counter(const struct snapshot *snapshot, const struct holder *holder,
-                                 struct error *error)
+enum status follow_check_counter(const struct snapshot *snapshot, const struct config *config,
+                                 const struct holder *holder, struct error *error)
 {
     const struct policy *policy = &snapshot->policy;
     if (!policy->is_known)
@@ -22,7 +22,7 @@ enum status follow_check_counter(const struct snapshot *snapshot, const struct h
         return fail(error, "the usage of %s is %s", holder->name,
                     holder->usage == KNOWLEDGE_HIDDEN ? "hidden from you (PrivateData)"
                                                       : "not known here; use --source libslurm");
-    if (usage_half_life_seconds(policy, holder, "") == 0)
+    if (usage_half_life_seconds(policy, holder, config_rate(config, snapshot, holder).tres) == 0)
         return STATUS_OK;
     const bool is_qos = holder->key.kind == HOLDER_QOS;
     return fail(error,

@@ -5,8 +5,8 @@
 #include "money/books/draft.h"
 
 /* Fails, naming the way out, unless the holder has a counter that is known and never falls. */
-enum status follow_check_counter(const struct snapshot *snapshot, const struct holder *holder,
-                                 struct error *error);
+enum status follow_check_counter(const struct snapshot *snapshot, const struct config *config,
+                                 const struct holder *holder, struct error *error);
 
 /*
  * Fails, naming the two ways on, if the configuration has revalued an open book: `rate` is not its

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/counts.h"
 #include "cluster/tres.h"
 #include "config/rate.h"
 
@@ -372,6 +373,8 @@ static bool puts_books_in_use(const struct book *book, const struct posting *pos
 
 void ledger_post(struct ledger *ledger, const struct posting *posting, uint64_t entry)
 {
+    if (posting->kind == POSTING_MONTH)
+        return;
     struct book *book = book_of(ledger, posting->holder);
     book->entry = entry;
     if (book_is_open(book) && puts_books_in_use(book, posting))
@@ -396,6 +399,9 @@ void ledger_post(struct ledger *ledger, const struct posting *posting, uint64_t 
         return;
     case POSTING_SYNC:
         book->synced_at = posting->time;
+        return;
+    case POSTING_CLOSE:
+        book->closed_until = signed_larger(book->closed_until, posting->period_ends);
         return;
     default:
         if (book_is_open(book))

@@ -3,9 +3,10 @@
 #include "cluster/tres.h"
 
 static const char *const kind_words[] = {
-    "reading", "open",   "price",      "counter", "limit",        "factor", "deposit", "adjustment",
-    "charge",  "refund", "correction", "terms",   "former_terms", "start",  "end",     "lapse",
-    "reopen",  "cancel", "freeze",     "thaw",    "kept_in",      "job",    "sync",    NULL,
+    "reading",    "open",   "price",  "counter",    "limit",  "factor",       "deposit",
+    "adjustment", "charge", "refund", "correction", "terms",  "former_terms", "start",
+    "end",        "lapse",  "reopen", "cancel",     "freeze", "thaw",         "kept_in",
+    "job",        "sync",   "month",  "close",      NULL,
 };
 
 static const struct field fields[] = {
@@ -34,6 +35,8 @@ static const struct field fields[] = {
     FIELD(posting, price),
     FIELD(posting, safety),
     FIELD(posting, price_from),
+    FIELD_NESTED(FIELD_LIST, "usage", posting, usage, &schema_usage_line),
+    FIELD_NESTED(FIELD_LIST, "bill", posting, bill, &schema_bill_line),
 };
 
 static const struct posting blank = {

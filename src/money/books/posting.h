@@ -3,6 +3,7 @@
 #define BUDGETTOP_MONEY_BOOKS_POSTING_H
 
 #include "cluster/book.h"
+#include "money/books/month.h"
 
 /* Each comment names the members that the kind uses, besides `holder` and `time`. */
 enum posting_kind {
@@ -33,6 +34,11 @@ enum posting_kind {
     POSTING_KEPT_IN, /* `text`: the holder, "qos:NAME", that has this account's budget; or "" */
     POSTING_JOB,  /* `text` a job, period_starts its start, share, amount: so much was given back */
     POSTING_SYNC, /* on root: the day's readings have been taken */
+
+    /* The period is the month. */
+    POSTING_MONTH, /* an account's usage and bill, its rate, terms.code, and `text` its budget's
+                      holder */
+    POSTING_CLOSE, /* on root: nothing counts in that month or before it from now on */
 };
 
 /* Texts are never NULL. */
@@ -59,6 +65,9 @@ struct posting {
     struct ratio price;
     struct ratio safety;
     uint32_t price_from;
+
+    struct usage_lines usage;
+    struct bill_lines bill;
 };
 
 struct posting_list {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/zone.h"
 #include "money/books/figures.h"
 
@@ -98,6 +99,9 @@ static void describe(struct buffer *text, const struct news *news, struct rate r
     case POSTING_THAW:
         buffer_add_text(text, "unfrozen");
         break;
+    case POSTING_CLOSE:
+        buffer_format(text, "%.7s is closed", date_text(posting->period_starts).text);
+        break;
     case POSTING_KEPT_IN:
         buffer_format(text, "budget kept in %s", *posting->text ? posting->text : posting->holder);
         break;
@@ -120,6 +124,7 @@ static bool is_news(const struct posting *posting, const struct posting *previou
     case POSTING_FACTOR:
     case POSTING_FORMER_TERMS:
     case POSTING_SYNC:
+    case POSTING_MONTH:
         return false;
     case POSTING_COUNTER:
         return !posting->is_due;

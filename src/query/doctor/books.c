@@ -42,7 +42,7 @@ static void check_counter(struct books_check *check, const struct holder *holder
 
     struct error cause;
     if (holder_book(holder)->is_in_use && check->snapshot->policy.is_known &&
-        follow_check_counter(check->snapshot, holder, &cause) != STATUS_OK &&
+        follow_check_counter(check->snapshot, check->config, holder, &cause) != STATUS_OK &&
         check->unusable_count++ == 0)
         findings_add(check->findings,
                      (struct finding){SEVERITY_ERROR, "books-stopped", holder->name, cause.message,

@@ -1,6 +1,6 @@
 /* What was used between two moments, and what it cost: the figures of `report`. */
-#ifndef BUDGETTOP_MONEY_STATEMENT_H
-#define BUDGETTOP_MONEY_STATEMENT_H
+#ifndef BUDGETTOP_MONEY_REPORT_H
+#define BUDGETTOP_MONEY_REPORT_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -17,7 +17,7 @@ enum grouping {
     BY_PARTITION,
 };
 
-struct statement_row {
+struct report_row {
     const char *name;    /* a holder or a partition */
     const char *account; /* "" for a QOS or a partition */
     const char *user;
@@ -34,15 +34,15 @@ struct statement_row {
 };
 
 /* A QOS whose UsageFactor is not 1. */
-struct statement_factor {
+struct report_factor {
     const struct holder *qos;
     struct ratio factor;
-    bool is_used;      /* by a job of the statement */
+    bool is_used;      /* by a job of the report */
     struct ratio cost; /* of those jobs, without the factor; invalid if one has no price */
 };
 
-/* Set the first group of members, and leave the rest zero. The caller calls statement_free. */
-struct statement {
+/* Set the first group of members, and leave the rest zero. The caller calls report_free. */
+struct report {
     const struct snapshot *snapshot; /* with accounts and users */
     const struct config *config;
     enum grouping grouping;
@@ -51,39 +51,39 @@ struct statement {
     int64_t ends;
     struct selection selection; /* with subtrees */
 
-    struct statement_row *rows;
+    struct report_row *rows;
     size_t count;
-    struct statement_factor *factors;
+    struct report_factor *factors;
     size_t factor_count;
     bool saw_others_usage; /* usage that slurmdbd's PrivateData would have hidden */
     bool saw_others_jobs;
-    uint32_t price_day; /* of what is being added; see statement_read */
+    uint32_t price_day; /* of what is being added; see report_read */
     bool lacks_runs;    /* set by the caller, if they could not be read */
     struct name_index rows_by_key;
     struct arena arena;
 };
 
 /* Lists `factors`. Call it before adding anything. */
-void statement_begin(struct statement *statement);
+void report_begin(struct report *report);
 /* Accounts and users are totalled from Slurm's history, which is what sreport prints. */
-bool statement_uses_history(const struct statement *statement);
-void statement_add_history(struct statement *statement, const struct usage_history *history);
+bool report_uses_history(const struct report *report);
+void report_add_history(struct report *report, const struct usage_history *history);
 /* Gives the time of QOS and partitions, which history lacks, everyone's energy, and factors. */
-void statement_add_run(struct statement *statement, const struct job_run *run);
+void report_add_run(struct report *report, const struct job_run *run);
 /* Drops rows with nothing in them and orders the rest. Nothing may be added afterwards. */
-void statement_finish(struct statement *statement);
+void report_finish(struct report *report);
 /* False where the database may have left out other people's usage. */
-bool statement_is_whole(const struct statement *statement);
+bool report_is_whole(const struct report *report);
 /* False where some of the row's jobs may have been kept from the viewer, or could not be read. */
-bool statement_knows_charge(const struct statement *statement, const struct statement_row *row);
-void statement_free(struct statement *statement);
+bool report_knows_charge(const struct report *report, const struct report_row *row);
+void report_free(struct report *report);
 
 /* The row as budgets were charged for it, at today's UsageFactors. */
-struct statement_row statement_charged(const struct statement_row *row);
+struct report_row report_charged(const struct report_row *row);
 /* Rounded to nearest, as by sreport. */
-uint64_t statement_minutes(const struct statement_row *row);
+uint64_t report_minutes(const struct report_row *row);
 /* Of those minutes; invalid without a price. */
-struct ratio statement_cost(const struct statement_row *row);
-struct ratio statement_kwh(const struct statement_row *row);
+struct ratio report_cost(const struct report_row *row);
+struct ratio report_kwh(const struct report_row *row);
 
 #endif
