@@ -9,8 +9,12 @@
 #include "money/books/calendar.h"
 #include "money/books/follow.h"
 
+#define YEAR_SECONDS (366 * DAY_SECONDS)
 #define TEN_YEARS_SECONDS (3653 * DAY_SECONDS)
 #define MOST_TURNS 1000
+
+/* So that a counter in seconds holds it, whatever a book says. */
+static const double most_minutes = 1e17;
 
 struct walk {
     struct outlook *outlook;
@@ -38,15 +42,16 @@ static double left_minutes(const struct book *book)
     return minutes_of(book, ratio_add(totals.left, totals.excess));
 }
 
-/* Whether one endless allowance pays for all of the burn, in this period and in every later one. */
-static bool is_covered_for_ever(const struct walk *walk)
+/* Whether one allowance pays for all of the burn in each period, and does not end within a year. */
+static bool is_covered(const struct walk *walk)
 {
     static const int64_t longest_days[] = {
         [RENEWS_MONTHLY] = 31, [RENEWS_QUARTERLY] = 92, [RENEWS_YEARLY] = 366};
     const struct book *book = walk->book;
     for (size_t i = 1; i < book->grants.count; i++) {
         const struct grant *grant = &book->grants.items[i];
-        if (grant->state != GRANT_LIVE || grant->terms.every == RENEWS_NEVER || grant->terms.ends)
+        if (grant->state != GRANT_LIVE || grant->terms.every == RENEWS_NEVER ||
+            (grant->terms.ends && grant->terms.ends - walk->outlook->present.now < YEAR_SECONDS))
             continue;
         const int64_t longest_seconds = longest_days[grant->terms.every] * DAY_SECONDS;
         if (minutes_of(book, grant->left) >
@@ -65,8 +70,7 @@ static void burn_until(struct walk *walk, int64_t moment)
     const double wanted = walk->minutes_per_second * (double)(moment - walk->time);
     if (wanted > left && left >= 1 && !walk->outlook->runs_out_at && !walk->outlook->ends_at)
         walk->outlook->runs_out_at = walk->time + llround(left / walk->minutes_per_second);
-    walk->counter.used_seconds +=
-        60 * (uint64_t)fmin(fmin(wanted, left), (double)LIMIT_MAX_MINUTES);
+    walk->counter.used_seconds += 60 * (uint64_t)fmin(fmin(wanted, left), most_minutes);
     walk->time = moment;
 }
 
@@ -116,7 +120,7 @@ static void walk_dates(struct walk *walk, int64_t until)
     while (outlook->turn_count < MOST_TURNS) {
         const int64_t event = book_next_event(walk->book);
         const int64_t moment = event ? signed_larger(event, walk->time) : last_moment;
-        if (moment > until && is_covered_for_ever(walk))
+        if (moment > until && is_covered(walk))
             return;
         burn_until(walk, signed_smaller(moment, last_moment));
         if (moment >= last_moment || !pass_dates(walk) ||

@@ -47,6 +47,8 @@ static struct short_text full_dates(const struct grant *grant, int64_t now)
     const struct short_text ends = moment_text(terms->ends, true, now);
     if (!*grant->name || grant->state == GRANT_ENDED)
         return brief_dates(grant, now);
+    if (terms->every == RENEWS_NEVER && grant->state == GRANT_FUTURE && terms->ends)
+        return text_short("starts %s, ends %s", starts.text, ends.text);
     if (terms->every == RENEWS_NEVER)
         return terms->ends ? text_short("%s to %s", starts.text, ends.text)
                            : text_short("from %s, no end", starts.text);

@@ -241,7 +241,8 @@ static enum status begin_adding(struct console *console, const struct balance *b
     struct dialog *dialog = &console->dialog;
     const struct snapshot *snapshot = console->priced->snapshot;
     if (permission_check_limit(snapshot, balance->holder, error) != STATUS_OK ||
-        follow_check_counter(snapshot, balance->holder, error) != STATUS_OK)
+        follow_check_counter(snapshot, console->priced->config, balance->holder, error) !=
+            STATUS_OK)
         return STATUS_FAILED;
     dialog->title = arena_format(&dialog->arena, "Add a grant to %s", row);
     dialog_add_balance_line(console, balance);

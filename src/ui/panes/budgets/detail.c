@@ -125,7 +125,8 @@ struct detail_layout {
     struct rect rule;
     struct rect money; /* the sentence and the values */
     struct rect grants;
-    struct rect rest; /* the jobs and, if there is room, the raw figures */
+    struct rect divider; /* where they stand beside the figures */
+    struct rect rest;    /* the jobs and, if there is room, the raw figures */
 };
 
 /* On a small screen the grants take the raw figures' rows, so that the table keeps its own. */
@@ -146,7 +147,7 @@ static struct detail_layout take_layout(struct rect *pane, size_t grant_count)
     layout.rest = rect_inset(area, 1, 0);
     if (grant_count > 0 && is_wide) {
         layout.grants = rect_take_right(&layout.rest, layout.rest.width - FIGURES_COLUMNS);
-        rect_take_right(&layout.rest, 2);
+        layout.divider = rect_inset(rect_take_right(&layout.rest, 3), 1, 0);
     }
     layout.money = rect_take_top(&layout.rest, 2);
     if (!is_wide)
@@ -168,6 +169,7 @@ void budget_detail_draw(struct console *console, const struct holder *holder,
 
     const int listed = budget_grants_draw(&grants, &shown.rate, canvas, layout.grants);
     draw_rule(console, holder, listed > 0 ? grants.count - (size_t)listed : 0, canvas, layout.rule);
+    canvas_fill(canvas, layout.divider, STYLE_BORDER, canvas_symbol(canvas, SYMBOL_VERTICAL));
     struct rect money = layout.money;
     budget_sentence_draw(console, &balance, &summary, canvas, rect_take_top(&money, 1));
     draw_values(&shown, &summary, pen_at(canvas, money, 0));

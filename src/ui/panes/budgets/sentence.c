@@ -8,11 +8,12 @@
 static void add_limit_name(const struct snapshot *snapshot, const struct balance *balance,
                            struct buffer *words)
 {
-    const struct holder *owner =
-        balance->limited_by ? budget_owner_of(snapshot, balance->limited_by) : balance->holder;
-    if (!balance_is_limited_elsewhere(balance))
+    if (!balance->limited_by || !balance_is_limited_elsewhere(balance)) {
         buffer_add_text(words, "its budget");
-    else if (owner == budget_owner_of(snapshot, balance->holder))
+        return;
+    }
+    const struct holder *owner = budget_owner_of(snapshot, balance->limited_by);
+    if (owner == budget_owner_of(snapshot, balance->holder))
         buffer_format(words, "its %s limit", balance->limiting_tres);
     else if (holder_has_limit(balance->limited_by) &&
              !text_equal(balance->limiting_tres, balance->rate.tres))

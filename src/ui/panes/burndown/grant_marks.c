@@ -6,9 +6,13 @@ static bool is_in_view(const struct plot *plot, const struct turn *turn)
     return turn->time >= plot->starts && turn->time <= plot->ends;
 }
 
-static void mark(const struct plot *plot, const struct turn *turn)
+static void mark(const struct plot *plot, const struct grant_turns *turns, bool are_ends)
 {
-    plot_mark_axis(plot, turn->time, STYLE_KEY, turn->kind == TURN_END ? SYMBOL_DOWN : SYMBOL_UP);
+    for (size_t i = 0; i < turns->count; i++) {
+        const struct turn *turn = &turns->items[i];
+        if (is_in_view(plot, turn) && (turn->kind == TURN_END) == are_ends)
+            plot_mark_axis(plot, turn->time, STYLE_KEY, are_ends ? SYMBOL_DOWN : SYMBOL_UP);
+    }
 }
 
 /* An allowance is named once, at its next renewal: a year of them would cover the chart. */
@@ -42,10 +46,12 @@ bool chart_mark_grants(const struct chart *chart, const struct plot *plot,
         if (!is_in_view(plot, turn))
             continue;
         const double value = left->value_at(left->context, turn->time - (turn->kind != TURN_START));
-        mark(plot, turn);
         if (!has_renewed_before(turns, i, chart->forecast.now))
             label(plot, turn, value > 0 ? value : 0, chart->forecast.now);
         is_any = true;
     }
+    /* Where they share a cell, the end is the one to see. */
+    mark(plot, turns, false);
+    mark(plot, turns, true);
     return is_any;
 }

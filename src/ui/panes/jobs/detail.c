@@ -33,9 +33,10 @@ static void draw_raise_hint(struct console *console, const struct diagnosis *dia
     const struct short_text key = console_key_name(console, ACTION_RAISE);
     struct pen pen = pen_at(canvas, rect_inset(line, 2, 0), 0);
     pen_skip(&pen, line.width / 3);
-    if (pen_right(&pen, STYLE_NORMAL, " Raise %s to %s it ", first->limit.holder->name,
-                  diagnosis->cause == CAUSE_NONE || diagnosis->would_be_killed ? "save"
-                                                                               : "release"))
+    if (pen_right(
+            &pen, STYLE_NORMAL, " Raise %s to %s it ",
+            budget_owner_of(console_priced_snapshot(console)->snapshot, first->limit.holder)->name,
+            diagnosis->cause == CAUSE_NONE || diagnosis->would_be_killed ? "save" : "release"))
         pen_right(&pen, STYLE_KEY, " %s", key.text);
 }
 
