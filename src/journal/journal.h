@@ -5,6 +5,7 @@
 #include "config/config.h"
 #include "journal/entry.h"
 #include "money/books/ledger.h"
+#include "money/books/past.h"
 #include "source/source.h"
 
 struct journal;
@@ -48,7 +49,7 @@ enum status journal_select(const struct journal *journal, const struct journal_f
 enum status journal_read(const struct journal *journal, struct journal_entries *entries,
                          struct error *error);
 
-/* These two fail if there are books that this user cannot read. */
+/* These fail if there are books that this user cannot read. */
 
 /* A holder's spans, oldest first, in `arena`. */
 enum status journal_spans(const struct journal *journal, const char *cluster, const char *holder,
@@ -57,6 +58,20 @@ enum status journal_spans(const struct journal *journal, const char *cluster, co
 /* How much of the job's run that started then has been given back; 0 for none. */
 enum status journal_job_share(const struct journal *journal, const char *cluster, const char *job,
                               int64_t start_time, struct ratio *share, struct error *error);
+
+/* The next three give what is in `arena`. */
+
+/* All of them, also of holders that Slurm no longer has. */
+enum status journal_books(const struct journal *journal, const char *cluster, struct book **books,
+                          size_t *count, struct arena *arena, struct error *error);
+/* At least the steps that count in `range`, or any of whose usage does. */
+enum status journal_book_past(const struct journal *journal, const char *cluster,
+                              const char *holder, struct time_range range, struct book_past *past,
+                              struct arena *arena, struct error *error);
+/* The POSTING_MONTH of `holder`, or with NULL of each by name; none unless the month is closed. */
+enum status journal_month(const struct journal *journal, const char *cluster, int64_t starts,
+                          const char *holder, struct posting_list *postings, struct arena *arena,
+                          struct error *error);
 
 /* Fails, naming the ways on, if the index has books that the journal lacks. */
 enum status journal_check_not_cut(const struct journal *journal, struct error *error);

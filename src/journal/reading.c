@@ -1,5 +1,6 @@
 /* Reading a journal: its entries and its books, through the index. */
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "journal/state.h"
@@ -104,6 +105,84 @@ enum status journal_job_share(const struct journal *journal, const char *cluster
     const enum status status =
         ask(journal, (struct index_question){TOPIC_BOOKS, find_share, &asked}, error);
     *share = asked.share;
+    return status;
+}
+
+struct past_question {
+    const char *cluster;
+    const char *holder;
+    struct time_range range;
+    struct arena *arena;
+    struct book_past past;
+    struct posting_list month;
+    struct book *books;
+    size_t book_count;
+};
+
+static void add_book(void *context, const struct book *book)
+{
+    struct past_question *asked = context;
+    *APPEND(asked->books, asked->book_count) = *book;
+}
+
+static void find_books(struct index *index, const struct journal_bytes *bytes, void *context)
+{
+    (void)bytes;
+    struct past_question *asked = context;
+    free(asked->books);
+    asked->books = NULL;
+    asked->book_count = 0;
+    index_each_book(index, asked->cluster, asked->arena, add_book, asked);
+}
+
+enum status journal_books(const struct journal *journal, const char *cluster, struct book **books,
+                          size_t *count, struct arena *arena, struct error *error)
+{
+    struct past_question asked = {.cluster = cluster, .arena = arena};
+    const enum status status =
+        ask(journal, (struct index_question){TOPIC_BOOKS, find_books, &asked}, error);
+    *count = status == STATUS_OK ? asked.book_count : 0;
+    *books = arena_copy(arena, asked.books, *count, sizeof **books);
+    free(asked.books);
+    return status;
+}
+
+static void find_past(struct index *index, const struct journal_bytes *bytes, void *context)
+{
+    (void)bytes;
+    struct past_question *asked = context;
+    index_book_past(index, asked->cluster, asked->holder, asked->range, &asked->past, asked->arena);
+}
+
+enum status journal_book_past(const struct journal *journal, const char *cluster,
+                              const char *holder, struct time_range range, struct book_past *past,
+                              struct arena *arena, struct error *error)
+{
+    struct past_question asked = {
+        .cluster = cluster, .holder = holder, .range = range, .arena = arena};
+    const enum status status =
+        ask(journal, (struct index_question){TOPIC_BOOKS, find_past, &asked}, error);
+    *past = status == STATUS_OK ? asked.past : (struct book_past){0};
+    return status;
+}
+
+static void find_month(struct index *index, const struct journal_bytes *bytes, void *context)
+{
+    (void)bytes;
+    struct past_question *asked = context;
+    asked->month =
+        index_month(index, asked->cluster, asked->range.starts, asked->holder, asked->arena);
+}
+
+enum status journal_month(const struct journal *journal, const char *cluster, int64_t starts,
+                          const char *holder, struct posting_list *postings, struct arena *arena,
+                          struct error *error)
+{
+    struct past_question asked = {
+        .cluster = cluster, .holder = holder, .range.starts = starts, .arena = arena};
+    const enum status status =
+        ask(journal, (struct index_question){TOPIC_BOOKS, find_month, &asked}, error);
+    *postings = status == STATUS_OK ? asked.month : (struct posting_list){0};
     return status;
 }
 

@@ -3,12 +3,13 @@
 
 #include "journal/checksum.h"
 #include "journal/index/packed.h"
-#include "journal/index/tables.h"
+#include "journal/index/pasts.h"
 
 /* One cluster's books, while lines are being taken in. */
 struct open_books {
     char *cluster;
     struct ledger ledger;
+    struct past_writer pasts;
     uint64_t *stored_checksums; /* of the books that came from the index, by position */
     size_t stored_count;
 };
@@ -23,6 +24,7 @@ struct fold {
     struct journal_entries current;
     uint64_t intent_at;
     uint64_t traits;
+    enum job_business business;
     struct open_books *current_books;
 };
 
@@ -47,6 +49,7 @@ static struct open_books *books_of(struct fold *fold, const char *cluster)
     struct open_books *books = APPEND(fold->books, fold->books_count);
     struct arena scratch = {0};
     books->cluster = memory_copy_text(cluster);
+    books->pasts = (struct past_writer){.index = fold->index, .cluster = books->cluster};
     index_each_book(fold->index, cluster, &scratch, adopt_book, &books->ledger);
     arena_free(&scratch);
     for (size_t i = 0; i < books->ledger.count; i++)
@@ -96,6 +99,7 @@ static void post(void *context, const struct posting *posting)
     if (!fold->current_books)
         fold->current_books = books_of(fold, entry->cluster);
     struct ledger *ledger = &fold->current_books->ledger;
+    past_writer_add(&fold->current_books->pasts, ledger, entry, fold->business, posting);
     ledger_post(ledger, posting, entry->number);
     advance_mark(index, posting);
 
@@ -146,12 +150,22 @@ static void note_last_changes(const struct fold *fold)
     }
 }
 
+static enum job_business business_of(const struct journal_entry *entry)
+{
+    for (size_t i = 0; i < entry->postings.count; i++) {
+        if (entry->postings.items[i].kind == POSTING_JOB)
+            return entry->action == CHANGE_RECHARGE ? JOBS_RECHARGED : JOBS_REFUNDED;
+    }
+    return JOBS_UNTOUCHED;
+}
+
 static void add_outcome(struct fold *fold, struct line_place place)
 {
     const struct journal_entry *entry = fold->current.items;
     if (entry->outcome != OUTCOME_UNKNOWN && !(fold->traits & TRAIT_DECIDED)) {
         fold->traits |= TRAIT_DECIDED;
         fold->current_books = NULL;
+        fold->business = business_of(entry);
         entry_each_posting_in_force(entry, post, fold);
     }
     if (entry->outcome == OUTCOME_APPLIED)
@@ -244,6 +258,7 @@ enum status index_catch_up(struct index *index, const struct journal_bytes *byte
         struct open_books *books = &fold.books[i];
         store_books(index, books->cluster, &books->ledger, books->stored_checksums,
                     books->stored_count);
+        past_writer_flush(&books->pasts);
         ledger_free(&books->ledger);
         free(books->stored_checksums);
         free(books->cluster);

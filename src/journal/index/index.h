@@ -30,6 +30,7 @@ struct index_state {
     uint64_t damaged_lines;
     uint64_t newer_lines;
     struct books_mark books;
+    int64_t era; /* the latest; see pasts.h */
 };
 
 /* tables.c */
@@ -74,5 +75,12 @@ void index_each_book(struct index *index, const char *cluster, struct arena *are
 void index_set_public(struct index *index, const char *cluster, bool is_public);
 /* Whether that is so of every cluster that has books. */
 bool index_is_public(struct index *index);
+
+/* pasts.c. As journal_book_past and journal_month. */
+
+void index_book_past(struct index *index, const char *cluster, const char *holder,
+                     struct time_range range, struct book_past *past, struct arena *arena);
+struct posting_list index_month(struct index *index, const char *cluster, int64_t starts,
+                                const char *holder, struct arena *arena);
 
 #endif

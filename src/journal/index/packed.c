@@ -172,6 +172,20 @@ bool packed_read(const void *bytes, size_t length, const struct schema *schema, 
     return !from.has_fault && from.next == from.end;
 }
 
+bool packed_read_rows(const void *bytes, size_t length, const struct schema *schema,
+                      struct field_list *rows, struct arena *arena)
+{
+    struct unpacker from = {bytes, (const unsigned char *)bytes + length, arena, false};
+    struct buffer found = {0};
+    for (*rows = (struct field_list){0}; from.next < from.end; rows->count++) {
+        char *row = buffer_room(&found, schema->size);
+        take_row(&from, schema, schema_clear(schema, row));
+        buffer_keep(&found, row + schema->size);
+    }
+    rows->items = found.bytes;
+    return !from.has_fault;
+}
+
 uint64_t packed_layout(uint64_t sum, const struct schema *schema)
 {
     for (size_t i = 0; i < schema->field_count; i++) {

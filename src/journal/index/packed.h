@@ -11,6 +11,10 @@ void packed_add(struct buffer *bytes, const struct schema *schema, const void *r
 bool packed_read(const void *bytes, size_t length, const struct schema *schema, void *row,
                  struct arena *arena);
 
+/* The same for any number of rows, one after another. The caller frees the array in any case. */
+bool packed_read_rows(const void *bytes, size_t length, const struct schema *schema,
+                      struct field_list *rows, struct arena *arena);
+
 /* Continues a checksum with all that decides the packed form. */
 uint64_t packed_layout(uint64_t sum, const struct schema *schema);
 

@@ -5,6 +5,7 @@
 
 #include "journal/checksum.h"
 #include "journal/index/packed.h"
+#include "journal/index/pasts.h"
 
 /* Raise it when the same journal would give other rows. Tables and schemas are compared as well. */
 #define INDEX_REVISION 1
@@ -26,7 +27,12 @@ static const char tables[] =
     "CREATE TABLE spans (cluster, holder, posting, part, packed,"
     " PRIMARY KEY (cluster, holder, posting, part)) WITHOUT ROWID;"
     "CREATE TABLE job_shares (cluster, job, start_time, posting, packed,"
-    " PRIMARY KEY (cluster, job, start_time, posting)) WITHOUT ROWID;";
+    " PRIMARY KEY (cluster, job, start_time, posting)) WITHOUT ROWID;"
+    "CREATE TABLE eras (cluster, era, earliest, PRIMARY KEY (cluster, era)) WITHOUT ROWID;"
+    "CREATE TABLE pasts (cluster, era, holder, book_before, steps,"
+    " PRIMARY KEY (cluster, era, holder)) WITHOUT ROWID;"
+    "CREATE TABLE months (cluster, starts, holder, packed,"
+    " PRIMARY KEY (cluster, starts, holder)) WITHOUT ROWID;";
 
 /* pages.c makes a save whole or void, so SQLite needs no journal of its own. */
 static const char settings[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cell_size_check = ON;"
@@ -37,7 +43,7 @@ static const struct field state_fields[] = {
     FIELD(index_state, journal_checksum), FIELD(index_state, journal_stamp),
     FIELD(index_state, last_number),      FIELD(index_state, damaged_lines),
     FIELD(index_state, newer_lines),      FIELD(index_state, books.posting_count),
-    FIELD(index_state, books.checksum),
+    FIELD(index_state, books.checksum),   FIELD(index_state, era),
 };
 static const struct schema schema_state = SCHEMA_OF(index_state, state_fields);
 
@@ -92,6 +98,10 @@ sqlite3_stmt *tables_query(struct index *index, const char *sql, const char *typ
         } else if (*types == 't') {
             check(index, sqlite3_bind_text(statement, place, va_arg(values, const char *), -1,
                                            SQLITE_STATIC));
+        } else if (*types == 'b') {
+            const struct buffer *bytes = va_arg(values, const struct buffer *);
+            check(index, sqlite3_bind_blob64(statement, place, buffer_text(bytes), bytes->length,
+                                             SQLITE_STATIC));
         } else {
             const struct schema *schema = va_arg(values, const struct schema *);
             check(index, bind_row(index, statement, place, schema, va_arg(values, const void *)));
@@ -170,7 +180,9 @@ bool tables_read_entry(struct index *index, const struct journal_bytes *bytes,
 
 static uint64_t layout(void)
 {
-    return packed_layout(packed_layout(INDEX_REVISION, &schema_book), &schema_charge_span);
+    const uint64_t sum =
+        packed_layout(packed_layout(INDEX_REVISION, &schema_book), &schema_charge_span);
+    return packed_layout(sum, &schema_stored_step);
 }
 
 static void create_tables(struct index *index)

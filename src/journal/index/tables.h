@@ -32,7 +32,8 @@ struct index {
  * These never fail: a fault sets `is_broken`, after which statements are NULL and give no rows.
  *
  * tables_query binds one value for each letter of `types`: `n` a uint64_t or int64_t, `t` a text,
- * `r` a schema and a row to pack. The statement lasts until the same text is given again.
+ * `b` a buffer, `r` a schema and a row to pack. The statement lasts until the same text is given
+ * again.
  */
 sqlite3_stmt *tables_query(struct index *index, const char *sql, const char *types, ...);
 bool tables_next_row(struct index *index, sqlite3_stmt *statement);
