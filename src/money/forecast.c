@@ -283,11 +283,11 @@ static void find_outcome_of_grants(struct forecast *forecast, const struct price
 static void find_pace_of_grants(struct forecast *forecast, const struct balance *balance,
                                 const struct outlook *outlook)
 {
-    const struct turn *lapse = outlook_first_lapse(outlook, NULL);
+    const struct turn *lapse = outlook_chief_lapse(outlook, forecast->runs_out_at);
     const int64_t horizon = forecast_horizon(forecast);
     if (forecast->outcome != FORECAST_LASTS && forecast->outcome != FORECAST_RUNS_OUT)
         return;
-    if (lapse && (!forecast->runs_out_at || lapse->time <= forecast->runs_out_at)) {
+    if (lapse) {
         forecast->lapse = date_of(lapse);
         forecast->lapsing_minutes = ratio_whole((wide_int)round(lapse->lapsing_minutes));
     }

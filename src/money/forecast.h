@@ -73,7 +73,7 @@ struct forecast {
     /* Where grants are live or to come, or have all ended. */
     bool has_grants;
     const char *timezone;     /* of their dates, for zone_enter; borrowed from the configuration */
-    struct grant_date lapse;  /* the first at which something is left unspent */
+    struct grant_date lapse;  /* as outlook_chief_lapse picks it */
     struct grant_date refill; /* the first to bring money, once it is spent or has run out */
     int64_t money_ends_at;    /* a grant's end leaves nothing to spend from then on; or 0 */
 };

@@ -174,10 +174,25 @@ const struct turn *outlook_first_lapse(const struct outlook *outlook, const char
 {
     for (size_t i = 0; i < outlook->turn_count; i++) {
         const struct turn *turn = &outlook->turns[i];
-        if (turn->lapsing_minutes >= 1 && (!grant || text_equal(turn->grant, grant)))
+        if (turn->lapsing_minutes >= 1 && text_equal(turn->grant, grant))
             return turn;
     }
     return NULL;
+}
+
+const struct turn *outlook_chief_lapse(const struct outlook *outlook, int64_t until)
+{
+    const struct turn *first = NULL;
+    for (size_t i = 0; i < outlook->turn_count && (!until || outlook->turns[i].time <= until);
+         i++) {
+        const struct turn *turn = &outlook->turns[i];
+        if (turn->lapsing_minutes < 1)
+            continue;
+        if (turn->kind == TURN_END && (!first || turn->lapsing_minutes > first->lapsing_minutes))
+            return turn;
+        first = first ? first : turn;
+    }
+    return first;
 }
 
 struct period grants_period(const struct book *book)

@@ -46,8 +46,10 @@ struct outlook outlook_of(const struct priced_snapshot *priced, const struct bal
                           double minutes_per_second, int64_t until);
 void outlook_free(struct outlook *outlook);
 
-/* The first turn at which some of that grant lapses, or of any with NULL; NULL if there is none. */
+/* The first turn at which some of that grant lapses; NULL if there is none. */
 const struct turn *outlook_first_lapse(const struct outlook *outlook, const char *grant);
+/* The first of any grant, up to `until` unless that is 0; but a larger end outranks a renewal. */
+const struct turn *outlook_chief_lapse(const struct outlook *outlook, int64_t until);
 
 /* From the first start to the last end of the live grants' present periods; zeroed with none. */
 struct period grants_period(const struct book *book);

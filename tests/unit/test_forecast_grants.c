@@ -132,6 +132,14 @@ static void a_last_grant_that_ends_unspent_does_not_run_out(void **state)
     assert_verdict(office, "its grants have ended", "ended");
 }
 
+static void an_allowances_remainder_does_not_hide_a_grants(void **state)
+{
+    struct office *office = *state;
+    add(office, (struct grant_request){.name = "base", .amount = "750", .every = "month"});
+    add(office, (struct grant_request){.name = "nsf", .amount = "9100", .ends = "2027-03-10"});
+    assert_verdict(office, "under pace: $8,860.00 of nsf lapses 10 Mar", "lasts");
+}
+
 static void a_spent_allowance_says_when_it_renews(void **state)
 {
     struct office *office = *state;
@@ -183,6 +191,7 @@ int main(void)
         IN_OFFICE(a_carry_puts_off_the_month_in_which_it_runs_out),
         IN_OFFICE(a_grant_to_come_bridges_or_follows_the_gap),
         IN_OFFICE(a_last_grant_that_ends_unspent_does_not_run_out),
+        IN_OFFICE(an_allowances_remainder_does_not_hide_a_grants),
         IN_OFFICE(a_spent_allowance_says_when_it_renews),
         IN_OFFICE(dates_are_the_sites_whatever_the_viewers_zone),
         IN_OFFICE(the_past_keeps_its_price),
