@@ -159,15 +159,40 @@ struct short_text date_time_text(int64_t moment)
     return result;
 }
 
-struct short_text date_brief_text(int64_t moment, int64_t now)
+struct short_text date_long_text(int64_t moment)
 {
     const struct tm fields = local_fields(moment);
     char rest[32] = "";
-    if (llabs(moment / DAY_SECONDS - now / DAY_SECONDS) > NEAR_DAYS)
-        strftime(rest, sizeof rest, "%b %Y", &fields);
-    else
-        strftime(rest, sizeof rest, "%b", &fields);
+    strftime(rest, sizeof rest, "%b %Y", &fields);
     return text_short("%d %s", fields.tm_mday, rest);
+}
+
+struct short_text date_month_text(int64_t moment)
+{
+    const struct tm fields = local_fields(moment);
+    struct short_text text = {""};
+    strftime(text.text, sizeof text.text, "%B %Y", &fields);
+    return text;
+}
+
+enum status date_parse_month(const char *text, int64_t *moment, struct error *error)
+{
+    const struct short_text day = !isdigit((unsigned char)*text)
+                                      ? text_short("1 %s", text)
+                                      : text_short("%s%c1", text, strchr(text, '/') ? '/' : '-');
+    bool has_time = false;
+    if (date_parse(day.text, moment, &has_time, error) != STATUS_OK || has_time ||
+        *moment != date_month_start(*moment, 0))
+        return fail(error, "'%s' is not a month, such as 2026-11", text);
+    return STATUS_OK;
+}
+
+struct short_text date_brief_text(int64_t moment, int64_t now)
+{
+    struct short_text text = date_long_text(moment);
+    if (llabs(moment / DAY_SECONDS - now / DAY_SECONDS) <= NEAR_DAYS)
+        text.text[strrchr(text.text, ' ') - text.text] = '\0';
+    return text;
 }
 
 static bool take_number(const char **cursor, int64_t *number)

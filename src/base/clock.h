@@ -23,6 +23,9 @@ int64_t clock_monotonic_ms(void);
 enum status date_parse(const char *text, int64_t *moment, bool *has_time, struct error *error);
 /* The end of a range, exclusive: a bare date includes that whole day. */
 enum status date_parse_end(const char *text, int64_t *moment, struct error *error);
+/* The start of a month: 2026-07, 2026/7 or July 2026. */
+enum status date_parse_month(const char *text, int64_t *moment, struct error *error);
+
 /* The local midnight `days` days after the one that began the day of `moment`. */
 int64_t date_midnight(int64_t moment, int days);
 /* The start of the local hour that holds `moment`. */
@@ -41,6 +44,9 @@ struct short_text date_day_number_text(uint32_t day);
 struct short_text date_text(int64_t moment);
 /* "2026-07-01T14:05:09", as Slurm writes it. */
 struct short_text date_time_text(int64_t moment);
+/* "1 Jul 2026"; "July 2026". */
+struct short_text date_long_text(int64_t moment);
+struct short_text date_month_text(int64_t moment);
 /* "1 Jul", or "1 Jul 2028" more than 300 days from `now`. */
 struct short_text date_brief_text(int64_t moment, int64_t now);
 

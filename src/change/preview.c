@@ -323,6 +323,8 @@ void preview_add_summary(const struct plan *plan, struct buffer *text)
         buffer_add_text(text, "No change: ");
         if (plan->action == CHANGE_SYNC)
             buffer_add_text(text, plan->note_count > 0 ? "nothing else is due" : "nothing is due");
+        else if (plan->action == CHANGE_CLOSE)
+            buffer_add_text(text, "the month is closed already");
         else if (plan->action == CHANGE_REFUND)
             buffer_add_text(text, "no job that was chosen has anything to give back");
         else if (plan->unchanged_count > 1 && plan->action == CHANGE_GRANT)

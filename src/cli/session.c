@@ -4,13 +4,22 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #include "journal/resolve.h"
 #include "source/sandbox/sandbox.h"
 
 enum {
-    PLUGIN_UNKNOWN = 3
+    PLUGIN_UNKNOWN = 3,
+    USUAL_COLUMNS = 100,
 };
+
+size_t session_columns(FILE *stream)
+{
+    struct winsize size;
+    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col
+                                                                            : USUAL_COLUMNS;
+}
 
 const char *session_value(const struct session *session, const char *flag)
 {

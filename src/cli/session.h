@@ -31,6 +31,9 @@ struct session {
     struct json_writer json;
 };
 
+/* The width to lay text out to: the terminal's, if `stream` is one. */
+size_t session_columns(FILE *stream);
+
 /* Shorthands for the arguments. */
 const char *session_value(const struct session *session, const char *flag);
 const char *session_value_or(const struct session *session, const char *flag,

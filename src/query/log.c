@@ -69,7 +69,7 @@ static int64_t format_entries(struct log_answer *log, struct arena *arena)
         struct journal_entry entry = entries->items[i];
         /* The pane shows none of these, so a recording need not hold them. */
         entry.host = "";
-        entry.key = "";
+        entry.key = entry.command = "";
         entry.counter_count = 0;
         entry.postings = postings_to_show(entry.postings, &log->entries.arena);
         add_record(&records, &entry, entry_format_intent);

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/zone.h"
+#include "source/removed.h"
 
 struct run_reading {
     struct report *report;
@@ -17,20 +18,6 @@ static void restore_removed(struct report *report, const struct usage_history *h
     report->snapshot = restored;
 }
 
-/* Any history lists the removed accounts and users, so ask for the present hour's, which is empty.
- */
-static enum status read_removed(struct source *source, bool wants_users, struct report *report,
-                                struct error *error)
-{
-    const int64_t now = report->snapshot->cluster.taken_at;
-    const struct history_request request = {now, now + HOUR_SECONDS, NULL, wants_users};
-    struct usage_history history = {0};
-    const enum status status = source_history(source, &request, &history, error);
-    restore_removed(report, &history);
-    usage_history_free(&history);
-    return status;
-}
-
 /* Job records are read without a history, so they need the removed accounts in any case. */
 static enum status check_selection(struct source *source, struct report *report, report_warner warn,
                                    struct error *error)
@@ -39,9 +26,11 @@ static enum status check_selection(struct source *source, struct report *report,
     const enum status found = selection_check(&report->selection, report->snapshot, error);
     if (found == STATUS_USAGE || (found == STATUS_OK && report_uses_history(report)))
         return found;
-    if (read_removed(source, found != STATUS_OK && report->selection.users, report, &why) !=
-        STATUS_OK)
+    const struct snapshot *live = report->snapshot;
+    const bool wants_users = found != STATUS_OK && report->selection.users;
+    if (removed_holders_restore(source, live, wants_users, &report->snapshot, &why) != STATUS_OK)
         warn("removed accounts are not known, nor priced as their own: %s", why.message);
+    snapshot_release(live);
     return selection_check(&report->selection, report->snapshot, error);
 }
 

@@ -17,7 +17,8 @@ enum status follow_plan_check_books(const struct plan *plan, const struct snapsh
 {
     for (size_t i = 0; i < plan->posting_count; i++) {
         const char *name = plan->postings[i].holder;
-        if (last_entry(plan->snapshot, name) != last_entry(fresh, name))
+        if (plan->postings[i].kind != POSTING_MONTH &&
+            last_entry(plan->snapshot, name) != last_entry(fresh, name))
             return fail(error, "the books of %s have changed", name);
     }
     for (size_t i = 0; i < plan->change_count && plan->action != CHANGE_RAISE &&

@@ -188,6 +188,8 @@ void preview_add_books_summary(const struct plan *plan, struct buffer *text)
     if (jobs > 0)
         buffer_format(text, "%zu job%s %s", jobs, text_plural(jobs),
                       plan->action == CHANGE_REFUND ? "refunded" : "recharged");
+    else if (plan->action == CHANGE_CLOSE)
+        buffer_add_text(text, "the month is closed");
     else if (plan->book_row_count == 1)
         buffer_format(text, "%s: %s", name_of(plan, plan->book_rows), plan->book_rows->text);
     else if (plan->book_row_count > 1)

@@ -1,8 +1,9 @@
-/* budgettop report: a report of what was used between two dates. */
+/* budgettop report: what was used between two dates, as sreport counts it. */
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "cli/commands/budget_list.h"
+#include "cli/commands/dates.h"
 #include "cli/commands/optional.h"
 #include "query/report.h"
 #include "rules/visibility.h"
@@ -73,16 +74,11 @@ static enum status read_grouping(const struct session *session, enum grouping *g
 static enum status read_dates(const struct session *session, int64_t now, struct report *report,
                               struct error *error)
 {
-    const char *from = session_value(session, "from");
-    const char *to = session_value(session, "to");
-    report->ends = date_midnight(now, 1);
-    if (to && date_parse_end(to, &report->ends, error) != STATUS_OK)
-        return fail_usage(error, "--to: %s", error->message);
-    report->starts = date_month_start(report->ends - 1, 0);
-    if (from && date_parse(from, &report->starts, NULL, error) != STATUS_OK)
-        return fail_usage(error, "--from: %s", error->message);
-    if (report->starts >= report->ends)
-        return fail_usage(error, "--from lies after %s", to ? "--to" : "today");
+    struct time_range range;
+    if (dates_read(session, now, &range, error) != STATUS_OK)
+        return STATUS_USAGE;
+    report->starts = range.starts;
+    report->ends = range.ends;
     if (report_uses_history(report)) {
         report->starts = date_hour_start(report->starts);
         report->ends = date_hour_start(report->ends + HOUR_SECONDS - 1);
@@ -274,6 +270,7 @@ static void print_footer(const struct report *report)
         puts("From Slurm's history of finished hours, as in sreport.");
     else
         puts("From the jobs' own records, which also cover the hour that sreport lacks.");
+    puts("For billing, with grants and refunds, see budgettop statement.");
     if (ratio_is_valid(report->config->energy_price))
         text_print_line(
             stdout, "Energy is priced at %s a kWh, and is not part of the cost.",
@@ -370,8 +367,7 @@ static enum status run_report(struct session *session, struct error *error)
 }
 
 static const struct flag flags[] = {
-    {"from", 0, "DATE", "the first day; by default the start of the last day's month"},
-    {"to", 0, "DATE", "the last day, which is included; by default today"},
+    DATE_FLAGS,
     {"by", 0, "GROUP",
      "account, user, qos or partition; by default tree: accounts with their users"},
     {"tres", 0, "NAME", "count this TRES instead of the configured ones"},
@@ -381,7 +377,7 @@ static const struct flag flags[] = {
 
 const struct command command_report = {
     .name = "report",
-    .summary = "print a report of what was used between two dates",
+    .summary = "price what was used between two dates, as sreport counts it",
     .groups = FLAGS_SELECT | FLAGS_FORMAT,
     .flags = flags,
     .run = run_report,

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "cli/commands/budget_list.h"
 #include "cli/commands/optional.h"
+#include "cli/commands/show_past.h"
 #include "money/books/calendar.h"
 #include "money/forecast.h"
 
@@ -391,6 +392,8 @@ static bool has_budget_in_qos(const struct snapshot *snapshot)
 
 static enum status run_show(struct session *session, struct error *error)
 {
+    if (session_has(session, "on"))
+        return show_past(session, error);
     struct read_request request = {0};
     struct budget_list list;
     struct show show = {.is_table = session_output(session)->format == OUTPUT_TABLE};
@@ -432,6 +435,7 @@ static const struct flag flags[] = {
     SUBTREE_FLAG,
     {"forecast", 0, NULL,
      "add daily spending and run-out dates, which costs a query of the database"},
+    {"on", 0, "DATE", "as the books had them at the end of that day"},
     {0},
 };
 

@@ -373,9 +373,10 @@ static bool puts_books_in_use(const struct book *book, const struct posting *pos
 
 void ledger_post(struct ledger *ledger, const struct posting *posting, uint64_t entry)
 {
+    /* An account of a closed month has a book at least, by which it is known once it is removed. */
+    struct book *book = book_of(ledger, posting->holder);
     if (posting->kind == POSTING_MONTH)
         return;
-    struct book *book = book_of(ledger, posting->holder);
     book->entry = entry;
     if (book_is_open(book) && puts_books_in_use(book, posting))
         book->is_in_use = true;

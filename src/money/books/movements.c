@@ -298,3 +298,14 @@ void movements_free(struct movements *movements)
     ledger_free(&movements->up_to_end);
     *movements = (struct movements){0};
 }
+
+struct ratio movements_usage(const struct movements *movements, const char *grant)
+{
+    struct ratio paid = ratio_whole(0);
+    for (size_t i = 0; i < movements->count; i++) {
+        const struct movement *movement = &movements->items[i];
+        if (movement->kind == MOVED_BY_USAGE && (!grant || text_equal(movement->grant, grant)))
+            paid = ratio_subtract(paid, movement->amount);
+    }
+    return paid;
+}

@@ -62,4 +62,7 @@ struct movements movements_of(const struct book_past *past, const char *holder,
                               struct time_range range);
 void movements_free(struct movements *movements);
 
+/* What one grant paid for jobs; with NULL, what all did. */
+struct ratio movements_usage(const struct movements *movements, const char *grant);
+
 #endif

@@ -5,20 +5,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "change/gate.h"
 #include "change/preview.h"
 
-#define USUAL_COLUMNS 100
-
 static void print_plan(const struct plan *plan, FILE *stream)
 {
-    struct winsize size;
-    bool has_size = ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-    struct preview preview = preview_of(
-        plan, (struct preview_options){.columns = has_size ? size.ws_col : USUAL_COLUMNS});
+    struct preview preview =
+        preview_of(plan, (struct preview_options){.columns = session_columns(stream)});
     for (size_t i = 0; i < preview.count; i++)
         text_print_line(stream, "%s", preview.lines[i].text);
     preview_free(&preview);
@@ -212,7 +207,8 @@ static enum status plan_and_apply(struct session *session, plan_maker make_plan,
 
 /*
  * A plan of the books is refused if another entry comes between it and the gate. With nobody to ask
- * there is no need to let one. If the lock cannot be had, the gate will say why.
+ * there is no need to let one, but close reads for too long to hold the others up. If the lock
+ * cannot be had, the gate will say why.
  */
 static bool lock_for_books(const struct session *session, struct journal *journal)
 {
@@ -222,7 +218,8 @@ static bool lock_for_books(const struct session *session, struct journal *journa
     return session_has(session, "yes") && !session_has(session, "dry-run") &&
            !session->is_readonly &&
            change_action_parse(text_short("%.*s", (int)strcspn(name, " "), name).text, &action) &&
-           action >= CHANGE_GRANT && journal_lock(journal, &refused) == STATUS_OK;
+           action >= CHANGE_GRANT && action != CHANGE_CLOSE &&
+           journal_lock(journal, &refused) == STATUS_OK;
 }
 
 /* The file is read first, so that a slow pipe does not leave the plan with an old snapshot. */

@@ -1,0 +1,246 @@
+#include "query/statement/closing.h"
+
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "money/books/calendar.h"
+#include "money/books/follow.h"
+
+static enum status check_book(const struct archive *archive, const struct holder *holder,
+                              struct time_range month, struct error *error)
+{
+    const struct snapshot *snapshot = archive->live->snapshot;
+    const struct config *config = archive->live->config;
+    const struct book *book = holder_book(holder);
+    struct rate rate;
+    uint32_t price_from = 0;
+    struct error cause;
+    if ((holder_is_root(holder) || holder_has_limit(holder)) &&
+        calendar_due_rate(snapshot, config, holder, date_day_number(month.ends - 1), &rate,
+                          &price_from) &&
+        price_from > config_posted_price_day(config, snapshot, holder))
+        return fail(error, "the price from %s is due for %s; run budgettop sync",
+                    date_day_number_text(price_from).text, holder->name);
+    if (!book_is_open(book) || book->opened_at >= month.ends ||
+        (snapshot->policy.is_known &&
+         follow_check_counter(snapshot, config, holder, &cause) != STATUS_OK))
+        return STATUS_OK;
+
+    if (book_next_event(book) && book_next_event(book) <= month.ends)
+        return fail(error, "in %s, %s; run budgettop sync", holder->name,
+                    calendar_due_text(snapshot, config, holder, 0).text);
+    if (book->read_at >= month.ends)
+        return STATUS_OK;
+    if (archive_synced_at(archive) < month.ends)
+        return fail(error, "its last readings are due; run budgettop sync");
+    rate = config_rate(config, snapshot, holder);
+    if (holder->usage == KNOWLEDGE_KNOWN &&
+        follow_used_minutes(holder, book) != book->used_minutes &&
+        (follow_used_minutes(holder, book) < book->used_minutes / 2 ||
+         follow_check_rate(book, &rate, &cause) != STATUS_OK))
+        return fail(error, "sync has had to leave %s alone since %s; budgettop doctor says why",
+                    holder->name, date_text(book->read_at).text);
+    return STATUS_OK;
+}
+
+static enum status check_month(const struct archive *archive, struct time_range month,
+                               struct error *error)
+{
+    const struct snapshot *snapshot = archive->live->snapshot;
+    const enum role role = snapshot->viewer.role;
+    if (role == ROLE_USER || role == ROLE_COORDINATOR || !snapshot_find_holder(snapshot, "root"))
+        return fail(error, "that takes an operator or an administrator, which %s is not",
+                    snapshot->viewer.user);
+    if (*archive->books_problem.message)
+        return fail(error, "the books cannot be read: %s", archive->books_problem.message);
+    if (month.ends > snapshot->cluster.taken_at)
+        return fail(error, "it is not over yet; budgettop statement shows it so far");
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        if (check_book(archive, &snapshot->holders[i], month, error) != STATUS_OK)
+            return STATUS_FAILED;
+    }
+    return STATUS_OK;
+}
+
+static void note_payers(struct billing *billing, const struct movements *movements,
+                        struct account_month *month)
+{
+    const struct grant_list grants = movements->book->grants;
+    struct payer *payers = arena_new(billing->arena, grants.count, sizeof *payers);
+    for (size_t i = 0; i < grants.count; i++) {
+        const struct ratio paid = movements_usage(movements, grants.items[i].name);
+        if (ratio_sign(paid) > 0)
+            payers[month->payer_count++] =
+                (struct payer){arena_text(billing->arena, grants.items[i].name),
+                               arena_text(billing->arena, grants.items[i].terms.code), paid};
+    }
+    month->payers = payers;
+}
+
+/* Keeps the little of an account's books that its tally and its sub-accounts need. */
+static enum status prepare_account(struct billing *billing, const struct holder *account,
+                                   struct error *error)
+{
+    const struct archive *archive = billing->archive;
+    struct account_month *month = &billing->accounts[snapshot_position(archive->snapshot, account)];
+    const struct holder *budget = archive_budget_holder(archive, account, billing->month);
+    struct arena past = {0};
+    struct movements movements;
+    const enum status status =
+        archive_movements(archive, budget, billing->month, &movements, &past, error);
+    const struct book *book = movements.book;
+
+    month->tally = (struct usage_tally){
+        .holder = account, .budget = budget, .books_start = book ? movements.starts : INT64_MAX};
+    month->first_rate = past_rate_at(archive->rates, budget, billing->month.starts).rate;
+    month->last_rate = past_rate_at(archive->rates, budget, billing->month.ends - 1).rate;
+    if (book) {
+        const bool has_moved =
+            budget == account && !text_equal(movements.first_parent, account->parent_account);
+        const struct holder *left =
+            has_moved ? snapshot_find_holder(archive->snapshot, movements.first_parent) : NULL;
+        month->has_own_counter = !has_moved && budget == account;
+        if (left)
+            billing->accounts[snapshot_position(archive->snapshot, left)].has_lost_child = true;
+        note_payers(billing, &movements, month);
+    }
+    movements_free(&movements);
+    arena_free(&past);
+    return status;
+}
+
+static void note_oddity(struct closing *closing, enum oddity_kind kind,
+                        const struct statement *statement, const char *figure)
+{
+    struct oddity *oddity = &closing->oddities[kind];
+    if (oddity->count < CLOSING_MOST_NAMED)
+        oddity->named[oddity->count] = arena_format(
+            &closing->arena, "%s%s%s", statement->holder->name, *figure ? " " : "", figure);
+    oddity->count++;
+}
+
+static void note_amount(struct closing *closing, enum oddity_kind kind,
+                        const struct statement *statement, struct ratio amount)
+{
+    if (ratio_sign(statement_rounded(statement, amount)) != 0)
+        note_oddity(closing, kind, statement, rate_text(&statement->rate, amount).text);
+}
+
+static void note_oddities(struct closing *closing, const struct statement *statement,
+                          struct bill_lines bill)
+{
+    struct ratio adjusted = ratio_whole(0);
+    for (size_t i = 0; i < statement->movements.count; i++) {
+        const struct movement *movement = &statement->movements.items[i];
+        if (movement->kind >= MOVED_BY_EDIT && movement->kind <= MOVED_BY_RATE)
+            adjusted = ratio_add(adjusted, movement->amount);
+    }
+    note_amount(closing, ODD_ADJUSTMENT, statement, adjusted);
+
+    struct ratio uncoded = ratio_whole(0);
+    for (size_t i = 0; i < bill.count; i++)
+        uncoded = *bill.items[i].code ? uncoded : ratio_add(uncoded, bill.items[i].amount);
+    note_amount(closing, ODD_NO_CODE, statement, uncoded);
+    if (bill.count > 0 && !rate_has_price(&statement->rate))
+        note_oddity(closing, ODD_NO_PRICE, statement, "");
+    if (statement->tally.edited_count > 0)
+        note_oddity(closing, ODD_EDITED_RECORDS, statement,
+                    text_short("(%zu)", statement->tally.edited_count).text);
+    if (statement->has_estimates && bill.count > 0)
+        note_oddity(closing, ODD_ESTIMATE, statement, "");
+
+    const struct ratio unexplained =
+        ratio_larger(statement->unexplained, ratio_negate(statement->unexplained));
+    const struct ratio rounding = ratio_add(rate_value(&statement->rate, ratio_whole(2)),
+                                            ratio_of(statement->tally.lines.count, 100));
+    if (bill.count > 0 &&
+        ratio_compare(unexplained,
+                      ratio_add(rounding, ratio_divide(statement->usage, ratio_whole(100)))) > 0)
+        note_amount(closing, ODD_UNEXPLAINED, statement, statement->unexplained);
+}
+
+static void add_posting(struct closing *closing, struct posting posting, struct time_range month)
+{
+    posting.period_starts = month.starts;
+    posting.period_ends = month.ends;
+    schema_adopt(&schema_posting, &posting, &closing->arena);
+    *APPEND(closing->postings, closing->posting_count) = posting;
+}
+
+static bool is_blank(const struct statement *statement)
+{
+    return statement->tally.lines.count == 0 && statement->movements.count == 0;
+}
+
+static enum status close_account(struct closing *closing, struct billing *billing,
+                                 const struct holder *account, struct error *error)
+{
+    const struct archive *archive = billing->archive;
+    struct usage_tally *tally =
+        &billing->accounts[snapshot_position(archive->snapshot, account)].tally;
+    struct posting posting = posting_blank(POSTING_MONTH, account->name);
+    struct statement statement;
+    struct ratio unbilled;
+    enum status status = statement_begin(archive, account, billing->month, NULL, &statement, error);
+    statement.tally = *tally;
+    *tally = (struct usage_tally){0};
+    if (status == STATUS_OK) {
+        statement_finish(archive, &statement);
+        status = bill_account(billing, &statement, &posting.bill, &unbilled, error);
+    }
+    if (status == STATUS_OK && !(archive_is_removed(archive, account) && is_blank(&statement))) {
+        posting.text = statement.tally.budget->name;
+        posting.terms.code = statement.code;
+        posting.tres = statement.rate.tres;
+        posting.price = statement.rate.price;
+        posting.currency = statement.rate.currency->code;
+        posting.usage = statement.tally.lines;
+        add_posting(closing, posting, billing->month);
+        note_oddities(closing, &statement, posting.bill);
+        note_amount(closing, ODD_UNBILLED, &statement, unbilled);
+    }
+    statement_free(&statement);
+    return status;
+}
+
+enum status closing_read(const struct archive *archive, struct time_range month,
+                         struct closing *closing, struct error *error)
+{
+    const struct snapshot *snapshot = archive->snapshot;
+    *closing = (struct closing){0};
+    if (check_month(archive, month, error) != STATUS_OK)
+        return fail_within(error, "%s cannot be closed", date_month_text(month.starts).text);
+
+    struct arena scratch = {0};
+    struct billing billing = {archive, month,
+                              arena_new(&scratch, snapshot->holder_count, sizeof *billing.accounts),
+                              &scratch};
+    struct usage_tally **tallies = NULL;
+    size_t count = 0;
+    enum status status = STATUS_OK;
+    for (size_t i = 0; status == STATUS_OK && i < snapshot->holder_count; i++) {
+        if (snapshot->holders[i].key.kind != HOLDER_ACCOUNT)
+            continue;
+        status = prepare_account(&billing, &snapshot->holders[i], error);
+        *APPEND(tallies, count) = &billing.accounts[i].tally;
+    }
+    if (status == STATUS_OK)
+        status = usage_read(archive, month, tallies, count, error);
+    /* Sub-accounts come after their parent, and must be billed first. */
+    for (size_t i = count; i-- > 0;) {
+        if (status == STATUS_OK)
+            status = close_account(closing, &billing, tallies[i]->holder, error);
+        usage_tally_free(tallies[i]);
+    }
+    add_posting(closing, posting_blank(POSTING_CLOSE, "root"), month);
+    free((void *)tallies);
+    arena_free(&scratch);
+    return status;
+}
+
+void closing_free(struct closing *closing)
+{
+    free(closing->postings);
+    arena_free(&closing->arena);
+    *closing = (struct closing){0};
+}
