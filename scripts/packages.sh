@@ -11,7 +11,8 @@ slurm_packages=(libslurm-dev slurm-client slurmctld slurmd slurmdbd slurmrestd
 test_packages=(libcmocka-dev mariadb-server-core mariadb-client-core python3-pytest
     python3-pytest-xdist python3-pytest-timeout tmux ncurses-term openssl procps tzdata)
 # Other people's programs that judge or package our output; not needed beside the other releases.
-judge_packages=(prometheus asciinema btop man-db git build-essential debhelper rpm cpio)
+judge_packages=(prometheus asciinema btop man-db git build-essential debhelper rpm cpio
+    msmtp python3-aiosmtpd)
 lint_packages=(clang-format clang-tidy shellcheck black flake8 mypy)
 
 die() {

@@ -30,3 +30,16 @@ enum status email_check(const char *addresses, struct error *error)
                            "commas",
                            addresses);
 }
+
+void email_add_each(struct buffer *list, const char *addresses)
+{
+    char *copy = memory_copy_text(addresses);
+    for (char *rest = copy; rest;) {
+        const char *address = text_trim(strsep(&rest, ","));
+        if (is_address(address) && !text_list_has(buffer_text(list), address)) {
+            buffer_separate(list, ",");
+            buffer_add_text(list, address);
+        }
+    }
+    free(copy);
+}

@@ -12,14 +12,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "change/books/follow_plan.h"
 #include "change/drift.h"
 #include "change/preview.h"
 #include "change/undo.h"
-#include "journal/journal_access.h"
+#include "journal/author.h"
 #include "journal/resolve.h"
 
 #define REASON_MAX_BYTES 2000
@@ -187,24 +186,6 @@ static void save_usage_before_reset(struct gate_run *run)
     free(saved);
 }
 
-/* `user` is who Slurm sees. `sudo_user` is who ran sudo or used the token, if someone else. */
-static void identify_author(struct gate_run *run)
-{
-    struct journal_entry *entry = &run->entry;
-    const char *login = arena_text(&run->arena, login_name_of(geteuid()).text);
-    /* Anyone can set SUDO_USER, so it is believed only of root. */
-    const char *real_user = geteuid() == 0 ? getenv("SUDO_USER") : NULL;
-    if (!real_user || !*real_user)
-        real_user = login;
-    if (!*entry->user)
-        entry->user = login;
-    if (!text_equal(real_user, entry->user))
-        entry->sudo_user = real_user;
-    char host[256] = "";
-    if (gethostname(host, sizeof host - 1) == 0)
-        entry->host = arena_text(&run->arena, host);
-}
-
 static int64_t source_time(const struct source *source, const struct gate_run *run)
 {
     return source->is_simulated ? run->fresh->cluster.taken_at : clock_now();
@@ -236,7 +217,7 @@ static void prepare_entry(const struct source *source, struct gate_run *run, uin
     };
     buffer_free(&jobs);
     if (!source->is_simulated)
-        identify_author(run);
+        entry_identify_author(&run->entry, &run->arena);
     save_usage_before_reset(run);
 }
 

@@ -4,6 +4,8 @@
 
 const char *const grant_state_words[] = {"future", "live", "ended", NULL};
 const char *const renewal_words[] = {"", "month", "quarter", "year", NULL};
+const char *const notice_kind_words[] = {"percent", "runs_out",  "ending",
+                                         "held",    "statement", NULL};
 
 static const struct field grant_fields[] = {
     FIELD(grant, name),
@@ -39,6 +41,29 @@ static const struct grant blank_grant = {
 const struct schema schema_grant = {grant_fields, COUNT_OF(grant_fields), sizeof(struct grant),
                                     &blank_grant};
 
+static const struct field entry_field = {.name = "entry", .type = FIELD_UINT64};
+static const struct schema schema_entry_number = {&entry_field, 1, sizeof(uint64_t), NULL};
+
+static const struct field notice_fields[] = {
+    FIELD_WORDS("kind", notice, kind, notice_kind_words),
+    FIELD(notice, holder),
+    FIELD(notice, tres),
+    FIELD(notice, grant),
+    FIELD(notice, share),
+    FIELD(notice, date),
+    FIELD(notice, spent),
+    FIELD_AS("limit", notice, limit_minutes),
+    FIELD(notice, period_starts),
+    FIELD_AS("over", notice, is_over),
+    FIELD_NESTED(FIELD_LIST, "entries", notice, entries, &schema_entry_number),
+};
+
+static const struct notice blank_notice = {
+    .holder = "", .tres = "", .grant = "", .share = {0, 1}, .spent = {0, 1}};
+
+const struct schema schema_notice = {notice_fields, COUNT_OF(notice_fields), sizeof(struct notice),
+                                     &blank_notice};
+
 static const struct field book_fields[] = {
     FIELD(book, holder),
     FIELD(book, entry),
@@ -52,6 +77,8 @@ static const struct field book_fields[] = {
     FIELD(book, price_from),
     FIELD(book, synced_at),
     FIELD(book, closed_until),
+    FIELD(book, warned_at),
+    FIELD_NESTED(FIELD_LIST, "notices", book, notices, &schema_notice),
     FIELD(book, opened_at),
     FIELD(book, is_in_use),
     FIELD(book, tres),
@@ -96,6 +123,19 @@ struct grant *book_find_grant(const struct book *book, const char *name)
     for (size_t i = 0; book && i < book->grants.count; i++) {
         if (text_equal_caseless(book->grants.items[i].name, name))
             return &book->grants.items[i];
+    }
+    return NULL;
+}
+
+struct notice *notice_find(struct notice_list notices, const struct notice *like)
+{
+    for (size_t i = 0; i < notices.count; i++) {
+        struct notice *notice = &notices.items[i];
+        if (notice->kind == like->kind && notice->date == like->date &&
+            text_equal(notice->holder, like->holder) && text_equal(notice->tres, like->tres) &&
+            text_equal(notice->grant, like->grant) &&
+            ratio_compare(notice->share, like->share) == 0)
+            return notice;
     }
     return NULL;
 }

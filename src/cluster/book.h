@@ -70,6 +70,42 @@ struct freeze {
     uint64_t earlier_max_jobs; /* the GrpJobs to put back, or UNLIMITED */
 };
 
+enum notice_kind {
+    NOTICE_PERCENT,
+    NOTICE_RUNS_OUT,
+    NOTICE_ENDING,
+    NOTICE_HELD,
+    NOTICE_STATEMENT,
+};
+
+/* "percent", "runs_out", "ending", "held", "statement", then NULL. */
+extern const char *const notice_kind_words[];
+
+/* Something that was mailed, and is not mailed to the same address again until it is over. */
+struct notice {
+    /* What it is about. */
+    enum notice_kind kind;
+    const char *holder; /* whose limit; "" for statements */
+    const char *tres;
+    const char *grant;  /* that ends */
+    struct ratio share; /* the percentage */
+    int64_t date;       /* of that end, or the start of a statement's month */
+
+    /* The budget when it was last mailed, by which a top-up or a new period is known. */
+    struct ratio spent;
+    uint64_t limit_minutes;
+    int64_t period_starts;
+
+    bool is_over;            /* in a posting: forget it */
+    const uint64_t *entries; /* in a book: those that have its addresses, which are private */
+    size_t entry_count;
+};
+
+struct notice_list {
+    struct notice *items;
+    size_t count;
+};
+
 struct book {
     const char *holder;
     uint64_t entry; /* the last one that changed it */
@@ -82,6 +118,8 @@ struct book {
     uint32_t price_from;    /* the day of the `price from` line in force, as 20270701; 0 for none */
     int64_t synced_at;      /* of root: the last sync that took readings */
     int64_t closed_until;   /* of root: the end of the latest month that is closed */
+    int64_t warned_at;      /* the last warning; neither this nor the next changes `entry` */
+    struct notice_list notices;
 
     int64_t opened_at; /* 0 if not open: then nothing below means anything */
     bool is_in_use;    /* it has had a grant, refund, charge or new price, so its figures count */
@@ -102,11 +140,13 @@ struct book {
     struct grant_list grants; /* the undated money first, then in the order they were added */
 };
 
-extern const struct schema schema_grant, schema_book;
+extern const struct schema schema_grant, schema_notice, schema_book;
 
 /* Each takes NULL, for a holder with no book. */
 bool book_is_open(const struct book *book);
 /* By name, in any letter case; "" is the undated money. NULL if there is none. */
 struct grant *book_find_grant(const struct book *book, const char *name);
+/* The one that is about the same as `like`; NULL if there is none. */
+struct notice *notice_find(struct notice_list notices, const struct notice *like);
 
 #endif

@@ -10,10 +10,12 @@
 enum {
     MAX_FILE_BYTES = 16 << 20,
     DEFAULT_TIMEOUT_SECONDS = 30,
-    DEFAULT_POLL_SECONDS = 3
+    DEFAULT_POLL_SECONDS = 3,
+    DEFAULT_DAYS_BEFORE_END = 30
 };
 
 static const char default_site_path[] = BUDGETTOP_SYSCONFDIR "/budgettop.conf";
+static const struct ratio default_percentages[] = {{80, 1}, {100, 1}};
 
 struct config *config_new(void)
 {
@@ -25,6 +27,11 @@ struct config *config_new(void)
         .timeout_seconds = DEFAULT_TIMEOUT_SECONDS,
         .poll_seconds = DEFAULT_POLL_SECONDS,
         .rest = {"", "", "", "", ""},
+        .notify = {.command = "/usr/sbin/sendmail -t",
+                   .from = "",
+                   .percent = {default_percentages, COUNT_OF(default_percentages)},
+                   .days_before_end = DEFAULT_DAYS_BEFORE_END,
+                   .timeout_seconds = DEFAULT_TIMEOUT_SECONDS},
         .display = {.theme = ""},
     };
     currency_from_code("USD", &config->currency);

@@ -38,6 +38,19 @@ struct rest_settings {
     const char *ca_file;
 };
 
+struct percentages {
+    const struct ratio *items; /* rising */
+    size_t count;
+};
+
+struct notify_settings {
+    const char *command; /* takes a message on standard input; "" switches mail off */
+    const char *from;
+    struct percentages percent;
+    int64_t days_before_end;
+    int64_t timeout_seconds; /* of the command, for one message */
+};
+
 struct display_settings {
     const char *theme;
     bool ascii;
@@ -66,6 +79,7 @@ struct config {
     int64_t timeout_seconds; /* [slurm] timeout: when a command gives up */
     int64_t poll_seconds;    /* [slurm] poll: the console's shortest pause between polls */
     struct rest_settings rest;
+    struct notify_settings notify;
     struct display_settings display;
     struct key_binding *bindings;
     size_t binding_count;
@@ -87,7 +101,7 @@ void config_free(struct config *config);
 const char *config_site_path(const char *named);
 /* Only the default site file may be missing. Failures name the file and the line. */
 enum status config_load_site(struct config *config, const char *named, struct error *error);
-/* Adds the user's file, if there is one. It may not set money or the journal. */
+/* Adds the user's file, if there is one. It may not set money, the journal or mail. */
 enum status config_load_user(struct config *config, struct error *error);
 /* Reads `text` as a site file that is called `path`. */
 enum status config_parse(struct config *config, const char *text, const char *path,

@@ -7,7 +7,7 @@
 
 #include "config/settings.h"
 
-static const char plain_sections[] = "money,journal,slurm,rest,display,keys";
+static const char plain_sections[] = "money,journal,slurm,rest,notify,display,keys";
 
 /*
  * inih splits keys from values. Lines are handed to it from here, because by itself it would cut
@@ -61,7 +61,7 @@ static enum status enter_section(struct parser *parser, char *heading)
     if (!text_list_has("account,qos", kind))
         return fail(parser->error,
                     "unknown section [%s%s%s]: there are [money], [account NAME], [qos NAME], "
-                    "[journal], [slurm], [rest], [display] and [keys]",
+                    "[journal], [slurm], [rest], [notify], [display] and [keys]",
                     kind, *name ? " " : "", name);
     if (!*name || strpbrk(name, "/,\""))
         return fail(parser->error, "this heading takes one plain name, as in [%s chem]", kind);

@@ -1,5 +1,6 @@
 #include "config/settings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -7,7 +8,9 @@
 #include "base/zone.h"
 
 enum {
-    MAX_SECONDS = 86400
+    MAX_SECONDS = 86400,
+    MAX_DAYS = 3650,
+    MAX_PERCENT = 1000
 };
 
 /* Within these bounds no limit times a price can overflow. */
@@ -36,6 +39,11 @@ const struct setting all_settings[] = {
     {"rest", "token_file", SETTING_PATH, IN_CONFIG(rest.token_file), false},
     {"rest", "token_command", SETTING_COMMAND, IN_CONFIG(rest.token_command), false},
     {"rest", "ca_file", SETTING_PATH, IN_CONFIG(rest.ca_file), false},
+    {"notify", "command", SETTING_COMMAND, IN_CONFIG(notify.command), true},
+    {"notify", "from", SETTING_SENDER, IN_CONFIG(notify.from), true},
+    {"notify", "percent", SETTING_PERCENTAGES, IN_CONFIG(notify.percent), true},
+    {"notify", "days_before_end", SETTING_DAYS, IN_CONFIG(notify.days_before_end), true},
+    {"notify", "timeout", SETTING_SECONDS, IN_CONFIG(notify.timeout_seconds), true},
     {"display", "theme", SETTING_TEXT, IN_CONFIG(display.theme), false},
     {"display", "ascii", SETTING_SWITCH, IN_CONFIG(display.ascii), false},
     {"display", "mouse", SETTING_SWITCH, IN_CONFIG(display.mouse), false},
@@ -56,6 +64,40 @@ static enum status read_seconds(const char *value, int64_t *seconds, struct erro
     if (!text_to_count(value, &count) || count == 0 || count > MAX_SECONDS)
         return fail(error, "'%s' is not a number of seconds from 1 to %d", value, MAX_SECONDS);
     *seconds = (int64_t)count;
+    return STATUS_OK;
+}
+
+static enum status read_days(const char *value, int64_t *days, struct error *error)
+{
+    uint64_t count = 0;
+    if (!text_to_count(value, &count) || count > MAX_DAYS)
+        return fail(error, "'%s' is not a number of days from 0 to %d", value, MAX_DAYS);
+    *days = (int64_t)count;
+    return STATUS_OK;
+}
+
+static int compare_ratios(const void *left, const void *right)
+{
+    return ratio_compare(*(const struct ratio *)left, *(const struct ratio *)right);
+}
+
+static enum status read_percentages(const char *value, struct arena *arena,
+                                    struct percentages *list, struct error *error)
+{
+    static const char separators[] = ", \t%";
+    struct ratio *items = arena_new(arena, strlen(value) + 1, sizeof *items);
+    size_t count = 0;
+    for (const char *rest = value; *(rest += strspn(rest, separators)); count++) {
+        const size_t length = strcspn(rest, separators);
+        const struct short_text word = text_short("%.*s", (int)length, rest);
+        if (!ratio_parse(word.text, &items[count]) || ratio_sign(items[count]) <= 0 ||
+            ratio_compare(items[count], ratio_whole(MAX_PERCENT)) > 0)
+            return fail(error, "'%s' is not a percentage above 0 and up to %d: write 80, 100",
+                        word.text, MAX_PERCENT);
+        rest += length;
+    }
+    qsort(items, count, sizeof *items, compare_ratios);
+    *list = (struct percentages){items, count};
     return STATUS_OK;
 }
 
@@ -117,7 +159,8 @@ enum status setting_apply(const struct setting *setting, const char *value, stru
                           void *target, struct error *error)
 {
     void *place = (char *)target + setting->offset;
-    if (!*value && setting->type != SETTING_TEXT && setting->type != SETTING_COMMAND)
+    if (!*value && setting->type != SETTING_TEXT && setting->type != SETTING_COMMAND &&
+        setting->type != SETTING_PERCENTAGES)
         return fail(error, "it has no value");
     switch (setting->type) {
     case SETTING_PATH:
@@ -129,6 +172,9 @@ enum status setting_apply(const struct setting *setting, const char *value, stru
             return STATUS_FAILED;
         break;
     case SETTING_EMAIL:
+    case SETTING_SENDER:
+        if (setting->type == SETTING_SENDER && strchr(value, ','))
+            return fail(error, "it takes one address");
         if (email_check(value, error) != STATUS_OK)
             return STATUS_FAILED;
         break;
@@ -139,6 +185,10 @@ enum status setting_apply(const struct setting *setting, const char *value, stru
         return read_switch(value, place, error);
     case SETTING_SECONDS:
         return read_seconds(value, place, error);
+    case SETTING_DAYS:
+        return read_days(value, place, error);
+    case SETTING_PERCENTAGES:
+        return read_percentages(value, &config->arena, place, error);
     case SETTING_CURRENCY:
         return currency_from_code(value, place)
                    ? STATUS_OK

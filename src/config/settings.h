@@ -21,6 +21,9 @@ enum setting_type {
     SETTING_LAST_DAY,
     SETTING_ZONE,
     SETTING_EMAIL,
+    SETTING_SENDER,
+    SETTING_PERCENTAGES,
+    SETTING_DAYS,
 };
 
 struct setting {

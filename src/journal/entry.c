@@ -289,13 +289,15 @@ bool entry_posting_is_reading(const struct posting *posting)
 {
     return posting->kind == POSTING_READING || posting->kind == POSTING_OPEN ||
            posting->kind == POSTING_FACTOR || posting->kind == POSTING_SYNC ||
-           posting->kind == POSTING_MONTH;
+           posting->kind == POSTING_MONTH || (posting->kind == POSTING_NOTICE && !*posting->text);
 }
 
 struct posting entry_posting_without_address(struct posting posting)
 {
     if (posting.kind == POSTING_TERMS || posting.kind == POSTING_FORMER_TERMS)
         posting.text = "";
+    if (posting.kind == POSTING_NOTICE && *posting.text)
+        posting.text = "-";
     return posting;
 }
 

@@ -111,11 +111,16 @@ static void mistakes_are_named_with_their_line(void **state)
         {"[money]\nstarts = 01/02/2026", "ambiguous"},
         {"[money]\nstarts = 2026-07-01\nends = 2026-06-30", "ends before it starts"},
         {"[journal]\npath = journal", "full path"},
+        {"[notify]\npercent = 80, most", "'most' is not a percentage"},
+        {"[notify]\npercent = 0", "above 0"},
+        {"[notify]\ndays_before_end = -1", "number of days"},
+        {"[notify]\nfrom = a@b.org, c@d.org", "one address"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_refused(CONFIG_OF_SITE, cases[i][0], cases[i][1]);
     assert_refused(CONFIG_OF_USER, "[money]\nprice = 1", "site's file");
     assert_refused(CONFIG_OF_USER, "[journal]\npath = /j", "site's file");
+    assert_refused(CONFIG_OF_USER, "[notify]\ncommand = true", "site's file");
 
     char long_line[4096] = "[rest]\nurl = ";
     memset(long_line + strlen(long_line), 'x', 4000);

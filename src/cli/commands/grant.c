@@ -2,7 +2,7 @@
 #include "base/zone.h"
 #include "cli/commands/optional.h"
 #include "cli/session.h"
-#include "journal/journal.h"
+#include "journal/addresses.h"
 #include "money/books/calendar.h"
 #include "money/books/follow.h"
 
@@ -47,9 +47,7 @@ static const struct column columns[] = {
 struct grant_listing {
     const struct priced_snapshot *priced;
     struct listing *listing;
-    const struct journal *journal;
-    struct journal_entries addresses; /* the entry that was read last */
-    uint64_t addresses_entry;
+    struct address_book addresses;
     size_t due_count;
 };
 
@@ -62,27 +60,6 @@ static void put_value(struct listing *listing, size_t column, const struct rate 
     else
         listing_figure(listing, column, rate_text(rate, value).text,
                        text_short("%sh", ratio_text(value, 2).text).text);
-}
-
-/* "" for a viewer who cannot read the journal. */
-static const char *address_of(struct grant_listing *list, const char *holder,
-                              const struct grant *grant)
-{
-    const struct journal_filter filter = {.number = grant->terms.email_entry};
-    struct error unreadable;
-    if (list->addresses_entry != filter.number) {
-        entries_free(&list->addresses);
-        (void)journal_select(list->journal, &filter, &list->addresses, &unreadable);
-        list->addresses_entry = filter.number;
-    }
-    const struct journal_entry *entry = entries_find(&list->addresses, filter.number);
-    for (size_t i = 0; entry && i < entry->postings.count; i++) {
-        const struct posting *posting = &entry->postings.items[i];
-        if (posting->kind == POSTING_TERMS && text_equal(posting->holder, holder) &&
-            text_equal(posting->grant, grant->name))
-            return posting->text;
-    }
-    return "";
 }
 
 static void put_terms(struct grant_listing *list, const struct holder *holder,
@@ -108,8 +85,9 @@ static void put_terms(struct grant_listing *list, const struct holder *holder,
     listing_text(listing, CODE, null_if_empty(*terms->code ? terms->code : inherited.code));
     if (listing_wants(listing, EMAIL))
         listing_text(listing, EMAIL,
-                     null_if_empty(terms->email_entry ? address_of(list, holder->name, grant)
-                                                      : inherited.email));
+                     null_if_empty(terms->email_entry
+                                       ? address_of_grant(&list->addresses, holder->name, grant)
+                                       : inherited.email));
 }
 
 static void put_grants(struct grant_listing *list, const struct holder *holder)
@@ -181,10 +159,10 @@ static enum status run_grant(struct session *session, struct error *error)
         session_open_listing(session, "grants", columns, COUNT_OF(columns), &list.listing, error);
     if (status != STATUS_OK)
         return status;
-    list.journal = session->journal;
+    list.addresses.journal = session->journal;
     put_chosen(&list, chosen);
     session_close_listing(session, list.listing);
-    entries_free(&list.addresses);
+    address_book_free(&list.addresses);
     if (list.due_count > 0)
         session_warn("%zu budget%s a grant that is due to start, renew or end: run budgettop sync",
                      list.due_count, list.due_count == 1 ? " has" : "s have");

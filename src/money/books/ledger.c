@@ -6,6 +6,7 @@
 #include "base/counts.h"
 #include "cluster/tres.h"
 #include "config/rate.h"
+#include "money/books/notices.h"
 
 static const struct field span_fields[] = {
     FIELD(charge_span, holder),        FIELD(charge_span, starts),
@@ -377,6 +378,10 @@ void ledger_post(struct ledger *ledger, const struct posting *posting, uint64_t 
     struct book *book = book_of(ledger, posting->holder);
     if (posting->kind == POSTING_MONTH)
         return;
+    if (posting->kind == POSTING_NOTICE) {
+        notices_post(book, posting, entry, &ledger->arena);
+        return;
+    }
     book->entry = entry;
     if (book_is_open(book) && puts_books_in_use(book, posting))
         book->is_in_use = true;

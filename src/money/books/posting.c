@@ -6,7 +6,7 @@ static const char *const kind_words[] = {
     "reading",    "open",   "price",  "counter",    "limit",  "factor",       "deposit",
     "adjustment", "charge", "refund", "correction", "terms",  "former_terms", "start",
     "end",        "lapse",  "reopen", "cancel",     "freeze", "thaw",         "kept_in",
-    "job",        "sync",   "month",  "close",      NULL,
+    "job",        "sync",   "month",  "close",      "notice", NULL,
 };
 
 static const struct field fields[] = {
@@ -37,6 +37,7 @@ static const struct field fields[] = {
     FIELD(posting, price_from),
     FIELD_NESTED(FIELD_LIST, "usage", posting, usage, &schema_usage_line),
     FIELD_NESTED(FIELD_LIST, "bill", posting, bill, &schema_bill_line),
+    FIELD_NESTED(FIELD_LIST, "notices", posting, notices, &schema_notice),
 };
 
 static const struct posting blank = {

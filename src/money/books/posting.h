@@ -39,6 +39,8 @@ enum posting_kind {
     POSTING_MONTH, /* an account's usage and bill, its rate, terms.code, and `text` its budget's
                       holder */
     POSTING_CLOSE, /* on root: nothing counts in that month or before it from now on */
+
+    POSTING_NOTICE, /* notices: mailed to the address `text` or, with none, over */
 };
 
 /* Texts are never NULL. */
@@ -68,6 +70,7 @@ struct posting {
 
     struct usage_lines usage;
     struct bill_lines bill;
+    struct notice_list notices;
 };
 
 struct posting_list {

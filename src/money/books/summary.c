@@ -44,6 +44,37 @@ static void add_start(struct buffer *text, const struct news *news, const struct
         buffer_format(text, " and %s carried", rate_text(rate, posting->amount).text);
 }
 
+static void add_notice(struct buffer *text, const struct notice *notice)
+{
+    switch (notice->kind) {
+    case NOTICE_PERCENT:
+        buffer_format(text, "%s%% spent", ratio_text_trimmed(notice->share, 0, 2).text);
+        break;
+    case NOTICE_RUNS_OUT:
+        buffer_add_text(text, "runs out soon");
+        break;
+    case NOTICE_ENDING:
+        buffer_format(text, "%s ends soon", notice->grant);
+        break;
+    case NOTICE_HELD:
+        buffer_add_text(text, "jobs are held");
+        break;
+    case NOTICE_STATEMENT:
+        buffer_format(text, "statements of %.7s", date_text(notice->date).text);
+        break;
+    }
+}
+
+static void add_mail(struct buffer *text, const struct news *news)
+{
+    const struct notice_list notices = news->posting.notices;
+    buffer_format(text, "mail to %zu address%s", news->count, news->count == 1 ? "" : "es");
+    for (size_t i = 0; i < notices.count; i++) {
+        buffer_add_text(text, i == 0 ? ": " : ", ");
+        add_notice(text, &notices.items[i]);
+    }
+}
+
 static void describe(struct buffer *text, const struct news *news, struct rate rate)
 {
     const struct posting *posting = &news->posting;
@@ -102,6 +133,9 @@ static void describe(struct buffer *text, const struct news *news, struct rate r
     case POSTING_CLOSE:
         buffer_format(text, "%.7s is closed", date_text(posting->period_starts).text);
         break;
+    case POSTING_NOTICE:
+        add_mail(text, news);
+        break;
     case POSTING_KEPT_IN:
         buffer_format(text, "budget kept in %s", *posting->text ? posting->text : posting->holder);
         break;
@@ -128,6 +162,8 @@ static bool is_news(const struct posting *posting, const struct posting *previou
         return false;
     case POSTING_COUNTER:
         return !posting->is_due;
+    case POSTING_NOTICE:
+        return *posting->text;
     case POSTING_END:
         return posting->period_ends == 0;
     case POSTING_START:
@@ -151,10 +187,21 @@ static bool has_renewed(const struct posting *start, struct posting_list earlier
     return false;
 }
 
+static bool has_same_notices(const struct posting *left, const struct posting *right)
+{
+    for (size_t i = 0; i < left->notices.count; i++) {
+        if (!notice_find(right->notices, &left->notices.items[i]))
+            return false;
+    }
+    return left->notices.count == right->notices.count;
+}
+
 static bool is_told_with(const struct news *news, const struct news *more)
 {
     const struct posting *left = &news->posting;
     const struct posting *right = &more->posting;
+    if (left->kind == POSTING_NOTICE && right->kind == POSTING_NOTICE)
+        return has_same_notices(left, right);
     return left->kind == right->kind && news->is_change == more->is_change &&
            text_equal(left->grant, right->grant) && text_equal(left->text, right->text) &&
            (left->kind == POSTING_START || ratio_sign(left->amount) == ratio_sign(right->amount));

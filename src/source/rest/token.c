@@ -3,9 +3,11 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/shell.h"
 #include "cluster/slurm_json.h"
 
 #define RENEWAL_MARGIN_SECONDS 30
@@ -110,8 +112,14 @@ static enum status fetch(struct token *token, struct error *error)
             status = fail_within(error, "token_file");
     } else if (settings->token_command[0] != '\0') {
         token->origin = "token_command";
-        status = token_command_run(settings->token_command, (settings->timeout_seconds + 1) / 2,
-                                   &text, error);
+        const struct shell_command command = {
+            .name = token->origin,
+            .text = settings->token_command,
+            .kept_stream = STDOUT_FILENO,
+            .most_bytes = TOKEN_MAX_BYTES,
+            .timeout_seconds = (settings->timeout_seconds + 1) / 2,
+        };
+        status = shell_run(&command, &text, error) == STATUS_OK ? STATUS_OK : STATUS_FAILED;
     } else {
         return STATUS_OK; /* on a unix socket, slurmrestd may know the caller without one */
     }

@@ -34,11 +34,4 @@ bool token_has_expired(const struct token *token);
 /* Overwrites the token wherever `text` has it. */
 void token_redact(const struct token *token, char *text);
 
-/*
- * Adds the command's output to `output`. The command has no terminal, and its process group is
- * killed at the time-out. Messages quote neither the command nor its output: both may hold secrets.
- */
-enum status token_command_run(const char *command, int64_t timeout_seconds, struct buffer *output,
-                              struct error *error);
-
 #endif

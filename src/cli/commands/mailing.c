@@ -1,0 +1,163 @@
+#include "cli/commands/mailing.h"
+
+#include <string.h>
+
+#include "change/notify/delivery.h"
+
+static const char *const state_words[] = {
+    [LETTER_DUE] = "due", [LETTER_SENT] = "sent", [LETTER_FAILED] = "failed"};
+
+bool mailing_is_rehearsal(const struct session *session)
+{
+    return session->is_demo || session_has(session, "dry-run");
+}
+
+static size_t count_in_state(const struct outbox *outbox, enum letter_state state)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < outbox->count; i++)
+        count += outbox->letters[i].state == state;
+    return count;
+}
+
+static void put_notices(struct json_writer *json, const struct posting *posting)
+{
+    for (size_t i = 0; i < posting->notices.count; i++) {
+        const struct notice *notice = &posting->notices.items[i];
+        json_begin_object(json, NULL);
+        json_put_text(json, "holder", posting->holder);
+        json_put_text(json, "kind", notice_kind_words[notice->kind]);
+        if (notice->kind == NOTICE_PERCENT)
+            json_put_text(json, "percent", ratio_text_trimmed(notice->share, 0, 2).text);
+        if (notice->kind == NOTICE_ENDING)
+            json_put_text(json, "grant", notice->grant);
+        json_end_object(json);
+    }
+}
+
+static void put_letter(struct json_writer *json, const struct letter *letter)
+{
+    json_begin_object(json, NULL);
+    json_put_text(json, "to", letter->mail.to);
+    json_put_text(json, "state", state_words[letter->state]);
+    json_put_text(json, "problem", letter->problem);
+    json_put_text(json, "subject", letter->mail.subject);
+    json_put_text(json, "text", letter->mail.text);
+    json_begin_array(json, "attachments");
+    for (size_t i = 0; i < letter->mail.attachment_count; i++)
+        json_put_text(json, NULL, letter->mail.attachments[i].name);
+    json_end_array(json);
+    json_begin_array(json, "notices");
+    for (size_t i = 0; i < letter->posting_count; i++)
+        put_notices(json, &letter->postings[i]);
+    json_end_array(json);
+    json_end_object(json);
+}
+
+static void put_outbox(struct json_writer *json, const struct outbox *outbox)
+{
+    for (enum letter_state state = LETTER_DUE; state <= LETTER_FAILED; state++)
+        json_put_count(json, state_words[state], count_in_state(outbox, state));
+    json_begin_array(json, "mails");
+    for (size_t i = 0; i < outbox->count; i++)
+        put_letter(json, &outbox->letters[i]);
+    json_end_array(json);
+}
+
+static void print_whole(const struct mail *mail)
+{
+    text_print_line(stdout, "To: %s", mail->to);
+    text_print_line(stdout, "Subject: %s", mail->subject);
+    for (size_t i = 0; i < mail->attachment_count; i++)
+        text_print_line(stdout, "Attached: %s", mail->attachments[i].name);
+    putchar('\n');
+    for (const char *line = mail->text; *line;) {
+        const size_t length = strcspn(line, "\n");
+        text_print_line(stdout, "%.*s", (int)length, line);
+        line += length + (line[length] != '\0');
+    }
+    putchar('\n');
+}
+
+static void print_outbox(const struct outbox *outbox, bool is_rehearsal)
+{
+    for (size_t i = 0; i < outbox->count; i++) {
+        const struct letter *letter = &outbox->letters[i];
+        if (is_rehearsal)
+            print_whole(&letter->mail);
+        else if (letter->state == LETTER_SENT)
+            text_print_line(stdout, "%s: %s", letter->mail.to, letter->mail.subject);
+    }
+    const size_t count = count_in_state(outbox, is_rehearsal ? LETTER_DUE : LETTER_SENT);
+    if (outbox->count == 0)
+        puts("No mail is due.");
+    else
+        printf("%zu mail%s %s.\n", count, text_plural(count),
+               is_rehearsal ? "would be sent" : "sent");
+}
+
+void mailing_report(struct session *session, const struct outbox *outbox)
+{
+    if (session_json(session))
+        put_outbox(session_json(session), outbox);
+    else
+        print_outbox(outbox, mailing_is_rehearsal(session));
+    for (size_t i = 0; i < outbox->count; i++) {
+        const struct letter *letter = &outbox->letters[i];
+        if (letter->state != LETTER_FAILED)
+            continue;
+        session_warn("no mail went to %s: %s; the next run tries again", letter->mail.to,
+                     letter->problem);
+        session->exit_status = STATUS_FAILED;
+    }
+}
+
+static enum status check_may_send(const struct session *session, const struct config *config,
+                                  struct error *error)
+{
+    if (session->is_readonly)
+        return fail(error, "read-only mode: no mail is sent; --dry-run prints it");
+    return *config->notify.command
+               ? STATUS_OK
+               : fail(error, "mail is switched off: command in [notify] is empty");
+}
+
+/* Another run may have sent some of it while this one waited. */
+static enum status lock_and_write_again(struct session *session, struct mailing *mailing,
+                                        struct mail_lock *lock, struct outbox *outbox,
+                                        struct error *error)
+{
+    const struct read_request request = {.parts = mailing->priced->snapshot->cluster.parts};
+    struct journal *journal = outbox->journal;
+    outbox_free(outbox);
+    if (mail_lock_take(lock, journal, mailing->priced->config, error) != STATUS_OK ||
+        session_resolved_journal(session, &journal, error) != STATUS_OK ||
+        session_read(session, &request, &mailing->priced, error) != STATUS_OK)
+        return STATUS_FAILED;
+    *outbox = outbox_begin(mailing->priced, journal);
+    return mailing->write(outbox, mailing->context, error);
+}
+
+enum status mailing_run(struct session *session, struct mailing mailing, struct error *error)
+{
+    struct mail_lock lock = {.descriptor = -1};
+    struct outbox outbox = outbox_begin(mailing.priced, session->journal);
+    enum status status = mailing.write(&outbox, mailing.context, error);
+    const bool sends = !mailing_is_rehearsal(session) && outbox.count + outbox.over_count > 0;
+    if (status == STATUS_OK && sends)
+        status = check_may_send(session, mailing.priced->config, error);
+    if (status == STATUS_OK && sends && outbox_keeps_record(&outbox))
+        status = lock_and_write_again(session, &mailing, &lock, &outbox, error);
+
+    if (status == STATUS_OK && mailing.preamble && outbox.count > 0 && !session_json(session)) {
+        printf("%s: %zu mail%s.\n", mailing.preamble, outbox.count, text_plural(outbox.count));
+        fflush(stdout);
+    }
+    if (status == STATUS_OK && sends)
+        status = outbox_deliver(&outbox, error);
+    mail_lock_release(&lock);
+    if (status == STATUS_OK)
+        mailing_report(session, &outbox);
+    outbox_free(&outbox);
+    return status;
+}
