@@ -132,8 +132,8 @@ struct notice *notice_find(struct notice_list notices, const struct notice *like
     for (size_t i = 0; i < notices.count; i++) {
         struct notice *notice = &notices.items[i];
         if (notice->kind == like->kind && notice->date == like->date &&
-            text_equal(notice->holder, like->holder) && text_equal(notice->tres, like->tres) &&
-            text_equal(notice->grant, like->grant) &&
+            (like->kind == NOTICE_STATEMENT || text_equal(notice->holder, like->holder)) &&
+            text_equal(notice->tres, like->tres) && text_equal(notice->grant, like->grant) &&
             ratio_compare(notice->share, like->share) == 0)
             return notice;
     }

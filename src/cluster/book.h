@@ -85,7 +85,7 @@ extern const char *const notice_kind_words[];
 struct notice {
     /* What it is about. */
     enum notice_kind kind;
-    const char *holder; /* whose limit; "" for statements */
+    const char *holder; /* whose limit or statement */
     const char *tres;
     const char *grant;  /* that ends */
     struct ratio share; /* the percentage */
@@ -146,7 +146,7 @@ extern const struct schema schema_grant, schema_notice, schema_book;
 bool book_is_open(const struct book *book);
 /* By name, in any letter case; "" is the undated money. NULL if there is none. */
 struct grant *book_find_grant(const struct book *book, const char *name);
-/* The one that is about the same as `like`; NULL if there is none. */
+/* The one that is about the same as `like`, or NULL. A month's statements count as one. */
 struct notice *notice_find(struct notice_list notices, const struct notice *like);
 
 #endif

@@ -71,12 +71,14 @@ const char *address_of_grant(struct address_book *book, const char *holder,
     return address ? address : "";
 }
 
-bool address_was_mailed(struct address_book *book, const char *holder, const struct notice *notice,
-                        const char *address)
+bool address_was_mailed(struct address_book *book, const struct holder *holder,
+                        const struct notice *notice, const char *address)
 {
-    for (size_t i = notice->entry_count; i-- > 0;) {
-        read_entry(book, notice->entries[i]);
-        if (get(book, notice_key(notice->entries[i], holder, notice, address)))
+    const struct notice *kept =
+        holder_book(holder) ? notice_find(holder_book(holder)->notices, notice) : NULL;
+    for (size_t i = 0; kept && i < kept->entry_count; i++) {
+        read_entry(book, kept->entries[i]);
+        if (get(book, notice_key(kept->entries[i], holder->name, notice, address)))
             return true;
     }
     return false;

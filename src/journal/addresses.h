@@ -21,8 +21,8 @@ void address_book_free(struct address_book *book);
 const char *address_of_grant(struct address_book *book, const char *holder,
                              const struct grant *grant);
 
-/* Whether one of the notices in the book of `holder` went to the address. */
-bool address_was_mailed(struct address_book *book, const char *holder, const struct notice *notice,
-                        const char *address);
+/* Whether the holder's book has a notice about the same that went to the address. */
+bool address_was_mailed(struct address_book *book, const struct holder *holder,
+                        const struct notice *notice, const char *address);
 
 #endif

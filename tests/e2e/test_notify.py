@@ -1,9 +1,12 @@
 """Mail, from a real cluster through a real sendmail client to a real SMTP server."""
 
+import datetime
+from decimal import Decimal
+
 import pytest
 
 from harness import wait_for
-from harness.books import BOOKS, add_account, in_seconds
+from harness.books import BOOKS, add_account, in_seconds, today
 from harness.mail import mail_server, words
 
 PI = "pi@example.test"
@@ -107,3 +110,39 @@ def test_a_command_that_hangs_is_ended_and_a_site_with_no_address_has_no_error(c
     assert "did not end within 1 s" in budgettop("notify", status=1, timeout=30).stderr
     assert budgettop("notify", "--dry-run", "--json", status=0).json()["due"] == 1
     assert PI not in budgettop("notify", "--dry-run", user="ben", status=1).stdout
+
+
+def test_statements_arrive_once_with_their_attachments(cluster, budgettop, server):
+    cluster.past()
+    first_day = datetime.date.fromisoformat(today()).replace(day=1)
+    month = f"{first_day - datetime.timedelta(days=1):%Y-%m}"
+    configure(budgettop, server.command, {"chem": f"{PI}, {OFFICE}", "bio": OFFICE})
+    close = ("close", month, "--output", "out", "--mail", "-y")
+    budgettop(*close, "--dry-run", status=0)
+
+    server.refused = {OFFICE}
+    assert OFFICE in budgettop(*close, status=1).stderr
+    ((address, message),) = server.take().items()
+    files = {part.get_filename(): part for part in message.iter_attachments()}
+    page, sheet = f"statement-{month}-chem.html", f"statement-{month}-chem.csv"
+    assert (address, list(files)) == (PI, [page, sheet])
+    assert files[page].get_payload(decode=True) == (budgettop.folder / "out" / page).read_bytes()
+    statement = ("statement", "chem", "--month", month)
+    assert (
+        files[sheet].get_content().splitlines()
+        == budgettop(*statement, "--csv", status=0).stdout.splitlines()
+    )
+    charges = Decimal(budgettop(*statement, "--json", status=0).json()["charges"])
+    assert f"chem was charged ${charges:,}" in words(message)
+
+    server.refused = set()
+    assert "1 mail would be sent" in budgettop(*close, "--dry-run", status=0).stdout
+    assert budgettop(*close, "--json", status=0).json()["sent"] == 1
+    ((address, message),) = server.take().items()
+    assert (address, len(list(message.iter_attachments()))) == (OFFICE, 4)
+    budgettop(*close, status=0)
+    assert not server.take()
+
+    configure(budgettop, server.command, {"chem": PI, "paid": PI})
+    budgettop(*close, status=0)
+    assert "statement of paid" in server.take()[PI]["Subject"]

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/email.h"
 #include "money/books/notices.h"
 
 struct outbox outbox_begin(const struct priced_snapshot *priced, struct journal *journal)
@@ -30,45 +29,6 @@ bool outbox_keeps_record(const struct outbox *outbox)
     return outbox->over_count > 0 || (outbox->count > 0 && outbox->letters->posting_count > 0);
 }
 
-static void add_configured(const struct outbox *outbox, const struct holder *holder,
-                           struct buffer *list)
-{
-    email_add_each(list,
-                   config_contact(outbox->priced->config, outbox->priced->snapshot, holder).email);
-}
-
-void outbox_add_grant_addresses(struct outbox *outbox, const struct holder *holder,
-                                const struct grant *grant, struct buffer *list)
-{
-    if (grant->terms.email_entry)
-        email_add_each(list, address_of_grant(&outbox->addresses, holder->name, grant));
-    else
-        add_configured(outbox, holder, list);
-}
-
-void outbox_add_addresses(struct outbox *outbox, const struct holder *holder, struct buffer *list)
-{
-    const struct holder *keeper = budget_holder_of(outbox->priced->snapshot, holder);
-    const struct book *book = holder_book(keeper);
-    bool has_live_grant = false;
-    for (size_t i = 1; book_is_open(book) && i < book->grants.count; i++) {
-        if (book->grants.items[i].state == GRANT_LIVE) {
-            outbox_add_grant_addresses(outbox, keeper, &book->grants.items[i], list);
-            has_live_grant = true;
-        }
-    }
-    if (!has_live_grant || ratio_sign(book->grants.items->awarded) > 0)
-        add_configured(outbox, holder, list);
-}
-
-bool outbox_was_mailed(struct outbox *outbox, const struct holder *holder,
-                       const struct notice *notice, const char *address)
-{
-    const struct book *book = holder_book(holder);
-    const struct notice *kept = book ? notice_find(book->notices, notice) : NULL;
-    return kept && address_was_mailed(&outbox->addresses, holder->name, kept, address);
-}
-
 struct letter *outbox_add_item(struct outbox *outbox, const char *address, size_t item)
 {
     const char *key = text_lower(arena_copy(&outbox->arena, address, strlen(address) + 1, 1));
@@ -83,13 +43,14 @@ struct letter *outbox_add_item(struct outbox *outbox, const char *address, size_
     return letter;
 }
 
-void outbox_add_notice(struct outbox *outbox, struct letter *letter, const struct holder *holder,
+void outbox_add_notice(struct outbox *outbox, struct letter *letter, const char *holder,
                        struct notice notice)
 {
-    if (letter->posting_count == 0 ||
-        !text_equal(letter->postings[letter->posting_count - 1].holder, holder->name)) {
+    /* Statements are all root's, and may be thousands: one list would be copied as often. */
+    if (letter->posting_count == 0 || notice.kind == NOTICE_STATEMENT ||
+        !text_equal(letter->postings[letter->posting_count - 1].holder, holder)) {
         struct posting *begun = APPEND(letter->postings, letter->posting_count);
-        *begun = posting_blank(POSTING_NOTICE, holder->name);
+        *begun = posting_blank(POSTING_NOTICE, holder);
         begun->text = letter->mail.to;
     }
     notice_list_add(&letter->postings[letter->posting_count - 1].notices, &notice, &outbox->arena);

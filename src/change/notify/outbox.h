@@ -1,6 +1,4 @@
-/* The mails of one run: one for each address, each with what the journal is to note once it has
- * gone.
- */
+/* The mails of one run: one for each address, with what the journal notes once it has gone. */
 #ifndef BUDGETTOP_CHANGE_NOTIFY_OUTBOX_H
 #define BUDGETTOP_CHANGE_NOTIFY_OUTBOX_H
 
@@ -44,21 +42,10 @@ void outbox_free(struct outbox *outbox);
 /* Whether sending it adds to the journal. */
 bool outbox_keeps_record(const struct outbox *outbox);
 
-/* Adds to `list`, with commas and each once, the addresses of a grant of the holder's. */
-void outbox_add_grant_addresses(struct outbox *outbox, const struct holder *holder,
-                                const struct grant *grant, struct buffer *list);
-/* The same for all who have a part in its budget: its live grants', and else its configured ones.
- */
-void outbox_add_addresses(struct outbox *outbox, const struct holder *holder, struct buffer *list);
-
-/* Whether the holder's book says that such a notice went to the address. */
-bool outbox_was_mailed(struct outbox *outbox, const struct holder *holder,
-                       const struct notice *notice, const char *address);
-
 /* Adds the item to the address's letter, which is begun if there is none. */
 struct letter *outbox_add_item(struct outbox *outbox, const char *address, size_t item);
 /* Has the journal note this in the holder's book, once the letter has gone. */
-void outbox_add_notice(struct outbox *outbox, struct letter *letter, const struct holder *holder,
+void outbox_add_notice(struct outbox *outbox, struct letter *letter, const char *holder,
                        struct notice notice);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "change/notify/recipients.h"
 #include "change/notify/wording.h"
 #include "money/books/notices.h"
 
@@ -50,7 +51,7 @@ static bool has_had(struct outbox *outbox, const struct alert *alert, const char
     const struct book *book = holder_book(alert->owner);
     const struct notice *kept = book ? notice_find(book->notices, &alert->notice) : NULL;
     return kept && !notice_is_over(outbox->priced, kept) &&
-           address_was_mailed(&outbox->addresses, alert->owner->name, kept, address);
+           address_was_mailed(&outbox->addresses, alert->owner, kept, address);
 }
 
 /* The percentages under it count as told, so that a small top-up does not bring them up. */
@@ -61,9 +62,9 @@ static void add_notices(struct outbox *outbox, struct letter *letter, const stru
     for (size_t i = 0; i < levels.count && ratio_compare(levels.items[i], alert->notice.share) < 0;
          i++) {
         lower.share = levels.items[i];
-        outbox_add_notice(outbox, letter, alert->owner, lower);
+        outbox_add_notice(outbox, letter, alert->owner->name, lower);
     }
-    outbox_add_notice(outbox, letter, alert->owner, alert->notice);
+    outbox_add_notice(outbox, letter, alert->owner->name, alert->notice);
 }
 
 static void address_alert(struct outbox *outbox, const struct alerts *alerts, size_t position)
@@ -73,12 +74,12 @@ static void address_alert(struct outbox *outbox, const struct alerts *alerts, si
     struct buffer addresses = {0};
     struct buffer told_otherwise = {0};
     if (alert->grant)
-        outbox_add_grant_addresses(outbox, limiting, alert->grant, &addresses);
+        recipients_of_grant(&outbox->addresses, outbox->priced, limiting, alert->grant, &addresses);
     else
-        outbox_add_addresses(outbox, alert->owner, &addresses);
+        recipients_of_budget(&outbox->addresses, outbox->priced, alert->owner, NULL, &addresses);
     if (alert_is_of_another(outbox->priced->snapshot, alert) &&
         alerts_watch(outbox->priced, &alert->balance))
-        outbox_add_addresses(outbox, limiting, &told_otherwise);
+        recipients_of_budget(&outbox->addresses, outbox->priced, limiting, NULL, &told_otherwise);
 
     for (char *rest = addresses.bytes; rest;) {
         const char *address = strsep(&rest, ",");
@@ -105,8 +106,5 @@ enum status warnings_write(struct outbox *outbox, const struct burn_index *burns
     for (size_t i = 0; i < outbox->count; i++)
         wording_write_warning(outbox, &outbox->letters[i], &alerts);
     free(alerts.items);
-    return *outbox->addresses.problem.message
-               ? fail(error, "%s; it has the addresses, and what was sent",
-                      outbox->addresses.problem.message)
-               : STATUS_OK;
+    return STATUS_OK;
 }

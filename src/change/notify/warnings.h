@@ -10,7 +10,7 @@ bool warnings_have_addresses(const struct priced_snapshot *priced);
 /* Whether a warning has ever been mailed on this cluster. */
 bool warnings_have_begun(const struct snapshot *snapshot);
 
-/* Fills an empty outbox. `burns` may be NULL. Fails if the books or the journal cannot be read. */
+/* Fills an empty outbox. `burns` may be NULL. Fails if the books cannot be read. */
 enum status warnings_write(struct outbox *outbox, const struct burn_index *burns,
                            struct error *error);
 

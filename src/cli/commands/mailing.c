@@ -25,7 +25,8 @@ static void put_notices(struct json_writer *json, const struct posting *posting)
     for (size_t i = 0; i < posting->notices.count; i++) {
         const struct notice *notice = &posting->notices.items[i];
         json_begin_object(json, NULL);
-        json_put_text(json, "holder", posting->holder);
+        json_put_text(json, "holder",
+                      notice->kind == NOTICE_STATEMENT ? notice->holder : posting->holder);
         json_put_text(json, "kind", notice_kind_words[notice->kind]);
         if (notice->kind == NOTICE_PERCENT)
             json_put_text(json, "percent", ratio_text_trimmed(notice->share, 0, 2).text);
@@ -112,42 +113,57 @@ void mailing_report(struct session *session, const struct outbox *outbox)
     }
 }
 
-static enum status check_may_send(const struct session *session, const struct config *config,
-                                  struct error *error)
+enum status mailing_check(struct session *session, struct error *error)
 {
+    const struct config *config = NULL;
+    if (mailing_is_rehearsal(session))
+        return STATUS_OK;
     if (session->is_readonly)
         return fail(error, "read-only mode: no mail is sent; --dry-run prints it");
+    if (session_config(session, &config, error) != STATUS_OK)
+        return STATUS_FAILED;
     return *config->notify.command
                ? STATUS_OK
                : fail(error, "mail is switched off: command in [notify] is empty");
 }
 
-/* Another run may have sent some of it while this one waited. */
-static enum status lock_and_write_again(struct session *session, struct mailing *mailing,
-                                        struct mail_lock *lock, struct outbox *outbox,
-                                        struct error *error)
+static enum status fill(struct session *session, const struct mailing *mailing,
+                        struct outbox *outbox, struct error *error)
 {
-    const struct read_request request = {.parts = mailing->priced->snapshot->cluster.parts};
-    struct journal *journal = outbox->journal;
-    outbox_free(outbox);
-    if (mail_lock_take(lock, journal, mailing->priced->config, error) != STATUS_OK ||
-        session_resolved_journal(session, &journal, error) != STATUS_OK ||
-        session_read(session, &request, &mailing->priced, error) != STATUS_OK)
+    *outbox = outbox_begin(mailing->priced, session->journal);
+    if (mailing->write(outbox, mailing->context, error) != STATUS_OK)
         return STATUS_FAILED;
-    *outbox = outbox_begin(mailing->priced, journal);
-    return mailing->write(outbox, mailing->context, error);
+    const char *problem = outbox->addresses.problem.message;
+    return *problem ? fail(error, "%s; it has the addresses, and what was sent", problem)
+                    : STATUS_OK;
+}
+
+/* The books are read after the wait, since another run may have sent some of it meanwhile. */
+static enum status fill_in_turn(struct session *session, struct mailing *mailing,
+                                struct mail_lock *lock, struct outbox *outbox, struct error *error)
+{
+    const struct read_request request = {.parts = mailing->parts};
+    struct journal *journal = NULL;
+    outbox_free(outbox);
+    if (!mailing_is_rehearsal(session) &&
+        (mail_lock_take(lock, session->journal, session->config, error) != STATUS_OK ||
+         session_resolved_journal(session, &journal, error) != STATUS_OK))
+        return STATUS_FAILED;
+    return session_read(session, &request, &mailing->priced, error) == STATUS_OK
+               ? fill(session, mailing, outbox, error)
+               : STATUS_FAILED;
 }
 
 enum status mailing_run(struct session *session, struct mailing mailing, struct error *error)
 {
+    const bool sends = !mailing_is_rehearsal(session);
     struct mail_lock lock = {.descriptor = -1};
-    struct outbox outbox = outbox_begin(mailing.priced, session->journal);
-    enum status status = mailing.write(&outbox, mailing.context, error);
-    const bool sends = !mailing_is_rehearsal(session) && outbox.count + outbox.over_count > 0;
-    if (status == STATUS_OK && sends)
-        status = check_may_send(session, mailing.priced->config, error);
-    if (status == STATUS_OK && sends && outbox_keeps_record(&outbox))
-        status = lock_and_write_again(session, &mailing, &lock, &outbox, error);
+    struct outbox outbox = {0};
+    enum status status = mailing_check(session, error);
+    if (status == STATUS_OK && mailing.priced)
+        status = fill(session, &mailing, &outbox, error);
+    if (status == STATUS_OK && (!mailing.priced || (sends && outbox_keeps_record(&outbox))))
+        status = fill_in_turn(session, &mailing, &lock, &outbox, error);
 
     if (status == STATUS_OK && mailing.preamble && outbox.count > 0 && !session_json(session)) {
         printf("%s: %zu mail%s.\n", mailing.preamble, outbox.count, text_plural(outbox.count));

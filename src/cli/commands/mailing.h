@@ -11,20 +11,22 @@ bool mailing_is_rehearsal(const struct session *session);
 /* Fills an empty outbox from its snapshot. */
 typedef enum status (*mail_writer)(struct outbox *outbox, void *context, struct error *error);
 
-/*
- * Sends what `write` finds due in `priced`, the session's snapshot, and reports it as text or in
- * the JSON document. If the journal is to note any of it, the cluster is read again with the mail
- * lock held, which ends `priced`. A mail that fails sets the session's exit status, and is no
- * failure of the call. `preamble` may be NULL; else it is printed with the count before any mail
- * goes.
- */
 struct mailing {
-    const struct priced_snapshot *priced;
     mail_writer write;
     void *context;
-    const char *preamble;
+    uint32_t parts; /* that `write` needs of a snapshot */
+    /* The session's, or NULL. If `write` finds nothing to record in it, no lock is waited for. */
+    const struct priced_snapshot *priced;
+    const char *preamble; /* printed with the count before any mail goes; or NULL */
 };
 
+/* Fails in read-only mode, and if mail is switched off. */
+enum status mailing_check(struct session *session, struct error *error);
+
+/*
+ * Sends what `write` finds due, and reports it as text or in the JSON document. It may read the
+ * cluster again. A mail that fails sets the session's exit status, and is no failure of the call.
+ */
 enum status mailing_run(struct session *session, struct mailing mailing, struct error *error);
 /* The last step of that. */
 void mailing_report(struct session *session, const struct outbox *outbox);

@@ -32,12 +32,12 @@ static const char *idle_reason(const struct session *session, const struct price
 static enum status run_notify(struct session *session, struct error *error)
 {
     struct notification notification = {.digest_addresses = session_value(session, "digest")};
-    struct mailing mailing = {.write = write_mail, .context = &notification};
+    struct mailing mailing = {.write = write_mail, .context = &notification, .parts = PART_ALL};
     if (notification.digest_addresses &&
         email_check(notification.digest_addresses, error) != STATUS_OK)
         return STATUS_USAGE;
-    if (session_read(session, &(struct read_request){.parts = PART_ALL}, &mailing.priced, error) !=
-        STATUS_OK)
+    if (session_read(session, &(struct read_request){.parts = mailing.parts}, &mailing.priced,
+                     error) != STATUS_OK)
         return STATUS_FAILED;
 
     const struct snapshot *snapshot = mailing.priced->snapshot;

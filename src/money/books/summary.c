@@ -68,7 +68,10 @@ static void add_notice(struct buffer *text, const struct notice *notice)
 static void add_mail(struct buffer *text, const struct news *news)
 {
     const struct notice_list notices = news->posting.notices;
-    buffer_format(text, "mail to %zu address%s", news->count, news->count == 1 ? "" : "es");
+    if (notices.count > 0 && notices.items->kind == NOTICE_STATEMENT)
+        buffer_format(text, "%zu mailed", news->count);
+    else
+        buffer_format(text, "mail to %zu address%s", news->count, news->count == 1 ? "" : "es");
     for (size_t i = 0; i < notices.count; i++) {
         buffer_add_text(text, i == 0 ? ": " : ", ");
         add_notice(text, &notices.items[i]);

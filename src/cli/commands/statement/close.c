@@ -8,7 +8,9 @@
 #include "base/file.h"
 #include "base/zone.h"
 #include "cli/commands/change/run.h"
+#include "cli/commands/mailing.h"
 #include "cli/commands/statement/month_files.h"
+#include "cli/commands/statement/month_mail.h"
 #include "cli/commands/statement/reading.h"
 #include "query/statement/closing.h"
 
@@ -198,6 +200,16 @@ static enum status write_files(struct session *session, struct error *error)
     return status;
 }
 
+static enum status rehearse(struct session *session, struct time_range month, struct error *error)
+{
+    struct error problem;
+    const enum status status = run_change(session, make_plan, NULL, error);
+    if (status == STATUS_OK && session_has(session, "mail") &&
+        month_mail_send(session, month.starts, &problem) != STATUS_OK)
+        session_warn("the month's mail is left out: %s", problem.message);
+    return status;
+}
+
 static enum status close_and_write(struct session *session, struct error *error)
 {
     const char *folder = session_value_or(session, "output", "");
@@ -205,7 +217,9 @@ static enum status close_and_write(struct session *session, struct error *error)
     if (read_month(session, &month, error) != STATUS_OK)
         return STATUS_USAGE;
     if (session_has(session, "dry-run"))
-        return run_change(session, make_plan, NULL, error);
+        return rehearse(session, month, error);
+    if (session_has(session, "mail") && mailing_check(session, error) != STATUS_OK)
+        return STATUS_FAILED;
     if (!*folder)
         return fail_usage(error,
                           "close needs --output DIR, for the finance file and the statements");
@@ -217,6 +231,10 @@ static enum status close_and_write(struct session *session, struct error *error)
     const enum status status = run_change(session, make_plan, NULL, error);
     if (status == STATUS_OK && write_files(session, error) != STATUS_OK)
         return fail(error, "the month is closed, but %s; run this again to write its files",
+                    error->message);
+    if (status == STATUS_OK && session_has(session, "mail") &&
+        month_mail_send(session, month.starts, error) != STATUS_OK)
+        return fail(error, "the month is closed, but %s; run this again to send its mail",
                     error->message);
     return status;
 }
@@ -237,6 +255,8 @@ const struct command command_close = {
     .operands = "MONTH",
     .summary = "close a month, and write its finance file and every statement",
     .groups = FLAGS_CHANGING,
-    .flags = (const struct flag[]){{"output", 0, "DIR", "the folder for those files"}, {0}},
+    .flags = (const struct flag[]){{"output", 0, "DIR", "the folder for those files"},
+                                   {"mail", 0, NULL, "send each address its accounts' statements"},
+                                   {0}},
     .run = run_close,
 };
