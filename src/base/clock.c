@@ -73,7 +73,7 @@ static bool parse_with_format(const char *text, const char *format, int64_t *mom
 enum status date_parse(const char *text, int64_t *moment, bool *has_time, struct error *error)
 {
     static const char *const formats[] = {
-        "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d-%b-%Y", "%b %d, %Y",
+        "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y",
         "%b %d %Y", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y",
     };
     bool found = false;

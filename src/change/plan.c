@@ -6,6 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "money/books/calendar.h"
 #include "rules/permission.h"
 
 struct plan *plan_begin(const struct priced_snapshot *priced, enum change_action action)
@@ -195,6 +196,20 @@ enum status plan_add_limit(struct plan *plan, const struct balance *balance, uin
     return plan_add_budget(plan, balance, new_minutes, new_budget, error);
 }
 
+/* Money that is due to lapse must not be moved, nor counted in a new budget. The books' own plans
+ * see to it first. */
+static enum status check_nothing_is_due(const struct plan *plan, const struct balance *balance,
+                                        struct error *error)
+{
+    const int64_t event = balance->book ? book_next_event(balance->book) : 0;
+    if (plan->title || plan->action == CHANGE_RAISE || !event ||
+        event > plan->snapshot->cluster.taken_at)
+        return STATUS_OK;
+    return fail(error, "in %s, %s; run budgettop sync first",
+                budget_owner_of(plan->snapshot, balance->holder)->name,
+                calendar_due_text(plan->snapshot, plan->config, balance->holder, 0).text);
+}
+
 enum status plan_add_budget(struct plan *plan, const struct balance *balance, uint64_t new_minutes,
                             struct ratio new_budget, struct error *error)
 {
@@ -212,6 +227,7 @@ enum status plan_add_budget(struct plan *plan, const struct balance *balance, ui
         return STATUS_OK;
     }
     if (plan_check_balance(plan, balance, error) != STATUS_OK ||
+        check_nothing_is_due(plan, balance, error) != STATUS_OK ||
         (new_minutes > balance->limit_minutes && new_minutes != UNLIMITED &&
          permission_check_raise(plan->snapshot, balance->holder, error) != STATUS_OK))
         return STATUS_FAILED;
@@ -298,11 +314,13 @@ const char *plan_name_to_type(const struct plan *plan)
 {
     if (plan_resets_usage(plan) || !effect_is_deadly(&plan->effect))
         return plan->reset_name;
+    const char *name = plan->changes[0].holder;
     for (size_t i = 0; i < plan->change_count && !plan->effect.may_kill_hidden; i++) {
         if (text_equal(plan->changes[i].holder, plan->effect.jobs[0].holder->name))
-            return plan->changes[i].holder;
+            name = plan->changes[i].holder;
     }
-    return plan->changes[0].holder;
+    const struct holder *holder = snapshot_find_holder(plan->snapshot, name);
+    return holder ? budget_owner_of(plan->snapshot, holder)->name : name;
 }
 
 uint64_t plan_safe_minutes(const struct plan *plan)

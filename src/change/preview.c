@@ -8,6 +8,7 @@
 #include "change/books/preview_books.h"
 #include "change/preview_effect.h"
 #include "change/slurm_command.h"
+#include "cluster/setting.h"
 #include "output/page.h"
 
 /* More changes than this are shown as a table, without their commands. */
@@ -243,10 +244,14 @@ static void add_settings(struct page *page, const struct plan *plan)
             continue;
         const char *subject =
             change->job_id ? page_text(page, "job %" PRIu32, change->job_id) : change->holder;
+        if (text_equal(change->setting, SETTING_NAME)) {
+            page_line(page, LINE_PLAIN, page_text(page, "  %s is added", subject));
+            continue;
+        }
         page_line(page, LINE_PLAIN,
                   page_text(page, "  %s: %s goes from %s to %s", subject, change->setting,
-                            *change->old_text ? change->old_text : "none",
-                            *change->new_text ? change->new_text : "none"));
+                            *change->old_text ? change->old_text : "unset",
+                            *change->new_text ? change->new_text : "unset"));
     }
 }
 
@@ -348,6 +353,8 @@ void preview_add_summary(const struct plan *plan, struct buffer *text)
         buffer_format(text, "%s%s %s -> %s", i > 0 ? ", " : "", change->holder,
                       change_old_budget_text(change).text, change_new_budget_text(change).text);
     }
+    if (limit_count == 0 && plan->action == CHANGE_NODECAY)
+        buffer_add_text(text, "the budget is kept in a QOS");
     if (plan_resets_usage(plan))
         buffer_format(text, "%susage reset", limit_count > 0 ? ", " : "");
 }

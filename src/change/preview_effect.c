@@ -249,6 +249,8 @@ static void add_decay_warning(struct page *page, const struct plan *plan)
 
 void preview_add_other_effects(struct page *page, const struct plan *plan)
 {
+    if (plan->action == CHANGE_CLOSE)
+        return;
     add_enforcement_note(page, plan);
     add_cut_short(page, plan);
     add_job_list(page, plan, EFFECT_CROWDED_OUT, LINE_WARNING,

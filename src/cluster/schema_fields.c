@@ -49,7 +49,7 @@ static const struct field cluster_fields[] = {
     FIELD(cluster_facts, unknown_reason), FIELD(cluster_facts, taken_at),
     FIELD(cluster_facts, users_taken_at), FIELD(cluster_facts, parts),
     FIELD(cluster_facts, writes_by_row),  FIELD(cluster_facts, books_problem),
-    FIELD(cluster_facts, is_journal_cut),
+    FIELD(cluster_facts, is_journal_cut), FIELD(cluster_facts, lost_entry),
 };
 const struct schema schema_cluster_facts =
     SCHEMA(cluster_facts, cluster_fields, .name = "", .release = "", .source = "", .tres_names = "",

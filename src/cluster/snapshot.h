@@ -54,6 +54,7 @@ struct cluster_facts {
     bool writes_by_row; /* through slurmrestd: with no transaction, and only limits and weights */
     const char *books_problem; /* why the site's books could not be read; else "" */
     bool is_journal_cut;       /* the books come from an index that has more than the journal */
+    uint64_t lost_entry; /* one whose line in the journal is damaged, so the books lack it; or 0 */
 };
 
 struct snapshot {

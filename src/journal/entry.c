@@ -252,6 +252,15 @@ uint64_t entry_number_of_outcome(const cJSON *record)
                : 0;
 }
 
+bool entry_outcome_has_postings(const cJSON *record)
+{
+    uint64_t version = 0;
+    const char *outcome = json_text(record, "outcome");
+    return get_count(record, "version", &version) && version == ENTRY_BOOKS_FORMAT &&
+           !text_equal(outcome, outcome_word(OUTCOME_FAILED)) &&
+           !text_equal(outcome, outcome_word(OUTCOME_UNKNOWN));
+}
+
 void entries_parse(struct journal_entries *entries, const char *bytes, size_t length)
 {
     for (size_t start = 0; start < length;) {

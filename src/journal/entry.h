@@ -75,6 +75,8 @@ void entries_parse(struct journal_entries *entries, const char *bytes, size_t le
 void entries_add_record(struct journal_entries *entries, const cJSON *record);
 /* The entry whose outcome the line gives; 0 if it is anything else, or NULL. */
 uint64_t entry_number_of_outcome(const cJSON *record);
+/* Whether such a line says that the postings of its entry count. */
+bool entry_outcome_has_postings(const cJSON *record);
 void entries_free(struct journal_entries *entries);
 
 /* A number that no entry has. */

@@ -205,6 +205,7 @@ static void attach_books(struct index *index, const struct journal_bytes *bytes,
     (void)bytes;
     struct snapshot *snapshot = context;
     detach_books(snapshot);
+    snapshot->cluster.lost_entry = index_state(index)->lost_entry;
     index_each_book(index, snapshot->cluster.name, &snapshot->arena, attach_book, snapshot);
 }
 

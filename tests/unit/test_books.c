@@ -8,25 +8,7 @@
 #include "query/doctor/checks.h"
 #include "query/report.h"
 #include "source/sandbox/sandbox.h"
-#include "support/office.h"
-
-#define PRICE "price = 0.60\ntimezone = UTC\n"
-#define JANUARY_10 INT64_C(1799539200)
-
-#define GRANT(...) ((struct grant_request){.holder = __VA_ARGS__})
-
-#define assert_done(call)                          \
-    do {                                           \
-        if (!(call))                               \
-            fail_msg("%s", office->error.message); \
-    } while (0)
-
-#define assert_refused(call, words)                              \
-    do {                                                         \
-        assert_false(call);                                      \
-        if (!strstr(office->error.message, words))               \
-            fail_msg("refused with: %s", office->error.message); \
-    } while (0)
+#include "support/office_tests.h"
 
 /* "budget spent left" */
 #define assert_figures(holder, expected) assert_string_equal(figures(office, holder).text, expected)
@@ -51,35 +33,6 @@ static struct short_text grant_figures(const struct office *office, const char *
                       ratio_text(grant->spent, 2).text,
                       ratio_text(ratio_add(grant->left, grant->excess), 2).text,
                       ratio_text(grant->lapsed, 2).text);
-}
-
-static int open_office(void **state)
-{
-    *state = memory_new(1, sizeof(struct office));
-    office_open(*state, PRICE, JANUARY_10, false);
-    return 0;
-}
-
-static int close_office(void **state)
-{
-    office_close(*state);
-    free(*state);
-    return 0;
-}
-
-static void go_to(struct office *office, const char *when)
-{
-    int64_t moment = 0;
-    assert_int_equal(date_parse(when, &moment, NULL, &office->error), STATUS_OK);
-    office_advance(office, moment - office_now(office));
-}
-
-/* One hour's job that costs so many times 60 cents. */
-static uint32_t spend(struct office *office, const char *who, const char *qos, uint64_t cpus)
-{
-    const uint32_t id = office_submit(office, who, qos, cpus, 60);
-    office_advance(office, 2 * HOUR_SECONDS);
-    return id;
 }
 
 static uint64_t max_jobs(const struct office *office, const char *holder)
@@ -443,6 +396,74 @@ static void test_a_refund_returns_to_the_grants_that_paid(void **state)
     assert_refused(office_undo(office, 0), "has ended");
 }
 
+static void test_a_refund_of_what_was_written_off_lapses(void **state)
+{
+    struct office *office = *state;
+    assert_done(office_sync(office, SYNC_USUAL));
+    const uint32_t unlimited = spend(office, "bio/ben", "normal", 10);
+    assert_done(office_add(office, GRANT("bio", "first", "100")));
+    spend(office, "bio/ben", "normal", 20);
+    assert_done(office_refund(office, unlimited, NULL, NULL));
+    assert_figures("bio", "100.00 12.00 88.00");
+
+    assert_done(office_add(office, GRANT("chem", "base", "5", .every = "month")));
+    const uint32_t overdrawing = spend(office, "chem/ana", "normal", 5);
+    assert_done(office_charge(office, "chem", "4", false));
+    go_to(office, "2027-02-02");
+    assert_done(office_refund(office, overdrawing, NULL, NULL));
+    assert_figures("chem", "5.00 0.00 5.00");
+}
+
+static void test_a_row_with_no_reading_is_refunded_at_its_opening_price(void **state)
+{
+    struct office *office = *state;
+    assert_done(office_sync(office, SYNC_USUAL));
+    const uint32_t job = spend(office, "chem/ana", "normal", 10);
+    assert_done(office_adjust(office, CHANGE_SET, "chem/ana", "50"));
+    office_configure(office, PRICE "price from 2027-01-10 = 1.20\n");
+    assert_done(office_sync(office, SYNC_USUAL));
+    assert_done(office_refund(office, job, NULL, NULL));
+    assert_figures("chem/ana", "50.00 0.00 50.00");
+}
+
+static void test_money_that_is_due_to_lapse_can_only_be_raised(void **state)
+{
+    struct office *office = *state;
+    assert_done(office_add(office, GRANT("chem", "nsf", "100", .ends = "2027-01-15")));
+    go_to(office, "2027-01-16T00:05");
+    assert_refused(office_adjust(office, CHANGE_SET, "chem", "500"),
+                   "nsf is due to end; run budgettop sync");
+    assert_refused(office_adjust(office, CHANGE_LOWER, "chem", "50"), "nsf is due to end");
+    assert_done(office_adjust(office, CHANGE_RAISE, "chem", "20"));
+    assert_done(office_sync(office, SYNC_USUAL));
+    assert_figures("chem", "20.00 0.00 20.00");
+}
+
+static bool plan_says(const struct office *office, const char *words)
+{
+    for (size_t i = 0; i < office->plan->note_count; i++) {
+        if (strstr(office->plan->notes[i].text, words))
+            return true;
+    }
+    return false;
+}
+
+static void test_sync_warns_once_of_what_it_cannot_protect(void **state)
+{
+    struct office *office = *state;
+    assert_done(office_add(office, GRANT("bio", "nih", "100")));
+    assert_done(office_adjust(office, CHANGE_SET, "chem", "1"));
+    assert_done(office_add(office, GRANT("chem", "nsf", "100", .ends = "2027-01-10T01:00")));
+    office_submit(office, "chem/ana", "normal", 10, 600);
+    office_edit_limit(office, "bio", "billing", UNLIMITED);
+    go_to(office, "2027-01-10T01:05");
+    assert_done(office_sync(office, SYNC_USUAL));
+    assert_true(plan_says(office, "New jobs of chem can spend what is held back"));
+    assert_true(plan_says(office, "bio has lost its limit"));
+    assert_done(office_sync(office, SYNC_USUAL));
+    assert_int_equal(office->plan->note_count, 0);
+}
+
 static void test_a_recharge_leaves_the_common_parent_alone(void **state)
 {
     struct office *office = *state;
@@ -606,8 +627,6 @@ static void test_a_plan_is_refused_once_the_books_have_moved_on(void **state)
     plan_free(stale);
 }
 
-#define TEST(name) cmocka_unit_test_setup_teardown(name, open_office, close_office)
-
 int main(void)
 {
     setenv("TZ", "UTC", 1);
@@ -629,6 +648,10 @@ int main(void)
         TEST(test_an_edited_price_waits_to_be_accepted_or_dated),
         TEST(test_a_refund_raises_every_limit_but_one_of_0),
         TEST(test_a_refund_returns_to_the_grants_that_paid),
+        TEST(test_a_refund_of_what_was_written_off_lapses),
+        TEST(test_a_row_with_no_reading_is_refunded_at_its_opening_price),
+        TEST(test_money_that_is_due_to_lapse_can_only_be_raised),
+        TEST(test_sync_warns_once_of_what_it_cannot_protect),
         TEST(test_a_recharge_leaves_the_common_parent_alone),
         TEST(test_undo_of_a_first_grant_leaves_no_limit),
         TEST(test_an_ended_grant_that_is_extended_gets_back_what_lapsed),

@@ -1,6 +1,6 @@
 /*
- * Random years of grants, jobs, refunds, prices, edits, undos and syncs on a simulated cluster.
- * YEARS=20000 FIRST_SEED=5001 runs others; a failure prints its seed and its journal.
+ * Random years of grants, jobs, refunds, prices, edits, undos, syncs and closed months in the
+ * simulator. YEARS=20000 FIRST_SEED=5001 runs others; a failure prints its seed and its journal.
  */
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,9 +12,10 @@
 #include "money/books/follow.h"
 #include "source/sandbox/sandbox.h"
 #include "support/fixture.h"
-#include "support/office.h"
+#include "support/months.h"
 
 #define USUAL_YEARS 2000
+#define YEARS_TO_ONE_WITH_STATEMENTS 4
 #define YEAR_SECONDS (365 * DAY_SECONDS)
 #define JANUARY_1 INT64_C(1798761600)
 #define PICK(year, choices) ((choices)[draw(year, COUNT_OF(choices))])
@@ -32,12 +33,14 @@ struct year {
     uint32_t price_day;
     bool was_edited[COUNT_OF(holders)]; /* since its books last heard of it */
     struct buffer past[COUNT_OF(holders)];
+    struct months months;
 };
 
 /* How often each kind of step was carried out, so that none is only ever refused. */
 static size_t done_counts[CHANGE_NODECAY];
 static size_t spared_job_count;
 static size_t new_price_count;
+static size_t closed_month_count;
 
 static void print_journal(const struct year *year)
 {
@@ -62,6 +65,11 @@ static void require_at(const struct year *year, bool holds, const char *conditio
 }
 
 #define require(year, condition) require_at(year, condition, #condition)
+
+static void require_no(const struct year *year, const char *fault)
+{
+    require_at(year, !fault, fault);
+}
 
 static uint64_t draw(struct year *year, uint64_t below)
 {
@@ -207,7 +215,8 @@ static bool step_sync(struct year *year)
     struct office *office = &year->office;
     struct priced_snapshot *before = priced_snapshot_new(office->priced->snapshot, office->config);
     require(year, office_sync(office, SYNC_USUAL));
-    require(year, office->plan->note_count == 0);
+    for (size_t i = 0; i < office->plan->note_count; i++)
+        require(year, !strstr(office->plan->notes[i].text, "left alone"));
 
     if (office->plan->change_count > 0 && before->snapshot->job_count > 0) {
         require(year, seconds_of_running_jobs(office->priced->snapshot, before->snapshot) >=
@@ -356,6 +365,21 @@ static void check_fresh_index(struct year *year)
     snapshot_release(kept);
 }
 
+static void check_statements(struct year *year)
+{
+    require_no(year, months_check_present(&year->months, PICK(year, holders)));
+    if (draw(year, 3) == 0)
+        require_no(year, months_close(&year->months));
+}
+
+static void check_year_of_statements(struct year *year, int64_t starts)
+{
+    for (size_t i = 0; i < COUNT_OF(holders); i++)
+        require_no(year, months_check_sequence(&year->months, holders[i], starts));
+    require_no(year, months_check_closed_are_unchanged(&year->months));
+    closed_month_count += year->months.compared_count;
+}
+
 static void live_a_year(uint64_t seed)
 {
     static const char *const zones[] = {"Europe/Berlin", "America/Santiago", "Australia/Lord_Howe",
@@ -368,6 +392,8 @@ static void live_a_year(uint64_t seed)
     buffer_format(&year.money, "timezone = %s\n%s\n", zone_name, PICK(&year, rates));
     const int64_t starts = JANUARY_1 + (int64_t)draw(&year, YEAR_SECONDS);
     office_open(&year.office, buffer_text(&year.money), starts, draw(&year, 4) == 0);
+    year.months = (struct months){.office = &year.office, .next_to_close = starts};
+    const bool has_statements = seed % YEARS_TO_ONE_WITH_STATEMENTS == 0;
 
     while (office_now(&year.office) < starts + YEAR_SECONDS) {
         take_step(&year);
@@ -375,8 +401,13 @@ static void live_a_year(uint64_t seed)
             check_balance(&year, i);
             check_past(&year, i);
         }
+        if (has_statements)
+            check_statements(&year);
     }
     check_fresh_index(&year);
+    if (has_statements)
+        check_year_of_statements(&year, starts);
+    months_free(&year.months);
 
     for (size_t i = 0; i < COUNT_OF(holders); i++)
         buffer_free(&year.past[i]);
@@ -409,6 +440,8 @@ static void test_the_books_hold_through_random_years(void **state)
         assert_true(done_counts[expected[i]] >= years / 100);
     }
     print_message("frozen for a job: %zu; new prices: %zu\n", spared_job_count, new_price_count);
+    print_message("closed months with usage: %zu\n", closed_month_count);
+    assert_true(closed_month_count >= years / 10);
     assert_true(spared_job_count >= years / 100 && new_price_count >= years / 100);
 }
 

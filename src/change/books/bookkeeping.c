@@ -1,5 +1,6 @@
 #include "change/books/bookkeeping.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -9,6 +10,8 @@
 #include "rules/enforcement/enforcement.h"
 #include "rules/permission.h"
 #include "rules/usage.h"
+
+static const struct books_evidence no_evidence;
 
 /* A move shows in several books at once, so it is booked in all of them, whatever the plan. */
 static void follow_moves(struct bookkeeping *books)
@@ -20,6 +23,20 @@ static void follow_moves(struct bookkeeping *books)
             (books->falls[i].moved_minutes != 0 ||
              (*holder->parent_account && !text_equal(book->parent, holder->parent_account))))
             follow_shift(&books->draft, holder, books->falls[i].moved_minutes);
+    }
+}
+
+/* After a lost entry, a book's money may not buy its limit. Slurm's figure is then the one to keep.
+ */
+static void follow_unexplained_limits(struct bookkeeping *books)
+{
+    for (size_t i = 0; i < books->snapshot->holder_count; i++) {
+        const struct holder *holder = &books->snapshot->holders[i];
+        const struct book *book = holder_book(holder);
+        if (book_is_open(book) && book->limit_minutes != UNLIMITED &&
+            ratio_compare(book_wanted_limit(book), ratio_whole(book->limit_minutes)) != 0)
+            draft_note_limit(&books->draft, draft_book(&books->draft, holder), book->limit_minutes,
+                             "");
     }
 }
 
@@ -49,14 +66,13 @@ static void note_usage_factors(struct bookkeeping *books)
 enum status bookkeeping_begin(struct bookkeeping *books, struct books_inputs inputs,
                               enum change_action action, struct error *error)
 {
-    static const struct books_evidence none;
     const struct snapshot *snapshot = inputs.priced->snapshot;
     *books = (struct bookkeeping){
         .plan = plan_begin(inputs.priced, action),
         .draft = draft_begin(snapshot, inputs.priced->config),
         .priced = inputs.priced,
         .snapshot = snapshot,
-        .evidence = inputs.evidence ? inputs.evidence : &none,
+        .evidence = inputs.evidence ? inputs.evidence : &no_evidence,
         .falls = falls_find(snapshot),
         .is_unsettled = memory_new(snapshot->holder_count + 1, sizeof(bool)),
         .live = live_index_new(snapshot),
@@ -72,7 +88,21 @@ enum status bookkeeping_begin(struct bookkeeping *books, struct books_inputs inp
             "aside; restore the journal, or delete %s.index to start afresh from what it has",
             inputs.priced->config->journal_path, inputs.priced->config->journal_path);
 
+    const uint64_t lost = snapshot->cluster.lost_entry;
+    if (lost && (action == CHANGE_REFUND || action == CHANGE_RECHARGE))
+        return fail(error,
+                    "entry %" PRIu64
+                    " of the journal is damaged, and may have given these jobs back already; "
+                    "budgettop doctor has the way on",
+                    lost);
+
     books->draft.is_due = true;
+    if (lost)
+        plan_add_note(books->plan, LINE_WARNING,
+                      "Entry %" PRIu64
+                      " of the journal is damaged, so the books lack it; see budgettop doctor.",
+                      lost);
+    follow_unexplained_limits(books);
     follow_moves(books);
     note_usage_factors(books);
     books->draft.is_due = false;
@@ -222,7 +252,18 @@ enum status bookkeeping_catch_up(struct bookkeeping *books, const struct holder 
     const int64_t event = book_next_event(book);
     if (event && event <= draft->now && books_evidence_is_shared(books->evidence, holder))
         return fail(error, "other clusters share its limit, so its grants neither start nor end");
+    if (books->evidence == &no_evidence && follow_used_minutes(holder, book) > book->used_minutes &&
+        calendar_has_passed_a_date(draft, book))
+        return fail(
+            error, "its usage must be divided at a date that has passed; run budgettop sync first");
+    const bool had_live_grant = book_totals(book).named[GRANT_LIVE] > 0;
+    const bool is_news = draft->count > first || (event && event <= draft->now);
     calendar_catch_up(draft, holder, split_of(books, holder));
+    if (had_live_grant && is_news && book->limit_minutes == UNLIMITED)
+        plan_add_note(books->plan, LINE_WARNING,
+                      "%s has lost its limit outside budgettop, so its grants stop no job; set its "
+                      "budget again, or end them.",
+                      budget_owner_of(books->snapshot, holder)->name);
     if (limit_minutes == UNLIMITED && book->limit_minutes != UNLIMITED &&
         bookkeeping_lowest_limit(books, holder, book->tres) == UNLIMITED)
         return fail(error, "its first limit would kill a job that has no time limit");
@@ -284,6 +325,16 @@ static void settle_freeze(struct bookkeeping *books, const struct holder *holder
     const bool is_frozen = holder->settings.max_jobs == 0;
     const bool needs_freeze = book->limit_minutes != UNLIMITED && ratio_sign(totals.excess) > 0 &&
                               ratio_compare(totals.left, ledger_value(book, ratio_whole(1))) < 0;
+    const struct book *before = holder_book(holder);
+    const bool was_safe =
+        !book_is_open(before) || ratio_sign(book_totals(before).excess) == 0 || is_frozen;
+    if (!needs_freeze && was_safe && ratio_sign(totals.excess) > 0 &&
+        book->limit_minutes != UNLIMITED && (!is_frozen || book->freeze.is_by_sync))
+        plan_add_note(books->plan, LINE_WARNING,
+                      "New jobs of %s can spend what is held back for its running ones, which are "
+                      "killed if that runs "
+                      "out; budgettop freeze stops new jobs.",
+                      budget_owner_of(books->snapshot, holder)->name);
     if (books->snapshot->cluster.writes_by_row) {
         if (needs_freeze != (book->freeze.since && book->freeze.is_by_sync) &&
             needs_freeze != is_frozen)

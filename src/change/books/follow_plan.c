@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/counts.h"
+#include "money/books/calendar.h"
 #include "money/books/falls.h"
 #include "money/books/follow.h"
 
@@ -88,10 +89,9 @@ static void follow_limit(struct draft *draft, const struct plan *plan, const str
         return;
     }
 
-    /* Past a grant's date, the usage has to be split there, which is for sync too. */
-    const int64_t event = book_next_event(book);
+    /* Past a date, the usage has to be split there, which is for sync too. */
     draft->is_due = true;
-    if (!event || event > draft->now)
+    if (!calendar_has_passed_a_date(draft, book))
         follow_counter(draft, holder);
     draft_note_limit(draft, book, change->old_minutes, "");
     draft->is_due = false;

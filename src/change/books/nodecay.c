@@ -39,16 +39,28 @@ static enum status check_account(const struct snapshot *snapshot, const struct h
     return STATUS_OK;
 }
 
-static enum status check_no_grant(const struct holder *account, struct error *error)
+static enum status check_no_grant(const struct holder *holder, struct error *error)
 {
-    const struct book *book = holder_book(account);
+    const struct book *book = holder_book(holder);
     for (size_t i = 0; book && i < book->grants.count; i++) {
         const struct grant *grant = &book->grants.items[i];
         if (*grant->name && grant->state != GRANT_ENDED)
-            return fail(error,
-                        "%s has the grant %s, which cannot move to a QOS; end it first, and "
-                        "add it again afterwards",
-                        account->name, grant->name);
+            return fail(
+                error,
+                "%s has the grant %s, which would no longer stop its jobs; end it first, and "
+                "add it again afterwards",
+                holder->name, grant->name);
+    }
+    return STATUS_OK;
+}
+
+static enum status check_no_grant_within(const struct snapshot *snapshot,
+                                         const struct holder *account, struct error *error)
+{
+    for (const struct holder *row = account; row < snapshot->holders + account->subtree_end;
+         row++) {
+        if (check_no_grant(row, error) != STATUS_OK)
+            return STATUS_FAILED;
     }
     return STATUS_OK;
 }
@@ -104,7 +116,7 @@ static enum status add_move(struct planner *planner, const char *typed_account,
     struct move move;
     if (snapshot_resolve_holder(planner->after, typed_account, &account, error) != STATUS_OK ||
         check_account(planner->after, account, error) != STATUS_OK ||
-        check_no_grant(account, error) != STATUS_OK ||
+        check_no_grant_within(planner->after, account, error) != STATUS_OK ||
         check_apart(planner, account, error) != STATUS_OK ||
         choose_qos(planner, account, typed_qos, &move, error) != STATUS_OK)
         return STATUS_FAILED;

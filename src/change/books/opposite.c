@@ -15,6 +15,9 @@ static enum status reverse_amount(struct draft *draft, const struct book *book,
 {
     const struct grant *grant = book_find_grant(book, posting->grant);
     const struct ratio opposite = ratio_negate(posting->amount);
+    if (grant && !*grant->name && posting->period_starts != grant->period_starts)
+        return fail(error, "what it gave back to %s had been written off, and has lapsed",
+                    posting->holder);
     if (!grant || grant->state != GRANT_LIVE || grant->period_starts != posting->period_starts)
         return fail_ended(posting, error);
 

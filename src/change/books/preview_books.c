@@ -16,9 +16,16 @@ static const char *minutes_text(struct page *page, uint64_t minutes)
     return minutes == UNLIMITED ? "none" : page_text(page, "%s", text_grouped(minutes).text);
 }
 
+/* A QOS that keeps an account's budget goes by that name, unless the account has a row too. */
 static const char *name_of(const struct plan *plan, const struct book_row *row)
 {
-    return budget_owner_of(plan->snapshot, snapshot_find_holder(plan->snapshot, row->holder))->name;
+    const char *owner =
+        budget_owner_of(plan->snapshot, snapshot_find_holder(plan->snapshot, row->holder))->name;
+    for (size_t i = 0; !text_equal(owner, row->holder) && i < plan->book_row_count; i++) {
+        if (text_equal(plan->book_rows[i].holder, owner))
+            return row->holder;
+    }
+    return owner;
 }
 
 static void add_jobs(struct page *page, const struct plan *plan)

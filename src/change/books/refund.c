@@ -47,6 +47,12 @@ static enum status find_seconds(struct refund *refund, struct claim *claim, stru
 /* Where no row can keep books, a refund is a credit on the statement, and any job will do. */
 static bool is_older_than_books(const struct refund *refund, const struct claim *claim)
 {
+    const struct holder *keeper = budget_holder_of(refund->books.snapshot, claim->account);
+    const struct book *keepers_book = holder_book(keeper);
+    if (keeper != claim->account && keeper != claim->rows.qos && book_is_open(keepers_book) &&
+        keepers_book->opened_at > claim->run->end_time)
+        return true;
+
     bool needs_books = false;
     for (size_t i = 0; i < claim->rows.count; i++) {
         const struct holder *holder = claim->rows.holders[i];
@@ -96,7 +102,9 @@ static enum status check_claim(const struct refund *refund, struct claim *claim,
             "at today's rate it is %s, for budgettop charge --credit",
             label, rate_text(rate, claim->cost).text);
     if (ratio_sign(remaining) <= 0 || ratio_compare(claim->share, remaining) > 0)
-        return fail(error, "%s%% of job %s has been refunded or recharged, and 100%% is the most",
+        return fail(error,
+                    "%s%% of job %s has been refunded or recharged, and 100%% is the most; undo "
+                    "takes that back",
                     percent.text, label);
     return STATUS_OK;
 }

@@ -309,8 +309,9 @@ enum status budget_file_parse(const char *text, const struct currency *currency,
         return fail(error, "%s", reader.near_header_problem.message);
     return fail(error,
                 "no header in its first %d lines names the columns \"holder\" (or \"account\") "
-                "and \"budget\"",
-                MAX_LINES_ABOVE_HEADER);
+                "%s",
+                MAX_LINES_ABOVE_HEADER,
+                file->is_of_grants ? "\"grant\" and \"amount\"" : "and \"budget\"");
 }
 
 enum status budget_file_read(const char *path, struct buffer *text, struct error *error)

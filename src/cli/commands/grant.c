@@ -172,7 +172,7 @@ static enum status run_grant(struct session *session, struct error *error)
 const struct command command_grant = {
     .name = "grant",
     .operands = "[HOLDER]",
-    .summary = "list grants and allowances: amount, spent, left, lapsed and dates",
+    .summary = "list grants and allowances; see also grant add, change, end and import",
     .groups = FLAGS_FORMAT,
     .run = run_grant,
 };

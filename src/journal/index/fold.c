@@ -216,6 +216,8 @@ static bool take_line(void *context, const char *text, struct line_place place)
     cJSON *record = text ? cJSON_ParseWithLength(text, place.length) : NULL;
     const uint64_t decided = entry_number_of_outcome(record);
     turn_to_entry(fold, decided);
+    if (decided && current->count == 0 && !state->lost_entry && entry_outcome_has_postings(record))
+        state->lost_entry = decided;
     current->damaged_lines = current->newer_lines = 0;
     entries_add_record(current, record);
     cJSON_Delete(record);

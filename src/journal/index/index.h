@@ -29,6 +29,7 @@ struct index_state {
     uint64_t last_number;
     uint64_t damaged_lines;
     uint64_t newer_lines;
+    uint64_t lost_entry; /* the first of the books that has an outcome, but no intent; or 0 */
     struct books_mark books;
     int64_t era; /* the latest; see pasts.h */
 };

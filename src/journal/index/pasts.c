@@ -90,7 +90,9 @@ void past_writer_add(struct past_writer *writer, const struct ledger *ledger,
         return;
 
     const struct book_step step = book_step_of(posting, book, ledger_find(ledger, "root"));
-    index->state.era = signed_larger(index->state.era, step.moment / ERA_SECONDS);
+    /* By the entry's time, so that its backdated steps stay with the rest. */
+    index->state.era =
+        signed_larger(index->state.era, signed_larger(entry->time, step.moment) / ERA_SECONDS);
     if (writer->era != index->state.era)
         past_writer_flush(writer);
     writer->era = index->state.era;

@@ -44,6 +44,7 @@ static const struct field state_fields[] = {
     FIELD(index_state, last_number),      FIELD(index_state, damaged_lines),
     FIELD(index_state, newer_lines),      FIELD(index_state, books.posting_count),
     FIELD(index_state, books.checksum),   FIELD(index_state, era),
+    FIELD(index_state, lost_entry),
 };
 static const struct schema schema_state = SCHEMA_OF(index_state, state_fields);
 

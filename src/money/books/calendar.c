@@ -17,8 +17,9 @@ static struct posting grant_posting(enum posting_kind kind, const struct book *b
 }
 
 /* A first grant where there is no limit starts from the usage so far. */
-static void begin_limit(struct draft *draft, const struct book *book)
+static void begin_limit(struct draft *draft, const struct book *book, int64_t moment)
 {
+    const size_t first = draft->count;
     const struct grant *undated = book->grants.items;
     draft_post_amount(draft, POSTING_CORRECTION, book, undated, undated->spent);
     draft_post_amount(draft, POSTING_ADJUSTMENT, book, undated,
@@ -27,13 +28,15 @@ static void begin_limit(struct draft *draft, const struct book *book)
     struct posting limit = posting_blank(POSTING_LIMIT, book->holder);
     limit.limit_minutes = book->used_minutes;
     draft_post(draft, limit);
+    for (size_t i = first; i < draft->count; i++)
+        draft->postings[i].time = moment;
 }
 
 static void post_start(struct draft *draft, const struct book *book, const struct grant *grant,
                        struct period period, int64_t moment, struct ratio carried)
 {
     if (book->limit_minutes == UNLIMITED)
-        begin_limit(draft, book);
+        begin_limit(draft, book, moment);
     struct posting start = grant_posting(POSTING_START, book, grant, moment);
     start.period_starts = period.starts;
     start.period_ends = period.ends;
@@ -123,6 +126,15 @@ static int64_t known_unmoved_until(const struct draft *draft, const struct book 
     const int64_t synced_at = root && holder_book(root) ? holder_book(root)->synced_at : 0;
     const int64_t event = book_next_event(book);
     return event && event <= synced_at ? book->read_at : signed_larger(book->read_at, synced_at);
+}
+
+bool calendar_has_passed_a_date(const struct draft *draft, const struct book *book)
+{
+    const int64_t event = book_next_event(book);
+    const struct zone_scope zone = zone_enter(draft->config->timezone);
+    const int64_t month = date_month_start(known_unmoved_until(draft, book), 1);
+    zone_leave(zone);
+    return month <= draft->now || (event && event <= draft->now);
 }
 
 static void estimate_reading(struct draft *draft, const struct holder *holder,

@@ -16,6 +16,10 @@ struct usage_split {
 /* Passes each date up to now in turn, and then reads the counter. All that is unspent lapses. */
 void calendar_catch_up(struct draft *draft, const struct holder *holder, struct usage_split split);
 
+/* Whether a grant's date or a month's start has passed since the last reading. It enters the site's
+ * zone. */
+bool calendar_has_passed_a_date(const struct draft *draft, const struct book *book);
+
 /* Gives a future or an ended grant the period `period`, as of `moment`. */
 void calendar_start(struct draft *draft, const struct book *book, const char *grant,
                     struct period period, int64_t moment);

@@ -11,6 +11,9 @@ struct replay {
     int64_t ends;
     struct book_step step; /* the one that is being posted */
     struct ratio balance;  /* after every movement so far, whatever its moment */
+    int64_t latest_moment;
+    bool has_limit_at_start;
+    bool has_limit_at_end;
 
     /* Within one entry. */
     enum movement_kind adjustment;
@@ -79,12 +82,17 @@ static void move(struct replay *replay, enum movement_kind kind, const char *gra
         add_item(replay, kind, grant, amount);
 }
 
-/* Books whatever else it takes to come to `left`. */
+/* Books whatever else it takes to come to `left`. A step can be backdated to before the limit came
+ * or went, but this cannot. */
 static void settle(struct replay *replay, struct ratio left)
 {
+    const struct book_step step = replay->step;
     const bool is_rounding = has_limit(book_now(replay)) && !replay->lacked_limit;
+    if (!is_rounding)
+        replay->step.since = replay->step.moment = replay->latest_moment;
     move(replay, is_rounding ? MOVED_BY_ROUNDING : MOVED_BY_NO_LIMIT, "",
          ratio_subtract(left, replay->balance));
+    replay->step = step;
     replay->lacked_limit = !has_limit(book_now(replay));
 }
 
@@ -101,7 +109,7 @@ static void begin(struct replay *replay)
         return;
     found->opening = found->closing = replay->balance;
     found->starts = signed_larger(found->starts, replay->step.moment);
-    found->has_balance = has_limit(book);
+    found->has_balance = replay->has_limit_at_start = replay->has_limit_at_end = has_limit(book);
     found->first_parent = book->parent;
 
     size_t kept = 0;
@@ -117,13 +125,20 @@ static void post(struct replay *replay)
     const struct book_step *step = &replay->step;
     struct movements *found = replay->found;
     ledger_post(&found->whole_past, &step->posting, step->entry);
+    replay->latest_moment = signed_larger(replay->latest_moment, step->moment);
+    replay->lacked_limit = replay->lacked_limit || !has_limit(book_now(replay));
     if (step->moment >= replay->ends)
         return;
     ledger_post(&found->up_to_end, &step->posting, step->entry);
     const struct book *book = book_now(replay);
-    found->has_balance = has_limit(book) || (found->has_balance && step->moment >= found->starts);
     if (step->moment < found->starts)
         found->first_parent = book->parent;
+    if (step->posting.kind != POSTING_LIMIT && step->posting.kind != POSTING_OPEN)
+        return;
+    replay->has_limit_at_end = has_limit(book);
+    if (step->moment < found->starts)
+        found->has_balance = replay->has_limit_at_start = has_limit(book);
+    found->has_balance = found->has_balance || has_limit(book);
 }
 
 static struct ratio money_of(const struct grant *grant)
@@ -154,6 +169,8 @@ static void post_reading(struct replay *replay)
     const uint64_t first_minutes = book_now(replay)->used_minutes;
     const wide_int minutes = (wide_int)whole.posting.used_minutes - first_minutes;
     const int64_t cuts[] = {replay->found->starts, replay->ends};
+    if (minutes == 0)
+        return;
     for (size_t i = 0; i < COUNT_OF(cuts); i++) {
         if (cuts[i] <= replay->step.since || cuts[i] > whole.moment)
             continue;
@@ -236,21 +253,6 @@ static void take_step(struct replay *replay)
     }
 }
 
-/* What an entry posts to clear the way for something backdated, such as a first limit, goes with
- * it. */
-static struct book_step step_at(const struct book_past *past, size_t position)
-{
-    struct book_step step = past->steps[position];
-    if (step.posting.kind == POSTING_READING)
-        return step;
-    for (size_t i = position + 1; i < past->count && past->steps[i].entry == step.entry &&
-                                  past->steps[i].posting.kind != POSTING_JOB;
-         i++)
-        step.since = step.moment = signed_smaller(
-            step.moment, past->steps[i].moment + (past->steps[i].posting.kind == POSTING_READING));
-    return step;
-}
-
 static void end_entry(struct replay *replay)
 {
     if (replay->is_beginning && book_is_open(book_now(replay)))
@@ -258,6 +260,22 @@ static void end_entry(struct replay *replay)
     settle(replay, left_in_slurm(book_now(replay)));
     replay->is_beginning = false;
     replay->adjustment = MOVED_BY_EDIT;
+}
+
+/* Usage that was backdated to a time without a limit has left a balance there. */
+static void clear_ends_without_limit(struct replay *replay)
+{
+    struct movements *found = replay->found;
+    replay->step = (struct book_step){posting_blank(POSTING_LIMIT, replay->holder), 0,
+                                      JOBS_UNTOUCHED, found->starts, found->starts};
+    if (!replay->has_limit_at_start && ratio_sign(found->opening) != 0) {
+        add_item(replay, MOVED_BY_NO_LIMIT, "", found->opening);
+        found->opening = ratio_whole(0);
+    }
+    if (!replay->has_limit_at_end && ratio_sign(found->closing) != 0) {
+        add_item(replay, MOVED_BY_NO_LIMIT, "", ratio_negate(found->closing));
+        found->closing = ratio_whole(0);
+    }
 }
 
 struct movements movements_of(const struct book_past *past, const char *holder,
@@ -274,18 +292,19 @@ struct movements movements_of(const struct book_past *past, const char *holder,
                             .adjustment = MOVED_BY_EDIT};
     if (book_is_open(past->before)) {
         /* The demo's books begin with no postings behind them. */
-        replay.step.moment = past->before->read_at - 1;
+        replay.latest_moment = replay.step.moment = past->before->read_at - 1;
         ledger_adopt(&found.whole_past, past->before);
         if (replay.step.moment < range.ends)
             ledger_adopt(&found.up_to_end, past->before);
         begin(&replay);
     }
     for (size_t i = 0; i < past->count; i++) {
-        replay.step = step_at(past, i);
+        replay.step = past->steps[i];
         take_step(&replay);
         if (i + 1 == past->count || past->steps[i + 1].entry != replay.step.entry)
             end_entry(&replay);
     }
+    clear_ends_without_limit(&replay);
     const struct book *book = ledger_find(&found.up_to_end, holder);
     found.book = book_is_open(book) ? book : NULL;
     return found;

@@ -86,20 +86,20 @@ static void describe(struct buffer *text, const struct news *news, struct rate r
         add_money(text, posting, &rate, *posting->text ? "credited" : "added", "taken off");
         break;
     case POSTING_ADJUSTMENT:
-        add_money(text, posting, &rate, "more, as an adjustment", "less, as an adjustment");
+        add_money(text, posting, &rate, "added as an adjustment", "taken off as an adjustment");
         if (*posting->text)
             buffer_format(text, " for an edit by %s", posting->text);
         break;
     case POSTING_CHARGE:
-        add_money(text, posting, &rate, "charged", "of a charge taken back");
+        add_money(text, posting, &rate, "charged", "no longer charged");
         break;
     case POSTING_REFUND:
         add_money(text, posting, &rate,
                   *posting->text ? "given back too late, so it lapses" : "given back",
-                  "of a refund taken back");
+                  "charged again");
         break;
     case POSTING_CORRECTION:
-        add_money(text, posting, &rate, "of usage written off", "of usage moved here");
+        add_money(text, posting, &rate, "written off", "moved here as usage");
         break;
     case POSTING_LAPSE:
         add_money(text, posting, &rate, "lapses", "held back for running jobs");
@@ -220,6 +220,14 @@ static void add_news(struct holder_news *told, struct news more)
     } else {
         while (at < told->count && !is_told_with(&told->items[at], &more))
             at++;
+    }
+    for (size_t i = 0;
+         kind == POSTING_LAPSE && ratio_sign(more.posting.amount) < 0 && i < told->count; i++) {
+        struct posting *lapse = &told->items[i].posting;
+        if (lapse->kind == POSTING_LAPSE && ratio_sign(lapse->amount) > 0 &&
+            text_equal(lapse->grant, more.posting.grant))
+            lapse->amount =
+                ratio_larger(ratio_whole(0), ratio_add(lapse->amount, more.posting.amount));
     }
     if (at == told->count) {
         *APPEND(told->items, told->count) = more;

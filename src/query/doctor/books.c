@@ -1,4 +1,5 @@
 /* Doctor's checks of the books: what waits for sync, and what sync has to leave alone. */
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -128,6 +129,25 @@ static void check_due(const struct books_check *check)
             "budgettop sync", ""});
 }
 
+static void check_journal(const struct books_check *check)
+{
+    struct arena *arena = &check->findings->arena;
+    const uint64_t lost = check->snapshot->cluster.lost_entry;
+    if (lost)
+        findings_add(
+            check->findings,
+            (struct finding){SEVERITY_ERROR, "journal-damaged", "",
+                             arena_format(arena,
+                                          "entry %" PRIu64
+                                          " of the journal cannot be read, so the books lack it",
+                                          lost),
+                             "a grant may be missing, and refunds are refused; put its first line "
+                             "back from a copy, or delete both its lines to go on without it",
+                             arena_format(arena, "grep -n '\"entry\":%" PRIu64 ",' %s", lost,
+                                          text_shell_word(arena, check->config->journal_path)),
+                             ""});
+}
+
 void doctor_check_books(const struct snapshot *snapshot, const struct config *config,
                         struct findings *findings)
 {
@@ -145,6 +165,7 @@ void doctor_check_books(const struct snapshot *snapshot, const struct config *co
         check_rate(&check, holder);
         check_limit(&check, holder);
     }
+    check_journal(&check);
     check_due(&check);
     free(check.falls);
 }

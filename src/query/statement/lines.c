@@ -126,25 +126,28 @@ static struct sums add_lines(const struct archive *archive, struct statement *st
     const struct movements *movements = &statement->movements;
     struct sums sums = {ratio_whole(0), ratio_whole(0), 0};
     uint64_t judged_entry = 0;
-    bool lists_jobs = false;
+    bool is_booked = false;
+    statement->unbooked_refunds = ratio_whole(0);
     for (size_t i = 0; i < movements->count; i++) {
         const struct movement *movement = &movements->items[i];
+        const bool is_job = movement->kind == MOVED_NOTHING_FOR_JOB;
         const enum line_kind kind = line_kind_of(movement);
         statement->has_estimates = statement->has_estimates || movement->is_estimate;
-        if (movement->kind == MOVED_NOTHING_FOR_JOB && movement->entry != judged_entry) {
+        if (is_job && movement->entry != judged_entry) {
             judged_entry = movement->entry;
-            lists_jobs = !statement->has_balance && !is_booked_otherwise(movements, movement);
+            is_booked = is_booked_otherwise(movements, movement);
         }
+        if (movement->kind == MOVED_BY_ROUNDING || (is_job && is_booked))
+            continue;
+
         if (movement->kind == MOVED_BY_USAGE) {
             sums.usage = ratio_subtract(sums.usage, movement->amount);
         } else if (movement->kind == MOVED_BY_NO_LIMIT) {
             add(&sums.without_limit, movement->amount);
             sums.without_limit_until = movement->moment;
-        } else if (movement->kind == MOVED_NOTHING_FOR_JOB
-                       ? lists_jobs
-                       : movement->kind != MOVED_BY_ROUNDING &&
-                             (statement->has_balance || kind == LINE_CHARGE ||
-                              kind == LINE_REFUND)) {
+        } else if (is_job && statement->has_balance) {
+            add(&statement->unbooked_refunds, movement->amount);
+        } else if (statement->has_balance || kind == LINE_CHARGE || kind == LINE_REFUND) {
             add_line(archive, statement, movement);
         }
     }

@@ -247,6 +247,10 @@ static void add_notes(struct paper *paper)
     add_note_if(paper, ratio_sign(statement->totals[LINE_RESERVE]) != 0,
                 "The reserve is the share of a deposit that the site keeps back, and that jobs "
                 "cannot spend.");
+    add_note_if(paper, ratio_sign(statement_rounded(statement, statement->unbooked_refunds)) != 0,
+                "A further %s was refunded without changing the balance: before the books were "
+                "opened, or at a limit of 0.",
+                figure(paper, statement->unbooked_refunds));
     add_note_if(paper, statement->has_estimates,
                 "Usage around a date, such as the end of a grant or a month, was divided there by "
                 "an estimate.");

@@ -65,6 +65,9 @@ struct statement {
     struct ratio
         earlier_usage; /* before books_start, if that is left out because it has no balance */
 
+    struct ratio
+        unbooked_refunds; /* that left the balance alone: before books_start, or at a limit of 0 */
+
     struct statement_line *lines;
     size_t line_count;
     struct statement_grant *grants;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "../check.h"
+#include "base/clock.h"
 #include "change/import/apply.h"
 #include "change/undo.h"
 #include "fixture.h"
@@ -181,6 +182,29 @@ bool office_charge(struct office *office, const char *holder, const char *amount
 {
     return apply(office, plan_charge(inputs_of(office), holder, amount, is_credit, &office->plan,
                                      &office->error));
+}
+
+void office_open_archive(struct office *office, struct archive *archive)
+{
+    *archive = (struct archive){
+        .source = office->source, .journal = office->journal, .live = office->priced};
+    assert_int_equal(archive_open(archive, &office->error), STATUS_OK);
+}
+
+bool office_close_month(struct office *office, int64_t moment)
+{
+    const struct time_range month = {date_month_start(moment, 0), date_month_start(moment, 1)};
+    struct archive archive;
+    struct closing closing;
+    drop_plan(office);
+    office_open_archive(office, &archive);
+    const enum status status = closing_read(&archive, month, &closing, &office->error);
+    struct plan *plan = plan_begin(office->priced, CHANGE_CLOSE);
+    for (size_t i = 0; i < closing.posting_count; i++)
+        plan_add_posting(plan, closing.postings[i]);
+    closing_free(&closing);
+    archive_close(&archive);
+    return apply(office, plan_end(plan, status, &office->plan));
 }
 
 bool office_freeze(struct office *office, enum change_action action, const char *holder)

@@ -4,6 +4,7 @@
 
 #include "change/books/plans.h"
 #include "change/gate.h"
+#include "query/statement/closing.h"
 
 /*
  * root > science > chem (ana, tom) and bio (ben); root > art (ana); the QOS normal, double
@@ -46,6 +47,12 @@ bool office_rollover(struct office *office, struct rollover rollover);
 bool office_refund(struct office *office, uint32_t job, const char *percent,
                    const char *to_account);
 bool office_undo(struct office *office, uint64_t entry);
+
+/* The month that holds `moment`. Its postings are then the plan's. */
+bool office_close_month(struct office *office, int64_t moment);
+
+/* As of the last call. The caller calls archive_close. */
+void office_open_archive(struct office *office, struct archive *archive);
 
 /* Submits a job that runs to its time limit. `who` is "chem/ana". */
 uint32_t office_submit(struct office *office, const char *who, const char *qos, uint64_t cpus,

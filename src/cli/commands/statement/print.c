@@ -117,6 +117,7 @@ static void put_totals(const struct statement *statement, struct json_writer *js
     put_value(json, "job_charges", statement, statement->usage);
     put_value(json, "unexplained", statement, statement->unexplained);
     put_value(json, "before_books", statement, statement->earlier_usage);
+    put_value(json, "unbooked_refunds", statement, statement->unbooked_refunds);
 }
 
 static void put_lines(const struct statement *statement, struct json_writer *json)
