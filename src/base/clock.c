@@ -151,11 +151,27 @@ struct short_text date_text(int64_t moment)
     return result;
 }
 
+static void put_two_digits(char *at, int value)
+{
+    at[0] = (char)('0' + value / 10);
+    at[1] = (char)('0' + value % 10);
+}
+
+/* A list of jobs has millions of these, for which strftime is slow. */
 struct short_text date_time_text(int64_t moment)
 {
     const struct tm fields = local_fields(moment);
-    struct short_text result = {""};
-    strftime(result.text, sizeof result.text, "%Y-%m-%dT%H:%M:%S", &fields);
+    struct short_text result = {"YYYY-MM-DDThh:mm:ss"};
+    if (fields.tm_year < 0 || fields.tm_year > LAST_YEAR - TM_YEAR_BASE) {
+        strftime(result.text, sizeof result.text, "%Y-%m-%dT%H:%M:%S", &fields);
+        return result;
+    }
+    const int year = fields.tm_year + TM_YEAR_BASE;
+    const int parts[] = {year % 100,     fields.tm_mon + 1, fields.tm_mday,
+                         fields.tm_hour, fields.tm_min,     fields.tm_sec};
+    put_two_digits(result.text, year / 100);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        put_two_digits(result.text + 2 + 3 * i, parts[i]);
     return result;
 }
 
@@ -185,6 +201,11 @@ enum status date_parse_month(const char *text, int64_t *moment, struct error *er
         *moment != date_month_start(*moment, 0))
         return fail(error, "'%s' is not a month, such as 2026-11", text);
     return STATUS_OK;
+}
+
+struct short_text date_bound_text(int64_t moment, bool is_end)
+{
+    return moment == date_midnight(moment, 0) ? date_text(moment - is_end) : date_time_text(moment);
 }
 
 struct short_text date_brief_text(int64_t moment, int64_t now)

@@ -47,6 +47,8 @@ struct short_text date_time_text(int64_t moment);
 /* "1 Jul 2026"; "July 2026". */
 struct short_text date_long_text(int64_t moment);
 struct short_text date_month_text(int64_t moment);
+/* One end of a range: its first or last day if that is whole, else the moment. */
+struct short_text date_bound_text(int64_t moment, bool is_end);
 /* "1 Jul", or "1 Jul 2028" more than 300 days from `now`. */
 struct short_text date_brief_text(int64_t moment, int64_t now);
 

@@ -17,20 +17,30 @@ struct progress_line progress_line_begin(const char *work)
                                   .due_ms = clock_monotonic_ms() + QUIET_MS};
 }
 
+bool progress_line_is_due(const struct progress_line *line)
+{
+    return line->is_wanted && clock_monotonic_ms() >= line->due_ms;
+}
+
+/* The cursor goes back, so that a line of output on the same terminal replaces this one. */
+void progress_line_say(struct progress_line *line, const char *how_far)
+{
+    const struct short_text text = text_short("%s: %s", line->work, how_far);
+    line->shown_columns = fprintf(stderr, "%-*s\r", line->shown_columns, text.text) - 1;
+    line->due_ms = clock_monotonic_ms() + REDRAW_MS;
+}
+
 void progress_line_show(struct progress_line *line, uint64_t done, uint64_t total)
 {
-    if (!line->is_wanted || clock_monotonic_ms() < line->due_ms)
-        return;
-    const struct short_text text =
-        text_short("%s: %s%s%s", line->work, text_grouped(done).text, total ? " of " : "",
-                   total ? text_grouped(total).text : "");
-    line->shown_columns = fprintf(stderr, "\r%-*s", line->shown_columns, text.text) - 1;
-    line->due_ms = clock_monotonic_ms() + REDRAW_MS;
+    if (progress_line_is_due(line))
+        progress_line_say(line, text_short("%s%s%s", text_grouped(done).text, total ? " of " : "",
+                                           total ? text_grouped(total).text : "")
+                                    .text);
 }
 
 void progress_line_clear(struct progress_line *line)
 {
     if (line->shown_columns > 0)
-        fprintf(stderr, "\r%*s\r", line->shown_columns, "");
+        (void)fprintf(stderr, "%*s\r", line->shown_columns, "");
     line->shown_columns = 0;
 }

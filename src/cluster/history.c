@@ -15,7 +15,7 @@ bool run_within(int64_t start_time, int64_t end_time, struct time_range range,
 }
 
 /* Slurm's special values are above this. */
-#define LARGEST_JOB_NUMBER (UINT32_MAX - 16)
+#define LARGEST_NUMBER (UINT32_MAX - 16)
 
 static bool take_number(const char **rest, uint32_t *number)
 {
@@ -25,7 +25,7 @@ static bool take_number(const char **rest, uint32_t *number)
     const uint64_t found = strtoull(*rest, &end, 10);
     *rest = end;
     *number = (uint32_t)found;
-    return found <= LARGEST_JOB_NUMBER;
+    return found <= LARGEST_NUMBER;
 }
 
 bool job_selector_next(const char **rest, struct job_selector *selector)
@@ -81,6 +81,12 @@ void measured_memory_add_step(struct measured_memory *memory, uint64_t task_kb, 
     const uint64_t node_tasks = nodes > 1 ? divide_up(tasks, nodes) : tasks;
     memory->node_kb = larger(memory->node_kb, saturated_product(task_kb, node_tasks));
     memory->task_kb = larger(memory->task_kb, task_kb);
+}
+
+void job_run_add_cpu_time(struct job_run *run, uint64_t seconds, uint64_t microseconds)
+{
+    if (seconds < LARGEST_NUMBER && microseconds < LARGEST_NUMBER)
+        run->used_cpu_ms += seconds * 1000 + divide_up(microseconds, 1000);
 }
 
 void usage_history_add_removed(struct usage_history *history, const struct holder_key *key,

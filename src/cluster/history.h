@@ -87,13 +87,18 @@ struct job_run {
     int64_t start_time; /* 0 if it never started */
     int64_t end_time;   /* 0 while it runs */
     int64_t elapsed_seconds;
+    uint64_t time_limit_minutes; /* 0 if not known, or it had none */
     struct tres_list allocated;
     uint64_t requested_mem_mb; /* for the whole job; 0 if not known */
     struct measured_memory measured;
+    uint64_t used_cpu_ms;   /* by its steps, sacct's TotalCPU; 0 if not measured */
     uint64_t energy_joules; /* 0 if not measured */
     const char *nodes;      /* a host list */
     bool is_edited;         /* its TRES were changed afterwards; false unless that was asked for */
 };
+
+/* Adds one step's. Slurm's words for "not set" add nothing. */
+void job_run_add_cpu_time(struct job_run *run, uint64_t seconds, uint64_t microseconds);
 
 /* One job or more, as sacct's --jobs names them. */
 struct job_selector {

@@ -254,6 +254,8 @@ static const struct field job_run_fields[] = {
     FIELD(job_run, nodes),
     FIELD(job_run, id),
     FIELD(job_run, is_edited),
+    FIELD(job_run, time_limit_minutes),
+    FIELD(job_run, used_cpu_ms),
 };
 const struct schema schema_job_run =
     SCHEMA(job_run, job_run_fields, .label = "", .user = "", .account = "", .partition = "",

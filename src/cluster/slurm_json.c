@@ -176,19 +176,18 @@ const char *slurm_json_job_label(const cJSON *row, const struct label_paths *pat
     return arena_format(arena, "%" PRIu64, slurm_json_finite(row, "job_id"));
 }
 
-static struct measured_memory memory_of_steps(const cJSON *steps, struct arena *arena)
+static void measure_steps(const cJSON *steps, struct job_run *run, struct arena *arena)
 {
-    struct measured_memory memory = {0};
-
     for (const cJSON *step = steps ? steps->child : NULL; step; step = step->next) {
         /* "requested" is Slurm's TRESUsageIn, where memory is in bytes. */
         struct tres_list peak = slurm_json_tres_list(step, "tres.requested.max", arena);
 
-        measured_memory_add_step(&memory, tres_list_count(peak, "mem") / 1024,
+        measured_memory_add_step(&run->measured, tres_list_count(peak, "mem") / 1024,
                                  slurm_json_finite(step, "tasks.count"),
                                  slurm_json_finite(step, "nodes.count"));
+        job_run_add_cpu_time(run, slurm_json_finite(step, "time.total.seconds"),
+                             slurm_json_finite(step, "time.total.microseconds"));
     }
-    return memory;
 }
 
 /* Newer releases list a requeued run as PENDING and REQUEUED; sacct's text has only the latter. */
@@ -226,8 +225,11 @@ enum status slurm_json_job_run(const cJSON *row, struct arena *arena, struct job
         .allocated = slurm_json_tres_list(row, "tres.allocated", arena),
         .requested_mem_mb =
             tres_list_count(slurm_json_tres_list(row, "tres.requested", arena), "mem"),
-        .measured = memory_of_steps(slurm_json_at(row, "steps"), arena),
+        .time_limit_minutes = slurm_json_finite(row, "time.limit"),
     };
+    measure_steps(slurm_json_at(row, "steps"), run, arena);
+    if (run->time_limit_minutes >= UINT32_MAX - 1)
+        run->time_limit_minutes = 0;
     /* A job that was cancelled while it waited has NO_VAL as its start. */
     if (run->start_time == UINT32_MAX - 1)
         run->start_time = 0;

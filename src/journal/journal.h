@@ -59,6 +59,17 @@ enum status journal_spans(const struct journal *journal, const char *cluster, co
 enum status journal_job_share(const struct journal *journal, const char *cluster, const char *job,
                               int64_t start_time, struct ratio *share, struct error *error);
 
+struct job_share {
+    const char *job;
+    int64_t start_time;
+    struct ratio share;
+};
+
+/* What those sums are made of, for every run, in order of job and in `arena`. */
+enum status journal_job_shares(const struct journal *journal, const char *cluster,
+                               struct job_share **shares, size_t *count, struct arena *arena,
+                               struct error *error);
+
 /* The next three give what is in `arena`. */
 
 /* All of them, also of holders that Slurm no longer has. */

@@ -108,6 +108,32 @@ enum status journal_job_share(const struct journal *journal, const char *cluster
     return status;
 }
 
+struct shares_question {
+    const char *cluster;
+    struct arena *arena;
+    struct job_share *shares;
+    size_t count;
+};
+
+static void find_shares(struct index *index, const struct journal_bytes *bytes, void *context)
+{
+    (void)bytes;
+    struct shares_question *asked = context;
+    index_job_shares(index, asked->cluster, &asked->shares, &asked->count, asked->arena);
+}
+
+enum status journal_job_shares(const struct journal *journal, const char *cluster,
+                               struct job_share **shares, size_t *count, struct arena *arena,
+                               struct error *error)
+{
+    struct shares_question asked = {cluster, arena, NULL, 0};
+    const enum status status =
+        ask(journal, (struct index_question){TOPIC_BOOKS, find_shares, &asked}, error);
+    *shares = asked.shares;
+    *count = status == STATUS_OK ? asked.count : 0;
+    return status;
+}
+
 struct past_question {
     const char *cluster;
     const char *holder;

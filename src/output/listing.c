@@ -188,6 +188,17 @@ enum status listing_open(const struct column *columns, size_t column_count,
     return STATUS_OK;
 }
 
+enum status listing_check_fields(const struct column *columns, size_t column_count,
+                                 const struct output_options *options, struct error *error)
+{
+    const struct output_options silent = {OUTPUT_PARSABLE, true, options->fields};
+    struct listing *listing = NULL;
+    const enum status status =
+        listing_open(columns, column_count, &silent, NULL, NULL, &listing, error);
+    listing_discard(listing);
+    return status;
+}
+
 bool listing_wants(const struct listing *listing, size_t column)
 {
     return listing->cell_of[column] != NULL;

@@ -56,6 +56,9 @@ struct listing;
 enum status listing_open(const struct column *columns, size_t column_count,
                          const struct output_options *options, FILE *stream,
                          struct json_writer *json, struct listing **listing, struct error *error);
+/* Fails as listing_open would, for a command to ask before it starts on long work. */
+enum status listing_check_fields(const struct column *columns, size_t column_count,
+                                 const struct output_options *options, struct error *error);
 /* Whether a column will be printed, so that others need not be fetched or worked out. */
 bool listing_wants(const struct listing *listing, size_t column);
 enum output_format listing_format(const struct listing *listing);

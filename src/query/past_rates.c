@@ -151,19 +151,27 @@ struct run_cost past_run_cost(struct past_rates *rates, const struct job_run *ru
     const struct holder *payer =
         account ? budget_holder_of(rates->snapshot, account) : rates->snapshot->holders;
     const int64_t ends = end_of(rates, run);
-    struct run_cost cost = {past_rate_at(rates, payer, ends - 1).rate, ratio_whole(0)};
-    if (!run->start_time)
+    struct run_cost cost = {past_rate_at(rates, payer, ends - 1).rate, ratio_whole(0),
+                            ratio_whole(0)};
+    if (!run->start_time || ends <= run->start_time)
         return cost;
 
+    const struct ratio minutes_a_second =
+        ratio_multiply(ratio_of(tres_list_count(run->allocated, cost.rate.tres), MINUTE_SECONDS),
+                       past_usage_factor(rates, run));
+    cost.minutes = ratio_multiply(minutes_a_second, ratio_whole(ends - run->start_time));
+    if (past_rate_at(rates, payer, run->start_time).ends >= ends) {
+        cost.value = rate_value(&cost.rate, cost.minutes);
+        return cost;
+    }
     for (int64_t starts = run->start_time; starts < ends;) {
         const struct rate_spell spell = past_rate_at(rates, payer, starts);
         const int64_t seconds = signed_smaller(spell.ends, ends) - starts;
-        const wide_int count = tres_list_count(run->allocated, cost.rate.tres);
-        cost.value =
-            ratio_add(cost.value, rate_value(rate_has_price(&spell.rate) ? &spell.rate : &cost.rate,
-                                             ratio_of(count * seconds, 60)));
+        const bool is_alike = rate_has_price(&spell.rate) == rate_has_price(&cost.rate);
+        cost.value = ratio_add(cost.value,
+                               rate_value(is_alike ? &spell.rate : &cost.rate,
+                                          ratio_multiply(minutes_a_second, ratio_whole(seconds))));
         starts += seconds;
     }
-    cost.value = ratio_multiply(cost.value, past_usage_factor(rates, run));
     return cost;
 }

@@ -30,8 +30,9 @@ struct rate_spell past_rate_at(struct past_rates *rates, const struct holder *ho
 struct ratio past_usage_factor(struct past_rates *rates, const struct job_run *run);
 
 struct run_cost {
-    struct rate rate;   /* at its end */
-    struct ratio value; /* money, or hours where that rate has no price */
+    struct rate rate;     /* at its end */
+    struct ratio value;   /* money, or hours where that rate has no price */
+    struct ratio minutes; /* of the rate's TRES, with the UsageFactor */
 };
 
 /*

@@ -40,6 +40,7 @@ static const struct rule rules[] = {
     {"cluster", "name", TREAT_NAME, NAME_CLUSTER},
     {"jobs", "name", TREAT_NAME, NAME_JOB},
     {"jobs", "label", TREAT_KEEP, 0},
+    {"jobs", "nodes", TREAT_NAME, NAME_NODE},
     {"jobs", "reason", TREAT_FIRST_WORD, 0},
     {"partitions", "name", TREAT_NAME, NAME_PARTITION},
     {"partitions", "nodes", TREAT_NAME, NAME_NODE},
@@ -78,7 +79,7 @@ static const struct rule rules[] = {
      "billing_weights,old_text,new_weights,priority_weight_tres,record,action,outcome,price,"
      "safety,currency,pane,style,units,stage,order,folding,range,provider,scope,parts,"
      "state,every,amount,award,carry,share,awarded,spent,left,excess,lapsed,old_budget,new_budget,"
-     "setting",
+     "setting,cost,minutes,refunded",
      TREAT_KEEP, 0},
 };
 

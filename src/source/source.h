@@ -39,13 +39,13 @@ struct history_request {
     bool wants_users; /* user rows too */
 };
 
-/* Asks for the runs that overlap the range, not cut to it, in sacct's order. */
+/* Asks for the runs that overlap the range, not cut to it. A few come in sacct's order. */
 struct job_run_request {
     int64_t starts;
     int64_t ends;
     const char *accounts;
     const char *users;
-    bool wants_steps; /* for the measured memory */
+    bool wants_steps; /* for the measured memory and CPU time */
     uint32_t qos_id;  /* if not 0, a source may leave out the jobs whose own QOS is another */
     /* If not NULL or "": every run of these jobs (see job_selector_next), whatever the range. */
     const char *job_ids;

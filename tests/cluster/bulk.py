@@ -11,6 +11,7 @@ from .settings import NAME
 
 ACCOUNTS_PER_DEPARTMENT = 50
 PAST_DAYS = 30
+JOBS_AT_ONCE = 50000
 # SLURMDB_JOB_FLAG_SCHED. Every job that ran has such a flag, and queries can filter by it.
 STARTED_BY_SCHEDULER = 4
 
@@ -130,3 +131,39 @@ def past(cluster: Daemons) -> None:
         " where node_name = '' and time_end = 0"
     )
     cluster.run("sacctmgr", "--immediate", "rollup", days[-1].date().isoformat())
+
+
+def many_jobs(cluster: Daemons, count: int, starts: int, ends: int, accounts: str = "proj%") -> int:
+    """Jobs of up to two hours for the users of the accounts that are like `accounts`, evenly from
+    `starts` to `ends`, on a thousand nodes. Returns their billing-seconds."""
+    table = f"{NAME}_job_table"
+    members = f"{NAME}_assoc_table where acct like '{accounts}' and user != ''"
+    ((member_count,),) = cluster.sql(f"select count(*) from {members}")
+    start = f"{starts} + seq * {ends - starts - 2 * 3600} div {count}"
+    cpus = "(1 << seq % 7)"
+    tres = f"concat('1=', {cpus}, ',2=', {cpus} * 2048, ',4=1,5=', {cpus})"
+    node = "concat('node', seq * 7 % 1000)"
+    values = {
+        **{name: repr(value) for name, value in _finished_job(0, "", "root", 0).items()},
+        **dict.fromkeys(("time_submit", "time_eligible", "time_start"), start),
+        **{"time_end": f"{start} + 1 + seq * 7919 % 7000", "timelimit": "120"},
+        **{"id_job": "1000000 + seq", "id_assoc": "member.id_assoc", "account": "member.acct"},
+        **{"state": "if(seq % 19, 3, 5)", "tres_alloc": tres, "tres_req": tres, "cpus_req": cpus},
+        "partition": "if(seq % 11, 'compute', 'thin')",
+        "nodelist": f"if(seq % 9, {node}, concat({node}, ',node', seq % 997))",
+    }
+    columns = [name for name, *_ in cluster.sql(f"describe {table}") if name in values]
+    cluster.sql(
+        "create temporary table member (place int primary key) select id_assoc, acct,"
+        f" row_number() over (order by id_assoc) - 1 as place from {members};"
+        + "".join(
+            f"insert into {table} ({','.join(f'`{name}`' for name in columns)})"
+            f" select {','.join(values[name] for name in columns)}"
+            f" from seq_{first}_to_{min(first + JOBS_AT_ONCE, count) - 1}"
+            f" straight_join member on place = seq * 31 % {member_count};"
+            for first in range(0, count, JOBS_AT_ONCE)
+        )
+        + f"analyze table {table}"
+    )
+    ((seconds,),) = cluster.sql(f"select sum(cpus_req * (time_end - time_start)) from {table}")
+    return int(seconds)

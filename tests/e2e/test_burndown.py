@@ -65,7 +65,7 @@ def test_a_parent_falls_shows_its_accounts_and_drills_in(cluster, month, budgett
     heights = [sum(bool(BRAILLE.match(row[x : x + 1])) for row in rows) for x in range(today)]
     assert heights == sorted(heights, reverse=True) and heights[0] > heights[-1] > 0
     assert "$0 ┤" in shown
-    screen.keys("Enter")
+    screen.keys("Right")
     screen.wait_for("$1,000,000.00 left", "pi_chem")
     screen.keys("z", "z", "z")
     screen.wait_for(f"$112.00 since {brief_date(-7)}")

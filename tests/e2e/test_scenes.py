@@ -200,7 +200,7 @@ class Trial:
 
     def is_doomed(self, job):
         answer = self.budgettop("why", job.id, "--json")
-        if "is not in the queue" in answer.stderr:
+        if "is not in the queue" in answer.stderr or answer.json()["state"] == "ended":
             return True
         seconds = answer.json()["killed_in_seconds"]
         return seconds is not None and seconds < DOOM_SECONDS

@@ -1,4 +1,4 @@
-/* Grants, freezes and the simulated timer in the console, and what recordings keep of them. */
+/* Grants, freezes, refunds and the simulated timer in the console, and what recordings keep. */
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -268,6 +268,58 @@ static void an_anonymised_recording_has_the_books_and_none_of_their_names(void *
     stage_expect(stage, "5", "renewed");
 }
 
+static void only_the_marked_jobs_in_view_are_refunded_and_only_once(void **state)
+{
+    struct stage *stage = *state;
+    stage_expect(stage, "/physics<Enter>3vvv/fail<Enter>  ", "Refund the 2 marked");
+    stage_expect(stage, "<Esc>Bn", "Refund the 2 marked");
+    assert_int_equal(stage_writes(), 0);
+    stage_expect(stage, "By", "$132.51 given back");
+    stage_expect(stage, "gjB", "Cannot refund: 100% of job 45118");
+    assert_int_equal(stage_writes(), 1);
+    assert_null(strstr(stage_type(stage, "uy"), "given back"));
+
+    stage_expect(stage, "g ", "Refund the 1 marked");
+    stage_expect(stage, "1/bio<Enter>3", "Refund it");
+}
+
+static void no_refund_is_planned_in_read_only_mode_or_for_the_queue(void **state)
+{
+    struct stage *stage = *state;
+    assert_null(strstr(stage_type(stage, "3 By"), "efund"));
+    assert_int_equal(stage_writes(), 0);
+    stage_close(stage);
+    stage_open(stage, NULL, true);
+    assert_null(strstr(stage_type(stage, "3vvv"), "Refund"));
+    stage_expect(stage, "B", "Read-only");
+}
+
+static void a_recording_has_the_ended_jobs_and_can_lose_their_names(void **state)
+{
+    static const char *const names[] = {"physics", "lena", "bigmem", "m01", "c04"};
+    struct stage *stage = *state;
+    struct buffer content = {0};
+    struct buffer copy = {0};
+    struct recording *recording = NULL;
+    struct error error;
+    char folder[] = "/tmp/budgettop-books-XXXXXX";
+    char *path = memory_format("%s/session.jsonl", (char *)memory_require(mkdtemp(folder)));
+    assert_int_equal(training_attach(stage->console, path, false, &error), STATUS_OK);
+    stage_type(stage, "/physics<Enter>2<Enter>jByg R");
+    assert_int_equal(file_read_text(path, 1 << 24, &content, &error), STATUS_OK);
+    assert_int_equal(unlink(path) + rmdir(folder), 0);
+    free(path);
+
+    assert_int_equal(recording_parse(&content, "it", &recording, &error), STATUS_OK);
+    assert_int_equal(anonymise_recording(recording, false, &copy, &error), STATUS_OK);
+    recording_free(recording);
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        assert_null(strcasestr(copy.bytes, names[i]));
+    play(stage, &copy);
+    stage_expect(stage, "Z", "$72.82  $72.82  FAILED");
+    stage_expect(stage, "", "Refund the 1 marked");
+}
+
 static void damaged_books_leave_slurms_own_figures(void **state)
 {
     struct stage *stage = *state;
@@ -298,6 +350,9 @@ int main(void)
         ON_STAGE(doubts_about_the_books_are_said),
         ON_STAGE(a_recording_and_its_practice_carry_the_books),
         ON_STAGE(an_anonymised_recording_has_the_books_and_none_of_their_names),
+        ON_STAGE(only_the_marked_jobs_in_view_are_refunded_and_only_once),
+        ON_STAGE(no_refund_is_planned_in_read_only_mode_or_for_the_queue),
+        ON_STAGE(a_recording_has_the_ended_jobs_and_can_lose_their_names),
         ON_STAGE(damaged_books_leave_slurms_own_figures),
     };
     setenv("TZ", "UTC", 1);

@@ -159,11 +159,6 @@ static void put_row(const struct report *report, const struct report_row *row, i
     }
 }
 
-static struct short_text moment_text(int64_t moment, bool is_end)
-{
-    return moment == date_midnight(moment, 0) ? date_text(moment - is_end) : date_time_text(moment);
-}
-
 /* An account's row includes its sub-accounts, so only the other groupings have a total. */
 static struct ratio total_cost(const struct report *report, bool as_charged)
 {
@@ -300,8 +295,8 @@ static enum status print_report(struct session *session, const struct report *re
         return status;
     if (is_for_people)
         text_print_line(stdout, "Usage on %s from %s through %s", report->snapshot->cluster.name,
-                        moment_text(report->starts, false).text,
-                        moment_text(report->ends, true).text);
+                        date_bound_text(report->starts, false).text,
+                        date_bound_text(report->ends, true).text);
     const int32_t top = least_depth(report);
     for (size_t i = 0; i < report->count; i++) {
         const struct report_row *row = &report->rows[i];

@@ -1,11 +1,13 @@
-/* why: what keeps a job from starting. */
+/* why: what keeps a job from starting, or what ended it. */
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
+#include "base/zone.h"
 #include "cli/commands/optional.h"
 #include "cli/paragraph.h"
 #include "cli/session.h"
-#include "query/why_text.h"
+#include "query/why_ended.h"
 #include "rules/visibility.h"
 #include "source/resizes.h"
 
@@ -22,18 +24,25 @@ static bool record_includes(const char *id, const struct job *job)
     return !id[length] || (text_to_count(id + length + 1, &task) && job_has_task(job, task));
 }
 
-static enum status find_job(const struct snapshot *snapshot, const char *id, const struct job **job,
-                            struct error *error)
+/* NULL if it is not in the queue. */
+static const struct job *find_job(const struct snapshot *snapshot, const char *id)
 {
-    *job = snapshot_find_job(snapshot, id);
-    for (size_t i = 0; !*job && i < snapshot->job_count; i++)
+    const struct job *job = snapshot_find_job(snapshot, id);
+    for (size_t i = 0; !job && i < snapshot->job_count; i++)
         if (record_includes(id, &snapshot->jobs[i]))
-            *job = &snapshot->jobs[i];
-    if (*job)
-        return STATUS_OK;
-    const bool may_be_hidden = visibility_hides_jobs(snapshot);
-    return fail(error, "job %s is not in the queue of %s%s; if it has ended, see sacct -j %s", id,
-                snapshot->cluster.name, may_be_hidden ? ", or PrivateData hides it" : "", id);
+            job = &snapshot->jobs[i];
+    return job;
+}
+
+/* `user` may be a text of the last snapshot, which this one replaces. */
+static enum status read_for_user(struct session *session, const char *user,
+                                 const struct priced_snapshot **priced, struct error *error)
+{
+    char *name = memory_copy_text(user);
+    const struct read_request request = {.parts = PART_ALL & ~PART_USERS, .users = name};
+    const enum status status = session_read(session, &request, priced, error);
+    free(name);
+    return status;
 }
 
 /* The first read finds whose job it is, so that the second need not fetch every user's row. */
@@ -41,22 +50,20 @@ static enum status read_job(struct session *session, const char *id,
                             const struct priced_snapshot **priced, const struct job **job,
                             struct error *error)
 {
-    struct read_request request = {.parts = PART_JOBS | PART_POLICY | PART_VIEWER};
+    const struct read_request request = {.parts = PART_JOBS | PART_POLICY | PART_VIEWER};
     enum status status = session_read(session, &request, priced, error);
-    if (status == STATUS_OK)
-        status = find_job((*priced)->snapshot, id, job, error);
-    if (status != STATUS_OK)
+    *job = status == STATUS_OK ? find_job((*priced)->snapshot, id) : NULL;
+    if (!*job)
         return status;
-    char *user = memory_copy_text((*job)->user);
-    request = (struct read_request){.parts = PART_ALL & ~PART_USERS, .users = user};
-    status = session_read(session, &request, priced, error);
-    free(user);
-    return status == STATUS_OK ? find_job((*priced)->snapshot, id, job, error) : status;
+    status = read_for_user(session, (*job)->user, priced, error);
+    *job = status == STATUS_OK ? find_job((*priced)->snapshot, id) : NULL;
+    return status;
 }
 
-static void print_explanation(const struct job *job, const struct explanation *explanation)
+static void print_explanation(const char *label_of_job, const char *user,
+                              const struct explanation *explanation)
 {
-    text_print_line(stdout, "Job %s of %s %s.", job->label, job->user, explanation->headline);
+    text_print_line(stdout, "Job %s of %s %s.", label_of_job, user, explanation->headline);
     putchar('\n');
     size_t indent = 0;
     for (size_t i = 0; i < explanation->count; i++) {
@@ -172,6 +179,78 @@ static void correct_for_resizes(struct session *session, const struct priced_sna
     buffer_free(&resizes);
 }
 
+/* With every key that a job in the queue has, so that no script misses one. */
+static void put_ended(struct json_writer *json, const struct ended_job *job,
+                      const struct currency *currency)
+{
+    static const char *const null_keys[] = {
+        "reason",        "blocked_by",       "shortfall_minutes", "shortfall",
+        "raise",         "max_time_minutes", "killed_in_seconds", "killed_after_seconds",
+        "fitting_tasks", "free_qos",         "per_hour"};
+    const struct job_run *run = &job->last;
+    const struct kill_verdict *verdict = &job->verdict;
+    json_put_text(json, "job", run->label);
+    json_put_text(json, "user", run->user);
+    json_put_text(json, "account", run->account);
+    json_put_text(json, "partition", run->partition);
+    json_put_text(json, "state", "ended");
+    json_put_text(json, "end_state", run->state);
+    json_put_text(json, "end", date_time_text(run->end_time).text);
+    json_put_count(json, "elapsed_seconds", (uint64_t)run->elapsed_seconds);
+    put_count_if(json, "time_limit_minutes", run->time_limit_minutes > 0, run->time_limit_minutes);
+    json_put_text(json, "killed_by_budget", budget_kill_word(verdict->kill));
+    json_put_text(json, "killed_by", verdict->holder ? verdict->holder->name : NULL);
+    json_put_text(json, "tres", verdict->tres);
+    json_put_money(json, "cost", currency, job->totals.priced.cost);
+    json_put_money(json, "refunded", currency, job->totals.priced.refunded);
+    json_put_money(json, "cost_so_far", currency, job->totals.priced.cost);
+    json_put_money(json, "cost_at_most", currency, job->totals.priced.cost);
+    json_put_flag(json, "cost_is_at_least", false);
+    json_put_text(json, "cause", wait_cause_word(CAUSE_NONE));
+    json_put_flag(json, "needs_time_min", false);
+    json_put_flag(json, "sees_all_limits", verdict->sees_all);
+    for (size_t i = 0; i < COUNT_OF(null_keys); i++)
+        json_put_text(json, null_keys[i], NULL);
+    json_begin_array(json, "limits");
+    json_end_array(json);
+}
+
+static void print_ended(struct session *session, const struct config *config, struct ended_job *job)
+{
+    struct json_writer *json = session_json(session);
+    const struct zone_scope zone = zone_enter(config->timezone);
+    if (json) {
+        put_ended(json, job, &config->currency);
+    } else {
+        const struct explanation explanation = ended_job_explanation(job);
+        print_explanation(job->last.label, job->last.user, &explanation);
+    }
+    zone_leave(zone);
+}
+
+static enum status explain_ended(struct session *session, const char *id,
+                                 const struct priced_snapshot *priced, struct error *error)
+{
+    struct source *source = NULL;
+    struct ended_job job = {0};
+    if (session_source(session, &source, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (ended_job_read(source, id, &job, error) != STATUS_OK) {
+        ended_job_free(&job);
+        return fail(error, "job %s is not in the queue of %s%s, and %s; see sacct -j %s", id,
+                    priced->snapshot->cluster.name,
+                    visibility_hides_jobs(priced->snapshot) ? ", or PrivateData hides it" : "",
+                    error->message, id);
+    }
+    const enum status status = read_for_user(session, job.last.user, &priced, error);
+    if (status == STATUS_OK) {
+        ended_job_judge(&job, source, priced);
+        print_ended(session, priced->config, &job);
+    }
+    ended_job_free(&job);
+    return status;
+}
+
 static enum status run_why(struct session *session, struct error *error)
 {
     const char *id = session_operand(session, 0);
@@ -183,6 +262,8 @@ static enum status run_why(struct session *session, struct error *error)
     const enum status status = read_job(session, id, &priced, &job, error);
     if (status != STATUS_OK)
         return status;
+    if (!job)
+        return explain_ended(session, id, priced, error);
 
     struct diagnosis diagnosis = diagnosis_of(priced, job);
     correct_for_resizes(session, priced, &diagnosis);
@@ -191,7 +272,7 @@ static enum status run_why(struct session *session, struct error *error)
         put_diagnosis(json, &diagnosis);
     } else {
         const struct explanation explanation = explanation_of(priced, &diagnosis, true);
-        print_explanation(job, &explanation);
+        print_explanation(job->label, job->user, &explanation);
     }
     diagnosis_free(&diagnosis);
     return STATUS_OK;
@@ -200,7 +281,7 @@ static enum status run_why(struct session *session, struct error *error)
 const struct command command_why = {
     .name = "why",
     .operands = "JOBID",
-    .summary = "say whether a budget holds a job, and what would start it",
+    .summary = "say whether a budget holds or killed a job, and what would start it",
     .groups = FLAGS_JSON,
     .run = run_why,
 };

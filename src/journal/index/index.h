@@ -60,7 +60,7 @@ void index_start_from(struct index *index, const char *cluster, const struct led
 void index_await(struct index *index, struct books_mark mark);
 bool index_lacks_books(const struct index *index);
 
-/* lookup.c. The first three are as the journal's calls of the same names. */
+/* lookup.c. The first four are as the journal's calls of the same names. */
 
 void index_select(struct index *index, const struct journal_bytes *bytes,
                   const struct journal_filter *filter, struct journal_entries *entries);
@@ -68,6 +68,8 @@ void index_spans(struct index *index, const char *cluster, const char *holder,
                  struct charge_span **spans, size_t *count, struct arena *arena);
 struct ratio index_job_share(struct index *index, const char *cluster, const char *job,
                              int64_t start_time);
+void index_job_shares(struct index *index, const char *cluster, struct job_share **shares,
+                      size_t *count, struct arena *arena);
 /* Gives a cluster's books one by one, each in `arena`. */
 void index_each_book(struct index *index, const char *cluster, struct arena *arena,
                      void (*visit)(void *context, const struct book *book), void *context);

@@ -136,6 +136,23 @@ struct ratio index_job_share(struct index *index, const char *cluster, const cha
     return sum;
 }
 
+void index_job_shares(struct index *index, const char *cluster, struct job_share **shares,
+                      size_t *count, struct arena *arena)
+{
+    struct job_share *found = NULL;
+    sqlite3_stmt *rows = tables_query(
+        index, "SELECT job, start_time, packed FROM job_shares WHERE cluster = ? ORDER BY job", "t",
+        cluster);
+    for (*count = 0; tables_next_row(index, rows);) {
+        struct job_share *run = APPEND(found, *count);
+        run->job = arena_text(arena, (const char *)sqlite3_column_text(rows, 0));
+        run->start_time = (int64_t)tables_number(rows, 1);
+        tables_unpack(index, rows, 2, &schema_job_share, &run->share, NULL);
+    }
+    *shares = arena_copy(arena, found, *count, sizeof *found);
+    free(found);
+}
+
 void index_each_book(struct index *index, const char *cluster, struct arena *arena,
                      void (*visit)(void *context, const struct book *book), void *context)
 {

@@ -1,20 +1,13 @@
-/* Past jobs from the database, read in slices of time so that memory stays bounded. */
-#include <errno.h>
+/* Past jobs from the database: what to ask for, and each record as a run. */
 #include <inttypes.h>
 #include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/name_index.h"
 #include "base/text.h"
-#include "source/libslurm/database.h"
+#include "source/libslurm/job_slices.h"
 #include "source/stored_text.h"
-
-#define SHORTEST_SLICE_SECONDS (10 * MINUTE_SECONDS)
-#define FIRST_SLICE_SECONDS (6 * HOUR_SECONDS)
-#define LONGEST_SLICE_SECONDS (7 * DAY_SECONDS)
-#define RUNS_IN_A_SLICE ((size_t)10000)
 
 struct run_query {
     const struct job_run_request *request;
@@ -23,9 +16,6 @@ struct run_query {
     struct database database;
     slurmdb_job_cond_t condition;
     struct name_index edited; /* the conditions in Slurm's log that name edited records */
-    /* Sorted db_index values of the previous slice: a long run is in every slice it spans. */
-    uint64_t *seen;
-    size_t seen_count;
 };
 
 static const char *state_text(uint32_t state)
@@ -64,23 +54,23 @@ static const char *label_of(const slurmdb_job_rec_t *record, struct arena *arena
     return arena_format(arena, "%" PRIu32, record->jobid);
 }
 
-static struct measured_memory memory_of_steps(const slurmdb_job_rec_t *record, struct arena *arena)
+static void measure_steps(const slurmdb_job_rec_t *record, struct job_run *run, struct arena *arena)
 {
     struct records steps = records_of(record->steps, arena);
-    struct measured_memory memory = {0};
     for (size_t i = 0; i < steps.count; i++) {
         const slurmdb_step_rec_t *step = steps.items[i];
         uint64_t task_kb =
             stored_count_of(step->stats.tres_usage_in_max, COMPAT_TRES_MEM, 0) / 1024;
-        measured_memory_add_step(&memory, task_kb, step->ntasks < NO_VAL ? step->ntasks : 0,
+        measured_memory_add_step(&run->measured, task_kb, step->ntasks < NO_VAL ? step->ntasks : 0,
                                  step->nnodes < NO_VAL ? step->nnodes : 0);
+        job_run_add_cpu_time(run, step->tot_cpu_sec, step->tot_cpu_usec);
     }
-    return memory;
 }
 
-static enum status visit_record(struct run_query *query, const slurmdb_job_rec_t *record,
-                                struct arena *arena, struct error *error)
+static enum status visit_record(void *context, const slurmdb_job_rec_t *record, struct arena *arena,
+                                struct error *error)
 {
+    const struct run_query *query = context;
     struct job_run run = {
         .label = label_of(record, arena),
         .id = record->jobid,
@@ -93,9 +83,10 @@ static enum status visit_record(struct run_query *query, const slurmdb_job_rec_t
         .end_time = record->end,
         .allocated = database_tres_list(&query->database, record->tres_alloc_str, arena),
         .requested_mem_mb = stored_count_of(record->tres_req_str, COMPAT_TRES_MEM, 0),
-        .measured = memory_of_steps(record, arena),
+        .time_limit_minutes = record->timelimit < NO_VAL ? record->timelimit : 0,
         .energy_joules = stored_count_of(record->tres_alloc_str, COMPAT_TRES_ENERGY, 0),
     };
+    measure_steps(record, &run, arena);
     /* A job that was cancelled while it waited has a start time, but was given nothing. */
     if (run.allocated.count && record->start != NO_VAL && record->start) {
         run.start_time = record->start;
@@ -113,95 +104,9 @@ static enum status visit_record(struct run_query *query, const slurmdb_job_rec_t
     return query->visit(query->context, &run, error);
 }
 
-static int by_index(const void *left_slot, const void *right_slot)
+static struct record_reading reading_of(struct run_query *query)
 {
-    uint64_t left = *(const uint64_t *)left_slot;
-    uint64_t right = *(const uint64_t *)right_slot;
-    return (left > right) - (left < right);
-}
-
-static int by_submission(const void *left_slot, const void *right_slot)
-{
-    const slurmdb_job_rec_t *left = *(void *const *)left_slot;
-    const slurmdb_job_rec_t *right = *(void *const *)right_slot;
-    if (left->submit != right->submit)
-        return left->submit < right->submit ? -1 : 1;
-    if (left->array_job_id && left->array_job_id == right->array_job_id &&
-        left->array_task_id != right->array_task_id)
-        return left->array_task_id < right->array_task_id ? -1 : 1;
-    uint32_t left_id = left->array_job_id ? left->array_job_id : left->jobid;
-    uint32_t right_id = right->array_job_id ? right->array_job_id : right->jobid;
-    if (left_id != right_id)
-        return left_id < right_id ? -1 : 1;
-    return by_index(&left->db_index, &right->db_index);
-}
-
-static enum status visit_new_runs(struct run_query *query, struct records records,
-                                  size_t *new_count, struct error *error)
-{
-    uint64_t *seen = memory_new(records.count + 1, sizeof *seen);
-    if (records.count)
-        qsort((void *)records.items, records.count, sizeof(void *), by_submission);
-    struct arena arena = {0};
-    enum status status = STATUS_OK;
-    for (size_t i = 0; status == STATUS_OK && i < records.count; i++) {
-        const slurmdb_job_rec_t *record = records.items[i];
-        seen[i] = record->db_index;
-        if (query->seen_count &&
-            bsearch(&seen[i], query->seen, query->seen_count, sizeof *seen, by_index))
-            continue;
-        ++*new_count;
-        status = visit_record(query, record, &arena, error);
-    }
-    arena_free(&arena);
-    qsort(seen, records.count, sizeof *seen, by_index);
-    free(query->seen);
-    query->seen = seen;
-    query->seen_count = records.count;
-    return status;
-}
-
-static enum status visit_slice(struct run_query *query, int64_t starts, int64_t ends,
-                               size_t *new_count, struct error *error)
-{
-    struct database *database = &query->database;
-    query->condition.usage_start = starts;
-    query->condition.usage_end = ends;
-    database_begin();
-    struct xlist *reply = slurmdb_jobs_get(database->connection, &query->condition);
-    struct records records;
-    enum status status = database_take(database, reply, errno, &records, error);
-    if (status == STATUS_OK)
-        status = visit_new_runs(query, records, new_count, error);
-    database_forget_replies(database);
-    return status;
-}
-
-static int64_t next_slice_seconds(int64_t seconds, size_t new_count)
-{
-    if (new_count > 2 * RUNS_IN_A_SLICE && seconds / 2 >= SHORTEST_SLICE_SECONDS)
-        return seconds / 2;
-    if (new_count < RUNS_IN_A_SLICE / 2 && seconds * 2 <= LONGEST_SLICE_SECONDS)
-        return seconds * 2;
-    return seconds;
-}
-
-static enum status visit_slices(struct run_query *query, struct error *error)
-{
-    /* Slurm takes a start of 0 for "midnight". */
-    int64_t starts = query->request->starts > 0 ? query->request->starts : 1;
-    int64_t soon = clock_now() + HOUR_SECONDS;
-    int64_t ends = query->request->ends < soon ? query->request->ends : soon;
-    for (int64_t seconds = FIRST_SLICE_SECONDS; starts < ends;) {
-        int64_t slice_ends = starts + seconds < ends ? starts + seconds : ends;
-        size_t new_count = 0;
-        enum status status = visit_slice(query, starts, slice_ends, &new_count, error);
-        if (status != STATUS_OK)
-            return status;
-        starts = slice_ends;
-        seconds = next_slice_seconds(seconds, new_count);
-    }
-    return STATUS_OK;
+    return (struct record_reading){&query->database, &query->condition, visit_record, query};
 }
 
 /* Asks for whole jobs: slurmdbd would pair each heterogeneous job with every offset given. */
@@ -218,8 +123,7 @@ static enum status visit_named(struct run_query *query, struct error *error)
         step->step_id.job_id = job.id;
         slurm_list_append(query->condition.step_list, step);
     }
-    size_t count = 0;
-    return visit_slice(query, 1, clock_now() + HOUR_SECONDS, &count, error);
+    return job_slices_read_whole(reading_of(query), error);
 }
 
 /* Comments and exit codes can be edited too, but they change no cost. */
@@ -285,15 +189,16 @@ enum status libslurm_job_runs(struct source *source, const struct job_run_reques
     if (status == STATUS_OK && request->wants_edits)
         status = find_edits(&query, error);
     if (status == STATUS_OK)
-        status = text_or_empty(request->job_ids)[0] ? visit_named(&query, error)
-                                                    : visit_slices(&query, error);
+        status = text_or_empty(request->job_ids)[0]
+                     ? visit_named(&query, error)
+                     : job_slices_read(reading_of(&query),
+                                       (struct time_range){request->starts, request->ends}, error);
     name_index_free(&query.edited);
     list_release(query.condition.step_list);
     list_release(query.condition.acct_list);
     list_release(query.condition.cluster_list);
     list_release(query.condition.qos_list);
     list_release(query.condition.userid_list);
-    free(query.seen);
     database_close(&query.database);
     return status;
 }

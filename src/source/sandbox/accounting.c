@@ -130,6 +130,16 @@ static struct short_text node_of(const struct sandbox *sandbox, const struct fin
     return choice.name;
 }
 
+/* Larger jobs scale worse, and the CPUs of a GPU job mostly wait. */
+static uint64_t busy_cpu_ms(const struct finished_run *run, int64_t elapsed_seconds)
+{
+    const uint64_t cpus = tres_list_count(run->allocated, "cpu");
+    const uint64_t percent =
+        tres_list_count(run->allocated, "gres/gpu") > 0 ? 35 : 98 - smaller(cpus / 4, 40);
+
+    return cpus * (uint64_t)elapsed_seconds * 1000 * (percent - run->id % 5) / 100;
+}
+
 static enum status visit_run(const struct sandbox *sandbox, const struct finished_run *run,
                              const char *job_ids, job_run_visitor visit, void *context,
                              struct error *error)
@@ -140,6 +150,7 @@ static enum status visit_run(const struct sandbox *sandbox, const struct finishe
     const uint64_t mem_mb = tres_list_count(run->allocated, "mem");
     const bool is_measured = workload->watts > 0 && run->end_time != 0;
     const struct short_text node = node_of(sandbox, run);
+    const uint64_t limit_minutes = workload->job.time_limit_minutes;
     const struct job_run row = {
         .label = run->label[0] != '\0' ? run->label : id.text,
         .user = workload->job.user,
@@ -152,6 +163,8 @@ static enum status visit_run(const struct sandbox *sandbox, const struct finishe
         .start_time = run->start_time,
         .end_time = run->end_time,
         .elapsed_seconds = elapsed,
+        .time_limit_minutes = limit_minutes == UNLIMITED ? 0 : limit_minutes,
+        .used_cpu_ms = is_measured ? busy_cpu_ms(run, elapsed) : 0,
         .allocated = run->allocated,
         .requested_mem_mb = mem_mb,
         .measured.step_kb = is_measured ? mem_mb * 1024 * MEMORY_USE_PERCENT / 100 : 0,

@@ -214,6 +214,26 @@ static void number_jobs(struct sandbox *sandbox)
     free(all);
 }
 
+/* Of jobs without GPUs. By their ids and not by chance, so that the rest of the past does not
+ * depend on these. */
+static void add_mishaps(struct sandbox *sandbox)
+{
+    static const struct {
+        uint32_t one_in;
+        const char *state;
+    } mishaps[] = {{17, "FAILED"}, {43, "NODE_FAIL"}, {59, "OUT_OF_MEMORY"}};
+
+    for (size_t i = 0; i < sandbox->run_count; i++) {
+        struct finished_run *run = &sandbox->runs[i];
+
+        if (tres_list_count(run->allocated, "gres/gpu") > 0)
+            continue;
+        for (size_t j = 0; j < COUNT_OF(mishaps); j++)
+            if (run->id % mishaps[j].one_in == 0 && text_equal(run->state, "COMPLETED"))
+                run->state = mishaps[j].state;
+    }
+}
+
 /* As under Fair Tree, a user's factor is a rank: the share of users who have used no less. */
 static void rank_users(struct snapshot *state)
 {
@@ -245,6 +265,7 @@ enum status demo_past_generate(struct sandbox *sandbox, struct error *error)
         add_past_jobs(sandbox, &demo_workloads[i], workload);
     }
     number_jobs(sandbox);
+    add_mishaps(sandbox);
     rank_users(sandbox->state);
     return STATUS_OK;
 }

@@ -60,6 +60,7 @@ static const struct action_info actions[ACTION_COUNT] = {
     [ACTION_ADD_GRANT] = CHANGE("add-grant", "A", "add a grant or allowance", "Add grant", 8),
     [ACTION_END_GRANT] = CHANGE("end-grant", "E", "end a grant now", "End grant", 9),
     [ACTION_FREEZE] = CHANGE("freeze", "F", "freeze or unfreeze", "Freeze", 8),
+    [ACTION_REFUND] = CHANGE("refund", "B", "give a job's cost back", "Refund", 2),
     [ACTION_SET_WEIGHTS] = CHANGE("set-weights", "w", "try new weights", "Set weights", 2),
 
     [ACTION_RECORD] = TRAINING("record", "R", "start or stop recording", "Record", 10),

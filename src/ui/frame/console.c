@@ -90,12 +90,28 @@ void console_show_pane(struct console *console, enum pane_id pane)
     console->version++;
 }
 
-void console_show_partition(struct console *console, const char *name)
+bool console_shows_pane(const struct console *console, enum pane_id pane)
 {
-    struct pane *pane = &console->panes[PANE_WEIGHTS];
+    return console->pane == pane;
+}
+
+static void show_name(struct console *console, enum pane_id id, const char *name)
+{
+    struct pane *pane = &console->panes[id];
     editor_set(&pane->filter, "");
     pane->type->select(pane->state, name);
-    console_show_pane(console, PANE_WEIGHTS);
+    console_show_pane(console, id);
+}
+
+void console_show_ended_jobs(struct console *console, const char *holder)
+{
+    console_select_holder(console, holder);
+    show_name(console, PANE_JOBS, holder);
+}
+
+void console_show_partition(struct console *console, const char *name)
+{
+    show_name(console, PANE_WEIGHTS, name);
 }
 
 struct scope console_scope(const struct console *console)
@@ -166,7 +182,9 @@ bool console_allows(const struct console *console, enum action action)
 {
     const struct action_info *info = action_info(action);
     struct error why;
-    if (!pane_has_action(console->pane, action))
+    const struct pane *pane = &console->panes[console->pane];
+    if (!pane_has_action(console->pane, action) ||
+        (pane->type->withholds && pane->type->withholds(pane->state, action)))
         return false;
     if (info->group == GROUP_TRAINING)
         return companions_offer(console, action);

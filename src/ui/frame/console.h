@@ -28,6 +28,9 @@ const struct forecast_inputs *console_forecasts(struct console *console);
 const struct holder *console_holder(const struct console *console);
 void console_select_holder(struct console *console, const char *name);
 void console_show_pane(struct console *console, enum pane_id pane);
+bool console_shows_pane(const struct console *console, enum pane_id pane);
+/* Selects the holder, and shows its ended jobs. */
+void console_show_ended_jobs(struct console *console, const char *holder);
 /* Shows Weights, with that partition selected and no filter to hide it. */
 void console_show_partition(struct console *console, const char *name);
 
@@ -118,6 +121,14 @@ void console_begin_changes(struct console *console, enum action action, const ch
                            size_t holder_count);
 /* The same for undoing a journal entry, in undo.c; 0 is the last change. */
 void console_begin_undo(struct console *console, uint64_t entry_number);
+
+struct run_name {
+    const char *label;
+    int64_t start_time;
+};
+
+/* The same for refunding all that is left of these runs, in refund.c. */
+void console_begin_refund(struct console *console, const struct run_name *names, size_t count);
 /* Shows a plan for confirmation, and takes it over. */
 void console_confirm_plan(struct console *console, struct plan *plan);
 

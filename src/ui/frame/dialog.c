@@ -6,6 +6,7 @@ void dialog_close(struct dialog *dialog)
 {
     task_free(dialog->journal_read);
     task_free(dialog->sharing_read);
+    task_free(dialog->runs_read);
     plan_free(dialog->plan);
     free(dialog->lines);
     arena_free(&dialog->arena);
@@ -35,6 +36,8 @@ void dialog_add_line(struct dialog *dialog, enum line_style style, const char *t
 
 struct task *dialog_task(const struct dialog *dialog)
 {
+    if (dialog->runs_read)
+        return dialog->runs_read;
     return dialog->journal_read ? dialog->journal_read : dialog->sharing_read;
 }
 

@@ -49,6 +49,7 @@ struct dialog {
     const char *other_tres;
     struct grant_request grant; /* as far as it has been asked for */
     struct task *sharing_read;  /* of a QOS's grant, likewise until there is a plan */
+    struct task *runs_read;     /* of a refund, likewise */
 
     bool is_seen; /* this stage has been shown, and every key from before that has been read */
 

@@ -25,10 +25,10 @@ struct pane_type {
     void (*open)(void *state);
     void (*close)(void *state);
     /*
-     * Runs before any operation below but `select`, `count`, `save` and `restore`, if the snapshot,
-     * an answer, the selected holder, the filter or the units have changed, or the pane was
-     * restored or has just come into view. Pointers into the earlier snapshot and answers are
-     * invalid by then.
+     * Runs before any operation below but `select`, `withholds`, `count`, `save` and `restore`, if
+     * the snapshot, an answer, the selected holder, the filter or the units have changed, or the
+     * pane was restored or has just come into view. Pointers into the earlier snapshot and answers
+     * are invalid by then.
      */
     void (*update)(void *state, struct console *console);
     /* `area` is blank, has the screen's whole width, and may be of any size down to 1 by 1. */
@@ -44,6 +44,8 @@ struct pane_type {
                           const char *text, struct error *error);
     /* From the next `update` on, the row about this name is to be selected. */
     void (*select)(void *state, const char *name);
+    /* Whether one of its `actions` does not apply in its present view. */
+    bool (*withholds)(const void *state, enum action action);
     /* The number on its tab, 0 for none. It is asked in view or not. */
     size_t (*count)(void *state, struct console *console);
 

@@ -67,7 +67,7 @@ static void receive_in_plan(struct console *console, int32_t key)
     const struct dialog *dialog = &console->dialog;
     if (!dialog->is_seen && console->keyboard.burst_keys >= BURST_KEYS_OF_TEXT) {
         cancel_plan_and_drop_text(console);
-    } else if (!dialog->is_seen && !(dialog->journal_read && key == PRESS_ESCAPE)) {
+    } else if (!dialog->is_seen && !(dialog_task(dialog) && key == PRESS_ESCAPE)) {
         console_warn(console, "Keys sent before this plan was shown are ignored.");
     } else if (dialog_is_confirmation(dialog, key)) {
         console->keyboard.mode = KEYBOARD_CONFIRMING;
@@ -159,8 +159,8 @@ void console_note_no_input(struct console *console, int64_t now_ms)
 
 void console_note_shown(struct console *console)
 {
-    /* While undo reads the journal, its dialog has no plan to be seen. */
-    console->dialog.is_seen = !console->dialog.journal_read;
+    /* While a dialog waits for the journal or for Slurm, it has no plan to be seen. */
+    console->dialog.is_seen = !dialog_task(&console->dialog);
 }
 
 int console_no_input_timeout_ms(const struct console *console, int64_t now_ms)

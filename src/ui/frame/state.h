@@ -159,10 +159,17 @@ void dialog_add_balance_line(struct console *console, const struct balance *bala
 /* books_dialog.c */
 /* ACTION_ADD_GRANT, _END_GRANT or _FREEZE, on the selected holder. */
 void console_begin_books_change(struct console *console, enum action action);
+/* Fails if a date of the holder's grants awaits sync. NULL is allowed. */
+enum status console_check_nothing_due(const struct console *console, const struct holder *holder,
+                                      struct error *error);
 /* Any key but Esc, in one of its questions. */
 enum action books_dialog_press(struct console *console, int32_t key);
 /* Shows the plan or the failure once Slurm has said which QOS are shared. True if it did. */
 bool console_collect_sharing(struct console *console);
+
+/* refund.c */
+/* Shows the plan or the failure once the database has given the runs. True if it did. */
+bool console_collect_refund(struct console *console);
 
 /* timer.c */
 /* On a simulated cluster, runs sync as a site's timer would. True if that changed anything. */

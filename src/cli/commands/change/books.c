@@ -7,6 +7,7 @@
 #include "base/zone.h"
 #include "change/books/plans.h"
 #include "cli/commands/change/run.h"
+#include "cli/commands/run_choice.h"
 #include "cluster/selection.h"
 
 /* Makes a plan with what the database has to say. */
@@ -213,21 +214,16 @@ static int64_t earliest_opening(const struct snapshot *snapshot)
 static enum status read_range(const struct session *session, const struct priced_snapshot *priced,
                               struct run_filter *filter, struct error *error)
 {
-    const char *from = session_value(session, "from");
-    const char *to = session_value(session, "to");
     struct time_range *range = &filter->range;
-    if ((from &&
-         parse_site_date(priced->config, from, false, &range->starts, error) != STATUS_OK) ||
-        (to && parse_site_date(priced->config, to, true, &range->ends, error) != STATUS_OK))
+    if (run_choice_range(session, priced->config, range, error) != STATUS_OK)
         return STATUS_USAGE;
-    if (from && to && range->starts >= range->ends)
-        return fail_usage(error, "--from %s is after --to %s", from, to);
     if (filter->job_ids)
         return STATUS_OK;
 
     const int64_t after_now = priced->snapshot->cluster.taken_at + 1;
-    range->ends = to ? signed_smaller(range->ends, after_now) : after_now;
-    range->starts = from ? range->starts : earliest_opening(priced->snapshot);
+    range->ends = session_has(session, "to") ? signed_smaller(range->ends, after_now) : after_now;
+    range->starts =
+        session_has(session, "from") ? range->starts : earliest_opening(priced->snapshot);
     if (range->starts == INT64_MAX)
         return fail_usage(error, "no books are open yet, so say how far back to look with --from");
     return STATUS_OK;
@@ -238,17 +234,7 @@ static enum status make_refund(struct session *session, struct plan_inputs input
 {
     const bool is_recharge = session->arguments.command == &command_recharge;
     struct buffer ids = {0};
-    for (size_t i = 0; session_operand(session, i); i++) {
-        buffer_separate(&ids, ",");
-        buffer_add_text(&ids, session_operand(session, i));
-    }
-    struct run_filter filter = {
-        .job_ids = ids.length > 0 ? buffer_text(&ids) : NULL,
-        .nodes = session_value(session, "node"),
-        .states = session_value(session, "state"),
-        .accounts = session_value(session, "accounts"),
-        .users = session_value(session, "users"),
-    };
+    struct run_filter filter = run_choice_filter(session, &ids);
     struct run_list runs = {0};
     const struct refund_request request = {&runs, inputs.journal, session_value(session, "percent"),
                                            is_recharge ? session_value(session, "to") : NULL};
@@ -274,22 +260,11 @@ static enum status make_refund_plan(struct session *session, struct plan_inputs 
 
 static enum status run_refund(struct session *session, struct error *error)
 {
-    static const char *const choosers[] = {"node", "state", "from", "to", "accounts", "users"};
-    bool is_chosen = session_operand(session, 0) != NULL;
-    for (size_t i = 0; i < COUNT_OF(choosers); i++) {
-        const char *value = session_value(session, choosers[i]);
-        if (value && !*value)
-            return fail_usage(error, "--%s is empty", choosers[i]);
-        is_chosen = is_chosen || value;
-    }
-    for (size_t i = 0; session_operand(session, i); i++) {
-        const char *id = session_operand(session, i);
-        if (!*id || id[strspn(id, "0123456789_+,")])
-            return fail_usage(error, "'%s' is not a job's id, such as 17, 20_3 or 31+1", id);
-    }
+    if (run_choice_check(session, error) != STATUS_OK)
+        return STATUS_USAGE;
     if (session->arguments.command == &command_recharge && !session_has(session, "to"))
         return fail_usage(error, "recharge needs --to ACCOUNT");
-    if (!is_chosen)
+    if (!run_choice_is_made(session))
         return fail_usage(error,
                           "name the jobs, or choose them with --node, --state, --from or -A");
     return run_change(session, make_refund_plan, NULL, error);

@@ -261,7 +261,12 @@ static bool act(void *state, struct console *console, enum action action)
         pane->hides_spenders = !pane->hides_spenders;
     } else if (action == ACTION_LEFT) {
         select_holder(console, snapshot_parent(snapshot, console_holder(console)));
-    } else if ((action == ACTION_OPEN || action == ACTION_RIGHT) && model.row_count) {
+    } else if (action == ACTION_OPEN) {
+        const struct holder *spender =
+            model.row_count ? snapshot_find_holder(snapshot, row_key(pane, pane->table.selected))
+                            : NULL;
+        console_show_ended_jobs(console, (spender ? spender : pane->holder)->name);
+    } else if (action == ACTION_RIGHT && model.row_count) {
         select_holder(console, snapshot_find_holder(snapshot, row_key(pane, pane->table.selected)));
     } else {
         return model.row_count && table_act(&pane->table, &model, action);

@@ -1,10 +1,11 @@
-/* The Jobs pane: what each job costs, and why it waits. */
+/* The Jobs pane: what each job costs, and why it waits. For those that have ended, see ended.h. */
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "cluster/json.h"
 #include "rules/visibility.h"
 #include "ui/frame/pane.h"
+#include "ui/panes/jobs/ended.h"
 #include "ui/panes/jobs/jobs.h"
 #include "ui/widgets/table.h"
 #include "ui/widgets/units.h"
@@ -41,7 +42,7 @@ static const struct table_column columns[] = {
 
 /* The names are in recordings. */
 static const char *const scope_names[SCOPE_COUNT] = {
-    [SCOPE_ALL] = "all", [SCOPE_HOLDER] = "holder", [SCOPE_HELD] = "held"};
+    [SCOPE_ALL] = "all", [SCOPE_HOLDER] = "holder", [SCOPE_HELD] = "held", [SCOPE_ENDED] = "ended"};
 
 static const struct {
     const char *name;
@@ -62,8 +63,14 @@ struct jobs_pane {
     bool has_chosen_scope;
     struct table table;
     struct job_list list;
+    struct ended_view ended;
     const struct console *console;
 };
+
+static bool shows_ended(const struct jobs_pane *pane)
+{
+    return pane->choice.scope == SCOPE_ENDED;
+}
 
 static void fill_state(struct table_row *row, const struct diagnosis *diagnosis)
 {
@@ -140,6 +147,10 @@ static void update(void *state, struct console *console)
     if (!pane->has_chosen_scope)
         pane->choice.scope =
             role == ROLE_USER || role == ROLE_COORDINATOR ? SCOPE_HOLDER : SCOPE_ALL;
+    if (shows_ended(pane)) {
+        ended_view_update(&pane->ended, console);
+        return;
+    }
     pane->console = console;
     free(pane->list.items);
     pane->list = job_list_of(console, pane->choice);
@@ -201,6 +212,10 @@ static void draw_empty(const struct jobs_pane *pane, struct canvas *canvas, stru
 static void draw(void *state, struct console *console, struct canvas *canvas, struct rect area)
 {
     struct jobs_pane *pane = state;
+    if (shows_ended(pane)) {
+        ended_view_draw(&pane->ended, canvas, area);
+        return;
+    }
     const struct job *job = selected_job(pane);
     const int unused_rows = area.height - HEADING_ROWS - (int)pane->list.count;
     const int detail_rows = int_min(MAX_DETAIL_ROWS, int_max(unused_rows, area.height * 2 / 5));
@@ -260,11 +275,13 @@ static bool change_choice(struct jobs_pane *pane, enum action action)
 static bool act(void *state, struct console *console, enum action action)
 {
     struct jobs_pane *pane = state;
-    const struct job *job = selected_job(pane);
     if (change_choice(pane, action)) {
         update(pane, console);
         return true;
     }
+    if (shows_ended(pane))
+        return ended_view_act(&pane->ended, console, action);
+    const struct job *job = selected_job(pane);
     if (action == ACTION_OPEN || action == ACTION_RAISE) {
         if (job)
             act_on_budget(console, job, action);
@@ -274,11 +291,31 @@ static bool act(void *state, struct console *console, enum action action)
     return job && table_act(&pane->table, &model, action);
 }
 
+/* The only name that this pane is sent to is a holder's, for its ended jobs. */
+static void select_ended(void *state, const char *name)
+{
+    (void)name;
+    struct jobs_pane *pane = state;
+    pane->choice.scope = SCOPE_ENDED;
+    pane->has_chosen_scope = true;
+    table_set_key(&pane->ended.table, NULL);
+}
+
+static bool withholds(const void *state, enum action action)
+{
+    if (shows_ended(state))
+        return action == ACTION_RAISE || action == ACTION_SORT_NEXT ||
+               action == ACTION_SORT_PREVIOUS || action == ACTION_SORT_REVERSE;
+    return action == ACTION_RANGE || action == ACTION_MARK || action == ACTION_REFUND ||
+           action == ACTION_UNDO;
+}
+
 static void close_pane(void *state)
 {
     struct jobs_pane *pane = state;
     table_free(&pane->table);
     free(pane->list.items);
+    ended_view_free(&pane->ended);
 }
 
 static void save(const void *state, cJSON *view)
@@ -288,7 +325,10 @@ static void save(const void *state, cJSON *view)
         cJSON_AddStringToObject(view, "scope", scope_names[pane->choice.scope]);
     cJSON_AddStringToObject(view, "order", orders[pane->choice.order].name);
     cJSON_AddBoolToObject(view, "reversed", pane->choice.is_reversed);
-    table_save(&pane->table, view);
+    if (shows_ended(pane))
+        ended_view_save(&pane->ended, view);
+    else
+        table_save(&pane->table, view);
 }
 
 static void restore(void *state, const cJSON *view)
@@ -301,22 +341,28 @@ static void restore(void *state, const cJSON *view)
     for (enum job_order order = ORDER_STATE; order < ORDER_COUNT; order++)
         if (text_equal(json_text(view, "order"), orders[order].name))
             pane->choice.order = order;
-    table_restore(&pane->table, view);
+    if (shows_ended(pane))
+        ended_view_restore(&pane->ended, view);
+    else
+        table_restore(&pane->table, view);
 }
 
 static const enum action actions[] = {ACTION_FILTER,       ACTION_SORT_NEXT, ACTION_SORT_PREVIOUS,
                                       ACTION_SORT_REVERSE, ACTION_UNITS,     ACTION_VIEW,
-                                      ACTION_RAISE,        ACTION_NONE};
+                                      ACTION_RAISE,        ACTION_RANGE,     ACTION_MARK,
+                                      ACTION_REFUND,       ACTION_UNDO,      ACTION_NONE};
 
 const struct pane_type pane_jobs = {
     .actions = actions,
-    .view_help = "all, one budget's, or held",
+    .view_help = "all, a budget's, held, ended",
     .parts = PART_USERS | PART_PARTITIONS | PART_NODES,
     .state_size = sizeof(struct jobs_pane),
     .close = close_pane,
     .update = update,
     .draw = draw,
     .act = act,
+    .select = select_ended,
+    .withholds = withholds,
     .save = save,
     .restore = restore,
 };

@@ -11,6 +11,7 @@ enum job_scope {
     SCOPE_ALL,
     SCOPE_HOLDER, /* those that count for the selected holder */
     SCOPE_HELD,   /* by a budget */
+    SCOPE_ENDED,  /* of the selected holder: see ended.h */
     SCOPE_COUNT,
 };
 
