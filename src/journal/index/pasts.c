@@ -79,6 +79,8 @@ void past_writer_add(struct past_writer *writer, const struct ledger *ledger,
                      const struct posting *posting)
 {
     struct index *index = writer->index;
+    if (posting->kind == POSTING_NOTICE)
+        return;
     if (posting->kind == POSTING_MONTH) {
         tables_run(index, tables_query(index, "INSERT OR IGNORE INTO months VALUES (?, ?, ?, ?)",
                                        "tntr", writer->cluster, posting->period_starts,
