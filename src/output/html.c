@@ -5,39 +5,39 @@
 /* The chart's box, and within it the plot. */
 enum {
     CHART_WIDTH = 400,
-    CHART_HEIGHT = 190,
+    CHART_HEIGHT = 170,
     PLOT_LEFT = 66,
     PLOT_TOP = 10,
     PLOT_WIDTH = 316,
-    PLOT_HEIGHT = 158,
+    PLOT_HEIGHT = 138,
     LABEL_GAP = 6,
     LABEL_HEIGHT = 10,
 };
 
 /* No paper size is named, so that the printer's own is used. */
 static const char style[] =
-    "@page{margin:18mm}"
-    "body{font:10pt/1.45 system-ui,'Segoe UI',Helvetica,Arial,sans-serif;color:#1d2733;"
+    "@page{margin:16mm 18mm}"
+    "body{font:9.5pt/1.35 system-ui,'Segoe UI',Helvetica,Arial,sans-serif;color:#1d2733;"
     "background:#fff;max-width:174mm;margin:12mm auto;padding:0 4mm}"
     "@media print{body{margin:0;padding:0;max-width:none}}"
     "header{border-bottom:2px solid #1f5f8b;padding-bottom:3mm}"
     "h1{font-size:19pt;line-height:1.2;margin:0;overflow-wrap:anywhere}"
     "header p{margin:1mm 0 0;color:#586575}"
     "header .period{font-size:13pt;color:#1f5f8b}"
-    "h2{font-size:11pt;margin:7mm 0 1.5mm;break-after:avoid}"
+    "h2{font-size:11pt;margin:6mm 0 1mm;break-after:avoid}"
     "table{width:100%;border-collapse:collapse;font-variant-numeric:tabular-nums}"
     "tr{break-inside:avoid}"
-    "th,td{padding:1.1mm 0 1.1mm 4mm;text-align:left;vertical-align:top;"
+    "th,td{padding:.8mm 0 .8mm 4mm;text-align:left;vertical-align:top;"
     "border-bottom:1px solid #dfe4ea;overflow-wrap:break-word}"
     "th:first-child,td:first-child{padding-left:0}"
     "th{font-size:8.5pt;font-weight:600;color:#586575;border-color:#9aa6b4}"
     ".figure{text-align:right;white-space:nowrap}"
     ".strong td{font-weight:700;border-top:1.5px solid #1d2733;border-bottom:0}"
     ".faint,small,footer{color:#586575}"
-    "small{display:block;font-size:9pt}"
+    "small{display:block;font-size:8.5pt}"
     ".summary{float:left;width:38%}.chart{float:right;width:58%}"
     "section,footer{clear:both}section:after{content:'';display:block;clear:both}"
-    "svg{width:100%;font-size:10px}svg text{fill:#586575}"
+    "svg{width:100%}"
     "footer{margin-top:8mm;font-size:8.5pt}footer p{margin:0 0 1mm}";
 
 static void add_text(struct buffer *html, const char *text)
@@ -127,7 +127,7 @@ static void add_chart(struct buffer *html, const struct document_chart *chart)
     for (size_t i = 0; i < chart->point_count; i++)
         buffer_format(&line, " %.1f,%.1f", across(chart->points[i].x), down(chart->points[i].y));
     add_element(html, "<div class=\"chart\"><h2>", chart->heading, "</h2>\n");
-    buffer_format(html, "<svg viewBox=\"0 0 %d %d\" role=\"img\"", CHART_WIDTH, CHART_HEIGHT);
+    buffer_format(html, "<svg viewBox=\"0 0 %d %d\" role=\"img\" font-size=\"10\" fill=\"#586575\"", CHART_WIDTH, CHART_HEIGHT);
     add_element(html, " aria-label=\"", chart->heading, "\">\n");
     add_marks(html, chart);
     buffer_format(

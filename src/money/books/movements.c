@@ -4,6 +4,7 @@
 
 #include "base/counts.h"
 #include "money/books/figures.h"
+#include "base/clock.h"
 
 struct replay {
     struct movements *found;
@@ -253,6 +254,17 @@ static void take_step(struct replay *replay)
     }
 }
 
+/* One that a timely sync made is off by minutes at most, which is nothing to tell of. */
+static bool is_late_estimate(const struct book_past *past, size_t position)
+{
+    const struct book_step *step = &past->steps[position];
+    for (size_t i = position + 1; step->posting.is_estimate && i < past->count && past->steps[i].entry == step->entry; i++) {
+        if (past->steps[i].posting.kind == POSTING_READING && past->steps[i].moment > step->moment + HOUR_SECONDS)
+            return true;
+    }
+    return false;
+}
+
 static void end_entry(struct replay *replay)
 {
     if (replay->is_beginning && book_is_open(book_now(replay)))
@@ -300,6 +312,7 @@ struct movements movements_of(const struct book_past *past, const char *holder,
     }
     for (size_t i = 0; i < past->count; i++) {
         replay.step = past->steps[i];
+        replay.step.posting.is_estimate = is_late_estimate(past, i);
         take_step(&replay);
         if (i + 1 == past->count || past->steps[i + 1].entry != replay.step.entry)
             end_entry(&replay);

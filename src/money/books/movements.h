@@ -40,7 +40,7 @@ struct movement {
     const char *grant; /* "" for the undated money */
     const char *text;  /* who made an edit; a job */
     bool is_due;
-    bool is_estimate;
+    bool is_estimate; /* by a sync that came more than an hour after a date */
 };
 
 /* The caller calls movements_free. Texts belong to it and to the past that it was made from. */

@@ -29,7 +29,7 @@ static enum status check_book(const struct archive *archive, const struct holder
     if (book_next_event(book) && book_next_event(book) <= month.ends)
         return fail(error, "in %s, %s; run budgettop sync", holder->name,
                     calendar_due_text(snapshot, config, holder, 0).text);
-    if (book->read_at >= month.ends)
+    if (book->read_at >= month.ends || budget_owner_of(snapshot, holder)->key.kind == HOLDER_QOS)
         return STATUS_OK;
     if (archive_synced_at(archive) < month.ends)
         return fail(error, "its last readings are due; run budgettop sync");

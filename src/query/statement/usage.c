@@ -19,7 +19,7 @@ struct usage_reading {
 static bool is_same_line(const struct usage_line *left, const struct usage_line *right)
 {
     return left->is_before_books == right->is_before_books &&
-           ratio_compare(left->price, right->price) == 0 &&
+           (ratio_compare(left->price, right->price) == 0 || ratio_sign(left->factor) == 0) &&
            ratio_compare(left->factor, right->factor) == 0;
 }
 

@@ -53,16 +53,22 @@ def bring_forward(budgettop, holder, name, flag):
     raise AssertionError(f"{name} could not be given a date ahead")
 
 
+def recorded_seconds(cluster, job, state="COMPLETED"):
+    """Waits for the whole record: the end of a short job can reach slurmdbd before its start."""
+
+    def recorded():
+        shown = cluster.run("sacct", "-XnP", "-j", job, "-o", "state,eligible,elapsedraw").stdout
+        fields = shown.split("|")
+        return fields[0] == state and fields[1][0].isdigit() and int(fields[2])
+
+    cluster.wait_for_job(job, state)
+    return wait_for(recorded, f"the record of job {job}")
+
+
 def run_job(cluster, account, options="", script="sleep 3", state="COMPLETED"):
     """Runs a job to its end, until it is in the counter and in the database. Gives id and cost."""
     before = cluster.usage(account).get("cpu", 0)
     job = cluster.sbatch(f"-A {account} {BIG_JOB} {options}", user="ana", script=script)
-    cluster.wait_for_job(job, state)
-
-    def recorded():
-        fields = cluster.run("sacct", "-XnP", "-j", job, "-o", "state,elapsedraw").stdout.split("|")
-        return fields[0] == state and int(fields[1])
-
-    seconds = wait_for(recorded, f"the record of job {job}")
+    seconds = recorded_seconds(cluster, job, state)
     wait_for(lambda: cluster.usage(account).get("cpu", 0) >= before + seconds, "the job's usage")
     return job, Decimal(seconds) / 100
