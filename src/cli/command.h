@@ -65,6 +65,7 @@ extern const struct command command_console, command_show, command_why, command_
     command_weights_set, command_quote, command_init, command_price, command_cloud, command_replay,
     command_export, command_grant, command_grant_add, command_grant_change, command_grant_end,
     command_grant_import, command_sync, command_refund, command_recharge, command_charge,
-    command_freeze, command_unfreeze, command_statement, command_close, command_notify;
+    command_freeze, command_unfreeze, command_statement, command_close, command_notify,
+    command_jobs;
 
 #endif

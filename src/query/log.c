@@ -45,13 +45,13 @@ static enum status select_newest(const struct journal *journal, struct journal_e
     }
 }
 
-/* Without readings, which are many, and addresses, which are private. */
+/* Without readings and a month's lines, which are many, and addresses, which are private. */
 static struct posting_list postings_to_show(struct posting_list all, struct arena *arena)
 {
     struct posting *kept = arena_new(arena, all.count, sizeof *kept);
     size_t count = 0;
     for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i].kind != POSTING_READING)
+        if (all.items[i].kind != POSTING_READING && all.items[i].kind != POSTING_MONTH)
             kept[count++] = entry_posting_without_address(all.items[i]);
     }
     return (struct posting_list){kept, count};

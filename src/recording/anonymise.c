@@ -67,7 +67,7 @@ static const struct rule rules[] = {
     {NULL, "host", TREAT_NAME, NAME_NODE},
     {NULL, "grant,payer", TREAT_NAME, NAME_GRANT},
     {NULL, "code", TREAT_NAME, NAME_CODE},
-    {NULL, "address", TREAT_DROP, 0},
+    {NULL, "address,statement_line", TREAT_DROP, 0},
     {NULL, "qos_change", TREAT_QOS_CHANGE, 0},
     {NULL, "holder,name_to_type,kept_in,stands_for", TREAT_HOLDER, 0},
     {NULL, "filter,typed", TREAT_TYPED, 0},

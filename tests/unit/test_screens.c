@@ -67,6 +67,8 @@ static const struct screen {
     {"weights-sample", "4e", PLAIN},
     {"log", "/chem<Enter>+250<Enter>rtop-up<Enter>y5", ALSO_LARGE},
     {"doctor", "6", ALSO_LARGE},
+    {"statement", "/physics<Enter>s", ALSO_LARGE},
+    {"statement-month-before", "/physics<Enter>s<Left><Down>", PLAIN},
     {"cloud", "/ml<Enter>c", ALSO_LARGE},
     {"cloud-next-view", "/ml<Enter>cv", PLAIN},
     {"help", "?", ALSO_LARGE},

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/counts.h"
 #include "money/books/figures.h"
-#include "base/clock.h"
 
 struct replay {
     struct movements *found;
@@ -258,8 +258,10 @@ static void take_step(struct replay *replay)
 static bool is_late_estimate(const struct book_past *past, size_t position)
 {
     const struct book_step *step = &past->steps[position];
-    for (size_t i = position + 1; step->posting.is_estimate && i < past->count && past->steps[i].entry == step->entry; i++) {
-        if (past->steps[i].posting.kind == POSTING_READING && past->steps[i].moment > step->moment + HOUR_SECONDS)
+    for (size_t i = position + 1;
+         step->posting.is_estimate && i < past->count && past->steps[i].entry == step->entry; i++) {
+        if (past->steps[i].posting.kind == POSTING_READING &&
+            past->steps[i].moment > step->moment + HOUR_SECONDS)
             return true;
     }
     return false;
@@ -304,7 +306,7 @@ struct movements movements_of(const struct book_past *past, const char *holder,
                             .adjustment = MOVED_BY_EDIT};
     if (book_is_open(past->before)) {
         /* The demo's books begin with no postings behind them. */
-        replay.latest_moment = replay.step.moment = past->before->read_at - 1;
+        replay.latest_moment = replay.step.moment = past->before->read_at;
         ledger_adopt(&found.whole_past, past->before);
         if (replay.step.moment < range.ends)
             ledger_adopt(&found.up_to_end, past->before);

@@ -368,6 +368,7 @@ static void restore_budgets(void *state, const cJSON *view)
 }
 
 static const enum action actions[] = {ACTION_SHOW(PANE_CLOUD),
+                                      ACTION_SHOW(PANE_STATEMENT),
                                       ACTION_FILTER,
                                       ACTION_SORT_NEXT,
                                       ACTION_SORT_PREVIOUS,

@@ -301,6 +301,7 @@ static void restore(void *state, const cJSON *view)
 }
 
 static const enum action actions[] = {ACTION_SHOW(PANE_CLOUD),
+                                      ACTION_SHOW(PANE_STATEMENT),
                                       ACTION_UNITS,
                                       ACTION_RANGE,
                                       ACTION_VIEW,
