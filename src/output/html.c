@@ -127,7 +127,8 @@ static void add_chart(struct buffer *html, const struct document_chart *chart)
     for (size_t i = 0; i < chart->point_count; i++)
         buffer_format(&line, " %.1f,%.1f", across(chart->points[i].x), down(chart->points[i].y));
     add_element(html, "<div class=\"chart\"><h2>", chart->heading, "</h2>\n");
-    buffer_format(html, "<svg viewBox=\"0 0 %d %d\" role=\"img\" font-size=\"10\" fill=\"#586575\"", CHART_WIDTH, CHART_HEIGHT);
+    buffer_format(html, "<svg viewBox=\"0 0 %d %d\" role=\"img\" font-size=\"10\" fill=\"#586575\"",
+                  CHART_WIDTH, CHART_HEIGHT);
     add_element(html, " aria-label=\"", chart->heading, "\">\n");
     add_marks(html, chart);
     buffer_format(

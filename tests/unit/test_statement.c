@@ -65,7 +65,7 @@ static char *described(struct office *office, const char *name, const char *from
                        describer describe)
 {
     struct archive archive;
-    struct statement statement;
+    struct statement statement = {0};
     struct time_range range;
     struct buffer text = {0};
     const struct holder *holder = NULL;

@@ -54,8 +54,9 @@ enum status bookkeeping_catch_up(struct bookkeeping *books, const struct holder 
                                  struct error *error);
 
 /*
- * Keeps the limit from falling under what running jobs need, by holding back what has lapsed since
- * posting `first`, and lets lapse whatever excess they no longer need.
+ * In spare_jobs.c, like the next. Keeps the limit from falling under what running jobs need, by
+ * holding back what has lapsed since posting `first`, and lets lapse whatever excess they no longer
+ * need.
  */
 void bookkeeping_spare_jobs(struct bookkeeping *books, const struct holder *holder, size_t first);
 

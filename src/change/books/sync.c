@@ -1,10 +1,10 @@
 /* The plan that does what is due: it starts, renews, ends and reprices, and takes readings. */
-#include "base/clock.h"
+#include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/counts.h"
 #include "change/books/bookkeeping.h"
 #include "money/books/calendar.h"
-#include <stdlib.h>
 
 #define MOST_WARNINGS 10
 

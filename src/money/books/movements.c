@@ -29,7 +29,7 @@ static const struct book *book_now(const struct replay *replay)
 
 static bool has_limit(const struct book *book)
 {
-    return book_is_open(book) && book->limit_minutes != UNLIMITED;
+    return book && book_is_open(book) && book->limit_minutes != UNLIMITED;
 }
 
 static struct ratio left_under(const struct book *book, struct ratio limit_minutes)

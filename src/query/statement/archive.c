@@ -140,7 +140,7 @@ enum status archive_movements(const struct archive *archive, const struct holder
     const struct book *book = live ? holder_book(live) : NULL;
     struct error cause;
     const bool reaches_past_readings =
-        book_is_open(book) &&
+        book && book_is_open(book) &&
         range.ends > signed_larger(book->read_at, archive_synced_at(archive)) &&
         live->usage == KNOWLEDGE_KNOWN && live->limits == KNOWLEDGE_KNOWN &&
         (!archive->live->snapshot->policy.is_known ||

@@ -70,6 +70,6 @@ struct billing {
  * `unbilled` is what ODD_UNBILLED describes.
  */
 enum status bill_account(struct billing *billing, const struct statement *statement,
-                         struct bill_lines *bill, struct ratio *unbilled, struct error *error);
+                         struct bill_lines *lines, struct ratio *unbilled, struct error *error);
 
 #endif
