@@ -11,10 +11,10 @@
 struct progress_line progress_line_begin(const char *work)
 {
     /* A job in the background must not write over what its shell shows. */
-    const pid_t foreground = isatty(STDERR_FILENO) ? tcgetpgrp(STDERR_FILENO) : 0;
-    return (struct progress_line){.work = work,
-                                  .is_wanted = foreground < 0 || foreground == getpgrp(),
-                                  .due_ms = clock_monotonic_ms() + QUIET_MS};
+    const pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    const bool is_wanted = isatty(STDERR_FILENO) && (foreground < 0 || foreground == getpgrp());
+    return (struct progress_line){
+        .work = work, .is_wanted = is_wanted, .due_ms = clock_monotonic_ms() + QUIET_MS};
 }
 
 bool progress_line_is_due(const struct progress_line *line)

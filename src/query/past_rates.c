@@ -103,13 +103,14 @@ static const struct holder_rates *rates_of(struct past_rates *rates, const struc
     struct charge_span *spans = NULL;
     struct spell_list list = {0};
     struct error unreadable;
-    if (book_is_open(book))
+    const bool has_books = book_is_open(book);
+    if (has_books)
         (void)journal_spans(rates->journal, rates->snapshot->cluster.name, holder->name, &spans,
                             &found->spans.count, &rates->arena, &unreadable);
     found->spans.items = spans;
 
-    const bool is_booked = book_is_open(book) && rate_has_price(&rate) &&
-                           ratio_is_valid(book->price) && text_equal(book->tres, rate.tres);
+    const bool is_booked = has_books && rate_has_price(&rate) && ratio_is_valid(book->price) &&
+                           text_equal(book->tres, rate.tres);
     add_configured_spells(rates, holder, is_booked ? book->opened_at : INT64_MAX, &list);
     if (is_booked)
         add_booked_spells(book, found->spans, rate, &list);

@@ -5,14 +5,14 @@
 
 #include "base/counts.h"
 #include "money/books/late_usage.h"
+#include "query/statement/archive.h"
 #include "source/removed.h"
 
 struct run_costs {
-    struct source *source;
-    struct priced_snapshot *priced; /* with the removed accounts */
     struct journal *journal;
-    struct past_rates *rates;
-    struct job_share *shares; /* in order of job */
+    struct priced_snapshot *restored; /* with the removed accounts */
+    struct archive archive;           /* and their books */
+    struct job_share *shares;         /* in order of job */
     size_t share_count;
     struct name_index first_share_of_job;
     struct error accounts_problem;
@@ -73,10 +73,11 @@ struct run_costs *run_costs_open(struct source *source, const struct priced_snap
     struct error problem;
     if (removed_holders_restore(source, priced->snapshot, false, &snapshot, &problem) != STATUS_OK)
         costs->accounts_problem = problem;
-    costs->source = source;
-    costs->priced = priced_snapshot_new(snapshot, priced->config);
+    costs->restored = priced_snapshot_new(snapshot, priced->config);
     costs->journal = journal_open(priced->config, source);
-    costs->rates = past_rates_new(costs->priced, costs->journal);
+    costs->archive =
+        (struct archive){.source = source, .journal = costs->journal, .live = costs->restored};
+    archive_open_books(&costs->archive);
     snapshot_release(snapshot);
 
     if (journal_job_shares(costs->journal, priced->snapshot->cluster.name, &costs->shares,
@@ -91,9 +92,9 @@ void run_costs_close(struct run_costs *costs)
 {
     if (!costs)
         return;
-    past_rates_free(costs->rates);
+    archive_close(&costs->archive);
     journal_close(costs->journal);
-    priced_snapshot_free(costs->priced);
+    priced_snapshot_free(costs->restored);
     name_index_free(&costs->first_share_of_job);
     arena_free(&costs->arena);
     free(costs);
@@ -126,9 +127,10 @@ static struct ratio returned_share(const struct run_costs *costs, const struct j
 
 struct costed_run run_costs_of(struct run_costs *costs, const struct job_run *run)
 {
-    const int64_t ends = run->end_time ? run->end_time : costs->priced->snapshot->cluster.taken_at;
+    const int64_t ends = run->end_time ? run->end_time : costs->archive.snapshot->cluster.taken_at;
     return (struct costed_run){run, run->start_time ? signed_larger(0, ends - run->start_time) : 0,
-                               past_run_cost(costs->rates, run), returned_share(costs, run)};
+                               past_run_cost(costs->archive.rates, run),
+                               returned_share(costs, run)};
 }
 
 struct choosing {
@@ -163,7 +165,7 @@ enum status run_costs_each(struct run_costs *costs, const struct selection *sele
                            struct run_filter filter, job_run_visitor visit, void *context,
                            struct error *error)
 {
-    const struct snapshot *snapshot = costs->priced->snapshot;
+    const struct snapshot *snapshot = costs->archive.snapshot;
     /* Someone who has left still has her jobs, so users' names are not checked. */
     const enum status checked =
         selection_check(&(struct selection){.accounts = selection->accounts}, snapshot, error);
@@ -175,7 +177,8 @@ enum status run_costs_each(struct run_costs *costs, const struct selection *sele
     char *accounts = selection_account_filter(selection, snapshot);
     filter.accounts = *accounts ? accounts : NULL;
     filter.users = selection->users;
-    const enum status status = run_filter_each(costs->source, &filter, take_run, &choosing, error);
+    const enum status status =
+        run_filter_each(costs->archive.source, &filter, take_run, &choosing, error);
     free(accounts);
     return status;
 }

@@ -75,8 +75,7 @@ def measure(cluster, folder, accounts, jobs):
     runs.append(("jobs --sort cost", 1, ours(*listing, "--sort", "cost")))
     total = Decimal(billed_seconds).scaleb(-4).quantize(Decimal("0.01"), "ROUND_HALF_UP")
     assert output.read_text().endswith(f" cost ${total:,}.\n")
-    if "\n  close " in budgettop("--help", status=0).stdout:
-        runs.append(("close", 2, ours("close", first[:7], "--output", folder / "closed", "--yes")))
+    runs.append(("close", 2, ours("close", first[:7], "--output", folder / "closed", "--yes")))
 
     # The faster of two, so that a cold database does not flatter us.
     sacct_seconds, sacct_mb = min(before, sacct())

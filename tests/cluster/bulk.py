@@ -165,5 +165,7 @@ def many_jobs(cluster: Daemons, count: int, starts: int, ends: int, accounts: st
         )
         + f"analyze table {table}"
     )
-    ((seconds,),) = cluster.sql(f"select sum(cpus_req * (time_end - time_start)) from {table}")
+    ((seconds,),) = cluster.sql(
+        f"select sum(cpus_req * (time_end - time_start)) from {table} where id_job >= 1000000"
+    )
     return int(seconds)

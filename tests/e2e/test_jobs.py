@@ -113,12 +113,15 @@ def test_a_removed_account_keeps_its_jobs_and_its_price(cluster, budgettop):
     add_account(cluster, "school", users=())
     add_account(cluster, "gone", "school")
     budgettop.configure(f"{BOOKS}[account school]\nprice = 6\n")
+    budgettop("sync", "-y", status=0)
     job, cost = run_whole_job(cluster, "gone", script="sleep 1")
+    budgettop("grant", "add", "gone", "5", "--name", "last", "-y", status=0)
     wait_for(
         lambda: cluster.run("sacctmgr", "-i", "delete", "account", "gone", check=False).returncode
         == 0,
         "the account to be deleted",
     )
+    budgettop.configure(f"{BOOKS}[account school]\nprice = 7\n")
     for account in ("gone", "school"):
         assert Decimal(jobs(budgettop, "-A", account)[job]["cost"]) == 10 * cost
     assert "never" in budgettop("jobs", "-A", "never", status=1).stderr
@@ -198,7 +201,7 @@ def test_the_console_refunds_a_marked_job(cluster, budgettop, console):
     budgettop("sync", "-y", status=0)
     job, cost = run_whole_job(cluster, "sorry", script="sleep 1; false", state="FAILED")
     screen = console("-A", "sorry")
-    screen.wait_for("sorry")
+    screen.wait_for("$10.00")
     screen.keys("3", "v", "v", "v")
     screen.wait_for("Ended jobs of sorry", f"${cost}  FAILED")
     screen.keys("Space", "B")

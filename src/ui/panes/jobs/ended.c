@@ -100,14 +100,13 @@ static void mark(struct ended_view *view)
 static void refund(struct ended_view *view, struct console *console)
 {
     const struct ended_jobs_answer *answer = answer_of(view);
-    const struct ended_run *selected =
-        view->row_count > 0 ? view->rows[view->table.selected].run : NULL;
+    const char *selected = view->row_count > 0 ? view->rows[view->table.selected].key : "";
     struct run_name *names = memory_new(answer->run_count + 1, sizeof *names);
     size_t count = 0;
     for (size_t i = 0; i < answer->run_count; i++) {
         const struct ended_run *run = &answer->runs[i];
-        if (view->marks.count > 0 ? name_list_has(&view->marks, key_of(view, run))
-                                  : run == selected)
+        const char *key = key_of(view, run);
+        if (view->marks.count > 0 ? name_list_has(&view->marks, key) : text_equal(key, selected))
             names[count++] = (struct run_name){run->label, run->start_time};
     }
     if (count > 0)
