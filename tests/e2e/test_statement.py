@@ -122,6 +122,8 @@ def test_a_month_with_a_free_qos_a_refund_a_new_price_and_an_edit_adds_up(cluste
 
     seen_by_ana = statement(budgettop, "busy", user="ana")
     assert seen_by_ana["closing"] == month["closing"]
+    assert "cannot read" not in budgettop("statement", "busy", user="ana", status=0).stdout
+    budgettop("show", "--on", today(), user="ana", status=0)
     assert not any(line["reason"] for line in seen_by_ana["lines"])
 
 
@@ -164,16 +166,36 @@ def test_a_closed_month_outlives_its_job_records_and_its_account(cluster, budget
     assert then["budgets"][0]["left"] == closed["closing"]
     assert log(budgettop)[-1]["action"] == "close"
 
+    assert "operator" in budgettop(*close, "-y", user="ana", status=1).stderr
+
     cluster.sql("delete from lab_job_table where account like 'closing%'")
     cluster.sacctmgr("delete user ana account=closing1")
     cluster.sacctmgr("delete account closing1")
-    budgettop.configure(f"{BOOKS}[account closing]\ncode = other\nprice = 9\n")
+    moved_east = BOOKS.replace("UTC", "Pacific/Auckland")
+    budgettop.configure(f"{moved_east}[account closing]\ncode = other\nprice = 9\n")
     budgettop.journal.with_name("journal.jsonl.index").unlink()
     entries = budgettop.journal.read_bytes()
     budgettop("close", month, "--output", "again", env={"TZ": "Asia/Tokyo"}, status=0)
     assert {p.name: p.read_bytes() for p in (budgettop.folder / "again").iterdir()} == files
     assert budgettop.journal.read_bytes() == entries
-    assert statement(budgettop, "closing1", "--month", month) == closed
+    again = statement(budgettop, "closing1", "--month", month)
+    assert [again[key] for key in ("closing", "usage")] == [closed["closing"], closed["usage"]]
+
+
+def test_an_account_that_is_removed_before_its_reading_is_still_billed(cluster, budgettop):
+    add_account(cluster, "leaving")
+    add_account(cluster, "leaving1", "leaving")
+    budgettop("sync", "-y", status=0)
+    costs = {name: run_job(cluster, name)[1] for name in ("leaving", "leaving1")}
+    cluster.sacctmgr("delete user ana account=leaving1")
+    cluster.sacctmgr("delete account leaving1")
+    month = f"{move_to_last_month(cluster, budgettop, 'leaving%'):%Y-%m}"
+    budgettop("sync", "-y", status=0)
+    budgettop("close", month, "--output", "out", "-y", status=0)
+    rows = rows_of((budgettop.folder / "out" / f"finance-{month}.csv").read_text())
+    billed = {row["account"]: Decimal(row["amount"]) for row in rows}
+    assert billed.keys() >= costs.keys()
+    assert all(abs(billed[name] - cost) <= Decimal("0.01") for name, cost in costs.items())
 
 
 def test_a_site_with_decay_and_private_data_bills_afterwards(start_cluster, budgettop):

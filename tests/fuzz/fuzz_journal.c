@@ -85,10 +85,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct journal_entries read = {0};
     buffer_add(&text, data, size);
     entries_parse(&read, buffer_text(&text), size);
-    struct changelog log = changelog_merge(&read, NULL, NULL, NULL);
+    struct config *config = config_new();
+    struct changelog log = changelog_merge(&read, NULL, config, NULL);
     for (size_t i = 0; i < log.count; i++)
         change_brief_text(&log.rows[i].change);
     changelog_free(&log);
+    config_free(config);
     check_writing(&read);
 
     const char *middle = memchr(buffer_text(&text) + size / 2, '\n', size - size / 2);

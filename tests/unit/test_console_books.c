@@ -93,7 +93,7 @@ static void a_kept_account_is_one_row_whose_keys_reach_its_qos(void **state)
     stage_expect(stage, "/aero-campus<Enter>", "─ aero ─");
     stage_expect(stage, "A1000<Enter>nasa<Enter><Enter>y", "Budget $23,000.00");
     assert_non_null(grant_of(stage, "qos:aero-campus", "nasa"));
-    stage_expect(stage, "=10<Enter>", "Type qos:aero-campus");
+    stage_expect(stage, "=10<Enter>", "Type aero to");
     stage_expect(stage, "<Esc>/chem<Enter>maer<Tab><Enter>", "Move from chem to aero");
     stage_expect(stage, "5<Enter>y/aero<Enter>", "Budget $23,005.00");
     assert_false(holder_has_limit(holder_named(stage, "aero")));

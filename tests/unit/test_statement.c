@@ -3,6 +3,7 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/zone.h"
 #include "query/statement/paper.h"
 #include "support/office_tests.h"
 
@@ -42,7 +43,7 @@ static void usage(const struct statement *statement, struct buffer *text)
     struct arena arena = {0};
     for (size_t i = 0; i < statement->tally.lines.count; i++) {
         const struct usage_line *line = &statement->tally.lines.items[i];
-        buffer_format(text, "%s%s", statement_counts_usage(statement, line) ? "" : "earlier ",
+        buffer_format(text, "%s%s", statement_counts_usage(statement, line) ? "" : "outside ",
                       usage_line_spender(line, &arena));
         add_figure(text, ratio_of(line->cpu_seconds, HOUR_SECONDS));
         add_figure(text, usage_line_hourly_rate(line));
@@ -173,7 +174,7 @@ static void test_time_before_the_books_has_no_balance(void **state)
     spend(office, "chem/tom", "normal", 1);
     assert_statement("- 0 0 0 -6 0 0 -", "chem", JANUARY, totals);
     assert_statement("41 0 0 0 -0.6 0 0 40.4", "chem", FEBRUARY, totals);
-    assert_statement("earlier tom 5 0.6 3; tom 1 0.6 0.6; 0", "chem", FEBRUARY, usage);
+    assert_statement("outside tom 5 0.6 3; tom 1 0.6 0.6; 0", "chem", FEBRUARY, usage);
     assert_statement("- 0 0 0 -3.6 0 0 -", "science", FEBRUARY, totals);
     assert_statement("account chem 5 0.6 3; account chem 1 0.6 0.6; 0", "science", FEBRUARY, usage);
 }
@@ -238,7 +239,7 @@ static void test_a_closed_month_outlasts_new_prices_codes_and_refunds(void **sta
     go_to(office, "2027-02-01");
     assert_done(office_close_month(office, JANUARY_10));
     char *closed = described(office, "chem", JANUARY, html);
-    assert_non_null(strstr(closed, "Code &#60;b&#62;&#38;&#34;."));
+    assert_non_null(strstr(closed, "Billed under &#60;b&#62;&#38;&#34;."));
     assert_non_null(strstr(closed, "$6.00"));
 
     office_configure(office, "price = 9\ntimezone = UTC\n");
@@ -246,9 +247,33 @@ static void test_a_closed_month_outlasts_new_prices_codes_and_refunds(void **sta
     assert_done(office_add(office, GRANT("chem", "late", "100", .starts = "2027-01-01")));
     assert_statement(closed, "chem", JANUARY, html);
     assert_statement("ana 10 0.6 6; 0", "chem/ana", JANUARY, usage);
-    assert_statement("earlier ana 10 0.6 6; 0", "chem", "2027-01-01", "2027-02-28", usage);
+    assert_statement("outside ana 10 0.6 6; 0", "chem", "2027-01-01", "2027-02-28", usage);
     assert_refused(office_undo(office, 1), "a closed month never changes");
     free(closed);
+}
+
+static void test_months_still_meet_after_a_change_of_time_zone(void **state)
+{
+    struct office *office = *state;
+    go_to(office, "2027-02-01T01:00");
+    spend(office, "chem/ana", "normal", 10);
+    assert_done(office_close_month(office, JANUARY_10));
+    go_to(office, "2027-03-02");
+    office_configure(office, "price = 0.60\ntimezone = America/New_York\n");
+    const struct zone_scope zone = zone_enter(office->config->timezone);
+    assert_done(office_close_month(office, JANUARY_10 + 30 * DAY_SECONDS));
+    zone_leave(zone);
+    assert_finance_file(office, "chem [] usage 6");
+}
+
+static void test_a_credit_has_the_code_of_its_grant(void **state)
+{
+    struct office *office = *state;
+    assert_done(office_add(office, GRANT("chem", "nsf", "100", .code = "N")));
+    assert_done(office_charge(office, "chem", "5", true));
+    sync_at(office, "2027-02-01");
+    assert_done(office_close_month(office, JANUARY_10));
+    assert_finance_file(office, "chem [N] refund -5");
 }
 
 static void test_a_month_is_not_closed_while_a_grant_in_it_is_due(void **state)
@@ -273,6 +298,8 @@ int main(void)
         TEST(test_the_finance_file_bills_each_job_once_under_the_nearest_code),
         TEST(test_a_sub_account_is_billed_under_the_grants_that_paid_above_it),
         TEST(test_a_closed_month_outlasts_new_prices_codes_and_refunds),
+        TEST(test_months_still_meet_after_a_change_of_time_zone),
+        TEST(test_a_credit_has_the_code_of_its_grant),
         TEST(test_a_month_is_not_closed_while_a_grant_in_it_is_due),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

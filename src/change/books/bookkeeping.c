@@ -292,6 +292,23 @@ enum status bookkeeping_settle(struct bookkeeping *books, const struct holder *h
     return STATUS_OK;
 }
 
+/* A limit that has no books is still converted at a new price. */
+static void reprice_row(const struct plan *plan, const struct balance *balance, struct ratio price,
+                        struct book_row *row)
+{
+    for (const struct change *change = plan->changes; change < plan->changes + plan->change_count;
+         change++) {
+        if (change->kind != WRITE_LIMIT || !text_equal(change->holder, row->holder) ||
+            !text_equal(change->rate.tres, balance->rate.tres))
+            continue;
+        struct balance after = *balance;
+        after.rate.price = row->rate.price = price;
+        after.limit_minutes = change->new_minutes;
+        row->after = (struct book_figures){balance_budget(&after), balance_spent(&after),
+                                           balance_left(&after), after.limit_minutes};
+    }
+}
+
 static void add_book_row(struct bookkeeping *books, const struct posting_summary *summary)
 {
     const struct holder *holder = snapshot_find_holder(books->snapshot, summary->holder);
@@ -312,6 +329,8 @@ static void add_book_row(struct bookkeeping *books, const struct posting_summary
     } else if (book_is_open(book) && book->limit_minutes == UNLIMITED) {
         row.after =
             (struct book_figures){RATIO_NONE, book_totals(book).spent, RATIO_NONE, UNLIMITED};
+    } else if (!book_is_open(book) && book && book->has_posted_price) {
+        reprice_row(books->plan, &balance, book->price, &row);
     }
     *APPEND(books->plan->book_rows, books->plan->book_row_count) = row;
 }

@@ -53,7 +53,7 @@ static void list_if_idle(struct outbox *outbox, const struct burn_index *burns,
         return;
     const struct forecast forecast = forecast_of(priced, &balance, burns);
     const bool has_history = forecast.basis == BASIS_HISTORY;
-    if (ratio_sign(has_history ? forecast.minutes_per_day : balance_spent(&balance)) != 0)
+    if (ratio_sign(has_history ? forecast.minutes_per_day : ratio_whole(balance.used_minutes)) != 0)
         return;
     mail_add_lines(section, "- ",
                    arena_format(&outbox->arena, "%s has %s left, and used nothing %s%s",

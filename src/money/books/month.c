@@ -8,7 +8,7 @@ static const struct field usage_fields[] = {
     FIELD(usage_line, user),
     FIELD(usage_line, account),
     FIELD(usage_line, partition),
-    FIELD_AS("before_books", usage_line, is_before_books),
+    FIELD_AS("outside_books", usage_line, is_outside_books),
     FIELD(usage_line, price),
     FIELD(usage_line, factor),
     FIELD_AS("cpu", usage_line, cpu_seconds),
@@ -26,11 +26,12 @@ static const struct field bill_fields[] = {
     FIELD_WORDS("kind", bill_line, kind, bill_kind_words),
     FIELD(bill_line, code),
     FIELD(bill_line, grant),
+    FIELD(bill_line, text),
     FIELD(bill_line, entry),
     FIELD(bill_line, amount),
 };
 
-static const struct bill_line blank_bill = {.code = "", .grant = ""};
+static const struct bill_line blank_bill = {.code = "", .grant = "", .text = ""};
 
 const struct schema schema_bill_line = {bill_fields, COUNT_OF(bill_fields),
                                         sizeof(struct bill_line), &blank_bill};

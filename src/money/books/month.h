@@ -9,7 +9,7 @@ struct usage_line {
     const char *user;    /* "" for a sub-account */
     const char *account; /* "" for the holder's own users */
     const char *partition;
-    bool is_before_books;
+    bool is_outside_books;
     struct ratio price;  /* of a TRES-hour; invalid for none */
     struct ratio factor; /* the UsageFactor of their QOS */
     uint64_t cpu_seconds;
@@ -33,6 +33,7 @@ struct bill_line {
     enum bill_kind kind;
     const char *code;
     const char *grant;
+    const char *text;    /* as on the statement; "" for usage */
     uint64_t entry;      /* that made a charge or a refund */
     struct ratio amount; /* rounded, and negative for a refund; invalid with no price */
 };

@@ -35,6 +35,7 @@ static const struct field fields[] = {
     FIELD(posting, price),
     FIELD(posting, safety),
     FIELD(posting, price_from),
+    FIELD(posting, zone),
     FIELD_NESTED(FIELD_LIST, "usage", posting, usage, &schema_usage_line),
     FIELD_NESTED(FIELD_LIST, "bill", posting, bill, &schema_bill_line),
     FIELD_NESTED(FIELD_LIST, "notices", posting, notices, &schema_notice),
@@ -51,6 +52,7 @@ static const struct posting blank = {
     .tres = "",
     .currency = "",
     .safety = {1, 1},
+    .zone = "",
 };
 
 const struct schema schema_posting = {fields, COUNT_OF(fields), sizeof(struct posting), &blank};

@@ -68,6 +68,7 @@ struct posting {
     struct ratio safety;
     uint32_t price_from;
 
+    const char *zone; /* the site's; "" for the host's */
     struct usage_lines usage;
     struct bill_lines bill;
     struct notice_list notices;

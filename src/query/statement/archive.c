@@ -1,6 +1,8 @@
 #include "query/statement/archive.h"
 
+#include "base/clock.h"
 #include "base/counts.h"
+#include "money/books/calendar.h"
 #include "money/books/follow.h"
 #include "rules/visibility.h"
 #include "source/removed.h"
@@ -24,9 +26,9 @@ static void adopt_with_books(struct archive *archive, const struct snapshot *kno
     struct snapshot *snapshot = snapshot_copy(known);
     struct book *books = NULL;
     size_t count = 0;
-    archive->books_problem = (struct error){0};
-    (void)journal_books(archive->journal, known->cluster.name, &books, &count, &snapshot->arena,
-                        &archive->books_problem);
+    if (journal_books(archive->journal, known->cluster.name, &books, &count, &snapshot->arena,
+                      &archive->books_problem) == STATUS_OK)
+        archive->books_problem = (struct error){0};
     for (size_t i = 0; i < count; i++) {
         if (!snapshot_find_holder(known, books[i].holder))
             add_removed_holder(snapshot, &books[i]);
@@ -114,6 +116,32 @@ int64_t archive_synced_at(const struct archive *archive)
     return root_book(archive) ? root_book(archive)->synced_at : 0;
 }
 
+int64_t archive_books_end(const struct archive *archive, const struct holder *holder)
+{
+    const struct snapshot *snapshot = archive->live->snapshot;
+    const struct holder *live = live_holder(archive, holder);
+    const struct book *book = holder_book(holder);
+    struct error cause;
+    const bool has_stopped =
+        !live || (snapshot->policy.is_known && live->usage == KNOWLEDGE_KNOWN &&
+                  live->limits == KNOWLEDGE_KNOWN &&
+                  follow_check_counter(snapshot, archive->live->config, live, &cause) != STATUS_OK);
+    return book && book_is_open(book) && has_stopped ? book->read_at : INT64_MAX;
+}
+
+uint32_t archive_due_price_day(const struct archive *archive, const struct holder *holder,
+                               int64_t moment)
+{
+    const struct config *config = archive->live->config;
+    struct rate rate;
+    uint32_t day = 0;
+    return calendar_due_rate(archive->snapshot, config, holder, date_day_number(moment - 1), &rate,
+                             &day) &&
+                   day > config_posted_price_day(config, archive->snapshot, holder)
+               ? day
+               : 0;
+}
+
 /* The steps that an entry would post now. */
 static void add_unposted(const struct archive *archive, const struct holder *live,
                          struct book_past *past, struct arena *arena)
@@ -138,14 +166,11 @@ enum status archive_movements(const struct archive *archive, const struct holder
 {
     const struct holder *live = live_holder(archive, holder);
     const struct book *book = live ? holder_book(live) : NULL;
-    struct error cause;
     const bool reaches_past_readings =
         book && book_is_open(book) &&
         range.ends > signed_larger(book->read_at, archive_synced_at(archive)) &&
         live->usage == KNOWLEDGE_KNOWN && live->limits == KNOWLEDGE_KNOWN &&
-        (!archive->live->snapshot->policy.is_known ||
-         follow_check_counter(archive->live->snapshot, archive->live->config, live, &cause) ==
-             STATUS_OK);
+        archive_books_end(archive, holder) == INT64_MAX;
 
     struct book_past past = {0};
     const struct time_range read = {range.starts, reaches_past_readings ? INT64_MAX : range.ends};

@@ -46,6 +46,13 @@ enum status archive_movements(const struct archive *archive, const struct holder
                               struct time_range range, struct movements *movements,
                               struct arena *arena, struct error *error);
 
+/* The last reading of a holder that was removed, or whose counter now decays; else INT64_MAX. */
+int64_t archive_books_end(const struct archive *archive, const struct holder *holder);
+
+/* The day of a `price from` line before `moment` that sync has yet to post for it; else 0. */
+uint32_t archive_due_price_day(const struct archive *archive, const struct holder *holder,
+                               int64_t moment);
+
 /* The end of the latest closed month; when sync last took readings. 0 for never. */
 int64_t archive_closed_until(const struct archive *archive);
 int64_t archive_synced_at(const struct archive *archive);

@@ -55,7 +55,8 @@ static struct ratio add_for_payers(struct bill *bill, const struct holder *accou
                 ? rest
                 : statement_rounded(bill->statement, ratio_from_double(ratio_to_double(rest) *
                                                                        ratio_to_double(share)));
-        add_line(bill, (struct bill_line){line.kind, payer->code, payer->grant, line.entry, part});
+        add_line(bill, (struct bill_line){line.kind, payer->code, payer->grant, line.text,
+                                          line.entry, part});
         rest = ratio_subtract(rest, part);
         unshared = ratio_subtract(unshared, payer->paid);
     }
@@ -90,7 +91,7 @@ static struct ratio usage_with_sub_accounts(const struct statement *statement)
 {
     struct ratio usage = movements_usage(&statement->movements, NULL);
     for (size_t i = 0; i < statement->tally.lines.count; i++) {
-        if (statement->tally.lines.items[i].is_before_books)
+        if (statement->tally.lines.items[i].is_outside_books)
             usage = ratio_add(usage, usage_line_value(&statement->tally.lines.items[i]));
     }
     return usage;
@@ -148,27 +149,40 @@ static struct ratio usage_of_own_users(const struct bill *bill, struct ratio *un
 static void add_usage(struct bill *bill, bool is_parent, struct ratio *unbilled)
 {
     const struct statement *statement = bill->statement;
-    struct bill_line line = {BILL_USAGE, "", "", 0,
-                             ratio_add(statement->usage, statement->earlier_usage)};
+    struct bill_line line = {BILL_USAGE, "", "",
+                             "",         0,  ratio_add(statement->usage, statement->outside_usage)};
     if (is_parent)
         line.amount = usage_of_own_users(bill, unbilled);
     for (size_t i = 0; !is_parent && i < statement->grant_count; i++) {
         const struct statement_grant *payer = &statement->grants[i];
         add_under_nearest_code(
-            bill, (struct bill_line){BILL_USAGE, "", payer->grant->name, 0, payer->usage}, true);
+            bill, (struct bill_line){BILL_USAGE, "", payer->grant->name, "", 0, payer->usage},
+            true);
         line.amount = ratio_subtract(line.amount, payer->usage);
     }
     add_under_nearest_code(bill, line, !is_parent);
 }
 
-/* `gain` is what it added to the balance. */
-static void add_entry(struct bill *bill, bool is_charge, const char *grant, uint64_t entry,
-                      struct ratio gain, bool knows_payer)
+static void add_entry(struct bill *bill, const struct statement_line *line, bool knows_payer)
 {
+    const enum bill_kind kind = line->kind == LINE_CHARGE ? BILL_CHARGE : BILL_REFUND;
     add_under_nearest_code(bill,
-                           (struct bill_line){is_charge ? BILL_CHARGE : BILL_REFUND, "", grant,
-                                              entry, ratio_negate(gain)},
+                           (struct bill_line){kind, "", line->grant, line->text, line->entry,
+                                              ratio_negate(line->amount)},
                            knows_payer);
+}
+
+/* For what is on no line of the statement. */
+static void add_movement(struct bill *bill, const struct movements *movements,
+                         struct movement movement, bool knows_payer)
+{
+    const struct statement_line line = {
+        .kind = line_kind_of(&movement),
+        .entry = movement.entry,
+        .grant = "",
+        .text = movement_text(movements, &movement, bill->billing->arena),
+        .amount = movement.amount};
+    add_entry(bill, &line, knows_payer);
 }
 
 static bool has_line_for(const struct statement *statement, uint64_t entry)
@@ -189,24 +203,24 @@ static void add_entries(struct bill *bill, bool is_parent)
         const struct statement_line *line = &statement->lines[i];
         if ((line->kind == LINE_CHARGE || line->kind == LINE_REFUND) &&
             !(is_parent && line->business != JOBS_UNTOUCHED))
-            add_entry(bill, line->kind == LINE_CHARGE, line->grant, line->entry, line->amount,
-                      true);
+            add_entry(bill, line,
+                      *line->grant || line->kind == LINE_CHARGE ||
+                          line->business != JOBS_UNTOUCHED);
     }
-    struct ratio gain = ratio_whole(0);
-    const struct movement *last = NULL;
+    struct movement sum = {.entry = 0};
     for (size_t i = 0; i <= statement->own_movement_count; i++) {
         const struct movement *job =
             i < statement->own_movement_count ? &statement->movements.items[i] : NULL;
         if (job && job->kind != MOVED_NOTHING_FOR_JOB)
             continue;
-        if (last && (!job || job->entry != last->entry)) {
-            if (is_parent || !has_line_for(statement, last->entry))
-                add_entry(bill, last->business == JOBS_RECHARGED && ratio_sign(gain) < 0, "",
-                          last->entry, gain, !is_parent);
-            gain = ratio_whole(0);
+        if (job && job->entry == sum.entry) {
+            sum.amount = ratio_add(sum.amount, job->amount);
+            continue;
         }
-        gain = job ? ratio_add(gain, job->amount) : gain;
-        last = job;
+        if (sum.entry && (is_parent || !has_line_for(statement, sum.entry)))
+            add_movement(bill, &statement->movements, sum, !is_parent);
+        if (job)
+            sum = *job;
     }
 }
 
@@ -229,8 +243,7 @@ static enum status add_charges_of_users(struct bill *bill, struct error *error)
             const struct movement *movement = &movements.items[i];
             if (movement->business == JOBS_UNTOUCHED &&
                 (movement->kind == MOVED_BY_CHARGE || movement->kind == MOVED_BY_REFUND))
-                add_entry(bill, movement->kind == MOVED_BY_CHARGE, "", movement->entry,
-                          movement->amount, false);
+                add_movement(bill, &movements, *movement, false);
         }
         movements_free(&movements);
         arena_free(&past);

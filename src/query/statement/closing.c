@@ -12,18 +12,15 @@ static enum status check_book(const struct archive *archive, const struct holder
     const struct snapshot *snapshot = archive->live->snapshot;
     const struct config *config = archive->live->config;
     const struct book *book = holder_book(holder);
-    struct rate rate;
-    uint32_t price_from = 0;
-    struct error cause;
-    if ((holder_is_root(holder) || holder_has_limit(holder)) &&
-        calendar_due_rate(snapshot, config, holder, date_day_number(month.ends - 1), &rate,
-                          &price_from) &&
-        price_from > config_posted_price_day(config, snapshot, holder))
+    const struct holder *archived = snapshot_find_holder(archive->snapshot, holder->name);
+    const uint32_t price_day = holder_is_root(holder) || holder_has_limit(holder)
+                                   ? archive_due_price_day(archive, archived, month.ends)
+                                   : 0;
+    if (price_day)
         return fail(error, "the price from %s is due for %s; run budgettop sync",
-                    date_day_number_text(price_from).text, holder->name);
+                    date_day_number_text(price_day).text, holder->name);
     if (!book_is_open(book) || book->opened_at >= month.ends ||
-        (snapshot->policy.is_known &&
-         follow_check_counter(snapshot, config, holder, &cause) != STATUS_OK))
+        archive_books_end(archive, archived) != INT64_MAX)
         return STATUS_OK;
 
     if (book_next_event(book) && book_next_event(book) <= month.ends)
@@ -33,7 +30,8 @@ static enum status check_book(const struct archive *archive, const struct holder
         return STATUS_OK;
     if (archive_synced_at(archive) < month.ends)
         return fail(error, "its last readings are due; run budgettop sync");
-    rate = config_rate(config, snapshot, holder);
+    const struct rate rate = config_rate(config, snapshot, holder);
+    struct error cause;
     if (holder->usage == KNOWLEDGE_KNOWN &&
         follow_used_minutes(holder, book) != book->used_minutes &&
         (follow_used_minutes(holder, book) < book->used_minutes / 2 ||
@@ -43,14 +41,19 @@ static enum status check_book(const struct archive *archive, const struct holder
     return STATUS_OK;
 }
 
+enum status closing_check_viewer(const struct snapshot *snapshot, struct error *error)
+{
+    const enum role role = snapshot->viewer.role;
+    if (role == ROLE_USER || role == ROLE_COORDINATOR || !snapshot_find_holder(snapshot, "root"))
+        return fail(error, "%s may not close a month: that takes an operator or an administrator",
+                    snapshot->viewer.user);
+    return STATUS_OK;
+}
+
 static enum status check_month(const struct archive *archive, struct time_range month,
                                struct error *error)
 {
     const struct snapshot *snapshot = archive->live->snapshot;
-    const enum role role = snapshot->viewer.role;
-    if (role == ROLE_USER || role == ROLE_COORDINATOR || !snapshot_find_holder(snapshot, "root"))
-        return fail(error, "that takes an operator or an administrator, which %s is not",
-                    snapshot->viewer.user);
     if (*archive->books_problem.message)
         return fail(error, "the books cannot be read: %s", archive->books_problem.message);
     if (month.ends > snapshot->cluster.taken_at)
@@ -74,6 +77,12 @@ static void note_payers(struct billing *billing, const struct movements *movemen
                 (struct payer){arena_text(billing->arena, grants.items[i].name),
                                arena_text(billing->arena, grants.items[i].terms.code), paid};
     }
+    /* With no usage to go by, a credit goes to the grant that would have paid. */
+    const struct grant *next = ledger_next_payer(movements->book);
+    if (month->payer_count == 0 && *next->terms.code)
+        payers[month->payer_count++] =
+            (struct payer){arena_text(billing->arena, next->name),
+                           arena_text(billing->arena, next->terms.code), ratio_whole(1)};
     month->payers = payers;
 }
 
@@ -90,8 +99,7 @@ static enum status prepare_account(struct billing *billing, const struct holder 
         archive_movements(archive, budget, billing->month, &movements, &past, error);
     const struct book *book = movements.book;
 
-    month->tally = (struct usage_tally){
-        .holder = account, .budget = budget, .books_start = book ? movements.starts : INT64_MAX};
+    month->tally = usage_tally_begin(archive, account, budget, &movements);
     month->first_rate = past_rate_at(archive->rates, budget, billing->month.starts).rate;
     month->last_rate = past_rate_at(archive->rates, budget, billing->month.ends - 1).rate;
     if (book) {
@@ -153,8 +161,7 @@ static void note_oddities(struct closing *closing, const struct statement *state
         ratio_larger(statement->unexplained, ratio_negate(statement->unexplained));
     const struct ratio rounding = ratio_add(rate_value(&statement->rate, ratio_whole(2)),
                                             ratio_of(statement->tally.lines.count, 100));
-    if (bill.count > 0 &&
-        ratio_compare(unexplained,
+    if (ratio_compare(unexplained,
                       ratio_add(rounding, ratio_divide(statement->usage, ratio_whole(100)))) > 0)
         note_amount(closing, ODD_UNEXPLAINED, statement, statement->unexplained);
 }
@@ -191,6 +198,7 @@ static enum status close_account(struct closing *closing, struct billing *billin
     if (status == STATUS_OK && !(archive_is_removed(archive, account) && is_blank(&statement))) {
         posting.text = statement.tally.budget->name;
         posting.terms.code = statement.code;
+        posting.zone = archive->live->config->timezone ? archive->live->config->timezone : "";
         posting.tres = statement.rate.tres;
         posting.price = statement.rate.price;
         posting.currency = statement.rate.currency->code;
@@ -203,6 +211,24 @@ static enum status close_account(struct closing *closing, struct billing *billin
     return status;
 }
 
+/* It meets the closed months on either side, though the site's time zone may have been changed
+ * since. */
+static struct time_range fitted_month(const struct archive *archive, struct time_range month)
+{
+    const char *cluster = archive->snapshot->cluster.name;
+    struct arena arena = {0};
+    struct posting_list before;
+    struct posting_list after;
+    struct error unreadable;
+    (void)journal_month(archive->journal, cluster, date_month_start(month.starts, -1), "root",
+                        &before, &arena, &unreadable);
+    (void)journal_month(archive->journal, cluster, month.ends, "root", &after, &arena, &unreadable);
+    month.starts = before.count > 0 ? before.items->period_ends : month.starts;
+    month.ends = after.count > 0 ? after.items->period_starts : month.ends;
+    arena_free(&arena);
+    return month;
+}
+
 enum status closing_read(const struct archive *archive, struct time_range month,
                          struct closing *closing, struct error *error)
 {
@@ -210,6 +236,7 @@ enum status closing_read(const struct archive *archive, struct time_range month,
     *closing = (struct closing){0};
     if (check_month(archive, month, error) != STATUS_OK)
         return fail_within(error, "%s cannot be closed", date_month_text(month.starts).text);
+    month = fitted_month(archive, month);
 
     struct arena scratch = {0};
     struct billing billing = {archive, month,

@@ -31,6 +31,9 @@ struct closing {
     struct arena arena;
 };
 
+/* Fails unless the viewer may close a month, and see every account's bill. */
+enum status closing_check_viewer(const struct snapshot *snapshot, struct error *error);
+
 /* Fails, naming the way on, while the month is not over or anything in it is due. */
 enum status closing_read(const struct archive *archive, struct time_range month,
                          struct closing *closing, struct error *error);

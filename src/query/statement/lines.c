@@ -30,7 +30,7 @@ int64_t statement_last_moment(const struct statement *statement)
 
 bool statement_counts_usage(const struct statement *statement, const struct usage_line *line)
 {
-    return !line->is_before_books || !statement->has_balance;
+    return !line->is_outside_books || !statement->has_balance;
 }
 
 static void add(struct ratio *sum, struct ratio amount)
@@ -38,7 +38,7 @@ static void add(struct ratio *sum, struct ratio amount)
     *sum = ratio_add(*sum, amount);
 }
 
-static enum line_kind line_kind_of(const struct movement *movement)
+enum line_kind line_kind_of(const struct movement *movement)
 {
     switch (movement->kind) {
     case MOVED_BY_START:
@@ -214,11 +214,11 @@ static void total_usage(struct statement *statement)
         struct usage_line *line = &statement->tally.lines.items[i];
         if (ratio_is_valid(line->price) != rate_has_price(&statement->rate))
             line->price = statement->rate.price;
-        add(line->is_before_books ? &earlier : &booked,
+        add(line->is_outside_books ? &earlier : &booked,
             statement_rounded(statement, usage_line_value(line)));
     }
     statement->unexplained = ratio_subtract(statement->usage, booked);
-    statement->earlier_usage = statement->has_balance ? earlier : ratio_whole(0);
+    statement->outside_usage = statement->has_balance ? earlier : ratio_whole(0);
     if (!statement->has_balance)
         add(&statement->usage, earlier);
     statement->totals[LINE_CHARGE] =

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/zone.h"
 
 enum {
     HOUR_DECIMALS = 2,
@@ -176,7 +177,16 @@ static const char *hourly_text(const struct paper *paper, const struct usage_lin
                                 : "";
 }
 
-/* With `is_counted`, the lines that the summary has; else those from before the books. */
+static const char *factor_text(const struct paper *paper, const struct usage_line *line)
+{
+    if (ratio_sign(line->factor) == 0 || ratio_compare(line->factor, ratio_whole(1)) == 0)
+        return NULL;
+    return arena_format(
+        paper->arena, "at %s%% of the usual rate",
+        ratio_text_trimmed(ratio_multiply(line->factor, ratio_whole(100)), 0, 2).text);
+}
+
+/* With `is_counted`, the lines that the summary has; else those outside the books. */
 static void add_usage(struct paper *paper, const char *heading, bool is_counted, struct ratio total)
 {
     const struct statement *statement = paper->statement;
@@ -198,10 +208,12 @@ static void add_usage(struct paper *paper, const char *heading, bool is_counted,
             continue;
         cpu_seconds += line->cpu_seconds;
         gpu_seconds += line->gpu_seconds;
-        add_row(paper, DOCUMENT_PLAIN,
-                CELLS(usage_line_spender(line, paper->arena), line->partition,
-                      hours_text(paper, line->cpu_seconds), hours_text(paper, line->gpu_seconds),
-                      hourly_text(paper, line), figure(paper, usage_line_value(line))));
+        document_add_row(paper->document, DOCUMENT_PLAIN,
+                         CELLS(usage_line_spender(line, paper->arena), line->partition,
+                               hours_text(paper, line->cpu_seconds),
+                               hours_text(paper, line->gpu_seconds), hourly_text(paper, line),
+                               figure(paper, usage_line_value(line))),
+                         factor_text(paper, line));
     }
     if (has_rest)
         add_row(paper, DOCUMENT_PLAIN,
@@ -224,6 +236,16 @@ static void add_note_if(struct paper *paper, bool applies, const char *format, .
     free(note);
 }
 
+static bool has_sub_accounts(const struct statement *statement)
+{
+    const struct usage_lines *lines = &statement->tally.lines;
+    for (size_t i = 0; i < lines->count; i++) {
+        if (!*lines->items[i].user)
+            return true;
+    }
+    return false;
+}
+
 static void add_notes(struct paper *paper)
 {
     const struct statement *statement = paper->statement;
@@ -241,7 +263,8 @@ static void add_notes(struct paper *paper)
                 "The total is what the cluster counted. \"Not itemised\" is the difference from "
                 "the records of single "
                 "jobs: rounding, the last minutes of running jobs, or records that %s.",
-                statement->hides_jobs ? "are hidden from you" : "were removed or changed");
+                statement->hides_jobs ? "are hidden from you"
+                                      : "were removed or changed; or the count was reset");
     add_note_if(paper, statement->hides_jobs && !statement->has_books,
                 "Other people's jobs are hidden from you, and are left out.");
     add_note_if(paper, ratio_sign(statement->totals[LINE_RESERVE]) != 0,
@@ -257,6 +280,14 @@ static void add_notes(struct paper *paper)
     add_note_if(paper, began_late && statement->has_balance,
                 "The books were opened on %s, and the opening balance is of then.",
                 moment_text(statement->books_start, false).text);
+    add_note_if(paper, ratio_sign(statement->outside_usage) != 0,
+                "The further charges are from the records of jobs that ran before the books were "
+                "opened, or after they stopped.");
+    add_note_if(
+        paper, has_sub_accounts(statement),
+        "Sub-accounts are at this account's rate. What each is billed is on its own statement.");
+    add_note_if(paper, !statement->has_books && statement->holder->key.kind != HOLDER_ACCOUNT,
+                "Refunds are on the statement of each job's account.");
     add_note_if(paper, statement->has_books && !statement->has_balance,
                 "There was no limit, so there is no balance.");
     add_note_if(paper, !statement->has_books && !*statement->books_problem,
@@ -274,8 +305,10 @@ static const char *facts_text(const struct paper *paper)
     const struct statement *statement = paper->statement;
     struct buffer facts = {0};
     buffer_format(&facts, "Cluster %s.", statement->cluster);
-    if (*statement->code)
-        buffer_format(&facts, " Code %s.", statement->code);
+    if (*statement->billed_codes)
+        buffer_format(&facts, " Billed under %s.", statement->billed_codes);
+    else if (*statement->code)
+        buffer_format(&facts, " Account code %s.", statement->code);
     if (statement->is_closed)
         buffer_add_text(&facts, " The month is closed, and these figures are final.");
     else if (statement->taken_at)
@@ -294,18 +327,23 @@ struct document statement_paper(const struct statement *statement, bool is_for_f
     if (is_for_file && !isascii((unsigned char)*currency.symbol))
         *currency.symbol = '\0';
     paper.rate.currency = &currency;
+    const struct zone_scope zone = zone_enter(statement->zone);
+    const struct short_text period = statement->is_closed
+                                         ? date_month_text(statement->range.starts + DAY_SECONDS)
+                                         : statement_period_text(statement->range);
 
     document.title = arena_format(paper.arena, "Statement for %s", statement->holder->name);
-    document.subtitle = arena_text(paper.arena, statement_period_text(statement->range).text);
+    document.subtitle = arena_text(paper.arena, period.text);
     document.facts = facts_text(&paper);
     add_summary(&paper);
     add_grants(&paper);
     add_lines(&paper);
     add_usage(&paper, "Charges for jobs", true, statement->usage);
-    add_usage(&paper, "Jobs from before the books were opened, which are not in the summary", false,
-              statement->earlier_usage);
+    add_usage(&paper, "Further charges for jobs, outside the balance", false,
+              statement->outside_usage);
     add_notes(&paper);
     if (statement->has_balance)
         statement_add_chart(statement, &paper.rate, &document);
+    zone_leave(zone);
     return document;
 }

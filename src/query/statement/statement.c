@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/counts.h"
 #include "money/books/calendar.h"
 #include "rules/visibility.h"
 
@@ -27,6 +28,10 @@ static void note_what_may_change(const struct archive *archive, const struct hol
     if (event && event <= ends && !archive_is_removed(archive, budget))
         statement->due = arena_text(
             &statement->arena, calendar_due_text(snapshot, archive->live->config, budget, 0).text);
+    else if (!statement->has_books &&
+             archive_due_price_day(archive, budget,
+                                   signed_smaller(ends, snapshot->cluster.taken_at)))
+        statement->due = "a new price is due";
     if (*statement->due || ends > snapshot->cluster.taken_at ||
         (statement->has_books && ends > archive_synced_at(archive)))
         statement->taken_at = snapshot->cluster.taken_at;
@@ -63,6 +68,25 @@ static enum status add_refunds_below(const struct archive *archive, struct state
     return status;
 }
 
+static void take_stored(const struct posting *month, struct statement *statement)
+{
+    struct buffer codes = {0};
+    for (size_t i = 0; i < month->bill.count; i++) {
+        size_t first = 0;
+        while (!text_equal(month->bill.items[first].code, month->bill.items[i].code))
+            first++;
+        if (first == i && *month->bill.items[i].code) {
+            buffer_separate(&codes, ", ");
+            buffer_add_text(&codes, month->bill.items[i].code);
+        }
+    }
+    statement->billed_codes = arena_text(&statement->arena, buffer_text(&codes));
+    statement->zone = *month->zone ? arena_text(&statement->arena, month->zone) : NULL;
+    buffer_free(&codes);
+    for (size_t i = 0; i < month->usage.count; i++)
+        usage_tally_add(&statement->tally, &month->usage.items[i]);
+}
+
 enum status statement_begin(const struct archive *archive, const struct holder *holder,
                             struct time_range range, const struct posting *closed,
                             struct statement *statement, struct error *error)
@@ -80,6 +104,7 @@ enum status statement_begin(const struct archive *archive, const struct holder *
         .range = range,
         .is_closed = closed != NULL,
         .due = "",
+        .billed_codes = "",
         .books_problem = archive->books_problem.message,
     };
     if (archive_movements(archive, budget, range, &statement->movements, &statement->arena,
@@ -90,8 +115,7 @@ enum status statement_begin(const struct archive *archive, const struct holder *
     statement->has_books = book != NULL;
     statement->books_start = book ? statement->movements.starts : INT64_MAX;
     statement->has_balance = book && statement->movements.has_balance;
-    statement->tally = (struct usage_tally){
-        .holder = holder, .budget = budget, .books_start = statement->books_start};
+    statement->tally = usage_tally_begin(archive, holder, budget, &statement->movements);
     if (book)
         statement->rate =
             stored_rate(archive, book->tres, book->currency, book->price, &statement->arena);
@@ -101,9 +125,9 @@ enum status statement_begin(const struct archive *archive, const struct holder *
     else
         statement->rate = past_rate_at(archive->rates, budget, range.ends - 1).rate;
 
-    for (size_t i = 0; closed && i < closed->usage.count; i++)
-        usage_tally_add(&statement->tally, &closed->usage.items[i]);
-    if (!closed)
+    if (closed)
+        take_stored(closed, statement);
+    else
         note_what_may_change(archive, budget, statement);
     statement->own_movement_count = statement->movements.count;
     return book ? STATUS_OK : add_refunds_below(archive, statement, error);
@@ -132,9 +156,10 @@ static bool add_stored_lines(const struct posting *month, struct statement *stat
         return false;
     for (size_t i = 0; i < month->usage.count; i++) {
         struct usage_line line = month->usage.items[i];
-        line.is_before_books =
+        line.is_outside_books =
             month->period_ends <= statement->books_start ||
-            (line.is_before_books && statement->books_start > month->period_starts);
+            (line.is_outside_books &&
+             (key->kind == HOLDER_ACCOUNT || statement->books_start > month->period_starts));
         if (key->kind == HOLDER_ACCOUNT ||
             (text_equal(line.user, key->user) &&
              (!*key->partition || text_equal(line.partition, key->partition))))

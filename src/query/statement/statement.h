@@ -49,7 +49,9 @@ struct statement {
     const char *cluster;
     const struct holder *holder;
     const char *code;
-    struct rate rate; /* at the end */
+    const char *billed_codes; /* of a closed month, with commas; else "" */
+    const char *zone;         /* that a closed month had, for zone_enter; else NULL */
+    struct rate rate;         /* at the end */
     struct time_range range;
     int64_t taken_at; /* of a statement that may still change; else 0 */
     bool is_closed;
@@ -63,7 +65,7 @@ struct statement {
     struct ratio usage;                   /* the part of the charges that is for jobs */
     struct ratio unexplained;             /* of that, by the usage lines */
     struct ratio
-        earlier_usage; /* before books_start, if that is left out because it has no balance */
+        outside_usage; /* outside the books' time, if there is a balance that it is no part of */
 
     struct ratio
         unbooked_refunds; /* that left the balance alone: before books_start, or at a limit of 0 */
@@ -109,8 +111,9 @@ void statement_finish(const struct archive *archive, struct statement *statement
 int64_t statement_last_moment(const struct statement *statement);
 /* Rounded as the statement shows it. */
 struct ratio statement_rounded(const struct statement *statement, struct ratio value);
-/* Whether the line is a part of `usage`, and not of `earlier_usage`. */
+/* Whether the line is a part of `usage`, and not of `outside_usage`. */
 bool statement_counts_usage(const struct statement *statement, const struct usage_line *line);
+enum line_kind line_kind_of(const struct movement *movement);
 /* "deposit", "reserve", "lapse", "charge", "refund", "adjustment". */
 const char *line_kind_word(enum line_kind kind);
 

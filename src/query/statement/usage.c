@@ -16,9 +16,17 @@ struct usage_reading {
     uint64_t run_count;
 };
 
+struct usage_tally usage_tally_begin(const struct archive *archive, const struct holder *holder,
+                                     const struct holder *budget, const struct movements *movements)
+{
+    const struct time_range booked = {movements->book ? movements->starts : INT64_MAX,
+                                      archive_books_end(archive, budget)};
+    return (struct usage_tally){.holder = holder, .budget = budget, .booked = booked};
+}
+
 static bool is_same_line(const struct usage_line *left, const struct usage_line *right)
 {
-    return left->is_before_books == right->is_before_books &&
+    return left->is_outside_books == right->is_outside_books &&
            (ratio_compare(left->price, right->price) == 0 || ratio_sign(left->factor) == 0) &&
            ratio_compare(left->factor, right->factor) == 0;
 }
@@ -59,7 +67,7 @@ static int compare_lines(const void *left_line, const void *right_line)
     const struct usage_line *left = left_line;
     const struct usage_line *right = right_line;
     const int orders[] = {
-        right->is_before_books - left->is_before_books,
+        right->is_outside_books - left->is_outside_books,
         strcmp(left->account, right->account),
         strcmp(left->user, right->user),
         strcmp(left->partition, right->partition),
@@ -87,7 +95,8 @@ void usage_tally_free(struct usage_tally *tally)
     arena_free(&tally->arena);
 }
 
-/* `line` has the names and the factor. The run is cut where the price changed or the books opened.
+/* `line` has the names and the factor. The run is cut where the price changed or the books began or
+ * ended.
  */
 static void add_run_to(const struct usage_reading *reading, struct usage_tally *tally,
                        const struct job_run *run, struct time_range part, struct usage_line line)
@@ -97,9 +106,12 @@ static void add_run_to(const struct usage_reading *reading, struct usage_tally *
     for (int64_t starts = part.starts; starts < part.ends;) {
         const struct rate_spell spell =
             past_rate_at(reading->archive->rates, tally->budget, starts);
-        line.is_before_books = starts < tally->books_start;
-        const int64_t ends = signed_smaller(signed_smaller(part.ends, spell.ends),
-                                            line.is_before_books ? tally->books_start : INT64_MAX);
+        const struct time_range booked = tally->booked;
+        const int64_t edge = starts < booked.starts ? booked.starts
+                             : starts < booked.ends ? booked.ends
+                                                    : INT64_MAX;
+        const int64_t ends = signed_smaller(signed_smaller(part.ends, spell.ends), edge);
+        line.is_outside_books = starts < booked.starts || starts >= booked.ends;
         const uint64_t seconds = (uint64_t)(ends - starts);
         line.price = spell.rate.price;
         line.cpu_seconds = cpus * seconds;

@@ -4,17 +4,22 @@
 
 #include "query/statement/archive.h"
 
-/* The lines of one holder. Set the first three members. Its owner calls usage_tally_free. */
+/* The lines of one holder. Its owner calls usage_tally_free. */
 struct usage_tally {
     const struct holder *holder;
     const struct holder *budget; /* whose rate counts; see archive_budget_holder */
-    int64_t books_start;         /* INT64_MAX if it has no books in that time */
+    struct time_range booked;    /* it starts at INT64_MAX if there are no books */
 
     struct usage_lines lines;
     size_t edited_count; /* of job records that were changed after they ran */
     struct name_index by_key;
     struct arena arena;
 };
+
+/* For a holder, with the movements of its budget. */
+struct usage_tally usage_tally_begin(const struct archive *archive, const struct holder *holder,
+                                     const struct holder *budget,
+                                     const struct movements *movements);
 
 /* Adds to the line that differs only in its seconds, if there is one. Copies the texts. */
 void usage_tally_add(struct usage_tally *tally, const struct usage_line *line);

@@ -89,11 +89,34 @@ static void keep_book(struct sandbox *sandbox, struct draft *draft, const struct
     }
 }
 
+/* As a first sync would have long ago, so that its jobs can be refunded. */
+static void open_plain_book(const struct sandbox *sandbox, struct draft *draft,
+                            const struct holder *holder)
+{
+    const int64_t midnight = date_midnight(sandbox->now, 0);
+    struct counter counter = holder_counter(holder, TRES);
+    struct holder then = *holder;
+    struct posting reading = posting_blank(POSTING_READING, holder->name);
+    then.counters = (struct counter_list){&counter, 1};
+    counter.used_seconds = 0;
+    draft->now = date_month_start(sandbox->now, -DEMO_MONTHS_PAST);
+    follow_open(draft, &then);
+    reading.time = midnight;
+    reading.used_minutes = used_seconds_at(sandbox, holder, midnight) / 60;
+    draft_post(draft, reading);
+}
+
 static void post_all(struct sandbox *sandbox, struct draft *draft)
 {
     for (size_t i = 0; i < demo_award_count; i++)
         if (!ledger_find(&draft->ledger, demo_awards[i].holder))
             keep_book(sandbox, draft, snapshot_find_holder(sandbox->state, demo_awards[i].holder));
+
+    for (size_t i = 0; i < sandbox->state->holder_count; i++) {
+        const struct holder *holder = &sandbox->state->holders[i];
+        if (holder->key.kind == HOLDER_ACCOUNT && !ledger_find(&draft->ledger, holder->name))
+            open_plain_book(sandbox, draft, holder);
+    }
 
     draft->now = sandbox->now;
     for (size_t i = 0; i < demo_holder_count; i++) {

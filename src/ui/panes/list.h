@@ -18,7 +18,7 @@
     ROW(PANE_LOG,      pane_log,      "log",      "Log",       "5", "log of changes", true) \
     ROW(PANE_DOCTOR,   pane_doctor,   "doctor",   "Doctor",    "6", "doctor", true) \
     ROW(PANE_CLOUD,    pane_cloud,    "cloud",    "Cloud",     "c", "cost in the cloud", false) \
-    ROW(PANE_STATEMENT, pane_statement, "statement", "Statement", "s", "the statement", false)
+    ROW(PANE_STATEMENT, pane_statement, "statement", "Statement", "S", "the statement", false)
 
 #define PANE_ID(id, ...) id,
 

@@ -76,7 +76,7 @@ static const char *check_finance_file(const struct archive *archive, struct mont
         fault = "the finance file's usage is not the cluster's";
     const struct ratio bill = ratio_add(billed(plan, "bio", true), billed(plan, "bio", false));
     const struct ratio stated = ratio_subtract(
-        bio.earlier_usage, ratio_add(bio.totals[LINE_CHARGE], bio.totals[LINE_REFUND]));
+        bio.outside_usage, ratio_add(bio.totals[LINE_CHARGE], bio.totals[LINE_REFUND]));
     if (ratio_sign(bio.unbooked_refunds) == 0 && ratio_compare(bill, stated) != 0)
         fault = "an account's bill is not its statement's";
     statement_free(&root);

@@ -144,6 +144,8 @@ static enum status make_plan(struct session *session, struct plan_inputs inputs,
     struct posting_list stored;
     struct plan *plan = plan_begin(inputs.priced, CHANGE_CLOSE);
     enum status status = read_month(session, &month, error);
+    if (status == STATUS_OK)
+        status = closing_check_viewer(inputs.priced->snapshot, error);
     if (status == STATUS_OK) {
         plan->title = arena_format(&plan->arena, "Close %s on %s",
                                    date_month_text(month.starts).text, cluster);
@@ -225,8 +227,11 @@ static enum status close_and_write(struct session *session, struct error *error)
                           "close needs --output DIR, for the finance file and the statements");
     if (file_make_folder(folder, error) != STATUS_OK)
         return STATUS_FAILED;
-    if (access(folder, W_OK | X_OK) != 0)
-        return fail(error, "cannot write in %s: %s", folder, strerror(errno));
+    char *inside = memory_format("%s/.", folder);
+    const int fault = access(inside, W_OK) == 0 ? 0 : errno;
+    free(inside);
+    if (fault)
+        return fail(error, "cannot write in %s: %s", folder, strerror(fault));
 
     const enum status status = run_change(session, make_plan, NULL, error);
     if (status == STATUS_OK && write_files(session, error) != STATUS_OK)

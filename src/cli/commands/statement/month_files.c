@@ -20,17 +20,18 @@ enum finance_column {
     ACCOUNT,
     GRANT,
     KIND,
+    TEXT,
     REASON,
     AMOUNT,
     CURRENCY
 };
 
 static const struct column columns[] = {
-    [MONTH] = {"month", "", 0, NULL},       [CLUSTER] = {"cluster", "", 0, NULL},
-    [CODE] = {"code", "", 0, NULL},         [ACCOUNT] = {"account", "", 0, NULL},
-    [GRANT] = {"grant", "", 0, NULL},       [KIND] = {"kind", "", 0, NULL},
-    [REASON] = {"reason", "", 0, NULL},     [AMOUNT] = {"amount", "", 0, NULL},
-    [CURRENCY] = {"currency", "", 0, NULL},
+    [MONTH] = {"month", "", 0, NULL},   [CLUSTER] = {"cluster", "", 0, NULL},
+    [CODE] = {"code", "", 0, NULL},     [ACCOUNT] = {"account", "", 0, NULL},
+    [GRANT] = {"grant", "", 0, NULL},   [KIND] = {"kind", "", 0, NULL},
+    [TEXT] = {"text", "", 0, NULL},     [REASON] = {"reason", "", 0, NULL},
+    [AMOUNT] = {"amount", "", 0, NULL}, [CURRENCY] = {"currency", "", 0, NULL},
 };
 
 /* By its middle, which is in the same month in every time zone. */
@@ -88,6 +89,7 @@ static void put_bill(const struct archive *archive, const struct posting *month,
         listing_text(listing, ACCOUNT, month->holder);
         listing_text(listing, GRANT, line->grant);
         listing_text(listing, KIND, bill_kind_words[line->kind]);
+        listing_text(listing, TEXT, *line->text ? line->text : "Jobs");
         listing_text(listing, REASON, archive_reason(archive, line->entry, &reasons));
         listing_money(listing, AMOUNT, &currency, line->amount);
         listing_text(listing, CURRENCY, month->currency);

@@ -116,7 +116,7 @@ static void put_totals(const struct statement *statement, struct json_writer *js
     put_value(json, "closing", statement, statement->closing);
     put_value(json, "job_charges", statement, statement->usage);
     put_value(json, "unexplained", statement, statement->unexplained);
-    put_value(json, "before_books", statement, statement->earlier_usage);
+    put_value(json, "outside_books", statement, statement->outside_usage);
     put_value(json, "unbooked_refunds", statement, statement->unbooked_refunds);
 }
 
@@ -174,7 +174,7 @@ static void put_usage(const struct statement *statement, struct json_writer *jso
         put_exact(json, "rate", usage_line_hourly_rate(line));
         json_put_text(json, "rate_per", rate_unit(line));
         put_value(json, "charge", statement, usage_line_value(line));
-        json_put_flag(json, "before_books", !statement_counts_usage(statement, line));
+        json_put_flag(json, "outside_books", !statement_counts_usage(statement, line));
         json_end_object(json);
     }
     json_end_array(json);
