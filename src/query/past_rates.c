@@ -77,7 +77,7 @@ static void add_booked_spells(const struct book *book, struct span_list spans, s
                               struct spell_list *list)
 {
     int64_t starts = book->opened_at;
-    for (size_t i = 0; i < spans.count; i++) {
+    for (size_t i = 0; spans.items && i < spans.count; i++) {
         const struct charge_span *span = &spans.items[i];
         if (ratio_sign(span->amount) <= 0 || !ratio_is_valid(span->price))
             continue;

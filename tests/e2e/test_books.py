@@ -173,7 +173,7 @@ def test_an_edit_and_a_lost_counter_are_noticed(cluster, budgettop):
     _, cost = run_job(cluster, "losing")
     cluster.set_limits("losing", "cpu=12000")
     assert (
-        "$20.00 more, as an adjustment for an edit by root"
+        "$20.00 added as an adjustment for an edit by root"
         in budgettop("sync", "-y", status=0).stdout
     )
 
@@ -231,7 +231,10 @@ def test_slurmrestd_does_what_it_can_and_refuses_the_rest_by_name(cluster, budge
     cluster.set_limits("remote/ana", "cpu=5000")
     budgettop("sync", "-y", status=0)
     job, _ = run_job(cluster, "remote")
-    budgettop.use(cluster, "both")
+    budgettop.use(cluster, "rest")
+    if cluster.release < "26.05":
+        assert "whether usage decays" in budgettop("sync", "-y", status=1).stderr
+        return
     with changes_only(cluster, {("remote", "cpu"): 10000 + cluster.usage("remote")["cpu"]}):
         budgettop("grant", "add", "remote", "100", "--name", "nsf", "-y", status=0)
     with changes_only(cluster, {}):

@@ -1,4 +1,5 @@
 /* The plans that give jobs' charges back, or move them to another account. */
+#include "base/clock.h"
 #include "change/books/credits.h"
 #include "rules/permission.h"
 #include "rules/usage.h"
@@ -77,6 +78,11 @@ static enum status check_run(const struct refund *refund, const struct claim *cl
                     run->start_time ? "running" : "waiting");
     if (!run->start_time || run->end_time <= run->start_time)
         return fail(error, "job %s never ran, and cost nothing", run->label);
+    /* The end of a short job can reach slurmdbd some seconds before its start, which has its QOS.
+     */
+    if (!*run->qos && run->end_time > refund->books.snapshot->cluster.taken_at - MINUTE_SECONDS)
+        return fail(error, "the record of job %s is not complete yet; try again in a minute",
+                    run->label);
     if (!claim->account)
         return fail(error, "the account of job %s, %s, has been deleted", run->label, run->account);
     if (claim->account == refund->target)

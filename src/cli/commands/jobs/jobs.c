@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/counts.h"
 #include "base/zone.h"
+#include "cli/commands/dates.h"
 #include "cli/commands/run_choice.h"
 #include "cli/progress.h"
 
@@ -45,6 +46,12 @@ static enum status read_range(const struct session *session, struct jobs_run *jo
 {
     const int64_t after_now = jobs->priced->snapshot->cluster.taken_at + 1;
     struct time_range *range = &jobs->filter.range;
+    if (session_has(session, "month")) {
+        const struct zone_scope zone = zone_enter(jobs->priced->config->timezone);
+        const enum status status = dates_read(session, after_now, range, error);
+        zone_leave(zone);
+        return status;
+    }
     const enum status status = run_choice_range(session, jobs->priced->config, range, error);
     if (status != STATUS_OK || jobs->filter.job_ids)
         return status;
@@ -192,6 +199,7 @@ static enum status run_jobs(struct session *session, struct error *error)
 }
 
 static const struct flag flags[] = {
+    {"month", 0, "MONTH", "those that ran in that month, such as 2026-11"},
     {"from", 0, "WHEN", "those that ran since then; by default the start of the last day's month"},
     {"to", 0, "WHEN", "those that ran until then; by default now"},
     {"state", 0, "STATES", "those in one of these states, such as FAILED,TIMEOUT or RUNNING"},

@@ -103,7 +103,7 @@ static void refund(struct ended_view *view, struct console *console)
     const char *selected = view->row_count > 0 ? view->rows[view->table.selected].key : "";
     struct run_name *names = memory_new(answer->run_count + 1, sizeof *names);
     size_t count = 0;
-    for (size_t i = 0; i < answer->run_count; i++) {
+    for (size_t i = 0; answer->runs && i < answer->run_count; i++) {
         const struct ended_run *run = &answer->runs[i];
         const char *key = key_of(view, run);
         if (view->marks.count > 0 ? name_list_has(&view->marks, key) : text_equal(key, selected))
