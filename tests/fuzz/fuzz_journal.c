@@ -7,9 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "journal/changelog.h"
 #include "journal/index/index.h"
 #include "journal/index/packed.h"
+#include "money/books/movements.h"
 
 static void require(bool holds)
 {
@@ -55,6 +57,18 @@ static void pack_book(void *packed, const struct book *book)
     packed_add(packed, &schema_book, book);
 }
 
+/* Whatever was posted can be replayed for a statement. */
+static void replay(struct index *index, const char *holder, struct time_range range)
+{
+    struct arena arena = {0};
+    struct book_past past;
+    index_book_past(index, "lab", holder, range, &past, &arena);
+    struct movements movements = movements_of(&past, holder, range);
+    movements_free(&movements);
+    (void)index_month(index, "lab", range.starts, NULL, &arena);
+    arena_free(&arena);
+}
+
 /* Indexes the text up to `pause`, and then the rest. Gives the books of the cluster lab. */
 static struct buffer check_index(const struct buffer *text, size_t pause,
                                  const struct journal_entries *read)
@@ -70,6 +84,12 @@ static struct buffer check_index(const struct buffer *text, size_t pause,
     struct buffer books = {0};
     index_select(index, &bytes, &(struct journal_filter){0}, &selected);
     index_each_book(index, "lab", &selected.arena, pack_book, &books);
+    for (size_t i = 0; i < read->count; i++) {
+        const struct posting *first = read->items[i].postings.items;
+        if (read->items[i].postings.count > 0)
+            replay(index, first->holder,
+                   (struct time_range){first->time - 1, first->time + DAY_SECONDS});
+    }
     require(!index_is_broken(index) && selected.damaged_lines == read->damaged_lines &&
             selected.newer_lines == read->newer_lines &&
             entries_next_number(&selected) == entries_next_number(read));
