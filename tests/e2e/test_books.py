@@ -229,13 +229,14 @@ def test_slurmrestd_does_what_it_can_and_refuses_the_rest_by_name(cluster, budge
         pytest.skip("slurmrestd cannot change one limit safely before 24.11")
     add_account(cluster, "remote")
     cluster.set_limits("remote/ana", "cpu=5000")
+    cluster.set_limits("remote", "cpu=6000")
     budgettop("sync", "-y", status=0)
     job, _ = run_job(cluster, "remote")
     budgettop.use(cluster, "rest")
     if cluster.release < "26.05":
         assert "whether usage decays" in budgettop("sync", "-y", status=1).stderr
         return
-    with changes_only(cluster, {("remote", "cpu"): 10000 + cluster.usage("remote")["cpu"]}):
+    with changes_only(cluster, {("remote", "cpu"): 16000}):
         budgettop("grant", "add", "remote", "100", "--name", "nsf", "-y", status=0)
     with changes_only(cluster, {}):
         for refused in (["freeze", "remote"], ["refund", job], ["nodecay", "remote"]):

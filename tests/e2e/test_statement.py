@@ -166,7 +166,8 @@ def test_a_closed_month_outlives_its_job_records_and_its_account(cluster, budget
     assert then["budgets"][0]["left"] == closed["closing"]
     assert log(budgettop)[-1]["action"] == "close"
 
-    assert "operator" in budgettop(*close, "-y", user="ana", status=1).stderr
+    for_ana = ("close", month, "--output", budgettop.home("ana"), "-y")
+    assert "operator" in budgettop(*for_ana, user="ana", status=1).stderr
 
     cluster.sql("delete from lab_job_table where account like 'closing%'")
     cluster.sacctmgr("delete user ana account=closing1")
