@@ -286,14 +286,14 @@ static void test_keys_reach_no_pane_while_undo_reads_the_journal(void **state)
     stage_type(&terminal->stage, "/chem<Enter>");
     dialog_open(dialog, STAGE_PLAN);
     dialog->title = "Reading the journal";
-    dialog->journal_read = task_start(&real, TASK_READS, read_for_ever, NULL);
+    dialog->awaited.task = task_start(&real, TASK_READS, read_for_ever, NULL);
     pause_for(terminal, 100);
     for (const char *key = "rxy"; *key; key++)
         send_piece(terminal, key, 1, 100);
     assert_int_equal(stage_writes(), 0);
     expect(terminal, "Reading the journal");
     receive(terminal, PRESS_ESCAPE);
-    assert_null(dialog->journal_read);
+    assert_null(dialog->awaited.task);
 }
 
 static void test_a_plan_that_replaces_another_must_be_shown_too(void **state)

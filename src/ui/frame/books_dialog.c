@@ -68,30 +68,11 @@ static enum status read_sharing(struct source *source, void *context, struct buf
     return source_shared_qos(source, answer, error);
 }
 
-static void show_or_refuse(struct console *console, enum status status, struct plan *plan,
-                           const struct error *error)
+static enum status plan_with_sharing(const struct console *console, const struct buffer *names,
+                                     struct plan **plan, struct error *error)
 {
-    dialog_close(&console->dialog);
-    if (status == STATUS_OK)
-        console_confirm_plan(console, plan);
-    else
-        console_say(console, STYLE_WARNING, "%s", error->message);
-}
-
-bool console_collect_sharing(struct console *console)
-{
-    struct dialog *dialog = &console->dialog;
-    if (!dialog->sharing_read || !task_advance(dialog->sharing_read))
-        return false;
-    const struct buffer *names = NULL;
-    struct plan *plan = NULL;
-    struct error error;
-    enum status status = task_result(dialog->sharing_read, &names, &error);
-    if (status == STATUS_OK)
-        status = make_plan(console, &dialog->grant, &(struct books_evidence){.shared_qos = *names},
-                           &plan, &error);
-    show_or_refuse(console, status, plan, &error);
-    return true;
+    return make_plan(console, &console->dialog.grant,
+                     &(struct books_evidence){.shared_qos = *names}, plan, error);
 }
 
 /* A QOS that other clusters share takes no grant, which only the database can tell. */
@@ -103,16 +84,15 @@ static enum status finish(struct console *console, struct grant_request request,
     if (make_plan(console, &request, NULL, &plan, error) != STATUS_OK)
         return STATUS_FAILED;
     if (!text_starts_with(request.holder, "qos:")) {
-        show_or_refuse(console, STATUS_OK, plan, error);
+        console_show_plan_or_refusal(console, STATUS_OK, plan, "", error);
         return STATUS_OK;
     }
     plan_free(plan);
     dialog_enter_stage(dialog, STAGE_PLAN);
     dialog->grant = request;
-    dialog->title = "Asking Slurm";
     dialog->line_count = 0;
-    dialog->sharing_read = task_start(console->connection.source, TASK_READS, read_sharing, NULL);
-    console_collect_sharing(console);
+    struct task *task = task_start(console->connection.source, TASK_READS, read_sharing, NULL);
+    console_await_plan(console, "Asking Slurm", (struct awaited_plan){task, plan_with_sharing, ""});
     return STATUS_OK;
 }
 
@@ -267,7 +247,7 @@ static void begin_freeze(struct console *console, const struct holder *holder)
     const enum status status =
         plan_freeze((struct books_inputs){console->priced, NULL},
                     is_frozen ? CHANGE_UNFREEZE : CHANGE_FREEZE, holder->name, &plan, &error);
-    show_or_refuse(console, status, plan, &error);
+    console_show_plan_or_refusal(console, status, plan, "", &error);
 }
 
 void console_begin_books_change(struct console *console, enum action action)
@@ -289,5 +269,5 @@ void console_begin_books_change(struct console *console, enum action action)
     dialog->grant.holder = arena_text(&dialog->arena, balance.holder->name);
     if ((action == ACTION_ADD_GRANT ? begin_adding(console, &balance, row, &error)
                                     : begin_ending(console, &balance, row, &error)) != STATUS_OK)
-        show_or_refuse(console, STATUS_FAILED, NULL, &error);
+        console_show_plan_or_refusal(console, STATUS_FAILED, NULL, "", &error);
 }

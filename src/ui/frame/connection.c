@@ -233,8 +233,7 @@ void console_advance(struct console *console)
         console_refresh(console);
         collect_poll(console);
     }
-    if (console_collect_undo(console) || console_collect_sharing(console) ||
-        console_collect_refund(console))
+    if (console_collect_plan(console))
         console_notify(console, (struct console_event){.kind = EVENT_VIEW});
     answers_advance(&console->answers);
     /* A replay is given only what a live console kept, and cannot fetch it again. */

@@ -4,9 +4,7 @@
 
 void dialog_close(struct dialog *dialog)
 {
-    task_free(dialog->journal_read);
-    task_free(dialog->sharing_read);
-    task_free(dialog->runs_read);
+    task_free(dialog->awaited.task);
     plan_free(dialog->plan);
     free(dialog->lines);
     arena_free(&dialog->arena);
@@ -36,9 +34,7 @@ void dialog_add_line(struct dialog *dialog, enum line_style style, const char *t
 
 struct task *dialog_task(const struct dialog *dialog)
 {
-    if (dialog->runs_read)
-        return dialog->runs_read;
-    return dialog->journal_read ? dialog->journal_read : dialog->sharing_read;
+    return dialog->awaited.task;
 }
 
 void dialog_show_failure(struct dialog *dialog, const char *title, const char *message)

@@ -20,6 +20,14 @@ enum dialog_stage {
     STAGE_COUNT,
 };
 
+/* A plan that needs the journal or the database, which a child reads first. */
+struct awaited_plan {
+    struct task *task; /* NULL if none is awaited */
+    enum status (*make)(const struct console *console, const struct buffer *answer,
+                        struct plan **plan, struct error *error);
+    const char *refusal; /* what goes before the cause if it fails, such as "Cannot undo: " */
+};
+
 /* A zeroed dialog is closed. Its texts are in its arena; dialog_open makes them all "". */
 struct dialog {
     /* What is on the screen, and so in a recording. */
@@ -44,12 +52,10 @@ struct dialog {
     const char *tres; /* NULL for each holder's own */
     const char *target;
     struct plan *plan;
-    struct task *journal_read; /* of an undo, until there is a plan */
-    const char *other_holder;  /* of a raise: the limit that Tab switches to, or NULL */
+    struct awaited_plan awaited;
+    const char *other_holder; /* of a raise: the limit that Tab switches to, or NULL */
     const char *other_tres;
     struct grant_request grant; /* as far as it has been asked for */
-    struct task *sharing_read;  /* of a QOS's grant, likewise until there is a plan */
-    struct task *runs_read;     /* of a refund, likewise */
 
     bool is_seen; /* this stage has been shown, and every key from before that has been read */
 

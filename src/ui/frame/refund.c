@@ -88,12 +88,9 @@ static enum status check_nothing_due(const struct console *console, const struct
     return STATUS_OK;
 }
 
-static enum status plan_from_answer(const struct console *console, struct plan **plan,
-                                    struct error *error)
+static enum status plan_from_answer(const struct console *console, const struct buffer *json,
+                                    struct plan **plan, struct error *error)
 {
-    const struct buffer *json = NULL;
-    if (task_result(console->dialog.runs_read, &json, error) != STATUS_OK)
-        return STATUS_FAILED;
     struct query_answer answer;
     enum status status = query_parse(&query_runs, buffer_text(json), &answer, error);
     const struct runs_answer *found = answer.value;
@@ -111,29 +108,13 @@ static enum status plan_from_answer(const struct console *console, struct plan *
     return status;
 }
 
-bool console_collect_refund(struct console *console)
-{
-    if (!console->dialog.runs_read || !task_advance(console->dialog.runs_read))
-        return false;
-    struct plan *plan = NULL;
-    struct error error;
-    const enum status status = plan_from_answer(console, &plan, &error);
-    dialog_close(&console->dialog);
-    if (status == STATUS_OK)
-        console_confirm_plan(console, plan);
-    else
-        console_say(console, STYLE_WARNING, "Cannot refund: %s", error.message);
-    return true;
-}
-
 void console_begin_refund(struct console *console, const struct run_name *names, size_t count)
 {
     if (!console_may_begin_change(console))
         return;
     struct runs_question question = {names, count};
     dialog_open(&console->dialog, STAGE_PLAN);
-    console->dialog.title = "Asking Slurm";
-    console->dialog.runs_read =
-        task_start(console->connection.source, TASK_READS, ask_database, &question);
-    console_collect_refund(console);
+    struct task *task = task_start(console->connection.source, TASK_READS, ask_database, &question);
+    console_await_plan(console, "Asking Slurm",
+                       (struct awaited_plan){task, plan_from_answer, "Cannot refund: "});
 }

@@ -164,20 +164,19 @@ enum status console_check_nothing_due(const struct console *console, const struc
                                       struct error *error);
 /* Any key but Esc, in one of its questions. */
 enum action books_dialog_press(struct console *console, int32_t key);
-/* Shows the plan or the failure once Slurm has said which QOS are shared. True if it did. */
-bool console_collect_sharing(struct console *console);
 
-/* refund.c */
-/* Shows the plan or the failure once the database has given the runs. True if it did. */
-bool console_collect_refund(struct console *console);
+/* awaited_plan.c */
+/* Closes the dialog, and shows the plan or, after `refusal`, why there is none. */
+void console_show_plan_or_refusal(struct console *console, enum status status, struct plan *plan,
+                                  const char *refusal, const struct error *error);
+/* For an open dialog, which takes the task over. */
+void console_await_plan(struct console *console, const char *title, struct awaited_plan awaited);
+/* Shows the plan or the failure once its task has answered. True if it did. */
+bool console_collect_plan(struct console *console);
 
 /* timer.c */
 /* On a simulated cluster, runs sync as a site's timer would. True if that changed anything. */
 bool console_run_timer(struct console *console);
-
-/* undo.c */
-/* Shows the plan or the failure once the journal has been read. True if it did. */
-bool console_collect_undo(struct console *console);
 
 /* dialog_keys.c */
 /* Whether this key would apply its plan. */

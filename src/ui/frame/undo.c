@@ -37,12 +37,9 @@ static enum status find_entry(struct source *source, void *context, struct buffe
 }
 
 /* A plan cannot cross the pipe, so it is made again here, on the newest snapshot. */
-static enum status plan_from_answer(const struct console *console, struct plan **plan,
-                                    struct error *error)
+static enum status plan_from_answer(const struct console *console, const struct buffer *lines,
+                                    struct plan **plan, struct error *error)
 {
-    const struct buffer *lines = NULL;
-    if (task_result(console->dialog.journal_read, &lines, error) != STATUS_OK)
-        return STATUS_FAILED;
     struct journal_entries entries = {0};
     entries_parse(&entries, buffer_text(lines), lines->length);
     const enum status status = plan_undo(console->priced, &entries,
@@ -51,29 +48,13 @@ static enum status plan_from_answer(const struct console *console, struct plan *
     return status;
 }
 
-bool console_collect_undo(struct console *console)
-{
-    if (!console->dialog.journal_read || !task_advance(console->dialog.journal_read))
-        return false;
-    struct plan *plan = NULL;
-    struct error error;
-    const enum status status = plan_from_answer(console, &plan, &error);
-    dialog_close(&console->dialog);
-    if (status == STATUS_OK)
-        console_confirm_plan(console, plan);
-    else
-        console_say(console, STYLE_WARNING, "Cannot undo: %s", error.message);
-    return true;
-}
-
 void console_begin_undo(struct console *console, uint64_t entry_number)
 {
     if (!console_may_begin_change(console))
         return;
     struct undo_request request = {console, entry_number};
     dialog_open(&console->dialog, STAGE_PLAN);
-    console->dialog.title = "Reading the journal";
-    console->dialog.journal_read =
-        task_start(console->connection.source, TASK_READS, find_entry, &request);
-    console_collect_undo(console);
+    struct task *task = task_start(console->connection.source, TASK_READS, find_entry, &request);
+    console_await_plan(console, "Reading the journal",
+                       (struct awaited_plan){task, plan_from_answer, "Cannot undo: "});
 }
