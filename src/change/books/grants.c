@@ -82,8 +82,7 @@ static void note_new_grant(struct bookkeeping *books, const struct holder *holde
         plan_add_note(books->plan, LINE_WARNING, "It first pays an overdraft of %s.",
                       rate_text(&balance.rate, grant->spent).text);
 
-    const struct holder *root = snapshot_find_holder(books->snapshot, "root");
-    if (grant_next_event(grant) && !(root && holder_book(root) && holder_book(root)->synced_at))
+    if (grant_next_event(grant) && books_synced_at(books->snapshot) == 0)
         plan_add_note(books->plan, LINE_WARNING,
                       "Its dates take effect when budgettop sync runs, which it never has: switch "
                       "on budgettop-sync.timer.");

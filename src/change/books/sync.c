@@ -195,8 +195,7 @@ static enum status sync_all(struct sync *sync, struct error *error)
     if (!snapshot->policy.is_known)
         return follow_check_counter(snapshot, books->priced->config, root, error);
 
-    sync->is_first_today =
-        !holder_book(root) || holder_book(root)->synced_at < date_midnight(books->draft.now, 0);
+    sync->is_first_today = books_synced_at(snapshot) < date_midnight(books->draft.now, 0);
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
         if (holder->key.kind == HOLDER_ACCOUNT || holder_has_limit(holder) ||

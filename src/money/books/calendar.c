@@ -122,8 +122,7 @@ static void pass_date(struct draft *draft, const struct book *book, int64_t mome
 /* A day's sync reads every counter that moved, unless it has to leave the budget alone. */
 static int64_t known_unmoved_until(const struct draft *draft, const struct book *book)
 {
-    const struct holder *root = snapshot_find_holder(draft->snapshot, "root");
-    const int64_t synced_at = root && holder_book(root) ? holder_book(root)->synced_at : 0;
+    const int64_t synced_at = books_synced_at(draft->snapshot);
     const int64_t event = book_next_event(book);
     return event && event <= synced_at ? book->read_at : signed_larger(book->read_at, synced_at);
 }

@@ -31,6 +31,18 @@ struct ratio book_wanted_limit(const struct book *book)
     return ratio_add(ratio_whole(book->used_minutes), ratio_round(minutes, 0, ROUND_DOWN));
 }
 
+const struct book *books_of_root(const struct snapshot *snapshot)
+{
+    const struct holder *root = snapshot_find_holder(snapshot, "root");
+    return root ? holder_book(root) : NULL;
+}
+
+int64_t books_synced_at(const struct snapshot *snapshot)
+{
+    const struct book *root = books_of_root(snapshot);
+    return root ? root->synced_at : 0;
+}
+
 bool books_are_in_use_within(const struct snapshot *snapshot, const struct holder *holder)
 {
     for (const struct holder *below = holder; below < snapshot->holders + holder->subtree_end;

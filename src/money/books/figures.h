@@ -22,6 +22,11 @@ struct ratio book_wanted_limit(const struct book *book);
 /* Of the holder or any under it. Their limits then hold past periods too, and are no budgets. */
 bool books_are_in_use_within(const struct snapshot *snapshot, const struct holder *holder);
 
+/* NULL if it has none. It notes what holds for the whole cluster. */
+const struct book *books_of_root(const struct snapshot *snapshot);
+/* When sync last took the day's readings; 0 for never. */
+int64_t books_synced_at(const struct snapshot *snapshot);
+
 /* Whether its posted rate is this one. */
 bool book_has_rate(const struct book *book, const struct rate *rate);
 

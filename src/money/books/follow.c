@@ -97,7 +97,8 @@ const struct book *follow_open(struct draft *draft, const struct holder *holder)
     return draft_book(draft, holder);
 }
 
-void follow_rate(struct draft *draft, const struct holder *holder)
+/* Takes the configured rate, which is not the posted one, and books what that does to `Left`. */
+static void follow_rate(struct draft *draft, const struct holder *holder)
 {
     const struct book *book = draft_book(draft, holder);
     if (!book->is_in_use) {

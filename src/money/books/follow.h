@@ -24,9 +24,6 @@ void follow_shift(struct draft *draft, const struct holder *holder, wide_int min
 /* Reads the counter. A fall is an adjustment. */
 void follow_counter(struct draft *draft, const struct holder *holder);
 
-/* Takes the configured rate, which is not the posted one, and books what that does to `Left`. */
-void follow_rate(struct draft *draft, const struct holder *holder);
-
 /* The counter, then the rate, then the limit, of an open book. `actor` last edited the limit. */
 void follow_slurm(struct draft *draft, const struct holder *holder, const char *actor);
 

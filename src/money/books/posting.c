@@ -1,5 +1,6 @@
 #include "money/books/posting.h"
 
+#include "base/clock.h"
 #include "cluster/tres.h"
 
 static const char *const kind_words[] = {
@@ -63,4 +64,9 @@ struct posting posting_blank(enum posting_kind kind, const char *holder)
     posting.kind = kind;
     posting.holder = holder;
     return posting;
+}
+
+struct short_text posting_month_text(const struct posting *posting)
+{
+    return text_short("%.7s", date_text((posting->period_starts + posting->period_ends) / 2).text);
 }

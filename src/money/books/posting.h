@@ -82,6 +82,9 @@ struct posting_list {
 /* Its keys are those of the journal's format 2. */
 extern const struct schema schema_posting;
 
+/* "2026-11", of a POSTING_MONTH or POSTING_CLOSE. It is the same in every time zone. */
+struct short_text posting_month_text(const struct posting *posting);
+
 struct posting posting_blank(enum posting_kind kind, const char *holder);
 
 #endif

@@ -134,7 +134,7 @@ static void describe(struct buffer *text, const struct news *news, struct rate r
         buffer_add_text(text, "unfrozen");
         break;
     case POSTING_CLOSE:
-        buffer_format(text, "%.7s is closed", date_text(posting->period_starts + DAY_SECONDS).text);
+        buffer_format(text, "%s is closed", posting_month_text(posting).text);
         break;
     case POSTING_NOTICE:
         add_mail(text, news);

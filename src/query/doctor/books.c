@@ -95,9 +95,8 @@ static void check_limit(const struct books_check *check, const struct holder *ho
 static void check_due(const struct books_check *check)
 {
     const struct snapshot *snapshot = check->snapshot;
-    const struct holder *root = snapshot_find_holder(snapshot, "root");
     const int64_t now = snapshot->cluster.taken_at;
-    const int64_t synced_at = root && holder_book(root) ? holder_book(root)->synced_at : 0;
+    const int64_t synced_at = books_synced_at(snapshot);
     const struct holder *first = NULL;
     size_t count = 0;
     for (size_t i = 0; i < snapshot->holder_count; i++) {

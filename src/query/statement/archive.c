@@ -100,20 +100,10 @@ const struct holder *archive_budget_holder(const struct archive *archive,
                                                                                           : keeper;
 }
 
-static const struct book *root_book(const struct archive *archive)
-{
-    const struct holder *root = snapshot_find_holder(archive->snapshot, "root");
-    return root ? holder_book(root) : NULL;
-}
-
 int64_t archive_closed_until(const struct archive *archive)
 {
-    return root_book(archive) ? root_book(archive)->closed_until : 0;
-}
-
-int64_t archive_synced_at(const struct archive *archive)
-{
-    return root_book(archive) ? root_book(archive)->synced_at : 0;
+    const struct book *root = books_of_root(archive->snapshot);
+    return root ? root->closed_until : 0;
 }
 
 int64_t archive_books_end(const struct archive *archive, const struct holder *holder)
@@ -154,7 +144,7 @@ static void add_unposted(const struct archive *archive, const struct holder *liv
     for (size_t i = 0; i < draft.count; i++) {
         schema_adopt(&schema_posting, &draft.postings[i], arena);
         steps[past->count++] =
-            book_step_of(&draft.postings[i], holder_book(live), root_book(archive));
+            book_step_of(&draft.postings[i], holder_book(live), books_of_root(archive->snapshot));
     }
     past->steps = steps;
     draft_free(&draft);
@@ -168,7 +158,7 @@ enum status archive_movements(const struct archive *archive, const struct holder
     const struct book *book = live ? holder_book(live) : NULL;
     const bool reaches_past_readings =
         book && book_is_open(book) &&
-        range.ends > signed_larger(book->read_at, archive_synced_at(archive)) &&
+        range.ends > signed_larger(book->read_at, books_synced_at(archive->snapshot)) &&
         live->usage == KNOWLEDGE_KNOWN && live->limits == KNOWLEDGE_KNOWN &&
         archive_books_end(archive, holder) == INT64_MAX;
 

@@ -53,9 +53,8 @@ int64_t archive_books_end(const struct archive *archive, const struct holder *ho
 uint32_t archive_due_price_day(const struct archive *archive, const struct holder *holder,
                                int64_t moment);
 
-/* The end of the latest closed month; when sync last took readings. 0 for never. */
+/* The end of the latest closed month; 0 if none is. */
 int64_t archive_closed_until(const struct archive *archive);
-int64_t archive_synced_at(const struct archive *archive);
 
 /* The reason of an entry, in `arena`; "" for a viewer who cannot read the journal. */
 const char *archive_reason(const struct archive *archive, uint64_t entry, struct arena *arena);

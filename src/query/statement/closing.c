@@ -28,7 +28,7 @@ static enum status check_book(const struct archive *archive, const struct holder
                     calendar_due_text(snapshot, config, holder, 0).text);
     if (book->read_at >= month.ends || budget_owner_of(snapshot, holder)->key.kind == HOLDER_QOS)
         return STATUS_OK;
-    if (archive_synced_at(archive) < month.ends)
+    if (books_synced_at(archive->snapshot) < month.ends)
         return fail(error, "its last readings are due; run budgettop sync");
     const struct rate rate = config_rate(config, snapshot, holder);
     struct error cause;

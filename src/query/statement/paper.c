@@ -29,7 +29,8 @@ static struct short_text moment_text(int64_t moment, bool is_end)
                       date_time_text(moment).text + strlen("2026-11-01T"));
 }
 
-struct short_text statement_period_text(struct time_range range)
+/* "November 2026", or "1 Nov 2026 to 15 Nov 2026". */
+static struct short_text period_text(struct time_range range)
 {
     if (range.starts == date_month_start(range.starts, 0) &&
         range.ends == date_month_start(range.starts, 1))
@@ -330,7 +331,7 @@ struct document statement_paper(const struct statement *statement, bool is_for_f
     const struct zone_scope zone = zone_enter(statement->zone);
     const struct short_text period = statement->is_closed
                                          ? date_month_text(statement->range.starts + DAY_SECONDS)
-                                         : statement_period_text(statement->range);
+                                         : period_text(statement->range);
 
     document.title = arena_format(paper.arena, "Statement for %s", statement->holder->name);
     document.subtitle = arena_text(paper.arena, period.text);

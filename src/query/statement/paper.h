@@ -11,9 +11,6 @@
  */
 struct document statement_paper(const struct statement *statement, bool is_for_file);
 
-/* "November 2026", or "1 Nov 2026 to 15 Nov 2026". */
-struct short_text statement_period_text(struct time_range range);
-
 /* "ana", "chem/ana" in a QOS, or "sub-account bio". In `arena`. */
 const char *usage_line_spender(const struct usage_line *line, struct arena *arena);
 

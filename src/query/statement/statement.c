@@ -33,7 +33,7 @@ static void note_what_may_change(const struct archive *archive, const struct hol
                                    signed_smaller(ends, snapshot->cluster.taken_at)))
         statement->due = "a new price is due";
     if (*statement->due || ends > snapshot->cluster.taken_at ||
-        (statement->has_books && ends > archive_synced_at(archive)))
+        (statement->has_books && ends > books_synced_at(archive->snapshot)))
         statement->taken_at = snapshot->cluster.taken_at;
     statement->hides_jobs =
         visibility_hides_jobs(snapshot) &&

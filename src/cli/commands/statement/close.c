@@ -70,9 +70,7 @@ static void add_totals(struct session *session, struct plan *plan, struct postin
     struct json_writer *json = session_json(session);
     if (!json)
         return;
-    json_put_text(
-        json, "month",
-        text_short("%.7s", date_text(postings.items->period_starts + DAY_SECONDS).text).text);
+    json_put_text(json, "month", posting_month_text(postings.items).text);
     json_put_money(json, "usage", currency, totals.by_kind[BILL_USAGE]);
     json_put_money(json, "charges", currency, totals.by_kind[BILL_CHARGE]);
     json_put_money(json, "refunds", currency, ratio_negate(totals.by_kind[BILL_REFUND]));

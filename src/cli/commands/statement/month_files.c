@@ -7,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "cli/commands/statement/print.h"
 #include "cli/progress.h"
 
@@ -34,16 +33,10 @@ static const struct column columns[] = {
     [AMOUNT] = {"amount", "", 0, NULL}, [CURRENCY] = {"currency", "", 0, NULL},
 };
 
-/* By its middle, which is in the same month in every time zone. */
-static struct short_text month_text(const struct posting *month)
-{
-    return text_short("%.7s", date_text((month->period_starts + month->period_ends) / 2).text);
-}
-
 char *month_file_name(const struct posting *month, const char *ending)
 {
     struct buffer name = {0};
-    buffer_format(&name, "statement-%s-", month_text(month).text);
+    buffer_format(&name, "statement-%s-", posting_month_text(month).text);
     for (const unsigned char *next = (const unsigned char *)month->holder; *next; next++) {
         if (isascii(*next) && (isalnum(*next) || strchr("-_.", *next)))
             buffer_add_char(&name, (char)*next);
@@ -83,7 +76,7 @@ static void put_bill(const struct archive *archive, const struct posting *month,
     (void)currency_from_code(month->currency, &currency);
     for (size_t i = 0; i < month->bill.count; i++) {
         const struct bill_line *line = &month->bill.items[i];
-        listing_text(listing, MONTH, month_text(month).text);
+        listing_text(listing, MONTH, posting_month_text(month).text);
         listing_text(listing, CLUSTER, archive->snapshot->cluster.name);
         listing_text(listing, CODE, line->code);
         listing_text(listing, ACCOUNT, month->holder);
@@ -141,7 +134,7 @@ enum status month_files_write(const struct archive *archive, struct posting_list
 {
     struct progress_line progress = progress_line_begin("Writing statements");
     *files = (struct month_files){
-        memory_format("%s/finance-%s.csv", folder, month_text(stored.items).text), 0};
+        memory_format("%s/finance-%s.csv", folder, posting_month_text(stored.items).text), 0};
     enum status status = write_finance_file(archive, stored, files->finance_path, error);
     for (; status == STATUS_OK && files->statement_count < stored.count; files->statement_count++) {
         progress_line_show(&progress, files->statement_count, stored.count);
