@@ -48,11 +48,13 @@ static const struct action_info actions[ACTION_COUNT] = {
     [ACTION_VIEW] = IN_BAR("view", "v", "next view", GROUP_LOOKING, SOME, "View", 3),
     [ACTION_EDIT_SAMPLE] = IN_BAR("edit-sample", "e", "edit the sample job", GROUP_LOOKING, SOME,
                                   "Sample job", 2),
+    [ACTION_BOXES] = IN_BAR("boxes", "b", "hide or show the boxes", GROUP_LOOKING, SOME, "Boxes", 9),
 
     [ACTION_RAISE] = CHANGE("raise", "+ F8", "raise a budget", "Raise", 2),
     [ACTION_LOWER] = CHANGE("lower", "- F7", "lower a budget", "Lower", 2),
     [ACTION_SET] = CHANGE("set", "=", "set a budget", "Set", 2),
     [ACTION_MOVE] = CHANGE("move", "m", "move money to another", "Move", 4),
+    [ACTION_SPLIT] = CHANGE("split", "%", "split evenly among marks", "Split", 9),
     /* See ui/frame/undo.c. */
     [ACTION_UNDO] = CHANGE("undo", "u", "undo a change", "Undo", 4),
     [ACTION_CLEAR] = CHANGE("clear", "x", "remove the limit", NULL, 0),

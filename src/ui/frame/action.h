@@ -34,11 +34,13 @@ enum action {
     ACTION_RANGE, /* the next span of dates */
     ACTION_VIEW,  /* the pane's next grouping or choice of rows */
     ACTION_EDIT_SAMPLE,
+    ACTION_BOXES,
 
     ACTION_RAISE,
     ACTION_LOWER,
     ACTION_SET,
     ACTION_MOVE,
+    ACTION_SPLIT,
     ACTION_UNDO,
     ACTION_CLEAR,
     ACTION_MARK,

@@ -116,7 +116,7 @@ struct journal *console_journal(const struct console *console);
  */
 void console_begin_change(struct console *console, enum action action, const char *holder,
                           const char *tres, const char *amount);
-/* The same for several holders at once; also for ACTION_CLEAR, and ACTION_MOVE from the first. */
+/* The same for several at once; also for ACTION_CLEAR, _SPLIT, and _MOVE from the first. */
 void console_begin_changes(struct console *console, enum action action, const char *const *holders,
                            size_t holder_count);
 /* The same for undoing a journal entry, in undo.c; 0 is the last change. */

@@ -274,6 +274,11 @@ static void mark(struct budgets *budgets, struct console *console)
 static bool change_marked(struct budgets *budgets, struct console *console, enum action action)
 {
     const struct name_list *marks = &budgets->marks;
+    if (action == ACTION_SPLIT && marks->count < 2) {
+        console_say(console, STYLE_WARNING, "Mark two or more rows with %s, then split.",
+                    console_key_name(console, ACTION_MARK).text);
+        return true;
+    }
     if (marks->count == 0)
         return false;
     const char *selected = selected_row(budgets)->holder->name;
@@ -317,6 +322,7 @@ static bool act_on_row(struct budgets *budgets, struct console *console, enum ac
     case ACTION_LOWER:
     case ACTION_SET:
     case ACTION_MOVE:
+    case ACTION_SPLIT:
     case ACTION_CLEAR:
         return change_marked(budgets, console, action);
     default:
@@ -379,6 +385,7 @@ static const enum action actions[] = {ACTION_SHOW(PANE_CLOUD),
                                       ACTION_LOWER,
                                       ACTION_SET,
                                       ACTION_MOVE,
+                                      ACTION_SPLIT,
                                       ACTION_UNDO,
                                       ACTION_CLEAR,
                                       ACTION_MARK,
