@@ -76,6 +76,7 @@ struct config {
     bool has_dated_prices;
     const char *timezone; /* for zone_enter; NULL, the viewer's, only in the demo and recordings */
     const char *journal_path;
+    bool opens_reasons;      /* [journal] open_reasons */
     int64_t timeout_seconds; /* [slurm] timeout: when a command gives up */
     int64_t poll_seconds;    /* [slurm] poll: the console's shortest pause between polls */
     struct rest_settings rest;

@@ -32,6 +32,7 @@ const struct setting all_settings[] = {
     {"money", "energy_price", SETTING_PRICE, IN_CONFIG(energy_price), true},
     {"money", "timezone", SETTING_ZONE, IN_CONFIG(timezone), true},
     {"journal", "path", SETTING_PATH, IN_CONFIG(journal_path), true},
+    {"journal", "open_reasons", SETTING_SWITCH, IN_CONFIG(opens_reasons), true},
     {"slurm", "timeout", SETTING_SECONDS, IN_CONFIG(timeout_seconds), false},
     {"slurm", "poll", SETTING_SECONDS, IN_CONFIG(poll_seconds), true},
     {"rest", "url", SETTING_TEXT, IN_CONFIG(rest.url), false},
