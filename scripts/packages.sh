@@ -12,8 +12,10 @@ test_packages=(libcmocka-dev mariadb-server-core mariadb-client-core python3-pyt
     python3-pytest-xdist python3-pytest-timeout tmux ncurses-term openssl procps tzdata)
 # Other people's programs that judge or package our output; not needed beside the other releases.
 judge_packages=(prometheus asciinema btop man-db git build-essential debhelper rpm cpio
-    msmtp python3-aiosmtpd)
-lint_packages=(clang-format clang-tidy shellcheck black flake8 mypy)
+    msmtp python3-aiosmtpd openssh-client strace)
+# Installing these would enable a service, so they are only unpacked.
+unpacked_packages=(openssh-server)
+lint_packages=(clang-format clang-tidy shellcheck black flake8 mypy lua-check)
 
 die() {
     echo "${0##*/}: $*" >&2
@@ -65,6 +67,26 @@ apt_install() {
     as_root apt-get update -qq >&2
     without_services apt-get install -y -qq --no-install-recommends --no-remove \
         -o DPkg::Lock::Timeout=600 "${missing[@]}" >/dev/null
+}
+
+# Unpacks each package in /var/cache/budgettop-test/NAME, and installs only its libraries. Needs root.
+apt_unpack() {
+    local package folder libraries
+    for package; do
+        folder=/var/cache/budgettop-test/$package
+        [[ ! -d $folder ]] || continue
+        echo "Unpacking $package in $folder" >&2
+        apt-get update -qq >&2
+        mapfile -t libraries < <(LC_ALL=C apt-cache depends "$package" |
+            awk '$1 == "Depends:" && $2 ~ /^lib/ { print $2 }')
+        apt_install "${libraries[@]}"
+        rm -rf "$folder.partial"
+        install -d -o _apt "$folder.partial"
+        env -C "$folder.partial" apt-get download -qq "$package"
+        dpkg-deb --extract "$folder.partial"/*.deb "$folder.partial/files"
+        mv "$folder.partial/files" "$folder"
+        rm -r "$folder.partial"
+    done
 }
 
 dnf_install() {
