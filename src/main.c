@@ -1,5 +1,4 @@
 /* The entry point. cli/session.c parses the command line and runs the command. */
-#include <locale.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -14,8 +13,6 @@ static _Noreturn void exit_out_of_memory(void)
 
 int main(int argc, char **argv)
 {
-    /* Characters only: figures and dates are spelled the same way everywhere. */
-    setlocale(LC_CTYPE, "");
     memory_on_exhaustion(exit_out_of_memory);
     return session_run(argc, argv);
 }

@@ -41,6 +41,12 @@ static const struct flag json_flags[] = {
     {0},
 };
 
+static const struct flag login_flags[] = {
+    {"login", 0, NULL, "for sshd's ForceCommand: run what the client asks for, if it only reads"},
+    {"setenv", 0, "NAME=VALUE", "with --login, which drops the environment: set this variable"},
+    {0},
+};
+
 static void add_flags(struct flag_set *set, const struct flag *flags)
 {
     for (const struct flag *flag = flags; flag && flag->name && set->count < MOST_FLAGS; flag++) {
@@ -67,6 +73,7 @@ void flags_of_command(const struct command *command, struct flag_set *set)
     add_flags(set, command->groups & FLAGS_CHANGING ? changing_flags : NULL);
     add_flags(set,
               command->groups & (FLAGS_JSON | FLAGS_FORMAT | FLAGS_CHANGING) ? json_flags : NULL);
+    add_flags(set, command == &command_console ? login_flags : NULL);
     set->first_common = set->count;
     add_flags(set, common_flags);
 }

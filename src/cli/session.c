@@ -1,11 +1,13 @@
 #include "cli/session.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "cli/login.h"
 #include "journal/resolve.h"
 #include "source/sandbox/sandbox.h"
 
@@ -324,11 +326,31 @@ static int report_failure(const struct session *session, enum status status,
     return (int)status;
 }
 
+static enum status read_arguments(struct session *session, int argc, char *const *argv,
+                                  struct error *error)
+{
+    const enum status status = arguments_parse(argc, argv, &session->arguments, error);
+    if (status != STATUS_OK || session_has(session, "help") || session_has(session, "version"))
+        return status;
+    session->is_login = session_has(session, "login");
+    if (session->is_login)
+        return login_begin(&session->arguments, error);
+    if (session_has(session, "setenv"))
+        return fail_usage(error, "--setenv goes with --login");
+    if (session->arguments.command == &command_console && session_has(session, "readonly") &&
+        login_has_other_request(argc, argv))
+        session_warn("the command that ssh sent was not run: for that, sshd's ForceCommand needs "
+                     "--login in place of --readonly");
+    return STATUS_OK;
+}
+
 int session_run(int argc, char *const *argv)
 {
     struct session session = {0};
     struct error error = {""};
-    enum status status = arguments_parse(argc, argv, &session.arguments, &error);
+    enum status status = read_arguments(&session, argc, argv, &error);
+    /* Characters only: figures and dates are spelled one way. After --login has vetted LANG. */
+    setlocale(LC_CTYPE, "");
     if (status == STATUS_OK)
         status = finish_output(&session, dispatch(&session, &error), &error);
     const int exit_status = report_failure(&session, status, &error);

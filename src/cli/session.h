@@ -18,6 +18,7 @@ struct session {
     struct arguments arguments;
     bool is_demo;
     bool is_readonly;
+    bool is_login; /* see cli/login.h; then it is read-only too, and must write no file */
     int64_t longest_timeout_seconds; /* caps the configured one, if set before a read */
     int exit_status;                 /* for a command that succeeds and has codes of its own */
 

@@ -9,13 +9,12 @@
 
 #define SUFFIX ".jsonl"
 
-/* NULL if the lessons are not installed. */
-static char *lesson_path(const char *name)
+char *lessons_find(const char *name)
 {
-    char *folder = file_data_path("lessons");
-    char *path = folder ? memory_format("%s/%s" SUFFIX, folder, name) : NULL;
+    char *in_data = memory_format("lessons/%s" SUFFIX, name);
+    char *path = strchr(name, '/') ? NULL : file_data_path(in_data);
 
-    free(folder);
+    free(in_data);
     return path;
 }
 
@@ -67,10 +66,8 @@ enum status lessons_each(lesson_visitor visit, void *context, struct error *erro
 enum status lessons_open_file_or_lesson(const char *name, struct recording **recording,
                                         struct error *error)
 {
-    char *path = lesson_path(name);
-    const bool is_lesson_name =
-        path && !strchr(name, '/') && access(name, F_OK) != 0 && access(path, F_OK) == 0;
-    const enum status status = recording_open(is_lesson_name ? path : name, recording, error);
+    char *path = access(name, F_OK) == 0 ? NULL : lessons_find(name);
+    const enum status status = recording_open(path ? path : name, recording, error);
 
     free(path);
     return status;
