@@ -1,16 +1,22 @@
 #include "http/client.h"
 
-#include <arpa/inet.h>
-#include <curl/curl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "base/text.h"
+#include "http/libcurl.h"
 
 #define CONNECT_TIMEOUT_SECONDS 10L
 #define RECEIVE_BUFFER_BYTES (256L << 10)
 #define ERROR_BODY_MAX_BYTES ((size_t)1 << 20)
+#define RETRY_AFTER "Retry-After:"
+
+#if !CURL_AT_LEAST_VERSION(7, 75, 0)
+#define CURLOPT_AWS_SIGV4 ((CURLoption)(CURLOPTTYPE_STRINGPOINT + 305)) /* which it refuses */
+#endif
 
 struct transfer {
     CURL *curl;
@@ -30,7 +36,7 @@ static int reply_status(CURL *curl)
 {
     long status = 0;
 
-    curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
+    libcurl.easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
     return (int)status;
 }
 
@@ -63,25 +69,47 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *context)
     return transfer->reply->fault == HTTP_FAULT_NONE ? size * count : 0;
 }
 
+/* libcurl reads this header itself only from 7.66. Its value is seconds, or a date. */
+static size_t on_header(char *bytes, size_t size, size_t count, void *context)
+{
+    struct http_reply *reply = context;
+    const size_t length = size * count;
+    const size_t name_length = strlen(RETRY_AFTER);
+    if (length <= name_length || strncasecmp(bytes, RETRY_AFTER, name_length) != 0)
+        return length;
+
+    struct short_text line = text_short("%.*s", (int)(length - name_length), bytes + name_length);
+    const char *value = text_trim(line.text);
+    uint64_t seconds = 0;
+    if (!text_to_count(value, &seconds)) {
+        const int64_t ahead = libcurl.getdate(value, NULL) - clock_now();
+        seconds = ahead > 0 ? (uint64_t)ahead : 0;
+    }
+    reply->retry_after_seconds = seconds < INT64_MAX ? (int64_t)seconds : INT64_MAX;
+    return length;
+}
+
 static enum status add_header(struct transfer *transfer, const char *header)
 {
     if (strpbrk(header, "\r\n"))
         return fail(transfer->error, "the value of %.*s holds a line break",
                     (int)strcspn(header, ":"), header);
-    transfer->headers = memory_require(curl_slist_append(transfer->headers, header));
+    transfer->headers = memory_require(libcurl.slist_append(transfer->headers, header));
     return STATUS_OK;
 }
 
 static enum status set_signing(struct transfer *transfer, const struct http_signing *signing)
 {
     char *scope = memory_format("aws:amz:%s:%s", signing->region, signing->service);
-    CURLcode code = curl_easy_setopt(transfer->curl, CURLOPT_AWS_SIGV4, scope);
+    CURLcode code = libcurl.easy_setopt(transfer->curl, CURLOPT_AWS_SIGV4, scope);
 
     free(scope);
     if (code != CURLE_OK)
-        return fail(transfer->error, "this libcurl cannot sign requests to AWS");
-    curl_easy_setopt(transfer->curl, CURLOPT_USERNAME, signing->access_key);
-    curl_easy_setopt(transfer->curl, CURLOPT_PASSWORD, signing->secret_key);
+        return fail(transfer->error,
+                    "signing a request to AWS needs libcurl 7.75 or later, and this is %s",
+                    libcurl.version_info(CURLVERSION_FIRST)->version);
+    libcurl.easy_setopt(transfer->curl, CURLOPT_USERNAME, signing->access_key);
+    libcurl.easy_setopt(transfer->curl, CURLOPT_PASSWORD, signing->secret_key);
     if (!is_given(signing->session_token))
         return STATUS_OK;
 
@@ -101,25 +129,25 @@ static enum status set_headers(struct transfer *transfer)
     }
     if (request->signing && set_signing(transfer, request->signing) != STATUS_OK)
         return STATUS_FAILED;
-    curl_easy_setopt(transfer->curl, CURLOPT_HTTPHEADER, transfer->headers);
+    libcurl.easy_setopt(transfer->curl, CURLOPT_HTTPHEADER, transfer->headers);
     return STATUS_OK;
 }
 
 static void set_destination(CURL *curl, const struct http_request *request)
 {
-    curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    libcurl.easy_setopt(curl, CURLOPT_URL, request->url);
 #if CURL_AT_LEAST_VERSION(7, 85, 0)
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    libcurl.easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
 #else
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
+    libcurl.easy_setopt(curl, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
     if (is_given(request->unix_socket))
-        curl_easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, request->unix_socket);
+        libcurl.easy_setopt(curl, CURLOPT_UNIX_SOCKET_PATH, request->unix_socket);
     if (is_given(request->unix_socket) || http_url_is_loopback(request->url))
-        curl_easy_setopt(curl, CURLOPT_PROXY, "");
+        libcurl.easy_setopt(curl, CURLOPT_PROXY, "");
     if (is_given(request->ca_file)) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, request->ca_file);
-        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+        libcurl.easy_setopt(curl, CURLOPT_CAINFO, request->ca_file);
+        libcurl.easy_setopt(curl, CURLOPT_CAPATH, NULL);
     }
 }
 
@@ -128,17 +156,19 @@ static void set_options(struct transfer *transfer)
     CURL *curl = transfer->curl;
     const struct http_request *request = transfer->request;
 
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->detail);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "budgettop");
-    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
-    curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, RECEIVE_BUFFER_BYTES);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)request->timeout_seconds);
+    libcurl.easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    libcurl.easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->detail);
+    libcurl.easy_setopt(curl, CURLOPT_USERAGENT, "budgettop");
+    libcurl.easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    libcurl.easy_setopt(curl, CURLOPT_BUFFERSIZE, RECEIVE_BUFFER_BYTES);
+    libcurl.easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_body);
+    libcurl.easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    libcurl.easy_setopt(curl, CURLOPT_HEADERFUNCTION, on_header);
+    libcurl.easy_setopt(curl, CURLOPT_HEADERDATA, transfer->reply);
+    libcurl.easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_TIMEOUT_SECONDS);
+    libcurl.easy_setopt(curl, CURLOPT_TIMEOUT, (long)request->timeout_seconds);
     if (is_given(request->body))
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
+        libcurl.easy_setopt(curl, CURLOPT_POSTFIELDS, request->body);
 }
 
 static enum http_fault fault_of(CURLcode code)
@@ -150,6 +180,9 @@ static enum http_fault fault_of(CURLcode code)
         return HTTP_FAULT_UNREACHABLE;
     case CURLE_SSL_CONNECT_ERROR:
     case CURLE_PEER_FAILED_VERIFICATION:
+#if !CURL_AT_LEAST_VERSION(7, 62, 0)
+    case CURLE_SSL_CACERT:
+#endif
     case CURLE_SSL_CACERT_BADFILE:
         return HTTP_FAULT_TLS;
     case CURLE_OPERATION_TIMEDOUT:
@@ -167,14 +200,11 @@ static enum http_fault fault_of(CURLcode code)
 static enum status perform(struct transfer *transfer)
 {
     struct http_reply *reply = transfer->reply;
-    CURLcode code = curl_easy_perform(transfer->curl);
-    curl_off_t retry_after_seconds = 0;
+    CURLcode code = libcurl.easy_perform(transfer->curl);
     long sent_bytes = 0;
 
-    curl_easy_getinfo(transfer->curl, CURLINFO_RETRY_AFTER, &retry_after_seconds);
-    curl_easy_getinfo(transfer->curl, CURLINFO_REQUEST_SIZE, &sent_bytes);
+    libcurl.easy_getinfo(transfer->curl, CURLINFO_REQUEST_SIZE, &sent_bytes);
     reply->status = reply_status(transfer->curl);
-    reply->retry_after_seconds = retry_after_seconds;
     reply->was_sent = sent_bytes > 0;
     if (reply->fault != HTTP_FAULT_NONE)
         return STATUS_FAILED;
@@ -182,21 +212,26 @@ static enum status perform(struct transfer *transfer)
         return STATUS_OK;
     reply->fault = fault_of(code);
     return fail(transfer->error, "%s",
-                transfer->detail[0] != '\0' ? transfer->detail : curl_easy_strerror(code));
+                transfer->detail[0] != '\0' ? transfer->detail : libcurl.easy_strerror(code));
 }
 
 enum status http_send(const struct http_request *request, struct http_reply *reply,
                       struct error *error)
 {
+    *reply = (struct http_reply){0};
+    if (http_load(error) != STATUS_OK) {
+        reply->fault = HTTP_FAULT_OTHER;
+        return STATUS_FAILED;
+    }
+
     /* A new connection each time: on a reused one that has died, libcurl sends a request again. */
     struct transfer transfer = {
-        .curl = memory_require(curl_easy_init()),
+        .curl = memory_require(libcurl.easy_init()),
         .request = request,
         .reply = reply,
         .error = error,
     };
 
-    *reply = (struct http_reply){0};
     set_destination(transfer.curl, request);
     set_options(&transfer);
     enum status status = set_headers(&transfer);
@@ -204,8 +239,8 @@ enum status http_send(const struct http_request *request, struct http_reply *rep
         status = perform(&transfer);
     else
         reply->fault = HTTP_FAULT_OTHER;
-    curl_easy_cleanup(transfer.curl);
-    curl_slist_free_all(transfer.headers);
+    libcurl.easy_cleanup(transfer.curl);
+    libcurl.slist_free_all(transfer.headers);
     return status;
 }
 
@@ -217,34 +252,4 @@ void http_reply_free(struct http_reply *reply)
 bool http_status_is_success(int status)
 {
     return status >= 200 && status < 300;
-}
-
-void http_add_escaped(struct buffer *url, const char *text)
-{
-    char *escaped = memory_require(curl_easy_escape(NULL, text, 0));
-
-    buffer_add_text(url, escaped);
-    curl_free(escaped);
-}
-
-static bool host_is_loopback(const char *host)
-{
-    struct in_addr address;
-
-    if (inet_pton(AF_INET, host, &address) == 1)
-        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return text_equal_caseless(host, "localhost") || text_equal(host, "[::1]");
-}
-
-bool http_url_is_loopback(const char *url)
-{
-    CURLU *parsed = memory_require(curl_url());
-    char *host = NULL;
-    bool is_loopback = curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
-                       curl_url_get(parsed, CURLUPART_HOST, &host, 0) == CURLUE_OK &&
-                       host_is_loopback(host);
-
-    curl_free(host);
-    curl_url_cleanup(parsed);
-    return is_loopback;
 }

@@ -56,6 +56,9 @@ struct http_reply {
     bool was_sent; /* the server may have acted on the request */
 };
 
+/* Loads libcurl, unless that is done. http_send does so too. */
+enum status http_load(struct error *error);
+
 /*
  * STATUS_OK: a whole reply arrived, whatever its status. Otherwise `reply->fault` says what kind of
  * failure it was; the message names neither the URL nor a header. Either way the caller calls

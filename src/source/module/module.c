@@ -1,0 +1,127 @@
+#include "source/module/module.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "source/libslurm/libslurm.h"
+#include "source/module/choice.h"
+#include "source/module/installed_slurm.h"
+#include "source/shared_qos.h"
+
+struct module {
+    struct source source;
+    struct source_settings settings;
+    struct source *loaded; /* NULL until the first call */
+};
+
+static struct source *loaded(struct source *source)
+{
+    return ((struct module *)source)->loaded;
+}
+
+/* Slurm's plugins take their symbols from libslurm, and have some that nothing defines. */
+static enum status load(struct module *module, const struct module_choice *choice,
+                        struct error *error)
+{
+    void *library = dlopen(choice->path, RTLD_GLOBAL | RTLD_LAZY);
+    __typeof__(libslurm_open) *open_source = NULL;
+    if (library)
+        *(void **)&open_source = dlsym(library, "libslurm_open");
+    if (!open_source)
+        return fail(error, "cannot load %s (%s): %s", choice->path, dlerror(), choice->advice);
+    return open_source(&module->settings, &module->loaded, error);
+}
+
+/* Chooses again, since a console outlives upgrades, both Slurm's and its own. */
+static enum status prepare(struct source *source, struct error *error)
+{
+    if (loaded(source))
+        return STATUS_OK;
+    struct arena arena = {0};
+    struct module_choice choice;
+    enum status status = module_choose(&choice, &arena, error);
+    if (status == STATUS_OK)
+        status = load((struct module *)source, &choice, error);
+    arena_free(&arena);
+    return status;
+}
+
+static enum status module_read(struct source *source, const struct read_request *request,
+                               struct snapshot **snapshot, struct error *error)
+{
+    return source_read(loaded(source), request, snapshot, error);
+}
+
+static enum status module_history(struct source *source, const struct history_request *request,
+                                  struct usage_history *history, struct error *error)
+{
+    return source_history(loaded(source), request, history, error);
+}
+
+static enum status module_job_runs(struct source *source, const struct job_run_request *request,
+                                   job_run_visitor visit, void *context, struct error *error)
+{
+    return source_job_runs(loaded(source), request, visit, context, error);
+}
+
+static enum status module_transactions(struct source *source, int64_t since,
+                                       struct transaction_log *log, struct error *error)
+{
+    return source_transactions(loaded(source), since, log, error);
+}
+
+static enum status module_shared_qos(struct source *source, struct buffer *names,
+                                     struct error *error)
+{
+    return source_shared_qos(loaded(source), names, error);
+}
+
+static enum status module_stored_values(struct source *source, struct write_request *request,
+                                        struct arena *arena, struct error *error)
+{
+    return source_stored_values(loaded(source), request, arena, error);
+}
+
+static enum status module_write(struct source *source, struct write_request *request,
+                                struct error *error)
+{
+    return source_write(loaded(source), request, error);
+}
+
+static void module_close(struct source *source)
+{
+    source_close(loaded(source));
+    free(source);
+}
+
+static const struct source_operations operations = {
+    .prepare = prepare,
+    .read = module_read,
+    .history = module_history,
+    .job_runs = module_job_runs,
+    .transactions = module_transactions,
+    .shared_qos = module_shared_qos,
+    .stored_values = module_stored_values,
+    .write = module_write,
+    .close = module_close,
+};
+
+enum status module_open(const struct source_settings *settings, struct source **source,
+                        struct error *error)
+{
+    struct arena arena = {0};
+    struct module_choice choice;
+    const char *conf_path;
+    enum status status = module_choose(&choice, &arena, error);
+    if (status == STATUS_OK)
+        status = installed_slurm_conf(choice.label.slurm_conf, &conf_path, error);
+    arena_free(&arena);
+    if (status != STATUS_OK)
+        return status;
+    struct module *module = memory_new(1, sizeof *module);
+    module->source =
+        (struct source){.operations = &operations, .name = "libslurm", .reads_in_parts = true};
+    module->settings = *settings;
+    *source = &module->source;
+    return STATUS_OK;
+}
