@@ -1,7 +1,12 @@
 dnl BT_SLURM_FEATURES
 dnl Finds what differs between releases of libslurm. Runs with CPPFLAGS and LIBS set for it.
-dnl src/source/libslurm/compat.h is the only reader of the results.
+dnl Only src/source/libslurm/ reads the results. SLURM_RELEASE names the module.
 AC_DEFUN([BT_SLURM_FEATURES], [
+    AC_MSG_CHECKING([the release of Slurm])
+    bt_number=`printf '#include <slurm/slurm.h>\nSLURM_VERSION_NUMBER\n' | $CC $CPPFLAGS -E -P - | sed -n '$p'`
+    SLURM_RELEASE=`printf %02d.%02d $(($bt_number >> 16)) $(($bt_number >> 8 & 255))`
+    AC_MSG_RESULT([$SLURM_RELEASE])
+
     AC_CHECK_DECLS([slurm_free_conf, SLURMDB_UPDATE_QOS_USAGE, QOS_FLAG_RELATIVE, SELECT_CORE,
             ESLURM_COORD_NO_INCREASE_JOB_LIMIT, ESLURM_NO_REMOVE_DEFAULT_QOS], [], [],
         [[#include <slurm/slurmdb.h>

@@ -30,10 +30,21 @@ $(UNIT_TESTS): %: obj/%.o $(UNIT_SUPPORT) $(ARCHIVE)
 	@mkdir -p $(@D)
 	$(call say,LINK) $(LINK) -o $@ $^ $(CMOCKA_LIBS) $(LIBS)
 
-$(FUZZ_TARGETS): obj/tests/fuzz/replay.o
 $(FUZZ_TARGETS) $(TOOLS) $(BENCH_TOOLS): %: obj/%.o $(ARCHIVE)
 	@mkdir -p $(@D)
-	$(call say,LINK) $(LINK) -o $@ $(filter %.o,$^) $(ARCHIVE) $(LIBS)
+	$(call say,LINK) $(LINK_PROGRAM)
+
+$(FUZZ_TARGETS): obj/tests/fuzz/replay.o
+
+# Tools find the module beside themselves, as the program does.
+MODULE_LINKS = tests/tools/slurm-modules tests/bench/slurm-modules
+$(TOOLS) $(BENCH_TOOLS): $(EXPORTED_OBJECTS) | $(if $(MODULE),$(MODULE_LINKS))
+$(MODULE_LINKS): | $(MODULE)
+	@mkdir -p $(@D)
+	$(call say,LINK) ln -sfn ../../slurm-modules $@
+
+tests/bench/bare_call: $(if $(MODULE),obj/src/source/libslurm/support.o)
+tests/bench/bare_call: LIBS += $(SLURM_LIBS)
 
 # Unit tests print their cases when one fails, or when UNIT names them.
 
@@ -111,6 +122,7 @@ SHELL_FILES = $(shell cd $(srcdir) && awk '/^.(!.*[\/ ](ba)?sh$$| shellcheck she
 run_on = $(if $(strip $3),$(call say,LINT,$1) cd $(srcdir) && $1 $2 $3)
 
 .PHONY: lint-layout lint-scripts
+UNBUILT = $(if $(MODULE),,$(MODULE_SOURCES))
 lint: lint-layout lint-scripts $(patsubst %.c,obj/%.tidy,$(filter-out %.h $(UNBUILT),$(C_FILES)))
 
 lint-layout:
@@ -119,6 +131,7 @@ lint-layout:
 
 lint-scripts:
 	$(call run_on,shellcheck,--external-sources,$(SHELL_FILES))
+	$(call run_on,luacheck,--quiet --no-color,$(filter %.lua,$(FILES)))
 	$(call run_on,flake8,,$(PYTHON_FILES))
 	$(call run_on,mypy,--strict --no-error-summary --cache-dir='$(CURDIR)/obj/mypy',$(TYPED_FILES))
 

@@ -4,19 +4,10 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "http/client.h"
+#include "source/module/module.h"
 #include "source/rest/rest.h"
 #include "source/worker/isolated.h"
-
-#ifdef HAVE_LIBSLURM
-#include "source/libslurm/libslurm.h"
-#else
-static enum status libslurm_open(struct source **source, struct error *error)
-{
-    *source = NULL;
-    return fail(error, "this budgettop was built without libslurm: give the address of slurmrestd "
-                       "with --url, or try budgettop --demo");
-}
-#endif
 
 /* Lets the HTTP request time out first, since its message is more specific. */
 #define HTTP_GRACE_SECONDS 2
@@ -26,7 +17,7 @@ static struct source *open_libslurm_for_rest(const struct source_settings *setti
 {
     struct source *libslurm = NULL;
     struct error unused;
-    if (libslurm_open(&libslurm, &unused) != STATUS_OK)
+    if (module_open(settings, &libslurm, &unused) != STATUS_OK)
         return NULL;
     return isolated_wrap(libslurm, (settings->timeout_seconds + 2) / 3);
 }
@@ -37,6 +28,9 @@ static enum status open_rest(const struct source_settings *settings, struct sour
     if (!settings->url[0])
         return fail(error, "the rest source needs the address of slurmrestd: give --url, or set "
                            "url in the [rest] section of the configuration");
+    /* Once here, and not again in each child. */
+    if (http_load(error) != STATUS_OK)
+        return STATUS_FAILED;
     enum status status = rest_open(settings, source, error);
     if (status != STATUS_OK)
         return status;
@@ -55,7 +49,7 @@ enum status source_open(const struct source_settings *settings, struct source **
                      (settings->choice == SOURCE_AUTOMATIC && settings->url[0]);
     struct source *inner = NULL;
     enum status status =
-        uses_rest ? open_rest(settings, &inner, error) : libslurm_open(&inner, error);
+        uses_rest ? open_rest(settings, &inner, error) : module_open(settings, &inner, error);
     if (status != STATUS_OK)
         return status;
     *source =

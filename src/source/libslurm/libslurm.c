@@ -14,8 +14,8 @@
 #include "source/libslurm/database.h"
 #include "source/libslurm/reader.h"
 #include "source/libslurm/write.h"
+#include "source/module/installed_slurm.h"
 
-#define CONFIGLESS_CACHE "/run/slurm/conf/slurm.conf"
 #define DEFAULT_MUNGE_SOCKET "/run/munge/munge.socket.2"
 #define SOCKET_KEY "socket="
 
@@ -24,34 +24,6 @@ struct libslurm {
     const char *conf_path; /* NULL: libslurm fetches it from SLURM_CONF_SERVER */
     struct reader reader;
 };
-
-/* libslurm would wait a minute for a missing file, and query DNS if none is named. */
-static enum status find_configuration(const char **path, struct error *error)
-{
-    const char *named = getenv("SLURM_CONF");
-    const char *server = getenv("SLURM_CONF_SERVER");
-    *path = NULL;
-    if (named && named[0])
-        *path = named;
-    else if (access(DEFAULT_SLURM_CONF, F_OK) == 0)
-        *path = DEFAULT_SLURM_CONF;
-    else if (access(CONFIGLESS_CACHE, F_OK) == 0)
-        *path = CONFIGLESS_CACHE;
-    else if (server && server[0])
-        return STATUS_OK;
-    else
-        return fail(error,
-                    "no Slurm configuration on this host (%s does not exist): set SLURM_CONF or "
-                    "SLURM_CONF_SERVER, give slurmrestd's address with --url, or try budgettop "
-                    "--demo",
-                    DEFAULT_SLURM_CONF);
-    if (access(*path, R_OK) != 0)
-        return fail(error,
-                    "no Slurm configuration can be read at %s (%s): check SLURM_CONF, or try "
-                    "budgettop --demo",
-                    *path, strerror(errno));
-    return STATUS_OK;
-}
 
 /* AuthInfo is a list of options or, in its old form, the path alone. */
 static struct sockaddr_un munge_address(const char *auth_info)
@@ -127,10 +99,12 @@ static const struct source_operations operations = {
     .close = close_source,
 };
 
-enum status libslurm_open(struct source **source, struct error *error)
+enum status libslurm_open(const struct source_settings *settings, struct source **source,
+                          struct error *error)
 {
+    (void)settings;
     const char *conf_path;
-    if (find_configuration(&conf_path, error) != STATUS_OK)
+    if (installed_slurm_conf(DEFAULT_SLURM_CONF, &conf_path, error) != STATUS_OK)
         return STATUS_FAILED;
     struct libslurm *libslurm = memory_new(1, sizeof *libslurm);
     libslurm->source =

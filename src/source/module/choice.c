@@ -141,8 +141,7 @@ enum status module_choose(struct module_choice *choice, struct arena *arena, str
     list_releases(&search);
     const struct installed_slurm slurm = find_slurm(&search);
     if (!slurm.release && search.count == 0)
-        return fail(error,
-                    "found no Slurm on PATH, and no module for libslurm in %s: " OTHER_WAYS,
+        return fail(error, "found no Slurm on PATH, and no module for libslurm in %s: " OTHER_WAYS,
                     search.folder);
 
     /* For a Slurm that is laid out in an unknown way, the newest module is worth a try. */

@@ -137,6 +137,9 @@ class Budgettop:
         copy = self.folder.parent / f"bin-{program.stat().st_mtime_ns}" / program.name
         if not copy.exists():
             copy.parent.mkdir(exist_ok=True)
+            modules = program.with_name("slurm-modules")
+            if modules.is_dir():
+                shutil.copytree(modules, copy.with_name(modules.name), dirs_exist_ok=True)
             shutil.copy(program, copy)
             copy.chmod(0o755)
         return [*machine.as_user(user), str(copy), *words]
