@@ -218,6 +218,27 @@ def test_a_hidden_ancestor_gives_no_figures(cluster, budgettop):
     assert "hidden from you" in budgettop("why", job, user="ana", status=0).stdout
 
 
+def test_with_no_job_id_all_of_ones_waiting_jobs(cluster, budgettop):
+    assert budgettop("why", user="ben", status=0).stdout == "No job of ben is waiting on lab.\n"
+    assert budgettop("why", "--json", user="ben", status=0).json()["jobs"] == []
+    cluster.set_limits("bio/ben", "cpu=30")
+    running = cluster.sbatch("-t 1", user="ben")
+    cluster.wait_for_job(running, "RUNNING")
+    long, longer, parked = (cluster.sbatch(o, user="ben") for o in ("-t 40", "-t 50", "-H -t 1"))
+    cluster.sbatch("-H -t 1", user="ana")
+    wait_until_held(cluster, [long, longer])
+
+    answers = budgettop("why", "--json", user="ben", status=0).json()["jobs"]
+    causes = {answer["job"]: answer["cause"] for answer in answers}
+    assert causes == {long: "budget", longer: "budget", parked: "other"}
+    text = budgettop("why", user="ben", status=0).stdout
+    assert [line for line in text.splitlines() if line[:1].strip()] == [
+        f"Job {long} of ben is held by the cpu budget of bio/ben.",
+        f"For the same reason: {longer}; budgettop why JOBID has the figures.",
+        f"Job {parked} of ben waits for another reason, not the budget: JobHeldUser.",
+    ]
+
+
 def test_what_is_not_a_job(budgettop):
     assert "sacct -j 999999" in budgettop("why", "999999", status=1).stderr
     assert "not a job id" in budgettop("why", "chem", status=2).stderr
