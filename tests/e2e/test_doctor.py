@@ -68,6 +68,24 @@ def test_children_over_their_parent_and_mixed_rates(clean, budgettop):
     assert findings(budgettop) == {}
 
 
+def test_a_user_is_shown_what_concerns_their_own_budgets(clean, budgettop):
+    budgettop.configure(MONEY + "[qos grant]\ntres = gres/tpu\n")
+    clean.set_limits("chem/ana", "billing=70000000")
+    try:
+        ana, ben, admin = (budgettop("doctor", user=u, status=1) for u in ("ana", "ben", "root"))
+        everything = budgettop("doctor", "--all", user="ben", status=1).stdout
+        assert findings(budgettop, status=1, user="ben") == findings(budgettop, status=1)
+    finally:
+        clean.set_limits("chem/ana", "billing=-1")
+    assert ana.stdout.startswith("WARNING  chem: ") and "slurm.conf" not in ana.stdout
+    assert "\n0 errors, 1 warning.\nFor administrators: 1 error, 0 warnings. " in ana.stdout
+    assert ben.stdout == (
+        "No findings about your own budgets.\n"
+        "For administrators: 1 error, 1 warning. budgettop doctor --all lists them.\n"
+    )
+    assert everything == admin.stdout and "slurm.conf" in everything
+
+
 def test_a_price_that_differs_from_the_journal(clean, budgettop):
     budgettop("set", "pcdefault", "100", "--yes", status=0)
     budgettop.configure(MONEY.replace("0.00005", "0.0001"))

@@ -3,6 +3,7 @@
 
 #include "cli/commands/doctor.h"
 #include "cli/paragraph.h"
+#include "query/doctor/audience.h"
 #include "query/doctor/doctor.h"
 
 enum doctor_column {
@@ -37,17 +38,38 @@ static void print_finding(const struct finding *finding)
     putchar('\n');
 }
 
-static void print_findings(const struct findings *findings)
+struct tally {
+    size_t errors;
+    size_t warnings;
+};
+
+static struct short_text tally_text(struct tally tally)
 {
-    for (size_t i = 0; i < findings->count; i++)
-        print_finding(&findings->items[i]);
-    const size_t errors = findings_count(findings, SEVERITY_ERROR);
-    const size_t warnings = findings->count - errors;
-    if (findings->count)
-        printf("%zu error%s, %zu warning%s.\n", errors, text_plural(errors), warnings,
-               text_plural(warnings));
+    return text_short("%zu error%s, %zu warning%s", tally.errors, text_plural(tally.errors),
+                      tally.warnings, text_plural(tally.warnings));
+}
+
+/* With a snapshot, those that do not concern its viewer are only counted. */
+static void print_findings(const struct findings *findings, const struct snapshot *snapshot)
+{
+    struct tally shown = {0};
+    struct tally for_admins = {0};
+    for (size_t i = 0; i < findings->count; i++) {
+        const struct finding *finding = &findings->items[i];
+        const bool is_shown = !snapshot || doctor_concerns_viewer(snapshot, finding);
+        struct tally *tally = is_shown ? &shown : &for_admins;
+        tally->errors += finding->severity == SEVERITY_ERROR;
+        tally->warnings += finding->severity != SEVERITY_ERROR;
+        if (is_shown)
+            print_finding(finding);
+    }
+    if (shown.errors || shown.warnings)
+        printf("%s.\n", tally_text(shown).text);
     else
-        puts("No findings.");
+        puts(findings->count ? "No findings about your own budgets." : "No findings.");
+    if (for_admins.errors || for_admins.warnings)
+        printf("For administrators: %s. budgettop doctor --all lists them.\n",
+               tally_text(for_admins).text);
 }
 
 static enum status list_findings(struct session *session, const struct findings *findings,
@@ -74,7 +96,8 @@ static enum status list_findings(struct session *session, const struct findings 
 }
 
 static enum status collect_findings(struct session *session, bool skips_weights,
-                                    struct findings *findings, struct error *error)
+                                    struct findings *findings, struct snapshot **snapshot,
+                                    struct error *error)
 {
     const struct config *config = NULL;
     struct source *source = NULL;
@@ -88,7 +111,7 @@ static enum status collect_findings(struct session *session, bool skips_weights,
         return STATUS_OK;
     }
     struct journal *journal = journal_open(config, source);
-    doctor_examine(
+    *snapshot = doctor_examine(
         &(struct doctor_options){config, journal, session->is_readonly, true, skips_weights},
         source, findings);
     journal_close(journal);
@@ -98,14 +121,19 @@ static enum status collect_findings(struct session *session, bool skips_weights,
 enum status doctor_run(struct session *session, bool skips_weights, struct error *error)
 {
     struct findings findings = {0};
-    enum status status = collect_findings(session, skips_weights, &findings, error);
+    struct snapshot *snapshot = NULL;
+    enum status status = collect_findings(session, skips_weights, &findings, &snapshot, error);
+    /* Whoever runs init is setting up the site. */
+    const bool lists_all =
+        session_has(session, "all") || session->arguments.command != &command_doctor;
     const struct output_options *output = session_output(session);
     if (status == STATUS_OK && output->format == OUTPUT_TABLE && !output->fields)
-        print_findings(&findings);
+        print_findings(&findings, lists_all ? NULL : snapshot);
     else if (status == STATUS_OK)
         status = list_findings(session, &findings, error);
     session->exit_status = findings_count(&findings, SEVERITY_ERROR) ? STATUS_FAILED : STATUS_OK;
     findings_free(&findings);
+    snapshot_release(snapshot);
     return status;
 }
 
@@ -114,10 +142,16 @@ static enum status run_doctor(struct session *session, struct error *error)
     return doctor_run(session, false, error);
 }
 
+static const struct flag flags[] = {
+    {"all", 'a', NULL, "also list the findings that are for administrators"},
+    {0},
+};
+
 const struct command command_doctor = {
     .name = "doctor",
     .operands = "",
     .summary = "find what keeps budgets from working, and how to fix it",
     .groups = FLAGS_FORMAT,
+    .flags = flags,
     .run = run_doctor,
 };

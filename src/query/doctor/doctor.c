@@ -218,8 +218,8 @@ static void check_journal(const struct doctor_options *options, const struct sna
     }
 }
 
-void doctor_examine(const struct doctor_options *options, struct source *source,
-                    struct findings *findings)
+struct snapshot *doctor_examine(const struct doctor_options *options, struct source *source,
+                                struct findings *findings)
 {
     const struct read_request request = {.parts = PART_ACCOUNTS | PART_VIEWER | PART_JOBS |
                                                   WEIGHT_CHECK_PARTS |
@@ -243,5 +243,5 @@ void doctor_examine(const struct doctor_options *options, struct source *source,
     if (snapshot)
         check_database(source, snapshot, &entries, findings);
     entries_free(&entries);
-    snapshot_release(snapshot);
+    return snapshot;
 }

@@ -15,9 +15,12 @@ struct doctor_options {
     bool skips_weights; /* as they are about to be replaced */
 };
 
-/* Adds to `findings`. A source that cannot be read is itself a finding. */
-void doctor_examine(const struct doctor_options *options, struct source *source,
-                    struct findings *findings);
+/*
+ * Adds to `findings`, and gives the snapshot, which the caller releases. A source that cannot be
+ * read is itself a finding, and gives NULL.
+ */
+struct snapshot *doctor_examine(const struct doctor_options *options, struct source *source,
+                                struct findings *findings);
 /* For a source that could not even be opened. */
 void doctor_note_source_failure(const struct error *cause, struct findings *findings);
 

@@ -9,7 +9,7 @@ static enum status run(struct source *source, const void *question, struct query
 {
     (void)error;
     struct findings findings = {0};
-    doctor_examine(question, source, &findings);
+    snapshot_release(doctor_examine(question, source, &findings));
     *(struct findings *)answer->value =
         (struct findings){.items = findings.items, .count = findings.count};
     schema_adopt(&schema, answer->value, &answer->arena);
