@@ -9,6 +9,7 @@
 #include "rules/billing/tres_sum.h"
 #include "rules/enforcement/admission.h"
 #include "rules/enforcement/walltime.h"
+#include "rules/freeze.h"
 
 static void run_out_at(struct quote *quote, const struct job_limit *limit, uint64_t minutes)
 {
@@ -29,6 +30,23 @@ static void fit_to_limit(struct quote *quote, const struct job_limit *limit)
     const double minutes = floor((double)left / per_minute);
     if (minutes < (double)quote->afforded_minutes)
         run_out_at(quote, limit, (uint64_t)minutes);
+}
+
+static const struct holder *holder_with_least_left(const struct snapshot *snapshot,
+                                                   const struct job *job, const char *tres)
+{
+    const struct holder *holder = NULL;
+    uint64_t least_minutes = UNLIMITED;
+    for (struct limit_walk walk = limit_walk_of(snapshot, job); limit_walk_next(&walk);) {
+        const struct counter *counter = &walk.limit.counter;
+        const uint64_t left_minutes =
+            counter->limit_minutes - smaller(counter->used_seconds / 60, counter->limit_minutes);
+        if (text_equal(counter->tres, tres) && left_minutes < least_minutes) {
+            holder = walk.limit.holder;
+            least_minutes = left_minutes;
+        }
+    }
+    return holder;
 }
 
 static void check_budgets(const struct snapshot *snapshot, const struct job *job,
@@ -101,11 +119,17 @@ struct quote quote_make(const struct snapshot *snapshot, const struct partition 
     quote.qos = job.qos;
     quote.usage_factor = enforcement_usage_factor(snapshot, &job);
 
-    quote.per_hour = ratio_multiply(
-        job_cost_minutes(snapshot, &job, payer->rate.tres, MINUTE_SECONDS), payer->rate.price);
+    quote.minutes_an_hour = job_cost_minutes(snapshot, &job, payer->rate.tres, HOUR_SECONDS);
     if (quote.time_minutes != UNLIMITED)
-        quote.cost =
-            ratio_multiply(quote.per_hour, ratio_of((wide_int)quote.time_minutes * quote.jobs, 60));
+        quote.minutes = ratio_multiply(quote.minutes_an_hour,
+                                       ratio_of((wide_int)quote.time_minutes * quote.jobs, 60));
+    if (rate_has_price(&payer->rate)) {
+        quote.per_hour = rate_value(&payer->rate, quote.minutes_an_hour);
+        quote.cost = rate_value(&payer->rate, quote.minutes);
+    }
+    quote.frozen = freeze_holder_of_job(snapshot, &job);
+    if (ratio_sign(quote.minutes_an_hour) > 0)
+        quote.paid_from = holder_with_least_left(snapshot, &job, payer->rate.tres);
     quote.obstacle = access_obstacle(snapshot, partition, &asked, *payer->qos != '\0', arena);
     if (!*quote.obstacle)
         quote.obstacle = walltime_obstacle(snapshot, partition, &asked, arena);

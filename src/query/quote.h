@@ -27,16 +27,20 @@ struct quote {
     double usage_factor;
     uint64_t time_minutes; /* the job's limit, else the one that Slurm gives it; or UNLIMITED */
     uint64_t jobs;         /* more than 1 for an array */
-    struct ratio per_hour; /* of one job; invalid without a price */
-    struct ratio cost;     /* of all, at the time limit; invalid also if there is none */
-    const char *obstacle;  /* why Slurm would not start it, whatever is left to spend; else "" */
+    struct ratio minutes_an_hour; /* of the payer's TRES, charged to one job */
+    struct ratio minutes;         /* charged to all, at the time limit; invalid if there is none */
+    struct ratio per_hour;        /* those two as money; invalid without a price */
+    struct ratio cost;
+    const char *obstacle; /* why Slurm would not start it, whatever is left to spend; else "" */
 
-    enum quote_verdict verdict; /* whether all can run to the time limit */
-    enum quote_verdict starts;  /* whether Slurm would start the first one now */
-    uint64_t starting_jobs;     /* how many the visible limits let start now */
-    bool is_checked_as_endless; /* it has no time limit but MaxTime, which limits do not see */
-    bool needs_time_min;        /* only its --time-min fits, yet Slurm gives it all its time */
-    const char *free_qos;       /* for a job that is not afforded: where it runs free; or NULL */
+    enum quote_verdict verdict;  /* whether all can run to the time limit */
+    enum quote_verdict starts;   /* whether Slurm would start the first one now */
+    uint64_t starting_jobs;      /* how many the visible limits let start now */
+    bool is_checked_as_endless;  /* it has no time limit but MaxTime, which limits do not see */
+    bool needs_time_min;         /* only its --time-min fits, yet Slurm gives it all its time */
+    const char *free_qos;        /* for a job that is not afforded: where it runs free; or NULL */
+    const struct holder *frozen; /* whose GrpJobs=0 holds it, or NULL; not in the verdicts */
+    const struct holder *paid_from;  /* of the limits it is charged to, has least left; or NULL */
     const struct holder *limited_by; /* whose limit lasts the shortest; NULL if there is no limit */
     const char *limiting_tres;
     uint64_t afforded_minutes; /* the longest --time within it, beside running jobs; or UNLIMITED */

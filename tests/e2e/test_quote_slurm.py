@@ -286,3 +286,14 @@ def test_a_job_above_max_mem_per_node_never_starts(cluster, budgettop, rebuild):
     for name in ("above", "placed"):
         result = budgettop("quote", "-p", name, *options[name].split(), status=1)
         assert "MaxMemPerNode is 16000" in result.stderr
+
+
+def test_the_brief_line_warns_of_a_kill(cluster, budgettop, wait_for):
+    cluster.sacctmgr("add account brief GrpTRESMins=cpu=30")
+    cluster.sacctmgr("add user ben account=brief")
+    wait_for(lambda: "UserName=ben" in cluster.scontrol("show assoc_mgr accounts=brief"), "ben")
+    line = budgettop("quote", "--brief", "-A", "brief", "-t", "60", user="ben", status=0).stdout
+    assert line.endswith(
+        "Warning: it will be killed if the budget runs out; "
+        "the cpu budget of brief lasts for -t 30:00.\n"
+    )

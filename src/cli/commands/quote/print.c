@@ -266,7 +266,5 @@ enum status quote_sheet_print(struct session *session, const struct quote_sheet 
         print_footer(sheet);
     for (size_t i = 0; !session_is_for_people(session) && i < unpriced->count; i++)
         session_warn("no figure: %s", unpriced->items[i]);
-    for (size_t i = 0; i < sheet->request->warnings.count; i++)
-        session_warn("%s", sheet->request->warnings.items[i]);
     return STATUS_OK;
 }

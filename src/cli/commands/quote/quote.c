@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "cli/commands/quote/brief.h"
 #include "cli/commands/quote/print.h"
 #include "cli/commands/weights_input.h"
 #include "query/quote_payer.h"
@@ -183,12 +184,23 @@ static enum status quote_each(struct session *session, struct weights_input *inp
         row->is_weighted = *tariff.partition->billing_weights;
         has_any = true;
     }
-    return has_any ? quote_sheet_print(session, &sheet, error) : STATUS_FAILED;
+    if (!has_any)
+        return STATUS_FAILED;
+    enum status status = STATUS_OK;
+    if (session_has(session, "brief"))
+        quote_brief_print(input, &sheet);
+    else
+        status = quote_sheet_print(session, &sheet, error);
+    for (size_t i = 0; status == STATUS_OK && i < request->warnings.count; i++)
+        session_warn("%s", request->warnings.items[i]);
+    return status;
 }
 
 static enum status quote(struct session *session, struct job_request *request,
                          struct weights_input *input, struct error *error)
 {
+    if (session_has(session, "brief") && !session_is_for_people(session))
+        return fail_usage(error, "--brief prints one line of text, so it takes no other format");
     const char *weights = session_value(session, "weights");
     if (weights && weights_validate(weights, "", error) != STATUS_OK)
         return STATUS_FAILED;
@@ -229,6 +241,7 @@ static enum status run(struct session *session, struct error *error)
 }
 
 static const struct flag flags[] = {
+    {"brief", 0, NULL, "one line: the worst case, what is left, and any warning"},
     {"partition", 'p', "NAMES", "a quote for each of these partitions"},
     {"account", 'A', "ACCOUNT", "at its price and within its budgets; else the user's default"},
     {"qos", 'q', "QOS", "with its UsageFactor and its budget"},
