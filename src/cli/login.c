@@ -95,6 +95,7 @@ static enum status confine(const struct arguments *forced, struct error *error)
         kept[i] = value && !strchr(value, '/') ? memory_copy_text(value) : NULL;
     }
     clearenv();
+    setenv("PATH", "/usr/local/bin:/usr/bin:/bin", 1);
     for (size_t i = 0; i < COUNT_OF(kept); i++) {
         if (kept[i])
             setenv(kept_variables[i], kept[i], 1);

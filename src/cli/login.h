@@ -17,8 +17,9 @@ enum status login_parse(const char *request, const struct arguments *forced,
 
 /*
  * Replaces the administrator's `arguments` with those of SSH_ORIGINAL_COMMAND, and confines the
- * process: no core file, and no environment but the terminal's settings and --setenv. With no HOME,
- * the user's configuration, themes and terminfo are not found. Call it before any file is read.
+ * process: no core file, and no environment but a plain PATH, the terminal's settings and --setenv.
+ * With no HOME, the user's configuration, themes and terminfo are not found. Call it before any
+ * file is read.
  */
 enum status login_begin(struct arguments *arguments, struct error *error);
 

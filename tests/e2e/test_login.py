@@ -31,7 +31,7 @@ READING = [
 
 def site_flags(budgettop):
     variables = budgettop.environment()
-    settings = [f"--setenv={name}={variables[name]}" for name in ("SLURM_CONF", "TZ")]
+    settings = [f"--setenv={name}={variables[name]}" for name in ("SLURM_CONF", "PATH", "TZ")]
     return [f"--config={budgettop.config}", *settings]
 
 

@@ -92,7 +92,7 @@ def test_one_line_for_an_allocation_and_none_for_its_steps(submit):
     for result in (alone, steps):
         assert [line.partition(",")[0] for line in lines(result)] == ["At most $0.10"]
     assert lines(submit("sbatch --quiet -H --wrap true")) == []
-    parts = lines(submit("sbatch -H -t 10 -n 1 : -n 2 : -n 3 --wrap true"))
+    parts = lines(submit("sbatch --test-only -t 10 -n 1 : -n 2 : -n 3 --wrap true"))
     assert parts[0].startswith("At most $0.10,")
     assert parts[1:] == ["That is for the first component of the job alone."]
 

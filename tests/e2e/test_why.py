@@ -233,7 +233,7 @@ def test_with_no_job_id_all_of_ones_waiting_jobs(cluster, budgettop):
     assert causes == {long: "budget", longer: "budget", parked: "other"}
     text = budgettop("why", user="ben", status=0).stdout
     assert [line for line in text.splitlines() if line[:1].strip()] == [
-        f"Job {long} of ben is held by the cpu budget of bio/ben.",
+        f"Job {long} of ben is held by the cpu limit of bio/ben.",
         f"For the same reason: {longer}; budgettop why JOBID has the figures.",
         f"Job {parked} of ben waits for another reason, not the budget: JobHeldUser.",
     ]
