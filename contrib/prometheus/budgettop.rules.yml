@@ -29,6 +29,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.cluster }} counts no usage against budgets; run budgettop doctor"
+      - alert: BudgettopClusterUnread
+        expr: budgettop_cluster_up == 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The budgets of {{ $labels.cluster }} cannot be read"
       - alert: BudgettopMetricsStale
         expr: time() - budgettop_last_success_timestamp_seconds > 1800
         labels: {severity: warning}

@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include "cluster/setting.h"
+#include "config/clusters.h"
 #include "rules/usage.h"
 
 static bool adds_qos(const struct plan *plan, const char *name)
@@ -89,13 +90,15 @@ enum status drift_check_site_file(const struct plan *plan, const struct snapshot
     struct stat facts;
     if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
         return STATUS_OK;
-    struct config *config = config_new();
-    enum status status = config_load_site(config, path, error);
+    struct config *whole = config_new();
+    enum status status = config_load_site(whole, path, error);
+    struct config *config = config_for_cluster(whole, fresh->cluster.name);
     if (status == STATUS_OK && check_rates(plan, config, fresh, error) != STATUS_OK)
         status = fail(
             error, "%s in the configuration, which budgettop reads when it starts; start it again",
             error->message);
     config_free(config);
+    config_free(whole);
     return status;
 }
 

@@ -16,7 +16,7 @@ enum {
 static const char number_starts[] = "0123456789.$";
 
 /* Given twice, these add to their list, as in sshare. */
-static const char list_flags[] = "accounts,users";
+static const char list_flags[] = "accounts,users,clusters";
 
 static void describe_for_getopt(const struct flag_set *set, struct option *options,
                                 struct buffer *letters)

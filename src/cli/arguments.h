@@ -28,8 +28,8 @@ enum status arguments_parse(int argc, char *const *argv, struct arguments *argum
 void arguments_free(struct arguments *arguments);
 
 /*
- * By long name; NULL if it was not given. Of a flag given twice, the last value; but -A and -u have
- * the names of both, without spaces around them.
+ * By long name; NULL if it was not given. Of a flag given twice, the last value; but -A, -u and -M
+ * have the names of both, without spaces around them.
  */
 const char *arguments_value(const struct arguments *arguments, const char *name);
 bool arguments_has(const struct arguments *arguments, const char *name);

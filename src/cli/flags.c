@@ -3,6 +3,7 @@
 #include "cli/command.h"
 
 static const struct flag common_flags[] = {
+    {"clusters", 'M', "LIST", "these clusters, or all; a change takes one"},
     {"config", 0, "FILE", "the site's configuration, in place of /etc/budgettop.conf"},
     {"source", 0, "SOURCE", "use libslurm or rest alone"},
     {"url", 0, "URL", "slurmrestd's address; the token comes from SLURM_JWT"},

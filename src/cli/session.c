@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "cli/each_cluster.h"
 #include "cli/login.h"
 #include "journal/resolve.h"
 #include "source/sandbox/sandbox.h"
@@ -15,6 +16,9 @@ enum {
     PLUGIN_UNKNOWN = 3,
     USUAL_COLUMNS = 100,
 };
+
+/* The cluster that warnings are about, if there are several. */
+static const char *warned_cluster;
 
 size_t session_columns(FILE *stream)
 {
@@ -61,37 +65,105 @@ static enum status adopt_config(struct session *session, struct config *site, en
         config_free(site);
         return STATUS_FAILED;
     }
-    session->config = site;
+    session->whole_config = site;
     return STATUS_OK;
+}
+
+static enum status load_config(struct session *session, struct error *error)
+{
+    struct config *site = config_new();
+    const enum status status =
+        session->is_demo ? load_demo_rates(site, error)
+                         : config_load_site(site, session_value(session, "config"), error);
+    return adopt_config(session, site, status, error);
+}
+
+static void follow_cluster(struct session *session)
+{
+    const struct cluster none = {0};
+    const struct cluster *cluster = session->cluster ? session->cluster : &none;
+    session->config = cluster->config;
+    session->source = cluster->source;
+    session->journal = cluster->journal;
+}
+
+void session_begin_turn(struct session *session, struct cluster *cluster, bool is_among_several)
+{
+    session->cluster = cluster;
+    session->is_among_several = is_among_several;
+    session->output.cluster = cluster->name ? cluster->name : "";
+    session->output.shows_cluster = is_among_several && session->output.format != OUTPUT_JSON;
+    warned_cluster = is_among_several ? cluster->name : NULL;
+    follow_cluster(session);
+}
+
+void session_end_turn(struct session *session)
+{
+    priced_snapshot_free(session->priced);
+    if (session->journal && !session->is_readonly)
+        journal_keep_index(session->journal);
+    if (session->cluster)
+        cluster_close(session->cluster);
+    session->priced = NULL;
+    session->output.cluster = "";
+    session->is_among_several = false;
+    warned_cluster = NULL;
+    follow_cluster(session);
+}
+
+enum status session_choose_clusters(struct session *session, struct error *error)
+{
+    const struct cluster_flags flags = {session_value(session, "clusters"),
+                                        session_value(session, "url"), session->source_choice,
+                                        session->is_demo, session->longest_timeout_seconds};
+    if (session->cluster)
+        return STATUS_OK;
+    if (!session->whole_config && load_config(session, error) != STATUS_OK)
+        return STATUS_FAILED;
+    const enum status status =
+        clusters_choose(&session->clusters, session->whole_config, flags, error);
+    if (status == STATUS_OK)
+        session_begin_turn(session, session->clusters.items, false);
+    else
+        clusters_free(&session->clusters);
+    return status;
+}
+
+enum status session_open_clusters(struct session *session, const struct cluster **clusters,
+                                  size_t *count, struct error *error)
+{
+    enum status status = session_choose_clusters(session, error);
+    for (size_t i = 0; status == STATUS_OK && i < session->clusters.count; i++)
+        status = cluster_open(&session->clusters, &session->clusters.items[i], error);
+    if (status == STATUS_OK && session->clusters.problem)
+        session_warn("there may be more clusters: %s", session->clusters.problem);
+    follow_cluster(session);
+    *clusters = session->clusters.items;
+    *count = session->clusters.count;
+    return status;
+}
+
+const char *session_cluster_name(const struct session *session)
+{
+    return session->cluster && session_has(session, "clusters") ? session->cluster->name : NULL;
 }
 
 enum status session_config(struct session *session, const struct config **config,
                            struct error *error)
 {
-    if (!session->config) {
-        struct config *site = config_new();
-        const enum status status =
-            session->is_demo ? load_demo_rates(site, error)
-                             : config_load_site(site, session_value(session, "config"), error);
-        if (adopt_config(session, site, status, error) != STATUS_OK)
-            return STATUS_FAILED;
-    }
+    const enum status status = session_choose_clusters(session, error);
     *config = session->config;
-    return STATUS_OK;
+    return status;
 }
 
 static void drop_cluster_and_config(struct session *session)
 {
-    priced_snapshot_free(session->priced);
-    if (session->journal && !session->is_readonly)
-        journal_keep_index(session->journal);
-    journal_close(session->journal);
-    source_close(session->source);
-    config_free(session->config);
-    session->priced = NULL;
-    session->journal = NULL;
-    session->source = NULL;
-    session->config = NULL;
+    session_end_turn(session);
+    clusters_free(&session->clusters);
+    config_free(session->whole_config);
+    session->cluster = NULL;
+    session->whole_config = NULL;
+    follow_cluster(session);
 }
 
 enum status session_replace_config(struct session *session, const char *text, const char *path,
@@ -103,41 +175,12 @@ enum status session_replace_config(struct session *session, const char *text, co
     return adopt_config(session, site, config_parse(site, text, path, error), error);
 }
 
-static enum status open_real_source(struct session *session, const struct config *config,
-                                    struct error *error)
-{
-    struct source_settings *settings = &session->source_settings;
-    settings->url = session_value_or(session, "url", config->rest.url);
-    settings->user = config->rest.user;
-    settings->token_file = config->rest.token_file;
-    settings->token_command = config->rest.token_command;
-    settings->ca_file = config->rest.ca_file;
-    settings->timeout_seconds = config->timeout_seconds;
-    if (session->longest_timeout_seconds &&
-        session->longest_timeout_seconds < config->timeout_seconds)
-        settings->timeout_seconds = session->longest_timeout_seconds;
-    if (settings->choice == SOURCE_REST && !*settings->url)
-        return fail_usage(error, "--source rest needs --url, or url in the [rest] section");
-    return source_open(settings, &session->source, error);
-}
-
-static enum status open_source(struct session *session, struct error *error)
-{
-    const struct config *config = NULL;
-    enum status status = session_config(session, &config, error);
-    if (status == STATUS_OK)
-        status = session->is_demo ? sandbox_open_demo(&session->source, error)
-                                  : open_real_source(session, config, error);
-    if (status != STATUS_OK)
-        return status;
-    if (!session->journal)
-        session->journal = journal_open(config, session->source);
-    return STATUS_OK;
-}
-
 enum status session_source(struct session *session, struct source **source, struct error *error)
 {
-    const enum status status = session->source ? STATUS_OK : open_source(session, error);
+    enum status status = session_choose_clusters(session, error);
+    if (status == STATUS_OK)
+        status = cluster_open(&session->clusters, session->cluster, error);
+    follow_cluster(session);
     *source = session->source;
     return status;
 }
@@ -167,7 +210,7 @@ enum status session_resolved_journal(struct session *session, struct journal **j
     if (session_source(session, &source, &ignored) == STATUS_OK && !session->is_readonly)
         resolve_interrupted_writes(session);
     if (!session->journal)
-        session->journal = journal_open(config, NULL);
+        session->journal = session->cluster->journal = journal_open(config, NULL);
     *journal = session->journal;
     return STATUS_OK;
 }
@@ -187,6 +230,7 @@ enum status session_read(struct session *session, const struct read_request *req
         return status;
     priced_snapshot_free(session->priced);
     *priced = session->priced = priced_snapshot_new(snapshot, config);
+    session->output.cluster = snapshot->cluster.name;
     snapshot_release(snapshot);
     return STATUS_OK;
 }
@@ -208,6 +252,8 @@ struct json_writer *session_json(struct session *session)
         return NULL;
     if (!session->json.stream)
         json_begin_document(&session->json, stdout);
+    if (session->is_among_several)
+        each_cluster_begin_json(&session->json, session->cluster->name);
     return &session->json;
 }
 
@@ -216,8 +262,16 @@ enum status session_open_listing(struct session *session, const char *key,
                                  struct listing **listing, struct error *error)
 {
     struct json_writer *json = session_json(session);
+    struct output_options options = session->output;
+    if (session->shares_table && !session->table &&
+        listing_open(columns, column_count, &options, stdout, NULL, &session->table, error) !=
+            STATUS_OK)
+        return STATUS_USAGE;
+    options.no_header = options.no_header || session->table;
     const enum status status =
-        listing_open(columns, column_count, &session->output, stdout, json, listing, error);
+        listing_open(columns, column_count, &options, stdout, json, listing, error);
+    if (status == STATUS_OK && session->table)
+        listing_continue(*listing, session->table);
     if (status == STATUS_OK && json)
         json_begin_array(json, key);
     return status;
@@ -238,6 +292,8 @@ void session_warn(const char *format, ...)
     vsnprintf(warning.message, sizeof warning.message, format, values);
     va_end(values);
     fflush(stdout);
+    if (warned_cluster)
+        error_prefix(&warning, "%s", warned_cluster);
     text_print_line(stderr, "budgettop: %s", warning.message);
 }
 
@@ -256,6 +312,7 @@ static enum status read_output_flags(struct session *session, struct error *erro
         output->format = OUTPUT_JSON;
     output->no_header = session_has(session, "noheader");
     output->fields = session_value(session, "format");
+    output->cluster = "";
     return STATUS_OK;
 }
 
@@ -268,12 +325,13 @@ static enum status read_source_flags(struct session *session, struct error *erro
         return fail_usage(error, "--demo uses no cluster, so it takes neither --source nor --url");
     if (session->is_demo && session_has(session, "config"))
         session_warn("--demo has its own prices, and ignores --config");
+    if (!*session_value_or(session, "clusters", "all"))
+        return fail_usage(error, "-M takes the names of clusters, or all");
     if (!choice)
         return STATUS_OK;
     if (!text_equal_caseless(choice, "libslurm") && !text_equal_caseless(choice, "rest"))
         return fail_usage(error, "--source takes libslurm or rest, not '%s'", choice);
-    session->source_settings.choice =
-        text_equal_caseless(choice, "rest") ? SOURCE_REST : SOURCE_LIBSLURM;
+    session->source_choice = text_equal_caseless(choice, "rest") ? SOURCE_REST : SOURCE_LIBSLURM;
     return STATUS_OK;
 }
 
@@ -291,7 +349,7 @@ static enum status dispatch(struct session *session, struct error *error)
     if (read_output_flags(session, error) != STATUS_OK ||
         read_source_flags(session, error) != STATUS_OK)
         return STATUS_USAGE;
-    return command->run(session, error);
+    return each_cluster_run_command(session, error);
 }
 
 static enum status finish_output(struct session *session, enum status status, struct error *error)

@@ -8,11 +8,9 @@
 #include <stdbool.h>
 
 #include "cli/arguments.h"
-#include "config/config.h"
-#include "journal/journal.h"
+#include "cli/clusters.h"
 #include "money/priced_snapshot.h"
 #include "output/listing.h"
-#include "source/source.h"
 
 struct session {
     struct arguments arguments;
@@ -23,13 +21,19 @@ struct session {
     int exit_status;                 /* for a command that succeeds and has codes of its own */
 
     /* Private: made when first asked for. */
+    struct config *whole_config;
+    enum source_choice source_choice;
+    struct clusters clusters;
+    struct cluster *cluster; /* whose turn it is; the next three are its own */
     struct config *config;
-    struct source_settings source_settings;
     struct source *source;
     struct journal *journal;
     struct priced_snapshot *priced;
     struct output_options output;
     struct json_writer json;
+    bool is_among_several; /* it is one cluster's turn of several: see cli/each_cluster.h */
+    struct listing *table; /* then the table that all of them add to, if there is one yet */
+    bool shares_table;
 };
 
 /* The width to lay text out to: the terminal's, if `stream` is one. */
@@ -43,7 +47,19 @@ bool session_has(const struct session *session, const char *flag);
 /* NULL past the last. */
 const char *session_operand(const struct session *session, size_t position);
 
-/* The site's and the user's files; with --demo, the demo's money and the user's file. */
+/*
+ * The clusters of -M, or the default one, each with its configuration and its open source. No
+ * controller is contacted, so one that is down shows only when it is read.
+ */
+enum status session_open_clusters(struct session *session, const struct cluster **clusters,
+                                  size_t *count, struct error *error);
+/* The name that -M gave to the cluster whose turn it is; NULL for the default one. */
+const char *session_cluster_name(const struct session *session);
+
+/*
+ * The site's and the user's files, as they apply to the cluster whose turn it is; with --demo, the
+ * demo's money and the user's file.
+ */
 enum status session_config(struct session *session, const struct config **config,
                            struct error *error);
 /* Starts afresh, with `text` as the site's file `path`. All that was handed out before is freed. */
@@ -78,6 +94,15 @@ void session_close_listing(struct session *session, struct listing *listing);
 
 /* "budgettop: ..." on standard error, with unsafe characters replaced. */
 void session_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* For each_cluster.c. */
+
+/* Reads the configuration, fills `clusters`, and gives the first its turn. */
+enum status session_choose_clusters(struct session *session, struct error *error);
+/* Warnings and listings name it, if it `is_among_several`. */
+void session_begin_turn(struct session *session, struct cluster *cluster, bool is_among_several);
+/* Closes its source. */
+void session_end_turn(struct session *session);
 
 /* Parses the command line, runs the command and reports a failure. Returns the exit status. */
 int session_run(int argc, char *const *argv);

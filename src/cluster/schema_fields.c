@@ -50,6 +50,7 @@ static const struct field cluster_fields[] = {
     FIELD(cluster_facts, users_taken_at), FIELD(cluster_facts, parts),
     FIELD(cluster_facts, writes_by_row),  FIELD(cluster_facts, books_problem),
     FIELD(cluster_facts, is_journal_cut), FIELD(cluster_facts, lost_entry),
+    FIELD(cluster_facts, needs_naming),
 };
 const struct schema schema_cluster_facts =
     SCHEMA(cluster_facts, cluster_fields, .name = "", .release = "", .source = "", .tres_names = "",

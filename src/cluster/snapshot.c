@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cluster/schema.h"
 
 struct snapshot *snapshot_new(void)
@@ -137,4 +138,15 @@ const char *role_text(enum role role)
         [ROLE_OPERATOR] = "operator",    [ROLE_ADMIN] = "admin",
     };
     return texts[role];
+}
+
+const char *snapshot_aim_command(const struct snapshot *snapshot, const char *command,
+                                 struct arena *arena)
+{
+    if (!snapshot->cluster.needs_naming ||
+        !(text_starts_with(command, "budgettop ") || text_starts_with(command, "scontrol ")))
+        return command;
+    const int length = (int)strcspn(command, " ");
+    return arena_format(arena, "%.*s -M %s%s", length, command,
+                        text_shell_word(arena, snapshot->cluster.name), command + length);
 }

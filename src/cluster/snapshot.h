@@ -44,6 +44,7 @@ enum snapshot_part {
 /* The parts of a snapshot that are not lists. */
 struct cluster_facts {
     const char *name;
+    bool needs_naming;          /* a command reaches it only with -M */
     const char *release;        /* "24.11.5" */
     const char *source;         /* "libslurm", "slurmrestd v0.0.42", "demo" */
     const char *tres_names;     /* every TRES that the cluster tracks, with commas */
@@ -144,6 +145,10 @@ struct job_range snapshot_components(const struct snapshot *snapshot, const stru
 void snapshot_link_job(const struct snapshot *snapshot, struct job *job, const char *partition);
 /* The last step of snapshot_finish: links every job, and spells partitions' QOS as holders do. */
 void snapshot_link_all(struct snapshot *snapshot);
+
+/* A command of budgettop or scontrol, with -M if the cluster needs it; any other text as it is. */
+const char *snapshot_aim_command(const struct snapshot *snapshot, const char *command,
+                                 struct arena *arena);
 
 /* "admin", "operator", "coordinator", "user", "role unknown". */
 const char *role_text(enum role role);

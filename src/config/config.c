@@ -42,6 +42,9 @@ void config_free(struct config *config)
 {
     if (!config)
         return;
+    for (size_t i = 0; i < config->cluster_count; i++)
+        config_free(config->clusters[i].own);
+    free(config->clusters);
     free(config->sections);
     free(config->bindings);
     name_index_free(&config->sections_by_holder);

@@ -10,6 +10,9 @@
 #include "cluster/snapshot.h"
 #include "config/rate.h"
 
+/* Of a price that names none. */
+#define CONFIG_DEFAULT_TRES "billing"
+
 /* A `price from` line. */
 struct dated_price {
     uint32_t day; /* as date_day_number gives it */
@@ -65,6 +68,14 @@ struct key_binding {
     int line;
 };
 
+/* The sections that name one cluster: [rest NAME], [money NAME] and those that end in "on NAME". */
+struct cluster_sections {
+    const char *name;   /* in lower case */
+    int line;           /* of the first */
+    bool has_rates;     /* any but [rest NAME] */
+    struct config *own; /* only what they set; the texts are in the arena of the whole */
+};
+
 /* Texts are never NULL: "" is not set. */
 struct config {
     const char *path; /* of the site's file; "" if there is none */
@@ -84,6 +95,9 @@ struct config {
     struct display_settings display;
     struct key_binding *bindings;
     size_t binding_count;
+    struct cluster_sections *clusters; /* no other member has what they set: see clusters.h */
+    size_t cluster_count;
+    const struct config *whole; /* what config_for_cluster made this from; else NULL */
 
     struct arena arena;
     struct name_index sections_by_holder;

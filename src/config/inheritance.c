@@ -3,8 +3,6 @@
 
 #include "base/clock.h"
 
-static const char default_tres[] = "billing";
-
 /* Walks from a holder's own section to [money]. */
 struct section_walk {
     const struct config *config;
@@ -40,7 +38,7 @@ static const char *configured_tres(struct section_walk walk)
             return section->tres;
         has_price = has_price || ratio_is_valid(section->price) || section->dated_prices;
     }
-    return has_price ? default_tres : NULL;
+    return has_price ? CONFIG_DEFAULT_TRES : NULL;
 }
 
 static const char *only_limited_tres(const struct holder *holder)
@@ -50,10 +48,10 @@ static const char *only_limited_tres(const struct holder *holder)
         if (holder->counters.items[i].limit_minutes == UNLIMITED)
             continue;
         if (tres)
-            return default_tres;
+            return CONFIG_DEFAULT_TRES;
         tres = holder->counters.items[i].tres;
     }
-    return tres ? tres : default_tres;
+    return tres ? tres : CONFIG_DEFAULT_TRES;
 }
 
 static struct rate rate_in_hours(const struct config *config, const char *tres)

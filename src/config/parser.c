@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/clusters.h"
 #include "config/settings.h"
 
 static const char plain_sections[] = "money,journal,slurm,rest,notify,display,keys";
@@ -21,24 +22,43 @@ struct parser {
     const char *whole_line;   /* in the text, with any comment; it ends at a line break */
     bool reads_only_currency; /* a first pass, as prices above that key may have its symbol */
     int line;
-    const char *section;       /* its first word; NULL before the first heading */
-    struct rate_section *rate; /* if the section is one */
+    const char *section;              /* its first word; NULL before the first heading */
+    struct rate_section *rate;        /* if the section is one */
+    struct cluster_sections *cluster; /* if the section names one */
     struct name_index lines_by_key;
     enum status status;
     struct error *error;
 };
 
-static struct rate_section *rate_section_of(struct parser *parser, const char *holder)
+/* Where the section's keys go. */
+static struct config *target_of(const struct parser *parser)
+{
+    return parser->cluster ? parser->cluster->own : parser->config;
+}
+
+static enum status enter_cluster(struct parser *parser, const char *name)
 {
     struct config *config = parser->config;
-    const int32_t position = name_index_get(&config->sections_by_holder, holder);
-    if (position != NO_INDEX)
-        return &config->sections[position];
-    name_index_put(&config->sections_by_holder, holder, (int32_t)config->section_count);
-    struct rate_section *section = APPEND(config->sections, config->section_count);
-    *section = (struct rate_section){
-        .holder = holder, .tres = "", .code = "", .email = "", .line = parser->line};
-    return section;
+    if (strpbrk(name, "/,\" \t") || text_equal(name, "all"))
+        return fail(parser->error, "'%s' is not the name of one cluster", name);
+    if (!config_find_cluster(config, name))
+        *APPEND(config->clusters, config->cluster_count) = (struct cluster_sections){
+            .name = arena_text(&config->arena, name), .line = parser->line, .own = config_new()};
+    parser->cluster = config->clusters + (config_find_cluster(config, name) - config->clusters);
+    if (!text_equal(parser->section, "rest"))
+        parser->cluster->has_rates = true;
+    return STATUS_OK;
+}
+
+/* Cuts "on CLUSTER" from the end of a holder's name, and gives CLUSTER; "" if there is none. */
+static const char *cut_cluster(char *name)
+{
+    char *on = strstr(name, " on ");
+    if (!on)
+        return "";
+    *on = '\0';
+    (void)text_trim(name);
+    return text_trim(on + strlen(" on "));
 }
 
 static enum status enter_section(struct parser *parser, char *heading)
@@ -55,18 +75,25 @@ static enum status enter_section(struct parser *parser, char *heading)
     name = text_trim(name);
 
     parser->section = arena_text(arena, kind);
-    parser->rate = text_equal(kind, "money") ? &parser->config->money : NULL;
-    if (text_list_has(plain_sections, kind) && !*name)
-        return STATUS_OK;
-    if (!text_list_has("account,qos", kind))
+    parser->rate = NULL;
+    parser->cluster = NULL;
+    const bool is_of_holder = text_list_has("account,qos", kind);
+    if (!is_of_holder && !text_list_has(*name ? "money,rest" : plain_sections, kind))
         return fail(parser->error,
                     "unknown section [%s%s%s]: there are [money], [account NAME], [qos NAME], "
                     "[journal], [slurm], [rest], [notify], [display] and [keys]",
                     kind, *name ? " " : "", name);
-    if (!*name || strpbrk(name, "/,\""))
+    const char *cluster = is_of_holder ? cut_cluster(name) : name;
+    if (is_of_holder && (!*name || strpbrk(name, "/,\"")))
         return fail(parser->error, "this heading takes one plain name, as in [%s chem]", kind);
-    parser->rate = rate_section_of(
-        parser, arena_format(arena, "%s%s", text_equal(kind, "qos") ? "qos:" : "", name));
+    if (*cluster && enter_cluster(parser, cluster) != STATUS_OK)
+        return STATUS_FAILED;
+    if (is_of_holder)
+        parser->rate = config_section_of(
+            target_of(parser),
+            arena_format(arena, "%s%s", text_equal(kind, "qos") ? "qos:" : "", name), parser->line);
+    else if (text_equal(kind, "money"))
+        parser->rate = &target_of(parser)->money;
     return STATUS_OK;
 }
 
@@ -162,8 +189,11 @@ static enum status apply(struct parser *parser, const struct setting *setting, c
         return fail(parser->error,
                     "'%s' belongs in the site's file, so that it is the same for everyone",
                     setting->key);
+    if (parser->cluster && (setting->type == SETTING_CURRENCY || setting->type == SETTING_ZONE))
+        return fail(parser->error, "'%s' belongs in [money], since all clusters have one journal",
+                    setting->key);
     char *copy = copy_value(parser, setting, value);
-    void *target = setting->section ? (void *)parser->config : parser->rate;
+    void *target = setting->section ? (void *)target_of(parser) : parser->rate;
     const char *bare = bare_value(setting, text_trim(copy));
     const char *day = dated_price_day(key);
     const enum status status =
@@ -184,7 +214,8 @@ static enum status take_pair(struct parser *parser, const char *key, const char 
     if (!parser->section)
         return fail(parser->error, "'%s' stands before any heading, such as [money]", key);
     char *identity =
-        memory_format("%s %s %s", parser->section, parser->rate ? parser->rate->holder : "", key);
+        memory_format("%s %s/%s %s", parser->section, parser->rate ? parser->rate->holder : "",
+                      parser->cluster ? parser->cluster->name : "", key);
     const char *kept = arena_text(&config->arena, text_lower(identity));
     free(identity);
     const int32_t earlier = name_index_get(&parser->lines_by_key, kept);

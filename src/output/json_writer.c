@@ -16,7 +16,9 @@ static void flush(struct json_writer *json)
 
 static void new_line(struct json_writer *json)
 {
-    buffer_add(&json->pending, "\n    ", 1 + 2 * (size_t)json->depth);
+    buffer_add_char(&json->pending, '\n');
+    for (int i = 0; i < json->depth; i++)
+        buffer_add(&json->pending, "  ", 2);
 }
 
 static void begin_value(struct json_writer *json, const char *key)
@@ -25,7 +27,7 @@ static void begin_value(struct json_writer *json, const char *key)
         flush(json);
     if (json->needs_comma)
         buffer_add_char(&json->pending, ',');
-    if (json->depth <= MAX_INDENTED_DEPTH)
+    if (json->depth <= MAX_INDENTED_DEPTH + json->outer_depth)
         new_line(json);
     else if (json->needs_comma)
         buffer_add_char(&json->pending, ' ');
@@ -39,14 +41,15 @@ static void begin_value(struct json_writer *json, const char *key)
 static void open_bracket(struct json_writer *json, char bracket)
 {
     buffer_add_char(&json->pending, bracket);
-    json->depth++;
+    const uint64_t bit = UINT64_C(1) << json->depth++;
+    json->arrays = bracket == '[' ? json->arrays | bit : json->arrays & ~bit;
     json->needs_comma = false;
 }
 
 static void close_bracket(struct json_writer *json, char bracket)
 {
     json->depth--;
-    if (json->needs_comma && json->depth < MAX_INDENTED_DEPTH)
+    if (json->needs_comma && json->depth < MAX_INDENTED_DEPTH + json->outer_depth)
         new_line(json);
     buffer_add_char(&json->pending, bracket);
     json->needs_comma = true;
@@ -93,6 +96,12 @@ void json_begin_array(struct json_writer *json, const char *key)
 void json_end_array(struct json_writer *json)
 {
     close_bracket(json, ']');
+}
+
+void json_end_to_depth(struct json_writer *json, int depth)
+{
+    while (json->depth > depth)
+        close_bracket(json, json->arrays >> (json->depth - 1) & 1 ? ']' : '}');
 }
 
 struct buffer *json_begin_element(struct json_writer *json)

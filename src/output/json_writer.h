@@ -16,6 +16,8 @@ struct json_writer {
     FILE *stream;
     struct buffer pending;
     int depth;
+    uint64_t arrays; /* bit N: the bracket that was opened at depth N is an array's */
+    int outer_depth; /* the levels around the part that is laid out as a document */
     bool needs_comma;
 };
 
@@ -30,6 +32,9 @@ void json_begin_object(struct json_writer *json, const char *key);
 void json_end_object(struct json_writer *json);
 void json_begin_array(struct json_writer *json, const char *key);
 void json_end_array(struct json_writer *json);
+
+/* Ends objects and arrays until that many are open. */
+void json_end_to_depth(struct json_writer *json, int depth);
 
 /* NULL is null. */
 void json_put_text(struct json_writer *json, const char *key, const char *text);

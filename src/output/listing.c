@@ -13,7 +13,9 @@ enum {
 };
 
 struct listing {
-    const struct column *columns;
+    struct column *columns; /* the caller's, then the cluster's */
+    size_t cluster_column;
+    const char *cluster; /* NULL if that column is not printed */
     enum output_format format;
     FILE *stream;
     struct json_writer *json;
@@ -31,6 +33,7 @@ struct listing {
     bool is_holding;
     struct buffer held; /* cells, each with a NUL after it */
     size_t held_rows;
+    struct listing *earlier; /* see listing_continue */
 };
 
 static bool has_name(const struct column *column, const char *name)
@@ -60,6 +63,11 @@ static void choose(struct listing *listing, size_t column)
     listing->chosen[listing->chosen_count++] = column;
 }
 
+static bool is_cluster_field(const struct listing *listing, const char *name)
+{
+    return listing->cluster && has_name(&listing->columns[listing->cluster_column], name);
+}
+
 static enum status choose_named(struct listing *listing, size_t count, const char *fields,
                                 struct error *error)
 {
@@ -69,7 +77,9 @@ static enum status choose_named(struct listing *listing, size_t count, const cha
     for (char *name = strtok_r(copy, ", ", &rest); name && status == STATUS_OK;
          name = strtok_r(NULL, ", ", &rest)) {
         name[strcspn(name, "%")] = '\0'; /* sshare's %WIDTH is accepted and ignored */
-        bool is_known = false;
+        bool is_known = is_cluster_field(listing, name);
+        if (is_known)
+            choose(listing, listing->cluster_column);
         for (size_t i = 0; i < count; i++) {
             if (text_equal_caseless(name, "all") ||
                 (!is_known && has_name(&listing->columns[i], name))) {
@@ -97,6 +107,16 @@ static void choose_defaults(struct listing *listing, size_t count)
     for (size_t i = 0; i < count; i++)
         if (!(listing->columns[i].flags & left_out[listing->format]))
             choose(listing, i);
+}
+
+static void show_cluster(struct listing *listing)
+{
+    if (listing->cell_of[listing->cluster_column])
+        return;
+    memmove(listing->chosen + 1, listing->chosen, listing->chosen_count++ * sizeof(size_t));
+    listing->chosen[0] = listing->cluster_column;
+    for (size_t i = 0; i < listing->chosen_count; i++)
+        listing->cell_of[listing->chosen[i]] = &listing->cells[i];
 }
 
 static void clear_cell(const struct listing *listing, struct output_cell *cell)
@@ -153,37 +173,57 @@ static void set_prefixes(struct listing *listing)
     }
 }
 
+static struct listing *listing_new(const struct column *columns, size_t column_count)
+{
+    const size_t count = column_count + 1;
+    struct listing *listing = memory_new(1, sizeof *listing);
+    *listing = (struct listing){
+        .columns = memory_new(count, sizeof *listing->columns),
+        .cluster_column = column_count,
+        .chosen = memory_new(count, sizeof *listing->chosen),
+        .cells = memory_new(count, sizeof *listing->cells),
+        .prefixes = memory_new(count, sizeof *listing->prefixes),
+        .layout = memory_new(count, sizeof *listing->layout),
+        .cell_of = memory_new(count, sizeof(struct output_cell *)),
+    };
+    listing->columns[column_count] = (struct column){"cluster", "CLUSTER", 0, NULL};
+    for (size_t i = 0; i < column_count; i++) {
+        listing->columns[i] = columns[i];
+        if (has_name(&columns[i], "cluster"))
+            listing->columns[column_count].key = "cluster_name";
+    }
+    return listing;
+}
+
 enum status listing_open(const struct column *columns, size_t column_count,
                          const struct output_options *options, FILE *stream,
                          struct json_writer *json, struct listing **listing, struct error *error)
 {
-    struct listing *opened = memory_new(1, sizeof *opened);
-    *opened = (struct listing){
-        .columns = columns,
-        .format = options->format,
-        .stream = stream,
-        .json = json,
-        .chosen = memory_new(column_count, sizeof *opened->chosen),
-        .cells = memory_new(column_count, sizeof *opened->cells),
-        .prefixes = memory_new(column_count, sizeof *opened->prefixes),
-        .layout = memory_new(column_count, sizeof *opened->layout),
-        .cell_of = memory_new(column_count, sizeof(struct output_cell *)),
-    };
+    struct listing *opened = listing_new(columns, column_count);
+    opened->format = options->format;
+    opened->stream = stream;
+    opened->json = json;
+    opened->cluster = options->cluster;
     if (!options->fields) {
         choose_defaults(opened, column_count);
     } else if (choose_named(opened, column_count, options->fields, error) != STATUS_OK) {
         listing_discard(opened);
         return STATUS_USAGE;
     }
+    if (options->shows_cluster)
+        show_cluster(opened);
+    opened->cluster = NULL;
     set_prefixes(opened);
     clear_cells(opened);
     if (opened->format == OUTPUT_TABLE) {
         begin_table(opened, options);
     } else if (opened->format != OUTPUT_JSON && !options->no_header) {
-        for (size_t i = 0; i < column_count; i++)
-            listing_text(opened, i, columns[i].key);
+        for (size_t i = 0; i <= column_count; i++)
+            listing_text(opened, i, opened->columns[i].key);
         listing_end_row(opened);
     }
+    if (listing_wants(opened, opened->cluster_column))
+        opened->cluster = options->cluster;
     *listing = opened;
     return STATUS_OK;
 }
@@ -191,12 +231,18 @@ enum status listing_open(const struct column *columns, size_t column_count,
 enum status listing_check_fields(const struct column *columns, size_t column_count,
                                  const struct output_options *options, struct error *error)
 {
-    const struct output_options silent = {OUTPUT_PARSABLE, true, options->fields};
+    const struct output_options silent = {OUTPUT_PARSABLE, true, options->fields,
+                                          .cluster = options->cluster};
     struct listing *listing = NULL;
     const enum status status =
         listing_open(columns, column_count, &silent, NULL, NULL, &listing, error);
     listing_discard(listing);
     return status;
+}
+
+void listing_continue(struct listing *listing, struct listing *earlier)
+{
+    listing->earlier = earlier;
 }
 
 bool listing_wants(const struct listing *listing, size_t column)
@@ -306,13 +352,20 @@ static void add_row(const struct listing *listing, struct buffer *lines, char la
     buffer_keep(lines, end);
 }
 
+/* Returns the row after it. */
+static const char *load_held_row(struct listing *listing, const char *row)
+{
+    for (size_t i = 0; i < listing->chosen_count; i++) {
+        cell_set(&listing->cells[i], row);
+        row += listing->cells[i].length + 1;
+    }
+    return row;
+}
+
 static void print_held_rows(struct listing *listing)
 {
     for (const char *next = buffer_text(&listing->held); listing->held_rows; listing->held_rows--) {
-        for (size_t i = 0; i < listing->chosen_count; i++) {
-            cell_set(&listing->cells[i], next);
-            next += listing->cells[i].length + 1;
-        }
+        next = load_held_row(listing, next);
         layout_add_row(listing->layout, listing->chosen_count, listing->cells, &listing->pending);
         if (listing->pending.length > FLUSH_BYTES)
             flush_pending(listing);
@@ -330,7 +383,7 @@ static void add_table_row(struct listing *listing)
     }
     hold_row(listing);
     /* Past the limit every column is shown, since a later row may fill it. */
-    const bool is_at_limit = listing->held_rows >= MAX_HELD_ROWS;
+    const bool is_at_limit = listing->held_rows >= MAX_HELD_ROWS && !listing->earlier;
     for (size_t i = 0; i < listing->chosen_count; i++)
         listing->layout[i].is_shown |= listing->cells[i].length > 0 || is_at_limit;
     if (is_at_limit)
@@ -339,6 +392,8 @@ static void add_table_row(struct listing *listing)
 
 void listing_end_row(struct listing *listing)
 {
+    if (listing->cluster)
+        listing_text(listing, listing->cluster_column, listing->cluster);
     if (listing->format == OUTPUT_TABLE)
         add_table_row(listing);
     else if (listing->format == OUTPUT_JSON)
@@ -350,9 +405,20 @@ void listing_end_row(struct listing *listing)
     clear_cells(listing);
 }
 
+static void hand_rows_over(struct listing *listing)
+{
+    for (const char *next = buffer_text(&listing->held); listing->held_rows; listing->held_rows--) {
+        next = load_held_row(listing->earlier, next);
+        add_table_row(listing->earlier);
+    }
+}
+
 void listing_close(struct listing *listing)
 {
-    print_held_rows(listing);
+    if (listing->earlier)
+        hand_rows_over(listing);
+    else
+        print_held_rows(listing);
     listing_discard(listing);
 }
 
@@ -372,5 +438,6 @@ void listing_discard(struct listing *listing)
     free(listing->prefixes);
     free(listing->cells);
     free(listing->chosen);
+    free(listing->columns);
     free(listing);
 }

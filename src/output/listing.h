@@ -21,6 +21,9 @@ struct output_options {
     bool no_header;
     /* -o: keys or aliases with commas, in any case; "all"; NULL for the defaults */
     const char *fields;
+    /* If not NULL, each row has this in one more column, which -o may name as `cluster`. */
+    const char *cluster;
+    bool shows_cluster; /* first, unless -o places it */
 };
 
 enum column_flag {
@@ -59,6 +62,11 @@ enum status listing_open(const struct column *columns, size_t column_count,
 /* Fails as listing_open would, for a command to ask before it starts on long work. */
 enum status listing_check_fields(const struct column *columns, size_t column_count,
                                  const struct output_options *options, struct error *error);
+/*
+ * Makes a new table with no header go on from an open one with the same columns. Its rows are added
+ * to `earlier` when it is closed, and are printed with those.
+ */
+void listing_continue(struct listing *listing, struct listing *earlier);
 /* Whether a column will be printed, so that others need not be fetched or worked out. */
 bool listing_wants(const struct listing *listing, size_t column);
 enum output_format listing_format(const struct listing *listing);

@@ -30,7 +30,7 @@ enum status source_read(struct source *source, const struct read_request *reques
         *snapshot = NULL;
         return STATUS_FAILED;
     }
-    if (source->hook)
+    if (source->hook && !request->other_cluster)
         source->hook->complete(source->hook, *snapshot);
     return STATUS_OK;
 }
@@ -59,6 +59,15 @@ enum status source_job_runs(struct source *source, const struct job_run_request 
         STATUS_OK)
         return STATUS_FAILED;
     return source->operations->job_runs(source, request, visit, context, error);
+}
+
+enum status source_clusters(struct source *source, enum cluster_scope scope, struct buffer *names,
+                            struct error *error)
+{
+    if (prepare(source, source->operations->clusters != NULL, "name its clusters", error) !=
+        STATUS_OK)
+        return STATUS_FAILED;
+    return source->operations->clusters(source, scope, names, error);
 }
 
 enum status source_stored_values(struct source *source, struct write_request *request,

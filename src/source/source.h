@@ -26,6 +26,9 @@ struct read_request {
     const char *users_of_accounts;
     const char *users;
     bool wants_fair_share; /* which may cost a further call */
+    /* One more of source_clusters, to read in place of the source's own and without books; or NULL.
+     */
+    const char *other_cluster;
 };
 
 /*
@@ -52,6 +55,11 @@ struct job_run_request {
     bool wants_edits; /* fills is_edited from Slurm's log, which slurmrestd alone does not give */
 };
 
+enum cluster_scope {
+    CLUSTER_OWN,       /* the one that the source reads */
+    CLUSTERS_IN_REACH, /* that one, then those that another `cluster` in its settings would reach */
+};
+
 struct source;
 
 /* All but `read` and `close` may be NULL. The source_ call of that name then fails, saying why. */
@@ -67,6 +75,8 @@ struct source_operations {
     enum status (*transactions)(struct source *source, int64_t since, struct transaction_log *log,
                                 struct error *error);
     enum status (*shared_qos)(struct source *source, struct buffer *names, struct error *error);
+    enum status (*clusters)(struct source *source, enum cluster_scope scope, struct buffer *names,
+                            struct error *error);
     enum status (*stored_values)(struct source *source, struct write_request *request,
                                  struct arena *arena, struct error *error);
     enum status (*write)(struct source *source, struct write_request *request, struct error *error);
@@ -94,7 +104,7 @@ enum source_choice {
     SOURCE_REST,
 };
 
-/* Texts are never NULL, and must outlive the source. */
+/* Texts must outlive the source. Only `cluster` may be NULL. */
 struct source_settings {
     enum source_choice choice;
     const char *url;
@@ -103,6 +113,10 @@ struct source_settings {
     const char *token_command;
     const char *ca_file;
     int64_t timeout_seconds;
+    /* Every call goes to this cluster, or fails. NULL: that of slurm.conf, or of slurmrestd. */
+    const char *cluster;
+    bool url_is_of_cluster; /* by the configuration, for a slurmrestd that does not say */
+    bool has_own_token;     /* its token_file or token_command goes before SLURM_JWT */
 };
 
 /*
@@ -125,6 +139,13 @@ enum status source_transactions(struct source *source, int64_t since, struct tra
                                 struct error *error);
 enum status source_job_runs(struct source *source, const struct job_run_request *request,
                             job_run_visitor visit, void *context, struct error *error);
+
+/*
+ * Fills the empty `names`, with commas. The caller frees it even after a failure, which may leave
+ * the source's own name in it. libslurm asks no controller for this; slurmrestd does.
+ */
+enum status source_clusters(struct source *source, enum cluster_scope scope, struct buffer *names,
+                            struct error *error);
 
 /*
  * Sets each item's old_minutes (or old_text, in `arena`) to the stored value, after waiting for

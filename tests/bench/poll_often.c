@@ -25,7 +25,7 @@ static int64_t poll_once(struct feed *feed)
 
 int main(void)
 {
-    struct source_settings settings = {SOURCE_LIBSLURM, "", "", "", "", "", 60};
+    struct source_settings settings = {SOURCE_LIBSLURM, "", "", "", "", "", .timeout_seconds = 60};
     struct source *source;
     struct error error;
     if (source_open(&settings, &source, &error) != STATUS_OK)

@@ -19,6 +19,9 @@ def parse_arguments() -> argparse.Namespace:
     up = add("up", help="start a cluster that lasts until `down`, and print its variables")
     up.add_argument("conf", nargs="*", help="lines for slurm.conf")
     up.add_argument("--database-mb", type=int, default=32, help="MariaDB's buffer pool")
+    beside = add("beside", help="start another cluster on this one's slurmdbd, as `up` does")
+    beside.add_argument("name")
+    beside.add_argument("conf", nargs="*", help="lines for its slurm.conf")
     add("down", help="stop the cluster and remove its folder")
     add("env", help="print the variables again")
     run = add("run", help="run a command against the cluster")
@@ -57,7 +60,10 @@ def main() -> int:
         return 0
 
     cluster = Cluster(Path(folder))
-    if action == "env":
+    if action == "beside":
+        conf = "\n".join(arguments["conf"])
+        print_variables(Cluster.start(conf, detached=True, name=arguments["name"], beside=cluster))
+    elif action == "env":
         print_variables(cluster)
     elif action == "down":
         cluster.stop()

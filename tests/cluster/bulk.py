@@ -7,7 +7,6 @@ import time
 from typing import Iterator, Mapping, Sequence
 
 from .daemons import Daemons
-from .settings import NAME
 
 ACCOUNTS_PER_DEPARTMENT = 50
 PAST_DAYS = 30
@@ -62,7 +61,7 @@ class _Tree:
 
 
 def grow(cluster: Daemons, accounts: int, users: int) -> None:
-    table = f"{NAME}_assoc_table"
+    table = f"{cluster.name}_assoc_table"
     is_root = "acct = 'root' and user = ''"
     nested = cluster.release < "23.11"
     ((root_id, edge),) = cluster.sql(
@@ -115,7 +114,7 @@ def past(cluster: Daemons) -> None:
     ten_today = datetime.datetime.combine(datetime.date.today(), datetime.time(10))
     days = [ten_today - datetime.timedelta(days=ago) for ago in range(1, PAST_DAYS + 2)]
     members = cluster.sql(
-        f"select id_assoc, user from {NAME}_assoc_table"
+        f"select id_assoc, user from {cluster.name}_assoc_table"
         " where acct = 'chem' and user != '' and `partition` = '' and not deleted"
     )
     jobs = [
@@ -123,11 +122,11 @@ def past(cluster: Daemons) -> None:
         for member, user in members
         for index, day in enumerate(days[:PAST_DAYS])
     ]
-    _insert(cluster, f"{NAME}_job_table", jobs)
+    _insert(cluster, f"{cluster.name}_job_table", jobs)
     # A rollup counts no more than the cluster had, so the cluster must be older than its jobs.
     founded = int(days[-1].timestamp()) - 86400
     cluster.sql(
-        f"update {NAME}_event_table set time_start = {founded}"
+        f"update {cluster.name}_event_table set time_start = {founded}"
         " where node_name = '' and time_end = 0"
     )
     cluster.run("sacctmgr", "--immediate", "rollup", days[-1].date().isoformat())
@@ -136,8 +135,8 @@ def past(cluster: Daemons) -> None:
 def many_jobs(cluster: Daemons, count: int, starts: int, ends: int, accounts: str = "proj%") -> int:
     """Jobs of up to two hours for the users of the accounts that are like `accounts`, evenly from
     `starts` to `ends`, on a thousand nodes. Returns their billing-seconds."""
-    table = f"{NAME}_job_table"
-    members = f"{NAME}_assoc_table where acct like '{accounts}' and user != ''"
+    table = f"{cluster.name}_job_table"
+    members = f"{cluster.name}_assoc_table where acct like '{accounts}' and user != ''"
     ((member_count,),) = cluster.sql(f"select count(*) from {members}")
     start = f"{starts} + seq * {ends - starts - 2 * 3600} div {count}"
     cpus = "(1 << seq % 7)"

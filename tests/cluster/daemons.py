@@ -17,6 +17,8 @@ from .waiting import wait_for
 
 SLURMDS = [f"slurmd-{node}" for node in settings.NODES]
 DAEMONS = ["munged", "mariadbd", "slurmdbd", "slurmctld", "slurmrestd", *SLURMDS]
+# A second cluster has none of its own.
+SHARED_DAEMONS = DAEMONS[:3]
 
 # Small and careless: the data is thrown away.
 DATABASE_OPTIONS = [
@@ -46,6 +48,8 @@ class Daemons:
     def __init__(self, folder: Path) -> None:
         facts = json.loads((folder / "cluster.json").read_text())
         self.folder = folder
+        self.name: str = facts["name"]
+        self.first: Daemons = Daemons(Path(facts["beside"])) if facts["beside"] else self
         self.slurm_conf = folder / "slurm.conf"
         self.version: str = facts["version"]
         self.release = self.version[:5]
@@ -64,18 +68,30 @@ class Daemons:
         dbd_conf: str = "",
         database_mb: int = 32,
         detached: bool = False,
+        name: str = settings.NAME,
+        beside: Optional["Daemons"] = None,
     ) -> Self:
-        """Start a cluster. Unless it is detached, it ends with this process at the latest."""
+        """Start a cluster. Unless it is detached, it ends with this process at the latest. One
+        that is `beside` another has a name of its own, and shares that one's slurmdbd and keys."""
         machine.add_missing_users()
         version = _version("slurmd", "-V").split()[-1]
         with machine.claim_ports() as claim:
             first_port = claim.getsockname()[1]
             keeper = Keeper.start("cluster", None if detached else os.getpid(), [claim.fileno()])
         try:
-            facts = {"version": version, "first_port": first_port, "database_mb": database_mb}
+            facts = {
+                "name": name,
+                "beside": str(beside.folder) if beside else None,
+                "version": version,
+                "first_port": first_port,
+                "database_mb": database_mb,
+            }
             (keeper.folder / "cluster.json").write_text(json.dumps(facts))
             cluster = cls(keeper.folder)
-            settings.write(cluster.folder, first_port, cluster.release, conf, dbd_conf)
+            own, database = (
+                settings.Place(one.folder, one._first_port) for one in (cluster, cluster.first)
+            )
+            settings.write(name, own, database, cluster.release, conf, dbd_conf)
             cluster._boot()
         except BaseException:
             keeper.stop()
@@ -105,18 +121,18 @@ class Daemons:
         return [line.split("\t") for line in output.splitlines()]
 
     def port(self, daemon: str) -> int:
-        return settings.port_of(daemon, self._first_port)
+        return settings.port_of(daemon, self._owner(daemon)._first_port)
 
     def pid(self, daemon: str) -> Optional[int]:
         """A daemon's pid, or None if it has ended."""
         with contextlib.suppress(FileNotFoundError):
-            pid, birth = (self.folder / "pid" / daemon).read_text().split()
+            pid, birth = (self._owner(daemon).folder / "pid" / daemon).read_text().split()
             if birth == _birth(int(pid)):
                 return int(pid)
         return None
 
     def log(self, daemon: str) -> str:
-        return (self.folder / "log" / daemon).read_text(errors="replace")
+        return (self._owner(daemon).folder / "log" / daemon).read_text(errors="replace")
 
     def pause(self, daemon: str) -> None:
         self._signal(daemon, signal.SIGSTOP)
@@ -145,7 +161,10 @@ class Daemons:
         """Start a daemon again, after ending it in good order if it still runs."""
         if self.pid(daemon):
             self.kill(daemon, signal.SIGTERM)
-        self._launch(daemon)
+        self._owner(daemon)._launch(daemon)
+
+    def _owner(self, daemon: str) -> "Daemons":
+        return self.first if daemon in SHARED_DAEMONS else self
 
     def _signal(self, daemon: str, number: signal.Signals) -> None:
         pid = self.pid(daemon)
@@ -154,9 +173,12 @@ class Daemons:
         os.kill(pid, number)
 
     def _boot(self) -> None:
-        self._prepare_database()
-        self._launch("munged", "mariadbd")
-        self._launch("slurmdbd")
+        if self.first is self:
+            self._prepare_database()
+            self._launch("munged", "mariadbd")
+            self._launch("slurmdbd")
+        else:
+            self.run("sacctmgr", "--immediate", "add", "cluster", self.name)
         self._launch("slurmctld")
         self._launch("slurmrestd", *SLURMDS)
         wait_for(self._nodes_are_idle, lambda: f"idle nodes:\n{self.log('slurmctld')}")
@@ -213,7 +235,7 @@ class Daemons:
     def _address(self, daemon: str) -> "str | tuple[str, int]":
         sockets = {"munged": "munge.sock", "mariadbd": "database/socket"}
         if daemon in sockets:
-            return str(self.folder / sockets[daemon])
+            return str(self.first.folder / sockets[daemon])
         return ("127.0.0.1", self.port(daemon))
 
     def _command(self, daemon: str) -> list[str]:

@@ -5,6 +5,7 @@ import re
 import socket
 import stat
 from pathlib import Path
+from typing import NamedTuple
 
 NAME = "lab"
 
@@ -53,6 +54,13 @@ PRETENCE = """
 LISTENERS = ["slurmdbd", "slurmctld", "slurmrestd", *(f"slurmd-{node}" for node in NODES)]
 
 
+class Place(NamedTuple):
+    """Where a cluster keeps its files, and the first of its ports."""
+
+    folder: Path
+    first_port: int
+
+
 def port_of(daemon: str, first_port: int) -> int:
     return first_port + 1 + LISTENERS.index(daemon)
 
@@ -96,7 +104,8 @@ def _slurmdbd_conf(folder: Path, first_port: int) -> str:
     """
 
 
-def _slurm_conf(folder: Path, first_port: int) -> str:
+def _slurm_conf(name: str, own: Place, database: Place) -> str:
+    folder, first_port = own
     # Nodes may share a host name only in a Slurm that was built with --enable-multiple-slurmd.
     nodes = "\n".join(
         f"NodeName={node} NodeHostname=127.0.0.{number} NodeAddr=127.0.0.1"
@@ -104,15 +113,15 @@ def _slurm_conf(folder: Path, first_port: int) -> str:
         for number, (node, shape) in enumerate(NODES.items(), 1)
     )
     return f"""
-        ClusterName={NAME}
+        ClusterName={name}
         SlurmctldHost={socket.gethostname().partition(".")[0]}(127.0.0.1)
         SlurmctldPort={port_of("slurmctld", first_port)}
         SlurmdPort={first_port}
         CommunicationParameters=NoInAddrAny,NoCtldInAddrAny
         AccountingStorageType=accounting_storage/slurmdbd
         AccountingStorageHost=127.0.0.1
-        AccountingStoragePort={port_of("slurmdbd", first_port)}
-        AccountingStoragePass={folder}/munge.sock
+        AccountingStoragePort={port_of("slurmdbd", database.first_port)}
+        AccountingStoragePass={database.folder}/munge.sock
         StateSaveLocation={folder}/state
         SlurmdSpoolDir={folder}/spool/%n
         SlurmctldPidFile={folder}/run/slurmctld
@@ -128,26 +137,29 @@ def _write_secret(path: Path, content: bytes) -> None:
     path.write_bytes(content)
 
 
-def write(folder: Path, first_port: int, release: str, conf: str, dbd_conf: str) -> None:
-    """Fill a cluster's folder. `conf` and `dbd_conf` are merged into the defaults."""
-    for name in ("log", "pid", "run", "spool", "state"):
-        (folder / name).mkdir()
-        (folder / name).chmod(0o755)
-    _write_secret(folder / "munge.key", os.urandom(128))
-    _write_secret(folder / "jwt.key", os.urandom(32))
-    authentication = _authentication(folder)
-    slurmdbd_conf = merge(authentication, _slurmdbd_conf(folder, first_port), dbd_conf)
-    _write_secret(folder / "slurmdbd.conf", slurmdbd_conf.encode())
+def write(name: str, own: Place, database: Place, release: str, conf: str, dbd_conf: str) -> None:
+    """Fill a cluster's folder. `conf` and `dbd_conf` are merged into the defaults. `database` is
+    the cluster whose slurmdbd and keys it uses: itself, or the one that it stands beside."""
+    folder = own.folder
+    for part in ("log", "pid", "run", "spool", "state"):
+        (folder / part).mkdir()
+        (folder / part).chmod(0o755)
+    authentication = _authentication(database.folder)
+    if own == database:
+        _write_secret(folder / "munge.key", os.urandom(128))
+        _write_secret(folder / "jwt.key", os.urandom(32))
+        slurmdbd_conf = merge(authentication, _slurmdbd_conf(*own), dbd_conf)
+        _write_secret(folder / "slurmdbd.conf", slurmdbd_conf.encode())
 
     for index in range(4):
         os.mknod(folder / f"gpu{index}", stat.S_IFCHR | 0o600, os.stat(os.devnull).st_rdev)
-    addresses = _slurm_conf(folder, first_port)
+    addresses = _slurm_conf(name, own, database)
     files = {
         "slurm.conf": merge(authentication, addresses, PARTITIONS, POLICY, PRETENCE, conf),
         "gres.conf": f"NodeName=gpu1 Name=gpu Type=titanrtx File={folder}/gpu[0-3]\n",
     }
     if release >= "24.05":
         files["cgroup.conf"] = "CgroupPlugin=disabled\n"
-    for name, text in files.items():
-        (folder / name).write_text(text)
-        (folder / name).chmod(0o644)
+    for file, text in files.items():
+        (folder / file).write_text(text)
+        (folder / file).chmod(0o644)

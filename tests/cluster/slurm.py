@@ -8,16 +8,18 @@ from . import bulk
 from .daemons import Daemons
 from .waiting import wait_for
 
+SHARED_QOS = "add qos grant flags=NoDecay GrpTRESMins=billing=5000000"
+
+# {here} names the cluster: without that, sacctmgr changes all of them.
 ACCOUNTS = """
-add account pcdefault,paid,science
-add account chem,bio parent=science
-add user labadmin account=pcdefault adminlevel=admin
-add user pi_chem,ana account=chem
-add user pi_bio,ben account=bio
-add user ana account=pcdefault,paid
-add qos grant flags=NoDecay GrpTRESMins=billing=5000000
-modify account chem set qos+=grant GrpTRESMins=billing=60000000,gres/gpu=6000
-modify account bio set GrpTRESMins=cpu=100000
+add account pcdefault,paid,science {here}
+add account chem,bio parent=science {here}
+add user labadmin account=pcdefault adminlevel=admin {here}
+add user pi_chem,ana account=chem {here}
+add user pi_bio,ben account=bio {here}
+add user ana account=pcdefault,paid {here}
+modify account chem {here} set qos+=grant GrpTRESMins=billing=60000000,gres/gpu=6000
+modify account bio {here} set GrpTRESMins=cpu=100000
 """
 
 LIMIT_FIELDS = (
@@ -55,7 +57,9 @@ class Cluster(Daemons):
         super()._boot()
         # The controller tells the database about its GPUs a moment after it starts.
         wait_for(lambda: "titanrtx" in self.sacctmgr("show tres"), "the TRES to be registered")
-        for line in ACCOUNTS.strip().splitlines():
+        if self.first is self:
+            self.sacctmgr(SHARED_QOS)
+        for line in ACCOUNTS.format(here=f"cluster={self.name}").strip().splitlines():
             self.sacctmgr(line)
         wait_for(lambda: "cpu=100000(" in self.scontrol("show assoc_mgr"), "the accounts")
 
@@ -105,8 +109,8 @@ class Cluster(Daemons):
     def dump(self) -> dict[str, dict[str, str]]:
         """Every holder's settings in the database, without what it only inherits."""
         holders = {}
-        listing = f"show assoc woplimits format=Account,User,Partition,{ASSOCIATION_FIELDS}"
-        for row in _rows(self.sacctmgr(listing)):
+        fields = f"format=Account,User,Partition,{ASSOCIATION_FIELDS}"
+        for row in _rows(self.sacctmgr(f"show assoc cluster={self.name} woplimits {fields}")):
             holders[_holder(*row[:3])] = dict(zip(ASSOCIATION_FIELDS.split(","), row[3:]))
         for row in _rows(self.sacctmgr(f"show qos format=Name,{QOS_FIELDS}")):
             holders[f"qos:{row[0]}"] = dict(zip(QOS_FIELDS.split(","), row[1:]))
@@ -143,12 +147,14 @@ class Cluster(Daemons):
         """Give each user of chem a 2-hour, 4-CPU job at 10:00 on each of the last 30 days."""
         bulk.past(self)
 
-    @staticmethod
-    def _where(holder: str, entity: str = "") -> str:
+    def _where(self, holder: str, entity: str = "") -> str:
         if holder.startswith("qos:"):
             return f"qos where name={holder.removeprefix('qos:')}"
         account, user, partition = (holder + "//").split("/")[:3]
+        here = f"cluster={self.name}"
+        if not user and entity:
+            return f"assoc where {here} account={account} user="
         if not user:
-            return f"assoc where account={account} user=" if entity else f"account {account}"
+            return f"account {account} {here}"
         names = f"user={user} account={account} partition='\"{partition}\"'"
-        return f"{entity or 'user'} where {names}"
+        return f"{entity or 'user'} where {here} {names}"

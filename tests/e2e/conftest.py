@@ -53,6 +53,13 @@ def cluster(start_cluster, request):
     return start_cluster(getattr(request.module, "SLURM_CONF_LINES", ""))
 
 
+@pytest.fixture(scope="module")
+def east(start_cluster, cluster, request):
+    """A second cluster on the slurmdbd of `cluster`, with the module's EAST_CONF_LINES."""
+    conf = getattr(request.module, "EAST_CONF_LINES", "")
+    return start_cluster(conf, name="east", beside=cluster)
+
+
 @pytest.fixture
 def budgettop(keeper, request):
     """Runs the program; aimed at `cluster` if the test has that fixture."""

@@ -83,7 +83,7 @@ def test_promtool_accepts_the_metrics_and_the_rules(cluster, budgettop):
     assert not re.search(r'budgettop_limit_tres_seconds\{[^}]*holder="paid"', text)
     assert [file.name for file in path.parent.glob("budgets.prom*")] == ["budgets.prom"]
 
-    demo = budgettop("metrics", "--demo", "--forecast", env=DEMO, status=0).stdout
+    demo = budgettop("metrics", "--demo", "-M", "all", "--forecast", env=DEMO, status=0).stdout
     promtool("metrics", text=demo)
     rules = TOP / "contrib/prometheus/budgettop.rules.yml"
     promtool("rules", str(rules))

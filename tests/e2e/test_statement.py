@@ -1,21 +1,18 @@
 """Statements, `show --on` and closing a month, against real Slurm."""
 
 import csv
-import datetime
 import io
-import re
-import time
 from decimal import Decimal
 from html.parser import HTMLParser
 
 import pytest
 
-from harness.books import BOOKS, add_account, budget, recorded_seconds, run_job, today
+from harness.books import BOOKS, add_account, budget, move_to_last_month
+from harness.books import recorded_seconds, run_job, today
 from harness.changes import log
 
 pytestmark = pytest.mark.releases
 
-DAY_SECONDS = 86400
 HOSTILE = '=1+1 <script>"x"</script> & café'
 
 
@@ -56,27 +53,6 @@ class Page(HTMLParser):
 
     def handle_data(self, data):
         self.text += data
-
-
-def move_to_last_month(cluster, budgettop, account):
-    """As if all so far had happened on its 10th day. Gives that day."""
-    this_day = datetime.date.fromisoformat(today())
-    day = (this_day.replace(day=1) - datetime.timedelta(days=1)).replace(day=10)
-    seconds = (this_day - day).days * DAY_SECONDS
-    times = ", ".join(f"time_{t} = time_{t} - {seconds}" for t in ("submit", "eligible", "start"))
-    cluster.sql(
-        f"update lab_job_table set {times}, time_end = time_end - {seconds}"
-        f" where account like '{account}'"
-    )
-
-    def earlier(match):
-        is_recent = abs(int(match[0]) - time.time()) < 2 * DAY_SECONDS
-        return str(int(match[0]) - seconds * is_recent)
-
-    if budgettop.journal.exists():
-        budgettop.journal.write_text(re.sub(r"\b\d{10}\b", earlier, budgettop.journal.read_text()))
-        budgettop.journal.with_name("journal.jsonl.index").unlink()
-    return day
 
 
 def test_a_month_with_a_free_qos_a_refund_a_new_price_and_an_edit_adds_up(cluster, budgettop):
@@ -139,7 +115,7 @@ def test_a_closed_month_outlives_its_job_records_and_its_account(cluster, budget
     budgettop("refund", job, "-y", status=0)
     budgettop("charge", "closing1", "7", "--reason", "storage", "-y", status=0)
     used = {name: Decimal(cluster.usage(name)["cpu"]) / 100 for name in ("closing1", "closing2")}
-    day = move_to_last_month(cluster, budgettop, "closing%")
+    day = move_to_last_month(budgettop, "closing%", cluster)
     month = f"{day:%Y-%m}"
 
     close = ("close", month, "--output", "out")
@@ -190,7 +166,7 @@ def test_an_account_that_is_removed_before_its_reading_is_still_billed(cluster, 
     costs = {name: run_job(cluster, name)[1] for name in ("leaving", "leaving1")}
     cluster.sacctmgr("delete user ana account=leaving1")
     cluster.sacctmgr("delete account leaving1")
-    month = f"{move_to_last_month(cluster, budgettop, 'leaving%'):%Y-%m}"
+    month = f"{move_to_last_month(budgettop, 'leaving%', cluster):%Y-%m}"
     budgettop("sync", "-y", status=0)
     budgettop("close", month, "--output", "out", "-y", status=0)
     rows = rows_of((budgettop.folder / "out" / f"finance-{month}.csv").read_text())
@@ -205,7 +181,7 @@ def test_a_site_with_decay_and_private_data_bills_afterwards(start_cluster, budg
     job = cluster.sbatch("-A chem -n 60 -t 10", user="ana", script="sleep 2")
     recorded_seconds(cluster, job)
     cost = budgettop("refund", job, "--json", "-y", status=0).json()["refunds"][0]["cost"]
-    month = f"{move_to_last_month(cluster, budgettop, 'chem'):%Y-%m}"
+    month = f"{move_to_last_month(budgettop, 'chem', cluster):%Y-%m}"
 
     for holder in ("chem", "science"):
         billed = statement(budgettop, holder, "--month", month)

@@ -36,7 +36,7 @@ static int64_t number(const char *text)
 static enum status ask_read(struct source *source, char **words, struct error *error)
 {
     struct read_request request = {(uint32_t)number(words[0]), words[1], words[1] ? words[2] : NULL,
-                                   true};
+                                   .wants_fair_share = true};
     struct snapshot *snapshot;
     enum status status = source_read(source, &request, &snapshot, error);
     if (status == STATUS_OK)
@@ -212,7 +212,7 @@ int main(int count, char **words)
                                        "",
                                        "",
                                        "",
-                                       timeout ? number(timeout) : 60};
+                                       .timeout_seconds = timeout ? number(timeout) : 60};
     struct source *source = NULL;
     struct error error;
     enum status status = source_open(&settings, &source, &error);

@@ -27,7 +27,8 @@ static void print_holders(const struct snapshot *snapshot, char *const *names)
 
 int main(int argc, char **argv)
 {
-    const struct source_settings settings = {SOURCE_LIBSLURM, "", "", "", "", "", 60};
+    const struct source_settings settings = {SOURCE_LIBSLURM,      "", "", "", "", "",
+                                             .timeout_seconds = 60};
     const struct read_request request = {.parts = PART_ALL};
     struct source *source = NULL;
     struct snapshot *snapshot = NULL;

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "check.h"
-#include "config/config.h"
+#include "config/clusters.h"
 #include "support/fixture.h"
 
 static const char tree[] =
@@ -98,6 +98,11 @@ static void mistakes_are_named_with_their_line(void **state)
     static const char *const cases[][2] = {
         {"[money]\n\nprise = 1", "line 3: unknown key 'prise'"},
         {"[mony]", "line 1: unknown section"},
+        {"[slurm east]", "unknown section"},
+        {"[money east,west]", "not the name of one cluster"},
+        {"[account chem on all]", "not the name of one cluster"},
+        {"[money east]\ncurrency = EUR", "belongs in [money]"},
+        {"[rest east]\nurl = a\n[rest EAST]\nurl = b", "already set on line 2"},
         {"[account]", "takes one plain name"},
         {"price = 1", "before any heading"},
         {"[money]\nprice 1\nx = 2", "line 2: this is not"},
@@ -148,6 +153,53 @@ static void periods_are_inherited_and_survive_formatting(void **state)
     snapshot_release(snapshot);
 }
 
+static void assert_rates_on(const char *text, const char *cluster, const char *expected)
+{
+    struct config *whole = fixture_config(text);
+    struct config *config = config_for_cluster(whole, cluster);
+    struct buffer rates = {0};
+    config_format_rates(config, &rates);
+    assert_string_equal(buffer_text(&rates) + strlen("[money]\ncurrency = USD\n"), expected);
+    assert_int_equal(config->has_dated_prices, strstr(expected, "from") != NULL);
+    buffer_free(&rates);
+    config_free(config);
+    config_free(whole);
+}
+
+static void a_clusters_sections_go_on_top_of_the_general_ones(void **state)
+{
+    (void)state;
+    static const char text[] = "[money East]\nprice = 2\n[account geo on east]\nprice = 3\n"
+                               "[money]\nprice = 1\nsafety = 0.9\nprice from 2027-01-01 = 5\n"
+                               "[money west]\nprice from 2028-01-01 = 6\n"
+                               "[money north]\nprice from 2027-01-01 = 7\n"
+                               "[money gpus]\ntres = gres/gpu\n";
+    static const char general[] = "price = 1\nprice from 2027-01-01 = 5\nsafety = 0.9\n";
+    assert_rates_on(text, NULL, general);
+    assert_rates_on(text, "lab", general);
+    assert_rates_on(text, "east", "price = 2\nsafety = 0.9\n[account geo]\nprice = 3\n");
+    assert_rates_on(
+        text, "west",
+        "price = 1\nprice from 2027-01-01 = 5\nprice from 2028-01-01 = 6\nsafety = 0.9\n");
+    assert_rates_on(text, "north", "price = 1\nprice from 2027-01-01 = 7\nsafety = 0.9\n");
+    assert_rates_on(text, "gpus", "tres = gres/gpu\nsafety = 0.9\n");
+}
+
+static void a_clusters_own_token_is_not_mixed_with_the_general_one(void **state)
+{
+    (void)state;
+    struct config *whole = fixture_config("[rest]\nurl = a\nuser = u\ntoken_file = /t\n"
+                                          "[rest east]\nurl = b\ntoken_command = c\n"
+                                          "[rest west]\nurl = d\n");
+    const struct rest_settings east = config_rest_of_cluster(whole, "east");
+    assert_string_equal(east.url, "b");
+    assert_string_equal(east.user, "u");
+    assert_string_equal(east.token_file, "");
+    assert_string_equal(east.token_command, "c");
+    assert_string_equal(config_rest_of_cluster(whole, "west").token_file, "/t");
+    config_free(whole);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -156,6 +208,8 @@ int main(void)
         cmocka_unit_test(files_as_people_type_them_read_the_same),
         cmocka_unit_test(a_price_may_stand_above_its_currency),
         cmocka_unit_test(a_command_reaches_its_shell_whole),
+        cmocka_unit_test(a_clusters_sections_go_on_top_of_the_general_ones),
+        cmocka_unit_test(a_clusters_own_token_is_not_mixed_with_the_general_one),
         cmocka_unit_test(mistakes_are_named_with_their_line),
         cmocka_unit_test(periods_are_inherited_and_survive_formatting),
     };

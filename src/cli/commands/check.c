@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "cli/commands/budget_list.h"
+#include "cli/each_cluster.h"
 #include "money/forecast.h"
 
 /* In rising order of severity, which is not the order of their exit statuses. */
@@ -35,6 +36,7 @@ enum {
 
 struct check {
     const struct priced_snapshot *priced;
+    const char *cluster; /* whose turn it is, if there are several; else NULL */
     struct ratio warning_percent;
     struct ratio critical_percent;
     uint64_t days;      /* 0: no forecast */
@@ -47,6 +49,7 @@ struct check {
     size_t lapsed_count; /* whose grants have all ended */
     size_t counts[LEVEL_COUNT];
     struct buffer alerts[LEVEL_COUNT];
+    struct buffer failures; /* what could not be read */
     struct buffer performance;
 };
 
@@ -59,8 +62,12 @@ static void add_plugin_text(const char *words, struct buffer *text)
         *byte = '?';
 }
 
-static void add_name(const struct balance *balance, struct buffer *text)
+static void add_name(const struct check *check, const struct balance *balance, struct buffer *text)
 {
+    if (check->cluster) {
+        add_plugin_text(check->cluster, text);
+        buffer_add_char(text, ':');
+    }
     add_plugin_text(balance->holder->name, text);
     if (!balance->is_own_tres) {
         buffer_add_char(text, ' ');
@@ -75,15 +82,27 @@ static void add_alert(struct check *check, enum level level, const struct balanc
         return;
     struct buffer *alerts = &check->alerts[level];
     buffer_separate(alerts, ", ");
-    add_name(balance, alerts);
+    add_name(check, balance, alerts);
     buffer_add_char(alerts, ' ');
     add_plugin_text(state, alerts);
+}
+
+static void note_failure(void *context, const char *cluster, const struct error *error)
+{
+    struct check *check = context;
+    struct buffer *failures = &check->failures;
+    buffer_separate(failures, "; ");
+    if (cluster) {
+        add_plugin_text(cluster, failures);
+        buffer_add_text(failures, ": ");
+    }
+    add_plugin_text(error->message, failures);
 }
 
 static void add_performance(struct check *check, const struct balance *balance)
 {
     buffer_add_text(&check->performance, " '");
-    add_name(balance, &check->performance);
+    add_name(check, balance, &check->performance);
     buffer_format(&check->performance, "'=%s%%;%s;%s;0;",
                   ratio_text(ratio_round(balance_percent(balance), 2, ROUND_DOWN), 2).text,
                   ratio_text_trimmed(check->warning_percent, 0, 2).text,
@@ -189,6 +208,11 @@ static enum level print_result(const struct check *check)
         if (check->counts[level] > MOST_NAMED)
             buffer_format(&summary, " and %zu more", check->counts[level] - MOST_NAMED);
     }
+    if (check->failures.length) {
+        worst = worst == LEVEL_OK ? LEVEL_UNKNOWN : worst;
+        buffer_separate(&summary, "; ");
+        buffer_add_text(&summary, buffer_text(&check->failures));
+    }
     if (worst == LEVEL_OK)
         buffer_format(&summary, "%zu budget%s under %s%%", check->budget_count,
                       text_plural(check->budget_count),
@@ -232,29 +256,29 @@ static enum status read_thresholds(const struct session *session, struct check *
     return STATUS_OK;
 }
 
-static enum status check_budgets(struct session *session, struct check *check, struct error *error)
+static enum status check_budgets(struct session *session, void *context, struct error *error)
 {
+    struct check *check = context;
     const struct read_request request = {.parts = VERDICT_PARTS |
                                                   (check->days ? PART_JOBS | PART_VIEWER : 0)};
     struct budget_list list;
-    session->longest_timeout_seconds = PLUGIN_TIMEOUT_SECONDS;
     if (budget_list_read(session, request, &list, error) != STATUS_OK)
         return STATUS_FAILED;
     check->priced = list.priced;
+    check->cluster = session->is_among_several ? session->cluster->name : NULL;
     if (policy_enforcement(&list.priced->snapshot->policy) == ENFORCEMENT_NOT_COUNTED)
         return fail(error,
                     "this cluster counts no usage against budgets; budgettop doctor says why");
     /* A budget that is spent is critical even while the database is down. */
     if (check->days && budget_list_read_burns(session, &list, &check->burns, error) != STATUS_OK) {
-        check->counts[LEVEL_UNKNOWN]++;
-        buffer_add_text(&check->alerts[LEVEL_UNKNOWN],
-                        "no forecast, as the history cannot be read");
+        const struct error problem = {"no forecast, as the history cannot be read"};
+        note_failure(check, check->cluster, &problem);
         session_warn("%s", error->message);
     }
     check->has_selection = list.selection.accounts || list.selection.users;
     list.has_qos_budgets = true;
     budget_list_each_balance(&list, check_balance, check);
-    session->exit_status = levels[print_result(check)].exit_status;
+    burn_index_free(&check->burns);
     return STATUS_OK;
 }
 
@@ -262,12 +286,16 @@ static enum status run_check(struct session *session, struct error *error)
 {
     struct check check = {0};
     enum status status = read_thresholds(session, &check, error);
+    session->longest_timeout_seconds = PLUGIN_TIMEOUT_SECONDS;
     if (status == STATUS_OK)
-        status = check_budgets(session, &check, error);
+        status = each_cluster_run(
+            session, &(struct cluster_work){check_budgets, note_failure, &check}, error);
+    if (status == STATUS_OK)
+        session->exit_status = levels[print_result(&check)].exit_status;
     for (size_t level = 0; level < LEVEL_COUNT; level++)
         buffer_free(&check.alerts[level]);
     buffer_free(&check.performance);
-    burn_index_free(&check.burns);
+    buffer_free(&check.failures);
     return status;
 }
 

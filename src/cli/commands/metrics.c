@@ -1,8 +1,7 @@
 /* Prometheus' text format. A figure that is hidden, unknown or unlimited has no sample. */
-#include <inttypes.h>
-
 #include "base/file.h"
 #include "cli/commands/budget_list.h"
+#include "cli/each_cluster.h"
 #include "money/forecast.h"
 
 enum family {
@@ -18,6 +17,9 @@ enum family {
     ENDED,
     UNSEEN,
     RUNS_OUT,
+    USAGE_COUNTED,
+    LAST_SUCCESS,
+    UP,
     FAMILY_COUNT
 };
 
@@ -39,6 +41,9 @@ static const struct {
     [ENDED] = {"ended", "1 if its configured period is over, and its jobs still start."},
     [UNSEEN] = {"unseen", "1 if the limit or the usage is hidden or unknown."},
     [RUNS_OUT] = {"runs_out_timestamp_seconds", "When the budget is forecast to run out."},
+    [USAGE_COUNTED] = {"usage_counted", "1 if Slurm counts usage against limits."},
+    [LAST_SUCCESS] = {"last_success_timestamp_seconds", "When these figures were read from Slurm."},
+    [UP] = {"cluster_up", "With several clusters: 1 if this one was read, and 0 if that failed."},
 };
 
 enum {
@@ -50,6 +55,7 @@ struct metrics {
     const struct burn_index *burns; /* NULL: no forecast */
     struct buffer samples[FAMILY_COUNT];
     struct buffer labels;
+    bool has_failure; /* of one cluster among several */
 };
 
 static void add_label(struct buffer *labels, const char *name, const char *value)
@@ -124,51 +130,22 @@ static void add_balance(void *context, const struct balance *balance)
     add_sample(metrics, LEFT, balance_left(balance), currency->decimals);
 }
 
-static void add_heading(struct buffer *text, const char *name, const char *help)
+static void add_cluster_sample(struct metrics *metrics, const char *cluster, enum family family,
+                               int64_t value)
 {
-    buffer_format(text, "# HELP budgettop_%s %s\n# TYPE budgettop_%s gauge\n", name, help, name);
+    buffer_truncate(&metrics->labels, 0);
+    add_label(&metrics->labels, "cluster", cluster);
+    add_sample(metrics, family, ratio_whole(value), 0);
 }
 
-static void add_cluster_sample(const struct snapshot *snapshot, const char *name, const char *help,
-                               int64_t value, struct buffer *text)
+static enum status add_cluster(struct session *session, void *context, struct error *error)
 {
-    struct buffer labels = {0};
-    add_label(&labels, "cluster", snapshot->cluster.name);
-    add_heading(text, name, help);
-    buffer_format(text, "budgettop_%s{%s} %" PRId64 "\n", name, buffer_text(&labels), value);
-    buffer_free(&labels);
-}
-
-static void format_metrics(const struct budget_list *list, const struct burn_index *burns,
-                           struct buffer *text)
-{
-    struct metrics metrics = {.priced = list->priced, .burns = burns};
-    budget_list_each_balance(list, add_balance, &metrics);
-    for (size_t family = 0; family < FAMILY_COUNT; family++) {
-        if (metrics.samples[family].length)
-            add_heading(text, families[family].name, families[family].help);
-        buffer_add_text(text, buffer_text(&metrics.samples[family]));
-        buffer_free(&metrics.samples[family]);
-    }
-    buffer_free(&metrics.labels);
-
-    const struct snapshot *snapshot = list->priced->snapshot;
-    const enum enforcement enforcement = policy_enforcement(&snapshot->policy);
-    if (enforcement != ENFORCEMENT_UNKNOWN)
-        add_cluster_sample(snapshot, "usage_counted", "1 if Slurm counts usage against limits.",
-                           enforcement != ENFORCEMENT_NOT_COUNTED, text);
-    add_cluster_sample(snapshot, "last_success_timestamp_seconds",
-                       "When these figures were read from Slurm.", snapshot->cluster.taken_at,
-                       text);
-}
-
-static enum status run_metrics(struct session *session, struct error *error)
-{
+    struct metrics *metrics = context;
     const bool forecasts = session_has(session, "forecast");
     const struct read_request request = {.parts = VERDICT_PARTS |
                                                   (forecasts ? PART_JOBS | PART_VIEWER : 0)};
     struct budget_list list;
-    enum status status = budget_list_read(session, request, &list, error);
+    const enum status status = budget_list_read(session, request, &list, error);
     if (status != STATUS_OK)
         return status;
     list.has_qos_budgets = true;
@@ -179,16 +156,64 @@ static enum status run_metrics(struct session *session, struct error *error)
         forecasts && budget_list_read_burns(session, &list, &burns, error) == STATUS_OK;
     if (forecasts && !has_burns)
         session_warn("no forecast: %s", error->message);
+    metrics->priced = list.priced;
+    metrics->burns = has_burns ? &burns : NULL;
+    budget_list_each_balance(&list, add_balance, metrics);
+    metrics->burns = NULL;
+    burn_index_free(&burns);
 
+    const struct cluster_facts *cluster = &list.priced->snapshot->cluster;
+    const enum enforcement enforcement = policy_enforcement(&list.priced->snapshot->policy);
+    if (enforcement != ENFORCEMENT_UNKNOWN)
+        add_cluster_sample(metrics, cluster->name, USAGE_COUNTED,
+                           enforcement != ENFORCEMENT_NOT_COUNTED);
+    add_cluster_sample(metrics, cluster->name, LAST_SUCCESS, cluster->taken_at);
+    if (session->is_among_several)
+        add_cluster_sample(metrics, cluster->name, UP, 1);
+    return STATUS_OK;
+}
+
+static void note_failure(void *context, const char *cluster, const struct error *error)
+{
+    struct metrics *metrics = context;
+    metrics->has_failure = true;
+    add_cluster_sample(metrics, cluster, UP, 0);
+    session_warn("%s", error->message);
+}
+
+static enum status print_metrics(const struct session *session, const struct metrics *metrics,
+                                 struct error *error)
+{
     struct buffer text = {0};
-    format_metrics(&list, has_burns ? &burns : NULL, &text);
+    for (size_t family = 0; family < FAMILY_COUNT; family++) {
+        const char *name = families[family].name;
+        if (metrics->samples[family].length)
+            buffer_format(&text, "# HELP budgettop_%s %s\n# TYPE budgettop_%s gauge\n", name,
+                          families[family].help, name);
+        buffer_add_text(&text, buffer_text(&metrics->samples[family]));
+    }
     const char *path = session_value(session, "output");
+    enum status status = STATUS_OK;
     if (path)
         status = file_replace(path, buffer_text(&text), text.length, error);
     else
         fputs(buffer_text(&text), stdout);
     buffer_free(&text);
-    burn_index_free(&burns);
+    return status;
+}
+
+static enum status run_metrics(struct session *session, struct error *error)
+{
+    struct metrics metrics = {0};
+    enum status status = each_cluster_run(
+        session, &(struct cluster_work){add_cluster, note_failure, &metrics}, error);
+    if (status == STATUS_OK)
+        status = print_metrics(session, &metrics, error);
+    if (metrics.has_failure)
+        session->exit_status = STATUS_FAILED;
+    for (size_t family = 0; family < FAMILY_COUNT; family++)
+        buffer_free(&metrics.samples[family]);
+    buffer_free(&metrics.labels);
     return status;
 }
 

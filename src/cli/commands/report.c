@@ -276,7 +276,8 @@ static enum status print_report(struct session *session, const struct report *re
                                 struct error *error)
 {
     const struct output_options *output = session_output(session);
-    const bool is_for_people = output->format == OUTPUT_TABLE && !output->no_header;
+    const bool is_for_people =
+        output->format == OUTPUT_TABLE && !output->no_header && !session->shares_table;
     struct json_writer *json = session_json(session);
     if (json) {
         json_put_text(json, "cluster", report->snapshot->cluster.name);

@@ -14,6 +14,7 @@
 
 /* Exported by every release, but declared in no public header. */
 extern slurm_conf_t slurm_conf;
+int slurmdb_setup_cluster_rec(slurmdb_cluster_rec_t *record);
 int slurmdb_send_accounting_update(struct xlist *updates, char *cluster, char *host, uint16_t port,
                                    uint16_t rpc_version);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "source/libslurm/chosen_cluster.h"
 #include "source/stored_text.h"
 
 void database_begin(void)
@@ -27,6 +28,11 @@ enum status database_open(struct database *database, struct error *error)
     database->is_broken = false;
     tcp_no_delay(slurm_conf.accounting_storage_port);
     return STATUS_OK;
+}
+
+struct xlist *database_keep_reply(struct database *database)
+{
+    return database->replies[--database->reply_count];
 }
 
 void database_forget_replies(struct database *database)
@@ -85,7 +91,7 @@ enum status database_associations(struct database *database, slurmdb_assoc_cond_
                                   struct error *error)
 {
     if (!condition->cluster_list)
-        condition->cluster_list = names_of_one(slurm_conf.cluster_name);
+        condition->cluster_list = names_of_one(chosen_cluster_name());
     compat_set_options(condition, options);
     database_begin();
     struct xlist *reply = slurmdb_associations_get(database->connection, condition);
@@ -102,6 +108,16 @@ enum status database_qos(struct database *database, slurmdb_qos_cond_t *conditio
     int slurm_errno = errno;
     list_release(condition->name_list);
     return database_take(database, reply, slurm_errno, records, error);
+}
+
+enum status database_clusters(struct database *database, struct records *records,
+                              struct error *error)
+{
+    slurmdb_cluster_cond_t condition;
+    slurmdb_init_cluster_cond(&condition, false);
+    database_begin();
+    struct xlist *reply = slurmdb_clusters_get(database->connection, &condition);
+    return database_take(database, reply, errno, records, error);
 }
 
 enum status database_load_qos(struct database *database, struct error *error)

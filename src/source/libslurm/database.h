@@ -1,6 +1,6 @@
 /*
- * One connection to slurmdbd, for this cluster unless a condition names others. Open it for one
- * task, then close it.
+ * One connection to slurmdbd, for the chosen cluster unless a condition names others. Open it for
+ * one task, then close it.
  */
 #ifndef BUDGETTOP_SOURCE_LIBSLURM_DATABASE_H
 #define BUDGETTOP_SOURCE_LIBSLURM_DATABASE_H
@@ -30,6 +30,8 @@ void database_begin(void);
 /* Takes ownership of a request's reply. `slurm_errno` explains a NULL reply. */
 enum status database_take(struct database *database, struct xlist *reply, int slurm_errno,
                           struct records *records, struct error *error);
+/* Hands the last reply to the caller, who releases it. */
+struct xlist *database_keep_reply(struct database *database);
 /* Frees the replies so far. */
 void database_forget_replies(struct database *database);
 enum status database_commit(struct database *database, bool keeps_changes, struct error *error);
@@ -40,6 +42,9 @@ enum status database_associations(struct database *database, slurmdb_assoc_cond_
                                   struct error *error);
 enum status database_qos(struct database *database, slurmdb_qos_cond_t *condition,
                          struct records *records, struct error *error);
+/* All of them. */
+enum status database_clusters(struct database *database, struct records *records,
+                              struct error *error);
 /* Fills `qos`, once. It includes deleted QOS. */
 enum status database_load_qos(struct database *database, struct error *error);
 /* Frees the condition's lists of ids and actions. */

@@ -6,6 +6,7 @@
 
 #include "base/name_index.h"
 #include "base/text.h"
+#include "source/libslurm/chosen_cluster.h"
 #include "source/libslurm/job_slices.h"
 #include "source/stored_text.h"
 
@@ -137,7 +138,7 @@ static enum status find_edits(struct run_query *query, struct error *error)
         return STATUS_FAILED;
     for (size_t i = 0; i < entries.count; i++) {
         const slurmdb_txn_rec_t *entry = entries.items[i];
-        if (text_equal_caseless(text_or_empty(entry->clusters), slurm_conf.cluster_name) &&
+        if (text_equal_caseless(text_or_empty(entry->clusters), chosen_cluster_name()) &&
             strstr(text_or_empty(entry->set_info), "tres_alloc"))
             name_index_put(&query->edited, arena_text(&database->arena, entry->where_query), 0);
     }
@@ -172,7 +173,7 @@ enum status libslurm_job_runs(struct source *source, const struct job_run_reques
     enum status status = database_open(&query.database, error);
     query.condition = (slurmdb_job_cond_t){
         .acct_list = names_new(),
-        .cluster_list = names_of_one(slurm_conf.cluster_name),
+        .cluster_list = names_of_one(chosen_cluster_name()),
         .userid_list = uids_of(request->users, &query.database.arena),
         .db_flags = SLURMDB_JOB_FLAG_NOTSET,
         .flags = JOBCOND_FLAG_DUP | JOBCOND_FLAG_NO_TRUNC,

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "source/libslurm/database.h"
+#include "source/libslurm/chosen_cluster.h"
 #include "source/libslurm/reader.h"
 #include "source/libslurm/write.h"
 #include "source/module/installed_slurm.h"
@@ -22,6 +22,7 @@
 struct libslurm {
     struct source source;
     const char *conf_path; /* NULL: libslurm fetches it from SLURM_CONF_SERVER */
+    struct chosen_cluster cluster;
     struct reader reader;
 };
 
@@ -72,18 +73,41 @@ static enum status prepare(struct source *source, struct error *error)
         slurm_init(libslurm->conf_path);
         is_started = true;
     }
-    return munge_check(error);
+    if (munge_check(error) != STATUS_OK)
+        return STATUS_FAILED;
+    return chosen_cluster_enter(&libslurm->cluster, error);
+}
+
+/* The next call's `prepare` goes back to the source's own cluster. */
+static enum status read_other_cluster(const struct read_request *request,
+                                      struct snapshot **snapshot, struct error *error)
+{
+    struct chosen_cluster other = {.name = request->other_cluster};
+    struct reader reader = {0};
+    enum status status = chosen_cluster_enter(&other, error);
+    if (status == STATUS_OK)
+        status = reader_read(&reader, request, snapshot, error);
+    reader_clear(&reader);
+    chosen_cluster_forget(&other);
+    return status;
 }
 
 static enum status read_cluster(struct source *source, const struct read_request *request,
                                 struct snapshot **snapshot, struct error *error)
 {
-    return reader_read(&((struct libslurm *)source)->reader, request, snapshot, error);
+    struct libslurm *libslurm = (struct libslurm *)source;
+    if (request->other_cluster)
+        return read_other_cluster(request, snapshot, error);
+    const enum status status = reader_read(&libslurm->reader, request, snapshot, error);
+    if (status != STATUS_OK)
+        chosen_cluster_forget(&libslurm->cluster);
+    return status;
 }
 
 static void close_source(struct source *source)
 {
     reader_clear(&((struct libslurm *)source)->reader);
+    chosen_cluster_forget(&((struct libslurm *)source)->cluster);
     free(source);
 }
 
@@ -94,6 +118,7 @@ static const struct source_operations operations = {
     .job_runs = libslurm_job_runs,
     .transactions = libslurm_transactions,
     .shared_qos = libslurm_shared_qos,
+    .clusters = libslurm_clusters,
     .stored_values = libslurm_stored_values,
     .write = libslurm_write,
     .close = close_source,
@@ -110,6 +135,7 @@ enum status libslurm_open(const struct source_settings *settings, struct source 
     libslurm->source =
         (struct source){.operations = &operations, .name = "libslurm", .reads_in_parts = true};
     libslurm->conf_path = conf_path;
+    libslurm->cluster.name = settings->cluster;
     *source = &libslurm->source;
     return STATUS_OK;
 }

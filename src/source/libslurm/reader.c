@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "source/libslurm/chosen_cluster.h"
 
 /* The cache expires, because not every change advances slurmctld's update time. */
 #define CACHE_MAX_AGE_MS 300000
@@ -25,7 +26,7 @@ void reader_clear(struct reader *reader)
     clear_cache(&reader->hidden_accounts);
 }
 
-static enum status refresh_conf(struct reader *reader, struct error *error)
+enum status reader_refresh_conf(struct reader *reader, struct error *error)
 {
     slurm_conf_t *conf = NULL;
     progress_await(DAEMON_SLURMCTLD);
@@ -37,7 +38,7 @@ static enum status refresh_conf(struct reader *reader, struct error *error)
         return fail_slurm(error, DAEMON_SLURMCTLD, SLURM_ERROR);
     reader_clear(reader);
     reader->conf = conf;
-    return STATUS_OK;
+    return chosen_cluster_check(conf, error);
 }
 
 /* Returns Slurm's error number. */
@@ -103,6 +104,7 @@ static void describe_cluster(const slurm_conf_t *conf, struct snapshot *snapshot
 {
     struct cluster_facts *cluster = &snapshot->cluster;
     cluster->name = arena_text(&snapshot->arena, conf->cluster_name);
+    cluster->needs_naming = !chosen_cluster_is_local();
     cluster->release = arena_text(&snapshot->arena, conf->version);
     cluster->source = "libslurm";
     cluster->tres_names = arena_text(&snapshot->arena, conf->accounting_storage_tres);
@@ -136,7 +138,7 @@ enum status reader_read(struct reader *reader, const struct read_request *reques
                         struct snapshot **snapshot, struct error *error)
 {
     struct snapshot *fresh = snapshot_new();
-    if (refresh_conf(reader, error) != STATUS_OK ||
+    if (reader_refresh_conf(reader, error) != STATUS_OK ||
         fill(reader, request, fresh, error) != STATUS_OK) {
         snapshot_release(fresh);
         reader_clear(reader);

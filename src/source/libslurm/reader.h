@@ -25,6 +25,8 @@ struct reader {
 
 enum status reader_read(struct reader *reader, const struct read_request *request,
                         struct snapshot **snapshot, struct error *error);
+/* Loads `conf` if it has changed. Fails if another cluster's controller answers. */
+enum status reader_refresh_conf(struct reader *reader, struct error *error);
 void reader_clear(struct reader *reader);
 
 /*

@@ -9,6 +9,7 @@
 #include "base/name_index.h"
 #include "base/text.h"
 #include "cluster/setting.h"
+#include "source/libslurm/chosen_cluster.h"
 #include "source/stored_text.h"
 
 static const char *subject_of(const struct write_item *item)
@@ -197,7 +198,7 @@ static struct xlist *modify_association(struct database *database, struct row_ch
     const struct holder_key *key = &wanted.row->item->holder;
     /* Without these lists Slurm would match every cluster, and all of a user's partition rows. */
     slurmdb_assoc_cond_t condition = {
-        .cluster_list = names_of_one(slurm_conf.cluster_name),
+        .cluster_list = names_of_one(chosen_cluster_name()),
         .acct_list = names_of_one(key->account),
     };
     if (key->kind == HOLDER_USER) {

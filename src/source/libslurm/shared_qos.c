@@ -1,25 +1,20 @@
 /* The QOS that the database's other clusters may use. */
 #include "source/shared_qos.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/text.h"
-#include "source/libslurm/database.h"
+#include "source/libslurm/chosen_cluster.h"
 
 static enum status add_other_clusters(struct database *database, struct xlist *others,
                                       struct error *error)
 {
-    slurmdb_cluster_cond_t condition;
-    slurmdb_init_cluster_cond(&condition, false);
-    database_begin();
-    struct xlist *reply = slurmdb_clusters_get(database->connection, &condition);
     struct records clusters;
-    if (database_take(database, reply, errno, &clusters, error) != STATUS_OK)
+    if (database_clusters(database, &clusters, error) != STATUS_OK)
         return STATUS_FAILED;
     for (size_t i = 0; i < clusters.count; i++) {
         const char *name = ((const slurmdb_cluster_rec_t *)clusters.items[i])->name;
-        if (!text_equal_caseless(name, slurm_conf.cluster_name))
+        if (!text_equal_caseless(name, chosen_cluster_name()))
             names_add(others, name);
     }
     return STATUS_OK;

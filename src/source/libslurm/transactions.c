@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/name_index.h"
 #include "base/text.h"
-#include "source/libslurm/database.h"
+#include "source/libslurm/chosen_cluster.h"
 #include "source/stored_text.h"
 
 /* Each id is a term of one SQL query. */
@@ -48,7 +48,7 @@ static void note_change(struct log_reader *reader, const slurmdb_txn_rec_t *entr
         qos = id_names_get(reader->database.qos, id);
     else if (!id && !cluster[0])
         qos = entry->where_query;
-    else if (id && text_equal_caseless(cluster, slurm_conf.cluster_name))
+    else if (id && text_equal_caseless(cluster, chosen_cluster_name()))
         change.association_id = arena_format(arena, "%" PRIu32, id);
     if (qos)
         change.holder = arena_format(arena, "qos:%s", qos);
@@ -133,7 +133,7 @@ static int64_t earliest_of_cluster(struct records entries, int64_t otherwise)
     for (size_t i = 0; i < entries.count; i++) {
         const slurmdb_txn_rec_t *entry = entries.items[i];
         if (entry->timestamp < earliest &&
-            text_equal_caseless(text_or_empty(entry->clusters), slurm_conf.cluster_name))
+            text_equal_caseless(text_or_empty(entry->clusters), chosen_cluster_name()))
             earliest = entry->timestamp;
     }
     return earliest;

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "base/clock.h"
+#include "source/libslurm/chosen_cluster.h"
 #include "source/libslurm/reader.h"
 
 /* The controller answers first and resets afterwards. */
@@ -50,7 +51,7 @@ static enum status find_controller(struct database *database, slurmdb_cluster_re
 {
     slurmdb_cluster_cond_t condition;
     slurmdb_init_cluster_cond(&condition, false);
-    condition.cluster_list = names_of_one(slurm_conf.cluster_name);
+    condition.cluster_list = names_of_one(chosen_cluster_name());
     database_begin();
     struct xlist *reply = slurmdb_clusters_get(database->connection, &condition);
     int slurm_errno = errno;

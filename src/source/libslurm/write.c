@@ -4,16 +4,24 @@
 
 #include "base/text.h"
 #include "cluster/setting.h"
+#include "source/libslurm/chosen_cluster.h"
 #include "source/libslurm/reader.h"
 #include "source/libslurm/write.h"
 
 static enum status check_cluster(const struct write_request *request, struct error *error)
 {
-    const char *cluster = text_or_empty(slurm_conf.cluster_name);
-    if (!text_equal_caseless(text_or_empty(request->cluster), cluster))
-        return fail(error, "the change is for cluster %s, but slurm.conf is that of cluster %s",
-                    text_or_empty(request->cluster), cluster);
-    return STATUS_OK;
+    if (!text_equal_caseless(text_or_empty(request->cluster), chosen_cluster_name()))
+        return fail(error, "the change is for cluster %s, but %s cluster %s",
+                    text_or_empty(request->cluster),
+                    chosen_cluster_is_local() ? "slurm.conf is that of" : "this is",
+                    chosen_cluster_name());
+    if (chosen_cluster_is_local())
+        return STATUS_OK;
+    /* Only a controller's configuration says whose it is. */
+    struct reader reader = {0};
+    const enum status status = reader_refresh_conf(&reader, error);
+    reader_clear(&reader);
+    return status;
 }
 
 static enum status read_weights(const char *name, struct arena *arena, const char **weights,

@@ -76,6 +76,12 @@ static enum status module_shared_qos(struct source *source, struct buffer *names
     return source_shared_qos(loaded(source), names, error);
 }
 
+static enum status module_clusters(struct source *source, enum cluster_scope scope,
+                                   struct buffer *names, struct error *error)
+{
+    return source_clusters(loaded(source), scope, names, error);
+}
+
 static enum status module_stored_values(struct source *source, struct write_request *request,
                                         struct arena *arena, struct error *error)
 {
@@ -101,6 +107,7 @@ static const struct source_operations operations = {
     .job_runs = module_job_runs,
     .transactions = module_transactions,
     .shared_qos = module_shared_qos,
+    .clusters = module_clusters,
     .stored_values = module_stored_values,
     .write = module_write,
     .close = module_close,

@@ -133,23 +133,6 @@ static enum status fill(struct combined *combined, const struct read_request *re
     return status;
 }
 
-static enum status combined_read(struct source *source, const struct read_request *request,
-                                 struct snapshot **snapshot, struct error *error)
-{
-    struct combined *combined = (struct combined *)source;
-    struct snapshot *read;
-
-    if (rest_source_begin(combined->rest, &read, error) != STATUS_OK)
-        return STATUS_FAILED;
-    if (fill(combined, request, read, error) != STATUS_OK) {
-        snapshot_release(read);
-        return STATUS_FAILED;
-    }
-    snapshot_finish(read);
-    *snapshot = read;
-    return STATUS_OK;
-}
-
 /* libslurm if it reaches the same cluster now, else slurmrestd; NULL if that does not answer. */
 static struct source *choose_source(struct source *source, struct error *error)
 {
@@ -165,6 +148,28 @@ static struct source *choose_source(struct source *source, struct error *error)
     snapshot_release(local);
     snapshot_release(remote);
     return chosen;
+}
+
+static enum status combined_read(struct source *source, const struct read_request *request,
+                                 struct snapshot **snapshot, struct error *error)
+{
+    struct combined *combined = (struct combined *)source;
+    struct snapshot *read;
+
+    if (request->other_cluster) {
+        struct source *chosen = choose_source(source, error);
+
+        return chosen ? source_read(chosen, request, snapshot, error) : STATUS_FAILED;
+    }
+    if (rest_source_begin(combined->rest, &read, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (fill(combined, request, read, error) != STATUS_OK) {
+        snapshot_release(read);
+        return STATUS_FAILED;
+    }
+    snapshot_finish(read);
+    *snapshot = read;
+    return STATUS_OK;
 }
 
 static enum status combined_history(struct source *source, const struct history_request *request,
@@ -190,6 +195,15 @@ static enum status combined_shared_qos(struct source *source, struct buffer *nam
     struct source *chosen = choose_source(source, error);
 
     return chosen ? source_shared_qos(chosen, names, error) : STATUS_FAILED;
+}
+
+static enum status combined_clusters(struct source *source, enum cluster_scope scope,
+                                     struct buffer *names, struct error *error)
+{
+    struct source *chosen = scope == CLUSTER_OWN ? &((struct combined *)source)->rest->source
+                                                 : choose_source(source, error);
+
+    return chosen ? source_clusters(chosen, scope, names, error) : STATUS_FAILED;
 }
 
 static enum status combined_transactions(struct source *source, int64_t since,
@@ -233,6 +247,7 @@ struct source *rest_combine(struct source *rest, struct source *libslurm)
         .job_runs = combined_job_runs,
         .transactions = combined_transactions,
         .shared_qos = combined_shared_qos,
+        .clusters = combined_clusters,
         .stored_values = combined_stored_values,
         .write = combined_write,
         .close = combined_close,

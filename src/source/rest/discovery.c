@@ -48,12 +48,24 @@ static enum status find_cluster(struct api *api, struct error *error)
         if (api_send(api, &request, NULL, error) != STATUS_OK)
             return STATUS_FAILED;
     }
+    if (api->cluster[0] == '\0' && api->settings.url_is_of_cluster)
+        set_text(&api->cluster, api->settings.cluster);
     if (api->cluster[0] == '\0')
         return fail(error,
                     "slurmrestd v0.0.%d names its cluster only in jobs, there are none, and the "
-                    "database has %zu clusters; use --source libslurm",
+                    "database has %zu clusters; give its url in [rest NAME], or use --source "
+                    "libslurm",
                     api->version, reply.row_count);
     return STATUS_OK;
+}
+
+static enum status check_cluster(const struct api *api, struct error *error)
+{
+    const char *wanted = api->settings.cluster;
+    if (!wanted || text_equal_caseless(wanted, api->cluster))
+        return STATUS_OK;
+    return fail(error, "%s serves the cluster %s, not %s; give the right url in [rest %s]",
+                api->settings.url, api->cluster, wanted, wanted);
 }
 
 /* Asks for partitions, not for a ping: that succeeds with a dead controller or a bad token. */
@@ -74,7 +86,9 @@ static enum status try_version(struct api *api, int version, bool *is_offered, s
     set_text(&api->release, slurm_json_text(facts, "release"));
     set_text(&api->cluster, slurm_json_text(facts, "cluster"));
     cJSON_Delete(reply.document);
-    return api->cluster[0] != '\0' ? STATUS_OK : find_cluster(api, error);
+    if (api->cluster[0] == '\0' && find_cluster(api, error) != STATUS_OK)
+        return STATUS_FAILED;
+    return check_cluster(api, error);
 }
 
 enum status api_connect(struct api *api, struct error *error)

@@ -27,6 +27,7 @@ enum status rest_source_begin(struct rest_source *rest, struct snapshot **snapsh
 
     struct snapshot *begun = snapshot_new();
     begun->cluster.name = arena_text(&begun->arena, api->cluster);
+    begun->cluster.needs_naming = api->settings.cluster != NULL;
     begun->cluster.release = arena_text(&begun->arena, api->release);
     begun->cluster.source = arena_format(&begun->arena, "slurmrestd v0.0.%d", api->version);
     begun->cluster.taken_at = begun->cluster.users_taken_at = clock_now();
@@ -101,6 +102,8 @@ static enum status rest_read(struct source *source, const struct read_request *r
     struct rest_source *rest = (struct rest_source *)source;
     struct snapshot *read;
 
+    if (request->other_cluster)
+        return fail(error, "slurmrestd reads only its own cluster");
     if (rest_source_begin(rest, &read, error) != STATUS_OK)
         return STATUS_FAILED;
     if (rest_source_fill_alone(rest, request, read, error) != STATUS_OK) {
@@ -109,6 +112,16 @@ static enum status rest_read(struct source *source, const struct read_request *r
     }
     snapshot_finish(read);
     *snapshot = read;
+    return STATUS_OK;
+}
+
+/* slurmdbd may have others, but one slurmrestd speaks to one controller. */
+static enum status rest_clusters(struct source *source, enum cluster_scope scope,
+                                 struct buffer *names, struct error *error)
+{
+    (void)scope;
+    (void)error;
+    buffer_add_text(names, rest_api(source)->cluster);
     return STATUS_OK;
 }
 
@@ -130,6 +143,7 @@ enum status rest_open(const struct source_settings *settings, struct source **so
         .history = rest_history,
         .job_runs = rest_job_runs,
         .shared_qos = rest_shared_qos,
+        .clusters = rest_clusters,
         .stored_values = rest_stored_values,
         .write = rest_write,
         .close = rest_close,

@@ -19,7 +19,7 @@ void token_init(struct token *token, const struct source_settings *settings)
     const char *text = getenv("SLURM_JWT");
 
     *token = (struct token){.settings = settings, .origin = "SLURM_JWT"};
-    if (text && text[0] != '\0')
+    if (text && text[0] != '\0' && !settings->has_own_token)
         token->from_environment = memory_copy_text(text);
 }
 

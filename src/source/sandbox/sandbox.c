@@ -214,11 +214,21 @@ static void close_sandbox(struct source *source)
     simulation_free((struct sandbox *)source);
 }
 
+static enum status name_cluster(struct source *source, enum cluster_scope scope,
+                                struct buffer *names, struct error *error)
+{
+    (void)scope;
+    (void)error;
+    buffer_add_text(names, ((struct sandbox *)source)->state->cluster.name);
+    return STATUS_OK;
+}
+
 const struct source_operations sandbox_operations = {
     .read = read_snapshot,
     .history = read_history,
     .job_runs = read_job_runs,
     .transactions = read_transactions,
+    .clusters = name_cluster,
     .stored_values = read_stored_values,
     .write = write_items,
     .close = close_sandbox,

@@ -176,33 +176,54 @@ static enum status isolated_job_runs(struct source *source, const struct job_run
     return run(source, call, error);
 }
 
-struct shared_query {
+struct names_query {
     struct source *source;
     struct buffer *names;
+    enum cluster_scope scope;
 };
 
-static enum status send_shared(const struct channel *channel, void *context, struct error *error)
+static void send_names(const struct channel *channel, const struct buffer *names)
 {
-    struct shared_query *query = context;
-    enum status status = source_shared_qos(query->source, query->names, error);
-    channel_send(channel, (struct frame_head){FRAME_ANSWER, 1, query->names->length},
-                 buffer_text(query->names));
-    return status;
+    channel_send(channel, (struct frame_head){FRAME_ANSWER, 1, names->length}, buffer_text(names));
 }
 
-static enum status take_shared(struct frame *frame, void *context, struct error *error)
+static enum status take_names(struct frame *frame, void *context, struct error *error)
 {
     (void)error;
     if (frame->head.length > 0)
-        buffer_add(((struct shared_query *)context)->names, frame->payload, frame->head.length);
+        buffer_add(((struct names_query *)context)->names, frame->payload, frame->head.length);
     return STATUS_OK;
+}
+
+static enum status send_shared(const struct channel *channel, void *context, struct error *error)
+{
+    struct names_query *query = context;
+    enum status status = source_shared_qos(query->source, query->names, error);
+    send_names(channel, query->names);
+    return status;
 }
 
 static enum status isolated_shared_qos(struct source *source, struct buffer *names,
                                        struct error *error)
 {
-    struct shared_query query = {isolated_inner(source), names};
-    struct call call = {.work = send_shared, .take = take_shared, .context = &query};
+    struct names_query query = {.source = isolated_inner(source), .names = names};
+    struct call call = {.work = send_shared, .take = take_names, .context = &query};
+    return run(source, call, error);
+}
+
+static enum status send_clusters(const struct channel *channel, void *context, struct error *error)
+{
+    struct names_query *query = context;
+    enum status status = source_clusters(query->source, query->scope, query->names, error);
+    send_names(channel, query->names);
+    return status;
+}
+
+static enum status isolated_clusters(struct source *source, enum cluster_scope scope,
+                                     struct buffer *names, struct error *error)
+{
+    struct names_query query = {isolated_inner(source), names, scope};
+    struct call call = {.work = send_clusters, .take = take_names, .context = &query};
     return run(source, call, error);
 }
 
@@ -303,6 +324,7 @@ static const struct source_operations operations = {
     .job_runs = isolated_job_runs,
     .transactions = isolated_transactions,
     .shared_qos = isolated_shared_qos,
+    .clusters = isolated_clusters,
     .stored_values = isolated_stored_values,
     .write = isolated_write,
     .close = isolated_close,

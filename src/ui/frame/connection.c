@@ -117,7 +117,7 @@ void console_send_poll_request(struct console *console)
     }
     struct read_request request = {console->panes[console->pane].type->parts,
                                    buffer_text(&accounts), console->scope_users,
-                                   console->units == UNITS_RAW};
+                                   .wants_fair_share = console->units == UNITS_RAW};
     char *text = memory_format("%u %d %s %s", request.parts, request.wants_fair_share,
                                request.users, request.users_of_accounts);
     if (!console->poll_request.sent || !text_equal(console->poll_request.sent, text))

@@ -1,6 +1,8 @@
 """What the tests of the books share."""
 
 import datetime
+import re
+import time
 from decimal import Decimal
 
 from .changes import CENTS
@@ -9,6 +11,7 @@ from cluster.waiting import wait_for
 # A job of 60 CPUs costs a cent a second.
 BOOKS = f"{CENTS}timezone = UTC\n"
 BIG_JOB = "-n 60 -t 10"
+DAY_SECONDS = 86400
 
 
 def add_account(cluster, name, parent="root", users=("ana",)):
@@ -72,3 +75,25 @@ def run_job(cluster, account, options="", script="sleep 3", state="COMPLETED"):
     seconds = recorded_seconds(cluster, job, state)
     wait_for(lambda: cluster.usage(account).get("cpu", 0) >= before + seconds, "the job's usage")
     return job, Decimal(seconds) / 100
+
+
+def move_to_last_month(budgettop, account, *clusters):
+    """As if all so far had happened on its 10th day. Gives that day."""
+    this_day = datetime.date.fromisoformat(today())
+    day = (this_day.replace(day=1) - datetime.timedelta(days=1)).replace(day=10)
+    seconds = (this_day - day).days * DAY_SECONDS
+    times = ", ".join(f"time_{t} = time_{t} - {seconds}" for t in ("submit", "eligible", "start"))
+    for cluster in clusters:
+        cluster.sql(
+            f"update {cluster.name}_job_table set {times}, time_end = time_end - {seconds}"
+            f" where account like '{account}'"
+        )
+
+    def earlier(match):
+        is_recent = abs(int(match[0]) - time.time()) < 2 * DAY_SECONDS
+        return str(int(match[0]) - seconds * is_recent)
+
+    if budgettop.journal.exists():
+        budgettop.journal.write_text(re.sub(r"\b\d{10}\b", earlier, budgettop.journal.read_text()))
+        budgettop.journal.with_name("journal.jsonl.index").unlink()
+    return day

@@ -91,19 +91,39 @@ static void put_bill(const struct archive *archive, const struct posting *month,
     arena_free(&reasons);
 }
 
-static enum status write_finance_file(const struct archive *archive, struct posting_list stored,
-                                      const char *path, struct error *error)
+void finance_file_add(struct finance_file *file, const struct archive *archive,
+                      struct posting_list stored)
+{
+    struct error unused;
+    if (file->cluster_count++ == 0) {
+        file->stream = memory_require(open_memstream(&file->text, &file->length));
+        (void)listing_open(columns, COUNT_OF(columns),
+                           &(struct output_options){.format = OUTPUT_CSV}, file->stream, NULL,
+                           &file->listing, &unused);
+    }
+    for (size_t i = 0; i < stored.count; i++)
+        put_bill(archive, &stored.items[i], file->listing);
+}
+
+enum status finance_file_write(struct finance_file *file, const char *path, struct error *error)
 {
     FILE *stream = NULL;
-    struct listing *listing = NULL;
+    listing_close(file->listing);
+    file->listing = NULL;
+    if (fflush(file->stream) != 0 || ferror(file->stream))
+        return fail(error, "cannot write %s: %s", path, strerror(errno));
     if (open_file(path, &stream, error) != STATUS_OK)
         return STATUS_FAILED;
-    (void)listing_open(columns, COUNT_OF(columns), &(struct output_options){.format = OUTPUT_CSV},
-                       stream, NULL, &listing, error);
-    for (size_t i = 0; i < stored.count; i++)
-        put_bill(archive, &stored.items[i], listing);
-    listing_close(listing);
+    (void)fwrite(file->text, 1, file->length, stream);
     return close_file(path, stream, error);
+}
+
+void finance_file_free(struct finance_file *file)
+{
+    listing_discard(file->listing);
+    if (file->stream)
+        (void)fclose(file->stream);
+    free(file->text);
 }
 
 static enum status write_statement(const struct archive *archive, const struct posting *month,
@@ -129,16 +149,14 @@ static enum status write_statement(const struct archive *archive, const struct p
     return status;
 }
 
-enum status month_files_write(const struct archive *archive, struct posting_list stored,
-                              const char *folder, struct month_files *files, struct error *error)
+enum status month_files_write_statements(const struct archive *archive, struct posting_list stored,
+                                         const char *folder, struct error *error)
 {
     struct progress_line progress = progress_line_begin("Writing statements");
-    *files = (struct month_files){
-        memory_format("%s/finance-%s.csv", folder, posting_month_text(stored.items).text), 0};
-    enum status status = write_finance_file(archive, stored, files->finance_path, error);
-    for (; status == STATUS_OK && files->statement_count < stored.count; files->statement_count++) {
-        progress_line_show(&progress, files->statement_count, stored.count);
-        status = write_statement(archive, &stored.items[files->statement_count], folder, error);
+    enum status status = STATUS_OK;
+    for (size_t i = 0; status == STATUS_OK && i < stored.count; i++) {
+        progress_line_show(&progress, i, stored.count);
+        status = write_statement(archive, &stored.items[i], folder, error);
     }
     progress_line_clear(&progress);
     return status;

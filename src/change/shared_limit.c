@@ -1,0 +1,186 @@
+#include "change/shared_limit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "source/shared_qos.h"
+
+#define MOST_JOBS_NAMED 10
+
+/* The answer is two lines: the QOS that other clusters may use, and what may be killed there. */
+struct examination {
+    const struct plan *plan;
+    struct buffer shared;
+    struct buffer kills;
+    bool risks_shared; /* a change of one of those QOS is no plain raise */
+};
+
+static bool is_of_qos_limit(const struct plan *plan, const struct change *change)
+{
+    const struct holder *holder =
+        change->kind == WRITE_LIMIT ? snapshot_find_holder(plan->snapshot, change->holder) : NULL;
+    return holder && holder->key.kind == HOLDER_QOS;
+}
+
+/* Clearing a QOS's limit may kill too, as the accounts' limits then count again. */
+static bool may_kill(const struct plan *plan, const struct change *change)
+{
+    return is_of_qos_limit(plan, change) &&
+           (change->new_minutes < change->old_minutes || change->new_minutes == UNLIMITED);
+}
+
+static bool has_change(const struct plan *plan,
+                       bool (*matches)(const struct plan *, const struct change *))
+{
+    for (size_t i = 0; i < plan->change_count; i++) {
+        if (matches(plan, &plan->changes[i]))
+            return true;
+    }
+    return false;
+}
+
+bool shared_limit_may_apply(const struct plan *plan)
+{
+    return has_change(plan, is_of_qos_limit);
+}
+
+static enum status find_shared(struct source *source, struct examination *found,
+                               struct error *error)
+{
+    const struct plan *plan = found->plan;
+    struct buffer names = {0};
+    const enum status status = source_shared_qos(source, &names, error);
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const struct change *change = &plan->changes[i];
+        if (!is_of_qos_limit(plan, change) ||
+            !text_list_has(buffer_text(&names),
+                           snapshot_find_holder(plan->snapshot, change->holder)->key.qos))
+            continue;
+        shared_qos_add(&found->shared, change->holder);
+        found->risks_shared = found->risks_shared || may_kill(plan, change);
+    }
+    buffer_free(&names);
+    return status;
+}
+
+static struct effect effect_on(const struct plan *plan, const struct snapshot *other)
+{
+    struct limit_edit *edits = NULL;
+    size_t count = 0;
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const struct change *change = &plan->changes[i];
+        const struct holder *holder = snapshot_find_holder(other, change->holder);
+        if (holder && is_of_qos_limit(plan, change))
+            *APPEND(edits, count) =
+                (struct limit_edit){holder, change->rate.tres, change->new_minutes};
+    }
+    const struct effect effect = effect_of(other, edits, count);
+    free(edits);
+    return effect;
+}
+
+static void note_kills(struct examination *found, const struct snapshot *other)
+{
+    struct effect effect = effect_on(found->plan, other);
+    size_t count = 0;
+    while (count < effect.job_count && effect_kind_is_deadly(effect.jobs[count].kind))
+        count++;
+    if (effect_is_deadly(&effect)) {
+        buffer_separate(&found->kills, ", and ");
+        buffer_format(&found->kills, "job%s%s", text_plural(count),
+                      count ? "" : " that you cannot see");
+        for (size_t i = 0; i < count && i < MOST_JOBS_NAMED; i++)
+            buffer_format(&found->kills, "%s %s", i ? "," : "", effect.jobs[i].job->label);
+        if (count > MOST_JOBS_NAMED)
+            buffer_format(&found->kills, " and %zu more", count - MOST_JOBS_NAMED);
+        buffer_format(&found->kills, " on %s", other->cluster.name);
+    }
+    effect_free(&effect);
+}
+
+static void note_unseen(struct examination *found, const char *cluster)
+{
+    if (!found->risks_shared)
+        return;
+    buffer_separate(&found->kills, ", and ");
+    buffer_format(&found->kills, "jobs on %s, which cannot be read", cluster);
+}
+
+/* Every one is read, since a partition's QOS is in no association's list. */
+static enum status find_kills(struct source *source, struct examination *found, struct error *error)
+{
+    struct buffer names = {0};
+    const enum status status = source_clusters(source, CLUSTERS_IN_REACH, &names, error);
+    char *others = status == STATUS_OK ? strchr(names.bytes, ',') : NULL;
+    if (!others)
+        note_unseen(found, "other clusters");
+    for (char *rest = others ? others + 1 : NULL; rest;) {
+        const struct read_request request = {PLAN_PARTS, .other_cluster = strsep(&rest, ",")};
+        struct snapshot *other = NULL;
+        struct error unread;
+        if (source_read(source, &request, &other, &unread) == STATUS_OK)
+            note_kills(found, other);
+        else
+            note_unseen(found, request.other_cluster);
+        snapshot_release(other);
+    }
+    buffer_free(&names);
+    return status;
+}
+
+enum status shared_limit_examine(struct source *source, void *plan, struct buffer *answer,
+                                 struct error *error)
+{
+    struct examination found = {.plan = plan};
+    if (source->is_simulated || !shared_limit_may_apply(plan))
+        return STATUS_OK;
+    enum status status = find_shared(source, &found, error);
+    if (status == STATUS_OK && has_change(plan, may_kill))
+        status = find_kills(source, &found, error);
+    if (status == STATUS_OK)
+        buffer_format(answer, "%s\n%s", buffer_text(&found.shared), buffer_text(&found.kills));
+    buffer_free(&found.shared);
+    buffer_free(&found.kills);
+    return status;
+}
+
+static const char *kills_in(const struct buffer *answer)
+{
+    const char *line_end = strchr(buffer_text(answer), '\n');
+    return line_end ? line_end + 1 : "";
+}
+
+void shared_limit_add_notes(struct plan *plan, const struct buffer *answer)
+{
+    const int length = (int)strcspn(buffer_text(answer), "\n");
+    if (length > 0)
+        plan_add_note(plan, LINE_WARNING,
+                      "Other clusters use %.*s too. The limit changes for all of them, and each "
+                      "counts alone, so it can be spent once on each.",
+                      length, buffer_text(answer));
+    if (*kills_in(answer))
+        plan_add_note(plan, LINE_DANGER, "This may kill %s. That takes --allow-kill.",
+                      kills_in(answer));
+}
+
+enum status shared_limit_refuse_kills(const struct buffer *answer, struct error *error)
+{
+    if (!*kills_in(answer))
+        return STATUS_OK;
+    return fail(error,
+                "refused: all clusters share a QOS's limit, so this may kill %s; to go on, run it "
+                "as a command with --allow-kill",
+                kills_in(answer));
+}
+
+enum status shared_limit_check(struct source *source, struct plan *plan, struct error *error)
+{
+    struct buffer answer = {0};
+    enum status status = STATUS_OK;
+    if (has_change(plan, may_kill))
+        status = shared_limit_examine(source, plan, &answer, error);
+    if (status == STATUS_OK)
+        status = shared_limit_refuse_kills(&answer, error);
+    buffer_free(&answer);
+    return status;
+}
