@@ -1,5 +1,6 @@
-/* The plans that a typed amount makes: set, raise, lower, clear and move. */
+/* The plans that a typed amount makes: set, raise, lower, clear, split and move. */
 #include "change/plan.h"
+#include "change/shares.h"
 
 static void note_remaining_limits(struct plan *plan, const struct balance *balance)
 {
@@ -53,11 +54,10 @@ static bool has_holder(const struct plan *plan, const struct holder *holder)
 
 /* With books in use the limit also holds past periods, so it is the budget that bounds a cut. */
 static enum status find_new_limit(const struct plan *plan, const struct balance *balance,
-                                  uint64_t *new_minutes, struct ratio *new_budget,
-                                  struct error *error)
+                                  struct amount amount, uint64_t *new_minutes,
+                                  struct ratio *new_budget, struct error *error)
 {
     const struct rate *rate = &balance->rate;
-    const struct amount amount = plan_amount_of(balance, plan->amount);
     if (balance->book && plan->action == CHANGE_SET)
         return plan_limit_for_budget(balance, amount, new_minutes, new_budget, error);
     if (plan_new_limit(plan->action, rate, balance->limit_minutes, amount, new_minutes, error) !=
@@ -87,7 +87,10 @@ static enum status adjust_one(struct plan *plan, const struct priced_snapshot *p
                     balance.budget_in->name, change_action_word(plan->action));
     uint64_t new_minutes = 0;
     struct ratio new_budget = RATIO_NONE;
-    if (find_new_limit(plan, &balance, &new_minutes, &new_budget, error) != STATUS_OK)
+    const bool is_share = plan->action == CHANGE_SET && plan->amount.unit == AMOUNT_PERCENT;
+    struct amount amount = plan_amount_of(&balance, plan->amount);
+    if ((is_share && share_of_parent(plan, priced, &balance, &amount, error) != STATUS_OK) ||
+        find_new_limit(plan, &balance, amount, &new_minutes, &new_budget, error) != STATUS_OK)
         return fail_within(error, "%s", balance.holder->name);
     if (is_only_holder)
         note_other_limits(plan, &balance, new_minutes);
@@ -106,6 +109,40 @@ enum status plan_adjust(const struct priced_snapshot *priced, enum change_action
         status = amount_parse(amount, &priced->config->currency, &draft->amount, error);
     for (size_t i = 0; i < holder_count && status == STATUS_OK; i++)
         status = adjust_one(draft, priced, holders[i], tres, holder_count == 1, error);
+    return plan_end(draft, status, plan);
+}
+
+/* Money that is given to an account and to a row under it is given once, not twice. */
+static enum status check_none_within(const struct snapshot *snapshot, const char *const *holders,
+                                     size_t holder_count, struct error *error)
+{
+    for (size_t i = 0; i < holder_count; i++) {
+        const struct holder *holder = snapshot_find_holder(snapshot, holders[i]);
+        while (holder && (holder = snapshot_parent(snapshot, holder))) {
+            for (size_t j = 0; j < holder_count; j++) {
+                if (text_equal(holders[j], holder->name))
+                    return fail(error, "%s lies under %s, so nothing can be split between them",
+                                holders[i], holder->name);
+            }
+        }
+    }
+    return STATUS_OK;
+}
+
+enum status plan_split(const struct priced_snapshot *priced, const char *const *holders,
+                       size_t holder_count, const char *total, struct plan **plan,
+                       struct error *error)
+{
+    struct plan *draft = plan_begin(priced, CHANGE_SET);
+    struct balance parent;
+    enum status status = check_none_within(priced->snapshot, holders, holder_count, error);
+    if (status == STATUS_OK)
+        status =
+            *total ? amount_parse(total, &priced->config->currency, &draft->amount, error)
+                   : share_available(priced, holders, holder_count, &parent, &draft->amount, error);
+    draft->amount.value = ratio_divide(draft->amount.value, ratio_whole(holder_count));
+    for (size_t i = 0; i < holder_count && status == STATUS_OK; i++)
+        status = adjust_one(draft, priced, holders[i], NULL, false, error);
     return plan_end(draft, status, plan);
 }
 

@@ -6,6 +6,8 @@
  *   write_plan       checks that no other job would now be killed, and calls source_write
  *   record_intent    called back once Slurm's rows are locked: journals what is about to change
  *   record_outcome   after the source has written and read back: journals how it ended
+ *
+ * gate_rehearse takes the same path without the journal's lock, and record_intent stops it.
  */
 #include "change/gate.h"
 
@@ -15,7 +17,9 @@
 
 #include "base/clock.h"
 #include "change/books/follow_plan.h"
+#include "change/consent.h"
 #include "change/drift.h"
+#include "change/own_journal.h"
 #include "change/preview.h"
 #include "change/undo.h"
 #include "journal/author.h"
@@ -23,43 +27,20 @@
 
 #define REASON_MAX_BYTES 2000
 #define KEY_MAX_BYTES 200
-#define JOBS_IN_MESSAGE 20
 
-/* The state of one gate_apply while it has the journal locked. */
+/* How a rehearsal stops the source. It never reaches the user. */
+static const char rehearsal_end[] = "the rehearsal ends here";
+
+/* The state of one gate_apply while it has the journal locked, or of one gate_rehearse. */
 struct gate_run {
     const struct gate_order *order;
     const struct snapshot *fresh; /* read after the lock was taken */
     struct journal_entry entry;
     struct draft following; /* the postings of a plan that has none of its own */
     bool has_unresolved_postings;
+    bool is_rehearsal;
     struct arena arena;
 };
-
-static bool kills_job(const struct effect *effect, uint32_t id)
-{
-    for (size_t i = 0; i < effect->job_count && effect_kind_is_deadly(effect->jobs[i].kind); i++) {
-        if (effect->jobs[i].job->id == id)
-            return true;
-    }
-    return false;
-}
-
-/* Adds the jobs that `effect` may kill and `named` (or NULL) does not. Returns their count. */
-static size_t list_killed_jobs(const struct effect *effect, const struct effect *named, size_t most,
-                               struct buffer *text)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < effect->job_count && effect_kind_is_deadly(effect->jobs[i].kind); i++) {
-        const struct job *job = effect->jobs[i].job;
-        if ((named && kills_job(named, job->id)) || ++count > most)
-            continue;
-        buffer_separate(text, ",");
-        buffer_add_text(text, job->label);
-    }
-    if (count > most)
-        buffer_format(text, " and %zu more", count - most);
-    return count;
-}
 
 enum status gate_check_before_prompt(const struct gate_order *order, struct error *error)
 {
@@ -72,47 +53,12 @@ enum status gate_check_before_prompt(const struct gate_order *order, struct erro
     /* The journal replaces invalid UTF-8, so a rerun would not find its key. */
     if (order->key && !text_is_utf8(order->key))
         return fail(error, "--id takes a key in UTF-8");
-    return !plan_is_empty(order->plan) ? journal_check(order->journal, error) : STATUS_OK;
-}
-
-static enum status check_consent(const struct gate_order *order, struct error *error)
-{
-    const struct plan *plan = order->plan;
-    if (plan_resets_usage(plan) && !order->allows_reset)
-        return fail(error, "a reset of usage cannot be undone: confirm it with --confirm %s",
-                    plan_name_to_type(plan));
-    if (!effect_is_deadly(&plan->effect) || order->allows_kills)
+    if (plan_is_empty(order->plan))
         return STATUS_OK;
-    struct buffer jobs = {0};
-    size_t count = list_killed_jobs(&plan->effect, NULL, JOBS_IN_MESSAGE, &jobs);
-    if (count > 0)
-        error_format(error, "refused: this may kill job%s %s; add --allow-kill to go on",
-                     text_plural(count), buffer_text(&jobs));
-    else
-        error_format(error,
-                     "refused: this may kill jobs that you cannot see; add --allow-kill to go on");
-    buffer_free(&jobs);
-    return STATUS_FAILED;
-}
-
-/* Consent covers only the jobs that the plan named. */
-static enum status check_no_unnamed_kills(const struct gate_run *run, struct error *error)
-{
-    const struct plan *plan = run->order->plan;
-    struct effect now = plan_effect_on(plan, run->fresh);
-    struct buffer jobs = {0};
-    size_t count = list_killed_jobs(&now, &plan->effect, JOBS_IN_MESSAGE, &jobs);
-    enum status status = STATUS_OK;
-    if (count > 0)
-        status =
-            fail(error,
-                 "by now this may kill job%s %s, which the plan did not name; make the plan again",
-                 text_plural(count), buffer_text(&jobs));
-    else if (now.may_kill_hidden && !plan->effect.may_kill_hidden)
-        status = fail(error, "the running jobs can no longer be seen");
-    buffer_free(&jobs);
-    effect_free(&now);
-    return status;
+    const struct journal *journal = journal_for_changes(order->journal, order->plan->snapshot);
+    if (journal_is_own(journal) && own_journal_check_plan(order->plan, error) != STATUS_OK)
+        return STATUS_FAILED;
+    return journal_check(journal, error);
 }
 
 /* Copies the request's values to the plan. True if that takes a lowered limit further down. */
@@ -196,9 +142,10 @@ static void prepare_entry(const struct source *source, struct gate_run *run, uin
     const struct gate_order *order = run->order;
     const struct plan *plan = order->plan;
     struct buffer jobs = {0};
-    list_killed_jobs(&plan->effect, NULL, SIZE_MAX, &jobs);
+    consent_list_jobs(plan, &jobs);
     run->entry = (struct journal_entry){
         .number = number,
+        .is_own = journal_is_own(order->journal),
         .time = source_time(source, run),
         .cluster = plan->snapshot->cluster.name,
         .user = run->fresh->viewer.user,
@@ -237,7 +184,7 @@ static enum status check_move_is_funded(const struct gate_run *run, struct error
 static enum status set_postings(struct gate_run *run, struct error *error)
 {
     struct plan *plan = run->order->plan;
-    if (plan->posting_count == 0) {
+    if (plan->posting_count == 0 && !run->entry.is_own) {
         draft_free(&run->following);
         run->following = follow_plan(plan, run->fresh);
         run->entry.postings = (struct posting_list){run->following.postings, run->following.count};
@@ -256,9 +203,12 @@ static enum status record_intent(void *context, const struct write_request *requ
     struct gate_run *run = context;
     bool is_lowered_further = copy_limits_to_plan(run->order->plan, request);
     if (check_move_is_funded(run, error) != STATUS_OK ||
-        (is_lowered_further && check_no_unnamed_kills(run, error) != STATUS_OK) ||
+        (is_lowered_further &&
+         consent_check_still_covers(run->order->plan, run->fresh, error) != STATUS_OK) ||
         set_postings(run, error) != STATUS_OK)
         return STATUS_FAILED;
+    if (run->is_rehearsal)
+        return fail(error, "%s", rehearsal_end);
     return journal_add_intent(run->order->journal, &run->entry, error);
 }
 
@@ -295,7 +245,7 @@ static enum status write_plan(struct source *source, struct gate_run *run, uint6
     struct write_request request =
         change_request(plan->changes, plan->change_count, plan->snapshot, &run->arena);
     if ((is_relative && rebase_on_fresh_limits(run, &request, error) != STATUS_OK) ||
-        check_no_unnamed_kills(run, error) != STATUS_OK)
+        consent_check_still_covers(run->order->plan, run->fresh, error) != STATUS_OK)
         return STATUS_FAILED;
 
     prepare_entry(source, run, number);
@@ -311,7 +261,7 @@ static enum status write_plan(struct source *source, struct gate_run *run, uint6
         copy_limits_to_plan(plan, &request);
     (void)set_postings(run, &said_already);
     /* The intent may have been added by a child process. Without one, nothing was written. */
-    if (journal_has_grown(order->journal))
+    if (!run->is_rehearsal && journal_has_grown(order->journal))
         record_outcome(source, run, status, receipt, error);
     return status;
 }
@@ -375,38 +325,43 @@ static enum status read_cluster(struct source *source, struct gate_run *run, str
     return STATUS_OK;
 }
 
-/*
- * Interrupted writes are resolved first, as this write could overwrite the values that show their
- * outcome. One that cannot be resolved does not block it, unless both are in the books.
- */
-static enum status resolve_and_read(struct source *source, struct gate_run *run,
-                                    struct error *error)
+static enum status read_journal_and_cluster(struct source *source, struct gate_run *run,
+                                            struct error *error)
 {
-    struct journal *journal = run->order->journal;
+    const struct journal *journal = run->order->journal;
     struct journal_filter filter = {.cluster = run->order->plan->snapshot->cluster.name,
                                     .is_unresolved = true};
     struct journal_entries open = {0};
-    struct buffer summary = {0};
-    struct error ignored;
-    journal_resolve_task(source, journal, &summary, &ignored);
-    buffer_free(&summary);
-
     enum status status = journal_select(journal, &filter, &open, error);
-    for (size_t i = 0; i < open.count; i++)
+    /* Without the lock, such an entry may only be a colleague's write under way. */
+    for (size_t i = 0; i < open.count && !run->is_rehearsal; i++)
         run->has_unresolved_postings |=
             open.items[i].outcome == OUTCOME_UNKNOWN && open.items[i].postings.count > 0;
     if (status == STATUS_OK && open.newer_lines > 0)
         status = fail(error, "the journal has entries from a later budgettop; use that release");
-    run->entry.number = entries_next_number(&open);
+    run->entry.number = journal_next_number(journal, &open);
     entries_free(&open);
     return status == STATUS_OK ? read_cluster(source, run, error) : status;
+}
+
+/*
+ * This write could overwrite the values that show the outcome of an interrupted one. One that
+ * cannot be resolved does not block it, unless both are in the books.
+ */
+static void resolve_interrupted_writes(struct source *source, struct journal *journal)
+{
+    struct buffer summary = {0};
+    struct error ignored;
+    journal_resolve_task(source, journal, &summary, &ignored);
+    buffer_free(&summary);
 }
 
 static enum status apply_with_lock(struct source *source, struct gate_run *run,
                                    struct gate_receipt *receipt, struct error *error)
 {
     const struct gate_order *order = run->order;
-    if (resolve_and_read(source, run, error) != STATUS_OK)
+    resolve_interrupted_writes(source, order->journal);
+    if (read_journal_and_cluster(source, run, error) != STATUS_OK)
         return STATUS_FAILED;
     enum status status = gate_check_key(order->plan->snapshot->cluster.name, order, receipt, error);
     if (status != STATUS_OK || receipt->was_repeat)
@@ -421,25 +376,53 @@ static enum status apply_with_lock(struct source *source, struct gate_run *run,
     return status;
 }
 
+static struct gate_order with_writers_journal(struct gate_order order)
+{
+    order.journal = journal_for_changes(order.journal, order.plan->snapshot);
+    return order;
+}
+
+static void free_run(struct gate_run *run)
+{
+    draft_free(&run->following);
+    arena_free(&run->arena);
+    snapshot_release(run->fresh);
+}
+
 enum status gate_apply(struct source *source, const struct gate_order *order,
                        struct gate_receipt *receipt, struct error *error)
 {
     *receipt = (struct gate_receipt){0};
-    if (gate_check_before_prompt(order, error) != STATUS_OK ||
-        check_consent(order, error) != STATUS_OK)
+    const struct gate_order routed = with_writers_journal(*order);
+    if (gate_check_before_prompt(&routed, error) != STATUS_OK ||
+        consent_check(&routed, error) != STATUS_OK)
         return STATUS_FAILED;
     if (plan_is_empty(order->plan))
         return STATUS_OK;
-    if (journal_lock(order->journal, error) != STATUS_OK)
+    if (journal_lock(routed.journal, error) != STATUS_OK)
         return STATUS_FAILED;
 
-    struct gate_run run = {.order = order};
+    struct gate_run run = {.order = &routed};
     const enum status status = apply_with_lock(source, &run, receipt, error);
-    draft_free(&run.following);
-    arena_free(&run.arena);
-    snapshot_release(run.fresh);
-    journal_unlock(order->journal);
+    free_run(&run);
+    journal_unlock(routed.journal);
     return status;
+}
+
+enum status gate_rehearse(struct source *source, const struct gate_order *order,
+                          struct error *error)
+{
+    const struct gate_order routed = with_writers_journal(*order);
+    struct gate_run run = {.order = &routed, .is_rehearsal = true};
+    struct gate_receipt unused = {0};
+    const bool is_passed =
+        gate_check_before_prompt(&routed, error) == STATUS_OK &&
+        read_journal_and_cluster(source, &run, error) == STATUS_OK &&
+        check_plan_still_holds(source, &run, error) == STATUS_OK &&
+        write_plan(source, &run, run.entry.number, &unused, error) == STATUS_FAILED &&
+        strstr(error->message, rehearsal_end);
+    free_run(&run);
+    return is_passed ? STATUS_OK : STATUS_FAILED;
 }
 
 enum status gate_task(struct source *source, void *order, struct buffer *answer,

@@ -12,10 +12,10 @@
 /* A plan to apply, with the user's flags and consent. All is borrowed. */
 struct gate_order {
     struct plan *plan;
-    struct journal *journal;
-    const char *reason;  /* NULL for none, as for the next two */
-    const char *key;     /* --id */
-    const char *command; /* as typed, to tell a rerun from another use of the key */
+    struct journal *journal; /* the gate writes journal_for_changes of it */
+    const char *reason;      /* NULL for none, as for the next two */
+    const char *key;         /* --id */
+    const char *command;     /* as typed, to tell a rerun from another use of the key */
     bool is_readonly;
     bool allows_kills;  /* of the plan's jobs: by typing the holder's name, or --allow-kill */
     bool allows_reset;  /* by typing the holder's name */
@@ -42,12 +42,20 @@ struct gate_receipt {
 enum status gate_apply(struct source *source, const struct gate_order *order,
                        struct gate_receipt *receipt, struct error *error);
 
+/*
+ * Fails with whatever would make gate_apply refuse a plan that is not empty, consent aside. Slurm's
+ * rows are locked and compared, so that Slurm itself judges the permission; nothing is written.
+ */
+enum status gate_rehearse(struct source *source, const struct gate_order *order,
+                          struct error *error);
+
 /* Checks to run before prompting: read-only mode, lengths, journal access. */
 enum status gate_check_before_prompt(const struct gate_order *order, struct error *error);
 
 /*
- * Sets `was_repeat` if the journal has the order's --id as applied. It needs no plan. Fails if the
- * key belongs to another command, and with STATUS_UNCERTAIN if that entry was not wholly applied.
+ * Sets `was_repeat` if the order's own `journal` has the order's --id as applied. It needs no plan.
+ * Fails if the key belongs to another command, and with STATUS_UNCERTAIN if that entry was not
+ * wholly applied.
  */
 enum status gate_check_key(const char *cluster, const struct gate_order *order,
                            struct gate_receipt *receipt, struct error *error);

@@ -106,7 +106,7 @@ enum status plan_new_limit(enum change_action action, const struct rate *rate, u
     }
     if (action == CHANGE_SET) {
         if (amount.unit == AMOUNT_PERCENT)
-            return fail(error, "a percentage can raise or lower a budget, but not set one");
+            return fail(error, "this takes money, hours or minutes, not a percentage");
         *new_minutes = old_minutes;
         if (old_minutes != UNLIMITED && rate_displays_as(rate, old_minutes, amount))
             return STATUS_OK;

@@ -71,7 +71,7 @@ struct plan {
     struct job_row *job_rows;
     size_t job_row_count;
     size_t unchanged_count; /* limits and weights that are as asked already */
-    struct change *kept;    /* those limits, so that the gate can see if they change */
+    struct change *kept;    /* those, and any that it quotes: the gate sees if they change */
     size_t kept_count;
     struct amount amount;   /* of a raise or a lower */
     uint64_t undoes;        /* a journal entry, or 0 */
@@ -89,10 +89,18 @@ struct plan {
  * A NULL `tres` is the one configured for each holder.
  */
 
-/* CHANGE_SET, CHANGE_RAISE, CHANGE_LOWER or CHANGE_CLEAR (with a NULL amount) on each holder. */
+/*
+ * CHANGE_SET, CHANGE_RAISE, CHANGE_LOWER or CHANGE_CLEAR (with a NULL amount) on each holder. A
+ * percentage that is set is of the parent's budget.
+ */
 enum status plan_adjust(const struct priced_snapshot *priced, enum change_action action,
                         const char *const *holders, size_t holder_count, const char *tres,
                         const char *amount, struct plan **plan, struct error *error);
+/* Sets each to an even part of `total`; with "", of all that their parent has not given to others.
+ */
+enum status plan_split(const struct priced_snapshot *priced, const char *const *holders,
+                       size_t holder_count, const char *total, struct plan **plan,
+                       struct error *error);
 enum status plan_move(const struct priced_snapshot *priced, const char *from, const char *to,
                       const char *tres, const char *amount, struct plan **plan,
                       struct error *error);

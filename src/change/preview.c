@@ -7,6 +7,7 @@
 
 #include "change/books/preview_books.h"
 #include "change/preview_effect.h"
+#include "change/preview_shares.h"
 #include "change/slurm_command.h"
 #include "cluster/setting.h"
 #include "output/page.h"
@@ -285,6 +286,8 @@ static void add_body(struct page *page, const struct plan *plan, bool is_dialog)
 
     preview_add_killed_jobs(page, plan, is_dialog);
     add_notes(page, plan);
+    if (!plan->title && plan->action != CHANGE_NODECAY)
+        preview_add_given_out(page, plan);
     if (is_weights)
         page_line(page, LINE_WARNING,
                   "Running jobs keep their price. A reconfigure or restart of Slurm brings back "

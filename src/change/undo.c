@@ -28,6 +28,11 @@ static const struct journal_entry *newest_undoable_entry(const struct journal_en
 enum status undo_read_entries(const struct journal *journal, const char *cluster, uint64_t number,
                               struct journal_entries *entries, struct error *error)
 {
+    if (number && number < ENTRY_FIRST_OWN_NUMBER && journal_is_own(journal))
+        return fail(error,
+                    "entry %" PRIu64 " is in the site's journal, which you cannot write; your own "
+                    "are numbered from %d",
+                    number, ENTRY_FIRST_OWN_NUMBER);
     if (number)
         return journal_select(journal, &(struct journal_filter){.number = number}, entries, error);
 
@@ -170,7 +175,7 @@ enum status plan_undo(const struct priced_snapshot *priced, const struct journal
         return fail(error, "there is nothing to undo: the journal has no change in force on %s",
                     cluster);
     enum status status = check_entry(entry, cluster, error);
-    if (status == STATUS_OK && is_undone_in_money(priced->snapshot, entry))
+    if (status == STATUS_OK && !entry->is_own && is_undone_in_money(priced->snapshot, entry))
         status = plan_opposite((struct books_inputs){priced, NULL}, entry, plan, error);
     else if (status == STATUS_OK)
         status = undo_changes(priced, entry, plan, error);

@@ -149,6 +149,7 @@ static bool read_intent(struct journal_entries *entries, const cJSON *record, ui
     struct arena *arena = &entries->arena;
     struct journal_entry entry = {
         .number = number,
+        .is_own = cJSON_IsTrue(cJSON_GetObjectItemCaseSensitive(record, "own")),
         .cluster = get_text(record, "cluster", arena),
         .user = get_text(record, "user", arena),
         .sudo_user = get_text(record, "sudo_user", arena),
@@ -308,6 +309,21 @@ struct posting entry_posting_without_address(struct posting posting)
     if (posting.kind == POSTING_NOTICE && *posting.text)
         posting.text = "-";
     return posting;
+}
+
+struct journal_entry entry_for_log(struct journal_entry entry, struct arena *arena)
+{
+    const struct posting_list all = entry.postings;
+    struct posting *kept = arena_new(arena, all.count, sizeof *kept);
+    size_t count = 0;
+    for (size_t i = 0; i < all.count; i++) {
+        if (all.items[i].kind != POSTING_READING && all.items[i].kind != POSTING_MONTH)
+            kept[count++] = entry_posting_without_address(all.items[i]);
+    }
+    entry.postings = (struct posting_list){kept, count};
+    entry.host = entry.key = entry.command = "";
+    entry.counter_count = 0;
+    return entry;
 }
 
 bool entry_has_only_readings(const struct journal_entry *entry)

@@ -14,6 +14,8 @@
 #define ENTRY_BOOKS_FORMAT 2
 /* Of one line. */
 #define ENTRY_MAX_BYTES ((size_t)32 << 20)
+/* Of a coordinator's own journal, so that no number of the site's is mistaken for one of theirs. */
+#define ENTRY_FIRST_OWN_NUMBER 1000001
 
 enum outcome {
     OUTCOME_UNKNOWN, /* under way, or interrupted and not resolved yet */
@@ -33,6 +35,7 @@ struct saved_counter {
 /* One plan that reached Slurm. Texts are never NULL. */
 struct journal_entry {
     uint64_t number; /* from 1 */
+    bool is_own;     /* in a coordinator's own journal */
     int64_t time;
     const char *cluster;
     const char *user;
@@ -103,6 +106,8 @@ bool entry_posting_is_reading(const struct posting *posting);
 bool entry_has_only_readings(const struct journal_entry *entry);
 /* For a copy that others than the journal's readers may see. */
 struct posting entry_posting_without_address(struct posting posting);
+/* What a log shows of it: no host, --id, counter, reading or address. Postings are in `arena`. */
+struct journal_entry entry_for_log(struct journal_entry entry, struct arena *arena);
 
 /*
  * Visits the postings that count: none while the outcome is unknown, and none of a holder whose
@@ -116,6 +121,8 @@ void entry_each_posting_in_force(const struct journal_entry *entry,
 /* Each adds one line, with its line break. */
 void entry_format_intent(const struct journal_entry *entry, struct buffer *line);
 void entry_format_outcome(const struct journal_entry *entry, struct buffer *line);
+/* Adds the intent and, if it has one, the outcome. */
+void entry_format(const struct journal_entry *entry, struct buffer *lines);
 
 /* "unknown", "applied", "failed", "partial", "undetermined". */
 const char *outcome_word(enum outcome outcome);

@@ -98,6 +98,8 @@ static void put_postings(struct buffer *line, struct posting_list postings)
 void entry_format_intent(const struct journal_entry *entry, struct buffer *line)
 {
     put_start(line, "intent", entry, entry->time);
+    if (entry->is_own)
+        buffer_add_text(line, ",\"own\":true");
     put_text(line, "cluster", entry->cluster);
     put_text(line, "user", entry->user);
     put_text_if_any(line, "sudo_user", entry->sudo_user);
@@ -138,4 +140,11 @@ void entry_format_outcome(const struct journal_entry *entry, struct buffer *line
         buffer_add_text(line, ",\"settled\":true");
     put_text_if_any(line, "message", entry->message);
     buffer_add_text(line, "}\n");
+}
+
+void entry_format(const struct journal_entry *entry, struct buffer *lines)
+{
+    entry_format_intent(entry, lines);
+    if (entry->outcome_time > 0)
+        entry_format_outcome(entry, lines);
 }

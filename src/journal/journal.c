@@ -10,13 +10,14 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
-#include <syslog.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/counts.h"
 #include "base/file.h"
 #include "journal/journal_access.h"
 #include "journal/state.h"
+#include "journal/syslog_copy.h"
 
 /* Not for everyone to read: reasons may be private, and any reader could hold the lock. */
 #define JOURNAL_MODE 0660
@@ -27,18 +28,30 @@ static void forget_source(struct snapshot_hook *hook)
     ((struct journal *)hook)->source = NULL;
 }
 
-static struct journal *journal_at(const char *path, int64_t lock_timeout_seconds)
+static struct journal *journal_at(const char *path, int64_t lock_timeout_seconds,
+                                  bool opens_reasons)
 {
     struct journal *journal = memory_new(1, sizeof *journal);
     *journal = (struct journal){
         .hook = {journal_attach_books, forget_source},
         .references = 1,
         .path = path ? memory_copy_text(path) : NULL,
-        .keeper = keeper_new(path),
+        .keeper = keeper_new(path, opens_reasons),
+        .opens_reasons = opens_reasons,
         .lock_timeout_seconds = lock_timeout_seconds,
         .descriptor = -1,
     };
     return journal;
+}
+
+static struct journal *open_own(const struct config *config)
+{
+    char *path = journal_access_own_path();
+    struct journal *own = path ? journal_at(path, config->timeout_seconds, false) : NULL;
+    if (own)
+        own->is_own = true;
+    free(path);
+    return own;
 }
 
 struct journal *journal_open(const struct config *config, struct source *source)
@@ -48,39 +61,69 @@ struct journal *journal_open(const struct config *config, struct source *source)
         shared->references++;
         return shared;
     }
-    struct journal *journal = journal_at(
-        source && source->is_simulated ? NULL : config->journal_path, config->timeout_seconds);
+    struct journal *journal =
+        journal_at(source && source->is_simulated ? NULL : config->journal_path,
+                   config->timeout_seconds, config->opens_reasons);
+    journal->own = journal->path ? open_own(config) : NULL;
     journal->source = source;
     if (source)
         source->hook = &journal->hook;
     return journal;
 }
 
-void journal_close(struct journal *journal)
+static void free_journal(struct journal *journal)
 {
-    if (!journal || --journal->references > 0)
-        return;
     while (journal->lock_depth > 0)
         journal_unlock(journal);
-    if (journal->source)
-        journal->source->hook = NULL;
     keeper_free(journal->keeper);
     buffer_free(&journal->memory);
     free(journal->path);
     free(journal);
 }
 
-static enum status check_access(const char *path, struct error *error)
+void journal_close(struct journal *journal)
 {
-    struct buffer fix = {0};
-    const enum status status = journal_access_check(path, &fix, error);
-    buffer_free(&fix);
-    return status;
+    if (!journal || --journal->references > 0)
+        return;
+    if (journal->source)
+        journal->source->hook = NULL;
+    if (journal->own)
+        free_journal(journal->own);
+    free_journal(journal);
 }
 
 enum status journal_check(const struct journal *journal, struct error *error)
 {
-    return journal->path ? check_access(journal->path, error) : STATUS_OK;
+    if (!journal->path)
+        return STATUS_OK;
+    if (journal->is_own)
+        return journal_access_check_own(journal->path, error);
+    struct buffer fix = {0};
+    const enum status status = journal_access_check(journal->path, &fix, error);
+    buffer_free(&fix);
+    return status;
+}
+
+struct journal *journal_own_in_use(const struct journal *site)
+{
+    struct error refusal;
+    return site->own && journal_check(site, &refusal) != STATUS_OK ? site->own : NULL;
+}
+
+/* Those above a coordinator move the site's money, which must all be in the site's journal. */
+bool journal_gives_own(const struct journal *site, const struct snapshot *snapshot)
+{
+    return snapshot->viewer.role == ROLE_COORDINATOR && journal_own_in_use(site);
+}
+
+struct journal *journal_for_changes(struct journal *site, const struct snapshot *snapshot)
+{
+    return journal_gives_own(site, snapshot) ? site->own : site;
+}
+
+bool journal_is_own(const struct journal *journal)
+{
+    return journal->is_own;
 }
 
 /* A new file's name is on the disk only once its folder is synced. */
@@ -93,9 +136,11 @@ static void sync_folder(const char *folder)
     }
 }
 
-static enum status open_for_appending(const char *path, int *descriptor, struct error *error)
+static enum status open_for_appending(const struct journal *journal, int *descriptor,
+                                      struct error *error)
 {
-    if (check_access(path, error) != STATUS_OK)
+    const char *path = journal->path;
+    if (journal_check(journal, error) != STATUS_OK)
         return STATUS_FAILED;
     *descriptor = open(path, O_RDWR | O_APPEND | JOURNAL_OPEN_FLAGS);
     if (*descriptor >= 0)
@@ -103,7 +148,7 @@ static enum status open_for_appending(const char *path, int *descriptor, struct 
 
     char *scratch = memory_copy_text(path);
     const char *folder = dirname(scratch);
-    mode_t mask = umask(S_IWOTH);
+    mode_t mask = umask(journal->is_own ? S_IRWXG | S_IRWXO : S_IWOTH);
     enum status status = file_make_folder(folder, error);
     if (status == STATUS_OK) {
         *descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | JOURNAL_OPEN_FLAGS, JOURNAL_MODE);
@@ -124,16 +169,18 @@ enum status journal_create(const char *path, const char *group, struct error *er
         return fail(error, "there is no group \"%s\" to share the journal", group);
     gid_t group_id = found ? found->gr_gid : 0;
     int descriptor = -1;
-    enum status status = open_for_appending(path, &descriptor, error);
-    if (status != STATUS_OK)
+    struct journal *journal = journal_at(path, 0, false);
+    enum status status = open_for_appending(journal, &descriptor, error);
+    if (status != STATUS_OK) {
+        journal_close(journal);
         return status;
+    }
     if (group &&
         (fchown(descriptor, (uid_t)-1, group_id) != 0 || fchmod(descriptor, JOURNAL_MODE) != 0))
         status = fail(error, "cannot give the journal %s to the group %s: %s", path, group,
                       strerror(errno));
     close(descriptor);
     /* A group that cannot write the folder could not make the index. */
-    struct journal *journal = journal_at(path, 0);
     struct error ignored;
     if (journal_lock(journal, &ignored) == STATUS_OK)
         journal_unlock(journal);
@@ -212,7 +259,7 @@ static void note_locked(struct journal *journal)
 enum status journal_lock(struct journal *journal, struct error *error)
 {
     if (journal->path && journal->lock_depth == 0 &&
-        (open_for_appending(journal->path, &journal->descriptor, error) != STATUS_OK ||
+        (open_for_appending(journal, &journal->descriptor, error) != STATUS_OK ||
          wait_for_lock(journal, error) != STATUS_OK)) {
         close_file(journal);
         return STATUS_FAILED;
@@ -241,6 +288,12 @@ void journal_keep_index(struct journal *journal)
         journal_unlock(journal);
     }
     close_file(journal);
+}
+
+uint64_t journal_next_number(const struct journal *journal, const struct journal_entries *entries)
+{
+    const uint64_t number = entries_next_number(entries);
+    return journal->is_own ? larger(number, ENTRY_FIRST_OWN_NUMBER) : number;
 }
 
 void journal_mark_length(struct journal *journal)
@@ -276,15 +329,6 @@ static enum status add_line(struct journal *journal, struct buffer *line, struct
     return status;
 }
 
-/* Frees the line. */
-static void copy_to_syslog(struct buffer *line)
-{
-    openlog("budgettop", LOG_PID, LOG_USER);
-    syslog(LOG_NOTICE, "%.*s", (int)(line->length - 1), buffer_text(line));
-    closelog();
-    buffer_free(line);
-}
-
 /* An entry that the reader skips could not be undone, and its --id would be applied again. */
 static bool can_be_read(const struct buffer *line)
 {
@@ -293,32 +337,6 @@ static bool can_be_read(const struct buffer *line)
     bool is_read = entries.count == 1;
     entries_free(&entries);
     return is_read;
-}
-
-/* Syslog cuts long messages, so each change and each posting gets its own. */
-static void copy_intent_to_syslog(const struct journal_entry *entry)
-{
-    struct buffer line = {0};
-    struct journal_entry part = *entry;
-    part.counter_count = 0;
-    part.postings.count = 0;
-    part.change_count = 1;
-    for (size_t i = 0; i < entry->change_count; i++) {
-        part.changes = &entry->changes[i];
-        entry_format_intent(&part, &line);
-        copy_to_syslog(&line);
-        part.jobs = "";
-    }
-    part.change_count = 0;
-    for (size_t i = 0; i < entry->postings.count; i++) {
-        const struct posting posting = entry_posting_without_address(entry->postings.items[i]);
-        if (entry_posting_is_reading(&posting) || posting.kind == POSTING_LIMIT)
-            continue;
-        part.postings = (struct posting_list){&posting, 1};
-        entry_format_intent(&part, &line);
-        copy_to_syslog(&line);
-        part.jobs = "";
-    }
 }
 
 enum status journal_add_intent(struct journal *journal, const struct journal_entry *entry,
@@ -337,7 +355,7 @@ enum status journal_add_intent(struct journal *journal, const struct journal_ent
     if (add_line(journal, &line, error) != STATUS_OK)
         return STATUS_FAILED;
     if (journal->path)
-        copy_intent_to_syslog(entry);
+        syslog_copy_intent(entry);
     return STATUS_OK;
 }
 
@@ -347,9 +365,7 @@ enum status journal_add_outcome(struct journal *journal, const struct journal_en
     struct buffer line = {0};
     entry_format_outcome(entry, &line);
     enum status status = add_line(journal, &line, error);
-    if (journal->path && !entry_has_only_readings(entry)) {
-        entry_format_outcome(entry, &line);
-        copy_to_syslog(&line);
-    }
+    if (journal->path)
+        syslog_copy_outcome(entry);
     return status;
 }

@@ -22,6 +22,16 @@ struct journal *journal_open(const struct config *config, struct source *source)
 /* NULL is allowed. */
 void journal_close(struct journal *journal);
 
+/*
+ * Where this viewer's changes go: the site's journal or, for a coordinator who cannot write that,
+ * one of their own, which never has books. It lasts as long as `site`, and gives itself.
+ */
+struct journal *journal_for_changes(struct journal *site,
+                                    const struct snapshot *snapshot) NEVER_NULL;
+/* Whether that is their own. */
+bool journal_gives_own(const struct journal *site, const struct snapshot *snapshot);
+bool journal_is_own(const struct journal *journal);
+
 /* Each member that is not zero narrows the selection. */
 struct journal_filter {
     const char *cluster;
@@ -48,6 +58,15 @@ enum status journal_select(const struct journal *journal, const struct journal_f
 /* The same for all of them. */
 enum status journal_read(const struct journal *journal, struct journal_entries *entries,
                          struct error *error);
+/*
+ * The same for showing to this user, in order of time, with the entries of their own journal. Of
+ * a site's journal that they cannot read it has, where the site opens reasons, the parts about
+ * their own budgets of the entries that give one; for those it needs a `snapshot` with PART_VIEWER.
+ * Fails as journal_select does only if it has neither.
+ */
+enum status journal_select_visible(const struct journal *site, const struct snapshot *snapshot,
+                                   const struct journal_filter *filter,
+                                   struct journal_entries *entries, struct error *error);
 
 /* These fail if there are books that this user cannot read. */
 
@@ -104,6 +123,8 @@ enum status journal_create(const char *path, const char *group, struct error *er
  */
 enum status journal_lock(struct journal *journal, struct error *error);
 void journal_unlock(struct journal *journal);
+/* For `entries` that were selected from it: a number that no entry has. */
+uint64_t journal_next_number(const struct journal *journal, const struct journal_entries *entries);
 /* journal_has_grown tells whether anything was added since the mark, by a child process too. */
 void journal_mark_length(struct journal *journal);
 bool journal_has_grown(const struct journal *journal);

@@ -16,6 +16,7 @@
 #include "base/memory.h"
 
 #define USUAL_GROUP "budgettop"
+#define OWN_JOURNAL "budgettop/journal.jsonl"
 
 struct short_text login_name_of(uid_t user)
 {
@@ -151,6 +152,39 @@ enum status journal_access_check(const char *path, struct buffer *fix, struct er
     }
     enum status status = check_nearest(path, nearest, &facts, fix, error);
     free(nearest);
+    return status;
+}
+
+static bool is_another_users(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 && facts.st_uid != geteuid();
+}
+
+char *journal_access_own_path(void)
+{
+    const char *state = getenv("XDG_STATE_HOME");
+    if (state && state[0] == '/')
+        return memory_format("%s/" OWN_JOURNAL, state);
+    /* Under su or sudo, HOME may still be that of whoever ran them. */
+    const char *home = getenv("HOME");
+    if (!home || home[0] != '/' || is_another_users(home)) {
+        const struct passwd *account = getpwuid(geteuid());
+        home = account ? account->pw_dir : NULL;
+    }
+    return home ? memory_format("%s/.local/state/" OWN_JOURNAL, home) : NULL;
+}
+
+enum status journal_access_check_own(const char *path, struct error *error)
+{
+    struct buffer fix = {0};
+    enum status status = journal_access_check(path, &fix, error);
+    if (fix.length > 0 || is_another_users(path))
+        status = fail(error,
+                      "you can write neither the site's journal nor your own, %s; set "
+                      "XDG_STATE_HOME to a folder of yours",
+                      path);
+    buffer_free(&fix);
     return status;
 }
 

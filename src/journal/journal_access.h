@@ -12,6 +12,10 @@
  * the command that would allow it, if there is one.
  */
 enum status journal_access_check(const char *path, struct buffer *fix, struct error *error);
+/* This user's own journal, under $XDG_STATE_HOME; NULL with no home. The caller frees it. */
+char *journal_access_own_path(void);
+/* Passes if that can be written or made, and is nobody else's. */
+enum status journal_access_check_own(const char *path, struct error *error);
 /*
  * Adds who has the file's flock: "ana (budgettop, process 4711)". False if that process is on
  * another host, is hidden, or has ended and left the lock to its child.

@@ -23,8 +23,8 @@ void journal_close_bytes(const struct journal *journal, const struct journal_byt
         close(bytes->descriptor);
 }
 
-static enum status ask(const struct journal *journal, struct index_question question,
-                       struct error *error)
+enum status journal_ask(const struct journal *journal, struct index_question question,
+                        struct error *error)
 {
     struct journal_bytes bytes = journal_open_bytes(journal);
     const enum status status = keeper_ask(journal->keeper, &bytes, question, error);
@@ -48,7 +48,8 @@ enum status journal_select(const struct journal *journal, const struct journal_f
                            struct journal_entries *entries, struct error *error)
 {
     struct selection_question asked = {filter, entries};
-    return ask(journal, (struct index_question){TOPIC_ENTRIES, select_entries, &asked}, error);
+    return journal_ask(journal, (struct index_question){TOPIC_ENTRIES, select_entries, &asked},
+                       error);
 }
 
 enum status journal_read(const struct journal *journal, struct journal_entries *entries,
@@ -78,7 +79,7 @@ enum status journal_spans(const struct journal *journal, const char *cluster, co
 {
     struct span_question asked = {cluster, holder, arena, NULL, 0};
     const enum status status =
-        ask(journal, (struct index_question){TOPIC_BOOKS, find_spans, &asked}, error);
+        journal_ask(journal, (struct index_question){TOPIC_BOOKS, find_spans, &asked}, error);
     *spans = asked.spans;
     *count = status == STATUS_OK ? asked.count : 0;
     return status;
@@ -103,7 +104,7 @@ enum status journal_job_share(const struct journal *journal, const char *cluster
 {
     struct share_question asked = {cluster, job, start_time, ratio_whole(0)};
     const enum status status =
-        ask(journal, (struct index_question){TOPIC_BOOKS, find_share, &asked}, error);
+        journal_ask(journal, (struct index_question){TOPIC_BOOKS, find_share, &asked}, error);
     *share = asked.share;
     return status;
 }
@@ -128,7 +129,7 @@ enum status journal_job_shares(const struct journal *journal, const char *cluste
 {
     struct shares_question asked = {cluster, arena, NULL, 0};
     const enum status status =
-        ask(journal, (struct index_question){TOPIC_BOOKS, find_shares, &asked}, error);
+        journal_ask(journal, (struct index_question){TOPIC_BOOKS, find_shares, &asked}, error);
     *shares = asked.shares;
     *count = status == STATUS_OK ? asked.count : 0;
     return status;
@@ -166,7 +167,7 @@ enum status journal_books(const struct journal *journal, const char *cluster, st
 {
     struct past_question asked = {.cluster = cluster, .arena = arena};
     const enum status status =
-        ask(journal, (struct index_question){TOPIC_BOOKS, find_books, &asked}, error);
+        journal_ask(journal, (struct index_question){TOPIC_BOOKS, find_books, &asked}, error);
     *count = status == STATUS_OK ? asked.book_count : 0;
     *books = arena_copy(arena, asked.books, *count, sizeof **books);
     free(asked.books);
@@ -187,7 +188,7 @@ enum status journal_book_past(const struct journal *journal, const char *cluster
     struct past_question asked = {
         .cluster = cluster, .holder = holder, .range = range, .arena = arena};
     const enum status status =
-        ask(journal, (struct index_question){TOPIC_BOOKS, find_past, &asked}, error);
+        journal_ask(journal, (struct index_question){TOPIC_BOOKS, find_past, &asked}, error);
     *past = status == STATUS_OK ? asked.past : (struct book_past){0};
     return status;
 }
@@ -207,7 +208,7 @@ enum status journal_month(const struct journal *journal, const char *cluster, in
     struct past_question asked = {
         .cluster = cluster, .holder = holder, .range.starts = starts, .arena = arena};
     const enum status status =
-        ask(journal, (struct index_question){TOPIC_BOOKS, find_month, &asked}, error);
+        journal_ask(journal, (struct index_question){TOPIC_BOOKS, find_month, &asked}, error);
     *postings = status == STATUS_OK ? asked.month : (struct posting_list){0};
     return status;
 }
@@ -246,8 +247,8 @@ void journal_attach_books(struct snapshot_hook *hook, struct snapshot *snapshot)
     struct error problem;
     detach_books(snapshot);
     snapshot->cluster.books_problem = "";
-    if (ask(journal, (struct index_question){TOPIC_BOOKS, attach_books, snapshot}, &problem) !=
-        STATUS_OK) {
+    if (journal_ask(journal, (struct index_question){TOPIC_BOOKS, attach_books, snapshot},
+                    &problem) != STATUS_OK) {
         detach_books(snapshot);
         snapshot->cluster.books_problem = arena_text(&snapshot->arena, problem.message);
     }
@@ -263,7 +264,7 @@ static void ask_nothing(struct index *index, const struct journal_bytes *bytes, 
 
 static enum status follow_journal(const struct journal *journal, struct error *error)
 {
-    return ask(journal, (struct index_question){TOPIC_ENTRIES, ask_nothing, NULL}, error);
+    return journal_ask(journal, (struct index_question){TOPIC_ENTRIES, ask_nothing, NULL}, error);
 }
 
 enum status journal_check_not_cut(const struct journal *journal, struct error *error)

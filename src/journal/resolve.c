@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "cluster/setting.h"
 #include "journal/cross_check.h"
+#include "journal/state.h"
 #include "rules/permission.h"
 
 #define NAMES_IN_MESSAGE 5
@@ -315,9 +316,11 @@ static enum status resolve_with_lock(struct source *source, struct journal *jour
     return status;
 }
 
-enum status journal_resolve_task(struct source *source, void *journal, struct buffer *answer,
+enum status journal_resolve_task(struct source *source, void *site, struct buffer *answer,
                                  struct error *error)
 {
+    struct journal *own = journal_own_in_use(site);
+    struct journal *journal = own ? own : site;
     struct journal_entries entries = {0};
     struct error ignored;
     bool has_work = journal_check(journal, &ignored) == STATUS_OK &&

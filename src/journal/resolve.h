@@ -6,11 +6,11 @@
 #include "source/source.h"
 
 /*
- * A task_work for a struct journal, run at every start. It changes nothing in Slurm, and does
- * nothing if this user cannot write the journal. It skips entries that this user could not have
- * made. The answer is a line for the user on what was found, or empty.
+ * A task_work for a struct journal, run at every start. It changes nothing in Slurm. For a user
+ * who cannot write that journal it resolves their own, if they have one. It skips entries that this
+ * user could not have made. The answer is a line for the user on what was found, or empty.
  */
-enum status journal_resolve_task(struct source *source, void *journal, struct buffer *answer,
+enum status journal_resolve_task(struct source *source, void *site, struct buffer *answer,
                                  struct error *error);
 
 /*

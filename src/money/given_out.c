@@ -46,7 +46,10 @@ struct given_out given_out_after(const struct priced_snapshot *priced, const str
     for (const struct holder *below = account + 1; below < end && ratio_is_valid(minutes);) {
         if (below->limits != KNOWLEDGE_KNOWN)
             return none;
-        const struct ratio part = budget_minutes(priced, below, whole.rate.tres, edits, count);
+        const struct holder *keeper = budget_holder_of(snapshot, below);
+        struct ratio part = budget_minutes(priced, keeper, whole.rate.tres, edits, count);
+        if (!ratio_is_valid(part) && keeper != below)
+            part = budget_minutes(priced, below, whole.rate.tres, edits, count);
         if (!ratio_is_valid(part)) {
             below++;
             continue;
@@ -73,4 +76,11 @@ struct short_text given_out_text(const struct given_out *given)
         return text_short("over-promised by %s",
                           rate_text(&given->rate, ratio_negate(given->rest)).text);
     return text_short("%s not yet given out", rate_text(&given->rate, given->rest).text);
+}
+
+const char *given_out_sentence(const struct given_out *given, const char *account,
+                               struct arena *arena)
+{
+    return arena_format(arena, "%s %s %s", account, ratio_sign(given->rest) < 0 ? "is" : "has",
+                        given_out_text(given).text);
 }

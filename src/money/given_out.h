@@ -6,7 +6,8 @@
 
 /*
  * Values in the account's rate. Budgets count in its TRES and at its price, since Slurm charges it
- * by the minute. A sub-account with no limit stands for the budgets under it.
+ * by the minute. A sub-account counts with its NoDecay QOS, or with no limit stands for those under
+ * it.
  */
 struct given_out {
     struct rate rate;
@@ -31,6 +32,9 @@ struct given_out given_out_after(const struct priced_snapshot *priced, const str
 
 /* "$750.00 not yet given out", "over-promised by $20.00"; "" if there is no figure. */
 struct short_text given_out_text(const struct given_out *given);
+/* The same with the account's name and a verb: "chem has $750.00 not yet given out". */
+const char *given_out_sentence(const struct given_out *given, const char *account,
+                               struct arena *arena);
 
 /* The balance that has an account's budget in that TRES: its own, or that of its NoDecay QOS. */
 struct balance balance_to_divide(const struct priced_snapshot *priced, const struct holder *account,

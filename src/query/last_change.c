@@ -55,7 +55,8 @@ static enum status run(struct source *source, const void *question, struct query
     const struct last_change_question *asked = question;
     struct journal_entries entries = {0};
     const struct journal_filter filter = {.cluster = asked->cluster, .is_last_change = true};
-    const enum status status = journal_select(asked->journal, &filter, &entries, error);
+    const enum status status =
+        journal_select_visible(asked->journal, NULL, &filter, &entries, error);
     *(struct last_changes *)answer->value = newest_of(&entries, asked->cluster, &answer->arena);
     entries_free(&entries);
     return status;

@@ -29,12 +29,12 @@ static size_t rows_of(const struct journal_entry *entry)
 }
 
 /* Reads all the entries, or enough for the oldest of them to be beyond the rows that are kept. */
-static enum status select_newest(const struct journal *journal, struct journal_entries *entries,
+static enum status select_newest(const struct log_question *asked, struct journal_entries *entries,
                                  struct error *error)
 {
     struct journal_filter filter = {.newest = 2, .skips_readings = true};
     for (;; filter.newest *= WIDENING) {
-        if (journal_select(journal, &filter, entries, error) != STATUS_OK)
+        if (journal_select_visible(asked->journal, NULL, &filter, entries, error) != STATUS_OK)
             return STATUS_FAILED;
         size_t rows = 0;
         for (size_t i = 1; i < entries->count; i++)
@@ -43,18 +43,6 @@ static enum status select_newest(const struct journal *journal, struct journal_e
             return STATUS_OK;
         entries_free(entries);
     }
-}
-
-/* Without readings and a month's lines, which are many, and addresses, which are private. */
-static struct posting_list postings_to_show(struct posting_list all, struct arena *arena)
-{
-    struct posting *kept = arena_new(arena, all.count, sizeof *kept);
-    size_t count = 0;
-    for (size_t i = 0; i < all.count; i++) {
-        if (all.items[i].kind != POSTING_READING && all.items[i].kind != POSTING_MONTH)
-            kept[count++] = entry_posting_without_address(all.items[i]);
-    }
-    return (struct posting_list){kept, count};
 }
 
 /* Formats the newest entries. Returns the time from which they are complete; 0 if all fit. */
@@ -66,12 +54,7 @@ static int64_t format_entries(struct log_answer *log, struct arena *arena)
         rows += rows_of(&entries->items[first - 1]);
     struct buffer records = {0};
     for (size_t i = first; i < entries->count; i++) {
-        struct journal_entry entry = entries->items[i];
-        /* The pane shows none of these, so a recording need not hold them. */
-        entry.host = "";
-        entry.key = entry.command = "";
-        entry.counter_count = 0;
-        entry.postings = postings_to_show(entry.postings, &log->entries.arena);
+        const struct journal_entry entry = entry_for_log(entries->items[i], &log->entries.arena);
         add_record(&records, &entry, entry_format_intent);
         if (entry.outcome_time > 0)
             add_record(&records, &entry, entry_format_outcome);
@@ -100,7 +83,7 @@ static enum status run(struct source *source, const void *question, struct query
 {
     const struct log_question *asked = question;
     struct log_answer *log = answer->value;
-    const bool has_journal = select_newest(asked->journal, &log->entries, error) == STATUS_OK;
+    const bool has_journal = select_newest(asked, &log->entries, error) == STATUS_OK;
     if (!has_journal)
         log->problem = arena_format(&answer->arena, "Slurm's log alone: %s", error->message);
     const int64_t cut_at = format_entries(log, &answer->arena);

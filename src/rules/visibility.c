@@ -63,3 +63,22 @@ const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,
         holder = snapshot_parent(snapshot, holder);
     return holder;
 }
+
+bool visibility_is_own_budget(const struct snapshot *snapshot, const struct holder *holder)
+{
+    const char *user = snapshot->viewer.user;
+    if (!*user)
+        return false;
+    if (holder->key.kind != HOLDER_QOS)
+        return snapshot_viewer_coordinates(snapshot, holder) ||
+               text_equal(holder->key.user, user) ||
+               (holder->key.kind == HOLDER_ACCOUNT &&
+                snapshot_account_has_user(snapshot, holder, user));
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const struct holder *row = &snapshot->holders[i];
+        if (text_equal(row->key.user, user) &&
+            text_list_has(row->settings.allowed_qos, holder->key.qos))
+            return true;
+    }
+    return false;
+}

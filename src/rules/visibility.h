@@ -36,4 +36,10 @@ bool visibility_may_hide_holder(const struct snapshot *snapshot, const char *nam
 const struct holder *nearest_unseen_holder(const struct snapshot *snapshot,
                                            const struct holder *holder);
 
+/*
+ * Whether it is a budget of the viewer's: their own row, an account that they are in, a QOS that
+ * they may use, or anything that they coordinate.
+ */
+bool visibility_is_own_budget(const struct snapshot *snapshot, const struct holder *holder);
+
 #endif

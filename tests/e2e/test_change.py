@@ -518,7 +518,7 @@ def test_admins_share_the_journal_through_a_group(cluster, budgettop):
         ("root", 2),
         ("labadmin", None),
     ]
-    cluster.sacctmgr("add coordinator account=bio names=ana")
+    cluster.sacctmgr("modify user ana set adminlevel=operator")
     refusal = budgettop("set", "bio/ben", "1", "--yes", user="ana", status=1).stderr
     assert "to fix that: sudo usermod -aG labadmin ana " in refusal
     assert (cluster.limits("bio"), cluster.limits("bio/ben")) == ({"cpu": 100}, {})

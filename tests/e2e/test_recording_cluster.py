@@ -29,7 +29,7 @@ SESSION = [
     ("+", "Raise bio"),
     ("2", ""),
     ("5", ""),
-    ("Enter", "sacctmgr"),
+    ("Enter", "y Apply"),
     ("r", "Reason"),
     ("Z", ""),
     ("Enter", ""),

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "check.h"
+#include "money/given_out.h"
 #include "query/doctor/checks.h"
 #include "query/report.h"
 #include "source/sandbox/sandbox.h"
@@ -396,6 +397,52 @@ static void test_a_refund_returns_to_the_grants_that_paid(void **state)
     assert_refused(office_undo(office, 0), "has ended");
 }
 
+static void test_a_job_from_before_a_rows_books_is_not_refunded_to_a_later_grant(void **state)
+{
+    struct office *office = *state;
+    assert_done(office_sync(office, SYNC_USUAL));
+    const uint32_t early = spend(office, "chem/ana", "normal", 10);
+    office_edit_limit(office, "chem/ana", "billing", 1000);
+    office_advance(office, 3600);
+    assert_done(office_add(office, GRANT("chem/ana", "later", "50", .ends = "2027-12-31")));
+    spend(office, "chem/ana", "normal", 20);
+    assert_done(office_refund(office, early, NULL, NULL));
+    assert_grant("chem/ana", "later", "live 12.00 38.00 0.00");
+    assert_figures("chem/ana", "60.00 12.00 48.00");
+}
+
+static void test_usage_is_not_dated_across_a_month_without_job_records(void **state)
+{
+    struct office *office = *state;
+    assert_done(office_add(office, GRANT("chem", "nsf", "100")));
+    spend(office, "chem/ana", "normal", 10);
+    go_to(office, "2027-02-02");
+    const struct books_evidence only_sharing = {0};
+    const struct books_inputs inputs = {office->priced, &only_sharing};
+    struct plan *plan = NULL;
+    assert_refused(plan_grant_add(inputs, &GRANT("chem", "more", "5"), &plan, &office->error) ==
+                       STATUS_OK,
+                   "run budgettop sync first");
+    assert_done(plan_sync(inputs, SYNC_USUAL, &plan, &office->error) == STATUS_OK);
+    assert_int_equal(plan->note_count, 0);
+    plan_free(plan);
+    assert_done(office_add(office, GRANT("chem", "more", "5")));
+}
+
+static void test_shares_are_of_this_periods_budget(void **state)
+{
+    struct office *office = *state;
+    assert_done(office_add(office, GRANT("science", "base", "100", .every = "month")));
+    spend(office, "bio/ben", "normal", 50);
+    go_to(office, "2027-02-02");
+    assert_done(office_sync(office, SYNC_USUAL));
+    assert_done(office_adjust(office, CHANGE_SET, "chem", "25%"));
+    assert_figures("chem", "25.00 0.00 25.00");
+    const struct given_out given =
+        given_out_of(office->priced, office_balance(office, "science").holder, NULL);
+    assert_string_equal(given_out_text(&given).text, "$75.00 not yet given out");
+}
+
 static void test_a_refund_of_what_was_written_off_lapses(void **state)
 {
     struct office *office = *state;
@@ -648,6 +695,9 @@ int main(void)
         TEST(test_an_edited_price_waits_to_be_accepted_or_dated),
         TEST(test_a_refund_raises_every_limit_but_one_of_0),
         TEST(test_a_refund_returns_to_the_grants_that_paid),
+        TEST(test_a_job_from_before_a_rows_books_is_not_refunded_to_a_later_grant),
+        TEST(test_usage_is_not_dated_across_a_month_without_job_records),
+        TEST(test_shares_are_of_this_periods_budget),
         TEST(test_a_refund_of_what_was_written_off_lapses),
         TEST(test_a_row_with_no_reading_is_refunded_at_its_opening_price),
         TEST(test_money_that_is_due_to_lapse_can_only_be_raised),

@@ -168,7 +168,9 @@ enum status bookkeeping_catch_up(struct bookkeeping *books, const struct holder 
     const int64_t event = book_next_event(book);
     if (event && event <= draft->now && books_evidence_is_shared(books->evidence, holder))
         return fail(error, "other clusters share its limit, so its grants neither start nor end");
-    if (books->evidence == &no_evidence && follow_used_minutes(holder, book) > book->used_minutes &&
+    /* Sync must go on when the job records cannot be read, and then divides by time. */
+    if (!books->evidence->late && books->plan->action != CHANGE_SYNC &&
+        follow_used_minutes(holder, book) > book->used_minutes &&
         calendar_has_passed_a_date(draft, book))
         return fail(
             error, "its usage must be divided at a date that has passed; run budgettop sync first");

@@ -170,12 +170,13 @@ static void add_to_book(struct credits *credits, struct row_credits *row,
     size_t count = 0;
     struct paid_part *parts =
         minutes > 0 ? past_charge_parts(row->spans, time_of(run), &count) : NULL;
-    if (count == 0 && minutes > 0 && row->has_books)
-        credit.price = row->opening_price;
+    /* What no reading has charged was in the counter when the book opened, as undated money. */
+    const struct charge_span opening = {.grant = "",
+                                        .price = row->has_books ? row->opening_price : rate.price};
     if (count == 0)
         add_credit(credits, row, credit);
     for (size_t i = 0; i < count; i++) {
-        const struct charge_span *span = parts[i].span;
+        const struct charge_span *span = parts[i].span ? parts[i].span : &opening;
         if (ratio_is_valid(span->price) == rate_has_price(&rate))
             credit.price = span->price;
         credit.grant = span->grant;

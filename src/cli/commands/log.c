@@ -37,6 +37,7 @@ enum {
     SETTING,
     OLD_SETTING,
     NEW_SETTING,
+    JOURNAL,
 };
 
 #define TABLE_ONLY (COLUMN_NOT_FLAT | COLUMN_NOT_JSON)
@@ -75,6 +76,7 @@ static const struct column columns[] = {
     [SETTING] = {"setting", "SETTING", COLUMN_NOT_TABLE, NULL},
     [OLD_SETTING] = {"old_setting", "OLD SETTING", COLUMN_NOT_TABLE, NULL},
     [NEW_SETTING] = {"new_setting", "NEW SETTING", COLUMN_NOT_TABLE, NULL},
+    [JOURNAL] = {"journal", "JOURNAL", COLUMN_NOT_TABLE | COLUMN_NOT_FLAT, NULL},
 };
 
 struct log_filter {
@@ -142,6 +144,7 @@ static void put_setting(struct listing *listing, const struct change *change)
 static void put_entry(struct listing *listing, const struct journal_entry *entry)
 {
     listing_count(listing, ENTRY, entry->number);
+    listing_text(listing, JOURNAL, entry->is_own ? "own" : "site");
     if (entry->undoes)
         listing_count(listing, UNDOES, entry->undoes);
     put_text_if_any(listing, SUDO_USER, entry->sudo_user);
@@ -245,7 +248,7 @@ static enum status read_slurm_log(struct session *session, struct log_filter *fi
 {
     const struct priced_snapshot *priced = NULL;
     struct source *source = NULL;
-    struct read_request request = {.parts = PART_ACCOUNTS | PART_USERS};
+    struct read_request request = {.parts = PART_ACCOUNTS | PART_USERS | PART_POLICY | PART_VIEWER};
     if (session_read(session, &request, &priced, error) != STATUS_OK ||
         session_source(session, &source, error) != STATUS_OK)
         return STATUS_FAILED;
@@ -266,7 +269,7 @@ static enum status select_entries(const struct journal *journal, const struct lo
         wanted.since = filter->starts ? filter->starts - CROSS_CHECK_WRITE_SECONDS : 0;
         wanted.until = filter->ends < INT64_MAX ? filter->ends + CROSS_CHECK_SKEW_SECONDS : 0;
     }
-    return journal_select(journal, &wanted, entries, error);
+    return journal_select_visible(journal, filter->snapshot, &wanted, entries, error);
 }
 
 /* Either half is worth showing when the other cannot be had. */

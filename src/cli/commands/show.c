@@ -8,6 +8,7 @@
 #include "cli/commands/show_past.h"
 #include "money/books/calendar.h"
 #include "money/forecast.h"
+#include "money/given_out.h"
 
 enum show_column {
     HOLDER,
@@ -48,6 +49,7 @@ enum show_column {
     ENDED,
     DUE,
     KEPT_IN,
+    NOT_GIVEN_OUT,
     COLUMN_COUNT
 };
 
@@ -99,6 +101,7 @@ static const struct column usual_columns[COLUMN_COUNT] = {
     [ENDED] = {"ended", "ENDED", JSON_ONLY, NULL},
     [DUE] = {"due", "DUE", COLUMN_NOT_FLAT | COLUMN_IF_FILLED, NULL},
     [KEPT_IN] = {"kept_in", "KEPT IN", JSON_ONLY, NULL},
+    [NOT_GIVEN_OUT] = {"not_given_out", "NOT GIVEN OUT", COLUMN_RIGHT | ON_REQUEST, NULL},
 };
 
 struct show {
@@ -111,10 +114,12 @@ struct show {
     struct burn_index burns;
     bool omits_qos;
     bool is_table;
+    bool is_for_people;
     bool is_indented;
     bool saw_hidden;
     bool saw_unknown;
     bool saw_due;
+    bool saw_over_promise;
     struct buffer scratch;
 };
 
@@ -248,6 +253,17 @@ static void put_books(struct show *show, const struct balance *own, const struct
     show->saw_due = show->saw_due || *due.text;
 }
 
+/* Unasked, a table has it only where something has been given out. */
+static void put_not_given_out(struct show *show, const struct balance *balance)
+{
+    if (balance->holder->key.kind != HOLDER_ACCOUNT || !listing_wants(show->listing, NOT_GIVEN_OUT))
+        return;
+    const struct given_out given = given_out_of(show->priced, balance->holder, balance->rate.tres);
+    if (ratio_is_valid(given.rest) && (given.budget_count > 0 || !show->is_for_people))
+        put_figure(show, NOT_GIVEN_OUT, &given.rate, given.rest, "");
+    show->saw_over_promise = show->saw_over_promise || ratio_sign(given.rest) < 0;
+}
+
 static void put_forecast(struct show *show, const struct balance *balance)
 {
     static const char *const words[] = {
@@ -318,6 +334,7 @@ static void put_row(void *context, const struct balance *balance)
     put_budget(show, &shown);
     put_state(show, balance->kept_in && balance->budget_state != BUDGET_FROZEN ? &shown : balance);
     put_books(show, balance, &shown);
+    put_not_given_out(show, balance);
     if (show->wants_forecast)
         put_forecast(show, &shown);
     put_raw(show, holder);
@@ -335,6 +352,8 @@ static bool wants_any(const struct listing *listing, enum show_column first, enu
 static void choose_columns(const struct session *session, struct show *show)
 {
     memcpy(show->columns, usual_columns, sizeof show->columns);
+    if (session_has(session, "all"))
+        show->columns[NOT_GIVEN_OUT].flags = COLUMN_RIGHT | COLUMN_NOT_FLAT | COLUMN_IF_FILLED;
     if (!session_has(session, "forecast"))
         return;
     show->columns[PER_DAY].flags = COLUMN_RIGHT;
@@ -354,6 +373,8 @@ static enum status choose_parts_to_read(const struct session *session, struct sh
     show->wants_forecast = wants_any(listing, PER_DAY, FORECAST);
     if (show->wants_forecast || wants_any(listing, PROMISED, HELD))
         request->parts |= PART_JOBS | PART_PARTITIONS | PART_POLICY | PART_VIEWER;
+    if (listing_wants(listing, NOT_GIVEN_OUT))
+        request->parts |= PART_USERS;
     /* With only sshare's name columns, a QOS's row would have no name. */
     show->omits_qos = wants_any(listing, ACCOUNT, PARTITION) && !listing_wants(listing, HOLDER) &&
                       !session_has(session, "accounts");
@@ -373,6 +394,8 @@ static void warn_of_missing_figures(const struct show *show)
         return;
     if (show->saw_due)
         session_warn("these figures will change when budgettop sync has done what is due");
+    if (show->saw_over_promise)
+        session_warn("where NOT GIVEN OUT is below 0, the account is over-promised by that much");
     if (show->saw_hidden)
         session_warn("PrivateData hides some figures from you; an admin can make you a coordinator "
                      "of your account");
@@ -396,7 +419,8 @@ static enum status run_show(struct session *session, struct error *error)
         return show_past(session, error);
     struct read_request request = {0};
     struct budget_list list;
-    struct show show = {.is_table = session_output(session)->format == OUTPUT_TABLE};
+    struct show show = {.is_table = session_output(session)->format == OUTPUT_TABLE,
+                        .is_for_people = session_is_for_people(session)};
     choose_columns(session, &show);
     enum status status = choose_parts_to_read(session, &show, &request, error);
     if (status == STATUS_OK)

@@ -123,7 +123,8 @@ static void add_intent(struct fold *fold, struct line_place place)
     const struct journal_entry *entry = fold->current.items;
     fold->intent_at = place.offset;
     fold->traits = (change_action_is_routine(entry->action) ? TRAIT_ROUTINE : 0) |
-                   (entry_has_only_readings(entry) ? TRAIT_ONLY_READINGS : 0);
+                   (entry_has_only_readings(entry) ? TRAIT_ONLY_READINGS : 0) |
+                   (*entry->reason || entry->undoes ? TRAIT_EXPLAINS : 0);
     tables_run(fold->index,
                tables_query(fold->index,
                             "INSERT INTO entries VALUES (?, ?, 0, 0, ?, ?, ?, ?, ?, 0, ?)",
@@ -170,6 +171,8 @@ static void add_outcome(struct fold *fold, struct line_place place)
     }
     if (entry->outcome == OUTCOME_APPLIED)
         note_last_changes(fold);
+    if (fold->traits & TRAIT_EXPLAINS)
+        tables_copy_reason(fold->index, entry, fold->intent_at);
     tables_run(fold->index,
                tables_query(fold->index,
                             "UPDATE entries SET outcome_at = ?, outcome_bytes = ?, outcome = ?,"

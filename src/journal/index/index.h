@@ -1,6 +1,7 @@
 /*
  * An index of a journal: where each entry is, and the books that their postings add up to. It has
- * no reason, --id or address, as more people may read it than the journal.
+ * no --id or address, and reasons only once they are opened, as more people may read it than the
+ * journal.
  *
  * Changes stay in memory until index_save. Any call may find the index damaged; it is then broken
  * for good, and what the call gave is incomplete.
@@ -78,6 +79,19 @@ void index_each_book(struct index *index, const char *cluster, struct arena *are
 void index_set_public(struct index *index, const char *cluster, bool is_public);
 /* Whether that is so of every cluster that has books. */
 bool index_is_public(struct index *index);
+
+/* reasons.c */
+
+/* Copies in the cluster's entries that give a reason, and those to come. */
+void index_open_reasons(struct index *index, const struct journal_bytes *bytes,
+                        const char *cluster);
+/* Wipes them out. For these two, "" stands for any cluster. */
+void index_close_reasons(struct index *index, const char *cluster);
+bool index_has_reasons(struct index *index, const char *cluster);
+/* Visits the copies that match, newest first and whatever `newest` is, while `visit` gives true. */
+void index_each_reason(struct index *index, const struct journal_filter *filter,
+                       bool (*visit)(void *context, const struct journal_entry *entry),
+                       void *context);
 
 /* pasts.c. As journal_book_past and journal_month. */
 

@@ -17,6 +17,7 @@
 struct keeper {
     char *path; /* NULL in memory */
     struct page_file file;
+    bool opens_reasons;
     int open_errno;
     bool is_file_damaged;
     struct books_mark filed_books; /* known even if damage was found later */
@@ -32,11 +33,12 @@ struct keeper {
     struct ledger first_books;
 };
 
-struct keeper *keeper_new(const char *journal_path)
+struct keeper *keeper_new(const char *journal_path, bool opens_reasons)
 {
     struct keeper *keeper = memory_new(1, sizeof *keeper);
     keeper->path = journal_path ? index_file_path(journal_path) : NULL;
     keeper->file.descriptor = -1;
+    keeper->opens_reasons = opens_reasons;
     return keeper;
 }
 
@@ -298,6 +300,17 @@ bool keeper_has_unsaved_work(const struct keeper *keeper)
            index_state(current(keeper))->journal_bytes > 0 && !keeper_is_journal_cut(keeper);
 }
 
+static void open_or_close_reasons(const struct keeper *keeper, struct index *index,
+                                  const struct journal_bytes *bytes)
+{
+    if (!keeper->opens_reasons)
+        index_close_reasons(index, "");
+    else if (keeper->cluster && keeper->is_public)
+        index_open_reasons(index, bytes, keeper->cluster);
+    else if (keeper->cluster)
+        index_close_reasons(index, keeper->cluster);
+}
+
 static void save_index(struct index *index, const struct journal_bytes *bytes, void *context)
 {
     struct keeper *keeper = context;
@@ -305,6 +318,7 @@ static void save_index(struct index *index, const struct journal_bytes *bytes, v
         return;
     if (keeper->cluster)
         index_set_public(index, keeper->cluster, keeper->is_public);
+    open_or_close_reasons(keeper, index, bytes);
     const bool is_public = index_is_public(index);
     if (index_is_broken(index) ||
         !index_file_share(keeper->file.descriptor, bytes->descriptor, is_public) ||

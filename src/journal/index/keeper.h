@@ -10,7 +10,7 @@
 struct keeper;
 
 /* NULL is a journal in memory, whose index has no file either. */
-struct keeper *keeper_new(const char *journal_path) NEVER_NULL;
+struct keeper *keeper_new(const char *journal_path, bool opens_reasons) NEVER_NULL;
 void keeper_free(struct keeper *keeper);
 
 /* For a journal in memory: the snapshot's books are those before the first entry. */

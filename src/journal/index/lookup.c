@@ -30,22 +30,33 @@ static void add_conditions(struct buffer *sql, const struct journal_filter *filt
     }
 }
 
+sqlite3_stmt *tables_query_entries(struct index *index, const char *source,
+                                   const struct journal_filter *filter, const char *rest)
+{
+    struct buffer sql = {0};
+    buffer_format(&sql, "SELECT %s WHERE traits & ?6 = 0", source);
+    add_conditions(&sql, filter);
+    buffer_add_text(&sql, rest);
+    const uint64_t skipped = (filter->skips_routine ? TRAIT_ROUTINE : 0) |
+                             (filter->skips_readings ? TRAIT_ONLY_READINGS : 0);
+    sqlite3_stmt *rows =
+        tables_query(index, buffer_text(&sql), "nnnnnn", tables_text_sum(filter->cluster),
+                     filter->number, tables_text_sum(filter->key), filter->since,
+                     filter->until ? filter->until : INT64_MAX, skipped);
+    buffer_free(&sql);
+    return rows;
+}
+
 static void find_matches(struct index *index, const struct journal_filter *filter,
                          struct found_entries *found)
 {
-    struct buffer sql = {0};
-    buffer_add_text(&sql, "SELECT " ENTRY_COLUMNS " FROM entries WHERE traits & ?6 = 0");
-    add_conditions(&sql, filter);
-    buffer_add_text(&sql, filter->newest ? " ORDER BY intent_at DESC LIMIT ?7" : " LIMIT ?7");
-    const uint64_t skipped = (filter->skips_routine ? TRAIT_ROUTINE : 0) |
-                             (filter->skips_readings ? TRAIT_ONLY_READINGS : 0);
-    sqlite3_stmt *rows = tables_query(
-        index, buffer_text(&sql), "nnnnnnn", tables_text_sum(filter->cluster), filter->number,
-        tables_text_sum(filter->key), filter->since, filter->until ? filter->until : INT64_MAX,
-        skipped, filter->newest ? (int64_t)filter->newest : INT64_MAX);
+    const struct short_text order =
+        filter->newest ? text_short(" ORDER BY intent_at DESC LIMIT %zu", filter->newest)
+                       : (struct short_text){""};
+    sqlite3_stmt *rows =
+        tables_query_entries(index, ENTRY_COLUMNS " FROM entries", filter, order.text);
     while (tables_next_row(index, rows))
         *APPEND(found->items, found->count) = tables_entry_places(rows);
-    buffer_free(&sql);
 }
 
 static int compare_places(const void *left, const void *right)

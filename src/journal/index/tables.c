@@ -32,10 +32,14 @@ static const char tables[] =
     "CREATE TABLE pasts (cluster, era, holder, book_before, steps,"
     " PRIMARY KEY (cluster, era, holder)) WITHOUT ROWID;"
     "CREATE TABLE months (cluster, starts, holder, packed,"
-    " PRIMARY KEY (cluster, starts, holder)) WITHOUT ROWID;";
+    " PRIMARY KEY (cluster, starts, holder)) WITHOUT ROWID;"
+    "CREATE TABLE open_reasons (cluster PRIMARY KEY) WITHOUT ROWID;"
+    "CREATE TABLE reasons (entry_at INTEGER PRIMARY KEY, cluster, lines);";
 
-/* pages.c makes a save whole or void, so SQLite needs no journal of its own. */
-static const char settings[] = "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cell_size_check = ON;"
+/* pages.c makes a save whole or void, so SQLite needs no journal of its own. Reasons that are
+ * closed must leave no trace in a free page. */
+static const char settings[] = "PRAGMA secure_delete = ON;"
+                               "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cell_size_check = ON;"
                                "PRAGMA journal_mode = OFF; PRAGMA temp_store = MEMORY;";
 
 static const struct field state_fields[] = {

@@ -10,7 +10,8 @@
 enum entry_trait {
     TRAIT_ROUTINE = 1 << 0,
     TRAIT_ONLY_READINGS = 1 << 1,
-    TRAIT_DECIDED = 1 << 2, /* it has had an outcome, so its postings have been dealt with */
+    TRAIT_DECIDED = 1 << 2,  /* it has had an outcome, so its postings have been dealt with */
+    TRAIT_EXPLAINS = 1 << 3, /* it gives a reason, or undoes an entry that may */
 };
 
 struct index {
@@ -66,5 +67,11 @@ struct entry_places tables_entry_places(sqlite3_stmt *statement);
 /* Adds the entry to `entries`. If the journal does not have it there, the index is broken. */
 bool tables_read_entry(struct index *index, const struct journal_bytes *bytes,
                        struct entry_places places, struct journal_entries *entries);
+
+/* lookup.c: SELECT `source` WHERE the entry matches, `newest` aside; then `rest`. */
+sqlite3_stmt *tables_query_entries(struct index *index, const char *source,
+                                   const struct journal_filter *filter, const char *rest);
+/* reasons.c: copies an entry that has TRAIT_EXPLAINS, if its cluster's reasons are open. */
+void tables_copy_reason(struct index *index, const struct journal_entry *entry, uint64_t intent_at);
 
 #endif

@@ -23,10 +23,17 @@ struct paid_part *past_charge_parts(struct span_list spans, struct time_range ru
 {
     struct paid_part *parts = NULL;
     *count = 0;
-    for (size_t first = next_charge(spans, 0, INT64_MIN), next = 0; first < spans.count;
-         first = next) {
-        const int64_t starts = next == 0 ? INT64_MIN : spans.items[first].starts;
-        next = next_charge(spans, first, spans.items[first].starts);
+    const double run_seconds = (double)(run.ends - run.starts);
+    size_t first = next_charge(spans, 0, INT64_MIN);
+    const int64_t uncharged_until =
+        first < spans.count ? signed_smaller(run.ends, spans.items[first].starts) : run.ends;
+    if (run.starts < uncharged_until)
+        *APPEND(parts, *count) =
+            (struct paid_part){NULL, (double)(uncharged_until - run.starts) / run_seconds};
+
+    for (size_t next = 0; first < spans.count; first = next) {
+        const int64_t starts = spans.items[first].starts;
+        next = next_charge(spans, first, starts);
         const int64_t ends = next < spans.count ? spans.items[next].starts : INT64_MAX;
         const int64_t from = signed_larger(run.starts, starts);
         const int64_t to = signed_smaller(run.ends, ends);
@@ -35,7 +42,7 @@ struct paid_part *past_charge_parts(struct span_list spans, struct time_range ru
         for (size_t i = first; i < next; i++)
             total += ratio_to_double(spans.items[i].amount);
         for (size_t i = first; i < next && from < to; i++) {
-            const double of_run = (double)(to - from) / (double)(run.ends - run.starts);
+            const double of_run = (double)(to - from) / run_seconds;
             if (is_charge(&spans.items[i]))
                 *APPEND(parts, *count) = (struct paid_part){
                     &spans.items[i], of_run * ratio_to_double(spans.items[i].amount) / total};

@@ -13,12 +13,12 @@ struct span_list {
 
 /* The part of a run that one grant paid for, at one price. */
 struct paid_part {
-    const struct charge_span *span;
-    double share; /* of the run */
+    const struct charge_span *span; /* NULL for the part that ran before the first charge */
+    double share;                   /* of the run */
 };
 
 /*
- * The shares add up to 1, unless there are none: no reading has charged anything. Where grants
+ * The shares add up to 1, unless the run took no time. Where grants
  * shared a reading, they share each of its jobs alike. The caller frees the array.
  */
 struct paid_part *past_charge_parts(struct span_list spans, struct time_range run, size_t *count);

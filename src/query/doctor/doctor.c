@@ -207,7 +207,8 @@ static void check_journal(const struct doctor_options *options, const struct sna
                           struct journal_entries *entries, struct findings *findings)
 {
     const bool may_write =
-        !options->is_readonly && (!snapshot || permission_to_change_any(snapshot));
+        !options->is_readonly && (!snapshot || (permission_to_change_any(snapshot) &&
+                                                !journal_gives_own(options->journal, snapshot)));
     struct error error;
     if ((may_write && journal_check(options->journal, &error) != STATUS_OK) ||
         read_journal(options, snapshot, entries, findings, &error) != STATUS_OK) {

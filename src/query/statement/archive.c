@@ -181,7 +181,8 @@ const char *archive_reason(const struct archive *archive, uint64_t entry, struct
     struct journal_entries entries = {0};
     struct error unreadable;
     if (entry)
-        (void)journal_select(archive->journal, &filter, &entries, &unreadable);
+        (void)journal_select_visible(archive->journal, archive->snapshot, &filter, &entries,
+                                     &unreadable);
     const struct journal_entry *found = entries_find(&entries, entry);
     const char *reason = arena_text(arena, found ? found->reason : "");
     entries_free(&entries);

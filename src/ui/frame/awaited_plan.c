@@ -1,4 +1,5 @@
 /* Waits in an empty plan dialog for what a child reads, and then shows the plan made from it. */
+#include "ui/frame/rehearsal.h"
 #include "ui/frame/state.h"
 
 void console_show_plan_or_refusal(struct console *console, enum status status, struct plan *plan,
@@ -15,7 +16,7 @@ bool console_collect_plan(struct console *console)
 {
     const struct awaited_plan awaited = console->dialog.awaited;
     if (!awaited.task || !task_advance(awaited.task))
-        return false;
+        return rehearsal_collect(console);
     const struct buffer *answer = NULL;
     struct plan *plan = NULL;
     struct error error;

@@ -19,27 +19,12 @@ static void ask(struct dialog *dialog, enum dialog_stage stage, const char *ques
     dialog->hint = hint;
 }
 
-/* Only the database knows how usage fell about a missed date, and sync asks it. */
-enum status console_check_nothing_due(const struct console *console, const struct holder *holder,
-                                      struct error *error)
-{
-    const struct book *book = holder ? holder_book(holder) : NULL;
-    const int64_t event = book_is_open(book) ? book_next_event(book) : 0;
-    if (event && event <= console_now(console))
-        return fail(error, "run budgettop sync first: a date of its grants has come");
-    return STATUS_OK;
-}
-
 /* `evidence` may be NULL. */
 static enum status make_plan(const struct console *console, const struct grant_request *request,
                              const struct books_evidence *evidence, struct plan **plan,
                              struct error *error)
 {
-    const struct priced_snapshot *priced = console->priced;
-    const struct books_inputs inputs = {priced, evidence};
-    const struct holder *holder = snapshot_find_holder(priced->snapshot, request->holder);
-    if (console_check_nothing_due(console, holder, error) != STATUS_OK)
-        return STATUS_FAILED;
+    const struct books_inputs inputs = {console->priced, evidence};
     return console->dialog.action == ACTION_ADD_GRANT
                ? plan_grant_add(inputs, request, plan, error)
                : plan_grant_end(inputs, request->holder, request->name, plan, error);

@@ -2,9 +2,11 @@
 #include <string.h>
 #include <strings.h>
 
-#include "change/preview.h"
+#include "change/shares.h"
 #include "money/budget_row.h"
+#include "money/given_out.h"
 #include "rules/permission.h"
+#include "ui/frame/rehearsal.h"
 #include "ui/frame/state.h"
 
 #define MAX_LISTED_HOLDERS 6
@@ -18,6 +20,7 @@ static const struct wording {
     [ACTION_LOWER] = {CHANGE_LOWER, "Lower", "Lower by"},
     [ACTION_SET] = {CHANGE_SET, "Set", "New budget"},
     [ACTION_MOVE] = {CHANGE_MOVE, "Move from", "Amount"},
+    [ACTION_SPLIT] = {CHANGE_SET, "Split among", "Total"},
     [ACTION_CLEAR] = {CHANGE_CLEAR, "Clear", ""},
 };
 
@@ -46,20 +49,16 @@ static void show_plan(struct console *console, struct plan *plan)
     if (console->staleness.message[0] != '\0')
         plan_add_note(plan, LINE_WARNING, "These figures are stale: %s",
                       console->staleness.message);
-    size_t columns = (size_t)dialog_columns(console->screen_width);
-    struct preview preview = preview_of(plan, (struct preview_options){columns, true});
     struct short_text safe_amount;
     plan_free(dialog->plan);
-    dialog_enter_stage(dialog, STAGE_PLAN);
     dialog->plan = plan;
+    rehearsal_start(console);
+    dialog_enter_stage(dialog, STAGE_PLAN);
     dialog->title = effect_is_deadly(&plan->effect) ? "Confirm: this can kill jobs" : "Confirm";
     dialog->name_to_type = arena_text(&dialog->arena, plan_name_to_type(plan));
     dialog->has_safe_amount = plan_safe_amount(plan, &safe_amount);
-    dialog->line_count = 0;
     dialog->top = 0;
-    for (size_t i = 0; i < preview.count; i++)
-        dialog_add_line(dialog, preview.lines[i].style, preview.lines[i].text);
-    preview_free(&preview);
+    dialog_list_plan(dialog, console->screen_width);
 }
 
 void console_confirm_plan(struct console *console, struct plan *plan)
@@ -123,6 +122,9 @@ static enum status list_budgets(struct console *console, struct balance *first, 
         if (find_balance(console, dialog->holders[i], dialog->tres, &balance, error) != STATUS_OK ||
             permission_check_limit(console->priced->snapshot, balance.holder, error) != STATUS_OK)
             return STATUS_FAILED;
+        if (dialog->action == ACTION_RAISE &&
+            permission_check_raise(console->priced->snapshot, balance.holder, error) != STATUS_OK)
+            return STATUS_FAILED;
         dialog->holders[i] = arena_text(&dialog->arena, balance.holder->name);
         if (i == 0)
             *first = balance;
@@ -135,15 +137,47 @@ static enum status list_budgets(struct console *console, struct balance *first, 
     return STATUS_OK;
 }
 
-static void ask_amount(struct dialog *dialog, const struct rate *rate)
+/* Adds what the budget's parent has not given out. NULL, adding nothing, if it has no budget. */
+static const struct holder *add_parent_line(struct console *console, const struct balance *balance)
 {
-    bool is_relative = dialog->action == ACTION_RAISE || dialog->action == ACTION_LOWER;
+    struct dialog *dialog = &console->dialog;
+    const struct snapshot *snapshot = console->priced->snapshot;
+    const struct holder *parent =
+        snapshot_parent(snapshot, budget_owner_of(snapshot, balance->holder));
+    const struct given_out given =
+        parent ? given_out_of(console->priced, parent, balance->rate.tres) : (struct given_out){0};
+    if (!parent || !ratio_is_valid(given.rest))
+        return NULL;
+    dialog_add_line(dialog, ratio_sign(given.rest) < 0 ? LINE_WARNING : LINE_DIM,
+                    given_out_sentence(&given, parent->name, &dialog->arena));
+    return parent;
+}
+
+static void ask_amount(struct console *console, const struct balance *first)
+{
+    struct dialog *dialog = &console->dialog;
+    const bool is_relative = dialog->action == ACTION_RAISE || dialog->action == ACTION_LOWER;
+    const bool is_split = dialog->action == ACTION_SPLIT;
+    const struct holder *parent =
+        dialog->action != ACTION_MOVE ? add_parent_line(console, first) : NULL;
     dialog_enter_stage(dialog, STAGE_AMOUNT);
     dialog->question = arena_format(&dialog->arena, "%s%s", wordings[dialog->action].question,
-                                    dialog->holder_count > 1 ? " (each)" : "");
-    dialog->hint =
-        arena_format(&dialog->arena, "such as %s500h%s", rate_has_price(rate) ? "250, 2.5k, " : "",
-                     is_relative ? ", 30000min or 10%" : " or 30000min");
+                                    dialog->holder_count > 1 && !is_split ? " (each)" : "");
+    const char *last = is_relative ? ", 30000min or 10%"
+                       : parent    ? arena_format(&dialog->arena, " or 25%% of %s", parent->name)
+                                   : " or 30000min";
+    dialog->hint = arena_format(&dialog->arena, "such as %s500h%s",
+                                rate_has_price(&first->rate) ? "250, 2.5k, " : "", last);
+
+    struct balance whole;
+    struct amount available;
+    struct error unused;
+    if (is_split && share_available(console->priced, dialog->holders, dialog->holder_count, &whole,
+                                    &available, &unused) == STATUS_OK)
+        dialog_add_line(
+            dialog, LINE_PLAIN,
+            arena_format(&dialog->arena, "Enter alone splits %s, all that others do not have.",
+                         rate_text(&whole.rate, rate_budget(&whole.rate, available.value)).text));
 }
 
 /* Budgets whose names start with what has been typed. */
@@ -198,7 +232,7 @@ static void accept_target(struct console *console)
     dialog->title =
         arena_format(&dialog->arena, "%s to %s", dialog->title, row_name(console, balance.holder));
     dialog_add_balance_line(console, &balance);
-    ask_amount(dialog, &balance.rate);
+    ask_amount(console, &balance);
 }
 
 static enum status make_plan(struct console *console, struct error *error)
@@ -206,12 +240,16 @@ static enum status make_plan(struct console *console, struct error *error)
     const struct dialog *dialog = &console->dialog;
     const char *amount = dialog->action == ACTION_CLEAR ? NULL : dialog->editor.text;
     struct plan *plan = NULL;
-    enum status status =
-        dialog->action == ACTION_MOVE
-            ? plan_move(console->priced, dialog->holders[0], dialog->target, NULL, amount, &plan,
-                        error)
-            : plan_adjust(console->priced, wordings[dialog->action].change, dialog->holders,
-                          dialog->holder_count, dialog->tres, amount, &plan, error);
+    enum status status = STATUS_OK;
+    if (dialog->action == ACTION_MOVE)
+        status = plan_move(console->priced, dialog->holders[0], dialog->target, NULL, amount, &plan,
+                           error);
+    else if (dialog->action == ACTION_SPLIT)
+        status = plan_split(console->priced, dialog->holders, dialog->holder_count, amount, &plan,
+                            error);
+    else
+        status = plan_adjust(console->priced, wordings[dialog->action].change, dialog->holders,
+                             dialog->holder_count, dialog->tres, amount, &plan, error);
     if (status == STATUS_OK)
         show_plan(console, plan);
     return status;
@@ -257,7 +295,7 @@ static void begin(struct console *console, enum action action, const char *const
         editor_set(&dialog->editor, holder_count > 1 ? holders[1] : "");
         dialog_suggest_targets(console);
     } else if (action != ACTION_CLEAR) {
-        ask_amount(dialog, &first.rate);
+        ask_amount(console, &first);
     }
 }
 

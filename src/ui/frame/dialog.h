@@ -37,7 +37,7 @@ struct dialog {
     size_t line_count;
     size_t top;
     const char *question;
-    const char *hint;
+    const char *hint; /* of a plan: what stands in place of its key while it is rehearsed */
     const char *problem;
     const char *reason;
     const char *name_to_type;
@@ -53,6 +53,7 @@ struct dialog {
     const char *target;
     struct plan *plan;
     struct awaited_plan awaited;
+    struct task *rehearsal;   /* of the plan, until it has answered; else NULL */
     const char *other_holder; /* of a raise: the limit that Tab switches to, or NULL */
     const char *other_tres;
     struct grant_request grant; /* as far as it has been asked for */
@@ -66,6 +67,8 @@ struct dialog {
 void dialog_open(struct dialog *dialog, enum dialog_stage stage);
 void dialog_close(struct dialog *dialog);
 void dialog_add_line(struct dialog *dialog, enum line_style style, const char *text);
+/* Makes its lines those of its plan. */
+void dialog_list_plan(struct dialog *dialog, int screen_width);
 void dialog_show_failure(struct dialog *dialog, const char *title, const char *message);
 
 /* With nothing typed and nothing asked yet. */
@@ -73,6 +76,8 @@ void dialog_enter_stage(struct dialog *dialog, enum dialog_stage stage);
 
 /* What it waits for before it has a plan; or NULL. */
 struct task *dialog_task(const struct dialog *dialog);
+/* That, or the rehearsal of its plan: the one to poll; or NULL. */
+struct task *dialog_running_task(const struct dialog *dialog);
 /* Whether it has a line to type in. */
 bool dialog_has_field(const struct dialog *dialog);
 /* The columns that a dialog's lines may have on a screen so wide. */

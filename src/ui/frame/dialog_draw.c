@@ -6,7 +6,7 @@
 
 #define MIN_COLUMNS 52
 #define MAX_COLUMNS 100
-#define MAX_PROBLEM_LINES 4
+#define MAX_PROBLEM_LINES 6
 
 int dialog_columns(int screen_width)
 {
@@ -66,7 +66,10 @@ static void draw_keys(const struct dialog *dialog, struct pen pen)
     } else if (dialog->stage == STAGE_PLAN && dialog->line_count == 0) {
         widget_hint(&pen, "Esc", "Cancel");
     } else if (dialog->stage == STAGE_PLAN) {
-        widget_hint(&pen, needs_name(dialog) ? "Enter" : "y", "Apply");
+        if (dialog->hint[0] != '\0')
+            pen_format(&pen, STYLE_DIM, "%s  ", dialog->hint);
+        else
+            widget_hint(&pen, needs_name(dialog) ? "Enter" : "y", "Apply");
         widget_hint(&pen, "Esc", "Cancel");
         if (dialog->has_safe_amount)
             widget_hint(&pen, "Tab", "Lowest safe budget");

@@ -102,7 +102,8 @@ static enum action press_in_question(struct console *console, int32_t key)
 enum action dialog_press(struct console *console, int32_t key)
 {
     struct dialog *dialog = &console->dialog;
-    dialog->problem = "";
+    if (dialog->stage != STAGE_FAILURE)
+        dialog->problem = "";
     switch (dialog->stage) {
     case STAGE_TARGET:
     case STAGE_AMOUNT:

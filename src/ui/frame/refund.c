@@ -74,20 +74,6 @@ static enum status ask_database(struct source *source, void *question, struct bu
     return query_run_to_json(&query_runs, source, question, json, error);
 }
 
-static enum status check_nothing_due(const struct console *console, const struct run_list *runs,
-                                     struct error *error)
-{
-    for (size_t i = 0; i < runs->count; i++) {
-        struct charged_rows rows;
-        charged_rows_of(console->priced->snapshot, &runs->items[i], &rows);
-        for (size_t j = 0; j < rows.count; j++) {
-            if (console_check_nothing_due(console, rows.holders[j], error) != STATUS_OK)
-                return fail_within(error, "%s", rows.holders[j]->name);
-        }
-    }
-    return STATUS_OK;
-}
-
 static enum status plan_from_answer(const struct console *console, const struct buffer *json,
                                     struct plan **plan, struct error *error)
 {
@@ -97,8 +83,6 @@ static enum status plan_from_answer(const struct console *console, const struct 
     const struct run_list runs = {.items = found->runs, .count = found->count, .is_named = true};
     struct books_evidence evidence = {0};
     buffer_add_text(&evidence.shared_qos, found->shared_qos);
-    if (status == STATUS_OK)
-        status = check_nothing_due(console, &runs, error);
     if (status == STATUS_OK)
         status = plan_refund((struct books_inputs){console->priced, &evidence},
                              &(struct refund_request){.runs = &runs, .journal = console->journal},

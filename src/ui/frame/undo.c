@@ -21,15 +21,14 @@ static enum status find_entry(struct source *source, void *context, struct buffe
     struct journal_entries entries = {0};
     struct plan *plan = NULL;
     const struct console *console = request->console;
+    const struct snapshot *snapshot = console->priced->snapshot;
     enum status status =
-        undo_read_entries(console->journal, console->priced->snapshot->cluster.name,
+        undo_read_entries(journal_for_changes(console->journal, snapshot), snapshot->cluster.name,
                           request->entry_number, &entries, error);
     if (status == STATUS_OK)
         status = plan_undo(console->priced, &entries, request->entry_number, &plan, error);
     if (status == STATUS_OK) {
-        const struct journal_entry *entry = entries_find(&entries, plan->undoes);
-        entry_format_intent(entry, answer);
-        entry_format_outcome(entry, answer);
+        entry_format(entries_find(&entries, plan->undoes), answer);
         plan_free(plan);
     }
     entries_free(&entries);

@@ -43,7 +43,7 @@ static enum status run_move(struct session *session, struct error *error)
 const struct command command_set = {
     .name = "set",
     .operands = "HOLDER AMOUNT",
-    .summary = "set a budget, in money (1000), hours (500h) or minutes (30000min)",
+    .summary = "set a budget: 1000, 500h, 30000min, or 25% of its parent's",
     .groups = FLAGS_CHANGING,
     .flags = tres_flags,
     .run = run_adjustment,
@@ -190,12 +190,13 @@ static enum status make_undo(struct session *session, struct plan_inputs inputs,
     if (typed && (!text_to_count(typed, &number) || number == 0))
         return fail_usage(error, "\"%s\" is not the number of an entry; see budgettop log", typed);
     struct journal_entries entries = {0};
-    enum status status = undo_read_entries(inputs.journal, inputs.priced->snapshot->cluster.name,
-                                           number, &entries, error);
+    const struct journal *journal = journal_for_changes(inputs.journal, inputs.priced->snapshot);
+    enum status status =
+        undo_read_entries(journal, inputs.priced->snapshot->cluster.name, number, &entries, error);
     if (status == STATUS_OK)
         status = plan_undo(inputs.priced, &entries, number, plan, error);
     if (status == STATUS_OK)
-        status = undo_check_with_slurm(inputs.source, inputs.journal, *plan, error);
+        status = undo_check_with_slurm(inputs.source, journal, *plan, error);
     if (status == STATUS_OK)
         (*plan)->is_undo_checked = true;
     entries_free(&entries);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "change/gate.h"
+#include "change/own_journal.h"
 #include "change/preview.h"
 
 static void print_plan(const struct plan *plan, FILE *stream)
@@ -173,7 +174,7 @@ static enum status plan_and_apply(struct session *session, plan_maker make_plan,
     struct buffer command = {0};
     describe_command(session, inputs.file, &command);
     struct gate_order order = {
-        .journal = session->journal,
+        .journal = journal_for_changes(inputs.journal, inputs.priced->snapshot),
         .reason = session_value(session, "reason"),
         .key = session_value(session, "id"),
         .command = buffer_text(&command),
@@ -187,12 +188,14 @@ static enum status plan_and_apply(struct session *session, plan_maker make_plan,
     enum status status = gate_check_key(cluster, &order, &receipt, error);
     if (status == STATUS_UNCERTAIN) {
         /* The first run may still be writing; this waits for its lock. */
-        status = session_resolved_journal(session, &order.journal, error);
+        status = session_resolved_journal(session, &inputs.journal, error);
         if (status == STATUS_OK)
             status = gate_check_key(cluster, &order, &receipt, error);
     }
     if (status == STATUS_OK && !receipt.was_repeat) {
         status = make_plan(session, inputs, &order.plan, error);
+        if (status == STATUS_OK && journal_is_own(order.journal))
+            own_journal_add_notes(order.plan);
         if (status == STATUS_OK)
             status = confirm_and_apply(session, inputs.source, &order, &receipt, error);
     }

@@ -11,7 +11,7 @@ struct plan_inputs {
     const struct priced_snapshot *priced;
     const struct budget_file *file; /* NULL if the command names none */
     struct source *source;
-    const struct journal *journal;
+    struct journal *journal;
 };
 
 /* Makes a command's plan, which the caller frees. */

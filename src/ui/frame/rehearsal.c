@@ -1,0 +1,55 @@
+#include "ui/frame/rehearsal.h"
+
+#include "change/gate.h"
+#include "change/own_journal.h"
+#include "ui/frame/state.h"
+
+/* The answer is not empty if the plan goes to the user's own journal. */
+static enum status rehearse(struct source *source, void *context, struct buffer *answer,
+                            struct error *error)
+{
+    const struct gate_order *order = context;
+    if (journal_gives_own(order->journal, order->plan->snapshot))
+        buffer_add_text(answer, "own");
+    return gate_rehearse(source, order, error);
+}
+
+void rehearsal_start(struct console *console)
+{
+    struct dialog *dialog = &console->dialog;
+    struct source *source = console->connection.source;
+    struct gate_order order = {.plan = dialog->plan, .journal = console->journal};
+    task_free(dialog->rehearsal);
+    dialog->rehearsal =
+        source->is_simulated ? NULL : task_start(source, TASK_READS, rehearse, &order);
+}
+
+static void refuse(struct dialog *dialog, const char *reason)
+{
+    plan_free(dialog->plan);
+    dialog->plan = NULL;
+    dialog_enter_stage(dialog, STAGE_FAILURE);
+    dialog->title = "Nothing was changed: this would be refused";
+    dialog->name_to_type = "";
+    dialog->has_safe_amount = false;
+    dialog->problem = arena_text(&dialog->arena, reason);
+}
+
+bool rehearsal_collect(struct console *console)
+{
+    struct dialog *dialog = &console->dialog;
+    if (!dialog->rehearsal || !task_advance(dialog->rehearsal))
+        return false;
+    const struct buffer *answer = NULL;
+    struct error error;
+    if (task_result(dialog->rehearsal, &answer, &error) != STATUS_OK) {
+        refuse(dialog, error.message);
+    } else if (answer->length > 0) {
+        own_journal_add_notes(dialog->plan);
+        dialog_list_plan(dialog, console->screen_width);
+    }
+    task_free(dialog->rehearsal);
+    dialog->rehearsal = NULL;
+    dialog->hint = "";
+    return true;
+}
