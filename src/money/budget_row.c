@@ -37,6 +37,13 @@ struct ratio budget_in_rate(struct ratio budget, const struct rate *kept, const 
                          rate);
 }
 
+struct rate rate_in_hours(struct rate rate)
+{
+    rate.price = RATIO_NONE;
+    rate.safety = ratio_whole(1);
+    return rate;
+}
+
 struct balance balance_in_rate(struct balance balance, struct rate rate)
 {
     struct book_totals *totals = &balance.totals;

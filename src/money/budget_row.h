@@ -10,6 +10,8 @@
  */
 struct balance balance_of_row(const struct priced_snapshot *priced, const struct holder *holder);
 
+/* The rate with no price and no reserve. */
+struct rate rate_in_hours(struct rate rate);
 /* The same balance in `rate`, which is its own, or its own with no price and no reserve. */
 struct balance balance_in_rate(struct balance balance, struct rate rate);
 

@@ -98,6 +98,10 @@ bool forecast_is_urgent(const struct forecast *forecast);
 struct short_text forecast_brief_text(const struct forecast *forecast);
 /* "over pace: runs out 16 Jan, the period ends 30 Jun". Amounts are in the unit of `rate`. */
 struct short_text forecast_verdict_text(const struct forecast *forecast, const struct rate *rate);
+/* For one that runs out: "now", "in 4 d", "16 Jan". */
+struct short_text forecast_run_out_text(const struct forecast *forecast);
+/* For one with a `lapse`: "$6,813.93 of nsf-2231 lapses 10 Jan". */
+struct short_text forecast_lapse_text(const struct forecast *forecast, const struct rate *rate);
 /* "the last 14 days", "the period so far"; "" with BASIS_NONE. */
 struct short_text forecast_basis_text(const struct forecast *forecast);
 

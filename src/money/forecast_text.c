@@ -6,13 +6,14 @@
 /* Nearer than this, "in 4 d" is more useful than a date. */
 #define NEAR_SECONDS (10 * DAY_SECONDS)
 
-static struct short_text when_text(int64_t moment, int64_t now)
+struct short_text forecast_run_out_text(const struct forecast *forecast)
 {
-    if (moment - now < MINUTE_SECONDS)
+    const int64_t wait_seconds = forecast->runs_out_at - forecast->now;
+    if (wait_seconds < MINUTE_SECONDS)
         return text_short("now");
-    if (moment - now < NEAR_SECONDS)
-        return text_short("in %s", duration_brief_text(moment - now).text);
-    return date_brief_text(moment, now);
+    if (wait_seconds < NEAR_SECONDS)
+        return text_short("in %s", duration_brief_text(wait_seconds).text);
+    return date_brief_text(forecast->runs_out_at, forecast->now);
 }
 
 /* An end is shown as its last day. */
@@ -35,7 +36,7 @@ struct short_text forecast_brief_text(const struct forecast *forecast)
     case FORECAST_LASTS:
         return text_short("lasts");
     case FORECAST_RUNS_OUT:
-        return when_text(forecast->runs_out_at, forecast->now);
+        return forecast_run_out_text(forecast);
     case FORECAST_SPENT:
         return text_short("SPENT");
     case FORECAST_ENDED:
@@ -55,7 +56,7 @@ static struct short_text horizon_text(const struct forecast *forecast)
 
 static struct short_text running_out_text(const struct forecast *forecast)
 {
-    const struct short_text when = when_text(forecast->runs_out_at, forecast->now);
+    const struct short_text when = forecast_run_out_text(forecast);
     if (forecast->is_by_running_jobs)
         return text_short("running jobs use it up %s", when.text);
     if (forecast->pace != PACE_NONE)
@@ -102,12 +103,12 @@ static struct short_text refill_text(const struct forecast *forecast)
                       date_brief_text(refill->time, forecast->now).text);
 }
 
-static struct short_text lapse_text(const struct forecast *forecast, const struct rate *rate)
+struct short_text forecast_lapse_text(const struct forecast *forecast, const struct rate *rate)
 {
     const struct grant_date *lapse = &forecast->lapse;
     return text_short("%s of %.24s lapses %s",
                       rate_text(rate, rate_value(rate, forecast->lapsing_minutes)).text,
-                      lapse->grant.text, date_brief_text(lapse->time - 1, forecast->now).text);
+                      lapse->grant.text, last_day_text(forecast, lapse->time).text);
 }
 
 /* In the site's zone. "" where the words for a budget without grants will do. */
@@ -118,7 +119,7 @@ static struct short_text grants_text(const struct forecast *forecast, const stru
                                         [PACE_ON] = "on pace: ",
                                         [PACE_OVER] = "over pace: "};
     const bool runs_out = forecast->outcome == FORECAST_RUNS_OUT;
-    const struct short_text when = when_text(forecast->runs_out_at, forecast->now);
+    const struct short_text when = forecast_run_out_text(forecast);
     if (forecast->outcome == FORECAST_ENDED)
         return text_short("its grants have ended");
     if (forecast->outcome == FORECAST_SPENT && forecast->refill.time)
@@ -126,9 +127,9 @@ static struct short_text grants_text(const struct forecast *forecast, const stru
     if (forecast->is_by_running_jobs)
         return (struct short_text){""};
     if (forecast->lapse.time && runs_out)
-        return text_short("%s; the rest runs out %s", lapse_text(forecast, rate).text, when.text);
+        return text_short("%s; the rest runs out %s", forecast_lapse_text(forecast, rate).text, when.text);
     if (forecast->lapse.time)
-        return text_short("%s%s", paces[forecast->pace], lapse_text(forecast, rate).text);
+        return text_short("%s%s", paces[forecast->pace], forecast_lapse_text(forecast, rate).text);
     if (runs_out && forecast->refill.time)
         return text_short("%sruns out %s, before %s", paces[forecast->pace], when.text,
                           refill_text(forecast).text);

@@ -42,7 +42,7 @@ int burndown_day_limit(const struct snapshot *snapshot, const struct holder *hol
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *other = &snapshot->holders[i];
         accounts += other->key.kind == HOLDER_ACCOUNT &&
-                    (holder->key.kind == HOLDER_QOS || snapshot_is_within(snapshot, other, holder));
+                    (!holder || holder->key.kind == HOLDER_QOS || snapshot_is_within(snapshot, other, holder));
     }
     const int days = ACCOUNT_DAYS_LIMIT / accounts;
     if (days > BURNDOWN_MAX_DAYS)
@@ -261,16 +261,14 @@ static int64_t last_unlogged_date(const struct limit_history *history, const str
     return latest;
 }
 
-struct limit_history limit_history_of(const struct log_answer *log,
+struct limit_history limit_history_of(const struct changelog *log,
                                       const struct priced_snapshot *priced,
                                       const struct balance *balance)
 {
     struct limit_history history = {.present_minutes = balance->limit_minutes,
                                     .now = priced->snapshot->cluster.taken_at};
-    struct changelog merged =
-        changelog_merge(&log->entries, &log->transactions, priced->config, priced->snapshot);
-    for (size_t i = 0; i < merged.count; i++) {
-        const struct changelog_row *row = &merged.rows[i];
+    for (size_t i = 0; i < log->count; i++) {
+        const struct changelog_row *row = &log->rows[i];
         const struct change *change = &row->change;
         if (change->kind == WRITE_LIMIT && text_equal(change->holder, balance->holder->name) &&
             text_equal(change->rate.tres, balance->rate.tres) && changelog_row_happened(row) &&
@@ -282,7 +280,6 @@ struct limit_history limit_history_of(const struct log_answer *log,
     const struct zone_scope zone = zone_enter(balance->book ? priced->config->timezone : NULL);
     history.known_since = last_unlogged_date(&history, balance->book);
     zone_leave(zone);
-    changelog_free(&merged);
     return history;
 }
 

@@ -30,7 +30,7 @@ struct burndown_answer {
 /* Question: a struct burndown_question. Answer: a struct burndown_answer. */
 extern const struct query query_burndown;
 
-/* The most days to ask the database for: fewer for a large tree. */
+/* The most days to ask the database for: fewer for a large tree. NULL is the whole cluster. */
 int burndown_day_limit(const struct snapshot *snapshot, const struct holder *holder);
 /* On average, since the answer's first day. */
 struct ratio spender_minutes_per_day(const struct burndown_answer *answer,
@@ -53,7 +53,7 @@ struct limit_history {
     int64_t now;
 };
 
-struct limit_history limit_history_of(const struct log_answer *log,
+struct limit_history limit_history_of(const struct changelog *log,
                                       const struct priced_snapshot *priced,
                                       const struct balance *balance);
 /* UNLIMITED where there was no limit, or the log does not tell. */

@@ -15,7 +15,10 @@ struct job_counts {
 
 /* Whether it is pending because of a budget. */
 bool job_is_held(const struct job *job);
-void job_counts_add(struct job_counts *counts, const struct job *job, const struct job_cost *cost);
+bool job_is_viewers(const struct snapshot *snapshot, const struct job *job);
+void job_counts_add(struct job_counts *counts, const struct priced_snapshot *priced,
+                    const struct job *job);
+struct job_counts job_counts_of_viewer(const struct priced_snapshot *priced);
 
 struct resizes_answer {
     const char *json; /* for resizes_find */

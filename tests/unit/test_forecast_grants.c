@@ -171,7 +171,10 @@ static void the_past_keeps_its_price(void **state)
     struct log_answer log = {0};
     assert_int_equal(journal_read(office->journal, &log.entries, &office->error), STATUS_OK);
     const struct balance balance = office_balance(office, "chem");
-    struct limit_history history = limit_history_of(&log, office->priced, &balance);
+    struct changelog merged = changelog_merge(&log.entries, &log.transactions,
+                                              office->priced->config, office->priced->snapshot);
+    struct limit_history history = limit_history_of(&merged, office->priced, &balance);
+    changelog_free(&merged);
     const int64_t before = OPENING + DAY_SECONDS;
     assert_int_equal(limit_history_at(&history, before), 1000 * 60);
     assert_int_equal(ratio_compare(limit_history_price_at(&history, before), ratio_whole(1)), 0);

@@ -54,8 +54,10 @@ static enum status connect_and_run(struct session *session, struct console *cons
     if (session_has(session, "accounts") || session_has(session, "users"))
         console_narrow(console, session_value(session, "accounts"),
                        session_value(session, "users"));
-    status = training_attach(console, session_value(session, "record"),
-                             session_has(session, "practice"), error);
+    /* Without the recorder, no key writes a file. */
+    if (!session->is_login)
+        status = training_attach(console, session_value(session, "record"),
+                                 session_has(session, "practice"), error);
     return status == STATUS_OK ? terminal_run(console, error) : status;
 }
 

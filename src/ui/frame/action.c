@@ -16,8 +16,8 @@
     {name, keys, help, GROUP_CHANGING, SOME, label, rank, true}
 #define TRAINING(name, keys, help, label, rank) \
     {name, keys, help, GROUP_TRAINING, ALL, label, rank, false}
-#define SHOW_PANE(id, type, name, title, keys, help, has_tab) \
-    [ACTION_SHOW(id)] = {name, keys, help, GROUP_PANES, has_tab, (has_tab) ? NULL : (title), 8, false},
+#define SHOW_PANE(id, type, name, title, keys, help, always_has_tab) \
+    [ACTION_SHOW(id)] = PLAIN(name, keys, help, GROUP_PANES, ALL),
 #define DIALOG(name) {name, "", "", GROUP_DIALOG, false, NULL, 0, false}
 
 static const struct action_info actions[ACTION_COUNT] = {

@@ -58,12 +58,16 @@ static void collect(struct answers *answers, struct stored_answer *stored)
     task_free(task);
 }
 
-static size_t running_count(const struct answers *answers)
+static bool has_room_for(const struct answers *answers, const struct fetch *fetch)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < answers->count; i++)
-        count += answers->items[i].task != NULL;
-    return count;
+    size_t running = 0;
+    for (size_t i = 0; i < answers->count; i++) {
+        const struct stored_answer *stored = &answers->items[i];
+        if (stored->task && stored->is_for_box && fetch->is_for_box)
+            return false;
+        running += stored->task != NULL;
+    }
+    return running < ANSWERS_MAX_TASKS;
 }
 
 static bool is_due(const struct stored_answer *stored, const struct fetch *fetch)
@@ -94,17 +98,17 @@ static struct query_result parsed_result(struct stored_answer *stored, const str
                                   : arena_text(&stored->parsed.arena, error.message);
     }
     if (stored->parse_error)
-        return (struct query_result){ANSWER_FAILED, stored->parsed.value, stored->parse_error};
+        return (struct query_result){ANSWER_FAILED, stored->parsed.value, stored->parse_error,
+                                     stored->serial};
     return (struct query_result){stored->state, stored->parsed.value,
-                                 stored->state == ANSWER_FAILED ? stored->text : ""};
+                                 stored->state == ANSWER_FAILED ? stored->text : "", stored->serial};
 }
 
 struct query_result answers_fetch(struct answers *answers, const struct fetch *fetch)
 {
     struct stored_answer *stored = find_or_add(answers, fetch->name);
-    stored->last_use = ++answers->counter;
-    if (fetch->source && !stored->task && is_due(stored, fetch) &&
-        running_count(answers) < ANSWERS_MAX_TASKS) {
+    if (fetch->source && !stored->task && is_due(stored, fetch) && has_room_for(answers, fetch)) {
+        stored->is_for_box = fetch->is_for_box;
         stored->is_expired = false;
         stored->asked_at = fetch->now;
         stored->asked_ms = clock_monotonic_ms();
@@ -112,6 +116,9 @@ struct query_result answers_fetch(struct answers *answers, const struct fetch *f
         stored->task = task_start(fetch->source, TASK_READS, run_query, &context);
         collect(answers, stored);
     }
+    /* The rows that a held key passes over must not push real answers out. */
+    if (stored->task || stored->text)
+        stored->last_use = ++answers->counter;
     return parsed_result(stored, fetch->query);
 }
 

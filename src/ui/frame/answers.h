@@ -19,6 +19,7 @@ struct stored_answer {
     int64_t asked_ms; /* on clock_monotonic_ms */
     bool is_expired;
     struct task *task;
+    bool is_for_box; /* that task */
 
     /* `text` as data, parsed when it is first asked for. `query` is NULL before that. */
     const struct query *query;
@@ -45,6 +46,7 @@ struct fetch {
     int64_t max_age_seconds;
     const struct query *query;
     const void *question;
+    bool is_for_box; /* only one such query runs at a time */
 };
 
 struct query_result answers_fetch(struct answers *answers, const struct fetch *fetch);

@@ -71,6 +71,8 @@ void console_supply_snapshot(struct console *console, const struct snapshot *sna
     struct priced_snapshot *priced = priced_snapshot_new(snapshot, console->connection.config);
     priced_snapshot_free(console->priced);
     console->priced = priced;
+    console->own_jobs =
+        visibility_may_be_limited(snapshot) ? job_counts_of_viewer(priced) : (struct job_counts){0};
     console->snapshot_serial++;
     console->version++;
     choose_scope(console, &snapshot->viewer);

@@ -7,6 +7,8 @@
 #include "base/clock.h"
 #include "rules/permission.h"
 #include "ui/frame/state.h"
+#include "money/budget_row.h"
+#include "query/daily_uses.h"
 
 /* The window moves once a day, and the database's last day is summed soon after midnight. */
 #define RECENT_USE_MAX_AGE_SECONDS (2 * HOUR_SECONDS)
@@ -95,6 +97,11 @@ bool console_shows_pane(const struct console *console, enum pane_id pane)
     return console->pane == pane;
 }
 
+bool console_shows_boxes(const struct console *console)
+{
+    return console->is_screen_large && !console->hides_boxes;
+}
+
 static void show_name(struct console *console, enum pane_id id, const char *name)
 {
     struct pane *pane = &console->panes[id];
@@ -135,11 +142,7 @@ enum units console_units(const struct console *console)
 
 struct rate console_rate(const struct console *console, struct rate rate)
 {
-    if (console->units != UNITS_MONEY) {
-        rate.price = RATIO_NONE;
-        rate.safety = ratio_whole(1);
-    }
-    return rate;
+    return console->units == UNITS_MONEY ? rate : rate_in_hours(rate);
 }
 
 const char *console_filter(const struct console *console)
@@ -186,6 +189,8 @@ bool console_allows(const struct console *console, enum action action)
     if (!pane_has_action(console->pane, action) ||
         (pane->type->withholds && pane->type->withholds(pane->state, action)))
         return false;
+    if (action == ACTION_BOXES)
+        return console->is_screen_large;
     if (info->group == GROUP_TRAINING)
         return companions_offer(console, action);
     return !info->mutates || !console_refuses_changes(console, &why);
@@ -253,18 +258,38 @@ void console_watch_accounts(struct console *console, const char *accounts)
     console_set_text(&console->poll_request.watched_accounts, accounts);
 }
 
-struct query_result console_ask(struct console *console, const struct query *query,
-                                const char *name, int64_t max_age_seconds, const void *question)
+struct query_result console_ask_when(struct console *console, enum asking when,
+                                     const struct query *query, const char *name,
+                                     int64_t max_age_seconds, const void *question)
 {
-    const struct fetch fetch = {
-        name, console->connection.source, console_now(console), max_age_seconds, query, question};
+    struct source *source = console->connection.source;
+    const bool may_start = when == ASK_NOW || (when == ASK_AT_REST && !console->keyboard.is_busy);
+    const struct fetch fetch = {.name = name,
+                                .source = may_start ? source : NULL,
+                                .now = console_now(console),
+                                .max_age_seconds = max_age_seconds,
+                                .query = query,
+                                .question = question,
+                                .is_for_box = when == ASK_AT_REST};
     struct query_result result = answers_fetch(&console->answers, &fetch);
     /* In a recorded view it was on its way. Anywhere else nobody had asked for it. */
-    if (result.state == ANSWER_AWAITED && !fetch.source && console->is_exploring) {
+    if (result.state == ANSWER_AWAITED && !source && console->is_exploring) {
         result.state = ANSWER_FAILED;
         result.problem = "it had not been opened by this point of the recording";
     }
     return result;
+}
+
+struct query_result console_ask(struct console *console, const struct query *query,
+                                const char *name, int64_t max_age_seconds, const void *question)
+{
+    return console_ask_when(console, ASK_NOW, query, name, max_age_seconds, question);
+}
+
+struct query_result console_daily_uses(struct console *console)
+{
+    return console_ask(console, &query_daily_uses, "days", RECENT_USE_MAX_AGE_SECONDS,
+                       console->priced);
 }
 
 const struct forecast_inputs *console_forecasts(struct console *console)

@@ -10,6 +10,7 @@
 struct console;
 struct journal;
 struct plan;
+struct query_result;
 
 /* NULL until the first snapshot has come. */
 const struct priced_snapshot *console_priced_snapshot(const struct console *console);
@@ -18,6 +19,8 @@ uint64_t console_snapshot_serial(const struct console *console);
 const struct config *console_config(const struct console *console);
 /* The snapshot's time. A pane that reads any other clock will not replay as it was seen. */
 int64_t console_now(const struct console *console);
+/* The last 30 days of every row, for a large screen; blank until they have been read. */
+struct query_result console_daily_uses(struct console *console);
 /* For forecast_summary_of. It starts the background read of recent use, if that is due. */
 const struct forecast_inputs *console_forecasts(struct console *console);
 
@@ -29,6 +32,8 @@ const struct holder *console_holder(const struct console *console);
 void console_select_holder(struct console *console, const char *name);
 void console_show_pane(struct console *console, enum pane_id pane);
 bool console_shows_pane(const struct console *console, enum pane_id pane);
+/* Whether the screen is large enough for a pane's extra boxes, and the user has not hidden them. */
+bool console_shows_boxes(const struct console *console);
 /* Selects the holder, and shows its ended jobs. */
 void console_show_ended_jobs(struct console *console, const char *holder);
 /* Shows Weights, with that partition selected and no filter to hide it. */
@@ -95,6 +100,7 @@ struct query_result {
     enum answer_state state;
     const void *answer;  /* of the query's own type; blank unless it is ready, and never NULL */
     const char *problem; /* if it failed; else "" */
+    uint64_t serial;     /* differs whenever the answer does */
 };
 
 /*
@@ -107,6 +113,17 @@ struct query_result {
  */
 struct query_result console_ask(struct console *console, const struct query *query,
                                 const char *name, int64_t max_age_seconds, const void *question);
+
+enum asking {
+    ASK_NOW,
+    ASK_AT_REST, /* for a box: once the keys have come to rest, and no other box's query runs */
+    ASK_NEVER,   /* only an answer that is there already */
+};
+
+/* The same, with a say in when the query may start. */
+struct query_result console_ask_when(struct console *console, enum asking when,
+                                     const struct query *query, const char *name,
+                                     int64_t max_age_seconds, const void *question);
 /* For queries that read the journal; NULL in a replay. */
 struct journal *console_journal(const struct console *console);
 

@@ -141,8 +141,6 @@ static int draw_tab(const struct console *console, enum pane_id id, bool has_tit
 {
     const struct pane *pane = &console->panes[id];
     bool is_in_view = id == console->pane;
-    if (!all_panes[id].has_tab && !is_in_view)
-        return 0;
     enum action action = ACTION_SHOW(id);
     struct short_text key = console_key_name(console, action);
     struct short_text title =
@@ -164,10 +162,17 @@ void header_draw_tabs(struct console *console, struct canvas *canvas, struct rec
     struct pen pen = pen_at(canvas, line, 0);
     update_tab_counts(console);
     draw_badges(console, &pen);
+    bool has_tab[PANE_COUNT];
     int width = 0;
-    for (enum pane_id id = 0; id < PANE_COUNT; id++)
-        width += draw_tab(console, id, true, NULL);
-    bool has_titles = width <= pen_room(&pen);
-    for (enum pane_id id = 0; id < PANE_COUNT; id++)
-        draw_tab(console, id, has_titles, &pen);
+    for (enum pane_id id = 0; id < PANE_COUNT; id++) {
+        has_tab[id] = all_panes[id].always_has_tab || id == console->pane;
+        width += has_tab[id] ? draw_tab(console, id, true, NULL) : 0;
+    }
+    const int room = pen_room(&pen);
+    const bool has_titles = width <= room;
+    for (enum pane_id id = 0; id < PANE_COUNT; id++) {
+        width += has_tab[id] ? 0 : draw_tab(console, id, true, NULL);
+        if (has_tab[id] || width <= room)
+            draw_tab(console, id, has_titles, &pen);
+    }
 }

@@ -27,14 +27,9 @@ static void go_back(struct console *console)
         console_narrow(console, NULL, NULL);
 }
 
-/* From a pane with no tab, it steps as if from the first. */
 static void step_pane(struct console *console, int step)
 {
-    int pane = all_panes[console->pane].has_tab ? (int)console->pane : 0;
-    do
-        pane = (pane + step + PANE_COUNT) % PANE_COUNT;
-    while (!all_panes[pane].has_tab);
-    console_show_pane(console, (enum pane_id)pane);
+    console_show_pane(console, (enum pane_id)(((int)console->pane + step + PANE_COUNT) % PANE_COUNT));
 }
 
 /* False if the pane leaves the action to the console. */
@@ -85,6 +80,10 @@ static void act_on_console(struct console *console, enum action action)
         break;
     case ACTION_UNITS:
         next_units(console);
+        break;
+    case ACTION_BOXES:
+        console->hides_boxes = !console->hides_boxes;
+        console->version++;
         break;
     case ACTION_RAISE:
     case ACTION_LOWER:

@@ -2,8 +2,8 @@
 
 #include "cluster/json.h"
 
-#define PANE_INFO(id, type, name, title, keys, help, has_tab) \
-    [id] = {&(type), name, title, has_tab},
+#define PANE_INFO(id, type, name, title, keys, help, always_has_tab) \
+    [id] = {&(type), name, title, always_has_tab},
 
 const struct pane_info all_panes[PANE_COUNT] = {PANE_TABLE(PANE_INFO)};
 

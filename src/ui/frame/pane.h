@@ -67,7 +67,7 @@ struct pane_info {
     const struct pane_type *type;
     const char *name;
     const char *title;
-    bool has_tab;
+    bool always_has_tab;
 };
 
 extern const struct pane_info all_panes[PANE_COUNT];

@@ -12,6 +12,8 @@
 #define BURST_GAP_MS 50
 /* A paste is over after such a pause, even if its closing bracket is lost. */
 #define PASTE_GAP_MS 1000
+/* A key that is held down repeats sooner than this. */
+#define REST_GAP_MS 200
 /* One stray key is a slip of the finger, and a short burst is someone typing ahead. */
 #define STRAY_KEYS_OF_TEXT 2
 #define BURST_KEYS_OF_TEXT 32
@@ -99,6 +101,7 @@ void console_receive(struct console *console, int32_t key, int64_t now_ms)
     if (now_ms - keyboard->last_key_ms < BURST_GAP_MS)
         keyboard->stray_ms = now_ms;
     keyboard->last_key_ms = now_ms;
+    keyboard->is_busy = true;
     switch (keyboard->mode) {
     case KEYBOARD_TYPING:
         if (key == PRESS_PASTE_START)
@@ -143,6 +146,10 @@ void console_note_no_input(struct console *console, int64_t now_ms)
 {
     struct keyboard *keyboard = &console->keyboard;
     keyboard->burst_keys = 0;
+    if (keyboard->is_busy && now_ms - keyboard->last_key_ms >= REST_GAP_MS) {
+        keyboard->is_busy = false;
+        console->version += console_shows_boxes(console);
+    }
     if (now_ms < deadline_ms(keyboard))
         return;
     keyboard->stray_keys = 0;
@@ -165,7 +172,11 @@ void console_note_shown(struct console *console)
 
 int console_no_input_timeout_ms(const struct console *console, int64_t now_ms)
 {
-    const int64_t deadline = deadline_ms(&console->keyboard);
+    const struct keyboard *keyboard = &console->keyboard;
+    const int64_t rest_ms = keyboard->last_key_ms + REST_GAP_MS;
+    int64_t deadline = deadline_ms(keyboard);
+    if (keyboard->is_busy && console_shows_boxes(console) && (deadline == 0 || rest_ms < deadline))
+        deadline = rest_ms;
     if (deadline == 0)
         return -1;
     return deadline > now_ms ? (int)(deadline - now_ms) : 0;

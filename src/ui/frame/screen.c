@@ -2,6 +2,8 @@
 #include "ui/frame/state.h"
 #include "ui/widgets/widgets.h"
 
+#define LARGE_WIDTH 116
+#define LARGE_HEIGHT 32
 #define ROOMY_HEIGHT 28
 #define CRAMPED_HEIGHT 8
 #define MAX_NOTE_LINES 3
@@ -29,6 +31,20 @@ static void draw_staleness(const struct console *console, struct canvas *canvas,
     widget_paragraph(canvas, &lines, STYLE_DANGER, cause);
 }
 
+/* So that someone whose jobs are in another account than the selected one still learns of them. */
+static void draw_own_jobs(const struct console *console, struct pen *pen)
+{
+    const struct job_counts *jobs = &console->own_jobs;
+    if (jobs->running + jobs->pending == 0 || console_shows_boxes(console))
+        return;
+    if (jobs->held > 0)
+        pen_right(pen, STYLE_DANGER, ", %zu held", jobs->held);
+    if (jobs->pending > jobs->held)
+        pen_right(pen, STYLE_NORMAL, ", %zu waiting", jobs->pending - jobs->held);
+    pen_right(pen, STYLE_NORMAL, "%zu running", jobs->running);
+    pen_right(pen, STYLE_DIM, "Your jobs ");
+}
+
 static void draw_filter_or_scope(const struct console *console, struct pen *pen)
 {
     const char *accounts = console->scope_accounts;
@@ -38,6 +54,7 @@ static void draw_filter_or_scope(const struct console *console, struct pen *pen)
         pen_text(pen, STYLE_DIM, "Filter: ");
         pen_text(pen, STYLE_STRONG, console_filter(console));
     } else if (has_scope && console->is_scope_own) {
+        draw_own_jobs(console, pen);
         pen_text(pen, STYLE_DIM, "Your accounts");
     } else if (has_scope) {
         pen_format(pen, STYLE_DIM, "Only %s%s%s%s", accounts,
@@ -127,6 +144,9 @@ static void draw_overlay(struct console *console, struct canvas *canvas, struct 
 void console_draw(struct console *console, struct canvas *canvas)
 {
     struct rect area = canvas_area(canvas);
+    const bool is_large = canvas->width >= LARGE_WIDTH && canvas->height >= LARGE_HEIGHT;
+    console->version += is_large != console->is_screen_large;
+    console->is_screen_large = is_large;
     console->screen_width = canvas->width;
     canvas_clear(canvas);
     console_ready_pane(console);

@@ -7,6 +7,7 @@
 #ifndef BUDGETTOP_UI_FRAME_STATE_H
 #define BUDGETTOP_UI_FRAME_STATE_H
 
+#include "query/jobs.h"
 #include "source/feed.h"
 #include "ui/frame/answers.h"
 #include "ui/frame/control.h"
@@ -66,6 +67,7 @@ enum keyboard_mode {
 struct keyboard {
     enum keyboard_mode mode;
     int64_t last_key_ms;
+    bool is_busy; /* a key came a moment ago, and may be held down */
     int32_t confirming_key;
     int burst_keys; /* read since the last silence */
     int stray_keys; /* characters that did nothing, which suggests pasted text */
@@ -94,6 +96,7 @@ struct console {
     uint64_t timer_serial; /* of the snapshot that it last looked at */
     struct priced_snapshot *priced;
     uint64_t snapshot_serial;
+    struct job_counts own_jobs; /* of a viewer who does not run the cluster */
     struct answers answers;
     struct error staleness; /* why the data is old; "" while it is fresh */
     struct forecast_inputs forecasts;
@@ -123,6 +126,8 @@ struct console {
     bool shows_help;
     int help_top;
     int screen_width;
+    bool is_screen_large; /* as it was last drawn */
+    bool hides_boxes;
 
     const struct companion *acting; /* during its `act` or `submit` */
     bool was_warned_of_write;       /* on trying to quit */

@@ -128,6 +128,7 @@ cJSON *console_save_view(const struct console *console)
     put_text(view, "accounts", console->scope_accounts);
     put_text(view, "users", console->scope_users);
     put_flag(view, "own", console->is_scope_own);
+    put_flag(view, "boxes_hidden", console->hides_boxes);
     put_flag(view, "writable", !console_is_readonly(console));
     put_flag(view, "writing", console_shows_writing(console));
     save_panes(console, cJSON_AddObjectToObject(view, "panes"));
@@ -177,6 +178,7 @@ void console_restore_view(struct console *console, const cJSON *view)
     console->units = pane_word_position(view, "units", unit_words, COUNT_OF(unit_words));
     console_narrow(console, json_text(view, "accounts"), json_text(view, "users"));
     console->is_scope_own = get_flag(view, "own");
+    console->hides_boxes = get_flag(view, "boxes_hidden");
     console->was_recorded_writable = get_flag(view, "writable");
     console->was_recorded_writing = get_flag(view, "writing");
     console->is_exploring = false;

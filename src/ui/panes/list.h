@@ -4,7 +4,7 @@
  *
  * The columns are: its id; its pane_type; its name in [keys] and in recordings, which never
  * changes; its title; its default key; its line in the help; and whether it always has a tab.
- * A pane with no tab opens from the panes that list ACTION_SHOW(its id) among their actions.
+ * The other tabs are shown, in this order, while there is room.
  */
 #ifndef BUDGETTOP_UI_PANES_LIST_H
 #define BUDGETTOP_UI_PANES_LIST_H

@@ -135,6 +135,8 @@ enum symbol {
     SYMBOL_BOTTOM_RIGHT,
     SYMBOL_AXIS_LEFT,   /* a tick on a vertical axis */
     SYMBOL_AXIS_BOTTOM, /* a tick on a horizontal axis */
+    SYMBOL_TEE_RIGHT,
+    SYMBOL_CROSS,
     SYMBOL_THUMB,       /* of a scroll bar */
 };
 

@@ -12,10 +12,11 @@
 #define TABLE_MAX_COLUMNS 16
 
 enum table_column_kind {
-    TABLE_FIGURE, /* aligned right, never cut */
-    TABLE_WORD,   /* aligned left, never cut */
-    TABLE_TEXT,   /* aligned left, and cut down to `min_width` before a column is dropped */
-    TABLE_BAR,    /* grows from `min_width` into spare room */
+    TABLE_FIGURE,    /* aligned right, never cut */
+    TABLE_WORD,      /* aligned left, never cut */
+    TABLE_TEXT,      /* aligned left, and cut down to `min_width` before a column is dropped */
+    TABLE_SPARKLINE, /* `min_width` wide */
+    TABLE_BAR,       /* grows from `min_width` into spare room */
 };
 
 struct table_column {
@@ -34,6 +35,8 @@ struct table_row;
 void table_set(struct table_row *row, size_t column, enum style style, const char *format, ...)
     PRINTF_LIKE(4, 5);
 void table_set_bar(struct table_row *row, size_t column, struct bar bar);
+/* The values are copied. */
+void table_set_sparkline(struct table_row *row, size_t column, const double *values, size_t count);
 /* A symbol in the margin, left of the first column. */
 void table_set_mark(struct table_row *row, enum style style, enum symbol symbol);
 /* The same, but only if there is no room for that column. */
@@ -47,6 +50,7 @@ struct table_model {
     const struct table_column *columns;
     size_t column_count;
     size_t row_count;
+    size_t unlisted_count; /* of further rows, which a box counts among those that do not fit */
     const void *context;
     void (*fill)(const void *context, size_t position, struct table_row *row);
     /* What identifies the row from one poll to the next. It need only last until the next call. */
@@ -74,6 +78,13 @@ bool table_act(struct table *table, const struct table_model *model, enum action
 /* The titles, then rows. Pass the pane's whole width: the table keeps a margin at each side. */
 void table_draw(struct table *table, const struct table_model *model, struct canvas *canvas,
                 struct rect area);
+
+/*
+ * A box with the first rows, and no selection, so the model needs no `key`. Its rule says how many
+ * more there are. Returns the inside of the box, for a note if there are no rows.
+ */
+struct rect table_draw_box(const struct table_model *model, const char *title,
+                           struct canvas *canvas, struct rect box);
 
 /* The keys "selected" and "top" of a pane's view. */
 void table_save(const struct table *table, cJSON *view);

@@ -16,6 +16,8 @@ struct table_cell {
     enum style style;
     bool has_bar;
     struct bar bar;
+    const double *values; /* of a sparkline */
+    size_t value_count;
 };
 
 struct table_row {
@@ -46,6 +48,12 @@ void table_set(struct table_row *row, size_t column, enum style style, const cha
 void table_set_bar(struct table_row *row, size_t column, struct bar bar)
 {
     row->cells[column] = (struct table_cell){.has_bar = true, .bar = bar};
+}
+
+void table_set_sparkline(struct table_row *row, size_t column, const double *values, size_t count)
+{
+    row->cells[column] = (struct table_cell){
+        .values = arena_copy(row->arena, values, count, sizeof *values), .value_count = count};
 }
 
 void table_set_mark_if_dropped(struct table_row *row, size_t column, enum style style,
@@ -81,17 +89,17 @@ static void measure(struct layout *layout, const struct table_row *rows, size_t 
     for (size_t column = 0; column < layout->model->column_count; column++) {
         const struct table_column *spec = &layout->model->columns[column];
         struct layout_column *measured = &layout->columns[column];
-        bool has_bar = false;
+        bool has_picture = false;
         for (size_t i = 0; i < row_count; i++) {
             const struct table_cell *cell = &rows[i].cells[column];
-            has_bar |= cell->has_bar;
+            has_picture |= cell->has_bar || cell->value_count > 0;
             if (cell->text)
                 layout_measure(measured, text_width(cell->text));
         }
         layout->text_widths[column] = measured->width;
         measured->drop_rank = spec->drop_rank;
         measured->is_shown =
-            spec->title && (!spec->hides_if_empty || has_bar || measured->width > 0);
+            spec->title && (!spec->hides_if_empty || has_picture || measured->width > 0);
     }
 }
 
@@ -155,6 +163,8 @@ static void draw_cell(const struct layout *layout, size_t column, const struct t
     enum table_column_kind kind = layout->model->columns[column].kind;
     if (cell->has_bar)
         widget_bar(&pen, pen_room(&pen), cell->bar);
+    else if (cell->value_count > 0)
+        widget_sparkline(&pen, pen_room(&pen), cell->values, cell->value_count);
     else if (!cell->text)
         return;
     else if (kind == TABLE_FIGURE)
@@ -222,6 +232,44 @@ static void mark_selection(const struct table *table, size_t position, struct ca
         canvas_add_target(canvas, line, ACTION_UP, (int)(table->selected - position));
 }
 
+/* Lays the table out for the rows from `first` up to `end`, and returns them, in the arena. */
+static const struct table_row *lay_out(struct layout *layout, size_t first, size_t end,
+                                       const struct canvas *canvas, int width, struct arena *arena)
+{
+    struct table_row *rows = arena_new(arena, end - first + 1, sizeof *rows);
+    for (size_t position = first; position < end; position++) {
+        rows[position - first].canvas = canvas;
+        rows[position - first].arena = arena;
+        layout->model->fill(layout->model->context, position, &rows[position - first]);
+    }
+    measure(layout, rows, end - first);
+    fit(layout, (size_t)int_max(0, width - 2));
+    return rows;
+}
+
+struct rect table_draw_box(const struct table_model *model, const char *title,
+                           struct canvas *canvas, struct rect box)
+{
+    const struct rect inside = widget_box(canvas, box, title);
+    struct pen rule = pen_at(canvas, rect_inset(rect_take_top(&box, 1), 1, 0), 0);
+    const bool has_titles = model->row_count > 0 && *model->columns[0].title && box.height > 1;
+    const struct rect titles = rect_take_top(&box, has_titles);
+    const size_t count = smaller(model->row_count, (size_t)box.height);
+    struct arena arena = {0};
+    struct layout layout = {.model = model};
+    const struct table_row *rows = lay_out(&layout, 0, count, canvas, box.width, &arena);
+    draw_titles(&layout, &arena, canvas, titles);
+    for (size_t position = 0; position < count; position++)
+        draw_row(&layout, &rows[position], false, canvas, rect_take_top(&box, 1));
+    arena_free(&arena);
+
+    const size_t more = model->row_count + model->unlisted_count - count;
+    pen_skip(&rule, (int)text_width(title) + 3);
+    if (more > 0)
+        pen_right(&rule, STYLE_DIM, " %s more ", text_grouped(more).text);
+    return inside;
+}
+
 void table_draw(struct table *table, const struct table_model *model, struct canvas *canvas,
                 struct rect area)
 {
@@ -233,15 +281,8 @@ void table_draw(struct table *table, const struct table_model *model, struct can
     size_t end = smaller(model->row_count, (shown_end + BLOCK_ROWS - 1) / BLOCK_ROWS * BLOCK_ROWS);
 
     struct arena arena = {0};
-    struct table_row *rows = arena_new(&arena, end - first + 1, sizeof *rows);
-    for (size_t position = first; position < end; position++) {
-        rows[position - first].canvas = canvas;
-        rows[position - first].arena = &arena;
-        model->fill(model->context, position, &rows[position - first]);
-    }
     struct layout layout = {.model = model};
-    measure(&layout, rows, end - first);
-    fit(&layout, (size_t)int_max(0, area.width - 2));
+    const struct table_row *rows = lay_out(&layout, first, end, canvas, area.width, &arena);
 
     draw_titles(&layout, &arena, canvas, titles);
     struct rect lines = area;

@@ -39,6 +39,38 @@ void widget_bar(struct pen *pen, int width, struct bar bar)
     }
 }
 
+static double mean_of(const double *values, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum / (double)count;
+}
+
+void widget_sparkline(struct pen *pen, int width, const double *values, size_t count)
+{
+    /* The full block is left out, so that rows do not run into each other. */
+    static const wchar_t blocks[] = L"·▁▂▃▄▅▆▇";
+    static const wchar_t marks[] = L" _.:-=+#";
+    const int top_level = (int)COUNT_OF(blocks) - 2;
+    width = int_min(width, pen_room(pen));
+    if (width <= 0 || count == 0)
+        return;
+    const size_t per_cell = (count + (size_t)width - 1) / (size_t)width;
+    const size_t cells = count / per_cell;
+    values += count % per_cell;
+    double highest = 0;
+    for (size_t i = 0; i < cells; i++)
+        highest = fmax(highest, mean_of(values + i * per_cell, per_cell));
+    for (size_t i = 0; i < cells; i++) {
+        const double value = mean_of(values + i * per_cell, per_cell);
+        const int level = value > 0 ? int_max(1, (int)lround(value / highest * top_level)) : 0;
+        canvas_put(pen->canvas, pen->x + (int)i, pen->y, level > 0 ? STYLE_ACCENT : STYLE_METER,
+                   pen->canvas->is_ascii ? marks[level] : blocks[level]);
+    }
+    pen_skip(pen, (int)cells);
+}
+
 enum style widget_state_style(enum budget_state budget_state)
 {
     switch (budget_state) {
@@ -78,6 +110,52 @@ void widget_rule(struct canvas *canvas, struct rect area, const char *title)
     struct rect line = rect_take_top(&area, 1);
     canvas_fill(canvas, line, STYLE_BORDER, canvas_symbol(canvas, SYMBOL_HORIZONTAL));
     draw_title(canvas, line, STYLE_STRONG, title);
+}
+
+struct rect widget_box(struct canvas *canvas, struct rect area, const char *title)
+{
+    widget_rule(canvas, rect_take_top(&area, 1), title);
+    return rect_inset(area, 1, 0);
+}
+
+static bool is_rule(const struct canvas *canvas, int x, int y)
+{
+    const struct cell *cell = canvas_cell(canvas, x, y);
+    return cell && cell->style == STYLE_BORDER;
+}
+
+void widget_divider(struct canvas *canvas, struct rect column)
+{
+    static const enum symbol joints[2][2] = {{SYMBOL_VERTICAL, SYMBOL_TEE_RIGHT},
+                                             {SYMBOL_AXIS_LEFT, SYMBOL_CROSS}};
+    for (int y = column.y; y < column.y + column.height; y++) {
+        const bool has_left = is_rule(canvas, column.x - 1, y);
+        const bool has_right = is_rule(canvas, column.x + 1, y);
+        const enum symbol joint = y == column.y && has_left && has_right
+                                      ? SYMBOL_AXIS_BOTTOM
+                                      : joints[has_left][has_right];
+        canvas_fill(canvas, (struct rect){column.x, y, column.width, 1}, STYLE_BORDER,
+                    canvas_symbol(canvas, joint));
+    }
+}
+
+void widget_share_rows(int height, int *rows, size_t count)
+{
+    int total = 0;
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = int_min(rows[i], height);
+        total += rows[i];
+    }
+    for (; total > height; total--) {
+        size_t tallest = 0;
+        for (size_t i = 1; i < count; i++)
+            tallest = rows[i] >= rows[tallest] ? i : tallest;
+        rows[tallest]--;
+    }
+    for (size_t i = 0; total > 0 && total < height; i = (i + 1) % count) {
+        total += rows[i] > 0;
+        rows[i] += rows[i] > 0;
+    }
 }
 
 static void draw_edge(struct canvas *canvas, struct rect line, enum style style, enum symbol left,

@@ -16,6 +16,11 @@ struct bar {
 
 /* Anything spent shows, and the bar is full only at 1. */
 void widget_bar(struct pen *pen, int width, struct bar bar);
+/*
+ * Values as a row of small columns, scaled to the highest. Where `width` is less than `count`, a
+ * cell has the mean of several, and the oldest few may be left out.
+ */
+void widget_sparkline(struct pen *pen, int width, const double *values, size_t count);
 /* Green only for BUDGET_FINE. */
 enum style widget_state_style(enum budget_state budget_state);
 /* The same, but grants that have run their course are no alarm. */
@@ -23,6 +28,15 @@ enum style widget_balance_style(const struct balance *balance);
 
 /* A line across the top of `area`, with a title near its left end unless that is "". */
 void widget_rule(struct canvas *canvas, struct rect area, const char *title);
+/* A rule with a title. Returns what is below it, less a margin at each side. */
+struct rect widget_box(struct canvas *canvas, struct rect area, const char *title);
+/* A vertical line between boxes, joined to the rules beside it, so draw it after them. */
+void widget_divider(struct canvas *canvas, struct rect column);
+/*
+ * Divides `height` among boxes that stand one above the other. `rows` has what each would fill, and
+ * gets what each is given: the tallest give way first, and spare rows are shared out.
+ */
+void widget_share_rows(int height, int *rows, size_t count);
 /* A box in the middle of `within` whose inside has this size, or as much of it as fits. */
 struct rect widget_dialog(struct canvas *canvas, struct rect within, int width, int height,
                           enum style style, const char *title);

@@ -1,12 +1,14 @@
 /* The Budgets pane: the account tree, with the QOS budgets after it. */
 #include <stdlib.h>
 
-#include "query/last_change.h"
+#include "base/counts.h"
 #include "ui/frame/pane.h"
 #include "ui/panes/budgets/budgets.h"
 
-#define ROOMY_WIDTH 120
-#define LAST_CHANGES_MAX_AGE_SECONDS 60
+/* On a large screen the table has the rows that it needs, as far as the boxes keep these. */
+#define LEAST_BOX_ROWS 14
+#define LEAST_BOX_PERCENT 45
+#define MOST_BOX_ROWS 40
 
 static const char *const order_words[ORDER_COUNT] = {"name",   "trouble", "used", "left",
                                                      "budget", "spent",   "burn", "runs-out"};
@@ -16,7 +18,9 @@ struct budgets {
     struct budget_tree tree;
     struct table table;
     struct name_list marks;
-    const struct last_changes *last_changes;
+    struct budget_detail detail;
+    struct overview overview;
+    struct budget_boxes boxes;
 
     /* What the rows were built for. Moving the selection must not rebuild 60,000 of them. */
     uint64_t snapshot_serial;
@@ -32,6 +36,8 @@ static void close_budgets(void *state)
     budget_tree_free(&budgets->tree);
     table_free(&budgets->table);
     name_list_clear(&budgets->marks);
+    overview_free(&budgets->overview);
+    budget_boxes_free(&budgets->boxes);
     free(budgets->filter_and_scope);
 }
 
@@ -69,24 +75,40 @@ static void rebuild(struct budgets *budgets, struct console *console)
     table_follow(&budgets->table, &model);
 }
 
-/* The row whose name is the filter, if there is one; else the first match. */
+/* The default account of the user in scope or, where that is hidden, their own row in it. */
+static const char *usual_row_name(const struct console *console, struct arena *arena)
+{
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
+    const char *user = console_scope(console).users;
+    const struct holder *account = snapshot_default_account(snapshot, user);
+    if (!account)
+        return "";
+    return account->usage == KNOWLEDGE_KNOWN ? account->name
+                                             : arena_format(arena, "%s/%s", account->name, user);
+}
+
+/* The row whose name is the filter, or with none the user's usual row; else the first match. */
 static void select_match(struct budgets *budgets, struct console *console)
 {
     const struct budget_tree *tree = &budgets->tree;
-    const char *filter = console_filter(console);
+    const bool has_filter = console_filter(console)[0] != '\0';
+    struct arena arena = {0};
+    const char *wanted = has_filter ? console_filter(console) : usual_row_name(console, &arena);
     size_t best = tree->row_count;
     for (size_t i = 0; i < tree->row_count; i++) {
-        if (!tree->rows[i].is_match)
-            continue;
-        bool is_exact = text_equal_caseless(tree->rows[i].holder->name, filter);
-        if (best == tree->row_count || is_exact)
+        const bool is_wanted = text_equal_caseless(tree->rows[i].holder->name, wanted);
+        if (is_wanted || (best == tree->row_count && tree->rows[i].is_match))
             best = i;
-        if (is_exact)
+        if (is_wanted)
             break;
     }
+    arena_free(&arena);
     if (best < tree->row_count) {
         select_position(budgets, console, best);
-        budgets->awaits_match = false;
+        /* The first snapshot of a large cluster has no users, and so no default accounts. */
+        budgets->awaits_match =
+            !has_filter && console_scope(console).users[0] != '\0' &&
+            !(console_priced_snapshot(console)->snapshot->cluster.parts & PART_USERS);
     }
 }
 
@@ -120,13 +142,16 @@ static bool note_filter_and_scope(struct budgets *budgets, const struct console 
     return has_changed;
 }
 
-static const struct last_changes *ask_last_changes(struct console *console)
+static void update_selected(struct budgets *budgets, struct console *console)
 {
-    const struct last_change_question question = {
-        console_journal(console), console_priced_snapshot(console)->snapshot->cluster.name};
-    return console_ask(console, &query_last_changes, "last-changes", LAST_CHANGES_MAX_AGE_SECONDS,
-                       &question)
-        .answer;
+    if (!selected_row(budgets))
+        return;
+    const struct holder *holder = selected_row(budgets)->holder;
+    budgets->detail = budget_detail_of(console, holder);
+    if (!console_shows_boxes(console))
+        return;
+    overview_update(&budgets->overview, console);
+    budget_boxes_update(&budgets->boxes, console, holder);
 }
 
 static void update_budgets(void *state, struct console *console)
@@ -149,7 +174,7 @@ static void update_budgets(void *state, struct console *console)
     if (budgets->awaits_match)
         select_match(budgets, console);
     publish_selection(budgets, console);
-    budgets->last_changes = ask_last_changes(console);
+    update_selected(budgets, console);
     budgets->snapshot_serial = console_snapshot_serial(console);
     budgets->write_count = console_write_count(console);
     budgets->is_restored = false;
@@ -185,6 +210,19 @@ static void draw_empty(const struct console *console, struct canvas *canvas, str
                       "sacctmgr add account.");
 }
 
+/* Leaves the table's rows in `area`. */
+static void draw_boxes(const struct budgets *budgets, struct console *console,
+                       struct canvas *canvas, struct rect *area)
+{
+    const int least_rows = int_max(LEAST_BOX_ROWS, area->height * LEAST_BOX_PERCENT / 100);
+    const int gap = area->height > MOST_BOX_ROWS;
+    overview_draw_totals(&budgets->overview, console, canvas, rect_take_top(area, 1 + gap));
+    const int table_rows = (int)smaller(budgets->tree.row_count, (size_t)area->height) + 1 + gap;
+    const int rows = int_min(MOST_BOX_ROWS, int_max(least_rows, area->height - table_rows));
+    budget_boxes_draw(&budgets->boxes, &budgets->detail, &budgets->overview, console, canvas,
+                      rect_take_bottom(area, rows));
+}
+
 static void draw_budgets(void *state, struct console *console, struct canvas *canvas,
                          struct rect area)
 {
@@ -193,15 +231,14 @@ static void draw_budgets(void *state, struct console *console, struct canvas *ca
         draw_empty(console, canvas, area);
         return;
     }
-    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
-    const struct holder *holder = selected_row(budgets)->holder;
-    budget_detail_draw(console, holder,
-                       last_change_text(budgets->last_changes, budget_holder_of(snapshot, holder),
-                                        console_now(console))
-                           .text,
-                       canvas, &area);
     struct budget_table table = table_of(budgets, console);
-    table.is_roomy = area.width >= ROOMY_WIDTH;
+    if (console_shows_boxes(console)) {
+        draw_boxes(budgets, console, canvas, &area);
+        table.uses = budgets->overview.uses;
+    } else {
+        budget_detail_draw(console, &budgets->detail, canvas, &area);
+    }
+    table.width = area.width;
     struct table_model model = budget_table_model(&table);
     table_draw(&budgets->table, &model, canvas, area);
     watch_users_in_view(budgets, console);
@@ -373,26 +410,11 @@ static void restore_budgets(void *state, const cJSON *view)
     budgets->is_restored = true;
 }
 
-static const enum action actions[] = {ACTION_SHOW(PANE_CLOUD),
-                                      ACTION_SHOW(PANE_STATEMENT),
-                                      ACTION_FILTER,
-                                      ACTION_SORT_NEXT,
-                                      ACTION_SORT_PREVIOUS,
-                                      ACTION_SORT_REVERSE,
-                                      ACTION_FOLD_ALL,
-                                      ACTION_UNITS,
-                                      ACTION_RAISE,
-                                      ACTION_LOWER,
-                                      ACTION_SET,
-                                      ACTION_MOVE,
-                                      ACTION_SPLIT,
-                                      ACTION_UNDO,
-                                      ACTION_CLEAR,
-                                      ACTION_MARK,
-                                      ACTION_ADD_GRANT,
-                                      ACTION_END_GRANT,
-                                      ACTION_FREEZE,
-                                      ACTION_NONE};
+static const enum action actions[] = {
+    ACTION_FILTER,    ACTION_SORT_NEXT, ACTION_SORT_PREVIOUS, ACTION_SORT_REVERSE, ACTION_FOLD_ALL,
+    ACTION_UNITS,     ACTION_BOXES,     ACTION_RAISE,         ACTION_LOWER,        ACTION_SET,
+    ACTION_MOVE,      ACTION_SPLIT,     ACTION_UNDO,          ACTION_CLEAR,        ACTION_MARK,
+    ACTION_ADD_GRANT, ACTION_END_GRANT, ACTION_FREEZE,        ACTION_NONE};
 
 const struct pane_type pane_budgets = {
     .actions = actions,

@@ -3,9 +3,14 @@
 #define BUDGETTOP_UI_PANES_BUDGETS_BUDGETS_H
 
 #include "money/budget_row.h"
+#include "query/attention.h"
 #include "query/budget_grants.h"
 #include "query/budget_order.h"
+#include "query/totals.h"
 #include "ui/frame/console.h"
+#include "ui/panes/burndown/chart.h"
+#include "ui/panes/cloud/comparison.h"
+#include "ui/panes/jobs/jobs.h"
 #include "ui/widgets/name_list.h"
 #include "ui/widgets/table.h"
 
@@ -49,6 +54,9 @@ void budget_tree_fold(struct budget_tree *tree, const char *account, bool is_fol
 void budget_tree_fold_all(struct budget_tree *tree, enum folding folding);
 void budget_tree_free(struct budget_tree *tree);
 
+/* By position in the snapshot, the rows of console_scope; NULL for all. The caller frees it. */
+bool *budget_scope_rows(const struct console *console);
+
 /* The last part of a holder's name: "ana" of chem/ana, but "ana/gpu" and "qos:grant". */
 const char *budget_own_name(const struct holder *holder);
 
@@ -60,10 +68,12 @@ struct budget_table {
     const struct forecast_inputs *forecasts;
     const struct budget_tree *tree;
     const struct name_list *marks;
-    bool is_roomy; /* states may be spelt out */
+    const struct daily_uses *uses; /* for sparklines; or NULL */
+    int width;                     /* that it is drawn in */
 
     struct table_column columns[TABLE_MAX_COLUMNS];
     struct short_text day_title;
+    struct short_text days_title;
 };
 
 /* It lasts as long as the table. */
@@ -81,9 +91,57 @@ const char *budget_missing_usage_word(const struct balance *balance);
 
 /* detail.c: the selected row, below the table. */
 
-/* Takes its rows off the bottom of `pane`, if there is room for it. `last_change` may be "". */
-void budget_detail_draw(struct console *console, const struct holder *holder,
-                        const char *last_change, struct canvas *canvas, struct rect *pane);
+struct budget_detail {
+    const struct holder *holder;
+    struct short_text last_change; /* these two may be "" */
+    struct short_text given_out;
+    bool is_over_promised;
+};
+
+struct budget_detail budget_detail_of(struct console *console, const struct holder *holder);
+/* Takes its rows off the bottom of `pane`, if there is room for it. */
+void budget_detail_draw(struct console *console, const struct budget_detail *detail,
+                        struct canvas *canvas, struct rect *pane);
+/* Fills `area`, with the chart between the figures and the grants. */
+void budget_detail_draw_with_chart(struct console *console, const struct budget_detail *detail,
+                                   const struct chart *chart, struct canvas *canvas,
+                                   struct rect area);
+
+/* overview.c: on a large screen, the totals and what needs attention. */
+
+/* Zeroed, it is empty. Its owner calls overview_free. */
+struct overview {
+    const struct daily_uses *uses;
+    struct totals totals;
+    struct attention attention;
+    bool is_of_part; /* of the cluster */
+    char *made_from; /* it is too slow to make at every key */
+};
+
+void overview_update(struct overview *overview, struct console *console);
+void overview_free(struct overview *overview);
+void overview_draw_totals(const struct overview *overview, const struct console *console,
+                          struct canvas *canvas, struct rect line);
+void overview_draw_attention(const struct overview *overview, const struct console *console,
+                             struct canvas *canvas, struct rect box);
+
+/* boxes.c: on a large screen, all that is below the table. */
+
+/* Zeroed, they are empty. Their owner calls budget_boxes_free. */
+struct budget_boxes {
+    struct chart chart;
+    struct job_list jobs;
+    struct job_list own_jobs; /* of someone who does not run the cluster */
+    struct comparison cloud;
+    bool asks_cloud;
+};
+
+void budget_boxes_update(struct budget_boxes *boxes, struct console *console,
+                         const struct holder *holder);
+void budget_boxes_free(struct budget_boxes *boxes);
+void budget_boxes_draw(const struct budget_boxes *boxes, const struct budget_detail *detail,
+                       const struct overview *overview, struct console *console,
+                       struct canvas *canvas, struct rect area);
 
 /* sentence.c: one line on what the row's state means for those who submit jobs. */
 

@@ -1,15 +1,17 @@
 /* Below the table: the selected budget in words, in figures, by grant, and as Slurm keeps it. */
 #include <inttypes.h>
 
+#include "money/given_out.h"
+#include "query/last_change.h"
 #include "ui/panes/budgets/budgets.h"
 
 #define FULL_HEIGHT 6
 #define BRIEF_HEIGHT 3
-#define RAW_ROWS 2
-/* On a wide pane the grants stand beside the figures, and on a tall one below them. */
-#define FIGURES_COLUMNS 86
-#define WIDE_COLUMNS 156
+#define GRANT_ROWS_IN_FULL 2
 #define TALL_ROWS 26
+/* Beside a chart, the lines after the money are left out unless it has so many rows. */
+#define CHART_ROWS_WORTH_MORE 14
+#define LAST_CHANGES_MAX_AGE_SECONDS 60
 
 static void draw_value(struct pen *pen, const char *label, const struct rate *rate,
                        struct ratio value, const char *missing)
@@ -57,50 +59,63 @@ static void draw_jobs(const struct balance *balance, struct pen pen)
                balance->promised_minutes == UNLIMITED ? "no end" : NULL);
 }
 
-static void draw_counter(struct pen *pen, const char *tres, uint64_t minutes, bool is_first)
+/* "billing 840,806,976 of 1,440,000,000" */
+static void add_counter(struct buffer *text, const struct balance *balance, const char *tres,
+                        uint64_t used_minutes, uint64_t limit_minutes)
 {
-    if (pen_whole(pen, STYLE_NORMAL, "%s%s=%" PRIu64, is_first ? "" : ",", tres, minutes))
-        return;
-    pen_text(pen, STYLE_DIM, canvas_symbol(pen->canvas, SYMBOL_ELLIPSIS));
-    pen->end = pen->x;
-}
-
-/* Every limited TRES in sshare's spelling, the holder's own first. */
-static void draw_raw(const struct balance *balance, struct pen *limits, struct pen *usage)
-{
-    const struct holder *holder = balance->holder;
-    const char *missing_limit = budget_missing_limit_word(balance);
     const char *missing_usage = budget_missing_usage_word(balance);
-    bool has_limits = balance->limit_state == LIMIT_SET;
-    pen_text(limits, STYLE_DIM, "GrpTRESMins ");
-    pen_text(usage, STYLE_DIM, "GrpTRESRaw  ");
-    if (has_limits)
-        draw_counter(limits, balance->rate.tres, balance->limit_minutes, true);
-    if (missing_usage)
-        pen_text(usage, STYLE_DIM, missing_usage);
-    else
-        draw_counter(usage, balance->rate.tres, balance->used_minutes, true);
-    for (size_t i = 0; i < holder->counters.count && !missing_limit; i++) {
-        const struct counter *counter = &holder->counters.items[i];
-        if (counter->limit_minutes == UNLIMITED || text_equal(counter->tres, balance->rate.tres))
-            continue;
-        draw_counter(limits, counter->tres, counter->limit_minutes, !has_limits);
-        if (!missing_usage)
-            draw_counter(usage, counter->tres, counter->used_seconds / 60, false);
-        has_limits = true;
-    }
-    if (!has_limits)
-        pen_text(limits, STYLE_DIM, missing_limit ? missing_limit : "none");
+    const char *missing_limit = budget_missing_limit_word(balance);
+    buffer_separate(text, "  ");
+    buffer_format(text, "%s %s", tres,
+                  missing_usage ? missing_usage : text_grouped(used_minutes).text);
+    if (missing_limit || limit_minutes != UNLIMITED)
+        buffer_format(text, " of %s",
+                      missing_limit ? missing_limit : text_grouped(limit_minutes).text);
 }
 
-static void draw_last_change(const char *last_change, struct pen pen)
+/* Slurm's own minutes, for every limited TRES, the holder's own first. */
+static void draw_counters(const struct balance *balance, struct pen *pen)
+{
+    static const char label[] = "GrpTRESRaw of GrpTRESMins";
+    const struct counter_list counters = balance->holder->counters;
+    struct buffer text = {0};
+    add_counter(&text, balance, balance->rate.tres, balance->used_minutes, balance->limit_minutes);
+    for (size_t i = 0; i < counters.count && !budget_missing_limit_word(balance); i++) {
+        const struct counter *counter = &counters.items[i];
+        if (counter->limit_minutes != UNLIMITED && !text_equal(counter->tres, balance->rate.tres))
+            add_counter(&text, balance, counter->tres, counter->used_seconds / 60,
+                        counter->limit_minutes);
+    }
+    if (!widget_labelled_value(pen, label, STYLE_NORMAL, buffer_text(&text))) {
+        pen_text(pen, STYLE_DIM, "Minutes ");
+        pen_text(pen, STYLE_NORMAL, buffer_text(&text));
+    }
+    buffer_free(&text);
+}
+
+/* What the table's figure for a day stands for, and how the budget is divided. */
+static void draw_pace(const struct forecast_inputs *forecasts, const struct budget_detail *detail,
+                      const struct balance *balance, struct pen *pen)
+{
+    const struct forecast forecast = forecast_of(forecasts->priced, balance, forecasts->burns);
+    const struct rate *rate = &balance->rate;
+    if (forecast.basis != BASIS_NONE &&
+        pen_whole(pen, STYLE_NORMAL, "%s",
+                  rate_text(rate, rate_value(rate, forecast.minutes_per_day)).text))
+        pen_whole(pen, STYLE_DIM, " a day in %s  ", forecast_basis_text(&forecast).text);
+    if (*detail->given_out.text)
+        widget_labelled_value(pen, "", detail->is_over_promised ? STYLE_WARNING : STYLE_NORMAL,
+                              detail->given_out.text);
+}
+
+static bool draw_last_change(const char *last_change, struct pen pen)
 {
     static const char label[] = "Last change";
     int width = (int)(sizeof label + text_width(last_change));
-    if (last_change[0] == '\0' || pen_room(&pen) < width + 2)
-        return;
+    if (last_change[0] == '\0' || pen_room(&pen) < width + 1)
+        return false;
     pen_skip(&pen, pen_room(&pen) - width);
-    widget_labelled_value(&pen, label, STYLE_NORMAL, last_change);
+    return widget_labelled_value(&pen, label, STYLE_NORMAL, last_change);
 }
 
 static void draw_rule(const struct console *console, const struct holder *holder,
@@ -123,66 +138,109 @@ static void draw_rule(const struct console *console, const struct holder *holder
 
 struct detail_layout {
     struct rect rule;
-    struct rect money; /* the sentence and the values */
+    struct rect sentence;
+    struct rect values;
     struct rect grants;
-    struct rect divider; /* where they stand beside the figures */
-    struct rect rest;    /* the jobs and, if there is room, the raw figures */
+    struct rect rest; /* the jobs, the pace and the counters, as far as there is room */
 };
 
-/* On a small screen the grants take the raw figures' rows, so that the table keeps its own. */
-static struct detail_layout take_layout(struct rect *pane, size_t grant_count)
+struct figures {
+    struct balance balance;
+    struct balance shown;
+    struct grant_lines grants;
+};
+
+static struct figures figures_of(struct console *console, const struct holder *holder)
 {
-    const int grant_rows =
-        grant_count < (size_t)pane->height / 4 ? (int)grant_count : pane->height / 4;
-    const bool is_wide = pane->width >= WIDE_COLUMNS;
+    struct figures figures = {.balance = budget_balance(console, holder)};
+    figures.shown = budget_shown_balance(console, &figures.balance);
+    if (console_units(console) != UNITS_RAW)
+        figures.grants = grant_lines_of(console_forecasts(console), &figures.shown);
+    return figures;
+}
+
+static int grant_rows(const struct figures *figures, int most)
+{
+    return figures->grants.count < (size_t)most ? (int)figures->grants.count : most;
+}
+
+static void draw(struct console *console, const struct budget_detail *detail,
+                 const struct figures *figures, struct canvas *canvas, struct detail_layout layout)
+{
+    const struct forecast_inputs *forecasts = console_forecasts(console);
+    const struct balance *shown = &figures->shown;
+    const struct forecast_summary summary = forecast_summary_of(forecasts, shown, &shown->rate);
+    const int listed = budget_grants_draw(&figures->grants, &shown->rate, canvas, layout.grants);
+    draw_rule(console, detail->holder, listed > 0 ? figures->grants.count - (size_t)listed : 0,
+              canvas, layout.rule);
+    budget_sentence_draw(console, &figures->balance, &summary, canvas, layout.sentence);
+    draw_values(shown, &summary, pen_at(canvas, layout.values, 0));
+
+    struct pen jobs = pen_at(canvas, layout.rest, 0);
+    struct pen pace = pen_at(canvas, layout.rest, 1);
+    struct pen counters = pen_at(canvas, layout.rest, 2);
+    draw_jobs(&figures->balance, jobs);
+    draw_pace(forecasts, detail, shown, &pace);
+    draw_counters(&figures->balance, &counters);
+    if (!draw_last_change(detail->last_change.text, pace))
+        draw_last_change(detail->last_change.text, counters);
+}
+
+struct budget_detail budget_detail_of(struct console *console, const struct holder *holder)
+{
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
+    const struct snapshot *snapshot = priced->snapshot;
+    const struct last_change_question question = {console_journal(console), snapshot->cluster.name};
+    const struct query_result changes = console_ask(console, &query_last_changes, "last-changes",
+                                                    LAST_CHANGES_MAX_AGE_SECONDS, &question);
+    struct budget_detail detail = {
+        .holder = holder,
+        .last_change = last_change_text(changes.answer, budget_holder_of(snapshot, holder),
+                                        console_now(console))};
+    const struct given_out given = given_out_of(priced, holder, NULL);
+    if (console_units(console) == UNITS_MONEY &&
+        (given.budget_count > 0 || snapshot_viewer_coordinates(snapshot, holder))) {
+        detail.given_out = given_out_text(&given);
+        detail.is_over_promised = ratio_sign(given.rest) < 0;
+    }
+    return detail;
+}
+
+/* On a small screen the grants take the last lines' rows, so that the table keeps its own. */
+void budget_detail_draw(struct console *console, const struct budget_detail *detail,
+                        struct canvas *canvas, struct rect *pane)
+{
+    struct figures figures = figures_of(console, detail->holder);
     const bool is_tall = pane->height >= TALL_ROWS;
+    const int grants = grant_rows(&figures, is_tall ? pane->height / 4 : GRANT_ROWS_IN_FULL);
     int height = pane->height >= 3 * BRIEF_HEIGHT ? BRIEF_HEIGHT : 0;
     if (pane->height >= 2 * FULL_HEIGHT + 2)
-        height = FULL_HEIGHT;
-    if (is_tall)
-        height = is_wide ? int_max(height, 1 + grant_rows) : height + grant_rows;
+        height = FULL_HEIGHT + (is_tall ? grants : 0);
 
     struct rect area = rect_take_bottom(pane, height);
     struct detail_layout layout = {.rule = rect_take_top(&area, 1)};
     layout.rest = rect_inset(area, 1, 0);
-    if (grant_count > 0 && is_wide) {
-        layout.grants = rect_take_right(&layout.rest, layout.rest.width - FIGURES_COLUMNS);
-        layout.divider = rect_inset(rect_take_right(&layout.rest, 3), 1, 0);
-    }
-    layout.money = rect_take_top(&layout.rest, 2);
-    if (!is_wide)
-        layout.grants =
-            rect_take_top(&layout.rest, is_tall ? grant_rows : int_min(grant_rows, RAW_ROWS));
-    return layout;
+    layout.sentence = rect_take_top(&layout.rest, 1);
+    layout.values = rect_take_top(&layout.rest, 1);
+    layout.grants = rect_take_top(&layout.rest, grants);
+    draw(console, detail, &figures, canvas, layout);
+    grant_lines_free(&figures.grants);
 }
 
-void budget_detail_draw(struct console *console, const struct holder *holder,
-                        const char *last_change, struct canvas *canvas, struct rect *pane)
+void budget_detail_draw_with_chart(struct console *console, const struct budget_detail *detail,
+                                   const struct chart *chart, struct canvas *canvas,
+                                   struct rect area)
 {
-    const struct forecast_inputs *forecasts = console_forecasts(console);
-    struct balance balance = budget_balance(console, holder);
-    struct balance shown = budget_shown_balance(console, &balance);
-    struct forecast_summary summary = forecast_summary_of(forecasts, &shown, &shown.rate);
-    struct grant_lines grants = grant_lines_of(forecasts, &shown);
-    const struct detail_layout layout =
-        take_layout(pane, console_units(console) == UNITS_RAW ? 0 : grants.count);
-
-    const int listed = budget_grants_draw(&grants, &shown.rate, canvas, layout.grants);
-    draw_rule(console, holder, listed > 0 ? grants.count - (size_t)listed : 0, canvas, layout.rule);
-    canvas_fill(canvas, layout.divider, STYLE_BORDER, canvas_symbol(canvas, SYMBOL_VERTICAL));
-    struct rect money = layout.money;
-    budget_sentence_draw(console, &balance, &summary, canvas, rect_take_top(&money, 1));
-    draw_values(&shown, &summary, pen_at(canvas, money, 0));
-    draw_jobs(&balance, pen_at(canvas, layout.rest, 0));
-
-    struct pen limits = pen_at(canvas, layout.rest, 1);
-    struct pen usage = pen_at(canvas, layout.rest, 2);
-    if (pen_room(&usage) == 0) {
-        usage = limits;
-        pen_skip(&usage, layout.rest.width / 2);
-        limits.end = int_max(limits.x, usage.x - 1);
-    }
-    draw_raw(&balance, &limits, &usage);
-    draw_last_change(last_change, limits);
-    grant_lines_free(&grants);
+    struct figures figures = figures_of(console, detail->holder);
+    struct detail_layout layout = {.rule = rect_take_top(&area, 1)};
+    area = rect_inset(area, 1, 0);
+    const bool is_tall = area.height >= FULL_HEIGHT + CHART_ROWS_WORTH_MORE;
+    layout.sentence = rect_take_top(&area, 1);
+    layout.values = rect_take_top(&area, 1);
+    layout.rest = rect_take_top(&area, is_tall ? FULL_HEIGHT - BRIEF_HEIGHT + 1 : 0);
+    layout.grants = rect_take_bottom(&area, grant_rows(&figures, area.height / 4));
+    rect_take_bottom(&area, is_tall && layout.grants.height > 0);
+    draw(console, detail, &figures, canvas, layout);
+    chart_draw(chart, canvas, area);
+    grant_lines_free(&figures.grants);
 }

@@ -6,6 +6,9 @@
 #include <string.h>
 
 #define MAX_INDENT 8
+#define USUAL_WIDTH 80
+#define ROOMY_WIDTH 120 /* states are spelt out */
+#define WIDTH_FOR_EVERY_DAY 170
 
 enum value_column {
     COLUMN_NAME,
@@ -16,6 +19,7 @@ enum value_column {
     COLUMN_RESERVE,
     COLUMN_BAR,
     COLUMN_USED,
+    COLUMN_DAYS,
     COLUMN_RUNNING,
     COLUMN_PENDING,
     COLUMN_BURN,
@@ -33,6 +37,7 @@ static const struct table_column value_columns[] = {
     [COLUMN_BAR] = {"BURN-DOWN", TABLE_BAR, .drop_rank = 2, .min_width = 10,
                     .replaces_column = COLUMN_SPENT},
     [COLUMN_USED] = {"USED", TABLE_FIGURE, .drop_rank = 1},
+    [COLUMN_DAYS] = {NULL, TABLE_SPARKLINE, .drop_rank = 6, .hides_if_empty = true},
     [COLUMN_RUNNING] = {"RUN", TABLE_FIGURE, .drop_rank = 9},
     [COLUMN_PENDING] = {"WAIT", TABLE_FIGURE, .drop_rank = 9},
     [COLUMN_BURN] = {"BURN NOW", TABLE_FIGURE, .drop_rank = 8},
@@ -130,6 +135,7 @@ static struct short_text brief_restriction(const struct blockage *blockage)
 static struct short_text state_text(const struct budget_table *table, const struct balance *balance)
 {
     const struct snapshot *snapshot = table->forecasts->priced->snapshot;
+    const bool is_roomy = table->width >= ROOMY_WIDTH;
     bool is_short_elsewhere = balance->budget_state >= BUDGET_LOW &&
                               balance->budget_state <= BUDGET_COMMITTED &&
                               balance_is_limited_elsewhere(balance);
@@ -138,12 +144,12 @@ static struct short_text state_text(const struct budget_table *table, const stru
     if (balance->budget_state == BUDGET_FINE ||
         (balance->budget_state == BUDGET_LOW && (!is_short_elsewhere || shows_qos)))
         return (struct short_text){""};
-    if (balance_grants_have_ended(balance) && !table->is_roomy)
+    if (balance_grants_have_ended(balance) && !is_roomy)
         return (struct short_text){"ENDED"};
     if (balance->budget_state == BUDGET_FROZEN &&
-        (!table->is_roomy || budget_holder_of(snapshot, balance->frozen) == balance->holder))
+        (!is_roomy || budget_holder_of(snapshot, balance->frozen) == balance->holder))
         return (struct short_text){"FROZEN"};
-    if (table->is_roomy) {
+    if (is_roomy) {
         struct balance by_owner = *balance;
         if (balance->limited_by && balance->limited_by != balance->holder)
             by_owner.limited_by = budget_owner_of(snapshot, balance->limited_by);
@@ -190,13 +196,16 @@ static bool is_held_up(const struct balance *balance)
     return balance->budget_state == BUDGET_BLOCKED || balance->budget_state == BUDGET_FROZEN;
 }
 
-static void fill_bar(const struct balance *balance, double pace, struct table_row *row)
+static void fill_bar(const struct balance *balance, const struct forecast_summary *summary,
+                     struct table_row *row)
 {
     enum style style = widget_balance_style(balance);
+    if (style == STYLE_GOOD && summary->is_urgent)
+        style = STYLE_WARNING;
     table_set_bar(row, COLUMN_BAR,
                   (struct bar){.spent = balance_spent_share(balance),
                                .promised = balance_promised_share(balance),
-                               .tick = pace,
+                               .tick = summary->pace,
                                .style = style,
                                .is_blocked = is_held_up(balance)});
     table_set(row, COLUMN_USED, balance->budget_state > BUDGET_UNSEEN ? style : STYLE_NORMAL, "%s",
@@ -214,7 +223,8 @@ static struct short_text other_limit_text(const struct holder *holder)
     return (struct short_text){"no limit"};
 }
 
-static void fill_values(const struct balance *balance, double pace, struct table_row *row)
+static void fill_values(const struct balance *balance, const struct forecast_summary *summary,
+                        struct table_row *row)
 {
     const struct rate *rate = &balance->rate;
     const char *missing_limit = budget_missing_limit_word(balance);
@@ -244,7 +254,7 @@ static void fill_values(const struct balance *balance, double pace, struct table
     if (balance->budget_state == BUDGET_SPENT)
         style = widget_balance_style(balance);
     table_set(row, COLUMN_LEFT, style, "%s", rate_text(rate, balance_left(balance)).text);
-    fill_bar(balance, pace, row);
+    fill_bar(balance, summary, row);
 }
 
 static void fill_jobs_and_burn(const struct balance *balance, struct ratio minutes_per_day,
@@ -267,6 +277,17 @@ static void fill_jobs_and_burn(const struct balance *balance, struct ratio minut
                                        : rate_text(rate, per_day).text);
 }
 
+static void fill_days(const struct budget_table *table, const struct holder *holder,
+                      const char *tres, struct table_row *row)
+{
+    const struct daily_use use =
+        daily_uses_of(table->uses, table->forecasts->priced->snapshot, holder, tres);
+    double values[DAILY_USES_MOST_DAYS];
+    for (size_t day = 0; day < use.day_count; day++)
+        values[day] = (double)use.seconds[day];
+    table_set_sparkline(row, COLUMN_DAYS, values, use.day_count);
+}
+
 /* So that a blocked row is not shown by colour alone when the state's column does not fit. */
 static void mark_if_stopped(const struct balance *balance, size_t state_column,
                             struct table_row *row)
@@ -287,10 +308,12 @@ static void fill_in_values(const void *context, size_t position, struct table_ro
     fill_name(table, item, shown.holder != balance.holder, row);
     if (!rate_has_price(&shown.rate))
         table_set(row, COLUMN_TRES, STYLE_DIM, "%s", shown.rate.tres);
-    fill_values(&shown, summary.pace, row);
+    fill_values(&shown, &summary, row);
     fill_jobs_and_burn(&balance,
                        shown.holder == balance.holder ? summary.minutes_per_day : RATIO_NONE, row);
     fill_runs_out(table, &balance, &summary, row);
+    if (table->uses)
+        fill_days(table, item->holder, balance.rate.tres, row);
 }
 
 static void set_minutes(struct table_row *row, size_t column, const char *missing, uint64_t minutes)
@@ -376,6 +399,15 @@ struct table_model budget_table_model(struct budget_table *table)
     if (console_units(console) == UNITS_MONEY && config_has_a_price(config)) {
         table->day_title = text_short("%s/DAY", currency_label(&config->currency));
         table->columns[COLUMN_PER_DAY].title = table->day_title.text;
+    }
+    /* The bar takes a share of any further room before another column does. */
+    table->columns[COLUMN_BAR].min_width += int_max(0, table->width - USUAL_WIDTH) / 5;
+    if (table->uses) {
+        const int days = (int)table->uses->day_count;
+        table->days_title = text_short("%d DAYS", days);
+        table->columns[COLUMN_DAYS].title = table->days_title.text;
+        table->columns[COLUMN_DAYS].min_width =
+            table->width >= WIDTH_FOR_EVERY_DAY ? days : int_min(days, DAILY_USES_MOST_DAYS / 2);
     }
     model.columns = table->columns;
     model.column_count = COUNT_OF(value_columns);

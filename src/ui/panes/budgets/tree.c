@@ -78,6 +78,8 @@ static void match_scope(struct walk *walk, struct scope scope)
 {
     const struct snapshot *snapshot = walk->snapshot;
     const struct selection selection = {.accounts = scope.accounts, .users = scope.users};
+    if (scope.accounts[0] == '\0' && scope.users[0] == '\0')
+        return;
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
         if (holder->key.kind == HOLDER_ACCOUNT &&
@@ -238,20 +240,33 @@ static void list_by_trouble(struct walk *walk)
         add_row(walk, walk->stack[--walk->depth], BRANCH_LEAF);
 }
 
+bool *budget_scope_rows(const struct console *console)
+{
+    struct walk walk = {.snapshot = console_priced_snapshot(console)->snapshot};
+    match_scope(&walk, console_scope(console));
+    if (!walk.match_flags)
+        return NULL;
+    bool *rows = memory_new(walk.snapshot->holder_count + 1, sizeof *rows);
+    for (int32_t at = 0; at < (int32_t)walk.snapshot->holder_count; at++) {
+        const int32_t parent = walk.snapshot->holders[at].parent;
+        rows[at] = has_match_flag(&walk, at, MATCHES) || (parent != NO_INDEX && rows[parent]);
+    }
+    free(walk.match_flags);
+    return rows;
+}
+
 void budget_tree_build(struct budget_tree *tree, const struct console *console,
                        const struct forecast_inputs *forecasts)
 {
     struct walk walk = {.tree = tree,
-
                         .snapshot = forecasts->priced->snapshot,
                         .forecasts = forecasts,
                         .selected = console_holder(console),
                         .has_filter = console_filter(console)[0] != '\0'};
-    struct scope scope = console_scope(console);
     if (walk.has_filter)
         match_filter(&walk, console);
-    else if (scope.accounts[0] != '\0' || scope.users[0] != '\0')
-        match_scope(&walk, scope);
+    else
+        match_scope(&walk, console_scope(console));
     tree->row_count = 0;
     if (tree->order == ORDER_TROUBLE) {
         list_by_trouble(&walk);

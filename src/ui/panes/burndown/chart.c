@@ -97,10 +97,10 @@ static int64_t last_moment(const struct chart *chart, int64_t starts)
 {
     const struct forecast *forecast = &chart->forecast;
     const int64_t now = forecast->now;
-    const int64_t least_seconds = chart->lacks_past ? SPAN_WITHOUT_PAST_SECONDS : DAY_SECONDS;
+    const int64_t least_seconds = chart->lacks_past && now - starts < DAY_SECONDS ? SPAN_WITHOUT_PAST_SECONDS : DAY_SECONDS;
     const int64_t past_seconds = now - starts > least_seconds ? now - starts : least_seconds;
     const int64_t horizon = forecast_horizon(forecast);
-    if (horizon && chart->spans_period && chart->balance.limit_state == LIMIT_SET &&
+    if (horizon && chart->span == SPAN_PERIOD && chart->balance.limit_state == LIMIT_SET &&
         horizon - now < MAX_FUTURE_SECONDS)
         return horizon;
     if (!chart_has_projection(chart))
@@ -217,6 +217,7 @@ static bool draw_changes(const struct drawing *drawing)
     return is_any;
 }
 
+/* Each label says what it is, since the two can end up one above the other. */
 static void draw_now_and_run_out(const struct drawing *drawing)
 {
     const struct chart *chart = drawing->chart;
@@ -226,13 +227,17 @@ static void draw_now_and_run_out(const struct drawing *drawing)
     plot_mark(plot, forecast->now, value, STYLE_STRONG, SYMBOL_MARK);
     if (forecast->runs_out_at && forecast->runs_out_at <= plot->ends) {
         plot_mark_axis(plot, forecast->runs_out_at, STYLE_DANGER, SYMBOL_TIMES);
-        plot_label(plot, forecast->runs_out_at, 0, drawing->lines[PROJECTION].style,
-                   date_brief_text(forecast->runs_out_at, forecast->now).text);
+        plot_label(
+            plot, forecast->runs_out_at, 0, drawing->lines[PROJECTION].style,
+            text_short("runs out %s", date_brief_text(forecast->runs_out_at, forecast->now).text)
+                .text);
     }
     if (drawing->shows_left) {
         const wide_int left = (wide_int)chart->balance.limit_minutes - chart->balance.used_minutes;
+        const struct short_text figure =
+            units_text(chart->console, chart->balance.rate, ratio_whole(left));
         plot_label(plot, forecast->now, value, STYLE_STRONG,
-                   units_text(chart->console, chart->balance.rate, ratio_whole(left)).text);
+                   text_short("%s today", figure.text).text);
     }
 }
 
@@ -244,7 +249,7 @@ static void draw_legend(const struct drawing *drawing, struct rect line, bool ha
     rect_take_left(&line, drawing->plot.area.x - line.x);
     struct pen pen = pen_at(canvas, line, 0);
     plot_draw_legend(&pen, STROKE_FILLED, STYLE_ACCENT, drawing->shows_left ? "left" : "spent");
-    if (!canvas->is_ascii && isnan(certain_past_at(drawing, drawing->plot.starts)))
+    if (!canvas->is_ascii && !drawing->chart->lacks_past && isnan(certain_past_at(drawing, drawing->plot.starts)))
         plot_draw_legend(&pen, STROKE_FILLED, STYLE_DIM, "uncertain");
     for (int i = PROJECTION; i <= PACE; i++)
         if (drawing->lines[i].to)
@@ -275,12 +280,37 @@ bool chart_has_projection(const struct chart *chart)
 
 struct time_range chart_range(const struct chart *chart)
 {
-    const int64_t starts = chart->burndown.days[0].starts;
-    return (struct time_range){starts, last_moment(chart, starts)};
+    return (struct time_range){chart->starts, last_moment(chart, chart->starts)};
+}
+
+static void draw_why_there_is_none(const struct chart *chart, struct canvas *canvas,
+                                   struct rect area)
+{
+    const enum knowledge usage = chart->balance.usage;
+    if (usage == KNOWLEDGE_HIDDEN)
+        widget_notice(canvas, area, "This usage is hidden from you",
+                      "PrivateData=usage shows an account only to its coordinators. An "
+                      "administrator can make you one.");
+    else if (usage == KNOWLEDGE_UNKNOWN)
+        widget_notice(canvas, area, "This usage is unknown",
+                      console_priced_snapshot(chart->console)->snapshot->cluster.unknown_reason);
+    else if (chart->result.state == ANSWER_FAILED)
+        widget_notice(canvas, area, "The history cannot be read", chart->result.problem);
+    else if (chart->lacks_past && chart->holder->key.kind == HOLDER_QOS)
+        widget_notice(canvas, area, "The past of a QOS is read on request",
+                      text_short("%s adds it up from the records of its jobs.",
+                                 console_key_name(chart->console, ACTION_SHOW(PANE_BURNDOWN)).text)
+                          .text);
+    else
+        widget_notice(canvas, area, "Reading the history from Slurm's database", "");
 }
 
 void chart_draw(const struct chart *chart, struct canvas *canvas, struct rect area)
 {
+    if (!chart->burndown.count) {
+        draw_why_there_is_none(chart, canvas, area);
+        return;
+    }
     const struct time_range range = chart_range(chart);
     struct drawing drawing = {
         .chart = chart,

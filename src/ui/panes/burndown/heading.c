@@ -99,7 +99,7 @@ static void draw_forecast(const struct chart *chart, struct console *console, st
 }
 
 void chart_draw_heading(const struct chart *chart, struct console *console, struct canvas *canvas,
-                        struct rect *area, const char *range)
+                        struct rect *area)
 {
     const struct rect lines = rect_inset(rect_take_top(area, 2), 1, 0);
     struct pen pen = pen_at(canvas, lines, 0);
@@ -108,7 +108,7 @@ void chart_draw_heading(const struct chart *chart, struct console *console, stru
     draw_balance(chart, &pen);
     draw_unit(chart, &pen);
     if (chart->burndown.count && !chart->lacks_past)
-        pen_right(&pen, STYLE_DIM, "%s", range);
+        pen_right(&pen, STYLE_DIM, "%s", chart_span_text(chart).text);
     pen = pen_at(canvas, lines, 1);
     draw_forecast(chart, console, &pen);
 }

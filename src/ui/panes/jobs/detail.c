@@ -56,7 +56,7 @@ void jobs_detail_draw(struct console *console, const struct job_list *list, cons
                       struct canvas *canvas, struct rect area)
 {
     const struct priced_snapshot *priced = console_priced_snapshot(console);
-    struct diagnosis diagnosis = job_list_diagnosis(list, priced, job);
+    struct diagnosis diagnosis = job_list_diagnosis(list, job);
     const struct explanation explanation =
         explanation_of(priced, &diagnosis, console_units(console) == UNITS_MONEY);
     const struct rect rule = rect_take_top(&area, 1);

@@ -1,70 +1,30 @@
 /* The Jobs pane: what each job costs, and why it waits. For those that have ended, see ended.h. */
 #include <stdlib.h>
 
-#include "base/clock.h"
-#include "cluster/json.h"
 #include "rules/visibility.h"
 #include "ui/frame/pane.h"
 #include "ui/panes/jobs/ended.h"
 #include "ui/panes/jobs/jobs.h"
 #include "ui/widgets/table.h"
-#include "ui/widgets/units.h"
 
 #define ROWS_WORTH_A_DETAIL 12
 #define MAX_DETAIL_ROWS 10
 #define HEADING_ROWS 2
 
-enum {
-    ID,
-    USER,
-    ACCOUNT,
-    NAME,
-    PARTITION,
-    ELAPSED,
-    PER_HOUR,
-    SO_FAR,
-    AT_MOST,
-    STATE
-};
-
-static const struct table_column columns[] = {
-    [ID] = {"JOBID", TABLE_TEXT, .min_width = 12},
-    [USER] = {"USER", TABLE_TEXT, .drop_rank = 1, .min_width = 8},
-    [ACCOUNT] = {"ACCOUNT", TABLE_TEXT, .drop_rank = 2, .min_width = 10},
-    [NAME] = {"NAME", TABLE_TEXT, .drop_rank = 7, .min_width = 12},
-    [PARTITION] = {"PARTITION", TABLE_TEXT, .drop_rank = 8, .min_width = 9},
-    [ELAPSED] = {"TIME", TABLE_FIGURE, .drop_rank = 6},
-    [PER_HOUR] = {"AN HOUR", TABLE_FIGURE, .drop_rank = 3},
-    [SO_FAR] = {"SO FAR", TABLE_FIGURE, .drop_rank = 4},
-    [AT_MOST] = {"AT MOST", TABLE_FIGURE, .drop_rank = 5},
-    [STATE] = {"STATE", TABLE_TEXT, .min_width = 20},
-};
-
 /* The names are in recordings. */
 static const char *const scope_names[SCOPE_COUNT] = {
-    [SCOPE_ALL] = "all", [SCOPE_HOLDER] = "holder", [SCOPE_HELD] = "held", [SCOPE_ENDED] = "ended"};
+    [SCOPE_ALL] = "all", [SCOPE_HOLDER] = "holder", [SCOPE_HELD] = "held", [SCOPE_ENDED] = "ended", [SCOPE_OWN] = "own"};
 
-static const struct {
-    const char *name;
-    size_t column;
-    bool is_descending;
-} orders[ORDER_COUNT] = {
-    [ORDER_STATE] = {"state", STATE, false},
-    [ORDER_PER_HOUR] = {"per-hour", PER_HOUR, true},
-    [ORDER_SO_FAR] = {"so-far", SO_FAR, true},
-    [ORDER_AT_MOST] = {"at-most", AT_MOST, true},
-    [ORDER_ID] = {"id", ID, false},
-    [ORDER_USER] = {"user", USER, false},
-    [ORDER_ACCOUNT] = {"account", ACCOUNT, false},
-};
+static const char *const order_names[JOB_ORDER_COUNT] = {"state", "per-hour", "so-far", "at-most",
+                                                         "id",    "user",     "account"};
 
 struct jobs_pane {
     struct job_choice choice;
     bool has_chosen_scope;
+    bool has_own_scope; /* those who run the cluster have no use for it */
     struct table table;
     struct job_list list;
     struct ended_view ended;
-    const struct console *console;
 };
 
 static bool shows_ended(const struct jobs_pane *pane)
@@ -72,86 +32,21 @@ static bool shows_ended(const struct jobs_pane *pane)
     return pane->choice.scope == SCOPE_ENDED;
 }
 
-static void fill_state(struct table_row *row, const struct diagnosis *diagnosis)
-{
-    const struct job *job = diagnosis->job;
-    const enum style style = jobs_detail_style(diagnosis);
-    const struct shortfall *first = diagnosis->shortfall_count ? diagnosis->shortfalls : NULL;
-    if (diagnosis->cause == CAUSE_BUDGET && first)
-        table_set(row, STATE, style, "HELD by %s", first->limit.holder->name);
-    else if (diagnosis->cause == CAUSE_UNSEEN_BUDGET)
-        table_set(row, STATE, style, "HELD by a budget");
-    else if (diagnosis->cause == CAUSE_CLEARED)
-        table_set(row, STATE, STYLE_DIM, "has room now");
-    else if (job->phase == PHASE_PENDING)
-        table_set(row, STATE, STYLE_DIM, "%s",
-                  text_equal(job->reason, "None") || !*job->reason ? "pending" : job->reason);
-    else if (first)
-        table_set(row, STATE, style, "killed in %s", duration_brief_text(first->seconds_left).text);
-    else
-        table_set(row, STATE, style, "%s", job->phase == PHASE_RUNNING ? "running" : "suspended");
-}
-
-static void fill_row(const void *context, size_t position, struct table_row *row)
-{
-    const struct jobs_pane *pane = context;
-    const struct job *job = pane->list.items[position].job;
-    struct diagnosis diagnosis =
-        job_list_diagnosis(&pane->list, console_priced_snapshot(pane->console), job);
-    const struct job_cost *cost = &diagnosis.cost;
-    const enum style style = job->phase == PHASE_RUNNING ? STYLE_NORMAL : STYLE_DIM;
-    table_set(row, ID, STYLE_NORMAL, "%s", job->label);
-    table_set(row, USER, STYLE_NORMAL, "%s", job->user);
-    table_set(row, ACCOUNT, STYLE_NORMAL, "%s", job->account);
-    table_set(row, NAME, STYLE_DIM, "%s", job->name);
-    table_set(row, PARTITION, STYLE_DIM, "%s", job->partition);
-    table_set(row, PER_HOUR, style, "%s",
-              units_text(pane->console, cost->rate, cost->per_hour).text);
-    if (job->phase != PHASE_PENDING) {
-        table_set(row, ELAPSED, STYLE_DIM, "%s", duration_text(job->elapsed_seconds).text);
-        table_set(row, SO_FAR, style, "%s%s", cost->is_at_least ? ">" : "",
-                  units_text(pane->console, cost->rate, cost->so_far).text);
-    }
-    if (ratio_is_valid(cost->at_most))
-        table_set(row, AT_MOST, style, "%s",
-                  units_text(pane->console, cost->rate, cost->at_most).text);
-    else
-        table_set(row, AT_MOST, STYLE_DIM, "no limit");
-    fill_state(row, &diagnosis);
-    diagnosis_free(&diagnosis);
-}
-
-static const char *row_key(const void *context, size_t position)
-{
-    return ((const struct jobs_pane *)context)->list.items[position].job->label;
-}
-
 static struct table_model model_of(const struct jobs_pane *pane)
 {
-    return (struct table_model){
-        .columns = columns,
-        .column_count = COUNT_OF(columns),
-        .row_count = pane->list.count,
-        .context = pane,
-        .fill = fill_row,
-        .key = row_key,
-        .sorted_by = columns[orders[pane->choice.order].column].title,
-        .is_descending = orders[pane->choice.order].is_descending != pane->choice.is_reversed,
-    };
+    return job_list_model(&pane->list, &pane->choice);
 }
 
 static void update(void *state, struct console *console)
 {
     struct jobs_pane *pane = state;
-    const enum role role = console_priced_snapshot(console)->snapshot->viewer.role;
+    pane->has_own_scope = visibility_may_be_limited(console_priced_snapshot(console)->snapshot);
     if (!pane->has_chosen_scope)
-        pane->choice.scope =
-            role == ROLE_USER || role == ROLE_COORDINATOR ? SCOPE_HOLDER : SCOPE_ALL;
+        pane->choice.scope = pane->has_own_scope ? SCOPE_OWN : SCOPE_ALL;
     if (shows_ended(pane)) {
         ended_view_update(&pane->ended, console);
         return;
     }
-    pane->console = console;
     free(pane->list.items);
     pane->list = job_list_of(console, pane->choice);
     const struct table_model model = model_of(pane);
@@ -167,17 +62,19 @@ static const struct job *selected_job(const struct jobs_pane *pane)
 
 static void draw_summary(const struct jobs_pane *pane, struct pen *pen)
 {
-    const struct console *console = pane->console;
+    const struct console *console = pane->list.console;
     const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct holder *holder = console_holder(console);
     const struct job_counts *counts = &pane->list.counts;
     if (pane->choice.scope == SCOPE_HOLDER && holder)
         pen_format(pen, STYLE_STRONG, "Jobs of %s", holder->name);
+    else if (pane->choice.scope == SCOPE_OWN)
+        pen_text(pen, STYLE_STRONG, *snapshot->viewer.coordinates ? "Jobs of you and your accounts" : "Your jobs");
     else if (pane->choice.scope == SCOPE_HELD)
         pen_text(pen, STYLE_STRONG, "Held jobs");
     else
         pen_text(pen, STYLE_STRONG, *console_filter(console) ? "Matching jobs" : "All jobs");
-    if (visibility_hides_jobs(snapshot))
+    if (visibility_hides_jobs(snapshot) && pane->choice.scope != SCOPE_OWN)
         pen_whole(pen, STYLE_DIM, " that you may see");
     if (counts->running)
         pen_whole(pen, STYLE_NORMAL, "  %s running", text_grouped(counts->running).text);
@@ -194,7 +91,7 @@ static void draw_summary(const struct jobs_pane *pane, struct pen *pen)
 
 static void draw_empty(const struct jobs_pane *pane, struct canvas *canvas, struct rect area)
 {
-    const struct console *console = pane->console;
+    const struct console *console = pane->list.console;
     const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct short_text hint =
         text_short("%s lists other jobs.", console_key_name(console, ACTION_VIEW).text);
@@ -254,15 +151,26 @@ static void act_on_budget(struct console *console, const struct job *job, enum a
     diagnosis_free(&diagnosis);
 }
 
+static enum job_scope next_scope(const struct jobs_pane *pane)
+{
+    static const enum job_scope next[SCOPE_COUNT] = {[SCOPE_OWN] = SCOPE_HOLDER,
+                                                     [SCOPE_ALL] = SCOPE_HOLDER,
+                                                     [SCOPE_HOLDER] = SCOPE_HELD,
+                                                     [SCOPE_HELD] = SCOPE_ENDED,
+                                                     [SCOPE_ENDED] = SCOPE_ALL};
+    return pane->choice.scope == SCOPE_ALL && pane->has_own_scope ? SCOPE_OWN
+                                                                  : next[pane->choice.scope];
+}
+
 static bool change_choice(struct jobs_pane *pane, enum action action)
 {
     struct job_choice *choice = &pane->choice;
     if (action == ACTION_VIEW) {
-        choice->scope = (choice->scope + 1) % SCOPE_COUNT;
+        choice->scope = next_scope(pane);
         pane->has_chosen_scope = true;
     } else if (action == ACTION_SORT_NEXT || action == ACTION_SORT_PREVIOUS) {
         choice->order =
-            (choice->order + (action == ACTION_SORT_NEXT ? 1 : ORDER_COUNT - 1)) % ORDER_COUNT;
+            (choice->order + (action == ACTION_SORT_NEXT ? 1 : JOB_ORDER_COUNT - 1)) % JOB_ORDER_COUNT;
         choice->is_reversed = false;
     } else if (action == ACTION_SORT_REVERSE) {
         choice->is_reversed = !choice->is_reversed;
@@ -323,7 +231,7 @@ static void save(const void *state, cJSON *view)
     const struct jobs_pane *pane = state;
     if (pane->has_chosen_scope)
         cJSON_AddStringToObject(view, "scope", scope_names[pane->choice.scope]);
-    cJSON_AddStringToObject(view, "order", orders[pane->choice.order].name);
+    cJSON_AddStringToObject(view, "order", order_names[pane->choice.order]);
     cJSON_AddBoolToObject(view, "reversed", pane->choice.is_reversed);
     if (shows_ended(pane))
         ended_view_save(&pane->ended, view);
@@ -338,9 +246,7 @@ static void restore(void *state, const cJSON *view)
         (struct job_choice){.is_reversed = cJSON_IsTrue(cJSON_GetObjectItem(view, "reversed"))};
     pane->has_chosen_scope = cJSON_HasObjectItem(view, "scope");
     pane->choice.scope = pane_word_position(view, "scope", scope_names, SCOPE_COUNT);
-    for (enum job_order order = ORDER_STATE; order < ORDER_COUNT; order++)
-        if (text_equal(json_text(view, "order"), orders[order].name))
-            pane->choice.order = order;
+    pane->choice.order = pane_word_position(view, "order", order_names, JOB_ORDER_COUNT);
     if (shows_ended(pane))
         ended_view_restore(&pane->ended, view);
     else

@@ -1,29 +1,30 @@
-/* What the files of the Jobs pane share. */
+/* What the files of the Jobs pane share, and the lists of jobs that other panes have in boxes. */
 #ifndef BUDGETTOP_UI_PANES_JOBS_JOBS_H
 #define BUDGETTOP_UI_PANES_JOBS_JOBS_H
 
 #include "query/jobs.h"
 #include "query/why.h"
 #include "ui/frame/console.h"
-#include "ui/widgets/canvas.h"
+#include "ui/widgets/table.h"
 
 enum job_scope {
     SCOPE_ALL,
     SCOPE_HOLDER, /* those that count for the selected holder */
     SCOPE_HELD,   /* by a budget */
     SCOPE_ENDED,  /* of the selected holder: see ended.h */
+    SCOPE_OWN,    /* the viewer's, and those in the accounts that the viewer coordinates */
     SCOPE_COUNT,
 };
 
 enum job_order {
-    ORDER_STATE, /* held by a budget, running, suspended, pending; within each, costliest first */
-    ORDER_PER_HOUR,
-    ORDER_SO_FAR,
-    ORDER_AT_MOST,
-    ORDER_ID,
-    ORDER_USER,
-    ORDER_ACCOUNT,
-    ORDER_COUNT,
+    JOBS_BY_STATE, /* held by a budget, running, suspended, pending; within each, costliest first */
+    JOBS_BY_PER_HOUR,
+    JOBS_BY_SO_FAR,
+    JOBS_BY_AT_MOST,
+    JOBS_BY_ID,
+    JOBS_BY_USER,
+    JOBS_BY_ACCOUNT,
+    JOB_ORDER_COUNT,
 };
 
 struct job_choice {
@@ -42,17 +43,27 @@ struct listed_job {
 
 /* A zeroed list is empty. Its jobs are the snapshot's. */
 struct job_list {
+    const struct console *console;
     struct listed_job *items;
     size_t count;
+    size_t total; /* with those that job_list_of_first leaves out */
     struct job_counts counts;
     const char *resizes; /* for resizes_find; it lasts until the console's next update */
 };
 
 /* The caller frees `items`. */
 struct job_list job_list_of(struct console *console, struct job_choice choice);
+/*
+ * The first `most` jobs in JOBS_BY_STATE that count for `holder`, or if that is NULL the viewer's.
+ * Quick enough for every key: it sorts no more than that, and leaves `counts` empty.
+ */
+struct job_list job_list_of_first(struct console *console, const struct holder *holder,
+                                  size_t most);
 /* diagnosis_of, with the cost of a resized job corrected. */
-struct diagnosis job_list_diagnosis(const struct job_list *list,
-                                    const struct priced_snapshot *priced, const struct job *job);
+struct diagnosis job_list_diagnosis(const struct job_list *list, const struct job *job);
+
+/* table.c. It lasts as long as the list. `choice` is for the arrow on a title, and may be NULL. */
+struct table_model job_list_model(const struct job_list *list, const struct job_choice *choice);
 
 /* The pane's lower part: why the selected job waits, or what it costs. */
 void jobs_detail_draw(struct console *console, const struct job_list *list, const struct job *job,

@@ -11,9 +11,13 @@
 
 static bool is_in_scope(const struct console *console, enum job_scope scope, const struct job *job)
 {
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct holder *holder = scope == SCOPE_HOLDER ? console_holder(console) : NULL;
     if (holder)
-        return snapshot_job_counts_for(console_priced_snapshot(console)->snapshot, job, holder);
+        return snapshot_job_counts_for(snapshot, job, holder);
+    if (scope == SCOPE_OWN)
+        return job_is_viewers(snapshot, job) ||
+               snapshot_viewer_coordinates(snapshot, snapshot_holder_at(snapshot, job->holder));
     return scope != SCOPE_HELD || job_is_held(job);
 }
 
@@ -44,16 +48,16 @@ static struct listed_job sort_key(const struct console *console, const struct jo
                                   const struct job_cost *cost, enum job_order order)
 {
     struct listed_job listed = {.job = job, .name = ""};
-    if (order == ORDER_STATE)
+    if (order == JOBS_BY_STATE)
         listed.rank = state_rank(job);
-    if (order == ORDER_STATE || order == ORDER_PER_HOUR)
+    if (order == JOBS_BY_STATE || order == JOBS_BY_PER_HOUR)
         listed.figure = highest_first(console, cost, cost->per_hour, 0);
-    else if (order == ORDER_SO_FAR)
+    else if (order == JOBS_BY_SO_FAR)
         listed.figure = highest_first(console, cost, cost->so_far, -1);
-    else if (order == ORDER_AT_MOST)
+    else if (order == JOBS_BY_AT_MOST)
         listed.figure = highest_first(console, cost, cost->at_most, INFINITY);
-    else if (order != ORDER_ID)
-        listed.name = order == ORDER_USER ? job->user : job->account;
+    else if (order != JOBS_BY_ID)
+        listed.name = order == JOBS_BY_USER ? job->user : job->account;
     return listed;
 }
 
@@ -85,9 +89,9 @@ static const char *fetch_resizes(struct console *console)
     return resizes->json;
 }
 
-struct diagnosis job_list_diagnosis(const struct job_list *list,
-                                    const struct priced_snapshot *priced, const struct job *job)
+struct diagnosis job_list_diagnosis(const struct job_list *list, const struct job *job)
 {
+    const struct priced_snapshot *priced = console_priced_snapshot(list->console);
     struct diagnosis diagnosis = diagnosis_of(priced, job);
     job_cost_correct(&diagnosis.cost, priced->snapshot, job,
                      resizes_find(list->resizes, job, &diagnosis.arena));
@@ -98,7 +102,8 @@ struct job_list job_list_of(struct console *console, struct job_choice choice)
 {
     struct arena scratch = {0};
     const struct priced_snapshot *priced = console_priced_snapshot(console);
-    struct job_list list = {.items =
+    struct job_list list = {.console = console,
+                            .items =
                                 memory_new(priced->snapshot->job_count + 1, sizeof *list.items),
                             .counts = {.money_per_hour = ratio_whole(0)},
                             .resizes = fetch_resizes(console)};
@@ -109,7 +114,7 @@ struct job_list job_list_of(struct console *console, struct job_choice choice)
         struct job_cost cost = job_cost_of(priced, job);
         job_cost_correct(&cost, priced->snapshot, job, resizes_find(list.resizes, job, &scratch));
         list.items[list.count++] = sort_key(console, job, &cost, choice.order);
-        job_counts_add(&list.counts, job, &cost);
+        job_counts_add(&list.counts, priced, job);
     }
     arena_free(&scratch);
     qsort(list.items, list.count, sizeof *list.items, compare_jobs);
@@ -117,6 +122,38 @@ struct job_list job_list_of(struct console *console, struct job_choice choice)
         const struct listed_job first = list.items[i];
         list.items[i] = list.items[list.count - 1 - i];
         list.items[list.count - 1 - i] = first;
+    }
+    return list;
+}
+
+/* Keeps the list in order, and drops what falls off its end. */
+static void insert(struct job_list *list, size_t most, struct listed_job listed)
+{
+    size_t at = list->count;
+    for (; at > 0 && compare_jobs(&listed, &list->items[at - 1]) < 0; at--)
+        list->items[at] = list->items[at - 1];
+    list->items[at] = listed;
+    list->count += list->count < most;
+}
+
+struct job_list job_list_of_first(struct console *console, const struct holder *holder, size_t most)
+{
+    const struct priced_snapshot *priced = console_priced_snapshot(console);
+    const struct snapshot *snapshot = priced->snapshot;
+    struct job_list list = {.console = console,
+                            .items = memory_new(most + 1, sizeof *list.items),
+                            .resizes = fetch_resizes(console)};
+    const char *tres = config_rate(priced->config, snapshot, holder).tres;
+    for (size_t i = 0; i < snapshot->job_count; i++) {
+        const struct job *job = &snapshot->jobs[i];
+        if (!(holder ? snapshot_job_counts_for(snapshot, job, holder)
+                     : job_is_viewers(snapshot, job)))
+            continue;
+        /* Within one budget, the largest job is the costliest. */
+        const double size =
+            job->phase == PHASE_PENDING ? 0 : (double)tres_list_count(job->tres, tres);
+        insert(&list, most, (struct listed_job){job, "", state_rank(job), -size});
+        list.total++;
     }
     return list;
 }
