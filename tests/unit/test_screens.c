@@ -15,9 +15,10 @@
 
 enum setting {
     PLAIN,
-    ALSO_LARGE,
     READ_ONLY,
     REPLAY, /* of the recording in format 1, so that its screens are kept too */
+    ALSO_LARGE,
+    ALL_SIZES,
 };
 
 static const struct screen {
@@ -25,15 +26,18 @@ static const struct screen {
     const char *keys;
     enum setting setting;
 } screens[] = {
-    {"budgets", "/chem<Enter><Esc>", ALSO_LARGE},
+    {"budgets", "/chem<Enter><Esc>", ALL_SIZES},
+    {"budgets-boxes-hidden", "/physics<Enter><Esc>b", ALSO_LARGE},
+    {"budgets-member", "/tomas<Enter><Esc>", ALSO_LARGE},
+    {"budgets-qos", "G", ALSO_LARGE},
     {"budgets-blocked", "/genomics<Enter><Esc>", PLAIN},
     {"budgets-unfolded", "*G", PLAIN},
-    {"budgets-hours", "U", PLAIN},
+    {"budgets-hours", "U", ALSO_LARGE},
     {"budgets-raw", "UU", PLAIN},
     {"budgets-trouble-first", ">g", PLAIN},
     {"budgets-filter", "/ro", PLAIN},
     {"budgets-read-only", "+", READ_ONLY},
-    {"budgets-grants", "/physics<Enter><Esc>", ALSO_LARGE},
+    {"budgets-grants", "/physics<Enter><Esc>", ALL_SIZES},
     {"budgets-grants-hours", "/physics<Enter><Esc>U", PLAIN},
     {"budgets-allowance", "/bio<Enter><Esc>", PLAIN},
     {"budgets-kept-in-qos", "/aero<Enter><Esc>l", PLAIN},
@@ -49,12 +53,12 @@ static const struct screen {
     {"burndown-grants", "/physics<Enter>2", ALSO_LARGE},
     {"burndown-allowance", "/bio<Enter>2zz", PLAIN},
     {"burndown-kept-in-qos", "/aero<Enter>2", PLAIN},
-    {"burndown", "/ml<Enter>2", ALSO_LARGE},
+    {"burndown", "/ml<Enter>2", ALL_SIZES},
     {"burndown-next-view", "/ml<Enter>2v", PLAIN},
     {"burndown-next-range", "/chem<Enter>2z", PLAIN},
     {"burndown-no-limit", "/teaching<Enter>2", PLAIN},
     {"burndown-qos", "/grant<Enter>2", PLAIN},
-    {"jobs", "3", ALSO_LARGE},
+    {"jobs", "3", ALL_SIZES},
     {"jobs-running", "3/pretrain<Enter>", PLAIN},
     {"jobs-of-a-budget", "/chem<Enter>3v", PLAIN},
     {"jobs-ended", "/science<Enter>3vvv", ALSO_LARGE},
@@ -63,10 +67,10 @@ static const struct screen {
     {"refund-plan", "/physics<Enter>3vvv/fail<Enter>  B", ALSO_LARGE},
     {"refund-done", "/physics<Enter>3vvv/fail<Enter>  By", PLAIN},
     {"help-jobs-ended", "3vvv?", PLAIN},
-    {"weights", "4G", ALSO_LARGE},
+    {"weights", "4G", ALL_SIZES},
     {"weights-sample", "4e", PLAIN},
-    {"log", "/chem<Enter>+250<Enter>rtop-up<Enter>y5", ALSO_LARGE},
-    {"doctor", "6", ALSO_LARGE},
+    {"log", "/chem<Enter>+250<Enter>rtop-up<Enter>y5", ALL_SIZES},
+    {"doctor", "6", ALL_SIZES},
     {"statement", "/physics<Enter>S", ALSO_LARGE},
     {"statement-month-before", "/physics<Enter>S<Left><Down>", PLAIN},
     {"cloud", "/ml<Enter>c", ALSO_LARGE},
@@ -121,6 +125,7 @@ static bool is_as_kept(const struct screen *screen, int width, int height)
                                width, height);
     open_stage(&stage, screen->setting);
     stage_resize(&stage, width, height);
+    stage_type(&stage, "");
     stage_type(&stage, screen->keys);
     const char *drawn = stage_type(&stage, "");
     if (getenv("REWRITE_SCREENS"))
@@ -141,7 +146,8 @@ static void test_every_screen_is_as_kept(void **state)
     size_t changed = 0;
     for (size_t i = 0; i < COUNT_OF(screens); i++) {
         changed += !is_as_kept(&screens[i], 80, 24);
-        changed += screens[i].setting == ALSO_LARGE && !is_as_kept(&screens[i], 160, 45);
+        changed += screens[i].setting >= ALSO_LARGE && !is_as_kept(&screens[i], 120, 35);
+        changed += screens[i].setting >= ALL_SIZES && !is_as_kept(&screens[i], 200, 50);
     }
     if (changed > 0)
         fail_msg("%zu screens have changed; if that is meant, run make screens", changed);

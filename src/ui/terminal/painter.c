@@ -27,6 +27,7 @@ struct painter {
     SCREEN *screen;
     enum color_depth depth;
     bool has_default_colors;
+    bool is_type_unknown;
     struct curses_style styles[STYLE_COUNT][2]; /* plain, selected */
     struct canvas *next;
     struct canvas *shown;
@@ -62,9 +63,12 @@ static enum color_depth start_colors(void)
 
 enum status painter_open(bool has_mouse, struct painter **opened, struct error *error)
 {
+    const char *type = getenv("TERM");
     SCREEN *screen = open_screen();
+    const bool is_type_unknown = !screen && type && *type;
+    if (is_type_unknown)
+        screen = newterm(PAINTER_USUAL_TYPE, stdout, stdin);
     if (!screen || !tigetstr("cup")) {
-        const char *type = getenv("TERM");
         if (screen) {
             endwin();
             delscreen(screen);
@@ -76,6 +80,7 @@ enum status painter_open(bool has_mouse, struct painter **opened, struct error *
     }
     struct painter *painter = memory_new(1, sizeof *painter);
     painter->screen = screen;
+    painter->is_type_unknown = is_type_unknown;
     painter->depth = start_colors();
     painter->has_default_colors = painter->depth != DEPTH_NONE && use_default_colors() == OK;
     /* Raw, so that Ctrl-C is a key and never reaches a child that is in the middle of a write. */
@@ -93,6 +98,11 @@ enum status painter_open(bool has_mouse, struct painter **opened, struct error *
     }
     *opened = painter;
     return STATUS_OK;
+}
+
+bool painter_is_type_unknown(const struct painter *painter)
+{
+    return painter->is_type_unknown;
 }
 
 void painter_suspend(struct painter *painter)

@@ -4,11 +4,15 @@
 
 #include "ui/terminal/theme.h"
 
+#define PAINTER_USUAL_TYPE "xterm-256color"
+
 struct painter;
 
 /* Takes over the terminal. The caller closes the painter, which gives it back as it was. */
 enum status painter_open(bool has_mouse, struct painter **opened, struct error *error);
 void painter_close(struct painter *painter);
+/* Whether terminfo lacks TERM, so that PAINTER_USUAL_TYPE stands in. */
+bool painter_is_type_unknown(const struct painter *painter);
 /* Gives the terminal back until the next paint. */
 void painter_suspend(struct painter *painter);
 

@@ -2,6 +2,7 @@
 #include "ui/terminal/terminal.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -197,6 +198,10 @@ enum status terminal_run(struct console *console, struct error *error)
         set_handler(caught_signals[i], note_signal);
     enum status status = painter_open(console_has_mouse(console), &painter, error);
     if (status == STATUS_OK) {
+        if (painter_is_type_unknown(painter))
+            console_say(console, STYLE_WARNING,
+                        "This host does not know the terminal %s, so it is drawn as %s.",
+                        getenv("TERM"), PAINTER_USUAL_TYPE);
         bracketed_paste_open();
         run(console, painter);
         bracketed_paste_close();

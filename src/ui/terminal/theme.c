@@ -7,13 +7,6 @@
 
 #define BLANKS " \t\r"
 
-enum palette {
-    PALETTE_RED = 1,
-    PALETTE_GREEN = 2,
-    PALETTE_YELLOW = 3,
-    PALETTE_CYAN = 6,
-};
-
 static const struct {
     const char *name;
     struct color fallback;

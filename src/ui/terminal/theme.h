@@ -11,6 +11,14 @@ enum color_kind {
     COLOR_KIND_RGB,
 };
 
+enum palette {
+    PALETTE_RED = 1,
+    PALETTE_GREEN = 2,
+    PALETTE_YELLOW = 3,
+    PALETTE_MAGENTA = 5,
+    PALETTE_CYAN = 6,
+};
+
 struct color {
     enum color_kind kind;
     uint32_t value; /* the number, or 0xRRGGBB */

@@ -3,6 +3,7 @@
 
 /* Themes made for btop use some colours only for decoration, which budgettop uses for text. */
 #define MIN_TEXT_CONTRAST 2.5
+#define GOOD_TEXT_CONTRAST 4.5
 
 static const struct style_rule {
     enum theme_key key;
@@ -43,6 +44,33 @@ static struct color make_legible(struct color foreground, struct color backgroun
     return color_contrast(foreground, background) < MIN_TEXT_CONTRAST ? plain : foreground;
 }
 
+/*
+ * A theme that leaves a colour out has one of the terminal's, whose background is not known. On
+ * white its yellow cannot be read, nor in xterm its green or cyan, so these suit black and white.
+ */
+static struct color for_any_background(struct color color, enum color_depth depth)
+{
+    static const uint32_t mid_tones[] = {[PALETTE_RED] = 0xff0000,
+                                         [PALETTE_GREEN] = 0x00875f,
+                                         [PALETTE_YELLOW] = 0xaf8700,
+                                         [PALETTE_CYAN] = 0x0087d7};
+    if (color.kind != COLOR_KIND_PALETTE)
+        return color;
+    if (depth >= DEPTH_256)
+        return (struct color){COLOR_KIND_RGB, mid_tones[color.value]};
+    return color.value == PALETTE_YELLOW ? (struct color){COLOR_KIND_PALETTE, PALETTE_MAGENTA}
+                                         : color;
+}
+
+/* A selection that is light where the background is dark, or the reverse, suits none of its
+ * colours. */
+static bool is_spoilt_by_selection(struct color foreground, const struct color *colors)
+{
+    const double contrast = color_contrast(foreground, colors[THEME_SELECTED_BG]);
+    return contrast < GOOD_TEXT_CONTRAST &&
+           color_contrast(colors[THEME_SELECTED_BG], colors[THEME_MAIN_BG]) > contrast;
+}
+
 struct appearance theme_appearance(const struct theme *theme, enum color_depth depth,
                                    enum style style, bool is_selected)
 {
@@ -56,8 +84,9 @@ struct appearance theme_appearance(const struct theme *theme, enum color_depth d
 
     struct color background = colors[uses_selection_colors ? THEME_SELECTED_BG : THEME_MAIN_BG];
     struct color plain = colors[uses_selection_colors ? THEME_SELECTED_FG : THEME_MAIN_FG];
-    struct color foreground = colors[rule->key];
-    if (style == STYLE_NORMAL || is_inverted || foreground.kind == COLOR_KIND_DEFAULT)
+    struct color foreground = for_any_background(colors[rule->key], depth);
+    if (style == STYLE_NORMAL || is_inverted || foreground.kind == COLOR_KIND_DEFAULT ||
+        (uses_selection_colors && is_spoilt_by_selection(foreground, colors)))
         foreground = plain;
     else if (!rule->is_decoration || is_selected)
         foreground = make_legible(foreground, background, plain);

@@ -85,6 +85,8 @@ void table_draw(struct table *table, const struct table_model *model, struct can
  */
 struct rect table_draw_box(const struct table_model *model, const char *title,
                            struct canvas *canvas, struct rect box);
+/* The height of such a box with titles and all its rows, or with a note that there are none. */
+int table_box_rows(size_t row_count);
 
 /* The keys "selected" and "top" of a pane's view. */
 void table_save(const struct table *table, cJSON *view);

@@ -247,6 +247,11 @@ static const struct table_row *lay_out(struct layout *layout, size_t first, size
     return rows;
 }
 
+int table_box_rows(size_t row_count)
+{
+    return 2 + (int)smaller(row_count, INT16_MAX);
+}
+
 struct rect table_draw_box(const struct table_model *model, const char *title,
                            struct canvas *canvas, struct rect box)
 {

@@ -4,10 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/counts.h"
+
 #define NOTICE_COLUMNS 64
 #define MIN_BACKDROP_COLUMNS 8
 #define MAX_FOOTNOTE_LINES 3
 #define GAP "  "
+#define LEAST_BOX_ROWS 14
+#define LEAST_BOX_PERCENT 45
+#define MOST_BOX_ROWS 40
+#define SIDE_PERCENT 42
+#define MOST_SIDE_COLUMNS 100
 
 /* Rounds so that only a share of 0 is drawn empty, and only one of 1 is drawn full. */
 static int cells_of(double share, int width)
@@ -118,22 +125,39 @@ struct rect widget_box(struct canvas *canvas, struct rect area, const char *titl
     return rect_inset(area, 1, 0);
 }
 
+struct rect widget_take_boxes(struct rect *area, size_t table_rows)
+{
+    const int least_rows = int_max(LEAST_BOX_ROWS, area->height * LEAST_BOX_PERCENT / 100);
+    const int gap = area->height > MOST_BOX_ROWS;
+    const int spare_rows = area->height - 1 - (int)smaller(table_rows, (size_t)area->height) - gap;
+    return rect_take_bottom(area, int_min(MOST_BOX_ROWS, int_max(least_rows, spare_rows)));
+}
+
+struct rect widget_take_side(struct rect *area)
+{
+    const struct rect side =
+        rect_take_right(area, int_min(MOST_SIDE_COLUMNS, area->width * SIDE_PERCENT / 100));
+    rect_take_right(area, 1);
+    return side;
+}
+
 static bool is_rule(const struct canvas *canvas, int x, int y)
 {
     const struct cell *cell = canvas_cell(canvas, x, y);
     return cell && cell->style == STYLE_BORDER;
 }
 
-void widget_divider(struct canvas *canvas, struct rect column)
+void widget_divider(struct canvas *canvas, struct rect side)
 {
+    const struct rect column = {side.x - 1, side.y, 1, side.height};
     static const enum symbol joints[2][2] = {{SYMBOL_VERTICAL, SYMBOL_TEE_RIGHT},
                                              {SYMBOL_AXIS_LEFT, SYMBOL_CROSS}};
     for (int y = column.y; y < column.y + column.height; y++) {
         const bool has_left = is_rule(canvas, column.x - 1, y);
         const bool has_right = is_rule(canvas, column.x + 1, y);
-        const enum symbol joint = y == column.y && has_left && has_right
-                                      ? SYMBOL_AXIS_BOTTOM
-                                      : joints[has_left][has_right];
+        enum symbol joint = joints[has_left][has_right];
+        if (y == column.y && has_right)
+            joint = has_left ? SYMBOL_AXIS_BOTTOM : SYMBOL_TOP_LEFT;
         canvas_fill(canvas, (struct rect){column.x, y, column.width, 1}, STYLE_BORDER,
                     canvas_symbol(canvas, joint));
     }

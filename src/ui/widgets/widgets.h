@@ -30,8 +30,12 @@ enum style widget_balance_style(const struct balance *balance);
 void widget_rule(struct canvas *canvas, struct rect area, const char *title);
 /* A rule with a title. Returns what is below it, less a margin at each side. */
 struct rect widget_box(struct canvas *canvas, struct rect area, const char *title);
-/* A vertical line between boxes, joined to the rules beside it, so draw it after them. */
-void widget_divider(struct canvas *canvas, struct rect column);
+/* The boxes below a table of so many rows, which keeps what it needs of up to about half. */
+struct rect widget_take_boxes(struct rect *area, size_t table_rows);
+/* The boxes at the right. The column between them and what is left is for widget_divider. */
+struct rect widget_take_side(struct rect *area);
+/* A vertical line at the left of `side`, joined to the rules beside it, so draw it after them. */
+void widget_divider(struct canvas *canvas, struct rect side);
 /*
  * Divides `height` among boxes that stand one above the other. `rows` has what each would fill, and
  * gets what each is given: the tallest give way first, and spare rows are shared out.

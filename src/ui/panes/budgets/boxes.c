@@ -3,11 +3,8 @@
 
 #include "ui/panes/budgets/budgets.h"
 
-#define MOST_JOBS 40
-#define SIDE_SHARE_PERCENT 42
-#define MOST_SIDE_COLUMNS 100
 /* With fewer rows, the side has only the jobs and what needs attention. */
-#define ROWS_WORTH_CLOUD 15
+#define ROWS_WORTH_CLOUD 18
 #define ROWS_WORTH_SPENDERS 24
 /* The comparison reads a month of job records, which is not done unasked for a large tree. */
 #define MOST_ROWS_COMPARED 200
@@ -15,9 +12,7 @@
 enum box {
     BOX_OWN_JOBS,
     BOX_JOBS,
-    BOX_ATTENTION,
     BOX_SPENDERS,
-    BOX_CLOUD,
     BOX_COUNT,
 };
 
@@ -28,9 +23,9 @@ void budget_boxes_update(struct budget_boxes *boxes, struct console *console,
     chart_update_for_box(&boxes->chart, console, holder);
     free(boxes->jobs.items);
     free(boxes->own_jobs.items);
-    boxes->jobs = job_list_of_first(console, holder, MOST_JOBS);
+    boxes->jobs = job_list_of_first(console, (struct job_subject){.holder = holder});
     boxes->own_jobs = visibility_may_be_limited(snapshot)
-                          ? job_list_of_first(console, NULL, MOST_JOBS)
+                          ? job_list_of_first(console, (struct job_subject){0})
                           : (struct job_list){0};
     boxes->asks_cloud =
         (snapshot->cluster.parts & PART_USERS) &&
@@ -45,16 +40,6 @@ void budget_boxes_free(struct budget_boxes *boxes)
     chart_free(&boxes->chart);
     free(boxes->jobs.items);
     free(boxes->own_jobs.items);
-}
-
-static void draw_jobs(const struct job_list *list, const char *title, const char *if_none,
-                      struct canvas *canvas, struct rect box)
-{
-    struct table_model model = job_list_model(list, NULL);
-    model.unlisted_count = list->total - list->count;
-    struct rect inside = table_draw_box(&model, title, canvas, box);
-    if (list->count == 0)
-        widget_paragraph(canvas, &inside, STYLE_DIM, if_none);
 }
 
 static void draw_cloud(const struct budget_boxes *boxes, const struct console *console,
@@ -77,56 +62,44 @@ static void draw_cloud(const struct budget_boxes *boxes, const struct console *c
                          text_short("%s compares them with AWS and Azure.", key.text).text);
 }
 
-/* A rule, titles and the rows; or a rule and a line that says there are none. */
-static int table_rows(size_t count)
+static void draw_selected(const struct budget_boxes *boxes, const struct holder *holder,
+                          struct canvas *canvas, struct rect area, bool has_spenders)
 {
-    return 2 + (count < MOST_JOBS ? (int)count : MOST_JOBS);
-}
-
-static void draw_side(const struct budget_boxes *boxes, const struct holder *holder,
-                      const struct overview *overview, const struct console *console,
-                      struct canvas *canvas, struct rect area)
-{
-    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
+    const struct snapshot *snapshot = console_priced_snapshot(boxes->jobs.console)->snapshot;
     struct spender_table spender_table;
     const struct table_model spenders = chart_spenders(&boxes->chart, &spender_table);
-    const size_t concerns = overview->attention.count;
     int rows[BOX_COUNT] = {
-        [BOX_OWN_JOBS] = boxes->own_jobs.count ? table_rows(boxes->own_jobs.count) : 0,
-        [BOX_JOBS] = table_rows(boxes->jobs.count),
-        [BOX_ATTENTION] = table_rows(concerns ? concerns - 1 : 1),
-        [BOX_SPENDERS] = spenders.row_count && area.height >= ROWS_WORTH_SPENDERS
-                             ? table_rows(spenders.row_count)
-                             : 0,
-        [BOX_CLOUD] =
-            boxes->cloud.account && area.height >= ROWS_WORTH_CLOUD ? 1 + COMPARISON_ROWS : 0,
+        [BOX_OWN_JOBS] = boxes->own_jobs.count ? table_box_rows(boxes->own_jobs.count) : 0,
+        [BOX_JOBS] = table_box_rows(boxes->jobs.count),
+        [BOX_SPENDERS] =
+            has_spenders && spenders.row_count ? table_box_rows(spenders.row_count) : 0,
     };
-    const struct rect cloud = rect_take_bottom(&area, rows[BOX_CLOUD]);
-    widget_share_rows(area.height, rows, BOX_CLOUD);
-
+    widget_share_rows(area.height, rows, BOX_COUNT);
     if (rows[BOX_OWN_JOBS])
-        draw_jobs(&boxes->own_jobs, "Your jobs", "", canvas,
-                  rect_take_top(&area, rows[BOX_OWN_JOBS]));
-    draw_jobs(&boxes->jobs, text_short("Jobs of %s", holder->name).text,
-              visibility_includes_jobs(snapshot, holder) ? "None is running or waiting."
-                                                         : "None that you may see.",
-              canvas, rect_take_top(&area, rows[BOX_JOBS]));
+        job_list_draw_box(&boxes->own_jobs, "Your jobs", true, canvas,
+                          rect_take_top(&area, rows[BOX_OWN_JOBS]));
+    job_list_draw_box(&boxes->jobs, text_short("Jobs of %s", holder->name).text,
+                      visibility_includes_jobs(snapshot, holder), canvas,
+                      rect_take_top(&area, rows[BOX_JOBS]));
     if (rows[BOX_SPENDERS])
-        table_draw_box(&spenders, chart_spenders_title(&boxes->chart).text, canvas,
-                       rect_take_top(&area, rows[BOX_SPENDERS]));
-    if (rows[BOX_CLOUD])
-        draw_cloud(boxes, console, canvas, cloud);
-    overview_draw_attention(overview, console, canvas, area);
+        table_draw_box(&spenders, chart_spenders_title(&boxes->chart).text, canvas, area);
 }
 
 void budget_boxes_draw(const struct budget_boxes *boxes, const struct budget_detail *detail,
                        const struct overview *overview, struct console *console,
                        struct canvas *canvas, struct rect area)
 {
-    const struct rect side =
-        rect_take_right(&area, int_min(MOST_SIDE_COLUMNS, area.width * SIDE_SHARE_PERCENT / 100));
-    const struct rect divider = rect_take_right(&area, 1);
+    const struct rect side = widget_take_side(&area);
     budget_detail_draw_with_chart(console, detail, &boxes->chart, canvas, area);
-    draw_side(boxes, detail->holder, overview, console, canvas, side);
-    widget_divider(canvas, divider);
+
+    /* What needs attention keeps its place while the selection moves. */
+    area = side;
+    const int attention_rows = int_max(2, table_box_rows(overview->attention.count) - 1);
+    const int most_rows = side.height >= ROWS_WORTH_CLOUD ? side.height * 2 / 5 : side.height / 2;
+    overview_draw_attention(overview, console, canvas,
+                            rect_take_bottom(&area, int_min(attention_rows, most_rows)));
+    if (boxes->cloud.account && side.height >= ROWS_WORTH_CLOUD)
+        draw_cloud(boxes, console, canvas, rect_take_bottom(&area, 1 + COMPARISON_ROWS));
+    draw_selected(boxes, detail->holder, canvas, area, side.height >= ROWS_WORTH_SPENDERS);
+    widget_divider(canvas, side);
 }

@@ -1,14 +1,10 @@
 /* The Budgets pane: the account tree, with the QOS budgets after it. */
 #include <stdlib.h>
 
-#include "base/counts.h"
 #include "ui/frame/pane.h"
 #include "ui/panes/budgets/budgets.h"
 
-/* On a large screen the table has the rows that it needs, as far as the boxes keep these. */
-#define LEAST_BOX_ROWS 14
-#define LEAST_BOX_PERCENT 45
-#define MOST_BOX_ROWS 40
+#define ROWS_WORTH_A_GAP 40
 
 static const char *const order_words[ORDER_COUNT] = {"name",   "trouble", "used", "left",
                                                      "budget", "spent",   "burn", "runs-out"};
@@ -210,19 +206,6 @@ static void draw_empty(const struct console *console, struct canvas *canvas, str
                       "sacctmgr add account.");
 }
 
-/* Leaves the table's rows in `area`. */
-static void draw_boxes(const struct budgets *budgets, struct console *console,
-                       struct canvas *canvas, struct rect *area)
-{
-    const int least_rows = int_max(LEAST_BOX_ROWS, area->height * LEAST_BOX_PERCENT / 100);
-    const int gap = area->height > MOST_BOX_ROWS;
-    overview_draw_totals(&budgets->overview, console, canvas, rect_take_top(area, 1 + gap));
-    const int table_rows = (int)smaller(budgets->tree.row_count, (size_t)area->height) + 1 + gap;
-    const int rows = int_min(MOST_BOX_ROWS, int_max(least_rows, area->height - table_rows));
-    budget_boxes_draw(&budgets->boxes, &budgets->detail, &budgets->overview, console, canvas,
-                      rect_take_bottom(area, rows));
-}
-
 static void draw_budgets(void *state, struct console *console, struct canvas *canvas,
                          struct rect area)
 {
@@ -233,7 +216,10 @@ static void draw_budgets(void *state, struct console *console, struct canvas *ca
     }
     struct budget_table table = table_of(budgets, console);
     if (console_shows_boxes(console)) {
-        draw_boxes(budgets, console, canvas, &area);
+        overview_draw_totals(&budgets->overview, console, canvas,
+                             rect_take_top(&area, area.height > ROWS_WORTH_A_GAP ? 2 : 1));
+        budget_boxes_draw(&budgets->boxes, &budgets->detail, &budgets->overview, console, canvas,
+                          widget_take_boxes(&area, budgets->tree.row_count));
         table.uses = budgets->overview.uses;
     } else {
         budget_detail_draw(console, &budgets->detail, canvas, &area);

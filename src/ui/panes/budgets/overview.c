@@ -83,7 +83,7 @@ void overview_draw_totals(const struct overview *overview, const struct console 
     if (totals->left.count > 0 && totals->left.left_out > 0)
         pen_whole(&pen, STYLE_DIM, "(and %zu more)  ", totals->left.left_out);
     if (totals->used.left_out == 0 &&
-        draw_total(&pen, text_short("%zu days", day_count).text, STYLE_STRONG, &totals->used))
+        draw_total(&pen, text_short("Last %zu days", day_count).text, STYLE_STRONG, &totals->used))
         widget_sparkline(&pen, (int)(line.width >= WIDTH_FOR_EVERY_DAY ? day_count : day_count / 2),
                          totals->used_by_day, day_count);
 }

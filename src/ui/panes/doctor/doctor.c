@@ -2,8 +2,10 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "query/doctor/audience.h"
 #include "query/doctor/findings.h"
 #include "ui/frame/pane.h"
+#include "ui/panes/doctor/settings.h"
 #include "ui/widgets/table.h"
 
 enum doctor_column {
@@ -24,7 +26,11 @@ enum {
 struct doctor_pane {
     struct query_result result;
     const struct findings *findings;
-    size_t *shown; /* those that pass the filter */
+    size_t *concerning; /* the viewer */
+    size_t concerning_count;
+    uint64_t judged_serial;
+    uint64_t judged_snapshot;
+    size_t *shown; /* of those, what passes the filter */
     size_t shown_count;
     struct table table;
 };
@@ -46,6 +52,17 @@ static void fetch(struct doctor_pane *pane, struct console *console)
     };
     pane->result = console_ask(console, &query_findings, "doctor", MAX_AGE_SECONDS, &options);
     pane->findings = pane->result.answer;
+    /* Counting happens at every key, and judging a finding takes a pass over the rows. */
+    if (pane->judged_serial == pane->result.serial &&
+        pane->judged_snapshot == console_snapshot_serial(console))
+        return;
+    pane->judged_serial = pane->result.serial;
+    pane->judged_snapshot = console_snapshot_serial(console);
+    pane->concerning_count = 0;
+    for (size_t i = 0; i < pane->findings->count; i++)
+        if (doctor_concerns_viewer(console_priced_snapshot(console)->snapshot,
+                                   &pane->findings->items[i]))
+            *APPEND(pane->concerning, pane->concerning_count) = i;
 }
 
 static const struct finding *finding_at(const struct doctor_pane *pane, size_t position)
@@ -87,48 +104,69 @@ static void update(void *state, struct console *console)
     struct doctor_pane *pane = state;
     fetch(pane, console);
     pane->shown_count = 0;
-    for (size_t i = 0; i < pane->findings->count; i++) {
-        const struct finding *finding = &pane->findings->items[i];
+    for (size_t i = 0; i < pane->concerning_count; i++) {
+        const struct finding *finding = &pane->findings->items[pane->concerning[i]];
         if (console_filter_matches(console, finding->subject) ||
             console_filter_matches(console, finding->text) ||
             console_filter_matches(console, finding->code))
-            *APPEND(pane->shown, pane->shown_count) = i;
+            *APPEND(pane->shown, pane->shown_count) = pane->concerning[i];
     }
     const struct table_model model = model_of(pane);
     table_follow(&pane->table, &model);
 }
 
-static void draw_detail(struct canvas *canvas, struct rect area, const struct finding *finding)
+/* Returns the rows that it takes. */
+static int draw_detail(struct canvas *canvas, struct rect box, const struct finding *finding)
 {
-    widget_rule(canvas, rect_take_top(&area, 1), finding->code);
-    area = rect_inset(area, 1, 0);
+    struct rect area = widget_box(canvas, box, finding->code);
     widget_field(canvas, &area, LABEL_COLUMNS, "Found", STYLE_STRONG, finding->text);
     widget_field(canvas, &area, LABEL_COLUMNS, "Effect", STYLE_NORMAL, finding->effect);
     widget_field(canvas, &area, LABEL_COLUMNS, "Fix", STYLE_ACCENT, finding->fix);
     if (*finding->place)
         widget_field(canvas, &area, LABEL_COLUMNS, "In", STYLE_NORMAL, finding->place);
+    return area.y - box.y;
+}
+
+/* The list, and below it the selected finding and, on a large screen, those after it. */
+static void draw_findings(struct doctor_pane *pane, bool is_large, struct canvas *canvas,
+                          struct rect area)
+{
+    const struct table_model model = model_of(pane);
+    int detail_rows = int_max(0, int_min(USUAL_DETAIL_ROWS, area.height - MIN_LIST_ROWS));
+    if (is_large)
+        detail_rows = int_max(area.height / 2, area.height - table_box_rows(model.row_count));
+    struct rect details = rect_take_bottom(&area, detail_rows);
+    table_draw(&pane->table, &model, canvas, area);
+    size_t position = pane->table.selected;
+    do
+        rect_take_top(&details, draw_detail(canvas, details, finding_at(pane, position++)) + 1);
+    while (is_large && position < pane->shown_count && details.height >= USUAL_DETAIL_ROWS);
 }
 
 static void draw(void *state, struct console *console, struct canvas *canvas, struct rect area)
 {
-    (void)console;
     struct doctor_pane *pane = state;
-    if (pane->result.state == ANSWER_AWAITED) {
+    const bool is_large = console_shows_boxes(console);
+    const struct rect side = is_large ? widget_take_side(&area) : (struct rect){0};
+    if (pane->result.state == ANSWER_AWAITED)
         widget_notice(canvas, area, "Examining the cluster", "");
-    } else if (pane->result.state == ANSWER_FAILED) {
+    else if (pane->result.state == ANSWER_FAILED)
         widget_notice(canvas, area, "The cluster could not be examined", pane->result.problem);
-    } else if (!pane->findings->count) {
+    else if (!pane->findings->count)
         widget_notice(
             canvas, area, "No findings",
             "Usage is counted, limits are enforced, and the weights and the journal are sound.");
-    } else if (!pane->shown_count) {
+    else if (!pane->concerning_count)
+        widget_notice(canvas, area, "Nothing about your accounts",
+                      "What there is concerns the cluster's administrators: budgettop doctor --all "
+                      "lists it.");
+    else if (!pane->shown_count)
         widget_notice(canvas, area, "No finding matches the filter", "");
-    } else {
-        const struct table_model model = model_of(pane);
-        const struct rect detail = rect_take_bottom(
-            &area, int_max(0, int_min(USUAL_DETAIL_ROWS, area.height - MIN_LIST_ROWS)));
-        table_draw(&pane->table, &model, canvas, area);
-        draw_detail(canvas, detail, finding_at(pane, pane->table.selected));
+    else
+        draw_findings(pane, is_large, canvas, area);
+    if (is_large) {
+        doctor_settings_draw(console, canvas, side);
+        widget_divider(canvas, side);
     }
 }
 
@@ -162,13 +200,14 @@ static size_t count(void *state, struct console *console)
 {
     struct doctor_pane *pane = state;
     fetch(pane, console);
-    return pane->findings->count;
+    return pane->concerning_count;
 }
 
 static void close_pane(void *state)
 {
     struct doctor_pane *pane = state;
     table_free(&pane->table);
+    free(pane->concerning);
     free(pane->shown);
 }
 
@@ -182,7 +221,7 @@ static void restore(void *state, const cJSON *view)
     table_restore(&((struct doctor_pane *)state)->table, view);
 }
 
-static const enum action actions[] = {ACTION_FILTER, ACTION_NONE};
+static const enum action actions[] = {ACTION_FILTER, ACTION_BOXES, ACTION_NONE};
 
 const struct pane_type pane_doctor = {
     .actions = actions,

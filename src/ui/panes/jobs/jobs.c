@@ -12,8 +12,11 @@
 #define HEADING_ROWS 2
 
 /* The names are in recordings. */
-static const char *const scope_names[SCOPE_COUNT] = {
-    [SCOPE_ALL] = "all", [SCOPE_HOLDER] = "holder", [SCOPE_HELD] = "held", [SCOPE_ENDED] = "ended", [SCOPE_OWN] = "own"};
+static const char *const scope_names[SCOPE_COUNT] = {[SCOPE_ALL] = "all",
+                                                     [SCOPE_HOLDER] = "holder",
+                                                     [SCOPE_HELD] = "held",
+                                                     [SCOPE_ENDED] = "ended",
+                                                     [SCOPE_OWN] = "own"};
 
 static const char *const order_names[JOB_ORDER_COUNT] = {"state", "per-hour", "so-far", "at-most",
                                                          "id",    "user",     "account"};
@@ -34,7 +37,7 @@ static bool shows_ended(const struct jobs_pane *pane)
 
 static struct table_model model_of(const struct jobs_pane *pane)
 {
-    return job_list_model(&pane->list, &pane->choice);
+    return job_list_model(&pane->list, pane->choice);
 }
 
 static void update(void *state, struct console *console)
@@ -69,7 +72,8 @@ static void draw_summary(const struct jobs_pane *pane, struct pen *pen)
     if (pane->choice.scope == SCOPE_HOLDER && holder)
         pen_format(pen, STYLE_STRONG, "Jobs of %s", holder->name);
     else if (pane->choice.scope == SCOPE_OWN)
-        pen_text(pen, STYLE_STRONG, *snapshot->viewer.coordinates ? "Jobs of you and your accounts" : "Your jobs");
+        pen_text(pen, STYLE_STRONG,
+                 *snapshot->viewer.coordinates ? "Jobs of you and your accounts" : "Your jobs");
     else if (pane->choice.scope == SCOPE_HELD)
         pen_text(pen, STYLE_STRONG, "Held jobs");
     else
@@ -169,8 +173,8 @@ static bool change_choice(struct jobs_pane *pane, enum action action)
         choice->scope = next_scope(pane);
         pane->has_chosen_scope = true;
     } else if (action == ACTION_SORT_NEXT || action == ACTION_SORT_PREVIOUS) {
-        choice->order =
-            (choice->order + (action == ACTION_SORT_NEXT ? 1 : JOB_ORDER_COUNT - 1)) % JOB_ORDER_COUNT;
+        choice->order = (choice->order + (action == ACTION_SORT_NEXT ? 1 : JOB_ORDER_COUNT - 1)) %
+                        JOB_ORDER_COUNT;
         choice->is_reversed = false;
     } else if (action == ACTION_SORT_REVERSE) {
         choice->is_reversed = !choice->is_reversed;

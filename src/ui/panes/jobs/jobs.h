@@ -41,6 +41,12 @@ struct listed_job {
     double figure;
 };
 
+/* Whose jobs a box lists: a budget's, else a partition's, else the viewer's. */
+struct job_subject {
+    const struct holder *holder;
+    const struct partition *partition;
+};
+
 /* A zeroed list is empty. Its jobs are the snapshot's. */
 struct job_list {
     const struct console *console;
@@ -48,22 +54,26 @@ struct job_list {
     size_t count;
     size_t total; /* with those that job_list_of_first leaves out */
     struct job_counts counts;
-    const char *resizes; /* for resizes_find; it lasts until the console's next update */
+    struct job_subject subject; /* of job_list_of_first */
+    const char *resizes;        /* for resizes_find; it lasts until the console's next update */
 };
 
 /* The caller frees `items`. */
 struct job_list job_list_of(struct console *console, struct job_choice choice);
+
 /*
- * The first `most` jobs in JOBS_BY_STATE that count for `holder`, or if that is NULL the viewer's.
- * Quick enough for every key: it sorts no more than that, and leaves `counts` empty.
+ * As many as a box can show: the held, the running by size, and then the rest. It is quick enough
+ * for every key, and leaves `counts` empty.
  */
-struct job_list job_list_of_first(struct console *console, const struct holder *holder,
-                                  size_t most);
+struct job_list job_list_of_first(struct console *console, struct job_subject subject);
 /* diagnosis_of, with the cost of a resized job corrected. */
 struct diagnosis job_list_diagnosis(const struct job_list *list, const struct job *job);
 
-/* table.c. It lasts as long as the list. `choice` is for the arrow on a title, and may be NULL. */
-struct table_model job_list_model(const struct job_list *list, const struct job_choice *choice);
+/* table.c. It lasts as long as the list. */
+struct table_model job_list_model(const struct job_list *list, struct job_choice choice);
+/* For a list of job_list_of_first. `sees_all`: whether no jobs means that there are none. */
+void job_list_draw_box(const struct job_list *list, const char *title, bool sees_all,
+                       struct canvas *canvas, struct rect box);
 
 /* The pane's lower part: why the selected job waits, or what it costs. */
 void jobs_detail_draw(struct console *console, const struct job_list *list, const struct job *job,

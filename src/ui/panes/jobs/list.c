@@ -9,6 +9,8 @@
 #include "source/resizes.h"
 #include "ui/widgets/units.h"
 
+#define MOST_JOBS_IN_A_BOX 40
+
 static bool is_in_scope(const struct console *console, enum job_scope scope, const struct job *job)
 {
     const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
@@ -127,33 +129,40 @@ struct job_list job_list_of(struct console *console, struct job_choice choice)
 }
 
 /* Keeps the list in order, and drops what falls off its end. */
-static void insert(struct job_list *list, size_t most, struct listed_job listed)
+static void insert(struct job_list *list, struct listed_job listed)
 {
     size_t at = list->count;
     for (; at > 0 && compare_jobs(&listed, &list->items[at - 1]) < 0; at--)
         list->items[at] = list->items[at - 1];
     list->items[at] = listed;
-    list->count += list->count < most;
+    list->count += list->count < MOST_JOBS_IN_A_BOX;
+    list->total++;
 }
 
-struct job_list job_list_of_first(struct console *console, const struct holder *holder, size_t most)
+static bool is_about(const struct snapshot *snapshot, struct job_subject subject,
+                     const struct job *job)
+{
+    if (subject.holder)
+        return snapshot_job_counts_for(snapshot, job, subject.holder);
+    return subject.partition ? text_list_has(job->partition, subject.partition->name)
+                             : job_is_viewers(snapshot, job);
+}
+
+struct job_list job_list_of_first(struct console *console, struct job_subject subject)
 {
     const struct priced_snapshot *priced = console_priced_snapshot(console);
     const struct snapshot *snapshot = priced->snapshot;
+    const char *tres = config_rate(priced->config, snapshot, subject.holder).tres;
     struct job_list list = {.console = console,
-                            .items = memory_new(most + 1, sizeof *list.items),
+                            .items = memory_new(MOST_JOBS_IN_A_BOX + 1, sizeof *list.items),
+                            .subject = subject,
                             .resizes = fetch_resizes(console)};
-    const char *tres = config_rate(priced->config, snapshot, holder).tres;
     for (size_t i = 0; i < snapshot->job_count; i++) {
         const struct job *job = &snapshot->jobs[i];
-        if (!(holder ? snapshot_job_counts_for(snapshot, job, holder)
-                     : job_is_viewers(snapshot, job)))
+        if (!is_about(snapshot, subject, job))
             continue;
-        /* Within one budget, the largest job is the costliest. */
-        const double size =
-            job->phase == PHASE_PENDING ? 0 : (double)tres_list_count(job->tres, tres);
-        insert(&list, most, (struct listed_job){job, "", state_rank(job), -size});
-        list.total++;
+        const uint64_t size = job->phase == PHASE_PENDING ? 0 : tres_list_count(job->tres, tres);
+        insert(&list, (struct listed_job){job, "", state_rank(job), -(double)size});
     }
     return list;
 }

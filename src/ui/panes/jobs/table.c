@@ -1,4 +1,6 @@
 /* A list of running and pending jobs as a table. */
+#include <string.h>
+
 #include "base/clock.h"
 #include "ui/panes/jobs/jobs.h"
 #include "ui/widgets/units.h"
@@ -33,9 +35,9 @@ static const struct {
     size_t column;
     bool is_descending;
 } orders[JOB_ORDER_COUNT] = {
-    [JOBS_BY_STATE] = {STATE, false},   [JOBS_BY_PER_HOUR] = {PER_HOUR, true},
-    [JOBS_BY_SO_FAR] = {SO_FAR, true},  [JOBS_BY_AT_MOST] = {AT_MOST, true},
-    [JOBS_BY_ID] = {ID, false},         [JOBS_BY_USER] = {USER, false},
+    [JOBS_BY_STATE] = {STATE, false},     [JOBS_BY_PER_HOUR] = {PER_HOUR, true},
+    [JOBS_BY_SO_FAR] = {SO_FAR, true},    [JOBS_BY_AT_MOST] = {AT_MOST, true},
+    [JOBS_BY_ID] = {ID, false},           [JOBS_BY_USER] = {USER, false},
     [JOBS_BY_ACCOUNT] = {ACCOUNT, false},
 };
 
@@ -63,13 +65,13 @@ static void fill_row(const void *context, size_t position, struct table_row *row
 {
     const struct job_list *list = context;
     const struct job *job = list->items[position].job;
-    struct diagnosis diagnosis =
-        job_list_diagnosis(list, job);
+    struct diagnosis diagnosis = job_list_diagnosis(list, job);
     const struct job_cost *cost = &diagnosis.cost;
     const enum style style = job->phase == PHASE_RUNNING ? STYLE_NORMAL : STYLE_DIM;
     table_set(row, ID, STYLE_NORMAL, "%s", job->label);
     table_set(row, USER, STYLE_NORMAL, "%s", job->user);
-    table_set(row, ACCOUNT, STYLE_NORMAL, "%s", job->account);
+    if (!list->subject.holder || !text_equal(list->subject.holder->key.account, job->account))
+        table_set(row, ACCOUNT, STYLE_NORMAL, "%s", job->account);
     table_set(row, NAME, STYLE_DIM, "%s", job->name);
     table_set(row, PARTITION, STYLE_DIM, "%s", job->partition);
     table_set(row, PER_HOUR, style, "%s",
@@ -93,7 +95,7 @@ static const char *row_key(const void *context, size_t position)
     return ((const struct job_list *)context)->items[position].job->label;
 }
 
-struct table_model job_list_model(const struct job_list *list, const struct job_choice *choice)
+struct table_model job_list_model(const struct job_list *list, struct job_choice choice)
 {
     return (struct table_model){
         .columns = columns,
@@ -102,7 +104,33 @@ struct table_model job_list_model(const struct job_list *list, const struct job_
         .context = list,
         .fill = fill_row,
         .key = row_key,
-        .sorted_by = choice ? columns[orders[choice->order].column].title : NULL,
-        .is_descending = choice && orders[choice->order].is_descending != choice->is_reversed,
+        .sorted_by = columns[orders[choice.order].column].title,
+        .is_descending = orders[choice.order].is_descending != choice.is_reversed,
     };
+}
+
+void job_list_draw_box(const struct job_list *list, const char *title, bool sees_all,
+                       struct canvas *canvas, struct rect box)
+{
+    struct table_column box_columns[COUNT_OF(columns)];
+    memcpy(box_columns, columns, sizeof columns);
+    /* What the box's title says is not repeated, and what a job has cost comes before the rest. */
+    const struct holder *holder = list->subject.holder;
+    box_columns[SO_FAR].drop_rank = columns[ACCOUNT].drop_rank;
+    box_columns[ACCOUNT].drop_rank = columns[holder ? AT_MOST : USER].drop_rank;
+    if (list->subject.partition)
+        box_columns[PARTITION].title = NULL;
+    else if (!holder || holder->key.kind == HOLDER_USER)
+        box_columns[USER].title = NULL;
+    box_columns[ACCOUNT].hides_if_empty = true;
+    const struct table_model model = {.columns = box_columns,
+                                      .column_count = COUNT_OF(columns),
+                                      .row_count = list->count,
+                                      .unlisted_count = list->total - list->count,
+                                      .context = list,
+                                      .fill = fill_row};
+    struct rect inside = table_draw_box(&model, title, canvas, box);
+    if (list->count == 0)
+        widget_paragraph(canvas, &inside, STYLE_DIM,
+                         sees_all ? "None is running or waiting." : "None that you may see.");
 }

@@ -6,11 +6,13 @@
 #include "cluster/json.h"
 #include "money/prices.h"
 #include "ui/frame/pane.h"
+#include "ui/panes/jobs/jobs.h"
 #include "ui/panes/weights/detail.h"
 #include "ui/widgets/table.h"
 #include "weights/readers/batch_script.h"
 
 #define DEFAULT_SAMPLE "-N 1 -n 4 --mem 16G"
+#define MOST_MAP_ROWS 18
 
 struct weights_pane {
     struct table table;
@@ -24,6 +26,7 @@ struct weights_pane {
     size_t row_count;
     struct findings findings;
     struct job_request request;
+    struct job_list jobs; /* of the selected partition, on a large screen */
     struct arena arena;
 };
 
@@ -141,6 +144,7 @@ static void close_pane(void *state)
     forget_rows(pane);
     table_free(&pane->table);
     free(pane->rows);
+    free(pane->jobs.items);
     free(pane->sample);
     free(pane->edited_partition);
     free(pane->wanted_partition);
@@ -188,6 +192,16 @@ static void go_to_wanted_partition(struct weights_pane *pane)
     pane->wanted_partition = NULL;
 }
 
+static void list_jobs(struct weights_pane *pane, struct console *console)
+{
+    if (!console_shows_boxes(console) || pane->row_count == 0)
+        return;
+    free(pane->jobs.items);
+    pane->jobs = job_list_of_first(
+        console,
+        (struct job_subject){.partition = pane->rows[pane->table.selected].tariff->partition});
+}
+
 static void update(void *state, struct console *console)
 {
     struct weights_pane *pane = state;
@@ -217,6 +231,7 @@ static void update(void *state, struct console *console)
     go_to_wanted_partition(pane);
     struct table_model model = model_of(pane);
     table_follow(&pane->table, &model);
+    list_jobs(pane, console);
 }
 
 static void draw_heading(const struct weights_pane *pane, struct canvas *canvas, struct rect area)
@@ -233,6 +248,24 @@ static void draw_heading(const struct weights_pane *pane, struct canvas *canvas,
         pen_right(&pen, STYLE_DIM, "  an hour, at %s", price.text);
 }
 
+static void draw_boxes(const struct weights_pane *pane, const struct console *console,
+                       struct canvas *canvas, struct rect area)
+{
+    const struct weights_row *row = &pane->rows[pane->table.selected];
+    const struct rect side = widget_take_side(&area);
+    rect_take_top(&area, weights_detail_draw(row, &pane->rate, NULL, canvas, area) + 1);
+    weights_price_list_draw(row, &pane->rate, canvas, &area);
+    job_list_draw_box(&pane->jobs, text_short("Jobs in %s", row->tariff->partition->name).text,
+                      !visibility_hides_jobs(console_priced_snapshot(console)->snapshot), canvas, area);
+    area = side;
+    if (weights_has_map(row)) {
+        const struct rect box = rect_take_top(&area, int_min(MOST_MAP_ROWS, side.height * 3 / 5));
+        weights_map_draw(row, canvas, widget_box(canvas, box, "Whether memory or CPUs decide the bill"));
+    }
+    weights_findings_draw(row, &pane->findings, canvas, area);
+    widget_divider(canvas, side);
+}
+
 static void draw(void *state, struct console *console, struct canvas *canvas, struct rect area)
 {
     struct weights_pane *pane = state;
@@ -247,13 +280,18 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
     }
     draw_heading(pane, canvas,
                  rect_take_top(&area, area.height > WEIGHTS_DETAIL_HEIGHT + 6 ? 2 : 1));
+    struct table_model model = model_of(pane);
+    if (console_shows_boxes(console)) {
+        draw_boxes(pane, console, canvas, widget_take_boxes(&area, pane->row_count));
+        table_draw(&pane->table, &model, canvas, area);
+        return;
+    }
     int rows_height =
         pane->row_count < (size_t)area.height ? (int)pane->row_count + 2 : area.height;
     int room = int_max(area.height - WEIGHTS_DETAIL_HEIGHT, (area.height + 1) / 2);
-    struct table_model model = model_of(pane);
     table_draw(&pane->table, &model, canvas, rect_take_top(&area, int_min(rows_height, room)));
-    weights_detail_draw(&pane->rows[pane->table.selected], &pane->rate, &pane->findings, canvas,
-                        area);
+    weights_detail_draw(&pane->rows[pane->table.selected], &pane->rate, &pane->findings, true,
+                        canvas, area);
 }
 
 static bool act(void *state, struct console *console, enum action action)
@@ -271,7 +309,9 @@ static bool act(void *state, struct console *console, enum action action)
                        partition->billing_weights);
         return true;
     }
-    return table_act(&pane->table, &model, action);
+    const bool is_taken = table_act(&pane->table, &model, action);
+    list_jobs(pane, console);
+    return is_taken;
 }
 
 static enum status submit_sample(struct weights_pane *pane, struct console *console,
@@ -318,8 +358,9 @@ static void restore(void *state, const cJSON *view)
              cJSON_HasObjectItem(view, "sample") ? json_text(view, "sample") : DEFAULT_SAMPLE);
 }
 
-static const enum action actions[] = {ACTION_FILTER, ACTION_UNITS,       ACTION_EDIT_SAMPLE,
-                                      ACTION_UNDO,   ACTION_SET_WEIGHTS, ACTION_NONE};
+static const enum action actions[] = {ACTION_FILTER,      ACTION_UNITS, ACTION_BOXES,
+                                      ACTION_EDIT_SAMPLE, ACTION_UNDO,  ACTION_SET_WEIGHTS,
+                                      ACTION_NONE};
 
 const struct pane_type pane_weights = {
     .actions = actions,
