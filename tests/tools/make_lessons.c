@@ -115,6 +115,7 @@ static enum status take_steps(struct console *console, struct recorder *recorder
                               const struct step *steps, struct error *error)
 {
     struct canvas *canvas = canvas_new(80, 24, true);
+    struct canvas *large = canvas_new(200, 50, true);
     struct buffer screen = {0};
     enum status status = STATUS_OK;
 
@@ -122,6 +123,8 @@ static enum status take_steps(struct console *console, struct recorder *recorder
         recorder_add_caption(recorder, step->caption);
         now_ms += READING_MS + ((int64_t)strlen(step->caption) * READING_MS_PER_BYTE);
         press_keys(console, step->keys, canvas);
+        /* So that the lesson has what a large screen's boxes show. */
+        console_draw(console, large);
         console_draw(console, canvas);
         buffer_truncate(&screen, 0);
         canvas_add_text(canvas, &screen);
@@ -130,6 +133,7 @@ static enum status take_steps(struct console *console, struct recorder *recorder
             status = fail(error, "the last screen does not show \"%s\"", step->shows);
     }
     buffer_free(&screen);
+    canvas_free(large);
     canvas_free(canvas);
     return status;
 }

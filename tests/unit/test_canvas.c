@@ -87,8 +87,12 @@ static struct table_model model_of(const char *const *names, size_t count)
     static const struct table_column columns[] = {{"NAME", TABLE_TEXT, .min_width = 5},
                                                   {"LEFT", TABLE_FIGURE, .drop_rank = 1},
                                                   {"USED", TABLE_FIGURE, .drop_rank = 0}};
-    return (struct table_model){columns,  COUNT_OF(columns), count, (const void *)names,
-                                fill_row, row_key,           NULL,  false};
+    return (struct table_model){.columns = columns,
+                                .column_count = COUNT_OF(columns),
+                                .row_count = count,
+                                .context = (const void *)names,
+                                .fill = fill_row,
+                                .key = row_key};
 }
 
 static void expect_table(int width, const char *picture)

@@ -48,7 +48,7 @@ static void press(struct run *run, int32_t key)
     console_press(stage->console, key);
     console_advance(stage->console);
     if (random_below(run, KEYS_PER_RESIZE) == 0)
-        stage_resize(stage, 1 + random_below(run, 160), 1 + random_below(run, 45));
+        stage_resize(stage, 1 + random_below(run, 220), 1 + random_below(run, 60));
     if (random_below(run, KEYS_PER_DRAWING) == 0) {
         console_draw(stage->console, stage->canvas);
         if (random_below(run, 4) == 0)

@@ -107,6 +107,43 @@ static void test_every_theme_of_btop_is_usable(void **state)
     }
 }
 
+static struct color rgb(uint32_t value)
+{
+    return (struct color){COLOR_KIND_RGB, value};
+}
+
+static void test_the_default_theme_can_be_read_on_black_and_on_white(void **state)
+{
+    (void)state;
+    static const enum style coloured[] = {STYLE_ACCENT, STYLE_KEY, STYLE_GOOD, STYLE_WARNING,
+                                          STYLE_DANGER};
+    struct theme theme;
+    theme_set_default(&theme);
+    for (size_t i = 0; i < COUNT_OF(coloured); i++) {
+        const struct color color =
+            theme_appearance(&theme, DEPTH_TRUE, coloured[i], false).foreground;
+        assert_int_equal(color.kind, COLOR_KIND_RGB);
+        assert_true(color_contrast(color, rgb(0xffffff)) >= 3);
+        assert_true(color_contrast(color, rgb(0x1e1e1e)) >= 3);
+    }
+    assert_int_equal(theme_appearance(&theme, DEPTH_8, STYLE_WARNING, false).foreground.value,
+                     PALETTE_MAGENTA);
+}
+
+static void test_high_contrast_keeps_its_contrast_in_the_selected_row(void **state)
+{
+    (void)state;
+    struct theme theme;
+    struct error error;
+    char *path = memory_format("%s/../themes/high-contrast.theme", getenv("TEST_SRCDIR"));
+    assert_int_equal(theme_load(path, &theme, &error), STATUS_OK);
+    for (enum style style = STYLE_NORMAL; style < STYLE_COUNT; style++) {
+        const struct appearance selected = theme_appearance(&theme, DEPTH_TRUE, style, true);
+        assert_true(color_contrast(selected.foreground, selected.background) >= 7);
+    }
+    free(path);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +151,8 @@ int main(void)
         cmocka_unit_test(test_what_is_no_theme_is_refused),
         cmocka_unit_test(test_colours_fall_back),
         cmocka_unit_test(test_our_six_themes_are_usable),
+        cmocka_unit_test(test_the_default_theme_can_be_read_on_black_and_on_white),
+        cmocka_unit_test(test_high_contrast_keeps_its_contrast_in_the_selected_row),
         cmocka_unit_test(test_every_theme_of_btop_is_usable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

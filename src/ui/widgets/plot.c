@@ -284,16 +284,15 @@ bool plot_label(const struct plot *plot, int64_t moment, double value, enum styl
     const int width = (int)text_width(text);
     const int x = column_of(plot, moment);
     const int y = row_of(plot, value);
-    /* Beside the point if it can be; then above or below, and further out. */
-    static const struct {
-        int columns; /* negative for the left */
-        int rows;
-    } places[] = {{2, 0}, {2, -1}, {-2, 0}, {-2, 1}, {2, 1},  {-2, -1}, {2, -2},
-                  {4, 0}, {4, -1}, {-4, 0}, {6, 0},  {6, -1}, {-6, 0},  {2, -3}};
+    const struct rect places[] = {
+        {x + 2, y, width, 1},         {x + 2, y - 1, width, 1},
+        {x - width - 1, y, width, 1}, {x - width - 1, y + 1, width, 1},
+        {x + 2, y + 1, width, 1},     {x - width - 1, y - 1, width, 1},
+        {x + 2, y - 2, width, 1},
+    };
     for (size_t i = 0; i < COUNT_OF(places); i++) {
-        const int left = x + places[i].columns + (places[i].columns < 0 ? 1 - width : 0);
-        struct pen pen = {plot->canvas, left, y + places[i].rows, left + width};
-        if (has_room(plot, left, pen.y, width))
+        struct pen pen = pen_at(plot->canvas, places[i], 0);
+        if (has_room(plot, places[i].x, places[i].y, width))
             return pen_whole(&pen, style, "%s", text);
     }
     return false;

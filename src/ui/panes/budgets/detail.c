@@ -13,6 +13,8 @@
 #define CHART_ROWS_WORTH_MORE 14
 #define LAST_CHANGES_MAX_AGE_SECONDS 60
 
+static const char last_change_label[] = "Last change";
+
 static void draw_value(struct pen *pen, const char *label, const struct rate *rate,
                        struct ratio value, const char *missing)
 {
@@ -73,8 +75,9 @@ static void add_counter(struct buffer *text, const struct balance *balance, cons
                       missing_limit ? missing_limit : text_grouped(limit_minutes).text);
 }
 
-/* Slurm's own minutes, for every limited TRES, the holder's own first. */
-static void draw_counters(const struct balance *balance, struct pen *pen)
+/* Slurm's own minutes, for every limited TRES, the holder's own first. The label is
+ * shortened if that leaves `wanted_columns` for what follows. */
+static void draw_counters(const struct balance *balance, int wanted_columns, struct pen *pen)
 {
     static const char label[] = "GrpTRESRaw of GrpTRESMins";
     const struct counter_list counters = balance->holder->counters;
@@ -86,10 +89,9 @@ static void draw_counters(const struct balance *balance, struct pen *pen)
             add_counter(&text, balance, counter->tres, counter->used_seconds / 60,
                         counter->limit_minutes);
     }
-    if (!widget_labelled_value(pen, label, STYLE_NORMAL, buffer_text(&text))) {
-        pen_text(pen, STYLE_DIM, "Minutes ");
-        pen_text(pen, STYLE_NORMAL, buffer_text(&text));
-    }
+    const int long_width = (int)(sizeof label + text_width(buffer_text(&text))) + wanted_columns;
+    pen_format(pen, STYLE_DIM, "%s ", long_width <= pen_room(pen) ? label : "Minutes");
+    pen_text(pen, STYLE_NORMAL, buffer_text(&text));
     buffer_free(&text);
 }
 
@@ -108,14 +110,14 @@ static void draw_pace(const struct forecast_inputs *forecasts, const struct budg
                               detail->given_out.text);
 }
 
+/* At the right end. False if there is no room, or nothing to say. */
 static bool draw_last_change(const char *last_change, struct pen pen)
 {
-    static const char label[] = "Last change";
-    int width = (int)(sizeof label + text_width(last_change));
-    if (last_change[0] == '\0' || pen_room(&pen) < width + 1)
+    const int width = (int)(sizeof last_change_label + text_width(last_change));
+    if (last_change[0] == '\0' || pen_room(&pen) <= width)
         return false;
     pen_skip(&pen, pen_room(&pen) - width);
-    return widget_labelled_value(&pen, label, STYLE_NORMAL, last_change);
+    return widget_labelled_value(&pen, last_change_label, STYLE_NORMAL, last_change);
 }
 
 static void draw_rule(const struct console *console, const struct holder *holder,
@@ -181,9 +183,12 @@ static void draw(struct console *console, const struct budget_detail *detail,
     struct pen counters = pen_at(canvas, layout.rest, 2);
     draw_jobs(&figures->balance, jobs);
     draw_pace(forecasts, detail, shown, &pace);
-    draw_counters(&figures->balance, &counters);
-    if (!draw_last_change(detail->last_change.text, pace))
-        draw_last_change(detail->last_change.text, counters);
+    const char *last_change =
+        draw_last_change(detail->last_change.text, pace) ? "" : detail->last_change.text;
+    draw_counters(&figures->balance,
+                  *last_change ? (int)(sizeof last_change_label + text_width(last_change)) + 1 : 0,
+                  &counters);
+    draw_last_change(last_change, counters);
 }
 
 struct budget_detail budget_detail_of(struct console *console, const struct holder *holder)

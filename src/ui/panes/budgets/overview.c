@@ -4,7 +4,7 @@
 
 #include "ui/panes/budgets/budgets.h"
 
-#define WIDTH_FOR_EVERY_DAY 150
+#define WIDTH_FOR_ALL 150
 
 enum {
     NAME,
@@ -60,7 +60,7 @@ static void draw_job_totals(const struct job_counts *jobs, const struct console 
         return;
     if (jobs->held > 0)
         pen_right(pen, STYLE_DANGER, "  %s held", text_grouped(jobs->held).text);
-    if (jobs->pending > jobs->held)
+    if (jobs->pending > jobs->held && pen_room(pen) >= WIDTH_FOR_ALL)
         pen_right(pen, STYLE_DIM, "  %s waiting", text_grouped(jobs->pending - jobs->held).text);
     if (jobs->running > 0 && ratio_is_valid(jobs->money_per_hour) &&
         console_units(console) == UNITS_MONEY)
@@ -84,7 +84,7 @@ void overview_draw_totals(const struct overview *overview, const struct console 
         pen_whole(&pen, STYLE_DIM, "(and %zu more)  ", totals->left.left_out);
     if (totals->used.left_out == 0 &&
         draw_total(&pen, text_short("Last %zu days", day_count).text, STYLE_STRONG, &totals->used))
-        widget_sparkline(&pen, (int)(line.width >= WIDTH_FOR_EVERY_DAY ? day_count : day_count / 2),
+        widget_sparkline(&pen, (int)(line.width >= WIDTH_FOR_ALL ? day_count : day_count / 2),
                          totals->used_by_day, day_count);
 }
 

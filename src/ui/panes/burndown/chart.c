@@ -97,7 +97,8 @@ static int64_t last_moment(const struct chart *chart, int64_t starts)
 {
     const struct forecast *forecast = &chart->forecast;
     const int64_t now = forecast->now;
-    const int64_t least_seconds = chart->lacks_past && now - starts < DAY_SECONDS ? SPAN_WITHOUT_PAST_SECONDS : DAY_SECONDS;
+    const int64_t least_seconds =
+        chart->lacks_past && now - starts < DAY_SECONDS ? SPAN_WITHOUT_PAST_SECONDS : DAY_SECONDS;
     const int64_t past_seconds = now - starts > least_seconds ? now - starts : least_seconds;
     const int64_t horizon = forecast_horizon(forecast);
     if (horizon && chart->span == SPAN_PERIOD && chart->balance.limit_state == LIMIT_SET &&
@@ -217,7 +218,7 @@ static bool draw_changes(const struct drawing *drawing)
     return is_any;
 }
 
-/* Each label says what it is, since the two can end up one above the other. */
+/* The labels say what they are, since the two can end up one above the other. */
 static void draw_now_and_run_out(const struct drawing *drawing)
 {
     const struct chart *chart = drawing->chart;
@@ -236,8 +237,9 @@ static void draw_now_and_run_out(const struct drawing *drawing)
         const wide_int left = (wide_int)chart->balance.limit_minutes - chart->balance.used_minutes;
         const struct short_text figure =
             units_text(chart->console, chart->balance.rate, ratio_whole(left));
-        plot_label(plot, forecast->now, value, STYLE_STRONG,
-                   text_short("%s today", figure.text).text);
+        if (!plot_label(plot, forecast->now, value, STYLE_STRONG,
+                        text_short("%s today", figure.text).text))
+            plot_label(plot, forecast->now, value, STYLE_STRONG, figure.text);
     }
 }
 
@@ -249,7 +251,8 @@ static void draw_legend(const struct drawing *drawing, struct rect line, bool ha
     rect_take_left(&line, drawing->plot.area.x - line.x);
     struct pen pen = pen_at(canvas, line, 0);
     plot_draw_legend(&pen, STROKE_FILLED, STYLE_ACCENT, drawing->shows_left ? "left" : "spent");
-    if (!canvas->is_ascii && !drawing->chart->lacks_past && isnan(certain_past_at(drawing, drawing->plot.starts)))
+    if (!canvas->is_ascii && !drawing->chart->lacks_past &&
+        isnan(certain_past_at(drawing, drawing->plot.starts)))
         plot_draw_legend(&pen, STROKE_FILLED, STYLE_DIM, "uncertain");
     for (int i = PROJECTION; i <= PACE; i++)
         if (drawing->lines[i].to)

@@ -91,7 +91,8 @@ int log_detail_height(const struct changelog_row *row, int width, int most_text_
 void log_detail_draw(const struct changelog_row *row, struct canvas *canvas, struct rect area)
 {
     const struct journal_entry *entry = row->entry;
-    char *title = entry ? memory_format("%s, entry %" PRIu64, row->change.holder, entry->number)
+    char *title = entry ? memory_format("%s, entry %" PRIu64 ": %s", row->change.holder,
+                                        entry->number, changelog_action_word(row))
                         : memory_copy_text(row->change.holder);
     area = widget_box(canvas, area, title);
     free(title);

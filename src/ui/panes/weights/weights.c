@@ -256,11 +256,13 @@ static void draw_boxes(const struct weights_pane *pane, const struct console *co
     rect_take_top(&area, weights_detail_draw(row, &pane->rate, NULL, canvas, area) + 1);
     weights_price_list_draw(row, &pane->rate, canvas, &area);
     job_list_draw_box(&pane->jobs, text_short("Jobs in %s", row->tariff->partition->name).text,
-                      !visibility_hides_jobs(console_priced_snapshot(console)->snapshot), canvas, area);
+                      !visibility_hides_jobs(console_priced_snapshot(console)->snapshot), canvas,
+                      area);
     area = side;
     if (weights_has_map(row)) {
         const struct rect box = rect_take_top(&area, int_min(MOST_MAP_ROWS, side.height * 3 / 5));
-        weights_map_draw(row, canvas, widget_box(canvas, box, "Whether memory or CPUs decide the bill"));
+        weights_map_draw(row, canvas,
+                         widget_box(canvas, box, "Whether memory or CPUs decide the bill"));
     }
     weights_findings_draw(row, &pane->findings, canvas, area);
     widget_divider(canvas, side);
@@ -290,8 +292,8 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
         pane->row_count < (size_t)area.height ? (int)pane->row_count + 2 : area.height;
     int room = int_max(area.height - WEIGHTS_DETAIL_HEIGHT, (area.height + 1) / 2);
     table_draw(&pane->table, &model, canvas, rect_take_top(&area, int_min(rows_height, room)));
-    weights_detail_draw(&pane->rows[pane->table.selected], &pane->rate, &pane->findings, true,
-                        canvas, area);
+    weights_detail_draw(&pane->rows[pane->table.selected], &pane->rate, &pane->findings, canvas,
+                        area);
 }
 
 static bool act(void *state, struct console *console, enum action action)
