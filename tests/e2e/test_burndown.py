@@ -55,6 +55,22 @@ def test_the_first_launch_has_thirty_days(cluster, month, budgettop, console):
     assert all(BRAILLE.match(row, 20) for row in rows[2:]), "a budget hardly touched stays high"
 
 
+@pytest.mark.releases
+def test_a_large_screen_has_each_rows_thirty_days_and_its_chart(cluster, month, budgettop, console):
+    budgettop.configure(PRICES)
+    screen = console(size=(200, 50))
+    shown = screen.wait_for("Left $1,600.00", f"Last 30 days $480.00  {'▇' * 30}", "30 DAYS")
+    days = {name: marks for name, marks in re.findall(r"[▸▾] (\w+) .*  ([·▇]{30})(?: |$)", shown, re.M)}
+    assert (days["science"], days["chem"], days["bio"]) == ("▇" * 30, "▇" * 30, "·" * 30)
+    screen.type("/chem\n")
+    screen.wait_for(
+        f"$480.00 since {brief_date(-30)}",
+        re.compile(r"ana +\$240\.00 .* 50%"),
+        re.compile(r"This cluster +\$480\.00"),
+        BRAILLE,
+    )
+
+
 def test_a_parent_falls_shows_its_accounts_and_drills_in(cluster, month, budgettop, console):
     budgettop.configure(PRICES)
     screen = open_burndown(console(), "science")

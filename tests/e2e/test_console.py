@@ -86,12 +86,12 @@ def test_a_colleagues_change_appears_and_is_not_overwritten(cluster, budgettop, 
 def test_usage_appears_then_a_held_job_starts_after_a_raise(cluster, budgettop, console):
     budgettop.configure(CENT_A_MINUTE)
     screen = open_on(console, "bio")
-    screen.wait_for("GrpTRESRaw  cpu=0")
+    screen.wait_for("GrpTRESRaw of GrpTRESMins cpu 0 of 100,000")
     cluster.sbatch("-A bio -n 60 -t 5", user="ben", script="sleep 4")
-    screen.wait_for(re.compile(r"GrpTRESRaw  cpu=[1-9]"), "Jobs 0 running")
+    screen.wait_for(re.compile(r"GrpTRESMins cpu [1-9]"), "Jobs 0 running")
     raw = cluster.run("sshare", "-nP", "-A", "bio", "-o", "GrpTRESRaw").stdout
-    used = re.search(r"cpu=\d+", raw)[0]
-    screen.wait_for(f"GrpTRESRaw  {used}\n")
+    used = re.search(r"cpu=(\d+)", raw)[1]
+    screen.wait_for(f"GrpTRESRaw of GrpTRESMins cpu {used} of 100,000")
 
     screen.type("=1min\n")
     screen.confirm()
@@ -128,7 +128,7 @@ def test_no_key_writes_in_read_only_mode(cluster, budgettop, console, args, user
 def test_stale_data_keeps_its_age_and_recovers(cluster, budgettop, console):
     screen = open_on(console, "chem")
     with cluster.paused("slurmctld"):
-        screen.wait_for(re.compile(r"STALE \d+ s"), "slurmctld", "GrpTRESMins billing=60000000")
+        screen.wait_for(re.compile(r"STALE \d+ s"), "slurmctld", "billing 0 of 60,000,000")
         screen.type("?")
         screen.wait_for("Keys in Budgets")
     screen.wait_for(lambda shown: "STALE" not in shown, " ago")
@@ -140,6 +140,23 @@ def test_the_worker_ends_with_a_lost_terminal(cluster, budgettop, console):
     assert len(family) > 1
     screen.hang_up()
     wait_for(lambda: not any(map(is_alive, family)), "the console and its worker to end")
+
+
+@pytest.mark.releases
+def test_a_student_opens_on_her_default_account_and_has_all_her_jobs(cluster, budgettop, console):
+    budgettop.configure(CENT_A_MINUTE)
+    jobs = [cluster.sbatch(f"-A {name} -t 10", user="ana") for name in ("chem", "pcdefault")]
+    cluster.sbatch("-A pcdefault -t 10 --hold", user="ana")
+    other = cluster.sbatch("-A chem -t 10", user="pi_chem")
+    screen = console(user="ana")
+    shown = screen.wait_for("── chem ──", "Your jobs 2 running, 1 waiting")
+    assert shown.index("paid") < shown.index("chem"), "her default account is not her first"
+    screen.type("3")
+    assert f" {other}  " not in screen.wait_for("Your jobs  2 running", *(f" {job}  " for job in jobs))
+    screen.type("6")
+    screen.wait_for(lambda shown: "LEVEL" in shown or "Nothing about your accounts" in shown)
+    assert "AccountingStorageEnforce" not in screen.screen()
+    cluster.cancel_jobs()
 
 
 def test_a_pi_lands_on_her_own_account(start_cluster, budgettop, console):

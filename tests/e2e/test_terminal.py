@@ -75,6 +75,13 @@ def test_ascii(demo, args, env):
     assert shown.isascii()
 
 
+def test_an_unknown_terminal_is_drawn_as_xterm(demo):
+    screen = demo(env={"TERM": "xterm-unheard-of"})
+    screen.wait_for("■■■", "does not know the terminal xterm-unheard-of", "xterm-256color")
+    screen.keys("Down")
+    screen.wait_for("── aero ─")
+
+
 @pytest.mark.parametrize(
     "env, colour",
     [

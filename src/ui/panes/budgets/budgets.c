@@ -71,25 +71,15 @@ static void rebuild(struct budgets *budgets, struct console *console)
     table_follow(&budgets->table, &model);
 }
 
-/* The default account of the user in scope or, where that is hidden, their own row in it. */
-static const char *usual_row_name(const struct console *console, struct arena *arena)
-{
-    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
-    const char *user = console_scope(console).users;
-    const struct holder *account = snapshot_default_account(snapshot, user);
-    if (!account)
-        return "";
-    return account->usage == KNOWLEDGE_KNOWN ? account->name
-                                             : arena_format(arena, "%s/%s", account->name, user);
-}
-
-/* The row whose name is the filter, or with none the user's usual row; else the first match. */
+/* The row whose name is the filter, or with none the user's default account; else the first match. */
 static void select_match(struct budgets *budgets, struct console *console)
 {
     const struct budget_tree *tree = &budgets->tree;
     const bool has_filter = console_filter(console)[0] != '\0';
-    struct arena arena = {0};
-    const char *wanted = has_filter ? console_filter(console) : usual_row_name(console, &arena);
+    const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
+    const char *user = has_filter ? "" : console_scope(console).users;
+    const struct holder *account = *user ? snapshot_default_account(snapshot, user) : NULL;
+    const char *wanted = account ? account->name : console_filter(console);
     size_t best = tree->row_count;
     for (size_t i = 0; i < tree->row_count; i++) {
         const bool is_wanted = text_equal_caseless(tree->rows[i].holder->name, wanted);
@@ -98,13 +88,10 @@ static void select_match(struct budgets *budgets, struct console *console)
         if (is_wanted)
             break;
     }
-    arena_free(&arena);
     if (best < tree->row_count) {
         select_position(budgets, console, best);
         /* The first snapshot of a large cluster has no users, and so no default accounts. */
-        budgets->awaits_match =
-            !has_filter && console_scope(console).users[0] != '\0' &&
-            !(console_priced_snapshot(console)->snapshot->cluster.parts & PART_USERS);
+        budgets->awaits_match = *user && !account && !(snapshot->cluster.parts & PART_USERS);
     }
 }
 
