@@ -14,8 +14,12 @@ _budgettop_offer() {
 }
 
 _budgettop_holders() {
-    local word source=()
-    for word in "${COMP_WORDS[@]}"; do [[ $word != --demo ]] || source=(--demo); done
+    local word previous='' source=()
+    for word in "${COMP_WORDS[@]}"; do
+        [[ $word != --demo ]] || source+=(--demo)
+        [[ $previous != -M || $word == all || $word == *,* ]] || source+=(-M "$word")
+        previous=$word
+    done
     [[ $2 != */* ]] || source+=(--all --accounts "${2%%/*}")
     timeout 2 "$1" "${source[@]}" show -nP -o holder 2>/dev/null
 }
@@ -35,6 +39,8 @@ _budgettop() {
         _budgettop_offer "$current" < <("$program" $command --help | grep -oE '^ +(-., )?--[a-z0-9-]+' | grep -o -- '--.*')
     elif [[ $previous == -A || $previous == --accounts ]]; then
         _budgettop_offer "$current" < <(_budgettop_holders "$program" "$current")
+    elif [[ $previous == -M || $previous == --clusters ]]; then
+        _budgettop_offer "$current" < <(timeout 2 "$program" -M all -nP -A root -o cluster 2>/dev/null; echo all)
     elif [[ $previous == --source ]]; then
         _budgettop_offer "$current" <<<$'libslurm\nrest'
     elif [[ $previous == --config || $previous == --record ]]; then

@@ -229,7 +229,8 @@ static void put_dots(const struct plot *plot, const struct plot_line *line, int 
                !is_blank(plot, x, y - 1)) {
         for (int row = 0; row < DOT_ROWS; row++) {
             const uint8_t pair = dot_bits[0][row] | dot_bits[1][row];
-            dots |= dots & pair ? pair : 0;
+            if (dots & pair)
+                dots |= pair;
         }
         canvas_put(plot->canvas, x, y, cell->style, FULL_CELL - dots);
     }
