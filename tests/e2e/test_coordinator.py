@@ -1,6 +1,7 @@
 """A coordinator divides a budget without the site's journal, and PIs read the reasons."""
 
 import json
+import pwd
 import re
 import shutil
 import signal
@@ -81,6 +82,9 @@ def test_her_journal_is_nobody_elses(cluster, budgettop, lab):
         for state in (theirs.parent.parent, budgettop.home("ana")):
             refused = budgettop(*command, user=PI, env={"XDG_STATE_HOME": state}, status=1)
             assert "set XDG_STATE_HOME to a folder of yours" in refused.stderr
+        as_under_sudo = {"XDG_STATE_HOME": None, "HOME": budgettop.folder}
+        homeless = budgettop(*command, user=PI, env=as_under_sudo, status=1)
+        assert f"{pwd.getpwnam(PI).pw_dir}/.local/state" in homeless.stderr
     budgettop(*command, user=PI, env={"XDG_STATE_HOME": None}, status=0)
     assert own_journal(budgettop).exists() and theirs.read_text() == ""
 
@@ -177,10 +181,7 @@ def test_a_token_that_has_expired_is_not_offered_a_plan(cluster, budgettop, cons
     if cluster.release < "23.11":
         pytest.skip("this release's slurmrestd gives no usage")
     budgettop.use(cluster, "rest")
-    token = budgettop.write("token", cluster.token("root"))
-    budgettop.configure(f"{BOOKS}[rest]\ntoken_file = {token}\n")
-    short_lived = {"SLURM_JWT": cluster.token("root", 8)}
-    token.unlink()
+    short_lived = {"SLURM_JWT": cluster.token("root", 12)}
     screen = open_on(console, lab, env=short_lived)
     wait_for(lambda: budgettop("show", env=short_lived).returncode, "the token to expire")
     screen.type("+5\n")
@@ -199,12 +200,11 @@ def test_slurm_is_asked_whether_coordinators_may(start_cluster, cluster, budgett
     wait_for_refusal(screen, "denied you permission")
 
 
-def test_reasons_are_shown_to_whom_they_concern_while_they_are_open(cluster, budgettop, lab):
-    def configure(is_open):
-        budgettop.configure(
-            f"{BOOKS}[journal]\npath = {budgettop.journal}\nopen_reasons = {is_open}\n"
-        )
+def open_reasons(budgettop, word):
+    budgettop.configure(f"{BOOKS}[journal]\npath = {budgettop.journal}\nopen_reasons = {word}\n")
 
+
+def test_reasons_are_shown_to_whom_they_concern_while_they_are_open(cluster, budgettop, lab):
     def reasons(user):
         return [row["reason"] for row in log(budgettop, user=user) if row["reason"]]
 
@@ -214,7 +214,7 @@ def test_reasons_are_shown_to_whom_they_concern_while_they_are_open(cluster, bud
 
     index = budgettop.journal.with_suffix(".jsonl.index")
     assert reasons("ana") == [] and b"first award" not in index.read_bytes()
-    configure("yes")
+    open_reasons(budgettop, "yes")
     grant = ["grant", "add", lab, "9", "--name", "nsf", "--email", "pi@example.org", "--id", "key7"]
     budgettop(*grant, "-y", "--reason", "a second award " * 100, status=0)
     budgettop("set", f"{lab}/ben", "5", "-y", "--reason", "for ben", status=0)
@@ -227,7 +227,21 @@ def test_reasons_are_shown_to_whom_they_concern_while_they_are_open(cluster, bud
     assert reasons("labrest") == on_statement("labrest") == []
     assert not re.search(b"example.org|key7", index.read_bytes())
 
-    configure("no")
+    open_reasons(budgettop, "no")
     assert reasons("ana") == on_statement("ana") == []
     budgettop("sync", "-y", status=0)
     assert not re.search(b"first award|second award|for ben", index.read_bytes())
+
+
+def test_private_data_keeps_reasons_and_books_closed(start_cluster, budgettop):
+    private = start_cluster("PrivateData=usage")
+    make_coordinator(private, "chem")
+    budgettop.use(private)
+    open_reasons(budgettop, "yes")
+    budgettop("set", "chem", "100", "-y", "--reason", "the award", status=0)
+    assert b"the award" not in budgettop.journal.with_suffix(".jsonl.index").read_bytes()
+    assert not any(row["reason"] for row in log(budgettop, user=PI))
+
+    budgettop("sync", "-y", status=0)
+    said = budgettop("set", "chem/ana", "10%", "-y", user=PI, status=0).stdout
+    assert "cannot read the site's books" in said and private.limits("chem/ana") == {"cpu": 1000}
