@@ -33,6 +33,11 @@ def lab(cluster, budgettop, request):
     return name
 
 
+def needs_slurmrestd(cluster):
+    if cluster.release < "24.11":
+        pytest.skip("run on the releases whose slurmrestd has every figure")
+
+
 def own_journal(budgettop):
     return budgettop.home(PI) / ".local/state/budgettop/journal.jsonl"
 
@@ -64,7 +69,8 @@ def test_a_coordinator_keeps_a_journal_of_her_own(cluster, budgettop, lab):
     assert rows_of(budgettop, lab, "entry", "journal", user=PI) == [(1, "site"), (FIRST_OWN, "own")]
     assert "site's journal" in budgettop("undo", "1", "-y", user=PI, status=1).stderr
     with changes_only(cluster, {(ana, "cpu"): None}):
-        budgettop("undo", "-y", user=PI, status=0)
+        budgettop("undo", "1,2", "-y", user=PI, status=2)
+        budgettop("undo", f"{FIRST_OWN:,}", "-y", user=PI, status=0)
     assert "nothing to undo" in budgettop("undo", "-y", user=PI, status=1).stderr
     findings = budgettop("doctor", "--json", user=PI).json()["findings"]
     assert "journal" not in [finding["code"] for finding in findings]
@@ -87,6 +93,15 @@ def test_her_journal_is_nobody_elses(cluster, budgettop, lab):
         assert f"{pwd.getpwnam(PI).pw_dir}/.local/state" in homeless.stderr
     budgettop(*command, user=PI, env={"XDG_STATE_HOME": None}, status=0)
     assert own_journal(budgettop).exists() and theirs.read_text() == ""
+
+
+def test_she_has_it_through_slurmrestd_too(cluster, budgettop, lab):
+    needs_slurmrestd(cluster)
+    budgettop.use(cluster, "rest")
+    with changes_only(cluster, {(f"{lab}/ana", "cpu"): 1000}):
+        done = budgettop("set", f"{lab}/ana", "10%", "-y", "--json", user=PI, status=0)
+    assert done.json()["entry"] == FIRST_OWN
+    assert rows_of(budgettop, lab, "entry", user=PI) == [(FIRST_OWN,)]
 
 
 def test_her_interrupted_write_is_resolved(cluster, budgettop, lab):
@@ -178,8 +193,7 @@ def test_what_would_be_refused_is_not_offered(cluster, budgettop, console, lab):
 
 
 def test_a_token_that_has_expired_is_not_offered_a_plan(cluster, budgettop, console, lab):
-    if cluster.release < "23.11":
-        pytest.skip("this release's slurmrestd gives no usage")
+    needs_slurmrestd(cluster)
     budgettop.use(cluster, "rest")
     short_lived = {"SLURM_JWT": cluster.token("root", 12)}
     screen = open_on(console, lab, env=short_lived)

@@ -2,10 +2,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "change/shares.h"
 #include "money/budget_row.h"
-#include "money/given_out.h"
 #include "rules/permission.h"
+#include "ui/frame/dialog_shares.h"
 #include "ui/frame/rehearsal.h"
 #include "ui/frame/state.h"
 
@@ -137,29 +136,14 @@ static enum status list_budgets(struct console *console, struct balance *first, 
     return STATUS_OK;
 }
 
-/* Adds what the budget's parent has not given out. NULL, adding nothing, if it has no budget. */
-static const struct holder *add_parent_line(struct console *console, const struct balance *balance)
-{
-    struct dialog *dialog = &console->dialog;
-    const struct snapshot *snapshot = console->priced->snapshot;
-    const struct holder *parent =
-        snapshot_parent(snapshot, budget_owner_of(snapshot, balance->holder));
-    const struct given_out given =
-        parent ? given_out_of(console->priced, parent, balance->rate.tres) : (struct given_out){0};
-    if (!parent || !ratio_is_valid(given.rest))
-        return NULL;
-    dialog_add_line(dialog, ratio_sign(given.rest) < 0 ? LINE_WARNING : LINE_DIM,
-                    given_out_sentence(&given, parent->name, &dialog->arena));
-    return parent;
-}
-
 static void ask_amount(struct console *console, const struct balance *first)
 {
     struct dialog *dialog = &console->dialog;
     const bool is_relative = dialog->action == ACTION_RAISE || dialog->action == ACTION_LOWER;
     const bool is_split = dialog->action == ACTION_SPLIT;
-    const struct holder *parent =
-        dialog->action != ACTION_MOVE ? add_parent_line(console, first) : NULL;
+    const struct holder *parent = dialog->action != ACTION_MOVE
+                                      ? dialog_add_parent_line(dialog, console->priced, first)
+                                      : NULL;
     dialog_enter_stage(dialog, STAGE_AMOUNT);
     dialog->question = arena_format(&dialog->arena, "%s%s", wordings[dialog->action].question,
                                     dialog->holder_count > 1 && !is_split ? " (each)" : "");
@@ -168,16 +152,8 @@ static void ask_amount(struct console *console, const struct balance *first)
                                    : " or 30000min";
     dialog->hint = arena_format(&dialog->arena, "such as %s500h%s",
                                 rate_has_price(&first->rate) ? "250, 2.5k, " : "", last);
-
-    struct balance whole;
-    struct amount available;
-    struct error unused;
-    if (is_split && share_available(console->priced, dialog->holders, dialog->holder_count, &whole,
-                                    &available, &unused) == STATUS_OK)
-        dialog_add_line(
-            dialog, LINE_PLAIN,
-            arena_format(&dialog->arena, "Enter alone splits %s, all that others do not have.",
-                         rate_text(&whole.rate, rate_budget(&whole.rate, available.value)).text));
+    if (is_split)
+        dialog_add_split_line(dialog, console->priced);
 }
 
 /* Budgets whose names start with what has been typed. */

@@ -1,5 +1,6 @@
 /* The commands that change the cluster. Each only makes its plan; run.c does the rest. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "change/import/apply.h"
 #include "change/reprice.h"
@@ -182,12 +183,26 @@ const struct command command_rollover = {
     .run = run_rollover,
 };
 
+/* Also as the log's table has it: 1,000,001. */
+static bool read_entry_number(const char *typed, uint64_t *number)
+{
+    struct buffer digits = {0};
+    for (const char *at = typed; *at; at++) {
+        if (*at != ',')
+            buffer_add_char(&digits, *at);
+    }
+    const bool is_number = text_to_count(buffer_text(&digits), number) && *number > 0 &&
+                           (!strchr(typed, ',') || text_equal(text_grouped(*number).text, typed));
+    buffer_free(&digits);
+    return is_number;
+}
+
 static enum status make_undo(struct session *session, struct plan_inputs inputs, struct plan **plan,
                              struct error *error)
 {
     const char *typed = session_operand(session, 0);
     uint64_t number = 0;
-    if (typed && (!text_to_count(typed, &number) || number == 0))
+    if (typed && !read_entry_number(typed, &number))
         return fail_usage(error, "\"%s\" is not the number of an entry; see budgettop log", typed);
     struct journal_entries entries = {0};
     const struct journal *journal = journal_for_changes(inputs.journal, inputs.priced->snapshot);
