@@ -122,8 +122,8 @@ static void add_intent(struct fold *fold, struct line_place place)
 {
     const struct journal_entry *entry = fold->current.items;
     fold->intent_at = place.offset;
-    fold->traits = (change_action_is_routine(entry->action) ? TRAIT_ROUTINE : 0) |
-                   (entry_has_only_readings(entry) ? TRAIT_ONLY_READINGS : 0) |
+    fold->traits = (change_action_is_routine(entry->action) ? TRAIT_ROUTINE : 0U) |
+                   (entry_has_only_readings(entry) ? TRAIT_ONLY_READINGS : 0U) |
                    (*entry->reason || entry->undoes ? TRAIT_EXPLAINS : 0);
     tables_run(fold->index,
                tables_query(fold->index,

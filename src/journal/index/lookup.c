@@ -37,8 +37,8 @@ sqlite3_stmt *tables_query_entries(struct index *index, const char *source,
     buffer_format(&sql, "SELECT %s WHERE traits & ?6 = 0", source);
     add_conditions(&sql, filter);
     buffer_add_text(&sql, rest);
-    const uint64_t skipped = (filter->skips_routine ? TRAIT_ROUTINE : 0) |
-                             (filter->skips_readings ? TRAIT_ONLY_READINGS : 0);
+    const uint64_t skipped = (filter->skips_routine ? TRAIT_ROUTINE : 0U) |
+                             (filter->skips_readings ? TRAIT_ONLY_READINGS : 0U);
     sqlite3_stmt *rows =
         tables_query(index, buffer_text(&sql), "nnnnnn", tables_text_sum(filter->cluster),
                      filter->number, tables_text_sum(filter->key), filter->since,
