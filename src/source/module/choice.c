@@ -87,17 +87,21 @@ static struct installed_slurm find_slurm(const struct search *search)
     return slurm;
 }
 
-static const char *advise(const struct search *search, const char *slurm_prefix)
+static const char *advise(const struct search *search, const char *slurm_prefix,
+                          const char *release)
 {
     struct arena *arena = search->arena;
+    const bool is_packaged = search->prefix && text_equal(search->prefix, "/usr");
+    const char *package =
+        is_packaged ? arena_format(arena, "install budgettop-slurm%s; or ", release) : "";
     const char *slurm = slurm_prefix ? text_shell_word(arena, slurm_prefix) : "PREFIX";
     const char *rest = search->prefix ? arena_format(arena, "--prefix=%s && make install-module",
                                                      text_shell_word(arena, search->prefix))
                                       : "&& make";
     return arena_format(arena,
-                        "in the source of this budgettop, run `./configure --with-slurm=%s %s`; "
+                        "%sin the source of this budgettop, run `./configure --with-slurm=%s %s`; "
                         "or " OTHER_WAYS,
-                        slurm, rest);
+                        package, slurm, rest);
 }
 
 static bool contains(const char *folder, const char *path)
@@ -148,7 +152,7 @@ enum status module_choose(struct module_choice *choice, struct arena *arena, str
     const char *release = slurm.release ? slurm.release : search.releases[0];
     const char *path = module_path(&search, release);
     char real[PATH_MAX];
-    choice->advice = advise(&search, slurm.prefix);
+    choice->advice = advise(&search, slurm.prefix, release);
     if (!realpath(path, real) || access(real, R_OK) != 0)
         return fail(error, "the Slurm in %s is %s, which needs the module %s (%s): %s",
                     slurm.prefix ? slurm.prefix : "use", release, path, strerror(errno),
