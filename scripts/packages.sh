@@ -5,6 +5,8 @@ build_packages=(gcc make pkgconf libc6-dev libncurses-dev libcjson-dev libcurl4-
     libinih-dev libcsv-dev libsqlite3-dev)
 rpm_build_packages=(gcc make pkgconf-pkg-config ncurses-devel cjson-devel libcurl-devel
     inih-devel libcsv-devel sqlite-devel)
+suse_build_packages=(gcc make pkg-config ncurses-devel cJSON-devel libcurl-devel
+    libinih-devel libcsv-devel sqlite3-devel)
 slurm_packages=(libslurm-dev slurm-client slurmctld slurmd slurmdbd slurmrestd
     slurm-wlm-jwt-plugin slurm-wlm-mysql-plugin munge)
 # The -core packages of MariaDB bring its programs without setting up a service.
@@ -32,6 +34,13 @@ slurm_prefix() {
     sinfo=$(command -v sinfo) || return
     sinfo=$(readlink -f "$sinfo")
     echo "${sinfo%/bin/sinfo}"
+}
+
+# The release, such as 24.11, of the Slurm whose headers are under a prefix.
+slurm_release() {
+    local number
+    number=$(awk '$2 == "SLURM_VERSION_NUMBER" { print $3 }' "$1/include/slurm/slurm_version.h") &&
+        printf '%02d.%02d\n' $((number >> 16)) $((number >> 8 & 255))
 }
 
 # Whether this machine has a Slurm that is not Debian's. Debian's packages would shadow it.
@@ -89,8 +98,17 @@ apt_unpack() {
     done
 }
 
-dnf_install() {
-    rpm -q "$@" >/dev/null && return
-    as_root dnf install -y "$@" ||
-        die "some of these packages are in the EPEL and CRB repositories: enable both, then retry"
+# With dnf or zypper, whichever the machine has.
+rpm_install() {
+    local package
+    for package; do
+        rpm -q "$package" >/dev/null || rpm -q --whatprovides "$package" >/dev/null || break
+        shift
+    done
+    (($#)) || return 0
+    if command -v zypper >/dev/null; then
+        as_root zypper --non-interactive install --no-recommends "$@"
+    else
+        as_root dnf install -y "$@"
+    fi
 }
