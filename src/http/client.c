@@ -106,7 +106,9 @@ static enum status set_signing(struct transfer *transfer, const struct http_sign
     free(scope);
     if (code != CURLE_OK)
         return fail(transfer->error,
-                    "signing a request to AWS needs libcurl 7.75 or later, and this is %s",
+                    "signing a request to AWS needs libcurl 7.75 or later, and this is %s: "
+                    "unset AWS_ACCESS_KEY_ID to use the aws command, or give a price list with "
+                    "--from",
                     libcurl.version_info(CURLVERSION_FIRST)->version);
     libcurl.easy_setopt(transfer->curl, CURLOPT_USERNAME, signing->access_key);
     libcurl.easy_setopt(transfer->curl, CURLOPT_PASSWORD, signing->secret_key);
