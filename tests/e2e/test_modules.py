@@ -82,7 +82,7 @@ def test_without_a_module_it_runs_and_explains_itself(cluster, installed):
 def test_the_old_libslurm_is_not_used_after_an_upgrade(budgettop, installed):
     _, upgraded = slurm_of_2031(budgettop)
     message = installed.refusal(env=upgraded)
-    assert "is 31.05" in message and f"--with-slurm={budgettop.folder}/opt/31.05.2 " in message
+    assert "is 31.05" in message and f"--with-slurm={budgettop.folder}/opt/current " in message
 
 
 def test_a_damaged_plugin_says_nothing_about_the_release(budgettop, installed):

@@ -4,10 +4,12 @@
 #include <libgen.h>
 #include <limits.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "source/module/elf_constant.h"
 
 #define CONFIGLESS_CACHE "/run/slurm/conf/slurm.conf"
@@ -32,14 +34,27 @@ struct installed_slurm installed_slurm_under(const char *prefix, struct arena *a
     return (struct installed_slurm){0};
 }
 
+/* Keeps a link such as /opt/slurm/current, since a module built with that follows updates. */
+static struct installed_slurm owner_of(char *command, struct arena *arena)
+{
+    char real[PATH_MAX];
+    char resolved[PATH_MAX];
+    if (!realpath(command, real))
+        return (struct installed_slurm){0};
+    const char *prefix = dirname(dirname(real));
+    const char *named = dirname(dirname(command));
+    const bool is_same = realpath(named, resolved) && text_equal(resolved, prefix);
+    return installed_slurm_under(is_same ? named : prefix, arena);
+}
+
 struct installed_slurm installed_slurm_on_path(struct arena *arena)
 {
     for (const char *rest = getenv("PATH"); rest && *rest; rest += strspn(rest, ":")) {
         const int length = (int)strcspn(rest, ":");
-        const char *command = arena_format(arena, "%.*s/sinfo", length, rest);
-        char real[PATH_MAX];
-        if (*rest == '/' && access(command, X_OK) == 0 && realpath(command, real))
-            return installed_slurm_under(dirname(dirname(real)), arena);
+        char command[PATH_MAX];
+        (void)snprintf(command, sizeof command, "%.*s/sinfo", length, rest);
+        if (*rest == '/' && access(command, X_OK) == 0)
+            return owner_of(command, arena);
         rest += length;
     }
     return (struct installed_slurm){0};
