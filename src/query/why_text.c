@@ -30,7 +30,8 @@ static void add_command(struct writer *writer, const char *label, const char *co
 {
     struct explanation *result = &writer->result;
     if (result->count < EXPLANATION_MAX_LINES)
-        result->lines[result->count++] = (struct explanation_line){label, command, true};
+        result->lines[result->count++] = (struct explanation_line){
+            label, snapshot_aim_command(writer->snapshot, command, writer->arena), true};
 }
 
 /* Frees `text`. */

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import signal
 from decimal import Decimal
@@ -186,6 +187,26 @@ def test_an_address_that_leads_to_another_controller_is_refused(cluster, east, b
         assert "that is the slurmctld of lab" in budgettop("show", "-M", "east", status=1).stderr
     finally:
         register(east.port("slurmctld"))
+
+
+def test_doctor_names_a_shared_qos_and_a_misspelled_cluster(budgettop):
+    budgettop.configure(f"{PRICES}[money esat]\nprice = 9")
+    findings = {row["code"]: row for row in listing(budgettop, "doctor", status=None)}
+    assert findings["qos-shared"]["subject"] == "qos:grant"
+    assert "once on each" in findings["qos-shared"]["effect"]
+    assert "cluster esat, but there are only lab,east" in findings["missing-cluster"]["text"]
+
+
+def test_the_command_that_why_offers_is_for_the_jobs_cluster(cluster, east, budgettop):
+    add_account("held", cluster, east)
+    east.set_limits("held", "cpu=0")
+    job = east.sbatch("-A held -t 1")
+    east.wait_for_job(job, "PENDING", "AssocGrpCPUMinutesLimit")
+    said = budgettop("why", job, "-M", "east", status=0).stdout
+    (command,) = re.findall(r"budgettop (.*raise .*)", said)
+    budgettop(*command.split(), "-y", status=0)
+    east.wait_for_job(job, "RUNNING")
+    assert cluster.limits("held") == {}
 
 
 def test_check_and_metrics_are_one_answer(budgettop):

@@ -23,4 +23,11 @@ void doctor_check_jobs(const struct snapshot *snapshot, struct findings *finding
 void doctor_check_books(const struct snapshot *snapshot, const struct config *config,
                         struct findings *findings);
 
+/*
+ * QOS that other clusters share, and sections that name no cluster. Call it last: it also adds -M
+ * to the fixes so far.
+ */
+void doctor_check_clusters(struct source *source, const struct snapshot *snapshot,
+                           const struct config *config, struct findings *findings);
+
 #endif

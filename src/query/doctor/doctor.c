@@ -241,8 +241,10 @@ struct snapshot *doctor_examine(const struct doctor_options *options, struct sou
     }
     struct journal_entries entries = {0};
     check_journal(options, snapshot, &entries, findings);
-    if (snapshot)
+    if (snapshot) {
         check_database(source, snapshot, &entries, findings);
+        doctor_check_clusters(source, snapshot, options->config, findings);
+    }
     entries_free(&entries);
     return snapshot;
 }
