@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from harness import wait_for
-from harness.changes import CENTS
+from harness.changes import CENTS, log
 from harness.source import read
 
 pytestmark = pytest.mark.releases
@@ -161,3 +161,14 @@ def test_slurmrestd_and_plain_users_are_refused(cluster, budgettop):
     budgettop.use(cluster, "rest")
     assert "needs --source libslurm" in budgettop("nodecay", "paid", "--yes", status=1).stderr
     assert cluster.dump() == before
+
+
+def test_the_rows_of_a_qos_that_was_deleted_are_not_disputed(cluster, budgettop):
+    cluster.sacctmgr("add account gone")
+    cluster.set_limits("gone", "cpu=500")
+    budgettop("nodecay", "gone", "-y", status=0)
+    budgettop("raise", "gone", "1", "-y", status=0)
+    cluster.sacctmgr("modify account gone set qos=normal DefaultQOS=normal")
+    cluster.sacctmgr("delete qos gone-lab")
+    rows = [row for row in log(budgettop, "qos:gone-lab") if row["entry"] and row["tres"]]
+    assert [(row["new_minutes"], row["dispute"]) for row in rows] == [(500, None), (600, None)]

@@ -250,7 +250,10 @@ static enum status explain_refusal(const struct target *target, int slurm_errno,
 {
     const char *fix = who_may_change(&target->item->holder);
     if (slurm_errno == ESLURM_ACCESS_DENIED)
-        return fail(error, "Slurm denied you permission to change %s: %s", target->name, fix);
+        return fail(error, "Slurm denied you permission to change %s: %s%s", target->name, fix,
+                    target->item->holder.kind == HOLDER_QOS
+                        ? ""
+                        : " (unless slurmdbd.conf has DisableCoordDBD)");
     if (slurm_errno == COMPAT_COORDINATOR_MAY_NOT_RAISE)
         return fail(error,
                     "Slurm denied you permission to raise %s: this release lets a coordinator "

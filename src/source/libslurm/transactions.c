@@ -52,6 +52,8 @@ static void note_change(struct log_reader *reader, const slurmdb_txn_rec_t *entr
         change.association_id = arena_format(arena, "%" PRIu32, id);
     if (qos)
         change.holder = arena_format(arena, "qos:%s", qos);
+    else if (assignment.is_of_qos)
+        change.holder = ""; /* it has been deleted, and its name with it */
     if (change.holder || change.association_id)
         *APPEND(reader->changes, reader->change_count) = change;
 }
