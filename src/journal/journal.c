@@ -92,16 +92,19 @@ void journal_close(struct journal *journal)
     free_journal(journal);
 }
 
-enum status journal_check(const struct journal *journal, struct error *error)
+static enum status check_access(const char *path, bool is_own, struct error *error)
 {
-    if (!journal->path)
-        return STATUS_OK;
-    if (journal->is_own)
-        return journal_access_check_own(journal->path, error);
+    if (is_own)
+        return journal_access_check_own(path, error);
     struct buffer fix = {0};
-    const enum status status = journal_access_check(journal->path, &fix, error);
+    const enum status status = journal_access_check(path, &fix, error);
     buffer_free(&fix);
     return status;
+}
+
+enum status journal_check(const struct journal *journal, struct error *error)
+{
+    return journal->path ? check_access(journal->path, journal->is_own, error) : STATUS_OK;
 }
 
 struct journal *journal_own_in_use(const struct journal *site)
@@ -136,11 +139,10 @@ static void sync_folder(const char *folder)
     }
 }
 
-static enum status open_for_appending(const struct journal *journal, int *descriptor,
+static enum status open_for_appending(const char *path, bool is_own, int *descriptor,
                                       struct error *error)
 {
-    const char *path = journal->path;
-    if (journal_check(journal, error) != STATUS_OK)
+    if (check_access(path, is_own, error) != STATUS_OK)
         return STATUS_FAILED;
     *descriptor = open(path, O_RDWR | O_APPEND | JOURNAL_OPEN_FLAGS);
     if (*descriptor >= 0)
@@ -148,7 +150,7 @@ static enum status open_for_appending(const struct journal *journal, int *descri
 
     char *scratch = memory_copy_text(path);
     const char *folder = dirname(scratch);
-    mode_t mask = umask(journal->is_own ? S_IRWXG | S_IRWXO : S_IWOTH);
+    mode_t mask = umask(is_own ? S_IRWXG | S_IRWXO : S_IWOTH);
     enum status status = file_make_folder(folder, error);
     if (status == STATUS_OK) {
         *descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | JOURNAL_OPEN_FLAGS, JOURNAL_MODE);
@@ -169,18 +171,16 @@ enum status journal_create(const char *path, const char *group, struct error *er
         return fail(error, "there is no group \"%s\" to share the journal", group);
     gid_t group_id = found ? found->gr_gid : 0;
     int descriptor = -1;
-    struct journal *journal = journal_at(path, 0, false);
-    enum status status = open_for_appending(journal, &descriptor, error);
-    if (status != STATUS_OK) {
-        journal_close(journal);
+    enum status status = open_for_appending(path, false, &descriptor, error);
+    if (status != STATUS_OK)
         return status;
-    }
     if (group &&
         (fchown(descriptor, (uid_t)-1, group_id) != 0 || fchmod(descriptor, JOURNAL_MODE) != 0))
         status = fail(error, "cannot give the journal %s to the group %s: %s", path, group,
                       strerror(errno));
     close(descriptor);
     /* A group that cannot write the folder could not make the index. */
+    struct journal *journal = journal_at(path, 0, false);
     struct error ignored;
     if (journal_lock(journal, &ignored) == STATUS_OK)
         journal_unlock(journal);
@@ -259,7 +259,8 @@ static void note_locked(struct journal *journal)
 enum status journal_lock(struct journal *journal, struct error *error)
 {
     if (journal->path && journal->lock_depth == 0 &&
-        (open_for_appending(journal, &journal->descriptor, error) != STATUS_OK ||
+        (open_for_appending(journal->path, journal->is_own, &journal->descriptor, error) !=
+             STATUS_OK ||
          wait_for_lock(journal, error) != STATUS_OK)) {
         close_file(journal);
         return STATUS_FAILED;
