@@ -21,6 +21,7 @@
 #include "change/drift.h"
 #include "change/own_journal.h"
 #include "change/preview.h"
+#include "change/shared_limit.h"
 #include "change/undo.h"
 #include "journal/author.h"
 #include "journal/resolve.h"
@@ -308,6 +309,9 @@ static enum status check_plan_still_holds(struct source *source, const struct ga
         (!run->order->is_unattended && drift_check_shown_figures(plan, fresh, error) != STATUS_OK))
         return fail(error, "%s since the plan was made", error->message);
     if (!source->is_simulated && drift_check_site_file(plan, fresh, error) != STATUS_OK)
+        return STATUS_FAILED;
+    if (!run->order->allows_kills_elsewhere &&
+        shared_limit_check(source, run->order->plan, error) != STATUS_OK)
         return STATUS_FAILED;
     if (plan->undoes && !plan->is_undo_checked)
         return undo_check_with_slurm(source, run->order->journal, plan, error);

@@ -17,8 +17,9 @@ struct gate_order {
     const char *key;         /* --id */
     const char *command;     /* as typed, to tell a rerun from another use of the key */
     bool is_readonly;
-    bool allows_kills;  /* of the plan's jobs: by typing the holder's name, or --allow-kill */
-    bool allows_reset;  /* by typing the holder's name */
+    bool allows_kills; /* of the plan's jobs: by typing the holder's name, or --allow-kill */
+    bool allows_kills_elsewhere; /* on other clusters, by a shared QOS: only by --allow-kill */
+    bool allows_reset;           /* by typing the holder's name */
     bool is_unattended; /* --yes: a raise, lower or move applies to the limit as it is by then */
     /* Called just before the write, which then finishes even if the caller exits. May be NULL. */
     void (*before_write)(void);

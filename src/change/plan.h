@@ -78,6 +78,7 @@ struct plan {
     bool is_undo_checked;   /* against Slurm's log; else the gate does that */
     const char *reset_name; /* what to type for a reset of usage; NULL if the plan has none */
     struct effect effect;
+    bool may_kill_elsewhere; /* on other clusters; the notes say which jobs */
     struct plan_line *notes;
     size_t note_count;
     struct arena arena;

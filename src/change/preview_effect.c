@@ -210,6 +210,8 @@ static void add_cut_short(struct page *page, const struct plan *plan)
 static void add_enforcement_note(struct page *page, const struct plan *plan)
 {
     enum enforcement enforcement = policy_enforcement(&plan->snapshot->policy);
+    if (plan->may_kill_elsewhere)
+        return;
     if (enforcement == ENFORCEMENT_NOT_COUNTED)
         page_line(
             page, LINE_WARNING,

@@ -7,7 +7,8 @@
 
 #define MOST_JOBS_NAMED 10
 
-/* The answer is two lines: the QOS that other clusters may use, and what may be killed there. */
+/* What is found becomes two lines: the QOS that other clusters may use, and what may be killed
+ * there. */
 struct examination {
     const struct plan *plan;
     struct buffer shared;
@@ -37,11 +38,6 @@ static bool has_change(const struct plan *plan,
             return true;
     }
     return false;
-}
-
-bool shared_limit_may_apply(const struct plan *plan)
-{
-    return has_change(plan, is_of_qos_limit);
 }
 
 static enum status find_shared(struct source *source, struct examination *found,
@@ -128,59 +124,61 @@ static enum status find_kills(struct source *source, struct examination *found, 
     return status;
 }
 
-enum status shared_limit_examine(struct source *source, void *plan, struct buffer *answer,
-                                 struct error *error)
+enum status shared_limit_examine(struct source *source, const struct plan *plan,
+                                 struct buffer *found, struct error *error)
 {
-    struct examination found = {.plan = plan};
-    if (source->is_simulated || !shared_limit_may_apply(plan))
+    struct examination examination = {.plan = plan};
+    if (source->is_simulated || !has_change(plan, is_of_qos_limit))
         return STATUS_OK;
-    enum status status = find_shared(source, &found, error);
+    enum status status = find_shared(source, &examination, error);
     if (status == STATUS_OK && has_change(plan, may_kill))
-        status = find_kills(source, &found, error);
+        status = find_kills(source, &examination, error);
     if (status == STATUS_OK)
-        buffer_format(answer, "%s\n%s", buffer_text(&found.shared), buffer_text(&found.kills));
-    buffer_free(&found.shared);
-    buffer_free(&found.kills);
+        buffer_format(found, "%s\n%s", buffer_text(&examination.shared),
+                      buffer_text(&examination.kills));
+    buffer_free(&examination.shared);
+    buffer_free(&examination.kills);
     return status;
 }
 
-static const char *kills_in(const struct buffer *answer)
+static const char *kills_in(const char *found)
 {
-    const char *line_end = strchr(buffer_text(answer), '\n');
+    const char *line_end = strchr(found, '\n');
     return line_end ? line_end + 1 : "";
 }
 
-void shared_limit_add_notes(struct plan *plan, const struct buffer *answer)
+void shared_limit_add_notes(struct plan *plan, const char *found)
 {
-    const int length = (int)strcspn(buffer_text(answer), "\n");
+    const int length = (int)strcspn(found, "\n");
     if (length > 0)
         plan_add_note(plan, LINE_WARNING,
                       "Other clusters use %.*s too. The limit changes for all of them, and each "
                       "counts alone, so it can be spent once on each.",
-                      length, buffer_text(answer));
-    if (*kills_in(answer))
+                      length, found);
+    plan->may_kill_elsewhere = *kills_in(found);
+    if (plan->may_kill_elsewhere)
         plan_add_note(plan, LINE_DANGER, "This may kill %s. That takes --allow-kill.",
-                      kills_in(answer));
+                      kills_in(found));
 }
 
-enum status shared_limit_refuse_kills(const struct buffer *answer, struct error *error)
+enum status shared_limit_refuse_kills(const char *found, struct error *error)
 {
-    if (!*kills_in(answer))
+    if (!*kills_in(found))
         return STATUS_OK;
     return fail(error,
                 "refused: all clusters share a QOS's limit, so this may kill %s; to go on, run it "
                 "as a command with --allow-kill",
-                kills_in(answer));
+                kills_in(found));
 }
 
-enum status shared_limit_check(struct source *source, struct plan *plan, struct error *error)
+enum status shared_limit_check(struct source *source, const struct plan *plan, struct error *error)
 {
     struct buffer answer = {0};
     enum status status = STATUS_OK;
     if (has_change(plan, may_kill))
         status = shared_limit_examine(source, plan, &answer, error);
     if (status == STATUS_OK)
-        status = shared_limit_refuse_kills(&answer, error);
+        status = shared_limit_refuse_kills(buffer_text(&answer), error);
     buffer_free(&answer);
     return status;
 }

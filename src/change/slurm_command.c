@@ -96,15 +96,23 @@ static void add_sacctmgr(const struct change *change, const struct holder_key *k
     }
 }
 
+static void add_scontrol(const struct snapshot *snapshot, struct buffer *text)
+{
+    struct arena arena = {0};
+    buffer_add_text(text, snapshot_aim_command(snapshot, "scontrol update", &arena));
+    arena_free(&arena);
+}
+
 char *slurm_command_for_change(const struct change *change, const struct snapshot *snapshot)
 {
     struct buffer command = {0};
     if (change->kind == WRITE_WEIGHTS) {
-        buffer_add_text(&command, "scontrol update");
+        add_scontrol(snapshot, &command);
         add_word(&command, "PartitionName=", change->holder);
         add_word(&command, "TRESBillingWeights=", change->new_text);
     } else if (change->job_id) {
-        buffer_format(&command, "scontrol update JobId=%" PRIu32, change->job_id);
+        add_scontrol(snapshot, &command);
+        buffer_format(&command, " JobId=%" PRIu32, change->job_id);
         add_word(&command, "QOS=", change->new_text);
     } else {
         const struct holder_key *key = &snapshot_find_holder(snapshot, change->holder)->key;

@@ -173,9 +173,52 @@ def test_weights_and_resets_go_to_the_named_controller(cluster, east, budgettop)
     budgettop(*reset, "-M", "east", "-y", status=0)
     assert east.usage("reset")["cpu"] == 0 and cluster.usage("reset") == used
 
-    budgettop("weights", "set", "compute", "CPU=7", "-M", "east", "-y", status=0)
+    done = budgettop("weights", "set", "compute", "CPU=7", "-M", "east", "-y", status=0)
+    assert "Same as: scontrol -M east update PartitionName=compute" in done.stdout
     assert weights(east) and not weights(cluster)
     budgettop("undo", "-M", "east", "-y", status=0)
+
+
+def test_a_shared_qos_is_not_lowered_under_another_clusters_job(cluster, east, budgettop, console):
+    cluster.sacctmgr("add qos pool GrpTRESMins=cpu=10000")
+    cluster.sacctmgr("modify account paid set qos+=pool")
+    job = east.sbatch("-A paid --qos pool -n 4 -t 100")
+    east.wait_for_job(job, "RUNNING")
+    (warning,) = budgettop("lower", "qos:pool", "1", "-y", "--json", status=0).json()["warnings"]
+    assert "can be spent once on each" in warning
+
+    refused = budgettop("set", "qos:pool", "1", "-y", status=1)
+    assert f"may kill job {job} on east" in refused.stderr and "No running" not in refused.stdout
+    screen = console(size=(200, 50))
+    screen.wait_for("$99.00")
+    screen.keys("/")
+    screen.type("pool")
+    screen.keys("Enter", "End", "-")
+    screen.type("1")
+    screen.keys("Enter")
+    screen.wait_for("Other clusters use qos:pool too")
+    screen.keys("Escape")
+    screen.wait_until_gone("Other clusters")
+    screen.keys("=")
+    screen.type("1")
+    screen.keys("Enter")
+    screen.wait_for("would be refused", f"This may kill job {job} on east")
+    assert "No running" not in screen.screen()
+    assert cluster.limits("qos:pool") == {"cpu": 9900}
+    budgettop("set", "qos:pool", "1", "-y", "--allow-kill", status=0)
+    assert cluster.limits("qos:pool") == {"cpu": 100}
+
+
+def test_sync_never_writes_a_shared_limit(cluster, east, budgettop):
+    cluster.sacctmgr("add qos common GrpTRESMins=cpu=10000")
+    cluster.sacctmgr("modify account pcdefault set qos+=common")
+    run_job(east, "pcdefault", "--qos common", script="sleep 2")
+    budgettop("sync", "-M", "all", "-y", status=0)
+    east.sacctmgr("modify qos common where cluster=east set RawUsage=0")
+    wait_for(lambda: not east.usage("qos:common")["cpu"], "the counter to be lost")
+    restored = budgettop("sync", "--restore", "-M", "east", "-y", status=0).stdout
+    assert "qos:common is left alone: other clusters share its limit" in restored
+    assert cluster.limits("qos:common") == {"cpu": 10000}
 
 
 def test_an_address_that_leads_to_another_controller_is_refused(cluster, east, budgettop):
@@ -191,10 +234,10 @@ def test_an_address_that_leads_to_another_controller_is_refused(cluster, east, b
 
 def test_doctor_names_a_shared_qos_and_a_misspelled_cluster(budgettop):
     budgettop.configure(f"{PRICES}[money esat]\nprice = 9")
-    findings = {row["code"]: row for row in listing(budgettop, "doctor", status=None)}
-    assert findings["qos-shared"]["subject"] == "qos:grant"
-    assert "once on each" in findings["qos-shared"]["effect"]
-    assert "cluster esat, but there are only lab,east" in findings["missing-cluster"]["text"]
+    rows = listing(budgettop, "doctor", status=None)
+    findings = {(row["code"], row["subject"]): row for row in rows}
+    assert "once on each" in findings["qos-shared", "qos:grant"]["effect"]
+    assert "cluster esat, but there are only lab,east" in findings["missing-cluster", ""]["text"]
 
 
 def test_the_command_that_why_offers_is_for_the_jobs_cluster(cluster, east, budgettop):
@@ -307,6 +350,7 @@ def test_sync_ends_a_grant_on_the_other_cluster(cluster, east, budgettop):
 
 def test_one_that_is_down_is_reported_and_the_others_still_answer(cluster, east, budgettop):
     both = ("-M", "east,lab", "-A", "bio")
+    budgettop("set", "pcdefault", "10", "-y", status=0)
     with east.paused("slurmctld"):
         paused = budgettop("show", *both, "-P", "-o", "holder", status=1)
     assert paused.stdout == "cluster|holder\nlab|bio\n"
@@ -320,6 +364,9 @@ def test_one_that_is_down_is_reported_and_the_others_still_answer(cluster, east,
         (line,) = budgettop("check", *both, status=3).stdout.splitlines()
         assert line.startswith("BUDGETS UNKNOWN - east: ") and "| 'lab:bio'=" in line
         assert "CRITICAL - lab:bio" in budgettop("check", *both, "-c", "0", status=2).stdout
+        assert log(budgettop, "-M", "east") == []
+        blind = budgettop("lower", "qos:grant", "1min", "--tres", "billing", "-y", status=1)
+        assert "may kill jobs on east, which cannot be read" in blind.stderr
         text = budgettop("metrics", *both, status=1).stdout
         assert 'cluster_up{cluster="east"} 0\nbudgettop_cluster_up{cluster="lab"} 1\n' in text
     finally:

@@ -170,6 +170,11 @@ static void sync_holder(struct sync *sync, const struct holder *holder)
         status = reprice_without_books(sync, holder, &problem);
     }
 
+    /* Each cluster's books would set it by their own counter, and so stop the others' jobs. */
+    if (status == STATUS_OK && books->plan->change_count > first_change &&
+        books_evidence_is_shared(books->evidence, holder))
+        status = fail(&problem, "other clusters share its limit, so sync does not change it");
+
     const struct posting *added = draft->postings + first_posting;
     if (status != STATUS_OK) {
         draft->count = first_posting;

@@ -82,6 +82,7 @@ static const struct column columns[] = {
 struct log_filter {
     int64_t starts;
     int64_t ends;
+    const char *cluster;         /* by -M; else NULL */
     const char *name;            /* NULL for all */
     const struct holder *holder; /* if it still exists */
     const struct snapshot *snapshot;
@@ -262,7 +263,7 @@ static enum status read_slurm_log(struct session *session, struct log_filter *fi
 static enum status select_entries(const struct journal *journal, const struct log_filter *filter,
                                   struct journal_entries *entries, struct error *error)
 {
-    struct journal_filter wanted = {.skips_readings = true};
+    struct journal_filter wanted = {.cluster = filter->cluster, .skips_readings = true};
     const struct holder *holder = NULL;
     if (!filter->name || !filter->snapshot ||
         snapshot_resolve_holder(filter->snapshot, filter->name, &holder, error) == STATUS_OK) {
@@ -315,6 +316,7 @@ static enum status run_log(struct session *session, struct error *error)
     enum status status = session_config(session, &config, error);
     if (status != STATUS_OK)
         return status;
+    filter.cluster = session_cluster_name(session);
 
     struct journal_entries entries = {0};
     struct transaction_log transactions = {0};

@@ -431,7 +431,7 @@ static enum status run_show(struct session *session, struct error *error)
     show.priced = list.priced;
     show.snapshot = list.priced->snapshot;
     show.is_indented = show.is_table && !list.selection.accounts && !list.selection.users;
-    if (has_budget_in_qos(show.snapshot))
+    if (session->is_among_several || has_budget_in_qos(show.snapshot))
         show.columns[KEPT_IN].flags = COLUMN_NOT_TABLE;
     struct json_writer *json = session_json(session);
     if (json) {

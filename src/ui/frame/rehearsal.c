@@ -2,15 +2,20 @@
 
 #include "change/gate.h"
 #include "change/own_journal.h"
+#include "change/shared_limit.h"
 #include "ui/frame/state.h"
 
-/* The answer is not empty if the plan goes to the user's own journal. */
+/* The answer is a byte for whether the user's own journal is written, then shared_limit_examine's.
+ */
 static enum status rehearse(struct source *source, void *context, struct buffer *answer,
                             struct error *error)
 {
-    const struct gate_order *order = context;
-    if (journal_gives_own(order->journal, order->plan->snapshot))
-        buffer_add_text(answer, "own");
+    struct gate_order *order = context;
+    buffer_add_char(answer, (char)journal_gives_own(order->journal, order->plan->snapshot));
+    if (shared_limit_examine(source, order->plan, answer, error) != STATUS_OK ||
+        shared_limit_refuse_kills(answer->bytes + 1, error) != STATUS_OK)
+        return STATUS_FAILED;
+    order->allows_kills_elsewhere = true; /* that has just been checked */
     return gate_rehearse(source, order, error);
 }
 
@@ -42,12 +47,14 @@ bool rehearsal_collect(struct console *console)
         return false;
     const struct buffer *answer = NULL;
     struct error error;
-    if (task_result(dialog->rehearsal, &answer, &error) != STATUS_OK) {
-        refuse(dialog, error.message);
-    } else if (answer->length > 0) {
+    const enum status status = task_result(dialog->rehearsal, &answer, &error);
+    if (answer->length > 1)
+        shared_limit_add_notes(dialog->plan, answer->bytes + 1);
+    if (status == STATUS_OK && answer->bytes[0])
         own_journal_add_notes(dialog->plan);
-        dialog_list_plan(dialog, console->screen_width);
-    }
+    dialog_list_plan(dialog, console->screen_width);
+    if (status != STATUS_OK)
+        refuse(dialog, error.message);
     task_free(dialog->rehearsal);
     dialog->rehearsal = NULL;
     dialog->hint = "";

@@ -117,7 +117,7 @@ void plan_json_write(struct json_writer *json, const struct plan *plan, const ch
 
     if (plan->title)
         put_books(json, plan);
-    json_put_flag(json, "needs_allow_kill", effect_is_deadly(effect));
+    json_put_flag(json, "needs_allow_kill", effect_is_deadly(effect) || plan->may_kill_elsewhere);
     put_finite(json, "lowest_safe_minutes", plan_safe_minutes(plan));
     json_begin_array(json, "jobs");
     for (size_t i = 0; i < effect->job_count; i++)

@@ -10,6 +10,7 @@
 #include "change/gate.h"
 #include "change/own_journal.h"
 #include "change/preview.h"
+#include "change/shared_limit.h"
 
 static void print_plan(const struct plan *plan, FILE *stream)
 {
@@ -139,6 +140,16 @@ static enum status confirm_and_apply(struct session *session, struct source *sou
     return status;
 }
 
+/* If the database does not answer, the gate will say so. */
+static void note_shared_limits(struct source *source, struct plan *plan)
+{
+    struct buffer answer = {0};
+    struct error unanswered;
+    if (shared_limit_examine(source, plan, &answer, &unanswered) == STATUS_OK)
+        shared_limit_add_notes(plan, buffer_text(&answer));
+    buffer_free(&answer);
+}
+
 /* The command with its operands, its own flags and its file: all that decides what it changes. */
 static void describe_command(const struct session *session, const struct budget_file *file,
                              struct buffer *text)
@@ -180,6 +191,7 @@ static enum status plan_and_apply(struct session *session, plan_maker make_plan,
         .command = buffer_text(&command),
         .is_readonly = session->is_readonly,
         .allows_kills = session_has(session, "allow-kill"),
+        .allows_kills_elsewhere = session_has(session, "allow-kill"),
         .is_unattended = session_has(session, "yes"),
         .before_write = inputs.source->is_simulated ? NULL : watch_for_interruptions,
     };
@@ -196,8 +208,10 @@ static enum status plan_and_apply(struct session *session, plan_maker make_plan,
         status = make_plan(session, inputs, &order.plan, error);
         if (status == STATUS_OK && journal_is_own(order.journal))
             own_journal_add_notes(order.plan);
-        if (status == STATUS_OK)
+        if (status == STATUS_OK) {
+            note_shared_limits(inputs.source, order.plan);
             status = confirm_and_apply(session, inputs.source, &order, &receipt, error);
+        }
     }
     if (status == STATUS_OK && receipt.was_repeat)
         report_repeat(session, inputs.priced, receipt.entry);
