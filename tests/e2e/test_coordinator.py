@@ -211,7 +211,7 @@ def test_slurm_is_asked_whether_coordinators_may(start_cluster, cluster, budgett
     budgettop.configure(BOOKS)
     screen = open_on(console, "chem/ana", user=PI)
     screen.type("=5\n")
-    wait_for_refusal(screen, "denied you permission")
+    wait_for_refusal(screen, "DisableCoordDBD")
 
 
 def open_reasons(budgettop, word):
