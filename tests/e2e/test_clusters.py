@@ -19,6 +19,7 @@ SLURM_CONF_LINES = "MessageTimeout=3"
 EAST_CONF_LINES = "PriorityFlags="
 # On east a cpu-minute is two cents.
 PRICES = f"{BOOKS}[money east]\nprice = 1.20\n"
+PROMTOOL = shutil.which("promtool")
 NO_SLURM = {"SLURM_CONF": "/nonexistent/slurm.conf"}
 
 
@@ -99,13 +100,22 @@ def test_the_hosts_own_cluster_has_its_prices_without_being_named(east, budgetto
     assert listing(budgettop, "show", "-A", "bio", env=on_east)[0]["budget"] == "2000.00"
 
 
-@pytest.mark.parametrize(
-    "command", ["jobs", "log", "weights", "doctor", "statement root", "quote -n 1 -t 1"]
-)
+@pytest.mark.parametrize("command", ["jobs", "log", "weights", "doctor", "statement root"])
 def test_other_listings_have_one_header_too(budgettop, command):
     words = (*command.split(), "-M", "all")
     assert {row["cluster"] for row in listing(budgettop, *words, status=None)} == {"lab", "east"}
     assert list(budgettop(*words, "--json").json()["clusters"]) == ["lab", "east"]
+
+
+def test_a_quote_has_each_clusters_weights_and_price(budgettop):
+    budgettop.configure("[money]\nprice = 0.001\n[money east]\nprice = 0.002")
+    script = budgettop.write("job", "#!/bin/sh\n#SBATCH -M west -p thin -n 2 --mem=5760M -t 60")
+    rows = listing(budgettop, "quote", script, "-M", "all", "-o", "billing,cost")
+    # lab takes the larger of the CPUs' 2000 and the memory's 999, and east adds them.
+    assert [list(row.values()) for row in rows] == [
+        ["lab", "2000", "2.00"],
+        ["east", "2999", "6.00"],
+    ]
 
 
 def test_job_records_and_slurms_log_are_the_named_clusters(cluster, east, budgettop, jobs):
@@ -259,7 +269,12 @@ def test_check_and_metrics_are_one_answer(budgettop):
     text = budgettop("metrics", "-M", "all", "-A", "bio", status=0).stdout
     sample = 'budgettop_budget_money{{cluster="{}",holder="bio",tres="cpu",currency="USD"}} {}\n'
     assert sample.format("lab", "1000.00") + sample.format("east", "2000.00") in text
-    budgettop("check", "metrics", program=shutil.which("promtool"), stdin=text, status=0)
+
+
+@pytest.mark.skipif(not PROMTOOL, reason="promtool is not installed")
+def test_promtool_accepts_the_metrics_of_several(budgettop):
+    text = budgettop("metrics", "-M", "all", status=0).stdout
+    budgettop("check", "metrics", program=PROMTOOL, stdin=text, status=0)
 
 
 def test_rest_sections_reach_each_cluster(cluster, east, budgettop):

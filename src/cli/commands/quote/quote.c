@@ -37,7 +37,7 @@ static enum status read_request(const struct session *session, struct job_reques
         const struct given_flag *given = &session->arguments.flags[i];
         const char *name = given->flag->name;
         const struct sbatch_option *option = sbatch_option_of_name(name);
-        if (!option)
+        if (!option || text_equal(name, "clusters"))
             continue;
         if (session_has(session, "alloc") &&
             !text_list_has("partition,account,qos,time,time-min,array", name))
@@ -45,6 +45,9 @@ static enum status read_request(const struct session *session, struct job_reques
         if (sbatch_option_set(option, given->value, request, error) != STATUS_OK)
             return STATUS_USAGE;
     }
+    /* As in sbatch, -M goes before the script's; the session has followed it. */
+    if (session_has(session, "clusters"))
+        request->clusters = NULL;
     if (request_finish(request, error) != STATUS_OK)
         return script ? fail_within(error, "%s", script) : STATUS_USAGE;
     if (session_has(session, "alloc"))
