@@ -8,6 +8,7 @@
 
 #include "base/text.h"
 #include "source/convert.h"
+#include "source/libslurm/chosen_cluster.h"
 
 struct records records_of(struct xlist *list, struct arena *arena)
 {
@@ -120,6 +121,16 @@ const char *user_name_of(uint32_t uid, struct arena *arena)
 
 void describe_slurm_error(enum daemon daemon, int slurm_errno, struct error *error)
 {
+    /* As when 26.05 reads the configuration of a 24.11 controller: it misses a field. */
+    if (slurm_errno == ESLURM_PROTOCOL_INCOMPLETE_PACKET && !chosen_cluster_is_local()) {
+        const char *name = chosen_cluster_name();
+        error_format(error,
+                     "this host's libslurm cannot decode the replies of %s, which may run another "
+                     "release (try `scontrol -M %s show config`); give its slurmrestd's url in "
+                     "[rest %s]",
+                     name, name, name);
+        return;
+    }
     switch (slurm_errno) {
     case SLURM_PROTOCOL_AUTHENTICATION_ERROR:
         fault_describe_munge(slurm_strerror(slurm_errno), error);
