@@ -112,7 +112,8 @@ static void record(const char *path, struct source *source, const struct config 
 {
     struct console *console = new_console(config);
 
-    console_connect(console, &(struct connection){CONSOLE_LIVE, config, source, false});
+    console_connect(console,
+                    &(struct connection){.mode = CONSOLE_LIVE, .config = config, .source = source});
     require(recorder_start(recorder_attach(console, simulated_clock), console, path, &error));
     for (int64_t seconds = 0; seconds < 8 * HOUR_SECONDS; seconds += POLL_SECONDS) {
         struct snapshot *snapshot = NULL;

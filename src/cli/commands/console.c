@@ -41,16 +41,39 @@ static enum status console_for_recording(const struct session *session, struct c
     return status;
 }
 
-static enum status connect_and_run(struct session *session, struct console *console,
-                                   const struct config *config, struct error *error)
+static enum status connect_clusters(struct session *session, struct console *console,
+                                    struct error *error)
 {
-    struct connection connection = {.mode = session->is_demo ? CONSOLE_DEMO : CONSOLE_LIVE,
-                                    .config = config,
-                                    .is_readonly = session->is_readonly};
-    enum status status = session_source(session, &connection.source, error);
+    struct connection connections[CONSOLE_MAX_CLUSTERS];
+    const struct cluster *clusters = NULL;
+    size_t count = 0;
+    const enum status status = session_open_clusters(session, &clusters, &count, error);
     if (status != STATUS_OK)
         return status;
-    console_connect(console, &connection);
+    if (count > CONSOLE_MAX_CLUSTERS)
+        return fail_usage(error, "the console shows up to %d clusters, not %zu: name some with -M",
+                          CONSOLE_MAX_CLUSTERS, count);
+    if (count > 1 && session_has(session, "practice"))
+        return fail_usage(error, "--practice copies one cluster: name it with -M");
+    for (size_t i = 0; i < count; i++)
+        connections[i] = (struct connection){.mode = session->is_demo ? CONSOLE_DEMO : CONSOLE_LIVE,
+                                             .config = clusters[i].config,
+                                             .source = clusters[i].source,
+                                             .is_readonly = session->is_readonly,
+                                             .name = clusters[i].name};
+    if (count > 1)
+        console_connect_several(console, connections, count);
+    else
+        console_connect(console, connections);
+    return STATUS_OK;
+}
+
+static enum status connect_and_run(struct session *session, struct console *console,
+                                   struct error *error)
+{
+    enum status status = connect_clusters(session, console, error);
+    if (status != STATUS_OK)
+        return status;
     if (session_has(session, "accounts") || session_has(session, "users"))
         console_narrow(console, session_value(session, "accounts"),
                        session_value(session, "users"));
@@ -75,7 +98,7 @@ static enum status run_console(struct session *session, struct error *error)
     struct console *console = NULL;
     status = console_from_flags(session, config, &console, error);
     if (status == STATUS_OK)
-        status = connect_and_run(session, console, config, error);
+        status = connect_and_run(session, console, error);
     console_free(console);
     return status;
 }

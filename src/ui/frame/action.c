@@ -37,6 +37,7 @@ static const struct action_info actions[ACTION_COUNT] = {
     PANE_TABLE(SHOW_PANE)
     [ACTION_NEXT_PANE] = PLAIN("next-pane", "Tab", "next pane", GROUP_PANES, ALL),
     [ACTION_PREVIOUS_PANE] = PLAIN("previous-pane", "Shift-Tab", "previous pane", GROUP_PANES, ALL),
+    [ACTION_NEXT_CLUSTER] = IN_BAR("next-cluster", "M", "next cluster", GROUP_PANES, ALL, "Cluster", 1),
 
     [ACTION_FILTER] = IN_BAR("filter", "/ F4", "filter by name", GROUP_LOOKING, SOME, "Filter", 3),
     [ACTION_SORT_NEXT] = IN_BAR("sort-next", "> F6", "next order", GROUP_LOOKING, SOME, "Sort", 7),

@@ -8,52 +8,6 @@
 
 #define SECOND_MS 1000
 
-void console_disconnect(struct console *console)
-{
-    dialog_close(&console->dialog);
-    answers_clear(&console->answers);
-    task_free(console->resolving);
-    task_free(console->writing);
-    if (console->feed)
-        feed_close(console->feed);
-    live_index_free(console->live_usage);
-    journal_close(console->journal);
-    priced_snapshot_free(console->priced);
-    free(console->poll_request.sent);
-    console->resolving = NULL;
-    console->writing = NULL;
-    console->feed = NULL;
-    console->timer_ran_at = 0;
-    console->live_usage = NULL;
-    console->journal = NULL;
-    console->priced = NULL;
-    console->poll_request.sent = NULL;
-    console->prompt.kind = PROMPT_CLOSED;
-    console->staleness.message[0] = '\0';
-    console->version++;
-}
-
-void console_connect(struct console *console, const struct connection *connection)
-{
-    console_disconnect(console);
-    console->connection = *connection;
-    struct source *source = connection->source;
-    if (source) {
-        /* First, so that the feed's worker has the books. */
-        console->journal = journal_open(connection->config, source);
-        console->feed = feed_open(source, connection->config->poll_seconds);
-        if (!connection->is_readonly && !source->is_simulated)
-            console->resolving =
-                task_start(source, TASK_READS, journal_resolve_task, console->journal);
-    }
-    console_notify(console, (struct console_event){.kind = EVENT_CONNECTED});
-}
-
-const struct connection *console_connection(const struct console *console)
-{
-    return &console->connection;
-}
-
 /* Someone who does not run the cluster starts on their own accounts. */
 static void choose_scope(struct console *console, const struct viewer *viewer)
 {
@@ -95,11 +49,25 @@ bool console_answer_at(const struct console *console, size_t position, struct an
     return answers_at(&console->answers, position, answer);
 }
 
+static bool is_in_view(const struct console *console, size_t link)
+{
+    return link == console->link_in_view || console->pane == PANE_CLUSTERS;
+}
+
+void console_note_activity(struct console *console)
+{
+    for (size_t i = 0; i < console->link_count; i++)
+        if (is_in_view(console, i))
+            feed_note_activity(console->links[i].feed);
+}
+
 void console_refresh(struct console *console)
 {
     if (!console->feed)
         return;
-    feed_refresh(console->feed);
+    for (size_t i = 0; i < console->link_count; i++)
+        if (is_in_view(console, i))
+            feed_refresh(console->links[i].feed);
     answers_expire(&console->answers);
     console->version++;
 }
@@ -147,7 +115,7 @@ static void collect_write(struct console *console)
     struct gate_receipt receipt;
     const char *summary = gate_task_answer(answer, &receipt);
     const char *unrecorded = receipt.unrecorded.message;
-    console->write_count += status == STATUS_OK;
+    console->marks_serial += status == STATUS_OK;
     if (status == STATUS_UNCERTAIN)
         show_write_failure(console, "The outcome is not known", error.message);
     else if (status != STATUS_OK)
@@ -211,11 +179,8 @@ static void collect_resolution(struct console *console)
     console_notify(console, (struct console_event){.kind = EVENT_VIEW});
 }
 
-static void collect_poll(struct console *console)
+void console_take_poll(struct console *console)
 {
-    if (!console->feed)
-        return;
-    feed_advance(console->feed);
     const struct feed_state *state = feed_state(console->feed);
     if (state->snapshot && (!console->priced || console->priced->snapshot != state->snapshot))
         console_supply_snapshot(console, state->snapshot);
@@ -226,14 +191,27 @@ static void collect_poll(struct console *console)
     }
 }
 
+static void collect_polls(struct console *console)
+{
+    for (size_t i = 0; i < console->link_count; i++) {
+        struct feed *feed = console->links[i].feed;
+        const bool has_changed = feed_advance(feed);
+        console->version += has_changed && console->pane == PANE_CLUSTERS;
+        if (feed_state(feed)->snapshot && !console->priced)
+            choose_scope(console, &feed_state(feed)->snapshot->viewer);
+    }
+    if (console->feed)
+        console_take_poll(console);
+}
+
 void console_advance(struct console *console)
 {
     collect_write(console);
     collect_resolution(console);
-    collect_poll(console);
+    collect_polls(console);
     if (console_run_timer(console)) {
         console_refresh(console);
-        collect_poll(console);
+        collect_polls(console);
     }
     if (console_collect_plan(console))
         console_notify(console, (struct console_event){.kind = EVENT_VIEW});
@@ -251,8 +229,8 @@ void console_advance(struct console *console)
 size_t console_descriptors(const struct console *console, struct pollfd *descriptors)
 {
     size_t count = answers_descriptors(&console->answers, descriptors);
-    if (console->feed)
-        descriptors[count++] = (struct pollfd){feed_descriptor(console->feed), POLLIN, 0};
+    for (size_t i = 0; i < console->link_count; i++)
+        descriptors[count++] = (struct pollfd){feed_descriptor(console->links[i].feed), POLLIN, 0};
     const struct task *const tasks[] = {console->resolving, console->writing,
                                         dialog_task(&console->dialog)};
     for (size_t i = 0; i < COUNT_OF(tasks); i++) {
@@ -269,12 +247,16 @@ static int sooner(int left_ms, int right_ms)
 
 int console_timeout_ms(const struct console *console)
 {
-    int timeout_ms = console->feed ? feed_timeout_ms(console->feed) : -1;
+    int timeout_ms = -1;
     if (console->writing && task_descriptor(console->writing) < 0)
         return 0;
-    if (console->feed && console->priced && console->connection.mode == CONSOLE_LIVE) {
-        int64_t age_ms = clock_monotonic_ms() - feed_state(console->feed)->received_ms;
-        timeout_ms = sooner(timeout_ms, (int)(SECOND_MS - age_ms % SECOND_MS));
+    for (size_t i = 0; i < console->link_count; i++) {
+        const struct feed *feed = console->links[i].feed;
+        const int64_t age_ms = clock_monotonic_ms() - feed_state(feed)->received_ms;
+        timeout_ms = sooner(timeout_ms, feed_timeout_ms(feed));
+        if (is_in_view(console, i) && feed_state(feed)->snapshot &&
+            console->connection.mode == CONSOLE_LIVE)
+            timeout_ms = sooner(timeout_ms, (int)(SECOND_MS - age_ms % SECOND_MS));
     }
     for (size_t i = 0; i < console->companion_count; i++) {
         const struct companion *companion = &console->companions[i];

@@ -5,10 +5,10 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "rules/permission.h"
-#include "ui/frame/state.h"
 #include "money/budget_row.h"
 #include "query/daily_uses.h"
+#include "rules/permission.h"
+#include "ui/frame/state.h"
 
 /* The window moves once a day, and the database's last day is summed soon after midnight. */
 #define RECENT_USE_MAX_AGE_SECONDS (2 * HOUR_SECONDS)
@@ -32,7 +32,7 @@ void console_notify(struct console *console, struct console_event event)
 struct pane *console_ready_pane(struct console *console)
 {
     struct pane *pane = &console->panes[console->pane];
-    if (!console->priced)
+    if (!console->priced && !pane->type->needs_no_snapshot)
         return NULL;
     if (pane->type->update && pane->seen_version != console->version) {
         pane->type->update(pane->state, console);
@@ -110,6 +110,12 @@ static void show_name(struct console *console, enum pane_id id, const char *name
     console_show_pane(console, id);
 }
 
+void console_show_budget(struct console *console, const char *holder)
+{
+    console_select_holder(console, holder);
+    show_name(console, PANE_BUDGETS, holder);
+}
+
 void console_show_ended_jobs(struct console *console, const char *holder)
 {
     console_select_holder(console, holder);
@@ -133,6 +139,18 @@ void console_narrow(struct console *console, const char *accounts, const char *u
     console->is_scope_own = false;
     console->has_chosen_scope = true;
     console->version++;
+}
+
+size_t console_cluster_count(const struct console *console)
+{
+    return console->link_count > 1 ? console->link_count : 0;
+}
+
+struct cluster_view console_cluster_at(const struct console *console, size_t position)
+{
+    const struct link *link = &console->links[position];
+    return (struct cluster_view){link->connection.name, link->connection.config,
+                                 feed_state(link->feed)};
 }
 
 enum units console_units(const struct console *console)
@@ -189,6 +207,8 @@ bool console_allows(const struct console *console, enum action action)
     if (!pane_has_action(console->pane, action) ||
         (pane->type->withholds && pane->type->withholds(pane->state, action)))
         return false;
+    if (action == ACTION_NEXT_CLUSTER || action == ACTION_SHOW(PANE_CLUSTERS))
+        return console_cluster_count(console) > 0;
     if (action == ACTION_BOXES)
         return console->is_screen_large;
     if (info->group == GROUP_TRAINING)
@@ -248,9 +268,9 @@ struct journal *console_journal(const struct console *console)
     return console->journal;
 }
 
-uint64_t console_write_count(const struct console *console)
+uint64_t console_marks_serial(const struct console *console)
 {
-    return console->write_count;
+    return console->marks_serial;
 }
 
 void console_watch_accounts(struct console *console, const char *accounts)

@@ -8,6 +8,7 @@
 #include "ui/widgets/style.h"
 
 struct console;
+struct feed_state;
 struct journal;
 struct plan;
 struct query_result;
@@ -34,6 +35,8 @@ void console_show_pane(struct console *console, enum pane_id pane);
 bool console_shows_pane(const struct console *console, enum pane_id pane);
 /* Whether the screen is large enough for a pane's extra boxes, and the user has not hidden them. */
 bool console_shows_boxes(const struct console *console);
+/* Shows Budgets, with that row selected and no filter to hide it. */
+void console_show_budget(struct console *console, const char *holder);
 /* Selects the holder, and shows its ended jobs. */
 void console_show_ended_jobs(struct console *console, const char *holder);
 /* Shows Weights, with that partition selected and no filter to hide it. */
@@ -50,8 +53,21 @@ struct scope {
 struct scope console_scope(const struct console *console);
 /* Makes every poll read the users of these accounts (with commas), besides the selected one's. */
 void console_watch_accounts(struct console *console, const char *accounts);
-/* How many changes this console has written. */
-uint64_t console_write_count(const struct console *console);
+/* Rises when what the user has marked no longer holds: after a write, and on another cluster. */
+uint64_t console_marks_serial(const struct console *console);
+
+/* One of the clusters of -M. All is borrowed. */
+struct cluster_view {
+    const char *name;
+    const struct config *config;
+    const struct feed_state *feed;
+};
+
+/* 0 unless there are several. */
+size_t console_cluster_count(const struct console *console);
+struct cluster_view console_cluster_at(const struct console *console, size_t position);
+/* Turns all panes to that cluster. False if it will not, in which case it has said why. */
+bool console_switch_cluster(struct console *console, size_t position);
 
 enum units {
     UNITS_MONEY,

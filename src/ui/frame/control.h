@@ -28,6 +28,7 @@ struct connection {
     const struct config *config; /* for money */
     struct source *source;       /* NULL in a replay, which is given its data and so cannot write */
     bool is_readonly;
+    const char *name; /* needed for one of several */
 };
 
 struct console_settings {
@@ -44,6 +45,10 @@ enum status console_new(const struct console_settings *settings, struct console 
 void console_free(struct console *console);
 /* Drops the snapshot, all answers and any dialog; the panes keep their views. */
 void console_connect(struct console *console, const struct connection *connection);
+/* The same for several real clusters, from 2 to CONSOLE_MAX_CLUSTERS. It polls them all at once. */
+void console_connect_several(struct console *console, const struct connection *connections,
+                             size_t count);
+/* That of the cluster in view. */
 const struct connection *console_connection(const struct console *console);
 /* Shows only these accounts, or these users', until Esc. Lists have commas, or are NULL. */
 void console_narrow(struct console *console, const char *accounts, const char *users);
@@ -79,7 +84,8 @@ bool console_has_quit(const struct console *console);
 /* Whether the user has asked, since the last call, for the whole screen to be painted again. */
 bool console_take_redraw(struct console *console);
 
-#define CONSOLE_MAX_DESCRIPTORS 9
+#define CONSOLE_MAX_CLUSTERS 32
+#define CONSOLE_MAX_DESCRIPTORS (8 + CONSOLE_MAX_CLUSTERS)
 
 /* For poll(): fills in what to watch and returns how many; and the longest wait, or -1. */
 size_t console_descriptors(const struct console *console, struct pollfd *descriptors);

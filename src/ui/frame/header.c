@@ -92,13 +92,16 @@ static void paint_as_practice(struct canvas *canvas, struct rect line)
 void header_draw(const struct console *console, struct canvas *canvas, struct rect line)
 {
     struct pen pen = pen_at(canvas, rect_inset(line, 1, 0), 0);
-    if (console->priced) {
+    if (console->pane == PANE_CLUSTERS) {
+        pen_text(&pen, STYLE_STRONG, "All clusters");
+    } else if (console->priced) {
         int end = pen.end;
         draw_clock(console, &pen);
         pen.end = int_min(pen.end - 1, end - CLOCK_COLUMNS);
         draw_cluster_facts(console->priced->snapshot, &pen);
     } else {
-        pen_text(&pen, STYLE_STRONG, "budgettop");
+        pen_text(&pen, STYLE_STRONG,
+                 console_cluster_count(console) ? console->connection.name : "budgettop");
     }
     if (console->connection.mode == CONSOLE_PRACTICE)
         paint_as_practice(canvas, line);
@@ -126,12 +129,13 @@ static void draw_badges(const struct console *console, struct pen *pen)
 
 static void update_tab_counts(struct console *console)
 {
-    if (console->counts_version == console->version || !console->priced)
+    if (console->counts_version == console->version)
         return;
     console->counts_version = console->version;
     for (size_t id = 0; id < PANE_COUNT; id++) {
         struct pane *pane = &console->panes[id];
-        pane->count = pane->type->count ? pane->type->count(pane->state, console) : 0;
+        pane->count =
+            pane->type->count && console->priced ? pane->type->count(pane->state, console) : 0;
     }
 }
 
@@ -142,6 +146,8 @@ static int draw_tab(const struct console *console, enum pane_id id, bool has_tit
     const struct pane *pane = &console->panes[id];
     bool is_in_view = id == console->pane;
     enum action action = ACTION_SHOW(id);
+    if (!is_in_view && !console_allows(console, action))
+        return 0;
     struct short_text key = console_key_name(console, action);
     struct short_text title =
         has_titles || is_in_view ? text_short(" %s", all_panes[id].title) : (struct short_text){""};

@@ -21,7 +21,7 @@ static void go_back(struct console *console)
 {
     if (console_filter(console)[0] != '\0')
         set_filter(console, "");
-    else if (console->pane != PANE_BUDGETS)
+    else if (console->pane != PANE_BUDGETS && console->pane != PANE_CLUSTERS)
         console_show_pane(console, PANE_BUDGETS);
     else
         console_narrow(console, NULL, NULL);
@@ -29,7 +29,20 @@ static void go_back(struct console *console)
 
 static void step_pane(struct console *console, int step)
 {
-    console_show_pane(console, (enum pane_id)(((int)console->pane + step + PANE_COUNT) % PANE_COUNT));
+    int pane = (int)console->pane;
+    do
+        pane = (pane + step + PANE_COUNT) % PANE_COUNT;
+    while (!console_allows(console, ACTION_SHOW(pane)));
+    console_show_pane(console, (enum pane_id)pane);
+}
+
+/* From the view of all it goes back to the cluster that was last in view. */
+static void next_cluster(struct console *console)
+{
+    if (console->pane == PANE_CLUSTERS)
+        console_show_pane(console, PANE_BUDGETS);
+    else if (console_switch_cluster(console, (console->link_in_view + 1) % console->link_count))
+        console_say(console, STYLE_DIM, "Cluster: %s", console->connection.name);
 }
 
 /* False if the pane leaves the action to the console. */
@@ -73,6 +86,9 @@ static void act_on_console(struct console *console, enum action action)
     case ACTION_NEXT_PANE:
     case ACTION_PREVIOUS_PANE:
         step_pane(console, action == ACTION_NEXT_PANE ? 1 : -1);
+        break;
+    case ACTION_NEXT_CLUSTER:
+        next_cluster(console);
         break;
     case ACTION_FILTER:
         set_filter(console, "");
@@ -294,8 +310,7 @@ static enum action press_in_prompt(struct console *console, int32_t key)
 
 void console_press(struct console *console, int32_t key)
 {
-    if (console->feed)
-        feed_note_activity(console->feed);
+    console_note_activity(console);
     if (!has_prompt_or_dialog(console)) {
         perform(console, action_of_key(console, key), key);
     } else if (key == CONTROL_KEY('L')) {

@@ -1,6 +1,7 @@
 /*
  * What the console asks of a pane. Only `draw` is required; any other member may be left out.
- * From `update` on, the console has a snapshot. ui/panes/list.h lists the panes.
+ * From `update` on, the console has a snapshot, unless `needs_no_snapshot`. ui/panes/list.h lists
+ * the panes.
  */
 #ifndef BUDGETTOP_UI_FRAME_PANE_H
 #define BUDGETTOP_UI_FRAME_PANE_H
@@ -19,6 +20,8 @@ struct pane_type {
     /* If false, `update` also runs while the pane is hidden, so that a recording holds its answers.
      */
     bool updates_only_in_view;
+
+    bool needs_no_snapshot; /* it works before the cluster in view has answered */
 
     /* The console allocates a zeroed `state` of this size, and frees it after `close`. */
     size_t state_size;

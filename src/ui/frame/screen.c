@@ -24,7 +24,7 @@ static void draw_footers(struct console *console, struct canvas *canvas, struct 
 static void draw_staleness(const struct console *console, struct canvas *canvas, struct rect *area)
 {
     const char *cause = console->staleness.message;
-    if (!console->priced || cause[0] == '\0')
+    if (!console->priced || cause[0] == '\0' || console->pane == PANE_CLUSTERS)
         return;
     int height = int_min(widget_paragraph_height(cause, area->width - 2), MAX_NOTE_LINES);
     struct rect lines = rect_inset(rect_take_top(area, int_min(height, area->height / 3)), 1, 0);
@@ -49,12 +49,14 @@ static void draw_filter_or_scope(const struct console *console, struct pen *pen)
 {
     const char *accounts = console->scope_accounts;
     const char *users = console->scope_users;
-    bool has_scope = console->pane == PANE_BUDGETS && (accounts[0] != '\0' || users[0] != '\0');
+    bool has_scope = (console->pane == PANE_BUDGETS || console->pane == PANE_CLUSTERS) &&
+                     (accounts[0] != '\0' || users[0] != '\0');
     if (console_filter(console)[0] != '\0') {
         pen_text(pen, STYLE_DIM, "Filter: ");
         pen_text(pen, STYLE_STRONG, console_filter(console));
     } else if (has_scope && console->is_scope_own) {
-        draw_own_jobs(console, pen);
+        if (console->pane == PANE_BUDGETS)
+            draw_own_jobs(console, pen);
         pen_text(pen, STYLE_DIM, "Your accounts");
     } else if (has_scope) {
         pen_format(pen, STYLE_DIM, "Only %s%s%s%s", accounts,

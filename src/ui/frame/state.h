@@ -1,8 +1,8 @@
 /*
  * The inside of a console, for the files of this folder alone. Their calls go one way, which
  * tests/e2e/test_layout.py checks. A key passes paste_guard.c, input.c and then a pane or
- * dialog_keys.c; below those are connection.c, undo.c, books_dialog.c, change_dialog.c and last
- * console.c.
+ * dialog_keys.c; below those are links.c, connection.c, undo.c, books_dialog.c, change_dialog.c and
+ * last console.c.
  */
 #ifndef BUDGETTOP_UI_FRAME_STATE_H
 #define BUDGETTOP_UI_FRAME_STATE_H
@@ -77,6 +77,13 @@ struct keyboard {
     bool is_paste_cut;
 };
 
+/* A cluster that the console polls, in view or not. */
+struct link {
+    struct connection connection;
+    struct journal *journal;
+    struct feed *feed;
+};
+
 struct console {
     struct keymap keymap;
     struct theme theme;
@@ -85,13 +92,17 @@ struct console {
     struct companion *companions;
     size_t companion_count;
 
+    struct link links[CONSOLE_MAX_CLUSTERS];
+    size_t link_count; /* 0 in a replay */
+    size_t link_in_view;
+    /* That link's, and from here to `live_usage` of its cluster. */
     struct connection connection;
     struct feed *feed;
-    struct poll_request poll_request;
     struct journal *journal;
+    struct poll_request poll_request;
     struct task *resolving;
     struct task *writing;
-    uint64_t write_count;
+    uint64_t marks_serial;
     int64_t timer_ran_at;  /* on a simulated clock */
     uint64_t timer_serial; /* of the snapshot that it last looked at */
     struct priced_snapshot *priced;
@@ -137,7 +148,7 @@ struct console {
 
 /* console.c */
 void console_notify(struct console *console, struct console_event event);
-/* The pane in view, brought up to date; NULL while there is no snapshot. */
+/* The pane in view, brought up to date; NULL while it lacks a snapshot. */
 struct pane *console_ready_pane(struct console *console);
 /* Frees the old text. NULL is "". */
 void console_set_text(char **field, const char *text);
@@ -199,8 +210,14 @@ bool console_fill_field(struct console *console, const char *text);
 /* A warning where it is seen: in the open dialog, or else above the bottom bar. Takes a literal. */
 void console_warn(struct console *console, const char *words);
 
-/* connection.c */
+/* links.c */
 void console_disconnect(struct console *console);
+
+/* connection.c */
+/* Takes what the feed in view has, if that is new. */
+void console_take_poll(struct console *console);
+/* These two are for the cluster in view, or in the view of all for each. */
+void console_note_activity(struct console *console);
 void console_refresh(struct console *console);
 void console_send_poll_request(struct console *console);
 /* Hands the dialog's plan to the gate. `is_name_typed`: the user typed the name to confirm. */

@@ -17,6 +17,7 @@
     ROW(PANE_WEIGHTS,  pane_weights,  "weights",  "Weights",   "4", "billing weights", true) \
     ROW(PANE_LOG,      pane_log,      "log",      "Log",       "5", "log of changes", true) \
     ROW(PANE_DOCTOR,   pane_doctor,   "doctor",   "Doctor",    "6", "doctor", true) \
+    ROW(PANE_CLUSTERS, pane_clusters, "clusters", "All",       "7", "all clusters", true) \
     ROW(PANE_CLOUD,    pane_cloud,    "cloud",    "Cloud",     "c", "cost in the cloud", false) \
     ROW(PANE_STATEMENT, pane_statement, "statement", "Statement", "S", "the statement", false)
 

@@ -9,7 +9,8 @@ static enum status show_source(struct playback *playback, struct console *consol
 
     if (recording_rates(playback->recording, source, &rates, error) != STATUS_OK)
         return STATUS_FAILED;
-    console_connect(console, &(struct connection){CONSOLE_REPLAY, rates, NULL, true});
+    console_connect(console, &(struct connection){
+                                 .mode = CONSOLE_REPLAY, .config = rates, .is_readonly = true});
     config_free(playback->rates);
     playback->rates = rates;
     playback->active = (struct active_records){.source = source};
@@ -126,8 +127,9 @@ void playback_go_to(struct playback *playback, struct console *console, size_t p
         /* Figures from before the damage must not be shown as those of this position. */
         playback_invalidate_all(playback);
         if (playback->rates)
-            console_connect(console,
-                            &(struct connection){CONSOLE_REPLAY, playback->rates, NULL, true});
+            console_connect(console, &(struct connection){.mode = CONSOLE_REPLAY,
+                                                          .config = playback->rates,
+                                                          .is_readonly = true});
     }
     playback->position = position;
     playback->play_ms = timeline_time_of(&playback->timeline, position);

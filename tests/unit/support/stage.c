@@ -50,7 +50,8 @@ void stage_open(struct stage *stage, struct source *source, bool is_readonly)
     counting_operations.write = count_write;
     source->operations = &counting_operations;
     write_count = 0;
-    open_console(stage, (struct connection){CONSOLE_DEMO, NULL, source, is_readonly});
+    open_console(stage, (struct connection){
+                            .mode = CONSOLE_DEMO, .source = source, .is_readonly = is_readonly});
     stage_type(stage, "");
 }
 

@@ -23,7 +23,8 @@ struct budgets {
     char *filter_and_scope;
     bool awaits_match; /* the selection has yet to move to a match for them */
     bool is_restored;
-    uint64_t write_count;
+    bool was_sent_to_row; /* by another pane */
+    uint64_t marks_serial;
 };
 
 static void close_budgets(void *state)
@@ -71,7 +72,8 @@ static void rebuild(struct budgets *budgets, struct console *console)
     table_follow(&budgets->table, &model);
 }
 
-/* The row whose name is the filter, or with none the user's default account; else the first match. */
+/* The row whose name is the filter, or with none the user's default account; else the first match.
+ */
 static void select_match(struct budgets *budgets, struct console *console)
 {
     const struct budget_tree *tree = &budgets->tree;
@@ -145,10 +147,12 @@ static void update_budgets(void *state, struct console *console)
     bool has_new_filter = note_filter_and_scope(budgets, console);
     if (budgets->is_restored)
         budgets->awaits_match = false;
-    else if (budgets->write_count != console_write_count(console))
+    else if (budgets->marks_serial != console_marks_serial(console))
         name_list_clear(&budgets->marks);
 
-    if (holder && key && (has_new_filter || !text_equal(holder->name, key)) &&
+    budgets->awaits_match &= !budgets->was_sent_to_row;
+    if (holder && key &&
+        (has_new_filter || budgets->was_sent_to_row || !text_equal(holder->name, key)) &&
         !budgets->awaits_match)
         reveal(budgets, console, holder);
     else if (has_new_filter || budgets->is_restored ||
@@ -159,8 +163,8 @@ static void update_budgets(void *state, struct console *console)
     publish_selection(budgets, console);
     update_selected(budgets, console);
     budgets->snapshot_serial = console_snapshot_serial(console);
-    budgets->write_count = console_write_count(console);
-    budgets->is_restored = false;
+    budgets->marks_serial = console_marks_serial(console);
+    budgets->is_restored = budgets->was_sent_to_row = false;
 }
 
 /* The accounts whose users are on the screen, or would be if they had been fetched. */
@@ -356,6 +360,13 @@ static bool act_on_budgets(void *state, struct console *console, enum action act
     return is_taken;
 }
 
+static void select_row(void *state, const char *name)
+{
+    struct budgets *budgets = state;
+    table_set_key(&budgets->table, name);
+    budgets->was_sent_to_row = true;
+}
+
 static void save_budgets(const void *state, cJSON *view)
 {
     const struct budgets *budgets = state;
@@ -397,6 +408,7 @@ const struct pane_type pane_budgets = {
     .update = update_budgets,
     .draw = draw_budgets,
     .act = act_on_budgets,
+    .select = select_row,
     .save = save_budgets,
     .restore = restore_budgets,
 };

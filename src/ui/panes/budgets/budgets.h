@@ -54,8 +54,8 @@ void budget_tree_fold(struct budget_tree *tree, const char *account, bool is_fol
 void budget_tree_fold_all(struct budget_tree *tree, enum folding folding);
 void budget_tree_free(struct budget_tree *tree);
 
-/* By position in the snapshot, the rows of console_scope; NULL for all. The caller frees it. */
-bool *budget_scope_rows(const struct console *console);
+/* By position in the snapshot, the rows that are in scope; NULL for all. The caller frees it. */
+bool *budget_scope_rows(const struct snapshot *snapshot, struct scope scope);
 
 /* The last part of a holder's name: "ana" of chem/ana, but "ana/gpu" and "qos:grant". */
 const char *budget_own_name(const struct holder *holder);

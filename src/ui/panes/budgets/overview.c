@@ -26,7 +26,7 @@ void overview_update(struct overview *overview, struct console *console)
         memory_format("%" PRIu64 " %" PRIu64 " %d %d %s %s", console_snapshot_serial(console),
                       uses.serial, forecasts->burns != NULL, in_money, scope.accounts, scope.users);
     if (!overview->made_from || !text_equal(overview->made_from, made_from)) {
-        bool *rows = budget_scope_rows(console);
+        bool *rows = budget_scope_rows(forecasts->priced->snapshot, scope);
         overview->totals =
             totals_of(&(struct totals_question){forecasts->priced, uses.answer, rows, in_money});
         free(overview->attention.items);

@@ -240,10 +240,10 @@ static void list_by_trouble(struct walk *walk)
         add_row(walk, walk->stack[--walk->depth], BRANCH_LEAF);
 }
 
-bool *budget_scope_rows(const struct console *console)
+bool *budget_scope_rows(const struct snapshot *snapshot, struct scope scope)
 {
-    struct walk walk = {.snapshot = console_priced_snapshot(console)->snapshot};
-    match_scope(&walk, console_scope(console));
+    struct walk walk = {.snapshot = snapshot};
+    match_scope(&walk, scope);
     if (!walk.match_flags)
         return NULL;
     bool *rows = memory_new(walk.snapshot->holder_count + 1, sizeof *rows);

@@ -190,8 +190,7 @@ static bool act(void *state, struct console *console, enum action action)
     if (!is_about_holder(finding) && snapshot_find_partition(snapshot, subject)) {
         console_show_partition(console, subject);
     } else if (snapshot_find_holder(snapshot, subject)) {
-        console_select_holder(console, subject);
-        console_show_pane(console, PANE_BUDGETS);
+        console_show_budget(console, subject);
     }
     return true;
 }

@@ -68,9 +68,9 @@ void ended_view_update(struct ended_view *view, struct console *console)
     view->console = console;
     view->holder = console_shows_pane(console, PANE_JOBS) ? console_holder(console) : NULL;
     view->row_count = 0;
-    if (view->write_count != console_write_count(console))
+    if (view->marks_serial != console_marks_serial(console))
         name_list_clear(&view->marks);
-    view->write_count = console_write_count(console);
+    view->marks_serial = console_marks_serial(console);
     if (!view->holder)
         return;
 

@@ -13,7 +13,7 @@ struct ended_view {
     size_t range;
     struct table table;
     struct name_list marks;
-    uint64_t write_count; /* the console's, when the marks were last cleared */
+    uint64_t marks_serial; /* the console's, when the marks were last cleared */
 
     /* These last until the next update. */
     const struct console *console;

@@ -177,8 +177,7 @@ static bool act(void *state, struct console *console, enum action action)
     } else if (action == ACTION_OPEN && row->change.kind == WRITE_WEIGHTS) {
         console_show_partition(console, row->change.holder);
     } else if (action == ACTION_OPEN) {
-        console_select_holder(console, row->change.holder);
-        console_show_pane(console, PANE_BUDGETS);
+        console_show_budget(console, row->change.holder);
     } else {
         struct table_model model = log_table_model(&pane->shown);
         const bool is_taken = table_act(&pane->table, &model, action);
