@@ -46,7 +46,7 @@ def test_a_paused_cluster_is_stale_and_delays_no_other(cluster, east, budgettop,
     with east.paused("slurmctld"):
         screen.wait_for(re.compile(r"east .* STALE \d+ s"), re.compile(r"bio +east .* STALE"))
         cluster.sbatch("-A bio -n 4 -t 10", user="ben")
-        screen.wait_for(re.compile(r"bio +lab .* 0% +1 "), "east: slurmctld")
+        screen.wait_for(re.compile(r"bio +lab .* 0% +1\b"), "east: slurmctld")
         screen.type("MM/bio\n")
         screen.wait_for(re.compile(r"\A lab "), "Jobs 1 running")
 
