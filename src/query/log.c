@@ -34,7 +34,8 @@ static enum status select_newest(const struct log_question *asked, struct journa
 {
     struct journal_filter filter = {.newest = 2, .skips_readings = true};
     for (;; filter.newest *= WIDENING) {
-        if (journal_select_visible(asked->journal, NULL, &filter, entries, error) != STATUS_OK)
+        if (journal_select_visible(asked->journal, asked->snapshot, &filter, entries, error) !=
+            STATUS_OK)
             return STATUS_FAILED;
         size_t rows = 0;
         for (size_t i = 1; i < entries->count; i++)

@@ -9,6 +9,7 @@
 struct log_question {
     const struct journal *journal;
     int64_t now;
+    const struct snapshot *snapshot; /* whose viewer is shown the reasons that the site opens */
 };
 
 /* changelog_merge makes rows of the first two. */

@@ -218,7 +218,9 @@ def open_reasons(budgettop, word):
     budgettop.configure(f"{BOOKS}[journal]\npath = {budgettop.journal}\nopen_reasons = {word}\n")
 
 
-def test_reasons_are_shown_to_whom_they_concern_while_they_are_open(cluster, budgettop, lab):
+def test_reasons_are_shown_to_whom_they_concern_while_they_are_open(
+    cluster, budgettop, console, lab
+):
     def reasons(user):
         return [row["reason"] for row in log(budgettop, user=user) if row["reason"]]
 
@@ -239,6 +241,10 @@ def test_reasons_are_shown_to_whom_they_concern_while_they_are_open(cluster, bud
     assert on_statement("ana") == awards[1:]
     cluster.sacctmgr("add user labrest account=paid")
     assert reasons("labrest") == on_statement("labrest") == []
+    screen = console(user="ben", size=(160, 40))
+    screen.wait_for("ACCOUNT")
+    screen.type("5")
+    assert "for ana" not in screen.wait_for("for ben")
     assert not re.search(b"example.org|key7", index.read_bytes())
 
     open_reasons(budgettop, "no")

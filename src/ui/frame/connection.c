@@ -232,7 +232,7 @@ size_t console_descriptors(const struct console *console, struct pollfd *descrip
     for (size_t i = 0; i < console->link_count; i++)
         descriptors[count++] = (struct pollfd){feed_descriptor(console->links[i].feed), POLLIN, 0};
     const struct task *const tasks[] = {console->resolving, console->writing,
-                                        dialog_task(&console->dialog)};
+                                        dialog_running_task(&console->dialog)};
     for (size_t i = 0; i < COUNT_OF(tasks); i++) {
         if (tasks[i])
             descriptors[count++] = (struct pollfd){task_descriptor(tasks[i]), POLLIN, 0};

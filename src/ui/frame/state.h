@@ -175,9 +175,6 @@ void dialog_add_balance_line(struct console *console, const struct balance *bala
 /* books_dialog.c */
 /* ACTION_ADD_GRANT, _END_GRANT or _FREEZE, on the selected holder. */
 void console_begin_books_change(struct console *console, enum action action);
-/* Fails if a date of the holder's grants awaits sync. NULL is allowed. */
-enum status console_check_nothing_due(const struct console *console, const struct holder *holder,
-                                      struct error *error);
 /* Any key but Esc, in one of its questions. */
 enum action books_dialog_press(struct console *console, int32_t key);
 

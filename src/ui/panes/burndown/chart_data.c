@@ -64,7 +64,8 @@ static void fetch_past(struct chart *chart, struct console *console, enum asking
                                                chart->holder, chart->balance.rate.tres,
                                                chart->starts};
     char *name = memory_format("past-%s:%s", chart_span_names[chart->span], chart->holder->name);
-    chart->result = console_ask_when(console, when, &query_burndown, name, HISTORY_MAX_AGE_SECONDS, &question);
+    chart->result =
+        console_ask_when(console, when, &query_burndown, name, HISTORY_MAX_AGE_SECONDS, &question);
     free(name);
 
     /* An older answer is shown while a new one is fetched, unless its TRES or dates are wrong. */
@@ -77,7 +78,8 @@ static void fetch_past(struct chart *chart, struct console *console, enum asking
 static void fetch_limits(struct chart *chart, struct console *console, int64_t max_age_seconds)
 {
     const struct priced_snapshot *priced = console_priced_snapshot(console);
-    const struct log_question question = {console_journal(console), console_now(console)};
+    const struct log_question question = {console_journal(console), console_now(console),
+                                          console_priced_snapshot(console)->snapshot};
     const struct query_result result =
         console_ask(console, &query_log, "log", max_age_seconds, &question);
     const struct log_answer *log = result.answer;
@@ -115,7 +117,8 @@ void chart_update(struct chart *chart, struct console *console, const struct hol
     fetch_limits(chart, console, LOG_MAX_AGE_SECONDS);
     /* A recording may lack this holder's past, and still has its forecast. */
     chart->lacks_past = chart->result.state == ANSWER_FAILED;
-    chart->starts = chart->lacks_past ? date_midnight(chart->forecast.now, 0) : chart->past.use.starts;
+    chart->starts =
+        chart->lacks_past ? date_midnight(chart->forecast.now, 0) : chart->past.use.starts;
     trace(chart, chart->past.use);
 }
 
@@ -125,8 +128,7 @@ void chart_update_for_box(struct chart *chart, struct console *console, const st
     if (!take_holder(chart, console, holder, SPAN_PERIOD))
         return;
     /* The past of a QOS is added up from every job's record, which is too much to do unasked. */
-    fetch_past(chart, console,
-               chart->holder->key.kind == HOLDER_QOS ? ASK_NEVER : ASK_AT_REST);
+    fetch_past(chart, console, chart->holder->key.kind == HOLDER_QOS ? ASK_NEVER : ASK_AT_REST);
     fetch_limits(chart, console, HISTORY_MAX_AGE_SECONDS);
     chart->lacks_past = !chart->past.use.day_count;
     if (!chart->lacks_past)

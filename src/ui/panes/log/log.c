@@ -84,7 +84,8 @@ static void update_boxes(struct log_pane *pane, struct console *console)
 static void update(void *state, struct console *console)
 {
     struct log_pane *pane = state;
-    const struct log_question question = {console_journal(console), console_now(console)};
+    const struct log_question question = {console_journal(console), console_now(console),
+                                          console_priced_snapshot(console)->snapshot};
     const struct query_result result =
         console_ask(console, &query_log, "log", MAX_AGE_SECONDS, &question);
     const struct log_answer *answer = result.answer;
