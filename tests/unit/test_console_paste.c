@@ -348,9 +348,9 @@ static void test_a_paste_neither_steers_a_replay_nor_writes_in_its_practice(void
     paste(terminal, "+5\ny");
     send_keys(terminal, "+5\ny");
     expect(terminal, "y Apply");
-    assert_int_equal(console_write_count(terminal->stage.console), 0);
+    assert_int_equal(console_marks_serial(terminal->stage.console), 0);
     send_keys(terminal, "y");
-    assert_int_equal(console_write_count(terminal->stage.console), 1);
+    assert_int_equal(console_marks_serial(terminal->stage.console), 1);
     free(path);
 }
 

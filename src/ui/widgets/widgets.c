@@ -54,11 +54,12 @@ static double mean_of(const double *values, size_t count)
     return sum / (double)count;
 }
 
-void widget_sparkline(struct pen *pen, int width, const double *values, size_t count)
+void widget_sparkline(struct pen *pen, int width, enum style style, const double *values,
+                      size_t count)
 {
-    /* The full block is left out, so that rows do not run into each other. */
-    static const wchar_t blocks[] = L"·▁▂▃▄▅▆▇";
-    static const wchar_t marks[] = L" _.:-=+#";
+    /* The tallest blocks are left out, so that rows do not run into each other. */
+    static const wchar_t blocks[] = L"·▁▂▃▄▅▆";
+    static const wchar_t marks[] = L" _.-=+#";
     const int top_level = (int)COUNT_OF(blocks) - 2;
     width = int_min(width, pen_room(pen));
     if (width <= 0 || count == 0)
@@ -72,7 +73,7 @@ void widget_sparkline(struct pen *pen, int width, const double *values, size_t c
     for (size_t i = 0; i < cells; i++) {
         const double value = mean_of(values + i * per_cell, per_cell);
         const int level = value > 0 ? int_max(1, (int)lround(value / highest * top_level)) : 0;
-        canvas_put(pen->canvas, pen->x + (int)i, pen->y, level > 0 ? STYLE_ACCENT : STYLE_METER,
+        canvas_put(pen->canvas, pen->x + (int)i, pen->y, level > 0 ? style : STYLE_METER,
                    pen->canvas->is_ascii ? marks[level] : blocks[level]);
     }
     pen_skip(pen, (int)cells);

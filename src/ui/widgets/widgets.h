@@ -20,7 +20,8 @@ void widget_bar(struct pen *pen, int width, struct bar bar);
  * Values as a row of small columns, scaled to the highest. Where `width` is less than `count`, a
  * cell has the mean of several, and the oldest few may be left out.
  */
-void widget_sparkline(struct pen *pen, int width, const double *values, size_t count);
+void widget_sparkline(struct pen *pen, int width, enum style style, const double *values,
+                      size_t count);
 /* Green only for BUDGET_FINE. */
 enum style widget_state_style(enum budget_state budget_state);
 /* The same, but grants that have run their course are no alarm. */

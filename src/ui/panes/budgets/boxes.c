@@ -94,12 +94,13 @@ void budget_boxes_draw(const struct budget_boxes *boxes, const struct budget_det
 
     /* What needs attention keeps its place while the selection moves. */
     area = side;
+    const bool is_tall = side.height >= ROWS_WORTH_SPENDERS;
     const int attention_rows = int_max(2, table_box_rows(overview->attention.count) - 1);
     const int most_rows = side.height >= ROWS_WORTH_CLOUD ? side.height * 2 / 5 : side.height / 2;
     overview_draw_attention(overview, console, canvas,
                             rect_take_bottom(&area, int_min(attention_rows, most_rows)));
     if (boxes->cloud.account && side.height >= ROWS_WORTH_CLOUD)
-        draw_cloud(boxes, console, canvas, rect_take_bottom(&area, 1 + COMPARISON_ROWS));
-    draw_selected(boxes, detail->holder, canvas, area, side.height >= ROWS_WORTH_SPENDERS);
+        draw_cloud(boxes, console, canvas, rect_take_bottom(&area, 1 + COMPARISON_ROWS + is_tall));
+    draw_selected(boxes, detail->holder, canvas, area, is_tall);
     widget_divider(canvas, side);
 }

@@ -85,7 +85,7 @@ void overview_draw_totals(const struct overview *overview, const struct console 
     if (totals->used.left_out == 0 &&
         draw_total(&pen, text_short("Last %zu days", day_count).text, STYLE_STRONG, &totals->used))
         widget_sparkline(&pen, (int)(line.width >= WIDTH_FOR_ALL ? day_count : day_count / 2),
-                         totals->used_by_day, day_count);
+                         STYLE_ACCENT, totals->used_by_day, day_count);
 }
 
 static void fill_row(const void *context, size_t position, struct table_row *row)
