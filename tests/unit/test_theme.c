@@ -115,8 +115,8 @@ static struct color rgb(uint32_t value)
 static void test_the_default_theme_can_be_read_on_black_and_on_white(void **state)
 {
     (void)state;
-    static const enum style coloured[] = {STYLE_ACCENT, STYLE_KEY, STYLE_GOOD, STYLE_WARNING,
-                                          STYLE_DANGER};
+    static const enum style coloured[] = {STYLE_DIM,  STYLE_ACCENT,  STYLE_KEY,
+                                          STYLE_GOOD, STYLE_WARNING, STYLE_DANGER};
     struct theme theme;
     theme_set_default(&theme);
     for (size_t i = 0; i < COUNT_OF(coloured); i++) {

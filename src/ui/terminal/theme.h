@@ -17,6 +17,7 @@ enum palette {
     PALETTE_YELLOW = 3,
     PALETTE_MAGENTA = 5,
     PALETTE_CYAN = 6,
+    PALETTE_GREY = 8,
 };
 
 struct color {

@@ -50,14 +50,17 @@ static struct color make_legible(struct color foreground, struct color backgroun
  */
 static struct color for_any_background(struct color color, enum color_depth depth)
 {
-    static const uint32_t mid_tones[] = {[PALETTE_RED] = 0xff0000,
-                                         [PALETTE_GREEN] = 0x00875f,
+    static const uint32_t mid_tones[] = {[PALETTE_RED] = 0xe5383b,
+                                         [PALETTE_GREEN] = 0x1f9254,
                                          [PALETTE_YELLOW] = 0xaf8700,
-                                         [PALETTE_CYAN] = 0x0087d7};
+                                         [PALETTE_CYAN] = 0x0087d7,
+                                         [PALETTE_GREY] = 0x808080};
     if (color.kind != COLOR_KIND_PALETTE)
         return color;
     if (depth >= DEPTH_256)
         return (struct color){COLOR_KIND_RGB, mid_tones[color.value]};
+    if (color.value == PALETTE_CYAN || color.value == PALETTE_GREY)
+        return (struct color){COLOR_KIND_DEFAULT, 0};
     return color.value == PALETTE_YELLOW ? (struct color){COLOR_KIND_PALETTE, PALETTE_MAGENTA}
                                          : color;
 }

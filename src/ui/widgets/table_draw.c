@@ -164,7 +164,7 @@ static void draw_cell(const struct layout *layout, size_t column, const struct t
     if (cell->has_bar)
         widget_bar(&pen, pen_room(&pen), cell->bar);
     else if (cell->value_count > 0)
-        widget_sparkline(&pen, pen_room(&pen), STYLE_DIM, cell->values, cell->value_count);
+        widget_sparkline(&pen, pen_room(&pen), STYLE_METER, cell->values, cell->value_count);
     else if (!cell->text)
         return;
     else if (kind == TABLE_FIGURE)
