@@ -21,6 +21,7 @@
 #include "change/drift.h"
 #include "change/own_journal.h"
 #include "change/preview.h"
+#include "change/rebase.h"
 #include "change/shared_limit.h"
 #include "change/undo.h"
 #include "journal/author.h"
@@ -60,52 +61,6 @@ enum status gate_check_before_prompt(const struct gate_order *order, struct erro
     if (journal_is_own(journal) && own_journal_check_plan(order->plan, error) != STATUS_OK)
         return STATUS_FAILED;
     return journal_check(journal, error);
-}
-
-/* Copies the request's values to the plan. True if that takes a lowered limit further down. */
-static bool copy_limits_to_plan(struct plan *plan, const struct write_request *request)
-{
-    bool is_lowered_further = false;
-    for (size_t i = 0; i < plan->change_count; i++) {
-        const struct write_item *item = &request->items[i];
-        struct change *change = &plan->changes[i];
-        if (change->kind != WRITE_LIMIT)
-            continue;
-        if (item->new_minutes < change->new_minutes && item->new_minutes < item->old_minutes)
-            is_lowered_further = true;
-        change->old_minutes = item->old_minutes;
-        change->new_minutes = item->new_minutes;
-    }
-    return is_lowered_further;
-}
-
-/*
- * With --yes, a raise, lower or move is applied to the limit as it is now, not as the plan saw it.
- * is_relative lets the source do the same again with the value that it finds under its lock.
- */
-static enum status rebase_on_fresh_limits(const struct gate_run *run, struct write_request *request,
-                                          struct error *error)
-{
-    struct plan *plan = run->order->plan;
-    for (size_t i = 0; i < plan->change_count; i++) {
-        const struct change *change = &plan->changes[i];
-        struct write_item *item = &request->items[i];
-        const struct holder *holder = snapshot_find_holder(run->fresh, change->holder);
-        uint64_t fresh_minutes = holder_counter(holder, item->tres).limit_minutes;
-        /* A percentage of another value is another amount, so it cannot simply be added. */
-        item->is_relative = plan->amount.unit != AMOUNT_PERCENT;
-        if (plan->action == CHANGE_MOVE || ratio_is_valid(change->old_budget)) {
-            if (write_item_compare_limit(item, fresh_minutes, error) != STATUS_OK)
-                return STATUS_FAILED;
-            continue;
-        }
-        item->old_minutes = fresh_minutes;
-        if (plan_new_limit(plan->action, &change->rate, item->old_minutes, plan->amount,
-                           &item->new_minutes, error) != STATUS_OK)
-            return fail_within(error, "%s", change->holder);
-    }
-    copy_limits_to_plan(plan, request);
-    return STATUS_OK;
 }
 
 static void save_usage_before_reset(struct gate_run *run)
@@ -169,18 +124,6 @@ static void prepare_entry(const struct source *source, struct gate_run *run, uin
     save_usage_before_reset(run);
 }
 
-static enum status check_move_is_funded(const struct gate_run *run, struct error *error)
-{
-    const struct plan *plan = run->order->plan;
-    if (plan->action != CHANGE_MOVE)
-        return STATUS_OK;
-    const struct change *from = &plan->changes[0];
-    const struct holder *holder = snapshot_find_holder(run->fresh, from->holder);
-    if (from->new_minutes >= holder_counter(holder, from->rate.tres).used_seconds / 60)
-        return STATUS_OK;
-    return fail(error, "by now that is more than %s has left", from->holder);
-}
-
 /* Postings made on top of ones whose outcome is unknown could pay something twice. */
 static enum status set_postings(struct gate_run *run, struct error *error)
 {
@@ -202,8 +145,8 @@ static enum status record_intent(void *context, const struct write_request *requ
                                  struct error *error)
 {
     struct gate_run *run = context;
-    bool is_lowered_further = copy_limits_to_plan(run->order->plan, request);
-    if (check_move_is_funded(run, error) != STATUS_OK ||
+    bool is_lowered_further = rebase_on_request(run->order->plan, request);
+    if (rebase_check_move(run->order->plan, run->fresh, error) != STATUS_OK ||
         (is_lowered_further &&
          consent_check_still_covers(run->order->plan, run->fresh, error) != STATUS_OK) ||
         set_postings(run, error) != STATUS_OK)
@@ -245,7 +188,7 @@ static enum status write_plan(struct source *source, struct gate_run *run, uint6
                                  plan->action == CHANGE_MOVE);
     struct write_request request =
         change_request(plan->changes, plan->change_count, plan->snapshot, &run->arena);
-    if ((is_relative && rebase_on_fresh_limits(run, &request, error) != STATUS_OK) ||
+    if ((is_relative && rebase_on_fresh_limits(plan, run->fresh, &request, error) != STATUS_OK) ||
         consent_check_still_covers(run->order->plan, run->fresh, error) != STATUS_OK)
         return STATUS_FAILED;
 
@@ -259,43 +202,11 @@ static enum status write_plan(struct source *source, struct gate_run *run, uint6
                                            : record_intent(run, &request, error);
     struct error said_already;
     if (status == STATUS_OK)
-        copy_limits_to_plan(plan, &request);
+        rebase_on_request(plan, &request);
     (void)set_postings(run, &said_already);
     /* The intent may have been added by a child process. Without one, nothing was written. */
     if (!run->is_rehearsal && journal_has_grown(order->journal))
         record_outcome(source, run, status, receipt, error);
-    return status;
-}
-
-static enum status check_keyed_entry(const struct journal_entry *entry,
-                                     const struct gate_order *order, struct gate_receipt *receipt,
-                                     struct error *error)
-{
-    const char *key = order->key;
-    if (*entry->command && order->command && !text_equal_caseless(entry->command, order->command))
-        return fail(error, "--id %s was used for another change: entry %" PRIu64 ", %s", key,
-                    entry->number, entry->command);
-    if (entry->outcome != OUTCOME_APPLIED)
-        return fail_uncertain(
-            error, "--id %s is entry %" PRIu64 ", whose outcome is %s; it is not repeated", key,
-            entry->number, outcome_word(entry->outcome));
-    receipt->entry = entry->number;
-    receipt->was_repeat = true;
-    return STATUS_OK;
-}
-
-enum status gate_check_key(const char *cluster, const struct gate_order *order,
-                           struct gate_receipt *receipt, struct error *error)
-{
-    if (!order->key || !*order->key)
-        return STATUS_OK;
-    const struct journal_filter filter = {.cluster = cluster, .key = order->key};
-    struct journal_entries entries = {0};
-    enum status status = journal_select(order->journal, &filter, &entries, error);
-    const struct journal_entry *entry = entries_find_key(&entries, cluster, order->key);
-    if (status == STATUS_OK && entry)
-        status = check_keyed_entry(entry, order, receipt, error);
-    entries_free(&entries);
     return status;
 }
 

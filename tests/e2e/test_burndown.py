@@ -60,7 +60,9 @@ def test_a_large_screen_has_each_rows_thirty_days_and_its_chart(cluster, month, 
     budgettop.configure(PRICES)
     screen = console(size=(200, 50))
     shown = screen.wait_for("Left $1,600.00", f"Last 30 days $480.00  {'▆' * 30}", "30 DAYS")
-    days = {name: marks for name, marks in re.findall(r"[▸▾] (\w+) .*  ([·▆]{30})(?: |$)", shown, re.M)}
+    days = {
+        name: marks for name, marks in re.findall(r"[▸▾] (\w+) .*  ([·▆]{30})(?: |$)", shown, re.M)
+    }
     assert (days["science"], days["chem"], days["bio"]) == ("▆" * 30, "▆" * 30, "·" * 30)
     screen.type("/chem\n")
     screen.wait_for(

@@ -152,7 +152,9 @@ def test_a_student_opens_on_her_default_account_and_has_all_her_jobs(cluster, bu
     shown = screen.wait_for("── chem ──", "Your jobs 2 running, 1 waiting")
     assert shown.index("paid") < shown.index("chem"), "her default account is not her first"
     screen.type("3")
-    assert f" {other}  " not in screen.wait_for("Your jobs  2 running", *(f" {job}  " for job in jobs))
+    assert f" {other}  " not in screen.wait_for(
+        "Your jobs  2 running", *(f" {job}  " for job in jobs)
+    )
     screen.type("6")
     screen.wait_for(lambda shown: "LEVEL" in shown or "Nothing about your accounts" in shown)
     assert "AccountingStorageEnforce" not in screen.screen()

@@ -5,6 +5,8 @@ import pwd
 import re
 import shutil
 import signal
+import socket
+import subprocess
 
 import pytest
 
@@ -265,3 +267,26 @@ def test_private_data_keeps_reasons_and_books_closed(start_cluster, budgettop):
     budgettop("sync", "-y", status=0)
     said = budgettop("set", "chem/ana", "10%", "-y", user=PI, status=0).stdout
     assert "cannot read the site's books" in said and private.limits("chem/ana") == {"cpu": 1000}
+
+
+def test_her_entries_go_to_syslog(budgettop, lab):
+    """The command gets a /dev of its own, whose log is this test's socket."""
+    if subprocess.run(["unshare", "--mount", "true"], check=False).returncode != 0:
+        pytest.skip("no mount namespace can be made here")
+    folder = budgettop.folder / "dev"
+    folder.mkdir()
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as syslog:
+        syslog.bind(str(budgettop.folder / "log"))
+        (budgettop.folder / "log").chmod(0o666)
+        script = """mount -t tmpfs tmpfs dev; cp -a /dev/null /dev/urandom dev
+            ln -s "$PWD/log" dev; mount --bind dev /dev; exec "$@" """
+        command = budgettop.command("set", f"{lab}/ana", "5", "-y", "--reason", "thesis", user=PI)
+        subprocess.run(
+            ["unshare", "--mount", "sh", "-ec", script, "sh", *command],
+            env=budgettop.environment(None, PI),
+            cwd=budgettop.folder,
+            check=True,
+        )
+        intent, outcome = (syslog.recv(65536, socket.MSG_DONTWAIT).decode() for _ in range(2))
+    assert f'"entry":{FIRST_OWN}' in intent and f'"user":"{PI}"' in intent and "thesis" in intent
+    assert '"outcome":"applied"' in outcome
