@@ -6,6 +6,8 @@
 
 #define MAX_KEPT 64
 #define RETRY_MS 15000
+/* Nobody asked for a box, so one that timed out must not keep the database busy. */
+#define BOX_RETRY_PER_DURATION 20
 /* A simulated clock can run so fast that every answer is old at once. */
 #define MIN_PAUSE_MS 1000
 
@@ -51,6 +53,9 @@ static void collect(struct answers *answers, struct stored_answer *stored)
     const struct buffer *bytes = NULL;
     struct error error;
     stored->task = NULL;
+    stored->retry_ms = RETRY_MS;
+    if (stored->is_for_box)
+        stored->retry_ms += BOX_RETRY_PER_DURATION * (clock_monotonic_ms() - stored->asked_ms);
     if (task_result(task, &bytes, &error) == STATUS_OK)
         store(answers, stored, ANSWER_READY, buffer_text(bytes));
     else
@@ -73,7 +78,7 @@ static bool has_room_for(const struct answers *answers, const struct fetch *fetc
 static bool is_due(const struct stored_answer *stored, const struct fetch *fetch)
 {
     int64_t waited_ms = clock_monotonic_ms() - stored->asked_ms;
-    if (stored->is_expired || (stored->state == ANSWER_FAILED && waited_ms > RETRY_MS))
+    if (stored->is_expired || (stored->state == ANSWER_FAILED && waited_ms > stored->retry_ms))
         return true;
     return fetch->now - stored->asked_at > fetch->max_age_seconds && waited_ms > MIN_PAUSE_MS;
 }
@@ -101,7 +106,8 @@ static struct query_result parsed_result(struct stored_answer *stored, const str
         return (struct query_result){ANSWER_FAILED, stored->parsed.value, stored->parse_error,
                                      stored->serial};
     return (struct query_result){stored->state, stored->parsed.value,
-                                 stored->state == ANSWER_FAILED ? stored->text : "", stored->serial};
+                                 stored->state == ANSWER_FAILED ? stored->text : "",
+                                 stored->serial};
 }
 
 struct query_result answers_fetch(struct answers *answers, const struct fetch *fetch)

@@ -17,6 +17,7 @@ struct stored_answer {
     uint64_t last_use;
     int64_t asked_at; /* on the snapshots' clock */
     int64_t asked_ms; /* on clock_monotonic_ms */
+    int64_t retry_ms; /* how long after that a failed one is asked again */
     bool is_expired;
     struct task *task;
     bool is_for_box; /* that task */

@@ -308,8 +308,8 @@ struct query_result console_ask(struct console *console, const struct query *que
 
 struct query_result console_daily_uses(struct console *console)
 {
-    return console_ask(console, &query_daily_uses, "days", RECENT_USE_MAX_AGE_SECONDS,
-                       console->priced);
+    return console_ask_when(console, ASK_AT_REST, &query_daily_uses, "days",
+                            RECENT_USE_MAX_AGE_SECONDS, console->priced);
 }
 
 const struct forecast_inputs *console_forecasts(struct console *console)

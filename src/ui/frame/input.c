@@ -363,6 +363,7 @@ void console_click(struct console *console, const struct canvas *canvas, int x, 
         if (x < target.area.x || x >= target.area.x + target.area.width || y < target.area.y ||
             y >= target.area.y + target.area.height)
             continue;
+        console->keyboard.is_busy = true; /* the rows on the way are not looked at */
         for (int repeat = 0; repeat < target.repeats; repeat++)
             console_act(console, target.action);
         return;

@@ -6,8 +6,10 @@
 /* With fewer rows, the side has only the jobs and what needs attention. */
 #define ROWS_WORTH_CLOUD 18
 #define ROWS_WORTH_SPENDERS 24
-/* The comparison reads a month of job records, which is not done unasked for a large tree. */
+/* The comparison reads a month of job records, which is not done unasked for a large or busy
+ * account. */
 #define MOST_ROWS_COMPARED 200
+#define MOST_QUEUED_JOBS_COMPARED 1000
 
 enum box {
     BOX_OWN_JOBS,
@@ -28,7 +30,7 @@ void budget_boxes_update(struct budget_boxes *boxes, struct console *console,
                           ? job_list_of_first(console, (struct job_subject){0})
                           : (struct job_list){0};
     boxes->asks_cloud =
-        (snapshot->cluster.parts & PART_USERS) &&
+        (snapshot->cluster.parts & PART_USERS) && boxes->jobs.total <= MOST_QUEUED_JOBS_COMPARED &&
         holder->subtree_end - snapshot_position(snapshot, holder) <= MOST_ROWS_COMPARED;
     boxes->cloud =
         comparison_ask(console, boxes->asks_cloud ? ASK_AT_REST : ASK_NEVER,
