@@ -127,7 +127,8 @@ static struct short_text grants_text(const struct forecast *forecast, const stru
     if (forecast->is_by_running_jobs)
         return (struct short_text){""};
     if (forecast->lapse.time && runs_out)
-        return text_short("%s; the rest runs out %s", forecast_lapse_text(forecast, rate).text, when.text);
+        return text_short("%s; the rest runs out %s", forecast_lapse_text(forecast, rate).text,
+                          when.text);
     if (forecast->lapse.time)
         return text_short("%s%s", paces[forecast->pace], forecast_lapse_text(forecast, rate).text);
     if (runs_out && forecast->refill.time)

@@ -71,8 +71,9 @@ static struct attention_item judge_forecast(const struct survey *survey,
     const int64_t lapses_at = forecast.lapse.time;
     if (runs_out_at && forecast.is_by_running_jobs &&
         policy_enforcement(&priced->snapshot->policy) != ENFORCEMENT_HOLDS)
-        return item_of(CONCERN_JOBS_AT_RISK, runs_out_at,
-                       text_short("%s, and are killed", forecast_verdict_text(&forecast, &rate).text));
+        return item_of(
+            CONCERN_JOBS_AT_RISK, runs_out_at,
+            text_short("%s, and are killed", forecast_verdict_text(&forecast, &rate).text));
     if (runs_out_at && runs_out_at - forecast.now < SOON_SECONDS)
         return item_of(CONCERN_RUNS_OUT_SOON, runs_out_at,
                        text_short("runs out %s; %s left", forecast_run_out_text(&forecast).text,
@@ -83,7 +84,8 @@ static struct attention_item judge_forecast(const struct survey *survey,
     if (forecast_is_urgent(&forecast))
         return item_of(CONCERN_OVER_PACE, runs_out_at,
                        text_short("over pace: runs out %s", forecast_run_out_text(&forecast).text));
-    const bool is_low = balance->budget_state == BUDGET_LOW || balance->budget_state == BUDGET_COMMITTED;
+    const bool is_low =
+        balance->budget_state == BUDGET_LOW || balance->budget_state == BUDGET_COMMITTED;
     if (is_low && !balance_is_limited_elsewhere(balance))
         return item_of(CONCERN_LOW, 0, text_short("%s spent", balance_percent_text(balance).text));
     if (is_low && !is_told_elsewhere(survey, balance))

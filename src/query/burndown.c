@@ -41,8 +41,9 @@ int burndown_day_limit(const struct snapshot *snapshot, const struct holder *hol
     int accounts = 1;
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *other = &snapshot->holders[i];
-        accounts += other->key.kind == HOLDER_ACCOUNT &&
-                    (!holder || holder->key.kind == HOLDER_QOS || snapshot_is_within(snapshot, other, holder));
+        accounts +=
+            other->key.kind == HOLDER_ACCOUNT && (!holder || holder->key.kind == HOLDER_QOS ||
+                                                  snapshot_is_within(snapshot, other, holder));
     }
     const int days = ACCOUNT_DAYS_LIMIT / accounts;
     if (days > BURNDOWN_MAX_DAYS)

@@ -8,7 +8,8 @@
 #include "query/burndown.h"
 #include "source/daily_history.h"
 
-/* Slurm answers in months for a range from one first of a month to another, which 32 days never is. */
+/* Slurm answers in months for a range from one first of a month to another, which 32 days never is.
+ */
 #define DAYS_READ 32
 #define SHORTEST_MONTH_DAYS 28
 /* A guess, to judge whether their rows too are within the limit. */
@@ -51,7 +52,8 @@ static const char *own_tres(const struct priced_snapshot *priced, const char *na
     const struct snapshot *snapshot = priced->snapshot;
     const struct holder *holder = snapshot_find_holder(snapshot, name);
     if (!holder)
-        holder = snapshot_find_holder(snapshot, text_short("%.*s", (int)strcspn(name, "/"), name).text);
+        holder =
+            snapshot_find_holder(snapshot, text_short("%.*s", (int)strcspn(name, "/"), name).text);
     return holder ? config_rate(priced->config, snapshot, budget_holder_of(snapshot, holder)).tres
                   : NULL;
 }

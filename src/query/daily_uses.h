@@ -8,7 +8,7 @@
 #define DAILY_USES_MOST_DAYS 30
 
 struct daily_uses {
-    int64_t starts; /* the viewer's midnight that is nearest to slurmdbd's */
+    int64_t starts;     /* the viewer's midnight that is nearest to slurmdbd's */
     uint64_t day_count; /* whole days, up to yesterday; fewer on a very large cluster */
     bool has_users;
 

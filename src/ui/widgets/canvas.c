@@ -325,7 +325,7 @@ const char *canvas_symbol(const struct canvas *canvas, enum symbol symbol)
         [SYMBOL_TOP_LEFT] = {"╭", "+"},     [SYMBOL_TOP_RIGHT] = {"╮", "+"},
         [SYMBOL_BOTTOM_LEFT] = {"╰", "+"},  [SYMBOL_BOTTOM_RIGHT] = {"╯", "+"},
         [SYMBOL_AXIS_LEFT] = {"┤", "+"},    [SYMBOL_AXIS_BOTTOM] = {"┬", "+"},
-        [SYMBOL_TEE_RIGHT] = {"├", "+"}, [SYMBOL_CROSS] = {"┼", "+"},
+        [SYMBOL_TEE_RIGHT] = {"├", "+"},    [SYMBOL_CROSS] = {"┼", "+"},
         [SYMBOL_THUMB] = {"┃", ":"},
     };
     return symbols[symbol][canvas->is_ascii];

@@ -137,7 +137,7 @@ enum symbol {
     SYMBOL_AXIS_BOTTOM, /* a tick on a horizontal axis */
     SYMBOL_TEE_RIGHT,
     SYMBOL_CROSS,
-    SYMBOL_THUMB,       /* of a scroll bar */
+    SYMBOL_THUMB, /* of a scroll bar */
 };
 
 /* As text for this canvas. */

@@ -118,18 +118,9 @@ static void restore(void *state, const cJSON *view)
     table_restore(&pane->table, view);
 }
 
-static const enum action actions[] = {ACTION_UNITS,
-                                      ACTION_RANGE,
-                                      ACTION_VIEW,
-                                      ACTION_RAISE,
-                                      ACTION_LOWER,
-                                      ACTION_SET,
-                                      ACTION_MOVE,
-                                      ACTION_UNDO,
-                                      ACTION_ADD_GRANT,
-                                      ACTION_END_GRANT,
-                                      ACTION_FREEZE,
-                                      ACTION_NONE};
+static const enum action actions[] = {
+    ACTION_UNITS, ACTION_RANGE, ACTION_VIEW,      ACTION_RAISE,     ACTION_LOWER,  ACTION_SET,
+    ACTION_MOVE,  ACTION_UNDO,  ACTION_ADD_GRANT, ACTION_END_GRANT, ACTION_FREEZE, ACTION_NONE};
 
 const struct pane_type pane_burndown = {
     .actions = actions,

@@ -29,7 +29,8 @@ static void fill_row(const void *context, size_t position, struct table_row *row
     const struct spender *spender = &chart->past.spenders[position];
     const char *slash = chart->holder->key.kind == HOLDER_QOS ? NULL : strchr(spender->holder, '/');
     const struct ratio minutes = ratio_of(spender->seconds, MINUTE_SECONDS);
-    const struct ratio per_day = spender_minutes_per_day(&chart->past, spender, chart->forecast.now);
+    const struct ratio per_day =
+        spender_minutes_per_day(&chart->past, spender, chart->forecast.now);
     const double share = fmin(1, (double)spender->seconds / (double)chart->past.total_seconds);
     if (*spender->holder)
         table_set(row, NAME, STYLE_NORMAL, "%s", slash ? slash + 1 : spender->holder);
@@ -51,8 +52,8 @@ static const char *row_key(const void *context, size_t position)
 struct table_model chart_spenders(const struct chart *chart, struct spender_table *table)
 {
     /* Budgets has a figure for a day too, which is of the last weeks alone. */
-    table->day_title = text_short("A DAY SINCE %s",
-                                  date_brief_text(chart->past.use.starts, chart->forecast.now).text);
+    table->day_title = text_short(
+        "A DAY SINCE %s", date_brief_text(chart->past.use.starts, chart->forecast.now).text);
     for (char *letter = table->day_title.text; *letter; letter++)
         *letter = (char)toupper((unsigned char)*letter);
     memcpy(table->columns, columns, sizeof columns);

@@ -86,7 +86,8 @@ static void close_pane(void *state)
 static void update(void *state, struct console *console)
 {
     struct cloud_pane *pane = state;
-    pane->comparison = comparison_ask(console, ASK_NOW, console_holder(console), ranges_in_days[pane->range]);
+    pane->comparison =
+        comparison_ask(console, ASK_NOW, console_holder(console), ranges_in_days[pane->range]);
     struct table_model model = model_of(pane);
     if (pane->comparison.result.state == ANSWER_READY)
         table_follow(&pane->table, &model);
@@ -133,7 +134,8 @@ static bool draw_notice(const struct cloud_pane *pane, struct canvas *canvas, st
         widget_notice(canvas, area, "Reading the job history",
                       "The console stays usable meanwhile.");
     else if (pane->comparison.result.state == ANSWER_FAILED)
-        widget_notice(canvas, area, "The job history cannot be read", pane->comparison.result.problem);
+        widget_notice(canvas, area, "The job history cannot be read",
+                      pane->comparison.result.problem);
     else if (pane->comparison.answer.jobs == 0)
         widget_notice(canvas, area, "No completed jobs to compare",
                       "None that you may see ran in these days and completed.");
@@ -152,7 +154,8 @@ static void draw(void *state, struct console *console, struct canvas *canvas, st
     draw_title(pane, canvas, rect_inset(rect_take_top(&area, 2), 1, 0));
     if (draw_notice(pane, canvas, area))
         return;
-    comparison_draw(&pane->comparison, canvas, rect_inset(rect_take_top(&area, COMPARISON_ROWS + 1), 1, 0));
+    comparison_draw(&pane->comparison, canvas,
+                    rect_inset(rect_take_top(&area, COMPARISON_ROWS + 1), 1, 0));
     draw_assumptions(&pane->comparison.answer, canvas, &area);
     widget_rule(canvas, rect_take_top(&area, 1),
                 text_short("On %s they would run on", provider_title(pane->provider)).text);

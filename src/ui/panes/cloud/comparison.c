@@ -26,12 +26,14 @@ struct comparison comparison_ask(struct console *console, enum asking when,
     currency_from_code("USD", &comparison.dollars);
     comparison.rate = config_rate(console_config(console), snapshot, comparison.account);
     comparison.rate.safety = ratio_whole(1);
-    const struct cloud_question question = {snapshot, comparison.account, comparison.rate.tres, days};
+    const struct cloud_question question = {snapshot, comparison.account, comparison.rate.tres,
+                                            days};
     char *name = days == ESTIMATE_USUAL_DAYS
                      ? memory_format("cloud:%s", comparison.account->name)
                      : memory_format("cloud-%d:%s", days, comparison.account->name);
-    comparison.result = console_ask_when(console, when, &query_cloud, name,
-                                         when == ASK_NOW ? MAX_AGE_SECONDS : BOX_MAX_AGE_SECONDS, &question);
+    comparison.result =
+        console_ask_when(console, when, &query_cloud, name,
+                         when == ASK_NOW ? MAX_AGE_SECONDS : BOX_MAX_AGE_SECONDS, &question);
     free(name);
     comparison.answer = *(const struct cloud_answer *)comparison.result.answer;
     return comparison;
@@ -40,7 +42,8 @@ struct comparison comparison_ask(struct console *console, enum asking when,
 /* Invalid unless it is in the clouds' currency. */
 static struct ratio comparable_charge(const struct comparison *comparison)
 {
-    return rate_has_price(&comparison->rate) && text_equal(comparison->rate.currency->code, comparison->dollars.code)
+    return rate_has_price(&comparison->rate) &&
+                   text_equal(comparison->rate.currency->code, comparison->dollars.code)
                ? cloud_cluster_charge(&comparison->answer, &comparison->rate)
                : RATIO_NONE;
 }
@@ -88,12 +91,15 @@ void comparison_draw(const struct comparison *comparison, struct canvas *canvas,
 {
     struct ratio highest = highest_cost(comparison);
     struct ratio here = comparable_charge(comparison);
-    draw_comparison_line(
-        pen_at(canvas, area, 0),
-        &(struct comparison_line){
-            "This cluster",
-            rate_text(&comparison->rate, cloud_cluster_charge(&comparison->answer, &comparison->rate)),
-            ratio_divide(here, highest), rate_price_text(&comparison->rate), STYLE_NORMAL, {""}});
+    draw_comparison_line(pen_at(canvas, area, 0),
+                         &(struct comparison_line){
+                             "This cluster",
+                             rate_text(&comparison->rate, cloud_cluster_charge(&comparison->answer,
+                                                                               &comparison->rate)),
+                             ratio_divide(here, highest),
+                             rate_price_text(&comparison->rate),
+                             STYLE_NORMAL,
+                             {""}});
     for (int provider = 0; provider < PROVIDER_COUNT; provider++) {
         const struct cloud_quote *quote = &comparison->answer.quotes[provider];
         const struct ratio cost = cloud_figure(quote->cost);
@@ -101,7 +107,8 @@ void comparison_draw(const struct comparison *comparison, struct canvas *canvas,
         struct short_text remark = text_short("%s, %s", quote->region, quote->date);
         struct short_text factor = {""};
         if (ratio_is_valid(times)) {
-            factor = text_short("%s%s", ratio_text(times, 1).text, canvas_symbol(canvas, SYMBOL_TIMES));
+            factor =
+                text_short("%s%s", ratio_text(times, 1).text, canvas_symbol(canvas, SYMBOL_TIMES));
             remark = text_short("%s  %s", factor.text, remark.text);
         }
         draw_comparison_line(pen_at(canvas, area, 1 + provider),

@@ -63,8 +63,7 @@ void weights_findings_draw(const struct weights_row *row, const struct findings 
 }
 
 int weights_detail_draw(const struct weights_row *row, const struct rate *rate,
-                        const struct findings *findings, struct canvas *canvas,
-                        struct rect area)
+                        const struct findings *findings, struct canvas *canvas, struct rect area)
 {
     const int top = area.y;
     const struct tariff *tariff = row->tariff;

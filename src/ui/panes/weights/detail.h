@@ -20,8 +20,7 @@ struct weights_row {
 
 /* Returns the rows that its text takes. With NULL for `findings` it leaves out the map too. */
 int weights_detail_draw(const struct weights_row *row, const struct rate *rate,
-                        const struct findings *findings, struct canvas *canvas,
-                        struct rect area);
+                        const struct findings *findings, struct canvas *canvas, struct rect area);
 /* A box with those that bear on the row. */
 void weights_findings_draw(const struct weights_row *row, const struct findings *findings,
                            struct canvas *canvas, struct rect box);
