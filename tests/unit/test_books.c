@@ -429,6 +429,30 @@ static void test_usage_is_not_dated_across_a_month_without_job_records(void **st
     assert_done(office_add(office, GRANT("chem", "more", "5")));
 }
 
+static void test_a_controller_that_lags_the_database_is_not_taken_for_an_edit(void **state)
+{
+    struct office *office = *state;
+    assert_done(office_add(office, GRANT("chem", "nsf", "100")));
+    office_edit_limit(office, "chem", "billing", 5);
+    struct tres_count limit = {"billing", 10000};
+    struct transaction last = {.actor = "root", .holder = "chem", .limits = {&limit, 1}};
+    const struct books_evidence evidence = {.transactions = {.entries = &last, .count = 1}};
+    const struct books_inputs inputs = {office->priced, &evidence};
+    struct plan *plan = NULL;
+    assert_refused(plan_grant_add(inputs, &GRANT("chem", "more", "5"), &plan, &office->error) ==
+                       STATUS_OK,
+                   "slurmctld has not received");
+    assert_done(plan_sync(inputs, SYNC_USUAL, &plan, &office->error) == STATUS_OK);
+    for (size_t i = 0; i < plan->posting_count; i++)
+        assert_string_not_equal(plan->postings[i].holder, "chem");
+    plan_free(plan);
+
+    limit.count = 5;
+    assert_done(plan_grant_add(inputs, &GRANT("chem", "more", "5"), &plan, &office->error) ==
+                STATUS_OK);
+    plan_free(plan);
+}
+
 static void test_shares_are_of_this_periods_budget(void **state)
 {
     struct office *office = *state;
@@ -697,6 +721,7 @@ int main(void)
         TEST(test_a_refund_returns_to_the_grants_that_paid),
         TEST(test_a_job_from_before_a_rows_books_is_not_refunded_to_a_later_grant),
         TEST(test_usage_is_not_dated_across_a_month_without_job_records),
+        TEST(test_a_controller_that_lags_the_database_is_not_taken_for_an_edit),
         TEST(test_shares_are_of_this_periods_budget),
         TEST(test_a_refund_of_what_was_written_off_lapses),
         TEST(test_a_row_with_no_reading_is_refunded_at_its_opening_price),

@@ -160,6 +160,10 @@ enum status bookkeeping_catch_up(struct bookkeeping *books, const struct holder 
     if (!book_is_open(book))
         book = follow_open(draft, holder);
     const uint64_t limit_minutes = holder_counter(holder, book->tres).limit_minutes;
+    if (limit_minutes != book->limit_minutes &&
+        books_evidence_confirms_limit(books->evidence, book))
+        return fail(error, "slurmdbd has a new limit that slurmctld has not received; try again "
+                           "in a minute, and if it stays so, restart slurmctld");
     if (limit_minutes != book->limit_minutes)
         draft_note_limit(draft, book, limit_minutes, books_evidence_actor(books->evidence, holder));
     if (follow_used_minutes(holder, book) < book->used_minutes)

@@ -63,13 +63,31 @@ void books_evidence_free(struct books_evidence *evidence)
     *evidence = (struct books_evidence){0};
 }
 
-const char *books_evidence_actor(const struct books_evidence *evidence, const struct holder *holder)
+static const struct transaction *last_change_of(const struct books_evidence *evidence,
+                                                const char *holder)
 {
     for (size_t i = evidence->transactions.count; i-- > 0;) {
-        if (text_equal(evidence->transactions.entries[i].holder, holder->name))
-            return evidence->transactions.entries[i].actor;
+        if (text_equal(evidence->transactions.entries[i].holder, holder))
+            return &evidence->transactions.entries[i];
     }
-    return "";
+    return NULL;
+}
+
+const char *books_evidence_actor(const struct books_evidence *evidence, const struct holder *holder)
+{
+    const struct transaction *last = last_change_of(evidence, holder->name);
+    return last ? last->actor : "";
+}
+
+bool books_evidence_confirms_limit(const struct books_evidence *evidence, const struct book *book)
+{
+    const struct transaction *last = last_change_of(evidence, book->holder);
+    uint64_t minutes = UNLIMITED;
+    for (size_t i = 0; last && i < last->limits.count; i++) {
+        if (text_equal(last->limits.items[i].tres, book->tres))
+            minutes = last->limits.items[i].count;
+    }
+    return last && minutes == book->limit_minutes;
 }
 
 bool books_evidence_is_shared(const struct books_evidence *evidence, const struct holder *holder)

@@ -25,6 +25,12 @@ void books_evidence_free(struct books_evidence *evidence);
 const char *books_evidence_actor(const struct books_evidence *evidence,
                                  const struct holder *holder);
 
+/*
+ * Whether the database has the book's limit, so that a controller with another has yet to hear of
+ * it. slurmdbd tells the controllers one by one, and waits for any that hangs.
+ */
+bool books_evidence_confirms_limit(const struct books_evidence *evidence, const struct book *book);
+
 bool books_evidence_is_shared(const struct books_evidence *evidence, const struct holder *holder);
 
 #endif

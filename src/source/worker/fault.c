@@ -12,9 +12,9 @@ static const struct {
     [DAEMON_SLURMCTLD] = {"slurmctld", "check the controller with `scontrol ping`"},
     [DAEMON_SLURMDBD] = {"slurmdbd", "check it and its database with `sacctmgr show cluster`"},
     [DAEMON_SLURMRESTD] = {"slurmrestd", "check it and the daemons behind it"},
-    [DAEMON_BOTH] =
-        {"slurmctld or slurmdbd",
-         "a commit waits for both, so try `scontrol ping`, and then `sacctmgr show cluster`"},
+    [DAEMON_BOTH] = {"slurmctld or slurmdbd",
+                     "a commit waits for slurmdbd and the controllers of all its clusters, so try "
+                     "`scontrol ping`, `sinfo -M all` and `sacctmgr show cluster`"},
 };
 
 struct line {
