@@ -5,27 +5,16 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
 #include "cli/each_cluster.h"
 #include "cli/login.h"
 #include "journal/resolve.h"
 #include "source/sandbox/sandbox.h"
 
-enum {
-    PLUGIN_UNKNOWN = 3,
-    USUAL_COLUMNS = 100,
-};
+#define PLUGIN_UNKNOWN 3
 
 /* The cluster that warnings are about, if there are several. */
 static const char *warned_cluster;
-
-size_t session_columns(FILE *stream)
-{
-    struct winsize size;
-    return ioctl(fileno(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col
-                                                                            : USUAL_COLUMNS;
-}
 
 const char *session_value(const struct session *session, const char *flag)
 {
@@ -233,55 +222,6 @@ enum status session_read(struct session *session, const struct read_request *req
     session->output.cluster = snapshot->cluster.name;
     snapshot_release(snapshot);
     return STATUS_OK;
-}
-
-const struct output_options *session_output(const struct session *session)
-{
-    return &session->output;
-}
-
-bool session_is_for_people(const struct session *session)
-{
-    const struct output_options *output = &session->output;
-    return output->format == OUTPUT_TABLE && !output->fields && !output->no_header;
-}
-
-struct json_writer *session_json(struct session *session)
-{
-    if (session->output.format != OUTPUT_JSON)
-        return NULL;
-    if (!session->json.stream)
-        json_begin_document(&session->json, stdout);
-    if (session->is_among_several)
-        each_cluster_begin_json(&session->json, session->cluster->name);
-    return &session->json;
-}
-
-enum status session_open_listing(struct session *session, const char *key,
-                                 const struct column *columns, size_t column_count,
-                                 struct listing **listing, struct error *error)
-{
-    struct json_writer *json = session_json(session);
-    struct output_options options = session->output;
-    if (session->shares_table && !session->table &&
-        listing_open(columns, column_count, &options, stdout, NULL, &session->table, error) !=
-            STATUS_OK)
-        return STATUS_USAGE;
-    options.no_header = options.no_header || session->table;
-    const enum status status =
-        listing_open(columns, column_count, &options, stdout, json, listing, error);
-    if (status == STATUS_OK && session->table)
-        listing_continue(*listing, session->table);
-    if (status == STATUS_OK && json)
-        json_begin_array(json, key);
-    return status;
-}
-
-void session_close_listing(struct session *session, struct listing *listing)
-{
-    listing_close(listing);
-    if (session_json(session))
-        json_end_array(&session->json);
 }
 
 void session_warn(const char *format, ...)

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "output/cell.h"
+#include "output/column_choice.h"
 #include "output/layout.h"
 
 enum {
@@ -13,15 +14,12 @@ enum {
 };
 
 struct listing {
-    struct column *columns; /* the caller's, then the cluster's */
-    size_t cluster_column;
     const char *cluster; /* NULL if that column is not printed */
     enum output_format format;
     FILE *stream;
     struct json_writer *json;
 
-    size_t *chosen; /* the columns that are printed, in order; the next three are in that order */
-    size_t chosen_count;
+    struct column_choice choice; /* the next three are in its order */
     struct output_cell *cells;
     struct output_cell *prefixes; /* the separator, or the JSON key, that goes before each cell */
     struct layout_column *layout;
@@ -36,89 +34,6 @@ struct listing {
     struct listing *earlier; /* see listing_continue */
 };
 
-static bool has_name(const struct column *column, const char *name)
-{
-    return text_equal_caseless(column->key, name) ||
-           (column->alias && text_equal_caseless(column->alias, name));
-}
-
-static enum status fail_unknown_field(const struct column *columns, size_t count, const char *name,
-                                      struct error *error)
-{
-    struct buffer known = {0};
-    for (size_t i = 0; i < count; i++) {
-        buffer_separate(&known, ", ");
-        buffer_add_text(&known, columns[i].key);
-    }
-    error_format(error, "unknown field '%.64s': choose from %s", name, buffer_text(&known));
-    buffer_free(&known);
-    return STATUS_USAGE;
-}
-
-static void choose(struct listing *listing, size_t column)
-{
-    if (listing->cell_of[column])
-        return;
-    listing->cell_of[column] = &listing->cells[listing->chosen_count];
-    listing->chosen[listing->chosen_count++] = column;
-}
-
-static bool is_cluster_field(const struct listing *listing, const char *name)
-{
-    return listing->cluster && has_name(&listing->columns[listing->cluster_column], name);
-}
-
-static enum status choose_named(struct listing *listing, size_t count, const char *fields,
-                                struct error *error)
-{
-    char *copy = memory_copy_text(fields);
-    char *rest = NULL;
-    enum status status = STATUS_OK;
-    for (char *name = strtok_r(copy, ", ", &rest); name && status == STATUS_OK;
-         name = strtok_r(NULL, ", ", &rest)) {
-        name[strcspn(name, "%")] = '\0'; /* sshare's %WIDTH is accepted and ignored */
-        bool is_known = is_cluster_field(listing, name);
-        if (is_known)
-            choose(listing, listing->cluster_column);
-        for (size_t i = 0; i < count; i++) {
-            if (text_equal_caseless(name, "all") ||
-                (!is_known && has_name(&listing->columns[i], name))) {
-                choose(listing, i);
-                is_known = true;
-            }
-        }
-        if (!is_known)
-            status = fail_unknown_field(listing->columns, count, name, error);
-    }
-    free(copy);
-    return status == STATUS_OK && !listing->chosen_count
-               ? fail_unknown_field(listing->columns, count, fields, error)
-               : status;
-}
-
-static void choose_defaults(struct listing *listing, size_t count)
-{
-    static const uint32_t left_out[] = {
-        [OUTPUT_TABLE] = COLUMN_NOT_TABLE,
-        [OUTPUT_PARSABLE] = COLUMN_NOT_FLAT,
-        [OUTPUT_CSV] = COLUMN_NOT_FLAT,
-        [OUTPUT_JSON] = COLUMN_NOT_JSON,
-    };
-    for (size_t i = 0; i < count; i++)
-        if (!(listing->columns[i].flags & left_out[listing->format]))
-            choose(listing, i);
-}
-
-static void show_cluster(struct listing *listing)
-{
-    if (listing->cell_of[listing->cluster_column])
-        return;
-    memmove(listing->chosen + 1, listing->chosen, listing->chosen_count++ * sizeof(size_t));
-    listing->chosen[0] = listing->cluster_column;
-    for (size_t i = 0; i < listing->chosen_count; i++)
-        listing->cell_of[listing->chosen[i]] = &listing->cells[i];
-}
-
 static void clear_cell(const struct listing *listing, struct output_cell *cell)
 {
     static const char null[CELL_BLOCK_BYTES] = "null";
@@ -128,13 +43,13 @@ static void clear_cell(const struct listing *listing, struct output_cell *cell)
 
 static void clear_cells(struct listing *listing)
 {
-    for (size_t i = 0; i < listing->chosen_count; i++)
+    for (size_t i = 0; i < listing->choice.count; i++)
         clear_cell(listing, &listing->cells[i]);
 }
 
 static void hold_row(struct listing *listing)
 {
-    for (size_t i = 0; i < listing->chosen_count; i++) {
+    for (size_t i = 0; i < listing->choice.count; i++) {
         const struct output_cell *cell = &listing->cells[i];
         layout_measure(&listing->layout[i], cell->width);
         buffer_add(&listing->held, cell->bytes, cell->length);
@@ -145,8 +60,8 @@ static void hold_row(struct listing *listing)
 
 static void begin_table(struct listing *listing, const struct output_options *options)
 {
-    for (size_t i = 0; i < listing->chosen_count; i++) {
-        const struct column *column = &listing->columns[listing->chosen[i]];
+    for (size_t i = 0; i < listing->choice.count; i++) {
+        const struct column *column = &listing->choice.columns[listing->choice.chosen[i]];
         listing->layout[i].is_right_aligned = column->flags & COLUMN_RIGHT;
         listing->layout[i].is_shown = !(column->flags & COLUMN_IF_FILLED) || options->fields;
         cell_set(&listing->cells[i], column->title ? column->title : column->key);
@@ -160,11 +75,11 @@ static void begin_table(struct listing *listing, const struct output_options *op
 static void set_prefixes(struct listing *listing)
 {
     struct buffer *prefix = &listing->scratch;
-    for (size_t i = 0; i < listing->chosen_count; i++) {
+    for (size_t i = 0; i < listing->choice.count; i++) {
         buffer_truncate(prefix, 0);
         if (listing->format == OUTPUT_JSON) {
             buffer_add_text(prefix, i ? ", " : "{");
-            text_add_json(prefix, listing->columns[listing->chosen[i]].key);
+            text_add_json(prefix, listing->choice.columns[listing->choice.chosen[i]].key);
             buffer_add_text(prefix, ": ");
         } else if (i) {
             buffer_add_char(prefix, listing->format == OUTPUT_CSV ? ',' : '|');
@@ -173,56 +88,38 @@ static void set_prefixes(struct listing *listing)
     }
 }
 
-static struct listing *listing_new(const struct column *columns, size_t column_count)
-{
-    const size_t count = column_count + 1;
-    struct listing *listing = memory_new(1, sizeof *listing);
-    *listing = (struct listing){
-        .columns = memory_new(count, sizeof *listing->columns),
-        .cluster_column = column_count,
-        .chosen = memory_new(count, sizeof *listing->chosen),
-        .cells = memory_new(count, sizeof *listing->cells),
-        .prefixes = memory_new(count, sizeof *listing->prefixes),
-        .layout = memory_new(count, sizeof *listing->layout),
-        .cell_of = memory_new(count, sizeof(struct output_cell *)),
-    };
-    listing->columns[column_count] = (struct column){"cluster", "CLUSTER", 0, NULL};
-    for (size_t i = 0; i < column_count; i++) {
-        listing->columns[i] = columns[i];
-        if (has_name(&columns[i], "cluster"))
-            listing->columns[column_count].key = "cluster_name";
-    }
-    return listing;
-}
-
 enum status listing_open(const struct column *columns, size_t column_count,
                          const struct output_options *options, FILE *stream,
                          struct json_writer *json, struct listing **listing, struct error *error)
 {
-    struct listing *opened = listing_new(columns, column_count);
-    opened->format = options->format;
-    opened->stream = stream;
-    opened->json = json;
-    opened->cluster = options->cluster;
-    if (!options->fields) {
-        choose_defaults(opened, column_count);
-    } else if (choose_named(opened, column_count, options->fields, error) != STATUS_OK) {
-        listing_discard(opened);
+    struct column_choice choice;
+    if (column_choice_make(columns, column_count, options, &choice, error) != STATUS_OK) {
+        column_choice_free(&choice);
         return STATUS_USAGE;
     }
-    if (options->shows_cluster)
-        show_cluster(opened);
-    opened->cluster = NULL;
+    struct listing *opened = memory_new(1, sizeof *opened);
+    *opened = (struct listing){
+        .format = options->format,
+        .stream = stream,
+        .json = json,
+        .choice = choice,
+        .cells = memory_new(choice.count, sizeof *opened->cells),
+        .prefixes = memory_new(choice.count, sizeof *opened->prefixes),
+        .layout = memory_new(choice.count, sizeof *opened->layout),
+        .cell_of = memory_new(column_count + 1, sizeof(struct output_cell *)),
+    };
+    for (size_t i = 0; i < choice.count; i++)
+        opened->cell_of[choice.chosen[i]] = &opened->cells[i];
     set_prefixes(opened);
     clear_cells(opened);
     if (opened->format == OUTPUT_TABLE) {
         begin_table(opened, options);
     } else if (opened->format != OUTPUT_JSON && !options->no_header) {
         for (size_t i = 0; i <= column_count; i++)
-            listing_text(opened, i, opened->columns[i].key);
+            listing_text(opened, i, opened->choice.columns[i].key);
         listing_end_row(opened);
     }
-    if (listing_wants(opened, opened->cluster_column))
+    if (listing_wants(opened, opened->choice.cluster_column))
         opened->cluster = options->cluster;
     *listing = opened;
     return STATUS_OK;
@@ -231,12 +128,9 @@ enum status listing_open(const struct column *columns, size_t column_count,
 enum status listing_check_fields(const struct column *columns, size_t column_count,
                                  const struct output_options *options, struct error *error)
 {
-    const struct output_options silent = {OUTPUT_PARSABLE, true, options->fields,
-                                          .cluster = options->cluster};
-    struct listing *listing = NULL;
-    const enum status status =
-        listing_open(columns, column_count, &silent, NULL, NULL, &listing, error);
-    listing_discard(listing);
+    struct column_choice choice;
+    const enum status status = column_choice_make(columns, column_count, options, &choice, error);
+    column_choice_free(&choice);
     return status;
 }
 
@@ -341,7 +235,7 @@ static void add_row(const struct listing *listing, struct buffer *lines, char la
 {
     const struct output_cell *prefixes = listing->prefixes;
     const struct output_cell *cells = listing->cells;
-    const size_t count = listing->chosen_count;
+    const size_t count = listing->choice.count;
     size_t max_bytes = CELL_BLOCK_BYTES;
     for (size_t i = 0; i < count; i++)
         max_bytes += prefixes[i].length + cells[i].length;
@@ -355,7 +249,7 @@ static void add_row(const struct listing *listing, struct buffer *lines, char la
 /* Returns the row after it. */
 static const char *load_held_row(struct listing *listing, const char *row)
 {
-    for (size_t i = 0; i < listing->chosen_count; i++) {
+    for (size_t i = 0; i < listing->choice.count; i++) {
         cell_set(&listing->cells[i], row);
         row += listing->cells[i].length + 1;
     }
@@ -366,7 +260,7 @@ static void print_held_rows(struct listing *listing)
 {
     for (const char *next = buffer_text(&listing->held); listing->held_rows; listing->held_rows--) {
         next = load_held_row(listing, next);
-        layout_add_row(listing->layout, listing->chosen_count, listing->cells, &listing->pending);
+        layout_add_row(listing->layout, listing->choice.count, listing->cells, &listing->pending);
         if (listing->pending.length > FLUSH_BYTES)
             flush_pending(listing);
     }
@@ -378,13 +272,13 @@ static void print_held_rows(struct listing *listing)
 static void add_table_row(struct listing *listing)
 {
     if (!listing->is_holding) {
-        layout_add_row(listing->layout, listing->chosen_count, listing->cells, &listing->pending);
+        layout_add_row(listing->layout, listing->choice.count, listing->cells, &listing->pending);
         return;
     }
     hold_row(listing);
     /* Past the limit every column is shown, since a later row may fill it. */
     const bool is_at_limit = listing->held_rows >= MAX_HELD_ROWS && !listing->earlier;
-    for (size_t i = 0; i < listing->chosen_count; i++)
+    for (size_t i = 0; i < listing->choice.count; i++)
         listing->layout[i].is_shown |= listing->cells[i].length > 0 || is_at_limit;
     if (is_at_limit)
         print_held_rows(listing);
@@ -393,7 +287,7 @@ static void add_table_row(struct listing *listing)
 void listing_end_row(struct listing *listing)
 {
     if (listing->cluster)
-        listing_text(listing, listing->cluster_column, listing->cluster);
+        listing_text(listing, listing->choice.cluster_column, listing->cluster);
     if (listing->format == OUTPUT_TABLE)
         add_table_row(listing);
     else if (listing->format == OUTPUT_JSON)
@@ -426,7 +320,7 @@ void listing_discard(struct listing *listing)
 {
     if (!listing)
         return;
-    for (size_t i = 0; i < listing->chosen_count; i++) {
+    for (size_t i = 0; i < listing->choice.count; i++) {
         cell_free(&listing->cells[i]);
         cell_free(&listing->prefixes[i]);
     }
@@ -437,7 +331,6 @@ void listing_discard(struct listing *listing)
     free(listing->layout);
     free(listing->prefixes);
     free(listing->cells);
-    free(listing->chosen);
-    free(listing->columns);
+    column_choice_free(&listing->choice);
     free(listing);
 }
