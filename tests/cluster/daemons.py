@@ -88,9 +88,8 @@ class Daemons:
             }
             (keeper.folder / "cluster.json").write_text(json.dumps(facts))
             cluster = cls(keeper.folder)
-            own, database = (
-                settings.Place(one.folder, one._first_port) for one in (cluster, cluster.first)
-            )
+            own = settings.Place(cluster.folder, first_port)
+            database = settings.Place(cluster.first.folder, cluster.first._first_port)
             settings.write(name, own, database, cluster.release, conf, dbd_conf)
             cluster._boot()
         except BaseException:
