@@ -375,7 +375,6 @@ def test_slurms_log_is_believed_over_the_journal(cluster, budgettop, console):
     screen.wait_for("science")
     screen.keys("u")
     screen.wait_for("Undo entry 2")
-    screen.keys("y")
     screen.wait_for("Nothing was changed", "disputed")
     screen.keys("Escape")
     screen.wait_until_gone("Nothing was changed")
