@@ -89,7 +89,7 @@ static void add_from_database(struct cached_part *known, struct snapshot *snapsh
 {
     if (!known->rows || clock_monotonic_ms() - known->loaded_ms >= CACHE_MS) {
         struct query query = {snapshot, snapshot_new()};
-        struct call call = {send_ancestry, take_ancestry, &query, TIMEOUT_SECONDS, false};
+        struct call call = {send_ancestry, take_ancestry, &query, TIMEOUT_SECONDS, false, NULL};
         struct error unused;
         (void)call_run(&call, &unused);
         snapshot_release(known->rows);

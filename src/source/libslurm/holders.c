@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "source/libslurm/reader.h"
 #include "source/stored_text.h"
+#include "source/worker/one_shot.h"
 
 /* slurmctld compares every row with every name, so beyond this many it is cheaper to read all. */
 #define MOST_NAMES 200
@@ -289,7 +290,8 @@ static enum status add_rows(struct conversion *conversion, uint32_t flags, struc
         if (!accounts || text_or_empty(record->user)[0])
             add_association(conversion, record, records);
     }
-    slurm_free_assoc_mgr_info_msg(reply);
+    if (!one_shot_is_declared())
+        slurm_free_assoc_mgr_info_msg(reply);
     return STATUS_OK;
 }
 

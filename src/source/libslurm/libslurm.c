@@ -2,6 +2,7 @@
 #include "source/libslurm/libslurm.h"
 
 #include <errno.h>
+#include <locale.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +16,7 @@
 #include "source/libslurm/reader.h"
 #include "source/libslurm/write.h"
 #include "source/module/installed_slurm.h"
+#include "source/worker/one_shot.h"
 
 #define DEFAULT_MUNGE_SOCKET "/run/munge/munge.socket.2"
 #define SOCKET_KEY "socket="
@@ -58,21 +60,31 @@ static enum status munge_check(struct error *error)
     return STATUS_FAILED;
 }
 
+static void start_library(const char *conf_path)
+{
+    /* SLURM_JWT is meant for slurmrestd, but would make libslurm use JWT instead of munge. */
+    unsetenv("SLURM_JWT");
+    if (!conf_path)
+        unsetenv("SLURM_CONF");
+    /* A reply is a great many small blocks: merging them as they are freed is faster. */
+    mallopt(M_MXFAST, 0);
+    one_shot_prepare_heap();
+    progress_await(DAEMON_NONE);
+    /* As in Slurm's own commands. Its regular expressions for slurm.conf are slower in UTF-8. */
+    locale_t plain = memory_require(newlocale(LC_ALL_MASK, "C", NULL));
+    locale_t usual = uselocale(plain);
+    slurm_init(conf_path);
+    uselocale(usual);
+    freelocale(plain);
+}
+
 static enum status prepare(struct source *source, struct error *error)
 {
     static bool is_started;
     struct libslurm *libslurm = (struct libslurm *)source;
-    if (!is_started) {
-        /* SLURM_JWT is meant for slurmrestd, but would make libslurm use JWT instead of munge. */
-        unsetenv("SLURM_JWT");
-        if (!libslurm->conf_path)
-            unsetenv("SLURM_CONF");
-        /* A reply is a great many small blocks: merging them as they are freed is faster. */
-        mallopt(M_MXFAST, 0);
-        progress_await(DAEMON_NONE);
-        slurm_init(libslurm->conf_path);
-        is_started = true;
-    }
+    if (!is_started)
+        start_library(libslurm->conf_path);
+    is_started = true;
     if (munge_check(error) != STATUS_OK)
         return STATUS_FAILED;
     return chosen_cluster_enter(&libslurm->cluster, error);

@@ -3,15 +3,21 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "source/libslurm/libslurm.h"
 #include "source/module/choice.h"
 #include "source/module/installed_slurm.h"
 #include "source/shared_qos.h"
 
+#define CHOICE_MAX_AGE_MS 100
+
 struct module {
     struct source source;
     struct source_settings settings;
     struct source *loaded; /* NULL until the first call */
+    struct module_choice choice;
+    struct arena arena; /* of the choice */
+    int64_t chosen_ms;
 };
 
 static struct source *loaded(struct source *source)
@@ -20,9 +26,9 @@ static struct source *loaded(struct source *source)
 }
 
 /* Slurm's plugins take their symbols from libslurm, and have some that nothing defines. */
-static enum status load(struct module *module, const struct module_choice *choice,
-                        struct error *error)
+static enum status load(struct module *module, struct error *error)
 {
+    const struct module_choice *choice = &module->choice;
     void *library = dlopen(choice->path, RTLD_GLOBAL | RTLD_LAZY);
     __typeof__(libslurm_open) *open_source = NULL;
     if (library)
@@ -32,18 +38,24 @@ static enum status load(struct module *module, const struct module_choice *choic
     return open_source(&module->settings, &module->loaded, error);
 }
 
-/* Chooses again, since a console outlives upgrades, both Slurm's and its own. */
+static enum status choose(struct module *module, struct error *error)
+{
+    arena_free(&module->arena);
+    const enum status status = module_choose(&module->choice, &module->arena, error);
+    module->chosen_ms = status == STATUS_OK ? clock_monotonic_ms() : -CHOICE_MAX_AGE_MS;
+    return status;
+}
+
+/* Chooses again after a while, since a console outlives upgrades, both Slurm's and its own. */
 static enum status prepare(struct source *source, struct error *error)
 {
-    if (loaded(source))
+    struct module *module = (struct module *)source;
+    if (module->loaded)
         return STATUS_OK;
-    struct arena arena = {0};
-    struct module_choice choice;
-    enum status status = module_choose(&choice, &arena, error);
-    if (status == STATUS_OK)
-        status = load((struct module *)source, &choice, error);
-    arena_free(&arena);
-    return status;
+    if (clock_monotonic_ms() - module->chosen_ms >= CHOICE_MAX_AGE_MS &&
+        choose(module, error) != STATUS_OK)
+        return STATUS_FAILED;
+    return load(module, error);
 }
 
 static enum status module_read(struct source *source, const struct read_request *request,
@@ -97,6 +109,7 @@ static enum status module_write(struct source *source, struct write_request *req
 static void module_close(struct source *source)
 {
     source_close(loaded(source));
+    arena_free(&((struct module *)source)->arena);
     free(source);
 }
 
@@ -116,16 +129,13 @@ static const struct source_operations operations = {
 enum status module_open(const struct source_settings *settings, struct source **source,
                         struct error *error)
 {
-    struct arena arena = {0};
-    struct module_choice choice;
-    const char *conf_path;
-    enum status status = module_choose(&choice, &arena, error);
-    if (status == STATUS_OK)
-        status = installed_slurm_conf(choice.label.slurm_conf, &conf_path, error);
-    arena_free(&arena);
-    if (status != STATUS_OK)
-        return status;
     struct module *module = memory_new(1, sizeof *module);
+    const char *conf_path;
+    if (choose(module, error) != STATUS_OK ||
+        installed_slurm_conf(module->choice.label.slurm_conf, &conf_path, error) != STATUS_OK) {
+        module_close(&module->source);
+        return STATUS_FAILED;
+    }
     module->source =
         (struct source){.operations = &operations, .name = "libslurm", .reads_in_parts = true};
     module->settings = *settings;

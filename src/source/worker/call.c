@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "source/worker/child.h"
-
 #define LONGEST_WAIT_MS 1000
 
 static void run_work(struct channel *channel, void *context)
@@ -29,8 +27,10 @@ static enum status fail_timed_out(const struct call *call, struct child *child, 
 }
 
 /* Reaping the child makes its time and memory count in this process's resource usage. */
-static void await_exit(struct child *child)
+void call_await_exit(struct child *child)
 {
+    if (!child_is_running(child))
+        return;
     channel_wait(&child->channel, LONGEST_WAIT_MS);
     child_receive(child);
     child_detach(child);
@@ -42,7 +42,10 @@ static enum status collect(const struct call *call, struct child *child, struct 
         struct frame *frame = child_receive(child);
         if (frame && frame->head.type == FRAME_OUTCOME) {
             enum status status = frame_outcome(frame, error);
-            await_exit(child);
+            if (call->exiting)
+                *call->exiting = *child;
+            else
+                call_await_exit(child);
             return status;
         }
         if (frame) {

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "source/worker/channel.h"
+#include "source/worker/child.h"
 
 struct call {
     /* Runs in the child, on a copy of the caller's memory, and sends its results. */
@@ -16,6 +16,8 @@ struct call {
     void *context;
     int64_t timeout_seconds; /* for each request that the work makes: see progress_await */
     bool writes;
+    /* If not NULL, a child that has answered is put here, to exit while the caller goes on. */
+    struct child *exiting;
 };
 
 /*
@@ -23,5 +25,7 @@ struct call {
  * STATUS_UNCERTAIN instead, unless the child died before it could have changed anything.
  */
 enum status call_run(const struct call *call, struct error *error);
+/* Reaps what a call has put in `exiting`. A zeroed child is allowed. */
+void call_await_exit(struct child *child);
 
 #endif

@@ -6,6 +6,7 @@
 #include "source/shared_qos.h"
 #include "source/worker/call.h"
 #include "source/worker/child.h"
+#include "source/worker/one_shot.h"
 #include "source/worker/wire.h"
 
 #define UNWRAPPED_TIMEOUT_SECONDS 30
@@ -14,10 +15,17 @@ struct isolated {
     struct source source;
     struct source *inner;
     int64_t timeout_seconds;
+    struct child last_reader; /* which may take long to give its memory back */
 };
 
-static enum status run(const struct source *source, struct call call, struct error *error)
+static struct child *last_reader(struct source *source)
 {
+    return &((struct isolated *)source)->last_reader;
+}
+
+static enum status run(struct source *source, struct call call, struct error *error)
+{
+    call_await_exit(last_reader(source));
     call.timeout_seconds = isolated_timeout_seconds(source);
     return call_run(&call, error);
 }
@@ -31,6 +39,7 @@ struct reading {
 static enum status send_snapshot(const struct channel *channel, void *context, struct error *error)
 {
     struct reading *reading = context;
+    one_shot_declare();
     enum status status = source_read(reading->source, reading->request, &reading->snapshot, error);
     if (status == STATUS_OK)
         wire_send_snapshot(channel, reading->snapshot);
@@ -48,7 +57,10 @@ static enum status isolated_read(struct source *source, const struct read_reques
                                  struct snapshot **snapshot, struct error *error)
 {
     struct reading reading = {isolated_inner(source), request, NULL};
-    struct call call = {.work = send_snapshot, .take = take_snapshot, .context = &reading};
+    struct call call = {.work = send_snapshot,
+                        .take = take_snapshot,
+                        .context = &reading,
+                        .exiting = last_reader(source)};
     enum status status = run(source, call, error);
     if (status == STATUS_OK)
         *snapshot = reading.snapshot;
@@ -314,6 +326,7 @@ static enum status isolated_write(struct source *source, struct write_request *r
 
 static void isolated_close(struct source *source)
 {
+    call_await_exit(last_reader(source));
     source_close(isolated_inner(source));
     free(source);
 }
@@ -333,7 +346,7 @@ static const struct source_operations operations = {
 struct source *isolated_wrap(struct source *inner, int64_t timeout_seconds)
 {
     struct isolated *isolated = memory_new(1, sizeof *isolated);
-    *isolated = (struct isolated){*inner, inner, timeout_seconds};
+    *isolated = (struct isolated){*inner, inner, timeout_seconds, {0}};
     isolated->source.operations = &operations;
     return &isolated->source;
 }
