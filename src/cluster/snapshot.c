@@ -92,6 +92,13 @@ void snapshot_carry_nodes_over(struct snapshot *snapshot, const struct snapshot 
     }
 }
 
+void snapshot_shrink(struct snapshot *snapshot)
+{
+    snapshot->holders =
+        memory_resize(snapshot->holders, snapshot->holder_count, sizeof *snapshot->holders);
+    snapshot->jobs = memory_resize(snapshot->jobs, snapshot->job_count, sizeof *snapshot->jobs);
+}
+
 static void *copy_rows(const struct schema *schema, const void *rows, size_t count,
                        struct arena *arena)
 {

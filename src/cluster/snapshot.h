@@ -103,6 +103,8 @@ void snapshot_carry_nodes_over(struct snapshot *snapshot, const struct snapshot 
 void snapshot_finish(struct snapshot *snapshot);
 /* Fails if snapshot_finish had to cut the tree, so that some rows lack the limits above them. */
 enum status snapshot_check_depth(const struct snapshot *snapshot, struct error *error);
+/* Frees the room for more holders and jobs, so none may be added afterwards. */
+void snapshot_shrink(struct snapshot *snapshot);
 /* A deep copy that the caller may alter, and then finishes again if rows came or went. */
 struct snapshot *snapshot_copy(const struct snapshot *snapshot) NEVER_NULL;
 

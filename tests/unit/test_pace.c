@@ -72,6 +72,24 @@ static void a_large_cluster_costs_its_controller_under_a_hundredth(void **state)
     assert_in_range(tally.sweeps, 2, 10);
 }
 
+static void an_idle_worker_uses_under_a_third_of_a_hundredth(void **state)
+{
+    (void)state;
+    struct pace pace = new_pace(true);
+    struct tres_sum tally = {.now_ms = START_MS};
+    while (!pace.has_swept)
+        poll_once(&pace, national, &tally);
+    int64_t cpu_us = 0;
+    while (tally.now_ms < START_MS + HOUR_MS) {
+        const bool is_sweep = poll_once(&pace, national, &tally) == POLL_SWEEP;
+        cpu_us += is_sweep ? national.sweep.cpu_us : national.ordinary.cpu_us;
+        /* Not so idle that it slows down further. */
+        pace.active_at_ms = tally.now_ms - 60000;
+    }
+    assert_in_range(cpu_us / 1000, HOUR_MS / 1000, HOUR_MS / 300);
+    assert_true(tally.sweeps > 1);
+}
+
 static void a_small_cluster_is_polled_every_five_seconds_even_with_no_keys(void **state)
 {
     (void)state;
@@ -188,6 +206,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_small_cluster_is_swept_every_time_even_on_a_slow_host),
         cmocka_unit_test(a_large_cluster_costs_its_controller_under_a_hundredth),
+        cmocka_unit_test(an_idle_worker_uses_under_a_third_of_a_hundredth),
         cmocka_unit_test(a_small_cluster_is_polled_every_five_seconds_even_with_no_keys),
         cmocka_unit_test(a_large_cluster_is_polled_less_after_a_quarter_hour_until_the_next_key),
         cmocka_unit_test(accounts_come_first_and_a_refresh_ends_in_a_sweep),

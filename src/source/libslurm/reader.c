@@ -54,6 +54,7 @@ static int refresh_part(struct cached_part *cache, part_loader load)
         snapshot_release(rows);
         return cache->rows && slurm_errno == SLURM_NO_CHANGE_IN_DATA ? SLURM_SUCCESS : slurm_errno;
     }
+    snapshot_shrink(rows);
     clear_cache(cache);
     *cache = (struct cached_part){rows, update_time, clock_monotonic_ms()};
     return SLURM_SUCCESS;

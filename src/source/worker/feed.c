@@ -1,5 +1,6 @@
 #include "source/feed.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,6 +16,10 @@
 #define SIMULATED_PAUSE_MS 500
 /* On a smaller cluster the full poll follows so soon that a partial screen would only flash. */
 #define FEWEST_HOLDERS_SHOWN_EARLY 100
+
+/* glibc's own first value. Left to itself it raises that, and then keeps an old snapshot's memory.
+ */
+#define SMALLEST_MAPPED_BYTES (128 * 1024)
 
 #define FIRST_PARTS (PART_ACCOUNTS | PART_POLICY | PART_VIEWER)
 #define ORDINARY_PARTS (FIRST_PARTS | PART_JOBS | PART_PARTITIONS)
@@ -161,10 +166,22 @@ static bool check_silence(struct feed *feed)
     return true;
 }
 
+/* The caller draws a screen after each slice, so a slice waits for the rest of a snapshot. */
+static struct frame *next_frame(struct feed *feed, int64_t slice_ends_ms)
+{
+    for (;;) {
+        struct frame *frame = child_receive(&feed->worker);
+        const int64_t left_ms = slice_ends_ms - clock_monotonic_ms();
+        if (frame || !feed->arriving || feed->worker.channel.is_closed || left_ms <= 0)
+            return frame;
+        channel_wait(&feed->worker.channel, (int)left_ms);
+    }
+}
+
 static bool continue_poll(struct feed *feed)
 {
     int64_t slice_ends_ms = clock_monotonic_ms() + SLICE_MS;
-    for (struct frame *frame; (frame = child_receive(&feed->worker));) {
+    for (struct frame *frame; (frame = next_frame(feed, slice_ends_ms));) {
         take_frame(feed, frame);
         if (!feed->is_polling)
             return true;
@@ -200,6 +217,7 @@ static int64_t wait_for_next_poll_ms(const struct feed *feed)
 
 struct feed *feed_open(struct source *source, int64_t poll_seconds)
 {
+    mallopt(M_MMAP_THRESHOLD, SMALLEST_MAPPED_BYTES);
     struct feed *feed = memory_new(1, sizeof *feed);
     feed->source = source;
     feed->pace = (struct pace){

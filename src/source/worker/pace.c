@@ -17,8 +17,9 @@
 #define PAUSE_PER_SWEEP 250
 #define PAUSE_PER_REQUESTED_SWEEP 10
 #define PAUSE_PER_OWN_CPU 500
+#define PAUSE_PER_OWN_CPU_OF_SWEEP 1000
 
-#define LONGEST_FOR_OWN_CPU_MS 25000
+#define LONGEST_FOR_OWN_CPU_MS 75000
 #define LONGEST_PAUSE_MS 300000
 #define SHORTEST_SWEEP_PAUSE_MS 30000
 #define FIRST_BACK_OFF_MS 1000
@@ -42,10 +43,15 @@ static int64_t pause_for_cost_ms(const struct pace *pace)
     return is_small(pace) ? 0 : pace->ordinary.read_us * per_read / 1000;
 }
 
-/* Limits our own CPU use, except while the user is pressing keys. */
+/* Our own CPU use is limited, except while the user is pressing keys. */
+static bool spares_own_cpu(const struct pace *pace, int64_t now_ms)
+{
+    return !is_small(pace) && now_ms - pace->active_at_ms >= ACTIVE_FOR_MS;
+}
+
 static int64_t pause_for_own_cpu_ms(const struct pace *pace, int64_t now_ms)
 {
-    if (is_small(pace) || now_ms - pace->active_at_ms < ACTIVE_FOR_MS)
+    if (!spares_own_cpu(pace, now_ms))
         return 0;
     return signed_smaller(pace->ordinary.cpu_us * PAUSE_PER_OWN_CPU / 1000, LONGEST_FOR_OWN_CPU_MS);
 }
@@ -91,7 +97,9 @@ int64_t pace_due_ms(const struct pace *pace, int64_t now_ms)
 static bool is_sweep_due(const struct pace *pace, int64_t now_ms)
 {
     int64_t pause_ms =
-        signed_larger(SHORTEST_SWEEP_PAUSE_MS, pace->sweep_us * PAUSE_PER_SWEEP / 1000);
+        signed_larger(SHORTEST_SWEEP_PAUSE_MS, pace->sweep.read_us * PAUSE_PER_SWEEP / 1000);
+    if (spares_own_cpu(pace, now_ms))
+        pause_ms = signed_larger(pause_ms, pace->sweep.cpu_us * PAUSE_PER_OWN_CPU_OF_SWEEP / 1000);
     return pace->wants_sweep || now_ms - pace->swept_at_ms >= pause_ms * slowdown(pace, now_ms);
 }
 
@@ -136,7 +144,7 @@ void pace_succeeded(struct pace *pace, enum poll_kind kind, struct poll_cost cos
         pace->next_start_step = POLL_SWEEP;
     } else {
         pace->has_swept = true;
-        pace->sweep_us = cost.read_us;
+        pace->sweep = cost;
         pace->swept_at_ms = now_ms;
     }
 }
@@ -165,12 +173,12 @@ void pace_request_poll(struct pace *pace, bool with_users, int64_t now_ms)
 {
     pace->is_poll_requested = true;
     if (with_users && pace->reads_in_parts &&
-        now_ms - pace->swept_at_ms >= pace->sweep_us * PAUSE_PER_REQUESTED_SWEEP / 1000)
+        now_ms - pace->swept_at_ms >= pace->sweep.read_us * PAUSE_PER_REQUESTED_SWEEP / 1000)
         pace->wants_sweep = true;
 }
 
 int64_t pace_stale_after_ms(const struct pace *pace, enum poll_kind kind)
 {
-    int64_t expected_us = kind == POLL_SWEEP ? pace->sweep_us : pace->ordinary.read_us;
+    int64_t expected_us = kind == POLL_SWEEP ? pace->sweep.read_us : pace->ordinary.read_us;
     return STALE_AFTER_MS + 2 * expected_us / 1000;
 }

@@ -39,7 +39,7 @@ struct pace {
     int overruns;              /* since the last success */
     int64_t overrun_pause_ms;  /* after the last of them */
     struct poll_cost ordinary; /* smoothed; of sweeps, if the source can only read everything */
-    int64_t sweep_us;
+    struct poll_cost sweep;
     int64_t polled_at_ms;
     int64_t swept_at_ms;
 };

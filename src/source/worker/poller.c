@@ -65,15 +65,16 @@ static void carry_users_over(struct snapshot *fresh, const struct snapshot *prev
         struct holder *holder = snapshot_add_holder(fresh, HOLDER_USER);
         *holder = *old;
         schema_adopt(&schema_holder, holder, &fresh->arena);
-        holder->name = arena_text(&fresh->arena, old->name);
     }
     fresh->cluster.parts |= PART_USERS;
     fresh->cluster.users_taken_at = previous->cluster.users_taken_at;
     snapshot_finish(fresh);
 }
 
+/* Gives a snapshot for the caller to release. */
 static enum status poll_once(struct poller *poller, struct read_request request,
-                             struct poll_cost *cost, struct error *error)
+                             struct snapshot **snapshot, struct poll_cost *cost,
+                             struct error *error)
 {
     struct buffer accounts = {0};
     buffer_add_text(&accounts, request.users_of_accounts);
@@ -99,13 +100,26 @@ static enum status poll_once(struct poller *poller, struct read_request request,
         }
         if (poller->hook)
             poller->hook->complete(poller->hook, fresh);
-        snapshot_release(previous);
-        poller->previous = fresh;
+        *snapshot = fresh;
         cost->holder_count = fresh->holder_count;
         cost->job_count = fresh->job_count;
     }
     buffer_free(&accounts);
     return status;
+}
+
+/* The console has the whole. The next poll only walks the holders, the nodes and the held jobs. */
+static void keep_for_next_poll(struct poller *poller, struct snapshot *snapshot)
+{
+    size_t held_count = 0;
+    for (size_t i = 0; i < snapshot->job_count; i++)
+        if (is_held_by_association(&snapshot->jobs[i]))
+            snapshot->jobs[held_count++] = snapshot->jobs[i];
+    snapshot->job_count = held_count;
+    name_index_free(&snapshot->holders_by_name);
+    snapshot_shrink(snapshot);
+    snapshot_release(poller->previous);
+    poller->previous = snapshot;
 }
 
 static void answer(struct poller *poller, const struct channel *channel,
@@ -114,9 +128,12 @@ static void answer(struct poller *poller, const struct channel *channel,
     int64_t cpu_before_us = microseconds(CLOCK_PROCESS_CPUTIME_ID);
     struct poll_cost cost = {0};
     struct error error = {""};
-    enum status status = poll_once(poller, *request, &cost, &error);
-    if (status == STATUS_OK)
-        wire_send_snapshot(channel, poller->previous);
+    struct snapshot *snapshot = NULL;
+    enum status status = poll_once(poller, *request, &snapshot, &cost, &error);
+    if (status == STATUS_OK) {
+        wire_send_snapshot(channel, snapshot);
+        keep_for_next_poll(poller, snapshot);
+    }
     cost.cpu_us = microseconds(CLOCK_PROCESS_CPUTIME_ID) - cpu_before_us;
     channel_send(channel, (struct frame_head){FRAME_POLL_COST, 1, sizeof cost}, &cost);
     channel_send_outcome(channel, status, &error);

@@ -6,8 +6,11 @@
 
 #define MAX_KEPT 64
 #define RETRY_MS 15000
-/* Nobody asked for a box, so one that timed out must not keep the database busy. */
-#define BOX_RETRY_PER_DURATION 20
+/*
+ * The database goes on with a query that timed out. So a box, which nobody asked for, waits long
+ * before another try, and so does any query that has failed twice.
+ */
+#define RETRY_PER_DURATION 20
 /* A simulated clock can run so fast that every answer is old at once. */
 #define MIN_PAUSE_MS 1000
 
@@ -54,8 +57,8 @@ static void collect(struct answers *answers, struct stored_answer *stored)
     struct error error;
     stored->task = NULL;
     stored->retry_ms = RETRY_MS;
-    if (stored->is_for_box)
-        stored->retry_ms += BOX_RETRY_PER_DURATION * (clock_monotonic_ms() - stored->asked_ms);
+    if (stored->is_for_box || stored->state == ANSWER_FAILED)
+        stored->retry_ms += RETRY_PER_DURATION * (clock_monotonic_ms() - stored->asked_ms);
     if (task_result(task, &bytes, &error) == STATUS_OK)
         store(answers, stored, ANSWER_READY, buffer_text(bytes));
     else
