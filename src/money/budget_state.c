@@ -180,6 +180,13 @@ static const struct holder *find_freeze(const struct snapshot *snapshot,
     return NULL;
 }
 
+bool budget_state_may_stop(const struct snapshot *snapshot, struct budget_state_input input,
+                           const struct holder *holder)
+{
+    return input.is_held_by_hidden_limit || find_freeze(snapshot, holder) ||
+           blockage_of(input.blockages, holder).jobs != STOPS_NONE;
+}
+
 void budget_state_fill(const struct priced_snapshot *priced, struct budget_state_input input,
                        struct balance *balance)
 {

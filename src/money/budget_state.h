@@ -44,6 +44,9 @@ struct budget_state_input {
 /* Fills in the members from `limited_by` on, for a balance that has its figures. */
 void budget_state_fill(const struct priced_snapshot *priced, struct budget_state_input input,
                        struct balance *balance);
+/* Quicker. If false, that would give no state from BUDGET_BLOCKED on. */
+bool budget_state_may_stop(const struct snapshot *snapshot, struct budget_state_input input,
+                           const struct holder *holder);
 /* "SPENT", "BLOCKED by science", "no GPUs", "low on gres/gpu", "hidden"; "" if all is well. */
 struct short_text balance_state_text(const struct balance *balance);
 /* For programs: "fine", "not_counted", "blocked". */

@@ -35,8 +35,10 @@ struct live_index *live_index_new(const struct snapshot *snapshot)
     index->snapshot = snapshot_retain(snapshot);
     for (size_t i = 0; i < snapshot->job_count; i++) {
         const struct job *job = &snapshot->jobs[i];
+        if (job->phase == PHASE_PENDING)
+            continue;
         const struct charged_holders charged = usage_charged_holders(job);
-        for (size_t j = 0; job->phase != PHASE_PENDING && j < charged.count; j++)
+        for (size_t j = 0; j < charged.count; j++)
             *APPEND(index->charges, index->count) = (struct charge){charged.positions[j], job};
     }
     if (index->count)

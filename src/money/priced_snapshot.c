@@ -207,8 +207,8 @@ static void add_books(const struct priced_snapshot *priced, struct balance *bala
     balance->totals = follow_totals(priced->snapshot, priced->config, holder, &balance->rate);
 }
 
-struct balance balance_of(const struct priced_snapshot *priced, const struct holder *holder,
-                          const char *tres)
+struct balance balance_without_state(const struct priced_snapshot *priced,
+                                     const struct holder *holder, const char *tres)
 {
     struct balance balance = {.holder = holder, .usage = holder->usage};
     balance.rate = config_rate(priced->config, priced->snapshot, holder);
@@ -234,10 +234,28 @@ struct balance balance_of(const struct priced_snapshot *priced, const struct hol
         balance.pending_jobs = jobs->pending;
         balance.held_jobs = jobs->held;
     }
-    struct budget_state_input input = priced->activity->input;
-    input.is_held_by_hidden_limit = jobs->is_held_by_hidden_limit;
-    budget_state_fill(priced, input, &balance);
     return balance;
+}
+
+static struct budget_state_input state_input_of(const struct priced_snapshot *priced,
+                                                const struct holder *holder)
+{
+    struct budget_state_input input = priced->activity->input;
+    input.is_held_by_hidden_limit = jobs_of(priced, holder)->is_held_by_hidden_limit;
+    return input;
+}
+
+struct balance balance_of(const struct priced_snapshot *priced, const struct holder *holder,
+                          const char *tres)
+{
+    struct balance balance = balance_without_state(priced, holder, tres);
+    budget_state_fill(priced, state_input_of(priced, holder), &balance);
+    return balance;
+}
+
+bool balance_may_be_stopped(const struct priced_snapshot *priced, const struct holder *holder)
+{
+    return budget_state_may_stop(priced->snapshot, state_input_of(priced, holder), holder);
 }
 
 struct balance balance_shown(const struct priced_snapshot *priced, const struct balance *balance)

@@ -26,6 +26,12 @@ void priced_snapshot_free(struct priced_snapshot *priced);
 struct balance balance_of(const struct priced_snapshot *priced, const struct holder *holder,
                           const char *tres);
 
+/* Quicker, for a pass over every row. The members from `limited_by` on are not set. */
+struct balance balance_without_state(const struct priced_snapshot *priced,
+                                     const struct holder *holder, const char *tres);
+/* Quick too. If false, its state is better than BUDGET_BLOCKED. */
+bool balance_may_be_stopped(const struct priced_snapshot *priced, const struct holder *holder);
+
 /* The figures for a table's row: those of `budget_in` for an account with none of its own. */
 struct balance balance_shown(const struct priced_snapshot *priced, const struct balance *balance);
 

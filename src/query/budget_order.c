@@ -4,11 +4,35 @@
 
 #include "money/budget_row.h"
 
+/* Most rows of a large cluster are users with no limit, and there is a key to find for each. */
+static bool has_no_key(const struct priced_snapshot *priced, const struct holder *holder,
+                       enum budget_order order)
+{
+    if (holder->key.kind != HOLDER_USER || holder_has_limit(holder) || holder_book(holder))
+        return false;
+    return order == ORDER_USED || order == ORDER_LEFT || order == ORDER_BUDGET ||
+           (order == ORDER_RUNS_OUT && !balance_may_be_stopped(priced, holder));
+}
+
+/* The state is slow to find. Most orders need it only where a row may show a QOS's figures. */
+static struct balance balance_to_sort(const struct priced_snapshot *priced,
+                                      const struct holder *holder, enum budget_order order)
+{
+    if (order == ORDER_TROUBLE || order == ORDER_RUNS_OUT)
+        return balance_of_row(priced, holder);
+    const struct balance own = balance_without_state(priced, holder, NULL);
+    if (own.kept_in || (holder->key.kind == HOLDER_ACCOUNT && own.limit_state != LIMIT_SET))
+        return balance_of_row(priced, holder);
+    return own;
+}
+
 /* Doubles are exact enough to sort by. */
 double budget_sort_key(const struct forecast_inputs *forecasts, const struct holder *holder,
                        enum budget_order order)
 {
-    const struct balance own = balance_of_row(forecasts->priced, holder);
+    if (has_no_key(forecasts->priced, holder, order))
+        return NAN;
+    const struct balance own = balance_to_sort(forecasts->priced, holder, order);
     struct balance balance = balance_shown(forecasts->priced, &own);
     balance.budget_state = own.budget_state;
     bool has_limit = balance.limit_state == LIMIT_SET;

@@ -38,13 +38,11 @@ static const struct schema schema = SCHEMA_OF(burndown_answer, fields);
 
 int burndown_day_limit(const struct snapshot *snapshot, const struct holder *holder)
 {
+    const bool is_subtree = holder && holder->key.kind != HOLDER_QOS;
+    const int32_t end = is_subtree ? holder->subtree_end : (int32_t)snapshot->holder_count;
     int accounts = 1;
-    for (size_t i = 0; i < snapshot->holder_count; i++) {
-        const struct holder *other = &snapshot->holders[i];
-        accounts +=
-            other->key.kind == HOLDER_ACCOUNT && (!holder || holder->key.kind == HOLDER_QOS ||
-                                                  snapshot_is_within(snapshot, other, holder));
-    }
+    for (int32_t at = is_subtree ? snapshot_position(snapshot, holder) : 0; at < end; at++)
+        accounts += snapshot->holders[at].key.kind == HOLDER_ACCOUNT;
     const int days = ACCOUNT_DAYS_LIMIT / accounts;
     if (days > BURNDOWN_MAX_DAYS)
         return BURNDOWN_MAX_DAYS;

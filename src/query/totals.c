@@ -35,10 +35,10 @@ static bool add(struct total *total, const struct rate *rate, struct ratio value
 static bool add_budget(struct totals *totals, const struct totals_question *question,
                        const struct holder *holder)
 {
-    const struct snapshot *snapshot = question->priced->snapshot;
-    if (!holder_has_limit(budget_holder_of(snapshot, holder)))
+    const struct holder *keeper = budget_holder_of(question->priced->snapshot, holder);
+    if (!holder_has_limit(keeper))
         return false;
-    struct balance balance = balance_of_row(question->priced, holder);
+    struct balance balance = balance_without_state(question->priced, keeper, NULL);
     if (balance.limit_state != LIMIT_SET)
         return false;
     balance = balance_in_rate(balance, rate_asked(question, balance.rate));

@@ -32,7 +32,8 @@ bool access_admits_account(const struct snapshot *snapshot, const struct partiti
 {
     if (*partition->allow_accounts)
         return is_listed(snapshot, partition->allow_accounts, account, true);
-    return !is_listed(snapshot, partition->deny_accounts, account, false);
+    return !*partition->deny_accounts ||
+           !is_listed(snapshot, partition->deny_accounts, account, false);
 }
 
 bool access_admits_qos(const struct partition *partition, const char *qos)

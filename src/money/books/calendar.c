@@ -219,8 +219,7 @@ struct short_text calendar_due_text(const struct snapshot *snapshot, const struc
     struct rate rate;
     uint32_t price_from = 0;
     const bool is_priced = holder_has_limit(holder) || holder_is_root(holder);
-    return text_short(
-        "%s", is_priced && calendar_due_rate(snapshot, config, holder, today, &rate, &price_from)
-                  ? "a new price is due"
-                  : "");
+    if (is_priced && calendar_due_rate(snapshot, config, holder, today, &rate, &price_from))
+        return text_short("a new price is due");
+    return (struct short_text){""};
 }

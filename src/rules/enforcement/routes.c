@@ -12,8 +12,10 @@ struct route_map {
     const struct snapshot *snapshot;
     struct route *by_partition; /* the default partition first; each lacks its job_qos */
     size_t partition_count;
+    bool names_accounts; /* some partition has AllowAccounts or DenyAccounts */
     struct route anywhere;
-    size_t first_qos; /* the position of the first QOS among the holders */
+    size_t first_qos;      /* the position of the first QOS among the holders */
+    struct routes *by_qos; /* from there on; kept, as each costs a pass over the associations */
 
     const struct holder *last; /* whose routes these are */
     struct route *routes;
@@ -66,8 +68,14 @@ struct route_map *route_map_new(const struct snapshot *snapshot)
         map->first_qos--;
     map->by_partition =
         arena_new(&map->arena, snapshot->partition_count + 1, sizeof *map->by_partition);
+    map->by_qos =
+        arena_new(&map->arena, snapshot->holder_count - map->first_qos, sizeof *map->by_qos);
     add_partitions(map, true);
     add_partitions(map, false);
+    for (size_t i = 0; i < map->partition_count; i++) {
+        const struct partition *partition = map->by_partition[i].partition;
+        map->names_accounts |= *partition->allow_accounts || *partition->deny_accounts;
+    }
     map->anywhere = (struct route){NULL, NO_INDEX, NO_INDEX,
                                    smallest_job_in(snapshot, NULL, &map->arena), false};
     return map;
@@ -148,19 +156,29 @@ static bool is_usable_in(const struct route_map *map, const struct holder *qos,
 {
     if (!access_admits_qos(partition, qos->key.qos))
         return false;
+    const char *refusing_list = NULL; /* most rows share theirs with the one before */
     for (size_t i = 0; i < map->first_qos; i++) {
         const struct holder *association = &map->snapshot->holders[i];
-        if (association->limits != KNOWLEDGE_HIDDEN &&
-            access_allows_qos(map->snapshot, association, qos->key.qos) &&
-            charges_jobs_in(map->snapshot, association, partition))
+        const char *list = access_allowed_qos(map->snapshot, association);
+        if (list == refusing_list)
+            continue;
+        if (!access_allows_qos(map->snapshot, association, qos->key.qos))
+            refusing_list = list;
+        else if (association->limits != KNOWLEDGE_HIDDEN &&
+                 charges_jobs_in(map->snapshot, association, partition))
             return true;
     }
     return false;
 }
 
-static void add_qos_routes(struct route_map *map, const struct holder *qos)
+static struct routes qos_routes(struct route_map *map, const struct holder *qos)
 {
     const int32_t position = snapshot_position(map->snapshot, qos);
+    struct routes *kept = &map->by_qos[(size_t)position - map->first_qos];
+    if (kept->count > 0)
+        return *kept;
+    map->last = NULL;
+    map->route_count = 0;
     for (size_t i = 0; i < map->partition_count; i++) {
         const struct route *route = &map->by_partition[i];
         if (route->partition_qos == position)
@@ -168,42 +186,44 @@ static void add_qos_routes(struct route_map *map, const struct holder *qos)
         else if (is_usable_in(map, qos, route->partition))
             add_route(map, *route, position, false);
     }
+    if (map->route_count == 0)
+        add_route(map, map->anywhere, position, false);
+    kept->items = arena_copy(&map->arena, map->routes, map->route_count, sizeof *map->routes);
+    kept->count = map->route_count;
+    return *kept;
 }
 
 static bool is_for_all_partitions(const struct snapshot *snapshot, const struct holder *holder)
 {
     const struct holder *next =
         snapshot_holder_at(snapshot, snapshot_position(snapshot, holder) + 1);
-    return holder->key.kind != HOLDER_QOS && !*holder->key.partition &&
-           !(*holder->key.user && next && *next->key.partition);
+    return !*holder->key.partition && !(*holder->key.user && next && *next->key.partition);
 }
 
-static bool has_same_routes(const struct snapshot *snapshot, const struct holder *left,
+static bool has_same_routes(const struct route_map *map, const struct holder *left,
                             const struct holder *right)
 {
+    const struct snapshot *snapshot = map->snapshot;
     return left == right ||
-           (text_equal(left->key.account, right->key.account) &&
-            text_equal(left->settings.allowed_qos, right->settings.allowed_qos) &&
+           ((!map->names_accounts || text_equal(left->key.account, right->key.account)) &&
+            text_equal(access_allowed_qos(snapshot, left), access_allowed_qos(snapshot, right)) &&
             text_equal(left->settings.default_qos, right->settings.default_qos) &&
             is_for_all_partitions(snapshot, left) && is_for_all_partitions(snapshot, right));
 }
 
 struct routes routes_of(struct route_map *map, const struct holder *holder)
 {
-    if (map->last && has_same_routes(map->snapshot, map->last, holder))
+    if (holder->key.kind == HOLDER_QOS)
+        return qos_routes(map, holder);
+    if (map->last && has_same_routes(map, map->last, holder))
         return (struct routes){map->routes, map->route_count};
-    const bool is_qos = holder->key.kind == HOLDER_QOS;
     map->last = holder;
     map->route_count = 0;
-    if (is_qos)
-        add_qos_routes(map, holder);
-    else
-        add_association_routes(map, holder, true);
-    if (map->route_count == 0 && !is_qos)
+    add_association_routes(map, holder, true);
+    if (map->route_count == 0)
         add_association_routes(map, holder, false);
     if (map->route_count == 0)
-        add_route(map, map->anywhere, is_qos ? snapshot_position(map->snapshot, holder) : NO_INDEX,
-                  false);
+        add_route(map, map->anywhere, NO_INDEX, false);
     return (struct routes){map->routes, map->route_count};
 }
 

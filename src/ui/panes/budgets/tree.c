@@ -7,6 +7,9 @@
 
 #include "cluster/selection.h"
 
+/* For the few users of each of many accounts, qsort takes longer to start than to sort. */
+#define MOST_SORTED_BY_INSERTION 12
+
 enum match_flag {
     MATCHES = 1 << 0,
     LEADS_TO_MATCH = 1 << 1,
@@ -131,15 +134,26 @@ static void push(struct walk *walk, int32_t position, int indent, bool is_listed
     double key = walk->tree->order == ORDER_NAME
                      ? (double)position
                      : budget_sort_key(walk->forecasts, holder, walk->tree->order);
-    *APPEND(walk->stack, walk->depth) =
+    walk->stack[walk->depth++] =
         (struct visit){position, indent, is_listed || has_match_flag(walk, position, MATCHES),
                        walk->tree->is_reversed ? -key : key};
 }
 
 static void sort_pushed(struct walk *walk, size_t first)
 {
-    if (walk->depth > first + 1)
-        qsort(walk->stack + first, walk->depth - first, sizeof *walk->stack, compare_visits);
+    struct visit *visits = walk->stack + first;
+    const size_t count = walk->depth - first;
+    if (count > MOST_SORTED_BY_INSERTION) {
+        qsort(visits, count, sizeof *visits, compare_visits);
+        return;
+    }
+    for (size_t i = 1; i < count; i++) {
+        const struct visit visit = visits[i];
+        size_t at = i;
+        for (; at > 0 && compare_visits(&visit, &visits[at - 1]) < 0; at--)
+            visits[at] = visits[at - 1];
+        visits[at] = visit;
+    }
 }
 
 /* Root and a QOS are in every cluster, so they are listed only if they have a limit or are asked
@@ -185,7 +199,7 @@ static void push_children(struct walk *walk, struct visit parent, bool has_row, 
 
 static void add_row(struct walk *walk, struct visit visit, enum branch branch)
 {
-    *APPEND(walk->tree->rows, walk->tree->row_count) =
+    walk->tree->rows[walk->tree->row_count++] =
         (struct budget_row){&walk->snapshot->holders[visit.position], visit.indent, branch,
                             has_match_flag(walk, visit.position, MATCHES)};
 }
@@ -267,6 +281,9 @@ void budget_tree_build(struct budget_tree *tree, const struct console *console,
         match_filter(&walk, console);
     else
         match_scope(&walk, console_scope(console));
+    /* No holder is pushed or listed twice. */
+    walk.stack = memory_resize(NULL, walk.snapshot->holder_count, sizeof *walk.stack);
+    tree->rows = memory_resize(tree->rows, walk.snapshot->holder_count, sizeof *tree->rows);
     tree->row_count = 0;
     if (tree->order == ORDER_TROUBLE) {
         list_by_trouble(&walk);
