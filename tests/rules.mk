@@ -43,7 +43,6 @@ $(MODULE_LINKS): | $(MODULE)
 	@mkdir -p $(@D)
 	$(call say,LINK) ln -sfn ../../slurm-modules $@
 
-tests/bench/bare_call: $(if $(MODULE),obj/src/source/libslurm/support.o)
 tests/bench/bare_call: LIBS += $(SLURM_LIBS)
 
 # Unit tests print their cases when one fails, or when UNIT names them.

@@ -5,7 +5,7 @@
 #ifdef HAVE_LIBSLURM
 #include <time.h>
 
-#include "source/libslurm/support.h"
+#include "source/libslurm/compat.h"
 
 static double seconds(void)
 {
@@ -22,15 +22,18 @@ int main(int count, char **words)
     slurm_init(NULL);
     assoc_mgr_info_request_msg_t request = {
         .flags = ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_QOS,
-        .user_list = count > 1 ? NULL : names_of_one("no one"),
+        .user_list = slurm_list_create(NULL),
     };
+    char no_one[] = "no one";
+    if (count == 1)
+        slurm_list_append(request.user_list, no_one);
     assoc_mgr_info_msg_t *reply;
     double began = seconds();
     if (slurm_load_assoc_mgr_info(&request, &reply) != SLURM_SUCCESS)
         return EXIT_FAILURE;
     printf("%f\n", seconds() - began);
     slurm_free_assoc_mgr_info_msg(reply);
-    list_release(request.user_list);
+    slurm_list_destroy(request.user_list);
     return EXIT_SUCCESS;
 }
 #else

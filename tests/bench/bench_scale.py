@@ -18,15 +18,31 @@ import termios
 import time
 from pathlib import Path
 
+from cluster.bulk import daily_usage
 from harness import Budgettop, Cluster, descendants, tool, wait_for
 
 USERS_PER_ACCOUNT = 5
 # A quiet controller, so that its CPU time is the console's doing.
-SLURM_CONF_LINES = "MaxJobCount=50000\nPriorityCalcPeriod=600\nMessageTimeout=100"
+SLURM_CONF_LINES = """
+    MaxJobCount=50000
+    MaxArraySize=50000
+    PriorityCalcPeriod=600
+    MessageTimeout=100
+"""
 CONFIGURATION = "[money]\ntres = billing\nprice = 0.05"
 # src/source/worker/pace.c waits this many times a sweep's duration before the next.
 PAUSE_PER_SWEEP = 250
+ACTIVE_SECONDS = 5
+IDLE_SAMPLES = 20
+KEYS_SECONDS = 10
 REFRESH_KEY = b"r"
+SCREENS = [(80, 24), (200, 50)]
+# Down and up at the top of the tree, and at its end, where chem has every job.
+MOVES = b"j" * 20 + b"k" * 10 + b"G" + b"k" * 8 + b"j" * 6 + b"k" * 6 + b"g"
+# Few, as Slurm's query for past usage compares each day's sums with every account.
+ACCOUNTS_WITH_A_PAST = 20
+# Memory is watched over --polls at this size, and over a twentieth as many at the others.
+WATCHED_SIZE = 12000
 
 
 def bench_tool(name):
@@ -58,44 +74,46 @@ def resident_mb(pid):
 
 
 def add_jobs(cluster, count):
-    """Held jobs, and a few that run. They are no array, which Slurm would keep as one record."""
+    """Held jobs, and a few that run. Slurm gives an array's task a record when it is changed."""
     for _ in range(8):
         cluster.sbatch("-A chem -n 4 -t 600")
-    submit = "sbatch -Q -A chem --hold -t 60 -o /dev/null --wrap true -J".split()
-    names = "\n".join(f"job{number}" for number in range(count))
-    cluster.run("xargs", "--max-procs=6", "--max-args=1", *submit, user="ana", stdin=names)
+    array = cluster.sbatch(f"-A chem --hold -t 60 --array=0-{count}")
+    cluster.scontrol(f"update jobid={array}_[1-{count}] name=held")
     records = cluster.run("squeue", "-h", "-o", "%A").stdout.split()
     assert len(set(records)) >= count, f"only {len(set(records))} job records"
 
 
-def median_ms(commands, env, rounds=9):
-    """Takes turns, so that all meet the same load. A command of over 3 s runs once."""
-    times = [[] for _ in commands]
-    for _ in range(rounds):
+def median_ms(commands, env, seconds):
+    """Takes turns, so that all meet the same load. A command of over 10 s runs once."""
+    times, ends = [[] for _ in commands], time.monotonic() + seconds
+    while len(times[0]) < 7 or time.monotonic() < ends:
         for command, taken in zip(commands, times):
-            if not taken or taken[0] < 3000:
+            if not taken or taken[0] < 10000:
                 began = time.perf_counter()
                 subprocess.run(command, env=env, stdout=subprocess.DEVNULL, check=True)
                 taken.append(1000 * (time.perf_counter() - began))
     return [statistics.median(taken) for taken in times]
 
 
-def measure_commands(budgettop):
-    columns = "account,user,GrpTRESMins,GrpTRESRaw"
-    commands = [
-        budgettop.command("show", "-P", "-o", columns),
-        ["sshare", "-P", "-o", columns],
-        budgettop.command("show", "-a", "-P"),
-        ["scontrol", "show", "assoc_mgr"],
-        ["sshare", "-a", "-P"],
-    ]
-    show, sshare, show_all, scontrol, sshare_all = median_ms(commands, budgettop.environment())
+def measure_commands(budgettop, size):
+    columns = ["-P", "-o", "account,user,GrpTRESMins,GrpTRESRaw"]
+    env, is_large = budgettop.environment(), size >= WATCHED_SIZE
+    show, sshare = median_ms([budgettop.command("show", *columns), ["sshare", *columns]], env, 3)
+    show_all, scontrol, sshare_all = median_ms(
+        [
+            budgettop.command("show", "-a", "-P"),
+            ["scontrol", "show", "assoc_mgr"],
+            ["sshare", "-a", "-P"],
+        ],
+        env,
+        3,
+    )
     for what, ours, theirs, goal in [
-        ("show -P / sshare -P", show, sshare, 1),
-        ("show -a -P / scontrol show assoc_mgr", show_all, scontrol, 1.25),
-        ("show -a -P / sshare -a -P", show_all, sshare_all, 0.25),
+        ("show -P / sshare -P", show, sshare, 1 if is_large else 1.3),
+        ("show -a -P / scontrol show assoc_mgr", show_all, scontrol, 1),
+        ("show -a -P / sshare -a -P", show_all, sshare_all, 0.25 if is_large else 1),
     ]:
-        report(what, ours / theirs, "x", goal, f"{ours:.0f} ms, {theirs:.0f} ms")
+        report(what, ours / theirs, "x", goal, f"{ours:.1f} ms, {theirs:.1f} ms")
 
 
 def bare_call_ms(budgettop, *words):
@@ -104,11 +122,12 @@ def bare_call_ms(budgettop, *words):
 
 
 class Terminal:
-    """The console on a pseudo-terminal of 80x24, with no emulator in between."""
+    """The console on a pseudo-terminal, with no emulator in between."""
 
-    def __init__(self, budgettop):
+    def __init__(self, budgettop, columns, rows):
+        self.name = f"{columns}x{rows}"
         self.master, slave = pty.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 24, 80, 0, 0))
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", rows, columns, 0, 0))
         command, env = budgettop.command(), budgettop.environment({"TERM": "xterm-256color"})
         self.process = subprocess.Popen(
             command, env=env, stdin=slave, stdout=slave, stderr=slave, start_new_session=True
@@ -138,45 +157,81 @@ class Terminal:
         assert self.read(10), "a key painted nothing"
         return 1000 * (time.perf_counter() - began)
 
-    def close(self):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
         self.process.kill()
         self.process.wait()
         os.close(self.master)
 
 
-def measure_first_screen(budgettop):
-    screens, calls = [], []
-    for _ in range(7):
+def await_database(cluster):
+    """A query goes on after the console that asked for it has ended."""
+    query = "select id from information_schema.processlist where command = 'Query'"
+    wait_for(lambda: len(cluster.sql(query)) == 1, "the database to rest", 300)
+
+
+def measure_first_screen(cluster, budgettop):
+    screens, calls = {screen: [] for screen in SCREENS}, []
+    for _ in range(5):
         calls.append(bare_call_ms(budgettop))
-        with contextlib.closing(Terminal(budgettop)) as terminal:
-            screens.append(terminal.first_screen_ms)
-        # The controller finishes the request of the console that was just ended.
-        time.sleep(0.3)
+        for screen, times in screens.items():
+            with Terminal(budgettop, *screen) as terminal:
+                times.append(terminal.first_screen_ms)
+            # The controller finishes the request of the console that was just ended.
+            time.sleep(0.3)
+            await_database(cluster)
     bare = statistics.median(calls)
-    goal = round(2 * bare + 30)
-    report(
-        "first usable screen", statistics.median(screens), "ms", goal, f"bare call {bare:.0f} ms"
-    )
+    for (columns, rows), times in screens.items():
+        what, goal = f"{columns}x{rows} first usable screen", round(2 * bare + 30)
+        report(what, statistics.median(times), "ms", goal, f"bare call {bare:.0f} ms")
 
 
 def measure_keys(terminal, seconds):
-    """From the first screen on, through the first sweep, and with a poll forced every 2 s."""
+    """From the first screen on, through the first sweep, and with a poll forced every 2 s. Now and
+    then the keys rest, so that the boxes ask the database about the selected row."""
     delays, ends, refreshed = [], time.monotonic() + seconds, time.monotonic()
     while time.monotonic() < ends:
-        for key in b"j" * 20 + b"k" * 20:
+        for key in MOVES:
             delays.append(terminal.key_to_paint_ms(bytes([key])))
-            terminal.drain(0.01)
+            terminal.drain(0.4 if len(delays) % 101 == 0 else 0.01)
         if time.monotonic() - refreshed > 2:
             refreshed = time.monotonic()
             os.write(terminal.master, REFRESH_KEY)
             terminal.drain(0.02)
     beside = f"median {statistics.median(delays):.1f}, worst {max(delays):.1f}, {len(delays)} keys"
-    report(
-        "key to paint, 99th percentile", statistics.quantiles(delays, n=100)[98], "ms", 16, beside
-    )
+    slowest = statistics.quantiles(delays, n=100)[98]
+    report(f"{terminal.name} key to paint, 99th percentile", slowest, "ms", 16, beside)
 
 
-def measure_console(cluster, budgettop, seconds):
+class CpuShare:
+    """How much of a core a process and its descendants have used since this was made."""
+
+    def __init__(self, pid):
+        self.pid, self.used, self.began = pid, cpu_seconds(pid), time.monotonic()
+
+    def percent(self):
+        return 100 * (cpu_seconds(self.pid) - self.used) / (time.monotonic() - self.began)
+
+
+def watch_idle(terminals, seconds):
+    """Side by side, which halves the wait."""
+    shares = [CpuShare(terminal.process.pid) for terminal in terminals]
+    samples = [[] for _ in terminals]
+    for _ in range(IDLE_SAMPLES):
+        for terminal, own in zip(terminals, samples):
+            sent = terminal.drain(seconds / IDLE_SAMPLES / len(terminals))
+            own.append((sent, resident_mb(terminal.process.pid)))
+    for terminal, share, own in zip(terminals, shares, samples):
+        name, (sent, sizes) = terminal.name, zip(*own)
+        report(f"{name} idle, CPU with its worker", share.percent(), "%", 0.5)
+        report(f"{name} idle, to the terminal", sum(sent) / seconds, "B/s", 200)
+        most = f"most {max(sizes):.0f}"
+        report(f"{name} memory with the worker", statistics.median(sizes), "MB", 60, most)
+
+
+def measure_consoles(cluster, budgettop, seconds):
     controller = cluster.pid("slurmctld")
     before = cpu_seconds(controller)
     sweep_ms = min(bare_call_ms(budgettop, "all") for _ in range(3))
@@ -184,26 +239,24 @@ def measure_console(cluster, budgettop, seconds):
         100 * (cpu_seconds(controller) - before) / 3 / max(30, PAUSE_PER_SWEEP * sweep_ms / 1000)
     )
 
-    before = cpu_seconds(controller)
-    time.sleep(seconds / 3)
-    alone = 100 * (cpu_seconds(controller) - before) / (seconds / 3)
+    share = CpuShare(controller)
+    time.sleep(seconds / 4)
+    alone = share.percent()
 
-    with contextlib.closing(Terminal(budgettop)) as terminal:
-        measure_keys(terminal, max(8, seconds / 4))
-        terminal.drain(2 + 2 * sweep_ms / 1000)
-        pid = terminal.process.pid
-        before, own_before = cpu_seconds(controller), cpu_seconds(pid)
-        sent, sizes = 0, []
-        for _ in range(20):
-            sent += terminal.drain(seconds / 20)
-            sizes.append(resident_mb(pid))
-        polls = 100 * (cpu_seconds(controller) - before) / seconds - alone
-        own = 100 * (cpu_seconds(pid) - own_before) / seconds
+    with contextlib.ExitStack() as stack:
+        terminals = []
+        for screen in SCREENS:
+            terminals.append(stack.enter_context(Terminal(budgettop, *screen)))
+            measure_keys(terminals[-1], KEYS_SECONDS)
+        await_database(cluster)
+        # Until then a console counts as in use, and polls more often.
+        for terminal in terminals:
+            terminal.drain(ACTIVE_SECONDS / len(terminals) + sweep_ms / 1000)
+        share = CpuShare(controller)
+        watch_idle(terminals, seconds)
+        polls = (share.percent() - alone) / len(terminals)
     beside = f"polls {polls:.2f} (above {alone:.2f} alone) + sweeps {sweeps:.2f}"
-    report("slurmctld's CPU for one console", max(polls, 0) + sweeps, "%", 1, beside)
-    report("idle console, CPU with its worker", own, "%", 0.5)
-    report("idle console, to the terminal", sent / seconds, "B/s", 200)
-    report("memory with the worker", statistics.median(sizes), "MB", 60, f"most {max(sizes):.0f}")
+    report("slurmctld's CPU for each console", max(polls, 0) + sweeps, "%", 1, beside)
 
 
 def measure_flatness(budgettop, polls):
@@ -221,50 +274,47 @@ def measure_flatness(budgettop, polls):
     report(f"growth over {polls:,} polls", late - early, "MB", round(early / 10, 1), beside)
 
 
-@contextlib.contextmanager
-def running(folder):
-    cluster = Cluster.start(SLURM_CONF_LINES, database_mb=512)
-    budgettop = Budgettop(Path(tempfile.mkdtemp(dir=folder)))
-    try:
-        budgettop.use(cluster)
-        budgettop.configure(CONFIGURATION)
-        yield cluster, budgettop
-    finally:
-        budgettop.close()
-        cluster.stop()
+def measure_size(cluster, budgettop, size, options):
+    began = time.monotonic()
+    cluster.grow(size // (1 + USERS_PER_ACCOUNT), USERS_PER_ACCOUNT)
+    daily_usage(cluster, ACCOUNTS_WITH_A_PAST)
+    wait_for(lambda: "DBD Agent queue size: 0" in cluster.run("sdiag").stdout, "the database")
+    print(f"{size:,} associations, {options.jobs:,} jobs, Slurm {cluster.release}")
+    measure_commands(budgettop, size)
+    measure_first_screen(cluster, budgettop)
+    # Long enough for an idle console to poll, which it does less often the more rows there are.
+    measure_consoles(cluster, budgettop, max(options.seconds, size / 750))
+    if options.polls:
+        measure_flatness(budgettop, options.polls // (1 if size == WATCHED_SIZE else 20))
+    report("all of that took", time.monotonic() - began, "s")
 
 
-def measure_size(folder, size, options):
-    with running(folder) as (cluster, budgettop):
-        cluster.grow(size // (1 + USERS_PER_ACCOUNT), USERS_PER_ACCOUNT)
-        add_jobs(cluster, options.jobs)
-        wait_for(lambda: "DBD Agent queue size: 0" in cluster.run("sdiag").stdout, "the database")
-        print(f"{size:,} associations, {options.jobs:,} jobs, Slurm {cluster.release}")
-        measure_commands(budgettop)
-        measure_first_screen(budgettop)
-        measure_console(cluster, budgettop, options.seconds)
-        if options.polls:
-            measure_flatness(budgettop, max(10, options.polls * 100 // max(size, options.jobs)))
+def measure(cluster, budgettop, options):
+    budgettop.use(cluster)
+    budgettop.configure(CONFIGURATION)
+    if options.polls:
+        print(f"A small cluster, where every poll reads every user, Slurm {cluster.release}")
+        measure_flatness(budgettop, options.polls)
+    add_jobs(cluster, options.jobs)
+    for size in sorted(options.sizes):
+        measure_size(cluster, budgettop, size, options)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", type=int, nargs="*", default=[1200, 12000, 60000])
+    sizes = [1200, WATCHED_SIZE, 60000]
+    parser.add_argument("--sizes", type=int, nargs="*", default=sizes, help="multiples of 300")
     parser.add_argument("--jobs", type=int, default=10000)
     parser.add_argument("--seconds", type=int, default=45, help="to watch an idle console for")
-    parser.add_argument("--polls", type=int, default=10000, help="of a small cluster; 0 for none")
+    parser.add_argument("--polls", type=int, default=2000, help="to watch memory over; 0 for none")
     options = parser.parse_known_args()[0]
     os.umask(0o022)
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o755)
-        print("The goals are those for 12,000 associations.")
-        for size in options.sizes:
-            measure_size(folder, size, options)
-        if options.polls:
-            with running(folder) as (cluster, budgettop):
-                add_jobs(cluster, 100)
-                print(f"A small cluster, 100 jobs, Slurm {cluster.release}")
-                measure_flatness(budgettop, options.polls)
+    with contextlib.ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        cluster = Cluster.start(SLURM_CONF_LINES, database_mb=512)
+        stack.callback(cluster.stop)
+        budgettop = stack.enter_context(contextlib.closing(Budgettop(Path(folder) / "run")))
+        measure(cluster, budgettop, options)
 
 
 if __name__ == "__main__":

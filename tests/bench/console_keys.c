@@ -1,4 +1,7 @@
-/* Milliseconds from a key to a drawn canvas with 60,000 rows, for the keys that touch them all. */
+/*
+ * Usage: console_keys COLUMNS ROWS
+ * Milliseconds from a key to a drawn canvas with 60,000 rows, for the keys that touch them all.
+ */
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +34,7 @@ static struct snapshot *national_centre(void)
     snapshot->cluster.parts = PART_ALL;
     snapshot->policy.is_known = snapshot->policy.is_multifactor = true;
     snapshot->policy.enforces_limits = true;
+    snapshot->policy.reset_period = RESET_QUARTERLY;
     for (int i = 0; i < ACCOUNTS; i++) {
         struct short_text department = text_short("dept%d", i / ACCOUNTS_PER_DEPARTMENT);
         struct short_text account = text_short("proj%d", i);
@@ -84,22 +88,29 @@ static double median_ms(struct console *console, struct canvas *canvas, const st
     return times[ROUNDS / 2];
 }
 
-int main(void)
+int main(int count, char **words)
 {
     static const struct trial trials[] = {
-        {"nothing new", "", "", ""},       {"down", "", "j", ""},
-        {"unfold all", "", "*", "**"},     {"a letter of a filter", "/", "u", "<Esc>"},
-        {"sort by trouble", "", ">", "<"}, {"sort by used, all unfolded", "*>", ">", "<<**"},
-        {"a poll", "", NULL, ""},          {"a poll, all unfolded and sorted", "*>>", NULL, "<<**"},
+        {"nothing new", "", "", ""},
+        {"down", "", "j", ""},
+        {"unfold all", "", "*", "**"},
+        {"a letter of a filter", "/", "u", "<Esc>"},
+        {"sort by trouble", "", ">", "<"},
+        {"sort by used, all unfolded", "*>", ">", "<<**"},
+        {"a poll", "", NULL, ""},
+        {"a poll, all unfolded and sorted", "*>>", NULL, "<<**"},
+        {"the same, sorted by spent", "*<<<", NULL, ">>>**"},
+        {"the same, sorted by run-out date", "*<", NULL, ">**"},
     };
     struct config *config = config_new();
     struct console *console = NULL;
     struct error error;
-    if (!setlocale(LC_CTYPE, "C.UTF-8") ||
+    if (count != 3 || !setlocale(LC_CTYPE, "C.UTF-8") ||
         config_parse(config, "[money]\ntres = billing\nprice = 0.05\n", "", &error) != STATUS_OK ||
         console_new(&(struct console_settings){.config = config}, &console, &error) != STATUS_OK)
         return EXIT_FAILURE;
-    struct canvas *canvas = canvas_new(80, 24, false);
+    struct canvas *canvas =
+        canvas_new((int)strtol(words[1], NULL, 10), (int)strtol(words[2], NULL, 10), false);
     struct snapshot *snapshot = national_centre();
     console_connect(console, &(struct connection){.mode = CONSOLE_REPLAY, .config = config});
     console_supply_snapshot(console, snapshot);

@@ -61,6 +61,7 @@ class _Tree:
 
 
 def grow(cluster: Daemons, accounts: int, users: int) -> None:
+    """Up to `accounts` in all. It can grow again if its last department is full."""
     table = f"{cluster.name}_assoc_table"
     is_root = "acct = 'root' and user = ''"
     nested = cluster.release < "23.11"
@@ -68,12 +69,13 @@ def grow(cluster: Daemons, accounts: int, users: int) -> None:
         f"select id_assoc, {'rgt' if nested else 0} from {table} where {is_root}"
     )
     ((last_id,),) = cluster.sql(f"select max(id_assoc) from {table}")
+    ((grown,),) = cluster.sql("select count(*) from acct_table where name like 'proj%'")
+    assert int(grown) % ACCOUNTS_PER_DEPARTMENT == 0, "the last department is not full"
     tree = _Tree(int(root_id), int(last_id), int(edge))
     user_names = [f"u{index}" for index in range(users)]
-    firsts = range(0, accounts, ACCOUNTS_PER_DEPARTMENT)
-    for index, department in enumerate(
-        tree.add(tree.root, [f"dept{i}" for i in range(len(firsts))])
-    ):
+    firsts = range(int(grown), accounts, ACCOUNTS_PER_DEPARTMENT)
+    departments = [f"dept{first // ACCOUNTS_PER_DEPARTMENT}" for first in firsts]
+    for index, department in enumerate(tree.add(tree.root, departments)):
         numbers = range(firsts[index], accounts)[:ACCOUNTS_PER_DEPARTMENT]
         for offset, project in enumerate(tree.add(department, [f"proj{n}" for n in numbers])):
             project["grp_tres_mins"] = f"5={100000 + numbers[offset]}"
@@ -88,12 +90,31 @@ def grow(cluster: Daemons, accounts: int, users: int) -> None:
         if not row["user"]
     ]
     _insert(cluster, "acct_table", new_accounts)
-    _insert(cluster, "user_table", [{"creation_time": now, "name": name} for name in user_names])
+    new_users = [{"creation_time": now, "name": name} for name in user_names if grown == "0"]
+    _insert(cluster, "user_table", new_users)
     _insert(cluster, table, tree.rows)
     if nested:
         cluster.sql(f"update {table} set rgt = {tree.edge} where {is_root}")
     for daemon in ("slurmdbd", "slurmctld"):
         cluster.restart(daemon)
+
+
+def daily_usage(cluster: Daemons, accounts: int) -> None:
+    """A month of the database's daily sums, for two users of each of the first `accounts` of
+    grow(). The busiest would spend its limit in ten days."""
+    midnight = datetime.datetime.combine(datetime.date.today(), datetime.time())
+    days = " union ".join(
+        f"select {int((midnight - datetime.timedelta(days=ago)).timestamp())} as starts"
+        for ago in range(1, PAST_DAYS + 1)
+    )
+    cluster.sql(
+        f"insert ignore into {cluster.name}_assoc_usage_day_table"
+        " (creation_time, id, id_tres, time_start, alloc_secs)"
+        " select starts, id_assoc, tres.id, starts, 3000 * (1 + id_assoc % 97) + starts % 7919"
+        f" from {cluster.name}_assoc_table, ({days}) as days, tres_table as tres"
+        f" where acct like 'proj%' and substring(acct, 5) + 0 < {accounts} and user in ('u0', 'u1')"
+        " and tres.type in ('cpu', 'mem', 'node', 'billing')"
+    )
 
 
 def _finished_job(job_id: int, association: str, user: str, start: int) -> Row:
