@@ -4,7 +4,11 @@ struct balance balance_to_divide(const struct priced_snapshot *priced, const str
                                  const char *tres)
 {
     const struct balance own = balance_of(priced, account, tres);
-    return own.kept_in ? balance_of(priced, own.kept_in, NULL) : own;
+    if (own.kept_in)
+        return balance_of(priced, own.kept_in, NULL);
+    /* Whoever cannot read the books still sees which QOS has the budget. */
+    const bool lacks_books = *priced->snapshot->cluster.books_problem != '\0';
+    return own.is_own_tres && lacks_books ? balance_shown(priced, &own) : own;
 }
 
 struct ratio balance_budget_minutes(const struct balance *balance)

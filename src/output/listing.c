@@ -175,6 +175,12 @@ void listing_count(struct listing *listing, size_t column, uint64_t count)
         cell_set_count(listing->cell_of[column], count, listing->format == OUTPUT_TABLE);
 }
 
+void listing_serial(struct listing *listing, size_t column, uint64_t number)
+{
+    if (listing_wants(listing, column))
+        cell_set_count(listing->cell_of[column], number, false);
+}
+
 void listing_flag(struct listing *listing, size_t column, bool flag)
 {
     if (listing_wants(listing, column))

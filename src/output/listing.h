@@ -74,6 +74,8 @@ enum output_format listing_format(const struct listing *listing);
 /* Set the cells of a row in any order, then end it. A cell that is not set is empty, or null. */
 void listing_text(struct listing *listing, size_t column, const char *text);
 void listing_count(struct listing *listing, size_t column, uint64_t count);
+/* A number that names something, and so is never grouped in thousands. */
+void listing_serial(struct listing *listing, size_t column, uint64_t number);
 /* true or false. */
 void listing_flag(struct listing *listing, size_t column, bool flag);
 /* A JSON number; null if invalid. */

@@ -6,14 +6,24 @@
 #include "base/clock.h"
 #include "money/budget_row.h"
 #include "query/budget_grants.h"
+#include "query/jobs.h"
+#include "query/why.h"
 
 #define SOON_SECONDS (14 * DAY_SECONDS)
+#define MOST_DIAGNOSES 64
 #define LAPSE_NOTICE_SECONDS (30 * DAY_SECONDS)
 
 struct survey {
     const struct forecast_inputs *inputs;
     const bool *is_included;
     bool in_money;
+    uint32_t *held_jobs; /* by position: how many that budget holds */
+};
+
+/* A job, and the budget that holds it and its like. */
+struct verdict {
+    const struct job *job;
+    const struct holder *holder;
 };
 
 static bool includes(const struct survey *survey, const struct holder *holder)
@@ -47,8 +57,7 @@ static struct attention_item judge_state(const struct survey *survey, const stru
     if (*due.text)
         return item_of(CONCERN_DUE, 0, text_short("waits for sync: %s", due.text));
     if (balance_grants_have_ended(balance))
-        return item_of(balance->held_jobs ? CONCERN_STOPPED : CONCERN_NONE, 0,
-                       text_short("its grants have ended"));
+        return item_of(CONCERN_NONE, 0, text_short("its grants have ended"));
     if (state == BUDGET_SPENT)
         return item_of(CONCERN_STOPPED, 0, text_short("spent"));
     if (state >= BUDGET_BLOCKED && is_own_doing)
@@ -71,9 +80,9 @@ static struct attention_item judge_forecast(const struct survey *survey,
     const int64_t lapses_at = forecast.lapse.time;
     if (runs_out_at && forecast.is_by_running_jobs &&
         policy_enforcement(&priced->snapshot->policy) != ENFORCEMENT_HOLDS)
-        return item_of(
-            CONCERN_JOBS_AT_RISK, runs_out_at,
-            text_short("%s, and are killed", forecast_verdict_text(&forecast, &rate).text));
+        return item_of(CONCERN_JOBS_AT_RISK, runs_out_at,
+                       text_short("jobs are killed %s: they use it up",
+                                  forecast_run_out_text(&forecast).text));
     if (runs_out_at && runs_out_at - forecast.now < SOON_SECONDS)
         return item_of(CONCERN_RUNS_OUT_SOON, runs_out_at,
                        text_short("runs out %s; %s left", forecast_run_out_text(&forecast).text,
@@ -101,12 +110,57 @@ static struct attention_item judge(const struct survey *survey, const struct hol
         balance.limit_state == LIMIT_SET)
         item = judge_forecast(survey, &balance);
     item.holder = holder;
-    if (item.concern <= CONCERN_HELD_JOBS && balance.held_jobs > 0) {
-        item.held_jobs = balance.held_jobs;
-        item.text = text_short("%s; %" PRIu32 " job%s held", item.text.text, item.held_jobs,
-                               text_plural(item.held_jobs));
+    item.held_jobs = survey->held_jobs[snapshot_position(survey->inputs->priced->snapshot, holder)];
+    if (item.held_jobs > 0) {
+        item.concern = item.concern < CONCERN_HELD_JOBS ? item.concern : CONCERN_HELD_JOBS;
+        item.text =
+            text_short("%s%s%" PRIu32 " job%s held", item.text.text, *item.text.text ? "; " : "",
+                       item.held_jobs, text_plural(item.held_jobs));
     }
     return item;
+}
+
+/* Its account, where the limit is hidden or is not among those included. */
+static const struct holder *holder_holding(const struct survey *survey, const struct job *job)
+{
+    const struct snapshot *snapshot = survey->inputs->priced->snapshot;
+    struct diagnosis diagnosis = diagnosis_of(survey->inputs->priced, job);
+    const struct holder *holder =
+        diagnosis.shortfall_count ? diagnosis.shortfalls[0].limit.holder : NULL;
+    const bool has_room = diagnosis.cause == CAUSE_CLEARED;
+    diagnosis_free(&diagnosis);
+    if (holder && includes(survey, holder))
+        return budget_owner_of(snapshot, holder);
+    return has_room ? NULL : snapshot_find_holder(snapshot, job->account);
+}
+
+static bool is_alike(const struct job *job, const struct job *other)
+{
+    return job->holder == other->holder && job->job_qos == other->job_qos &&
+           job->partition_qos == other->partition_qos;
+}
+
+/* A diagnosis is slow, so one stands for all of a user's jobs in an account and QOS. */
+static void count_held_jobs(const struct survey *survey)
+{
+    const struct snapshot *snapshot = survey->inputs->priced->snapshot;
+    struct verdict verdicts[MOST_DIAGNOSES];
+    size_t count = 0;
+    for (const struct job *job = snapshot->jobs; job < snapshot->jobs + snapshot->job_count;
+         job++) {
+        const struct holder *payer = snapshot_holder_at(snapshot, job->holder);
+        if (!payer || !job_is_held(job) || !includes(survey, payer))
+            continue;
+        size_t at = 0;
+        while (at < count && !is_alike(job, verdicts[at].job))
+            at++;
+        if (at == count && count < MOST_DIAGNOSES)
+            verdicts[count++] = (struct verdict){job, holder_holding(survey, job)};
+        const struct holder *holder =
+            at < count ? verdicts[at].holder : snapshot_find_holder(snapshot, job->account);
+        if (holder)
+            survey->held_jobs[snapshot_position(snapshot, holder)]++;
+    }
 }
 
 static int compare_items(const void *left_item, const void *right_item)
@@ -133,9 +187,11 @@ static bool may_need_attention(const struct survey *survey, const struct holder 
 struct attention attention_of(const struct forecast_inputs *inputs, const bool *is_included,
                               bool in_money)
 {
-    const struct survey survey = {inputs, is_included, in_money};
     const struct snapshot *snapshot = inputs->priced->snapshot;
+    const struct survey survey = {inputs, is_included, in_money,
+                                  memory_new(snapshot->holder_count + 1, sizeof(uint32_t))};
     struct attention attention = {0};
+    count_held_jobs(&survey);
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         if (!may_need_attention(&survey, &snapshot->holders[i]))
             continue;
@@ -143,6 +199,7 @@ struct attention attention_of(const struct forecast_inputs *inputs, const bool *
         if (item.concern != CONCERN_NONE)
             *APPEND(attention.items, attention.count) = item;
     }
+    free(survey.held_jobs);
     if (attention.count > 1)
         qsort(attention.items, attention.count, sizeof *attention.items, compare_items);
     return attention;

@@ -8,7 +8,7 @@
 enum concern {
     CONCERN_JOBS_AT_RISK, /* running jobs will use it up, on a cluster that then kills them */
     CONCERN_STOPPED,      /* spent, blocked or frozen */
-    CONCERN_HELD_JOBS,    /* some jobs start, and others do not */
+    CONCERN_HELD_JOBS,    /* it holds some jobs, and others may start */
     CONCERN_DUE,          /* it waits for sync */
     CONCERN_RUNS_OUT_SOON,
     CONCERN_LAPSES_SOON,

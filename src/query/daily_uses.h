@@ -26,4 +26,8 @@ extern const struct query query_daily_uses;
 struct daily_use daily_uses_of(const struct daily_uses *uses, const struct snapshot *snapshot,
                                const struct holder *holder, const char *tres);
 
+/* An account's use without that of its sub-accounts. False if there is none, or none is known. */
+bool daily_uses_of_members(const struct daily_uses *uses, const struct holder *account,
+                           const char *tres, uint64_t seconds[DAILY_USES_MOST_DAYS]);
+
 #endif

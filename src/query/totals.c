@@ -54,6 +54,7 @@ static void add_budgets(struct totals *totals, const struct totals_question *que
     for (int32_t at = 0; at < (int32_t)snapshot->holder_count;) {
         const struct holder *holder = &snapshot->holders[at];
         const bool is_added = (holder->key.kind == HOLDER_QOS) == of_qos &&
+                              (!of_qos || budget_owner_of(snapshot, holder) == holder) &&
                               is_included(question, at) && add_budget(totals, question, holder);
         at = is_added ? holder->subtree_end : at + 1;
     }
@@ -65,41 +66,50 @@ static void add_use(struct totals *totals, const struct totals_question *questio
     const struct snapshot *snapshot = question->priced->snapshot;
     const struct rate rate = rate_asked(question, config_rate(question->priced->config, snapshot,
                                                               budget_holder_of(snapshot, account)));
-    const struct daily_use use = daily_uses_of(question->uses, snapshot, account, rate.tres);
+    uint64_t by_day[DAILY_USES_MOST_DAYS] = {0};
+    if (!daily_uses_of_members(question->uses, account, rate.tres, by_day)) {
+        totals->used.left_out += !visibility_includes_history(snapshot, account);
+        return;
+    }
     wide_int seconds = 0;
-    for (size_t day = 0; day < use.day_count; day++)
-        seconds += use.seconds[day];
-    if (!add(&totals->used, &rate,
-             use.day_count ? rate_value(&rate, ratio_of(seconds, MINUTE_SECONDS)) : RATIO_NONE))
+    for (size_t day = 0; day < DAILY_USES_MOST_DAYS; day++)
+        seconds += by_day[day];
+    if (!add(&totals->used, &rate, rate_value(&rate, ratio_of(seconds, MINUTE_SECONDS))))
         return;
     if (totals->used.count == 1)
         memset(totals->used_by_day, 0, sizeof totals->used_by_day);
     const double per_second = ratio_to_double(rate_value(&rate, ratio_of(1, MINUTE_SECONDS)));
-    for (size_t day = 0; day < use.day_count; day++)
-        totals->used_by_day[day] += per_second * (double)use.seconds[day];
+    for (size_t day = 0; day < DAILY_USES_MOST_DAYS; day++)
+        totals->used_by_day[day] += per_second * (double)by_day[day];
 }
 
-/* Not root's own figure, since the accounts under it may have different prices. */
+/* Account by account, since each may have a price of its own. */
 static void add_uses(struct totals *totals, const struct totals_question *question)
 {
     const struct snapshot *snapshot = question->priced->snapshot;
-    for (int32_t at = 0; at < (int32_t)snapshot->holder_count;) {
-        const struct holder *holder = &snapshot->holders[at];
-        const bool is_outermost = holder->key.kind == HOLDER_ACCOUNT && !holder_is_root(holder) &&
-                                  is_included(question, at);
-        if (is_outermost)
-            add_use(totals, question, holder);
-        at = is_outermost ? holder->subtree_end : at + 1;
-    }
+    for (int32_t at = 0; at < (int32_t)snapshot->holder_count && question->uses->day_count; at++)
+        if (snapshot->holders[at].key.kind == HOLDER_ACCOUNT && is_included(question, at))
+            add_use(totals, question, &snapshot->holders[at]);
+}
+
+static bool has_budgets(const struct totals *totals)
+{
+    return totals->budget.count + totals->budget.left_out > 0;
 }
 
 struct totals totals_of(const struct totals_question *question)
 {
     const struct snapshot *snapshot = question->priced->snapshot;
     struct totals totals = {.jobs = {.money_per_hour = ratio_whole(0)}};
+    struct totals of_qos = totals;
     add_budgets(&totals, question, false);
-    if (totals.budget.count + totals.budget.left_out == 0)
-        add_budgets(&totals, question, true);
+    add_budgets(&of_qos, question, true);
+    if (has_budgets(&of_qos) && has_budgets(&totals)) {
+        totals.kind = TOTAL_OF_ACCOUNTS;
+    } else if (has_budgets(&of_qos)) {
+        totals = of_qos;
+        totals.kind = TOTAL_OF_QOS;
+    }
     add_uses(&totals, question);
     for (size_t i = 0; i < snapshot->job_count; i++)
         if (is_included(question, snapshot->jobs[i].holder))

@@ -13,11 +13,19 @@ struct total {
     size_t left_out; /* in another unit, hidden or unknown */
 };
 
+/* Accounts and QOS count the same jobs, so their budgets are not added together. */
+enum total_kind {
+    TOTAL_OF_ALL,
+    TOTAL_OF_ACCOUNTS, /* some QOS have budgets too */
+    TOTAL_OF_QOS,      /* only they have any */
+};
+
 struct totals {
-    /* Of the outermost budgets, so that none counts twice; of the QOS if only they have any. */
+    /* Of the outermost budgets, so that none counts twice. */
+    enum total_kind kind;
     struct total budget;
     struct total left;
-    /* From the database's history of the outermost accounts, at today's prices. */
+    /* From the database's history, at each account's price of today. */
     struct total used;
     double used_by_day[DAILY_USES_MOST_DAYS];
     struct job_counts jobs;

@@ -1,6 +1,7 @@
 """The console on a real cluster."""
 
 import re
+from pathlib import Path
 
 import pytest
 from harness import descendants, wait_for
@@ -178,3 +179,23 @@ def test_a_pi_lands_on_her_own_account(start_cluster, budgettop, console):
     screen.wait_for("─ chem/ana ─", "+ Raise")
     screen.type("/science\n")
     screen.wait_for("─ science ─", lambda shown: "+ Raise" not in shown)
+
+
+def test_the_boxes_follow_a_cluster_that_holds_jobs_and_then_stops_counting(
+    start_cluster, budgettop, console
+):
+    safe = start_cluster("AccountingStorageEnforce=safe")
+    budgettop.use(safe, "libslurm")
+    budgettop.configure(CENT_A_MINUTE)
+    safe.set_limits("science", "cpu=1000")
+    job = safe.sbatch("-A bio -n 2 -t 3000", user="ben")
+    safe.wait_for_job(job, "PENDING", "AssocGrpCPUMinutesLimit")
+    screen = console("-A", "science,qos:grant", size=(160, 40))
+    screen.wait_for("qos:grant", re.compile(r"│ science +1 job held"))
+
+    screen.type("6")
+    assert "error" not in screen.wait_for("A job starts only if", "LEVEL")
+    conf = Path(safe.slurm_conf)
+    conf.write_text(re.sub(r"(?m)^AccountingStorageEnforce=.*$", "", conf.read_text()))
+    safe.restart("slurmctld")
+    screen.wait_for("nothing is counted", re.compile(r"error +cluster"))

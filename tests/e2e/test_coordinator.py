@@ -290,3 +290,23 @@ def test_her_entries_go_to_syslog(budgettop, lab):
         intent, outcome = (syslog.recv(65536, socket.MSG_DONTWAIT).decode() for _ in range(2))
     assert f'"entry":{FIRST_OWN}' in intent and f'"user":"{PI}"' in intent and "thesis" in intent
     assert '"outcome":"applied"' in outcome
+
+
+def test_an_open_plan_is_withdrawn_when_she_is_no_longer_a_coordinator(
+    start_cluster, budgettop, console
+):
+    private = start_cluster("PrivateData=usage")
+    budgettop.use(private, "libslurm")
+    budgettop.configure(BOOKS)
+    make_coordinator(private, "bio")
+    private.sacctmgr(f"add user {PI} account=bio")
+    budgettop("nodecay", "bio", "-y", status=0)
+    said = budgettop("set", "bio/ben", "25%", "--dry-run", user=PI, status=0).stdout
+    assert "$250.00" in said, "a quarter of the budget that its QOS keeps"
+
+    screen = console(user=PI)
+    screen.wait_for("ben")
+    screen.type("/ben\n=5\n")
+    screen.wait_for("y Apply")
+    private.sacctmgr(f"remove coordinator account=bio names={PI}")
+    assert "y Apply" not in screen.wait_for("this would be refused")

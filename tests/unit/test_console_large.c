@@ -1,4 +1,5 @@
 /* The console on a large screen, and for those who do not run the cluster. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -194,7 +195,7 @@ static void test_totals_count_each_budget_once_and_never_add_hours_to_money(void
     assert_string_equal(rate_text(&totals.budget.rate, totals.budget.value).text, "$80.00");
     assert_string_equal(rate_text(&totals.left.rate, totals.left.value).text, "$57.00");
     assert_int_equal(totals.left.left_out, 1);
-    assert_int_equal(totals.used.count, 0);
+    assert_int_equal(totals.kind, TOTAL_OF_ACCOUNTS);
 
     /* What blocks team is told once, of lab; someone who sees only team is told of it there. */
     const struct forecast_inputs inputs = {.priced = priced};
@@ -216,6 +217,65 @@ static void test_totals_count_each_budget_once_and_never_add_hours_to_money(void
     snapshot_release(snapshot);
 }
 
+static double used_in_30_days(const char *prices)
+{
+    struct source *source = simulated_demo(7, DEMO_TIME);
+    struct snapshot *snapshot = simulated_read(source);
+    struct config *config = fixture_config(prices);
+    struct priced_snapshot *priced = priced_snapshot_new(snapshot, config);
+    struct buffer json = {0};
+    struct query_answer uses = {0};
+    struct error error;
+    assert_int_equal(query_run_to_json(&query_daily_uses, source, priced, &json, &error),
+                     STATUS_OK);
+    assert_int_equal(query_parse(&query_daily_uses, buffer_text(&json), &uses, &error), STATUS_OK);
+    const struct total used =
+        totals_of(&(struct totals_question){priced, uses.value, NULL, true}).used;
+    assert_int_equal(used.left_out, 0);
+
+    query_answer_free(&query_daily_uses, &uses);
+    buffer_free(&json);
+    priced_snapshot_free(priced);
+    config_free(config);
+    snapshot_release(snapshot);
+    source_close(source);
+    return ratio_to_double(used.value);
+}
+
+static void test_use_is_added_up_at_each_accounts_own_price(void **state)
+{
+    (void)state;
+#define PRICES(usual, of_chem) \
+    "[money]\ntres = billing\nprice = " usual "\n[account chem]\nprice = " of_chem
+    const double all = used_in_30_days(PRICES("1", "1"));
+    const double chem = used_in_30_days(PRICES("1", "2")) - all;
+    const double others = used_in_30_days(PRICES("2", "1")) - all;
+    /* The demo's chem uses about 3 million billing-hours of 21 million. */
+    assert_in_range((uint64_t)chem, 2000000, 4000000);
+    assert_true(fabs(chem + others - all) < 0.01);
+}
+
+static void test_a_long_name_costs_no_column_and_hides_no_warning(void **state)
+{
+    (void)state;
+#define LONG_NAME "centre-for-the-study-of-names-that-go-on-and-on-and-on"
+    struct stage stage;
+    struct snapshot *snapshot =
+        fixture_snapshot("{" POLICY ",'holders':[{'account':'root'},"
+                         "{'account':'" LONG_NAME "','parent_account':'root'," BUDGET(
+                             "billing", 600, 36000) "},"
+                                                    "{'account':'team','parent_account':'" LONG_NAME
+                                                    "'," BUDGET("billing", 300, 0) "}]}");
+    stage_open_replay(&stage, snapshot);
+    stage_resize(&stage, 120, 35);
+    stage_expect(&stage, "", "BUDGET ");
+    stage_expect(&stage, "", "BURN-DOWN");
+    stage_expect(&stage, "", "  BLOCKED\n");
+    stage_expect(&stage, "", "…  spent");
+    stage_close(&stage);
+    snapshot_release(snapshot);
+}
+
 int main(void)
 {
     setenv("TZ", "UTC", 1);
@@ -227,6 +287,8 @@ int main(void)
         cmocka_unit_test(test_a_reason_can_be_read_in_the_log_at_80_columns),
         cmocka_unit_test(test_a_student_sees_their_own_jobs_and_no_advice_on_slurm_conf),
         cmocka_unit_test(test_totals_count_each_budget_once_and_never_add_hours_to_money),
+        cmocka_unit_test(test_use_is_added_up_at_each_accounts_own_price),
+        cmocka_unit_test(test_a_long_name_costs_no_column_and_hides_no_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -144,10 +144,10 @@ static void put_setting(struct listing *listing, const struct change *change)
 
 static void put_entry(struct listing *listing, const struct journal_entry *entry)
 {
-    listing_count(listing, ENTRY, entry->number);
+    listing_serial(listing, ENTRY, entry->number);
     listing_text(listing, JOURNAL, entry->is_own ? "own" : "site");
     if (entry->undoes)
-        listing_count(listing, UNDOES, entry->undoes);
+        listing_serial(listing, UNDOES, entry->undoes);
     put_text_if_any(listing, SUDO_USER, entry->sudo_user);
     put_text_if_any(listing, KEY, entry->key);
     put_text_if_any(listing, JOBS, entry->jobs);
@@ -179,7 +179,7 @@ static void put_row(struct listing *listing, const struct changelog_row *row)
     listing_text(listing, SLURM_LOG, slurm_log_word(row));
     listing_text(listing, DISPUTE, row->dispute);
     if (row->undone_by)
-        listing_count(listing, UNDONE_BY, row->undone_by);
+        listing_serial(listing, UNDONE_BY, row->undone_by);
     if (row->entry)
         put_entry(listing, row->entry);
     if (change->kind == WRITE_LIMIT) {

@@ -23,6 +23,10 @@ static void choose_scope(struct console *console, const struct viewer *viewer)
 void console_supply_snapshot(struct console *console, const struct snapshot *snapshot)
 {
     struct priced_snapshot *priced = priced_snapshot_new(snapshot, console->connection.config);
+    /* Doctor's findings, above all, follow from the policy. */
+    if (console->priced &&
+        !schema_equal(&schema_policy, &console->priced->snapshot->policy, &snapshot->policy))
+        answers_expire(&console->answers);
     priced_snapshot_free(console->priced);
     console->priced = priced;
     console->own_jobs =

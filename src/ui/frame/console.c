@@ -178,7 +178,7 @@ bool console_refuses_changes(const struct console *console, struct error *why)
     if (!console->connection.source)
         error_format(why, "a replay changes nothing");
     else if (console->connection.is_readonly)
-        error_format(why, "budgettop was started with --readonly");
+        error_format(why, "this console was started for looking only");
     else if (!console->priced)
         error_format(why, "the cluster has not answered yet");
     else if (!permission_to_change_any(console->priced->snapshot))

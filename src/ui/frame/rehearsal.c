@@ -43,6 +43,13 @@ static void refuse(struct dialog *dialog, const char *reason)
 bool rehearsal_collect(struct console *console)
 {
     struct dialog *dialog = &console->dialog;
+    struct error why;
+    if (dialog->plan && console_refuses_changes(console, &why)) {
+        task_free(dialog->rehearsal);
+        dialog->rehearsal = NULL;
+        refuse(dialog, why.message);
+        return true;
+    }
     if (!dialog->rehearsal || !task_advance(dialog->rehearsal))
         return false;
     const struct buffer *answer = NULL;

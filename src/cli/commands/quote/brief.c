@@ -61,7 +61,8 @@ static void add_left(struct buffer *line, const struct weights_input *input,
     struct balance balance = {0};
     if (quote->paid_from)
         balance = balance_of(priced, quote->paid_from, payer->rate.tres);
-    if (quote->paid_from && ratio_is_valid(balance_left(&balance)))
+    if (quote->paid_from && ratio_is_valid(balance_left(&balance)) &&
+        balance.budget_state != BUDGET_NOT_COUNTED)
         buffer_format(line, ", of %s left in %s",
                       rate_text(&balance.rate, balance_left(&balance)).text,
                       budget_owner_of(input->snapshot, quote->paid_from)->name);
@@ -89,7 +90,9 @@ static void add_shortfall(struct buffer *line, const struct weights_input *input
     buffer_format(line, " Warning: %s; the %s budget of %s ", fate_text(enforcement, quote).text,
                   quote->limiting_tres, budget_owner_of(input->snapshot, quote->limited_by)->name);
     if (quote->afforded_minutes == 0)
-        buffer_add_text(line, "has nothing left for it.");
+        buffer_add_text(line, enforcement == ENFORCEMENT_HOLDS
+                                  ? "is spent or promised to running jobs."
+                                  : "has nothing left for it.");
     else
         buffer_format(line, "lasts for -t %s%s.", quote_time_text(quote->afforded_minutes).text,
                       quote->is_checked_as_endless ? ", and the job has no -t" : "");

@@ -29,11 +29,11 @@ void budget_boxes_update(struct budget_boxes *boxes, struct console *console,
     boxes->own_jobs = visibility_may_be_limited(snapshot)
                           ? job_list_of_first(console, (struct job_subject){0})
                           : (struct job_list){0};
-    boxes->asks_cloud =
+    const bool asks_cloud =
         (snapshot->cluster.parts & PART_USERS) && boxes->jobs.total <= MOST_QUEUED_JOBS_COMPARED &&
         holder->subtree_end - snapshot_position(snapshot, holder) <= MOST_ROWS_COMPARED;
     boxes->cloud =
-        comparison_ask(console, boxes->asks_cloud ? ASK_AT_REST : ASK_NEVER,
+        comparison_ask(console, asks_cloud ? ASK_AT_REST : ASK_NEVER,
                        holder->key.kind == HOLDER_ACCOUNT ? holder : NULL, ESTIMATE_USUAL_DAYS);
 }
 
@@ -49,9 +49,10 @@ static void draw_cloud(const struct budget_boxes *boxes, const struct console *c
 {
     const struct comparison *cloud = &boxes->cloud;
     const struct short_text key = console_key_name(console, ACTION_SHOW(PANE_CLOUD));
-    struct rect inside =
-        widget_box(canvas, box,
-                   text_short("Completed jobs of %d days, in the cloud", ESTIMATE_USUAL_DAYS).text);
+    const struct short_text title = text_short(
+        "%s of %d days, in the cloud",
+        cloud->may_lack_jobs ? "The jobs that you see" : "Completed jobs", ESTIMATE_USUAL_DAYS);
+    struct rect inside = widget_box(canvas, box, title.text);
     if (cloud->answer.jobs > 0)
         comparison_draw(cloud, canvas, inside);
     else if (cloud->result.state == ANSWER_READY)
@@ -59,7 +60,7 @@ static void draw_cloud(const struct budget_boxes *boxes, const struct console *c
     else if (cloud->result.state == ANSWER_FAILED)
         widget_paragraph(canvas, &inside, STYLE_DIM,
                          text_short("Not known: %s says why.", key.text).text);
-    else if (!boxes->asks_cloud)
+    else
         widget_paragraph(canvas, &inside, STYLE_DIM,
                          text_short("%s compares them with AWS and Azure.", key.text).text);
 }

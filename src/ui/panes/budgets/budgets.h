@@ -89,6 +89,14 @@ struct short_text budget_burn_text(const struct balance *balance);
 const char *budget_missing_limit_word(const struct balance *balance);
 const char *budget_missing_usage_word(const struct balance *balance);
 
+/* state.c */
+
+/* "" where a date says more, or there is nothing to say. The detail area has the long form. */
+struct short_text budget_state_text(const struct snapshot *snapshot, const struct balance *balance,
+                                    bool is_roomy);
+/* For a holder with no limit on its own TRES. It is not unlimited if it has one on another. */
+struct short_text budget_other_limit_text(const struct holder *holder);
+
 /* detail.c: the selected row, below the table. */
 
 struct budget_detail {
@@ -133,7 +141,6 @@ struct budget_boxes {
     struct job_list jobs;
     struct job_list own_jobs; /* of someone who does not run the cluster */
     struct comparison cloud;
-    bool asks_cloud;
 };
 
 void budget_boxes_update(struct budget_boxes *boxes, struct console *console,

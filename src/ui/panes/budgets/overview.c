@@ -5,15 +5,11 @@
 #include "ui/panes/budgets/budgets.h"
 
 #define WIDTH_FOR_ALL 150
+#define NAME_COLUMNS 12
 
 enum {
     NAME,
     CONCERN
-};
-
-static const struct table_column columns[] = {
-    [NAME] = {"", TABLE_TEXT, .min_width = 12},
-    [CONCERN] = {"", TABLE_TEXT, .min_width = 24},
 };
 
 void overview_update(struct overview *overview, struct console *console)
@@ -67,7 +63,14 @@ static void draw_job_totals(const struct job_counts *jobs, const struct console 
         pen_right(pen, STYLE_NORMAL, " at %s/h",
                   money_text(&console_config(console)->currency, jobs->money_per_hour).text);
     pen_right(pen, STYLE_NORMAL, "%s running", text_grouped(jobs->running).text);
-    pen_right(pen, STYLE_DIM, visibility_hides_jobs(snapshot) ? "  Jobs that you see " : "  Jobs ");
+    pen_right(pen, STYLE_DIM, visibility_hides_jobs(snapshot) ? "  You see " : "  ");
+}
+
+static const char *budgets_label(const struct overview *overview)
+{
+    if (overview->totals.kind != TOTAL_OF_ALL)
+        return overview->totals.kind == TOTAL_OF_QOS ? "QOS budgets" : "Account budgets";
+    return overview->is_of_part ? "These budgets" : "Budgets";
 }
 
 void overview_draw_totals(const struct overview *overview, const struct console *console,
@@ -77,8 +80,7 @@ void overview_draw_totals(const struct overview *overview, const struct console 
     const size_t day_count = overview->uses->day_count;
     struct pen pen = pen_at(canvas, rect_inset(line, 1, 0), 0);
     draw_job_totals(&totals->jobs, console, &pen);
-    draw_total(&pen, overview->is_of_part ? "These budgets" : "Budgets", STYLE_STRONG,
-               &totals->budget);
+    draw_total(&pen, budgets_label(overview), STYLE_STRONG, &totals->budget);
     draw_total(&pen, "Left", STYLE_STRONG, &totals->left);
     if (totals->left.count > 0 && totals->left.left_out > 0)
         pen_whole(&pen, STYLE_DIM, "(and %zu more)  ", totals->left.left_out);
@@ -103,6 +105,11 @@ void overview_draw_attention(const struct overview *overview, const struct conso
 {
     const struct snapshot *snapshot = console_priced_snapshot(console)->snapshot;
     const struct attention *attention = &overview->attention;
+    /* A long name is cut before what is said of it. */
+    const struct table_column columns[] = {
+        [NAME] = {"", TABLE_TEXT, .min_width = NAME_COLUMNS},
+        [CONCERN] = {"", TABLE_TEXT, .min_width = int_max(1, box.width - NAME_COLUMNS - 4)},
+    };
     const struct table_model model = {.columns = columns,
                                       .column_count = COUNT_OF(columns),
                                       .row_count = attention->count,

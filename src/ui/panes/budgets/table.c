@@ -115,66 +115,16 @@ static void fill_name(const struct budget_table *table, const struct budget_row 
         table_set_mark(row, STYLE_KEY, SYMBOL_MARK);
 }
 
-/* "gpu" of gres/gpu. */
-static const char *brief_tres(const char *tres)
+static struct short_text state_of(const struct budget_table *table, const struct balance *balance)
 {
-    const char *slash = strchr(tres, '/');
-    return slash ? slash + 1 : tres;
-}
-
-static struct short_text brief_restriction(const struct blockage *blockage)
-{
-    if (blockage->jobs == STOPS_TRES && !text_equal(blockage->tres, "gres/gpu"))
-        return text_short("no %.9s", brief_tres(blockage->tres));
-    if (blockage->jobs == STOPS_ALL_EXCEPT_FREE)
-        return text_short("free only");
-    return blockage->jobs == STOPS_TRES ? blockage_text(blockage) : text_short("some held");
-}
-
-/* "" where a date says more, or there is nothing to say. The detail area has the long form. */
-static struct short_text state_text(const struct budget_table *table, const struct balance *balance)
-{
-    const struct snapshot *snapshot = table->forecasts->priced->snapshot;
-    const bool is_roomy = table->width >= ROOMY_WIDTH;
-    bool is_short_elsewhere = balance->budget_state >= BUDGET_LOW &&
-                              balance->budget_state <= BUDGET_COMMITTED &&
-                              balance_is_limited_elsewhere(balance);
-    const bool shows_qos = balance->budget_in && balance->limited_by == balance->budget_in &&
-                           balance->limit_state != LIMIT_SET;
-    if (balance->budget_state == BUDGET_FINE ||
-        (balance->budget_state == BUDGET_LOW && (!is_short_elsewhere || shows_qos)))
-        return (struct short_text){""};
-    if (balance_grants_have_ended(balance) && !is_roomy)
-        return (struct short_text){"ENDED"};
-    if (balance->budget_state == BUDGET_FROZEN &&
-        (!is_roomy || budget_holder_of(snapshot, balance->frozen) == balance->holder))
-        return (struct short_text){"FROZEN"};
-    if (is_roomy) {
-        struct balance by_owner = *balance;
-        if (balance->limited_by && balance->limited_by != balance->holder)
-            by_owner.limited_by = budget_owner_of(snapshot, balance->limited_by);
-        return balance_state_text(&by_owner);
-    }
-    if (balance->budget_state == BUDGET_BLOCKED)
-        return (struct short_text){"BLOCKED"};
-    if (balance->budget_state == BUDGET_MASKED || balance->budget_state == BUDGET_ENDED)
-        return text_short("%s", budget_state_word(balance->budget_state));
-    if (balance->budget_state == BUDGET_RESTRICTED)
-        return brief_restriction(&balance->blockage);
-    if (is_short_elsewhere && balance->limited_by == balance->holder)
-        return text_short("%.8s low", brief_tres(balance->limiting_tres));
-    if (is_short_elsewhere)
-        return text_short("%s low",
-                          budget_owner_of(snapshot, balance->limited_by)->key.kind == HOLDER_QOS
-                              ? "QOS"
-                              : "parent");
-    return balance_state_text(balance);
+    return budget_state_text(table->forecasts->priced->snapshot, balance,
+                             table->width >= ROOMY_WIDTH);
 }
 
 static void fill_runs_out(const struct budget_table *table, const struct balance *balance,
                           const struct forecast_summary *summary, struct table_row *row)
 {
-    struct short_text state = state_text(table, balance);
+    struct short_text state = state_of(table, balance);
     enum style style = widget_balance_style(balance);
     if (*budget_due_text(table->forecasts->priced, balance).text)
         table_set(row, COLUMN_RUNS_OUT, *state.text ? style : STYLE_WARNING, "%s%sdue", state.text,
@@ -212,17 +162,6 @@ static void fill_bar(const struct balance *balance, const struct forecast_summar
               balance_percent_text(balance).text);
 }
 
-/* For a holder with no limit on its own TRES. It is not unlimited if it has one on another. */
-static struct short_text other_limit_text(const struct holder *holder)
-{
-    for (size_t i = 0; i < holder->counters.count; i++) {
-        const struct counter *counter = &holder->counters.items[i];
-        if (counter->limit_minutes != UNLIMITED)
-            return text_short("%.8s cap", brief_tres(counter->tres));
-    }
-    return (struct short_text){"no limit"};
-}
-
 static void fill_values(const struct balance *balance, const struct forecast_summary *summary,
                         struct table_row *row)
 {
@@ -234,7 +173,7 @@ static void fill_values(const struct balance *balance, const struct forecast_sum
               missing_usage ? missing_usage : spent.text);
     if (balance->limit_state != LIMIT_SET) {
         table_set(row, COLUMN_BUDGET, STYLE_DIM, "%s",
-                  missing_limit ? missing_limit : other_limit_text(balance->holder).text);
+                  missing_limit ? missing_limit : budget_other_limit_text(balance->holder).text);
         if (!missing_usage)
             table_set(row, COLUMN_BAR, STYLE_DIM, "%s spent", spent.text);
         else if (!missing_limit)
@@ -342,8 +281,7 @@ static void fill_in_raw(const void *context, size_t position, struct table_row *
         table_set(row, RAW_USAGE, STYLE_NORMAL, "%.0f", floor(association->raw_usage));
     if (!missing_usage && !isnan(association->fair_share))
         table_set(row, RAW_FAIR_SHARE, STYLE_NORMAL, "%f", association->fair_share);
-    table_set(row, RAW_STATE, widget_balance_style(&balance), "%s",
-              state_text(table, &balance).text);
+    table_set(row, RAW_STATE, widget_balance_style(&balance), "%s", state_of(table, &balance).text);
 }
 
 static const char *key_of(const void *context, size_t position)

@@ -125,6 +125,8 @@ static void draw_title(const struct cloud_pane *pane, struct canvas *canvas, str
                   pane->comparison.answer.includes_failed ? "ended" : "completed",
                   text_plural(pane->comparison.answer.jobs),
                   pane->comparison.answer.includes_failed ? ", failed ones too" : "");
+    if (pane->comparison.result.state == ANSWER_READY && pane->comparison.may_lack_jobs)
+        pen_whole(&pen, STYLE_DIM, " that you may see");
 }
 
 /* False if there is something to compare. */

@@ -23,6 +23,7 @@ struct comparison comparison_ask(struct console *console, enum asking when,
         comparison.account = snapshot_find_holder(snapshot, holder->key.account);
     if (!comparison.account)
         return comparison;
+    comparison.may_lack_jobs = !visibility_includes(snapshot, comparison.account->name, "");
     currency_from_code("USD", &comparison.dollars);
     comparison.rate = config_rate(console_config(console), snapshot, comparison.account);
     comparison.rate.safety = ratio_whole(1);

@@ -11,6 +11,7 @@
 /* It borrows from the console, until the next update. */
 struct comparison {
     const struct holder *account; /* NULL for a QOS, or for nothing */
+    bool may_lack_jobs;           /* under PrivateData, those of others */
     struct rate rate;
     struct currency dollars;
     struct query_result result;

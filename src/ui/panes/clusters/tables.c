@@ -101,8 +101,8 @@ static void fill_figures(const struct balance *shown, enum style style, bool is_
     const char *missing_limit = budget_missing_limit_word(shown);
     const char *missing_usage = budget_missing_usage_word(shown);
     if (shown->limit_state != LIMIT_SET) {
-        const char *word = holder_has_limit(shown->holder) ? "other TRES" : "no limit";
-        table_set(row, BUDGET, STYLE_DIM, "%s", missing_limit ? missing_limit : word);
+        table_set(row, BUDGET, STYLE_DIM, "%s",
+                  missing_limit ? missing_limit : budget_other_limit_text(shown->holder).text);
         return;
     }
     table_set(row, BUDGET, is_stale ? STYLE_DIM : STYLE_NORMAL, "%s",

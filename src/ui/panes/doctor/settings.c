@@ -92,11 +92,18 @@ static struct short_text count_text(const struct snapshot *snapshot, enum holder
 {
     size_t count = 0;
     size_t limited = 0;
+    size_t unseen = 0;
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        count += holder->key.kind == kind;
-        limited += holder->key.kind == kind && holder_has_limit(budget_holder_of(snapshot, holder));
+        if (holder->key.kind != kind)
+            continue;
+        count++;
+        limited += holder_has_limit(budget_holder_of(snapshot, holder));
+        unseen += holder->limits != KNOWLEDGE_KNOWN;
     }
+    if (unseen > 0)
+        return text_short("%s; the limits of %s cannot be seen", text_grouped(count).text,
+                          text_grouped(unseen).text);
     return text_short("%s, %s with a limit", text_grouped(count).text, text_grouped(limited).text);
 }
 
@@ -112,7 +119,6 @@ static void draw_facts(struct sheet *sheet, const struct console *console)
     if (snapshot->cluster.parts & PART_USERS)
         draw_fact(sheet, "Members", count_text(snapshot, HOLDER_USER).text);
     draw_fact(sheet, "QOS", count_text(snapshot, HOLDER_QOS).text);
-    draw_fact(sheet, "TRES", snapshot->cluster.tres_names);
 }
 
 void doctor_settings_draw(const struct console *console, struct canvas *canvas, struct rect area)
@@ -125,6 +131,6 @@ void doctor_settings_draw(const struct console *console, struct canvas *canvas, 
     else
         widget_paragraph(canvas, &sheet.area, STYLE_DIM, "This source does not say.");
     rect_take_top(&area, sheet.area.y - area.y + 1);
-    sheet.area = widget_box(canvas, area, "What budgettop sees");
+    sheet.area = widget_box(canvas, area, "What you can see");
     draw_facts(&sheet, console);
 }

@@ -71,7 +71,7 @@ struct diagnosis job_list_diagnosis(const struct job_list *list, const struct jo
 
 /* table.c. It lasts as long as the list. */
 struct table_model job_list_model(const struct job_list *list, struct job_choice choice);
-/* For a list of job_list_of_first. `sees_all`: whether no jobs means that there are none. */
+/* For a list of job_list_of_first. `sees_all`: whether PrivateData hides none of them. */
 void job_list_draw_box(const struct job_list *list, const char *title, bool sees_all,
                        struct canvas *canvas, struct rect box);
 

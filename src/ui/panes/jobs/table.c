@@ -129,8 +129,8 @@ void job_list_draw_box(const struct job_list *list, const char *title, bool sees
                                       .unlisted_count = list->total - list->count,
                                       .context = list,
                                       .fill = fill_row};
-    struct rect inside = table_draw_box(&model, title, canvas, box);
+    struct rect inside = table_draw_box(
+        &model, text_short("%s%s", title, sees_all ? "" : " that you may see").text, canvas, box);
     if (list->count == 0)
-        widget_paragraph(canvas, &inside, STYLE_DIM,
-                         sees_all ? "None is running or waiting." : "None that you may see.");
+        widget_paragraph(canvas, &inside, STYLE_DIM, "None is running or waiting.");
 }

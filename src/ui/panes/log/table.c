@@ -101,13 +101,18 @@ static void fill_row(const void *context, size_t position, struct table_row *cel
     table_set(cells, ACTION, row->entry ? style : STYLE_DIM, "%s", changelog_action_word(row));
     table_set(cells, HOLDER, style, "%s", log_row_name(table->console, change));
     const char *news = log_news_word(console_priced_snapshot(table->console), row);
+    const struct short_text after = change->kind == WRITE_LIMIT
+                                        ? budget_after_text(table->console, row)
+                                        : (struct short_text){""};
     if (news)
         table_set(cells, CHANGE, style, "%s", news);
+    else if (table->width < ROOMY_WIDTH && *after.text && !is_raise_or_lowering(row) &&
+             change->new_minutes != UNLIMITED)
+        table_set(cells, CHANGE, style, "=%s", after.text); /* AFTER may have no room */
     else
         table_set(cells, CHANGE, is_raise_or_lowering(row) && !is_not_in_force ? step_style : style,
                   "%s", change_text(table->console, row).text);
-    if (change->kind == WRITE_LIMIT)
-        table_set(cells, AFTER, style, "%s", budget_after_text(table->console, row).text);
+    table_set(cells, AFTER, style, "%s", after.text);
     const struct rate rate = console_rate(table->console, change->rate);
     if (change->kind == WRITE_LIMIT && !rate_has_price(&rate))
         table_set(cells, TRES, STYLE_DIM, "%s", rate.tres);
