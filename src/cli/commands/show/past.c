@@ -1,4 +1,4 @@
-#include "cli/commands/show_past.h"
+#include "cli/commands/show/past.h"
 
 #include "base/clock.h"
 #include "base/zone.h"
