@@ -98,13 +98,14 @@ obj/fuzz/%.o: $(srcdir)/%.c Makefile
 	$(call say,CLANG,$*.c) $(CLANG) $(SOURCE_FLAGS) $(FUZZ_FLAGS) -fsanitize=fuzzer-no-link \
 		-MMD -MP -c -o $@ $<
 
-# Benchmarks run one after the other, so that they do not disturb each other.
+# Benchmarks run one after the other, so that they do not disturb each other. A miss stops none.
 
 BENCHMARKS := $(basename $(call find,tests/bench/bench_*.py))
 
 bench: e2e-programs $(BENCH_TOOLS)
-	@set -e; for name in $(call pick,$(BENCH),tests/bench/bench_,$(BENCHMARKS)); do \
-		$(TEST_ENV) $(PYTHON) $(srcdir)/$$name.py $(BENCH_ARGS); done
+	@status=0; for name in $(call pick,$(BENCH),tests/bench/bench_,$(BENCHMARKS)); do \
+		began=$$(date +%s); $(TEST_ENV) $(PYTHON) $(srcdir)/$$name.py $(BENCH_ARGS) || status=1; \
+		echo "$$name took $$(($$(date +%s) - began)) s"; done; exit $$status
 
 # Lint. FILES, relative to the top of the source tree, restricts it.
 

@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "base/clock.h"
 #include "source/worker/child.h"
@@ -37,6 +38,7 @@ struct feed {
     enum poll_kind kind;
     struct snapshot *arriving;
     struct poll_cost cost;
+    int64_t receiving_cpu_us;
 };
 
 static void publish(struct feed *feed, const struct snapshot *snapshot)
@@ -84,6 +86,7 @@ static void end_in_success(struct feed *feed)
     struct snapshot *snapshot = feed->arriving;
     feed->arriving = NULL;
     feed->is_polling = false;
+    feed->cost.cpu_us += feed->receiving_cpu_us;
     pace_succeeded(&feed->pace, feed->kind, feed->cost, clock_monotonic_ms());
     if (feed->kind == POLL_FIRST && snapshot->holder_count < FEWEST_HOLDERS_SHOWN_EARLY)
         snapshot_release(snapshot);
@@ -123,6 +126,14 @@ static void begin_poll(struct feed *feed)
     child_begin_request(&feed->worker);
     wire_send_rows(&feed->worker.channel, FRAME_READ_REQUEST, &request, 1);
     feed->is_polling = true;
+    feed->receiving_cpu_us = 0;
+}
+
+static void take_rows(struct feed *feed, struct frame *frame)
+{
+    const clock_t before_us = clock();
+    wire_receive_snapshot(frame, &feed->arriving);
+    feed->receiving_cpu_us += clock() - before_us;
 }
 
 static void take_frame(struct feed *feed, struct frame *frame)
@@ -130,7 +141,7 @@ static void take_frame(struct feed *feed, struct frame *frame)
     if (frame->head.type == FRAME_POLL_COST)
         memcpy(&feed->cost, frame->payload, sizeof feed->cost);
     else if (frame->head.type != FRAME_OUTCOME)
-        wire_receive_snapshot(frame, &feed->arriving);
+        take_rows(feed, frame);
     else if (frame_outcome(frame, &feed->state.problem) == STATUS_OK)
         end_in_success(feed);
     else if (feed->worker.progress->has_overrun)

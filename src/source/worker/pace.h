@@ -20,7 +20,7 @@ enum poll_kind {
 
 struct poll_cost {
     int64_t read_us; /* the source's call, which is at least the controller's CPU time */
-    int64_t cpu_us;  /* all of the worker's CPU time */
+    int64_t cpu_us;  /* all of the worker's CPU time, to which the feed adds its own */
     size_t holder_count;
     size_t job_count;
 };
