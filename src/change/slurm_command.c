@@ -87,8 +87,9 @@ static void add_sacctmgr(const struct change *change, const struct holder_key *k
             buffer_format(text, "=%" PRIu64, change->new_minutes);
     }
 
-    /* Without these, sacctmgr changes every cluster's row, and every partition's. */
-    if (key->kind != HOLDER_QOS)
+    /* Without these, sacctmgr changes every cluster's row, and every partition's. A QOS has
+     * one row for all, but its usage would be reset on the local cluster. */
+    if (key->kind != HOLDER_QOS || change->kind == WRITE_USAGE_RESET)
         add_word(text, "where cluster=", snapshot->cluster.name);
     if (key->kind == HOLDER_USER) {
         add_word(text, "account=", key->account);

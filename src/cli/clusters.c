@@ -5,6 +5,7 @@
 
 #include "config/clusters.h"
 #include "journal/clusters.h"
+#include "source/module/module.h"
 #include "source/sandbox/sandbox.h"
 
 /* The names that can be chosen. */
@@ -56,6 +57,12 @@ static struct source_settings settings_of(const struct clusters *clusters, const
         .has_own_token =
             sections && (*sections->own->rest.token_file || *sections->own->rest.token_command),
     };
+}
+
+/* If that cannot be opened, as after an upgrade of Slurm, no other cluster may take its place. */
+static bool has_local_cluster(const struct clusters *clusters)
+{
+    return clusters->flags.choice != SOURCE_REST && !*usual_url(clusters) && module_is_needed();
 }
 
 static enum status open_source(const struct clusters *clusters,
@@ -153,7 +160,7 @@ static struct directory directory_read(struct clusters *clusters, const char *wa
     buffer_truncate(&directory.names, 0);
     if (ask_names(clusters, "", &directory.names, &directory.has_libslurm, &directory.problem) !=
         STATUS_OK)
-        directory.is_whole = !directory.has_libslurm;
+        directory.is_whole = !directory.has_libslurm && !has_local_cluster(clusters);
     add_configured(clusters, &directory.names);
     if (!*usual_url(clusters) ||
         (directory.is_whole && has_all(&directory, wanted, &clusters->arena)))
@@ -247,7 +254,7 @@ static void replace_missing_default(struct clusters *clusters)
     add_configured(clusters, &names);
     const char *configured = arena_text(&clusters->arena, buffer_text(&names));
     buffer_free(&names);
-    if (!*configured || *usual_url(clusters) ||
+    if (!*configured || *usual_url(clusters) || has_local_cluster(clusters) ||
         cluster_open(clusters, clusters->items, &problem) == STATUS_OK)
         return;
     if (strchr(configured, ',')) {

@@ -10,6 +10,7 @@ enum cluster_trait {
     COVERS_BOOKS = 1 << 3, /* without -M, it is for every cluster that has books */
     TAKES_HOLDER = 1 << 4, /* as its operand, which only some of them may have */
     CHECKS_USERS = 1 << 5, /* it fails for a user of -u who has no account */
+    SEEKS = 1 << 6,        /* a job or an account that one cluster is enough to have */
 };
 
 /* Any other command takes one cluster. */
@@ -22,10 +23,10 @@ static const struct {
     {&command_log, IN_TURN | TAKES_HOLDER},
     {&command_statement, IN_TURN | HAS_PROSE | TAKES_HOLDER},
     {&command_report, IN_TURN | HAS_PROSE | CHECKS_USERS},
-    {&command_jobs, IN_TURN | HAS_PROSE},
-    {&command_why, IN_TURN | HAS_PROSE},
+    {&command_jobs, IN_TURN | HAS_PROSE | SEEKS},
+    {&command_why, IN_TURN | HAS_PROSE | SEEKS},
     {&command_doctor, IN_TURN | HAS_PROSE},
-    {&command_quote, IN_TURN | HAS_PROSE},
+    {&command_quote, IN_TURN | HAS_PROSE | SEEKS},
     {&command_weights, IN_TURN | HAS_PROSE},
     {&command_weights_check, IN_TURN | HAS_PROSE},
     {&command_cloud, IN_TURN | HAS_PROSE},
@@ -87,6 +88,8 @@ struct round {
     struct cluster_names names;
     int exit_status;
     bool has_failure;
+    bool has_answer;
+    bool has_miss; /* a cluster was read, and lacks what is sought */
 };
 
 static void note_status(struct round *round, int status)
@@ -103,7 +106,12 @@ static void note_failure(struct round *round, const char *cluster, enum status s
         round->work->note_failure(round->work->context, cluster, error);
         return;
     }
-    note_status(round, (int)status);
+    const struct session *session = round->session;
+    const bool seeks = session->arguments.operand_count > 0 || session_has(session, "account");
+    if ((round->traits & SEEKS) && seeks && session->priced)
+        round->has_miss = true;
+    else
+        note_status(round, (int)status);
     if (*error->message)
         session_warn("%s", error->message);
     if (json) {
@@ -138,6 +146,7 @@ static enum status take_turn(struct round *round, struct cluster *cluster, struc
     note_status(round, session->exit_status);
     if (status != STATUS_OK && status != STATUS_USAGE)
         note_failure(round, cluster->name, status, error);
+    round->has_answer |= status == STATUS_OK;
     if (status == STATUS_OK && has_run && output->format != OUTPUT_TABLE)
         output->no_header = true;
     json_end_to_depth(&session->json, CLUSTER_JSON_DEPTH);
@@ -178,6 +187,8 @@ static enum status run_round(struct round *round, struct error *error)
     }
     if (status == STATUS_OK && !round->has_failure)
         status = cluster_names_check(&round->names, error);
+    if (round->has_miss && !round->has_answer)
+        note_status(round, STATUS_FAILED);
     end_output(session, status);
     session->exit_status = round->exit_status;
     return status;

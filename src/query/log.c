@@ -2,6 +2,7 @@
 
 #include "base/counts.h"
 #include "cluster/selection.h"
+#include "money/priced_snapshot.h"
 
 #define MAX_ROWS 2000
 /* One entry may have all those rows, so entries are read in steps that grow by this factor. */
@@ -127,6 +128,8 @@ bool log_row_is_within(const struct changelog_row *row, const struct snapshot *s
     const struct holder *changed = row->change.kind == WRITE_WEIGHTS
                                        ? NULL
                                        : snapshot_find_holder(snapshot, row->change.holder);
+    if (changed && holder->key.kind == HOLDER_ACCOUNT)
+        changed = budget_owner_of(snapshot, changed);
     if (!changed || holder->key.kind != HOLDER_ACCOUNT || changed->key.kind == HOLDER_QOS)
         return changed == holder;
     const struct selection subtree = {.accounts = holder->name, .has_subtrees = true};

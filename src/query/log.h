@@ -26,7 +26,8 @@ struct log_answer {
  */
 extern const struct query query_log;
 
-/* Whether the row changes `holder` or, for an account, anything under it. */
+/* Whether the row changes `holder` or, for an account, anything under it or kept for it in a QOS.
+ */
 bool log_row_is_within(const struct changelog_row *row, const struct snapshot *snapshot,
                        const struct holder *holder);
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import shutil
 import signal
@@ -9,7 +10,7 @@ from decimal import Decimal
 
 import pytest
 
-from harness import parse_tres, wait_for
+from harness import PROGRAM, parse_tres, wait_for
 from harness.books import BOOKS, bring_forward, move_to_last_month, run_job
 from harness.changes import log
 
@@ -318,6 +319,7 @@ def test_sync_notify_and_close_cover_the_clusters_that_have_books(cluster, east,
     ]
     mail = budgettop("notify", "--dry-run", "--json", status=0).json()["clusters"]
     assert (mail["lab"]["due"], mail["east"]["due"]) == (0, 1)
+    assert "spent (east)" in json.dumps(mail["east"])
 
     budgettop("sync", "-y", status=0)
     for each in (cluster, east):
@@ -334,7 +336,10 @@ def test_sync_notify_and_close_cover_the_clusters_that_have_books(cluster, east,
             "no finance file" in budgettop("close", month, "--output", out, "-y", status=1).stderr
         )
     assert [path.name for path in out.iterdir()] == ["lab"]
-    budgettop("close", month, "--output", out, "-y", status=0)
+    assert (
+        "\nWrote " + str(out / "finance")
+        in budgettop("close", month, "--output", out, "-y", status=0).stdout
+    )
     whole = (out / f"finance-{month}.csv").read_text()
     rows = [row for row in rows_of(whole) if row["account"] == "booked"]
     assert [(r["cluster"], r["code"], r["kind"], Decimal(r["amount"])) for r in rows] == [
@@ -393,3 +398,33 @@ def test_one_that_is_down_is_reported_and_the_others_still_answer(cluster, east,
         assert alone.stdout == "lab|bio\n" and "there may be more clusters" in alone.stderr
     finally:
         cluster.restart("slurmdbd")
+
+
+def test_one_cluster_is_enough_to_have_an_account_or_a_job(budgettop, cluster, east):
+    assert (
+        "CLUSTER: east" in budgettop("quote", "-M", "all", "-A", "geo", "-t", "5", status=0).stdout
+    )
+    budgettop("quote", "-M", "all", "-A", "nowhere", "-t", "5", status=1)
+    held = [east.sbatch("-A geo -t 5 --hold") for _ in range(3)]
+    while cluster.run("sacct", "-nXj", str(held[-1])).stdout:
+        held.append(east.sbatch("-A geo -t 5 --hold"))
+    assert "JobHeldUser" in budgettop("why", "-M", "all", held[-1], status=0).stdout
+    budgettop("why", "-M", "all", "999999", status=1)
+
+
+def test_the_command_for_a_reset_of_a_qos_names_its_cluster(budgettop):
+    words = ["rollover", "qos:grant", "100h", "--tres", "billing", "--reset-usage", "-M", "east"]
+    assert "RawUsage=0 where cluster=east" in budgettop(*words, "--dry-run", status=0).stdout
+
+
+def test_without_its_module_no_other_cluster_takes_the_local_ones_place(budgettop, east):
+    token = budgettop.write("east.token", east.token())
+    budgettop.configure(f"{PRICES}[rest east]\nurl = {east.rest_url}\ntoken_file = {token}\n")
+    bare = budgettop.folder / "bin" / "budgettop"
+    bare.parent.mkdir()
+    (bare.parent / "slurm-modules").mkdir()
+    shutil.copy(PROGRAM, bare)
+    failed = budgettop("show", program=bare, status=1)
+    assert "needs the module" in failed.stderr and failed.stdout == ""
+    partial = budgettop("show", "-M", "all", "-P", program=bare, status=1)
+    assert "needs the module" in partial.stderr and "\neast|geo|" in partial.stdout

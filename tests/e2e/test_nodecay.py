@@ -102,6 +102,7 @@ def test_doctor_finds_each_way_round_and_its_line_mends_it(cluster, budgettop):
     budgettop("nodecay", "bio", "--qos", "bio-own", "--yes", status=0)
     assert cluster.limits("qos:bio-own") == {"cpu": 100000}
     assert findings(budgettop) == {}
+    assert "qos:bio-own" in [row["holder"] for row in log(budgettop, "bio")]
 
     def expect(*codes):
         wait_for(lambda: set(findings(budgettop)) == set(codes), lambda: str(findings(budgettop)))

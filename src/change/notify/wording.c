@@ -198,6 +198,8 @@ static void add_subject(const struct snapshot *snapshot, const struct letter *le
     }
     buffer_add_text(text, "Computing budget ");
     wording_add_headline(snapshot, &alerts->items[*letter->items], text);
+    if (snapshot->cluster.needs_naming)
+        buffer_format(text, " (%s)", snapshot->cluster.name);
 }
 
 void wording_write_warning(struct outbox *outbox, struct letter *letter,

@@ -142,3 +142,17 @@ enum status module_open(const struct source_settings *settings, struct source **
     *source = &module->source;
     return STATUS_OK;
 }
+
+bool module_is_needed(void)
+{
+    struct arena arena = {0};
+    struct error unused;
+    const char *path = NULL;
+    const char *prefix = installed_slurm_on_path(&arena).prefix;
+    const bool has_conf =
+        installed_slurm_conf("/etc/slurm/slurm.conf", &path, &unused) == STATUS_OK ||
+        (prefix && installed_slurm_conf(arena_format(&arena, "%s/etc/slurm.conf", prefix), &path,
+                                        &unused) == STATUS_OK);
+    arena_free(&arena);
+    return has_conf;
+}

@@ -8,4 +8,7 @@
 enum status module_open(const struct source_settings *settings, struct source **source,
                         struct error *error);
 
+/* Whether this host has a slurm.conf, and so a cluster of its own, even if no module fits. */
+bool module_is_needed(void);
+
 #endif

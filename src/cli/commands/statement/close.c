@@ -45,10 +45,12 @@ static const char *part_name(const struct session *session, struct arena *arena)
 
 static void report_finance_file(struct session *session, const struct close_run *run)
 {
-    if (session_json(session))
+    if (session_json(session)) {
         json_put_text(session_json(session), "finance_file", run->finance_path);
-    else
-        text_print_line(stdout, "\nWrote %s.", run->finance_path);
+        return;
+    }
+    putchar('\n');
+    text_print_line(stdout, "Wrote %s.", run->finance_path);
 }
 
 static void report_files(struct session *session, const struct close_run *run, const char *folder,

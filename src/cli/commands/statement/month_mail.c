@@ -111,9 +111,10 @@ static void write_letter(struct outbox *outbox, struct letter *letter, const cha
     struct arena *arena = &outbox->arena;
     const size_t count = letter->item_count;
     struct attachment *attachments = arena_new(arena, 2 * count, sizeof *attachments);
+    const struct cluster_facts *cluster = &outbox->priced->snapshot->cluster;
     struct buffer text = {0};
     mail_add_paragraph(&text, arena_format(arena, "Your computing on the cluster %s in %s:",
-                                           outbox->priced->snapshot->cluster.name, month));
+                                           cluster->name, month));
     for (size_t i = 0; i < count; i++) {
         const struct enclosure *enclosure = &enclosures[letter->items[i]];
         mail_add_lines(&text, "- ", enclosure->summary);
@@ -127,6 +128,8 @@ static void write_letter(struct outbox *outbox, struct letter *letter, const cha
         count == 1 ? arena_format(arena, "Computing statement of %s for %s",
                                   enclosures[*letter->items].account, month)
                    : arena_format(arena, "%zu computing statements for %s", count, month);
+    if (cluster->needs_naming)
+        letter->mail.subject = arena_format(arena, "%s (%s)", letter->mail.subject, cluster->name);
     letter->mail.text = arena_text(arena, buffer_text(&text));
     letter->mail.attachments = attachments;
     letter->mail.attachment_count = 2 * count;
