@@ -292,8 +292,9 @@ def test_the_brief_line_warns_of_a_kill(cluster, budgettop, wait_for):
     cluster.sacctmgr("add account brief GrpTRESMins=cpu=30")
     cluster.sacctmgr("add user ben account=brief")
     wait_for(lambda: "UserName=ben" in cluster.scontrol("show assoc_mgr accounts=brief"), "ben")
-    line = budgettop("quote", "--brief", "-A", "brief", "-t", "60", user="ben", status=0).stdout
+    words = ["quote", "--brief", "-A", "brief", "-n", "2", "-t", "60"]
+    line = budgettop(*words, user="ben", status=0).stdout
     assert line.endswith(
         "Warning: it will be killed if the budget runs out; "
-        "the cpu budget of brief lasts for -t 30:00.\n"
+        "the cpu budget of brief lasts for -t 15:00.\n"
     )
