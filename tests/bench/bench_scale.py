@@ -265,7 +265,7 @@ def measure_flatness(budgettop, polls):
     def poll(count):
         print(count, file=feed.stdin, flush=True)
         longest_ms = int(feed.stdout.readline())
-        return longest_ms, min(resident_mb(feed.pid) for _ in range(5) if not time.sleep(0.2))
+        return longest_ms, resident_mb(feed.pid)
 
     _, early = poll(max(polls // 10, 10))
     longest_ms, late = poll(polls)

@@ -9,6 +9,8 @@
 #include "base/clock.h"
 #include "source/feed.h"
 
+#define REST_MS 4000
+
 static int64_t poll_once(struct feed *feed)
 {
     int64_t longest_ms = 0;
@@ -21,6 +23,13 @@ static int64_t poll_once(struct feed *feed)
         longest_ms = took_ms > longest_ms ? took_ms : longest_ms;
     }
     return longest_ms;
+}
+
+/* A refresh can end in a sweep, whose memory the worker keeps until all of it has been read. */
+static void let_worker_rest(struct feed *feed)
+{
+    while (poll(&(struct pollfd){feed_descriptor(feed), POLLIN, 0}, 1, REST_MS) > 0)
+        feed_advance(feed);
 }
 
 int main(void)
@@ -37,6 +46,7 @@ int main(void)
             int64_t took_ms = poll_once(feed);
             longest_ms = took_ms > longest_ms ? took_ms : longest_ms;
         }
+        let_worker_rest(feed);
         const struct feed_state *state = feed_state(feed);
         puts(state->is_stale ? state->problem.message : text_grouped((uint64_t)longest_ms).text);
         (void)fflush(stdout);
