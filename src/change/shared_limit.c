@@ -13,7 +13,6 @@ struct examination {
     const struct plan *plan;
     struct buffer shared;
     struct buffer kills;
-    bool risks_shared; /* a change of one of those QOS is no plain raise */
 };
 
 static bool is_of_qos_limit(const struct plan *plan, const struct change *change)
@@ -40,25 +39,6 @@ static bool has_change(const struct plan *plan,
     return false;
 }
 
-static enum status find_shared(struct source *source, struct examination *found,
-                               struct error *error)
-{
-    const struct plan *plan = found->plan;
-    struct buffer names = {0};
-    const enum status status = source_shared_qos(source, &names, error);
-    for (size_t i = 0; i < plan->change_count; i++) {
-        const struct change *change = &plan->changes[i];
-        if (!is_of_qos_limit(plan, change) ||
-            !text_list_has(buffer_text(&names),
-                           snapshot_find_holder(plan->snapshot, change->holder)->key.qos))
-            continue;
-        shared_qos_add(&found->shared, change->holder);
-        found->risks_shared = found->risks_shared || may_kill(plan, change);
-    }
-    buffer_free(&names);
-    return status;
-}
-
 static struct effect effect_on(const struct plan *plan, const struct snapshot *other)
 {
     struct limit_edit *edits = NULL;
@@ -75,8 +55,9 @@ static struct effect effect_on(const struct plan *plan, const struct snapshot *o
     return effect;
 }
 
-static void note_kills(struct examination *found, const struct snapshot *other)
+static void note_kills(void *context, const struct snapshot *other)
 {
+    struct examination *found = context;
     struct effect effect = effect_on(found->plan, other);
     size_t count = 0;
     while (count < effect.job_count && effect_kind_is_deadly(effect.jobs[count].kind))
@@ -94,34 +75,27 @@ static void note_kills(struct examination *found, const struct snapshot *other)
     effect_free(&effect);
 }
 
-static void note_unseen(struct examination *found, const char *cluster)
+static void note_sharing(struct examination *found, const char *survey)
 {
-    if (!found->risks_shared)
-        return;
-    buffer_separate(&found->kills, ", and ");
-    buffer_format(&found->kills, "jobs on %s, which cannot be read", cluster);
-}
-
-/* Every one is read, since a partition's QOS is in no association's list. */
-static enum status find_kills(struct source *source, struct examination *found, struct error *error)
-{
-    struct buffer names = {0};
-    const enum status status = source_clusters(source, CLUSTERS_IN_REACH, &names, error);
-    char *others = status == STATUS_OK ? strchr(names.bytes, ',') : NULL;
-    if (!others)
-        note_unseen(found, "other clusters");
-    for (char *rest = others ? others + 1 : NULL; rest;) {
-        const struct read_request request = {PLAN_PARTS, .other_cluster = strsep(&rest, ",")};
-        struct snapshot *other = NULL;
-        struct error unread;
-        if (source_read(source, &request, &other, &unread) == STATUS_OK)
-            note_kills(found, other);
-        else
-            note_unseen(found, request.other_cluster);
-        snapshot_release(other);
+    const struct plan *plan = found->plan;
+    bool risks_unread = false;
+    for (size_t i = 0; i < plan->change_count; i++) {
+        const struct change *change = &plan->changes[i];
+        if (!is_of_qos_limit(plan, change))
+            continue;
+        const enum qos_sharing sharing =
+            shared_qos_sharing(survey, snapshot_find_holder(plan->snapshot, change->holder));
+        if (sharing == QOS_SHARED)
+            shared_qos_add(&found->shared, change->holder);
+        risks_unread = risks_unread || (sharing != QOS_NOT_SHARED && may_kill(plan, change));
     }
-    buffer_free(&names);
-    return status;
+    char *unread = shared_qos_line(survey, SURVEY_UNREAD);
+    /* nodecay takes only a QOS that is new, or known not to be shared. */
+    if (risks_unread && *unread && plan->action != CHANGE_NODECAY) {
+        buffer_separate(&found->kills, ", and ");
+        buffer_format(&found->kills, "jobs on %s, which cannot be read", unread);
+    }
+    free(unread);
 }
 
 enum status shared_limit_examine(struct source *source, const struct plan *plan,
@@ -130,9 +104,12 @@ enum status shared_limit_examine(struct source *source, const struct plan *plan,
     struct examination examination = {.plan = plan};
     if (source->is_simulated || !has_change(plan, is_of_qos_limit))
         return STATUS_OK;
-    enum status status = find_shared(source, &examination, error);
-    if (status == STATUS_OK && has_change(plan, may_kill))
-        status = find_kills(source, &examination, error);
+    const struct cluster_visitor visitor = {PLAN_PARTS, note_kills, &examination};
+    struct buffer survey = {0};
+    const enum status status =
+        shared_qos_survey(source, has_change(plan, may_kill) ? &visitor : NULL, &survey, error);
+    note_sharing(&examination, buffer_text(&survey));
+    buffer_free(&survey);
     if (status == STATUS_OK)
         buffer_format(found, "%s\n%s", buffer_text(&examination.shared),
                       buffer_text(&examination.kills));
@@ -161,14 +138,17 @@ void shared_limit_add_notes(struct plan *plan, const char *found)
                       kills_in(found));
 }
 
-enum status shared_limit_refuse_kills(const char *found, struct error *error)
+static enum status refuse_kills(const char *found, const char *way_on, struct error *error)
 {
     if (!*kills_in(found))
         return STATUS_OK;
-    return fail(error,
-                "refused: all clusters share a QOS's limit, so this may kill %s; to go on, run it "
-                "as a command with --allow-kill",
-                kills_in(found));
+    return fail(error, "refused: all clusters share a QOS's limit, so this may kill %s; %s",
+                kills_in(found), way_on);
+}
+
+enum status shared_limit_refuse_kills(const char *found, struct error *error)
+{
+    return refuse_kills(found, "to go on, run it as a command with --allow-kill", error);
 }
 
 enum status shared_limit_check(struct source *source, const struct plan *plan, struct error *error)
@@ -178,7 +158,7 @@ enum status shared_limit_check(struct source *source, const struct plan *plan, s
     if (has_change(plan, may_kill))
         status = shared_limit_examine(source, plan, &answer, error);
     if (status == STATUS_OK)
-        status = shared_limit_refuse_kills(buffer_text(&answer), error);
+        status = refuse_kills(buffer_text(&answer), "add --allow-kill to go on", error);
     buffer_free(&answer);
     return status;
 }

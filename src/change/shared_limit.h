@@ -10,12 +10,12 @@
 
 /*
  * Adds to `found` a text for the next two. For a plan that changes a QOS's limit it asks the
- * database, and unless that is a raise, the other controllers.
+ * database and the other controllers.
  */
 enum status shared_limit_examine(struct source *source, const struct plan *plan,
                                  struct buffer *found, struct error *error);
 void shared_limit_add_notes(struct plan *plan, const char *found);
-/* Fails if the plan may kill jobs on another cluster. */
+/* For the console: fails if the plan may kill jobs on another cluster. */
 enum status shared_limit_refuse_kills(const char *found, struct error *error);
 
 /* For the gate: examines anew, and refuses likewise. */

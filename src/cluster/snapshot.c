@@ -34,6 +34,7 @@ void snapshot_release(const struct snapshot *snapshot)
     free(owned->jobs);
     free(owned->partitions);
     free(owned->nodes);
+    free(owned->foreign_qos);
     name_index_free(&owned->holders_by_name);
     arena_free(&owned->arena);
     free(owned);
@@ -119,6 +120,8 @@ struct snapshot *snapshot_copy(const struct snapshot *snapshot)
     copy->arena = (struct arena){0};
     copy->holders_by_name = (struct name_index){0};
     copy->references = 1;
+    copy->foreign_qos = NULL;
+    copy->foreign_qos_count = 0;
 
     struct arena *arena = &copy->arena;
     schema_adopt(&schema_cluster_facts, &copy->cluster, arena);
@@ -129,6 +132,12 @@ struct snapshot *snapshot_copy(const struct snapshot *snapshot)
     copy->partitions =
         copy_rows(&schema_partition, snapshot->partitions, snapshot->partition_count, arena);
     copy->nodes = copy_rows(&schema_node, snapshot->nodes, snapshot->node_count, arena);
+    for (size_t i = 0; i < snapshot->foreign_qos_count; i++) {
+        const struct foreign_qos *qos = &snapshot->foreign_qos[i];
+        *APPEND(copy->foreign_qos, copy->foreign_qos_count) =
+            (struct foreign_qos){arena_text(arena, qos->holder), arena_text(arena, qos->cluster),
+                                 arena_text(arena, qos->account)};
+    }
 
     name_index_reserve(&copy->holders_by_name, copy->holder_count);
     for (size_t i = 0; i < copy->holder_count; i++) {

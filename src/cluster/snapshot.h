@@ -58,6 +58,13 @@ struct cluster_facts {
     uint64_t lost_entry; /* one whose line in the journal is damaged, so the books lack it; or 0 */
 };
 
+/* A QOS that has the budget of another cluster's account, and so is no holder here. */
+struct foreign_qos {
+    const char *holder;
+    const char *cluster;
+    const char *account;
+};
+
 struct snapshot {
     struct cluster_facts cluster;
     struct policy policy;
@@ -72,6 +79,8 @@ struct snapshot {
     size_t partition_count;
     struct node *nodes;
     size_t node_count;
+    struct foreign_qos *foreign_qos; /* from the journal, for messages; no schema carries it */
+    size_t foreign_qos_count;
 
     struct arena arena;
     struct name_index holders_by_name;

@@ -1,4 +1,6 @@
 /* Looking things up in a finished snapshot. */
+#include <string.h>
+
 #include "base/text.h"
 #include "cluster/snapshot.h"
 
@@ -56,6 +58,12 @@ static enum status explain_missing(const struct snapshot *snapshot, const struct
     const bool may_be_hidden =
         snapshot->policy.private_usage && snapshot->viewer.role < ROLE_OPERATOR;
     const char *caveat = may_be_hidden ? " (that PrivateData lets you see)" : "";
+    for (size_t i = 0; key->kind == HOLDER_QOS && i < snapshot->foreign_qos_count; i++) {
+        const struct foreign_qos *qos = &snapshot->foreign_qos[i];
+        if (text_equal(qos->holder + strlen("qos:"), key->qos))
+            return fail(error, "%s has the budget of %s on the cluster %s; use -M %s", qos->holder,
+                        qos->account, qos->cluster, qos->cluster);
+    }
     if (key->kind == HOLDER_QOS)
         return fail(error, "there is no QOS '%s' on %s", key->qos, cluster);
     if (!find_caseless(snapshot, key->account))

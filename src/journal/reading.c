@@ -234,6 +234,7 @@ static void attach_books(struct index *index, const struct journal_bytes *bytes,
     detach_books(snapshot);
     snapshot->cluster.lost_entry = index_state(index)->lost_entry;
     index_each_book(index, snapshot->cluster.name, &snapshot->arena, attach_book, snapshot);
+    journal_drop_foreign_qos(index, snapshot);
 }
 
 void journal_attach_books(struct snapshot_hook *hook, struct snapshot *snapshot)

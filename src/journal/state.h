@@ -34,6 +34,8 @@ struct journal *journal_own_in_use(const struct journal *site);
 enum status journal_ask(const struct journal *journal, struct index_question question,
                         struct error *error);
 
+/* For a snapshot that has its books: moves QOS from its holders to its `foreign_qos`. */
+void journal_drop_foreign_qos(struct index *index, struct snapshot *snapshot);
 /* The hook's `complete`. */
 void journal_attach_books(struct snapshot_hook *hook, struct snapshot *snapshot);
 

@@ -45,6 +45,21 @@ void qos_budget_add_others(const struct qos_budget *budget, const struct holder 
     free(allowed);
 }
 
+bool qos_is_offered(const struct snapshot *snapshot, const struct holder *qos)
+{
+    const char *last_list = NULL; /* most rows share it with the one before */
+    for (size_t i = 0; i < snapshot->holder_count; i++) {
+        const char *list = snapshot->holders[i].settings.allowed_qos;
+        if (list != last_list && text_list_has(list, qos->key.qos))
+            return true;
+        last_list = list;
+    }
+    for (size_t i = 0; i < snapshot->partition_count; i++)
+        if (text_equal(snapshot->partitions[i].qos, qos->key.qos))
+            return true;
+    return false;
+}
+
 const struct holder *qos_budget_outsider(const struct qos_budget *budget)
 {
     for (size_t i = 0; i < budget->snapshot->holder_count; i++) {

@@ -23,6 +23,9 @@ bool qos_budget_strands(const struct qos_budget *budget, const struct job *job);
 void qos_budget_add_others(const struct qos_budget *budget, const struct holder *row, bool are_free,
                            struct buffer *names);
 
+/* Whether an association or a partition of the snapshot has it. */
+bool qos_is_offered(const struct snapshot *snapshot, const struct holder *qos);
+
 /* Each gives the first, or NULL. */
 
 /* An association that is not covered, but may use the QOS. */

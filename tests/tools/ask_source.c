@@ -101,7 +101,9 @@ static enum status ask_shared_qos(struct source *source, struct error *error)
 {
     struct buffer names = {0};
     enum status status = source_shared_qos(source, &names, error);
-    print_json(cJSON_CreateString(buffer_text(&names)));
+    char *qos = shared_qos_line(buffer_text(&names), SURVEY_QOS);
+    print_json(cJSON_CreateString(qos));
+    free(qos);
     buffer_free(&names);
     return status;
 }

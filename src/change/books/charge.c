@@ -22,7 +22,8 @@ static enum status add_charge(struct bookkeeping *books, const char *typed_holde
     if (books_evidence_is_shared(books->evidence, holder))
         return fail(error, "other clusters share the limit of %s, so it takes no charges",
                     holder->name);
-    if (bookkeeping_touch(books, holder, error) != STATUS_OK)
+    if (books_evidence_check_sharing(books->evidence, holder, error) != STATUS_OK ||
+        bookkeeping_touch(books, holder, error) != STATUS_OK)
         return STATUS_FAILED;
 
     const struct book *book = draft_book(&books->draft, holder);

@@ -108,6 +108,8 @@ static enum status find_row(struct credits *credits, const struct holder *holder
                               : "it keeps no books, so this is for its statement only");
         return load_spans(credits, holder, &row->spans, error);
     }
+    if (is_limited && books_evidence_check_sharing(books->evidence, holder, error) != STATUS_OK)
+        return STATUS_FAILED;
     row->has_books = is_limited || book_is_open(holder_book(holder));
     if (row->has_books && bookkeeping_touch(books, holder, error) != STATUS_OK)
         return STATUS_FAILED;

@@ -1,5 +1,7 @@
 #include "change/books/evidence.h"
 
+#include <stdlib.h>
+
 #include "base/counts.h"
 #include "base/zone.h"
 #include "money/books/calendar.h"
@@ -52,7 +54,7 @@ enum status books_evidence_read(struct source *source, const struct priced_snaps
 {
     read_late_usage(source, priced, now, evidence);
     read_transactions(source, priced->snapshot, evidence);
-    return source_shared_qos(source, &evidence->shared_qos, error);
+    return shared_qos_survey(source, NULL, &evidence->shared_qos, error);
 }
 
 void books_evidence_free(struct books_evidence *evidence)
@@ -92,6 +94,19 @@ bool books_evidence_confirms_limit(const struct books_evidence *evidence, const 
 
 bool books_evidence_is_shared(const struct books_evidence *evidence, const struct holder *holder)
 {
-    return holder->key.kind == HOLDER_QOS &&
-           text_list_has(buffer_text(&evidence->shared_qos), holder->key.qos);
+    return shared_qos_sharing(buffer_text(&evidence->shared_qos), holder) == QOS_SHARED;
+}
+
+enum status books_evidence_check_sharing(const struct books_evidence *evidence,
+                                         const struct holder *holder, struct error *error)
+{
+    return shared_qos_check_known(buffer_text(&evidence->shared_qos), holder, error);
+}
+
+bool books_evidence_has_other_clusters(const struct books_evidence *evidence)
+{
+    char *clusters = shared_qos_line(buffer_text(&evidence->shared_qos), SURVEY_CLUSTERS);
+    const bool has_any = *clusters;
+    free(clusters);
+    return has_any;
 }

@@ -10,7 +10,7 @@
 struct books_evidence {
     struct late_usage *late;             /* for the dates that sync has missed; or NULL */
     struct transaction_log transactions; /* who edited the limits that differ from the books' */
-    struct buffer shared_qos;            /* that other clusters use too, with commas */
+    struct buffer shared_qos;            /* a survey, as source/shared_qos.h has it */
 };
 
 /*
@@ -32,5 +32,9 @@ const char *books_evidence_actor(const struct books_evidence *evidence,
 bool books_evidence_confirms_limit(const struct books_evidence *evidence, const struct book *book);
 
 bool books_evidence_is_shared(const struct books_evidence *evidence, const struct holder *holder);
+/* Fails for a QOS that a cluster which cannot be read may share. */
+enum status books_evidence_check_sharing(const struct books_evidence *evidence,
+                                         const struct holder *holder, struct error *error);
+bool books_evidence_has_other_clusters(const struct books_evidence *evidence);
 
 #endif

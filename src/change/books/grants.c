@@ -7,7 +7,8 @@
 static enum status find_book(struct bookkeeping *books, const char *typed,
                              const struct holder **holder, struct error *error)
 {
-    if (bookkeeping_find(books, typed, holder, error) != STATUS_OK)
+    if (bookkeeping_find(books, typed, holder, error) != STATUS_OK ||
+        books_evidence_check_sharing(books->evidence, *holder, error) != STATUS_OK)
         return STATUS_FAILED;
     if (books_evidence_is_shared(books->evidence, *holder))
         return fail(error,

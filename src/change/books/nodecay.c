@@ -146,7 +146,7 @@ static enum status check_qos_is_free_to_take(const struct planner *planner,
     const struct partition *partition = qos_budget_own_partition(budget);
     if (book && *book->stands_for)
         return fail(error, "%s has the budget of %s", qos->name, book->stands_for);
-    if (text_list_has(buffer_text(&planner->shared), qos->key.qos))
+    if (shared_qos_sharing(buffer_text(&planner->shared), qos) == QOS_SHARED)
         return fail(error,
                     "%s is in use on another cluster, which would share its limit; leave "
                     "out --qos, or name another",
@@ -321,6 +321,9 @@ static enum status plan_move_to_qos(struct planner *planner, const struct move *
     const size_t earlier_count = plan->change_count;
     if (!move->is_kept && check_qos_is_free_to_take(planner, &budget, error) != STATUS_OK)
         return STATUS_FAILED;
+    if (!move->is_new &&
+        shared_qos_check_known(buffer_text(&planner->shared), qos, error) != STATUS_OK)
+        return STATUS_FAILED;
     add_qos_settings(planner, &budget, move->is_new);
     if (carry_left_over(plan, &budget, rate, move->is_kept, error) != STATUS_OK ||
         add_qos_lists(planner, &budget, error) != STATUS_OK)
@@ -382,7 +385,7 @@ enum status plan_nodecay(struct source *source, const struct priced_snapshot *pr
         status = add_move(&planner, nodecay->accounts[i], nodecay->qos, error);
     if (status == STATUS_OK) {
         add_blank_qos(&planner);
-        status = source_shared_qos(source, &planner.shared, error);
+        status = shared_qos_survey(source, NULL, &planner.shared, error);
     }
     for (size_t i = 0; status == STATUS_OK && i < planner.move_count; i++)
         status = plan_move_to_qos(&planner, &planner.moves[i], error);

@@ -5,6 +5,7 @@
 #include "base/counts.h"
 #include "change/books/bookkeeping.h"
 #include "money/books/calendar.h"
+#include "rules/qos_budget.h"
 
 #define MOST_WARNINGS 10
 
@@ -73,8 +74,37 @@ static enum status settle_doubts(struct sync *sync, const struct holder *holder,
     return STATUS_OK;
 }
 
+/*
+ * Whether a new price leaves the limit as it is. Each cluster would convert it once more, if it is
+ * a QOS's that others share or that no cluster offers. While that is not known, the price waits.
+ */
+static enum status check_keeps_limit(struct sync *sync, const struct holder *holder,
+                                     bool *keeps_limit, struct error *error)
+{
+    const struct bookkeeping *books = &sync->books;
+    *keeps_limit = false;
+    if (holder->key.kind != HOLDER_QOS || !holder_has_limit(holder))
+        return STATUS_OK;
+    struct error unknown;
+    const bool is_known =
+        books_evidence_check_sharing(books->evidence, holder, &unknown) == STATUS_OK;
+    if (!is_known && sync->mode != SYNC_ACCEPT)
+        return fail(error,
+                    "%s, so its new price waits; sync --accept would post it and keep the limit",
+                    unknown.message);
+    *keeps_limit = !is_known || books_evidence_is_shared(books->evidence, holder) ||
+                   (books_evidence_has_other_clusters(books->evidence) &&
+                    !qos_is_offered(books->snapshot, holder));
+    if (*keeps_limit)
+        plan_add_note(books->plan, LINE_WARNING,
+                      "%s keeps its limit, which is the same on all clusters, so the new price "
+                      "changes what it is worth.",
+                      holder->name);
+    return STATUS_OK;
+}
+
 static void post_price(struct sync *sync, const struct holder *holder, const struct rate *rate,
-                       uint32_t price_from)
+                       uint32_t price_from, bool keeps_limit)
 {
     struct draft *draft = &sync->books.draft;
     const struct book *book = draft_book(draft, holder);
@@ -82,9 +112,10 @@ static void post_price(struct sync *sync, const struct holder *holder, const str
     const bool is_first_price = !ratio_is_valid(book->price);
     draft_post_rate(draft, is_first_price && !book->is_in_use ? POSTING_OPEN : POSTING_PRICE,
                     holder, rate, price_from);
-    if (is_first_price)
+    if (is_first_price || keeps_limit)
         draft_note_limit(draft, book, holder_counter(holder, book->tres).limit_minutes, "");
-    bookkeeping_spare_jobs(&sync->books, holder, first);
+    if (!keeps_limit)
+        bookkeeping_spare_jobs(&sync->books, holder, first);
 }
 
 static enum status sync_book(struct sync *sync, const struct holder *holder, struct error *error)
@@ -93,13 +124,14 @@ static enum status sync_book(struct sync *sync, const struct holder *holder, str
     struct rate due;
     uint32_t price_from = 0;
     const bool has_new_price = calendar_due_rate(books->snapshot, books->priced->config, holder,
-                                                 books->priced->today, &due, &price_from) &&
-                               !books_evidence_is_shared(books->evidence, holder);
+                                                 books->priced->today, &due, &price_from);
+    bool keeps_limit = false;
     if (settle_doubts(sync, holder, has_new_price ? &due : NULL, error) != STATUS_OK ||
-        bookkeeping_catch_up(books, holder, error) != STATUS_OK)
+        bookkeeping_catch_up(books, holder, error) != STATUS_OK ||
+        (has_new_price && check_keeps_limit(sync, holder, &keeps_limit, error) != STATUS_OK))
         return STATUS_FAILED;
     if (has_new_price)
-        post_price(sync, holder, &due, price_from);
+        post_price(sync, holder, &due, price_from, keeps_limit);
     return bookkeeping_settle(books, holder, error);
 }
 
@@ -117,11 +149,12 @@ static enum status reprice_without_books(struct sync *sync, const struct holder 
     if (book_is_open(holder_book(holder)))
         return fail(error, "its books are open, but its counter no longer keeps them");
 
+    bool keeps_limit = false;
+    if (check_keeps_limit(sync, holder, &keeps_limit, error) != STATUS_OK)
+        return STATUS_FAILED;
     uint64_t minutes = balance.limit_minutes;
-    if (balance.limit_state == LIMIT_SET && rate_has_price(&balance.rate)) {
+    if (!keeps_limit && balance.limit_state == LIMIT_SET && rate_has_price(&balance.rate)) {
         const struct ratio scale = ratio_divide(balance.rate.price, due.price);
-        if (books_evidence_is_shared(books->evidence, holder))
-            return fail(error, "other clusters share its limit, so it keeps its price");
         if (!ratio_to_count(ratio_multiply(ratio_whole(minutes), scale), ROUND_DOWN, &minutes) ||
             minutes > LIMIT_MAX_MINUTES ||
             minutes < bookkeeping_lowest_limit(books, holder, due.tres))
@@ -174,6 +207,8 @@ static void sync_holder(struct sync *sync, const struct holder *holder)
     if (status == STATUS_OK && books->plan->change_count > first_change &&
         books_evidence_is_shared(books->evidence, holder))
         status = fail(&problem, "other clusters share its limit, so sync does not change it");
+    if (status == STATUS_OK && books->plan->change_count > first_change)
+        status = books_evidence_check_sharing(books->evidence, holder, &problem);
 
     const struct posting *added = draft->postings + first_posting;
     if (status != STATUS_OK) {

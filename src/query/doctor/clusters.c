@@ -1,20 +1,8 @@
 /* Doctor's checks that look beyond one cluster. */
 #include "config/clusters.h"
 #include "query/doctor/checks.h"
+#include "rules/qos_budget.h"
 #include "source/shared_qos.h"
-
-static bool is_in_use_here(const struct snapshot *snapshot, const char *qos)
-{
-    for (size_t i = 0; i < snapshot->holder_count; i++) {
-        if (text_list_has(snapshot->holders[i].settings.allowed_qos, qos))
-            return true;
-    }
-    for (size_t i = 0; i < snapshot->partition_count; i++) {
-        if (text_equal(snapshot->partitions[i].qos, qos))
-            return true;
-    }
-    return false;
-}
 
 /* One that keeps an account's budget has a finding of its own. */
 static bool is_qos_budget(const struct snapshot *snapshot, const struct holder *holder)
@@ -22,7 +10,7 @@ static bool is_qos_budget(const struct snapshot *snapshot, const struct holder *
     const struct book *book = holder_book(holder);
     return holder->key.kind == HOLDER_QOS && holder_has_limit(holder) &&
            !holder_is_free_qos(holder) && !(book && *book->stands_for) &&
-           is_in_use_here(snapshot, holder->key.qos);
+           qos_is_offered(snapshot, holder);
 }
 
 static void check_shared_qos(struct source *source, const struct snapshot *snapshot,
@@ -37,9 +25,9 @@ static void check_shared_qos(struct source *source, const struct snapshot *snaps
         if (!is_qos_budget(snapshot, holder))
             continue;
         if (!has_asked)
-            (void)source_shared_qos(source, &shared, &unanswered);
+            (void)shared_qos_survey(source, NULL, &shared, &unanswered);
         has_asked = true;
-        if (text_list_has(buffer_text(&shared), holder->key.qos))
+        if (shared_qos_sharing(buffer_text(&shared), holder) == QOS_SHARED)
             findings_add(
                 findings,
                 (struct finding){

@@ -127,7 +127,7 @@ static void check_qos_settings(const struct kept_check *check)
 static void check_shared(const struct kept_check *check, const char *shared)
 {
     const struct holder *qos = check->budget.qos;
-    if (text_list_has(shared, qos->key.qos))
+    if (shared_qos_sharing(shared, qos) == QOS_SHARED)
         report(check, "nodecay-shared",
                arena_format(check->arena, "%s is in use on another cluster", qos->name),
                "each cluster can spend all of its limit, so grants on it are refused",
@@ -180,7 +180,7 @@ void doctor_check_nodecay(struct source *source, const struct snapshot *snapshot
     /* A database that does not answer has a finding of its own. */
     struct buffer shared = {0};
     struct error ignored;
-    source_shared_qos(source, &shared, &ignored);
+    shared_qos_survey(source, NULL, &shared, &ignored);
     for (size_t i = first; i < snapshot->holder_count; i++) {
         struct kept_check check = {
             {snapshot, &snapshot->holders[i], NULL, ""}, findings, &findings->arena};

@@ -7,6 +7,7 @@
 struct cluster_search {
     const char *own;
     struct buffer others;
+    struct buffer in_service;
 };
 
 static enum status take_cluster(void *context, const char *key, const cJSON *row,
@@ -18,8 +19,10 @@ static enum status take_cluster(void *context, const char *key, const cJSON *row
     (void)key;
     (void)error;
     if (!text_equal_caseless(name, search->own)) {
-        buffer_separate(&search->others, ",");
-        buffer_add_text(&search->others, name);
+        shared_qos_add(&search->others, name);
+        /* One that has no TRES has never had a controller. */
+        if (cJSON_GetArraySize(slurm_json_at(row, "tres")) > 0)
+            shared_qos_add(&search->in_service, name);
     }
     return STATUS_OK;
 }
@@ -51,6 +54,8 @@ enum status rest_shared_qos(struct source *source, struct buffer *names, struct 
                                        .visit = take_qos_list, .context = names};
         status = api_send(api, &request, NULL, error);
     }
+    buffer_format(names, "\n%s", buffer_text(&search.in_service));
+    buffer_free(&search.in_service);
     buffer_free(&path);
     buffer_free(&search.others);
     return status;

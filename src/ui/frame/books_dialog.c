@@ -50,7 +50,7 @@ static enum status read_sharing(struct source *source, void *context, struct buf
                                 struct error *error)
 {
     (void)context;
-    return source_shared_qos(source, answer, error);
+    return shared_qos_survey(source, NULL, answer, error);
 }
 
 static enum status plan_with_sharing(const struct console *console, const struct buffer *names,

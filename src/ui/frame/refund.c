@@ -46,7 +46,7 @@ static enum status read_runs(struct source *source, const void *question,
     enum status status =
         run_list_read(source, &(struct run_filter){.job_ids = buffer_text(&ids)}, &list, error);
     if (status == STATUS_OK)
-        status = source_shared_qos(source, &shared_qos, error);
+        status = shared_qos_survey(source, NULL, &shared_qos, error);
 
     /* A requeued job has other runs, which were not asked for. */
     struct runs_answer *found = answer->value;
