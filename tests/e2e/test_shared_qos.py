@@ -108,6 +108,16 @@ def test_another_clusters_nodecay_qos_is_no_budget_here(cluster, east, budgettop
     wait_for(lambda: "own-lab" in budgettop("show", "-M", "east").stdout, "it to be east's too")
 
 
+def test_slurmrestd_alone_cannot_read_the_other_cluster(cluster, east, budgettop):
+    if cluster.release < "24.11":
+        pytest.skip("slurmrestd has a QOS's limit from 24.11")
+    add_qos(cluster, "remote")
+    token = budgettop.write("token", cluster.token())
+    budgettop.configure(f"{PRICES}[rest]\nurl = {cluster.rest_url}\ntoken_file = {token}\n")
+    refused = budgettop("set", "qos:remote", "1min", "--source", "rest", "-y", status=1)
+    assert "jobs on east, which cannot be read" in refused.stderr
+
+
 def test_a_cluster_that_is_down_may_use_any_qos_but_nodecays(cluster, east, budgettop):
     add_qos(cluster, "far", east)
     add_account(cluster, "safe")
@@ -138,18 +148,19 @@ def test_a_cluster_is_out_of_service_after_a_month_with_no_job(cluster, east, bu
     def lower(status):
         budgettop("lower", "qos:near", "1", "-y", status=status)
 
-    def date_back(table, columns, days):
-        times = ", ".join(f"time_{c} = unix_timestamp() - {days} * 86400" for c in columns.split())
-        cluster.sql(f"update east_{table}_table set {times}")
+    def date_jobs_back(days):
+        then = f"unix_timestamp() - {days} * 86400"
+        times = ", ".join(f"time_{name} = {then}" for name in ("eligible", "start", "end"))
+        cluster.sql(f"update east_job_table set {times}")
 
     add_qos(cluster, "near", cluster)
     east.sbatch("-A paid -n 1 -t 1")
     wait_for(lambda: cluster.sql("select 1 from east_job_table"), "a job's record")
     with dead(east):
-        date_back("job", "submit eligible start end", 40)
+        date_jobs_back(40)
         lower(status=1)
         cluster.sql("update east_event_table set time_start = time_start - 40 * 86400")
         lower(status=0)
-        date_back("job", "submit eligible start end", 20)
+        date_jobs_back(20)
         lower(status=1)
     assert cluster.limits("qos:near") == {"cpu": 59900}
