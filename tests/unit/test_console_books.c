@@ -137,7 +137,7 @@ static void the_demos_clock_runs_sync(void **state)
 
     pass_days(stage, 7);
     stage_expect(stage, "/bio<Enter>", "renews 1 Feb");
-    stage_expect(stage, "5", "bio             renewed  ");
+    stage_expect(stage, "5", "bio               renewed  ");
     stage_expect(stage, "", ": sync ─");
     stage_expect(stage, "u", "sync only did what was due");
     pass_days(stage, 10);
