@@ -60,9 +60,9 @@ def actions(path):
 
 
 def body(screen):
-    """Without the clock, the badges, the timeline and the bar of keys."""
+    """Without the clock, the badges, the tabs that give way to them, the timeline and the keys."""
     header, tabs, *rest = screen.replace("─ REPLAY ─", "─" * 10).splitlines()[:23]
-    return [header[:64], re.sub(" +(REC|REPLAY)", "", tabs), *rest]
+    return [header[:64], re.sub(" +(c Cloud|S Statement|REC|REPLAY).*", "", tabs), *rest]
 
 
 def settled(console, path, action_count, wanted):

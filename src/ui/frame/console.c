@@ -283,7 +283,10 @@ struct query_result console_ask_when(struct console *console, enum asking when,
                                      int64_t max_age_seconds, const void *question)
 {
     struct source *source = console->connection.source;
-    const bool may_start = when == ASK_NOW || (when == ASK_AT_REST && !console->keyboard.is_busy);
+    /* A database that cannot answer the forecasts' query is spared those of the boxes. */
+    const struct forecast_inputs *history = when == ASK_AT_REST ? console_forecasts(console) : NULL;
+    const bool may_start =
+        when == ASK_NOW || (history && history->burns && !console->keyboard.is_busy);
     const struct fetch fetch = {.name = name,
                                 .source = may_start ? source : NULL,
                                 .now = console_now(console),
@@ -296,6 +299,9 @@ struct query_result console_ask_when(struct console *console, enum asking when,
     if (result.state == ANSWER_AWAITED && !source && console->is_exploring) {
         result.state = ANSWER_FAILED;
         result.problem = "it had not been opened by this point of the recording";
+    } else if (result.state == ANSWER_AWAITED && history && history->has_history_failed) {
+        result.state = ANSWER_FAILED;
+        result.problem = "the history cannot be read";
     }
     return result;
 }
