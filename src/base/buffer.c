@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/text.h"
 
 enum {
     SMALLEST_CAPACITY = 64
@@ -62,6 +63,14 @@ void buffer_separate(struct buffer *buffer, const char *separator)
 {
     if (buffer->length)
         buffer_add_text(buffer, separator);
+}
+
+void buffer_list_once(struct buffer *list, const char *item)
+{
+    if (!*item || text_list_has(buffer_text(list), item))
+        return;
+    buffer_separate(list, ",");
+    buffer_add_text(list, item);
 }
 
 const char *buffer_text(const struct buffer *buffer)

@@ -21,6 +21,8 @@ char *buffer_room(struct buffer *buffer, size_t length);
 void buffer_keep(struct buffer *buffer, char *end);
 /* Adds `separator` unless the buffer is empty: for building lists. */
 void buffer_separate(struct buffer *buffer, const char *separator);
+/* Adds `item` to a comma-separated list, unless it is "" or is there in any letter case. */
+void buffer_list_once(struct buffer *list, const char *item);
 /* Never NULL. */
 const char *buffer_text(const struct buffer *buffer);
 void buffer_truncate(struct buffer *buffer, size_t length);

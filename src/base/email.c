@@ -36,10 +36,8 @@ void email_add_each(struct buffer *list, const char *addresses)
     char *copy = memory_copy_text(addresses);
     for (char *rest = copy; rest;) {
         const char *address = text_trim(strsep(&rest, ","));
-        if (is_address(address) && !text_list_has(buffer_text(list), address)) {
-            buffer_separate(list, ",");
-            buffer_add_text(list, address);
-        }
+        if (is_address(address))
+            buffer_list_once(list, address);
     }
     free(copy);
 }

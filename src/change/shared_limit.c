@@ -86,7 +86,7 @@ static void note_sharing(struct examination *found, const char *survey)
         const enum qos_sharing sharing =
             shared_qos_sharing(survey, snapshot_find_holder(plan->snapshot, change->holder));
         if (sharing == QOS_SHARED)
-            shared_qos_add(&found->shared, change->holder);
+            buffer_list_once(&found->shared, change->holder);
         risks_unread = risks_unread || (sharing != QOS_NOT_SHARED && may_kill(plan, change));
     }
     char *unread = shared_qos_line(survey, SURVEY_UNREAD);

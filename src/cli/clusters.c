@@ -107,14 +107,6 @@ static const char *next_name(const char **list, struct arena *arena)
     return text_lower(name);
 }
 
-static void add_name(struct buffer *names, const char *name)
-{
-    if (!*name || text_list_has(buffer_text(names), name))
-        return;
-    buffer_separate(names, ",");
-    buffer_add_text(names, name);
-}
-
 /* Asks the source with this URL. `is_there` gets whether this host has such a source at all. */
 static enum status ask_names(const struct clusters *clusters, const char *url, struct buffer *names,
                              bool *is_there, struct error *error)
@@ -145,7 +137,7 @@ static void add_configured(const struct clusters *clusters, struct buffer *names
     for (size_t i = 0; i < clusters->whole->cluster_count; i++) {
         const char *name = clusters->whole->clusters[i].name;
         if (*own_url(clusters, name))
-            add_name(names, name);
+            buffer_list_once(names, name);
     }
 }
 
@@ -170,7 +162,7 @@ static struct directory directory_read(struct clusters *clusters, const char *wa
     if (ask_names(clusters, usual_url(clusters), &directory.served, &is_there,
                   &directory.problem) != STATUS_OK)
         directory.is_whole = false;
-    add_name(&directory.names, buffer_text(&directory.served));
+    buffer_list_once(&directory.names, buffer_text(&directory.served));
     return directory;
 }
 
@@ -218,12 +210,13 @@ static enum status add_named(struct clusters *clusters, const struct directory *
         return fail(error, "%s", directory->problem.message);
     if (wants_all && !directory->is_whole)
         clusters->problem = arena_text(&clusters->arena, directory->problem.message);
-    for (const char *rest = wants_all ? known : names; *rest;) {
+    for (const char *rest = names; *rest;) {
         const char *name = next_name(&rest, &clusters->arena);
-        if (directory->is_whole && !text_list_has(known, name))
+        if (directory->is_whole && !text_equal(name, "all") && !text_list_has(known, name))
             return fail(error, "there is no cluster '%.64s'; choose from %s", name, known);
-        add_from_directory(clusters, directory, name);
     }
+    for (const char *rest = wants_all ? known : names; *rest;)
+        add_from_directory(clusters, directory, next_name(&rest, &clusters->arena));
     return STATUS_OK;
 }
 
@@ -310,7 +303,7 @@ static void find_booked(struct clusters *clusters, struct buffer *others)
     for (const char *rest = buffer_text(&names); *rest;) {
         const char *name = next_name(&rest, &clusters->arena);
         if (!is_chosen(clusters, name) && journal_keeps_books_of(journal, name))
-            add_name(others, name);
+            buffer_list_once(others, name);
     }
     journal_close(journal);
     buffer_free(&names);

@@ -45,24 +45,16 @@ enum status recent_use_read(struct source *source, const struct snapshot *snapsh
     return status;
 }
 
-static void list_once(struct buffer *list, const char *tres)
-{
-    if (text_list_has(buffer_text(list), tres))
-        return;
-    buffer_separate(list, ",");
-    buffer_add_text(list, tres);
-}
-
 /* Only these can have a forecast, so the others are left out of recordings. */
 static void list_budgeted_tres(const struct priced_snapshot *priced, struct buffer *list)
 {
     const struct snapshot *snapshot = priced->snapshot;
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        list_once(list, config_rate(priced->config, snapshot, holder).tres);
+        buffer_list_once(list, config_rate(priced->config, snapshot, holder).tres);
         for (size_t j = 0; j < holder->counters.count; j++)
             if (holder->counters.items[j].limit_minutes != UNLIMITED)
-                list_once(list, holder->counters.items[j].tres);
+                buffer_list_once(list, holder->counters.items[j].tres);
     }
 }
 

@@ -36,11 +36,8 @@ void qos_budget_add_others(const struct qos_budget *budget, const struct holder 
     char *allowed = memory_copy_text(access_allowed_qos(budget->snapshot, row));
     for (char *rest = allowed; rest && *rest;) {
         const char *name = strsep(&rest, ",");
-        if (text_equal(name, budget->qos->key.qos) || is_free(budget->snapshot, name) != are_free ||
-            text_list_has(buffer_text(names), name))
-            continue;
-        buffer_separate(names, ",");
-        buffer_add_text(names, name);
+        if (!text_equal(name, budget->qos->key.qos) && is_free(budget->snapshot, name) == are_free)
+            buffer_list_once(names, name);
     }
     free(allowed);
 }

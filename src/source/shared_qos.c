@@ -15,14 +15,6 @@ enum status source_shared_qos(struct source *source, struct buffer *names, struc
     return operations->shared_qos(source, names, error);
 }
 
-void shared_qos_add(struct buffer *names, const char *name)
-{
-    if (!*name || text_list_has(buffer_text(names), name))
-        return;
-    buffer_separate(names, ",");
-    buffer_add_text(names, name);
-}
-
 char *shared_qos_line(const char *survey, enum survey_line line)
 {
     for (int passed = 0; passed < (int)line; passed++) {
@@ -43,7 +35,7 @@ static bool add_partition_qos(struct source *source, const char *cluster,
     if (source_read(source, &request, &other, &unread) != STATUS_OK)
         return false;
     for (size_t i = 0; i < other->partition_count; i++)
-        shared_qos_add(names, other->partitions[i].qos);
+        buffer_list_once(names, other->partitions[i].qos);
     if (visitor)
         visitor->visit(visitor->context, other);
     snapshot_release(other);
@@ -62,7 +54,7 @@ enum status shared_qos_survey(struct source *source, const struct cluster_visito
     for (char *rest = to_split; rest && *rest;) {
         const char *cluster = strsep(&rest, ",");
         if (!add_partition_qos(source, cluster, visitor, survey))
-            shared_qos_add(&unread, cluster);
+            buffer_list_once(&unread, cluster);
     }
     buffer_format(survey, "\n%s\n%s", clusters, buffer_text(&unread));
     buffer_free(&unread);

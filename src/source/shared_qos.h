@@ -46,7 +46,5 @@ enum status shared_qos_check_known(const char *survey, const struct holder *hold
 
 /* For sources: the first two lines, as far as the database knows them. */
 enum status source_shared_qos(struct source *source, struct buffer *names, struct error *error);
-/* Adds a name to a list, unless it is there already. */
-void shared_qos_add(struct buffer *names, const char *name);
 
 #endif

@@ -145,8 +145,9 @@ def test_a_name_need_only_be_on_one_of_them(budgettop):
     assert list(budgettop("grant", "geo", "-M", "all", "--json").json()["clusters"]) == ["east"]
     missing = budgettop("show", "-M", "all", "-A", "bio,nope", status=1)
     assert "none of the clusters has 'nope'" in missing.stderr
-    unknown = budgettop("show", "-M", "lab,west", status=1)
-    assert "no cluster 'west'; choose from lab,east" in unknown.stderr and not unknown.stdout
+    for names in ("lab,west", "all,west"):
+        unknown = budgettop("show", "-M", names, status=1)
+        assert "no cluster 'west'; choose from lab,east" in unknown.stderr and not unknown.stdout
 
 
 def test_a_raise_leaves_the_other_cluster_alone(cluster, east, budgettop):

@@ -121,11 +121,8 @@ bool tariff_has_gpus(const struct tariff *tariff)
 
 static void list_if_untracked(const char *tres, const char *tracked, struct buffer *list)
 {
-    if (*tracked && !weights_tres_is_tracked(tracked, tres) &&
-        !text_list_has(buffer_text(list), tres)) {
-        buffer_separate(list, ",");
-        buffer_add_text(list, tres);
-    }
+    if (*tracked && !weights_tres_is_tracked(tracked, tres))
+        buffer_list_once(list, tres);
 }
 
 void tariff_list_untracked(const struct tariff *tariff, const char *tracked, struct buffer *list)

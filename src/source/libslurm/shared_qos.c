@@ -67,7 +67,7 @@ static void add_clusters_in_service(struct database *database, struct records cl
         const slurmdb_cluster_rec_t *cluster = clusters.items[i];
         if (!text_equal_caseless(cluster->name, chosen_cluster_name()) &&
             is_in_service(database, cluster))
-            shared_qos_add(&names, cluster->name);
+            buffer_list_once(&names, cluster->name);
     }
     buffer_format(survey, "\n%s", buffer_text(&names));
     buffer_free(&names);
@@ -104,7 +104,7 @@ static enum status add_listed_qos(struct database *database, struct records clus
         for (size_t j = 0; j < ids.count; j++) {
             const long id = strtol(ids.items[j], NULL, 10);
             if (id > 0)
-                shared_qos_add(names, text_or_empty(id_names_get(database->qos, (uint32_t)id)));
+                buffer_list_once(names, text_or_empty(id_names_get(database->qos, (uint32_t)id)));
         }
     }
     return STATUS_OK;

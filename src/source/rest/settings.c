@@ -58,12 +58,8 @@ static void list_accounts(const struct read_request *request, const struct snaps
         if (!is_asked_for(request, &snapshot->viewer, &holder->key))
             continue;
         for (; holder && names->length < MOST_ACCOUNT_LIST_BYTES;
-             holder = snapshot_parent(snapshot, holder)) {
-            if (!text_list_has(buffer_text(names), holder->key.account)) {
-                buffer_separate(names, ",");
-                buffer_add_text(names, holder->key.account);
-            }
-        }
+             holder = snapshot_parent(snapshot, holder))
+            buffer_list_once(names, holder->key.account);
     }
 }
 

@@ -19,10 +19,10 @@ static enum status take_cluster(void *context, const char *key, const cJSON *row
     (void)key;
     (void)error;
     if (!text_equal_caseless(name, search->own)) {
-        shared_qos_add(&search->others, name);
+        buffer_list_once(&search->others, name);
         /* One that has no TRES has never had a controller. */
         if (cJSON_GetArraySize(slurm_json_at(row, "tres")) > 0)
-            shared_qos_add(&search->in_service, name);
+            buffer_list_once(&search->in_service, name);
     }
     return STATUS_OK;
 }
@@ -35,7 +35,7 @@ static enum status take_qos_list(void *names, const char *key, const cJSON *row,
     (void)key;
     (void)error;
     for (const cJSON *name = list ? list->child : NULL; name; name = name->next)
-        shared_qos_add(names, slurm_json_text(name, ""));
+        buffer_list_once(names, slurm_json_text(name, ""));
     return STATUS_OK;
 }
 

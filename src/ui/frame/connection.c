@@ -84,11 +84,8 @@ void console_send_poll_request(struct console *console)
     const struct holder *holder = console_holder(console);
     buffer_add_text(&accounts, console->poll_request.watched_accounts);
     /* In Budgets the selection moves with every key, and unfolding says whose users are wanted. */
-    if (console->pane != PANE_BUDGETS && holder && holder->key.kind != HOLDER_QOS &&
-        !text_list_has(buffer_text(&accounts), holder->key.account)) {
-        buffer_separate(&accounts, ",");
-        buffer_add_text(&accounts, holder->key.account);
-    }
+    if (console->pane != PANE_BUDGETS && holder && holder->key.kind != HOLDER_QOS)
+        buffer_list_once(&accounts, holder->key.account);
     struct read_request request = {console->panes[console->pane].type->parts,
                                    buffer_text(&accounts), console->scope_users,
                                    .wants_fair_share = console->units == UNITS_RAW};

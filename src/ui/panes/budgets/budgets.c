@@ -175,12 +175,8 @@ static void watch_users_in_view(const struct budgets *budgets, struct console *c
     for (size_t i = table->top;
          i < budgets->tree.row_count && i < table->top + (size_t)table->page_rows; i++) {
         const struct budget_row *row = &budgets->tree.rows[i];
-        const char *account = row->holder->key.account;
-        if ((row->branch == BRANCH_UNFOLDED || row->holder->key.kind == HOLDER_USER) &&
-            !text_list_has(buffer_text(&accounts), account)) {
-            buffer_separate(&accounts, ",");
-            buffer_add_text(&accounts, account);
-        }
+        if (row->branch == BRANCH_UNFOLDED || row->holder->key.kind == HOLDER_USER)
+            buffer_list_once(&accounts, row->holder->key.account);
     }
     console_watch_accounts(console, buffer_text(&accounts));
     buffer_free(&accounts);
