@@ -5,7 +5,7 @@ import contextlib
 import pytest
 
 from harness import wait_for
-from harness.books import BOOKS, budget, move_to_last_month, today
+from harness.books import BOOKS, budget, move_to_last_month, run_job, today
 
 pytestmark = pytest.mark.releases
 
@@ -164,3 +164,15 @@ def test_a_cluster_is_out_of_service_after_a_month_with_no_job(cluster, east, bu
         date_jobs_back(20)
         lower(status=1)
     assert cluster.limits("qos:near") == {"cpu": 59900}
+
+
+def test_no_money_is_booked_to_a_qos_that_may_be_shared(cluster, east, budgettop):
+    add_qos(cluster, "doubt")
+    cluster.sacctmgr("modify account paid where cluster=lab set qos+=doubt")
+    budgettop("sync", "-y", status=0)
+    job, _ = run_job(cluster, "paid", "--qos doubt")
+    with dead(east):
+        for words in (("charge", "qos:doubt", "5"), ("refund", job)):
+            refused = budgettop(*words, "--reason", "test", "-y", status=1)
+            assert "east cannot be read, and may use qos:doubt too" in refused.stderr
+    assert cluster.limits("qos:doubt") == {"cpu": 60000}
