@@ -288,7 +288,10 @@ def test_a_job_above_max_mem_per_node_never_starts(cluster, budgettop, rebuild):
         assert "MaxMemPerNode is 16000" in result.stderr
 
 
-def test_the_brief_line_warns_of_a_kill(cluster, budgettop, wait_for):
+def test_the_brief_line_warns_of_a_kill(start_cluster, budgettop):
+    """On a cluster of its own, as the other tests leave random nodes behind."""
+    cluster = start_cluster("")
+    budgettop.use(cluster)
     cluster.sacctmgr("add account brief GrpTRESMins=cpu=30")
     cluster.sacctmgr("add user ben account=brief")
     wait_for(lambda: "UserName=ben" in cluster.scontrol("show assoc_mgr accounts=brief"), "ben")

@@ -18,6 +18,8 @@ from . import processes
 
 TOP = Path(__file__).resolve().parents[3]
 PROGRAM = Path(os.environ.get("BUDGETTOP", TOP / "budgettop")).resolve()
+# What the leak checker writes if the process is killed while it is being checked. It is no finding.
+KILLED_IN_LEAK_CHECK = re.compile(r"==\d+==Unable to get registers from thread \d+\.")
 
 
 def tool(name):
@@ -186,7 +188,7 @@ class Budgettop:
         """Fail if any process of this test has left a sanitizer's report."""
         reports = []
         for path in self._reports.iterdir():
-            reports.append(path.read_text(errors="replace"))
+            reports.append(KILLED_IN_LEAK_CHECK.sub("", path.read_text(errors="replace")).strip())
             path.unlink()
         assert not any(reports), "a sanitizer reported:\n" + "\n".join(reports)
 

@@ -85,10 +85,9 @@ static void match_scope(struct walk *walk, struct scope scope)
         return;
     for (size_t i = 0; i < snapshot->holder_count; i++) {
         const struct holder *holder = &snapshot->holders[i];
-        if (holder->key.kind == HOLDER_QOS && selection_names_qos(&selection, holder->key.qos))
-            mark_match(walk, (int32_t)i);
-        else if (holder->key.kind == HOLDER_ACCOUNT &&
-                 selection_has_account(&selection, snapshot, holder->name))
+        if ((holder->key.kind == HOLDER_QOS && selection_names_qos(&selection, holder->key.qos)) ||
+            (holder->key.kind == HOLDER_ACCOUNT &&
+             selection_has_account(&selection, snapshot, holder->name)))
             mark_match(walk, (int32_t)i);
         else if (holder->key.kind == HOLDER_USER &&
                  selection_has_user(&selection, holder->key.user))
