@@ -12,8 +12,8 @@
 #define FIRST_SLICE_SECONDS (6 * HOUR_SECONDS)
 #define LONGEST_SLICE_SECONDS (7 * DAY_SECONDS)
 #define RUNS_IN_A_SLICE ((size_t)10000)
-/* Three of these are in memory at a time, and a record takes 5 kB in Slurm 26.05. */
-#define RUNS_IN_AN_ENDED_SLICE ((size_t)1500)
+/* Three of these are in memory at a time. */
+#define RUNS_IN_AN_ENDED_SLICE ((size_t)3000)
 #define RUNS_IN_A_BUSY_SLICE ((size_t)1000)
 #define CONNECTIONS 2
 
@@ -154,10 +154,10 @@ static enum status visit_slice(struct slicing *slicing, struct time_range slice,
 /* After a slice of `seconds` that had `count` runs. */
 static int64_t next_slice_seconds(int64_t seconds, size_t count, size_t wanted_count)
 {
+    if (count > 2 * wanted_count && seconds / 2 >= SHORTEST_SLICE_SECONDS)
+        return seconds / 2;
     if (count < wanted_count / 2 && seconds * 2 <= LONGEST_SLICE_SECONDS)
         return seconds * 2;
-    for (; count > 2 * wanted_count && seconds / 2 >= SHORTEST_SLICE_SECONDS; count /= 2)
-        seconds /= 2;
     return seconds;
 }
 
