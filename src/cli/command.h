@@ -51,8 +51,11 @@ struct flag_set {
 };
 
 void flags_of_command(const struct command *command, struct flag_set *set);
-/* Prints --help. For the console, which has no name, that is the whole program's help. */
-void help_print(const struct command *command);
+/*
+ * Prints --help. For the console, which has no name, that is the whole program's help. A login is
+ * told only of what it allows.
+ */
+void help_print(const struct command *command, bool is_login);
 
 /* In the order of the help; the console is first. */
 extern const struct command *const all_commands[];

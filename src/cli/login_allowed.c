@@ -49,6 +49,22 @@ static const struct allowed_command allowed_commands[] = {
     {&command_replay, OPERANDS_LESSON, "paused,theme,ascii,mouse"},
 };
 
+static const struct allowed_command *find_allowed(const struct command *command)
+{
+    for (size_t i = 0; i < COUNT_OF(allowed_commands); i++) {
+        if (allowed_commands[i].command == command)
+            return &allowed_commands[i];
+    }
+    return NULL;
+}
+
+bool login_allows(const struct command *command, const struct flag *flag)
+{
+    const struct allowed_command *allowed = find_allowed(command);
+    return allowed && (!flag || text_list_has(shared_flags, flag->name) ||
+                       text_list_has(allowed->flags, flag->name));
+}
+
 static enum status refuse_command(const char *name, struct error *error)
 {
     struct buffer names = {0};
@@ -62,11 +78,11 @@ static enum status refuse_command(const char *name, struct error *error)
     return STATUS_FAILED;
 }
 
-static enum status check_flag(const struct allowed_command *allowed, const struct given_flag *given,
+static enum status check_flag(const struct command *command, const struct given_flag *given,
                               struct error *error)
 {
     const char *name = given->flag->name;
-    if (!text_list_has(shared_flags, name) && !text_list_has(allowed->flags, name))
+    if (!login_allows(command, given->flag))
         return fail(error, "this login does not allow --%s", name);
     if (text_equal(name, "theme") && strpbrk(given->value, "/."))
         return fail(error, "this login does not allow --theme with a file; give a theme's name");
@@ -111,15 +127,11 @@ enum status login_allowed_check(struct arguments *arguments, struct error *error
     /* A word that names no command is left as an operand of the console. */
     if (arguments->command == &command_console && arguments->operand_count > 0)
         return refuse_command(arguments->operands[0], error);
-    const struct allowed_command *allowed = NULL;
-    for (size_t i = 0; i < COUNT_OF(allowed_commands); i++) {
-        if (allowed_commands[i].command == arguments->command)
-            allowed = &allowed_commands[i];
-    }
+    const struct allowed_command *allowed = find_allowed(arguments->command);
     if (!allowed)
         return refuse_command(arguments->command->name, error);
     for (size_t i = 0; i < arguments->flag_count; i++) {
-        if (check_flag(allowed, &arguments->flags[i], error) != STATUS_OK)
+        if (check_flag(arguments->command, &arguments->flags[i], error) != STATUS_OK)
             return STATUS_FAILED;
     }
     for (size_t i = 0; i < arguments->operand_count; i++) {

@@ -4,6 +4,9 @@
 
 #include "cli/arguments.h"
 
+/* Whether it allows the command with that flag; or the command alone, if `flag` is NULL. */
+bool login_allows(const struct command *command, const struct flag *flag);
+
 /*
  * Fails with the name of the first thing that is refused, and else leaves `error` alone. Replaces a
  * lesson's name with its path, so that a file of the same name cannot stand in for it.

@@ -279,7 +279,7 @@ static enum status dispatch(struct session *session, struct error *error)
 {
     const struct command *command = session->arguments.command;
     if (session_has(session, "help")) {
-        help_print(command);
+        help_print(command, session->is_login);
         return STATUS_OK;
     }
     if (session_has(session, "version")) {

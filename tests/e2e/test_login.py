@@ -167,3 +167,14 @@ def test_the_older_forced_command_says_that_it_ignores_the_request(budgettop):
     assert result.stdout.startswith("HOLDER") and "was not run" in result.stderr
     for request in (None, "budgettop", "budgettop --readonly --demo"):
         assert forced(request).stderr == ""
+
+
+def test_the_help_lists_only_what_is_allowed(budgettop):
+    whole = budgettop("--help", status=0).stdout + budgettop("metrics", "--help", status=0).stdout
+    shown = "".join(
+        login(budgettop, each, status=0).stdout for each in ("--help", "metrics --help")
+    )
+    for allowed in ("  statement ", "  quote ", "--forecast", "--clusters", "--theme"):
+        assert allowed in shown
+    for refused in ("  raise ", "  grant add ", "--config", "--output", "--yes", "+ raises"):
+        assert refused in whole and refused not in shown
