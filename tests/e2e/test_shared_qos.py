@@ -176,3 +176,21 @@ def test_no_money_is_booked_to_a_qos_that_may_be_shared(cluster, east, budgettop
             refused = budgettop(*words, "--reason", "test", "-y", status=1)
             assert "east cannot be read, and may use qos:doubt too" in refused.stderr
     assert cluster.limits("qos:doubt") == {"cpu": 60000}
+
+
+def test_an_earlier_grant_waits_while_its_qos_is_shared(cluster, east, budgettop):
+    def end(status):
+        return budgettop("grant", "end", "qos:lent", "g", "-y", status=status)
+
+    add_qos(cluster, "lent", cluster)
+    budgettop("grant", "add", "qos:lent", "6", "--name", "g", "-y", status=0)
+    wait_for(lambda: "lent" in east.scontrol("show assoc_mgr flags=qos"), "the QOS")
+    east.sacctmgr("modify account paid where cluster=east set qos+=lent")
+    wait_for(lambda: ("qos-shared", "qos:lent") in findings(budgettop), "it to be shared")
+    assert "take it from their associations and partitions" in end(status=1).stderr
+    assert cluster.limits("qos:lent") == {"cpu": 60600}
+
+    east.sacctmgr("modify account paid where cluster=east set qos-=lent")
+    wait_for(lambda: ("qos-shared", "qos:lent") not in findings(budgettop), "it to be lab's")
+    end(status=0)
+    assert cluster.limits("qos:lent") == {"cpu": 60000}

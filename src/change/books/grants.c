@@ -11,10 +11,11 @@ static enum status find_book(struct bookkeeping *books, const char *typed,
         books_evidence_check_sharing(books->evidence, *holder, error) != STATUS_OK)
         return STATUS_FAILED;
     if (books_evidence_is_shared(books->evidence, *holder))
-        return fail(error,
-                    "other clusters use %s too, and each could spend all of a grant; give it a QOS "
-                    "of its own on each (budgettop nodecay)",
-                    (*holder)->name);
+        return fail(
+            error,
+            "other clusters use %s too, and each could spend all of a grant; take it from their "
+            "associations and partitions, or give each a QOS of its own (budgettop nodecay)",
+            (*holder)->name);
     return bookkeeping_touch(books, *holder, error);
 }
 
