@@ -19,6 +19,7 @@ static struct source_operations watched_operations;
 static const struct source_operations *demo_operations;
 static size_t query_count;
 static struct viewer viewer;
+static bool is_private;
 
 static enum status count_history(struct source *source, const struct history_request *request,
                                  struct usage_history *history, struct error *error)
@@ -40,6 +41,13 @@ static enum status read_as_viewer(struct source *source, const struct read_reque
     const enum status status = demo_operations->read(source, request, snapshot, error);
     if (status == STATUS_OK && viewer.user)
         (*snapshot)->viewer = viewer;
+    if (status == STATUS_OK && is_private) {
+        (*snapshot)->policy.private_jobs = true;
+        for (size_t i = 0; i < (*snapshot)->holder_count; i++) {
+            if (text_list_has("aero,ml", (*snapshot)->holders[i].name))
+                (*snapshot)->holders[i].limits = KNOWLEDGE_HIDDEN;
+        }
+    }
     return status;
 }
 
@@ -159,6 +167,19 @@ static void test_a_student_sees_their_own_jobs_and_no_advice_on_slurm_conf(void 
     stage_expect(&stage, "1", "These budgets $24,000.00  Left $9,986.55");
     assert_null(strstr(stage_type(&stage, ""), "medicine"));
     stage_close(&stage);
+}
+
+static void test_what_private_data_hides_is_not_counted_as_none(void **state)
+{
+    (void)state;
+    struct stage stage;
+    is_private = true;
+    open_demo(&stage, (struct viewer){"tomas", ROLE_USER, ""}, 200, 50);
+    stage_expect(&stage, "", "You see ");
+    stage_expect(&stage, "", "The jobs that you see of 30 days");
+    stage_expect(&stage, "6", "13; the limits of 2 cannot be seen");
+    stage_close(&stage);
+    is_private = false;
 }
 
 #define POLICY "'policy':{'is_known':true,'is_multifactor':true,'enforces_limits':true}"
@@ -286,6 +307,7 @@ int main(void)
         cmocka_unit_test(test_bars_grow_with_the_screen_and_are_not_green_over_pace),
         cmocka_unit_test(test_a_reason_can_be_read_in_the_log_at_80_columns),
         cmocka_unit_test(test_a_student_sees_their_own_jobs_and_no_advice_on_slurm_conf),
+        cmocka_unit_test(test_what_private_data_hides_is_not_counted_as_none),
         cmocka_unit_test(test_totals_count_each_budget_once_and_never_add_hours_to_money),
         cmocka_unit_test(test_use_is_added_up_at_each_accounts_own_price),
         cmocka_unit_test(test_a_long_name_costs_no_column_and_hides_no_warning),
