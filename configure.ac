@@ -68,13 +68,13 @@ AC_DEFUN([BT_LINKED_LIBRARY], [BT_LIBRARY($@)
     DEP_LIBS="$DEP_LIBS $bt_libs"])
 
 DEP_CPPFLAGS= DEP_LIBS= missing= missing_debian= missing_rhel= missing_suse= too_old= slurm_hint=
-BT_LINKED_LIBRARY([ncursesw], [ncursesw], [-lncursesw], [curses.h], [wget_wch],
+dnl ncursesw, libcurl and SQLite are loaded when they are first used.
+BT_LIBRARY([ncursesw], [ncursesw], [-lncursesw], [curses.h], [wget_wch],
     [libncurses-dev], [ncurses-devel], [ncurses-devel],
     [6.1], [NCURSES_VERSION_MAJOR * 100 + NCURSES_VERSION_MINOR >= 601])
 BT_LINKED_LIBRARY([cJSON], [libcjson], [-lcjson], [cjson/cJSON.h], [cJSON_ParseWithLength],
     [libcjson-dev], [cjson-devel], [cJSON-devel],
     [1.7.13], [CJSON_VERSION_MAJOR * 10000 + CJSON_VERSION_MINOR * 100 + CJSON_VERSION_PATCH >= 10713])
-dnl Loaded when it is first used.
 BT_LIBRARY([libcurl], [libcurl], [-lcurl], [curl/curl.h], [curl_easy_init],
     [libcurl4-openssl-dev], [libcurl-devel], [libcurl-devel],
     [7.61], [LIBCURL_VERSION_NUM >= 0x073d00])
@@ -82,7 +82,7 @@ BT_LINKED_LIBRARY([inih], [inih], [-linih], [ini.h], [ini_parse_stream],
     [libinih-dev], [inih-devel], [libinih-devel])
 BT_LINKED_LIBRARY([libcsv], [], [-lcsv], [csv.h], [csv_parse],
     [libcsv-dev], [libcsv-devel], [libcsv-devel])
-BT_LINKED_LIBRARY([SQLite], [sqlite3], [-lsqlite3], [sqlite3.h], [sqlite3_prepare_v2],
+BT_LIBRARY([SQLite], [sqlite3], [-lsqlite3], [sqlite3.h], [sqlite3_prepare_v2],
     [libsqlite3-dev], [sqlite-devel], [sqlite3-devel],
     [3.26], [SQLITE_VERSION_NUMBER >= 3026000])
 BT_LINKED_LIBRARY([libm], [], [-lm], [math.h], [pow], [libc6-dev], [glibc-devel], [glibc-devel])

@@ -18,8 +18,8 @@ BuildRequires:  cJSON-devel libinih-devel sqlite3-devel
 %else
 BuildRequires:  cjson-devel inih-devel sqlite-devel
 %endif
-# Loaded when it is first used, so rpm does not see it.
-Requires:       libcurl.so.4()(64bit)
+# Loaded when they are first used, so rpm does not see them.
+Requires:       libcurl.so.4()(64bit) libncursesw.so.6()(64bit) libsqlite3.so.0()(64bit)
 Recommends:     %{name}-slurm
 
 %description

@@ -11,7 +11,7 @@ static void find_clusters(struct index *index, const struct journal_bytes *bytes
     buffer_truncate(names, 0);
     sqlite3_stmt *rows = tables_query(index, "SELECT cluster FROM clusters ORDER BY cluster", "");
     while (tables_next_row(index, rows)) {
-        const unsigned char *name = sqlite3_column_text(rows, 0);
+        const unsigned char *name = sqlite.column_text(rows, 0);
         buffer_separate(names, ",");
         buffer_add_text(names, name ? (const char *)name : "");
     }
@@ -80,7 +80,7 @@ void journal_drop_foreign_qos(struct index *index, struct snapshot *snapshot)
         const struct holder *qos = snapshot_find_holder(snapshot, book.holder);
         if (qos && !is_used_here(snapshot, qos))
             *APPEND(snapshot->foreign_qos, snapshot->foreign_qos_count) = (struct foreign_qos){
-                book.holder, arena_text(arena, (const char *)sqlite3_column_text(rows, 1)),
+                book.holder, arena_text(arena, (const char *)sqlite.column_text(rows, 1)),
                 book.stands_for};
     }
     if (snapshot->foreign_qos_count == earlier_count)

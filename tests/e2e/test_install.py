@@ -134,7 +134,8 @@ def test_the_rpm_packages(budgettop, shell):
     assert not (budgettop.folder / "root/usr/lib/budgettop").exists()
     assert "/usr/lib/budgettop/slurm-" in shell("rpm --query --list --package budgettop-slurm*.rpm")
     needed = shell("rpm --query --requires --package budgettop-*.rpm")
-    assert "libcurl.so.4" in needed and "libslurm" not in needed
+    assert all(name in needed for name in ("libcurl.so.4", "libncursesw.so.6", "libsqlite3.so.0"))
+    assert "libslurm" not in needed
 
 
 def test_configure_names_what_is_too_old_or_missing(budgettop, shell):

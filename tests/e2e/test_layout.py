@@ -45,6 +45,7 @@ def test_each_library_stays_in_its_folder():
     for header, folder in (
         ("slurm/", "source/libslurm/"),
         ("curl/", "http/"),
+        ("sqlite3", "journal/"),
         ("(ncursesw/)?n?curses", "ui/"),
     ):
         users = files_with(f"#include <{header}")

@@ -141,3 +141,22 @@ def test_only_the_worker_loads_libslurm_and_nothing_loads_libcurl(cluster, conso
     theirs = subprocess.run(["cat", "/dev/null", *workers], capture_output=True, text=True).stdout
     own = Path(f"/proc/{screen.pid}/maps").read_text()
     assert "libslurm" not in own and "libslurm" in theirs and "libcurl" not in own + theirs
+
+
+def test_a_damaged_library_stops_only_what_needs_it(cluster, budgettop, console):
+    for name in ("libncursesw.so.6", "libsqlite3.so.0", "libcurl.so.4"):
+        damaged = {"LD_LIBRARY_PATH": budgettop.write(f"damaged/{name}", "").parent}
+    shown = budgettop("show", env=damaged, status=0)
+    assert "pcdefault" in shown.stdout and shown.stderr == ""
+
+    before = cluster.dump()
+    refused = budgettop("set", "chem", "500min", "-y", env=damaged, status=1)
+    assert "the journal needs libsqlite3.so.0, which cannot be loaded" in refused.stderr
+    assert cluster.dump() == before
+    budgettop("grant", "add", "chem", "5h", "--name", "g", "-y", status=0)
+    warning = budgettop("show", env=damaged, status=0).stderr
+    assert "without the grants: the journal needs libsqlite3.so.0" in warning
+
+    screen = console("--demo", env=damaged)
+    screen.wait_for("the console needs libncursesw.so.6")
+    assert screen.exit_status() == 1

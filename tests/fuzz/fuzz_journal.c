@@ -73,9 +73,10 @@ static void replay(struct index *index, const char *holder, struct time_range ra
 static struct buffer check_index(const struct buffer *text, size_t pause,
                                  const struct journal_entries *read)
 {
+    struct error error;
+    require(index_load_sqlite(&error) == STATUS_OK);
     struct index *index = index_open(NULL);
     struct journal_bytes bytes = {.memory = text, .descriptor = -1, .length = pause};
-    struct error error;
     require(index_catch_up(index, &bytes, &error) == STATUS_OK);
     bytes.length = text->length;
     require(index_matches(index, &bytes) && index_catch_up(index, &bytes, &error) == STATUS_OK);

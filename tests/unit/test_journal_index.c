@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -10,6 +9,7 @@
 #include "base/file.h"
 #include "check.h"
 #include "journal/index/packed.h"
+#include "journal/index/sqlite.h"
 #include "journal/journal.h"
 
 #define PAGE_BYTES 4096
@@ -380,12 +380,12 @@ static void assert_index_has(struct site *site, const char *sql, const char *exp
 {
     sqlite3 *connection = NULL;
     sqlite3_stmt *row = NULL;
-    sqlite3_open_v2(site->index_path.text, &connection, SQLITE_OPEN_READONLY, NULL);
-    assert_int_equal(sqlite3_prepare_v2(connection, sql, -1, &row, NULL), SQLITE_OK);
-    assert_int_equal(sqlite3_step(row), SQLITE_ROW);
-    assert_string_equal((const char *)sqlite3_column_text(row, 0), expected);
-    sqlite3_finalize(row);
-    sqlite3_close(connection);
+    sqlite.open_v2(site->index_path.text, &connection, SQLITE_OPEN_READONLY, NULL);
+    assert_int_equal(sqlite.prepare_v2(connection, sql, -1, &row, NULL), SQLITE_OK);
+    assert_int_equal(sqlite.step(row), SQLITE_ROW);
+    assert_string_equal((const char *)sqlite.column_text(row, 0), expected);
+    sqlite.finalize(row);
+    sqlite.close(connection);
 }
 
 static void test_a_reader_mends_the_index_only_when_told(void **state)

@@ -35,6 +35,9 @@ struct index_state {
     int64_t era; /* the latest; see pasts.h */
 };
 
+/* Must have succeeded before an index is opened. */
+enum status index_load_sqlite(struct error *error);
+
 /* tables.c */
 
 /* The one in `file`, which it borrows; with NULL, an empty one. Another layout counts as damage. */

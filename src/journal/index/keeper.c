@@ -247,12 +247,14 @@ static enum status try_to_answer(struct keeper *keeper, struct journal_bytes *by
                                  struct index_question question, struct error *error)
 {
     const bool is_of_books = question.topic == TOPIC_BOOKS;
+    if (keeper->file.generation != 0 && index_load_sqlite(error) != STATUS_OK)
+        return STATUS_FAILED;
     open_filed(keeper);
     if (journal_bytes_measure(bytes, error) != STATUS_OK)
         return is_of_books ? answer_without_journal(keeper, bytes, question, error) : STATUS_FAILED;
     if (is_of_books && !may_have_books(keeper, bytes))
         return STATUS_OK;
-    if (follow_journal(keeper, bytes, error) != STATUS_OK)
+    if (index_load_sqlite(error) != STATUS_OK || follow_journal(keeper, bytes, error) != STATUS_OK)
         return STATUS_FAILED;
     const bool uses_file = is_of_books && keeper->filed && keeper_is_journal_cut(keeper);
     question.answer(uses_file ? keeper->filed : current(keeper), bytes, question.context);

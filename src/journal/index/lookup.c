@@ -156,7 +156,7 @@ void index_job_shares(struct index *index, const char *cluster, struct job_share
         cluster);
     for (*count = 0; tables_next_row(index, rows);) {
         struct job_share *run = APPEND(found, *count);
-        run->job = arena_text(arena, (const char *)sqlite3_column_text(rows, 0));
+        run->job = arena_text(arena, (const char *)sqlite.column_text(rows, 0));
         run->start_time = (int64_t)tables_number(rows, 1);
         tables_unpack(index, rows, 2, &schema_job_share, &run->share, NULL);
     }
@@ -183,7 +183,7 @@ void index_set_public(struct index *index, const char *cluster, bool is_public)
         tables_query(index,
                      "UPDATE clusters SET is_public = ?2 WHERE cluster = ?1 AND is_public <> ?2",
                      "tn", cluster, (uint64_t)is_public));
-    if (!index->is_broken && sqlite3_changes(index->connection) > 0)
+    if (!index->is_broken && sqlite.changes(index->connection) > 0)
         index->is_changed = true;
 }
 

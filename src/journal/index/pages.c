@@ -2,7 +2,7 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <sqlite3.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "journal/checksum.h"
+#include "journal/index/sqlite.h"
 
 enum {
     PAGE_BYTES = 4096,
@@ -227,7 +228,7 @@ static int system_access(sqlite3_vfs *system, const char *name, int flags, int *
 static int system_full_name(sqlite3_vfs *system, const char *name, int capacity, char *full)
 {
     (void)system;
-    sqlite3_snprintf(capacity, full, "%s", name);
+    (void)snprintf(full, (size_t)capacity, "%s", name);
     return SQLITE_OK;
 }
 
@@ -249,7 +250,7 @@ struct pages *pages_open(const struct page_file *file)
 
     /* The usual one supplies the clock and random numbers. */
     sqlite3_vfs *system = &pages->file_system;
-    *system = *(sqlite3_vfs *)memory_require(sqlite3_vfs_find(NULL));
+    *system = *(sqlite3_vfs *)memory_require(sqlite.vfs_find(NULL));
     system->szOsFile = sizeof(struct open_file);
     system->zName = pages->name.text;
     system->pAppData = pages;
@@ -257,13 +258,13 @@ struct pages *pages_open(const struct page_file *file)
     system->xDelete = system_delete;
     system->xAccess = system_access;
     system->xFullPathname = system_full_name;
-    sqlite3_vfs_register(system, false);
+    sqlite.vfs_register(system, false);
     return pages;
 }
 
 void pages_close(struct pages *pages)
 {
-    sqlite3_vfs_unregister(&pages->file_system);
+    sqlite.vfs_unregister(&pages->file_system);
     forget_changes(pages);
     free((void *)pages->changed);
     free(pages);

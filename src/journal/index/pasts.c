@@ -126,10 +126,10 @@ static struct book_step step_from(const struct stored_step *stored, const char *
 static void add_steps(struct index *index, sqlite3_stmt *row, const char *holder,
                       struct book_past *past, struct arena *arena)
 {
-    const void *bytes = sqlite3_column_blob(row, 2);
+    const void *bytes = sqlite.column_blob(row, 2);
     struct field_list stored = {0};
-    if (!bytes || !packed_read_rows(bytes, (size_t)sqlite3_column_bytes(row, 2),
-                                    &schema_stored_step, &stored, arena))
+    if (!bytes || !packed_read_rows(bytes, (size_t)sqlite.column_bytes(row, 2), &schema_stored_step,
+                                    &stored, arena))
         index->is_broken = true;
     for (size_t i = 0; i < stored.count && !index->is_broken; i++)
         *APPEND(past->steps, past->count) =
@@ -173,7 +173,7 @@ void index_book_past(struct index *index, const char *cluster, const char *holde
             break;
         add_steps(index, rows, holder, &found, arena);
     }
-    sqlite3_reset(rows);
+    sqlite.reset(rows);
 
     rows = tables_query(index, "SELECT packed FROM books WHERE cluster = ? AND holder = ?", "tt",
                         cluster, holder);

@@ -65,10 +65,10 @@ void index_each_reason(struct index *index, const struct journal_filter *filter,
                              filter, " ORDER BY entry_at DESC");
     for (bool wants_more = true; wants_more && tables_next_row(index, rows);) {
         struct journal_entries one = {0};
-        const char *lines = sqlite3_column_blob(rows, 0);
-        entries_parse(&one, lines, (size_t)sqlite3_column_bytes(rows, 0));
+        const char *lines = sqlite.column_blob(rows, 0);
+        entries_parse(&one, lines, (size_t)sqlite.column_bytes(rows, 0));
         wants_more = one.count != 1 || visit(context, one.items);
         entries_free(&one);
     }
-    sqlite3_reset(rows);
+    sqlite.reset(rows);
 }

@@ -71,11 +71,11 @@ static sqlite3_stmt *prepare(struct index *index, const char *sql)
         return NULL;
     const int32_t position = name_index_get(&index->prepared_by_text, sql);
     if (position != NO_INDEX) {
-        sqlite3_reset(index->prepared[position].statement);
+        sqlite.reset(index->prepared[position].statement);
         return index->prepared[position].statement;
     }
     sqlite3_stmt *statement = NULL;
-    if (!check(index, sqlite3_prepare_v2(index->connection, sql, -1, &statement, NULL)))
+    if (!check(index, sqlite.prepare_v2(index->connection, sql, -1, &statement, NULL)))
         return NULL;
     name_index_put(&index->prepared_by_text, arena_text(&index->arena, sql),
                    (int32_t)index->prepared_count);
@@ -88,8 +88,8 @@ static int bind_row(struct index *index, sqlite3_stmt *statement, int place,
 {
     buffer_truncate(&index->packed, 0);
     packed_add(&index->packed, schema, row);
-    return sqlite3_bind_blob64(statement, place, index->packed.bytes, index->packed.length,
-                               SQLITE_STATIC);
+    return sqlite.bind_blob64(statement, place, index->packed.bytes, index->packed.length,
+                              SQLITE_STATIC);
 }
 
 sqlite3_stmt *tables_query(struct index *index, const char *sql, const char *types, ...)
@@ -99,14 +99,14 @@ sqlite3_stmt *tables_query(struct index *index, const char *sql, const char *typ
     va_start(values, types);
     for (int place = 1; statement && *types; place++, types++) {
         if (*types == 'n') {
-            check(index, sqlite3_bind_int64(statement, place, va_arg(values, int64_t)));
+            check(index, sqlite.bind_int64(statement, place, va_arg(values, int64_t)));
         } else if (*types == 't') {
-            check(index, sqlite3_bind_text(statement, place, va_arg(values, const char *), -1,
-                                           SQLITE_STATIC));
+            check(index, sqlite.bind_text(statement, place, va_arg(values, const char *), -1,
+                                          SQLITE_STATIC));
         } else if (*types == 'b') {
             const struct buffer *bytes = va_arg(values, const struct buffer *);
-            check(index, sqlite3_bind_blob64(statement, place, buffer_text(bytes), bytes->length,
-                                             SQLITE_STATIC));
+            check(index, sqlite.bind_blob64(statement, place, buffer_text(bytes), bytes->length,
+                                            SQLITE_STATIC));
         } else {
             const struct schema *schema = va_arg(values, const struct schema *);
             check(index, bind_row(index, statement, place, schema, va_arg(values, const void *)));
@@ -120,7 +120,7 @@ bool tables_next_row(struct index *index, sqlite3_stmt *statement)
 {
     if (index->is_broken)
         return false;
-    const int result = sqlite3_step(statement);
+    const int result = sqlite.step(statement);
     index->is_broken = result != SQLITE_ROW && result != SQLITE_DONE;
     return result == SQLITE_ROW;
 }
@@ -138,15 +138,15 @@ uint64_t tables_text_sum(const char *text)
 
 uint64_t tables_number(sqlite3_stmt *statement, int column)
 {
-    return (uint64_t)sqlite3_column_int64(statement, column);
+    return (uint64_t)sqlite.column_int64(statement, column);
 }
 
 bool tables_unpack(struct index *index, sqlite3_stmt *statement, int column,
                    const struct schema *schema, void *row, struct arena *arena)
 {
-    const void *bytes = sqlite3_column_blob(statement, column);
+    const void *bytes = sqlite.column_blob(statement, column);
     if (!bytes ||
-        !packed_read(bytes, (size_t)sqlite3_column_bytes(statement, column), schema, row, arena))
+        !packed_read(bytes, (size_t)sqlite.column_bytes(statement, column), schema, row, arena))
         index->is_broken = true;
     return !index->is_broken;
 }
@@ -195,7 +195,7 @@ static void create_tables(struct index *index)
     index->state.layout = layout();
     tables_begin(index);
     if (!index->is_broken)
-        check(index, sqlite3_exec(index->connection, tables, NULL, NULL, NULL));
+        check(index, sqlite.exec(index->connection, tables, NULL, NULL, NULL));
     tables_commit(index);
 }
 
@@ -205,7 +205,7 @@ static bool has_only_our_tables(struct index *index)
     struct buffer found = {0};
     sqlite3_stmt *rows = tables_query(index, "SELECT sql FROM sqlite_master", "");
     while (found.length < sizeof tables && tables_next_row(index, rows)) {
-        const char *sql = (const char *)sqlite3_column_text(rows, 0);
+        const char *sql = (const char *)sqlite.column_text(rows, 0);
         buffer_format(&found, "%s;", sql ? sql : "");
     }
     const bool is_same = text_equal(buffer_text(&found), tables);
@@ -225,10 +225,10 @@ struct index *index_open(const struct page_file *file)
 {
     struct index *index = memory_new(1, sizeof *index);
     index->pages = pages_open(file);
-    if (!check(index, sqlite3_open_v2("index", &index->connection,
-                                      SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
-                                      pages_file_system(index->pages))) ||
-        !check(index, sqlite3_exec(index->connection, settings, NULL, NULL, NULL)))
+    if (!check(index, sqlite.open_v2("index", &index->connection,
+                                     SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+                                     pages_file_system(index->pages))) ||
+        !check(index, sqlite.exec(index->connection, settings, NULL, NULL, NULL)))
         return index;
     if (!file)
         create_tables(index);
@@ -242,8 +242,8 @@ void index_close(struct index *index)
     if (!index)
         return;
     for (size_t i = 0; i < index->prepared_count; i++)
-        sqlite3_finalize(index->prepared[i].statement);
-    sqlite3_close(index->connection);
+        sqlite.finalize(index->prepared[i].statement);
+    sqlite.close(index->connection);
     pages_close(index->pages);
     free(index->prepared);
     name_index_free(&index->prepared_by_text);

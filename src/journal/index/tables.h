@@ -2,9 +2,8 @@
 #ifndef BUDGETTOP_JOURNAL_INDEX_TABLES_H
 #define BUDGETTOP_JOURNAL_INDEX_TABLES_H
 
-#include <sqlite3.h>
-
 #include "journal/index/index.h"
+#include "journal/index/sqlite.h"
 
 /* Bits of an entry's `traits`. */
 enum entry_trait {

@@ -6,10 +6,7 @@
 #include <unistd.h>
 
 #include "ui/frame/key.h"
-
-#define NCURSES_WIDECHAR 1
-#define NCURSES_NOMACROS 1
-#include <curses.h>
+#include "ui/terminal/ncurses.h"
 
 #define ESCAPE_DELAY_MS 25
 #define DIRECT_COLORS (1 << 24)
@@ -25,6 +22,7 @@ struct curses_style {
 
 struct painter {
     SCREEN *screen;
+    WINDOW *window; /* all of the screen, which owns it */
     enum color_depth depth;
     bool has_default_colors;
     bool is_type_unknown;
@@ -42,36 +40,40 @@ static SCREEN *open_screen(void)
     const char *end = type ? strstr(type, suffix) : NULL;
     SCREEN *screen = NULL;
     if (end && colors && (text_equal(colors, "truecolor") || text_equal(colors, "24bit")))
-        screen = newterm(text_short("%.*s-direct", (int)(end - type), type).text, stdout, stdin);
-    return screen ? screen : newterm(NULL, stdout, stdin);
+        screen =
+            ncurses.newterm(text_short("%.*s-direct", (int)(end - type), type).text, stdout, stdin);
+    return screen ? screen : ncurses.newterm(NULL, stdout, stdin);
 }
 
 static enum color_depth start_colors(void)
 {
     const char *no_color = getenv("NO_COLOR");
-    if ((no_color && no_color[0] != '\0') || !has_colors() || start_color() == ERR ||
-        COLOR_PAIRS <= 2 * STYLE_COUNT)
+    if ((no_color && no_color[0] != '\0') || !ncurses.has_colors() ||
+        ncurses.start_color() == ERR || ncurses.tigetnum("pairs") <= 2 * STYLE_COUNT)
         return DEPTH_NONE;
-    if (COLORS >= DIRECT_COLORS)
+    const int colors = ncurses.tigetnum("colors");
+    if (colors >= DIRECT_COLORS)
         return DEPTH_TRUE;
-    if (COLORS >= 256)
+    if (colors >= 256)
         return DEPTH_256;
-    if (COLORS >= 16)
+    if (colors >= 16)
         return DEPTH_16;
-    return COLORS >= 8 ? DEPTH_8 : DEPTH_NONE;
+    return colors >= 8 ? DEPTH_8 : DEPTH_NONE;
 }
 
 enum status painter_open(bool has_mouse, struct painter **opened, struct error *error)
 {
+    if (ncurses_load(error) != STATUS_OK)
+        return STATUS_FAILED;
     const char *type = getenv("TERM");
     SCREEN *screen = open_screen();
     const bool is_type_unknown = !screen && type && *type;
     if (is_type_unknown)
-        screen = newterm(PAINTER_USUAL_TYPE, stdout, stdin);
-    if (!screen || !tigetstr("cup")) {
+        screen = ncurses.newterm(PAINTER_USUAL_TYPE, stdout, stdin);
+    if (!screen || !ncurses.tigetstr("cup")) {
         if (screen) {
-            endwin();
-            delscreen(screen);
+            ncurses.endwin();
+            ncurses.delscreen(screen);
         }
         return fail(error,
                     "the terminal type \"%s\" cannot show the console: set TERM (to xterm, say), "
@@ -80,21 +82,23 @@ enum status painter_open(bool has_mouse, struct painter **opened, struct error *
     }
     struct painter *painter = memory_new(1, sizeof *painter);
     painter->screen = screen;
+    painter->window = memory_require(ncurses.newwin(0, 0, 0, 0));
     painter->is_type_unknown = is_type_unknown;
     painter->depth = start_colors();
-    painter->has_default_colors = painter->depth != DEPTH_NONE && use_default_colors() == OK;
+    painter->has_default_colors =
+        painter->depth != DEPTH_NONE && ncurses.use_default_colors() == OK;
     /* Raw, so that Ctrl-C is a key and never reaches a child that is in the middle of a write. */
-    raw();
-    noecho();
-    nodelay(stdscr, true);
-    keypad(stdscr, true);
-    define_key("\033[200~", KEY_PASTE_START);
-    define_key("\033[201~", KEY_PASTE_END);
-    typeahead(-1);
-    set_escdelay(ESCAPE_DELAY_MS);
+    ncurses.raw();
+    ncurses.noecho();
+    ncurses.nodelay(painter->window, true);
+    ncurses.keypad(painter->window, true);
+    ncurses.define_key("\033[200~", KEY_PASTE_START);
+    ncurses.define_key("\033[201~", KEY_PASTE_END);
+    ncurses.typeahead(-1);
+    ncurses.set_escdelay(ESCAPE_DELAY_MS);
     if (has_mouse) {
-        mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
-        mouseinterval(0);
+        ncurses.mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
+        ncurses.mouseinterval(0);
     }
     *opened = painter;
     return STATUS_OK;
@@ -107,7 +111,7 @@ bool painter_is_type_unknown(const struct painter *painter)
 
 void painter_suspend(struct painter *painter)
 {
-    endwin();
+    ncurses.endwin();
     canvas_free(painter->shown);
     painter->shown = NULL;
 }
@@ -115,7 +119,7 @@ void painter_suspend(struct painter *painter)
 void painter_close(struct painter *painter)
 {
     painter_suspend(painter);
-    delscreen(painter->screen);
+    ncurses.delscreen(painter->screen);
     canvas_free(painter->next);
     free(painter);
 }
@@ -126,15 +130,17 @@ struct canvas *painter_next_canvas(struct painter *painter, bool is_ascii)
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 && size.ws_row > 0) {
         int width = int_min(size.ws_col, MAX_SIDE);
         int height = int_min(size.ws_row, MAX_SIDE);
-        if (is_term_resized(height, width)) {
-            resize_term(height, width);
+        if (ncurses.is_term_resized(height, width)) {
+            ncurses.resize_term(height, width);
             canvas_free(painter->shown);
             painter->shown = NULL;
         }
     }
-    if (!painter->next || painter->next->width != COLS || painter->next->height != LINES) {
+    const int columns = ncurses.getmaxx(painter->window);
+    const int rows = ncurses.getmaxy(painter->window);
+    if (!painter->next || painter->next->width != columns || painter->next->height != rows) {
         canvas_free(painter->next);
-        painter->next = canvas_new(COLS, LINES, is_ascii);
+        painter->next = canvas_new(columns, rows, is_ascii);
     }
     return painter->next;
 }
@@ -162,9 +168,9 @@ static void define_styles(struct painter *painter, const struct theme *theme)
                             (appearance.is_reversed ? A_REVERSE : 0);
         style->pair = painter->depth == DEPTH_NONE ? 0 : i + 1;
         if (style->pair != 0)
-            init_extended_pair(style->pair,
-                               color_number(painter, appearance.foreground, COLOR_WHITE),
-                               color_number(painter, appearance.background, COLOR_BLACK));
+            ncurses.init_extended_pair(style->pair,
+                                       color_number(painter, appearance.foreground, COLOR_WHITE),
+                                       color_number(painter, appearance.background, COLOR_BLACK));
     }
 }
 
@@ -178,8 +184,8 @@ static void paint_line(const struct painter *painter, const struct canvas *canva
         wchar_t characters[CELL_CHARACTERS + 1] = {0};
         cchar_t character;
         memcpy(characters, cells[x].characters, sizeof cells[x].characters);
-        setcchar(&character, characters, style->attributes, (short)style->pair, NULL);
-        mvadd_wch(y, x, &character);
+        ncurses.setcchar(&character, characters, style->attributes, (short)style->pair, NULL);
+        ncurses.mvwadd_wch(painter->window, y, x, &character);
     }
 }
 
@@ -189,7 +195,7 @@ void painter_paint(struct painter *painter, const struct theme *theme, bool is_f
     if (is_full_redraw || !painter->shown) {
         is_full_redraw = true;
         define_styles(painter, theme);
-        clear();
+        ncurses.wclear(painter->window);
     }
     for (int y = 0; y < canvas->height; y++) {
         if (is_full_redraw || !canvas_line_equal(canvas, painter->shown, y))
@@ -197,9 +203,10 @@ void painter_paint(struct painter *painter, const struct theme *theme, bool is_f
     }
     /* A terminal that cannot hide its cursor gets it in a corner. */
     bool has_cursor = canvas->cursor_x >= 0;
-    leaveok(stdscr, curs_set(has_cursor) != ERR && !has_cursor);
-    move(has_cursor ? canvas->cursor_y : LINES - 1, has_cursor ? canvas->cursor_x : COLS - 1);
-    refresh();
+    ncurses.leaveok(painter->window, ncurses.curs_set(has_cursor) != ERR && !has_cursor);
+    ncurses.wmove(painter->window, has_cursor ? canvas->cursor_y : canvas->height - 1,
+                  has_cursor ? canvas->cursor_x : canvas->width - 1);
+    ncurses.wrefresh(painter->window);
     painter->next = painter->shown;
     painter->shown = canvas;
 }
@@ -228,7 +235,7 @@ static struct input read_mouse(void)
 {
     MEVENT event = {0};
     struct input input = {.kind = INPUT_KEY, .key = PRESS_NONE};
-    if (getmouse(&event) != OK)
+    if (ncurses.getmouse(&event) != OK)
         return input;
     if (event.bstate & BUTTON1_PRESSED)
         return (struct input){INPUT_CLICK, PRESS_NONE, event.x, event.y};
@@ -237,10 +244,10 @@ static struct input read_mouse(void)
     return input;
 }
 
-struct input painter_read(void)
+struct input painter_read(struct painter *painter)
 {
     wint_t code = 0;
-    int kind = get_wch(&code);
+    int kind = ncurses.wget_wch(painter->window, &code);
     if (kind == ERR)
         return (struct input){.kind = INPUT_NONE};
     if (kind == KEY_CODE_YES)

@@ -37,6 +37,6 @@ struct input {
 };
 
 /* Never waits. The mouse's wheel gives the keys Up and Down. */
-struct input painter_read(void);
+struct input painter_read(struct painter *painter);
 
 #endif

@@ -131,10 +131,10 @@ static bool has_waiting_bytes(void)
 }
 
 /* Curses reports invalid bytes as no input, which would be mistaken for the end of a paste. */
-static struct input read_input(void)
+static struct input read_input(struct painter *painter)
 {
     bool has_bytes = has_waiting_bytes();
-    struct input input = painter_read();
+    struct input input = painter_read(painter);
     return input.kind == INPUT_NONE && has_bytes ? (struct input){.kind = INPUT_KEY} : input;
 }
 
@@ -143,7 +143,7 @@ static bool take_keys(struct console *console, struct painter *painter)
 {
     for (int i = 0; i < KEYS_PER_FRAME; i++) {
         int64_t now_ms = clock_monotonic_ms();
-        struct input input = read_input();
+        struct input input = read_input(painter);
         if (input.kind == INPUT_NONE) {
             console_note_no_input(console, now_ms);
             return true;
