@@ -114,9 +114,14 @@ static void draw_date_labels(const struct plot *plot, struct rect line, int64_t 
     while (choice + 1 < COUNT_OF(steps_days) && steps_days[choice] < days_per_column * DATE_COLUMNS)
         choice++;
     int free_from = line.x;
-    for (int number = -plot->area.width; number <= plot->area.width; number++) {
+    int number = 0;
+    while (number > -plot->area.width && date_tick(now, steps_days[choice], number) > plot->starts)
+        number--;
+    for (; number <= plot->area.width; number++) {
         const int64_t moment = date_tick(now, steps_days[choice], number);
-        if (moment < plot->starts || moment > plot->ends)
+        if (moment > plot->ends)
+            break;
+        if (moment < plot->starts)
             continue;
         const struct short_text date = date_brief_text(moment, now);
         const int width = (int)text_width(date.text);
