@@ -60,7 +60,8 @@ libslurm. Without one for the cluster's release, it needs slurmrestd.
 %{_datadir}/budgettop
 %{_datadir}/bash-completion/completions/budgettop
 %{_mandir}/man1/budgettop.1*
-%{_mandir}/man5/budgettop.conf.5*
+%{_mandir}/man5/budgettop*.5*
+%{_mandir}/man7/budgettop.7*
 
 %files %{module}
 %{_prefix}/lib/budgettop

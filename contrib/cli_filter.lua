@@ -1,4 +1,4 @@
--- Shows what a job will cost at each sbatch, salloc and srun; see doc/quote.md. Install it beside
+-- Shows what a job will cost at each sbatch, salloc and srun; see doc/why.md. Install it beside
 -- slurm.conf, and there set CliFilterPlugins=lua. It never changes or refuses a job, and is silent
 -- if budgettop is missing, fails or is slow.
 

@@ -17,7 +17,7 @@ enum severity {
 /* Sentences start in lower case and have no full stop. */
 struct finding {
     enum severity severity;
-    const char *code;    /* stable; doc/doctor.md and doc/weights.md list them */
+    const char *code;    /* stable; doc/budgettop.7 lists them */
     const char *subject; /* a holder, a partition or a file; "" for the whole cluster */
     const char *text;
     const char *effect;

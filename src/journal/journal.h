@@ -1,4 +1,4 @@
-/* Who changed what, and why: an append-only file of JSON lines, described in doc/journal.md. */
+/* Who changed what, and why: an append-only file of JSON lines. See doc/budgettop-journal.5. */
 #ifndef BUDGETTOP_JOURNAL_JOURNAL_H
 #define BUDGETTOP_JOURNAL_JOURNAL_H
 

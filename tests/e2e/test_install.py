@@ -48,7 +48,8 @@ def assert_installed(budgettop, prefix):
     assert "3-lower" in budgettop("replay", program=program, status=0).stdout
     for theme in (TOP / "themes").glob("*.theme"):
         budgettop("export", "--cast", "--theme", theme.stem, "1-raise", program=program, status=0)
-    for pattern in ("man/man1/budgettop.1*", "man/man5/budgettop.conf.5*", "bash-*/*/budgettop"):
+    pages = [f"man/man{page.suffix[1:]}/{page.name}*" for page in (TOP / "doc").glob("*.[1-8]")]
+    for pattern in (*pages, "bash-*/*/budgettop"):
         assert list((prefix / "share").glob(pattern)), pattern
 
 

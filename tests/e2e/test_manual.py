@@ -1,4 +1,4 @@
-"""The manual pages, --help and completion name all that the program declares."""
+"""The manual, --help and completion name all that the program declares, and nothing else."""
 
 import re
 import subprocess
@@ -16,11 +16,14 @@ def declared(kind):
 
 COMMANDS = [name for (name,) in declared("command")]
 SHARED_SECTIONS = ("Every command", "Listings", "Choosing accounts and users", "Changes")
+GUIDES = [TOP / "README.md", *sorted((TOP / "doc").glob("*.md"))]
+MANUAL_PAGES = sorted(page.name for page in (TOP / "doc").glob("*.[1-8]"))
+MAX_GUIDE_WORDS = 20_600
 
 
-def rendered(page):
+def rendered(page, columns=200):
     command = ["man", "--warnings", "-E", "ascii", "-l", TOP / "doc" / page]
-    env = {"PATH": "/usr/bin:/bin", "MANWIDTH": "200"}
+    env = {"PATH": "/usr/bin:/bin", "MANWIDTH": str(columns)}
     result = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
     assert result.stderr == ""
     return result.stdout
@@ -36,6 +39,15 @@ def manual():
     parts = re.split(r"^(?: {3})?(\S.*)\n", rendered("budgettop.1"), flags=re.M)
     headings = [re.sub(r"(?<=[a-z]) (\[?[A-Z]|aws).*", "", heading) for heading in parts[1::2]]
     return dict(zip(headings, parts[2::2]))
+
+
+@pytest.mark.parametrize("page", MANUAL_PAGES)
+def test_a_manual_page_fits_a_terminal_without_warnings(page):
+    assert [line for line in rendered(page, 80).splitlines() if len(line) > 80] == []
+
+
+def test_the_guides_stay_short():
+    assert sum(len(page.read_text().split()) for page in GUIDES) <= MAX_GUIDE_WORDS
 
 
 def test_help_names_every_command(budgettop):
@@ -77,7 +89,6 @@ def test_every_key_of_the_configuration_is_documented():
     terms = re.findall(r"^ {7}(\w+(?:, \w+)?)(?: {1,6}\S.*)?$", rendered("budgettop.conf.5"), re.M)
     assert len(keys) > 15
     assert keys - set(", ".join(terms).split(", ")) == set()
-    assert keys - set(re.findall(r"`(\w+)`", (TOP / "doc/configuration.md").read_text())) == set()
 
 
 def test_the_example_configuration_loads_with_its_comments_taken_out(budgettop):
@@ -92,15 +103,34 @@ def test_links_between_pages_lead_somewhere():
         headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
         return {re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings}
 
-    pages = [TOP / "README.md", *(TOP / "doc").glob("*.md")]
     broken = []
-    for page in pages:
+    for page in GUIDES:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
             target = page.parent / path if path else page
             if not target.exists() or (anchor and anchor not in anchors(target)):
                 broken.append(f"{page.name}: {path}#{anchor}")
     assert broken == []
-    assert [page.name for page in pages[1:] if page.name not in pages[0].read_text()] == []
+    assert [page.name for page in GUIDES[1:] if page.name not in GUIDES[0].read_text()] == []
+
+
+def test_the_manual_pages_and_sections_that_are_named_exist():
+    pages = {name: rendered(name) for name in MANUAL_PAGES}
+    guides = " ".join(" ".join(page.read_text().split()) for page in GUIDES)
+    text = " ".join([guides, *pages.values()])
+    named = {".".join(found) for found in re.findall(r"\b(budgettop[\w.-]*)\((\d)\)", text)}
+    assert named == set(MANUAL_PAGES)
+
+    sections = re.findall(r"([A-Z]{3,}(?: [A-Z-]{2,})*) in (budgettop[\w.-]*)\((\d)\)", text)
+    assert len(sections) > 10
+    for heading, name, number in sections:
+        assert heading in pages[f"{name}.{number}"].splitlines()
+
+
+def test_the_pages_that_the_source_names_exist():
+    files = [path for folder in ("src", "contrib") for path in (TOP / folder).rglob("*.*")]
+    text = " ".join(path.read_text(errors="replace") for path in files if path.suffix != ".o")
+    named = set(re.findall(r"\bdoc/[\w.-]+\.(?:md|\d)\b", text))
+    assert named and [name for name in named if not (TOP / name).exists()] == []
 
 
 @pytest.mark.parametrize(

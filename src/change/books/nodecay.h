@@ -1,4 +1,4 @@
-/* Moves an account's budget into a NoDecay QOS of its own. doc/decay.md has the rules. */
+/* Moves an account's budget into a NoDecay QOS of its own. doc/budgettop.7 has the rules. */
 #ifndef BUDGETTOP_CHANGE_BOOKS_NODECAY_H
 #define BUDGETTOP_CHANGE_BOOKS_NODECAY_H
 

@@ -4,7 +4,7 @@
  *   opening + deposits - reserve - lapsed - charges + refunds + adjustments = closing
  *
  * Amounts are money, or hours where `rate` has no price. Dates are in the local zone, which should
- * be the site's. doc/statements.md has the rules.
+ * be the site's. doc/statements.md and doc/budgettop.7 have the rules.
  */
 #ifndef BUDGETTOP_SRC_QUERY_STATEMENT_STATEMENT_H
 #define BUDGETTOP_SRC_QUERY_STATEMENT_STATEMENT_H
