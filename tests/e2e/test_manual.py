@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import textwrap
 
 import pytest
 
@@ -124,6 +125,16 @@ def test_the_manual_pages_and_sections_that_are_named_exist():
     assert len(sections) > 10
     for heading, name, number in sections:
         assert heading in pages[f"{name}.{number}"].splitlines()
+
+
+def test_the_demo_prints_what_the_guides_show(budgettop):
+    text = "".join(page.read_text() for page in GUIDES)
+    examples = re.findall(r"(?m)^    \$ budgettop (--demo .*)\n((?:    .*\n)+)", text)
+    assert len(examples) >= 4
+    still = {"BUDGETTOP_DEMO": "seed=7,time=1798200000,speed=0", "TZ": "UTC"}
+    for command, shown in examples:
+        printed = budgettop(*command.split(), env=still, status=0).stdout
+        assert printed.startswith(textwrap.dedent(shown).removesuffix("...\n"))
 
 
 def test_the_pages_that_the_source_names_exist():
