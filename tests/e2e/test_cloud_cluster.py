@@ -49,7 +49,7 @@ def write_fleet(budgettop, **queues):
 def test_a_thousand_dollars_become_the_workshops_limit(cluster, budgettop, lists):
     result = init(budgettop, "--instance", "hpc6id.32xlarge", "--region", "eu-north-1")
     assert len(lists.requests) == 2 and budgettop.journal.exists()
-    assert result.stdout.endswith(budgettop("doctor").stdout)
+    assert "AccountingStorageEnforce=associations,limits,qos,safe" in result.stdout
     budgettop("set", "pcdefault", "1000", "--yes", status=0)
     assert cluster.limits("pcdefault") == {"cpu": 572640}
 
@@ -79,7 +79,7 @@ def test_init_advises_one_set_of_weights_for_a_queue(cluster, budgettop, lists):
     fleet = write_fleet(budgettop, compute="hpc6id.32xlarge", gpu="g5.12xlarge")
     printed = init(budgettop, "--fleet-config", fleet).stdout
     assert re.findall(r"PartitionName=(\w+) TRESBillingWeights", printed) == ["compute", "gpu"]
-    assert "[not-safe]" in printed and "then run budgettop doctor" in printed
+    assert "qos,safe\n" in printed and printed.endswith("and check:\n    budgettop doctor\n")
 
 
 def test_init_takes_an_instance_for_each_partition(cluster, budgettop, lists):

@@ -2,6 +2,17 @@
 
 #include "base/clock.h"
 
+enum status dates_read_month(const char *text, int64_t now, struct time_range *month,
+                             struct error *error)
+{
+    if (text_equal_caseless(text, "last"))
+        month->starts = date_month_start(now, -1);
+    else if (date_parse_month(text, &month->starts, error) != STATUS_OK)
+        return STATUS_USAGE;
+    month->ends = date_month_start(month->starts, 1);
+    return STATUS_OK;
+}
+
 enum status dates_read(const struct session *session, int64_t now, struct time_range *range,
                        struct error *error)
 {
@@ -10,12 +21,10 @@ enum status dates_read(const struct session *session, int64_t now, struct time_r
     const char *to = session_value(session, "to");
     if (month && (from || to))
         return fail_usage(error, "choose --month, or --from and --to");
-    if (month && date_parse_month(month, &range->starts, error) != STATUS_OK)
+    if (month && dates_read_month(month, now, range, error) != STATUS_OK)
         return fail_usage(error, "--month: %s", error->message);
-    if (month) {
-        range->ends = date_month_start(range->starts, 1);
+    if (month)
         return STATUS_OK;
-    }
 
     range->ends = date_midnight(now, 1);
     if (to && date_parse_end(to, &range->ends, error) != STATUS_OK)

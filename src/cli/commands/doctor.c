@@ -5,6 +5,7 @@
 #include "cli/paragraph.h"
 #include "query/doctor/audience.h"
 #include "query/doctor/doctor.h"
+#include "rules/visibility.h"
 
 enum doctor_column {
     SEVERITY,
@@ -25,7 +26,7 @@ static const struct column columns[] = {
     [PLACE] = {"place", "PLACE", 0, NULL},
 };
 
-static void print_finding(const struct finding *finding)
+void doctor_print_finding(const struct finding *finding)
 {
     char *headline = memory_format("%s%s%s [%s]", finding->subject, *finding->subject ? ": " : "",
                                    finding->text, finding->code);
@@ -36,6 +37,12 @@ static void print_finding(const struct finding *finding)
         text_print_line(stdout, "%-*sin %s:", INDENT, "  fix", finding->place);
     paragraph_print_whole(*finding->place ? "" : "  fix", INDENT, finding->fix);
     putchar('\n');
+}
+
+void doctor_print_step(struct setup_step step)
+{
+    text_print_line(stdout, "Next, %s:", step.what);
+    text_print_line(stdout, "    %s", step.command);
 }
 
 struct tally {
@@ -61,7 +68,7 @@ static void print_findings(const struct findings *findings, const struct snapsho
         tally->errors += finding->severity == SEVERITY_ERROR;
         tally->warnings += finding->severity != SEVERITY_ERROR;
         if (is_shown)
-            print_finding(finding);
+            doctor_print_finding(finding);
     }
     if (shown.errors || shown.warnings)
         printf("%s.\n", tally_text(shown).text);
@@ -95,9 +102,8 @@ static enum status list_findings(struct session *session, const struct findings 
     return STATUS_OK;
 }
 
-static enum status collect_findings(struct session *session, bool skips_weights,
-                                    struct findings *findings, struct snapshot **snapshot,
-                                    struct error *error)
+enum status doctor_collect(struct session *session, bool skips_weights, struct findings *findings,
+                           struct snapshot **snapshot, struct error *error)
 {
     const struct config *config = NULL;
     struct source *source = NULL;
@@ -118,28 +124,37 @@ static enum status collect_findings(struct session *session, bool skips_weights,
     return STATUS_OK;
 }
 
-enum status doctor_run(struct session *session, bool skips_weights, struct error *error)
+static void print_next_step(struct session *session, const struct snapshot *snapshot,
+                            const struct findings *findings)
 {
-    struct findings findings = {0};
-    struct snapshot *snapshot = NULL;
-    enum status status = collect_findings(session, skips_weights, &findings, &snapshot, error);
-    /* Whoever runs init is setting up the site. */
-    const bool lists_all =
-        session_has(session, "all") || session->arguments.command != &command_doctor;
-    const struct output_options *output = session_output(session);
-    if (status == STATUS_OK && output->format == OUTPUT_TABLE && !output->fields)
-        print_findings(&findings, lists_all ? NULL : snapshot);
-    else if (status == STATUS_OK)
-        status = list_findings(session, &findings, error);
-    session->exit_status = findings_count(&findings, SEVERITY_ERROR) ? STATUS_FAILED : STATUS_OK;
-    findings_free(&findings);
-    snapshot_release(snapshot);
-    return status;
+    const struct config *config = NULL;
+    struct error unused;
+    if (!snapshot || visibility_may_be_limited(snapshot) ||
+        session_config(session, &config, &unused) != STATUS_OK)
+        return;
+    const struct setup_step step = setup_next_step(snapshot, config, findings);
+    if (step.what) {
+        putchar('\n');
+        doctor_print_step(step);
+    }
 }
 
 static enum status run_doctor(struct session *session, struct error *error)
 {
-    return doctor_run(session, false, error);
+    struct findings findings = {0};
+    struct snapshot *snapshot = NULL;
+    enum status status = doctor_collect(session, false, &findings, &snapshot, error);
+    const struct output_options *output = session_output(session);
+    if (status == STATUS_OK && output->format == OUTPUT_TABLE && !output->fields) {
+        print_findings(&findings, session_has(session, "all") ? NULL : snapshot);
+        print_next_step(session, snapshot, &findings);
+    } else if (status == STATUS_OK) {
+        status = list_findings(session, &findings, error);
+    }
+    session->exit_status = findings_count(&findings, SEVERITY_ERROR) ? STATUS_FAILED : STATUS_OK;
+    findings_free(&findings);
+    snapshot_release(snapshot);
+    return status;
 }
 
 static const struct flag flags[] = {

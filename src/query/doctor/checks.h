@@ -1,4 +1,4 @@
-/* Doctor's checks of a snapshot, in policy.c, budgets.c and nodecay.c. Each adds to `findings`. */
+/* Doctor's checks of a snapshot. Each adds to `findings`. */
 #ifndef BUDGETTOP_QUERY_DOCTOR_CHECKS_H
 #define BUDGETTOP_QUERY_DOCTOR_CHECKS_H
 
@@ -9,6 +9,11 @@
 /* slurm.conf: counting, `safe`, decay, resets and time limits. */
 void doctor_check_policy(const struct snapshot *snapshot, const struct config *config,
                          struct findings *findings);
+/* For a partition that has none: a day, or its MaxTime if that is less. */
+const char *doctor_default_time_setting(const struct partition *partition, struct arena *arena);
+/* Those of `weights check` that bear on budgets, and weights that the price needs but lacks. */
+void doctor_check_weights(const struct snapshot *snapshot, const struct config *config,
+                          bool is_simulated, struct findings *findings);
 /* The limits themselves, and the configuration's sections. */
 void doctor_check_budgets(const struct snapshot *snapshot, const struct config *config,
                           struct findings *findings);

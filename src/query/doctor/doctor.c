@@ -8,7 +8,6 @@
 #include "query/doctor/checks.h"
 #include "rules/permission.h"
 #include "weights/check.h"
-#include "weights/readers/slurm_conf.h"
 
 enum {
     MOST_PRICE_FINDINGS = 10,
@@ -22,20 +21,6 @@ void doctor_note_source_failure(const struct error *cause, struct findings *find
                      SEVERITY_ERROR, "source", "", cause->message,
                      "budgets can be neither seen nor changed, though Slurm still enforces them",
                      "scontrol ping && sacctmgr show cluster", ""});
-}
-
-static void check_weights(const struct snapshot *snapshot, bool is_simulated,
-                          struct findings *findings)
-{
-    struct snapshot *on_file = is_simulated ? NULL : slurm_conf_of_cluster(snapshot);
-    struct findings found = {0};
-    weight_check(snapshot, on_file, &found);
-    for (size_t i = 0; i < found.count; i++) {
-        if (found.items[i].severity != SEVERITY_NOTE)
-            findings_add(findings, found.items[i]);
-    }
-    findings_free(&found);
-    snapshot_release(on_file);
 }
 
 static bool check_price(const struct doctor_options *options, const struct snapshot *snapshot,
@@ -234,7 +219,7 @@ struct snapshot *doctor_examine(const struct doctor_options *options, struct sou
         doctor_check_jobs(snapshot, findings);
         doctor_check_books(snapshot, options->config, findings);
         if (!options->skips_weights)
-            check_weights(snapshot, source->is_simulated, findings);
+            doctor_check_weights(snapshot, options->config, source->is_simulated, findings);
     } else {
         snapshot = NULL;
         doctor_note_source_failure(&error, findings);

@@ -153,6 +153,14 @@ static void check_resets(const struct snapshot *snapshot, const struct config *c
                 slurm_conf});
 }
 
+const char *doctor_default_time_setting(const struct partition *partition, struct arena *arena)
+{
+    const uint64_t minutes =
+        smaller(first_set(partition->max_time_minutes, UNLIMITED), DAY_SECONDS / MINUTE_SECONDS);
+    return arena_format(arena, "DefaultTime=%s",
+                        duration_text(MINUTE_SECONDS * (int64_t)minutes).text);
+}
+
 static void check_time_limits(const struct snapshot *snapshot, struct findings *findings)
 {
     for (size_t i = 0; snapshot->policy.is_safe && i < snapshot->partition_count; i++) {
@@ -164,13 +172,8 @@ static void check_time_limits(const struct snapshot *snapshot, struct findings *
                     SEVERITY_WARNING, "unlimited-time", partition->name,
                     "this partition gives a job without --time no time limit until it starts",
                     "under safe such a job waits for ever, even on a full budget",
-                    arena_format(
-                        &findings->arena, "PartitionName=%s DefaultTime=%s", partition->name,
-                        duration_text(
-                            MINUTE_SECONDS *
-                            (int64_t)smaller(first_set(partition->max_time_minutes, UNLIMITED),
-                                             DAY_SECONDS / MINUTE_SECONDS))
-                            .text),
+                    arena_format(&findings->arena, "PartitionName=%s %s", partition->name,
+                                 doctor_default_time_setting(partition, &findings->arena)),
                     slurm_conf});
     }
 }
@@ -208,6 +211,7 @@ void doctor_check_jobs(const struct snapshot *snapshot, struct findings *finding
                 ""});
     buffer_free(&names);
 }
+
 void doctor_check_policy(const struct snapshot *snapshot, const struct config *config,
                          struct findings *findings)
 {

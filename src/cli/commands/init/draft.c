@@ -1,6 +1,7 @@
 #include "cli/commands/init/draft.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include "cloud/span.h"
 
@@ -42,13 +43,18 @@ enum status config_draft_format(const struct config_draft *draft, struct buffer 
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (values[i][0] == '\0' || strpbrk(values[i], "\r\n;#"))
             return fail_usage(error, "\"%s\" cannot be a setting's value", values[i]);
-    buffer_add_text(text, "# What money means on this cluster. See budgettop.conf(5).\n"
-                          "# Limits are kept in minutes, so a new price changes what every "
-                          "budget is worth.\n\n[money]\n");
+    buffer_add_text(
+        text,
+        "# What money means on this cluster. See budgettop.conf(5).\n"
+        "# Editing the price changes what every budget is worth. To change it from a day on,\n"
+        "# add a line such as: price from 2027-07-01 = PRICE\n\n[money]\n");
     buffer_format(text, "currency = %s\n\n", draft->currency);
     buffer_format(text, "# The TRES that budgets are kept in.\ntres = %s\n\n", draft->tres);
     buffer_add_text(text, "# The price of one hour of it: a decimal, or node price / count.\n");
     add_comments(&draft->reasons, text);
+    if (draft->weight_lines.length > 0)
+        buffer_add_text(text, "# They hold with these weights in slurm.conf:\n");
+    add_comments(&draft->weight_lines, text);
     buffer_format(text, "price = %s\n\n", draft->price);
     buffer_format(text,
                   "# The share of a budget that becomes the limit. The rest is a reserve for what\n"
@@ -66,5 +72,7 @@ enum status config_draft_format(const struct config_draft *draft, struct buffer 
 void config_draft_free(struct config_draft *draft)
 {
     buffer_free(&draft->reasons);
+    buffer_free(&draft->weight_lines);
+    free(draft->conf_changes.items);
     arena_free(&draft->arena);
 }

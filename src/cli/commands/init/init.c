@@ -1,4 +1,4 @@
-/* budgettop init: a first configuration, from a price or from the cloud's price list. */
+/* budgettop init: a first configuration, from prices or from the cloud's price list. */
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "cli/commands/doctor.h"
+#include "cli/commands/init/advice.h"
 #include "cli/commands/init/draft.h"
 #include "cli/commands/price.h"
 #include "cloud/fleet.h"
@@ -21,8 +21,8 @@
 static enum status fail_as_existing(const char *path, struct error *error)
 {
     return fail(error,
-                "%s exists, and init never writes over a configuration; edit it, or see "
-                "with --dry-run what init would write",
+                "%s exists, and init never writes over a configuration; budgettop doctor says "
+                "what is left to do, and init --dry-run what init would write",
                 path);
 }
 
@@ -30,18 +30,29 @@ static enum status check_flags(const struct session *session, struct error *erro
 {
     static const char *const cloud_flags[] = {"region",  "spot", "from",    "endpoint",
                                               "refresh", "cpus", "provider"};
-    bool has_price = session_has(session, "price");
-    if (has_price + session_has(session, "instance") + session_has(session, "fleet-config") > 1)
-        return fail_usage(error, "choose one of --price, --instance and --fleet-config");
-    for (size_t i = 0; has_price && i < COUNT_OF(cloud_flags); i++)
+    const bool has_price = session_has(session, "price");
+    const bool has_rate_card = session_has(session, "core-price");
+    const bool has_own_price = has_price || has_rate_card;
+    const int sources = has_price + has_rate_card + session_has(session, "instance") +
+                        session_has(session, "fleet-config");
+    if (sources > 1)
+        return fail_usage(error,
+                          "choose one of --core-price, --price, --instance and --fleet-config");
+    if (!has_rate_card && (session_has(session, "gpu-price") || session_has(session, "gb-price")))
+        return fail_usage(error, "--gpu-price and --gb-price go with --core-price");
+    for (size_t i = 0; has_own_price && i < COUNT_OF(cloud_flags); i++)
         if (session_has(session, cloud_flags[i]))
-            return fail_usage(error, "--%s is for a cloud price, not for --price", cloud_flags[i]);
-    if (!has_price && (session_has(session, "tres") || session_has(session, "currency")))
-        return fail_usage(error, "--tres and --currency go with --price; a price list has its own");
-    if (!has_price && !session_has(session, "instance") && !session_has(session, "fleet-config") &&
-        access(FLEET_USUAL_PATH, F_OK) != 0)
-        return fail_usage(error, "give the price of a CPU-hour with --price, or a cloud instance "
-                                 "with --instance; there is no " FLEET_USUAL_PATH);
+            return fail_usage(error, "--%s is for a cloud price, not for %s", cloud_flags[i],
+                              has_price ? "--price" : "--core-price");
+    if (!has_price && session_has(session, "tres"))
+        return fail_usage(error, "--tres goes with --price; init chooses it for other prices");
+    if (!has_own_price && session_has(session, "currency"))
+        return fail_usage(error,
+                          "--currency goes with a price of your own; a price list has its own");
+    if (sources == 0 && access(FLEET_USUAL_PATH, F_OK) != 0)
+        return fail_usage(
+            error, "say what an hour costs, as in --core-price 0.05 --gpu-price 1.20, "
+                   "or name a cloud instance with --instance; there is no " FLEET_USUAL_PATH);
     if (session_has(session, "provider") && !session_has(session, "instance"))
         return fail_usage(error, "--provider goes with --instance; ParallelCluster is on AWS");
     if (session->is_demo)
@@ -88,9 +99,13 @@ static enum status make_draft(struct config_draft *draft, struct session *sessio
     draft->journal_path =
         absolute_path(session_value_or(session, "journal", defaults->journal_path), &draft->arena);
     draft->price = session_value(session, "price");
-    draft->safety = session_value_or(session, "safety", draft->price ? "1" : CLOUD_SAFETY);
+    const bool has_rate_card = session_has(session, "core-price");
+    draft->safety =
+        session_value_or(session, "safety", draft->price || has_rate_card ? "1" : CLOUD_SAFETY);
     draft->currency = session_value_or(session, "currency", "USD");
     draft->tres = session_value_or(session, "tres", "cpu");
+    if (has_rate_card)
+        return config_draft_from_rate_card(draft, session, error);
     return draft->price ? STATUS_OK : config_draft_from_cloud(draft, session, error);
 }
 
@@ -124,7 +139,6 @@ static void finish_setup(const struct config_draft *draft, struct session *sessi
                          const char *path)
 {
     const struct config *config = NULL;
-    const struct priced_snapshot *priced = NULL;
     struct error problem;
     (void)fputs(buffer_text(&draft->reasons), stdout);
     if (session_config(session, &config, &problem) == STATUS_OK) {
@@ -135,29 +149,23 @@ static void finish_setup(const struct config_draft *draft, struct session *sessi
         text_print_line(stdout, "The journal is %s.", draft->journal_path);
     else
         session_warn("the journal is not set up: %s", problem.message);
-    if (session_read(session, &(struct read_request){.parts = PART_POLICY}, &priced, &problem) !=
-        STATUS_OK) {
+    if (advice_print(draft, session, &problem) != STATUS_OK)
         session_warn("there is no cluster to examine, so run budgettop doctor later: %s",
                      problem.message);
-        return;
-    }
-    putchar('\n');
-    if (doctor_run(session, draft->needs_weights, &problem) != STATUS_OK)
-        session_warn("doctor: %s", problem.message);
-    if (draft->needs_weights)
-        puts("The weights were not examined: set those above, then run budgettop doctor.");
-    session->exit_status = 0;
 }
 
-/* For --dry-run: a real run ends with doctor, which gives this warning too. */
-static void warn_of_ignored_weights(struct session *session, struct arena *arena)
+/* For --dry-run, whose standard output is the file alone. */
+static void preview_advice(struct config_draft *draft, struct session *session)
 {
+    const struct read_request request = {.parts = WEIGHT_CHECK_PARTS | PART_JOBS};
     const struct priced_snapshot *priced = NULL;
     struct finding finding;
     struct error unused;
-    if (session_read(session, &(struct read_request){.parts = WEIGHT_CHECK_PARTS}, &priced,
-                     &unused) == STATUS_OK &&
-        ignored_weights_find(priced->snapshot, priced->config, NULL, arena, &finding))
+    if (session_read(session, &request, &priced, &unused) != STATUS_OK)
+        return;
+    (void)fflush(stdout);
+    (void)advice_print_conf_changes(stderr, draft, priced->snapshot);
+    if (ignored_weights_find(priced->snapshot, priced->config, NULL, &draft->arena, &finding))
         session_warn("%s; %s. To fix that: %s", finding.text, finding.effect, finding.fix);
 }
 
@@ -180,7 +188,7 @@ static enum status run_init(struct session *session, struct error *error)
         status = STATUS_USAGE;
     if (status == STATUS_OK && is_dry_run) {
         (void)fputs(buffer_text(&text), stdout);
-        warn_of_ignored_weights(session, &draft.arena);
+        preview_advice(&draft, session);
     }
     if (status == STATUS_OK && !is_dry_run)
         status = write_new_file(path, &text, error);
@@ -194,9 +202,12 @@ static enum status run_init(struct session *session, struct error *error)
 }
 
 static const struct flag flags[] = {
+    {"core-price", 0, "[PART=]MONEY", "what a core-hour costs; init works out the billing weights"},
+    {"gpu-price", 0, "[PART=]MONEY", "with --core-price: a GPU-hour; also TYPE=MONEY"},
+    {"gb-price", 0, "[PART=]MONEY", "with --core-price: a GB of memory for an hour (0)"},
     {"price", 0, "PRICE", "of one TRES-hour: a decimal, or \"node price / count\""},
     {"tres", 0, "NAME", "with --price: the TRES that budgets are kept in (cpu)"},
-    {"currency", 0, "CODE", "with --price: its currency (USD)"},
+    {"currency", 0, "CODE", "of those prices (USD)"},
     {"instance", 0, "[PART=]TYPE",
      "take the price of this cloud instance type; one for each partition"},
     {"provider", 0, "NAME", "aws, or azure (the default for a Standard_ size)"},
@@ -212,7 +223,7 @@ static const struct flag flags[] = {
 
 const struct command command_init = {
     .name = "init",
-    .summary = "write a first configuration, set up the journal and run doctor",
+    .summary = "set a price, and say what slurm.conf needs and what to run next",
     .flags = flags,
     .run = run_init,
 };

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/zone.h"
+#include "cli/commands/dates.h"
 #include "cli/commands/mailing.h"
 #include "cli/commands/statement/close_plan.h"
 #include "cli/commands/statement/month_files.h"
@@ -173,8 +174,12 @@ static void finish_several(struct session *session, struct close_run *run)
 static enum status close_and_write(struct session *session, struct close_run *run,
                                    struct error *error)
 {
-    if (close_read_month(session, &run->month, error) != STATUS_OK)
+    if (dates_read_month(session_operand(session, 0), clock_now(), &run->month, error) != STATUS_OK)
         return STATUS_USAGE;
+    /* "last" must mean one month on every cluster, and in the command that --id remembers. */
+    if (text_equal_caseless(session_operand(session, 0), "last"))
+        session->arguments.operands[0] =
+            arena_format(&session->arguments.arena, "%.7s", date_text(run->month.starts).text);
     if (session_has(session, "dry-run"))
         return each_cluster_run(session, &(struct cluster_work){rehearse, NULL, run}, error);
     if (session_has(session, "mail") && mailing_check(session, error) != STATUS_OK)

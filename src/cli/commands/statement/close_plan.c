@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cli/commands/dates.h"
 #include "cli/commands/statement/reading.h"
 #include "query/statement/closing.h"
 
@@ -117,15 +118,6 @@ static enum status add_closing(struct session *session, const struct priced_snap
     return status;
 }
 
-enum status close_read_month(const struct session *session, struct time_range *month,
-                             struct error *error)
-{
-    if (date_parse_month(session_operand(session, 0), &month->starts, error) != STATUS_OK)
-        return STATUS_USAGE;
-    month->ends = date_month_start(month->starts, 1);
-    return STATUS_OK;
-}
-
 enum status close_make_plan(struct session *session, struct plan_inputs inputs,
                             struct plan **finished, struct error *error)
 {
@@ -133,7 +125,8 @@ enum status close_make_plan(struct session *session, struct plan_inputs inputs,
     struct time_range month;
     struct posting_list stored;
     struct plan *plan = plan_begin(inputs.priced, CHANGE_CLOSE);
-    enum status status = close_read_month(session, &month, error);
+    enum status status = dates_read_month(session_operand(session, 0),
+                                          inputs.priced->snapshot->cluster.taken_at, &month, error);
     if (status == STATUS_OK)
         status = closing_check_viewer(inputs.priced->snapshot, error);
     if (status == STATUS_OK) {

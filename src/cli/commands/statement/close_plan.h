@@ -4,9 +4,6 @@
 
 #include "cli/commands/change/run.h"
 
-/* From the operand, in the time zone that is in force. */
-enum status close_read_month(const struct session *session, struct time_range *month,
-                             struct error *error);
 /* A plan_maker. For a month that is closed already, the plan is empty. */
 enum status close_make_plan(struct session *session, struct plan_inputs inputs,
                             struct plan **finished, struct error *error);
