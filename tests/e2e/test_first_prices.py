@@ -6,6 +6,7 @@ import re
 import pytest
 
 from cluster import settings
+from harness.manual import with_lines
 
 NODES = """
 NodeName=c[1-4] CPUs=32 RealMemory=131072
@@ -22,17 +23,6 @@ def run(budgettop):
         return budgettop(*args, "--slurm-conf", budgettop.write("slurm.conf", conf), status=status)
 
     return on_conf
-
-
-def with_lines(conf, lines):
-    """As an admin adds them: what follows a partition's name goes on its own line."""
-    for line in filter(None, (line.partition("#")[0].strip() for line in lines)):
-        if line.startswith("PartitionName="):
-            name, more = line.split(" ", 1)
-            conf = re.sub(f"(?m)^{name} .*", lambda own, more=more: f"{own[0]} {more}", conf)
-        else:
-            conf = settings.merge(conf, *line.split())
-    return conf
 
 
 def follow_design(budgettop, run, conf, *args):
