@@ -69,6 +69,6 @@ extern const struct command command_console, command_show, command_why, command_
     command_export, command_grant, command_grant_add, command_grant_change, command_grant_end,
     command_grant_import, command_sync, command_refund, command_recharge, command_charge,
     command_freeze, command_unfreeze, command_statement, command_close, command_notify,
-    command_jobs;
+    command_jobs, command_captions;
 
 #endif

@@ -20,7 +20,8 @@ enum treatment {
     TREAT_HOLDER,
     TREAT_QOS_CHANGE, /* "+a,-b" */
     TREAT_TYPED,
-    TREAT_NOTE,       /* a person's own words */
+    TREAT_CAPTION,
+    TREAT_REASON,
     TREAT_ERROR_TEXT, /* another program's words, which may name any host or file */
     TREAT_DROP,
     TREAT_RATES,
@@ -50,7 +51,10 @@ static const struct rule rules[] = {
     {"source", "mode", TREAT_KEEP, 0},
     {"source", "rates", TREAT_RATES, 0},
     {"action", "name,key", TREAT_KEEP, 0},
-    {"caption", "text", TREAT_NOTE, 0},
+    {"caption", "text", TREAT_CAPTION, 0},
+    {"task", "text", TREAT_CAPTION, 0},
+    {"goals", "job,date", TREAT_KEEP, 0},
+    {"rules", "job,date", TREAT_KEEP, 0},
     {"answer", "name", TREAT_ANSWER_NAME, 0},
     {"answer", "text", TREAT_ANSWER, 0},
     {"fetched", "message,problem", TREAT_ERROR_TEXT, 0},
@@ -71,7 +75,7 @@ static const struct rule rules[] = {
     {NULL, "qos_change", TREAT_QOS_CHANGE, 0},
     {NULL, "holder,name_to_type,kept_in,stands_for", TREAT_HOLDER, 0},
     {NULL, "filter,typed", TREAT_TYPED, 0},
-    {NULL, "reason", TREAT_NOTE, 0},
+    {NULL, "reason", TREAT_REASON, 0},
     {NULL, "failure,unknown_reason,books_problem,stale", TREAT_ERROR_TEXT, 0},
     {NULL, "slurm_conf_path", TREAT_DROP, 0},
     {NULL,
@@ -79,7 +83,7 @@ static const struct rule rules[] = {
      "billing_weights,old_text,new_weights,priority_weight_tres,record,action,outcome,price,"
      "safety,currency,pane,style,units,stage,order,folding,range,provider,scope,parts,"
      "state,every,amount,award,carry,share,awarded,spent,left,excess,lapsed,old_budget,new_budget,"
-     "setting,cost,minutes,refunded",
+     "setting,cost,minutes,refunded,finding",
      TREAT_KEEP, 0},
 };
 
@@ -94,7 +98,7 @@ enum pass {
 struct anonymiser {
     struct aliases aliases;
     enum pass pass;
-    bool keeps_notes;
+    enum kept_notes kept_notes;
     size_t chapters;
 };
 
@@ -247,8 +251,12 @@ static void treat_string(struct anonymiser *anonymiser, const struct rule *rule,
     case TREAT_TYPED:
         treat_typed(anonymiser, string, text);
         break;
-    case TREAT_NOTE:
-        treat_prose(anonymiser, anonymiser->keeps_notes ? string : "", text);
+    case TREAT_CAPTION:
+        treat_prose(anonymiser, anonymiser->kept_notes != KEEP_NO_NOTES ? string : "", text);
+        break;
+    case TREAT_REASON:
+        treat_prose(anonymiser, anonymiser->kept_notes == KEEP_CAPTIONS_AND_REASONS ? string : "",
+                    text);
         break;
     case TREAT_ERROR_TEXT:
         buffer_add_text(text, "the cause is withheld");
@@ -279,11 +287,12 @@ static const char *meaning_of(const cJSON *object, const char *within, const cha
         const char *within;
         const char *keys;
         const char *deciding_key;
-        const char *deciding_values;
+        const char *deciding_values; /* NULL for any */
         const char *meaning;
     } meanings[] = {
         {NULL, "typed", "stage", "reason", "reason"},
         {NULL, "lines", "stage", "failure", "failure"},
+        {NULL, "code", "effect", NULL, "finding"},
         {"postings", "text", "kind", "open,counter", "parent"},
         {"postings", "text", "kind", "adjustment,freeze", "actor"},
         {"postings", "text", "kind", "kept_in", "kept_in"},
@@ -299,7 +308,8 @@ static const char *meaning_of(const cJSON *object, const char *within, const cha
 
         const char *decider = json_text(object, meanings[i].deciding_key);
 
-        if (*decider && text_list_has(meanings[i].deciding_values, decider))
+        if (*decider &&
+            (!meanings[i].deciding_values || text_list_has(meanings[i].deciding_values, decider)))
             return meanings[i].meaning;
     }
     return key;
@@ -332,7 +342,7 @@ static void rewrite_record(struct anonymiser *anonymiser, const struct record *r
     /* One by one, the keys would spell out what was typed. */
     if (record->kind == RECORD_ACTION && text_equal(record->name, "type"))
         cJSON_DeleteItemFromObjectCaseSensitive(body, "key");
-    if (record->kind == RECORD_CAPTION && !anonymiser->keeps_notes) {
+    if (record->kind == RECORD_CAPTION && anonymiser->kept_notes == KEEP_NO_NOTES) {
         cJSON_DeleteItemFromObjectCaseSensitive(body, "text");
         cJSON_AddStringToObject(body, "text",
                                 text_short("Chapter %zu", ++anonymiser->chapters).text);
@@ -361,10 +371,10 @@ static enum status make_pass(struct anonymiser *anonymiser, enum pass pass,
     return STATUS_OK;
 }
 
-enum status anonymise_recording(const struct recording *recording, bool keeps_notes,
+enum status anonymise_recording(const struct recording *recording, enum kept_notes kept_notes,
                                 struct buffer *copy, struct error *error)
 {
-    struct anonymiser anonymiser = {.keeps_notes = keeps_notes};
+    struct anonymiser anonymiser = {.kept_notes = kept_notes};
     enum status status = make_pass(&anonymiser, LEARN_NAMES, recording, copy, error);
 
     if (status == STATUS_OK)

@@ -4,11 +4,15 @@
 
 #include "recording/recording.h"
 
-/*
- * Adds the copy's lines to `copy`. With `keeps_notes`, reasons and captions stay, with aliases
- * for the names that the recording knows. Fails at a damaged line.
- */
-enum status anonymise_recording(const struct recording *recording, bool keeps_notes,
+/* Which of people's own words stay, with aliases for the names that the recording knows. */
+enum kept_notes {
+    KEEP_NO_NOTES,
+    KEEP_CAPTIONS, /* and the sentences of tasks */
+    KEEP_CAPTIONS_AND_REASONS,
+};
+
+/* Adds the copy's lines to `copy`. Fails at a damaged line. */
+enum status anonymise_recording(const struct recording *recording, enum kept_notes kept_notes,
                                 struct buffer *copy, struct error *error);
 
 #endif

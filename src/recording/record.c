@@ -12,7 +12,7 @@
 static const char *const kind_words[RECORD_UNKNOWN] = {
     [RECORD_SOURCE] = "source",   [RECORD_FRAME] = "frame", [RECORD_CHANGE] = "change",
     [RECORD_ANSWER] = "answer",   [RECORD_VIEW] = "view",   [RECORD_ACTION] = "action",
-    [RECORD_CAPTION] = "caption", [RECORD_END] = "end",
+    [RECORD_CAPTION] = "caption", [RECORD_TASK] = "task",   [RECORD_END] = "end",
 };
 
 const char *record_kind_word(enum record_kind kind)

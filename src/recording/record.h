@@ -1,4 +1,4 @@
-/* The lines of a recording, as doc/recording-format.md describes them. */
+/* The lines of a recording, as doc/budgettop-recording.5 describes them. */
 #ifndef BUDGETTOP_RECORDING_RECORD_H
 #define BUDGETTOP_RECORDING_RECORD_H
 
@@ -22,6 +22,7 @@ enum record_kind {
     RECORD_VIEW,   /* the pane, the selection and any dialog */
     RECORD_ACTION,
     RECORD_CAPTION,
+    RECORD_TASK, /* see lesson_task.h */
     RECORD_END,
     RECORD_UNKNOWN, /* added by a later release, and skipped */
 };

@@ -106,7 +106,8 @@ static bool read_name_and_key(struct recording *recording, struct record *record
 {
     static const char *const name_keys[RECORD_UNKNOWN + 1] = {
         [RECORD_SOURCE] = "mode", [RECORD_ANSWER] = "name",  [RECORD_VIEW] = "",
-        [RECORD_ACTION] = "name", [RECORD_CAPTION] = "text", [RECORD_END] = "",
+        [RECORD_ACTION] = "name", [RECORD_CAPTION] = "text", [RECORD_TASK] = "text",
+        [RECORD_END] = "",
     };
 
     if (!name_keys[record->kind])

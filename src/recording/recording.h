@@ -15,8 +15,9 @@ struct record {
     uint32_t line;
     int64_t time_ms;  /* never less than that of the record before */
     const char *body; /* as text: see recording_body */
-    const char *name; /* a source's mode, an answer's or action's name, a caption's text; or "" */
-    const char *key;  /* that caused an action; or "" */
+    const char
+        *name; /* of an answer or action; a source's mode; a caption's or task's text; or "" */
+    const char *key; /* that caused an action; or "" */
 };
 
 struct recording {

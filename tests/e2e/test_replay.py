@@ -3,15 +3,13 @@
 import json
 import re
 import resource
-import shutil
 import subprocess
 
 import pytest
-from harness import PROGRAM, TOP, tool
+from harness import TOP
 
 DEMO = {"BUDGETTOP_DEMO": "seed=7,time=1798200000,speed=0"}
 FORMAT_1 = TOP / "tests/data/recording-format-1.jsonl"
-LESSONS = ["1-raise", "2-why", "3-lower"]
 HEADER = '{"format":"budgettop recording","version":1,"started":1798200000}\n'
 OPENING = HEADER + '[0,"source",{}]\n[0,"frame",{}]\n'
 
@@ -215,43 +213,3 @@ def test_files_past_the_limits_are_refused_quickly(budgettop):
     ]:
         result = budgettop("export", "--anonymise", path, status=1, timeout=20, memory_mb=150)
         assert cause in result.stderr
-
-
-def test_the_lessons_are_listed(budgettop):
-    listed = budgettop("replay", status=0).stdout
-    assert re.findall(r"(?m)^(\d-\w+) +\d:\d\d +(.*)$", listed) == [
-        ("1-raise", "Raise a budget"),
-        ("2-why", "Find out why a job waits"),
-        ("3-lower", "Lower a budget without killing jobs"),
-    ]
-
-
-def test_a_program_without_its_lessons_says_so(budgettop):
-    copy = shutil.copy(PROGRAM, budgettop.folder)
-    listed = budgettop("replay", program=copy)
-    if "1-raise" in listed.stdout:
-        pytest.skip("budgettop is installed on this machine")
-    assert listed.returncode == 1 and "the lessons are not installed" in listed.stderr
-    assert "cannot read 1-raise" in budgettop("replay", "1-raise", program=copy, status=1).stderr
-    (budgettop.folder / "lessons").mkdir()
-    assert "there are no lessons in" in budgettop("replay", program=copy, status=1).stderr
-
-
-def test_the_lessons_are_what_their_scripts_do_today(budgettop):
-    """If not, delete them and run tests/tools/make_lessons on the folder."""
-    budgettop(budgettop.folder, program=tool("make_lessons"), status=0)
-    for name in LESSONS:
-        shipped, fresh = (top / f"{name}.jsonl" for top in (TOP / "lessons", budgettop.folder))
-        assert script(shipped) == script(fresh)
-
-
-@pytest.mark.parametrize(
-    "name, shown", list(zip(LESSONS, ["$53,000.00", "Raise medicine", "Slurm will kill"]))
-)
-def test_a_lesson_plays(budgettop, console, name, shown):
-    cast = budgettop("export", "--cast", "--size", "80x24", name, status=0)
-    assert shown in cast.stdout and cast.stderr == ""
-    assert "had not been opened" not in cast.stdout
-    lesson = console("replay", name, env={"TZ": "America/Los_Angeles"})
-    lesson.type("Z")
-    lesson.wait_for("The end", "press P" if name != "1-raise" else "P copies")

@@ -1,12 +1,13 @@
-/* A recording is read, anonymised, played with every pane drawn, and practised on. */
+/* A recording is read, anonymised, listed, played with every pane drawn, and practised on. */
 #include <stdlib.h>
 
 #include "fuzz.h"
 #include "recording/anonymise.h"
+#include "recording/captions.h"
 #include "ui/replay/player.h"
 
-/* Steps, every pane, a seek back, and into practice and out again. */
-#define KEYS "..........Z23456,1(P32P"
+/* Steps, every pane, a seek back, a task with a raise and a second try, and free practice. */
+#define KEYS "..........Z23456,1(P32=9\ny0Pp3P"
 
 static void play(struct recording *recording)
 {
@@ -39,10 +40,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     buffer_add(&content, data, size);
     if (recording_parse(&content, "input", &recording, &error) != STATUS_OK)
         return 0;
-    if (anonymise_recording(recording, size % 2 == 0, &content, &error) == STATUS_OK &&
+    if (anonymise_recording(recording, (enum kept_notes)(size % 3), &content, &error) ==
+            STATUS_OK &&
         (recording_parse(&content, "copy", &copy, &error) != STATUS_OK ||
          copy->record_count != recording->record_count))
         abort();
+    (void)captions_list(recording, &content, &error);
     buffer_free(&content);
     recording_free(copy);
     play(recording);

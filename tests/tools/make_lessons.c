@@ -8,8 +8,12 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/file.h"
+#include "lesson_scripts.h"
+#include "recording/captions.h"
 #include "source/sandbox/sandbox.h"
 #include "ui/replay/recorder.h"
+#include "ui/replay/tasks/recaption.h"
 
 #define OPENING 1795600800
 #define TEXT_OF(number) #number
@@ -18,77 +22,6 @@
 #define TYPING_MS 180
 #define READING_MS 1500
 #define READING_MS_PER_BYTE 45
-
-struct step {
-    const char *caption; /* NULL ends a lesson */
-    const char *keys;    /* pressed after the caption has been read; between spaces, typed fast */
-    const char *shows;   /* on the screen afterwards */
-};
-
-static const struct step raising[] = {
-    {"Raise a budget", "", "ml"},
-    {"The machine-learning group, ml, runs out within days, and has been granted $5,000 more. "
-     "Find it with /.",
-     "/ ml <Enter>", "$48,000.00"},
-    {"The Burn-down pane, 2, shows how the money went, and who spent it.", "2", "priya"},
-    {"Back in Budgets, + raises the selected one. The amount is money; 500h or 10% would do too.",
-     "1 + 5000 <Enter>", "$53,000.00"},
-    {"Nothing has changed yet. The plan shows before and after, in money and in Slurm's minutes, "
-     "and the same change as a command.",
-     "", "sacctmgr"},
-    {"r adds a reason, which goes into the journal.", "r Autumn<Space>top-up <Enter>",
-     "Autumn top-up"},
-    {"y applies it; any other key cancels. The limit is written, then read back.", "y",
-     "$53,000.00"},
-    {"The Log pane, 5, has who changed what and why. From there u undoes a change.", "5", "Autumn"},
-    {"Now try it yourself: P copies this moment into a simulator, where nothing is real.",
-     "1 <Esc>", "engineering"},
-    {0},
-};
-
-static const struct step explaining[] = {
-    {"Find out why a job waits", "", "genomics"},
-    {"nadia of genomics asks why her jobs do not start. Her account has money left, but its row "
-     "says that it is blocked.",
-     "/ genomics <Enter>", "medicine"},
-    {"The Jobs pane, 3, shows what runs and what waits. Find hers with /.",
-     "<Esc> 3 / nadia <Enter>", "medicine"},
-    {"Slurm only says AssocGrpBillingMinutes. The limit that binds is that of the department, "
-     "medicine: raising genomics would not help.",
-     "", "AssocGrpBillingMinutes"},
-    {"+ offers the raise that releases this job, on the budget that holds it.", "+",
-     "Raise medicine"},
-    {"That would see this one job through. The department has agreed to $2,000.",
-     "<Ctrl-U> 2000 <Enter>", "$17,000.00"},
-    {"y applies it, and the jobs start.", "y", "Done"},
-    {"Not every wait is about money. This job asks for more time than its partition allows.",
-     "/ orca-scan <Enter>", "PartitionTimeLimit"},
-    {"In a shell, budgettop why JOBID gives the same answer. Go back with [ and press P to try it "
-     "yourself.",
-     "", "PartitionTimeLimit"},
-    {0},
-};
-
-static const struct step lowering[] = {
-    {"Lower a budget without killing jobs", "", "jobs are killed"},
-    {"The top line says that this cluster kills jobs at the limit. chem is to give back $11,000.",
-     "/ chem <Enter>", "$24,000.00"},
-    {"- lowers the selected budget.", "- 11000 <Enter>", "kill"},
-    {"chem has spent more than would be left, so Slurm would kill these jobs, and undo cannot "
-     "bring them back. Going on needs the account's name.",
-     "", "Type chem"},
-    {"Tab takes the lowest budget that lets every running job finish.", "<Tab>", "sacctmgr"},
-    {"This plan kills nothing, so y is enough.", "y", "Done"},
-    {"The jobs run on.", "3 / chem <Enter>", "gromacs"},
-    {"To see a kill without harm: go back with [, press P, and lower it all the way.", "",
-     "gromacs"},
-    {0},
-};
-
-static const struct {
-    const char *name;
-    const struct step *steps;
-} lessons[] = {{"1-raise", raising}, {"2-why", explaining}, {"3-lower", lowering}};
 
 static int64_t now_ms;
 
@@ -138,7 +71,7 @@ static enum status take_steps(struct console *console, struct recorder *recorder
     return status;
 }
 
-static enum status record_lesson(const char *path, const struct step *steps,
+static enum status record_lesson(const char *path, const struct lesson *lesson,
                                  const struct config *config, struct error *error)
 {
     struct connection connection = {.mode = CONSOLE_DEMO, .config = config};
@@ -151,14 +84,37 @@ static enum status record_lesson(const char *path, const struct step *steps,
         status = console_new(&(struct console_settings){.config = config}, &console, error);
     if (status == STATUS_OK) {
         console_connect(console, &connection);
+        console_advance(console);
+        console_type(console, lesson->preparation);
         recorder = recorder_attach(console, lesson_clock);
         status = recorder_start(recorder, console, path, error);
         console_advance(console);
     }
     if (status == STATUS_OK)
-        status = take_steps(console, recorder, steps, error);
+        status = take_steps(console, recorder, lesson->steps, error);
     console_free(console);
     source_close(connection.source);
+    return status;
+}
+
+/* As a trainer would, so that the task is checked. */
+static enum status set_task(const char *path, const char *task, struct error *error)
+{
+    struct recording *recording = NULL;
+    struct buffer text = {0};
+    struct buffer copy = {0};
+    enum status status = recording_open(path, &recording, error);
+
+    if (status == STATUS_OK)
+        status = captions_list(recording, &text, error);
+    buffer_format(&text, "0:00 task: %s", task);
+    if (status == STATUS_OK)
+        status = recaption_recording(recording, text.bytes, path, &copy, error);
+    if (status == STATUS_OK)
+        status = file_replace(path, copy.bytes, copy.length, error);
+    buffer_free(&copy);
+    buffer_free(&text);
+    recording_free(recording);
     return status;
 }
 
@@ -178,7 +134,9 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < COUNT_OF(lessons) && status == STATUS_OK; i++) {
         char *path = memory_format("%s/%s.jsonl", argv[1], lessons[i].name);
 
-        status = record_lesson(path, lessons[i].steps, config, &error);
+        status = record_lesson(path, &lessons[i], config, &error);
+        if (status == STATUS_OK)
+            status = set_task(path, lessons[i].task, &error);
         free(path);
     }
     if (status != STATUS_OK)

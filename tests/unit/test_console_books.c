@@ -257,7 +257,7 @@ static void an_anonymised_recording_has_the_books_and_none_of_their_names(void *
     struct error error;
     record_session(stage, &content);
     assert_int_equal(recording_parse(&content, "it", &recording, &error), STATUS_OK);
-    assert_int_equal(anonymise_recording(recording, false, &copy, &error), STATUS_OK);
+    assert_int_equal(anonymise_recording(recording, KEEP_NO_NOTES, &copy, &error), STATUS_OK);
     recording_free(recording);
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         const char *found = strcasestr(copy.bytes, names[i]);
@@ -312,7 +312,7 @@ static void a_recording_has_the_ended_jobs_and_can_lose_their_names(void **state
     free(path);
 
     assert_int_equal(recording_parse(&content, "it", &recording, &error), STATUS_OK);
-    assert_int_equal(anonymise_recording(recording, false, &copy, &error), STATUS_OK);
+    assert_int_equal(anonymise_recording(recording, KEEP_NO_NOTES, &copy, &error), STATUS_OK);
     recording_free(recording);
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_null(strcasestr(copy.bytes, names[i]));

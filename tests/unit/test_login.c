@@ -120,6 +120,7 @@ static void each_refusal_names_its_cause(void **state)
         {"notify", "'notify'"},
         {"price aws m5.large", "'price'"},
         {"export --cast 1-raise", "'export'"},
+        {"captions session.jsonl", "'captions'"},
         {"--csv raise chem 1", "'raise'"},
         {"show --conf x", "unknown flag --conf"},
         {"metrics -ao x", "--output"},

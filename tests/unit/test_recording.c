@@ -298,7 +298,7 @@ static void a_failed_write_names_nobody_once_anonymised(void **state)
     struct error error;
 
     (void)state;
-    assert_int_equal(anonymise_recording(recording, false, &copy, &error), STATUS_OK);
+    assert_int_equal(anonymise_recording(recording, KEEP_NO_NOTES, &copy, &error), STATUS_OK);
     assert_non_null(strstr(copy.bytes, "[{\"text\":\"the cause is withheld\"}]"));
     buffer_free(&copy);
     recording_free(recording);

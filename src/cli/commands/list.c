@@ -15,6 +15,7 @@ const struct command *const all_commands[] = {
 
     &command_weights, &command_weights_check, &command_weights_design, &command_weights_set,
     &command_quote, &command_init, &command_price, &command_cloud, &command_replay, &command_export,
+    &command_captions,
 };
 /* clang-format on */
 const size_t command_count = sizeof all_commands / sizeof all_commands[0];

@@ -159,7 +159,7 @@ static enum status visit_run(const struct sandbox *sandbox, const struct finishe
         .qos = workload->job.qos,
         .state = run->state,
         .id = run->id,
-        .nodes = node.text,
+        .nodes = run->nodes ? run->nodes : node.text,
         .start_time = run->start_time,
         .end_time = run->end_time,
         .elapsed_seconds = elapsed,

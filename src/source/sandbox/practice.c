@@ -1,5 +1,6 @@
 /* Practice mode: a sandbox that continues from a snapshot of a real cluster. */
 #include "base/clock.h"
+#include "cluster/schema.h"
 #include "source/sandbox/sandbox.h"
 #include "source/sandbox/simulation.h"
 
@@ -101,4 +102,30 @@ void sandbox_inherit_history(struct source *source, struct usage_history *days)
     usage_history_free(&sandbox->inherited);
     sandbox->inherited = *days;
     *days = (struct usage_history){0};
+}
+
+void sandbox_inherit_run(struct source *source, const struct job_run *run)
+{
+    struct sandbox *sandbox = (struct sandbox *)source;
+    struct arena *arena = &sandbox->state->arena;
+    struct job job = *(const struct job *)schema_job.blank;
+
+    job.user = run->user;
+    job.account = run->account;
+    job.partition = run->partition;
+    job.qos = run->qos;
+    job.tres = run->allocated;
+
+    const struct workload *workload = scheduler_add_workload(sandbox, &job);
+
+    *APPEND(sandbox->runs, sandbox->run_count) = (struct finished_run){
+        .workload = workload,
+        .label = arena_text(arena, run->label),
+        .allocated = workload->job.tres,
+        .id = run->id,
+        .start_time = run->start_time,
+        .end_time = run->end_time,
+        .state = arena_text(arena, run->state),
+        .nodes = arena_text(arena, run->nodes),
+    };
 }

@@ -24,6 +24,9 @@ enum status sandbox_open_demo(struct source **source, struct error *error);
 struct source *sandbox_open(const struct snapshot *snapshot, int64_t speed,
                             struct buffer *assumptions) NEVER_NULL;
 
+/* Whether a sandbox would ever start this job: it does not simulate holds or dependencies. */
+bool sandbox_may_start(const struct job *job);
+
 /* The calls below take a source that one of the two above gave. The caller closes it. */
 
 /*
@@ -31,6 +34,8 @@ struct source *sandbox_open(const struct snapshot *snapshot, int64_t speed,
  * and leaves `days` empty. Without that, its history begins on that day.
  */
 void sandbox_inherit_history(struct source *source, struct usage_history *days);
+/* Gives it a run that had ended before it opened, and is in its counters. Texts are copied. */
+void sandbox_inherit_run(struct source *source, const struct job_run *run);
 
 /*
  * Submits a job now, and starts it if it may. It needs a user, an account, a partition, TRES and a

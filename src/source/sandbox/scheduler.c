@@ -7,6 +7,7 @@
 #include "rules/billing/formula.h"
 #include "rules/enforcement/enforcement.h"
 #include "rules/freeze.h"
+#include "source/sandbox/sandbox.h"
 #include "source/sandbox/simulation.h"
 
 /* Slurm keeps time limits in 32 bits, of which the highest value means none. */
@@ -236,8 +237,7 @@ static struct pool *measure_pools(const struct sandbox *sandbox, struct arena *a
     return pools;
 }
 
-/* Holds, dependencies and other kinds of limit are not simulated: such a job stays pending. */
-static bool may_be_scheduled(const struct job *job)
+bool sandbox_may_start(const struct job *job)
 {
     return job->phase == PHASE_PENDING && job->id != 0 &&
            (enforcement_is_queueing_reason(job->reason) ||
@@ -303,7 +303,7 @@ void scheduler_run(struct sandbox *sandbox)
     for (size_t i = 0; i < sandbox->queue_count; i++) {
         struct job *job = &sandbox->queue[i].job;
 
-        if (!may_be_scheduled(job))
+        if (!sandbox_may_start(job))
             continue;
         job->tres = scheduler_bill(sandbox, job);
         if (is_held_by_max_jobs(sandbox, job) || is_held_by_budget(sandbox, job))

@@ -34,6 +34,7 @@ struct finished_run {
     int64_t end_time;
     int64_t suspended_at; /* 0 unless it is suspended now */
     const char *state;
+    const char *nodes; /* NULL where they are to be made up */
 };
 
 /* A holder's counters, with the fractions of a second that decay leaves. */

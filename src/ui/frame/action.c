@@ -69,6 +69,7 @@ static const struct action_info actions[ACTION_COUNT] = {
     [ACTION_RECORD] = TRAINING("record", "R", "start or stop recording", "Record", 10),
     [ACTION_CAPTION] = TRAINING("caption", "N Ctrl-N", "add a caption", "Caption", 5),
     [ACTION_PRACTICE] = TRAINING("practice", "P", "enter or leave practice", "Practice", 2),
+    [ACTION_FREE_PRACTICE] = TRAINING("free-practice", "p", "practise with no task", NULL, 0),
     [ACTION_PAUSE] = TRAINING("pause", "Space", "pause or play", "Play/pause", 1),
     [ACTION_STEP_FORWARD] = TRAINING("step-forward", ". t", "one step on", "Step", 2),
     [ACTION_STEP_BACK] = TRAINING("step-back", ", T", "one step back", NULL, 0),

@@ -3,8 +3,10 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "recording/lesson_task.h"
 #include "ui/replay/playback.h"
 #include "ui/replay/practice.h"
+#include "ui/replay/tasks/panel.h"
 
 #define FRAME_MS 50
 #define SEEK_MS 10000
@@ -14,7 +16,12 @@
 struct player {
     struct playback playback;
     struct practice *practice;
+    struct task_panel *task_panel;
+    bool has_tasks;
     bool is_practising;
+    const struct record *task; /* that is being practised, or NULL */
+    size_t left_position;      /* where the replay goes on after practice */
+    int64_t left_ms;
     bool is_paused;
     int speed_quarters;     /* the speed, in quarters of the normal one */
     int64_t advanced_at_ms; /* on clock_monotonic_ms */
@@ -52,7 +59,11 @@ static bool offers(const void *context, const struct console *console, enum acti
     const struct player *player = context;
 
     if (action == ACTION_PRACTICE)
-        return player->is_practising || console_priced_snapshot(console);
+        return player->is_practising || player->has_tasks || console_priced_snapshot(console);
+    if (action == ACTION_FREE_PRACTICE)
+        return !player->is_practising && player->has_tasks && console_priced_snapshot(console);
+    if (action == ACTION_SEEK_START && player->task)
+        return true;
     return !player->is_practising && action_info(action)->group == GROUP_TRAINING &&
            action != ACTION_RECORD && action != ACTION_CAPTION;
 }
@@ -65,18 +76,49 @@ static void toggle_pause(struct player *player, struct console *console)
     player->advanced_at_ms = clock_monotonic_ms();
 }
 
-static void toggle_practice(struct player *player, struct console *console)
+static void end_practice(struct player *player, struct console *console)
+{
+    player->is_practising = false;
+    player->task = NULL;
+    playback_invalidate_all(&player->playback);
+    playback_go_to(&player->playback, console, player->left_position);
+    player->playback.play_ms = player->left_ms;
+}
+
+/* Goes to the task's moment, wherever the replay or an earlier try has got to. */
+static void begin_task(struct player *player, struct console *console)
 {
     struct playback *playback = &player->playback;
+    const size_t position = (size_t)(player->task - playback->recording->records) + 1;
+    struct error error = {"the recording has no data at its moment"};
+
+    playback_invalidate_all(playback);
+    playback_go_to(playback, console, position);
+    if (console_priced_snapshot(console)) {
+        practice_begin_on_screen(player->practice, console, playback->recording, position);
+        if (task_panel_begin(player->task_panel, console, playback->recording, player->task,
+                             &error) == STATUS_OK)
+            return;
+    }
+    end_practice(player, console);
+    console_say(console, STYLE_DANGER, "Cannot start the task: %s. %s practises without it.",
+                error.message, console_key_name(console, ACTION_FREE_PRACTICE).text);
+}
+
+static void begin_practice(struct player *player, struct console *console, bool wants_task)
+{
+    const struct playback *playback = &player->playback;
 
     player->is_paused = true;
-    player->is_practising = !player->is_practising;
-    if (player->is_practising) {
-        practice_begin_on_screen(player->practice, console);
-    } else {
-        playback_invalidate_all(playback);
-        playback_go_to_time(playback, console, playback->play_ms);
-    }
+    player->is_practising = true;
+    player->left_position = playback->position;
+    player->left_ms = playback->play_ms;
+    player->task = wants_task ? lesson_task_near(playback->recording, playback->position) : NULL;
+    if (player->task)
+        begin_task(player, console);
+    else
+        practice_begin_on_screen(player->practice, console, playback->recording,
+                                 playback->position);
 }
 
 static void jump(struct player *player, struct console *console, enum record_kind kind,
@@ -124,8 +166,12 @@ static bool act(void *context, struct console *console, enum action action)
     }
     if (action == ACTION_PAUSE)
         toggle_pause(player, console);
-    else if (action == ACTION_PRACTICE)
-        toggle_practice(player, console);
+    else if (action == ACTION_SEEK_START && player->task)
+        begin_task(player, console);
+    else if (player->is_practising)
+        end_practice(player, console);
+    else if (action == ACTION_PRACTICE || action == ACTION_FREE_PRACTICE)
+        begin_practice(player, console, action == ACTION_PRACTICE);
     else if (action == ACTION_FASTER)
         player->speed_quarters = int_min(player->speed_quarters * 2, MAX_SPEED_QUARTERS);
     else if (action == ACTION_SLOWER)
@@ -157,8 +203,10 @@ static void draw_footer(void *context, struct console *console, struct canvas *c
                                          (double)player->speed_quarters / NORMAL_SPEED_QUARTERS,
                                          canvas_symbol(canvas, SYMBOL_TIMES));
 
-    (void)console;
-    if (player->is_paused)
+    if (player->is_paused && is_at_end(player) && player->has_tasks)
+        state = text_short("The end: %s starts the task",
+                           console_key_name(console, ACTION_PRACTICE).text);
+    else if (player->is_paused)
         state = text_short("%s", is_at_end(player) ? "The end" : "Paused");
     playback_draw_footer(&player->playback, state.text, canvas, area);
 }
@@ -187,10 +235,12 @@ enum status player_attach(struct console *console, struct recording *recording, 
     struct player *player = memory_new(1, sizeof *player);
     const enum status status = playback_open(&player->playback, recording, console, error);
 
+    player->has_tasks = lesson_task_near(recording, 0) != NULL;
     player->is_paused = is_paused;
     player->speed_quarters = NORMAL_SPEED_QUARTERS;
     player->advanced_at_ms = clock_monotonic_ms();
     console_add_companion(console, &type, player);
     player->practice = practice_attach(console);
+    player->task_panel = task_panel_attach(console);
     return status;
 }

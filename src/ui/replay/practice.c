@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "source/daily_history.h"
 #include "source/sandbox/sandbox.h"
+#include "ui/replay/recorded_runs.h"
 #include "ui/widgets/widgets.h"
 
 struct practice {
@@ -101,11 +102,12 @@ static void add_steady_days(struct usage_history *history, struct burn_window wi
 }
 
 /* A recording keeps forecasts but no history, so history is made up from each daily rate. */
-void practice_begin_on_screen(struct practice *practice, struct console *console)
+void practice_begin_on_screen(struct practice *practice, struct console *console,
+                              const struct recording *recording, size_t position)
 {
     const struct forecast_inputs *forecasts = console_forecasts(console);
     const struct priced_snapshot *priced = console_priced_snapshot(console);
-    const struct snapshot *snapshot = priced->snapshot;
+    const struct snapshot *snapshot = snapshot_retain(priced->snapshot);
     const struct burn_window window = burn_window_for(snapshot);
     struct usage_history history = {0};
 
@@ -126,6 +128,10 @@ void practice_begin_on_screen(struct practice *practice, struct console *console
           text_short("History is made up: steady use at the recorded pace since %s.",
                      date_brief_text(window.starts, window.ends).text)
               .text);
+    if (recorded_runs_give(recording, position, snapshot, practice->sandbox) > 0)
+        buffer_add_text(&practice->assumptions,
+                        "\nOf the jobs that have ended, there are only those that were listed.");
+    snapshot_release(snapshot);
 }
 
 static void observe(void *context, struct console *console, const struct console_event *event)

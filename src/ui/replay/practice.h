@@ -2,6 +2,7 @@
 #ifndef BUDGETTOP_UI_REPLAY_PRACTICE_H
 #define BUDGETTOP_UI_REPLAY_PRACTICE_H
 
+#include "recording/recording.h"
 #include "ui/frame/control.h"
 
 struct practice;
@@ -14,7 +15,8 @@ struct practice *practice_attach(struct console *console) NEVER_NULL;
  */
 enum status practice_begin_on_source(struct practice *practice, struct console *console,
                                      struct error *error);
-/* Connects the console to a copy of the snapshot on screen. There must be one. */
-void practice_begin_on_screen(struct practice *practice, struct console *console);
+/* Connects the console to a copy of the snapshot on screen, which is that of `position`. */
+void practice_begin_on_screen(struct practice *practice, struct console *console,
+                              const struct recording *recording, size_t position);
 
 #endif

@@ -7,6 +7,7 @@
 #include "../check.h"
 #include "fixture.h"
 #include "simulated.h"
+#include "ui/replay/player.h"
 
 #define DEMO_TIME 1798200000
 
@@ -59,6 +60,13 @@ void stage_open_replay(struct stage *stage, const struct snapshot *snapshot)
 {
     open_console(stage, (struct connection){.mode = CONSOLE_REPLAY});
     console_supply_snapshot(stage->console, snapshot);
+}
+
+void stage_open_player(struct stage *stage, struct recording *recording)
+{
+    struct error error;
+    open_console(stage, (struct connection){.mode = CONSOLE_REPLAY});
+    assert_int_equal(player_attach(stage->console, recording, true, &error), STATUS_OK);
 }
 
 void stage_close(struct stage *stage)

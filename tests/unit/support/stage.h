@@ -4,6 +4,8 @@
 
 #include "ui/frame/control.h"
 
+struct recording;
+
 struct stage {
     struct config *config;
     struct source *source;
@@ -16,6 +18,8 @@ struct stage {
 void stage_open(struct stage *stage, struct source *source, bool is_readonly);
 /* The same with no source, showing `snapshot` as a replay would. */
 void stage_open_replay(struct stage *stage, const struct snapshot *snapshot);
+/* The same, paused at the start of a recording, which it takes over. */
+void stage_open_player(struct stage *stage, struct recording *recording);
 void stage_close(struct stage *stage);
 void stage_resize(struct stage *stage, int width, int height);
 /* Types as console_type does, and gives the screen, which lasts until the next call. */

@@ -251,10 +251,9 @@ static void restore(void *state, const cJSON *view)
     pane->has_chosen_scope = cJSON_HasObjectItem(view, "scope");
     pane->choice.scope = pane_word_position(view, "scope", scope_names, SCOPE_COUNT);
     pane->choice.order = pane_word_position(view, "order", order_names, JOB_ORDER_COUNT);
-    if (shows_ended(pane))
-        ended_view_restore(&pane->ended, view);
-    else
-        table_restore(&pane->table, view);
+    /* The other list starts afresh, or a task would open with its answer selected. */
+    ended_view_restore(&pane->ended, shows_ended(pane) ? view : NULL);
+    table_restore(&pane->table, shows_ended(pane) ? NULL : view);
 }
 
 static const enum action actions[] = {ACTION_FILTER,       ACTION_SORT_NEXT, ACTION_SORT_PREVIOUS,
