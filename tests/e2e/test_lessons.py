@@ -95,8 +95,14 @@ def test_given_captions_outlive_anonymising_and_reasons_do_not(budgettop):
     assert "Autumn" not in made
 
 
-def test_a_refused_task_prints_no_recording(budgettop):
-    budgettop.write("captions.txt", "0:00 task: Go\ngoal: job 7 starts\n")
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("0:00 task: Go\ngoal: job 7 starts\n", "captions.txt, line 2: job 7 is not in the queue"),
+        ("", "captions.txt is empty"),
+    ],
+)
+def test_refused_captions_print_no_recording(budgettop, text, cause):
+    budgettop.write("captions.txt", text)
     result = budgettop("export", "--captions", "captions.txt", "1-raise", status=1)
-    assert "captions.txt, line 2: job 7 is not in the queue" in result.stderr
-    assert result.stdout == ""
+    assert cause in result.stderr and result.stdout == ""

@@ -53,9 +53,11 @@ static const struct step explaining[] = {
      "$500. Ctrl-U clears the field.",
      "<Ctrl-U> 500 <Enter>", "$15,500.00"},
     {"y applies it, and the jobs start.", "y", "Done"},
-    {"Not every wait is about money. This job asks for more time than its partition allows. In a "
-     "shell, budgettop why JOBID gives the same answer.",
-     "/ orca-scan <Enter>", "PartitionTimeLimit"},
+    {"Not every wait is about money. Look at the job orca-scan.", "/ orca-scan <Enter>",
+     "PartitionTimeLimit"},
+    {"It asks for more time than its partition allows, and no raise would start it. In a shell, "
+     "budgettop why JOBID gives the same answer.",
+     "", "PartitionTimeLimit"},
     {YOUR_TURN, "", "PartitionTimeLimit"},
     {0},
 };
@@ -147,14 +149,15 @@ static const struct step examining[] = {
      "any cluster; budgettop doctor prints the same.",
      "6", "not-safe"},
     {"Each finding has an effect and a fix. This one needs a line in slurm.conf, which budgettop "
-     "never edits.",
-     "", "AccountingStorageEnforce="},
+     "never edits. j goes to the next.",
+     "j", "children-over-parent"},
     {"The groups of medicine were promised $20,000, but it has $15,000. They are stopped with "
      "money left.",
-     "j", "children-over-parent"},
+     "", "children-over-parent"},
     {"Enter goes to that budget, and = sets it. Lowering the groups' budgets would do too.",
      "<Enter> = <Ctrl-U>20000 <Enter> y", "Done"},
-    {"Someone has left the GPUs out of a partition's weights, so they are free.", "6 G",
+    {"Back in Doctor, that finding has gone.", "6 j", "gpu-unbilled"},
+    {"Someone has left the GPUs out of a partition's weights, so a GPU costs nothing.", "",
      "GRES/gpu=1500"},
     {"Enter goes to that partition. w edits its weights: add the one from the fix.",
      "<Enter> w ,GRES/gpu=1500 <Enter> y", "Done"},

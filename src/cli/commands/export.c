@@ -73,9 +73,13 @@ static enum status recaption(const struct session *session, struct recording *re
     const char *path = session_value(session, "captions");
     struct buffer text = {0};
     enum status status = file_read_text(path, CAPTIONS_MAX_BYTES, &text, error);
+    const char *name = text_equal(path, "-") ? "standard input" : path;
 
+    /* As a failed `captions >FILE` leaves it. */
+    if (status == STATUS_OK && text.length == 0)
+        status = fail(error, "%s is empty; to remove every caption, leave a line with #", name);
     if (status == STATUS_OK)
-        status = recaption_recording(recording, buffer_text(&text), path, copy, error);
+        status = recaption_recording(recording, buffer_text(&text), name, copy, error);
     buffer_free(&text);
     return status;
 }
@@ -138,7 +142,7 @@ static const struct flag export_flags[] = {
     {"cast", 0, NULL, "write an asciicast (version 2), for asciinema"},
     {"size", 0, "COLUMNSxROWS", "of the cast's screen; " DEFAULT_SIZE " by default"},
     DRAWING_FLAGS,
-    {"captions", 0, "FILE", "take all captions and tasks from this text; see captions"},
+    {"captions", 0, "FILE", "replace the captions and tasks with this file's"},
     {"anonymise", 0, NULL, "replace every name, and drop reasons and captions"},
     {"keep-notes", 0, NULL, "keep reasons and captions, with the names in them replaced"},
     {0},

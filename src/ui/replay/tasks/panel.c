@@ -98,8 +98,10 @@ static void draw_key(struct pen *pen, const struct console *console, enum action
 {
     const struct short_text key = console_key_name(console, action);
 
-    if (key.text[0] != '\0' && pen_right(pen, STYLE_DIM, " %s ", label))
-        pen_right(pen, STYLE_KEY, " %s", key.text);
+    if (key.text[0] == '\0' || pen_room(pen) < (int)(text_width(key.text) + text_width(label)) + 3)
+        return;
+    pen_right(pen, STYLE_DIM, " %s ", label);
+    pen_right(pen, STYLE_KEY, " %s", key.text);
 }
 
 static void draw_footer(void *context, struct console *console, struct canvas *canvas,
