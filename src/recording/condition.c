@@ -97,7 +97,7 @@ static char *tidied(const char *text)
     struct buffer tidy = {0};
 
     for (; *text != '\0'; text++)
-        if (!isblank((unsigned char)*text))
+        if (!isspace((unsigned char)*text))
             buffer_add_char(&tidy, *text);
         else if (tidy.length > 0 && tidy.bytes[tidy.length - 1] != ' ')
             buffer_add_char(&tidy, ' ');

@@ -1,10 +1,11 @@
-"""The shipped lessons, and a trainer's own captions and tasks, with no Slurm."""
+"""The shipped lessons, and a trainer's own captions and tasks."""
 
 import re
 import shutil
 
 import pytest
-from harness import PROGRAM, TOP, tool
+from harness import PROGRAM, TOP, tool, wait_for
+from harness.books import BOOKS, add_account
 
 FORMAT_1 = TOP / "tests/data/recording-format-1.jsonl"
 LESSONS = [
@@ -106,3 +107,37 @@ def test_refused_captions_print_no_recording(budgettop, text, cause):
     budgettop.write("captions.txt", text)
     result = budgettop("export", "--captions", "captions.txt", "1-raise", status=1)
     assert cause in result.stderr and result.stdout == ""
+
+
+def test_a_real_clusters_recording_becomes_a_lesson_that_leaves_it_alone(
+    cluster, budgettop, console
+):
+    budgettop.configure(BOOKS)
+    add_account(cluster, "sorry")
+    cluster.set_limits("sorry", "cpu=1000")
+    budgettop("sync", "-y", status=0)
+    failed = cluster.sbatch("-A sorry -n 4 -t 5", user="ana", script="sleep 2; false")
+    wait_for(lambda: "FAILED" in budgettop("jobs", "-A", "sorry").stdout, "the job's record")
+    budgettop("freeze", "sorry", "-y", status=0)
+    held = cluster.sbatch("-A sorry -t 5", user="ana")
+    cluster.wait_for_job(held, "PENDING", "AssocGrpJobsLimit")
+    trainer = console("-A", "sorry", "--record", "real.jsonl")
+    trainer.wait_for("1 waiting")
+    trainer.type("3vvv")
+    trainer.wait_for("Ended jobs of sorry", "FAILED")
+    trainer.type("q")
+    assert trainer.exit_status() == 0
+
+    first_key = re.search(r"# (\S+) +keys: 3", budgettop("captions", "real.jsonl", status=0).stdout)
+    task = f"{first_key[1]} task:\ngoal: job {failed} is refunded\ngoal: job {held} starts\n"
+    made = budgettop("export", "--captions", "-", "real.jsonl", stdin=task, status=0).stdout
+    before = cluster.dump(), budgettop.journal.read_bytes()
+    trainee = console("replay", "--paused", budgettop.write("lesson.jsonl", made))
+    trainee.wait_for("REPLAY")
+    trainee.type("P3vvvB")
+    trainee.confirm()
+    trainee.wait_for(f"Not yet: job {held} still waits")
+    trainee.type("1F")
+    trainee.confirm()
+    trainee.wait_for("Well done")
+    assert (cluster.dump(), budgettop.journal.read_bytes()) == before

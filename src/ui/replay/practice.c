@@ -132,6 +132,8 @@ void practice_begin_on_screen(struct practice *practice, struct console *console
         buffer_add_text(&practice->assumptions,
                         "\nOf the jobs that have ended, there are only those that were listed.");
     snapshot_release(snapshot);
+    /* Keys that were typed ahead must find the first snapshot there. */
+    console_advance(console);
 }
 
 static void observe(void *context, struct console *console, const struct console_event *event)
