@@ -44,7 +44,8 @@ libslurm. Without one for the cluster's release, it needs slurmrestd.
 %make_build
 
 %install
-%make_install
+# The guides are listed below, with the other documents.
+%make_install GUIDES=
 
 %check
 ./budgettop --demo show >/dev/null

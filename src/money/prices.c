@@ -41,6 +41,12 @@ static int decimals_for_four_digits(double value, int at_least)
     return decimals < at_least ? at_least : decimals > MAX_DECIMALS ? MAX_DECIMALS : decimals;
 }
 
+bool prices_need_weights(const char *tres, struct ratio price)
+{
+    return text_equal(tres, "billing") && ratio_sign(price) > 0 &&
+           ratio_compare(price, ratio_of(1, 10000)) <= 0;
+}
+
 struct ratio prices_hour(const struct rate *rate, double billing)
 {
     if (isnan(billing))

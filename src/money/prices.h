@@ -11,6 +11,9 @@
 struct rate prices_billing_rate(const struct config *config, const struct snapshot *snapshot,
                                 const struct holder *holder);
 
+/* Whether it is too low to be any site's price of a CPU-hour, which bills 1 without weights. */
+bool prices_need_weights(const char *tres, struct ratio price);
+
 /* An hour of so much billing, to four digits or the currency's own. Invalid for NAN or no price. */
 struct ratio prices_hour(const struct rate *rate, double billing);
 /* That price or, with none, the billing itself; "-" for NAN. */

@@ -33,7 +33,7 @@ enum status permission_check_limit(const struct snapshot *snapshot, const struct
     if (viewer->role == ROLE_USER)
         return fail(error,
                     "%s may not change budgets: Slurm allows that to administrators, operators "
-                    "and account coordinators",
+                    "and account coordinators; ask one, or use sudo",
                     viewer->user);
     if (viewer->role == ROLE_COORDINATOR &&
         !snapshot_viewer_coordinates(snapshot, snapshot_parent(snapshot, holder)))

@@ -1,8 +1,12 @@
 """doc/getting-started.md, followed on a cluster with Slurm's defaults; and the way `init` leads."""
 
+import datetime
+import re
+
 import pytest
 
 from harness import wait_for
+from harness.books import move_to_last_month, recorded_seconds
 from harness.manual import Reader, conf_lines, edit_slurm_conf, sections, shows
 
 STOCK = """
@@ -48,11 +52,15 @@ def test_the_guide_leads_to_a_held_job_and_a_closed_month(stock, budgettop):
         "getting-started.md"
     ).values()
     assert install == []
+    recorded_seconds(stock, stock.sbatch(user="labrest", script="sleep 1"))
     reader.follow(prices)
     edit_slurm_conf(stock, conf_lines(reader.printed[-1]))
     reader.follow(conf + budget)
+    assert reader.printed[1] == "labrest\n"
     assert "enable --now budgettop-sync.timer" in next_command(budgettop)
-    reader.follow(timer + job)
+    reader.words = {"why 1": "why 2"}
+    renumbered = [re.sub(r"(?m)(^|[Jj]ob )1\b", r"\g<1>2", step.text) for step in job]
+    reader.follow(timer + [step._replace(text=text) for step, text in zip(job, renumbered)])
 
     # In place of the job's five minutes, a dearer job for a few seconds.
     stock.cancel_jobs()
@@ -65,9 +73,9 @@ def test_the_guide_leads_to_a_held_job_and_a_closed_month(stock, budgettop):
         return figures["charges"] != "0.00" and figures
 
     figures = wait_for(charged, "the job's charge")
-    (step,) = statement
-    shown = step.text.replace("0.02", figures["charges"]).replace("1.98", figures["closing"])
-    reader.follow([step._replace(text=shown), *close])
+    for step in statement + close:
+        text = step.text.replace("0.02", figures["charges"]).replace("1.98", figures["closing"])
+        reader.follow([step._replace(text=text)])
     assert (budgettop.folder / "billing").is_dir()
 
 
@@ -121,6 +129,29 @@ def test_weights_do_not_trouble_a_site_that_prices_cpus(start_cluster, budgettop
     cluster.sacctmgr("remove qos grant")
     wait_for(lambda: "[memory-unbilled]" not in budgettop("doctor").stdout, "fewer findings")
     assert "[tres-ignores-weights]" in budgettop("doctor").stdout
+
+
+def test_jobs_from_before_the_weights_are_pointed_out(cluster, budgettop):
+    cluster.past()
+    month = f"{datetime.date.today() - datetime.timedelta(days=1):%Y-%m}"
+    for price, is_odd in (("0.00001", True), ("0.05", False)):
+        budgettop.configure(f"[money]\ntres = billing\nprice = {price}")
+        trial = ["close", month, "--dry-run", "--so-far"]
+        assert bool(budgettop(*trial, "--json", status=0).json()["odd"]["no_weights"]) == is_odd
+        paper = budgettop("statement", "chem", "--month", month, status=0).stdout
+        assert ("cost next to nothing" in paper) == is_odd
+    assert "goes with --dry-run" in budgettop("close", month, "--so-far", "-y", status=2).stderr
+    assert not budgettop.journal.exists()
+
+
+def test_doctor_notices_a_timer_that_has_stopped(cluster, budgettop):
+    budgettop.configure("[money]\ntres = billing\nprice = 0.05")
+    budgettop("sync", "--yes", status=0)
+    assert "[sync-stopped]" not in budgettop("doctor").stdout
+    move_to_last_month(budgettop, "chem")
+    assert "[sync-stopped]" in budgettop("doctor").stdout
+    budgettop("sync", "--yes", status=0)
+    assert "[sync-stopped]" not in budgettop("doctor").stdout
 
 
 def test_output_that_differs_from_the_page_is_noticed():

@@ -49,12 +49,12 @@ def assert_installed(budgettop, prefix):
     for theme in (TOP / "themes").glob("*.theme"):
         budgettop("export", "--cast", "--theme", theme.stem, "1-raise", program=program, status=0)
     pages = [f"man/man{page.suffix[1:]}/{page.name}*" for page in (TOP / "doc").glob("*.[1-8]")]
-    for pattern in (*pages, "bash-*/*/budgettop"):
+    for pattern in (*pages, "doc/budgettop/getting-started.md", "bash-*/*/budgettop"):
         assert list((prefix / "share").glob(pattern)), pattern
 
 
 def test_quickstart_and_install_from_a_git_url(cluster, budgettop, console, shell):
-    shell('git clone --quiet "file://$TOP" clone && clone/scripts/quickstart --version')
+    shell('git clone --quiet "file://$TOP" clone && clone/scripts/quickstart --build-only')
     quickstart = budgettop.folder / "clone/scripts/quickstart"
     for slurm_conf, shown in ((cluster.slurm_conf, "pcdefault"), ("/nonexistent", "DEMO")):
         screen = console(program=quickstart, env={"SLURM_CONF": slurm_conf})

@@ -163,7 +163,7 @@ static void add_readings(const struct plan *plan, struct buffer *text)
     const size_t read = count_postings(plan, POSTING_READING, false);
     const size_t estimated = count_postings(plan, POSTING_READING, true);
     if (opened > 0)
-        buffer_format(text, "books opened for %zu, ", opened);
+        buffer_format(text, "books opened for %zu budget%s; ", opened, text_plural(opened));
     buffer_format(text, "%zu counter%s read", read, text_plural(read));
     if (estimated > 0)
         buffer_format(text, ", %zu reading%s estimated for the dates between", estimated,

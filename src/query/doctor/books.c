@@ -92,6 +92,22 @@ static void check_limit(const struct books_check *check, const struct holder *ho
                                   ""});
 }
 
+/* One sync by hand looks like a timer that works, until the next day's readings fail to come. */
+static void check_timer(const struct books_check *check)
+{
+    const int64_t synced_at = books_synced_at(check->snapshot);
+    const int64_t silent_seconds = check->snapshot->cluster.taken_at - synced_at;
+    if (!synced_at || silent_seconds <= 2 * DAY_SECONDS)
+        return;
+    findings_add(check->findings,
+                 (struct finding){
+                     SEVERITY_WARNING, "sync-stopped", "",
+                     arena_format(&check->findings->arena, "sync has taken no readings for %s",
+                                  duration_brief_text(silent_seconds).text),
+                     "grants will not start, renew or end, and a month's charges will be estimates",
+                     "systemctl status budgettop-sync.timer budgettop-sync.service", ""});
+}
+
 static void check_due(const struct books_check *check)
 {
     const struct snapshot *snapshot = check->snapshot;
@@ -106,8 +122,10 @@ static void check_due(const struct books_check *check)
         first = first && !holder_is_root(first) ? first : holder;
         count += !holder_is_root(holder);
     }
-    if (!first)
+    if (!first) {
+        check_timer(check);
         return;
+    }
 
     struct arena *arena = &check->findings->arena;
     const struct short_text others =

@@ -12,7 +12,7 @@
 
 static const char slurm_conf[] = "slurm.conf";
 static const char safe_line[] =
-    "AccountingStorageEnforce=associations,limits,safe  # keep any others";
+    "AccountingStorageEnforce=associations,limits,qos,safe  # keep others";
 static const char no_reset_line[] = "PriorityUsageResetPeriod=NONE";
 
 static void check_counting(const struct policy *policy, struct findings *findings)

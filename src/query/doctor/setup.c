@@ -33,7 +33,8 @@ static const char *enforcement_reason(const struct snapshot *snapshot, struct ar
     const char *reason = arena_format(
         arena,
         "Hold a job that its budget cannot pay for; keep any other values. All limits in the "
-        "accounting database then bind, and a user in no account cannot submit.%s%s",
+        "accounting database then bind, users can name only the QOS that they were given, and a "
+        "user in no account cannot submit.%s%s",
         buffer_text(&users), count ? "." : "");
     name_index_free(&seen);
     buffer_free(&users);
@@ -47,8 +48,10 @@ void setup_add_policy_changes(const struct snapshot *snapshot, struct conf_chang
     if (!policy->is_known)
         return;
     if (!policy->is_multifactor)
-        conf_changes_add(changes, (struct conf_change){"", "PriorityType=priority/multifactor",
-                                                       "Only this plugin counts usage."});
+        conf_changes_add(changes, (struct conf_change){
+                                      "", "PriorityType=priority/multifactor",
+                                      "Only this plugin counts usage. It also orders the queue by "
+                                      "any PriorityWeight lines; with none, still by submission."});
     if (!policy->is_safe)
         conf_changes_add(changes, (struct conf_change){
                                       "", "AccountingStorageEnforce=associations,limits,qos,safe",
@@ -74,8 +77,8 @@ void setup_add_policy_changes(const struct snapshot *snapshot, struct conf_chang
             conf_changes_add(
                 changes, (struct conf_change){
                              partition->name, doctor_default_time_setting(partition, arena),
-                             "Under safe, a job with no time limit never starts, so give one to "
-                             "jobs that name none."});
+                             "Under safe, a job with no time limit never starts. With DefaultTime "
+                             "it is ended after that long, so choose your own figure."});
     }
 }
 
@@ -148,7 +151,7 @@ struct setup_step setup_next_step(const struct snapshot *snapshot, const struct 
     if (findings_count(findings, SEVERITY_ERROR) > 0)
         return (struct setup_step){0};
     if (has_books && !books_synced_at(snapshot))
-        return (struct setup_step){"start the timer that starts and ends grants",
+        return (struct setup_step){"start the timer, or have cron run budgettop sync --yes",
                                    "sudo systemctl enable --now budgettop-sync.timer"};
     return has_budget || has_books ? (struct setup_step){0} : first_budget_step(snapshot, config);
 }

@@ -5,10 +5,6 @@
 #include "weights/check.h"
 #include "weights/readers/slurm_conf.h"
 
-/* No site sells a CPU-hour for this much of its currency or less, so such a price is for weights.
- */
-#define WEIGHTED_PRICE ratio_of(1, 10000)
-
 /* False only if every budget has a price in another TRES. */
 static bool may_use_billing(const struct snapshot *snapshot, const struct config *config)
 {
@@ -27,8 +23,7 @@ static bool check_missing(const struct snapshot *snapshot, const struct config *
                           struct findings *findings)
 {
     const struct rate rate = config_rate(config, snapshot, NULL);
-    if (!text_equal(rate.tres, "billing") || !rate_has_price(&rate) ||
-        ratio_compare(rate.price, WEIGHTED_PRICE) > 0 || snapshot->partition_count == 0)
+    if (!prices_need_weights(rate.tres, rate.price) || snapshot->partition_count == 0)
         return false;
     struct arena *arena = &findings->arena;
     for (size_t i = 0; i < snapshot->partition_count; i++) {

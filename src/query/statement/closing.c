@@ -50,19 +50,18 @@ enum status closing_check_viewer(const struct snapshot *snapshot, struct error *
     return STATUS_OK;
 }
 
-static enum status check_month(const struct archive *archive, struct time_range month,
-                               struct error *error)
+enum status closing_check_month(const struct archive *archive, struct time_range month,
+                                struct error *error)
 {
     const struct snapshot *snapshot = archive->live->snapshot;
-    if (*archive->books_problem.message)
-        return fail(error, "the books cannot be read: %s", archive->books_problem.message);
+    enum status status = STATUS_OK;
     if (month.ends > snapshot->cluster.taken_at)
-        return fail(error, "it is not over yet; budgettop statement shows it so far");
-    for (size_t i = 0; i < snapshot->holder_count; i++) {
-        if (check_book(archive, &snapshot->holders[i], month, error) != STATUS_OK)
-            return STATUS_FAILED;
-    }
-    return STATUS_OK;
+        status = fail(error, "it is not over yet; --dry-run --so-far shows it as it stands");
+    for (size_t i = 0; status == STATUS_OK && i < snapshot->holder_count; i++)
+        status = check_book(archive, &snapshot->holders[i], month, error);
+    return status == STATUS_OK
+               ? STATUS_OK
+               : fail_within(error, "%s cannot be closed", date_month_text(month.starts).text);
 }
 
 static void note_payers(struct billing *billing, const struct movements *movements,
@@ -151,6 +150,14 @@ static void note_oddities(struct closing *closing, const struct statement *state
     note_amount(closing, ODD_NO_CODE, statement, uncoded);
     if (bill.count > 0 && !rate_has_price(&statement->rate))
         note_oddity(closing, ODD_NO_PRICE, statement, "");
+    if (statement_unweighted_seconds(statement) > 0)
+        note_oddity(
+            closing, ODD_NO_WEIGHTS, statement,
+            text_short("(%s CPU-hours)",
+                       ratio_text_grouped(
+                           ratio_of(statement_unweighted_seconds(statement), HOUR_SECONDS), 1)
+                           .text)
+                .text);
     if (statement->tally.edited_count > 0)
         note_oddity(closing, ODD_EDITED_RECORDS, statement,
                     text_short("(%zu)", statement->tally.edited_count).text);
@@ -234,8 +241,9 @@ enum status closing_read(const struct archive *archive, struct time_range month,
 {
     const struct snapshot *snapshot = archive->snapshot;
     *closing = (struct closing){0};
-    if (check_month(archive, month, error) != STATUS_OK)
-        return fail_within(error, "%s cannot be closed", date_month_text(month.starts).text);
+    if (*archive->books_problem.message)
+        return fail(error, "%s cannot be closed: the books cannot be read: %s",
+                    date_month_text(month.starts).text, archive->books_problem.message);
     month = fitted_month(archive, month);
 
     struct arena scratch = {0};

@@ -11,6 +11,7 @@ enum oddity_kind {
     ODD_EDITED_RECORDS,
     ODD_NO_CODE,
     ODD_NO_PRICE,
+    ODD_NO_WEIGHTS,
     ODD_UNEXPLAINED, /* more than a hundredth of its usage, and more than rounding */
     ODD_UNBILLED, /* a parent's usage that is in none of its sub-accounts, nor its own users' jobs
                    */
@@ -35,6 +36,11 @@ struct closing {
 enum status closing_check_viewer(const struct snapshot *snapshot, struct error *error);
 
 /* Fails, naming the way on, while the month is not over or anything in it is due. */
+enum status closing_check_month(const struct archive *archive, struct time_range month,
+                                struct error *error);
+
+/* Of a month that has not passed that check, it gives the figures so far, which must not be stored.
+ */
 enum status closing_read(const struct archive *archive, struct time_range month,
                          struct closing *closing, struct error *error);
 void closing_free(struct closing *closing);

@@ -266,6 +266,8 @@ static void add_notes(struct paper *paper)
                 "jobs: rounding, the last minutes of running jobs, or records that %s.",
                 statement->hides_jobs ? "are hidden from you"
                                       : "were removed or changed; or the count was reset");
+    add_note_if(paper, statement_unweighted_seconds(statement) > 0,
+                "Jobs that started before their partition had prices cost next to nothing.");
     add_note_if(paper, statement->hides_jobs && !statement->has_books,
                 "Other people's jobs are hidden from you, and are left out.");
     add_note_if(paper, ratio_sign(statement->totals[LINE_RESERVE]) != 0,
@@ -283,7 +285,7 @@ static void add_notes(struct paper *paper)
                 moment_text(statement->books_start, false).text);
     add_note_if(paper, ratio_sign(statement->outside_usage) != 0,
                 "The further charges are from the records of jobs that ran before the books were "
-                "opened, or after they stopped.");
+                "opened, or after they stopped. They were not taken from the balance above.");
     add_note_if(
         paper, has_sub_accounts(statement),
         "Sub-accounts are at this account's rate. What each is billed is on its own statement.");

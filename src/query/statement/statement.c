@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/counts.h"
 #include "money/books/calendar.h"
+#include "money/prices.h"
 #include "rules/visibility.h"
 
 static struct rate stored_rate(const struct archive *archive, const char *tres, const char *code,
@@ -223,6 +224,19 @@ enum status statement_read_closed(const struct archive *archive, const struct po
         return STATUS_FAILED;
     statement_finish(archive, statement);
     return STATUS_OK;
+}
+
+uint64_t statement_unweighted_seconds(const struct statement *statement)
+{
+    const struct usage_lines lines = statement->tally.lines;
+    uint64_t seconds = 0;
+    for (size_t i = 0; i < lines.count; i++) {
+        const struct usage_line *line = &lines.items[i];
+        if (line->charged_seconds == line->cpu_seconds &&
+            prices_need_weights(statement->rate.tres, line->price))
+            seconds += line->cpu_seconds;
+    }
+    return seconds;
 }
 
 void statement_free(struct statement *statement)

@@ -95,6 +95,8 @@ enum status statement_read(const struct archive *archive, const struct holder *h
 /* The same for the account and the month of a POSTING_MONTH, from which it borrows too. */
 enum status statement_read_closed(const struct archive *archive, const struct posting *month,
                                   struct statement *statement, struct error *error);
+/* The CPU time of its lines that bill 1 for a CPU, at a price that is meant for weights. */
+uint64_t statement_unweighted_seconds(const struct statement *statement);
 void statement_free(struct statement *statement);
 
 /* Or in steps, so that many can share one usage_read: begin, fill `tally`, and finish. */

@@ -195,10 +195,12 @@ bool office_close_month(struct office *office, int64_t moment)
 {
     const struct time_range month = {date_month_start(moment, 0), date_month_start(moment, 1)};
     struct archive archive;
-    struct closing closing;
+    struct closing closing = {0};
     drop_plan(office);
     office_open_archive(office, &archive);
-    const enum status status = closing_read(&archive, month, &closing, &office->error);
+    enum status status = closing_check_month(&archive, month, &office->error);
+    if (status == STATUS_OK)
+        status = closing_read(&archive, month, &closing, &office->error);
     struct plan *plan = plan_begin(office->priced, CHANGE_CLOSE);
     for (size_t i = 0; i < closing.posting_count; i++)
         plan_add_posting(plan, closing.postings[i]);

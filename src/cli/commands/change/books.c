@@ -82,7 +82,7 @@ static enum status run_grant(struct session *session, struct error *error)
 
 /* clang-format off */
 #define TERMS_FLAGS                                                                       \
-    {"starts", 0, "WHEN", "a date, or a date and time; by default today"},                  \
+    {"starts", 0, "WHEN", "a date, or date and time; else today, or its period's start"},\
     {"ends", 0, "WHEN", "its last day, a date and time, or never"},                       \
     {"every", 0, "PERIOD", "renew it each month, quarter or year: an allowance"},         \
     {"carry", 0, "PERCENT", "the share of what is left that the next period gets"},       \

@@ -6,7 +6,8 @@
 #include "money/prices.h"
 #include "weights/design.h"
 
-static const char weights_reason[] = "The weights make jobs cost those prices.";
+static const char weights_reason[] =
+    "The weights set those prices, for jobs that start from then on.";
 
 static enum status make_design(struct weights_design *design, const struct session *session,
                                struct error *error)
@@ -32,11 +33,11 @@ static void add_cluster_changes(struct config_draft *draft, const struct weights
     const struct snapshot *snapshot = design->snapshot;
     const char *untracked = weights_design_untracked_tres(design);
     if (*untracked)
-        conf_changes_add(&draft->conf_changes,
-                         (struct conf_change){"",
-                                              weights_tracking_line(snapshot->cluster.tres_names,
-                                                                    untracked, design->arena),
-                                              "GPUs are billed only if Slurm tracks them."});
+        conf_changes_add(
+            &draft->conf_changes,
+            (struct conf_change){
+                "", weights_tracking_line(snapshot->cluster.tres_names, untracked, design->arena),
+                "GPUs are billed only if Slurm tracks them. This keeps all that it tracks now."});
     if (weights_design_starts_allocating_memory(design))
         conf_changes_add(
             &draft->conf_changes,

@@ -180,6 +180,9 @@ static enum status close_and_write(struct session *session, struct close_run *ru
     if (text_equal_caseless(session_operand(session, 0), "last"))
         session->arguments.operands[0] =
             arena_format(&session->arguments.arena, "%.7s", date_text(run->month.starts).text);
+    if (session_has(session, "so-far") &&
+        (!session_has(session, "dry-run") || session_has(session, "mail")))
+        return fail_usage(error, "--so-far goes with --dry-run, and not with --mail");
     if (session_has(session, "dry-run"))
         return each_cluster_run(session, &(struct cluster_work){rehearse, NULL, run}, error);
     if (session_has(session, "mail") && mailing_check(session, error) != STATUS_OK)
@@ -211,8 +214,10 @@ const struct command command_close = {
     .operands = "MONTH",
     .summary = "close a month, and write its finance file and every statement",
     .groups = FLAGS_CHANGING,
-    .flags = (const struct flag[]){{"output", 0, "DIR", "the folder for those files"},
-                                   {"mail", 0, NULL, "send each address its accounts' statements"},
-                                   {0}},
+    .flags =
+        (const struct flag[]){{"output", 0, "DIR", "the folder for those files"},
+                              {"mail", 0, NULL, "send each address its accounts' statements"},
+                              {"so-far", 0, NULL, "with --dry-run: try a month that is not over"},
+                              {0}},
     .run = run_close,
 };

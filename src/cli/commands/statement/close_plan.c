@@ -15,6 +15,8 @@ static const struct {
     [ODD_EDITED_RECORDS] = {"edited_records", "Job records that were edited afterwards"},
     [ODD_NO_CODE] = {"no_code", "Charges with no code"},
     [ODD_NO_PRICE] = {"no_price", "Usage with no price, and so no amount"},
+    [ODD_NO_WEIGHTS] = {"no_weights",
+                        "Jobs that ran without billing weights, and cost next to nothing"},
     [ODD_UNEXPLAINED] = {"unexplained", "Charges that job records do not explain"},
     [ODD_UNBILLED] = {"unbilled", "Usage of no account or job under it, which is not billed"},
     [ODD_ESTIMATE] = {"estimates", "Usage that was divided at a date by an estimate"},
@@ -102,6 +104,8 @@ static enum status add_closing(struct session *session, const struct priced_snap
     struct reading reading;
     struct closing closing = {0};
     enum status status = reading_begin(session, priced, &reading, error);
+    if (status == STATUS_OK && !session_has(session, "so-far"))
+        status = closing_check_month(&reading.archive, month, error);
     if (status == STATUS_OK)
         status = closing_read(&reading.archive, month, &closing, error);
     reading_end(&reading);
@@ -130,8 +134,9 @@ enum status close_make_plan(struct session *session, struct plan_inputs inputs,
     if (status == STATUS_OK)
         status = closing_check_viewer(inputs.priced->snapshot, error);
     if (status == STATUS_OK) {
-        plan->title = arena_format(&plan->arena, "Close %s on %s",
-                                   date_month_text(month.starts).text, cluster);
+        plan->title =
+            arena_format(&plan->arena, "Close %s on %s%s", date_month_text(month.starts).text,
+                         cluster, session_has(session, "so-far") ? ", as it stands so far" : "");
         status = journal_month(inputs.journal, cluster, month.starts, NULL, &stored, &plan->arena,
                                error);
     }
