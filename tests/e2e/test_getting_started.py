@@ -95,7 +95,11 @@ def test_a_site_that_keeps_decay_is_led_to_nodecay(stock, budgettop):
     assert conf_lines(init(budgettop, *PRICES, "--dry-run").stderr) == lines
 
     weights = [line for line in lines if line.startswith("PartitionName")]
-    kept = [line for line in lines if line not in weights and "DecayHalfLife" not in line]
+    kept = conf_lines(init(budgettop, *PRICES, "--keep-decay", "--dry-run").stderr)[: -len(weights)]
+    assert {line.partition("=")[0] for line in set(lines) - {*kept, *weights}} == {
+        "PriorityDecayHalfLife",
+        "PriorityUsageResetPeriod",
+    }
     edit_slurm_conf(stock, kept)
     stock.restart("slurmctld")
     wait_for(lambda: "[weights-missing]" in budgettop("doctor").stdout, "doctor to miss weights")
@@ -108,8 +112,10 @@ def test_a_site_that_keeps_decay_is_led_to_nodecay(stock, budgettop):
     assert quote.json()["quotes"][0]["cost"] == "2.60"
     assert next_command(budgettop) == "budgettop nodecay ACCOUNT\n"
     assert next_command(budgettop, user="ana") == ""
+    assert "QOS too: bio, chem." in budgettop("nodecay", "science", "--dry-run", status=0).stdout
     budgettop("nodecay", "bio", "--yes", status=0)
     assert next_command(budgettop).startswith("budgettop grant add ")
+    assert "[decay]" not in budgettop("doctor").stdout
     budgettop("grant", "add", "bio", "1", "--name", "first", "--yes", status=0)
     budgettop("sync", "--yes", status=0)
     assert budgettop("doctor", status=0).stdout == "No findings.\n"
@@ -137,11 +143,13 @@ def test_jobs_from_before_the_weights_are_pointed_out(cluster, budgettop):
     for price, is_odd in (("0.00001", True), ("0.05", False)):
         budgettop.configure(f"[money]\ntres = billing\nprice = {price}")
         trial = ["close", month, "--dry-run", "--so-far"]
-        assert bool(budgettop(*trial, "--json", status=0).json()["odd"]["no_weights"]) == is_odd
+        assert budgettop(*trial, "--json", status=0).json()["odd"]["no_weights"] == int(is_odd)
         paper = budgettop("statement", "chem", "--month", month, status=0).stdout
         assert ("cost next to nothing" in paper) == is_odd
     assert "goes with --dry-run" in budgettop("close", month, "--so-far", "-y", status=2).stderr
-    assert not budgettop.journal.exists()
+    assert "not even begun" in budgettop("close", "2099-01", *trial[2:], status=1).stderr
+    assert "--readonly forbids" in budgettop(*trial, "-r", "--output", "x", status=1).stderr
+    assert not budgettop.journal.exists() and not (budgettop.folder / "x").exists()
 
 
 def test_doctor_notices_a_timer_that_has_stopped(cluster, budgettop):

@@ -39,7 +39,7 @@ static void note_masked_limits(struct plan *plan, const struct qos_budget *budge
     const struct snapshot *snapshot = budget->snapshot;
     if (!has_limit(budget, budget->account) && !has_limit(budget, budget->qos)) {
         plan_add_note(plan, LINE_WARNING,
-                      "%s has no %s budget yet. Give it one with budgettop set.",
+                      "%s has no %s budget yet. Give it one with budgettop grant add, or set.",
                       budget->account->name, budget->tres);
         return;
     }
@@ -71,11 +71,19 @@ static void note_lost_qos(struct plan *plan, const struct qos_budget *budget)
          row < snapshot->holders + budget->account->subtree_end; row++)
         if (qos_budget_covers(budget, row))
             qos_budget_add_others(budget, row, false, &lost);
+    struct name_list below = {0};
+    for (const struct holder *row = budget->account + 1;
+         row < snapshot->holders + budget->account->subtree_end; row++)
+        if (row->key.kind == HOLDER_ACCOUNT && qos_budget_covers(budget, row))
+            list_add(&below, row->name);
+    if (below.count > 0)
+        plan_add_note(plan, LINE_WARNING, "The accounts under it move to that QOS too: %s.",
+                      list_text(&below, &plan->arena));
     if (lost.length > 0)
         plan_add_note(
             plan, LINE_WARNING,
             "%s can no longer use QOS %s. Priority, preemption and limits set there do not "
-            "carry over: give %s those that it needs, with sacctmgr.",
+            "carry over: give %s those that it needs, with sacctmgr. undo cannot reverse this.",
             budget->account->name, buffer_text(&lost), budget->qos->key.qos);
     buffer_free(&lost);
     const double old_factor = usage_factor_of_qos(

@@ -164,7 +164,10 @@ static void add_readings(const struct plan *plan, struct buffer *text)
     const size_t estimated = count_postings(plan, POSTING_READING, true);
     if (opened > 0)
         buffer_format(text, "books opened for %zu budget%s; ", opened, text_plural(opened));
-    buffer_format(text, "%zu counter%s read", read, text_plural(read));
+    if (read > 0)
+        buffer_format(text, "%zu counter%s read", read, text_plural(read));
+    else
+        buffer_add_text(text, "no new usage to record");
     if (estimated > 0)
         buffer_format(text, ", %zu reading%s estimated for the dates between", estimated,
                       text_plural(estimated));

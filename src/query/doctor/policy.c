@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/counts.h"
+#include "money/priced_snapshot.h"
 #include "query/doctor/checks.h"
 #include "rules/enforcement/enforcement.h"
 #include "rules/enforcement/walltime.h"
@@ -65,7 +66,8 @@ static bool has_only_hard_budgets(const struct snapshot *snapshot)
             continue;
         if (has_decaying_limit(&snapshot->policy, holder))
             return false;
-        has_budget = has_budget || holder_has_limit(holder);
+        has_budget =
+            has_budget || holder_has_limit(holder) || budget_holder_of(snapshot, holder) != holder;
     }
     return has_budget;
 }

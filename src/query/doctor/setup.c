@@ -41,8 +41,8 @@ static const char *enforcement_reason(const struct snapshot *snapshot, struct ar
     return reason;
 }
 
-void setup_add_policy_changes(const struct snapshot *snapshot, struct conf_changes *changes,
-                              struct arena *arena)
+void setup_add_policy_changes(const struct snapshot *snapshot, bool keeps_decay,
+                              struct conf_changes *changes, struct arena *arena)
 {
     const struct policy *policy = &snapshot->policy;
     if (!policy->is_known)
@@ -56,21 +56,24 @@ void setup_add_policy_changes(const struct snapshot *snapshot, struct conf_chang
         conf_changes_add(changes, (struct conf_change){
                                       "", "AccountingStorageEnforce=associations,limits,qos,safe",
                                       enforcement_reason(snapshot, arena)});
-    const char *lasting =
-        policy->decay_half_life_seconds
-            ? arena_format(
-                  arena,
-                  "Usage halves every %s, which refills spent budgets. If fair share needs that, "
-                  "leave the half-life as it is: budgettop nodecay then exempts each budget.",
-                  duration_brief_text(policy->decay_half_life_seconds).text)
-            : "Slurm resets usage, which refills spent budgets. An allowance can renew one "
-              "instead.";
-    if (policy->decay_half_life_seconds)
-        conf_changes_add(changes, (struct conf_change){"", "PriorityDecayHalfLife=0", lasting});
+    const bool ends_decay = policy->decay_half_life_seconds && !keeps_decay;
+    if (ends_decay)
+        conf_changes_add(
+            changes,
+            (struct conf_change){
+                "", "PriorityDecayHalfLife=0",
+                arena_format(
+                    arena,
+                    "Usage halves every %s, which refills spent budgets. This ends that for fair "
+                    "share too; "
+                    "to keep it, leave this one line out, and doctor leads you to nodecay.",
+                    duration_brief_text(policy->decay_half_life_seconds).text)});
     /* With no decay, slurmctld does not start unless the reset period is given. */
-    if (policy->decay_half_life_seconds || policy->reset_period != RESET_NONE)
-        conf_changes_add(changes,
-                         (struct conf_change){"", "PriorityUsageResetPeriod=NONE", lasting});
+    if (ends_decay || policy->reset_period != RESET_NONE)
+        conf_changes_add(
+            changes, (struct conf_change){
+                         "", "PriorityUsageResetPeriod=NONE",
+                         "A reset would refill every budget. An allowance can renew one instead."});
     for (size_t i = 0; i < snapshot->partition_count; i++) {
         const struct partition *partition = &snapshot->partitions[i];
         if (walltime_defaults_to_unlimited(partition))

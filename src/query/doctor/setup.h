@@ -20,8 +20,8 @@ struct conf_changes {
 void conf_changes_add(struct conf_changes *changes, struct conf_change change);
 
 /* Adds what slurm.conf needs for budgets that hold jobs and stay spent. */
-void setup_add_policy_changes(const struct snapshot *snapshot, struct conf_changes *changes,
-                              struct arena *arena);
+void setup_add_policy_changes(const struct snapshot *snapshot, bool keeps_decay,
+                              struct conf_changes *changes, struct arena *arena);
 /* Whether those changes would fix the finding. */
 bool setup_changes_fix(const struct finding *finding);
 

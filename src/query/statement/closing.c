@@ -55,7 +55,9 @@ enum status closing_check_month(const struct archive *archive, struct time_range
 {
     const struct snapshot *snapshot = archive->live->snapshot;
     enum status status = STATUS_OK;
-    if (month.ends > snapshot->cluster.taken_at)
+    if (month.starts > snapshot->cluster.taken_at)
+        status = fail(error, "it is not over yet, and has not even begun");
+    else if (month.ends > snapshot->cluster.taken_at)
         status = fail(error, "it is not over yet; --dry-run --so-far shows it as it stands");
     for (size_t i = 0; status == STATUS_OK && i < snapshot->holder_count; i++)
         status = check_book(archive, &snapshot->holders[i], month, error);
@@ -150,13 +152,12 @@ static void note_oddities(struct closing *closing, const struct statement *state
     note_amount(closing, ODD_NO_CODE, statement, uncoded);
     if (bill.count > 0 && !rate_has_price(&statement->rate))
         note_oddity(closing, ODD_NO_PRICE, statement, "");
-    if (statement_unweighted_seconds(statement) > 0)
+    const uint64_t unweighted_seconds = statement_unweighted_seconds(statement, false);
+    if (unweighted_seconds > 0)
         note_oddity(
             closing, ODD_NO_WEIGHTS, statement,
             text_short("(%s CPU-hours)",
-                       ratio_text_grouped(
-                           ratio_of(statement_unweighted_seconds(statement), HOUR_SECONDS), 1)
-                           .text)
+                       ratio_text_grouped(ratio_of(unweighted_seconds, HOUR_SECONDS), 1).text)
                 .text);
     if (statement->tally.edited_count > 0)
         note_oddity(closing, ODD_EDITED_RECORDS, statement,

@@ -257,16 +257,15 @@ static void add_notes(struct paper *paper)
                 paper->rate.tres);
     add_note_if(paper, has_price && statement->tally.lines.count > 0,
                 "A CPU-hour is one processor core held for an hour, and a GPU-hour one GPU. A "
-                "partition is a "
-                "group of machines. A rate is what such an hour came to, with the memory and all "
-                "else that the jobs held.");
+                "partition is a group of machines. A rate is what such an hour came to, with all "
+                "else that the jobs held, such as memory or a GPU's cores.");
     add_note_if(paper, ratio_sign(statement->unexplained) != 0,
                 "The total is what the cluster counted. \"Not itemised\" is the difference from "
                 "the records of single "
                 "jobs: rounding, the last minutes of running jobs, or records that %s.",
                 statement->hides_jobs ? "are hidden from you"
                                       : "were removed or changed; or the count was reset");
-    add_note_if(paper, statement_unweighted_seconds(statement) > 0,
+    add_note_if(paper, statement_unweighted_seconds(statement, true) > 0,
                 "Jobs that started before their partition had prices cost next to nothing.");
     add_note_if(paper, statement->hides_jobs && !statement->has_books,
                 "Other people's jobs are hidden from you, and are left out.");

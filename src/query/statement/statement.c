@@ -226,13 +226,13 @@ enum status statement_read_closed(const struct archive *archive, const struct po
     return STATUS_OK;
 }
 
-uint64_t statement_unweighted_seconds(const struct statement *statement)
+uint64_t statement_unweighted_seconds(const struct statement *statement, bool with_sub_accounts)
 {
     const struct usage_lines lines = statement->tally.lines;
     uint64_t seconds = 0;
     for (size_t i = 0; i < lines.count; i++) {
         const struct usage_line *line = &lines.items[i];
-        if (line->charged_seconds == line->cpu_seconds &&
+        if ((with_sub_accounts || *line->user) && line->charged_seconds == line->cpu_seconds &&
             prices_need_weights(statement->rate.tres, line->price))
             seconds += line->cpu_seconds;
     }

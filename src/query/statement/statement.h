@@ -96,7 +96,7 @@ enum status statement_read(const struct archive *archive, const struct holder *h
 enum status statement_read_closed(const struct archive *archive, const struct posting *month,
                                   struct statement *statement, struct error *error);
 /* The CPU time of its lines that bill 1 for a CPU, at a price that is meant for weights. */
-uint64_t statement_unweighted_seconds(const struct statement *statement);
+uint64_t statement_unweighted_seconds(const struct statement *statement, bool with_sub_accounts);
 void statement_free(struct statement *statement);
 
 /* Or in steps, so that many can share one usage_read: begin, fill `tally`, and finish. */

@@ -65,7 +65,7 @@ bool advice_print_conf_changes(FILE *stream, const struct config_draft *draft,
 {
     struct arena arena = {0};
     struct conf_changes changes = {0};
-    setup_add_policy_changes(snapshot, &changes, &arena);
+    setup_add_policy_changes(snapshot, draft->keeps_decay, &changes, &arena);
     for (size_t i = 0; i < draft->conf_changes.count; i++)
         conf_changes_add(&changes, draft->conf_changes.items[i]);
     print_own_lines(stream, &changes);

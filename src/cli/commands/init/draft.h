@@ -12,6 +12,7 @@ struct config_draft {
     const char *price; /* as it is to be written */
     const char *safety;
     const char *journal_path;
+    bool keeps_decay;
     bool needs_weights;    /* the price is right only with new weights */
     struct buffer reasons; /* lines that say where the price is from: printed, and written too */
     struct buffer weight_lines; /* a rate card's, for the file; they are printed as conf_changes */

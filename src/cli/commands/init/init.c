@@ -98,6 +98,7 @@ static enum status make_draft(struct config_draft *draft, struct session *sessio
         return STATUS_FAILED;
     draft->journal_path =
         absolute_path(session_value_or(session, "journal", defaults->journal_path), &draft->arena);
+    draft->keeps_decay = session_has(session, "keep-decay");
     draft->price = session_value(session, "price");
     const bool has_rate_card = session_has(session, "core-price");
     draft->safety =
@@ -215,6 +216,7 @@ static const struct flag flags[] = {
     PRICE_FLAGS,
     {"cpus", 0, "COUNT", "the CPUs that Slurm counts on a node, where it cannot be asked"},
     {"safety", 0, "SHARE", "how much of a budget becomes the limit (1; 0.9 for cloud prices)"},
+    {"keep-decay", 0, NULL, "leave fair share's decay on; each budget then needs nodecay"},
     {"journal", 0, "FILE", "keep the journal here"},
     {"group", 0, "NAME", "let this unix group write the journal"},
     {"dry-run", 0, NULL, "print the configuration, and write nothing"},

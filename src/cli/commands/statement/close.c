@@ -183,6 +183,8 @@ static enum status close_and_write(struct session *session, struct close_run *ru
     if (session_has(session, "so-far") &&
         (!session_has(session, "dry-run") || session_has(session, "mail")))
         return fail_usage(error, "--so-far goes with --dry-run, and not with --mail");
+    if (session_has(session, "so-far") && *run->folder && session->is_readonly)
+        return fail(error, "--output writes a file, which --readonly forbids");
     if (session_has(session, "dry-run"))
         return each_cluster_run(session, &(struct cluster_work){rehearse, NULL, run}, error);
     if (session_has(session, "mail") && mailing_check(session, error) != STATUS_OK)

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "cli/commands/dates.h"
+#include "cli/commands/statement/month_files.h"
 #include "cli/commands/statement/reading.h"
 #include "query/statement/closing.h"
 
@@ -98,26 +100,47 @@ static void add_oddities(struct session *session, struct plan *plan, const struc
         json_end_object(json);
 }
 
+static enum status write_draft(const char *folder, const struct archive *archive,
+                               struct posting_list postings, struct plan *plan, struct error *error)
+{
+    const char *path =
+        arena_format(&plan->arena, "%s/draft-%s-%s.csv", folder,
+                     posting_month_text(postings.items).text, archive->snapshot->cluster.name);
+    struct finance_file file = {0};
+    finance_file_add(&file, archive, postings);
+    enum status status = file_make_folder(folder, error);
+    if (status == STATUS_OK)
+        status = finance_file_write(&file, path, error);
+    finance_file_free(&file);
+    plan_add_note(plan, LINE_PLAIN, "Wrote %s, a draft of the finance file.", path);
+    return status;
+}
+
 static enum status add_closing(struct session *session, const struct priced_snapshot *priced,
                                struct time_range month, struct plan *plan, struct error *error)
 {
+    const bool is_so_far = session_has(session, "so-far");
     struct reading reading;
     struct closing closing = {0};
     enum status status = reading_begin(session, priced, &reading, error);
-    if (status == STATUS_OK && !session_has(session, "so-far"))
+    if (status == STATUS_OK && (!is_so_far || month.starts > priced->snapshot->cluster.taken_at))
         status = closing_check_month(&reading.archive, month, error);
     if (status == STATUS_OK)
         status = closing_read(&reading.archive, month, &closing, error);
-    reading_end(&reading);
+    const struct posting_list postings = {closing.postings, closing.posting_count};
     if (status == STATUS_OK) {
         for (size_t i = 0; i < closing.posting_count; i++)
             plan_add_posting(plan, closing.postings[i]);
-        add_totals(session, plan, (struct posting_list){closing.postings, closing.posting_count});
+        add_totals(session, plan, postings);
         add_oddities(session, plan, &closing);
         plan_add_note(
             plan, LINE_PLAIN,
             "A closed month never changes. What is put right later counts in that later month.");
     }
+    if (status == STATUS_OK && is_so_far && *session_value_or(session, "output", ""))
+        status =
+            write_draft(session_value(session, "output"), &reading.archive, postings, plan, error);
+    reading_end(&reading);
     closing_free(&closing);
     return status;
 }
