@@ -55,11 +55,15 @@ void aliases_learn(struct aliases *aliases, const char *name, enum name_kind kin
         (known != NO_INDEX && text_equal(aliases->items[known].name, name)))
         return;
 
-    const int32_t position = add_alias(aliases, name, kind);
     const char *lower = lowered(aliases, name);
+    const int32_t alike = name_index_get(&aliases->by_name, lower);
+    /* A grant is the same in any letter case. */
+    const bool is_same =
+        kind == NAME_GRANT && alike != NO_INDEX && aliases->items[alike].kind == kind;
+    const int32_t position = is_same ? alike : add_alias(aliases, name, kind);
 
-    name_index_put(&aliases->by_name, aliases->items[position].name, position);
-    if (name_index_get(&aliases->by_name, lower) == NO_INDEX)
+    name_index_put(&aliases->by_name, arena_text(&aliases->arena, name), position);
+    if (alike == NO_INDEX)
         name_index_put(&aliases->by_name, lower, position);
 }
 

@@ -84,7 +84,11 @@ void lesson_task_describe(const struct lesson_task *task, struct buffer *text)
         return;
     }
     for (size_t i = 0; i < task->demand_count; i++) {
-        buffer_add_text(text, i == 0 ? "See to it that " : "; ");
+        const bool is_first_rule = i > 0 && task->demands[i].kind != task->demands[i - 1].kind;
+
+        buffer_add_text(text, i == 0          ? "See to it that "
+                              : is_first_rule ? ". All the while: "
+                                              : "; ");
         condition_add_text(&task->demands[i].condition, text);
     }
     buffer_add_char(text, '.');

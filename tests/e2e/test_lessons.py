@@ -141,3 +141,12 @@ def test_a_real_clusters_recording_becomes_a_lesson_that_leaves_it_alone(
     trainee.confirm()
     trainee.wait_for("Well done")
     assert (cluster.dump(), budgettop.journal.read_bytes()) == before
+
+
+@pytest.mark.parametrize("flags, mode", [([], 0o600), (["--anonymise"], 0o644)])
+def test_a_copy_with_real_names_is_private(budgettop, flags, mode):
+    captions, copy = budgettop.write("text", "0:00 Raise ml"), budgettop.write("copy", "")
+    with copy.open("w") as output:
+        export = budgettop.start("export", *flags, "--captions", captions, "1-raise", stdout=output)
+        assert export.wait() == 0
+    assert copy.stat().st_mode & 0o777 == mode and "Raise " in copy.read_text()

@@ -161,7 +161,9 @@ static const struct step examining[] = {
      "GRES/gpu=1500"},
     {"Enter goes to that partition. w edits its weights: add the one from the fix.",
      "<Enter> w ,GRES/gpu=1500 <Enter> y", "Done"},
-    {"Only the line for slurm.conf remains.", "6", "Doctor(1)"},
+    {"That finding has gone, until Slurm is reconfigured: put the weights in slurm.conf too. The "
+     "last finding can only be fixed there.",
+     "6", "Doctor(1)"},
     {YOUR_TURN, "", "not-safe"},
     {0},
 };
@@ -171,9 +173,11 @@ static const struct lesson lessons[] = {
      "ml has been granted $5,000 more. Add it to its budget.\n"
      "goal: ml gets $5,000\n"},
     {"2-why", "", explaining,
-     "medicine is spent. Get nadia's job 45396 started without going over $500.\n"
+     "medicine is spent. Get nadia's job 45396 started without going over $500, and let no job of "
+     "medicine be killed.\n"
      "goal: job 45396 starts\n"
-     "rule: medicine gets at most $500\n"},
+     "rule: medicine gets at most $500\n"
+     "rule: no job of medicine is killed\n"},
     {"3-lower", "", lowering,
      "Lower the budget of chem to $14,500 or less, and let all its jobs finish.\n"
      "goal: chem has a budget of at most $14,500\n"
@@ -195,11 +199,15 @@ static const struct lesson lessons[] = {
      "rule: partition gpu charges $1 an hour for cpu=8\n"
      "rule: partition gpu charges $1.20 an hour for cpu=1,mem=100G\n"},
     {"7-doctor", "4jjw<Ctrl-U>CPU=125,Mem=12G<Enter>yg1", examining,
-     "Doctor has three findings. Fix the two that need no edit of slurm.conf. medicine may have "
-     "up to $20,000.\n"
+     "Fix doctor's findings about medicine and about the GPUs. medicine may have "
+     "up to $20,000, its groups get no more, and a GPU costs $1.50 an hour.\n"
      "goal: doctor no longer finds children-over-parent\n"
      "goal: doctor no longer finds gpu-unbilled\n"
-     "rule: medicine has a budget of at most $20,000\n"},
+     "goal: partition gpu charges $1.50 an hour for cpu=1,gres/gpu=1\n"
+     "rule: medicine has a budget of at most $20,000\n"
+     "rule: genomics gets at most $0\n"
+     "rule: imaging gets at most $0\n"
+     "rule: no job of medicine is killed\n"},
 };
 
 #endif

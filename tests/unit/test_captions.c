@@ -132,7 +132,11 @@ static void a_bad_line_is_refused_by_its_number(void **state)
         {TASK "goal: grant x of physics is for much", "much"},
         {TASK "goal: partition slow charges 1 an hour for cpu=1", "there is no partition slow"},
         {TASK "goal: partition gpu charges 1 an hour for cpus=1", "there is no such TRES"},
-        {TASK "goal: doctor no longer finds gpu-unbilled", "the goal is met from the start"},
+        {TASK "goal: doctor no longer finds gpu-unbilled", "does not find 'gpu-unbilled' at that"},
+        {TASK "goal: ml gets 5\nrule: doctor no longer finds typo", "does not find 'typo'"},
+        {TASK "goal: grant x of physics ends on 2020-01-01", "an end that has passed"},
+        {TASK "goal: grant x of physics is for 5/week", "not 'week'"},
+        {TASK "goal: ml gets $5.005", "more decimals"},
     };
     struct recording *recording = open_lesson("5-refund");
 
@@ -210,8 +214,27 @@ static void an_anonymised_task_names_nobody_and_can_be_done(void **state)
     (void)state;
     assert_null(memmem(recording->content.bytes, recording->content.length, "Smith", 5));
     stage_open_player(&stage, recording);
-    stage_expect(&stage, "P", "See to it that job 45396 starts; account5 gets at most $500.");
+    stage_expect(&stage, "P",
+                 "See to it that job 45396 starts. All the while: account5 gets at most $500.");
     stage_expect(&stage, "/account5<Enter>+100<Enter>y", "Well done");
+    stage_close(&stage);
+}
+
+static void a_grant_has_one_stand_in_however_it_is_spelt(void **state)
+{
+    struct recording *recording =
+        anonymised(recaptioned(open_lesson("1-raise"),
+                               "0:00 task:\ngoal: grant Secret of physics is for 700/month\n"
+                               "goal: grant secret of physics ends on 2027-03-31"),
+                   KEEP_NO_NOTES);
+    struct stage stage;
+
+    (void)state;
+    stage_open_player(&stage, recording);
+    stage_expect(&stage, "P", "grant award4 of account11 is for");
+    stage_expect(&stage, "/account11<Enter>A700<Enter>award4<Enter>2027-03-31<Enter>y",
+                 "is for $700.00 once; the task asks for");
+    stage_expect(&stage, "uyA700/month<Enter>award4<Enter>2027-03-31<Enter>y", "Well done");
     stage_close(&stage);
 }
 
@@ -267,6 +290,7 @@ int main(void)
         cmocka_unit_test(each_task_starts_just_before_the_key_of_its_time),
         cmocka_unit_test(a_kill_counts_only_for_the_holder_that_is_named),
         cmocka_unit_test(an_anonymised_task_names_nobody_and_can_be_done),
+        cmocka_unit_test(a_grant_has_one_stand_in_however_it_is_spelt),
         cmocka_unit_test(every_lessons_task_outlives_anonymising),
         cmocka_unit_test(a_task_of_a_later_release_leaves_free_practice),
     };

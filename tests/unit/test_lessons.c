@@ -60,11 +60,19 @@ static void raise_fails(void **state)
     stage_expect(*state, "/ml<Enter>+50000<Enter>y",
                  "Not yet: ml got $50,000.00; the task asks for $5,000.00.");
     stage_expect(*state, "0/ml<Enter>-100<Enter>y", "ml lost $100.00");
+    stage_expect(*state, "0/ml<Enter>A5000/month<Enter>x<Enter><Enter>y", "ml got an allowance");
 }
 
 static void why_passes(void **state)
 {
-    stage_expect(*state, "3/nadia<Enter>+<Enter>y", DONE);
+    stage_expect(*state, "3/nadia<Enter>+<Ctrl-U>500<Enter>y", DONE);
+}
+
+static void why_fails_if_the_job_cannot_finish(void **state)
+{
+    stage_expect(*state, "/medicine<Enter>+3<Enter>y", "That went wrong: job ");
+    stage_expect(*state, "0/medicine<Enter>+800<Enter>y", "medicine got $800.00");
+    stage_expect(*state, "umedicine<Enter>", "That went wrong: job ");
 }
 
 static void why_fails(void **state)
@@ -72,9 +80,9 @@ static void why_fails(void **state)
     stage_expect(*state, "/genomics<Enter>+400<Enter>y", "Done: genomics");
     stage_expect(*state, "", "Not yet: job 45396 is still held by the budget of medicine.");
     stage_expect(*state, "/medicine<Enter>+800<Enter>y",
-                 "That went wrong: medicine got $800.00; the task allows $500.00.");
+                 "That went wrong: medicine got $800.00; the task allows at most $500.00.");
     stage_expect(*state, "0/medicine<Enter>xy",
-                 "That went wrong: medicine has no limit; the task allows $500.00.");
+                 "That went wrong: medicine has no limit; the task allows at most $500.00.");
 }
 
 static void lower_passes(void **state)
@@ -90,7 +98,7 @@ static void lower_fails(void **state)
     stage_expect(*state, "", "That went wrong: job 45427 and 3 more were killed.");
     stage_expect(*state, "uy", "were killed");
     stage_expect(*state, "0",
-                 "Not yet: chem has a budget of $24,000.00; the task allows $14,500.00.");
+                 "Not yet: chem has a budget of $24,000.00; the task allows at most $14,500.00.");
 }
 
 static void lower_fails_before_a_later_kill(void **state)
@@ -115,6 +123,8 @@ static void grants_fails(void **state)
     stage_expect(*state, "uyA12000<Enter>nih-55<Enter><Enter>y",
                  "grant nih-55 of physics never ends; the task asks for 2027-12-31.");
     stage_expect(*state, "uyA12000<Enter>nih-55<Enter>2027-12-30<Enter>y", "ends on 2027-12-30;");
+    stage_expect(*state, "uyA12000/month<Enter>nih-55<Enter>2027-12-31<Enter>y",
+                 "is for $12,000.00 every month; the task asks");
     stage_expect(*state, "Ensf-2231<Enter>y",
                  "That went wrong: grant nsf-2231 of physics has ended.");
 }
@@ -129,7 +139,7 @@ static void refund_fails(void **state)
 {
     stage_expect(*state, "/ana<Enter>3vvvBy",
                  "That went wrong: job 44742 was refunded, which the task does not ask for.");
-    stage_expect(*state, "uy", "Not yet: job 44892 has not been refunded.");
+    stage_expect(*state, "uy", "Not yet: the right job has not been refunded.");
 }
 
 static void weights_passes(void **state)
@@ -157,7 +167,10 @@ static void doctor_passes(void **state)
 static void doctor_fails(void **state)
 {
     stage_expect(*state, "6j<Enter>xy",
-                 "That went wrong: medicine has no limit; the task allows $20,000.00.");
+                 "That went wrong: medicine has no limit; the task allows at most $20,000.00.");
+    stage_expect(*state, "0/imaging<Enter>xy", "That went wrong: imaging has no limit");
+    stage_expect(*state, "06G<Enter>w,GRES/gpu=1<Enter>y1/medicine<Enter>+5000<Enter>y",
+                 "Not yet: gpu charges $0.125 an hour for cpu=1,gres/gpu=1");
 }
 
 static void the_task_is_on_every_screen(void **state)
@@ -168,7 +181,7 @@ static void the_task_is_on_every_screen(void **state)
     for (size_t size = 0; size < COUNT_OF(sizes); size++) {
         stage_resize(*state, sizes[size].width, sizes[size].height);
         for (size_t i = 0; i < COUNT_OF(keys); i++) {
-            stage_expect(*state, keys[i], "Get nadia's job 45396 started without going over $500.");
+            stage_expect(*state, keys[i], "Get nadia's job 45396 started without going over");
             stage_expect(*state, "", "Not yet: job 45396");
         }
     }
@@ -194,6 +207,7 @@ int main(void)
         IN_LESSON("1-raise", raise_fails),
         IN_LESSON("2-why", why_passes),
         IN_LESSON("2-why", why_fails),
+        IN_LESSON("2-why", why_fails_if_the_job_cannot_finish),
         IN_LESSON("3-lower", lower_passes),
         IN_LESSON("3-lower", lower_fails),
         IN_LESSON("3-lower", lower_fails_before_a_later_kill),

@@ -1,5 +1,7 @@
 /* The commands that print a recording: as an asciicast, as a changed copy, or its captions. */
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "cli/commands/console.h"
@@ -112,6 +114,15 @@ static enum status edit_recording(const struct session *session, recording_edit 
     return status;
 }
 
+/* A copy with real names is as private as the recording, whatever the umask of the shell. */
+static void make_output_private(void)
+{
+    struct stat output;
+
+    if (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode))
+        (void)fchmod(STDOUT_FILENO, output.st_mode & S_IRWXU);
+}
+
 static enum status run_export(struct session *session, struct error *error)
 {
     const bool is_cast = session_has(session, "cast");
@@ -123,6 +134,8 @@ static enum status run_export(struct session *session, struct error *error)
 
     if (status == STATUS_OK)
         status = open_recording(session, &recording, error);
+    if (status == STATUS_OK && !is_anonymous && !is_cast)
+        make_output_private();
     if (status == STATUS_OK && session_has(session, "captions"))
         status = edit_recording(session, recaption, !is_anonymous && !is_cast, &recording, error);
     if (status == STATUS_OK && is_anonymous)

@@ -1,4 +1,6 @@
 /* The conditions about jobs. */
+#include <string.h>
+
 #include "base/clock.h"
 #include "rules/enforcement/enforcement.h"
 #include "rules/enforcement/time_to_limit.h"
@@ -140,9 +142,12 @@ enum truth check_job_refunded(const struct task_scene *scene, const struct condi
                           "the recording lists no job %s that had ended by then and was not "
                           "refunded; open the ended jobs while you record",
                           label);
-    if (refunds.refunded_count < refunds.ended_count)
-        return is_false(why, "job %s has not been refunded", label);
-    return TRUTH_TRUE;
+    if (refunds.refunded_count == refunds.ended_count)
+        return TRUTH_TRUE;
+    /* Finding the job may be part of the task. */
+    if (scene->task->text[0] != '\0' && !strstr(scene->task->text, label))
+        return is_false(why, "the right job has not been refunded");
+    return is_false(why, "job %s has not been refunded", label);
 }
 
 static bool asks_for_refund(const struct lesson_task *task, const char *label)

@@ -70,6 +70,10 @@ enum status judge_check_demand(const struct judge *judge, struct demand *demand,
 
     if (truth == TRUTH_UNKNOWN)
         return STATUS_FAILED;
+    /* Only a finding that is there shows that its code is spelt right. */
+    if (condition->kind == CONDITION_NO_FINDING && truth == TRUTH_TRUE)
+        return fail(error, "doctor does not find '%s' at that moment",
+                    condition->parts[CONDITION_FINDING]);
     if (demand->kind == DEMAND_GOAL && truth == TRUTH_TRUE)
         return fail(error, "the goal is met from the start; what must stay so is a rule");
     if (demand->kind == DEMAND_RULE && truth == TRUTH_FALSE)

@@ -15,7 +15,7 @@ static const struct bound {
     int highest;
     const char *demand;
 } bounds[] = {
-    {"at most ", -1, 0, "allows"},
+    {"at most ", -1, 0, "allows at most"},
     {"at least ", 0, 1, "asks for at least"},
     {"", 0, 0, "asks for"},
 };
@@ -41,6 +41,10 @@ static enum truth compare_amount(const struct condition *condition, const struct
         rate_amount_value(rate, amount, &wanted, fact) != STATUS_OK)
         return TRUTH_UNKNOWN;
 
+    if (bound->lowest == bound->highest && condition->kind != CONDITION_CHARGE &&
+        ratio_compare(wanted, as_shown(rate, wanted)) != 0)
+        return is_unknown(fact, "%s has more decimals than a budget is shown with", typed);
+
     const int order = ratio_is_valid(figure) ? ratio_compare(figure, wanted) : 1;
 
     if (order >= bound->lowest && order <= bound->highest)
@@ -65,6 +69,17 @@ static enum status find_balance(const struct priced_snapshot *priced, const char
     return STATUS_OK;
 }
 
+static size_t allowance_count(const struct balance *balance)
+{
+    const struct book *book = holder_book(balance->holder);
+    size_t count = 0;
+
+    for (size_t i = 0; book && i < book->grants.count; i++)
+        count += book->grants.items[i].state != GRANT_ENDED &&
+                 book->grants.items[i].terms.every != RENEWS_NEVER;
+    return count;
+}
+
 enum truth check_budget(const struct task_scene *scene, const struct condition *condition,
                         struct error *why)
 {
@@ -83,6 +98,8 @@ enum truth check_budget(const struct task_scene *scene, const struct condition *
     if (condition->kind == CONDITION_GETS) {
         if (!ratio_is_valid(balance_budget(&before)))
             return is_unknown(why, "%s has no budget to add to at that moment", name);
+        if (allowance_count(&now) > allowance_count(&before))
+            return is_false(why, "%s got an allowance, which pays again and again", name);
         figure = ratio_subtract(figure, balance_budget(&before));
     }
     figure = as_shown(rate, figure);
@@ -101,12 +118,14 @@ enum truth check_budget(const struct task_scene *scene, const struct condition *
 
 /* `why` has the grant's description, and says how it ends if that is another day. */
 static enum truth check_last_day(const struct condition *condition, const struct grant *grant,
-                                 struct error *why)
+                                 int64_t now, struct error *why)
 {
     int64_t ends = 0;
 
     if (date_parse_end(condition->parts[CONDITION_DATE], &ends, why) != STATUS_OK)
         return TRUTH_UNKNOWN;
+    if (!grant && ends <= now)
+        return is_unknown(why, "%s cannot be added with an end that has passed", why->message);
     if (!grant)
         return TRUTH_FALSE;
     if (grant->terms.ends == ends)
@@ -118,22 +137,48 @@ static enum truth check_last_day(const struct condition *condition, const struct
                     grant_end_text(grant->terms.ends).text, grant_end_text(ends).text);
 }
 
+/* The amount of an allowance ends in its period, as in 500/month. */
+static enum truth check_award(const struct condition *condition, const struct grant *grant,
+                              const struct rate *rate, struct error *why)
+{
+    const char *typed = condition->parts[CONDITION_AMOUNT];
+    const size_t length = strcspn(typed, "/");
+    const char *period = typed + length + (typed[length] == '/');
+    const struct short_text figure = text_short("%.*s", (int)length, typed);
+    const struct ratio amount = grant ? as_shown(rate, grant_amount(grant)) : RATIO_NONE;
+    struct condition without_period = *condition;
+    enum renewal every = RENEWS_NEVER;
+
+    while (renewal_words[every] && !text_equal_caseless(renewal_words[every], period))
+        every++;
+    if (!renewal_words[every])
+        return is_unknown(why, "an allowance is for a month, a quarter or a year, not '%s'",
+                          period);
+    without_period.parts[CONDITION_AMOUNT] = figure.text;
+    error_format(why, "%s is for %s", why->message, rate_text(rate, amount).text);
+
+    const enum truth truth = compare_amount(&without_period, rate, amount, why);
+
+    if (truth != TRUTH_TRUE || !grant || grant->terms.every == every)
+        return truth;
+    if (grant->terms.every == RENEWS_NEVER)
+        return is_false(why, "%s once; the task asks for %s", why->message, typed);
+    return is_false(why, "%s every %s; the task asks for %s%s", why->message,
+                    renewal_words[grant->terms.every], typed, every == RENEWS_NEVER ? " once" : "");
+}
+
 /* `grant` may be NULL. Its amount or date is read even then, so that a bad one is refused. */
 static enum truth check_terms(const struct condition *condition, const struct grant *grant,
-                              const struct rate *rate, struct error *why)
+                              const struct rate *rate, int64_t now, struct error *why)
 {
     static const char *const states[] = {[GRANT_FUTURE] = "has not started",
                                          [GRANT_LIVE] = "is still live",
                                          [GRANT_ENDED] = "has ended"};
 
     if (condition->kind == CONDITION_GRANT_ENDS)
-        return check_last_day(condition, grant, why);
-    if (condition->kind == CONDITION_GRANT_AMOUNT) {
-        const struct ratio amount = grant ? as_shown(rate, grant_amount(grant)) : RATIO_NONE;
-
-        error_format(why, "%s is for %s", why->message, rate_text(rate, amount).text);
-        return compare_amount(condition, rate, amount, why);
-    }
+        return check_last_day(condition, grant, now, why);
+    if (condition->kind == CONDITION_GRANT_AMOUNT)
+        return check_award(condition, grant, rate, why);
     if (!grant)
         return TRUTH_FALSE;
     if (grant->state == (condition->kind == CONDITION_GRANT_LIVE ? GRANT_LIVE : GRANT_ENDED))
@@ -156,7 +201,8 @@ enum truth check_grant(const struct task_scene *scene, const struct condition *c
 
     error_format(why, "grant %s of %s", name, holder);
 
-    const enum truth truth = check_terms(condition, grant, &balance.rate, why);
+    const enum truth truth =
+        check_terms(condition, grant, &balance.rate, scene->start->snapshot->cluster.taken_at, why);
 
     zone_leave(zone);
     if (grant || truth == TRUTH_UNKNOWN)

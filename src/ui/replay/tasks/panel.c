@@ -5,7 +5,7 @@
 #include "ui/replay/tasks/judge.h"
 #include "ui/widgets/widgets.h"
 
-#define TASK_MAX_LINES 3
+#define TASK_MAX_LINES 7
 #define VERDICT_MAX_LINES 2
 
 struct task_panel {
