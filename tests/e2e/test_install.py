@@ -49,7 +49,7 @@ def assert_installed(budgettop, prefix):
     for theme in (TOP / "themes").glob("*.theme"):
         budgettop("export", "--cast", "--theme", theme.stem, "1-raise", program=program, status=0)
     pages = [f"man/man{page.suffix[1:]}/{page.name}*" for page in (TOP / "doc").glob("*.[1-8]")]
-    for pattern in (*pages, "doc/budgettop/getting-started.md", "bash-*/*/budgettop"):
+    for pattern in (*pages, "doc/budgettop*/getting-started.md", "bash-*/*/budgettop"):
         assert list((prefix / "share").glob(pattern)), pattern
 
 
