@@ -1,6 +1,7 @@
 #include "query/why_ended.h"
 
 #include "base/clock.h"
+#include "cluster/job_of_run.h"
 #include "cluster/schema.h"
 #include "rules/usage.h"
 
@@ -32,14 +33,9 @@ static bool has_timed_out_early(const struct job_run *run)
            (!run->time_limit_minutes || run->elapsed_seconds + SLACK_SECONDS < limit_seconds(run));
 }
 
-static struct job job_of_run(const struct snapshot *snapshot, const struct job_run *run)
+static struct job linked_job(const struct snapshot *snapshot, const struct job_run *run)
 {
-    struct job job = *(const struct job *)schema_job.blank;
-    job.user = run->user;
-    job.account = run->account;
-    job.partition = run->partition;
-    job.qos = run->qos;
-    job.tres = run->allocated;
+    struct job job = job_of_run(run);
     snapshot_link_job(snapshot, &job, run->partition);
     return job;
 }
@@ -112,7 +108,7 @@ struct kill_verdict kill_verdict_of(const struct snapshot *snapshot, const struc
                                     const struct transaction_log *log, struct arena *arena)
 {
     const enum enforcement enforcement = policy_enforcement(&snapshot->policy);
-    const struct job job = job_of_run(snapshot, run);
+    const struct job job = linked_job(snapshot, run);
     struct kill_verdict verdict = {.kill = KILL_UNLIKELY,
                                    .ground = "As Slurm is set up now, budgets kill no jobs."};
     if (!has_timed_out_early(run))

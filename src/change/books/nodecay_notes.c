@@ -67,15 +67,15 @@ static void note_lost_qos(struct plan *plan, const struct qos_budget *budget)
 {
     const struct snapshot *snapshot = budget->snapshot;
     struct buffer lost = {0};
-    for (const struct holder *row = budget->account;
-         row < snapshot->holders + budget->account->subtree_end; row++)
-        if (qos_budget_covers(budget, row))
-            qos_budget_add_others(budget, row, false, &lost);
     struct name_list below = {0};
-    for (const struct holder *row = budget->account + 1;
-         row < snapshot->holders + budget->account->subtree_end; row++)
-        if (row->key.kind == HOLDER_ACCOUNT && qos_budget_covers(budget, row))
+    for (const struct holder *row = budget->account;
+         row < snapshot->holders + budget->account->subtree_end; row++) {
+        if (!qos_budget_covers(budget, row))
+            continue;
+        qos_budget_add_others(budget, row, false, &lost);
+        if (row != budget->account && row->key.kind == HOLDER_ACCOUNT)
             list_add(&below, row->name);
+    }
     if (below.count > 0)
         plan_add_note(plan, LINE_WARNING, "The accounts under it move to that QOS too: %s.",
                       list_text(&below, &plan->arena));

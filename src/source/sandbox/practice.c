@@ -1,6 +1,6 @@
 /* Practice mode: a sandbox that continues from a snapshot of a real cluster. */
 #include "base/clock.h"
-#include "cluster/schema.h"
+#include "cluster/job_of_run.h"
 #include "source/sandbox/sandbox.h"
 #include "source/sandbox/simulation.h"
 
@@ -108,14 +108,7 @@ void sandbox_inherit_run(struct source *source, const struct job_run *run)
 {
     struct sandbox *sandbox = (struct sandbox *)source;
     struct arena *arena = &sandbox->state->arena;
-    struct job job = *(const struct job *)schema_job.blank;
-
-    job.user = run->user;
-    job.account = run->account;
-    job.partition = run->partition;
-    job.qos = run->qos;
-    job.tres = run->allocated;
-
+    const struct job job = job_of_run(run);
     const struct workload *workload = scheduler_add_workload(sandbox, &job);
 
     *APPEND(sandbox->runs, sandbox->run_count) = (struct finished_run){

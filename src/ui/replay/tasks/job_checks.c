@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "cluster/job_of_run.h"
 #include "rules/enforcement/enforcement.h"
 #include "rules/enforcement/time_to_limit.h"
 #include "source/sandbox/sandbox.h"
@@ -19,8 +20,7 @@ static enum status count_kill(void *context, const struct job_run *run, struct e
 {
     struct kills *kills = context;
     const struct snapshot *snapshot = kills->scene->now->snapshot;
-    struct job job = {
-        .user = run->user, .account = run->account, .partition = run->partition, .qos = run->qos};
+    struct job job = job_of_run(run);
 
     (void)error;
     if (!text_equal(run->state, "TIMEOUT"))
